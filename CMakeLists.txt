@@ -1,0 +1,40 @@
+cmake_minimum_required(VERSION 3.21)
+
+file(STRINGS include/tracelet/config.hpp version REGEX "define TRACELET_VERSION ")
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version}")
+project(tracelet VERSION ${version} LANGUAGES CXX
+        DESCRIPTION "Header-only C++20 tracing library")
+
+option(TRACELET_WITH_ZLIB "Compress traces whose path ends in .gz" ON)
+option(TRACELET_BUILD_CLI "Build the tracelet command" ${PROJECT_IS_TOP_LEVEL})
+option(TRACELET_BUILD_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
+option(TRACELET_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(tools/cmake/development.cmake)
+endif()
+
+find_package(Boost 1.74 CONFIG REQUIRED)
+find_package(Threads REQUIRED)
+
+add_library(tracelet INTERFACE)
+add_library(tracelet::tracelet ALIAS tracelet)
+target_compile_features(tracelet INTERFACE cxx_std_20)
+target_include_directories(tracelet INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_libraries(tracelet INTERFACE Boost::headers Threads::Threads)
+if(TRACELET_WITH_ZLIB)
+  find_package(ZLIB REQUIRED)
+  target_compile_definitions(tracelet INTERFACE TRACELET_ZLIB)
+  target_link_libraries(tracelet INTERFACE ZLIB::ZLIB)
+endif()
+
+if(TRACELET_BUILD_CLI AND EXISTS ${PROJECT_SOURCE_DIR}/tools/cli/CMakeLists.txt)
+  add_subdirectory(tools/cli)
+endif()
+if(TRACELET_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(TRACELET_BUILD_BENCHMARKS)
+  add_subdirectory(benchmarks)
+endif()

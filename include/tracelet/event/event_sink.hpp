@@ -1,0 +1,23 @@
+#pragma once
+
+#include <tracelet/event/event.hpp>
+
+namespace tracelet::inline TRACELET_ABI {
+
+/// Takes one trace: `start`, any number of `write`s, then `finish`.
+class event_sink {
+ public:
+  event_sink() = default;
+  event_sink(event_sink const&) = delete;
+  event_sink& operator=(event_sink const&) = delete;
+  virtual ~event_sink() = default;
+
+  /// Gets what is known before the events. A file may say the rest only at its end.
+  virtual void start(trace_info const& /*info*/) {}
+  virtual void write(event const& e) = 0;
+  /// A pause in a streamed trace: pass on all that is held, so that a crash would not lose it.
+  virtual void flush(trace_info const& /*info*/) {}
+  virtual void finish(trace_info const& /*info*/) {}
+};
+
+}

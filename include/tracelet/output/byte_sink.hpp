@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string_view>
+#include <tracelet/config.hpp>
+
+namespace tracelet::inline TRACELET_ABI {
+
+/// Where a file output's bytes go.
+class byte_sink {
+ public:
+  virtual ~byte_sink() = default;
+
+  /// Returns false if the bytes could not be taken. The trace then counts as not written, so a
+  /// writer need not check.
+  virtual bool write(std::string_view bytes) = 0;
+};
+
+}

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <tracelet/config.hpp>
+
+#if defined(__GNUC__)
+// Inlined even at -O0, which is how a null tracer leaves no call behind.
+#define TRACELET_DETAIL_INLINE [[gnu::always_inline]] inline
+#define TRACELET_DETAIL_NOINLINE [[gnu::noinline]]
+// Optimized for size and kept out of line, which also makes it quick to compile.
+#define TRACELET_DETAIL_COLD [[gnu::cold, gnu::noinline]]
+#define TRACELET_DETAIL_SIGNATURE __PRETTY_FUNCTION__
+#elif defined(_MSC_VER)
+#define TRACELET_DETAIL_INLINE __forceinline
+#define TRACELET_DETAIL_NOINLINE __declspec(noinline)
+#define TRACELET_DETAIL_COLD __declspec(noinline)
+#define TRACELET_DETAIL_SIGNATURE __FUNCSIG__
+#else
+#include <source_location>
+#define TRACELET_DETAIL_INLINE inline
+#define TRACELET_DETAIL_NOINLINE
+#define TRACELET_DETAIL_COLD
+#define TRACELET_DETAIL_SIGNATURE std::source_location::current().function_name()
+#endif
+
+// One copy per executable or shared library (LOCAL), or one per process (SHARED).
+#if defined(__GNUC__) && !defined(_WIN32)
+#define TRACELET_DETAIL_LOCAL [[gnu::visibility("hidden")]]
+#define TRACELET_DETAIL_SHARED [[gnu::visibility("default")]]
+#else
+#define TRACELET_DETAIL_LOCAL
+#define TRACELET_DETAIL_SHARED
+#endif
+
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+#define TRACELET_DETAIL_EXCEPTIONS 1
+#else
+#define TRACELET_DETAIL_EXCEPTIONS 0
+#endif
