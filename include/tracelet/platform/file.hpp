@@ -1,0 +1,17 @@
+#pragma once
+
+#include <tracelet/platform/system.hpp>
+
+// Both implementations offer the same. Paths are UTF-8, and errors are errno values, 0 for none.
+//
+//   file                    an unbuffered file that child programs do not inherit
+//   is_stream(path)         a pipe or a device, which must be written in place
+//   follow_links(path)      the file that a rename must replace
+//   make_folders_for(path), replace_file(from, to), remove_file(path)
+//   file_claim              marks a file as this run's, so that another tracer leaves it alone
+
+#if TRACELET_DETAIL_POSIX
+#include <tracelet/platform/file_posix.hpp>
+#else
+#include <tracelet/platform/file_portable.hpp>
+#endif

@@ -1,0 +1,123 @@
+#pragma once
+
+#include <tracelet/platform/system.hpp>
+
+#if !TRACELET_DETAIL_POSIX
+#include <algorithm>
+#include <cerrno>
+#include <filesystem>
+#include <fstream>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tracelet::inline TRACELET_ABI::detail::platform {
+
+inline std::filesystem::path native_path(std::string const& utf8) {
+  return std::u8string(utf8.begin(), utf8.end());
+}
+
+inline int errno_of(std::error_code const& error) noexcept {
+  return error ? error.default_error_condition().value() : 0;
+}
+
+class file {
+ public:
+  int create(std::string const& path) {
+    std::error_code ignored;
+    return std::filesystem::exists(native_path(path), ignored) ? EEXIST : open(path, std::ios::out);
+  }
+  int open_to_read(std::string const& path) { return open(path, std::ios::in); }
+  int open_stream(std::string const& path) { return open(path, std::ios::out); }
+
+  int write(std::string_view bytes) {
+    errno = 0;
+    stream_.write(bytes.data(), static_cast<std::streamsize>(bytes.size())).flush();
+    return result(stream_.good());
+  }
+
+  int read(char* bytes, std::size_t& size) {
+    errno = 0;
+    size =
+        static_cast<std::size_t>(stream_.read(bytes, static_cast<std::streamsize>(size)).gcount());
+    return result(!stream_.bad());
+  }
+
+  int close() { return result(!stream_.is_open() || stream_.rdbuf()->close() != nullptr); }
+
+ private:
+  // Streams need not set errno, though all that we know of do.
+  static int result(bool good) noexcept { return good ? 0 : errno != 0 ? errno : EIO; }
+
+  int open(std::string const& path, std::ios::openmode mode) {
+    errno = 0;
+    stream_.open(native_path(path), mode | std::ios::binary);
+    return result(stream_.is_open());
+  }
+
+  std::fstream stream_;
+};
+
+inline bool is_stream(std::string const& path) {
+  std::error_code ignored;
+  return std::filesystem::is_other(native_path(path), ignored);
+}
+
+inline std::string follow_links(std::string const& path) {
+  std::error_code error;
+  std::u8string const resolved = std::filesystem::canonical(native_path(path), error).u8string();
+  return error ? path : std::string(resolved.begin(), resolved.end());
+}
+
+inline int make_folders_for(std::string const& path) {
+  std::error_code error;
+  std::filesystem::path const folder = native_path(path).parent_path();
+  if (!folder.empty()) std::filesystem::create_directories(folder, error);
+  return errno_of(error);
+}
+
+inline int replace_file(std::string const& from, std::string const& to) {
+  std::error_code error;
+  std::filesystem::rename(native_path(from), native_path(to), error);
+  return errno_of(error);
+}
+
+inline void remove_file(std::string const& path) {
+  std::error_code ignored;
+  std::filesystem::remove(native_path(path), ignored);
+}
+
+/// A list in memory, so only the tracers that share our symbols see each other's claims.
+class file_claim {
+ public:
+  void take(std::string const& path) {
+    std::scoped_lock const lock(claims().mutex);
+    claims().paths.push_back(path_ = path);
+  }
+  void release() {
+    std::scoped_lock const lock(claims().mutex);
+    std::erase(claims().paths, path_);
+    path_.clear();
+  }
+  static bool is_taken(std::string const& path) {
+    std::scoped_lock const lock(claims().mutex);
+    return std::ranges::count(claims().paths, path) != 0;
+  }
+
+ private:
+  struct list {
+    std::mutex mutex;
+    std::vector<std::string> paths;
+  };
+  // Never destroyed, because traces are written during exit.
+  TRACELET_DETAIL_SHARED static list& claims() {
+    static list& all = *new list;
+    return all;
+  }
+
+  std::string path_;
+};
+
+}
+#endif

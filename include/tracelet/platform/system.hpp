@@ -1,0 +1,17 @@
+#pragma once
+
+#include <tracelet/platform/compiler.hpp>
+
+// Which implementation the other headers of this folder choose. Every other system, and any system
+// under TRACELET_PORTABLE, gets standard C++.
+#if (defined(__linux__) || defined(__APPLE__)) && defined(__GNUC__) && !TRACELET_DETAIL_PORTABLE
+#define TRACELET_DETAIL_POSIX 1
+#else
+#define TRACELET_DETAIL_POSIX 0
+#endif
+
+#if TRACELET_DETAIL_POSIX && defined(__linux__)
+#define TRACELET_DETAIL_LINUX 1
+#else
+#define TRACELET_DETAIL_LINUX 0
+#endif
