@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <tracelet/config.hpp>
+
+namespace tracelet::inline TRACELET_ABI {
+
+/// The statistics of all spans of one name. Percentiles are by nearest rank.
+struct span_totals {
+  std::string_view name = {};
+  /// Async spans have rows of their own, since their time passes beside that of the threads.
+  bool async = false;
+  std::uint64_t calls = 0;
+  /// The time during which one was open, summed over threads. Recursion counts once.
+  std::int64_t total_ns = 0;
+  /// The time during which one was its thread's innermost span.
+  std::int64_t self_ns = 0;
+  // Of single calls, so with recursion the mean is not total / calls.
+  std::int64_t min_ns = 0;
+  std::int64_t mean_ns = 0;
+  std::int64_t p50_ns = 0;
+  std::int64_t p90_ns = 0;
+  std::int64_t p99_ns = 0;
+  std::int64_t max_ns = 0;
+};
+
+namespace detail {
+
+/// Adds a duration to a sum, which stays at 292 years once it gets there.
+constexpr void add_time(std::int64_t& sum_ns, std::int64_t more_ns) noexcept {
+  sum_ns = more_ns > INT64_MAX - sum_ns ? INT64_MAX : sum_ns + more_ns;
+}
+
+/// Rounded to the nearest nanosecond; 0 without calls.
+constexpr std::int64_t mean_time(std::int64_t sum_ns, std::uint64_t calls) noexcept {
+  if (calls == 0) return 0;
+  return static_cast<std::int64_t>((static_cast<std::uint64_t>(sum_ns) + calls / 2) / calls);
+}
+
+/// Which of `count` sorted values is the percentile, counting from 1.
+constexpr std::uint64_t nearest_rank(std::uint64_t count, unsigned percent) noexcept {
+  return (count * percent + 99) / 100;
+}
+
+/// The larger of a clock's cost and its resolution: how wrong one duration may be.
+constexpr double clock_grain_ns(double cost_ns, double resolution_ns) noexcept {
+  return cost_ns > resolution_ns ? cost_ns : resolution_ns;
+}
+
+/// Whether the clock may account for more than a fifth of the typical call.
+constexpr bool too_short(span_totals const& row, double grain_ns) noexcept {
+  return static_cast<double>(row.p50_ns) < 5 * grain_ns;
+}
+
+}
+}

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdio>
+#include <span>
+#include <tracelet/event/event.hpp>
+#include <tracelet/output/byte_sink.hpp>
+#include <tracelet/platform/compiler.hpp>
+#include <tracelet/stats/readable_text.hpp>
+#include <tracelet/stats/span_totals.hpp>
+
+namespace tracelet::inline TRACELET_ABI::detail {
+
+/// The time of all threads: the whole of which a row's self time is a share.
+inline std::int64_t thread_time_ns(std::span<span_totals const> rows) noexcept {
+  std::int64_t sum_ns = 0;
+  for (span_totals const& row : rows) add_time(sum_ns, row.async ? 0 : row.self_ns);
+  return sum_ns;
+}
+
+/// Writes the rows of `live_totals` as aligned text. `info` tells of the clock.
+TRACELET_DETAIL_COLD inline void write_totals_table(byte_sink& out,
+                                                    std::span<span_totals const> rows,
+                                                    trace_info const& info) {
+  auto const write_cell = [&out](char const* text) {
+    char padded[40];
+    std::snprintf(padded, sizeof padded, "%8s  ", text);
+    out.write(padded);
+  };
+  for (char const* title :
+       {"calls", "total", "self", "self%", "min", "mean", "p50", "p90", "p99", "max"}) {
+    write_cell(title);
+  }
+  out.write("name\n");
+
+  auto const whole_ns = static_cast<double>(thread_time_ns(rows));
+  double const grain_ns = clock_grain_ns(info.clock_cost_ns, info.clock_resolution_ns);
+  bool any_too_short = false;
+  for (span_totals const& row : rows) {
+    char text[32];
+    std::snprintf(text, sizeof text, "%llu", static_cast<unsigned long long>(row.calls));
+    write_cell(text);
+    write_cell(duration_text(row.total_ns).chars);
+    write_cell(duration_text(row.self_ns).chars);
+    bool const has_share = !row.async && whole_ns > 0;
+    double const share = has_share ? static_cast<double>(row.self_ns) / whole_ns : 0;
+    int const tenths = (static_cast<int>(share * 2000) + 1) / 2;
+    std::snprintf(text, sizeof text, "%d.%d%%", tenths / 10, tenths % 10);
+    write_cell(has_share ? text : "-");
+    for (std::int64_t const time_ns :
+         {row.min_ns, row.mean_ns, row.p50_ns, row.p90_ns, row.p99_ns, row.max_ns}) {
+      write_cell(duration_text(time_ns).chars);
+    }
+    write_printable(out, row.name);
+    if (row.async) out.write(" [async]");
+    out.write(too_short(row, grain_ns) ? " [too short]\n" : "\n");
+    any_too_short = any_too_short || too_short(row, grain_ns);
+  }
+  out.write("Percentiles are estimates, within 1%.\n");
+  if (any_too_short) out.write("[too short]: the median is too short for the clock to measure.\n");
+}
+
+}

@@ -1,0 +1,1 @@
+tracelet_add_test(stats live_totals.cpp)
