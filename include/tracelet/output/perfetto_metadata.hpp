@@ -15,28 +15,36 @@ class perfetto_metadata {
   perfetto_metadata(protobuf& out, scratch& memory) noexcept
       : out_(&out), path_(memory), groups_(memory) {}
 
-  TRACELET_DETAIL_COLD void write(trace_info const& info) noexcept {
-    if (changes_.in_details(info) && !info.details.empty()) write_fields(info.details);
-    if (!changes_.in_numbers(info)) return;
-    if (info.base_time_ns != 0) write_field(integer_field("base_time_ns", info.base_time_ns));
-    if (info.rank >= 0) write_field(integer_field("rank", info.rank));
-    write_field({field_kind::unsigned_integer, "dropped_events", info.dropped_events});
-    write_field({field_kind::unsigned_integer, "overwritten_events", info.overwritten_events});
-    if (info.truncated) write_field({field_kind::boolean, "truncated", 1});
-    if (info.clock_cost_ns > 0) write_field(real_field("clock_cost_ns", info.clock_cost_ns));
-    if (info.clock_resolution_ns > 0) {
-      write_field(real_field("clock_resolution_ns", info.clock_resolution_ns));
+  /// Perfetto puts "cr-" before the names of a file's first bundle, and "cr-N-" for the Nth.
+  TRACELET_DETAIL_COLD void write(trace_info const& info, std::uint64_t omitted_samples) noexcept {
+    bool const new_numbers = changes_.in_numbers(info);
+    bool const new_details = changes_.in_details(info);
+    if (!new_numbers && !new_details && omitted_samples == 0) return;
+    std::size_t const packet = out_->open(perfetto_schema::trace::packet);
+    std::size_t const bundle = out_->open(perfetto_schema::packet::chrome_events);
+    if (info.base_time_ns != 0) add(integer_field("base_time_ns", info.base_time_ns));
+    if (info.rank >= 0) add(integer_field("rank", info.rank));
+    add({field_kind::unsigned_integer, "dropped_events", info.dropped_events});
+    add({field_kind::unsigned_integer, "overwritten_events", info.overwritten_events});
+    if (omitted_samples != 0) {
+      add({field_kind::unsigned_integer, "omitted_counter_samples", omitted_samples});
     }
+    if (info.truncated) add({field_kind::boolean, "truncated", 1});
+    if (info.clock_cost_ns > 0) add(real_field("clock_cost_ns", info.clock_cost_ns));
+    if (info.clock_resolution_ns > 0) {
+      add(real_field("clock_resolution_ns", info.clock_resolution_ns));
+    }
+    if (new_details) add(info.details);
+    out_->close(bundle);
+    out_->close(packet);
     if (info.dropped_events != 0 || info.overwritten_events != 0) write_losses(info);
   }
 
-  TRACELET_DETAIL_COLD void write_field(field const& f) noexcept { write_fields({&f, 1}); }
-
  private:
+  TRACELET_DETAIL_COLD void add(field const& f) noexcept { add({&f, 1}); }
+
   // The table is flat, so a nested value is named by its path, as in "sites.0.file".
-  TRACELET_DETAIL_COLD void write_fields(field_list fields) noexcept {
-    std::size_t const packet = out_->open(perfetto_schema::trace::packet);
-    std::size_t const bundle = out_->open(perfetto_schema::packet::chrome_events);
+  TRACELET_DETAIL_COLD void add(field_list fields) noexcept {
     groups_.clear();
     for (field const& f : fields) {
       if (f.kind == field_kind::close) {
@@ -54,14 +62,12 @@ class perfetto_metadata {
         path_.push('.');
         groups_.push({path_.size(), 0, f.kind == field_kind::array});
       } else {
-        write_entry(f);
+        add_entry(f);
       }
     }
-    out_->close(bundle);
-    out_->close(packet);
   }
 
-  void write_entry(field const& f) noexcept {
+  void add_entry(field const& f) noexcept {
     namespace metadata = perfetto_schema::metadata;
     std::size_t const entry = out_->open(perfetto_schema::chrome_events::metadata);
     out_->text(metadata::name, {path_.data(), path_.size()});

@@ -27,23 +27,19 @@ class perfetto_writer final : public event_sink {
     if (!e.announced || !end(e)) backlog_.hold(e);
   }
 
-  TRACELET_DETAIL_COLD void flush(trace_info const& info) override {
-    backlog_.drain();
-    write_process_names();
-    metadata_.write(info);
-    out_.send();
-  }
-
-  TRACELET_DETAIL_COLD void finish(trace_info const& info) override {
-    if (omitted_ != 0) {
-      metadata_.write_field({field_kind::unsigned_integer, "omitted_counter_samples", omitted_});
-    }
-    flush(info);
-  }
+  void flush(trace_info const& info) override { write_held(info, 0); }
+  void finish(trace_info const& info) override { write_held(info, omitted_); }
 
  private:
   static constexpr std::size_t table_limit = 1U << 20;
   static constexpr int async_probes = 16;
+
+  TRACELET_DETAIL_COLD void write_held(trace_info const& info, std::uint64_t omitted_samples) {
+    backlog_.drain();
+    write_process_names();
+    metadata_.write(info, omitted_samples);
+    out_.send();
+  }
 
   // A thread's stack has each open span packed, in case it must be reopened, and then this word.
   static std::uint64_t footer(std::size_t from, std::uint64_t depth) noexcept {

@@ -1,0 +1,152 @@
+// Loads our protobuf files into the real Perfetto, and asks it in SQL what it sees.
+
+#include <doctest/doctest.h>
+
+#include <cstdlib>
+#include <fstream>
+#include <sstream>
+#include <tracelet/output/json_writer.hpp>
+#include <tracelet/output/perfetto_writer.hpp>
+
+#include "traces.hpp"
+
+using namespace formats;
+
+namespace {
+
+bool const no_viewer =
+    std::getenv("PERFETTO_DIR") == nullptr || std::string_view(SHARED_DIR).empty();
+
+/// The rows of the queries, and then any problems with the import.
+std::string ask(std::string const& trace, std::vector<std::string> const& queries) {
+  std::ofstream("viewed.trace", std::ios::binary) << trace;
+  std::string command = "node \"" SHARED_DIR "/viewers/perfetto_sql.mjs\" viewed.trace";
+  for (std::string const& query : queries) command += " \"" + query + '"';
+  int const status = std::system((command + " >viewed.txt 2>&1").c_str());
+  std::ostringstream answer;
+  answer << std::ifstream("viewed.txt").rdbuf();
+  CHECK((status == 0) == (answer.str().find("problem: ") == std::string::npos));
+  return answer.str();
+}
+
+char const* const flows =
+    "select a.name || '>' || b.name flow from flow join slice a on a.id = slice_out "
+    "join slice b on b.id = slice_in order by 1";
+
+/// Perfetto files arguments under "args." from JSON and under "debug." from protobuf.
+std::vector<std::string> const everything = {
+    "select s.name, ifnull(s.category, '') category, ts, dur, depth, tid, "
+    "ifnull(t.upid, p.upid) in (select upid from process where pid != 0) in_process "
+    "from slice s left join thread_track tt on tt.id = track_id left join thread t using (utid) "
+    "left join process_track p on p.id = track_id order by 3, 1, 4",
+    "select ts, name, substr(key, instr(key, '.')) path, "
+    "iif(real_value = round(real_value), cast(real_value as int), display_value) value from slice "
+    "join args using (arg_set_id) where key glob 'args.*' or key glob 'debug.*' order by 1, 2, 3",
+    "select name, ts, value from counter join process_counter_track t on t.id = track_id "
+    "order by 1, 2",
+    "select pid, p.name, tid, t.name from thread t join process p using (upid) "
+    "where t.name is not null and tid != 0 order by 1, 3",
+    flows};
+
+/// Returns what both show.
+std::string check_same_as_json(std::invocable<event_sink&> auto const& play) {
+  std::string seen = ask(write_with<perfetto_writer>(play), everything);
+  CHECK(seen == ask(write_with<json_writer>(play), everything));
+  CHECK(seen.find("problem") == std::string::npos);
+  return seen;
+}
+
+char const* const slices =
+    "select group_concat(row, ', ') slices from (select s.name || ' ' || ts || '+' || dur || "
+    "' at ' || depth || iif(t.name is null, '', ' on ' || t.name) row from slice s "
+    "join track t on t.id = track_id order by ts, dur desc)";
+
+}
+
+TEST_SUITE_BEGIN("viewer" * doctest::skip(no_viewer));
+
+TEST_CASE("Perfetto sees the same in protobuf as in JSON") {
+  std::string const sample = check_same_as_json(play_sample);
+  CHECK(sample.find("memory share\t5000\t0.3\n") != std::string::npos);
+  CHECK(sample.find("10\tsample\t11\tmain\n") != std::string::npos);
+  CHECK(
+      sample.ends_with("name>reduce\nbad \uFFFD name>tile\ncopy>kernel\nload>copy\ntile>reduce\n"));
+  std::string const random = check_same_as_json(
+      [](event_sink& sink) { play_random(sink, {.steps = 3000, .viewable = true}); });
+  CHECK(std::ranges::count(random, '\n') > 3000);
+}
+
+TEST_CASE("every span keeps its times, whatever its order, ties and overlaps") {
+  std::string const trace = write_with<perfetto_writer>([](event_sink& sink) {
+    sink.start({});
+    thread_script device(sink, 1, 2);
+    device.span("child", 10, 20);
+    device.span("across", 30, 60);
+    device.span("parent", 10, 40);
+    device.write({.kind = event_kind::flow_start, .name = "f", .time_ns = 10});
+    device.write({.kind = event_kind::flow_end, .name = "f", .time_ns = 30});
+    sink.flush({});
+    device.span("late", 35, 70);
+    device.span("next", 80, 90);
+    thread_script main(sink, 1, 1);
+    main.begin("early", 100);
+    main.begin("inner", 110);
+    main.begin("inmost", 115);
+    main.end(120, {}, 2);
+    main.end(130, {}, 1);
+    main.end(140);
+    main.span("whole", 105, 150);
+    sink.finish({});
+  });
+  CHECK(ask(trace, {slices, flows}) ==
+        "slices\nparent 10+30 at 0, child 10+10 at 1, across 30+30 at 0 on overlapping, "
+        "late 35+35 at 0 on overlapping, next 80+10 at 0, early 100+20 at 0, "
+        "whole 105+45 at 0 on overlapping, inner 110+10 at 1, inmost 115+5 at 2, "
+        "inner 120+10 at 0, inmost 120+10 at 1, inmost 130+10 at 0\nflow\nchild>across\n");
+}
+
+TEST_CASE("hundreds of overlapping spans, and tables that were forgotten, lose nothing") {
+  std::string const trace = write_with<perfetto_writer>([](event_sink& sink) {
+    thread_script device(sink, 2, 1'000'000);
+    for (std::int64_t i = 0; i < 2000; ++i) {
+      if (i < 300) device.span("stair", i, i + 200);
+      device.write(
+          {.kind = event_kind::async_span, .name = "wait", .time_ns = i, .duration_ns = 200});
+    }
+    play_endless_requests(sink, 9000);
+  });
+  CHECK(ask(trace, {"select substr(name, 1, 7) kind, count(*) n, count(distinct name) names, dur "
+                    "from slice group by 1, 4",
+                    "select count(*) < 400 few from track where name = 'wait'"}) ==
+        "kind\tn\tnames\tdur\naccept\t9000\t1\t1\nrequest\t9000\t9000\t2\nserve\t1\t1\t9000000\n"
+        "stair\t300\t1\t200\nwait\t2000\t1\t200\nfew\n1\n"
+        "problem: traced_buf_trace_writer_packet_loss data_loss 8000\n");
+}
+
+TEST_CASE("a fresh writer finishes a flushed file, and Perfetto shows the trace's details") {
+  field const details[] = {{field_kind::array, "sites"}, {field_kind::object},
+                           text_field("file", "a.cpp"),  {field_kind::close},
+                           {field_kind::close},          real_field("speed", 1.5)};
+  string_sink out;
+  scratch memory;
+  perfetto_writer writer(out, memory);
+  writer.start({});
+  thread_script(writer, 1, 1).span("held", 1, 3);
+  writer.flush({});
+  perfetto_writer(out, memory)
+      .finish({.base_time_ns = 1'700'000'000'123'456'789,
+               .rank = 2,
+               .dropped_events = 7,
+               .overwritten_events = 8,
+               .details = details});
+  CHECK(
+      ask(out.bytes, {slices,
+                      "select name, ifnull(int_value, str_value) value from metadata "
+                      "where name glob 'cr-2-*' order by 1",
+                      "select value from stats where name = 'traced_buf_chunks_overwritten'"}) ==
+      "slices\nheld 1+2 at 0\nname\tvalue\ncr-2-base_time_ns\t1700000000123456789\n"
+      "cr-2-dropped_events\t7\ncr-2-overwritten_events\t8\ncr-2-rank\t2\ncr-2-sites.0.file\ta.cpp\n"
+      "cr-2-speed\t1.5\nvalue\n8\nproblem: traced_buf_trace_writer_packet_loss data_loss 7\n");
+}
+
+TEST_SUITE_END();
