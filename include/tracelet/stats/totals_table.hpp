@@ -10,6 +10,9 @@
 
 namespace tracelet::inline TRACELET_ABI::detail {
 
+inline constexpr std::string_view too_short_legend =
+    "[too short]: the median is too short for the clock to measure.";
+
 /// The time of all threads: the whole of which a row's self time is a share.
 inline std::int64_t thread_time_ns(std::span<span_totals const> rows) noexcept {
   std::int64_t sum_ns = 0;
@@ -55,8 +58,9 @@ TRACELET_DETAIL_COLD inline void write_totals_table(byte_sink& out,
     out.write(too_short(row, grain_ns) ? " [too short]\n" : "\n");
     any_too_short = any_too_short || too_short(row, grain_ns);
   }
-  out.write("Percentiles are estimates, within 1%.\n");
-  if (any_too_short) out.write("[too short]: the median is too short for the clock to measure.\n");
+  out.write(any_too_short ? "Percentiles are within 1%. " : "Percentiles are within 1%.");
+  if (any_too_short) out.write(too_short_legend);
+  out.write("\n");
 }
 
 }

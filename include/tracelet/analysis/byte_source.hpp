@@ -1,0 +1,103 @@
+#pragma once
+
+#include <zlib.h>
+
+#include <cstdint>
+#include <functional>
+#include <istream>
+#include <new>
+#include <string_view>
+#include <tracelet/analysis/limits.hpp>
+#include <tracelet/analysis/trace_error.hpp>
+#include <utility>
+#include <vector>
+
+namespace tracelet::inline TRACELET_ABI::detail {
+
+/// The bytes of a stream in blocks, decompressed if it is gzip.
+class byte_source {
+ public:
+  /// `on_progress`, if any, gets the number of bytes taken from `in` so far.
+  byte_source(std::istream& in, std::function<void(std::uint64_t)> on_progress)
+      : in_(&in), on_progress_(std::move(on_progress)), raw_(block_size) {
+    block_ = read_raw();
+    if (!block_.starts_with("\x1f\x8b")) return;
+    if (inflateInit2(&zlib_, MAX_WBITS + 16) != Z_OK) throw std::bad_alloc();
+    packed_ = block_;
+    unpacked_.resize(block_size);
+    block_ = unpack();
+  }
+  byte_source(byte_source const&) = delete;
+  byte_source& operator=(byte_source const&) = delete;
+  ~byte_source() { inflateEnd(&zlib_); }
+
+  /// The current block: 64 KiB, but for the last. Empty at the end.
+  std::string_view block() const noexcept { return block_; }
+  /// Where that block starts.
+  std::uint64_t offset() const noexcept { return offset_; }
+  /// The compressed data stopped short of its end mark.
+  bool cut() const noexcept { return cut_; }
+
+  /// Moves on to the next block, and returns it.
+  std::string_view advance() {
+    offset_ += block_.size();
+    block_ = unpacked_.empty() ? read_raw() : unpack();
+    if (offset_ > limits::expansion_checked_from && offset_ / limits::expansion > taken_) {
+      refuse_at(offset_, {"the gzip data expands past the limit of ", decimal(limits::expansion),
+                          " times its size; if that is right, decompress it first"});
+    }
+    return block_;
+  }
+
+ private:
+  static constexpr std::size_t block_size = 64 * 1024;
+
+  std::string_view read_raw() {
+    in_->read(raw_.data(), block_size);
+    if (in_->bad()) refuse_at(offset_, {"the file cannot be read"});
+    auto const size = static_cast<std::size_t>(in_->gcount());
+    taken_ += size;
+    if (on_progress_) on_progress_(taken_);
+    return {raw_.data(), size};
+  }
+
+  std::string_view unpack() {
+    zlib_.next_out = reinterpret_cast<Bytef*>(unpacked_.data());
+    zlib_.avail_out = block_size;
+    while (zlib_.avail_out != 0) {
+      if (packed_.empty()) packed_ = read_raw();
+      if (between_members_ && packed_.empty()) break;
+      if (between_members_ && packed_.front() == '\0') {  // padding, which gzip allows
+        packed_.remove_prefix(1);
+      } else if (!inflate_some()) {
+        cut_ = true;
+        break;
+      }
+    }
+    return {unpacked_.data(), block_size - zlib_.avail_out};
+  }
+
+  /// False if nothing more can be made of the input.
+  bool inflate_some() {
+    zlib_.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(packed_.data()));
+    zlib_.avail_in = static_cast<uInt>(packed_.size());
+    int const result = inflate(&zlib_, Z_NO_FLUSH);
+    packed_.remove_prefix(packed_.size() - zlib_.avail_in);
+    between_members_ = result == Z_STREAM_END;
+    if (between_members_) inflateReset(&zlib_);
+    if (result == Z_OK || result == Z_STREAM_END) return true;
+    if (result == Z_BUF_ERROR) return false;
+    refuse_at(offset_ + block_size - zlib_.avail_out,
+              {"the gzip data is damaged: ", zlib_.msg != nullptr ? zlib_.msg : zError(result)});
+  }
+
+  std::istream* in_;
+  std::function<void(std::uint64_t)> on_progress_;
+  std::vector<char> raw_, unpacked_;
+  std::string_view block_, packed_;
+  std::uint64_t offset_ = 0, taken_ = 0;
+  z_stream zlib_{};
+  bool between_members_ = false, cut_ = false;
+};
+
+}

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <tracelet/analysis/chrome_ids.hpp>
+#include <tracelet/analysis/numbers.hpp>
+#include <tracelet/analysis/trace_error.hpp>
+#include <tracelet/analysis/value_text.hpp>
+#include <tracelet/event/event.hpp>
+
+namespace tracelet::inline TRACELET_ABI::detail {
+
+/// The members of one event of Chrome's format, as written. A missing or null one is empty.
+struct chrome_event {
+  chrome_event(field_list members, std::uint64_t file_offset) : offset(file_offset) {
+    for (std::size_t at = 0, next = 0; at < members.size(); at = next) {
+      next = skip_value(members, at);
+      field const& f = members[at];
+      if (std::string_view* const slot = slot_for(f.key)) *slot = f.text;
+      if (f.key == "args") args = members_of(members.subspan(at, next - at));
+      if (f.key == "id2") id2 = members_of(members.subspan(at, next - at));
+      if (f.key == "flow_in") flow_in = f.bits != 0;
+      if (f.key == "flow_out") flow_out = f.bits != 0;
+    }
+  }
+
+  /// `text` is `ts` or `dur`. Nothing if it is missing or not finite.
+  std::optional<std::int64_t> nanoseconds(std::string_view text, std::int64_t least,
+                                          std::int64_t most) const {
+    text = trim(text);
+    std::optional<std::int64_t> const time_ns = parse_scaled(text, 3);
+    if (time_ns && *time_ns >= least && *time_ns <= most) return time_ns;
+    bool const number = split_decimal(text).has_value();
+    if (text.empty() || (!number && parse_real(text))) return std::nullopt;
+    refuse_at(offset, {"the event's time \"", cut_text(text, 40), "\" is ",
+                       number ? "out of range; times are in microseconds" : "not a number"});
+  }
+
+  /// The number that matches the parts of a flow or of an async span.
+  std::uint64_t matching_id(std::uint32_t process) const {
+    std::uint64_t const named = scope.empty() ? 0 : fingerprint(0, scope);
+    if (id2.empty()) return event_id(id, named);
+    bool const local = id2.front().key == "local";
+    return event_id(value_text(id2, id2.front()), local ? named + process + 1 : named);
+  }
+
+  std::uint64_t offset;
+  std::string_view ph, name, cat, ts, dur, pid, tid, id, scope, s, bp, bind_id;
+  field_list args, id2;
+  bool flow_in = false, flow_out = false;
+
+ private:
+  std::string_view* slot_for(std::string_view key) noexcept {
+    if (key == "ph") return &ph;
+    if (key == "name") return &name;
+    if (key == "cat") return &cat;
+    if (key == "ts") return &ts;
+    if (key == "dur") return &dur;
+    if (key == "pid") return &pid;
+    if (key == "tid") return &tid;
+    if (key == "id") return &id;
+    if (key == "scope") return &scope;
+    if (key == "s") return &s;
+    if (key == "bp") return &bp;
+    return key == "bind_id" ? &bind_id : nullptr;
+  }
+};
+
+}

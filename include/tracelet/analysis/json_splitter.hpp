@@ -1,0 +1,178 @@
+#pragma once
+
+#include <rapidjson/encodedstream.h>
+#include <rapidjson/error/en.h>
+#include <rapidjson/reader.h>
+
+#include <memory_resource>
+#include <string_view>
+#include <tracelet/analysis/chrome_reader.hpp>
+#include <tracelet/analysis/json_stream.hpp>
+#include <tracelet/analysis/limits.hpp>
+#include <tracelet/analysis/numbers.hpp>
+#include <vector>
+
+namespace tracelet::inline TRACELET_ABI::detail {
+
+/// Parses Chrome JSON and gives a `chrome_reader` one event, or one top-level member, at a time.
+class json_splitter : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, json_splitter> {
+ public:
+  json_splitter(byte_source& source, chrome_reader& reader)
+      : source_(&source), reader_(&reader), stream_(source, token_offset_) {}
+
+  /// Returns false if the text stopped short of its end.
+  bool parse() {
+    std::string_view const start = source_->block();
+    // Windows PowerShell saves as UTF-16.
+    if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) {
+      rapidjson::AutoUTFInputStream<unsigned, json_stream> wide(stream_);
+      return parse_from<rapidjson::AutoUTF<unsigned>>(wide);
+    }
+    if (start.starts_with("\xEF\xBB\xBF")) {
+      for (int i = 0; i < 3; ++i) stream_.Take();
+    }
+    return parse_from<rapidjson::UTF8<>>(stream_);
+  }
+
+  // RapidJSON's handler.
+  bool Null() { return add(field_kind::null); }
+  bool Bool(bool value) { return add(field_kind::boolean, {}, value ? 1 : 0); }
+  bool String(char const* text, unsigned size, bool /*copy*/) {
+    return add(field_kind::text, {text, size});
+  }
+  bool RawNumber(char const* text, unsigned size, bool /*copy*/) {
+    // Times and ids are read later, from their digits, as if they had been in quotes.
+    bool const event_member = events_depth_ != 0 && depth_ == events_depth_ + 1;
+    if (!collecting() || event_member) return add(field_kind::text, {text, size});
+    field const number = parse_field({}, {text, size});
+    return add(number.kind, number.text, number.bits);
+  }
+  bool Key(char const* text, unsigned size, bool /*copy*/) {
+    if (!collecting()) clear();
+    key_ = keep({text, size});
+    return true;
+  }
+  bool StartObject() { return open(field_kind::object); }
+  bool StartArray() { return open(field_kind::array); }
+  bool EndObject(unsigned /*count*/) { return close(); }
+  bool EndArray(unsigned /*count*/) { return close(); }
+
+ private:
+  template <class Encoding, class Stream>
+  bool parse_from(Stream& in) {
+    constexpr unsigned flags = rapidjson::kParseNumbersAsStringsFlag |
+                               rapidjson::kParseTrailingCommasFlag | rapidjson::kParseNanAndInfFlag;
+    rapidjson::GenericReader<Encoding, rapidjson::UTF8<>> parser;
+    rapidjson::ParseResult const result = parser.template Parse<flags>(in, *this);
+    // The parser stops at any NUL. A crash can leave a file's tail as NULs; all else is damage.
+    std::size_t const stop = stream_.Tell();
+    while (in.Peek() == 0 && !stream_.ended()) in.Take();
+    bool const at_end = in.Peek() == 0;
+    if (at_end && result.Code() == rapidjson::kParseErrorDocumentEmpty && !source_->cut()) {
+      refuse_at(0, {"the file is empty"});
+    }
+    if (!at_end && stream_.Tell() != stop) refuse_at(stop, {"invalid JSON: a NUL byte"});
+    if (!at_end) refuse_syntax(result);
+    if (!result.IsError() && !found_events_) {
+      refuse_at(0, {R"(not a trace: the JSON object has no "traceEvents")"});
+    }
+    return !result.IsError();
+  }
+
+  [[noreturn]] void refuse_syntax(rapidjson::ParseResult result) const {
+    if (result.Code() == rapidjson::kParseErrorDocumentRootNotSingular) {
+      refuse_at(result.Offset(), {found_events_ ? "more text follows the end of the trace"
+                                                : "the events must be in one JSON array"});
+    }
+    refuse_at(result.Offset(), {depth_ == 0 ? "not a trace in a known format: " : "invalid JSON: ",
+                                rapidjson::GetParseError_En(result.Code())});
+  }
+
+  bool collecting() const noexcept { return !fields_.empty(); }
+
+  bool add(field_kind kind, std::string_view text = {}, std::uint64_t bits = 0) {
+    token_offset_ = source_->offset();
+    if (!collecting() && !starts_value(kind)) return true;
+    if (fields_.size() == limits::event_values) {
+      refuse_at(value_offset_,
+                {"an event has more than the limit of ", decimal(limits::event_values), " values"});
+    }
+    fields_.push_back({kind, key_, bits, keep(text)});
+    key_ = {};
+    if (depth_ == value_depth_ && !is_group(fields_.back())) deliver();
+    return true;
+  }
+
+  /// Decides about a value outside of any that is being collected.
+  bool starts_value(field_kind kind) {
+    value_depth_ = depth_;
+    value_offset_ = stream_.Tell() - 1;
+    if (events_depth_ != 0) {
+      if (kind != field_kind::object) refuse_at(value_offset_, {"an event must be a JSON object"});
+      return true;
+    }
+    if (depth_ == 0 ? kind != field_kind::object : depth_ == 1 && key_ == "traceEvents") {
+      if (kind != field_kind::array) refuse_at(value_offset_, {"not a trace: no array of events"});
+      events_depth_ = depth_ + 1;
+      found_events_ = true;
+      clear();
+      return false;
+    }
+    return depth_ == 1 && chrome_header::wants(key_);
+  }
+
+  bool open(field_kind kind) {
+    add(kind);
+    if (++depth_ > limits::json_depth) {
+      refuse_at(stream_.Tell(),
+                {"JSON is nested past the limit of ", decimal(limits::json_depth), " levels"});
+    }
+    return true;
+  }
+
+  bool close() {
+    if (depth_-- == events_depth_) events_depth_ = 0;
+    return !collecting() || add(field_kind::close);
+  }
+
+  void deliver() {
+    if (events_depth_ != 0) {
+      reader_->read_event(members_of(fields_), value_offset_);
+    } else {
+      reader_->read_header(fields_);
+    }
+    clear();
+  }
+
+  std::string_view keep(std::string_view text) {
+    if (text.empty()) return {};
+    if ((kept_bytes_ += text.size()) > limits::event_bytes) {
+      refuse_at(value_offset_, {"an event is larger than the limit of ",
+                                decimal(limits::event_bytes / limits::mebibyte), " MiB"});
+    }
+    auto* const copy = static_cast<char*>(arena_.allocate(text.size(), 1));
+    return {copy, text.copy(copy, text.size())};
+  }
+
+  void clear() {
+    fields_.clear();
+    key_ = {};
+    arena_.release();
+    kept_bytes_ = 0;
+  }
+
+  byte_source* source_;
+  chrome_reader* reader_;
+  std::uint64_t token_offset_ = 0, value_offset_ = 0;
+  json_stream stream_;
+  std::size_t depth_ = 0, value_depth_ = 0;
+  std::size_t events_depth_ = 0;  // of the events, while their array is open
+  bool found_events_ = false;
+  std::vector<field> fields_;
+  std::string_view key_;
+  std::size_t kept_bytes_ = 0;
+  std::vector<std::byte> first_block_ = std::vector<std::byte>(64 * 1024);
+  std::pmr::monotonic_buffer_resource arena_{first_block_.data(), first_block_.size()};
+};
+
+}

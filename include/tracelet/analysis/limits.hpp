@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <tracelet/config.hpp>
+
+/// What the readers refuse. docs/command.md states the same.
+namespace tracelet::inline TRACELET_ABI::detail::limits {
+
+inline constexpr std::size_t mebibyte = std::size_t{1} << 20U;
+
+inline constexpr std::size_t json_depth = 256;
+/// Of the text in one event, and so of one string.
+inline constexpr std::size_t event_bytes = 64 * mebibyte;
+inline constexpr std::size_t event_values = 1'000'000;
+
+/// Real traces shrink to between a fifth and a fiftieth, and deflate's best is a thousandth.
+inline constexpr std::uint64_t expansion = 400;
+inline constexpr std::uint64_t expansion_checked_from = 256 * mebibyte;
+
+/// These keep the difference of any two times in 64 bits, and reach the year 2116.
+inline constexpr std::int64_t earliest_ns = -(std::int64_t{1} << 60U);
+inline constexpr std::int64_t latest_ns = std::int64_t{1} << 62U;
+inline constexpr std::int64_t longest_ns = std::int64_t{1} << 61U;
+
+/// Of the spans in one file, and of its begins and ends.
+inline constexpr std::size_t span_count = 4'000'000'000;
+
+/// Folded stacks repeat each frame on every line below it, so they grow as the depth squared.
+inline constexpr std::size_t folded_depth = 10'000;
+
+}

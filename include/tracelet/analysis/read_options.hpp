@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <tracelet/config.hpp>
+#include <vector>
+
+namespace tracelet::inline TRACELET_ABI {
+
+struct read_options {
+  /// If given, the sink needs no other arguments of spans, and a reader may leave those out.
+  std::optional<std::vector<std::string>> span_args = {};
+  /// Called now and then with the number of the file's bytes read so far.
+  std::function<void(std::uint64_t)> on_progress = {};
+};
+
+}

@@ -1,0 +1,113 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <deque>
+#include <tracelet/analysis/edge_matching.hpp>
+#include <tracelet/analysis/event_spool.hpp>
+#include <tracelet/analysis/interning.hpp>
+#include <tracelet/analysis/limits.hpp>
+#include <tracelet/analysis/trace_error.hpp>
+#include <tracelet/event/stored_event.hpp>
+#include <utility>
+#include <vector>
+
+namespace tracelet::inline TRACELET_ABI::detail {
+
+/// Makes whole spans of separate begins and ends. A file need not be sorted, so they are all held
+/// until its end: 32 bytes each, with their arguments in a spool.
+class span_pairing {
+ public:
+  span_pairing() { texts_.number(""); }
+
+  /// `e` is a `span` or an `async_span` without a duration, at the time of this edge.
+  void add(event const& e, bool begins) {
+    if (held_.size() == limits::span_count) throw trace_error("too many begins and ends");
+    bool const async = e.kind == event_kind::async_span;
+    auto const make_site = [&] {
+      std::uint32_t const category = texts_.number(e.category);
+      return site{texts_.number(e.name), category, e.pid, e.tid, async ? category + 1 : 0, begins};
+    };
+    held_.push_back({e.time_ns, async ? e.id : thread_key(e.pid, e.tid),
+                     e.args.empty() ? no_args : args_.put({.args = e.args}),
+                     sites_.number(make_site, e.name, e.category, e.pid, e.tid, async, begins),
+                     static_cast<std::uint32_t>(held_.size())});
+  }
+
+  /// Writes the spans. One that never ended ends at `end_ns`, marked as unfinished.
+  void finish(event_sink& sink, std::int64_t end_ns, trace_notes& notes) {
+    std::sort(held_.begin(), held_.end(), [this](held_edge const& a, held_edge const& b) {
+      return std::pair(track_of(a), a.order) < std::pair(track_of(b), b.order);
+    });
+    std::uint64_t unclosed = 0, strays = 0;
+    edge_matcher matcher;
+    std::vector<edge> edges;
+    while (!held_.empty()) {
+      edges.clear();
+      for (held_edge const& held : held_) {
+        if (track_of(held) != track_of(held_.front())) break;
+        edges.push_back({held.time_ns, sites_[held.site].name, sites_[held.site].begins});
+      }
+      std::span<std::uint32_t const> const partners = matcher.match(edges);
+      for (std::size_t at = 0; at < edges.size(); ++at) {
+        bool const matched = partners[at] != edge_matcher::none;
+        if (!matched) ++(edges[at].begins ? unclosed : strays);
+        if (!edges[at].begins) continue;
+        write(sink, held_[at], matched ? &held_[partners[at]] : nullptr, end_ns);
+      }
+      held_.erase(held_.begin(), held_.begin() + static_cast<std::ptrdiff_t>(edges.size()));
+    }
+    note_count(notes, "unmatched begins, counted as unfinished spans up to the trace's end",
+               unclosed);
+    note_count(notes, "unmatched ends, left out", strays);
+  }
+
+ private:
+  static constexpr std::uint64_t no_args = UINT64_MAX;
+
+  /// What many edges have in common.
+  struct site {
+    std::uint32_t name, category, pid, tid;
+    std::uint32_t family;  // 0 on a thread; async ids are matched within their category
+    bool begins;
+  };
+  struct held_edge {
+    std::int64_t time_ns;
+    std::uint64_t id;  // of the thread, or the async id
+    std::uint64_t args_at;
+    std::uint32_t site, order;
+  };
+  static_assert(sizeof(held_edge) == 32);
+
+  std::pair<std::uint32_t, std::uint64_t> track_of(held_edge const& held) const {
+    return {sites_[held.site].family, held.id};
+  }
+
+  void write(event_sink& sink, held_edge const& begin, held_edge const* end, std::int64_t end_ns) {
+    merged_.clear();
+    if (begin.args_at != no_args) merged_.append(args_.get(begin.args_at).args);
+    if (end == nullptr) {
+      merged_.append({&unfinished_mark, 1});
+    } else if (end->args_at != no_args) {
+      merged_.append(args_.get(end->args_at).args);
+    }
+    site const& from = sites_[begin.site];
+    sink.write({.kind = from.family == 0 ? event_kind::span : event_kind::async_span,
+                .pid = from.pid,
+                .tid = from.tid,
+                .name = texts_[from.name],
+                .category = texts_[from.category],
+                .time_ns = begin.time_ns,
+                .duration_ns = (end != nullptr ? end->time_ns : end_ns) - begin.time_ns,
+                .id = from.family == 0 ? 0 : begin.id,
+                .args = merged_.view()});
+  }
+
+  string_pool texts_;
+  keyed_list<site> sites_;
+  std::deque<held_edge> held_;
+  event_spool args_;
+  stored_fields merged_;
+};
+
+}

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <tracelet/analysis/time_window.hpp>
+#include <vector>
+
+namespace tracelet::inline TRACELET_ABI {
+
+enum class group_by : std::uint8_t { name, category, thread, process, argument };
+
+/// Which spans a summary counts, and in which rows.
+struct summary_options {
+  group_by by = group_by::name;
+  /// The key, for `group_by::argument`.
+  std::string argument = {};
+  /// If not empty, other spans are left out before nesting, so their time is their parents' own.
+  std::vector<std::string> categories = {};
+  /// Spans are cut to it.
+  time_window window = {};
+  /// Each name's first calls in each trace do not count. They still are not their parents' own
+  /// time.
+  std::uint64_t skip_calls = 0;
+  /// Reads "ProfilerStep#7" as "ProfilerStep*".
+  bool fold_steps = false;
+};
+
+}

@@ -1,0 +1,93 @@
+#include "input.hpp"
+
+#include <filesystem>
+#include <stdexcept>
+#include <tracelet/analysis/read_trace.hpp>
+#include <tracelet/analysis/spooled_trace.hpp>
+#include <utility>
+
+#include "console.hpp"
+#include "parsers.hpp"
+
+namespace tracelet::inline TRACELET_ABI::cli {
+namespace {
+
+trace_notes read_with_progress(std::string const& path, event_sink& sink, read_options options) {
+  std::error_code error;
+  std::uintmax_t const size = std::filesystem::file_size(path, error);
+  progress_bar bar(error ? 0 : size);
+  options.on_progress = [&bar](std::uint64_t done_size) { bar.update(done_size); };
+  return read_trace(path, sink, options);
+}
+
+void parse_grouping(std::string const& given, summary_options& into) {
+  constexpr std::pair<std::string_view, group_by> names[] = {{"name", group_by::name},
+                                                             {"category", group_by::category},
+                                                             {"thread", group_by::thread},
+                                                             {"process", group_by::process}};
+  for (auto const& [name, by] : names) {
+    if (given == name) return void(into.by = by);
+  }
+  if (!given.starts_with("arg:") || given == "arg:") {
+    throw std::invalid_argument(
+        join({"\"", given, "\" is not one of name, category, thread, process, arg:KEY"}));
+  }
+  into.by = group_by::argument;
+  into.argument = given.substr(given.find(':') + 1);
+}
+
+}
+
+void read_input(std::string const& path, event_sink& sink, read_options options) {
+  print_notes(path, read_with_progress(path, sink, std::move(options)));
+}
+
+rereadable_input::rereadable_input(std::string path) : path_(std::move(path)) {
+  std::error_code ignored;
+  if (path_ != "-" && std::filesystem::is_regular_file(path_, ignored)) return;
+  copy_ = std::make_shared<spooled_trace>();
+  read_input(path_, *copy_);
+}
+
+void rereadable_input::read(event_sink& sink, read_options options) {
+  if (copy_) return copy_->replay(sink);
+  trace_notes const notes = read_with_progress(path_, sink, std::move(options));
+  if (!std::exchange(read_before_, true)) print_notes(path_, notes);
+}
+
+void window_options::declare(option_list& options) {
+  options.value({"--from", "TIME", "Start this long after the first event, such as 1.5s or 20ms"},
+                time_into(window_.from_ns));
+  options.value({"--to", "TIME", "End this long after the first event"}, time_into(window_.to_ns));
+}
+
+time_window window_options::get() const {
+  if (window_.to_ns <= window_.from_ns) throw std::invalid_argument("--to must be after --from");
+  return window_;
+}
+
+void selection_options::declare(option_list& options) {
+  options.value({"--by", "WHAT", "Group by name (default), category, thread, process or arg:KEY"},
+                [this](std::string const& given) { parse_grouping(given, selection_); });
+  options.values({"--category", "A,B", "Take only these categories, before nesting"},
+                 category_lists_);
+  window_.declare(options);
+  options.value({"--skip", "N", "Leave out each name's first N calls, as warm-up"},
+                count_into(selection_.skip_calls));
+  options.flag("--fold-steps", "Read ProfilerStep#7 and the like as ProfilerStep*",
+               selection_.fold_steps);
+}
+
+summary_options selection_options::get() const {
+  summary_options result = selection_;
+  result.window = window_.get();
+  for (std::string_view const list : category_lists_) {
+    for (std::size_t from = 0, to = 0; to != std::string_view::npos; from = to + 1) {
+      to = list.find(',', from);
+      result.categories.emplace_back(trim(list.substr(from, to - from)));
+    }
+  }
+  return result;
+}
+
+}

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <tracelet/analysis/read_options.hpp>
+#include <tracelet/analysis/summary_options.hpp>
+#include <tracelet/event/event_sink.hpp>
+#include <vector>
+
+#include "subcommand.hpp"
+
+namespace tracelet::inline TRACELET_ABI::detail {
+class spooled_trace;
+}
+
+namespace tracelet::inline TRACELET_ABI::cli {
+
+/// `read_trace` with a progress bar, and with its notes printed.
+void read_input(std::string const& path, event_sink& sink, read_options options = {});
+
+/// An input for several passes, whose notes are printed once. A pipe is kept in a temporary file.
+class rereadable_input {
+ public:
+  explicit rereadable_input(std::string path);
+
+  void read(event_sink& sink, read_options options = {});
+
+ private:
+  std::string path_;
+  std::shared_ptr<spooled_trace> copy_;
+  bool read_before_ = false;
+};
+
+/// --from and --to.
+class window_options {
+ public:
+  void declare(option_list& options);
+  /// Throws if the window is empty.
+  time_window get() const;
+
+ private:
+  time_window window_;
+};
+
+/// The options that select and group spans.
+class selection_options {
+ public:
+  void declare(option_list& options);
+  summary_options get() const;
+
+ private:
+  summary_options selection_;
+  std::vector<std::string> category_lists_;
+  window_options window_;
+};
+
+}

@@ -1,0 +1,22 @@
+#include <memory>
+
+#include "command_line.hpp"
+
+namespace tracelet::inline TRACELET_ABI::cli {
+
+// Each is defined in the file of its name.
+std::unique_ptr<subcommand> make_summary();
+std::unique_ptr<subcommand> make_ops();
+std::unique_ptr<subcommand> make_convert();
+
+}
+
+int main(int argc, char** argv) {
+  using namespace tracelet::cli;
+  std::unique_ptr<subcommand> const subcommands[] = {
+      make_summary(),
+      make_ops(),
+      make_convert(),
+  };
+  return run_command_line(argc, argv, subcommands);
+}

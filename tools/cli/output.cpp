@@ -1,0 +1,35 @@
+#include "output.hpp"
+
+#include <tracelet/analysis/trace_output.hpp>
+
+#include "console.hpp"
+#include "parsers.hpp"
+
+namespace tracelet::inline TRACELET_ABI::cli {
+
+void output_options::declare(option_list& options) {
+  std::vector<std::string> names;
+  std::string suffixes;
+  for (output_format const& format : output_formats) {
+    names.emplace_back(format.suffix);
+    suffixes += join({" .", format.suffix});
+  }
+  options.value({"-o,--output", "OUT",
+                 "A file ending in" + suffixes + ", then maybe .gz; or - for stdout", true},
+                text_into(path_));
+  options.value({"--format", "SUFFIX", "Write this format, whatever OUT ends in"},
+                choice_into(format_, names));
+}
+
+void output_options::write(std::function<void(event_sink&)> const& fill) const {
+  bool const to_stdout = path_ == "-";
+  output_format const& format = format_of(!format_.empty() ? "." + format_
+                                          : to_stdout      ? ".json"
+                                                           : path_);
+  trace_output out =
+      to_stdout ? trace_output(standard_output(), format) : trace_output(path_, format);
+  fill(out.events());
+  print_notes(to_stdout ? "standard output" : path_, out.commit());
+}
+
+}

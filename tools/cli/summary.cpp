@@ -1,0 +1,120 @@
+#include <algorithm>
+#include <memory>
+#include <stdexcept>
+#include <tracelet/analysis/summary_tables.hpp>
+
+#include "console.hpp"
+#include "input.hpp"
+#include "tables.hpp"
+
+namespace tracelet::inline TRACELET_ABI::cli {
+namespace {
+
+class summary_command final : public subcommand {
+ public:
+  help describe() const override {
+    return {"summary", "Calls, total and self time, and percentiles for each name",
+            "  tracelet summary trace.json.gz --top 20\n"
+            "  tracelet summary profile.json --by arg:op_name --skip 1 --format csv\n"
+            "  tracelet summary torch.json --category cpu_op,user_annotation --fold-steps --tree\n"
+            "  tracelet summary trace.json --from 2s --to 2.5s --sort p99"};
+  }
+
+  void declare(option_list& options) override {
+    options.values({"FILE", "", "Traces to add up; - is standard input", true}, files_);
+    selection_.declare(options);
+    options.flag("--tree", "Print the call tree; --sort and --top apply to siblings", tree_);
+    options.flag("--counters", "Print the counters instead of the spans", counters_);
+    order_.declare(options);
+    format_.declare(options);
+  }
+
+  exit_status run() override {
+    if (tree_ && counters_) throw std::invalid_argument("choose one of --tree and --counters");
+    std::vector<table> tables = {counters_ ? counters() : tree_ ? tree() : totals()};
+    if (format_.for_people() && !open_.empty()) {
+      tables.push_back(make_table("open", "Still open at the end, outermost first", open_));
+    } else {
+      for (open_row const& row : open_) {
+        print_note(join({"still open at the end on thread ", row.thread, ": ", row.name}));
+      }
+    }
+    format_.print(tables);
+    return done;
+  }
+
+ private:
+  /// One file's spans are in memory at a time.
+  template <class Collection>
+  Collection read_spans() {
+    Collection all;
+    for (std::string const& path : files_) {
+      span_table spans(selection_.get());
+      read_input(path, spans, spans.reading());
+      print_notes(path, spans.notes());
+      add_open_rows(open_, spans);
+      all.add(spans);
+    }
+    return all;
+  }
+
+  // A mistyped column is better refused before a long read than after it.
+  template <table_row Row>
+  void check_order() const {
+    order_.ranking(make_table<Row>("", "", {}), "name");
+  }
+
+  table totals() {
+    check_order<summary_row>();
+    auto const groups = read_spans<span_groups>();
+    trace_notes notes;
+    groups.note_twins(notes);
+    for (std::string const& note : notes) print_note(note);
+
+    std::vector<summary_row> const rows = summary_rows(groups);
+    table result = make_table("spans", "", rows);
+    result.footnote = "Percentiles are exact.";
+    order_.apply(result, "self");
+    std::size_t const flag = *result.find("too_short");
+    if (std::any_of(result.rows.begin(), result.rows.end(),
+                    [flag](auto const& row) { return std::get<mark>(row[flag]).set; })) {
+      result.footnote += join({" ", too_short_legend});
+    }
+    return result;
+  }
+
+  table tree() {
+    check_order<tree_row>();
+    auto const calls = read_spans<call_tree>();
+    table result = make_table("tree", "", tree_rows(calls, format_.for_people()));
+    result.select(calls.depth_first(order_.ranking(result, "total"), order_.top()));
+    return result;
+  }
+
+  table counters() {
+    check_order<counter_row>();
+    std::vector<counter_row> rows;
+    for (std::string const& path : files_) {
+      counter_table samples(selection_.get());
+      read_input(path, samples, {.span_args = std::vector<std::string>()});
+      add_counter_rows(rows, samples);
+    }
+    if (rows.empty()) print_note("there are no counter samples");
+    table result = make_table("counters", "", rows);
+    order_.apply(result, "name");
+    return result;
+  }
+
+  std::vector<std::string> files_;
+  selection_options selection_;
+  order_options order_;
+  format_option format_;
+  bool tree_ = false, counters_ = false;
+  std::vector<open_row> open_;
+};
+
+}
+
+std::unique_ptr<subcommand> make_summary() { return std::make_unique<summary_command>(); }
+
+}

@@ -1,0 +1,61 @@
+#include "tables.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+#include <tracelet/analysis/table_formats.hpp>
+
+#include "console.hpp"
+#include "parsers.hpp"
+
+namespace tracelet::inline TRACELET_ABI::cli {
+namespace {
+
+table_format format_named(std::string const& name) {
+  if (name == "csv") return table_format::csv;
+  if (name == "json") return table_format::json;
+  if (name == "markdown") return table_format::markdown;
+  return wants_colour() ? table_format::terminal : table_format::text;
+}
+
+}
+
+void format_option::declare(option_list& options) {
+  options.value({"--format", "FORMAT", "text (default), csv, json or markdown"},
+                choice_into(format_, {"text", "csv", "json", "markdown"}));
+}
+
+bool format_option::for_people() const { return is_for_people(format_named(format_)); }
+
+void format_option::print(std::span<table const> tables) const {
+  write_tables(standard_output(), tables, format_named(format_));
+}
+
+void order_options::declare(option_list& options) {
+  options.value({"--sort", "COLUMN", "Sort by this column: numbers largest first, text from A"},
+                text_into(column_));
+  options.flag("--reverse", "Sort the other way", reverse_);
+  options.value({"--top", "N", "Print only the first N rows"}, count_into(top_));
+}
+
+std::vector<std::size_t> order_options::ranking(table const& rows,
+                                                std::string const& default_column) const {
+  std::optional<std::size_t> const at = rows.find(column_.empty() ? default_column : column_);
+  if (!at) {
+    std::string known;
+    for (column const& c : rows.columns) known += join({known.empty() ? "" : ", ", c.member});
+    throw std::invalid_argument(join({"--sort: \"", column_, "\" is not one of ", known}));
+  }
+  return rows.ranking(*at, rows.columns[*at].holds<std::string>() == reverse_);
+}
+
+std::size_t order_options::top() const noexcept {
+  return static_cast<std::size_t>(std::min<std::uint64_t>(top_, SIZE_MAX));
+}
+
+void order_options::apply(table& rows, std::string const& default_column) const {
+  std::vector<std::size_t> order = ranking(rows, default_column);
+  order.resize(std::min(order.size(), top()));
+  rows.select(order);
+}
+
+}
