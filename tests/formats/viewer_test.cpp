@@ -2,8 +2,10 @@
 
 #include <doctest/doctest.h>
 
+#include <cmath>
 #include <cstdlib>
 #include <fstream>
+#include <random>
 #include <sstream>
 #include <tracelet/output/json_writer.hpp>
 #include <tracelet/output/perfetto_writer.hpp>
@@ -33,23 +35,29 @@ char const* const flows =
     "select a.name || '>' || b.name flow from flow join slice a on a.id = slice_out "
     "join slice b on b.id = slice_in order by 1";
 
-/// Perfetto files arguments under "args." from JSON and under "debug." from protobuf.
-std::vector<std::string> const everything = {
+char const* const places =
     "select s.name, ifnull(s.category, '') category, ts, dur, depth, tid, "
     "ifnull(t.upid, p.upid) in (select upid from process where pid != 0) in_process "
     "from slice s left join thread_track tt on tt.id = track_id left join thread t using (utid) "
-    "left join process_track p on p.id = track_id order by 3, 1, 4",
+    "left join process_track p on p.id = track_id order by 3, 1, 4";
+
+/// Perfetto files arguments under "args." from JSON and under "debug." from protobuf.
+char const* const arguments =
     "select ts, name, substr(key, instr(key, '.')) path, "
     "iif(real_value = round(real_value), cast(real_value as int), display_value) value from slice "
-    "join args using (arg_set_id) where key glob 'args.*' or key glob 'debug.*' order by 1, 2, 3",
+    "join args using (arg_set_id) where key glob 'args.*' or key glob 'debug.*' order by 1, 2, 3";
+
+char const* const counters =
     "select name, ts, value from counter join process_counter_track t on t.id = track_id "
-    "order by 1, 2",
+    "order by 1, 2";
+
+char const* const names =
     "select pid, p.name, tid, t.name from thread t join process p using (upid) "
-    "where t.name is not null and tid != 0 order by 1, 3",
-    flows};
+    "where t.name is not null and tid != 0 order by 1, 3";
 
 /// Returns what both show.
 std::string check_same_as_json(std::invocable<event_sink&> auto const& play) {
+  std::vector<std::string> const everything = {places, arguments, counters, names, flows};
   std::string seen = ask(write_with<perfetto_writer>(play), everything);
   CHECK(seen == ask(write_with<json_writer>(play), everything));
   CHECK(seen.find("problem") == std::string::npos);
@@ -103,6 +111,30 @@ TEST_CASE("every span keeps its times, whatever its order, ties and overlaps") {
         "late 35+35 at 0 on overlapping, next 80+10 at 0, early 100+20 at 0, "
         "whole 105+45 at 0 on overlapping, inner 110+10 at 1, inmost 115+5 at 2, "
         "inner 120+10 at 0, inmost 120+10 at 1, inmost 130+10 at 0\nflow\nchild>across\n");
+}
+
+TEST_CASE("random spans full of ties keep their times, and a sample that is NaN is counted") {
+  std::string const trace = write_with<perfetto_writer>([](event_sink& sink) {
+    std::mt19937 random(1);
+    sink.start({});
+    for (int i = 0; i < 3000; ++i) {
+      auto const from = static_cast<std::int64_t>(random() % 60) + i / 500 * 50;
+      auto const duration = static_cast<std::int64_t>(random() % 8);
+      std::string const name = std::to_string(from) + "+" + std::to_string(duration);
+      thread_script(sink, 1, 1 + static_cast<std::uint32_t>(random() % 9))
+          .write({.kind = i % 4 == 0 ? event_kind::async_span : event_kind::span,
+                  .name = name,
+                  .time_ns = from,
+                  .duration_ns = duration});
+      if (i % 500 == 0) sink.flush({});
+    }
+    field const sample = real_field("value", std::nan(""));
+    sink.write({.kind = event_kind::counter, .pid = 1, .tid = 1, .args = {&sample, 1}});
+    sink.finish({});
+  });
+  CHECK(ask(trace, {"select count(*) n, sum(name = ts || '+' || dur) kept from slice",
+                    "select int_value n from metadata where name glob '*omitted_counter*'"}) ==
+        "n\tkept\n3000\t3000\nn\n1\n");
 }
 
 TEST_CASE("hundreds of overlapping spans, and tables that were forgotten, lose nothing") {

@@ -42,7 +42,7 @@ class binary_fields {
   }
 
   void forget_keys(binary_input& in) noexcept {
-    for (std::string const& key : keys_) in.refund(sizeof key + key.size());
+    for (std::string const& key : keys_) in.refund(sizeof(std::string) + key.size());
     keys_.clear();
   }
 

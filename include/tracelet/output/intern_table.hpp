@@ -21,10 +21,10 @@ class intern_table {
     digest key;
     key.add(number);
     if (!text.empty() || !more.empty()) key.add(text).add(more);
-    auto const hash = static_cast<std::uint32_t>(key.value);
+    auto const hash = static_cast<std::uint32_t>(key.value >> 32);
     if (entries_.size() * 2 >= slots_.size() && !grow()) return spare_ = 0;
     std::size_t const mask = slots_.size() - 1;
-    for (std::size_t slot = hash & mask;; slot = (slot + 1) & mask) {
+    for (std::size_t slot = first_slot(hash);; slot = (slot + 1) & mask) {
       if (slots_[slot] == 0) return insert(slots_[slot], {number, 0, hash, 0}, text, more);
       entry& found = entries_[slots_[slot] - 1];
       if (found.hash == hash && found.number == number && has_text(found, text, more)) {
@@ -48,9 +48,15 @@ class intern_table {
     std::uint32_t text_end;  // its text starts where that of the entry before it ends
   };
 
+  // By the top bits, which spread consecutive numbers so evenly that they hardly ever collide.
+  std::size_t first_slot(std::uint32_t hash) const noexcept {
+    return static_cast<std::size_t>(std::uint64_t{hash} * slots_.size() >> 32);
+  }
+
   bool has_text(entry const& e, std::string_view text, std::string_view more) const noexcept {
     std::size_t const from = &e == entries_.data() ? 0 : (&e)[-1].text_end;
     if (e.text_end - from != text.size() + more.size()) return false;
+    if (e.text_end == from) return true;
     char const* const kept = text_.data() + from;
     return text == std::string_view(kept, text.size()) &&
            more == std::string_view(kept + text.size(), more.size());
@@ -74,7 +80,7 @@ class intern_table {
     slots_.clear();
     if (!slots_.cover(count)) return false;
     for (std::uint32_t index = 0; index < entries_.size(); ++index) {
-      std::size_t slot = entries_[index].hash & (count - 1);
+      std::size_t slot = first_slot(entries_[index].hash);
       while (slots_[slot] != 0) slot = (slot + 1) & (count - 1);
       slots_[slot] = index + 1;
     }

@@ -32,17 +32,21 @@ class perfetto_events : public perfetto_packets {
 
   /// The begin of a slice, or an instant, without its flows.
   TRACELET_DETAIL_NOINLINE void slice(event const& e, unsigned type, std::uint64_t track = 0) {
+    name_iids const iids = iids_of(e);
+    if (e.args.empty() && track == 0 && short_event(e.time_ns, type, iids)) return;
     open(e.time_ns, track);
     out().number(perfetto_schema::track_event::type, type);
-    add_names(e);
+    add_names(iids);
     if (!e.args.empty()) add_arguments(e.args);
     close_event();
   }
 
   TRACELET_DETAIL_NOINLINE void end(std::int64_t time_ns, field_list args = {},
                                     std::uint64_t track = 0) {
+    constexpr unsigned type = perfetto_schema::track_event::end;
+    if (args.empty() && track == 0 && short_event(time_ns, type, {})) return;
     open(time_ns, track);
-    out().number(perfetto_schema::track_event::type, perfetto_schema::track_event::end);
+    out().number(perfetto_schema::track_event::type, type);
     if (!args.empty()) add_arguments(args);
     close_event();
   }
@@ -61,7 +65,7 @@ class perfetto_events : public perfetto_packets {
     namespace legacy = perfetto_schema::legacy_event;
     bool const ends = e.kind == event_kind::flow_end;
     open(e.time_ns, track);
-    add_names(e);
+    add_names(iids_of(e));
     std::size_t const body = out().open(perfetto_schema::track_event::legacy_event);
     out().number(legacy::phase, ends ? 'f' : e.kind == event_kind::flow_step ? 't' : 's');
     out().number(legacy::id, e.id);
@@ -101,8 +105,7 @@ class perfetto_events : public perfetto_packets {
     if (track != 0) out().number(perfetto_schema::track_event::track_uuid, track);
   }
 
-  TRACELET_DETAIL_NOINLINE void add_names(event const& e) noexcept {
-    name_iids const iids = iids_of(e);
+  TRACELET_DETAIL_NOINLINE void add_names(name_iids iids) noexcept {
     out().number(perfetto_schema::track_event::name_iid, iids.name);
     if (iids.category != 0) out().number(perfetto_schema::track_event::category_iid, iids.category);
   }
@@ -128,8 +131,7 @@ class perfetto_events : public perfetto_packets {
   TRACELET_DETAIL_NOINLINE void add_arguments(field_list args) noexcept {
     namespace annotation = perfetto_schema::annotation;
     groups_.clear();
-    for (std::size_t at = 0; at < args.size(); ++at) {
-      field const& f = args[at];
+    for (field const& f : args) {
       if (is_flow(f)) continue;
       if (f.kind == field_kind::close) {
         if (groups_.empty()) continue;

@@ -68,6 +68,34 @@ class perfetto_packets {
     out_.close(packet_);
   }
 
+  /// Writes a whole event that has only a type and, unless they are 0, names. Nearly all are such,
+  /// and this is far quicker. Returns false if the event needs `open_event` after all.
+  bool short_event(std::int64_t time_ns, unsigned type, name_iids iids) noexcept {
+    namespace schema = perfetto_schema;
+    auto const time = static_cast<std::uint64_t>(time_ns);
+    if (time_ns < 0 || time < current_.time || !interned_.view().empty()) return false;
+    char* at = out_.reserve();
+    if (at == nullptr) return true;
+    char* const packet = protobuf::put_open(at, schema::trace::packet);
+    at = protobuf::put_number(packet, schema::packet::sequence_id, current_.id);
+    at = protobuf::put_number(at, schema::packet::timestamp, time - current_.time);
+    if (used_iids_) {
+      at = protobuf::put_number(at, schema::packet::sequence_flags, schema::packet::needs_state);
+    }
+    char* const body = protobuf::put_open(at, schema::packet::track_event);
+    at = protobuf::put_number(body, schema::track_event::type, type);
+    if (iids.name != 0) at = protobuf::put_number(at, schema::track_event::name_iid, iids.name);
+    if (iids.category != 0) {
+      at = protobuf::put_number(at, schema::track_event::category_iid, iids.category);
+    }
+    protobuf::put_length(body, at);
+    protobuf::put_length(packet, at);
+    out_.commit(at);
+    current_.time = time;
+    used_iids_ = false;
+    return true;
+  }
+
   name_iids iids_of(event const& e) noexcept {
     used_iids_ = true;
     if (e.name_id == 0) return intern_names(e);

@@ -58,6 +58,23 @@ class protobuf {
   }
 
   TRACELET_DETAIL_NOINLINE void append(std::string_view bytes) noexcept { bytes_.append(bytes); }
+
+  /// For a message short enough that each length takes one byte, the caller may `reserve` room,
+  /// fill it through these, and `commit` its end.
+  static char* put_number(char* out, unsigned id, std::uint64_t value) noexcept {
+    return put_varint(put_varint(out, id << 3 | varint), value);
+  }
+  static char* put_open(char* out, unsigned id) noexcept {
+    return put_varint(out, id << 3 | sized) + 1;
+  }
+  static void put_length(char* from, char const* end) noexcept {
+    from[-1] = static_cast<char>(end - from);
+  }
+  char* reserve() noexcept { return bytes_.extend(0x80); }
+  void commit(char const* end) noexcept {
+    bytes_.truncate(static_cast<std::size_t>(end - bytes_.data()));
+  }
+
   std::string_view view() const noexcept { return {bytes_.data(), bytes_.size()}; }
   void clear() noexcept { bytes_.clear(); }
 
@@ -68,9 +85,6 @@ class protobuf {
   char* tag(unsigned id, unsigned wire_type) noexcept {
     char* const out = bytes_.extend(2 * varint_bound);
     return out == nullptr ? nullptr : put_varint(out, id << 3 | wire_type);
-  }
-  void commit(char const* end) noexcept {
-    bytes_.truncate(static_cast<std::size_t>(end - bytes_.data()));
   }
 
   TRACELET_DETAIL_COLD void close_long(std::size_t from, std::size_t size) noexcept {
