@@ -9,6 +9,10 @@ add_library(tracelet::analysis ALIAS tracelet-analysis)
 target_include_directories(tracelet-analysis SYSTEM INTERFACE
                            $<BUILD_INTERFACE:${TRACELET_RAPIDJSON_DIR}>)
 target_link_libraries(tracelet-analysis INTERFACE tracelet::tracelet ZLIB::ZLIB)
+if(TRACELET_SANITIZE MATCHES undefined AND CMAKE_CXX_COMPILER_ID MATCHES Clang)
+  # RapidJSON 1.1.0 adds to a null pointer to learn that its stack is not yet allocated.
+  target_compile_options(tracelet-analysis INTERFACE -fno-sanitize=pointer-overflow)
+endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(tracelet-cli ${sources})

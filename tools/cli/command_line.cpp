@@ -36,7 +36,6 @@ class cli11_options final : public option_list {
       all = given;
       return true;
     });
-    // Extra arguments are files. Besides, CLI11 would read one such as "[a,b]" as a list.
     added->expected(1, added->get_positional() ? -1 : 1)->allow_extra_args(added->get_positional());
     added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   }

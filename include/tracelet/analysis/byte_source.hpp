@@ -27,9 +27,6 @@ class byte_source {
     unpacked_.resize(block_size);
     block_ = unpack();
   }
-  byte_source(byte_source const&) = delete;
-  byte_source& operator=(byte_source const&) = delete;
-  ~byte_source() { inflateEnd(&zlib_); }
 
   /// The current block: 64 KiB, but for the last. Empty at the end.
   std::string_view block() const noexcept { return block_; }
@@ -51,6 +48,13 @@ class byte_source {
 
  private:
   static constexpr std::size_t block_size = 64 * 1024;
+
+  struct inflater : z_stream {
+    inflater() noexcept : z_stream() {}
+    inflater(inflater const&) = delete;
+    inflater& operator=(inflater const&) = delete;
+    ~inflater() { inflateEnd(this); }
+  };
 
   std::string_view read_raw() {
     in_->read(raw_.data(), block_size);
@@ -96,7 +100,7 @@ class byte_source {
   std::vector<char> raw_, unpacked_;
   std::string_view block_, packed_;
   std::uint64_t offset_ = 0, taken_ = 0;
-  z_stream zlib_{};
+  inflater zlib_;
   bool between_members_ = false, cut_ = false;
 };
 

@@ -16,12 +16,7 @@ struct chrome_event {
   chrome_event(field_list members, std::uint64_t file_offset) : offset(file_offset) {
     for (std::size_t at = 0, next = 0; at < members.size(); at = next) {
       next = skip_value(members, at);
-      field const& f = members[at];
-      if (std::string_view* const slot = slot_for(f.key)) *slot = f.text;
-      if (f.key == "args") args = members_of(members.subspan(at, next - at));
-      if (f.key == "id2") id2 = members_of(members.subspan(at, next - at));
-      if (f.key == "flow_in") flow_in = f.bits != 0;
-      if (f.key == "flow_out") flow_out = f.bits != 0;
+      read(members.subspan(at, next - at));
     }
   }
 
@@ -51,19 +46,35 @@ struct chrome_event {
   bool flow_in = false, flow_out = false;
 
  private:
-  std::string_view* slot_for(std::string_view key) noexcept {
-    if (key == "ph") return &ph;
-    if (key == "name") return &name;
-    if (key == "cat") return &cat;
-    if (key == "ts") return &ts;
-    if (key == "dur") return &dur;
-    if (key == "pid") return &pid;
-    if (key == "tid") return &tid;
-    if (key == "id") return &id;
-    if (key == "scope") return &scope;
-    if (key == "s") return &s;
-    if (key == "bp") return &bp;
-    return key == "bind_id" ? &bind_id : nullptr;
+  /// A number for each key of up to 8 letters, to switch on.
+  static constexpr std::uint64_t code(std::string_view key) noexcept {
+    if (key.size() > 8 || key.starts_with('\0')) return 0;
+    std::uint64_t packed = 0;
+    for (char const c : key) packed = packed << 8U | static_cast<unsigned char>(c);
+    return packed;
+  }
+
+  void read(field_list member) noexcept {
+    field const& f = member.front();
+    switch (code(f.key)) {
+      case code("ph"): ph = f.text; break;
+      case code("name"): name = f.text; break;
+      case code("cat"): cat = f.text; break;
+      case code("ts"): ts = f.text; break;
+      case code("dur"): dur = f.text; break;
+      case code("pid"): pid = f.text; break;
+      case code("tid"): tid = f.text; break;
+      case code("id"): id = f.text; break;
+      case code("scope"): scope = f.text; break;
+      case code("s"): s = f.text; break;
+      case code("bp"): bp = f.text; break;
+      case code("bind_id"): bind_id = f.text; break;
+      case code("args"): args = members_of(member); break;
+      case code("id2"): id2 = members_of(member); break;
+      case code("flow_in"): flow_in = f.bits != 0; break;
+      case code("flow_out"): flow_out = f.bits != 0; break;
+      default: break;
+    }
   }
 };
 

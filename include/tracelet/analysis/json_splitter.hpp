@@ -4,7 +4,6 @@
 #include <rapidjson/error/en.h>
 #include <rapidjson/reader.h>
 
-#include <memory_resource>
 #include <string_view>
 #include <tracelet/analysis/chrome_reader.hpp>
 #include <tracelet/analysis/json_stream.hpp>
@@ -18,7 +17,7 @@ namespace tracelet::inline TRACELET_ABI::detail {
 class json_splitter : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, json_splitter> {
  public:
   json_splitter(byte_source& source, chrome_reader& reader)
-      : source_(&source), reader_(&reader), stream_(source, token_offset_) {}
+      : source_(&source), reader_(&reader), stream_(source) {}
 
   /// Returns false if the text stopped short of its end.
   bool parse() {
@@ -26,30 +25,36 @@ class json_splitter : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, jso
     // Windows PowerShell saves as UTF-16.
     if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) {
       rapidjson::AutoUTFInputStream<unsigned, json_stream> wide(stream_);
-      return parse_from<rapidjson::AutoUTF<unsigned>>(wide);
+      return parse_from<rapidjson::AutoUTF<unsigned>, rapidjson::kParseNoFlags>(wide);
     }
     if (start.starts_with("\xEF\xBB\xBF")) {
       for (int i = 0; i < 3; ++i) stream_.Take();
     }
-    return parse_from<rapidjson::UTF8<>>(stream_);
+    return parse_from<rapidjson::UTF8<>, rapidjson::kParseInsituFlag>(stream_);
   }
 
   // RapidJSON's handler.
   bool Null() { return add(field_kind::null); }
   bool Bool(bool value) { return add(field_kind::boolean, {}, value ? 1 : 0); }
-  bool String(char const* text, unsigned size, bool /*copy*/) {
-    return add(field_kind::text, {text, size});
+  bool String(char const* text, unsigned size, bool copy) {
+    return add(field_kind::text, copy ? stream_.keep({text, size}) : stream_.last_string());
   }
-  bool RawNumber(char const* text, unsigned size, bool /*copy*/) {
+  bool RawNumber(char const* text, unsigned size, bool copy) {
+    if (size > limits::number_bytes) {
+      refuse_at(stream_.Tell(), {"a number is longer than the limit of ",
+                                 decimal(limits::number_bytes), " digits"});
+    }
+    std::string_view const digits = copy ? std::string_view(text, size) : stream_.last_bytes(size);
     // Times and ids are read later, from their digits, as if they had been in quotes.
     bool const event_member = events_depth_ != 0 && depth_ == events_depth_ + 1;
-    if (!collecting() || event_member) return add(field_kind::text, {text, size});
-    field const number = parse_field({}, {text, size});
-    return add(number.kind, number.text, number.bits);
+    if (collecting() && !event_member) {
+      field const number = parse_field({}, digits);
+      if (number.is_number()) return add(number.kind, {}, number.bits);
+    }
+    return add(field_kind::text, stream_.keep(digits));
   }
-  bool Key(char const* text, unsigned size, bool /*copy*/) {
-    if (!collecting()) clear();
-    key_ = keep({text, size});
+  bool Key(char const* text, unsigned size, bool copy) {
+    key_ = copy ? stream_.keep({text, size}) : stream_.last_string();
     return true;
   }
   bool StartObject() { return open(field_kind::object); }
@@ -58,9 +63,9 @@ class json_splitter : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, jso
   bool EndArray(unsigned /*count*/) { return close(); }
 
  private:
-  template <class Encoding, class Stream>
+  template <class Encoding, unsigned Mode, class Stream>
   bool parse_from(Stream& in) {
-    constexpr unsigned flags = rapidjson::kParseNumbersAsStringsFlag |
+    constexpr unsigned flags = Mode | rapidjson::kParseNumbersAsStringsFlag |
                                rapidjson::kParseTrailingCommasFlag | rapidjson::kParseNanAndInfFlag;
     rapidjson::GenericReader<Encoding, rapidjson::UTF8<>> parser;
     rapidjson::ParseResult const result = parser.template Parse<flags>(in, *this);
@@ -91,16 +96,14 @@ class json_splitter : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, jso
   bool collecting() const noexcept { return !fields_.empty(); }
 
   bool add(field_kind kind, std::string_view text = {}, std::uint64_t bits = 0) {
-    token_offset_ = source_->offset();
-    if (!collecting() && !starts_value(kind)) return true;
+    if (!collecting() && !starts_value(kind)) return clear();
     if (fields_.size() == limits::event_values) {
       refuse_at(value_offset_,
                 {"an event has more than the limit of ", decimal(limits::event_values), " values"});
     }
-    fields_.push_back({kind, key_, bits, keep(text)});
+    fields_.push_back({kind, key_, bits, text});
     key_ = {};
-    if (depth_ == value_depth_ && !is_group(fields_.back())) deliver();
-    return true;
+    return depth_ != value_depth_ || is_group(fields_.back()) || deliver();
   }
 
   /// Decides about a value outside of any that is being collected.
@@ -115,7 +118,6 @@ class json_splitter : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, jso
       if (kind != field_kind::array) refuse_at(value_offset_, {"not a trace: no array of events"});
       events_depth_ = depth_ + 1;
       found_events_ = true;
-      clear();
       return false;
     }
     return depth_ == 1 && chrome_header::wants(key_);
@@ -132,47 +134,35 @@ class json_splitter : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, jso
 
   bool close() {
     if (depth_-- == events_depth_) events_depth_ = 0;
-    return !collecting() || add(field_kind::close);
+    return collecting() ? add(field_kind::close) : clear();
   }
 
-  void deliver() {
+  bool deliver() {
     if (events_depth_ != 0) {
       reader_->read_event(members_of(fields_), value_offset_);
     } else {
       reader_->read_header(fields_);
     }
-    clear();
+    return clear();
   }
 
-  std::string_view keep(std::string_view text) {
-    if (text.empty()) return {};
-    if ((kept_bytes_ += text.size()) > limits::event_bytes) {
-      refuse_at(value_offset_, {"an event is larger than the limit of ",
-                                decimal(limits::event_bytes / limits::mebibyte), " MiB"});
-    }
-    auto* const copy = static_cast<char*>(arena_.allocate(text.size(), 1));
-    return {copy, text.copy(copy, text.size())};
-  }
-
-  void clear() {
+  /// Returns true, which tells RapidJSON to go on.
+  bool clear() noexcept {
     fields_.clear();
     key_ = {};
-    arena_.release();
-    kept_bytes_ = 0;
+    stream_.forget();
+    return true;
   }
 
   byte_source* source_;
   chrome_reader* reader_;
-  std::uint64_t token_offset_ = 0, value_offset_ = 0;
+  std::uint64_t value_offset_ = 0;
   json_stream stream_;
   std::size_t depth_ = 0, value_depth_ = 0;
   std::size_t events_depth_ = 0;  // of the events, while their array is open
   bool found_events_ = false;
   std::vector<field> fields_;
   std::string_view key_;
-  std::size_t kept_bytes_ = 0;
-  std::vector<std::byte> first_block_ = std::vector<std::byte>(64 * 1024);
-  std::pmr::monotonic_buffer_resource arena_{first_block_.data(), first_block_.size()};
 };
 
 }

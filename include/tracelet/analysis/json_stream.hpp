@@ -1,70 +1,106 @@
 #pragma once
 
-#include <rapidjson/stream.h>
-
+#include <algorithm>
 #include <cstddef>
+#include <string>
 #include <string_view>
 #include <tracelet/analysis/byte_source.hpp>
 #include <tracelet/analysis/limits.hpp>
+#include <tracelet/analysis/text_arena.hpp>
 #include <tracelet/platform/compiler.hpp>
 
 namespace tracelet::inline TRACELET_ABI::detail {
 
-/// A `byte_source` as a RapidJSON stream, which yields NULs after the end.
+/// A `byte_source` as a RapidJSON stream, which yields NULs after the end. Parsed "in situ", it
+/// has strings decoded straight into an arena, which saves copying each twice.
+/// RapidJSON's `copyOptimization` was measured too, and made it slower.
 class json_stream {
  public:
   using Ch = char;
 
-  /// RapidJSON gathers a whole string before it tells anyone, so the limit on strings is kept
-  /// here. `token_offset` is where the block starts in which the last token ended.
-  json_stream(byte_source& source, std::uint64_t const& token_offset)
-      : source_(&source), token_offset_(&token_offset) {
-    enter(source.block());
-  }
+  explicit json_stream(byte_source& source) : source_(&source) { enter(source.block()); }
 
   char Peek() const noexcept { return *at_; }
   char const* Peek4() const noexcept { return end_ - at_ >= 4 ? at_ : nullptr; }
   char Take() {
     char const taken = *at_;
-    if (++at_ == end_) enter(next_block(*source_, *token_offset_));
+    if (++at_ == end_) next_block();
     return taken;
   }
-  std::size_t Tell() const noexcept {
-    auto const left = static_cast<std::size_t>(end_ - at_);
-    return source_->offset() + (ended() ? 0 : source_->block().size() - left);
-  }
+  std::size_t Tell() const noexcept { return source_->offset() + (ended() ? 0 : taken_here()); }
   bool ended() const noexcept { return source_->block().empty(); }
 
-  // RapidJSON names these even when it does not parse in place.
-  static char* PutBegin() noexcept { return nullptr; }
-  static void Put(char /*c*/) noexcept {}
-  static std::size_t PutEnd(char* /*begin*/) noexcept { return 0; }
-
- private:
-  void enter(std::string_view block) noexcept {
-    at_ = block.empty() ? "" : block.data();
-    end_ = at_ + (block.empty() ? 1 : block.size());
+  // RapidJSON finds this by its argument. Its own is not inlined, and is called between all tokens.
+  TRACELET_DETAIL_INLINE friend void SkipWhitespace(json_stream& in) {
+    for (char c = in.Peek(); c <= ' ' && (c == ' ' || c == '\n' || c == '\r' || c == '\t');
+         c = in.Peek())
+      in.Take();
   }
 
-  // Static, so that the parser's copy of the stream can stay in registers.
-  TRACELET_DETAIL_NOINLINE static std::string_view next_block(byte_source& source,
-                                                              std::uint64_t token_offset) {
-    if (source.offset() - token_offset > limits::event_bytes) {
-      refuse_at(source.offset(), {"a string, number or gap is longer than the limit of ",
-                                  decimal(limits::event_bytes / limits::mebibyte), " MiB"});
+  // A string may move while it is decoded, so RapidJSON learns of no address.
+  static char* PutBegin() noexcept { return nullptr; }
+  void Put(char c) noexcept { texts_.put(c); }
+  static std::size_t PutEnd(char* /*begin*/) noexcept { return 1; }
+
+  /// The string just decoded, without its NUL. Valid until `forget`.
+  std::string_view last_string() noexcept {
+    std::string_view text = texts_.finish();
+    text.remove_suffix(1);
+    return text;
+  }
+
+  /// The last `size` bytes taken, up to the longest number. Valid until the next call.
+  std::string_view last_bytes(std::size_t size) {
+    std::size_t const here = ended() ? 0 : taken_here();
+    if (size <= here) return {at_ - size, size};
+    joined_.assign(tail_, tail_.size() - (size - here)).append(at_ - here, here);
+    return joined_;
+  }
+
+  /// A copy that is valid until `forget`.
+  std::string_view keep(std::string_view text) {
+    texts_.reserve(text.size() + static_cast<std::size_t>(end_ - at_) + slack);
+    for (char const c : text) texts_.put(c);
+    return texts_.finish();
+  }
+
+  /// Frees the strings. The limit on an event's size counts from here.
+  void forget() noexcept {
+    texts_.clear();
+    kept_from_ = source_->offset();
+  }
+
+ private:
+  // Decoding makes nothing longer, but an escape or a closing quote may lie in the block before.
+  static constexpr std::size_t slack = 8;
+
+  std::size_t taken_here() const noexcept { return static_cast<std::size_t>(at_ - begin_); }
+
+  void enter(std::string_view block) {
+    begin_ = at_ = block.empty() ? "" : block.data();
+    end_ = at_ + (block.empty() ? 1 : block.size());
+    texts_.reserve(block.size() + slack);
+  }
+
+  TRACELET_DETAIL_NOINLINE void next_block() {
+    if (source_->offset() - kept_from_ > limits::event_bytes) {
+      refuse_at(source_->offset(), {"an event or a string is larger than the limit of ",
+                                    decimal(limits::event_bytes / limits::mebibyte), " MiB"});
     }
-    return source.advance();
+    std::string_view const block = source_->block();
+    tail_.erase(0, tail_.size() - std::min(tail_.size(), limits::number_bytes));
+    tail_.append(block.substr(block.size() - std::min(block.size(), limits::number_bytes)));
+    enter(source_->advance());
   }
 
   char const* at_ = nullptr;
   char const* end_ = nullptr;
+  char const* begin_ = nullptr;
+  text_arena texts_;
   byte_source* source_;
-  std::uint64_t const* token_offset_;
+  std::uint64_t kept_from_ = 0;
+  std::string tail_;  // the end of the blocks before, for a number that starts there
+  std::string joined_;
 };
 
 }
-
-template <>
-struct rapidjson::StreamTraits<tracelet::detail::json_stream> {
-  enum { copyOptimization = 1 };
-};

@@ -10,8 +10,9 @@ namespace tracelet::inline TRACELET_ABI::detail::limits {
 inline constexpr std::size_t mebibyte = std::size_t{1} << 20U;
 
 inline constexpr std::size_t json_depth = 256;
-/// Of the text in one event, and so of one string.
+/// Of one event, or of one string outside of events.
 inline constexpr std::size_t event_bytes = 64 * mebibyte;
+inline constexpr std::size_t number_bytes = 1000;
 inline constexpr std::size_t event_values = 1'000'000;
 
 /// Real traces shrink to between a fifth and a fiftieth, and deflate's best is a thousandth.

@@ -5,6 +5,7 @@
 #include <deque>
 #include <tracelet/config.hpp>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 namespace tracelet::inline TRACELET_ABI::detail {
@@ -15,7 +16,7 @@ struct span_record {
   std::int64_t self_ns;
   std::uint64_t lane;   // spans nest within one: a thread, or an async id
   std::uint32_t label;  // its name, category, thread and so on; see `span_table`
-  std::uint32_t order;  // of spans with the same times, the lowest is outermost
+  std::uint32_t order;  // of arrival
   bool async;
   bool counted;  // false for a warm-up call, which still nests
   bool unfinished;
@@ -31,11 +32,30 @@ static_assert(sizeof(span_record) <= 48);
 using span_records = std::deque<span_record>;
 
 /// Sorts by lane, and within each so that a parent comes before its children.
+///
+/// Times cannot tell which of two identical spans is the parent. Some tools write parents first,
+/// and others children; the spans that only start together show which kind this is.
 inline void sort_for_nesting(span_records& spans) {
   std::sort(spans.begin(), spans.end(), [](span_record const& a, span_record const& b) {
     return std::tie(a.async, a.lane, a.start_ns, b.end_ns, a.order) <
            std::tie(b.async, b.lane, b.start_ns, a.end_ns, b.order);
   });
+  auto const start_together = [](span_record const& a, span_record const& b) {
+    return a.same_lane(b) && a.start_ns == b.start_ns;
+  };
+  std::int64_t children_first_votes = 0;
+  for (std::size_t at = 1; at < spans.size(); ++at) {
+    span_record const &outer = spans[at - 1], &inner = spans[at];
+    if (!start_together(outer, inner) || inner.end_ns == outer.end_ns) continue;
+    // An empty span may as well have ended before the other began.
+    if (inner.duration_ns() != 0) children_first_votes += inner.order < outer.order ? 1 : -1;
+  }
+  for (auto first = spans.begin(); children_first_votes > 0 && first != spans.end();) {
+    auto const last = std::find_if(first, spans.end(), [&](span_record const& span) {
+      return !start_together(*first, span) || span.end_ns != first->end_ns;
+    });
+    std::reverse(std::exchange(first, last), last);
+  }
 }
 
 /// Spans whose nesting is in doubt.

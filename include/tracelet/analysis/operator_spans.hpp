@@ -42,7 +42,8 @@ class operator_spans final : public event_sink {
     if (e.kind != event_kind::span && e.kind != event_kind::async_span) return;
     field const* const op = e.find("op_name");
     if (op == nullptr || op->kind == field_kind::null) return read_session(e);
-    std::string const op_name = value_text(e.args, *op);
+    std::string_view const op_name =
+        op->kind == field_kind::text ? op->text : (other_text_ = value_text(e.args, *op));
     // The nodes in their bodies are counted.
     if (op_name == "Scan" || op_name == "Loop" || op_name == "If") return;
     field const* const provider = e.find("provider");
@@ -55,8 +56,9 @@ class operator_spans final : public event_sink {
       bool const fence = node && (strip(name, "_fence_before") || strip(name, "_fence_after"));
       if (node && !fence) strip(name, "_kernel_time");
       strip(device, "ExecutionProvider");
-      return operator_tally{std::string(name), op_name, std::string(device), source,
-                            has_provider,      fence};
+      return operator_tally{std::string(name),   std::string(op_name),
+                            std::string(device), source,
+                            has_provider,        fence};
     };
     calls_.push_back({e.time_ns, e.duration_ns,
                       tallies_.number(make, e.name, op_name, provider_name, has_provider,
@@ -136,6 +138,7 @@ class operator_spans final : public event_sink {
   keyed_list<operator_tally> tallies_;
   std::vector<operator_tally> in_run_order_;
   std::deque<call> calls_;
+  std::string other_text_;  // of an `op_name` that is not text
   std::vector<std::int64_t> run_starts_;
   std::int64_t initialized_ns_ = INT64_MIN;
 };

@@ -54,7 +54,7 @@ class span_table final : public event_sink {
          .self_ns = 0,
          .lane = async ? e.id ^ fingerprint(e.pid, e.category) : thread_key(e.pid, e.tid),
          .label = label_number(e),
-         .order = e.announced ? ~arrival : arrival,  // those arrive as they end: children first
+         .order = e.announced ? ~arrival : arrival,  // as JSON would have them: parents first
          .async = async,
          .counted = true,
          .unfinished = mark != nullptr && mark->bits != 0});
@@ -74,7 +74,7 @@ class span_table final : public event_sink {
     nesting_faults const faults = assign_self_times(spans_);
     if (options_.window != time_window()) cut_to_window();
     note_count(notes_, "spans that partly overlap another, counted whole", faults.overlapping);
-    note_count(notes_, "spans with identical times, nested in the file's order", faults.identical);
+    note_count(notes_, "spans with identical times, nested by the file's order", faults.identical);
     note_count(notes_, R"(Clang's "Total ..." rows, left out since they repeat its spans)",
                clang_totals_);
   }

@@ -1,0 +1,29 @@
+add_test(NAME analysis-separation COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P
+                                          ${CMAKE_CURRENT_SOURCE_DIR}/separation.cmake)
+
+if(NOT TARGET tracelet::analysis)
+  return()
+endif()
+
+# The manual as a header, with all but its C++ blocks in comments.
+set(manual ${PROJECT_SOURCE_DIR}/docs/analysis.md)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${manual})
+file(READ ${manual} text)
+string(REPLACE "```cpp" "*/" text "/*${text}*/\n")
+string(REPLACE "```" "/*" text "${text}")
+file(GENERATE OUTPUT snippets/snippets.hpp CONTENT "${text}")
+
+tracelet_add_test(analysis support.cpp json_syntax.cpp chrome_events.cpp nesting.cpp properties.cpp
+                  manual.cpp)
+target_link_libraries(test-analysis PRIVATE tracelet::analysis)
+target_include_directories(test-analysis SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/snippets)
+target_compile_definitions(test-analysis PRIVATE
+  TRACELET_TEST_TRACE="${PROJECT_SOURCE_DIR}/tests/cli/data/synthetic_ort_cuda.json")
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  add_executable(fuzz-reader EXCLUDE_FROM_ALL fuzz_reader.cpp)
+  target_link_libraries(fuzz-reader PRIVATE tracelet::analysis)
+  set(fuzzing -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
+  target_compile_options(fuzz-reader PRIVATE -O1 ${fuzzing} -fno-sanitize=pointer-overflow)
+  target_link_options(fuzz-reader PRIVATE ${fuzzing})
+endif()

@@ -1,0 +1,65 @@
+// A libFuzzer target: any bytes are read, summarized and converted, or refused with a trace_error.
+// Build the target fuzz-reader with Clang, and give it a folder of small traces.
+
+#include <cstdint>
+#include <cstdlib>
+#include <sstream>
+#include <string>
+#include <tracelet/analysis/call_tree.hpp>
+#include <tracelet/analysis/operator_tables.hpp>
+#include <tracelet/analysis/read_trace.hpp>
+#include <tracelet/analysis/span_groups.hpp>
+#include <tracelet/analysis/spooled_trace.hpp>
+#include <tracelet/output/json_writer.hpp>
+
+namespace {
+
+using namespace tracelet;
+using namespace tracelet::detail;
+
+void require(bool condition) {
+  if (!condition) std::abort();
+}
+
+void read_text(std::string const& text, event_sink& sink) {
+  std::istringstream in(text);
+  read_trace(in, "input", sink);
+}
+
+void check_statistics(spooled_trace& trace, summary_options const& options) {
+  span_table spans(options);
+  trace.replay(spans);
+  span_groups groups;
+  groups.add(spans);
+  for (span_totals const& row : groups.totals()) {
+    require(0 <= row.self_ns && row.self_ns <= row.total_ns && 0 <= row.min_ns);
+  }
+  call_tree tree;
+  tree.add(spans);
+  require(tree.depth_first().size() == tree.size());
+}
+
+}
+
+extern "C" int LLVMFuzzerTestOneInput(std::uint8_t const* data, std::size_t size) {
+  spooled_trace trace;
+  try {
+    read_text({reinterpret_cast<char const*>(data), size}, trace);
+  } catch (trace_error const&) {
+    return 0;
+  }
+  check_statistics(trace, {});
+  check_statistics(trace, {group_by::argument, "op_name", {}, {1000, 50'000}, 1, true});
+  operator_spans operators(0);
+  trace.replay(operators);
+  operator_tables(operators).top_nodes(false, 0);
+
+  // Whatever is read can be written, and read again.
+  string_sink json;
+  scratch memory;
+  json_writer writer(json, memory);
+  trace.replay(writer);
+  origin_finder again;
+  read_text(json.text, again);
+  return 0;
+}
