@@ -18,6 +18,8 @@ class scratch {
   explicit scratch(std::span<std::byte> area) noexcept : area_(area) {}
 
   bool exhausted() const noexcept { return exhausted_; }
+  /// For a caller that has dealt with its own failure.
+  void set_exhausted(bool exhausted) noexcept { exhausted_ = exhausted; }
 
   /// Like `realloc`.
   TRACELET_DETAIL_COLD void* resize(void* old, std::size_t old_size, std::size_t size) noexcept {

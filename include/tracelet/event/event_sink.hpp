@@ -20,4 +20,11 @@ class event_sink {
   virtual void finish(trace_info const& /*info*/) {}
 };
 
+namespace detail {
+
+struct null_sink final : event_sink {
+  void write(event const& /*e*/) override {}
+};
+
+}
 }

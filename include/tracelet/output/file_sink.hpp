@@ -57,6 +57,11 @@ class file_sink final : public byte_sink {
   }
   std::string const& path() const noexcept { return path_; }
 
+  /// Where the file lies once it has its name, whatever the working folder is by then. Empty for a
+  /// pipe or a device.
+  std::string const& location() const noexcept { return target_; }
+  bool is_compressed() const noexcept { return compressed_; }
+
   /// For a forked child, which must leave its parent's file as it is.
   void abandon() noexcept {
     raw_.file.close();
@@ -98,7 +103,9 @@ class file_sink final : public byte_sink {
   TRACELET_DETAIL_COLD void rename() {
     if (failed() || temporary_.empty()) return;
     fail(platform::replace_file(temporary_, target_));
-    if (!failed()) temporary_.clear();
+    if (failed()) return;
+    temporary_.clear();
+    target_ = platform::follow_links(target_);
   }
 
   std::string path_, target_, temporary_;

@@ -36,3 +36,25 @@
 #else
 #define TRACELET_DETAIL_EXCEPTIONS 0
 #endif
+
+// Whether the dynamic linker can give all modules one copy of an inline variable.
+#if defined(_WIN32)
+#define TRACELET_DETAIL_MERGES_DATA 0
+#else
+#define TRACELET_DETAIL_MERGES_DATA 1
+#endif
+
+// GCC takes a class template's friend that is no template for a mistake.
+#if defined(__GNUC__) && !defined(__clang__)
+#define TRACELET_DETAIL_NON_TEMPLATE_FRIEND(declaration)                                     \
+  _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wnon-template-friend\"") \
+      declaration _Pragma("GCC diagnostic pop")
+#else
+#define TRACELET_DETAIL_NON_TEMPLATE_FRIEND(declaration) declaration
+#endif
+
+#if defined(__GNUC__)
+#define TRACELET_DETAIL_ASSUME(condition) ((condition) ? void() : __builtin_unreachable())
+#else
+#define TRACELET_DETAIL_ASSUME(condition) void()
+#endif

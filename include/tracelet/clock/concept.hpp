@@ -1,0 +1,31 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <tracelet/platform/time.hpp>
+
+namespace tracelet::inline TRACELET_ABI {
+
+/// Any thread may call `now()`, and all must see one clock. The count may wrap at 64 bits.
+///
+/// A clock that knows its rate has `static constexpr double ticks_per_second`. Any other is
+/// measured against the steady clock.
+template <class C>
+concept clock_policy = requires {
+  { C::now() }
+  noexcept->std::same_as<std::uint64_t>;
+};
+
+namespace detail {
+
+template <clock_policy Clock>
+TRACELET_DETAIL_INLINE platform::split_ticks read_split() noexcept {
+  if constexpr (requires { Clock::split_now(); }) {
+    return Clock::split_now();
+  } else {
+    return platform::split(Clock::now());
+  }
+}
+
+}
+}

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <tracelet/record/trace_state.hpp>
+
+/// For large projects, in the manner of `extern template`. TRACELET_DECLARE(T) stands in the header
+/// with the alias, at global scope, before any use. T's out-of-line code is then compiled only in
+/// the one file that has TRACELET_DEFINE(T). Between Windows DLLs, give the export or import
+/// attribute as a second argument.
+#define TRACELET_DECLARE(T, ...)                                            \
+  TRACELET_DETAIL_SHARED __VA_ARGS__ ::tracelet::detail::trace_doors const& \
+  tracelet_declared_trace(TRACELET_DETAIL_KEY(T)) noexcept
+
+#define TRACELET_DEFINE(T)                                        \
+  ::tracelet::detail::trace_doors const& tracelet_declared_trace( \
+      TRACELET_DETAIL_KEY(T)) noexcept {                          \
+    return ::tracelet::detail::doors_of<T::policies>;             \
+  }                                                               \
+  static_assert(true)
+
+#define TRACELET_DETAIL_KEY(T) T::declared_key
+
+namespace tracelet::inline TRACELET_ABI::detail {
+
+template <class Policies>
+inline constexpr trace_doors doors_of = [] {
+  if constexpr (Policies::enabled) {
+    using state = trace_state<typename Policies::key>;
+    return trace_doors{&start_backend<Policies>, &state::gate,
+                       []() noexcept { return state::thread.fast; }};
+  } else {
+    return trace_doors{};
+  }
+}();
+
+}

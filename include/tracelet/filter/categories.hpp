@@ -1,0 +1,17 @@
+#pragma once
+
+#include <tracelet/filter/concept.hpp>
+
+namespace tracelet::inline TRACELET_ABI::filter {
+
+/// Compiles in these categories only. A bare tracer's is "".
+template <detail::fixed_string... Names>
+struct categories {
+  static constexpr std::uint64_t salt = (0 + ... + detail::hash_text(Names.view()));
+
+  static constexpr bool accepts([[maybe_unused]] std::string_view category, level /*rank*/) {
+    return (... || (category == Names.view()));
+  }
+};
+
+}

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <tracelet/output/concept.hpp>
+
+namespace tracelet::inline TRACELET_ABI {
+namespace detail {
+class perfetto_writer;
+}
+
+namespace output {
+
+/// Perfetto's own protobuf format.
+template <detail::fixed_string Pattern = "">
+struct perfetto : detail::file_output<detail::perfetto_writer, ".pftrace", Pattern> {};
+
+}
+}

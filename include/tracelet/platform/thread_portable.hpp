@@ -1,0 +1,68 @@
+#pragma once
+
+#include <tracelet/platform/system.hpp>
+
+#if !TRACELET_DETAIL_POSIX
+#include <chrono>
+#include <condition_variable>
+#include <cstdint>
+#include <mutex>
+#include <thread>
+#include <tracelet/detail/attempt.hpp>
+
+namespace tracelet::inline TRACELET_ABI::detail::platform {
+
+struct mutex : std::mutex {
+  static void reset() noexcept {}
+};
+
+struct [[maybe_unused]] uninterrupted {};
+
+template <void (*Function)()>
+struct thread_exit_hook {
+  static void open() noexcept {}
+  static void arm() noexcept {
+    struct at_exit {
+      ~at_exit() { Function(); }
+    };
+    [[maybe_unused]] thread_local at_exit const hook;
+  }
+  static void close() noexcept {}
+};
+
+class worker {
+ public:
+  bool start(void* (*body)(void*), void* argument) noexcept {
+    return static_cast<bool>(attempt([&] { thread_ = std::thread(body, argument); }));
+  }
+
+  void join() noexcept {
+    if (thread_.joinable()) thread_.join();
+  }
+
+  void wake() noexcept {
+    std::scoped_lock const lock(mutex_);
+    woken_ = true;
+    wakeup_.notify_one();
+  }
+
+  void sleep(std::uint64_t ns) noexcept {
+    std::unique_lock lock(mutex_);
+    if (!woken_) wakeup_.wait_for(lock, std::chrono::nanoseconds(ns));
+    woken_ = false;
+  }
+
+  static void reset() noexcept {}
+
+ private:
+  std::thread thread_;
+  std::mutex mutex_;
+  std::condition_variable wakeup_;
+  bool woken_ = false;
+};
+
+inline void on_fork(void (* /*before*/)(), void (* /*in_parent*/)(),
+                    void (* /*in_child*/)()) noexcept {}
+
+}
+#endif

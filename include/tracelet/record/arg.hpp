@@ -1,0 +1,191 @@
+#pragma once
+
+#include <array>
+#include <concepts>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <tracelet/detail/types.hpp>
+#include <tracelet/record/values.hpp>
+#include <type_traits>
+#include <utility>
+
+namespace tracelet::inline TRACELET_ABI {
+
+/// Specialize this to record a type of your own. Give it `static auto convert(T const&)`, which
+/// returns anything that `arg` takes, or `fields(arg<"a">(...), ...)` for an object.
+template <class T>
+struct arg_traits {};
+
+namespace detail {
+
+template <class T>
+concept has_arg_traits = requires(T&& source) {
+  arg_traits<std::remove_cvref_t<T>>::convert(std::forward<T>(source));
+};
+
+template <class T>
+concept number = std::is_floating_point_v<T> ||
+    ((std::is_integral_v<T> || std::is_enum_v<T>)&&sizeof(T) <= 8);
+
+template <class T>
+concept text_like = std::convertible_to<T const&, std::string_view> && !std::is_null_pointer_v<T>;
+
+template <class T>
+using element_t = std::remove_cvref_t<decltype(*std::begin(std::declval<T const&>()))>;
+
+template <class T>
+concept number_range = number<element_t<T>> && requires(T const& range) {
+  std::size(range);
+};
+
+/// The type in which a number is stored.
+template <number T>
+constexpr auto stored_number(T source) noexcept {
+  if constexpr (std::is_enum_v<T>) {
+    return static_cast<std::underlying_type_t<T>>(source);
+  } else if constexpr (std::is_floating_point_v<T> && !std::is_same_v<T, float>) {
+    return static_cast<double>(source);
+  } else {
+    return source;
+  }
+}
+template <class T>
+using number_value = scalar_value<decltype(stored_number(T{}))>;
+
+/// Reads no further than `bound`, so an array need not end in a null character.
+TRACELET_DETAIL_INLINE constexpr std::string_view bounded_text(char const* text,
+                                                               std::size_t bound) noexcept {
+  if (std::is_constant_evaluated()) return text;
+  char const* const end = std::char_traits<char>::find(text, bound, '\0');
+  return {text, end != nullptr ? static_cast<std::size_t>(end - text) : bound};
+}
+
+/// Any text as a view. A null pointer is empty.
+template <class T>
+TRACELET_DETAIL_INLINE constexpr std::string_view whole_text(T const& source) noexcept {
+  if constexpr (std::is_bounded_array_v<T>) {
+    return bounded_text(source, std::extent_v<T>);
+  } else if constexpr (std::is_convertible_v<T const&, char const*>) {
+    char const* const text = source;
+    return text != nullptr ? text : "";
+  } else {
+    static_assert(text_like<T>,
+                  "tracelet: this must be text: a string, a string_view or a char pointer");
+    return source;
+  }
+}
+
+template <class T>
+TRACELET_DETAIL_INLINE constexpr text_value view_text(T const& source) noexcept {
+  if constexpr (std::is_pointer_v<T> || std::is_null_pointer_v<T>) {
+    if (source == nullptr) return {};
+  }
+  return text_value(whole_text(source));
+}
+
+/// The array member of a temporary struct, which may be gone before it is recorded.
+template <std::size_t Size>
+struct kept_chars {
+  std::array<char, Size> chars;
+  constexpr operator std::string_view() const noexcept { return bounded_text(chars.data(), Size); }
+};
+
+/// Turns anything that `arg` takes into a value. A temporary that owns its contents is moved in.
+template <class Source>
+TRACELET_DETAIL_INLINE constexpr auto capture(Source&& source) {
+  using T = std::remove_cvref_t<Source>;
+  constexpr bool is_temporary = std::is_class_v<T> && !std::is_lvalue_reference_v<Source>;
+  if constexpr (value<T>) {
+    return T(std::forward<Source>(source));
+  } else if constexpr (has_arg_traits<Source>) {
+    return capture(arg_traits<T>::convert(std::forward<Source>(source)));
+  } else if constexpr (number<T>) {
+    return number_value<T>{stored_number(source)};
+  } else if constexpr (std::is_array_v<T> && !std::is_lvalue_reference_v<Source>) {
+    if constexpr (text_like<T>) {
+      return capture(kept_chars<std::extent_v<T>>{std::to_array(source)});
+    } else {
+      return capture(std::to_array(source));
+    }
+  } else if constexpr (text_like<T> && is_temporary && !std::is_same_v<T, std::string_view>) {
+    return owned_text<T>{std::forward<Source>(source)};
+  } else if constexpr (text_like<T> || std::is_null_pointer_v<T>) {
+    return view_text(source);
+  } else if constexpr (std::is_pointer_v<T>) {
+    return scalar_value<std::uint64_t, 'p'>{reinterpret_cast<std::uintptr_t>(source)};
+  } else if constexpr (number_range<T>) {
+    using range = std::conditional_t<is_temporary, T, T const&>;
+    return range_value<range, number_value<element_t<T>>>{std::forward<Source>(source)};
+  } else {
+    static_assert(always_false<T>,
+                  "tracelet: arg takes numbers, enums, pointers, text, ranges of numbers and Hana "
+                  "structs. For this type, specialize tracelet::arg_traits<T> with 'static auto "
+                  "convert(T const&)'.");
+    return text_value();
+  }
+}
+
+template <fixed_string Key, class Source>
+TRACELET_DETAIL_INLINE constexpr auto name_value(Source&& source) {
+  using captured = decltype(capture(std::forward<Source>(source)));
+  return named_value<Key, captured>{capture(std::forward<Source>(source))};
+}
+
+template <class... Args>
+constexpr bool check_args() noexcept {
+  static_assert((... && named<Args>),
+                "tracelet: give each argument a key: tracelet::arg<\"key\">(value)");
+  return true;
+}
+
+template <class Text>
+TRACELET_DETAIL_INLINE constexpr label make_label(Text const& text) noexcept {
+  if constexpr (std::is_same_v<Text, label>) {
+    return text;
+  } else {
+    return {view_text(text)};
+  }
+}
+
+}
+
+/// An argument of an event. Text and ranges are copied when the event is recorded.
+template <detail::fixed_string Key, class T>
+TRACELET_DETAIL_INLINE constexpr auto arg(T&& source) requires(
+    !detail::number<std::remove_cvref_t<T>>) {
+  return detail::name_value<Key>(std::forward<T>(source));
+}
+/// Numbers go by value, so that bit-fields and members of packed structs can be given.
+template <detail::fixed_string Key, detail::number T>
+TRACELET_DETAIL_INLINE constexpr auto arg(T source) {
+  return detail::name_value<Key>(std::move(source));
+}
+
+/// Arguments as one nested object.
+template <class... Args>
+TRACELET_DETAIL_INLINE constexpr auto fields(Args... args) {
+  static_assert(detail::check_args<Args...>());
+  return detail::make_group<'{', '}'>(std::move(args)...);
+}
+
+/// Arguments that draw an arrow from the event that has `flow_out(id)` to the later one that has
+/// `flow_in(id)`. An event with both is a step on the way.
+TRACELET_DETAIL_INLINE constexpr auto flow_out(std::uint64_t id) noexcept {
+  return detail::named_value<"flow_out", detail::scalar_value<std::uint64_t, '>'>>{{id}};
+}
+TRACELET_DETAIL_INLINE constexpr auto flow_in(std::uint64_t id) noexcept {
+  return detail::named_value<"flow_in", detail::scalar_value<std::uint64_t, '<'>>{{id}};
+}
+
+/// A run-time name with the number of its layer or operator, which filters can select by range.
+/// The number is recorded as the argument "id".
+template <class Text, std::integral Id>
+TRACELET_DETAIL_INLINE constexpr detail::label with_id(Text const& name, Id id) noexcept {
+  detail::label result{detail::view_text(name), static_cast<std::int64_t>(id)};
+  result.text.length |= detail::id_flag;
+  return result;
+}
+
+}

@@ -1,0 +1,183 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <tracelet/event/field.hpp>
+#include <tracelet/platform/compiler.hpp>
+
+// How a trace lies in memory. A mapped file is this very memory, so on 64-bit systems it is a
+// stored format: see docs/formats.md before changing any of it.
+
+namespace tracelet::inline TRACELET_ABI::detail {
+
+/// The 8 bytes that start every record. The top bits of `head` tell them apart.
+///
+///   0    the end of the innermost span; the rest is a whole reading of the clock
+///   10   an event of the site with this id; its values follow, padded to 8 bytes
+///   110  the next record is about the open span that began with this id and `low`
+///   111  `epoch_head`, or `async_end_head`
+struct record {
+  std::uint32_t low;  // the low half of the clock
+  std::uint32_t head;
+
+  friend bool operator==(record, record) = default;
+};
+static_assert(sizeof(record) == 8);
+
+inline constexpr std::uint32_t site_head = 0x8000'0000;
+inline constexpr std::uint32_t target_head = 0xC000'0000;
+inline constexpr std::uint32_t epoch_head = 0xE000'0000;  // `low` is the clock's new high half
+inline constexpr std::uint32_t async_end_head = 0xE000'0001;
+inline constexpr std::uint32_t site_id_mask = 0x1FFF'FFFF;
+inline constexpr std::uint32_t no_epoch = 0xFFFF'FFFF;
+inline constexpr std::uint64_t tick_mask = ~std::uint64_t{0} >> 1U;
+
+constexpr std::size_t padded(std::size_t size) noexcept { return (size + 7) & ~std::size_t{7}; }
+
+template <class T>
+TRACELET_DETAIL_INLINE std::byte* put_raw(std::byte* at, T const& value) noexcept {
+  std::memcpy(at, &value, sizeof value);
+  return at + sizeof value;
+}
+/// Half by half, which spares the instructions that would join them.
+TRACELET_DETAIL_INLINE std::byte* put_record(std::byte* at, record r) noexcept {
+  return put_raw(put_raw(at, r.low), r.head);
+}
+template <class T>
+TRACELET_DETAIL_INLINE T get_raw(void const* at) noexcept {
+  T value;
+  std::memcpy(&value, at, sizeof value);
+  return value;
+}
+
+enum class site_kind : char {
+  span = 's',
+  note = 'n',  // more arguments for its target
+  instant = 'i',
+  step = 'm',
+  counter = 'c',
+  async_begin = 'a',  // the first value is the span's id
+  async_note = 'b',   // likewise
+  track_span = 't',   // the first values are the track, a tick, and two offsets from it in ns
+  tensor_data = 'd',  // an id, and bytes
+};
+
+/// Whether a record is an event of its own, and not part of another.
+constexpr bool is_counted(site_kind kind) noexcept {
+  return kind != site_kind::note && kind != site_kind::async_note && kind != site_kind::tensor_data;
+}
+
+constexpr record target_of(record begin) noexcept { return {begin.low, begin.head | target_head}; }
+
+/// A whole async span but for its arguments, since its begin may have been overwritten.
+struct async_end {
+  record start;  // `low` is the site's id
+  std::uint64_t id, begin_ticks, end_ticks;
+};
+
+/// Holds an async span while it is open, and its end if storage had no room for that.
+struct async_slot {
+  async_slot* next;    // a circle
+  std::uint64_t id;    // 0 while free
+  std::uint64_t site;  // its id, and in the high half the id of the thread that began the span
+  std::uint64_t begin_ticks;
+  std::uint64_t stranded_end;  // the ticks with the top bit set, or 0
+};
+
+/// Where the begin of an open span lies, so that it can be carried into the next chunk.
+struct open_entry {
+  std::uint16_t address;  // its low bits, since chunks that are reused are small
+  std::uint16_t size;
+  std::uint32_t epoch;
+};
+
+/// The header of a chunk; records follow it.
+struct chunk {
+  std::uint64_t sequence;  // counts the tracer's chunks from 1; 0 while the chunk holds nothing
+  std::uint64_t thread;    // the owner's serial number
+  std::uint64_t index;     // counts the owner's chunks
+  std::uint64_t events_before;  // the owner's events in earlier chunks, less those carried
+  std::uint32_t size;
+  std::uint32_t sealed;   // the end of the records; 0 while the owner still appends
+  std::uint32_t carried;  // the end of the records repeated from earlier chunks
+  std::uint32_t unused;
+  chunk* next;
+  std::byte* copy_to;  // a snapshot wants a copy there before the chunk is reused
+
+  std::byte* bytes() noexcept { return reinterpret_cast<std::byte*>(this); }
+};
+
+/// How far a thread's records have been written out, or belong to a parent process.
+struct read_mark {
+  std::uint64_t index;   // of the chunk
+  std::uint64_t events;  // before the mark
+  std::uint32_t offset;
+  std::uint32_t keeps_open;  // whether spans open at the mark still belong to the trace
+};
+
+enum class thread_state : std::uint32_t { free, alive, dead };
+
+inline constexpr std::size_t thread_name_limit = 96;
+
+/// One thread's part of a trace. The tracer owns it, so it outlives the thread.
+struct alignas(64) thread_block {
+  // Written by the thread itself, for each event.
+  std::byte* position;    // stored with release, which publishes the records before it
+  std::ptrdiff_t budget;  // the free bytes, less those kept for the ends of open spans
+  std::uint32_t epoch;
+  std::uint32_t tid;
+  open_entry* open;      // pools only: a stack that grows down through the bytes kept for ends
+  std::uint64_t events;  // pools only
+  std::uint64_t dropped;
+  std::uint64_t async_count;
+  std::uint64_t starved_at;  // the store's count of releases when it last had no chunk, or 0
+
+  // Written under the store's lock.
+  std::uint64_t serial;
+  thread_state state;
+  std::uint32_t name_size;
+  thread_block* older;  // every block ever made
+  thread_block* next;   // the blocks in use, or the free ones
+  chunk* first;
+  chunk* last;
+  read_mark mark;
+  char name[thread_name_limit];
+  async_slot* slots;
+
+  // The thread's own search for a free slot.
+  async_slot* slot_cursor;
+  std::uint32_t slot_count, slots_found;
+};
+
+/// A site's description follows this: its kind, 4 bytes of line, and then name, category and
+/// schema, the first two ended by a null character. After that comes the source file's path.
+struct site_entry {
+  site_entry* older;
+  site_entry* same_hash;
+  std::uint32_t id, description_size, file_size, unused;
+};
+
+/// A fact about the trace. Its key and its text follow.
+struct fact_entry {
+  fact_entry* next;
+  std::uint64_t bits;
+  std::uint32_t key_size, text_size, capacity;
+  field_kind kind;
+  std::uint8_t from_user;
+};
+
+/// The root of all that a trace needs besides its chunks.
+struct ledger {
+  std::uint64_t origin_ticks;
+  std::uint64_t ns_per_tick;  // a double's bits
+  std::int64_t base_time_ns, rank;
+  double clock_cost_ns, clock_resolution_ns;
+  std::uint64_t pid;
+  std::uint64_t dropped, overwritten;  // of threads that have no block
+  site_entry* newest_site;
+  fact_entry* facts;
+  thread_block* newest_thread;
+};
+
+}

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <tracelet/record/layout.hpp>
+
+namespace tracelet::inline TRACELET_ABI::detail {
+
+inline constexpr std::string_view mapped_magic = "\x89TRACMAP";
+inline constexpr std::uint32_t mapped_version = 1;
+
+/// The start of a mapped file. The ledger follows, then the rest of the catalog, then the chunks.
+struct mapped_header {
+  char magic[8];
+  std::uint32_t version;
+  std::uint32_t chunk_size;
+  std::uint64_t address;  // where the writer had the file, which its pointers count from
+  std::uint64_t chunks_offset;
+  std::uint64_t chunk_count;
+  std::uint64_t unused[3];
+};
+
+// Version 1 is these sizes, with 8-byte pointers and little-endian numbers.
+static_assert(sizeof(void*) != 8 ||
+              (sizeof(mapped_header) == 64 && sizeof(ledger) == 96 && sizeof(chunk) == 64 &&
+               sizeof(thread_block) == 256 && sizeof(site_entry) == 32 &&
+               sizeof(fact_entry) == 32 && sizeof(async_slot) == 40 && sizeof(async_end) == 32));
+
+}

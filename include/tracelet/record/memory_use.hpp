@@ -1,0 +1,33 @@
+#pragma once
+
+#include <tracelet/record/site.hpp>
+
+namespace tracelet::inline TRACELET_ABI::detail {
+
+/// An allocator's bytes, across threads and modules. They are counted while recording is off too,
+/// and each sample holds totals, so it is right whatever was filtered or overwritten before it.
+template <class Key, std::uint64_t NameHash>
+struct TRACELET_DETAIL_SHARED memory_use {
+  static inline constinit std::int64_t live = 0;
+  static inline constinit std::int64_t peak = 0;
+};
+
+template <class Site, fixed_string Name>
+TRACELET_DETAIL_INLINE constexpr bool log_memory(
+    [[maybe_unused]] std::int64_t sign, [[maybe_unused]] std::integral auto bytes) noexcept {
+  if constexpr (!std::is_same_v<Site, null_site>) {
+    if (std::is_constant_evaluated()) return false;
+    using use = memory_use<typename Site::policies::key, hash_text(Name.view())>;
+    std::int64_t const live = platform::add_to(use::live, sign * static_cast<std::int64_t>(bytes));
+    std::int64_t peak = platform::load_relaxed(use::peak);
+    while (peak < live && !platform::replace(use::peak, peak, live)) {
+    }
+    if (Site::passes()) {
+      Site::template append<site_kind::counter>(nullptr, arg<"live">(live),
+                                                arg<"peak">(peak < live ? live : peak));
+    }
+  }
+  return true;
+}
+
+}

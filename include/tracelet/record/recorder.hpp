@@ -1,0 +1,151 @@
+#pragma once
+
+#include <cstddef>
+#include <tracelet/clock/concept.hpp>
+#include <tracelet/platform/atomic.hpp>
+#include <tracelet/record/layout.hpp>
+#include <tracelet/record/trace_state.hpp>
+#include <tracelet/record/values.hpp>
+
+namespace tracelet::inline TRACELET_ABI::detail {
+
+/// What a begin sets aside, so that its end cannot fail. A span with a name may end before those
+/// inside it, so its end says which span it means.
+inline constexpr std::size_t scope_end_size = sizeof(record);
+inline constexpr std::size_t span_end_size = 2 * sizeof(record);
+
+/// The begin that `entry` notes, which lies less than 64 KiB before `position`.
+inline std::byte* begin_of(open_entry entry, std::byte* position) noexcept {
+  return position -
+         static_cast<std::uint16_t>(reinterpret_cast<std::uintptr_t>(position) - entry.address);
+}
+
+/// Takes the span that began with `begin` off the thread's stack, wherever it is.
+TRACELET_DETAIL_NOINLINE inline void forget_open(thread_block& block, record begin) noexcept {
+  auto* const bottom = reinterpret_cast<open_entry*>(block.last->bytes() + block.last->size);
+  open_entry* entry = block.open;
+  while (entry + 1 < bottom && get_raw<record>(begin_of(*entry, block.position)) != begin) ++entry;
+  for (; entry != block.open; --entry) entry[0] = entry[-1];
+  ++block.open;
+}
+
+/// Writes an end into the room that its begin set aside.
+TRACELET_DETAIL_INLINE void append_end(thread_block& block, platform::split_ticks now,
+                                       record const* begin, bool in_pool) noexcept {
+  if (in_pool && begin != nullptr) {
+    forget_open(block, *begin);
+  } else if (in_pool) {
+    ++block.open;
+  }
+  std::byte* at = block.position;
+  if (begin != nullptr) at = put_record(at, target_of(*begin));
+  platform::store_release(block.position, put_record(at, {now.low, now.high}));
+}
+
+/// The one recorder: reads the clock, copies a few bytes, publishes them.
+template <class Policies>
+struct recorder {
+  using trace = trace_access<typename Policies::key>;
+  using clock = typename Policies::clock;
+  static constexpr bool in_pool = Policies::plan.is_pool();
+
+  /// Records an event of `site`, about the open span `target` if there is one. `EndSize` is what a
+  /// span's begin adds to the room set aside. Returns no block if the event was dropped.
+  template <site_kind Kind, std::size_t EndSize, value... Values>
+  TRACELET_DETAIL_INLINE static claimed append(site_ref site, record const* target,
+                                               Values const&... values) noexcept {
+    std::size_t const size = record_size(values...);
+    claimed const room = claim(site, size + EndSize + (target != nullptr ? sizeof(record) : 0));
+    if (room.block != nullptr) [[likely]] {
+      write<Kind>(room, size, target, values...);
+    }
+    return room;
+  }
+
+  template <value... Values>
+  TRACELET_DETAIL_INLINE static async_slot* begin_async(site_ref site,
+                                                        Values const&... values) noexcept {
+    using id_value = scalar_value<std::uint64_t>;
+    std::size_t const size = record_size(id_value{}, values...);
+    claimed const room = claim(site, size);
+    async_slot* const slot = room.block != nullptr ? trace::cold().open_async(room, size) : nullptr;
+    if (slot != nullptr) {
+      write<site_kind::async_begin>(room, size, nullptr, id_value{slot->id}, values...);
+    }
+    return slot;
+  }
+
+  // The comparison also keeps a scope that wrongly moved to another thread out of the first one's
+  // block, where it would race.
+  TRACELET_DETAIL_INLINE static void end(thread_block* block) noexcept {
+    if (block != trace::block()) [[unlikely]] {
+      return end_slowly(block);
+    }
+    append_end(*block, read_split<clock>(), nullptr, in_pool);
+  }
+  TRACELET_DETAIL_INLINE static void end(thread_block* block, record begin) noexcept {
+    if (block != trace::block()) [[unlikely]] {
+      return end_slowly(block, begin);
+    }
+    append_end(*block, read_split<clock>(), &begin, in_pool);
+  }
+
+  TRACELET_DETAIL_COLD static bool is_own(thread_block* block) noexcept {
+    return trace::cold().is_own(block);
+  }
+
+ private:
+  template <value... Values>
+  TRACELET_DETAIL_INLINE static std::size_t record_size(Values const&... values) noexcept {
+    return padded((sizeof(record) + ... + values.size()));
+  }
+
+  TRACELET_DETAIL_INLINE static claimed claim(site_ref site, std::size_t size) noexcept {
+    thread_block* const block = trace::block();
+    TRACELET_DETAIL_ASSUME(block != nullptr);
+    // Acquire, so that whoever sees this event also sees its site's description.
+    std::uint32_t const head = platform::load_acquire(*site.head);
+    platform::split_ticks const now = read_split<clock>();
+    if (head != 0 && now.high == block->epoch &&
+        (block->budget -= static_cast<std::ptrdiff_t>(size)) >= 0) [[likely]] {
+      return {block, {now.low, head}};
+    }
+    return claim_slowly(site.head, site.description, site.file, size);
+  }
+
+  template <site_kind Kind, value... Values>
+  TRACELET_DETAIL_INLINE static void write(claimed room, std::size_t size, record const* target,
+                                           Values const&... values) noexcept {
+    thread_block& block = *room.block;
+    std::byte* start = block.position;
+    if constexpr (in_pool && Kind == site_kind::span) {
+      if (target != nullptr) forget_open(block, *target);
+      std::size_t const skipped = target != nullptr ? sizeof(record) : 0;
+      *--block.open = {
+          static_cast<std::uint16_t>(reinterpret_cast<std::uintptr_t>(start + skipped)),
+          static_cast<std::uint16_t>(size), block.epoch};
+    }
+    if constexpr (in_pool && is_counted(Kind)) {
+      platform::store_relaxed(block.events, block.events + 1);
+    }
+    if (target != nullptr) start = put_record(start, target_of(*target));
+    [[maybe_unused]] std::byte* at = put_record(start, room.start);
+    ((at = values.put(at)), ...);
+    // Release, because a snapshot reads the record as soon as it sees the new position.
+    platform::store_release(block.position, start + size);
+  }
+
+  // Each site calls these with its arguments in registers, which keeps its cold part short.
+  TRACELET_DETAIL_COLD static claimed claim_slowly(std::uint32_t* head, char const* description,
+                                                   char const* file, std::size_t size) noexcept {
+    return trace::cold().claim({head, description, file}, size);
+  }
+  TRACELET_DETAIL_COLD static void end_slowly(thread_block* block) noexcept {
+    trace::cold().end_slowly(block, nullptr);
+  }
+  TRACELET_DETAIL_COLD static void end_slowly(thread_block* block, record begin) noexcept {
+    trace::cold().end_slowly(block, &begin);
+  }
+};
+
+}

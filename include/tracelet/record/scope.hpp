@@ -1,0 +1,107 @@
+#pragma once
+
+#include <tracelet/record/recorder.hpp>
+#include <utility>
+
+// The objects that macros declare. Those of a null tracer are empty and trivial.
+
+namespace tracelet::inline TRACELET_ABI::detail {
+
+/// A span to the end of the block.
+template <class Policies>
+class scope {
+ public:
+  TRACELET_DETAIL_INLINE constexpr scope() noexcept = default;
+  TRACELET_DETAIL_INLINE explicit scope(thread_block* block) noexcept : block_(block) {}
+  scope(scope const&) = delete;
+  scope& operator=(scope const&) = delete;
+  TRACELET_DETAIL_INLINE constexpr ~scope() {
+    if (block_ != nullptr) recorder<Policies>::end(block_);
+  }
+
+ protected:
+  thread_block* block_ = nullptr;
+};
+
+/// Holds its name between the filter's verdict and the evaluation of the arguments.
+template <class Policies>
+class dynamic_scope : scope<Policies> {
+ public:
+  label name;
+
+  TRACELET_DETAIL_INLINE constexpr dynamic_scope() noexcept = default;
+  TRACELET_DETAIL_INLINE constexpr ~dynamic_scope() = default;
+  TRACELET_DETAIL_INLINE void adopt(thread_block* block) noexcept { this->block_ = block; }
+};
+
+/// A span that can end early, gain arguments, or give way to the next phase. It stays on its
+/// thread.
+template <class Policies, class Source>
+class span {
+ public:
+  using source = Source;
+
+  TRACELET_DETAIL_INLINE constexpr span() noexcept = default;
+  TRACELET_DETAIL_INLINE explicit span(claimed begun) noexcept : open_(begun) {}
+  span(span const&) = delete;
+  span& operator=(span const&) = delete;
+  TRACELET_DETAIL_INLINE constexpr ~span() { end(); }
+
+  TRACELET_DETAIL_INLINE constexpr void end() noexcept {
+    if (open_.block != nullptr) recorder<Policies>::end(open_.block, open_.start);
+    open_.block = nullptr;
+  }
+
+ private:
+  template <class, fixed_string, fixed_string, unsigned>
+  friend struct site;
+
+  TRACELET_DETAIL_INLINE constexpr bool is_open() const noexcept {
+    using writer = recorder<Policies>;
+    return open_.block != nullptr &&
+           (open_.block == writer::trace::block() || writer::is_own(open_.block));
+  }
+
+  claimed open_{};
+};
+
+/// A span that may be moved, and may end on any thread.
+template <class Policies, class Source>
+class async_span {
+ public:
+  using source = Source;
+
+  constexpr async_span() noexcept = default;
+  explicit async_span(async_slot* slot) noexcept : slot_(slot) {}
+  constexpr async_span(async_span&& other) noexcept : slot_(std::exchange(other.slot_, nullptr)) {}
+  /// Ends the span that this one held.
+  constexpr async_span& operator=(async_span&& other) noexcept {
+    async_slot* const slot = std::exchange(other.slot_, nullptr);
+    end();
+    slot_ = slot;
+    return *this;
+  }
+  constexpr ~async_span() { end(); }
+
+  constexpr void end() noexcept {
+    if (slot_ != nullptr) recorder<Policies>::trace::cold().end_async(slot_);
+    slot_ = nullptr;
+  }
+
+ private:
+  template <class, fixed_string, fixed_string, unsigned>
+  friend struct site;
+
+  constexpr bool is_open() const noexcept { return slot_ != nullptr; }
+
+  async_slot* slot_ = nullptr;
+};
+
+struct null_source;
+
+struct null_scope {
+  using source = null_source;
+  TRACELET_DETAIL_INLINE constexpr void end() const noexcept {}
+};
+
+}

@@ -1,0 +1,195 @@
+#pragma once
+
+#include <tracelet/record/source.hpp>
+
+namespace tracelet::inline TRACELET_ABI::detail {
+
+constexpr fixed_string<5> little_endian(std::size_t number) noexcept {
+  fixed_string<5> bytes;
+  for (std::size_t i = 0; i < 4; ++i) bytes.text[i] = static_cast<char>(number >> (8 * i) & 0xFFU);
+  return bytes;
+}
+
+template <std::size_t Size>
+constexpr auto with_size(fixed_string<Size> const& text) noexcept {
+  return concatenate(little_endian(Size - 1), text);
+}
+
+/// A site's constant description, and the one word that it changes. `Site` and the types of the
+/// values make it unique.
+template <class Site, site_kind Kind, class... Values>
+struct TRACELET_DETAIL_LOCAL site_data {
+  static constexpr auto description =
+      with_size(concatenate(letter(static_cast<char>(Kind)), Site::place(), Values::schema...));
+  static inline constinit std::uint32_t head = 0;
+
+  TRACELET_DETAIL_INLINE static site_ref ref() noexcept {
+    return {&head, description.text, Site::file()};
+  }
+};
+
+/// What a macro calls. Those with a run-time name have an empty `Name`.
+template <class Source, fixed_string Name, fixed_string File, unsigned Line>
+struct site {
+  using policies = typename Source::policies;
+  using writer = recorder<policies>;
+
+  static constexpr auto place() noexcept {
+    return concatenate(little_endian(Line), terminated<Name>(),
+                       terminated<Source::category_name>());
+  }
+  TRACELET_DETAIL_INLINE static char const* file() noexcept {
+    return constant_text<File>::value.text;
+  }
+
+  TRACELET_DETAIL_INLINE static constexpr bool passes() noexcept {
+    return !std::is_constant_evaluated() &&
+           ask<typename policies::filter>(named_probe<Source, Name>{});
+  }
+
+  TRACELET_DETAIL_INLINE static constexpr bool may_pass() noexcept { return Source::may_pass(); }
+
+  /// Keeps the run-time name in `holder`, and asks the filter about it.
+  TRACELET_DETAIL_INLINE static bool admit(auto& holder, auto const& text) noexcept {
+    holder.name = make_label(text);
+    return ask<typename policies::filter>(dynamic_probe<Source>{{}, holder.name});
+  }
+
+  /// Records values of any kind, for this file and those that add kinds of events.
+  template <site_kind Kind, std::size_t EndSize = 0, class... Values>
+  TRACELET_DETAIL_INLINE static claimed append(record const* target,
+                                               Values const&... values) noexcept {
+    return writer::template append<Kind, EndSize>(site_data<site, Kind, Values...>::ref(), target,
+                                                  values...);
+  }
+
+  template <class... Args>
+  TRACELET_DETAIL_INLINE static typename Source::scope scope(Args const&... args) noexcept {
+    static_assert(check_args<Args...>());
+    return typename Source::scope(append<site_kind::span, scope_end_size>(nullptr, args...).block);
+  }
+
+  template <class... Args>
+  TRACELET_DETAIL_INLINE static std::nullptr_t dynamic_scope(typename Source::dynamic_scope& into,
+                                                             Args const&... args) noexcept {
+    static_assert(check_args<Args...>());
+    into.adopt(append<site_kind::span, scope_end_size>(nullptr, into.name, args...).block);
+    return nullptr;
+  }
+
+  template <class... Args>
+  TRACELET_DETAIL_INLINE static typename Source::span span(Args const&... args) noexcept {
+    static_assert(check_args<Args...>());
+    return typename Source::span(append<site_kind::span, span_end_size>(nullptr, args...));
+  }
+
+  /// One reading of the clock ends a span and begins the next, which takes over its room for an
+  /// end.
+  template <class... Args>
+  TRACELET_DETAIL_INLINE static bool next(typename Source::span& current,
+                                          Args const&... args) noexcept {
+    static_assert(check_args<Args...>());
+    if (current.is_open()) [[likely]] {
+      claimed const room = append<site_kind::span>(&current.open_.start, args...);
+      if (room.block != nullptr) current.open_ = room;
+      return room.block != nullptr;
+    }
+    current.end();
+    current.open_ = append<site_kind::span, span_end_size>(nullptr, args...);
+    return true;
+  }
+
+  template <class... Args>
+  static typename Source::async_span async_span(Args const&... args) noexcept {
+    static_assert(check_args<Args...>());
+    using data = site_data<site, site_kind::async_begin, id_value, Args...>;
+    return typename Source::async_span(writer::begin_async(data::ref(), args...));
+  }
+
+  TRACELET_DETAIL_INLINE static constexpr bool is_open(auto const& any_span) noexcept {
+    return any_span.is_open();
+  }
+
+  template <class... Args>
+  TRACELET_DETAIL_INLINE static bool annotate(typename Source::span const& target,
+                                              Args const&... args) noexcept {
+    static_assert(check_args<Args...>());
+    return append<site_kind::note>(&target.open_.start, args...).block != nullptr;
+  }
+  template <class... Args>
+  static bool annotate(typename Source::async_span const& target, Args const&... args) noexcept {
+    static_assert(check_args<Args...>());
+    id_value const id{{target.slot_->id}};
+    return append<site_kind::async_note>(nullptr, id, args...).block != nullptr;
+  }
+
+  template <class... Args>
+  TRACELET_DETAIL_INLINE static bool instant(Args const&... args) noexcept {
+    static_assert(check_args<Args...>());
+    return append<site_kind::instant>(nullptr, args...).block != nullptr;
+  }
+
+  template <class Number>
+  TRACELET_DETAIL_INLINE static bool counter(Number sample) noexcept {
+    static_assert(number<Number>, "tracelet: TRACELET_COUNTER takes a number");
+    using stored = std::conditional_t<std::is_same_v<Number, bool>, int, Number>;
+    return append<site_kind::counter>(nullptr, arg<"value">(stored{sample})).block != nullptr;
+  }
+
+ private:
+  using id_value = named_value<"", scalar_value<std::uint64_t>>;
+};
+
+/// Checks the types of a null tracer's arguments. Nothing calls it.
+struct null_site {
+  static constexpr bool passes() noexcept { return false; }
+  static constexpr bool may_pass() noexcept { return false; }
+  static constexpr bool is_open(null_scope const& /*span*/) noexcept { return false; }
+  static constexpr bool admit(auto& /*holder*/, auto const& text) noexcept {
+    return make_label(text).has_id();
+  }
+
+  template <class... Args>
+  static constexpr bool instant(Args const&... /*args*/) noexcept {
+    return check_args<Args...>();
+  }
+  static constexpr null_scope scope(auto const&... args) noexcept {
+    return instant(args...), null_scope{};
+  }
+  static constexpr null_scope span(auto const&... args) noexcept { return scope(args...); }
+  static constexpr null_scope async_span(auto const&... args) noexcept { return scope(args...); }
+  static constexpr std::nullptr_t dynamic_scope(null_scope& /*into*/,
+                                                auto const&... args) noexcept {
+    return instant(args...), nullptr;
+  }
+  static constexpr bool next(null_scope& /*current*/, auto const&... args) noexcept {
+    return instant(args...);
+  }
+  static constexpr bool annotate(null_scope const& /*target*/, auto const&... args) noexcept {
+    return instant(args...);
+  }
+  template <class Number>
+  static constexpr bool counter(Number /*sample*/) noexcept {
+    static_assert(number<Number>, "tracelet: TRACELET_COUNTER takes a number");
+    return false;
+  }
+};
+
+template <class Source, fixed_string Name, fixed_string File, unsigned Line>
+using site_for = std::conditional_t<Source::active, site<Source, Name, File, Line>, null_site>;
+
+/// `T`'s source, once the type of the name has been checked. A macro starts with this, so that a
+/// wrong name gets this message before any other.
+template <class T, class Name = char const (&)[1]>
+struct checked {
+  using array = std::remove_reference_t<Name>;
+  static_assert(std::is_array_v<array> && std::is_same_v<std::remove_extent_t<array>, char const>,
+                "tracelet: this name must be a string literal. For a name known only at run time, "
+                "use TRACELET_SCOPE_DYNAMIC.");
+  static_assert(
+      requires { typename T::source; },
+      "tracelet: a macro's first argument is an alias of a tracer or of a category");
+  using source = typename T::source;
+};
+
+}

@@ -1,0 +1,108 @@
+#pragma once
+
+#include <tracelet/filter/concept.hpp>
+#include <tracelet/platform/atomic.hpp>
+#include <tracelet/record/arg.hpp>
+#include <tracelet/record/scope.hpp>
+
+namespace tracelet::inline TRACELET_ABI::detail {
+
+/// One copy of a string in each module. A template argument's own object would be exported.
+template <fixed_string Text>
+struct TRACELET_DETAIL_LOCAL constant_text {
+  static constexpr auto value = Text;
+};
+
+template <fixed_string Text>
+TRACELET_DETAIL_INLINE constexpr std::string_view text_of() noexcept {
+  constexpr std::size_t size = Text.view().size();
+  return {constant_text<Text>::value.text, size};
+}
+
+/// Where a macro's events come from: a trace and a category, which its filter compiles in.
+template <class Policies, fixed_string Category, level Rank>
+struct source {
+  using policies = Policies;
+  using trace = trace_access<typename Policies::key>;
+  using scope = detail::scope<Policies>;
+  using dynamic_scope = detail::dynamic_scope<Policies>;
+  using span = detail::span<Policies, source>;
+  using async_span = detail::async_span<Policies, source>;
+
+  static constexpr bool active = true;
+  static constexpr level rank = Rank;
+  static constexpr auto category_name = Category;
+  TRACELET_DETAIL_INLINE static constexpr std::string_view category() noexcept {
+    return text_of<Category>();
+  }
+
+  /// False where no name could pass, so that a run-time name need not be evaluated.
+  TRACELET_DETAIL_INLINE static constexpr bool may_pass() noexcept {
+    if (std::is_constant_evaluated()) return false;
+    return !needs_switch<typename Policies::filter> || platform::load_relaxed(trace::gate()) != 0;
+  }
+
+  TRACELET_DETAIL_COLD static bool judge(std::uint32_t& known, char const* name) noexcept {
+    return trace::cold().judge(known, name, category());
+  }
+};
+
+struct null_source {
+  using scope = null_scope;
+  using dynamic_scope = null_scope;
+  using span = null_scope;
+  using async_span = null_scope;
+  static constexpr bool active = false;
+};
+
+template <class Policies, fixed_string Category, level Rank>
+using source_for =
+    std::conditional_t<decide<typename Policies::filter>(Category.view(), Rank) != verdict::never,
+                       source<Policies, Category, Rank>, null_source>;
+
+/// What filters are asked about an event with a constant name.
+template <class Source, fixed_string Name>
+struct TRACELET_DETAIL_LOCAL named_probe : Source {
+  // The patterns are matched once. They cannot tell a site of a change, since it may be in a plugin
+  // that is gone, so the gate does.
+  static inline constinit std::uint32_t known = 0;
+
+  TRACELET_DETAIL_INLINE static constexpr std::string_view name() noexcept {
+    return text_of<Name>();
+  }
+
+  TRACELET_DETAIL_INLINE static bool passes_switch() noexcept {
+    std::uint32_t const gate = platform::load_relaxed(Source::trace::gate());
+    if (gate == 0) return false;
+    std::uint32_t const last = platform::load_relaxed(known);
+    if (last == gate) [[likely]] {
+      return true;
+    }
+    return last - gate != 1 && Source::judge(known, name().data());
+  }
+};
+
+/// The same for a name given at run time. Its verdict says only whether there are patterns at all.
+template <class Source>
+struct TRACELET_DETAIL_LOCAL dynamic_probe : Source {
+  static inline constinit std::uint32_t known = 0;
+  label given;
+
+  TRACELET_DETAIL_INLINE std::string_view name() const noexcept { return given.text.view(); }
+
+  TRACELET_DETAIL_INLINE bool passes_switch() const noexcept {
+    std::uint32_t const gate = platform::load_relaxed(Source::trace::gate());
+    if (gate == 0) return false;
+    if (platform::load_relaxed(known) == gate) [[likely]] {
+      return true;
+    }
+    return judge(given.text, given.id);
+  }
+
+ private:
+  TRACELET_DETAIL_NOINLINE static bool judge(text_value text, std::int64_t id) noexcept {
+    return Source::trace::cold().judge(known, label{text, id}, Source::category());
+  }
+};
+
+}

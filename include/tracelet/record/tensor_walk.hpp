@@ -1,0 +1,74 @@
+#pragma once
+
+#include <tracelet/record/tensor.hpp>
+
+namespace tracelet::inline TRACELET_ABI::detail {
+
+/// The number of elements, or -1 if the view cannot be read.
+inline std::int64_t element_count(tensor const& t) noexcept {
+  if (t.shape.count > extents::limit || t.type > dtype::boolean) return -1;
+  if (t.strides.count != 0 && t.strides.count != t.shape.count) return -1;
+  constexpr std::int64_t limit = std::int64_t{1} << 48U;
+  std::int64_t count = 1;
+  for (std::int64_t const extent : t.shape.view()) {
+    if (extent < 0) return -1;
+    count = extent == 0 ? 0 : count <= limit / extent ? count * extent : limit + 1;
+  }
+  return count > limit || (count != 0 && t.data == nullptr) ? -1 : count;
+}
+
+/// Calls `visit(first, count, step)` for each run of elements that lie `step` bytes apart, in
+/// row-major order. The tensor has `elements` elements.
+template <class Visit>
+void for_each_run(tensor const& t, std::int64_t elements, Visit&& visit) {
+  if (elements == 0) return;
+  auto const* const data = static_cast<std::byte const*>(t.data);
+  std::int64_t const size = facts_of(t.type).size;
+  if (t.strides.count == 0) return visit(data, elements, size);
+
+  std::size_t const last = t.shape.count - 1;
+  std::int64_t index[extents::limit]{};
+  std::int64_t offset = 0;
+  for (std::int64_t done = 0; done < elements; done += t.shape.values[last]) {
+    visit(data + offset * size, t.shape.values[last], t.strides.values[last] * size);
+    for (std::size_t axis = last; axis-- > 0;) {
+      offset += t.strides.values[axis];
+      if (++index[axis] < t.shape.values[axis]) break;
+      offset -= index[axis] * t.strides.values[axis];
+      index[axis] = 0;
+    }
+  }
+}
+
+/// The least, greatest and mean are those of the finite elements.
+struct tensor_statistics {
+  double least = 0, greatest = 0, mean = 0;
+  std::int64_t finite = 0, nan = 0, infinite = 0;
+};
+
+TRACELET_DETAIL_NOINLINE inline tensor_statistics measure_tensor(tensor const& t,
+                                                                 std::int64_t elements) noexcept {
+  tensor_statistics s;
+  // Each term is scaled down first, so that the sum of the largest doubles stays finite.
+  double const share = 1.0 / static_cast<double>(elements > 0 ? elements : 1);
+  for_each_run(t, elements, [&](std::byte const* first, std::int64_t count, std::int64_t step) {
+    for (std::int64_t i = 0; i < count; ++i) {
+      double const value = read_element(t.type, first + i * step);
+      // By its bits, because inference code is often built with -ffast-math.
+      std::uint64_t const magnitude = std::bit_cast<std::uint64_t>(value) << 1U;
+      constexpr std::uint64_t infinity = std::uint64_t{0x7FF} << 53U;
+      if (magnitude >= infinity) {
+        ++(magnitude == infinity ? s.infinite : s.nan);
+        continue;
+      }
+      if (s.finite == 0 || value < s.least) s.least = value;
+      if (s.finite++ == 0 || value > s.greatest) s.greatest = value;
+      s.mean += value * share;
+    }
+  });
+  if (s.finite != 0) s.mean *= static_cast<double>(elements) / static_cast<double>(s.finite);
+  s.mean = s.mean < s.least ? s.least : s.mean > s.greatest ? s.greatest : s.mean;
+  return s;
+}
+
+}

@@ -1,0 +1,190 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+#include <tracelet/detail/fixed_string.hpp>
+#include <tracelet/detail/utf8.hpp>
+#include <tracelet/record/layout.hpp>
+#include <type_traits>
+
+// Arguments, ready to be copied into a record. Each has a constant `schema`, which is stored once
+// with its site, and `size()` and `put(at)` for its bytes.
+//
+//   c s i l, C S I L   signed and unsigned integers of 1, 2, 4 and 8 bytes
+//   b f d p            bool, float, double, pointer
+//   > <                the id of a flow that leaves, or arrives
+//   t                  text: a 2-byte length with flags, then the bytes
+//   n                  the event's name, as text, and then its id if the length says so
+//   [ X                numbers of type X: a 2-byte count with flags, then the elements
+//   : key\0 X          X with a key
+//   ? X                a byte, and X if that is not 0
+//   { X ... }          an object; a site's schema is the members of one
+//   ( X ... )          an array of mixed types
+
+namespace tracelet::inline TRACELET_ABI::detail {
+
+inline constexpr std::size_t text_limit = 4096;  // bytes
+inline constexpr std::size_t range_limit = 256;  // elements
+
+inline constexpr std::uint16_t length_mask = 0x1FFF;
+inline constexpr std::uint16_t cut_flag = 0x2000;
+inline constexpr std::uint16_t null_flag = 0x4000;
+inline constexpr std::uint16_t id_flag = 0x8000;
+
+template <class V>
+concept value = requires(V const& v, std::byte* at) {
+  V::schema;
+  v.size();
+  v.put(at);
+};
+
+template <class T>
+constexpr char scalar_code() noexcept {
+  if constexpr (std::is_same_v<T, bool>) return 'b';
+  if constexpr (std::is_floating_point_v<T>) return sizeof(T) == 4 ? 'f' : 'd';
+  return (std::is_signed_v<T> ? "csil" : "CSIL")[std::countr_zero(sizeof(T))];
+}
+
+template <class T, char Code = scalar_code<T>()>
+struct scalar_value {
+  static constexpr auto schema = letter(Code);
+  T number;
+
+  TRACELET_DETAIL_INLINE static constexpr std::size_t size() noexcept { return sizeof(T); }
+  TRACELET_DETAIL_INLINE std::byte* put(std::byte* at) const noexcept {
+    return put_raw(at, number);
+  }
+};
+
+/// Most text is short, and for that two overlapping moves beat a call of memcpy.
+TRACELET_DETAIL_INLINE void copy_text(std::byte* to, char const* from, std::size_t size) noexcept {
+  if (size >= 8 && size <= 16) {
+    std::memcpy(to, from, 8);
+    std::memcpy(to + size - 8, from + size - 8, 8);
+  } else {
+    std::memcpy(to, from, size);
+  }
+}
+
+struct text_value {
+  static constexpr fixed_string schema = "t";
+  char const* data = "";
+  std::uint16_t length = null_flag;
+
+  constexpr text_value() = default;
+  TRACELET_DETAIL_INLINE constexpr explicit text_value(std::string_view text) noexcept
+      : data(text.data() != nullptr ? text.data() : ""),
+        length(static_cast<std::uint16_t>(text.size())) {
+    if (text.size() > text_limit) [[unlikely]] {
+      length = static_cast<std::uint16_t>(cut_text(text, text_limit).size() | cut_flag);
+    }
+  }
+
+  TRACELET_DETAIL_INLINE constexpr std::string_view view() const noexcept {
+    return {data, std::size_t{length} & length_mask};
+  }
+  TRACELET_DETAIL_INLINE constexpr std::size_t size() const noexcept { return 2 + view().size(); }
+  TRACELET_DETAIL_INLINE std::byte* put(std::byte* at) const noexcept {
+    copy_text(put_raw(at, length), data, view().size());
+    return at + size();
+  }
+};
+
+/// A name given at run time, and perhaps an id.
+struct label {
+  static constexpr fixed_string schema = "n";
+  text_value text;
+  std::int64_t id = 0;
+
+  TRACELET_DETAIL_INLINE constexpr bool has_id() const noexcept {
+    return (text.length & id_flag) != 0;
+  }
+  TRACELET_DETAIL_INLINE std::size_t size() const noexcept {
+    return text.size() + (has_id() ? sizeof id : 0);
+  }
+  TRACELET_DETAIL_INLINE std::byte* put(std::byte* at) const noexcept {
+    at = text.put(at);
+    return has_id() ? put_raw(at, id) : at;
+  }
+};
+
+/// Text that came as a temporary, and so must be kept until it is copied.
+template <class String>
+struct owned_text {
+  static constexpr fixed_string schema = "t";
+  String string;
+
+  std::string_view view() const noexcept { return string; }
+  std::size_t size() const noexcept { return text_value(view()).size(); }
+  std::byte* put(std::byte* at) const noexcept { return text_value(view()).put(at); }
+};
+
+/// `Range` is a reference, or a temporary that is kept. `Element` is the value of each number.
+template <class Range, class Element>
+struct range_value {
+  static constexpr auto schema = concatenate(letter('['), Element::schema);
+  Range range;
+
+  constexpr std::size_t count() const noexcept {
+    auto const all = static_cast<std::size_t>(std::size(range));
+    return all < range_limit ? all : range_limit;
+  }
+  std::size_t size() const noexcept { return 2 + count() * Element::size(); }
+  std::byte* put(std::byte* at) const noexcept {
+    std::size_t left = count();
+    bool const cut = left < static_cast<std::size_t>(std::size(range));
+    at = put_raw(at, static_cast<std::uint16_t>(left | (cut ? cut_flag : 0U)));
+    for (auto it = std::begin(range); left != 0; ++it, --left) {
+      at = Element{static_cast<decltype(Element::number)>(*it)}.put(at);
+    }
+    return at;
+  }
+};
+
+template <fixed_string Key, class Value>
+struct named_value {
+  static constexpr auto schema = concatenate(letter(':'), terminated<Key>(), Value::schema);
+  static constexpr bool is_named = true;
+  Value content;
+
+  TRACELET_DETAIL_INLINE std::size_t size() const noexcept { return content.size(); }
+  TRACELET_DETAIL_INLINE std::byte* put(std::byte* at) const noexcept { return content.put(at); }
+};
+
+template <class V>
+concept named = V::is_named;
+
+/// Values in a row: a tuple, without the header for one.
+template <class... Values>
+struct value_row {
+  TRACELET_DETAIL_INLINE static std::size_t size() noexcept { return 0; }
+  TRACELET_DETAIL_INLINE static std::byte* put(std::byte* at) noexcept { return at; }
+};
+template <class First, class... Rest>
+struct value_row<First, Rest...> {
+  First first;
+  value_row<Rest...> rest;
+
+  TRACELET_DETAIL_INLINE constexpr explicit value_row(First&& head, Rest&&... tail)
+      : first(static_cast<First&&>(head)), rest{static_cast<Rest&&>(tail)...} {}
+
+  TRACELET_DETAIL_INLINE std::size_t size() const noexcept { return first.size() + rest.size(); }
+  TRACELET_DETAIL_INLINE std::byte* put(std::byte* at) const noexcept {
+    return rest.put(first.put(at));
+  }
+};
+
+template <char Open, char Close, class... Values>
+struct group_value : value_row<Values...> {
+  static constexpr auto schema = concatenate(letter(Open), Values::schema..., letter(Close));
+  using value_row<Values...>::value_row;
+};
+
+template <char Open, char Close, class... Values>
+TRACELET_DETAIL_INLINE constexpr auto make_group(Values... values) {
+  return group_value<Open, Close, Values...>{static_cast<Values&&>(values)...};
+}
+
+}

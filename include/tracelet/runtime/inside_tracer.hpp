@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cerrno>
+#include <tracelet/platform/thread.hpp>
+#include <tracelet/runtime/setup.hpp>
+
+namespace tracelet::inline TRACELET_ABI::detail {
+
+/// Marks this thread as inside the tracer, where its events are ignored, and leaves the host's
+/// `errno` as it was.
+class inside_tracer {
+ public:
+  TRACELET_DETAIL_NOINLINE explicit inside_tracer(setup const& how) noexcept
+      : locals_(&how.locals()), inline_(how.clock_is_inline), was_busy_(locals_->busy) {
+    locals_->busy = true;
+    locals_->fast = const_cast<thread_block*>(&no_block);
+  }
+  inside_tracer(inside_tracer const&) = delete;
+  inside_tracer& operator=(inside_tracer const&) = delete;
+  TRACELET_DETAIL_NOINLINE ~inside_tracer() {
+    locals_->busy = was_busy_;
+    if (!was_busy_ && inline_ && locals_->own != nullptr) locals_->fast = locals_->own;
+    errno = errno_;
+  }
+
+  /// The tracer was called from its own policy or callback, and may hold a lock.
+  bool is_reentered() const noexcept { return was_busy_; }
+
+ private:
+  int errno_ = errno;
+  platform::uninterrupted uninterrupted_;
+  thread_locals* locals_;
+  bool inline_, was_busy_;
+};
+
+}

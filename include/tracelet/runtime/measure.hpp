@@ -1,0 +1,74 @@
+#pragma once
+
+#include <tracelet/filter/all.hpp>
+#include <tracelet/output/adaptors.hpp>
+#include <tracelet/runtime/start.hpp>
+#include <tracelet/storage/ring.hpp>
+#include <tracelet/tracer.hpp>
+
+namespace tracelet::inline TRACELET_ABI::detail {
+
+/// Keeps what the measured trace says of its clock.
+template <class Policies>
+struct clock_report {
+  static inline constinit thread_local trace_info seen{};
+  static void write(event const& /*e*/) noexcept {}
+  static void finish(trace_info const& info) noexcept { seen = info; }
+};
+
+/// A tracer that records as `Policies` does, but touches no file: a ring stands in for the other
+/// storages that reuse chunks.
+template <class Policies>
+using measured_twin = policy_set<
+    std::conditional_t<Policies::plan.is_pool(),
+                       sized_pool<Policies::plan.is_pool()
+                                      ? Policies::plan.chunk_count * Policies::plan.largest_chunk
+                                      : kibibyte,
+                                  reuse::when_oldest>,
+                       typename Policies::storage>,
+    std::conditional_t<Policies::is_switched, filter::runtime<>, filter::all>,
+    output::on_demand<clock_report<Policies>>, typename Policies::clock, measuring<Policies>>;
+
+template <class Twin>
+TRACELET_DETAIL_NOINLINE double time_spans(int count) noexcept {
+  using here = site<source<Twin, "", level::info>, "measure", "", 0>;
+  std::uint64_t const start = platform::steady_ns();
+  for (int i = 0; i < count; ++i) {
+    [[maybe_unused]] scope<Twin> const span = here::passes() ? here::scope() : scope<Twin>();
+  }
+  return static_cast<double>(platform::steady_ns() - start) / count;
+}
+
+/// The median of some rounds. Each reuses the memory of the last, so page faults are left out.
+template <class Twin>
+double median_span_ns() noexcept {
+  // Few enough for a small storage to keep them all.
+  constexpr std::size_t room = Twin::plan.largest_chunk / 16;
+  constexpr int count = room < 4096 ? static_cast<int>(room) : 4096;
+  double rounds[31];
+  for (double& ns : rounds) {
+    ns = time_spans<Twin>(count);
+    trace_access<typename Twin::key>::cold().discard();
+  }
+  std::make_heap(std::begin(rounds), std::end(rounds));
+  std::sort_heap(std::begin(rounds), std::end(rounds));
+  return rounds[std::size(rounds) / 2];
+}
+
+template <class Policies>
+overhead measure_overhead() {
+  using twin = measured_twin<Policies>;
+  static_assert(twin::enabled);
+  backend& cold = trace_access<typename twin::key>::cold();
+  overhead result;
+  cold.set_switch(true);
+  result.span_ns = median_span_ns<twin>();
+  cold.set_switch(false);
+  result.span_off_ns = Policies::is_switched ? median_span_ns<twin>() : result.span_ns;
+  cold.dump("");
+  result.clock_cost_ns = clock_report<Policies>::seen.clock_cost_ns;
+  result.clock_resolution_ns = clock_report<Policies>::seen.clock_resolution_ns;
+  return result;
+}
+
+}

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <tracelet/detail/text.hpp>
+#include <tracelet/output/byte_sink.hpp>
+#include <tracelet/platform/process.hpp>
+#include <tracelet/stats/readable_text.hpp>
+
+namespace tracelet::inline TRACELET_ABI::detail {
+
+/// Collects text for stderr, so that the lines of threads and ranks do not mix.
+class error_stream final : public byte_sink {
+ public:
+  error_stream() = default;
+  error_stream(error_stream const&) = delete;
+  error_stream& operator=(error_stream const&) = delete;
+  ~error_stream() override { flush(); }
+
+  TRACELET_DETAIL_COLD bool write(std::string_view bytes) override {
+    for (char const c : bytes) {
+      if (size_ == sizeof text_) flush();
+      text_[size_++] = c;
+    }
+    return true;
+  }
+
+ private:
+  void flush() noexcept {
+    platform::print_error({text_, size_});
+    size_ = 0;
+  }
+
+  char text_[1024]{};
+  std::size_t size_ = 0;
+};
+
+/// One line on stderr. It uses no heap.
+TRACELET_DETAIL_COLD inline void say(text_parts parts) noexcept {
+  error_stream out;
+  out.write("tracelet: ");
+  for (std::string_view const part : parts) write_printable(out, part);
+  out.write("\n");
+}
+
+}

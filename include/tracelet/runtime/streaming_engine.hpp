@@ -1,0 +1,218 @@
+#pragma once
+
+#include <tracelet/output/read_back.hpp>
+#include <tracelet/runtime/drain.hpp>
+#include <tracelet/runtime/engine.hpp>
+
+namespace tracelet::inline TRACELET_ABI::detail {
+
+/// For `storage::streaming`: a background thread drains the chunks into files that stay open.
+class streaming_engine : public engine {
+ public:
+  explicit streaming_engine(setup const& how) noexcept : engine(how) {}
+
+  TRACELET_DETAIL_COLD void after_fork_in_child() noexcept override {
+    // The parent's stream may be in the middle of a write, so it is left as it is.
+    if (stream_ != nullptr) {
+      if (stream_->outputs != nullptr) stream_->outputs->abandon();
+      stream_->older = std::exchange(abandoned_, stream_);
+    }
+    stream_ = nullptr;
+    worker_.reset();
+    joining_.reset();
+    worker_runs_ = false;
+    engine::after_fork_in_child();
+  }
+
+ protected:
+  ~streaming_engine() = default;
+
+ private:
+  static constexpr std::uint64_t flush_interval_ns = 100'000'000;
+
+  struct stream {
+    scratch memory;
+    drain events{memory};
+    open_outputs* outputs = nullptr;
+    event_sink* sink = nullptr;  // null between files
+    std::uint64_t stranded = 0;
+    bool reported = false;
+    stream* older = nullptr;
+  };
+
+  /// The first pass is made at once, so that a bad path is reported at the start of a long run.
+  void on_first_event() noexcept override { pass_on(true); }
+
+  void on_refill(std::size_t chunks_in_use) noexcept override {
+    if (!platform::load_relaxed(worker_runs_)) start_worker();
+    if (chunks_in_use >= setup_.plan.chunk_count / 8) worker_.wake();
+  }
+
+  /// Rather than wait for the background thread, this one does its work.
+  void on_full() noexcept override {
+    platform::lock const held(writing_);
+    pass_on(false);
+  }
+
+  TRACELET_DETAIL_COLD void on_new_output() noexcept override { write({occasion::window}); }
+
+  TRACELET_DETAIL_COLD void on_close() noexcept override {
+    worker_.wake();
+    inside_tracer const inside(setup_);
+    platform::lock const held(joining_);
+    worker_.join();
+  }
+
+  TRACELET_DETAIL_COLD void start_worker() noexcept {
+    platform::lock const held(joining_);
+    if (platform::load_relaxed(worker_runs_) || is_closed()) return;
+    worker_.join();
+    platform::store_relaxed(worker_runs_, true);
+    if (!worker_.start(&work, this))
+      say({TRACELET_DETAIL_TEXT("cannot start the writer's thread")});
+  }
+
+  // It ends with the last thread that recorded, or it would keep alive a process whose main thread
+  // has left by pthread_exit.
+  static void* work(void* argument) noexcept {
+    auto& self = *static_cast<streaming_engine*>(argument);
+    inside_tracer const inside(self.setup_);
+    for (std::uint64_t flushed_at = 0;;) {
+      self.worker_.sleep(flush_interval_ns);
+      bool is_last = false;
+      {
+        platform::lock const held(self.store_.mutex);
+        is_last = self.closed_ || self.store_.threads_alive() == 0;
+        if (is_last) platform::store_relaxed(self.worker_runs_, false);
+        if (self.closed_) return nullptr;
+      }
+      bool const flushes = is_last || platform::steady_ns() - flushed_at >= flush_interval_ns;
+      if (flushes) flushed_at = platform::steady_ns();
+      platform::lock const held(self.writing_);
+      self.pass_on(flushes);
+      if (is_last) return nullptr;
+    }
+  }
+
+  /// `writing_` is held. A file that fails is reported once, and the chunks are freed all the same.
+  void pass_on(bool flushes) noexcept {
+    status const result = attempt([&] {
+      if (!take_more(false)) return status();
+      stream_->events.pass_on(store_);
+      if (!flushes || stream_->outputs == nullptr) return status();
+      stream_->outputs->flush(stream_->events.taken.describe());
+      for (open_outputs::entry const& e : stream_->outputs->entries()) {
+        if (e.file != nullptr && e.file->failed()) return e.file->result();
+      }
+      return status();
+    });
+    if (result) return;
+    if (stream_ != nullptr && !std::exchange(stream_->reported, true)) {
+      attempt([&] { say({result.message()}); });
+    }
+    if (stream_ != nullptr && result.code() == ECANCELED)
+      stream_->events.start(*(stream_->sink = &nowhere_));
+  }
+
+  /// Takes a snapshot, and opens the next files if none are open. Under a schedule, steps that are
+  /// not active go nowhere. False if nothing should be read now.
+  bool take_more(bool at_end) {
+    if (stream_ == nullptr) stream_ = new stream;
+    std::uint64_t const stranded = platform::load_relaxed(stranded_);
+    take(stream_->events.taken, std::exchange(stream_->stranded, stranded) != stranded || at_end);
+    if (stream_->sink != nullptr) return true;
+    schedule::phase phase{};
+    {
+      platform::lock const held(store_.mutex);
+      phase = switchboard_.phase();
+      if (!at_end && (closed_ || phase == schedule::phase::idle)) return false;
+    }
+    if (phase != schedule::phase::warmup && !discarding_) open_files();
+    stream_->sink =
+        stream_->outputs != nullptr ? stream_->outputs : static_cast<event_sink*>(&nowhere_);
+    stream_->events.start(*stream_->sink);
+    if (stream_->outputs != nullptr) {
+      stream_->outputs->flush(stream_->events.taken.describe());
+      claim_files(*stream_->outputs);
+    }
+    return true;
+  }
+
+  void open_files() {
+    stream_->reported = false;
+    stream_->outputs = new open_outputs(stream_->memory);
+    watched_sink none(nullptr);
+    open(*stream_->outputs, {occasion::final}, none);
+  }
+
+  TRACELET_DETAIL_COLD status write_trace(write_request const& request,
+                                          path_list& finished) override {
+    if (request.why == occasion::dump) return copy_so_far(request, finished);
+    discarding_ = request.why == occasion::discard;
+    take_more(true);
+    discarding_ = false;
+    std::uint64_t const dropped = stream_->events.finish(store_);
+    start_afresh(stream_->events.taken.totals.dropped);
+    stream_->sink = nullptr;
+    if (stream_->outputs == nullptr) return {};
+    warn_of_drops(dropped);
+    status result = commit(*stream_->outputs, request, finished);
+    delete std::exchange(stream_->outputs, nullptr);
+    return result;
+  }
+
+  /// The events are gone from memory, so a snapshot is a copy of the file, with an end put on it.
+  TRACELET_DETAIL_COLD status copy_so_far(write_request const& request, path_list& finished) {
+    pass_on(true);
+    if (stream_ == nullptr || stream_->outputs == nullptr) {
+      return {ENOENT,
+              TRACELET_DETAIL_TEXT("storage::streaming has no open file to take a snapshot of")};
+    }
+    status result;
+    for (open_outputs::entry const& e : stream_->outputs->entries()) {
+      if (e.file == nullptr) continue;
+      if (request.sink != nullptr) return copy_file(e, *request.sink);
+      bool const is_first = e.spec == first_file_output();
+      status const outcome = request.path.empty()
+                                 ? e.file->result()
+                                 : copy_to_file(e, path_for(*e.spec, request), finished);
+      if (result && (is_first || !outcome)) result = outcome;
+    }
+    return result;
+  }
+
+  status copy_to_file(open_outputs::entry const& from, std::string path, path_list& finished) {
+    if (platform::follow_links(path) == from.file->location()) return from.file->result();
+    file_sink copy(std::move(path));
+    if (from.tensors != nullptr) {
+      file_sink tensors(tensor_file_path(copy.path()));
+      tensors.fail(read_back(from.tensors->file, tensors));
+      if (status outcome = tensors.commit(); !outcome) return outcome;
+      finished.add(tensors.path());
+    }
+    copy.fail(copy_file(from, copy).code());
+    status result = copy.commit();
+    if (result) finished.add(copy.path());
+    return result;
+  }
+
+  status copy_file(open_outputs::entry const& from, byte_sink& to) {
+    watched_sink sink(&to);
+    if (int const error = read_back(*from.file, sink)) return status(error);
+    scratch memory;
+    open_outputs ending(memory);
+    ending.add(*from.spec, &sink);
+    if (ending.is_usable()) ending.finish(stream_->events.taken.describe());
+    return status(memory.exhausted() ? ENOMEM : sink.failed ? EIO : 0);
+  }
+
+  stream* stream_ = nullptr;
+  stream* abandoned_ = nullptr;
+  null_sink nowhere_;
+  bool discarding_ = false;
+  platform::worker worker_;
+  platform::mutex joining_;
+  bool worker_runs_ = false;
+};
+
+}

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <bit>
+#include <cstring>
+#include <tracelet/storage/concept.hpp>
+
+namespace tracelet::inline TRACELET_ABI::detail {
+
+/// Released chunks by size, newest first. Each holds the link to the next in its last bytes, which
+/// leaves its header for a reader of a mapped file.
+class free_chunks {
+ public:
+  void put(std::span<std::byte> chunk) noexcept {
+    std::byte*& first = first_[std::countr_zero(chunk.size())];
+    std::memcpy(chunk.data() + chunk.size() - sizeof first, &first, sizeof first);
+    first = chunk.data();
+  }
+
+  /// Null if there is none of this size.
+  std::byte* take(std::size_t size) noexcept {
+    std::byte*& first = first_[std::countr_zero(size)];
+    std::byte* const chunk = first;
+    if (chunk != nullptr) std::memcpy(&first, chunk + size - sizeof first, sizeof first);
+    return chunk;
+  }
+
+ private:
+  std::byte* first_[8 * sizeof(std::size_t)]{};
+};
+
+/// Cuts `size` bytes off the front of `area`. Null if it is too small.
+inline std::byte* carve(std::span<std::byte>& area, std::size_t size) noexcept {
+  if (area.size() < size) return nullptr;
+  std::byte* const piece = area.data();
+  area = area.subspan(size);
+  return piece;
+}
+
+/// A chunk size that leaves room for `parts` of them in `bytes`, within bounds.
+constexpr std::size_t chunk_size_for(std::size_t bytes, std::size_t parts, std::size_t largest) {
+  std::size_t const smallest = bytes < 4 * kibibyte ? 256 : kibibyte;
+  std::size_t const size = std::bit_floor(bytes / parts);
+  return size < smallest ? smallest : size > largest ? largest : size;
+}
+
+}

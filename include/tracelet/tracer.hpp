@@ -1,0 +1,201 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <tracelet/policy_set.hpp>
+#include <tracelet/record/site.hpp>
+#include <tracelet/status.hpp>
+#include <vector>
+
+namespace tracelet::inline TRACELET_ABI {
+
+/// What `tracer::measure` found, in nanoseconds.
+struct overhead {
+  double span_ns = 0;        // an empty span that is recorded
+  double span_off_ns = 0;    // the same while the switch is off
+  double clock_cost_ns = 0;  // one reading; a span needs two
+  double clock_resolution_ns = 0;
+};
+
+namespace detail {
+
+/// Defined in runtime/measure.hpp.
+template <class Policies>
+overhead measure_overhead();
+
+template <class Content>
+field make_field(std::string_view key, Content const& content) noexcept {
+  if constexpr (std::is_same_v<Content, bool>) {
+    return {field_kind::boolean, key, content ? 1U : 0U};
+  } else if constexpr (std::is_floating_point_v<Content>) {
+    return real_field(key, static_cast<double>(content));
+  } else if constexpr (number<Content>) {
+    constexpr bool is_signed = std::is_signed_v<decltype(stored_number(content))>;
+    return {is_signed ? field_kind::integer : field_kind::unsigned_integer, key,
+            static_cast<std::uint64_t>(content)};
+  } else {
+    return text_field(key, whole_text(content));
+  }
+}
+
+/// The calls of a tracer. Any thread may make them.
+template <class Policies>
+struct tracer_calls {
+  /// Whether the tracer is compiled in.
+  static constexpr bool enabled = true;
+
+  static bool recording() noexcept { return cold().recording(); }
+  static void start() noexcept { switched().set_switch(true); }
+  static void stop() noexcept { switched().set_switch(false); }
+
+  /// On failure the filter or the schedule stays as it was.
+  static status set_filter(std::string_view patterns) noexcept {
+    return switched().set_filter(patterns);
+  }
+  static status set_schedule(std::string_view schedule) noexcept {
+    return switched().set_schedule(schedule);
+  }
+
+  /// Ends a step or a frame: moves the schedule on, and marks the next step in the trace.
+  static void step() noexcept {
+    using marks = site<source<Policies, "", level::info>, "step", "", 0>;
+    if (std::int64_t const number = cold().step(); number >= 0) {
+      marks::template append<site_kind::step>(nullptr, arg<"step">(number));
+    }
+  }
+
+  /// `budget` limits the bytes of tensors' data in one trace.
+  static void set_tensor_detail(tensor_detail wanted,
+                                std::uint64_t budget = default_tensor_budget) noexcept {
+    cold().set_tensor_detail(wanted, budget);
+  }
+
+  static void set_output(std::string_view pattern) noexcept { cold().set_output(pattern); }
+
+  /// `content` is text, a number or a bool. It replaces any earlier one of this key.
+  template <class Key, class Content>
+  static void set_metadata(Key const& key, Content const& content) noexcept {
+    cold().set_metadata(make_field(whole_text(key), content));
+  }
+
+  /// `callback` gets each finished file's path as a `std::string`, on the thread that wrote it.
+  template <std::invocable<std::string const&> Callback>
+  static void on_file(Callback callback) {
+    cold().on_file(new function_receiver<std::string, Callback>(std::move(callback)));
+  }
+
+  /// Pays now for the memory of the next `bytes` of events, so that recording takes no page fault.
+  static status reserve(std::size_t bytes) noexcept { return cold().reserve(bytes); }
+
+  /// Writes a snapshot and goes on: to `path`, or else to the next file of the output's pattern.
+  static status dump(std::string_view path = {}) noexcept { return cold().dump(path); }
+  /// Writes a snapshot to `sink`, in the format of the first file output.
+  static status dump(byte_sink& sink) noexcept { return cold().dump(sink); }
+
+  /// Stops recording for good and writes the final trace, which otherwise happens at exit.
+  static status shutdown() noexcept { return cold().shutdown(); }
+
+  /// With `storage::totals`: the rows so far, most self time first. Their names stay valid.
+  static std::vector<span_totals> totals() { return read_totals(false); }
+  /// The same, and starts again from nothing, with no span missed in between.
+  static std::vector<span_totals> reset_totals() { return read_totals(true); }
+
+  /// Times this configuration on this machine, in a trace of its own that is never written.
+  static overhead measure() { return measure_overhead<Policies>(); }
+
+ private:
+  static backend& cold() noexcept { return trace_access<typename Policies::key>::cold(); }
+
+  static backend& switched() noexcept {
+    static_assert(
+        Policies::is_switched,
+        "tracelet: start, stop, set_filter and set_schedule need filter::runtime. Make it "
+        "the tracer's filter, or add it with filter::all_of<filter::runtime<>, ...>.");
+    return cold();
+  }
+
+  static std::vector<span_totals> read_totals(bool reset) {
+    static_assert(Policies::plan.reused == reuse::when_totalled,
+                  "tracelet: totals and reset_totals need storage::totals<>");
+    std::vector<span_totals> rows;
+    auto const add = [&rows](span_totals const& row) { rows.push_back(row); };
+    function_receiver<span_totals, decltype(add)> each(add);
+    cold().read_totals(each, reset);
+    return rows;
+  }
+};
+
+/// Every call compiles, succeeds and leaves no code. The arguments are taken as they come, so that
+/// not even a conversion is left.
+template <>
+struct tracer_calls<null_policies> {
+  static constexpr bool enabled = false;
+
+  TRACELET_DETAIL_INLINE static constexpr bool recording() noexcept { return false; }
+  TRACELET_DETAIL_INLINE static void start() noexcept {}
+  TRACELET_DETAIL_INLINE static void stop() noexcept {}
+  TRACELET_DETAIL_INLINE static status set_filter(auto const& /*patterns*/) noexcept { return {}; }
+  TRACELET_DETAIL_INLINE static status set_schedule(auto const& /*text*/) noexcept { return {}; }
+  TRACELET_DETAIL_INLINE static void step() noexcept {}
+  TRACELET_DETAIL_INLINE static void set_tensor_detail(tensor_detail /*wanted*/,
+                                                       std::uint64_t /*budget*/ = 0) noexcept {}
+  TRACELET_DETAIL_INLINE static void set_output(auto const& /*pattern*/) noexcept {}
+  TRACELET_DETAIL_INLINE static void set_metadata(auto const& /*key*/,
+                                                  auto const& /*content*/) noexcept {}
+  TRACELET_DETAIL_INLINE static void on_file(auto const& /*callback*/) noexcept {}
+  TRACELET_DETAIL_INLINE static status reserve(std::size_t /*bytes*/) noexcept { return {}; }
+  TRACELET_DETAIL_INLINE static status dump(auto&&... /*where*/) noexcept { return {}; }
+  TRACELET_DETAIL_INLINE static status shutdown() noexcept { return {}; }
+  template <class Row = span_totals>
+  TRACELET_DETAIL_INLINE static std::vector<Row> totals() noexcept {
+    return {};
+  }
+  template <class Row = span_totals>
+  TRACELET_DETAIL_INLINE static std::vector<Row> reset_totals() noexcept {
+    return {};
+  }
+  TRACELET_DETAIL_INLINE static overhead measure() noexcept { return {}; }
+};
+
+template <class T>
+TRACELET_DETAIL_INLINE constexpr bool name_thread(auto const& text) noexcept {
+  [[maybe_unused]] std::string_view const name = whole_text(text);
+  if constexpr (T::enabled) {
+    if (!std::is_constant_evaluated()) {
+      trace_access<typename T::policies::key>::cold().name_thread(name);
+    }
+  }
+  return true;
+}
+
+template <class Tracer, class Policies>
+struct declared_key_of : std::type_identity<typename Policies::key> {};
+template <class Tracer>
+struct declared_key_of<Tracer, null_policies> : std::type_identity<Tracer> {};
+
+}
+
+/// A trace. It takes at most one storage, filter, output, clock and tag, in any order; the defaults
+/// are `storage::growing<>`, `filter::runtime<>`, `output::json<>` and `clock::fast`.
+template <class... Policies>
+struct tracer : detail::tracer_calls<typename detail::choose_policies<Policies...>::type> {
+  // For the macros.
+  using policies = typename detail::choose_policies<Policies...>::type;
+  using source = detail::source_for<policies, "", level::info>;
+  using declared_key = typename detail::declared_key_of<tracer, policies>::type;
+};
+
+using null_tracer = tracer<storage::null>;
+
+/// Records into `T`'s trace under a category. It is null where `T`'s filter rejects it at compile
+/// time.
+template <class T, detail::fixed_string Name, level Level = level::info>
+struct category
+    : detail::tracer_calls<
+          std::conditional_t<detail::source_for<typename T::policies, Name, Level>::active,
+                             typename T::policies, detail::null_policies>> {
+  using policies = typename T::policies;
+  using source = detail::source_for<policies, Name, Level>;
+};
+
+}
