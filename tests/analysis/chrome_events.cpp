@@ -21,6 +21,13 @@ TEST_CASE("times are exact to the nanosecond at any scale") {
                              "span,,,0,0,0.000,0.000,,{}"});
 }
 
+// Found by fuzzing: the span that these make was written, but then refused as too long.
+TEST_CASE("a span may last from the earliest time to the latest, and no longer") {
+  CHECK(summarize(R"([{"ph":"B","ts":-1e15},{"ph":"E","ts":4.6e15}])") ==
+        summarize(R"([{"ph":"X","ts":-1e15,"dur":5.6e15}])"));
+  CHECK(refusal(R"([{"ph":"X","ts":4.6e15,"dur":1e15}])").ends_with("times are in microseconds"));
+}
+
 TEST_CASE("distinct ids stay distinct, and odd ones become names") {
   CHECK(read(R"([{"ph":"X","ts":0,"dur":1,"pid":2000000000,"tid":18446744073709551615},
                  {"ph":"X","ts":0,"dur":1,"pid":"GPU","tid":18446744073709551614},

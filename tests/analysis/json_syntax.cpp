@@ -95,7 +95,7 @@ TEST_CASE("anything else is refused with its offset and cause") {
   CHECK(refusal("[" + first + " " + second + "]") ==
         "file: byte 55: invalid JSON: Missing a comma or ']' after an array element.");
   CHECK(refused_with("", "empty"));
-  CHECK(refused_with("hello", "not a trace"));
+  CHECK(refused_with("```json", "starts with \"```json\""));
   CHECK(refused_with("42", "not a trace"));
   CHECK(refused_with(R"({"name":"package"})", "traceEvents"));
   CHECK(refused_with(R"({"traceEvents":{}})", "no array of events"));

@@ -34,8 +34,8 @@ class chrome_reader {
     std::optional<event_kind> const kind = kind_of(raw.ph);
     if (!kind) return unknown_phase_.add(offset);
     auto const time_ns = raw.nanoseconds(raw.ts, limits::earliest_ns, limits::latest_ns);
-    auto const duration_ns =
-        raw.ph == "X" ? raw.nanoseconds(raw.dur, INT64_MIN, limits::longest_ns) : 0;
+    std::int64_t const longest_ns = limits::latest_ns - time_ns.value_or(0);
+    auto const duration_ns = raw.ph == "X" ? raw.nanoseconds(raw.dur, INT64_MIN, longest_ns) : 0;
     if (!time_ns || !duration_ns || *duration_ns < 0) return without_time_.add(offset);
     end_ns_ = std::max(end_ns_, *time_ns + *duration_ns);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <cstdint>
 #include <numeric>
 #include <span>
@@ -18,23 +19,32 @@ struct edge {
   bool begins;
 };
 
+/// A view of a track's edges in the file's order. They are many, and so are not copied.
+template <class T>
+concept edge_track = requires(T const& track, std::size_t at) {
+  { track.size() } -> std::same_as<std::size_t>;
+  { track[at] } -> std::same_as<edge>;
+};
+
 /// Pairs the begins and ends of one track, in whatever order the file has them. An end closes the
 /// innermost open span of its name, or the innermost of all if it has no name.
 ///
 /// The file's order is believed if it is by time or gives a proper nesting, because only it can
 /// tell apart edges with equal times. Otherwise the edges are sorted.
+template <edge_track Track>
 class edge_matcher {
  public:
   static constexpr std::uint32_t none = UINT32_MAX;
 
   /// For each edge the index of its partner, or `none`. Valid until the next call.
-  std::span<std::uint32_t const> match(std::span<edge const> edges) {
+  std::span<std::uint32_t const> match(Track edges) {
     edges_ = edges;
     restart();
-    bool complete = true;
-    for (std::uint32_t at = 0; at < edges.size(); ++at) complete = take(at) && complete;
-    auto const earlier = [](edge const& a, edge const& b) { return a.time_ns < b.time_ns; };
-    bool const by_time = std::is_sorted(edges.begin(), edges.end(), earlier);
+    bool complete = true, by_time = true;
+    for (std::uint32_t at = 0; at < edges.size(); ++at) {
+      complete = take(at) && complete;
+      by_time = by_time && (at == 0 || edges[at - 1].time_ns <= edges[at].time_ns);
+    }
     bool const believed = by_time ? complete || !open_at_a_tie() : complete && nests();
     if (!believed) match_sorted();
     return partners_;
@@ -49,7 +59,7 @@ class edge_matcher {
 
   /// False for an end that closes nothing.
   bool take(std::uint32_t at) {
-    edge const& e = edges_[at];
+    edge const e = edges_[at];
     if (e.begins) {
       open_.push_back(at);
       open_by_name_[e.name].push_back(at);
@@ -109,7 +119,7 @@ class edge_matcher {
     }
   }
 
-  std::span<edge const> edges_;
+  Track edges_ = {};
   std::vector<std::uint32_t> partners_, open_;
   std::unordered_map<std::uint32_t, std::vector<std::uint32_t>> open_by_name_;
 };

@@ -89,8 +89,11 @@ class json_splitter : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, jso
       refuse_at(result.Offset(), {found_events_ ? "more text follows the end of the trace"
                                                 : "the events must be in one JSON array"});
     }
-    refuse_at(result.Offset(), {depth_ == 0 ? "not a trace in a known format: " : "invalid JSON: ",
-                                rapidjson::GetParseError_En(result.Code())});
+    if (depth_ != 0) {
+      refuse_at(result.Offset(), {"invalid JSON: ", rapidjson::GetParseError_En(result.Code())});
+    }
+    refuse_at(result.Offset(), {"not a trace in a known format: it starts with \"",
+                                cut_text(source_->block(), 16), "\", and not with [ or {"});
   }
 
   bool collecting() const noexcept { return !fields_.empty(); }

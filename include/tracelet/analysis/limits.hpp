@@ -19,10 +19,9 @@ inline constexpr std::size_t event_values = 1'000'000;
 inline constexpr std::uint64_t expansion = 400;
 inline constexpr std::uint64_t expansion_checked_from = 256 * mebibyte;
 
-/// These keep the difference of any two times in 64 bits, and reach the year 2116.
+/// Of every start and end. They keep the difference of any two in 64 bits, and reach the year 2116.
 inline constexpr std::int64_t earliest_ns = -(std::int64_t{1} << 60U);
 inline constexpr std::int64_t latest_ns = std::int64_t{1} << 62U;
-inline constexpr std::int64_t longest_ns = std::int64_t{1} << 61U;
 
 /// Of the spans in one file, and of its begins and ends.
 inline constexpr std::size_t span_count = 4'000'000'000;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <deque>
+#include <span>
 #include <tracelet/analysis/edge_matching.hpp>
 #include <tracelet/analysis/event_spool.hpp>
 #include <tracelet/analysis/interning.hpp>
@@ -10,7 +11,6 @@
 #include <tracelet/analysis/trace_error.hpp>
 #include <tracelet/event/stored_event.hpp>
 #include <utility>
-#include <vector>
 
 namespace tracelet::inline TRACELET_ABI::detail {
 
@@ -39,27 +39,16 @@ class span_pairing {
     std::sort(held_.begin(), held_.end(), [this](held_edge const& a, held_edge const& b) {
       return std::pair(track_of(a), a.order) < std::pair(track_of(b), b.order);
     });
-    std::uint64_t unclosed = 0, strays = 0;
-    edge_matcher matcher;
-    std::vector<edge> edges;
     while (!held_.empty()) {
-      edges.clear();
-      for (held_edge const& held : held_) {
-        if (track_of(held) != track_of(held_.front())) break;
-        edges.push_back({held.time_ns, sites_[held.site].name, sites_[held.site].begins});
-      }
-      std::span<std::uint32_t const> const partners = matcher.match(edges);
-      for (std::size_t at = 0; at < edges.size(); ++at) {
-        bool const matched = partners[at] != edge_matcher::none;
-        if (!matched) ++(edges[at].begins ? unclosed : strays);
-        if (!edges[at].begins) continue;
-        write(sink, held_[at], matched ? &held_[partners[at]] : nullptr, end_ns);
-      }
-      held_.erase(held_.begin(), held_.begin() + static_cast<std::ptrdiff_t>(edges.size()));
+      auto const last = std::find_if(held_.begin(), held_.end(), [this](held_edge const& held) {
+        return track_of(held) != track_of(held_.front());
+      });
+      auto const size = static_cast<std::size_t>(last - held_.begin());
+      write_first_track(sink, matcher_.match({this, size}), end_ns);
     }
     note_count(notes, "unmatched begins, counted as unfinished spans up to the trace's end",
-               unclosed);
-    note_count(notes, "unmatched ends, left out", strays);
+               unclosed_);
+    note_count(notes, "unmatched ends, left out", strays_);
   }
 
  private:
@@ -79,8 +68,39 @@ class span_pairing {
   };
   static_assert(sizeof(held_edge) == 32);
 
+  struct first_track {
+    span_pairing const* owner;
+    std::size_t count;
+
+    std::size_t size() const noexcept { return count; }
+    edge operator[](std::size_t at) const {
+      held_edge const& held = owner->held_[at];
+      site const& from = owner->sites_[held.site];
+      return {held.time_ns, from.name, from.begins};
+    }
+  };
+  using matcher = edge_matcher<first_track>;
+
   std::pair<std::uint32_t, std::uint64_t> track_of(held_edge const& held) const {
     return {sites_[held.site].family, held.id};
+  }
+
+  // Edges are freed on the way, so that the sink can have their memory.
+  void write_first_track(event_sink& sink, std::span<std::uint32_t const> partners,
+                         std::int64_t end_ns) {
+    std::size_t freed = 0;
+    auto const begins = [&](std::size_t at) { return sites_[held_[at - freed].site].begins; };
+    auto const matched = [&](std::size_t at) { return partners[at] != matcher::none; };
+    for (std::size_t at = 0; at < partners.size(); ++at) {
+      if (!matched(at)) ++(begins(at) ? unclosed_ : strays_);
+      if (begins(at)) {
+        write(sink, held_[at - freed], matched(at) ? &held_[partners[at] - freed] : nullptr,
+              end_ns);
+      }
+      for (; freed <= at && (begins(freed) || !matched(freed) || partners[freed] <= at); ++freed) {
+        held_.pop_front();
+      }
+    }
   }
 
   void write(event_sink& sink, held_edge const& begin, held_edge const* end, std::int64_t end_ns) {
@@ -108,6 +128,8 @@ class span_pairing {
   std::deque<held_edge> held_;
   event_spool args_;
   stored_fields merged_;
+  matcher matcher_;
+  std::uint64_t unclosed_ = 0, strays_ = 0;
 };
 
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <stdexcept>
 #include <string>
@@ -26,7 +27,9 @@ inline std::string input_name(std::string const& path) {
 
 /// `offset` counts uncompressed bytes from 0. `read_trace` adds the file's name.
 [[noreturn]] inline void refuse_at(std::uint64_t offset, text_parts cause) {
-  throw trace_error(join({"byte ", decimal(offset), ": ", join(cause)}));
+  std::string message = join({"byte ", decimal(offset), ": ", join(cause)});
+  std::replace(message.begin(), message.end(), '\0', '?');  // quoted input must not end `what()`
+  throw trace_error(message);
 }
 
 /// Adds "what: count", unless there are none.
