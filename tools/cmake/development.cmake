@@ -22,3 +22,6 @@ if(TRACELET_SANITIZE)
   add_compile_options(-fsanitize=${TRACELET_SANITIZE} -fno-sanitize-recover=all -g1)
   add_link_options(-fsanitize=${TRACELET_SANITIZE})
 endif()
+
+add_custom_target(amalgamate COMMAND ${CMAKE_COMMAND} -P ${PROJECT_SOURCE_DIR}/tools/amalgamate.cmake
+                  COMMENT "Making the single header" VERBATIM)
