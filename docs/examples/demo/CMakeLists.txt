@@ -1,0 +1,2 @@
+add_executable(tracelet-demo main.cpp)
+target_link_libraries(tracelet-demo PRIVATE tracelet::tracelet)
