@@ -1,0 +1,47 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <tracelet/analysis/span_groups.hpp>
+#include <tracelet/analysis/trimmed_sample.hpp>
+#include <utility>
+#include <vector>
+
+namespace tracelet::inline TRACELET_ABI::detail {
+
+/// One side of a comparison: a few figures for each name in each of some repeated runs.
+class diff_side {
+ public:
+  struct name_in_run {
+    std::uint64_t calls;
+    std::int64_t self_ns;
+    trimmed_sample durations_ns;
+  };
+  /// Only the runs that have the name.
+  using name_runs = std::vector<name_in_run>;
+  /// A name, and whether its spans are async.
+  using key = std::pair<std::string, bool>;
+
+  void add_run(span_groups const& run) {
+    for (span_group const& group : run) {
+      names_[{group.name, group.async}].push_back(
+          {group.durations_ns.size(), group.self_ns, trimmed_sample(group.durations_ns)});
+    }
+    grain_ns_ = std::max(grain_ns_, run.grain_ns());
+    ++runs_;
+  }
+
+  std::map<key, name_runs> const& names() const noexcept { return names_; }
+  std::size_t runs() const noexcept { return runs_; }
+  /// That of the coarsest clock.
+  double grain_ns() const noexcept { return grain_ns_; }
+
+ private:
+  std::map<key, name_runs> names_;
+  std::size_t runs_ = 0;
+  double grain_ns_ = 0;
+};
+
+}
