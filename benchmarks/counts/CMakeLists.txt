@@ -1,0 +1,13 @@
+add_executable(benchmark-counts loops.cpp)
+target_link_libraries(benchmark-counts PRIVATE benchmark-headers)
+
+function(add_sites name)
+  add_library(benchmark-sites-${name} STATIC sites.cpp)
+  target_compile_definitions(benchmark-sites-${name} PRIVATE ${ARGN})
+  target_link_libraries(benchmark-sites-${name} PRIVATE benchmark-headers)
+  add_dependencies(benchmark-counts benchmark-sites-${name})
+endfunction()
+
+add_sites(100)
+add_sites(200 BENCH_MORE_SITES)
+add_sites(untraced TRACELET_DISABLE)

@@ -1,0 +1,79 @@
+#!/usr/bin/env bash
+# Prints the figures that do not depend on the machine's speed, and leaves callgrind's files in the
+# current folder. Exit status: 0 within the limits, 1 past one, 2 an error.
+#
+# usage: report.sh BUILD_FOLDER
+set -Eeuo pipefail
+shopt -s inherit_errexit
+trap 'exit 2' ERR
+
+program=$1/bin/benchmark-counts
+sites=$1/benchmarks/counts/libbenchmark-sites
+status=0
+
+# row TITLE LIMIT COMMAND...: the command prints the figure, which is judged to one decimal.
+row() {
+  local title=$1 limit=$2 figure verdict=
+  figure=$("${@:3}")
+  printf -v figure %.1f "$figure"
+  if [[ $limit != - ]]; then
+    verdict="$limit, met"
+    if ((10#${figure/./} > limit * 10)); then verdict="$limit, **missed**" status=1; fi
+  fi
+  echo "| $title | $figure | $verdict |"
+}
+
+heading() {
+  printf '%s\n' "### $1" '' "| What | $2 | Target |" '|---|--:|---|'
+}
+
+# instructions LABEL [BASELINE]: per span, net of the same loop with a null tracer.
+instructions() {
+  awk -v label="$1" -v baseline="${2:-loop}" '
+    /^desc: Trigger: Client Request:/ { name = $5; spans = $6 }
+    /^summary:/ && name != "" { each[name] = $2 / spans; name = "" }
+    END {
+      if (!(label in each && baseline in each)) exit 1
+      print each[label] - each[baseline]
+    }' callgrind.out.*
+}
+
+# site_bytes SECTIONS: what a site adds to the sections whose names match.
+site_bytes() {
+  size -A "$sites"-{200,100,untraced}.a | awk -v wanted="$1" '
+    /\(ex / { sign = ++objects == 1 ? 1 : -1 }
+    { section = $1; sub(/^\.text\.unlikely/, ".cold", section) }
+    section ~ "^\\.(" wanted ")" { bytes += sign * $2 }
+    END { print bytes / 100 }'
+}
+
+valgrind --quiet --tool=callgrind --callgrind-out-file=callgrind.out "$program" instructions
+heading 'Instructions' 'A span'
+row 'Empty span' 30 instructions on
+row 'Switched off' 4 instructions off
+row 'Filtered out, 1 pattern' 12 instructions filtered
+row 'Filtered out, 500 patterns' 12 instructions filtered_many
+row 'Two integer arguments' - instructions integers
+row 'A 16-byte run-time name' - instructions name
+row 'Back-to-back phases' - instructions phases
+row 'Empty span in a ring' - instructions ring
+row 'In a function of its own' - instructions call call_loop
+row 'The same, switched off' - instructions call_off call_loop
+
+echo
+heading 'Storage' 'Bytes a span'
+row 'Empty span' 16 "$program" bytes empty 2>/dev/null
+row 'Two integer arguments' - "$program" bytes integers 2>/dev/null
+row 'A 16-byte run-time name' - "$program" bytes name 2>/dev/null
+row 'Back-to-back phases' - "$program" bytes phases 2>/dev/null
+
+echo
+heading 'Code' 'Bytes a site'
+row 'Code and data' 250 site_bytes 'text|cold|rodata|data|bss'
+row 'of which hot code' - site_bytes text
+row 'of which cold code' - site_bytes cold
+row 'of which constant data' - site_bytes rodata
+row 'of which variables' - site_bytes 'data|bss'
+row 'Unwinding tables, besides' - site_bytes 'eh_frame|gcc_except_table'
+echo
+exit $status

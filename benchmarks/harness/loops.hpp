@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <tracelet/tracelet.hpp>
+
+#include "harness/opaque.hpp"
+
+// The loops that are both timed and counted. Each records `count` spans into the tracer `T`.
+
+namespace bench {
+
+template <class T>
+[[gnu::noinline]] void empty_spans(std::int64_t count) {
+  for (std::int64_t i = 0; i < count; ++i) {
+    TRACELET_SCOPE(T, "empty");
+    unknown_work();
+  }
+}
+
+template <class T>
+[[gnu::noinline]] void two_integers(std::int64_t count) {
+  for (std::int64_t i = 0; i < count; ++i) {
+    TRACELET_SCOPE(T, "integers", tracelet::arg<"row">(static_cast<int>(i)),
+                   tracelet::arg<"rows">(static_cast<int>(count)));
+    unknown_work();
+  }
+}
+
+template <class T>
+[[gnu::noinline]] void run_time_names(std::int64_t count) {
+  for (std::int64_t i = 0; i < count; ++i) {
+    TRACELET_SCOPE_DYNAMIC(T, run_time_name());
+    unknown_work();
+  }
+}
+
+template <class T>
+[[gnu::noinline]] void phases(std::int64_t count) {
+  TRACELET_SPAN(phase, T, "first");
+  for (std::int64_t i = 1; i < count; ++i) {
+    unknown_work();
+    TRACELET_NEXT(phase, "next");
+  }
+}
+
+template <class T>
+[[gnu::noinline]] static void traced_function() {
+  TRACELET_SCOPE(T, "function");
+  unknown_work();
+}
+
+/// Here the compiler can move nothing out of the loop, such as finding the thread's storage.
+template <class T>
+[[gnu::noinline]] void traced_calls(std::int64_t count) {
+  for (std::int64_t i = 0; i < count; ++i) traced_function<T>();
+}
+
+}
