@@ -1,0 +1,176 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <tracelet/analysis/report_frames.hpp>
+#include <tracelet/analysis/report_json.hpp>
+#include <tracelet/analysis/report_rows.hpp>
+#include <tracelet/analysis/report_source.hpp>
+#include <vector>
+
+namespace tracelet::inline TRACELET_ABI::detail {
+
+/// How much a page shows. docs/report.md states the same.
+struct report_limits {
+  static constexpr std::size_t bytes = 3'000'000;
+  static constexpr std::size_t levels = 200;
+  static constexpr std::size_t counters = 48;
+  static constexpr std::size_t list_items = 40;
+
+  /// These two shrink if long names would take the page past `bytes`.
+  std::size_t rows = 3'000, frames = 20'000;
+};
+
+/// Turns traces into the JSON that the page's scripts read. Times are in nanoseconds.
+class report_data {
+ public:
+  /// `base` has no files if there is nothing to compare with.
+  report_data(report_source const& now, report_source const& base)
+      : now_(&now),
+        base_(&base),
+        changes_(base.files.empty() ? std::vector<name_change>()
+                                    : compare_sides(base.runs, now.runs)),
+        rows_(all_report_rows(now.groups, base.groups, changes_)) {}
+
+  std::string json() {
+    for (report_limits most;; most = {most.rows / 2, most.frames / 2}) {
+      page_value const all = within(most);
+      if (all.json().size() <= report_limits::bytes || most.rows == 0) return all.json();
+    }
+  }
+
+ private:
+  using value = page_value;
+
+  value within(report_limits most) {
+    names_ = {};
+    std::vector<report_row> const rows = choose_report_rows(rows_, most.rows);
+    flame_graph const flame = make_flame_graph(now_->tree, most.frames, report_limits::levels);
+    auto const charts = heaviest(now_->counters.size(), report_limits::counters,
+                                 [&](auto at) { return now_->counters[at].what.totals.samples; });
+
+    std::uint64_t spans = 0, name_count = 0;
+    std::int64_t thread_ns = 0;
+    for (span_group const& group : now_->groups) {
+      ++name_count;
+      spans += group.durations_ns.size();
+      add_time(thread_ns, group.async ? 0 : group.self_ns);
+    }
+    // A braced list is evaluated in order, so "names" has all that those before it used.
+    return value::object(
+        {{"files", list(now_->files)},
+         {"base_files", list(base_->files)},
+         {"warnings", list(both(&report_source::warnings))},
+         {"remarks", list(both(&report_source::remarks))},
+         {"open", list(both(&report_source::open))},
+         {"from", std::min(now_->from_ns, now_->to_ns)},
+         {"to", now_->to_ns},
+         {"thread_time", thread_ns},
+         {"spans", spans},
+         {"name_count", name_count},
+         {"left_out", value::object({{"rows", rows_.size() - rows.size()},
+                                     {"counters", now_->counters.size() - charts.size()},
+                                     {"narrow_frames", flame.too_narrow},
+                                     {"deep_frames", flame.too_deep},
+                                     {"below_level", report_limits::levels}})},
+         {"counters", value::array(charts, [&](auto at) { return of(now_->counters[at]); })},
+         {"rows", value::array(rows, [&](auto const& row) { return of(row); })},
+         {"frames", value::array(flame.frames, [&](auto const& frame) { return of(frame); })},
+         {"names", value::array(names_, std::identity())}});
+  }
+
+  template <class Item>
+  std::vector<Item> both(std::vector<Item> report_source::*member) const {
+    std::vector<Item> items = now_->*member;
+    items.insert(items.end(), (base_->*member).begin(), (base_->*member).end());
+    return items;
+  }
+
+  template <class Item>
+  static value list(std::vector<Item> const& items) {
+    std::span const first(items.data(), std::min(items.size(), report_limits::list_items));
+    return value::object({{"count", items.size()},
+                          {"items", value::array(first, [](Item const& x) { return of(x); })}});
+  }
+
+  std::uint32_t number(std::string_view name) {
+    return names_.number([name] { return name; }, name);
+  }
+
+  static value of(std::string const& text) { return text; }
+
+  static value of(about_file<std::string> const& note) {
+    return value::object({{"file", note.file}, {"text", note.what}});
+  }
+
+  static value of(about_file<open_row> const& span) {
+    return value::object({{"file", span.file},
+                          {"name", span.what.name},
+                          {"thread", span.what.thread},
+                          {"open_for", span.what.open_for.count()}});
+  }
+
+  static value of(about_file<counter_chart> const& chart) {
+    counter_row const& totals = chart.what.totals;
+    auto const point = [](counter_sample p) { return value::array({p.time_ns, p.value}); };
+    return value::object({{"file", chart.file},
+                          {"name", totals.name},
+                          {"process", totals.process},
+                          {"samples", totals.samples},
+                          {"min", totals.min},
+                          {"mean", totals.mean},
+                          {"max", totals.max},
+                          {"points", value::array(chart.what.points, point)}});
+  }
+
+  static value of(span_group const* group, duration_bins bins) {
+    if (group == nullptr) return {};
+    span_totals const t = group->totals();
+    return value::object({{"calls", t.calls},
+                          {"total", t.total_ns},
+                          {"self", t.self_ns},
+                          {"min", t.min_ns},
+                          {"mean", t.mean_ns},
+                          {"p50", t.p50_ns},
+                          {"p90", t.p90_ns},
+                          {"p99", t.p99_ns},
+                          {"max", t.max_ns},
+                          {"bins", value::array(bins.fill(group->durations_ns), std::identity())}});
+  }
+
+  static value of(name_change const& change) {
+    return value::object({{"verdict", name_of(change.kind)},
+                          {"stands_out", change.stands_out()},
+                          {"self", change.self_change_ns()},
+                          {"percent", change.percent},
+                          {"low", change.low_percent},
+                          {"high", change.high_percent}});
+  }
+
+  value of(report_row const& row) {
+    bool const brief = row.now != nullptr && too_short(row.now->totals(), now_->groups.grain_ns());
+    duration_bins const bins = row.bins();
+    return value::object({{"name", number(row.either().name)},
+                          {"async", row.either().async},
+                          {"too_short", brief},
+                          {"scale", value::array({bins.from, bins.to})},
+                          {"now", of(row.now, bins)},
+                          {"base", of(row.base, bins)},
+                          {"change", row.change != nullptr ? of(*row.change) : value()}});
+  }
+
+  // There are many, so they go without keys.
+  value of(flame_frame const& frame) {
+    return value::array({frame.node != nullptr ? number(frame.node->name) : value(), frame.parent,
+                         frame.async, frame.calls, frame.width_ns, frame.merged});
+  }
+
+  report_source const *now_, *base_;
+  std::vector<name_change> changes_;
+  std::vector<report_row> rows_;
+  keyed_list<std::string_view> names_;  // rows and frames refer to them by number
+};
+
+}

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <tracelet/analysis/call_tree.hpp>
+#include <tracelet/analysis/counter_table.hpp>
+#include <tracelet/analysis/diff_side.hpp>
+#include <tracelet/analysis/report_thinning.hpp>
+#include <tracelet/analysis/span_groups.hpp>
+#include <tracelet/analysis/summary_tables.hpp>
+#include <utility>
+#include <vector>
+
+namespace tracelet::inline TRACELET_ABI::detail {
+
+/// Takes one trace, for its spans and its counters at once, since a pipe can be read only once.
+struct report_sink final : event_sink {
+  explicit report_sink(summary_options const& options) : spans(options), counters(options) {}
+
+  void write(event const& e) override {
+    spans.write(e);
+    counters.write(e);
+  }
+  void finish(trace_info const& info) override {
+    spans.finish(info);
+    counters.finish(info);
+  }
+
+  span_table spans;
+  counter_table counters;
+};
+
+/// Something that a report says about one of its files.
+template <class What>
+struct about_file {
+  std::string file;
+  What what;
+};
+
+struct counter_chart {
+  static constexpr std::size_t slices = 250;
+
+  counter_row totals;                  // of all samples
+  std::vector<counter_sample> points;  // those that are drawn
+};
+
+/// All that a report may show of any number of traces.
+struct report_source {
+  /// `reading` is what the reader noted: the trace is not all that was recorded.
+  void add(std::string const& file, report_sink const& trace, trace_notes const& reading) {
+    files.push_back(file);
+    groups.add(trace.spans);
+    tree.add(trace.spans);
+    for (std::string const& note : reading) warnings.push_back({file, note});
+    for (std::string const& note : trace.spans.notes()) remarks.push_back({file, note});
+
+    std::vector<open_row> still_open;
+    add_open_rows(still_open, trace.spans);
+    for (open_row& row : still_open) open.push_back({file, std::move(row)});
+
+    std::vector<counter_row> totals;
+    add_counter_rows(totals, trace.counters);
+    auto next = totals.begin();
+    for (counter_series const& series : trace.counters.series()) {
+      if (series.samples.empty()) continue;
+      counters.push_back({file, {*next++, thin_samples(series.samples, counter_chart::slices)}});
+      cover(series.samples.front().time_ns, series.samples.back().time_ns);
+    }
+    for (span_record const& span : trace.spans.spans()) cover(span.start_ns, span.end_ns);
+  }
+
+  /// Only a comparison needs each trace's figures apart.
+  void add_run(report_sink const& trace) {
+    span_groups run;
+    run.add(trace.spans);
+    runs.add_run(run);
+  }
+
+  std::vector<std::string> files;
+  diff_side runs;
+  span_groups groups;
+  call_tree tree;
+  std::vector<about_file<counter_chart>> counters;
+  std::vector<about_file<std::string>> warnings, remarks;
+  std::vector<about_file<open_row>> open;
+  /// What the spans and counters cover, from each trace's first event. Reversed if there are none.
+  std::int64_t from_ns = INT64_MAX, to_ns = 0;
+
+ private:
+  void cover(std::int64_t start_ns, std::int64_t end_ns) noexcept {
+    from_ns = std::min(from_ns, start_ns);
+    to_ns = std::max(to_ns, end_ns);
+  }
+};
+
+}

@@ -1,0 +1,85 @@
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <tracelet/analysis/read_trace.hpp>
+#include <tracelet/analysis/report_data.hpp>
+#include <tracelet/analysis/trace_output.hpp>
+
+#include "console.hpp"
+#include "input.hpp"
+#include "parsers.hpp"
+#include "report_page.hpp"
+
+namespace tracelet::inline TRACELET_ABI::cli {
+namespace {
+
+// Like `read_input`, but the page needs the notes too.
+trace_notes read_noting(std::string const& path, report_sink& trace) {
+  std::error_code unknown;
+  std::uintmax_t const size = std::filesystem::file_size(path, unknown);
+  progress_bar bar(unknown ? 0 : size);
+  return read_trace(path, trace,
+                    {trace.spans.reading().needed_args,
+                     [&bar](std::uint64_t done_size) { bar.update(done_size); }});
+}
+
+class report_command final : public subcommand {
+ public:
+  help describe() const override {
+    return {"report", "Write one HTML page with a flame graph, a table, durations and counters",
+            "  tracelet report trace.json.gz -o report.html\n"
+            "  tracelet report new.json --base old.json -o changes.html\n"
+            "  tracelet report torch.json --category cpu_op,user_annotation -o report.html"};
+  }
+
+  void declare(option_list& options) override {
+    options.values({"FILE", "", "Traces to add up; - is standard input", true}, files_);
+    options.value({"-o,--output", "OUT", "A file ending in .html, or - for stdout", true},
+                  text_into(path_));
+    options.values({"--base", "FILE", "Colour the changes since this run; repeat for more runs"},
+                   base_files_);
+    selection_.declare(options);
+  }
+
+  exit_status run() override {
+    // The file is opened first, since a bad path is better refused before a long read.
+    std::optional<file_sink> file;
+    if (path_ != "-") {
+      // Or "-o *.json" would replace a trace.
+      if (!path_.ends_with(".html") && !path_.ends_with(".htm")) {
+        throw std::invalid_argument(path_ + ": the name must end in .html");
+      }
+      require_written(file.emplace(path_).result());
+    }
+    report_source const base = read(base_files_), now = read(files_);
+    page::write(file ? *file : standard_output(), report_data(now, base).json());
+    if (file) require_written(file->commit());
+    return done;
+  }
+
+ private:
+  /// One file's spans are in memory at a time.
+  report_source read(std::vector<std::string> const& paths) const {
+    report_source all;
+    for (std::string const& path : paths) {
+      report_sink trace(selection_.get());
+      trace_notes const notes = read_noting(path, trace);
+      print_notes(path, notes);
+      print_notes(path, trace.spans.notes());
+      all.add(input_name(path), trace, notes);
+      if (!base_files_.empty()) all.add_run(trace);
+    }
+    return all;
+  }
+
+  std::vector<std::string> files_, base_files_;
+  std::string path_;
+  selection_options selection_;
+};
+
+}
+
+std::unique_ptr<subcommand> make_report() { return std::make_unique<report_command>(); }
+
+}
