@@ -129,8 +129,8 @@ void against_parsing(benchmark::State& state, bool (*job)(profile const&)) {
 
 BENCHMARK_CAPTURE(against_parsing, ops, ops)->Arg(150)->Iterations(5);
 BENCHMARK_CAPTURE(against_parsing, summary, summary)->Arg(150)->Iterations(5);
-BENCHMARK_CAPTURE(against_parsing, ops, ops)->Arg(1500)->Iterations(1);
-BENCHMARK_CAPTURE(against_parsing, summary, summary)->Arg(1500)->Iterations(1);
+BENCHMARK_CAPTURE(against_parsing, ops, ops)->Arg(1500)->Iterations(3);
+BENCHMARK_CAPTURE(against_parsing, summary, summary)->Arg(1500)->Iterations(3);
 
 }
 

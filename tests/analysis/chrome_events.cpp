@@ -88,6 +88,13 @@ TEST_CASE("the arguments of begins survive the spool's file") {
   CHECK(read(json + "]").events == expected);
 }
 
+TEST_CASE("nested arguments that are not needed are stepped over") {
+  std::string const json = R"([{"args":{"x":[{"k":1},[2]],"k":{"x":[3]},"y":{}},"ph":"B","ts":0},
+                               {"ph":"E","ts":1}])";
+  CHECK(summarize(json, {.by = tracelet::group_by::argument, .argument = "k"}).begin()->first ==
+        R"({"x":[3]})");
+}
+
 TEST_CASE("instants, counters and flows") {
   CHECK(read(R"([{"ph":"I","name":"i","ts":1},{"ph":"n","name":"n","ts":1,"id":"0x10"},
                  {"ph":"C","name":"c","id":7,"ts":2,"args":{"a":"0.5","b":"text","c":3}},

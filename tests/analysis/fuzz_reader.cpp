@@ -21,9 +21,9 @@ void require(bool condition) {
   if (!condition) std::abort();
 }
 
-void read_text(std::string const& text, event_sink& sink) {
+void read_text(std::string const& text, event_sink& sink, read_options const& options = {}) {
   std::istringstream in(text);
-  read_trace(in, "input", sink);
+  read_trace(in, "input", sink, options);
 }
 
 void check_statistics(spooled_trace& trace, summary_options const& options) {
@@ -42,16 +42,17 @@ void check_statistics(spooled_trace& trace, summary_options const& options) {
 }
 
 extern "C" int LLVMFuzzerTestOneInput(std::uint8_t const* data, std::size_t size) {
+  std::string const text(reinterpret_cast<char const*>(data), size);
   spooled_trace trace;
   try {
-    read_text({reinterpret_cast<char const*>(data), size}, trace);
+    read_text(text, trace);
   } catch (trace_error const&) {
     return 0;
   }
   check_statistics(trace, {});
   check_statistics(trace, {group_by::argument, "op_name", {}, {1000, 50'000}, 1, true});
   operator_spans operators(0);
-  trace.replay(operators);
+  read_text(text, operators, operator_spans::reading());
   operator_tables(operators).top_nodes(false, 0);
 
   // Whatever is read can be written, and read again.

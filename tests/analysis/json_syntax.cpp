@@ -29,22 +29,23 @@ bool refused_with(std::string const& bytes, std::string const& part) {
 
 TEST_CASE("a file reads the same however it was saved") {
   std::string const array = "[" + both + "]";
-  for (std::string const& bytes : {
-           array,
-           R"({"traceEvents":)" + array + "}",
-           R"({"x":{"traceEvents":[1]},"y":[[]],"traceEvents":)" + array + R"(,"z":"}"})",
-           "\xEF\xBB\xBF" + array,
-           "\r\n[\r\n\t" + first + ",\r\n" + second + "\r\n]\r\n",
-           "[" + both + ",]",
-           "[" + both + ",{}]",
-           R"([{"dur":"5","ts":1e1,"tid":"2","pid":1.0,"name":"\u0061","args":null,"ph":"X",},)" +
-               second + "]",
-           utf16(array, false),
-           utf16(array, true),
-           gzip(array),
-           gzip(array.substr(0, 30)) + gzip("") + gzip(array.substr(30)) + std::string(9, '\0'),
-           array + std::string(100, '\0'),
-       }) {
+  lines const variants = {
+      array,
+      R"({"traceEvents":)" + array + "}",
+      R"({"x":{"traceEvents":[1]},"y":[[]],"traceEvents":)" + array + R"(,"z":"}"})",
+      "\xEF\xBB\xBF" + array,
+      "\r\n[\r\n\t" + first + ",\r\n" + second + "\r\n]\r\n",
+      "[" + both + ",]",
+      "[" + both + ",{}]",
+      R"([{"dur":"5","ts":1e1,"tid":"2","pid":1.0,"name":"\u0061","args":null,"ph":"X",},)" +
+          second + "]",
+      utf16(array, false),
+      utf16(array, true),
+      gzip(array),
+      gzip(array.substr(0, 30)) + gzip("") + gzip(array.substr(30)) + std::string(9, '\0'),
+      array + std::string(100, '\0'),
+  };
+  for (std::string const& bytes : variants) {
     CAPTURE(bytes);
     reading const result = read(bytes);
     CHECK(result.events == expected);

@@ -96,7 +96,7 @@ class summary_command final : public subcommand {
     std::vector<counter_row> rows;
     for (std::string const& path : files_) {
       counter_table samples(selection_.get());
-      read_input(path, samples, {.span_args = std::vector<std::string>()});
+      read_input(path, samples, {.needed_args = std::vector<std::string>()});
       add_counter_rows(rows, samples);
     }
     if (rows.empty()) print_note("there are no counter samples");

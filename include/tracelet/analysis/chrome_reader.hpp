@@ -24,6 +24,11 @@ class chrome_reader {
 
   void read_header(field_list value) { header_.read(value); }
 
+  bool needs_arg(std::string_view key) const {
+    auto const& keys = options_->needed_args;
+    return !keys || std::find(keys->begin(), keys->end(), key) != keys->end();
+  }
+
   void read_event(field_list members, std::uint64_t offset) {
     start();
     if (members.empty()) return;  // some writers end with {} to avoid a trailing comma
@@ -148,11 +153,9 @@ class chrome_reader {
   }
 
   field_list wanted(field_list args) {
-    if (!options_->span_args) return args;
-    std::vector<std::string> const& keys = *options_->span_args;
     wanted_.clear();
     for (std::size_t at = 0; at < args.size(); at = skip_value(args, at)) {
-      if (std::find(keys.begin(), keys.end(), args[at].key) == keys.end()) continue;
+      if (!needs_arg(args[at].key)) continue;
       field_list const value = whole_value(args, args[at]);
       wanted_.insert(wanted_.end(), value.begin(), value.end());
     }

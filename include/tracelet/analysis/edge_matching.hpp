@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <concepts>
 #include <cstdint>
 #include <numeric>
 #include <span>
@@ -22,8 +21,8 @@ struct edge {
 /// A view of a track's edges in the file's order. They are many, and so are not copied.
 template <class T>
 concept edge_track = requires(T const& track, std::size_t at) {
-  { track.size() } -> std::same_as<std::size_t>;
-  { track[at] } -> std::same_as<edge>;
+  at < track.size();
+  edge(track[at]);
 };
 
 /// Pairs the begins and ends of one track, in whatever order the file has them. An end closes the

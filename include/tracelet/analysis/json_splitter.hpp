@@ -44,6 +44,7 @@ class json_splitter : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, jso
       refuse_at(stream_.Tell(), {"a number is longer than the limit of ",
                                  decimal(limits::number_bytes), " digits"});
     }
+    if (skipping()) return true;
     std::string_view const digits = copy ? std::string_view(text, size) : stream_.last_bytes(size);
     // Times and ids are read later, from their digits, as if they had been in quotes.
     bool const event_member = events_depth_ != 0 && depth_ == events_depth_ + 1;
@@ -97,8 +98,10 @@ class json_splitter : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, jso
   }
 
   bool collecting() const noexcept { return !fields_.empty(); }
+  bool skipping() const noexcept { return depth_ >= skipped_depth_; }
 
   bool add(field_kind kind, std::string_view text = {}, std::uint64_t bits = 0) {
+    if (skipping()) return true;
     if (!collecting() && !starts_value(kind)) return clear();
     if (fields_.size() == limits::event_values) {
       refuse_at(value_offset_,
@@ -127,7 +130,13 @@ class json_splitter : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, jso
   }
 
   bool open(field_kind kind) {
-    add(kind);
+    // Nested arguments, such as shapes, are half of a profile's values and are seldom needed.
+    bool const is_argument = events_depth_ != 0 && depth_ == events_depth_ + 2;
+    if (is_argument && !reader_->needs_arg(key_)) {
+      skipped_depth_ = depth_ + 1;
+    } else {
+      add(kind);
+    }
     if (++depth_ > limits::json_depth) {
       refuse_at(stream_.Tell(),
                 {"JSON is nested past the limit of ", decimal(limits::json_depth), " levels"});
@@ -136,6 +145,10 @@ class json_splitter : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, jso
   }
 
   bool close() {
+    if (skipping()) {
+      if (depth_-- == skipped_depth_) skipped_depth_ = SIZE_MAX;
+      return true;
+    }
     if (depth_-- == events_depth_) events_depth_ = 0;
     return collecting() ? add(field_kind::close) : clear();
   }
@@ -162,7 +175,8 @@ class json_splitter : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, jso
   std::uint64_t value_offset_ = 0;
   json_stream stream_;
   std::size_t depth_ = 0, value_depth_ = 0;
-  std::size_t events_depth_ = 0;  // of the events, while their array is open
+  std::size_t events_depth_ = 0;          // of the events, while their array is open
+  std::size_t skipped_depth_ = SIZE_MAX;  // of the members of a group that is not needed
   bool found_events_ = false;
   std::vector<field> fields_;
   std::string_view key_;

@@ -36,7 +36,7 @@ class operator_spans final : public event_sink {
   /// Runs are the "model_run" spans. Without any, each node's first calls are skipped.
   explicit operator_spans(std::uint64_t skip_runs) : skip_runs_(skip_runs) {}
 
-  static read_options reading() { return {.span_args = {{"op_name", "provider"}}}; }
+  static read_options reading() { return {.needed_args = {{"op_name", "provider"}}}; }
 
   void write(event const& e) override {
     if (e.kind != event_kind::span && e.kind != event_kind::async_span) return;

@@ -10,8 +10,8 @@
 namespace tracelet::inline TRACELET_ABI {
 
 struct read_options {
-  /// If given, the sink needs no other arguments of spans, and a reader may leave those out.
-  std::optional<std::vector<std::string>> span_args = {};
+  /// If given, a reader may leave out all other arguments but counters' samples, to save time.
+  std::optional<std::vector<std::string>> needed_args = {};
   /// Called now and then with the number of the file's bytes read so far.
   std::function<void(std::uint64_t)> on_progress = {};
 };

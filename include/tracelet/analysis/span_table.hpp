@@ -33,7 +33,7 @@ class span_table final : public event_sink {
 
   /// Tells the reader which arguments this needs.
   read_options reading() const {
-    return {.span_args = {{std::string(unfinished_mark.key), options_.argument}}};
+    return {.needed_args = {{std::string(unfinished_mark.key), options_.argument}}};
   }
 
   void write(event const& e) override {
