@@ -52,7 +52,7 @@ class cli11_options final : public option_list {
 
 exit_status parse_and_run(int argc, char** argv,
                           std::span<std::unique_ptr<subcommand> const> subcommands) {
-  CLI::App app("Reads Chrome-format traces, and says where the time went.", "tracelet");
+  CLI::App app("Reads traces, and says where the time went and what has changed.", "tracelet");
   app.set_version_flag("--version", "tracelet " TRACELET_VERSION, "Print the version and exit");
   app.require_subcommand(0, 1);
   std::string examples = "Examples:\n";

@@ -1,4 +1,5 @@
 #include <memory>
+#include <tracelet/analysis/tie_order.hpp>
 #include <tracelet/analysis/window_filter.hpp>
 
 #include "input.hpp"
@@ -13,6 +14,7 @@ class convert_command final : public subcommand {
   help describe() const override {
     return {"convert", "Write a trace, or a time window of it, in another format",
             "  tracelet convert huge.json.gz -o piece.json --from 60s --to 61s\n"
+            "  tracelet convert trace.json.tracelet -o recovered.pftrace\n"
             "  tracelet convert trace.json -o stacks.folded\n"
             "  tracelet convert trace.json -o events.csv.gz"};
   }
@@ -25,21 +27,26 @@ class convert_command final : public subcommand {
 
   exit_status run() override {
     time_window const window = window_.get();
+    bool const is_json = output_.suffix() == "json";
     output_.write([&](event_sink& out) {
-      if (window == time_window()) return read_input(file_, out);
-      cut(window, out);
+      if (window == time_window() && !is_json) return read_input(file_, out, {.tensor_data = true});
+      in_two_passes(window, is_json, out);
     });
     return done;
   }
 
  private:
-  // The window counts from the first event, which only a whole pass can find.
-  void cut(time_window window, event_sink& out) const {
+  // Only a whole pass can find the first event, which the window counts from, and the parents that
+  // JSON must have earlier.
+  void in_two_passes(time_window window, bool mend_ties, event_sink& out) const {
     rereadable_input input(file_);
     origin_finder origin;
-    input.read(origin);
+    tie_finder ties(origin);
+    input.read(mend_ties ? static_cast<event_sink&>(ties) : origin,
+               {.needed_args = std::vector<std::string>()});
     window_filter filter(out, window, origin.origin_ns());
-    input.read(filter);
+    tie_mender mender(window == time_window() ? out : filter, ties.take_misordered());
+    input.read(mender, {.tensor_data = true});
   }
 
   std::string file_;

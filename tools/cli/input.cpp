@@ -1,5 +1,6 @@
 #include "input.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <stdexcept>
 #include <tracelet/analysis/read_trace.hpp>
@@ -42,6 +43,12 @@ void read_input(std::string const& path, event_sink& sink, read_options options)
   print_notes(path, read_with_progress(path, sink, std::move(options)));
 }
 
+void require_one_standard_input(std::vector<std::string> const& paths) {
+  if (std::count(paths.begin(), paths.end(), "-") > 1) {
+    throw std::invalid_argument("standard input can be read only once");
+  }
+}
+
 rereadable_input::rereadable_input(std::string path) : path_(std::move(path)) {
   std::error_code ignored;
   if (path_ != "-" && std::filesystem::is_regular_file(path_, ignored)) return;
@@ -51,8 +58,10 @@ rereadable_input::rereadable_input(std::string path) : path_(std::move(path)) {
 
 void rereadable_input::read(event_sink& sink, read_options options) {
   if (copy_) return copy_->replay(sink);
-  trace_notes const notes = read_with_progress(path_, sink, std::move(options));
-  if (!std::exchange(read_before_, true)) print_notes(path_, notes);
+  for (std::string const& note : read_with_progress(path_, sink, std::move(options))) {
+    if (std::count(printed_.begin(), printed_.end(), note) != 0) continue;
+    print_notes(path_, {printed_.emplace_back(note)});
+  }
 }
 
 void window_options::declare(option_list& options) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <tracelet/analysis/read_options.hpp>
 #include <tracelet/analysis/summary_options.hpp>
+#include <tracelet/analysis/trace_error.hpp>
 #include <tracelet/event/event_sink.hpp>
 #include <vector>
 
@@ -18,6 +19,9 @@ namespace tracelet::inline TRACELET_ABI::cli {
 /// `read_trace` with a progress bar, and with its notes printed.
 void read_input(std::string const& path, event_sink& sink, read_options options = {});
 
+/// Throws if "-" is given twice.
+void require_one_standard_input(std::vector<std::string> const& paths);
+
 /// An input for several passes, whose notes are printed once. A pipe is kept in a temporary file.
 class rereadable_input {
  public:
@@ -28,7 +32,7 @@ class rereadable_input {
  private:
   std::string path_;
   std::shared_ptr<spooled_trace> copy_;
-  bool read_before_ = false;
+  trace_notes printed_;
 };
 
 /// --from and --to.

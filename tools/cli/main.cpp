@@ -8,15 +8,18 @@ namespace tracelet::inline TRACELET_ABI::cli {
 std::unique_ptr<subcommand> make_summary();
 std::unique_ptr<subcommand> make_ops();
 std::unique_ptr<subcommand> make_convert();
+std::unique_ptr<subcommand> make_diff();
+std::unique_ptr<subcommand> make_merge();
+std::unique_ptr<subcommand> make_tensors();
+std::unique_ptr<subcommand> make_report();
 
 }
 
 int main(int argc, char** argv) {
   using namespace tracelet::cli;
   std::unique_ptr<subcommand> const subcommands[] = {
-      make_summary(),
-      make_ops(),
-      make_convert(),
+      make_summary(), make_ops(),     make_convert(), make_diff(),
+      make_merge(),   make_tensors(), make_report(),
   };
   return run_command_line(argc, argv, subcommands);
 }

@@ -21,11 +21,13 @@ void output_options::declare(option_list& options) {
                 choice_into(format_, names));
 }
 
+std::string_view output_options::suffix() const {
+  return format_of(!format_.empty() ? "." + format_ : path_ == "-" ? ".json" : path_).suffix;
+}
+
 void output_options::write(std::function<void(event_sink&)> const& fill) const {
   bool const to_stdout = path_ == "-";
-  output_format const& format = format_of(!format_.empty() ? "." + format_
-                                          : to_stdout      ? ".json"
-                                                           : path_);
+  output_format const& format = format_of(join({".", suffix()}));
   trace_output out =
       to_stdout ? trace_output(standard_output(), format) : trace_output(path_, format);
   fill(out.events());

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <string>
+#include <string_view>
 #include <tracelet/event/event_sink.hpp>
 
 #include "subcommand.hpp"
@@ -12,6 +13,8 @@ namespace tracelet::inline TRACELET_ABI::cli {
 class output_options {
  public:
   void declare(option_list& options);
+  /// Throws if OUT names no format.
+  std::string_view suffix() const;
   /// Opens the output for `fill`, which gives it one trace. If that throws, no file is changed.
   void write(std::function<void(event_sink&)> const& fill) const;
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <memory>
 #include <stdexcept>
+#include <tracelet/analysis/rank_spread.hpp>
 #include <tracelet/analysis/summary_tables.hpp>
 
 #include "console.hpp"
@@ -30,6 +31,7 @@ class summary_command final : public subcommand {
   }
 
   exit_status run() override {
+    require_one_standard_input(files_);
     if (tree_ && counters_) throw std::invalid_argument("choose one of --tree and --counters");
     std::vector<table> tables = {counters_ ? counters() : tree_ ? tree() : totals()};
     if (format_.for_people() && !open_.empty()) {
@@ -53,19 +55,14 @@ class summary_command final : public subcommand {
       read_input(path, spans, spans.reading());
       print_notes(path, spans.notes());
       add_open_rows(open_, spans);
+      if (!tree_) ranks_.add(spans, rank_of_trace(spans.info(), path));
       all.add(spans);
     }
     return all;
   }
 
-  // A mistyped column is better refused before a long read than after it.
-  template <table_row Row>
-  void check_order() const {
-    order_.ranking(make_table<Row>("", "", {}), "name");
-  }
-
   table totals() {
-    check_order<summary_row>();
+    order_.check<summary_row, rank_row>();
     auto const groups = read_spans<span_groups>();
     trace_notes notes;
     groups.note_twins(notes);
@@ -74,6 +71,7 @@ class summary_command final : public subcommand {
     std::vector<summary_row> const rows = summary_rows(groups);
     table result = make_table("spans", "", rows);
     result.footnote = "Percentiles are exact.";
+    if (ranks_.rank_count() > 1) add_rank_columns(result, rows);
     order_.apply(result, "self");
     std::size_t const flag = *result.find("too_short");
     if (std::any_of(result.rows.begin(), result.rows.end(),
@@ -83,8 +81,17 @@ class summary_command final : public subcommand {
     return result;
   }
 
+  void add_rank_columns(table& result, std::vector<summary_row> const& rows) const {
+    std::vector<rank_row> spreads;
+    spreads.reserve(rows.size());
+    for (summary_row const& row : rows) spreads.push_back(ranks_.row(row.name, row.async.set));
+    result.append_columns(make_table("", "", spreads));
+    result.footnote +=
+        join({" The rank columns compare the totals of ", decimal(ranks_.rank_count()), " ranks."});
+  }
+
   table tree() {
-    check_order<tree_row>();
+    order_.check<tree_row>();
     auto const calls = read_spans<call_tree>();
     table result = make_table("tree", "", tree_rows(calls, format_.for_people()));
     result.select(calls.depth_first(order_.ranking(result, "total"), order_.top()));
@@ -92,7 +99,7 @@ class summary_command final : public subcommand {
   }
 
   table counters() {
-    check_order<counter_row>();
+    order_.check<counter_row>();
     std::vector<counter_row> rows;
     for (std::string const& path : files_) {
       counter_table samples(selection_.get());
@@ -111,6 +118,7 @@ class summary_command final : public subcommand {
   format_option format_;
   bool tree_ = false, counters_ = false;
   std::vector<open_row> open_;
+  rank_spread ranks_;
 };
 
 }

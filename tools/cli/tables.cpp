@@ -1,6 +1,7 @@
 #include "tables.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <stdexcept>
 #include <tracelet/analysis/table_formats.hpp>
 
@@ -30,6 +31,14 @@ void format_option::print(std::span<table const> tables) const {
   write_tables(standard_output(), tables, format_named(format_));
 }
 
+void format_option::print(table result, std::vector<std::string> const& findings) const {
+  for (std::string const& line : findings) {
+    if (!for_people()) print_note(line);
+    result.footnote += join({result.footnote.empty() ? "" : "\n", printable(line)});
+  }
+  print({&result, 1});
+}
+
 void order_options::declare(option_list& options) {
   options.value({"--sort", "COLUMN", "Sort by this column: numbers largest first, text from A"},
                 text_into(column_));
@@ -39,6 +48,12 @@ void order_options::declare(option_list& options) {
 
 std::vector<std::size_t> order_options::ranking(table const& rows,
                                                 std::string const& default_column) const {
+  if (column_.empty() && default_column.empty()) {
+    std::vector<std::size_t> order(rows.rows.size());
+    std::iota(order.begin(), order.end(), std::size_t{0});
+    if (reverse_) std::reverse(order.begin(), order.end());
+    return order;
+  }
   std::optional<std::size_t> const at = rows.find(column_.empty() ? default_column : column_);
   if (!at) {
     std::string known;

@@ -17,6 +17,8 @@ class format_option {
   /// Whether it is text or Markdown.
   bool for_people() const;
   void print(std::span<table const> tables) const;
+  /// People get `findings` below the table, a line each. For programs they go to stderr.
+  void print(table result, std::vector<std::string> const& findings) const;
 
  private:
   std::string format_ = "text";
@@ -30,8 +32,16 @@ class order_options {
   /// The positions of all rows, as sorted. Throws if there is no such column.
   std::vector<std::size_t> ranking(table const& rows, std::string const& default_column) const;
   std::size_t top() const noexcept;
-  /// Sorts the table and cuts it.
-  void apply(table& rows, std::string const& default_column) const;
+  /// Sorts the table and cuts it. Without a column, the rows keep their order.
+  void apply(table& rows, std::string const& default_column = {}) const;
+
+  /// A mistyped column is better refused before a long read than after it.
+  template <table_row... Rows>
+  void check() const {
+    table all;
+    (all.append_columns(make_table<Rows>("", "", {})), ...);
+    ranking(all, "name");
+  }
 
  private:
   std::string column_;

@@ -32,13 +32,14 @@ class byte_source {
   std::string_view block() const noexcept { return block_; }
   /// Where that block starts.
   std::uint64_t offset() const noexcept { return offset_; }
+  bool is_packed() const noexcept { return !unpacked_.empty(); }
   /// The compressed data stopped short of its end mark.
   bool cut() const noexcept { return cut_; }
 
   /// Moves on to the next block, and returns it.
   std::string_view advance() {
     offset_ += block_.size();
-    block_ = unpacked_.empty() ? read_raw() : unpack();
+    block_ = is_packed() ? unpack() : read_raw();
     if (offset_ > limits::expansion_checked_from && offset_ / limits::expansion > taken_) {
       refuse_at(offset_, {"the gzip data expands past the limit of ", decimal(limits::expansion),
                           " times its size; if that is right, decompress it first"});

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <iterator>
 #include <map>
 #include <string>
 #include <tracelet/analysis/span_groups.hpp>
@@ -24,12 +25,16 @@ class diff_side {
   /// A name, and whether its spans are async.
   using key = std::pair<std::string, bool>;
 
-  void add_run(span_groups const& run) {
+  void add_run(span_groups const& run) { add_run(run, run.grain_ns()); }
+
+  template <class Groups>
+  requires std::same_as<std::iter_value_t<decltype(std::declval<Groups>().begin())>, span_group>
+  void add_run(Groups const& run, double grain_ns) {
     for (span_group const& group : run) {
       names_[{group.name, group.async}].push_back(
           {group.durations_ns.size(), group.self_ns, trimmed_sample(group.durations_ns)});
     }
-    grain_ns_ = std::max(grain_ns_, run.grain_ns());
+    grain_ns_ = std::max(grain_ns_, grain_ns);
     ++runs_;
   }
 

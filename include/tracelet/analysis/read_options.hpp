@@ -14,6 +14,8 @@ struct read_options {
   std::optional<std::vector<std::string>> needed_args = {};
   /// Called now and then with the number of the file's bytes read so far.
   std::function<void(std::uint64_t)> on_progress = {};
+  /// With a path: also read the tensors' data from the file beside it, as `tensor_data` events.
+  bool tensor_data = false;
 };
 
 }

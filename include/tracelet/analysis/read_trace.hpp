@@ -12,6 +12,8 @@
 #include <tracelet/analysis/forwarding_sink.hpp>
 #include <tracelet/analysis/json_splitter.hpp>
 #include <tracelet/analysis/read_options.hpp>
+#include <tracelet/analysis/stored_formats.hpp>
+#include <tracelet/analysis/tensor_file_reader.hpp>
 #include <tracelet/analysis/trace_error.hpp>
 #include <tracelet/platform/terminal.hpp>
 
@@ -38,13 +40,12 @@ class loss_notes final : public forwarding_sink {
 };
 
 /// Tells the format by the first bytes, after decompression.
-inline void read_any_format(byte_source& source, event_sink& sink, read_options const& options,
-                            trace_notes& notes) {
-  for (std::string_view const magic : {"PK\x03\x04", "\x28\xB5\x2F\xFD", "\xFD\x37zXZ", "BZh"}) {
-    if (source.block().starts_with(magic)) {
-      refuse_at(0, {"this is zip, zstd, xz or bzip2 data, and only gzip is read; unpack it first"});
-    }
-  }
+inline void read_any_format(byte_source& source, std::istream& in, event_sink& sink,
+                            read_options const& options, trace_notes& notes) {
+  std::string_view const start = source.block();
+  if (start.starts_with(binary_format::magic)) return read_binary_source(source, sink, notes);
+  if (start.starts_with(mapped_magic)) return read_mapped_source(source, in, sink);
+  refuse_other_formats(start);
   chrome_reader reader(sink, options);
   bool const whole = json_splitter(source, reader).parse();
   reader.finish(!whole || source.cut(), notes);
@@ -60,7 +61,7 @@ inline trace_notes read_trace(std::istream& in, std::string_view name, event_sin
     trace_notes notes;
     detail::byte_source source(in, options.on_progress);
     detail::loss_notes noting(sink, notes);
-    detail::read_any_format(source, noting, options, notes);
+    detail::read_any_format(source, in, noting, options, notes);
     return notes;
   } catch (trace_error const& error) {
     throw trace_error(detail::join({name, ": ", error.what()}));
@@ -76,9 +77,15 @@ inline trace_notes read_trace(std::string const& path, event_sink& sink,
   }
   std::error_code ignored;
   if (std::filesystem::is_directory(path, ignored)) throw trace_error(path + ": this is a folder");
-  std::ifstream in(path, std::ios::binary);
+  std::ifstream in;
+  in.rdbuf()->pubsetbuf(nullptr, 0);  // a mapped file's program may be changing it
+  in.open(path, std::ios::binary);
   if (!in) throw trace_error(path + ": " + std::strerror(errno));
-  return read_trace(in, path, sink, options);
+  if (!options.tensor_data) return read_trace(in, path, sink, options);
+  detail::tensor_file_reader with_data(sink, path);
+  trace_notes notes = read_trace(in, path, with_data, options);
+  notes.insert(notes.end(), with_data.notes().begin(), with_data.notes().end());
+  return notes;
 }
 
 }

@@ -68,9 +68,9 @@ struct column {
 
 /// Rows that every format can print. The first column names the row, and is text.
 struct table {
-  std::string key;      // tells it from the command's other tables, for programs
-  std::string caption;  // and for people
-  std::string footnote = {};
+  std::string key;            // tells it from the command's other tables, for programs
+  std::string caption;        // and for people
+  std::string footnote = {};  // may have several lines
   std::vector<column> columns = {};
   std::vector<std::vector<cell>> rows = {};
 
@@ -99,6 +99,23 @@ struct table {
     kept.reserve(positions.size());
     for (std::size_t const at : positions) kept.push_back(std::move(rows[at]));
     rows = std::move(kept);
+  }
+
+  /// Adds the columns of a table with the same rows.
+  void append_columns(table const& more) {
+    columns.insert(columns.end(), more.columns.begin(), more.columns.end());
+    for (std::size_t at = 0; at < more.rows.size(); ++at) {
+      rows[at].insert(rows[at].end(), more.rows[at].begin(), more.rows[at].end());
+    }
+  }
+
+  void remove_empty_columns() {
+    for (auto at = std::ssize(columns); !rows.empty() && at-- > 0;) {
+      auto const is_empty = [at](auto const& row) { return row.begin()[at].index() == 0; };
+      if (!std::all_of(rows.begin(), rows.end(), is_empty)) continue;
+      columns.erase(columns.begin() + at);
+      for (std::vector<cell>& row : rows) row.erase(row.begin() + at);
+    }
   }
 };
 

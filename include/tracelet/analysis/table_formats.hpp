@@ -158,7 +158,11 @@ inline void write_tables(byte_sink& out, std::span<table const> tables, table_fo
     if (format == table_format::markdown) {
       if (!caption.empty()) out.write(join({"### ", markdown_text(caption), "\n\n"}));
       write_markdown(out, from);
-      if (!from.footnote.empty()) out.write(join({"\n", markdown_text(from.footnote), "\n"}));
+      for (std::string_view rest = from.footnote; !rest.empty();) {
+        std::string_view const line = rest.substr(0, rest.find('\n'));
+        out.write(join({"\n", markdown_text(line), "\n"}));
+        rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+      }
     } else {
       if (!caption.empty()) out.write(caption + "\n");
       write_text(out, from, format == table_format::terminal);

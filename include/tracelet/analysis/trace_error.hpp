@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <string>
 #include <tracelet/detail/text.hpp>
+#include <tracelet/status.hpp>
 #include <vector>
 
 namespace tracelet::inline TRACELET_ABI {
@@ -30,6 +31,10 @@ inline std::string input_name(std::string const& path) {
   std::string message = join({"byte ", decimal(offset), ": ", join(cause)});
   std::replace(message.begin(), message.end(), '\0', '?');  // quoted input must not end `what()`
   throw trace_error(message);
+}
+
+inline void require_written(status const& result) {
+  if (!result) throw trace_error(result.message());
 }
 
 /// Adds "what: count", unless there are none.

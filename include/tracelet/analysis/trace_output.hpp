@@ -8,9 +8,13 @@
 #include <string_view>
 #include <tracelet/analysis/csv_writer.hpp>
 #include <tracelet/analysis/folded_writer.hpp>
+#include <tracelet/analysis/suffix.hpp>
+#include <tracelet/analysis/tensor_splitter.hpp>
 #include <tracelet/analysis/trace_error.hpp>
+#include <tracelet/output/binary_writer.hpp>
 #include <tracelet/output/file_sink.hpp>
 #include <tracelet/output/json_writer.hpp>
+#include <tracelet/output/perfetto_writer.hpp>
 #include <vector>
 
 namespace tracelet::inline TRACELET_ABI::detail {
@@ -32,6 +36,14 @@ inline constexpr output_format output_formats[] = {
      [](writer_parts p) -> std::unique_ptr<event_sink> {
        return std::make_unique<json_writer>(p.out, p.memory);
      }},
+    {"pftrace",
+     [](writer_parts p) -> std::unique_ptr<event_sink> {
+       return std::make_unique<perfetto_writer>(p.out, p.memory);
+     }},
+    {"tracelet",
+     [](writer_parts p) -> std::unique_ptr<event_sink> {
+       return std::make_unique<binary_writer>(p.out, p.memory);
+     }},
     {"folded",
      [](writer_parts p) -> std::unique_ptr<event_sink> {
        return std::make_unique<folded_writer>(p.out, p.notes);
@@ -44,18 +56,12 @@ inline constexpr output_format output_formats[] = {
 
 /// The format that a path's suffix names, before any ".gz".
 inline output_format const& format_of(std::string_view path) {
-  std::string lower(path.substr(0, path.size() - (path.ends_with(".gz") ? 3 : 0)));
-  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
   std::string known;
   for (output_format const& format : output_formats) {
-    if (lower.ends_with(join({".", format.suffix}))) return format;
+    if (has_suffix(path, format.suffix)) return format;
     known += join({known.empty() ? "." : ", .", format.suffix});
   }
   throw trace_error(join({path, ": the name must end in one of ", known}));
-}
-
-inline void require_written(status const& result) {
-  if (!result) throw trace_error(result.message());
 }
 
 /// A trace on its way out. A file appears, or replaces an earlier one, only at `commit`.
@@ -69,27 +75,39 @@ class trace_output {
       throw trace_error(path + ": this build cannot compress");
     }
     require_written(file_.emplace(path).result());
-    writer_ = format.make({*file_, memory_, notes_});
+    open(*file_, format, platform::is_stream(path) ? std::nullopt : std::optional(path));
   }
 
-  trace_output(byte_sink& out, output_format const& format) {
-    writer_ = format.make({out, memory_, notes_});
-  }
+  trace_output(byte_sink& out, output_format const& format) { open(out, format, std::nullopt); }
 
-  event_sink& events() noexcept { return *writer_; }
+  event_sink& events() noexcept { return tensors_ ? *tensors_ : *writer_; }
 
   /// After the events' `finish`. Returns what the format could not hold.
   trace_notes commit() {
     if (memory_.exhausted()) throw std::bad_alloc();
+    if (file_) require_written(file_->result());
+    if (tensors_) {
+      require_written(tensors_->commit());  // first, so that whoever sees the trace finds its data
+      if (tensors_->left_out()) notes_.emplace_back("the tensors' data is left out");
+    }
     if (file_) require_written(file_->commit());
     return notes_;
   }
 
  private:
+  // Only a trace that can be read again has use for a side file. Where there is no place for one,
+  // the binary format holds the data itself.
+  void open(byte_sink& out, output_format const& format, std::optional<std::string> path) {
+    writer_ = format.make({out, memory_, notes_});
+    if (!is_trace_path(join({".", format.suffix}))) path.reset();
+    if (path || format.suffix != "tracelet") tensors_.emplace(*writer_, std::move(path));
+  }
+
   scratch memory_;
   trace_notes notes_;
   std::optional<file_sink> file_;
   std::unique_ptr<event_sink> writer_;
+  std::optional<tensor_splitter> tensors_;
 };
 
 }

@@ -1,0 +1,153 @@
+#include <algorithm>
+#include <filesystem>
+#include <memory>
+#include <stdexcept>
+#include <tracelet/analysis/cell_text.hpp>
+#include <tracelet/analysis/diff_table.hpp>
+#include <tracelet/analysis/suffix.hpp>
+#include <tracelet/analysis/trace_losses.hpp>
+
+#include "console.hpp"
+#include "input.hpp"
+#include "parsers.hpp"
+#include "tables.hpp"
+
+namespace tracelet::inline TRACELET_ABI::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The file itself, or the traces in a folder.
+std::vector<std::string> runs_at(std::string const& path) {
+  std::error_code error;
+  if (path == "-" || !fs::is_directory(path, error)) return {path};
+  std::vector<std::string> runs;
+  for (fs::directory_entry const& entry : fs::directory_iterator(path, error)) {
+    std::string const name = entry.path().filename().string();
+    if (name.starts_with('.') || name.ends_with(".tensors")) continue;
+    if (!entry.is_directory() && is_trace_path(name)) {
+      runs.push_back(entry.path().string());
+    } else {
+      print_notes(entry.path().string(), {"left out, since it is not named as a trace"});
+    }
+  }
+  if (error) throw trace_error(join({path, ": ", error.message()}));
+  if (runs.empty()) throw trace_error(path + ": this folder holds no .json or .tracelet file");
+  std::sort(runs.begin(), runs.end());
+  return runs;
+}
+
+class diff_command final : public subcommand {
+ public:
+  help describe() const override {
+    return {"diff", "What got slower or faster, with its uncertainty; a gate for CI",
+            "  tracelet diff before.json after.json\n"
+            "  tracelet diff main-runs/ branch-runs/ --skip 1 --fail-above 10 --format markdown"};
+  }
+
+  void declare(option_list& options) override {
+    options.value({"BASE", "", "A trace, or a folder of repeated runs", true}, text_into(base_));
+    options.value({"NEW", "", "The same, after the change", true}, text_into(next_));
+    options.value({"--fail-above", "PERCENT",
+                   "Exit with 1 if a name is this much slower, and "
+                   "that is beyond noise"},
+                  [this](std::string const& given) {
+                    std::string_view number = trim(given);
+                    if (number.ends_with('%')) number.remove_suffix(1);
+                    real_into(fail_above_.emplace(), 0, 1e9)(std::string(number));
+                  });
+    options.flag("--allow-incomplete", "Let --fail-above judge a trace that is cut or lost events",
+                 allow_incomplete_);
+    selection_.declare(options);
+    order_.declare(options);
+    format_.declare(options);
+  }
+
+  exit_status run() override {
+    order_.check<diff_row>();
+    require_one_standard_input({base_, next_});
+    diff_side const base = read_side(base_), next = read_side(next_);
+    std::vector<name_change> const changes = compare_sides(base, next);
+    if (fail_above_ && std::none_of(changes.begin(), changes.end(),
+                                    [](name_change const& c) { return c.percent.has_value(); })) {
+      throw trace_error(join({input_name(base_), " and ", input_name(next_),
+                              " have no name in common, so there is nothing to judge"}));
+    }
+    std::vector<diff_row> rows;
+    rows.reserve(changes.size());
+    for (name_change const& c : changes) rows.push_back(make_diff_row(c, fails(c)));
+    table result = make_table("diff", "", rows);
+    order_.apply(result);
+    if (format_.for_people()) result.footnote = legend(base.runs(), next.runs());
+    format_.print(std::move(result), findings(changes));
+    return std::any_of(changes.begin(), changes.end(), [this](auto const& c) { return fails(c); })
+               ? found_difference
+               : done;
+  }
+
+ private:
+  bool fails(name_change const& change) const {
+    return fail_above_ && is_regression(change, *fail_above_);
+  }
+
+  diff_side read_side(std::string const& where) const {
+    diff_side side;
+    for (std::string const& path : runs_at(where)) {
+      span_table spans(selection_.get());
+      loss_finder losses(spans);
+      read_input(path, losses, spans.reading());
+      trace_notes notes = spans.notes();
+      note_count(notes, "spans still open at the end, which look shorter than they were",
+                 spans.unfinished().size());
+      print_notes(path, notes);
+      if (fail_above_ && !allow_incomplete_ && !losses.found().empty()) {
+        throw trace_error(
+            join({input_name(path), ": the trace ", losses.found(),
+                  ", and may look faster than it was; --allow-incomplete takes it anyway"}));
+      }
+      span_groups run;
+      run.add(spans);
+      side.add_run(run);
+    }
+    return side;
+  }
+
+  static std::string legend(std::size_t base_runs, std::size_t next_runs) {
+    return join(
+        {"The change is that of the typical call; low to high holds it for all names at "
+         "once with 95% confidence.\n",
+         base_runs + next_runs > 2
+             ? join({"Calls and self time are per run. Runs: ", decimal(base_runs), " base, ",
+                     decimal(next_runs), " new."})
+             : "With one run a side, the noise between runs is unknown; give folders of "
+               "repeated runs to count it."});
+  }
+
+  std::vector<std::string> findings(std::vector<name_change> const& changes) const {
+    if (!fail_above_) return {};
+    std::vector<std::string> lines;
+    std::uint64_t unknown = 0;
+    for (name_change const& c : changes) {
+      if (c.kind == change_kind::unknown) ++unknown;
+      if (!fails(c)) continue;
+      lines.push_back(join({"Regression: ", c.name, " is ",
+                            readable_text(percentage{c.percent.value_or(0)}), " slower."}));
+    }
+    if (lines.empty()) lines = {join({"No regression above ", readable_text(*fail_above_), "%."})};
+    note_count(lines, "Names with too few calls or runs to judge", unknown);
+    return lines;
+  }
+
+  std::string base_, next_;
+  std::optional<double> fail_above_;
+  bool allow_incomplete_ = false;
+  selection_options selection_;
+  order_options order_;
+  format_option format_;
+};
+
+}
+
+std::unique_ptr<subcommand> make_diff() { return std::make_unique<diff_command>(); }
+
+}

@@ -1,0 +1,68 @@
+#include <memory>
+#include <tracelet/analysis/merger.hpp>
+
+#include "console.hpp"
+#include "input.hpp"
+#include "output.hpp"
+
+namespace tracelet::inline TRACELET_ABI::cli {
+namespace {
+
+class merge_command final : public subcommand {
+ public:
+  help describe() const override {
+    return {"merge", "Put the traces of many ranks or processes on one timeline",
+            "  tracelet merge trace-*-rank*.json.gz -o job.pftrace\n"
+            "  tracelet merge host1.json host2.json -o job.json --align barrier"};
+  }
+
+  void declare(option_list& options) override {
+    options.values({"FILE", "", "Traces; - is standard input", true}, files_);
+    output_.declare(options);
+    options.value({"--align", "NAME", "Align by the first instant or span's end of this name"},
+                  [this](std::string const& given) { marker_ = given; });
+  }
+
+  exit_status run() override {
+    require_one_standard_input(files_);
+    output_.write([this](event_sink& out) { merge(out); });
+    return done;
+  }
+
+ private:
+  // Two passes, since a file may tell its rank and its base time only at its end.
+  void merge(event_sink& out) const {
+    std::vector<rereadable_input> inputs;
+    merge_surveys traces;
+    for (std::string const& path : files_) {
+      inputs.emplace_back(path).read(traces.emplace_back(path, marker_));
+    }
+    alignment const times = align(traces, marker_);
+    for (std::string const& note : times.notes) print_note(note);
+    note_shared_ranks(traces);
+
+    merger all(traces, times, out);
+    all.begin();
+    for (rereadable_input& input : inputs) input.read(all, {.tensor_data = true});
+    all.end();
+  }
+
+  static void note_shared_ranks(merge_surveys const& traces) {
+    std::unordered_set<std::int64_t> ranks;
+    for (merge_survey const& trace : traces) {
+      auto const rank = rank_of_trace(trace.info, trace.path);
+      if (!rank || ranks.insert(*rank).second) continue;
+      print_notes(trace.path, {join({"an earlier file has ", rank_label(*rank), " too"})});
+    }
+  }
+
+  std::vector<std::string> files_;
+  std::optional<std::string> marker_;
+  output_options output_;
+};
+
+}
+
+std::unique_ptr<subcommand> make_merge() { return std::make_unique<merge_command>(); }
+
+}
