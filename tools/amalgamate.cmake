@@ -27,7 +27,7 @@ function(inline header)
   string(APPEND result "\n\n// ${header}\n#ifndef ${guard}\n#define ${guard}")
 
   file(READ "${ROOT}/include/tracelet/${header}" text)
-  string(REPLACE "\n#pragma once\n" "" text "\n${text}")
+  string(REPLACE "\n#pragma once" "" text "\n${text}")
   while(text MATCHES "\n *# *(if|el|endif|include <tracelet/([^>]+)>)[^\n]*")
     set(line "${CMAKE_MATCH_0}")
     set(directive "${CMAKE_MATCH_1}")

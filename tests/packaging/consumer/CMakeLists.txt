@@ -1,0 +1,21 @@
+# A user's project. -DMETHOD says how it gets tracelet, and -DSOURCE where from.
+cmake_minimum_required(VERSION 3.21)
+project(app LANGUAGES CXX)
+enable_testing()
+
+if(METHOD STREQUAL "find-package")
+  find_package(tracelet 0.1 REQUIRED)
+elseif(METHOD STREQUAL "analysis")
+  find_package(tracelet 0.1 REQUIRED COMPONENTS analysis)
+  add_executable(reader reader.cpp)
+  target_link_libraries(reader PRIVATE tracelet::analysis)
+elseif(METHOD STREQUAL "fetch-content")
+  include(FetchContent)
+  FetchContent_Declare(tracelet GIT_REPOSITORY ${SOURCE} GIT_TAG main)
+  FetchContent_MakeAvailable(tracelet)
+else()
+  add_subdirectory(${SOURCE} tracelet)
+endif()
+
+add_executable(app app.cpp)
+target_link_libraries(app PRIVATE tracelet::tracelet)
