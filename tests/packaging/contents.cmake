@@ -1,4 +1,5 @@
-# Fails if the single header lacks the licence, or holds part of analysis/. Needs -DSOURCE=the project.
+# Fails if the single header lacks the licence, or holds part of analysis/.
+# Needs -DSOURCE=the project.
 
 cmake_minimum_required(VERSION 3.21)
 
