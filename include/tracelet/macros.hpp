@@ -9,8 +9,9 @@
 // T is an alias of a tracer or of a category.
 
 /// A span to the end of the block.
-#define TRACELET_SCOPE(T, name, ...) \
-  TRACELET_DETAIL_SPAN(scope, TRACELET_DETAIL_UNIQUE, T, name, __VA_ARGS__)
+#define TRACELET_SCOPE(T, name, ...)                                          \
+  TRACELET_DETAIL_SPAN(scope, template scope_passes<(0 __VA_OPT__(+1) != 0)>, \
+                       TRACELET_DETAIL_UNIQUE, T, name, __VA_ARGS__)
 
 /// The same, named after the function.
 #define TRACELET_FUNCTION(T, ...) TRACELET_SCOPE(T, __func__, __VA_ARGS__)
@@ -21,11 +22,12 @@
                                 __VA_ARGS__)
 
 /// Declares `var`, a span that `var.end()` can end early.
-#define TRACELET_SPAN(var, T, name, ...) TRACELET_DETAIL_SPAN(span, var, T, name, __VA_ARGS__)
+#define TRACELET_SPAN(var, T, name, ...) \
+  TRACELET_DETAIL_SPAN(span, passes, var, T, name, __VA_ARGS__)
 
 /// Declares `var`, a span that can be moved, and ended on any thread.
 #define TRACELET_ASYNC(var, T, name, ...) \
-  TRACELET_DETAIL_SPAN(async_span, var, T, name, __VA_ARGS__)
+  TRACELET_DETAIL_SPAN(async_span, passes, var, T, name, __VA_ARGS__)
 
 /// Ends the span `var` and begins the next phase in it, with one reading of the clock.
 #define TRACELET_NEXT(var, name, ...)                                                     \
@@ -85,7 +87,7 @@
 // One declaration, so that it can be the body of an `if`. No lambda, which Clang 14 would not let
 // see a structured binding, and no `sizeof`, which cannot hold a `co_await`. A null tracer's false
 // comes first, so that even -O0 drops the rest.
-#define TRACELET_DETAIL_SPAN(type, var, T, name, ...)                   \
+#define TRACELET_DETAIL_SPAN(type, passes, var, T, name, ...)           \
   [[maybe_unused]] typename TRACELET_DETAIL_SOURCE(T, name)::type var = \
       T::source::active && TRACELET_DETAIL_SITE(T, name)::passes()      \
           ? TRACELET_DETAIL_SITE(T, name)::type(__VA_ARGS__)            \

@@ -74,24 +74,35 @@ class mapped_snapshot {
     });
   }
 
-  /// Only the newest chunks that follow one another: a running program may have reused one between.
-  void add_thread(thread_block const& block) {
+  using chunk_range = std::span<mapped_image::chunk_copy>;
+
+  /// The longest run of a thread's chunks without a hole. There is more than one run only if the
+  /// program reused chunks, or filled one, while the file was read.
+  chunk_range unbroken_chunks(std::uint64_t serial) const {
     auto& chunks = image_->chunks;
-    auto const end = std::partition_point(chunks.begin(), chunks.end(), [&](auto const& c) {
-      return c.header.thread <= block.serial;
-    });
-    auto first = end;
-    while (first != chunks.begin() && first[-1].header.thread == block.serial &&
-           !first[-1].bytes.empty() &&
-           (first == end || first[-1].header.index + 1 == first->header.index)) {
-      --first;
+    auto next = std::partition_point(chunks.begin(), chunks.end(),
+                                     [&](auto const& c) { return c.header.thread < serial; });
+    chunk_range longest;
+    for (auto first = next;
+         next != chunks.end() && next->header.thread == serial && !next->bytes.empty(); ++next) {
+      if (next != first && (next[-1].header.index + 1 != next->header.index ||
+                            next[-1].header.sealed != next[-1].bytes.size())) {
+        first = next;
+      }
+      if (chunk_range const run(first, next + 1); run.size() >= longest.size()) longest = run;
     }
+    return longest;
+  }
+
+  void add_thread(thread_block const& block) {
+    chunk_range const chunks = unbroken_chunks(block.serial);
     std::size_t const first_segment = into_->segments.size();
-    std::uint64_t const events_before = first != end ? first->header.events_before : block.events;
-    for (; first != end; ++first) {
+    std::uint64_t const events_before =
+        chunks.empty() ? block.events : chunks[0].header.events_before;
+    for (mapped_image::chunk_copy& copy : chunks) {
       // Moved, so that a damaged second block with this serial number finds nothing.
-      std::vector<std::byte> const& bytes = kept_.emplace_back(std::exchange(first->bytes, {}));
-      into_->segments.push({bytes.data(), first->header.index, first->header.carried,
+      std::vector<std::byte> const& bytes = kept_.emplace_back(std::exchange(copy.bytes, {}));
+      into_->segments.push({bytes.data(), copy.header.index, copy.header.carried,
                             static_cast<std::uint32_t>(bytes.size())});
     }
     into_->add_thread({nullptr, block.serial, block.events, block.mark, block.tid, 0, 0, {}, false},

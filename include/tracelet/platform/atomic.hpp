@@ -50,12 +50,12 @@ TRACELET_DETAIL_INLINE T add_to(T& to, std::type_identity_t<T> value) noexcept {
       std::atomic_ref(to).fetch_add(value, std::memory_order_relaxed) + value);
 }
 
-/// Relaxed. On failure `expected` gets the present value.
+/// Acquires and releases. On failure `expected` gets the present value.
 template <class T>
 TRACELET_DETAIL_INLINE bool replace(T& to, T& expected, std::type_identity_t<T> value) noexcept {
   return TRACELET_DETAIL_ATOMIC(
-      __atomic_compare_exchange_n(&to, &expected, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED),
-      std::atomic_ref(to).compare_exchange_strong(expected, value, std::memory_order_relaxed));
+      __atomic_compare_exchange_n(&to, &expected, value, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE),
+      std::atomic_ref(to).compare_exchange_strong(expected, value, std::memory_order_acq_rel));
 }
 
 }

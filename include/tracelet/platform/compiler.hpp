@@ -55,6 +55,9 @@
 
 #if defined(__GNUC__)
 #define TRACELET_DETAIL_ASSUME(condition) ((condition) ? void() : __builtin_unreachable())
+// GCC 12 lets [[likely]] weigh only the last operand of an &&.
+#define TRACELET_DETAIL_LIKELY(condition) (__builtin_expect(static_cast<long>(condition), 1) != 0)
 #else
 #define TRACELET_DETAIL_ASSUME(condition) void()
+#define TRACELET_DETAIL_LIKELY(condition) (condition)
 #endif

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdlib>
+#include <tracelet/platform/atomic.hpp>
 #include <tracelet/platform/system.hpp>
 
 #if TRACELET_DETAIL_LINUX && defined(__GLIBC__)
@@ -13,26 +14,31 @@ extern "C" [[gnu::visibility("hidden"), gnu::weak]] char const __ehdr_start[];
 
 namespace tracelet::inline TRACELET_ABI::detail::platform {
 
-/// Calls `Function` as late as can be when the program exits or this module is unloaded, if `arm`
-/// was called. Nothing runs at start-up.
-template <void (*Function)()>
+/// Static memory for `call_at_exit`, which calls a function as late as can be when the program
+/// exits or this module is unloaded. Nothing runs at start-up.
 class TRACELET_DETAIL_LOCAL exit_hook {
 #if TRACELET_DETAIL_LINUX
  public:
-  static void arm() noexcept {
-    [[maybe_unused]] auto* const instantiated = &at_unload;
-    armed = true;
+  TRACELET_DETAIL_COLD void add(void (*function)()) noexcept {
+    if (function_ != nullptr) return;
+    function_ = function;
+    older_ = load_relaxed(newest);
+    while (!replace(newest, older_, this)) {
+    }
+  }
+
+  TRACELET_DETAIL_COLD static void at_unload() noexcept {
+    // Shared libraries are finalized after the executable. glibc still takes a handler now, and
+    // runs it after all of them.
+    if (!is_glibc_executable() || std::atexit(&run_all) != 0) run_all();
   }
 
  private:
-  // `atexit` would run before the destructors of earlier statics, and lose their events. The lowest
-  // priority that programs may use runs after them. Each file has an entry, so it may come again.
-  [[gnu::destructor(101), gnu::cold]] static void at_unload() noexcept {
-    if (!armed) return;
-    armed = false;
-    // Shared libraries are finalized after the executable. glibc still takes a handler now, and
-    // runs it after all of them.
-    if (!is_glibc_executable() || std::atexit(Function) != 0) Function();
+  /// A function may arm another hook, which then runs too.
+  TRACELET_DETAIL_COLD static void run_all() noexcept {
+    for (exit_hook* hook = load_acquire(newest); hook != nullptr; hook = load_acquire(newest)) {
+      if (replace(newest, hook, hook->older_)) hook->function_();
+    }
   }
 
   static bool is_glibc_executable() noexcept {
@@ -44,11 +50,26 @@ class TRACELET_DETAIL_LOCAL exit_hook {
 #endif
   }
 
-  static inline constinit bool armed = false;
-#else
- public:
-  static void arm() noexcept { std::atexit(Function); }
+  static inline constinit exit_hook* newest = nullptr;
+  exit_hook* older_ = nullptr;
+  void (*function_)() = nullptr;
 #endif
 };
+
+#if TRACELET_DETAIL_LINUX
+// `atexit` would run before the destructors of earlier statics, and lose their events. An entry of
+// the lowest priority runs after them. It is a variable, because a `destructor` function would be
+// kept even in files where all tracers are null, and GCC drops a template's priority. And it is in
+// a static function, because GCC would give an inline one's section the wrong type.
+static inline void call_at_exit(exit_hook& hook, void (*function)()) noexcept {
+  [[gnu::section(".fini_array.00101")]] static void (*entry)() = &exit_hook::at_unload;
+  asm volatile("" : : "r"(&entry));
+  hook.add(function);
+}
+#else
+inline void call_at_exit(exit_hook& /*hook*/, void (*function)()) noexcept {
+  std::atexit(function);
+}
+#endif
 
 }

@@ -61,6 +61,8 @@ class worker {
   bool woken_ = false;
 };
 
+inline void yield() noexcept { std::this_thread::yield(); }
+
 inline void on_fork(void (* /*before*/)(), void (* /*in_parent*/)(),
                     void (* /*in_child*/)()) noexcept {}
 

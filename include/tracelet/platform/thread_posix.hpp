@@ -4,6 +4,7 @@
 
 #if TRACELET_DETAIL_POSIX
 #include <pthread.h>
+#include <sched.h>
 
 #include <csignal>
 #include <cstdint>
@@ -110,6 +111,8 @@ class worker {
   pthread_cond_t wakeup_ = PTHREAD_COND_INITIALIZER;
   bool started_ = false, woken_ = false;
 };
+
+inline void yield() noexcept { ::sched_yield(); }
 
 /// The C library forgets the handlers when their module is unloaded.
 inline void on_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) noexcept {

@@ -19,9 +19,15 @@ namespace detail {
 
 inline constexpr std::uint64_t default_tensor_budget = 64 * 1024 * 1024;
 
+/// All that a site ever changes.
+struct site_words {
+  std::uint32_t head;     // 0 until the first hit; then its records' head
+  std::uint32_t verdict;  // only for `judge_and_claim`, which lets it pass once `head` is set
+};
+
 /// A place in the source that records.
 struct site_ref {
-  std::uint32_t* head;      // 0 until the first hit; then its records' head
+  site_words* words;
   char const* description;  // 4 bytes of size, and then as `site_entry` says
   char const* file;
 };
@@ -58,6 +64,7 @@ class backend {
 
   /// Registers the thread and the site, and takes a new chunk, as needed.
   virtual claimed claim(site_ref site, std::size_t size) noexcept = 0;
+  virtual claimed judge_and_claim(site_ref site, std::size_t size) noexcept = 0;
   /// Ends a span when `block` is not the one that this thread uses inline.
   virtual void end_slowly(thread_block* block, record const* target) noexcept = 0;
   virtual bool is_own(thread_block const* block) noexcept = 0;

@@ -34,7 +34,7 @@ TRACELET_DETAIL_NOINLINE inline std::size_t next_chunk_size(thread_block const& 
   std::size_t size = sizeof(chunk) + kept_for_ends(block) + needed;
   std::uint32_t epoch = no_epoch;
   for (open_entry const entry : open_entries(block)) {
-    size += entry.size + (entry.epoch != epoch ? sizeof(record) : 0);
+    size += entry.size() + (entry.epoch != epoch ? sizeof(record) : 0);
     epoch = entry.epoch;
   }
   return size;
@@ -58,10 +58,10 @@ TRACELET_DETAIL_NOINLINE inline void move_on(thread_block& block, std::span<std:
   for (std::size_t i = open.size(); i-- > 0;) {
     open_entry entry = open[i];
     if (entry.epoch != epoch) at = put_record(at, {epoch = entry.epoch, epoch_head});
-    std::memcpy(at, begin_of(entry, block.position), entry.size);
+    std::memcpy(at, begin_of(entry, block.position), entry.size());
     entry.address = static_cast<std::uint16_t>(reinterpret_cast<std::uintptr_t>(at));
     *--top = entry;
-    at += entry.size;
+    at += entry.size();
   }
 
   fresh->thread = block.serial;

@@ -23,7 +23,9 @@ inline thread_block* choose_victim(thread_block* threads, std::size_t chunk_coun
       ++alive;
     }
   }
-  std::size_t const share = chunk_count / (4 * (alive + 1));
+  // At least two, since a thread's current chunk may still be empty.
+  std::size_t const fair = chunk_count / (4 * (alive + 1));
+  std::size_t const share = fair > 2 ? fair : 2;
 
   thread_block* victim = nullptr;
   bool victim_is_over = false;

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <cstring>
 #include <tracelet/event/field.hpp>
-#include <tracelet/platform/compiler.hpp>
+#include <tracelet/platform/atomic.hpp>
 
 // How a trace lies in memory. A mapped file is this very memory, so on 64-bit systems it is a
 // stored format: see docs/formats.md before changing any of it.
@@ -13,10 +13,10 @@ namespace tracelet::inline TRACELET_ABI::detail {
 
 /// The 8 bytes that start every record. The top bits of `head` tell them apart.
 ///
-///   0    the end of the innermost span; the rest is a whole reading of the clock
-///   10   an event of the site with this id; its values follow, padded to 8 bytes
-///   110  the next record is about the open span that began with this id and `low`
-///   111  `epoch_head`, or `async_end_head`
+///   0    the end of its target, or else of the innermost scope; the rest is a whole reading of the
+///   clock 10   an event of the site with this id; its values follow, padded to 8 bytes 110  the
+///   next record is about the open span that began with this id and `low` 111  `epoch_head`, or
+///   `async_end_head`
 struct record {
   std::uint32_t low;  // the low half of the clock
   std::uint32_t head;
@@ -40,9 +40,13 @@ TRACELET_DETAIL_INLINE std::byte* put_raw(std::byte* at, T const& value) noexcep
   std::memcpy(at, &value, sizeof value);
   return at + sizeof value;
 }
-/// Half by half, which spares the instructions that would join them.
+/// Half by half. The stores are atomic only so that the compiler spends no instructions on joining
+/// them.
 TRACELET_DETAIL_INLINE std::byte* put_record(std::byte* at, record r) noexcept {
-  return put_raw(put_raw(at, r.low), r.head);
+  auto* const halves = reinterpret_cast<std::uint32_t*>(at);
+  platform::store_relaxed(halves[0], r.low);
+  platform::store_relaxed(halves[1], r.head);
+  return at + sizeof r;
 }
 template <class T>
 TRACELET_DETAIL_INLINE T get_raw(void const* at) noexcept {
@@ -52,7 +56,8 @@ TRACELET_DETAIL_INLINE T get_raw(void const* at) noexcept {
 }
 
 enum class site_kind : char {
-  span = 's',
+  scope = 's',
+  span = 'h',  // has a name in the source, so it may end out of turn, or give way to its next phase
   note = 'n',  // more arguments for its target
   instant = 'i',
   step = 'm',
@@ -62,6 +67,10 @@ enum class site_kind : char {
   track_span = 't',   // the first values are the track, a tick, and two offsets from it in ns
   tensor_data = 'd',  // an id, and bytes
 };
+
+constexpr bool begins_span(site_kind kind) noexcept {
+  return kind == site_kind::scope || kind == site_kind::span;
+}
 
 /// Whether a record is an event of its own, and not part of another.
 constexpr bool is_counted(site_kind kind) noexcept {
@@ -87,9 +96,12 @@ struct async_slot {
 
 /// Where the begin of an open span lies, so that it can be carried into the next chunk.
 struct open_entry {
-  std::uint16_t address;  // its low bits, since chunks that are reused are small
-  std::uint16_t size;
+  std::uint16_t address;        // its low bits, since chunks that are reused are small
+  std::uint16_t size_and_flag;  // sizes are multiples of 8; the lowest bit says that it is no scope
   std::uint32_t epoch;
+
+  constexpr std::size_t size() const noexcept { return size_and_flag & ~1U; }
+  constexpr bool is_scope() const noexcept { return (size_and_flag & 1U) == 0; }
 };
 
 /// The header of a chunk; records follow it.

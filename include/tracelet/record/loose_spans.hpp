@@ -1,6 +1,6 @@
 #pragma once
 
-#include <algorithm>
+#include <tracelet/detail/heap_sort.hpp>
 #include <tracelet/event/event_sink.hpp>
 #include <tracelet/record/payload.hpp>
 #include <tracelet/record/snapshot.hpp>
@@ -66,9 +66,7 @@ class loose_spans {
   TRACELET_DETAIL_COLD void emit(snapshot const& from, payload_reader& reader, event_sink& sink,
                                  bool at_end) {
     if (pieces_.size() == kept_ && !at_end) return;
-    // A heap sort, because it is by far the quickest to compile.
-    std::make_heap(pieces_.begin(), pieces_.end(), precedes);
-    std::sort_heap(pieces_.begin(), pieces_.end(), precedes);
+    heap_sort(std::span(pieces_.data(), pieces_.size()), precedes);
     kept_ = 0;
     for (std::size_t first = 0, last = 0; first < pieces_.size(); first = last) {
       do {

@@ -20,11 +20,16 @@ inline std::byte* begin_of(open_entry entry, std::byte* position) noexcept {
          static_cast<std::uint16_t>(reinterpret_cast<std::uintptr_t>(position) - entry.address);
 }
 
-/// Takes the span that began with `begin` off the thread's stack, wherever it is.
+/// Takes a span off the thread's stack, wherever it is: the one that began with `begin`, or if that
+/// is all zeros, the innermost scope.
 TRACELET_DETAIL_NOINLINE inline void forget_open(thread_block& block, record begin) noexcept {
+  auto const is_wanted = [&](open_entry entry) {
+    return begin.head == 0 ? entry.is_scope()
+                           : get_raw<record>(begin_of(entry, block.position)) == begin;
+  };
   auto* const bottom = reinterpret_cast<open_entry*>(block.last->bytes() + block.last->size);
   open_entry* entry = block.open;
-  while (entry + 1 < bottom && get_raw<record>(begin_of(*entry, block.position)) != begin) ++entry;
+  while (entry + 1 < bottom && !is_wanted(*entry)) ++entry;
   for (; entry != block.open; --entry) entry[0] = entry[-1];
   ++block.open;
 }
@@ -32,10 +37,10 @@ TRACELET_DETAIL_NOINLINE inline void forget_open(thread_block& block, record beg
 /// Writes an end into the room that its begin set aside.
 TRACELET_DETAIL_INLINE void append_end(thread_block& block, platform::split_ticks now,
                                        record const* begin, bool in_pool) noexcept {
-  if (in_pool && begin != nullptr) {
-    forget_open(block, *begin);
-  } else if (in_pool) {
+  if (in_pool && begin == nullptr && TRACELET_DETAIL_LIKELY(block.open->is_scope())) {
     ++block.open;
+  } else if (in_pool) {
+    forget_open(block, begin != nullptr ? *begin : record{});
   }
   std::byte* at = block.position;
   if (begin != nullptr) at = put_record(at, target_of(*begin));
@@ -49,25 +54,41 @@ struct recorder {
   using clock = typename Policies::clock;
   static constexpr bool in_pool = Policies::plan.is_pool();
 
-  /// Records an event of `site`, about the open span `target` if there is one. `EndSize` is what a
+  /// Records an event of `Site`, about the open span `target` if there is one. `EndSize` is what a
   /// span's begin adds to the room set aside. Returns no block if the event was dropped.
-  template <site_kind Kind, std::size_t EndSize, value... Values>
-  TRACELET_DETAIL_INLINE static claimed append(site_ref site, record const* target,
+  template <class Site, site_kind Kind, std::size_t EndSize, value... Values>
+  TRACELET_DETAIL_INLINE static claimed append(record const* target,
                                                Values const&... values) noexcept {
     std::size_t const size = record_size(values...);
-    claimed const room = claim(site, size + EndSize + (target != nullptr ? sizeof(record) : 0));
+    claimed const room = claim<Site>(size + EndSize + (target != nullptr ? sizeof(record) : 0));
     if (room.block != nullptr) [[likely]] {
       write<Kind>(room, size, target, values...);
     }
     return room;
   }
 
-  template <value... Values>
-  TRACELET_DETAIL_INLINE static async_slot* begin_async(site_ref site,
-                                                        Values const&... values) noexcept {
+  /// The commonest site: a scope without arguments, under the plain run-time filter. Nothing has to
+  /// be evaluated between the verdict and the record, so one check and one slow call serve both,
+  /// and the site's code is a sixth shorter.
+  template <class Site>
+  TRACELET_DETAIL_INLINE static thread_block* judge_and_begin() noexcept {
+    std::uint32_t const gate = platform::load_relaxed(trace::gate());
+    if (gate == 0) return nullptr;
+    std::uint32_t const verdict = platform::load_acquire(Site::words.verdict);
+    claimed room{};
+    if (!TRACELET_DETAIL_LIKELY(verdict == gate)) {
+      if (verdict - gate == 1) return nullptr;
+    } else if (claim_quickly(platform::load_relaxed(Site::words.head), bare_size, room)) {
+      return write<site_kind::scope>(room, sizeof(record), nullptr), room.block;
+    }
+    return judge_and_begin_slowly<typename Site::file>(Site::words, Site::description.text);
+  }
+
+  template <class Site, value... Values>
+  TRACELET_DETAIL_INLINE static async_slot* begin_async(Values const&... values) noexcept {
     using id_value = scalar_value<std::uint64_t>;
     std::size_t const size = record_size(id_value{}, values...);
-    claimed const room = claim(site, size);
+    claimed const room = claim<Site>(size);
     async_slot* const slot = room.block != nullptr ? trace::cold().open_async(room, size) : nullptr;
     if (slot != nullptr) {
       write<site_kind::async_begin>(room, size, nullptr, id_value{slot->id}, values...);
@@ -77,40 +98,49 @@ struct recorder {
 
   // The comparison also keeps a scope that wrongly moved to another thread out of the first one's
   // block, where it would race.
-  TRACELET_DETAIL_INLINE static void end(thread_block* block) noexcept {
+  // These are not forced inline, so that the copy for an exception's path can be a call.
+  static void end(thread_block* block) noexcept {
     if (block != trace::block()) [[unlikely]] {
       return end_slowly(block);
     }
     append_end(*block, read_split<clock>(), nullptr, in_pool);
   }
-  TRACELET_DETAIL_INLINE static void end(thread_block* block, record begin) noexcept {
+  static void end(thread_block* block, record begin) noexcept {
     if (block != trace::block()) [[unlikely]] {
       return end_slowly(block, begin);
     }
     append_end(*block, read_split<clock>(), &begin, in_pool);
   }
 
-  TRACELET_DETAIL_COLD static bool is_own(thread_block* block) noexcept {
+  TRACELET_DETAIL_NOINLINE static bool is_own(thread_block* block) noexcept {
     return trace::cold().is_own(block);
   }
 
  private:
+  static constexpr std::size_t bare_size = sizeof(record) + scope_end_size;
+
   template <value... Values>
   TRACELET_DETAIL_INLINE static std::size_t record_size(Values const&... values) noexcept {
     return padded((sizeof(record) + ... + values.size()));
   }
 
-  TRACELET_DETAIL_INLINE static claimed claim(site_ref site, std::size_t size) noexcept {
+  TRACELET_DETAIL_INLINE static bool claim_quickly(std::uint32_t head, std::size_t size,
+                                                   claimed& room) noexcept {
     thread_block* const block = trace::block();
     TRACELET_DETAIL_ASSUME(block != nullptr);
-    // Acquire, so that whoever sees this event also sees its site's description.
-    std::uint32_t const head = platform::load_acquire(*site.head);
     platform::split_ticks const now = read_split<clock>();
-    if (head != 0 && now.high == block->epoch &&
-        (block->budget -= static_cast<std::ptrdiff_t>(size)) >= 0) [[likely]] {
-      return {block, {now.low, head}};
-    }
-    return claim_slowly(site.head, site.description, site.file, size);
+    room = {block, {now.low, head}};
+    return TRACELET_DETAIL_LIKELY(now.high == block->epoch) &&
+           TRACELET_DETAIL_LIKELY((block->budget -= static_cast<std::ptrdiff_t>(size)) >= 0);
+  }
+
+  template <class Site>
+  TRACELET_DETAIL_INLINE static claimed claim(std::size_t size) noexcept {
+    // Acquire, so that whoever sees this event also sees its site's description.
+    std::uint32_t const head = platform::load_acquire(Site::words.head);
+    claimed room{};
+    if (TRACELET_DETAIL_LIKELY(head != 0) && claim_quickly(head, size, room)) return room;
+    return claim_slowly<typename Site::file>(Site::words, Site::description.text, size);
   }
 
   template <site_kind Kind, value... Values>
@@ -118,12 +148,12 @@ struct recorder {
                                            Values const&... values) noexcept {
     thread_block& block = *room.block;
     std::byte* start = block.position;
-    if constexpr (in_pool && Kind == site_kind::span) {
+    if constexpr (in_pool && begins_span(Kind)) {
       if (target != nullptr) forget_open(block, *target);
       std::size_t const skipped = target != nullptr ? sizeof(record) : 0;
       *--block.open = {
           static_cast<std::uint16_t>(reinterpret_cast<std::uintptr_t>(start + skipped)),
-          static_cast<std::uint16_t>(size), block.epoch};
+          static_cast<std::uint16_t>(size + (Kind == site_kind::span ? 1 : 0)), block.epoch};
     }
     if constexpr (in_pool && is_counted(Kind)) {
       platform::store_relaxed(block.events, block.events + 1);
@@ -135,15 +165,28 @@ struct recorder {
     platform::store_release(block.position, start + size);
   }
 
-  // Each site calls these with its arguments in registers, which keeps its cold part short.
-  TRACELET_DETAIL_COLD static claimed claim_slowly(std::uint32_t* head, char const* description,
-                                                   char const* file, std::size_t size) noexcept {
-    return trace::cold().claim({head, description, file}, size);
+  // One for each source file, which keeps a site's cold part short. These are not marked cold: GCC
+  // 12
+  // would then take the code that they rejoin for cold too.
+  template <class File>
+  TRACELET_DETAIL_NOINLINE static claimed claim_slowly(site_words& words, char const* description,
+                                                       std::size_t size) noexcept {
+    if (trace::is_busy()) return {};
+    return trace::cold().claim({&words, description, File::value.text}, size);
   }
-  TRACELET_DETAIL_COLD static void end_slowly(thread_block* block) noexcept {
+  template <class File>
+  TRACELET_DETAIL_NOINLINE static thread_block* judge_and_begin_slowly(
+      site_words& words, char const* description) noexcept {
+    if (trace::is_busy()) return nullptr;
+    claimed const room =
+        trace::cold().judge_and_claim({&words, description, File::value.text}, bare_size);
+    if (room.block != nullptr) write<site_kind::scope>(room, sizeof(record), nullptr);
+    return room.block;
+  }
+  TRACELET_DETAIL_NOINLINE static void end_slowly(thread_block* block) noexcept {
     trace::cold().end_slowly(block, nullptr);
   }
-  TRACELET_DETAIL_COLD static void end_slowly(thread_block* block, record begin) noexcept {
+  TRACELET_DETAIL_NOINLINE static void end_slowly(thread_block* block, record begin) noexcept {
     trace::cold().end_slowly(block, &begin);
   }
 };

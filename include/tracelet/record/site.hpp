@@ -15,17 +15,15 @@ constexpr auto with_size(fixed_string<Size> const& text) noexcept {
   return concatenate(little_endian(Size - 1), text);
 }
 
-/// A site's constant description, and the one word that it changes. `Site` and the types of the
+/// A site's constant description, and the words that it changes. `Site` and the types of the
 /// values make it unique.
 template <class Site, site_kind Kind, class... Values>
 struct TRACELET_DETAIL_LOCAL site_data {
   static constexpr auto description =
       with_size(concatenate(letter(static_cast<char>(Kind)), Site::place(), Values::schema...));
-  static inline constinit std::uint32_t head = 0;
+  static inline constinit site_words words{};
 
-  TRACELET_DETAIL_INLINE static site_ref ref() noexcept {
-    return {&head, description.text, Site::file()};
-  }
+  using file = typename Site::file;
 };
 
 /// What a macro calls. Those with a run-time name have an empty `Name`.
@@ -33,18 +31,26 @@ template <class Source, fixed_string Name, fixed_string File, unsigned Line>
 struct site {
   using policies = typename Source::policies;
   using writer = recorder<policies>;
+  using file = constant_text<File>;
 
   static constexpr auto place() noexcept {
     return concatenate(little_endian(Line), terminated<Name>(),
                        terminated<Source::category_name>());
   }
-  TRACELET_DETAIL_INLINE static char const* file() noexcept {
-    return constant_text<File>::value.text;
-  }
 
   TRACELET_DETAIL_INLINE static constexpr bool passes() noexcept {
     return !std::is_constant_evaluated() &&
            ask<typename policies::filter>(named_probe<Source, Name>{});
+  }
+
+  /// A scope without arguments may leave the verdict to `scope`.
+  template <bool HasArgs>
+  TRACELET_DETAIL_INLINE static constexpr bool scope_passes() noexcept {
+    if constexpr (HasArgs || !is_plainly_switched) {
+      return passes();
+    } else {
+      return !std::is_constant_evaluated();
+    }
   }
 
   TRACELET_DETAIL_INLINE static constexpr bool may_pass() noexcept { return Source::may_pass(); }
@@ -59,21 +65,27 @@ struct site {
   template <site_kind Kind, std::size_t EndSize = 0, class... Values>
   TRACELET_DETAIL_INLINE static claimed append(record const* target,
                                                Values const&... values) noexcept {
-    return writer::template append<Kind, EndSize>(site_data<site, Kind, Values...>::ref(), target,
-                                                  values...);
+    return writer::template append<site_data<site, Kind, Values...>, Kind, EndSize>(target,
+                                                                                    values...);
   }
 
   template <class... Args>
   TRACELET_DETAIL_INLINE static typename Source::scope scope(Args const&... args) noexcept {
     static_assert(check_args<Args...>());
-    return typename Source::scope(append<site_kind::span, scope_end_size>(nullptr, args...).block);
+    if constexpr (sizeof...(args) == 0 && is_plainly_switched) {
+      return typename Source::scope(
+          writer::template judge_and_begin<site_data<site, site_kind::scope>>());
+    } else {
+      return
+          typename Source::scope(append<site_kind::scope, scope_end_size>(nullptr, args...).block);
+    }
   }
 
   template <class... Args>
   TRACELET_DETAIL_INLINE static std::nullptr_t dynamic_scope(typename Source::dynamic_scope& into,
                                                              Args const&... args) noexcept {
     static_assert(check_args<Args...>());
-    into.adopt(append<site_kind::span, scope_end_size>(nullptr, into.name, args...).block);
+    into.adopt(append<site_kind::scope, scope_end_size>(nullptr, into.name, args...).block);
     return nullptr;
   }
 
@@ -103,7 +115,7 @@ struct site {
   static typename Source::async_span async_span(Args const&... args) noexcept {
     static_assert(check_args<Args...>());
     using data = site_data<site, site_kind::async_begin, id_value, Args...>;
-    return typename Source::async_span(writer::begin_async(data::ref(), args...));
+    return typename Source::async_span(writer::template begin_async<data>(args...));
   }
 
   TRACELET_DETAIL_INLINE static constexpr bool is_open(auto const& any_span) noexcept {
@@ -137,12 +149,18 @@ struct site {
   }
 
  private:
+  static constexpr bool is_plainly_switched =
+      std::is_same_v<typename policies::filter, switch_in_t<typename policies::filter>>;
   using id_value = named_value<"", scalar_value<std::uint64_t>>;
 };
 
 /// Checks the types of a null tracer's arguments. Nothing calls it.
 struct null_site {
   static constexpr bool passes() noexcept { return false; }
+  template <bool HasArgs>
+  static constexpr bool scope_passes() noexcept {
+    return false;
+  }
   static constexpr bool may_pass() noexcept { return false; }
   static constexpr bool is_open(null_scope const& /*span*/) noexcept { return false; }
   static constexpr bool admit(auto& /*holder*/, auto const& text) noexcept {

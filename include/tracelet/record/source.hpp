@@ -42,8 +42,8 @@ struct source {
     return !needs_switch<typename Policies::filter> || platform::load_relaxed(trace::gate()) != 0;
   }
 
-  TRACELET_DETAIL_COLD static bool judge(std::uint32_t& known, char const* name) noexcept {
-    return trace::cold().judge(known, name, category());
+  TRACELET_DETAIL_NOINLINE static bool judge(std::uint32_t& known, char const* name) noexcept {
+    return !trace::is_busy() && trace::cold().judge(known, name, category());
   }
 };
 
@@ -75,9 +75,7 @@ struct TRACELET_DETAIL_LOCAL named_probe : Source {
     std::uint32_t const gate = platform::load_relaxed(Source::trace::gate());
     if (gate == 0) return false;
     std::uint32_t const last = platform::load_relaxed(known);
-    if (last == gate) [[likely]] {
-      return true;
-    }
+    if (TRACELET_DETAIL_LIKELY(last == gate)) return true;
     return last - gate != 1 && Source::judge(known, name().data());
   }
 };
@@ -93,15 +91,14 @@ struct TRACELET_DETAIL_LOCAL dynamic_probe : Source {
   TRACELET_DETAIL_INLINE bool passes_switch() const noexcept {
     std::uint32_t const gate = platform::load_relaxed(Source::trace::gate());
     if (gate == 0) return false;
-    if (platform::load_relaxed(known) == gate) [[likely]] {
-      return true;
-    }
+    if (TRACELET_DETAIL_LIKELY(platform::load_relaxed(known) == gate)) return true;
     return judge(given.text, given.id);
   }
 
  private:
   TRACELET_DETAIL_NOINLINE static bool judge(text_value text, std::int64_t id) noexcept {
-    return Source::trace::cold().judge(known, label{text, id}, Source::category());
+    return !Source::trace::is_busy() &&
+           Source::trace::cold().judge(known, label{text, id}, Source::category());
   }
 };
 

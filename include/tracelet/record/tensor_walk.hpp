@@ -49,10 +49,11 @@ struct tensor_statistics {
 TRACELET_DETAIL_NOINLINE inline tensor_statistics measure_tensor(tensor const& t,
                                                                  std::int64_t elements) noexcept {
   tensor_statistics s;
-  // Each term is scaled down first, so that the sum of the largest doubles stays finite.
-  double const share = 1.0 / static_cast<double>(elements > 0 ? elements : 1);
-  for_each_run(t, elements, [&](std::byte const* first, std::int64_t count, std::int64_t step) {
-    for (std::int64_t i = 0; i < count; ++i) {
+  // A second sum, scaled down, stays finite where that of the largest doubles does not.
+  double sum = 0;
+  double scaled_sum = 0;
+  for_each_run(t, elements, [&](std::byte const* first, std::int64_t size, std::int64_t step) {
+    for (std::int64_t i = 0; i < size; ++i) {
       double const value = read_element(t.type, first + i * step);
       // By its bits, because inference code is often built with -ffast-math.
       std::uint64_t const magnitude = std::bit_cast<std::uint64_t>(value) << 1U;
@@ -63,10 +64,12 @@ TRACELET_DETAIL_NOINLINE inline tensor_statistics measure_tensor(tensor const& t
       }
       if (s.finite == 0 || value < s.least) s.least = value;
       if (s.finite++ == 0 || value > s.greatest) s.greatest = value;
-      s.mean += value * share;
+      sum += value;
+      scaled_sum += value * 0x1p-64;
     }
   });
-  if (s.finite != 0) s.mean *= static_cast<double>(elements) / static_cast<double>(s.finite);
+  auto const count = static_cast<double>(s.finite > 0 ? s.finite : 1);
+  s.mean = s.least > -0x1p900 && s.greatest < 0x1p900 ? sum / count : scaled_sum / count * 0x1p64;
   s.mean = s.mean < s.least ? s.least : s.mean > s.greatest ? s.greatest : s.mean;
   return s;
 }

@@ -72,19 +72,20 @@ class thread_decoder {
     record begin;
     std::int64_t start_ns;
     std::size_t held;  // where its records start in `held_`, if it has values or notes
+    bool is_scope;
   };
 
-  static constexpr std::size_t innermost = ~std::size_t{0};
+  static constexpr std::size_t no_target = ~std::size_t{0};
 
   TRACELET_DETAIL_NOINLINE void run(std::byte const* at, std::byte const* end) {
-    std::size_t target = innermost;
+    std::size_t target = no_target;
     while (at != nullptr && end - at >= static_cast<std::ptrdiff_t>(sizeof(record))) {
       std::byte const* const start = at;
       auto const r = get_raw<record>(at);
       at += sizeof r;
       if (r.head < site_head) {
         std::int64_t const time = time_of(std::uint64_t{r.head} << 32U | r.low, true);
-        if (target == innermost) target = open_.size() - 1;
+        if (target == no_target) target = innermost_scope();
         if (target < open_.size()) close(target, time, false);
       } else if (r.head < target_head) {
         at = take_event(r, start, end, target);
@@ -96,7 +97,7 @@ class thread_decoder {
       } else {
         at = take_async_end(start, end);
       }
-      target = innermost;
+      target = no_target;
     }
     if (at == nullptr) shared_->damaged = true;
   }
@@ -110,6 +111,13 @@ class thread_decoder {
       shift_ns_ = last_ns_ - raw;
     }
     return last_ns_ = raw + shift_ns_;
+  }
+
+  /// A span's next phase may begin inside a scope and outlast it.
+  std::size_t innermost_scope() const noexcept {
+    std::size_t depth = open_.size() - 1;
+    while (depth < open_.size() && !open_[depth].is_scope) --depth;
+    return depth;
   }
 
   /// The index of the span, or the number of open spans if it is not among them.
@@ -132,9 +140,9 @@ class thread_decoder {
     shared_->reader.clear();
     if (!site.schema.empty()) next = shared_->reader.read(site.schema, next, end);
     if (next == nullptr) return nullptr;
-    if (site.kind != site_kind::span) {
+    if (!begins_span(site.kind)) {
       take_other(id, time, {start, next}, target);
-    } else if (open_.push({r, time, held_.size()})) {
+    } else if (open_.push({r, time, held_.size(), site.kind == site_kind::scope})) {
       if (!site.schema.empty()) held_.append({start, next});
       emit(event_kind::begin, id, time, 0, open_.size() - 1);
     }

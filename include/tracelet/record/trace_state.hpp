@@ -89,6 +89,10 @@ struct trace_access {
       return trace_state<Key>::owner();
     }
   }
+  /// An event now would come from the tracer's own work, perhaps while it is still being made.
+  TRACELET_DETAIL_INLINE static bool is_busy() noexcept {
+    return !is_remote && trace_state<Key>::thread.busy;
+  }
   TRACELET_DETAIL_INLINE static std::uint32_t& gate() noexcept {
     if constexpr (is_remote) {
       return *tracelet_declared_trace(Key{}).gate;

@@ -15,10 +15,11 @@ class track {
   using source = typename T::source;
 
   /// `device_now` is what the other clock reads at this moment. The name is copied, up to 64 bytes.
-  TRACELET_DETAIL_INLINE track([[maybe_unused]] std::string_view name, std::uint64_t device_now,
+  TRACELET_DETAIL_INLINE track([[maybe_unused]] auto const& name, std::uint64_t device_now,
                                [[maybe_unused]] double ticks_per_second = 1e9) noexcept {
     if constexpr (source::active) {
-      state_.name_size = detail::cut_text(name, sizeof state_.name).copy(state_.name, name.size());
+      std::string_view const kept = detail::cut_text(detail::whole_text(name), sizeof state_.name);
+      state_.name_size = kept.copy(state_.name, kept.size());
       state_.ns_per_tick = ticks_per_second > 0 ? 1e9 / ticks_per_second : 1;
     }
     synchronize(device_now);

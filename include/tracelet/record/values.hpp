@@ -58,36 +58,45 @@ struct scalar_value {
   }
 };
 
+/// Out of line, or GCC would expand it to a slow `rep movs` at every site.
+TRACELET_DETAIL_NOINLINE inline void copy_any_text(std::byte* to, char const* from,
+                                                   std::size_t size) noexcept {
+  std::memcpy(to, from, size);
+}
+
+/// Below `null_flag`, which callers tell the compiler so that it drops the tests of the higher
+/// flags.
+TRACELET_DETAIL_NOINLINE constexpr std::size_t cut_length(std::string_view text) noexcept {
+  return cut_text(text, text_limit).size() | cut_flag;
+}
+
 /// Most text is short, and for that two overlapping moves beat a call of memcpy.
 TRACELET_DETAIL_INLINE void copy_text(std::byte* to, char const* from, std::size_t size) noexcept {
   if (size >= 8 && size <= 16) {
     std::memcpy(to, from, 8);
     std::memcpy(to + size - 8, from + size - 8, 8);
   } else {
-    std::memcpy(to, from, size);
+    copy_any_text(to, from, size);
   }
 }
 
 struct text_value {
   static constexpr fixed_string schema = "t";
   char const* data = "";
-  std::uint16_t length = null_flag;
+  std::size_t length = null_flag;  // with its flags
 
   constexpr text_value() = default;
   TRACELET_DETAIL_INLINE constexpr explicit text_value(std::string_view text) noexcept
       : data(text.data() != nullptr ? text.data() : ""),
-        length(static_cast<std::uint16_t>(text.size())) {
-    if (text.size() > text_limit) [[unlikely]] {
-      length = static_cast<std::uint16_t>(cut_text(text, text_limit).size() | cut_flag);
-    }
-  }
+        length(TRACELET_DETAIL_LIKELY(text.size() <= text_limit) ? text.size()
+                                                                 : cut_length(text) % null_flag) {}
 
   TRACELET_DETAIL_INLINE constexpr std::string_view view() const noexcept {
-    return {data, std::size_t{length} & length_mask};
+    return {data, length & length_mask};
   }
   TRACELET_DETAIL_INLINE constexpr std::size_t size() const noexcept { return 2 + view().size(); }
   TRACELET_DETAIL_INLINE std::byte* put(std::byte* at) const noexcept {
-    copy_text(put_raw(at, length), data, view().size());
+    copy_text(put_raw(at, static_cast<std::uint16_t>(length)), data, view().size());
     return at + size();
   }
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tracelet/detail/heap_sort.hpp>
 #include <tracelet/filter/all.hpp>
 #include <tracelet/output/adaptors.hpp>
 #include <tracelet/runtime/start.hpp>
@@ -50,8 +51,7 @@ double median_span_ns() noexcept {
     ns = time_spans<Twin>(count);
     trace_access<typename Twin::key>::cold().discard();
   }
-  std::make_heap(std::begin(rounds), std::end(rounds));
-  std::sort_heap(std::begin(rounds), std::end(rounds));
+  heap_sort(std::span<double>(rounds), [](double a, double b) { return a < b; });
   return rounds[std::size(rounds) / 2];
 }
 

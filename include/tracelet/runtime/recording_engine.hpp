@@ -31,7 +31,7 @@ class recording_engine : public backend {
       platform::store_release(block->position, put_record(block->position, {now.high, epoch_head}));
     }
     block->budget -= static_cast<std::ptrdiff_t>(size);
-    return {block, {now.low, platform::load_relaxed(*site.head)}};
+    return {block, {now.low, platform::load_relaxed(site.words->head)}};
   }
 
   bool is_own(thread_block const* block) noexcept final { return block == setup_.locals().own; }
@@ -135,7 +135,7 @@ class recording_engine : public backend {
       // A full storage is not asked again until something has changed, so a drop takes no lock.
       if (block->starved_at == store_.releases()) return nullptr;
       if (block->starved_at == 0 && block->budget >= static_cast<std::ptrdiff_t>(size) &&
-          (site.head == nullptr || platform::load_acquire(*site.head) != 0) &&
+          (site.words == nullptr || platform::load_acquire(site.words->head) != 0) &&
           platform::load_acquire(started_)) {
         return block;
       }
@@ -189,9 +189,9 @@ class recording_engine : public backend {
   }
 
   bool register_site(site_ref site) noexcept {
-    if (site.head == nullptr || platform::load_acquire(*site.head) != 0) return true;
+    if (site.words == nullptr || platform::load_acquire(site.words->head) != 0) return true;
     std::uint32_t const id = store_.entries.add_site(site);
-    if (id != 0) platform::store_release(*site.head, site_head | id);
+    if (id != 0) platform::store_release(site.words->head, site_head | id);
     return id != 0;
   }
 

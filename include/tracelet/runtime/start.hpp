@@ -72,8 +72,8 @@ template <class Policies>
 class TRACELET_DETAIL_LOCAL instance {
  public:
   static engine& get() noexcept {
-    static engine& made = make();
-    return made;
+    if (!platform::load_acquire(is_ready)) make_once();
+    return *running;
   }
 
  private:
@@ -98,8 +98,24 @@ class TRACELET_DETAIL_LOCAL instance {
     return bytes;
   }
 
-  TRACELET_DETAIL_COLD static engine& make() noexcept {
+  // Not a local static: a child forked while another thread makes the engine would wait for its
+  // guard for ever. Here it sees that the maker is in another process, and starts again.
+  TRACELET_DETAIL_COLD static void make_once() noexcept {
     int const host_errno = errno;
+    std::uint32_t const self = platform::process_id();
+    for (; !platform::load_acquire(is_ready); platform::yield()) {
+      std::uint32_t seen = platform::load_relaxed(maker);
+      if (seen == self || !platform::replace(maker, seen, self)) continue;
+      state::thread.busy = true;
+      make();
+      state::thread.busy = false;
+      platform::store_release(is_ready, true);
+      break;
+    }
+    errno = host_errno;
+  }
+
+  TRACELET_DETAIL_COLD static void make() noexcept {
     using supply_type = supply_of<typename Policies::storage>;
     auto* const supply = new (place_for<supply_type>()) supply_type;
     setup how = describe(*supply);
@@ -119,11 +135,12 @@ class TRACELET_DETAIL_LOCAL instance {
       running = new (place_for<whole>()) whole(how);
     }
     if constexpr (plan.is_pool()) thread_hook.open();
+    platform::call_at_exit(exit_hook, &at_exit);
     platform::on_fork([] { running->before_fork(); }, [] { running->after_fork_in_parent(); },
-                      [] { running->after_fork_in_child(); });
-    platform::exit_hook<&at_exit>::arm();
-    errno = host_errno;
-    return *running;
+                      [] {
+                        is_ready = true;
+                        running->after_fork_in_child();
+                      });
   }
 
   static setup describe(chunk_supply& supply) noexcept {
@@ -167,6 +184,9 @@ class TRACELET_DETAIL_LOCAL instance {
   }
 
   static inline constinit engine* running = nullptr;
+  static inline constinit bool is_ready = false;
+  static inline constinit std::uint32_t maker = 0;  // a process id
+  static inline constinit platform::exit_hook exit_hook{};
   static inline constinit platform::thread_exit_hook<&end_thread> thread_hook{};
 };
 

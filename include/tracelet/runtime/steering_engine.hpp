@@ -17,6 +17,20 @@ class steering_engine : public recording_engine {
     return judge(verdict, false, name.text.view(), category, name.has_id() ? &name.id : nullptr);
   }
 
+  claimed judge_and_claim(site_ref site, std::size_t size) noexcept final {
+    std::uint32_t verdict = platform::load_acquire(site.words->verdict);
+    // An overdrawn budget means that the site has passed, and `claim` must make that good.
+    bool const has_passed = setup_.locals().fast->budget < 0 ||
+                            (verdict != 0 && verdict == platform::load_relaxed(*setup_.gate));
+    std::string_view const name = name_in(site.description);
+    bool const passes = has_passed || judge(verdict, name, name.data() + name.size() + 1);
+    claimed const room = passes ? claim(site, size) : claimed{};
+    if (!has_passed && (!passes || platform::load_acquire(site.words->head) != 0)) {
+      platform::store_release(site.words->verdict, verdict);
+    }
+    return room;
+  }
+
   tensor_detail tensor_setting() noexcept final { return configured().tensor_setting(); }
   std::uint64_t admit_tensor(std::uint64_t size) noexcept final {
     return switchboard_.admit_tensor(size);
@@ -89,6 +103,9 @@ class steering_engine : public recording_engine {
   switchboard switchboard_;
 
  private:
+  /// Past the size, the kind and the line. The category follows it.
+  static char const* name_in(char const* description) noexcept { return description + 9; }
+
   bool judge(std::uint32_t& verdict, bool is_constant, std::string_view name,
              std::string_view category, std::int64_t const* id) noexcept {
     if (setup_.locals().busy) return false;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <bit>
+#include <cstdint>
 #include <cstring>
 #include <tracelet/storage/concept.hpp>
 
@@ -11,20 +12,24 @@ namespace tracelet::inline TRACELET_ABI::detail {
 class free_chunks {
  public:
   void put(std::span<std::byte> chunk) noexcept {
-    std::byte*& first = first_[std::countr_zero(chunk.size())];
+    std::byte*& first = first_[class_of(chunk.size())];
     std::memcpy(chunk.data() + chunk.size() - sizeof first, &first, sizeof first);
     first = chunk.data();
   }
 
   /// Null if there is none of this size.
   std::byte* take(std::size_t size) noexcept {
-    std::byte*& first = first_[std::countr_zero(size)];
+    std::byte*& first = first_[class_of(size)];
     std::byte* const chunk = first;
     if (chunk != nullptr) std::memcpy(&first, chunk + size - sizeof first, sizeof first);
     return chunk;
   }
 
  private:
+  static int class_of(std::size_t size) noexcept {
+    return std::countr_zero(size | ~(SIZE_MAX / 2));
+  }
+
   std::byte* first_[8 * sizeof(std::size_t)]{};
 };
 

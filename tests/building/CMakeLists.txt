@@ -1,0 +1,16 @@
+# These tests run compilers and binutils, and read ELF objects.
+if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux OR CMAKE_CROSSCOMPILING)
+  return()
+endif()
+
+add_executable(test-building compile_test.cpp)
+target_link_libraries(test-building PRIVATE tracelet-test-support)
+target_compile_definitions(test-building PRIVATE INCLUDE_DIR="${PROJECT_SOURCE_DIR}/include"
+                                                 SOURCES_DIR="${CMAKE_CURRENT_SOURCE_DIR}/sources")
+
+foreach(compiler g++ clang++)
+  add_test(NAME building-${compiler}
+           COMMAND sh -c "command -v ${compiler} || exit 77; COMPILER=${compiler} exec \"$0\""
+                   $<TARGET_FILE:test-building>)
+  set_tests_properties(building-${compiler} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 COST 100)
+endforeach()

@@ -1,0 +1,171 @@
+#include <doctest/doctest.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <filesystem>
+#include <fstream>
+#include <string>
+
+// What the compiler makes of the header. COMPILER in the environment says which compiler.
+namespace {
+
+namespace fs = std::filesystem;
+
+struct scratch_folder {
+  fs::path path = fs::temp_directory_path() / ("tracelet-building-" + std::to_string(getpid()));
+  scratch_folder() { fs::create_directories(path); }
+  ~scratch_folder() { fs::remove_all(path); }
+} const scratch;
+
+struct result {
+  bool succeeded;
+  std::string output;
+  bool has(std::string const& text) const { return output.find(text) != std::string::npos; }
+};
+
+/// In the line, `cxx` is the compiler with strict warnings, and $S the folder of the sources.
+result try_shell(std::string const& line) {
+  std::string const whole = "cd '" + scratch.path.string() +
+                            "' && unset TRACELET TRACELET_OUTPUT && S='" SOURCES_DIR "' && " +
+                            "cxx() { ${COMPILER:-c++} -std=c++20 -I'" INCLUDE_DIR
+                            "' -Wall -Wextra -Wshadow -Wconversion " +
+                            "-Wpedantic -Werror \"$@\"; } && { " + line + "; } 2>&1";
+  FILE* const pipe = popen(whole.c_str(), "r");
+  std::string output;
+  for (int c = 0; (c = std::fgetc(pipe)) != EOF;) output += static_cast<char>(c);
+  return {pclose(pipe) == 0, output};
+}
+
+result shell(std::string const& line) {
+  result outcome = try_shell(line);
+  INFO(line, "\n", outcome.output.substr(0, 3000));
+  REQUIRE(outcome.succeeded);
+  return outcome;
+}
+
+/// Every byte of code and data, with relocations and symbols.
+std::string object_of(std::string const& flags) {
+  return shell("cxx " + flags +
+               " -c \"$S/null.cpp\" -o null.o && objdump -s -r null.o && nm null.o")
+      .output;
+}
+
+TEST_CASE("a null tracer leaves the same object as no tracer, and an active one does not") {
+  for (std::string const level : {"-O2 ", "-Os "}) {
+    INFO(level);
+    CHECK(object_of(level + "-DTRACED") == object_of(level));
+    std::string const untraced = object_of(level + "-DDEFAULT_TRACER");
+    CHECK(object_of(level + "-DDEFAULT_TRACER -DTRACED -DTRACELET_DISABLE") == untraced);
+    if (level != "-O2 ") continue;
+    CHECK(object_of("-O2 -DDEFAULT_TRACER -DTRACED") != untraced);
+    CHECK(shell("strings null.o").has("secret_scope"));
+    // An active build has no static initializer either.
+    CHECK(!shell("objdump -h null.o").has("init_array"));
+  }
+}
+
+TEST_CASE("no string, symbol or call remains even without optimization") {
+  std::string const listing =
+      " -c \"$S/null.cpp\" -o null.o && nm -j null.o && objdump -r null.o | grep -c _Z";
+  for (std::string const flags : {"", "-DDEFAULT_TRACER -DTRACELET_DISABLE"}) {
+    INFO(flags);
+    std::string const untraced = shell("cxx " + flags + listing).output;
+    CHECK(shell("cxx -DTRACED " + flags + listing).output == untraced);
+    CHECK(!shell("strings null.o").has("secret"));
+  }
+}
+
+TEST_CASE("macros work everywhere, without exceptions or RTTI, and among Windows' macros") {
+  std::string const flags = "cxx -fno-exceptions -fno-rtti ";
+  shell(flags + "-DTRACELET_DECLARATIONS_ONLY -c \"$S/places.cpp\" && " + flags +
+        "places.o \"$S/places_other.cpp\" -o places");
+  CHECK(!shell("nm -C places.o").has("engine"));
+  result const run = shell("TRACELET_OUTPUT=places.json.gz ./places");
+  CHECK(run.has("-DTRACELET_ZLIB"));
+  CHECK(shell("grep '\"ph\":\"X\"' places.json | cut -d'\"' -f4 | LC_ALL=C sort | paste -sd,")
+            .output == "binding,call,else,if,in template,inline,inline,lambda,next,second\n");
+  result const failed = try_shell("ulimit -c 0; ./places extra");
+  CHECK(!failed.succeeded);
+  CHECK(failed.has("check failed: argc < 2: expected no arguments, got extra"));
+
+  shell(flags +
+        "-DTRACELET_DISABLE \"$S/places.cpp\" \"$S/places_other.cpp\" -o places && ./places");
+}
+
+TEST_CASE("the header defines no macro without its prefix, and includes nothing costly") {
+  CHECK(shell("grep -rhE '^ *# *define' '" INCLUDE_DIR "' | grep -v 'define TRACELET_' || true")
+            .output.empty());
+  result const headers = shell("cxx -M \"$S/checks.cpp\" | tr ' ' '\\n'");
+  CHECK(headers.has("/string_view\n"));
+  for (char const* const costly : {"/regex\n", "/filesystem\n", "/thread\n", "/functional\n",
+                                   "/iostream\n", "intrin.h\n", "/windows.h\n"}) {
+    INFO(costly);
+    CHECK(!headers.has(costly));
+  }
+}
+
+TEST_CASE("a stripped build has no message, diagnostic or path, and still checks") {
+  std::string const code =
+      shell("printf %s checks.cpp | cksum | cut -d' ' -f1 | tr -d '\\n'").output;
+  shell("cxx -c \"$S/checks.cpp\" -o normal.o && cxx normal.o -o normal");
+  CHECK(shell("./normal").has(code + " 12 1 " SOURCES_DIR "/checks.cpp:12: check failed"));
+  result const normal = shell("strings normal");
+  for (char const* const level : {"-O0", "-O2"}) {
+    shell(std::string("cxx -DTRACELET_STRIP_MESSAGES -c \"$S/checks.cpp\" -o stripped.o ") + level +
+          " && cxx stripped.o -o stripped");
+    CHECK(shell("./stripped").has(code + " 12 0 " + code + ":12\n"));
+    result const stripped = shell("strings stripped");
+    CHECK(stripped.has("convolve_span"));
+    for (char const* const text :
+         {"secret message", "channels % 8", "check failed", "sources/checks.cpp", "cannot write",
+          "storage was full", "is ignored", "bad pattern"}) {
+      INFO(level, " ", text);
+      CHECK(normal.has(text));
+      CHECK(!stripped.has(text));
+    }
+    CHECK(!shell("objdump -h normal.o stripped.o").has("init_array"));
+  }
+
+  // Files with different settings share nothing, so each has a trace of its own.
+  shell("cxx stripped.o \"$S/settings.cpp\" -o mixed && TRACELET_OUTPUT=mixed.json ./mixed");
+  CHECK(shell("grep -c convolve_span mixed*.json | cut -d: -f2 | sort | paste -sd,").output ==
+        "0,2\n");
+  CHECK(shell("cat mixed*.json").has("other_settings"));
+}
+
+/// The first error of a program with this in `main`.
+std::string first_error(std::string const& code) {
+  std::ofstream(scratch.path / "misuse.cpp")
+      << "#include <tracelet/tracelet.hpp>\nusing namespace tracelet;\nstruct odd {};\n"
+      << "using trace = tracer<>;\nint main(int, char** argv) { " << code << " }\n";
+  return try_shell(
+             "cxx -w -fsyntax-only -DTRACELET_DECLARATIONS_ONLY misuse.cpp 2>&1 | grep -m1 'error'")
+      .output;
+}
+
+TEST_CASE("the first error names the fix") {
+  struct misuse {
+    char const *code, *fix;
+  };
+  for (misuse const& m : std::initializer_list<misuse>{
+           {"tracer<odd>::start();", "is no policy. A storage needs"},
+           {"tracer<filter::all, filter::runtime<>>::dump();", "Combine them with filter::all_of"},
+           {"tracer<output::tee<odd>>::dump();", "An output needs"},
+           {"TRACELET_SCOPE(trace, \"a\", arg<\"k\">(odd{}));", "specialize tracelet::arg_traits"},
+           {"TRACELET_INSTANT(null_tracer, \"a\", arg<\"k\">(odd{}));",
+            "specialize tracelet::arg_traits"},
+           {"TRACELET_SCOPE(trace, \"a\", 3);", "give each argument a key"},
+           {"TRACELET_SCOPE(trace, argv[0]);", "use TRACELET_SCOPE_DYNAMIC"},
+           {"std::string name; TRACELET_INSTANT(null_tracer, name);", "must be a string literal"},
+           {"tracer<filter::all>::stop();", "need filter::runtime"},
+           {"tracer<storage::streaming<>>::dump();", "Use output::binary or output::perfetto"},
+           {"tracer<storage::streaming<>, output::on_demand<output::binary<>>>::dump();",
+            "use storage::ring"},
+           {"tracer<storage::totals<>>::dump();", "Use it with output::summary<>"}}) {
+    std::string const error = first_error(m.code);
+    INFO(m.code, "\n", error);
+    CHECK(error.find(m.fix) != std::string::npos);
+  }
+}
+
+}

@@ -1,0 +1,60 @@
+# These tests fork, raise signals and load plugins.
+if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
+  return()
+endif()
+
+find_package(ZLIB REQUIRED)
+find_path(TRACELET_RAPIDJSON_DIR rapidjson/reader.h REQUIRED)
+
+add_library(recording-support OBJECT child.cpp trace.cpp)
+target_include_directories(recording-support SYSTEM PRIVATE ${TRACELET_RAPIDJSON_DIR})
+target_link_libraries(recording-support PUBLIC tracelet-test-support ZLIB::ZLIB)
+target_compile_definitions(
+  recording-support PUBLIC PROGRAMS_DIR="${CMAKE_CURRENT_BINARY_DIR}"
+                           FIXTURES_DIR="${CMAKE_CURRENT_SOURCE_DIR}/fixtures"
+                           $<$<BOOL:${TRACELET_SANITIZE}>:TEST_SANITIZED>)
+if(TRACELET_SANITIZE MATCHES undefined AND CMAKE_CXX_COMPILER_ID MATCHES Clang)
+  # RapidJSON 1.1.0 adds to a null pointer to learn that its stack is not yet allocated.
+  set_source_files_properties(trace.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
+endif()
+
+tracelet_add_test(recording arguments.cpp contract.cpp events.cpp files.cpp filters.cpp
+                  lifetime.cpp mapped.cpp spans.cpp storages.cpp)
+target_link_libraries(test-recording PRIVATE recording-support)
+# A forked child of ours may start threads, which ThreadSanitizer refuses unless told.
+set_tests_properties(recording PROPERTIES LABELS sanitize
+                     ENVIRONMENT "TSAN_OPTIONS=die_after_fork=0:atexit_sleep_ms=0")
+add_custom_target(sanitize-tests DEPENDS test-recording)
+
+# The programs and libraries that the tests run. All hide their symbols, as many projects do.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+link_libraries(tracelet::tracelet ${CMAKE_DL_LIBS})
+
+add_library(statics-library SHARED programs/statics_library.cpp)
+add_executable(statics programs/statics.cpp)
+target_link_libraries(statics PRIVATE statics-library)
+
+add_library(plugin MODULE programs/plugin.cpp)
+set_target_properties(plugin PROPERTIES PREFIX "")
+# With GCC's unique symbols a library is never really unloaded.
+target_compile_options(plugin PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
+add_library(host-objects OBJECT programs/host.cpp)
+add_executable(host $<TARGET_OBJECTS:host-objects>)
+add_executable(host-exporting $<TARGET_OBJECTS:host-objects>)
+set_target_properties(host-exporting PROPERTIES ENABLE_EXPORTS ON)
+add_dependencies(test-recording statics plugin host host-exporting)
+
+if(NOT TRACELET_SANITIZE)
+  foreach(program no-heap traced-new main-leaves)
+    add_executable(${program} programs/${program}.cpp)
+    add_dependencies(test-recording ${program})
+  endforeach()
+endif()
+
+# A locale with a decimal comma, where the system has the means to make one.
+if(NOT EXISTS ${CMAKE_CURRENT_BINARY_DIR}/comma)
+  execute_process(COMMAND localedef -i de_DE -f ISO-8859-1 ${CMAKE_CURRENT_BINARY_DIR}/comma
+                  OUTPUT_QUIET ERROR_QUIET)
+endif()

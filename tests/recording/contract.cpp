@@ -1,0 +1,183 @@
+#include <algorithm>
+#include <boost/hana/at.hpp>
+#include <boost/hana/cartesian_product.hpp>
+#include <boost/hana/for_each.hpp>
+#include <boost/hana/tuple.hpp>
+#include <fstream>
+#include <random>
+#include <sstream>
+
+#include "support.hpp"
+
+// A seeded random program runs against every storage and output, beside a naive recorder.
+namespace test {
+namespace {
+
+namespace hana = boost::hana;
+
+/// The naive recorder: the lines of `trace_file::timeline`, one for each event.
+struct model {
+  std::mt19937 random;
+  std::ofstream expected{"expected"};
+  bool on = true;
+  int events = 0, dumps = 0;
+
+  bool one_in(unsigned n) { return random() % n == 0; }
+  static std::uint64_t now() { return clock::manual::now(); }
+
+  struct open_span {
+    std::string name;
+    std::uint64_t start;
+    int number;  // negative if it is not recorded
+  };
+  open_span begin(std::string name) { return {std::move(name), now(), on ? events++ : -1}; }
+  void end(open_span const& span) {
+    if (span.number < 0) return;
+    expected << span.name << ' ' << span.start << '+' << now() - span.start << R"( {"i":)"
+             << span.number << "}\n";
+  }
+};
+
+template <class T>
+void act(model& m, int depth) {
+  for (auto left = m.random() % (depth < 5 ? 7 : 1); left != 0; --left) {
+    pass(m.one_in(50) ? 1ULL << 32U : m.random() % 3);
+    auto const choice = m.random() % 20;
+    auto const span = m.begin(choice < 6    ? "scope"
+                              : choice < 9  ? std::string(m.random() % 40, 'd')
+                              : choice < 12 ? "phase"
+                              : choice < 14 ? "async"
+                                            : "instant");
+    if (choice < 6) {
+      TRACELET_SCOPE(T, "scope", arg<"i">(span.number));
+      act<T>(m, depth + 1);
+    } else if (choice < 9) {
+      TRACELET_SCOPE_DYNAMIC(T, span.name, arg<"i">(span.number));
+      act<T>(m, depth + 1);
+    } else if (choice < 12) {
+      TRACELET_SPAN(phase, T, "phase", arg<"i">(span.number));
+      act<T>(m, depth + 1);
+      m.end(span);
+      auto const second = m.begin("next");
+      TRACELET_NEXT(phase, "next", arg<"i">(second.number));
+      act<T>(m, depth + 1);
+      m.end(second);
+      continue;
+    } else if (choice < 14) {
+      TRACELET_ASYNC(async, T, "async", arg<"i">(span.number));
+      std::thread([&m, depth, moved = std::move(async)]() mutable {
+        act<T>(m, depth + 2);
+        moved.end();
+      }).join();
+    } else {
+      TRACELET_INSTANT(T, "instant", arg<"i">(span.number));
+      if (choice == 14) (m.on = !m.on || m.one_in(2)) ? T::start() : T::stop();
+      if (choice == 15 && m.one_in(20)) EXPECT(T::dump("dump" + std::to_string(++m.dumps)));
+    }
+    m.end(span);
+  }
+}
+
+template <class T>
+void run_model(unsigned seed) {
+  run([=] {
+    model m{std::mt19937(seed)};
+    m.end(m.begin("instant"));
+    TRACELET_INSTANT(T, "instant", arg<"i">(0));
+    while (m.events < 1500) act<T>(m, 0);
+  });
+}
+
+lines expected_lines() {
+  std::istringstream text(read_file("expected"));
+  lines all;
+  for (std::string line; std::getline(text, line);) all.push_back(line);
+  std::sort(all.begin(), all.end());
+  return all;
+}
+
+/// A ring may have overwritten an async span's arguments, though not the span.
+bool is_expected(lines const& expected, std::string const& line) {
+  auto const found = std::lower_bound(expected.begin(), expected.end(), line);
+  return found != expected.end() &&
+         (*found == line || (line.starts_with("async") && found->starts_with(line + " ")));
+}
+
+void check_against_model(bool may_lose) {
+  lines const expected = expected_lines();
+  trace_file const file;
+  lines unexpected = file.timeline();
+  std::erase_if(unexpected, [&](std::string const& line) { return is_expected(expected, line); });
+  CHECK(unexpected == lines{});
+  CHECK(count_of(file) + file.dropped + file.overwritten == std::ssize(expected));
+  CHECK((may_lose || file.timeline() == expected));
+  CHECK(file.items.size() > 20);
+  for (std::string const& path : files()) {
+    if (path.starts_with("dump") && !path.ends_with(".pftrace")) CHECK(trace_file(path).nests());
+  }
+}
+
+constexpr std::size_t large = 1 << 20;
+constexpr std::size_t small = 16384;
+
+template <class Storage, bool MayLose>
+struct storage_case {
+  using policy = Storage;
+  static constexpr bool may_lose = MayLose;
+};
+
+constexpr auto storages = hana::tuple_t<
+    storage_case<storage::growing<large>, false>, storage_case<storage::growing<small>, true>,
+    storage_case<storage::fixed<large>, false>, storage_case<storage::fixed<small>, true>,
+    storage_case<storage::ring<4 * large>, false>, storage_case<storage::ring<small>, true>,
+    storage_case<storage::mapped<4 * large>, false>, storage_case<storage::mapped<small>, true>,
+    storage_case<storage::streaming<small, when_full::wait>, false>,
+    storage_case<storage::streaming<small>, true>>;
+constexpr auto outputs = hana::tuple_t<output::json<>, output::binary<>, output::perfetto<>>;
+
+TEST_CASE("every storage and output gives the naive recorder's trace, less the counted losses") {
+  unsigned seed = 0;
+  hana::for_each(hana::cartesian_product(hana::make_tuple(storages, outputs)), [&](auto pair) {
+    using chosen = typename decltype(+hana::at_c<0>(pair))::type;
+    using output_type = typename decltype(+hana::at_c<1>(pair))::type;
+    constexpr bool is_perfetto = std::is_same_v<output_type, output::perfetto<>>;
+    if constexpr (!chosen::policy::plan.is_drained() ||
+                  !std::is_same_v<output_type, output::json<>>) {
+      // Nothing here reads all of Perfetto's format, so it is held against a binary twin.
+      using outputs_type =
+          std::conditional_t<is_perfetto, output::tee<output::binary<>, output_type>, output_type>;
+      ++seed;
+      INFO("seed ", seed);
+      run_model<timed_with<typename chosen::policy, outputs_type>>(seed);
+      check_against_model(chosen::may_lose);
+      if constexpr (is_perfetto) {
+        CHECK(count_perfetto_spans("out.json.pftrace") ==
+              std::ranges::count_if(trace_file().items,
+                                    [](item const& i) { return i.phase != 'i'; }));
+      }
+    }
+  });
+}
+
+TEST_CASE("storage::totals counts what the naive recorder has") {
+  using profiler = timed_with<storage::totals<small>, output::on_demand<output::summary<>>>;
+  run([] {
+    model m{std::mt19937(99)};
+    while (m.events < 1500) act<profiler>(m, 0);
+    std::ofstream out("totals");
+    for (span_totals const& row : profiler::totals()) {
+      if (row.name == "scope") out << row.calls << ' ' << row.max_ns;
+    }
+  });
+  std::int64_t calls = 0;
+  long long longest = 0;
+  for (std::string const& line : expected_lines()) {
+    if (!line.starts_with("scope")) continue;
+    ++calls;
+    longest = std::max(longest, std::stoll(line.substr(line.find('+') + 1)));
+  }
+  CHECK(read_file("totals") == std::to_string(calls) + " " + std::to_string(longest));
+}
+
+}
+}

@@ -1,0 +1,230 @@
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include <filesystem>
+#include <regex>
+
+#include "support.hpp"
+
+namespace test {
+namespace {
+
+void record_one() { record_numbered<plain>(1); }
+
+TEST_CASE("the default name has the program, the time and the pid, and is printed") {
+  outcome const result = run(record_one, no_output_setting);
+  REQUIRE(files().size() == 1);
+  std::string const pid = std::to_string(result.pid);
+  CHECK(std::regex_match(files()[0],
+                         std::regex(R"(trace-test-recording-20\d{6}-\d{6}-)" + pid + ".json")));
+  CHECK(result.errors == "tracelet: wrote " + files()[0] + "\n");
+
+  run(record_one, {{"TRACELET_OUTPUT", "folder/"}, {"PMI_RANK", "5"}});
+  CHECK(std::regex_match(files().at(0), std::regex(R"(folder/trace-.*-\d+-rank5.json)")));
+}
+
+TEST_CASE("a trace says what it is") {
+  outcome const result = run(
+      [] {
+        plain::set_metadata("model", "first");
+        plain::set_metadata("batch", 8);
+        plain::set_metadata("model", std::string("a longer name than the first"));
+        plain::set_metadata("scale", 0.5);
+#line 1234 "model.cpp"
+        TRACELET_INSTANT(plain, "here");
+#line 42 "files.cpp"
+      },
+      {{"RANK", "x"}, {"OMPI_COMM_WORLD_RANK", "3"}, {"SLURM_PROCID", "4"}});
+  CHECK(result.lines_with("RANK=x") == 1);
+  auto const other = trace_file("out-rank3.json").other;
+  char host[256]{};
+  gethostname(host, sizeof host - 1);
+  CHECK(other.at("program") == R"("test-recording")");
+  CHECK(other.at("host") == '"' + std::string(host) + '"');
+  CHECK(other.at("pid") == std::to_string(result.pid));
+  CHECK(other.at("version") == "\"" TRACELET_VERSION "\"");
+  CHECK(other.contains("clock"));
+  CHECK(other.at("distributedInfo") == R"({"rank":3})");
+  CHECK(other.at("metadata") ==
+        R"({"model":"a longer name than the first","batch":8,"scale":0.5})");
+  CHECK(other.at("sites") == R"([{"name":"here","cat":"","file":"model.cpp","line":1234}])");
+  CHECK(std::abs(std::stoll(other.at("baseTimeNanoseconds")) / 1'000'000'000 - std::time(nullptr)) <
+        600);
+}
+
+TEST_CASE("the environment beats set_output, which beats the template argument") {
+  using named = tracer<output::json<"template.json">>;
+  auto const with_call = [] {
+    record_numbered<named>(1);
+    named::set_output("a/b/call-{rank}-{n}.json");
+  };
+  run([] { record_numbered<named>(1); }, no_output_setting);
+  CHECK(files() == lines{"template.json"});
+  run(with_call, no_output_setting);
+  CHECK(files() == lines{"a/b/call-0-1.json"});
+  CHECK(run(with_call, {{"TRACELET_OUTPUT", "{typo}.json"}}).lines_with("unknown field") == 1);
+  CHECK(files() == lines{"{typo}.json"});
+}
+
+TEST_CASE("trace_file_name makes any name safe, and its rank is not added twice") {
+  std::string const suffix = TRACELET_DETAIL_ZLIB ? ".json.gz" : ".json";
+  CHECK(trace_file_name("resnet-50_v1.5", 3) == "trace-resnet-50_v1.5-rank3" + suffix);
+  CHECK(trace_file_name("../a b:{pid}\n\xffé", 0U) == "trace-_._a_b__pid___é-rank0" + suffix);
+  CHECK(trace_file_name(std::string(999, 'a'), 0).size() < 200);
+  run(
+      [] {
+        plain::set_output(trace_file_name("job", 2));
+        record_one();
+      },
+      {{"RANK", "2"}, {"TRACELET_OUTPUT", ""}});
+  CHECK(files() == lines{"trace-job-rank2" + suffix});
+}
+
+TEST_CASE("a .gz file is one gzip member" * doctest::skip(TRACELET_DETAIL_ZLIB == 0)) {
+  run([] { record_numbered<plain>(5000); }, {{"TRACELET_OUTPUT", "out.json.gz"}});
+  CHECK(trace_file("out.json.gz").items.size() == 5000);
+  std::string packed = read_file("out.json.gz");
+  std::vector<Bytef> unpacked(1U << 20U);
+  z_stream stream{};
+  stream.next_in = reinterpret_cast<Bytef*>(packed.data());
+  stream.avail_in = static_cast<uInt>(packed.size());
+  stream.next_out = unpacked.data();
+  stream.avail_out = static_cast<uInt>(unpacked.size());
+  inflateInit2(&stream, MAX_WBITS + 16);
+  CHECK(inflate(&stream, Z_FINISH) == Z_STREAM_END);
+  CHECK(stream.avail_in == 0);
+  inflateEnd(&stream);
+}
+
+TEST_CASE("dumps get files of their own, and on_file hears of each when it is whole") {
+  run([] {
+    plain::on_file([](std::string const& path) {
+      TRACELET_INSTANT(plain, "uploaded");
+      write_file(path + ".copy", read_file(path));
+      throw std::runtime_error("the upload failed");
+    });
+    record_one();
+    EXPECT(plain::dump().path() == "out-n1.json" && plain::dump().path() == "out-n2.json");
+    EXPECT(plain::dump("exact.json").path() == "exact.json");
+  });
+  CHECK(files().size() == 8);
+  CHECK(trace_file("out-n1.json.copy").items.size() == 1);
+  CHECK(trace_file("out.json.copy").items.size() == 4);
+}
+
+TEST_CASE("on_demand writes only on dump") {
+  using quiet = tracer<output::on_demand<output::json<>>>;
+  run([] { record_numbered<quiet>(1); });
+  CHECK(files().empty());
+  run([] { EXPECT(quiet::dump() && quiet::dump()); });
+  CHECK(files() == lines{"out-n2.json", "out.json"});
+  CHECK(trace_file().items.empty());
+}
+
+TEST_CASE("in a tee the first file output takes the path, and the others put their suffix on it") {
+  using all = tracer<output::tee<output::summary<>, output::null, output::json<>,
+                                 output::perfetto<>, output::binary<"own.bin">>>;
+  outcome const result = run([] { record_numbered<all>(3); }, {{"TRACELET_OUTPUT", "v1.2.json"}});
+  CHECK(files() == lines{"v1.2.json", "v1.2.pftrace", "v1.2.tracelet"});
+  CHECK(count_perfetto_spans("v1.2.pftrace") == 3);
+  CHECK(result.lines_with(" work") == 1);
+  run([] { record_numbered<all>(3); }, no_output_setting);
+  CHECK(trace_file("own.bin").items.size() == 3);
+}
+
+/// The write to "out.json" is made to fail by `spoil`, and then to work again by `mend`.
+void check_failed_write(int code, void (*spoil)(), void (*mend)()) {
+  outcome const result = run([=] {
+    write_file("out.json", "earlier");
+    record_numbered<plain>(1000);
+    spoil();
+    status const failed = plain::shutdown();
+    EXPECT(!failed && failed.code() == code && failed.path() == "out.json");
+    EXPECT(failed.message().ends_with(std::strerror(code)));
+    mend();
+    EXPECT(plain::dump("second.json"));
+  });
+  CHECK(result.errors ==
+        "tracelet: cannot write out.json: " + std::string(std::strerror(code)) + "\n");
+  CHECK(files() == lines{"out.json", "second.json"});
+  CHECK(read_file("out.json") == "earlier");
+  CHECK(trace_file("second.json").items.size() == 1000);
+}
+
+void limit_file_size(rlim_t bytes) {
+  rlimit const limit{bytes, RLIM_INFINITY};
+  setrlimit(RLIMIT_FSIZE, &limit);
+}
+
+TEST_CASE("a failed write says why, keeps the events, and spares the earlier file") {
+  check_failed_write(
+      EFBIG, [] { limit_file_size(4096); }, [] { limit_file_size(RLIM_INFINITY); });
+  check_failed_write(
+      EACCES, [] { EXPECT(chmod(".", 0555) == 0 && (getuid() != 0 || seteuid(65534) == 0)); },
+      [] { EXPECT(seteuid(getuid()) == 0 && chmod(".", 0755) == 0); });
+  run([] {
+    record_one();
+    EXPECT(plain::dump("/dev/full").code() == ENOSPC);
+  });
+  CHECK(std::filesystem::is_character_file("/dev/full"));
+}
+
+TEST_CASE("a pipe is written to and never replaced, and its reader cannot end or hang the host") {
+  run([] {
+    record_numbered<plain>(5000);
+    EXPECT(mkfifo("pipe", 0600) == 0);
+    std::thread reader([] { write_file("copy.json", read_file("pipe")); });
+    EXPECT(plain::dump("pipe"));
+    reader.join();
+    std::thread quitter([] { close(open("pipe", O_RDONLY)); });
+    EXPECT(plain::dump("pipe").code() == EPIPE);
+    quitter.join();
+    EXPECT(plain::dump("pipe").code() == ENXIO);
+  });
+  CHECK(std::filesystem::is_fifo("pipe"));
+  CHECK(trace_file("copy.json").items.size() == 5000);
+}
+
+TEST_CASE("a later run replaces an earlier run's file, also through a link") {
+  run(record_one, {{"TRACELET_OUTPUT", "real.json"}});
+  std::filesystem::create_symlink("real.json", "out.json");
+  CHECK(finish(start([] { record_numbered<plain>(2); })).exit_code == 0);
+  CHECK(files() == lines{"out.json", "real.json"});
+  CHECK(std::filesystem::is_symlink("out.json"));
+  CHECK(trace_file("real.json").items.size() == 2);
+}
+
+TEST_CASE("each choice of policies is one trace, and those given one path each get a file") {
+  using long_a = tracer<tag<"a name that is longer than compilers print in a type's name: a">>;
+  using long_b = tracer<tag<"a name that is longer than compilers print in a type's name: b">>;
+  run([] {
+    record_numbered<plain>(1);
+    record_numbered<tracer<clock::fast, storage::growing<>>>(1);
+    record_numbered<long_a>(3);
+    record_numbered<long_b>(4);
+  });
+  REQUIRE(files() == lines{"out-2.json", "out-3.json", "out.json"});
+  std::size_t product = 1;
+  for (std::string const& path : files()) product *= trace_file(path).items.size();
+  CHECK(product == 24);
+}
+
+struct throwing_output {
+  static void write(event const& /*e*/) { throw std::runtime_error("out of ink"); }
+};
+
+TEST_CASE("an output's exception fails that write and no more") {
+  using fragile = tracer<output::tee<output::json<>, throwing_output>>;
+  outcome const result = run([] {
+    record_numbered<fragile>(1);
+    EXPECT(fragile::dump().message() == "out of ink");
+  });
+  CHECK(result.lines_with("out of ink") == 2);
+  CHECK(files().empty());
+}
+
+}
+}

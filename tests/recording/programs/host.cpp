@@ -1,0 +1,34 @@
+#include <dlfcn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <latch>
+#include <thread>
+
+#include "plugin.hpp"
+
+// Loads a plugin twice. The plugin is the first to record, and a thread that recorded outlives it.
+int main(int argc, char** argv) {
+  for (int round = 0; argc > 1 && round < 2; ++round) {
+    void* const plugin = dlopen(argv[1], RTLD_NOW);
+    if (plugin == nullptr) return 1;
+    auto* const call = reinterpret_cast<void (*)(bool)>(dlsym(plugin, "plugin_call"));
+    call(false);
+    std::latch recorded(1);
+    std::latch unloaded(1);
+    std::thread thread([&] {
+      call(true);
+      recorded.count_down();
+      unloaded.wait();
+    });
+    recorded.wait();
+    dlclose(plugin);
+    unloaded.count_down();
+    thread.join();
+    if (dlopen(argv[1], RTLD_NOW | RTLD_NOLOAD) != nullptr) return 2;
+    // No fork handler may be left in the plugin either.
+    if (fork() == 0) _exit(0);
+    if (int status = 0; wait(&status) < 0 || status != 0) return 3;
+  }
+  TRACELET_SCOPE(trace, "host");
+}

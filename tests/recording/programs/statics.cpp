@@ -1,0 +1,18 @@
+#include "statics.hpp"
+
+namespace {
+
+struct witness {
+  witness() { TRACELET_SCOPE(trace, "main constructor"); }
+  ~witness() { TRACELET_SCOPE(trace, "main destructor"); }
+} const in_main;
+
+}
+
+int main() {
+  trace::set_output("out.json");
+  TRACELET_SCOPE(trace, "main");
+  TRACELET_SCOPE(declared, "declared in main");
+  shared_inline();
+  library_call();
+}

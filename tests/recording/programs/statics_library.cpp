@@ -1,0 +1,18 @@
+#include "statics.hpp"
+
+TRACELET_DEFINE(declared);
+
+namespace {
+
+struct witness {
+  witness() { TRACELET_SCOPE(trace, "library constructor"); }
+  ~witness() { TRACELET_SCOPE(trace, "library destructor"); }
+} const in_library;
+
+}
+
+void library_call() {
+  TRACELET_SCOPE(trace, "library");
+  TRACELET_SCOPE(declared, "declared in library");
+  shared_inline();
+}
