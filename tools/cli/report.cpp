@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include <tracelet/analysis/read_trace.hpp>
 #include <tracelet/analysis/report_data.hpp>
+#include <tracelet/analysis/suffix.hpp>
 #include <tracelet/analysis/trace_output.hpp>
 
 #include "console.hpp"
@@ -19,9 +20,9 @@ trace_notes read_noting(std::string const& path, report_sink& trace) {
   std::error_code unknown;
   std::uintmax_t const size = std::filesystem::file_size(path, unknown);
   progress_bar bar(unknown ? 0 : size);
-  return read_trace(path, trace,
-                    {trace.spans.reading().needed_args,
-                     [&bar](std::uint64_t done_size) { bar.update(done_size); }});
+  read_options options = trace.spans.reading();
+  options.on_progress = [&bar](std::uint64_t done_size) { bar.update(done_size); };
+  return read_trace(path, trace, options);
 }
 
 class report_command final : public subcommand {
@@ -43,11 +44,15 @@ class report_command final : public subcommand {
   }
 
   exit_status run() override {
+    std::vector<std::string> inputs = files_;
+    inputs.insert(inputs.end(), base_files_.begin(), base_files_.end());
+    require_one_standard_input(inputs);
+
     // The file is opened first, since a bad path is better refused before a long read.
     std::optional<file_sink> file;
     if (path_ != "-") {
       // Or "-o *.json" would replace a trace.
-      if (!path_.ends_with(".html") && !path_.ends_with(".htm")) {
+      if (!has_suffix(path_, "html") && !has_suffix(path_, "htm")) {
         throw std::invalid_argument(path_ + ": the name must end in .html");
       }
       require_written(file.emplace(path_).result());

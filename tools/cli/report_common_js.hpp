@@ -45,12 +45,16 @@ function changeText(change) {
   return change.percent === null ? verdict : `${changePercent(change.percent)}, ${verdict}`;
 }
 
-// The outline of a histogram that fills a box from 0,0, where `tallest` reaches the top.
-function histogramPath(bins, tallest, width, height) {
+// A row's histograms, in a box from 0,0. Bars are shares, since one side may have many more calls.
+function histogramBars({now, base}, width, height) {
+  const shares = (side) => side?.bins.map((calls) => calls / side.calls) ?? [];
+  const tallest = Math.max(...shares(now), ...shares(base));
   // One slow call in a million must still show.
-  const top = (calls) => height - (calls && Math.max(height * calls / tallest, 1.5));
-  const steps = bins.map((calls, at) => `V${top(calls)}H${(at + 1) * width / bins.length}`);
-  return `M0,${height}${steps.join('')}V${height}`;
+  const top = (share) => height - (share && Math.max(height * share / tallest, 1.5));
+  const step = (share, at, all) => `V${top(share)}H${(at + 1) * width / all.length}`;
+  const bars = (side, style) => side &&
+      svg('path', {class: style, d: `M0,${height}${shares(side).map(step).join('')}V${height}`});
+  return [bars(base, 'base-bars'), bars(now, 'bars')];
 }
 
 const tags = (row) => [

@@ -11,7 +11,8 @@ const [height, left, top, bottom] = [84, 52, 8, 18];
 
 const extreme = (value) => Math.abs(value) >= 1e15 || (value !== 0 && Math.abs(value) < 1e-3);
 const exact = (value) => extreme(value) ? value.toExponential(3) :
-    value.toLocaleString('en-US', Math.abs(value) < 1e5 ? {maximumSignificantDigits: 6} : {});
+    value.toLocaleString('en-US',
+        Math.abs(value) < 1e5 ? {maximumSignificantDigits: 6} : {maximumFractionDigits: 0});
 
 function brief(value) {
   if (extreme(value)) return value.toExponential(0);
@@ -20,9 +21,9 @@ function brief(value) {
 }
 
 function chart(counter, width) {
-  const {points} = counter;
+  const {points, from, to} = counter;
   const [low, high] = [Math.min(counter.min, 0), Math.max(counter.max, 0)];
-  const xOf = (ns) => left + (width - left) * (ns - data.from) / (data.to - data.from || 1);
+  const xOf = (ns) => left + (width - left) * (ns - from) / (to - from || 1);
   // Halved, since the difference of two doubles may not be one.
   const yOf = (value) => height * (1 - (value / 2 - low / 2) / (high / 2 - low / 2 || 1));
   const steps = points.map(([ns, value]) => `H${xOf(ns)}V${yOf(value)}`).join('') + `H${width}`;
@@ -36,7 +37,7 @@ function chart(counter, width) {
         svg('text', {'x': left - 6, 'y': yOf(value) + 4, 'text-anchor': 'end'}, brief(value)),
       ]),
       ['start', 'middle', 'end'].map((anchor, at) => {
-        const ns = data.from + (data.to - data.from) * at / 2;
+        const ns = from + (to - from) * at / 2;
         return svg('text', {'x': xOf(ns), 'y': height + 14, 'text-anchor': anchor}, duration(ns));
       }),
       svg('path', {class: 'area', d: `M${start},${yOf(0)}${steps}V${yOf(0)}`}),

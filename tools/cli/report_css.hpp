@@ -93,7 +93,7 @@ summary { cursor: pointer; }
   background: color-mix(in srgb, var(--verdict) var(--strength), var(--card));
 }
 .frame.outer { opacity: .6; }
-.frame.unmatched { opacity: .25; }
+.frame.unmatched { opacity: .3; }
 .frame.selected { outline: 1px solid var(--text); outline-offset: -1px; }
 .frame:hover, #flame:focus-visible .cursor {
   outline: 2px solid var(--text); outline-offset: -2px; opacity: 1;
@@ -101,6 +101,7 @@ summary { cursor: pointer; }
 #frame-info {
   display: flex; gap: 14px; height: 19px; margin-top: 6px; overflow: hidden; white-space: nowrap;
 }
+#legend .pale { opacity: .2; }
 #legend i {
   display: inline-block; width: 10px; height: 10px; margin: 0 4px 0 8px; border-radius: 2px;
   background: currentColor; opacity: .6;
@@ -139,7 +140,7 @@ th[aria-sort=ascending] button::after { content: " \2191"; }
 svg { display: block; }
 svg text { fill: var(--dim); font-size: 11px; }
 .bars { fill: var(--accent); opacity: .8; }
-.base-bars { fill: var(--same); fill-opacity: .2; stroke: var(--dim); }
+.base-bars { fill: var(--same); opacity: .5; }
 .grid { stroke: var(--line); }
 .marker { stroke: var(--text); stroke-dasharray: 2 3; }
 .bin { fill: transparent; }
@@ -152,7 +153,7 @@ svg text { fill: var(--dim); font-size: 11px; }
 }
 #counters > div { overflow: clip; overflow-clip-margin: 4px; min-width: 0; }
 figcaption { display: flex; gap: 10px; white-space: nowrap; }
-figcaption .hint { overflow: hidden; text-overflow: ellipsis; }
+figcaption .hint { flex: 1 1 0; overflow: hidden; text-overflow: ellipsis; }
 
 @media (max-width: 1100px) {
   #names { grid-template-columns: minmax(0, 1fr); }

@@ -16,12 +16,6 @@ function histogram({scale: [from, to], now, base}) {
   const label = (x, y, text) => svg('text',
       {x, y, 'text-anchor': x < 24 ? 'start' : x > width - 24 ? 'end' : 'middle'}, text);
 
-  // As shares of their calls, since one side may have many more.
-  const shares = (side) => side?.bins.map((calls) => calls / side.calls) ?? [];
-  const tallest = Math.max(...shares(now), ...shares(base));
-  const bars = (side, style) =>
-    side && svg('path', {class: style, d: histogramPath(shares(side), tallest, width, height)});
-
   const {bins, min, p50, max} = now ?? base;
   const tips = bins.map((_, at) => {
     const range = [at, at + 1].map((edge) => duration(timeAt(edge / bins.length))).join(' to ');
@@ -36,7 +30,7 @@ function histogram({scale: [from, to], now, base}) {
     'role': 'img',
     'aria-label': `Durations from ${duration(min)} to ${duration(max)}`,
   },
-  bars(base, 'base-bars'), bars(now, 'bars'),
+  histogramBars({now, base}, width, height),
   svg('path', {class: 'grid', d: `M0,${height}H${width}`}),
   svg('path', {class: 'marker', d: `M${xOf(p50)},-2V${height}`}), label(xOf(p50), -5, 'median'),
   ticks.map((part) => label(part * width, height + 14, duration(timeAt(part)))), tips);

@@ -44,13 +44,14 @@ function paint(box, frame) {
   const change = frame.row?.change;
   if (frame.merged) {
     box.classList.add('merged');
-  } else if (!frame.parent || (compared && !change?.stands_out)) {
+  } else if (!frame.parent || (compared && (!change || change.verdict === 'same'))) {
     box.classList.add('plain');
   } else if (compared) {
     box.classList.add('compared');
-    box.style.setProperty('--verdict', `var(--${change.verdict})`);
-    const size = Math.min(Math.abs(change.percent ?? 25), 50);
-    box.style.setProperty('--strength', `${20 + size * .7}%`);
+    const colour = change.percent === null ? 'added' : change.percent > 0 ? 'slower' : 'faster';
+    const size = Math.min(Math.abs(change.percent ?? 25) / 50, 1);
+    box.style.setProperty('--verdict', `var(--${colour})`);
+    box.style.setProperty('--strength', `${change.stands_out ? 32 + 28 * size : 6 + 10 * size}%`);
   } else {
     box.classList.add('named');
     // The same name has the same colour in every report.
@@ -58,6 +59,17 @@ function paint(box, frame) {
     for (const character of frame.label) hash = (hash * 31 + character.codePointAt(0)) % 9973;
     box.style.setProperty('--hue', 14 + hash * 37 % 36);
   }
+}
+
+// One frame for siblings that are each too narrow to draw. A gap would look like self time.
+function standIn(frames) {
+  const sum = (key) => frames.reduce((total, frame) => total + frame[key], 0);
+  const [widest] = frames;
+  return {
+    widest, label: `${count(frames.length)} too narrow to draw`, merged: frames.length,
+    parent: widest.parent, depth: widest.depth, start: widest.start, children: [],
+    width: sum('width'), calls: sum('calls'),
+  };
 }
 
 function draw() {
@@ -75,10 +87,12 @@ function draw() {
     frameOf.set(box, frame);
     levels = Math.max(levels, frame.depth + 1);
   };
+  const isWide = (frame) => frame.width / zoomed.width * pixels >= 1;
   const placeChildren = (frame) => {
-    for (const child of frame.children) {
+    const narrow = frame.children.filter((child) => !isWide(child));
+    const rest = narrow.length > 1 ? [standIn(narrow)] : [];
+    for (const child of [...frame.children, ...rest].filter(isWide)) {
       const width = child.width / zoomed.width;
-      if (!(width * pixels >= 1)) continue;
       place(child, (child.start - zoomed.start) / zoomed.width, width);
       placeChildren(child);
     }
@@ -150,7 +164,7 @@ function sibling(step) {
 const onFrame = (type, action) => $('flame').addEventListener(type, ({target}) => {
   if (frameOf.has(target)) action(frameOf.get(target));
 });
-onFrame('click', zoom);
+onFrame('click', (frame) => zoom(frame.widest ?? frame));
 onFrame('mousemove', describe);
 $('flame').addEventListener('mouseleave', () => describe(cursor));
 $('reset').addEventListener('click', () => {

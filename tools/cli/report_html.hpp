@@ -36,7 +36,8 @@ inline constexpr std::string_view body = R"html(
       </span>
       <span id="legend" hidden>
         <i class="slower"></i>slower <i class="faster"></i>faster
-        <i class="added"></i>added <i class="same"></i>no clear change
+        <i class="added"></i>added <i class="same"></i>within noise
+        <i class="slower pale"></i>pale: too few calls to judge
       </span>
       <span id="matched" class="hint" role="status"></span>
       <span class="hint end">Click to zoom. Keys: arrows, Enter, Esc.</span>

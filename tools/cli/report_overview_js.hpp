@@ -27,7 +27,7 @@ function showHeader() {
   document.title = `${title} \u2013 tracelet`;
   fill($('title'), {title: [...data.files.items, ...data.base_files.items].join('\n')}, [title]);
   const facts = {
-    'Duration': duration(data.to - data.from),
+    'Duration': duration(data.duration),
     'Thread time': duration(data.thread_time),
     'Spans': count(data.spans),
     'Names': count(data.name_count),
@@ -54,6 +54,10 @@ function showWarnings() {
 
 function showRemarks() {
   $('remarks').append(...listItems(data.remarks, (note) => `Note: ${inFile(note, note.text)}`));
+  if (new Set(data.rows.map((row) => row.name)).size < data.rows.length) {
+    $('remarks').append(html('li', {},
+        'Note: some names have both thread and async spans, in rows not to be added up'));
+  }
   const empty = data.rows.length === 0;
   $('empty').hidden = !empty;
   $('names').hidden = empty;

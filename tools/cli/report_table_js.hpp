@@ -35,14 +35,18 @@ const spreadColumn = {
   title: 'Durations',
   help: 'From the shortest call to the longest. Sorts by the ratio of p99 to the median.',
   value: ({now}) => now && (now.p99 + 1) / (now.p50 + 1),
-  cell: ({now}) => html('td', {}, svg('svg', {'viewBox': '0 0 64 16', 'aria-hidden': true},
-      svg('path', {class: 'bars', d: histogramPath(now.bins, Math.max(...now.bins), 64, 16)}))),
+  cell: (row) => html('td', {},
+      svg('svg', {'viewBox': '0 0 64 16', 'aria-hidden': true}, histogramBars(row, 64, 16))),
 };
 const selfChangeColumn = {
   title: '\u0394 self',
   help: 'The change in self time per run. Sorts by its size.',
   value: ({change}) => change && Math.abs(change.self),
-  cell: ({change}) => html('td', {class: change.verdict}, signed(change.self, duration)),
+  cell({change}) {
+    // The verdict is on whole calls, which may get slower while their own part does not.
+    const agrees = change.percent === null || change.self * change.percent > 0;
+    return html('td', {class: agrees ? change.verdict : 'same'}, signed(change.self, duration));
+  },
 };
 const changeColumn = {
   title: 'Change',

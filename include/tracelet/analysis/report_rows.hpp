@@ -30,6 +30,11 @@ struct report_row {
 /// A row for each name of either side.
 inline std::vector<report_row> all_report_rows(span_groups const& now, span_groups const& base,
                                                std::span<name_change const> changes) {
+  if (changes.empty()) {  // no base, so no need for an index of what may be millions of names
+    std::vector<report_row> rows;
+    for (span_group const& group : now) rows.push_back({&group});
+    return rows;
+  }
   keyed_list<report_row> rows;
   for (span_group const& group : now) rows.at(group.name, group.async).now = &group;
   for (span_group const& group : base) rows.at(group.name, group.async).base = &group;

@@ -38,11 +38,22 @@ struct about_file {
   What what;
 };
 
+/// The time that some events cover.
+struct time_extent {
+  std::int64_t from_ns = INT64_MAX, to_ns = 0;
+
+  void cover(std::int64_t start_ns, std::int64_t end_ns) noexcept {
+    from_ns = std::min(from_ns, start_ns);
+    to_ns = std::max(to_ns, end_ns);
+  }
+};
+
 struct counter_chart {
   static constexpr std::size_t slices = 250;
 
   counter_row totals;                  // of all samples
   std::vector<counter_sample> points;  // those that are drawn
+  time_extent extent;                  // of its trace
 };
 
 /// All that a report may show of any number of traces.
@@ -59,15 +70,21 @@ struct report_source {
     add_open_rows(still_open, trace.spans);
     for (open_row& row : still_open) open.push_back({file, std::move(row)});
 
+    time_extent extent;
+    for (span_record const& span : trace.spans.spans()) extent.cover(span.start_ns, span.end_ns);
+    for (counter_series const& series : trace.counters.series()) {
+      for (counter_sample const& at : series.samples) extent.cover(at.time_ns, at.time_ns);
+    }
+    longest_ns = std::max(longest_ns, extent.to_ns - extent.from_ns);
+
     std::vector<counter_row> totals;
     add_counter_rows(totals, trace.counters);
     auto next = totals.begin();
     for (counter_series const& series : trace.counters.series()) {
       if (series.samples.empty()) continue;
-      counters.push_back({file, {*next++, thin_samples(series.samples, counter_chart::slices)}});
-      cover(series.samples.front().time_ns, series.samples.back().time_ns);
+      counters.push_back(
+          {file, {*next++, thin_samples(series.samples, counter_chart::slices), extent}});
     }
-    for (span_record const& span : trace.spans.spans()) cover(span.start_ns, span.end_ns);
   }
 
   /// Only a comparison needs each trace's figures apart.
@@ -84,14 +101,7 @@ struct report_source {
   std::vector<about_file<counter_chart>> counters;
   std::vector<about_file<std::string>> warnings, remarks;
   std::vector<about_file<open_row>> open;
-  /// What the spans and counters cover, from each trace's first event. Reversed if there are none.
-  std::int64_t from_ns = INT64_MAX, to_ns = 0;
-
- private:
-  void cover(std::int64_t start_ns, std::int64_t end_ns) noexcept {
-    from_ns = std::min(from_ns, start_ns);
-    to_ns = std::max(to_ns, end_ns);
-  }
+  std::int64_t longest_ns = 0;  // of the traces
 };
 
 }
