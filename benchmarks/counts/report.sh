@@ -3,6 +3,7 @@
 # current folder. Exit status: 0 within the limits, 1 past one, 2 an error.
 #
 # usage: report.sh BUILD_FOLDER
+# shellcheck disable=SC2317  # `row` calls the functions that it is given
 set -Eeuo pipefail
 shopt -s inherit_errexit
 trap 'exit 2' ERR
@@ -70,8 +71,8 @@ row 'Back-to-back phases' - "$program" bytes phases 2>/dev/null
 echo
 heading 'Code' 'Bytes a site'
 row 'Code and data' 250 site_bytes 'text|cold|rodata|data|bss'
-row 'of which hot code' - site_bytes text
-row 'of which cold code' - site_bytes cold
+row 'of which code in the function' - site_bytes text
+row 'of which code in the cold section' - site_bytes cold
 row 'of which constant data' - site_bytes rodata
 row 'of which variables' - site_bytes 'data|bss'
 row 'Unwinding tables, besides' - site_bytes 'eh_frame|gcc_except_table'

@@ -16,7 +16,7 @@ int work(int input);
     return work(input) + (n);              \
   }
 
-BENCH_100(BENCH_SITE, 1)
-#ifdef BENCH_MORE_SITES
 BENCH_100(BENCH_SITE, 2)
+#ifdef BENCH_MORE_SITES
+BENCH_100(BENCH_SITE, 3)
 #endif

@@ -1,8 +1,15 @@
 # A program for each table, so that one figure needs one short build.
-foreach(part spans)
+foreach(part spans workload tails writers endurance compile)
   add_executable(benchmark-${part} ${part}.cpp)
   target_link_libraries(benchmark-${part} PRIVATE benchmark-table)
 endforeach()
+
+set(TRACELET_BENCH_HEADERS single_include CACHE STRING
+    "Whose compile time is measured: single_include or include")
+target_compile_definitions(benchmark-compile PRIVATE
+  BENCH_COMPILER="${CMAKE_CXX_COMPILER}"
+  BENCH_HEADERS="${PROJECT_SOURCE_DIR}/${TRACELET_BENCH_HEADERS}"
+  BENCH_SOURCES="${CMAKE_CURRENT_SOURCE_DIR}/compiled")
 
 add_library(benchmark-shared-library SHARED shared_library.cpp)
 target_link_libraries(benchmark-shared-library PRIVATE benchmark-meters)
@@ -16,3 +23,13 @@ function(add_peer name)
 endfunction()
 
 add_peer(naive)
+
+find_package(Tracy CONFIG QUIET)
+if(Tracy_FOUND)
+  add_peer(tracy Tracy::TracyClient)
+endif()
+
+find_package(LTTngUST 2.13 QUIET)
+if(LTTNGUST_FOUND)
+  add_peer(lttng LTTng::UST)
+endif()

@@ -21,6 +21,21 @@ figures paid_up_front() {
   return spans<trace>();
 }
 
+/// A control with no tracer: what two readings cost this machine once they go to fresh memory.
+void store_readings(std::int64_t count) {
+  auto const readings = 2 * static_cast<std::size_t>(count);
+  auto* const memory = reinterpret_cast<std::uint64_t*>(
+      tracelet::detail::platform::take_pages(readings * sizeof(std::uint64_t), true));
+  if (memory == nullptr) throw std::bad_alloc();
+  for (std::size_t i = 0; i < readings; i += 2) {
+    memory[i] = tracelet::clock::fast::now();
+    unknown_work();
+    memory[i + 1] = tracelet::clock::fast::now();
+  }
+}
+
+figures bare_stores() { return timed_spans(store_readings, span_count).with_losses(0, 0); }
+
 figures switched_off() {
   trace::stop();
   timed_spans const timed(empty_spans<trace>, span_count);
@@ -33,6 +48,7 @@ figures switched_off() {
 int main(int argc, char** argv) {
   std::vector<row> rows{
       {"empty", "Empty span", spans<trace>, {1.12}},
+      {"stores", "No tracer: two readings, stored in fresh memory", bare_stores},
       {"small_pages", "Empty span, without huge pages", in_small_pages},
       {"reserved", "Empty span, after `reserve`", paid_up_front},
       {"integers", "Two integer arguments", spans<trace, two_integers<trace>>, {1.15}},

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <string_view>

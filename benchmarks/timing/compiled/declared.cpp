@@ -1,0 +1,6 @@
+#include <tracelet/tracelet.hpp>
+
+using trace = tracelet::tracer<>;
+TRACELET_DECLARE(trace);
+
+void multiply(int rows) { TRACELET_SCOPE(trace, "multiply", tracelet::arg<"rows">(rows)); }

@@ -1,0 +1,42 @@
+// Tracy broadcasts on UDP, and no setting stops it: run this only through with_peers.sh.
+
+#include <cmath>
+#include <tracy/Tracy.hpp>
+
+#include "timing/peers/peer.hpp"
+
+namespace {
+
+void empty(std::int64_t count) {
+  for (std::int64_t i = 0; i < count; ++i) {
+    ZoneScopedN("empty");
+    bench::unknown_work();
+  }
+}
+
+void integers(std::int64_t count) {
+  for (std::int64_t i = 0; i < count; ++i) {
+    ZoneScopedN("integers");
+    ZoneValue(static_cast<std::uint64_t>(i));
+    ZoneValue(static_cast<std::uint64_t>(count));
+    bench::unknown_work();
+  }
+}
+
+void name(std::int64_t count) {
+  for (std::int64_t i = 0; i < count; ++i) {
+    std::string_view const text = bench::run_time_name();
+    ZoneScoped;
+    ZoneName(text.data(), text.size());
+    bench::unknown_work();
+  }
+}
+
+/// With no capture attached, the events wait in a queue that cannot be read.
+double dropped() { return NAN; }
+
+}
+
+int main(int argc, char** argv) {
+  return bench::run_peer({empty, integers, name}, dropped, argc, argv);
+}
