@@ -2,6 +2,10 @@
 
 #include <tracelet/config.hpp>
 
+#if defined(_MSVC_TRADITIONAL) && _MSVC_TRADITIONAL
+#error "tracelet: the macros need the standard preprocessor. Compile with /Zc:preprocessor."
+#endif
+
 #if defined(__GNUC__)
 // Inlined even at -O0, which is how a null tracer leaves no call behind.
 #define TRACELET_DETAIL_INLINE [[gnu::always_inline]] inline

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string_view>
 #include <tracelet/platform/system.hpp>
 
 // Both implementations offer the same. Paths are UTF-8, and errors are errno values, 0 for none.
@@ -15,3 +16,11 @@
 #else
 #include <tracelet/platform/file_portable.hpp>
 #endif
+
+namespace tracelet::inline TRACELET_ABI::detail::platform {
+
+constexpr bool ends_with_separator(std::string_view path) noexcept {
+  return path.ends_with('/') || (TRACELET_DETAIL_WINDOWS && path.ends_with('\\'));
+}
+
+}

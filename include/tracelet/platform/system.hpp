@@ -15,3 +15,9 @@
 #else
 #define TRACELET_DETAIL_LINUX 0
 #endif
+
+#if defined(_WIN32) && !TRACELET_DETAIL_PORTABLE
+#define TRACELET_DETAIL_WINDOWS 1
+#else
+#define TRACELET_DETAIL_WINDOWS 0
+#endif
