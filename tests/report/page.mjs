@@ -1,0 +1,169 @@
+// Opens reports in headless Chromium, and uses them as a person would.
+// Usage: NPM_DIR=FOLDER_WITH_PLAYWRIGHT_CORE node page.mjs PATH_OF_TRACELET
+import assert from 'node:assert/strict';
+import {test} from 'node:test';
+import {open} from './browser.mjs';
+
+const span = (name, ts, dur, more) => ({name, ph: 'X', pid: 1, tid: 1, ts, dur, ...more});
+const counter = (name, ts, value) => ({name, ph: 'C', pid: 1, ts, args: {value}});
+const times = (count, make) => Array.from({length: count}, (_, at) => make(at));
+
+// main (1000) holds parse (600) and draw (300). parse holds ten of token (10 each) and tiny.
+const sample = [
+  span('main', 0, 1000), span('parse', 0, 600), span('draw', 600, 300),
+  ...times(10, (at) => span('token', 20 * at, 10)), span('tiny', 500, 0.01),
+  counter('queue', 0, 2), counter('queue', 400, 7), counter('queue', 800, 3),
+];
+
+const names = (page) => page.locator('#rows .name').allTextContents();
+const heading = (page, title) => page.getByRole('button', {name: new RegExp(`^${title}[^%]*$`)});
+const frame = (page, name) => page.locator('.frame').getByText(name, {exact: true});
+const cells = (page, name) => page.locator('#rows tr', {hasText: name}).locator('td');
+const info = async (page) => (await page.locator('#frame-info > *').allTextContents()).join('|');
+
+async function percentWide(page, name) {
+  const [part, whole] = [frame(page, name), page.locator('#frames')];
+  return Math.round(100 * (await part.boundingBox()).width / (await whole.boundingBox()).width);
+}
+
+async function press(page, ...keys) {
+  for (const key of keys) await page.keyboard.press(key);
+}
+
+test('the table has the figures, and sorts', async (t) => {
+  const page = await open(t, sample);
+  assert.deepEqual(await cells(page, 'token').allTextContents(),
+      ['token', '10', '100 µs', '100 µs', '10.0%', '10.0 µs', '10.0 µs', '10.0 µs', '']);
+  assert.deepEqual(await names(page), ['parse', 'draw', 'main', 'token', 'tiny']);
+  await heading(page, 'Total').click();
+  assert.deepEqual(await names(page), ['main', 'parse', 'draw', 'token', 'tiny']);
+  await heading(page, 'Total').click();
+  assert.deepEqual(await names(page), ['tiny', 'token', 'draw', 'parse', 'main']);
+  await heading(page, 'Name').press('Enter');
+  assert.deepEqual(await names(page), ['draw', 'main', 'parse', 'tiny', 'token']);
+  assert.equal(await page.isVisible('#warnings'), false);
+});
+
+test('a search filters the table and marks the graph', async (t) => {
+  const page = await open(t, sample);
+  await page.keyboard.type('/R');
+  assert.deepEqual(await names(page), ['parse', 'draw']);
+  assert.deepEqual(await page.locator('.frame:not(.unmatched)').allTextContents(),
+      ['parse', 'draw']);
+  assert.equal(await page.textContent('#matched'), 'Matches cover 900 µs (90.0%)');
+  await press(page, 'Enter', 'ArrowDown');
+  assert.equal(await page.textContent('#detail h3'), 'draw');
+  await page.keyboard.type('/(');
+  assert.deepEqual(await names(page), []);
+  await press(page, 'Escape');
+  assert.equal((await names(page)).length, 5);
+});
+
+test('a click zooms the graph, and selects the name', async (t) => {
+  const page = await open(t, sample);
+  assert.equal(await percentWide(page, 'token'), 10);
+  await frame(page, 'parse').click();
+  assert.equal(await percentWide(page, 'parse'), 100);
+  assert.equal(await percentWide(page, 'token'), 17);
+  assert.equal(await frame(page, 'draw').count(), 0);
+  await frame(page, 'token').click();
+  assert.equal(await info(page), 'token|100 µs (10.0%)|self 100 µs|10 calls');
+  assert.equal(await page.textContent('#detail h3'), 'token');
+  const bins = await page.locator('#detail .bin').allTextContents();
+  assert.equal(bins.filter((tip) => tip.endsWith(': 10 calls')).length, 1);
+  await page.click('#reset');
+  assert.equal(await percentWide(page, 'draw'), 30);
+});
+
+test('the keys reach every frame and every sample', async (t) => {
+  const page = await open(t, sample);
+  await press(page, 'Tab', 'Tab', 'ArrowDown', 'ArrowDown', 'ArrowRight', 'Enter');
+  assert.equal(await percentWide(page, 'draw'), 100);
+  await press(page, 'ArrowLeft', 'ArrowDown', 'ArrowRight');
+  assert.equal(await percentWide(page, 'tiny'), 100);
+  await press(page, 'Escape');
+  assert.equal(await percentWide(page, 'parse'), 60);
+
+  assert.equal(await page.textContent('figure p'), 'min 2, mean 4, max 7');
+  await page.focus('figure svg');
+  await press(page, 'ArrowRight', 'ArrowRight');
+  assert.equal(await page.textContent('figure p'), '7 at 400 µs');
+});
+
+test('hostile names stay text', async (t) => {
+  const hostile = [
+    '</script><script>window.ran = 1</script>', '<!--<script>', '__proto__',
+    '"\'><img src=x onerror="window.ran = 1">', '${window.ran = 1}\\u003c&amp;\u2028\u{1f525}',
+  ];
+  const page = await open(t, hostile.flatMap((name, at) => [
+    span(name, 1000 * at, 900 - at, {args: {'tracelet.unfinished': true}}), counter(name, at, 1),
+    {name: 'thread_name', ph: 'M', pid: 1, tid: 1, args: {name: hostile[3]}},
+  ]), {file: '<img src=x>.json'});
+  assert.equal(await page.title(), '<img src=x>.json – tracelet');
+  assert.deepEqual(await names(page), hostile);
+  assert.deepEqual(await page.locator('figcaption b').allTextContents(), hostile);
+  for (const [at, name] of hostile.entries()) {
+    await page.fill('#search', name);
+    assert.deepEqual(await names(page), [name]);
+    await page.locator('.frame').nth(1 + at).click();
+    assert.equal(await page.textContent('#detail h3'), name);
+    assert.ok((await page.textContent('#warnings')).includes(`${name}, on thread ${hostile[3]}`));
+    await page.click('#reset');
+  }
+  assert.equal(await page.evaluate('window.ran'), undefined);
+  assert.equal(await page.locator('img').count(), 0);
+});
+
+test('losses are at the top', async (t) => {
+  const page = await open(t, {
+    traceEvents: [...sample, {name: 'hung', ph: 'B', pid: 1, tid: 2, ts: 0}],
+    otherData: {dropped_events: 12},
+  });
+  const text = await page.innerText('main > section:first-of-type');
+  assert.match(text, /events dropped while recording: 12/);
+  assert.match(text, /1 unfinished span[^]*hung, on thread 1\/2, open for 1.00 ms/);
+});
+
+test('async spans have a graph of their own', async (t) => {
+  const edge = (ph, ts) => ({name: 'request', cat: 'net', ph, id: 1, pid: 1, tid: 1, ts});
+  const page = await open(t, [...sample, edge('b', 0), edge('e', 5000)]);
+  assert.equal(await percentWide(page, 'main'), 100);
+  await page.getByRole('button', {name: 'Async'}).click();
+  assert.deepEqual(await page.locator('.frame').allTextContents(), ['all async spans', 'request']);
+});
+
+test('with a base, changes have colours', async (t) => {
+  const run = (lengths) => Object.entries(lengths).flatMap(([name, dur], tid) =>
+    times(50, (at) => span(name, 1000 * at, dur + at % 5 - 2, {tid})));
+  const page = await open(t, run({up: 150, down: 80, level: 100, fresh: 40}),
+      {base: run({up: 100, down: 100, level: 100, old: 30})});
+  assert.deepEqual(await names(page), ['up', 'fresh', 'old', 'down', 'level']);
+  assert.deepEqual(await page.locator('#rows td:nth-child(3)').allTextContents(),
+      ['+50.0%', 'added', 'removed', '−20.0%', '0.0%']);
+  const redness = (name) => frame(page, name).evaluate((box) => {
+    const [red, , blue] = getComputedStyle(box).backgroundColor.match(/[\d.]+/g).map(Number);
+    return Math.sign(Math.round(10 * (red - blue) / (red + blue))) + 0;
+  });
+  assert.deepEqual(await Promise.all(['up', 'down', 'level'].map(redness)), [1, -1, 0]);
+});
+
+test('the page says what it left out', async (t) => {
+  const page = await open(t, [
+    ...times(20100, (at) => span(`wide ${at}`, 10 * at, 5)),
+    ...times(250, (at) => span('deep', at, 100000 - 2 * at, {tid: 2})),
+    ...times(50, (at) => counter(`level ${at}`, 0, 1)),
+    ...times(1000, (at) => counter('busy', at, at)),
+  ]);
+  assert.match(await page.innerText('#flame-cuts'), /the 300 smallest.*50 below level 200/);
+  assert.match(await page.innerText('#table-cuts'), /17,101 names/);
+  assert.match(await page.innerText('#counter-cuts'), /3 counters.*thinned/);
+  assert.equal(await percentWide(page, '19,800 too narrow to draw'), 49);
+  assert.equal((await names(page)).length, 200);
+  await page.click('#more');
+  assert.equal((await names(page)).length, 400);
+});
+
+test('an empty trace says so', async (t) => {
+  const page = await open(t, []);
+  assert.match(await page.innerText('main'), /^There are no spans to show/);
+});
