@@ -27,11 +27,13 @@ SOFTWARE.
 // tracelet.hpp
 #ifndef TRACELET_DETAIL_TRACELET_HPP
 #define TRACELET_DETAIL_TRACELET_HPP
+
 // Everything that a traced program needs. The manual is in docs/.
 
 // check.hpp
 #ifndef TRACELET_DETAIL_CHECK_HPP
 #define TRACELET_DETAIL_CHECK_HPP
+
 #include <charconv>
 #include <cstdint>
 #include <cstdio>
@@ -42,6 +44,7 @@ SOFTWARE.
 // detail/text.hpp
 #ifndef TRACELET_DETAIL_DETAIL_TEXT_HPP
 #define TRACELET_DETAIL_DETAIL_TEXT_HPP
+
 #include <cstdint>
 #include <cstring>
 #include <initializer_list>
@@ -55,6 +58,7 @@ SOFTWARE.
 // config.hpp
 #ifndef TRACELET_DETAIL_CONFIG_HPP
 #define TRACELET_DETAIL_CONFIG_HPP
+
 // The build settings. Define them on the command line, for the whole program.
 //
 //   TRACELET_DISABLE         every tracer is null
@@ -100,6 +104,10 @@ SOFTWARE.
                              TRACELET_DETAIL_STRIPPED, TRACELET_DETAIL_PORTABLE)
 
 #endif  // config.hpp
+
+#if defined(_MSVC_TRADITIONAL) && _MSVC_TRADITIONAL
+#error "tracelet: the macros need the standard preprocessor. Compile with /Zc:preprocessor."
+#endif
 
 #if defined(__GNUC__)
 // Inlined even at -O0, which is how a null tracer leaves no call behind.
@@ -216,6 +224,7 @@ constexpr std::string_view trim(std::string_view text) noexcept {
 // record/arg.hpp
 #ifndef TRACELET_DETAIL_RECORD_ARG_HPP
 #define TRACELET_DETAIL_RECORD_ARG_HPP
+
 #include <array>
 #include <concepts>
 #include <cstdint>
@@ -226,12 +235,14 @@ constexpr std::string_view trim(std::string_view text) noexcept {
 // detail/types.hpp
 #ifndef TRACELET_DETAIL_DETAIL_TYPES_HPP
 #define TRACELET_DETAIL_DETAIL_TYPES_HPP
+
 #include <cstdint>
 #include <string_view>
 
 // detail/fixed_string.hpp
 #ifndef TRACELET_DETAIL_DETAIL_FIXED_STRING_HPP
 #define TRACELET_DETAIL_DETAIL_FIXED_STRING_HPP
+
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -349,6 +360,7 @@ constexpr bool is_file_local() noexcept {
 // record/values.hpp
 #ifndef TRACELET_DETAIL_RECORD_VALUES_HPP
 #define TRACELET_DETAIL_RECORD_VALUES_HPP
+
 #include <bit>
 #include <cstdint>
 #include <cstring>
@@ -357,6 +369,7 @@ constexpr bool is_file_local() noexcept {
 // detail/utf8.hpp
 #ifndef TRACELET_DETAIL_DETAIL_UTF8_HPP
 #define TRACELET_DETAIL_DETAIL_UTF8_HPP
+
 #include <cstddef>
 #include <string_view>
 
@@ -402,6 +415,7 @@ constexpr std::string_view cut_text(std::string_view text, std::size_t limit) no
 // record/layout.hpp
 #ifndef TRACELET_DETAIL_RECORD_LAYOUT_HPP
 #define TRACELET_DETAIL_RECORD_LAYOUT_HPP
+
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -409,6 +423,7 @@ constexpr std::string_view cut_text(std::string_view text, std::size_t limit) no
 // event/field.hpp
 #ifndef TRACELET_DETAIL_EVENT_FIELD_HPP
 #define TRACELET_DETAIL_EVENT_FIELD_HPP
+
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -504,6 +519,7 @@ constexpr field const* find_field(field_list fields, std::string_view key) noexc
 // platform/atomic.hpp
 #ifndef TRACELET_DETAIL_PLATFORM_ATOMIC_HPP
 #define TRACELET_DETAIL_PLATFORM_ATOMIC_HPP
+
 #include <type_traits>
 
 // Atomic access to plain variables. What threads share must stay trivially copyable, because it
@@ -553,12 +569,12 @@ TRACELET_DETAIL_INLINE T add_to(T& to, std::type_identity_t<T> value) noexcept {
       std::atomic_ref(to).fetch_add(value, std::memory_order_relaxed) + value);
 }
 
-/// Relaxed. On failure `expected` gets the present value.
+/// Acquires and releases. On failure `expected` gets the present value.
 template <class T>
 TRACELET_DETAIL_INLINE bool replace(T& to, T& expected, std::type_identity_t<T> value) noexcept {
   return TRACELET_DETAIL_ATOMIC(
-      __atomic_compare_exchange_n(&to, &expected, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED),
-      std::atomic_ref(to).compare_exchange_strong(expected, value, std::memory_order_relaxed));
+      __atomic_compare_exchange_n(&to, &expected, value, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE),
+      std::atomic_ref(to).compare_exchange_strong(expected, value, std::memory_order_acq_rel));
 }
 
 }
@@ -572,10 +588,10 @@ namespace tracelet::inline TRACELET_ABI::detail {
 
 /// The 8 bytes that start every record. The top bits of `head` tell them apart.
 ///
-///   0    the end of the innermost span; the rest is a whole reading of the clock
-///   10   an event of the site with this id; its values follow, padded to 8 bytes
-///   110  the next record is about the open span that began with this id and `low`
-///   111  `epoch_head`, or `async_end_head`
+///   0    the end of its target, or else of the innermost scope; the rest is a whole reading of the
+///   clock 10   an event of the site with this id; its values follow, padded to 8 bytes 110  the
+///   next record is about the open span that began with this id and `low` 111  `epoch_head`, or
+///   `async_end_head`
 struct record {
   std::uint32_t low;  // the low half of the clock
   std::uint32_t head;
@@ -615,7 +631,8 @@ TRACELET_DETAIL_INLINE T get_raw(void const* at) noexcept {
 }
 
 enum class site_kind : char {
-  span = 's',
+  scope = 's',
+  span = 'h',  // has a name in the source, so it may end out of turn, or give way to its next phase
   note = 'n',  // more arguments for its target
   instant = 'i',
   step = 'm',
@@ -625,6 +642,10 @@ enum class site_kind : char {
   track_span = 't',   // the first values are the track, a tick, and two offsets from it in ns
   tensor_data = 'd',  // an id, and bytes
 };
+
+constexpr bool begins_span(site_kind kind) noexcept {
+  return kind == site_kind::scope || kind == site_kind::span;
+}
 
 /// Whether a record is an event of its own, and not part of another.
 constexpr bool is_counted(site_kind kind) noexcept {
@@ -650,9 +671,12 @@ struct async_slot {
 
 /// Where the begin of an open span lies, so that it can be carried into the next chunk.
 struct open_entry {
-  std::uint16_t address;  // its low bits, since chunks that are reused are small
-  std::uint16_t size;
+  std::uint16_t address;        // its low bits, since chunks that are reused are small
+  std::uint16_t size_and_flag;  // sizes are multiples of 8; the lowest bit says that it is no scope
   std::uint32_t epoch;
+
+  constexpr std::size_t size() const noexcept { return size_and_flag & ~1U; }
+  constexpr bool is_scope() const noexcept { return (size_and_flag & 1U) == 0; }
 };
 
 /// The header of a chunk; records follow it.
@@ -799,10 +823,13 @@ struct scalar_value {
 };
 
 /// Out of line, or GCC would expand it to a slow `rep movs` at every site.
-TRACELET_DETAIL_NOINLINE inline void copy_any_text(std::byte* to, char const* from, std::size_t size) noexcept {
+TRACELET_DETAIL_NOINLINE inline void copy_any_text(std::byte* to, char const* from,
+                                                   std::size_t size) noexcept {
   std::memcpy(to, from, size);
 }
 
+/// Below `null_flag`, which callers tell the compiler so that it drops the tests of the higher
+/// flags.
 TRACELET_DETAIL_NOINLINE constexpr std::size_t cut_length(std::string_view text) noexcept {
   return cut_text(text, text_limit).size() | cut_flag;
 }
@@ -813,8 +840,8 @@ TRACELET_DETAIL_INLINE void copy_text(std::byte* to, char const* from, std::size
     std::memcpy(to, from, 8);
     std::memcpy(to + size - 8, from + size - 8, 8);
   } else {
- copy_any_text(to, from, size);
- }
+    copy_any_text(to, from, size);
+  }
 }
 
 struct text_value {
@@ -825,7 +852,8 @@ struct text_value {
   constexpr text_value() = default;
   TRACELET_DETAIL_INLINE constexpr explicit text_value(std::string_view text) noexcept
       : data(text.data() != nullptr ? text.data() : ""),
-        length(TRACELET_DETAIL_LIKELY(text.size() <= text_limit) ? text.size() : cut_length(text)) {}
+        length(TRACELET_DETAIL_LIKELY(text.size() <= text_limit) ? text.size()
+                                                                 : cut_length(text) % null_flag) {}
 
   TRACELET_DETAIL_INLINE constexpr std::string_view view() const noexcept {
     return {data, length & length_mask};
@@ -1246,12 +1274,14 @@ struct failed_check {
 // clock/concept.hpp
 #ifndef TRACELET_DETAIL_CLOCK_CONCEPT_HPP
 #define TRACELET_DETAIL_CLOCK_CONCEPT_HPP
+
 #include <concepts>
 #include <cstdint>
 
 // platform/time.hpp
 #ifndef TRACELET_DETAIL_PLATFORM_TIME_HPP
 #define TRACELET_DETAIL_PLATFORM_TIME_HPP
+
 #include <cstdint>
 
 // platform/system.hpp
@@ -1270,6 +1300,12 @@ struct failed_check {
 #define TRACELET_DETAIL_LINUX 1
 #else
 #define TRACELET_DETAIL_LINUX 0
+#endif
+
+#if defined(_WIN32) && !TRACELET_DETAIL_PORTABLE
+#define TRACELET_DETAIL_WINDOWS 1
+#else
+#define TRACELET_DETAIL_WINDOWS 0
 #endif
 
 #endif  // platform/system.hpp
@@ -1450,11 +1486,13 @@ struct steady {
 // record/trace_state.hpp
 #ifndef TRACELET_DETAIL_RECORD_TRACE_STATE_HPP
 #define TRACELET_DETAIL_RECORD_TRACE_STATE_HPP
+
 #include <cstdint>
 
 // record/backend.hpp
 #ifndef TRACELET_DETAIL_RECORD_BACKEND_HPP
 #define TRACELET_DETAIL_RECORD_BACKEND_HPP
+
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -1462,6 +1500,7 @@ struct steady {
 // output/byte_sink.hpp
 #ifndef TRACELET_DETAIL_OUTPUT_BYTE_SINK_HPP
 #define TRACELET_DETAIL_OUTPUT_BYTE_SINK_HPP
+
 #include <string_view>
 
 namespace tracelet::inline TRACELET_ABI {
@@ -1483,6 +1522,7 @@ class byte_sink {
 // stats/span_totals.hpp
 #ifndef TRACELET_DETAIL_STATS_SPAN_TOTALS_HPP
 #define TRACELET_DETAIL_STATS_SPAN_TOTALS_HPP
+
 #include <cstdint>
 #include <string_view>
 
@@ -1543,6 +1583,7 @@ constexpr bool too_short(span_totals const& row, double grain_ns) noexcept {
 // status.hpp
 #ifndef TRACELET_DETAIL_STATUS_HPP
 #define TRACELET_DETAIL_STATUS_HPP
+
 #include <string>
 #include <string_view>
 #include <utility>
@@ -1603,9 +1644,15 @@ namespace detail {
 
 inline constexpr std::uint64_t default_tensor_budget = 64 * 1024 * 1024;
 
+/// All that a site ever changes.
+struct site_words {
+  std::uint32_t head;     // 0 until the first hit; then its records' head
+  std::uint32_t verdict;  // only for `judge_and_claim`, which lets it pass once `head` is set
+};
+
 /// A place in the source that records.
 struct site_ref {
-  std::uint32_t* head;      // 0 until the first hit; then its records' head
+  site_words* words;
   char const* description;  // 4 bytes of size, and then as `site_entry` says
   char const* file;
 };
@@ -1642,6 +1689,7 @@ class backend {
 
   /// Registers the thread and the site, and takes a new chunk, as needed.
   virtual claimed claim(site_ref site, std::size_t size) noexcept = 0;
+  virtual claimed judge_and_claim(site_ref site, std::size_t size) noexcept = 0;
   /// Ends a span when `block` is not the one that this thread uses inline.
   virtual void end_slowly(thread_block* block, record const* target) noexcept = 0;
   virtual bool is_own(thread_block const* block) noexcept = 0;
@@ -1781,6 +1829,10 @@ struct trace_access {
       return trace_state<Key>::owner();
     }
   }
+  /// An event now would come from the tracer's own work, perhaps while it is still being made.
+  TRACELET_DETAIL_INLINE static bool is_busy() noexcept {
+    return !is_remote && trace_state<Key>::thread.busy;
+  }
   TRACELET_DETAIL_INLINE static std::uint32_t& gate() noexcept {
     if constexpr (is_remote) {
       return *tracelet_declared_trace(Key{}).gate;
@@ -1842,6 +1894,7 @@ inline constexpr trace_doors doors_of = [] {
 // event/event.hpp
 #ifndef TRACELET_DETAIL_EVENT_EVENT_HPP
 #define TRACELET_DETAIL_EVENT_EVENT_HPP
+
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -1966,6 +2019,7 @@ struct null_sink final : event_sink {
 // filter/concept.hpp
 #ifndef TRACELET_DETAIL_FILTER_CONCEPT_HPP
 #define TRACELET_DETAIL_FILTER_CONCEPT_HPP
+
 #include <concepts>
 #include <string_view>
 
@@ -2267,6 +2321,7 @@ struct runtime : detail::compound_filter {
 // record/recorder.hpp
 #ifndef TRACELET_DETAIL_RECORD_RECORDER_HPP
 #define TRACELET_DETAIL_RECORD_RECORDER_HPP
+
 #include <cstddef>
 
 namespace tracelet::inline TRACELET_ABI::detail {
@@ -2282,11 +2337,16 @@ inline std::byte* begin_of(open_entry entry, std::byte* position) noexcept {
          static_cast<std::uint16_t>(reinterpret_cast<std::uintptr_t>(position) - entry.address);
 }
 
-/// Takes the span that began with `begin` off the thread's stack, wherever it is.
+/// Takes a span off the thread's stack, wherever it is: the one that began with `begin`, or if that
+/// is all zeros, the innermost scope.
 TRACELET_DETAIL_NOINLINE inline void forget_open(thread_block& block, record begin) noexcept {
+  auto const is_wanted = [&](open_entry entry) {
+    return begin.head == 0 ? entry.is_scope()
+                           : get_raw<record>(begin_of(entry, block.position)) == begin;
+  };
   auto* const bottom = reinterpret_cast<open_entry*>(block.last->bytes() + block.last->size);
   open_entry* entry = block.open;
-  while (entry + 1 < bottom && get_raw<record>(begin_of(*entry, block.position)) != begin) ++entry;
+  while (entry + 1 < bottom && !is_wanted(*entry)) ++entry;
   for (; entry != block.open; --entry) entry[0] = entry[-1];
   ++block.open;
 }
@@ -2294,10 +2354,10 @@ TRACELET_DETAIL_NOINLINE inline void forget_open(thread_block& block, record beg
 /// Writes an end into the room that its begin set aside.
 TRACELET_DETAIL_INLINE void append_end(thread_block& block, platform::split_ticks now,
                                        record const* begin, bool in_pool) noexcept {
-  if (in_pool && begin != nullptr) {
-    forget_open(block, *begin);
-  } else if (in_pool) {
+  if (in_pool && begin == nullptr && TRACELET_DETAIL_LIKELY(block.open->is_scope())) {
     ++block.open;
+  } else if (in_pool) {
+    forget_open(block, begin != nullptr ? *begin : record{});
   }
   std::byte* at = block.position;
   if (begin != nullptr) at = put_record(at, target_of(*begin));
@@ -2314,7 +2374,7 @@ struct recorder {
   /// Records an event of `Site`, about the open span `target` if there is one. `EndSize` is what a
   /// span's begin adds to the room set aside. Returns no block if the event was dropped.
   template <class Site, site_kind Kind, std::size_t EndSize, value... Values>
- TRACELET_DETAIL_INLINE static claimed append( record const* target,
+  TRACELET_DETAIL_INLINE static claimed append(record const* target,
                                                Values const&... values) noexcept {
     std::size_t const size = record_size(values...);
     claimed const room = claim<Site>(size + EndSize + (target != nullptr ? sizeof(record) : 0));
@@ -2324,9 +2384,25 @@ struct recorder {
     return room;
   }
 
+  /// The commonest site: a scope without arguments, under the plain run-time filter. Nothing has to
+  /// be evaluated between the verdict and the record, so one check and one slow call serve both,
+  /// and the site's code is a sixth shorter.
+  template <class Site>
+  TRACELET_DETAIL_INLINE static thread_block* judge_and_begin() noexcept {
+    std::uint32_t const gate = platform::load_relaxed(trace::gate());
+    if (gate == 0) return nullptr;
+    std::uint32_t const verdict = platform::load_acquire(Site::words.verdict);
+    claimed room{};
+    if (!TRACELET_DETAIL_LIKELY(verdict == gate)) {
+      if (verdict - gate == 1) return nullptr;
+    } else if (claim_quickly(platform::load_relaxed(Site::words.head), bare_size, room)) {
+      return write<site_kind::scope>(room, sizeof(record), nullptr), room.block;
+    }
+    return judge_and_begin_slowly<typename Site::file>(Site::words, Site::description.text);
+  }
+
   template <class Site, value... Values>
-TRACELET_DETAIL_INLINE static async_slot* begin_async(
-                                                        Values const&... values) noexcept {
+  TRACELET_DETAIL_INLINE static async_slot* begin_async(Values const&... values) noexcept {
     using id_value = scalar_value<std::uint64_t>;
     std::size_t const size = record_size(id_value{}, values...);
     claimed const room = claim<Site>(size);
@@ -2339,13 +2415,14 @@ TRACELET_DETAIL_INLINE static async_slot* begin_async(
 
   // The comparison also keeps a scope that wrongly moved to another thread out of the first one's
   // block, where it would race.
-  TRACELET_DETAIL_INLINE static void end(thread_block* block) noexcept {
+  // These are not forced inline, so that the copy for an exception's path can be a call.
+  static void end(thread_block* block) noexcept {
     if (block != trace::block()) [[unlikely]] {
       return end_slowly(block);
     }
     append_end(*block, read_split<clock>(), nullptr, in_pool);
   }
-  TRACELET_DETAIL_INLINE static void end(thread_block* block, record begin) noexcept {
+  static void end(thread_block* block, record begin) noexcept {
     if (block != trace::block()) [[unlikely]] {
       return end_slowly(block, begin);
     }
@@ -2357,23 +2434,30 @@ TRACELET_DETAIL_INLINE static async_slot* begin_async(
   }
 
  private:
+  static constexpr std::size_t bare_size = sizeof(record) + scope_end_size;
+
   template <value... Values>
   TRACELET_DETAIL_INLINE static std::size_t record_size(Values const&... values) noexcept {
     return padded((sizeof(record) + ... + values.size()));
   }
 
-  template <class Site>
-TRACELET_DETAIL_INLINE static claimed claim( std::size_t size) noexcept {
+  TRACELET_DETAIL_INLINE static bool claim_quickly(std::uint32_t head, std::size_t size,
+                                                   claimed& room) noexcept {
     thread_block* const block = trace::block();
     TRACELET_DETAIL_ASSUME(block != nullptr);
-    // Acquire, so that whoever sees this event also sees its site's description.
-    std::uint32_t const head = platform::load_acquire(Site::head);
     platform::split_ticks const now = read_split<clock>();
-    if (TRACELET_DETAIL_LIKELY(head != 0) && TRACELET_DETAIL_LIKELY(now.high == block->epoch) &&
-        TRACELET_DETAIL_LIKELY((block->budget -= static_cast<std::ptrdiff_t>(size)) >= 0)) {
-      return {block, {now.low, head}};
-    }
-    return claim_slowly<typename Site::file>(&Site::head, Site::description.text, size);
+    room = {block, {now.low, head}};
+    return TRACELET_DETAIL_LIKELY(now.high == block->epoch) &&
+           TRACELET_DETAIL_LIKELY((block->budget -= static_cast<std::ptrdiff_t>(size)) >= 0);
+  }
+
+  template <class Site>
+  TRACELET_DETAIL_INLINE static claimed claim(std::size_t size) noexcept {
+    // Acquire, so that whoever sees this event also sees its site's description.
+    std::uint32_t const head = platform::load_acquire(Site::words.head);
+    claimed room{};
+    if (TRACELET_DETAIL_LIKELY(head != 0) && claim_quickly(head, size, room)) return room;
+    return claim_slowly<typename Site::file>(Site::words, Site::description.text, size);
   }
 
   template <site_kind Kind, value... Values>
@@ -2381,12 +2465,12 @@ TRACELET_DETAIL_INLINE static claimed claim( std::size_t size) noexcept {
                                            Values const&... values) noexcept {
     thread_block& block = *room.block;
     std::byte* start = block.position;
-    if constexpr (in_pool && Kind == site_kind::span) {
+    if constexpr (in_pool && begins_span(Kind)) {
       if (target != nullptr) forget_open(block, *target);
       std::size_t const skipped = target != nullptr ? sizeof(record) : 0;
       *--block.open = {
           static_cast<std::uint16_t>(reinterpret_cast<std::uintptr_t>(start + skipped)),
-          static_cast<std::uint16_t>(size), block.epoch};
+          static_cast<std::uint16_t>(size + (Kind == site_kind::span ? 1 : 0)), block.epoch};
     }
     if constexpr (in_pool && is_counted(Kind)) {
       platform::store_relaxed(block.events, block.events + 1);
@@ -2398,11 +2482,23 @@ TRACELET_DETAIL_INLINE static claimed claim( std::size_t size) noexcept {
     platform::store_release(block.position, start + size);
   }
 
-  // One for each source file, which keeps a site's cold part short. These are not marked cold: GCC 12
-// would then take the code that they rejoin for cold too.
-template <class File>
-TRACELET_DETAIL_NOINLINE static claimed claim_slowly(std::uint32_t* head, char const* description, std::size_t size) noexcept {
- return trace::cold().claim({head, description, File::value.text}, size);
+  // One for each source file, which keeps a site's cold part short. These are not marked cold: GCC
+  // 12
+  // would then take the code that they rejoin for cold too.
+  template <class File>
+  TRACELET_DETAIL_NOINLINE static claimed claim_slowly(site_words& words, char const* description,
+                                                       std::size_t size) noexcept {
+    if (trace::is_busy()) return {};
+    return trace::cold().claim({&words, description, File::value.text}, size);
+  }
+  template <class File>
+  TRACELET_DETAIL_NOINLINE static thread_block* judge_and_begin_slowly(
+      site_words& words, char const* description) noexcept {
+    if (trace::is_busy()) return nullptr;
+    claimed const room =
+        trace::cold().judge_and_claim({&words, description, File::value.text}, bare_size);
+    if (room.block != nullptr) write<site_kind::scope>(room, sizeof(record), nullptr);
+    return room.block;
   }
   TRACELET_DETAIL_NOINLINE static void end_slowly(thread_block* block) noexcept {
     trace::cold().end_slowly(block, nullptr);
@@ -2561,7 +2657,7 @@ struct source {
   }
 
   TRACELET_DETAIL_NOINLINE static bool judge(std::uint32_t& known, char const* name) noexcept {
-    return trace::cold().judge(known, name, category());
+    return !trace::is_busy() && trace::cold().judge(known, name, category());
   }
 };
 
@@ -2615,7 +2711,8 @@ struct TRACELET_DETAIL_LOCAL dynamic_probe : Source {
 
  private:
   TRACELET_DETAIL_NOINLINE static bool judge(text_value text, std::int64_t id) noexcept {
-    return Source::trace::cold().judge(known, label{text, id}, Source::category());
+    return !Source::trace::is_busy() &&
+           Source::trace::cold().judge(known, label{text, id}, Source::category());
   }
 };
 
@@ -2636,13 +2733,13 @@ constexpr auto with_size(fixed_string<Size> const& text) noexcept {
   return concatenate(little_endian(Size - 1), text);
 }
 
-/// A site's constant description, and the one word that it changes. `Site` and the types of the
+/// A site's constant description, and the words that it changes. `Site` and the types of the
 /// values make it unique.
 template <class Site, site_kind Kind, class... Values>
 struct TRACELET_DETAIL_LOCAL site_data {
   static constexpr auto description =
       with_size(concatenate(letter(static_cast<char>(Kind)), Site::place(), Values::schema...));
-  static inline constinit std::uint32_t head = 0;
+  static inline constinit site_words words{};
 
   using file = typename Site::file;
 };
@@ -2652,17 +2749,26 @@ template <class Source, fixed_string Name, fixed_string File, unsigned Line>
 struct site {
   using policies = typename Source::policies;
   using writer = recorder<policies>;
- using file = constant_text<File>;
+  using file = constant_text<File>;
 
   static constexpr auto place() noexcept {
     return concatenate(little_endian(Line), terminated<Name>(),
                        terminated<Source::category_name>());
   }
-  
 
   TRACELET_DETAIL_INLINE static constexpr bool passes() noexcept {
     return !std::is_constant_evaluated() &&
            ask<typename policies::filter>(named_probe<Source, Name>{});
+  }
+
+  /// A scope without arguments may leave the verdict to `scope`.
+  template <bool HasArgs>
+  TRACELET_DETAIL_INLINE static constexpr bool scope_passes() noexcept {
+    if constexpr (HasArgs || !is_plainly_switched) {
+      return passes();
+    } else {
+      return !std::is_constant_evaluated();
+    }
   }
 
   TRACELET_DETAIL_INLINE static constexpr bool may_pass() noexcept { return Source::may_pass(); }
@@ -2678,20 +2784,26 @@ struct site {
   TRACELET_DETAIL_INLINE static claimed append(record const* target,
                                                Values const&... values) noexcept {
     return writer::template append<site_data<site, Kind, Values...>, Kind, EndSize>(target,
-                                                  values...);
+                                                                                    values...);
   }
 
   template <class... Args>
   TRACELET_DETAIL_INLINE static typename Source::scope scope(Args const&... args) noexcept {
     static_assert(check_args<Args...>());
-    return typename Source::scope(append<site_kind::span, scope_end_size>(nullptr, args...).block);
+    if constexpr (sizeof...(args) == 0 && is_plainly_switched) {
+      return typename Source::scope(
+          writer::template judge_and_begin<site_data<site, site_kind::scope>>());
+    } else {
+      return
+          typename Source::scope(append<site_kind::scope, scope_end_size>(nullptr, args...).block);
+    }
   }
 
   template <class... Args>
   TRACELET_DETAIL_INLINE static std::nullptr_t dynamic_scope(typename Source::dynamic_scope& into,
                                                              Args const&... args) noexcept {
     static_assert(check_args<Args...>());
-    into.adopt(append<site_kind::span, scope_end_size>(nullptr, into.name, args...).block);
+    into.adopt(append<site_kind::scope, scope_end_size>(nullptr, into.name, args...).block);
     return nullptr;
   }
 
@@ -2755,12 +2867,18 @@ struct site {
   }
 
  private:
+  static constexpr bool is_plainly_switched =
+      std::is_same_v<typename policies::filter, switch_in_t<typename policies::filter>>;
   using id_value = named_value<"", scalar_value<std::uint64_t>>;
 };
 
 /// Checks the types of a null tracer's arguments. Nothing calls it.
 struct null_site {
   static constexpr bool passes() noexcept { return false; }
+  template <bool HasArgs>
+  static constexpr bool scope_passes() noexcept {
+    return false;
+  }
   static constexpr bool may_pass() noexcept { return false; }
   static constexpr bool is_open(null_scope const& /*span*/) noexcept { return false; }
   static constexpr bool admit(auto& /*holder*/, auto const& text) noexcept {
@@ -2821,6 +2939,7 @@ struct checked {
 // record/tensor.hpp
 #ifndef TRACELET_DETAIL_RECORD_TENSOR_HPP
 #define TRACELET_DETAIL_RECORD_TENSOR_HPP
+
 #include <bit>
 #include <concepts>
 #include <cstdint>
@@ -2999,10 +3118,11 @@ struct tensor_statistics {
 TRACELET_DETAIL_NOINLINE inline tensor_statistics measure_tensor(tensor const& t,
                                                                  std::int64_t elements) noexcept {
   tensor_statistics s;
-  // Each term is scaled down first, so that the sum of the largest doubles stays finite.
-  double const share = 1.0 / static_cast<double>(elements > 0 ? elements : 1);
-  for_each_run(t, elements, [&](std::byte const* first, std::int64_t count, std::int64_t step) {
-    for (std::int64_t i = 0; i < count; ++i) {
+  // A second sum, scaled down, stays finite where that of the largest doubles does not.
+  double sum = 0;
+  double scaled_sum = 0;
+  for_each_run(t, elements, [&](std::byte const* first, std::int64_t size, std::int64_t step) {
+    for (std::int64_t i = 0; i < size; ++i) {
       double const value = read_element(t.type, first + i * step);
       // By its bits, because inference code is often built with -ffast-math.
       std::uint64_t const magnitude = std::bit_cast<std::uint64_t>(value) << 1U;
@@ -3013,10 +3133,12 @@ TRACELET_DETAIL_NOINLINE inline tensor_statistics measure_tensor(tensor const& t
       }
       if (s.finite == 0 || value < s.least) s.least = value;
       if (s.finite++ == 0 || value > s.greatest) s.greatest = value;
-      s.mean += value * share;
+      sum += value;
+      scaled_sum += value * 0x1p-64;
     }
   });
-  if (s.finite != 0) s.mean *= static_cast<double>(elements) / static_cast<double>(s.finite);
+  auto const count = static_cast<double>(s.finite > 0 ? s.finite : 1);
+  s.mean = s.least > -0x1p900 && s.greatest < 0x1p900 ? sum / count : scaled_sum / count * 0x1p64;
   s.mean = s.mean < s.least ? s.least : s.mean > s.greatest ? s.greatest : s.mean;
   return s;
 }
@@ -3204,10 +3326,11 @@ class track {
   using source = typename T::source;
 
   /// `device_now` is what the other clock reads at this moment. The name is copied, up to 64 bytes.
-  TRACELET_DETAIL_INLINE track([[maybe_unused]] std::string_view name, std::uint64_t device_now,
+  TRACELET_DETAIL_INLINE track([[maybe_unused]] auto const& name, std::uint64_t device_now,
                                [[maybe_unused]] double ticks_per_second = 1e9) noexcept {
     if constexpr (source::active) {
-      state_.name_size = detail::cut_text(name, sizeof state_.name).copy(state_.name, name.size());
+      std::string_view const kept = detail::cut_text(detail::whole_text(name), sizeof state_.name);
+      state_.name_size = kept.copy(state_.name, kept.size());
       state_.ns_per_tick = ticks_per_second > 0 ? 1e9 / ticks_per_second : 1;
     }
     synchronize(device_now);
@@ -3266,8 +3389,9 @@ struct track_access {
 // T is an alias of a tracer or of a category.
 
 /// A span to the end of the block.
-#define TRACELET_SCOPE(T, name, ...) \
-  TRACELET_DETAIL_SPAN(scope, TRACELET_DETAIL_UNIQUE, T, name, __VA_ARGS__)
+#define TRACELET_SCOPE(T, name, ...)                                          \
+  TRACELET_DETAIL_SPAN(scope, template scope_passes<(0 __VA_OPT__(+1) != 0)>, \
+                       TRACELET_DETAIL_UNIQUE, T, name, __VA_ARGS__)
 
 /// The same, named after the function.
 #define TRACELET_FUNCTION(T, ...) TRACELET_SCOPE(T, __func__, __VA_ARGS__)
@@ -3278,11 +3402,12 @@ struct track_access {
                                 __VA_ARGS__)
 
 /// Declares `var`, a span that `var.end()` can end early.
-#define TRACELET_SPAN(var, T, name, ...) TRACELET_DETAIL_SPAN(span, var, T, name, __VA_ARGS__)
+#define TRACELET_SPAN(var, T, name, ...) \
+  TRACELET_DETAIL_SPAN(span, passes, var, T, name, __VA_ARGS__)
 
 /// Declares `var`, a span that can be moved, and ended on any thread.
 #define TRACELET_ASYNC(var, T, name, ...) \
-  TRACELET_DETAIL_SPAN(async_span, var, T, name, __VA_ARGS__)
+  TRACELET_DETAIL_SPAN(async_span, passes, var, T, name, __VA_ARGS__)
 
 /// Ends the span `var` and begins the next phase in it, with one reading of the clock.
 #define TRACELET_NEXT(var, name, ...)                                                     \
@@ -3342,7 +3467,7 @@ struct track_access {
 // One declaration, so that it can be the body of an `if`. No lambda, which Clang 14 would not let
 // see a structured binding, and no `sizeof`, which cannot hold a `co_await`. A null tracer's false
 // comes first, so that even -O0 drops the rest.
-#define TRACELET_DETAIL_SPAN(type, var, T, name, ...)                   \
+#define TRACELET_DETAIL_SPAN(type, passes, var, T, name, ...)           \
   [[maybe_unused]] typename TRACELET_DETAIL_SOURCE(T, name)::type var = \
       T::source::active && TRACELET_DETAIL_SITE(T, name)::passes()      \
           ? TRACELET_DETAIL_SITE(T, name)::type(__VA_ARGS__)            \
@@ -3380,6 +3505,7 @@ struct track_access {
 // output/concept.hpp
 #ifndef TRACELET_DETAIL_OUTPUT_CONCEPT_HPP
 #define TRACELET_DETAIL_OUTPUT_CONCEPT_HPP
+
 #include <concepts>
 #include <cstdint>
 #include <string_view>
@@ -3519,6 +3645,7 @@ struct binary : detail::file_output<detail::binary_writer, ".tracelet", Pattern>
 // output/file_name.hpp
 #ifndef TRACELET_DETAIL_OUTPUT_FILE_NAME_HPP
 #define TRACELET_DETAIL_OUTPUT_FILE_NAME_HPP
+
 #include <concepts>
 #include <string>
 #include <string_view>
@@ -3715,6 +3842,7 @@ struct arg_traits<T> {
 // platform/memory.hpp
 #ifndef TRACELET_DETAIL_PLATFORM_MEMORY_HPP
 #define TRACELET_DETAIL_PLATFORM_MEMORY_HPP
+
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
@@ -3764,12 +3892,15 @@ TRACELET_DETAIL_COLD inline void touch_pages(std::byte* start, std::size_t size)
 // storage/free_chunks.hpp
 #ifndef TRACELET_DETAIL_STORAGE_FREE_CHUNKS_HPP
 #define TRACELET_DETAIL_STORAGE_FREE_CHUNKS_HPP
+
 #include <bit>
+#include <cstdint>
 #include <cstring>
 
 // storage/concept.hpp
 #ifndef TRACELET_DETAIL_STORAGE_CONCEPT_HPP
 #define TRACELET_DETAIL_STORAGE_CONCEPT_HPP
+
 #include <concepts>
 #include <cstddef>
 #include <span>
@@ -3835,20 +3966,24 @@ namespace tracelet::inline TRACELET_ABI::detail {
 class free_chunks {
  public:
   void put(std::span<std::byte> chunk) noexcept {
-    std::byte*& first = first_[std::countr_zero(chunk.size())];
+    std::byte*& first = first_[class_of(chunk.size())];
     std::memcpy(chunk.data() + chunk.size() - sizeof first, &first, sizeof first);
     first = chunk.data();
   }
 
   /// Null if there is none of this size.
   std::byte* take(std::size_t size) noexcept {
-    std::byte*& first = first_[std::countr_zero(size)];
+    std::byte*& first = first_[class_of(size)];
     std::byte* const chunk = first;
     if (chunk != nullptr) std::memcpy(&first, chunk + size - sizeof first, sizeof first);
     return chunk;
   }
 
  private:
+  static int class_of(std::size_t size) noexcept {
+    return std::countr_zero(size | ~(SIZE_MAX / 2));
+  }
+
   std::byte* first_[8 * sizeof(std::size_t)]{};
 };
 
@@ -4153,6 +4288,7 @@ struct totals : detail::sized_pool<Bytes, detail::reuse::when_totalled, true> {}
 // tracer.hpp
 #ifndef TRACELET_DETAIL_TRACER_HPP
 #define TRACELET_DETAIL_TRACER_HPP
+
 #include <string>
 #include <string_view>
 
@@ -4477,14 +4613,48 @@ struct category
 #ifndef TRACELET_DETAIL_RUNTIME_MEASURE_HPP
 #define TRACELET_DETAIL_RUNTIME_MEASURE_HPP
 
+// detail/heap_sort.hpp
+#ifndef TRACELET_DETAIL_DETAIL_HEAP_SORT_HPP
+#define TRACELET_DETAIL_DETAIL_HEAP_SORT_HPP
+
+#include <cstddef>
+#include <span>
+#include <utility>
+
+namespace tracelet::inline TRACELET_ABI::detail {
+
+/// Neither library sort will do. `qsort` may allocate, which storage::fixed forbids, and at -O0
+/// GCC's <algorithm> leaves symbols in every object, where a null tracer must leave none.
+template <class T, class Less>
+void heap_sort(std::span<T> items, Less less) noexcept {
+  for (std::size_t unheaped = items.size() / 2, size = items.size(); size > 1;) {
+    if (unheaped > 0) {
+      --unheaped;
+    } else {
+      std::swap(items[0], items[--size]);
+    }
+    for (std::size_t at = unheaped, child = 0; (child = 2 * at + 1) < size; at = child) {
+      if (child + 1 < size && less(items[child], items[child + 1])) ++child;
+      if (!less(items[at], items[child])) break;
+      std::swap(items[at], items[child]);
+    }
+  }
+}
+
+}
+
+#endif  // detail/heap_sort.hpp
+
 // runtime/start.hpp
 #ifndef TRACELET_DETAIL_RUNTIME_START_HPP
 #define TRACELET_DETAIL_RUNTIME_START_HPP
+
 #include <new>
 
 // platform/exit.hpp
 #ifndef TRACELET_DETAIL_PLATFORM_EXIT_HPP
 #define TRACELET_DETAIL_PLATFORM_EXIT_HPP
+
 #include <cstdlib>
 
 #if TRACELET_DETAIL_LINUX && defined(__GLIBC__)
@@ -4495,32 +4665,45 @@ struct category
 extern "C" [[gnu::visibility("hidden"), gnu::weak]] char const __ehdr_start[];
 #endif
 
+#if TRACELET_DETAIL_WINDOWS && defined(__GNUC__)
+#define TRACELET_DETAIL_MINGW 1
+#else
+#define TRACELET_DETAIL_MINGW 0
+#endif
+
 namespace tracelet::inline TRACELET_ABI::detail::platform {
 
-/// Calls `Function` as late as can be when the program exits or this module is unloaded, if `arm`
-/// was called. Nothing runs at start-up.
-template <void (*Function)()>
+/// Static memory for `call_at_exit`, which calls a function as late as can be when the program
+/// exits or this module is unloaded. Only MinGW runs anything at start-up: one `atexit`.
 class TRACELET_DETAIL_LOCAL exit_hook {
-#if TRACELET_DETAIL_LINUX
+#if TRACELET_DETAIL_LINUX || TRACELET_DETAIL_MINGW
  public:
-  static void arm() noexcept {
-    [[maybe_unused]] auto* const instantiated = &at_unload;
-    armed = true;
+  TRACELET_DETAIL_COLD void add(void (*function)()) noexcept {
+    if (function_ != nullptr) return;
+    function_ = function;
+    older_ = load_relaxed(newest);
+    while (!replace(newest, older_, this)) {
+    }
+  }
+
+  static void at_load() noexcept { std::atexit(&run_all); }
+
+  TRACELET_DETAIL_COLD static void at_unload() noexcept {
+    // Shared libraries are finalized after the executable. glibc still takes a handler now, and
+    // runs it after all of them.
+    if (!is_glibc_executable() || std::atexit(&run_all) != 0) run_all();
   }
 
  private:
-  // `atexit` would run before the destructors of earlier statics, and lose their events. The lowest
-  // priority that programs may use runs after them. Each file has an entry, so it may come again.
-  [[gnu::destructor(101), gnu::cold]] static void at_unload() noexcept {
-    if (!armed) return;
-    armed = false;
-    // Shared libraries are finalized after the executable. glibc still takes a handler now, and
-    // runs it after all of them.
-    if (!is_glibc_executable() || std::atexit(Function) != 0) Function();
+  /// A function may arm another hook, which then runs too.
+  TRACELET_DETAIL_COLD static void run_all() noexcept {
+    for (exit_hook* hook = load_acquire(newest); hook != nullptr; hook = load_acquire(newest)) {
+      if (replace(newest, hook, hook->older_)) hook->function_();
+    }
   }
 
   static bool is_glibc_executable() noexcept {
-#ifdef __GLIBC__
+#if TRACELET_DETAIL_LINUX && defined(__GLIBC__)
     // The executable's program headers lie right behind its ELF header.
     return ::getauxval(AT_PHDR) - reinterpret_cast<unsigned long>(&__ehdr_start[0]) < 4096;
 #else
@@ -4528,12 +4711,34 @@ class TRACELET_DETAIL_LOCAL exit_hook {
 #endif
   }
 
-  static inline constinit bool armed = false;
-#else
- public:
-  static void arm() noexcept { std::atexit(Function); }
+  static inline constinit exit_hook* newest = nullptr;
+  exit_hook* older_ = nullptr;
+  void (*function_)() = nullptr;
 #endif
 };
+
+#if TRACELET_DETAIL_LINUX
+// `atexit` would run before the destructors of earlier statics, and lose their events. An entry of
+// the lowest priority runs after them. It is a variable, because a `destructor` function would be
+// kept even in files where all tracers are null, and GCC drops a template's priority. And it is in
+// a static function, because GCC would give an inline one's section the wrong type.
+static inline void call_at_exit(exit_hook& hook, void (*function)()) noexcept {
+  [[gnu::section(".fini_array.00101")]] static void (*entry)() = &exit_hook::at_unload;
+  asm volatile("" : : "r"(&entry));
+  hook.add(function);
+}
+#elif TRACELET_DETAIL_MINGW
+// The C runtime calls this entry before any constructor, so its handler runs after all destructors.
+static inline void call_at_exit(exit_hook& hook, void (*function)()) noexcept {
+  [[gnu::section(".CRT$XCB")]] static void (*entry)() = &exit_hook::at_load;
+  asm volatile("" : : "r"(&entry));
+  hook.add(function);
+}
+#else
+inline void call_at_exit(exit_hook& /*hook*/, void (*function)()) noexcept {
+  std::atexit(function);
+}
+#endif
 
 }
 
@@ -4542,6 +4747,7 @@ class TRACELET_DETAIL_LOCAL exit_hook {
 // runtime/engine.hpp
 #ifndef TRACELET_DETAIL_RUNTIME_ENGINE_HPP
 #define TRACELET_DETAIL_RUNTIME_ENGINE_HPP
+
 #include <string>
 
 // record/decoder.hpp
@@ -4555,17 +4761,18 @@ class TRACELET_DETAIL_LOCAL exit_hook {
 // record/loose_spans.hpp
 #ifndef TRACELET_DETAIL_RECORD_LOOSE_SPANS_HPP
 #define TRACELET_DETAIL_RECORD_LOOSE_SPANS_HPP
-#include <algorithm>
 
 // record/payload.hpp
 #ifndef TRACELET_DETAIL_RECORD_PAYLOAD_HPP
 #define TRACELET_DETAIL_RECORD_PAYLOAD_HPP
+
 #include <bit>
 #include <string_view>
 
 // detail/buffer.hpp
 #ifndef TRACELET_DETAIL_DETAIL_BUFFER_HPP
 #define TRACELET_DETAIL_DETAIL_BUFFER_HPP
+
 #include <cstddef>
 #include <cstdlib>
 #include <cstring>
@@ -4870,6 +5077,7 @@ class payload_reader {
 // record/snapshot.hpp
 #ifndef TRACELET_DETAIL_RECORD_SNAPSHOT_HPP
 #define TRACELET_DETAIL_RECORD_SNAPSHOT_HPP
+
 #include <bit>
 #include <cstdint>
 #include <string_view>
@@ -5108,9 +5316,7 @@ class loose_spans {
   TRACELET_DETAIL_COLD void emit(snapshot const& from, payload_reader& reader, event_sink& sink,
                                  bool at_end) {
     if (pieces_.size() == kept_ && !at_end) return;
-    // A heap sort, because it is by far the quickest to compile.
-    std::make_heap(pieces_.begin(), pieces_.end(), precedes);
-    std::sort_heap(pieces_.begin(), pieces_.end(), precedes);
+    heap_sort(std::span(pieces_.data(), pieces_.size()), precedes);
     kept_ = 0;
     for (std::size_t first = 0, last = 0; first < pieces_.size(); first = last) {
       do {
@@ -5285,19 +5491,20 @@ class thread_decoder {
     record begin;
     std::int64_t start_ns;
     std::size_t held;  // where its records start in `held_`, if it has values or notes
+    bool is_scope;
   };
 
-  static constexpr std::size_t innermost = ~std::size_t{0};
+  static constexpr std::size_t no_target = ~std::size_t{0};
 
   TRACELET_DETAIL_NOINLINE void run(std::byte const* at, std::byte const* end) {
-    std::size_t target = innermost;
+    std::size_t target = no_target;
     while (at != nullptr && end - at >= static_cast<std::ptrdiff_t>(sizeof(record))) {
       std::byte const* const start = at;
       auto const r = get_raw<record>(at);
       at += sizeof r;
       if (r.head < site_head) {
         std::int64_t const time = time_of(std::uint64_t{r.head} << 32U | r.low, true);
-        if (target == innermost) target = open_.size() - 1;
+        if (target == no_target) target = innermost_scope();
         if (target < open_.size()) close(target, time, false);
       } else if (r.head < target_head) {
         at = take_event(r, start, end, target);
@@ -5309,7 +5516,7 @@ class thread_decoder {
       } else {
         at = take_async_end(start, end);
       }
-      target = innermost;
+      target = no_target;
     }
     if (at == nullptr) shared_->damaged = true;
   }
@@ -5323,6 +5530,13 @@ class thread_decoder {
       shift_ns_ = last_ns_ - raw;
     }
     return last_ns_ = raw + shift_ns_;
+  }
+
+  /// A span's next phase may begin inside a scope and outlast it.
+  std::size_t innermost_scope() const noexcept {
+    std::size_t depth = open_.size() - 1;
+    while (depth < open_.size() && !open_[depth].is_scope) --depth;
+    return depth;
   }
 
   /// The index of the span, or the number of open spans if it is not among them.
@@ -5345,9 +5559,9 @@ class thread_decoder {
     shared_->reader.clear();
     if (!site.schema.empty()) next = shared_->reader.read(site.schema, next, end);
     if (next == nullptr) return nullptr;
-    if (site.kind != site_kind::span) {
+    if (!begins_span(site.kind)) {
       take_other(id, time, {start, next}, target);
-    } else if (open_.push({r, time, held_.size()})) {
+    } else if (open_.push({r, time, held_.size(), site.kind == site_kind::scope})) {
       if (!site.schema.empty()) held_.append({start, next});
       emit(event_kind::begin, id, time, 0, open_.size() - 1);
     }
@@ -5554,6 +5768,7 @@ TRACELET_DETAIL_COLD inline std::uint64_t decode_snapshot(snapshot& from, scratc
 // record/take_snapshot.hpp
 #ifndef TRACELET_DETAIL_RECORD_TAKE_SNAPSHOT_HPP
 #define TRACELET_DETAIL_RECORD_TAKE_SNAPSHOT_HPP
+
 #include <cstring>
 
 // record/async_slots.hpp
@@ -5563,6 +5778,7 @@ TRACELET_DETAIL_COLD inline std::uint64_t decode_snapshot(snapshot& from, scratc
 // record/catalog.hpp
 #ifndef TRACELET_DETAIL_RECORD_CATALOG_HPP
 #define TRACELET_DETAIL_RECORD_CATALOG_HPP
+
 #include <cstring>
 #include <new>
 #include <span>
@@ -5745,6 +5961,7 @@ inline async_slot read_slot(async_slot const& slot) noexcept {
 // record/chunk_store.hpp
 #ifndef TRACELET_DETAIL_RECORD_CHUNK_STORE_HPP
 #define TRACELET_DETAIL_RECORD_CHUNK_STORE_HPP
+
 #include <bit>
 #include <span>
 
@@ -5752,7 +5969,7 @@ inline async_slot read_slot(async_slot const& slot) noexcept {
 #ifndef TRACELET_DETAIL_PLATFORM_THREAD_HPP
 #define TRACELET_DETAIL_PLATFORM_THREAD_HPP
 
-// Both implementations offer the same. POSIX has its own because <mutex> and <thread> are slow to
+// All implementations offer the same. POSIX has its own because <mutex> and <thread> are slow to
 // compile, and know nothing of fork, signals or cancellation.
 //
 //   mutex              with `reset`, for a forked child whose other threads are gone
@@ -5769,6 +5986,7 @@ inline async_slot read_slot(async_slot const& slot) noexcept {
 
 #if TRACELET_DETAIL_POSIX
 #include <pthread.h>
+#include <sched.h>
 
 #include <csignal>
 #include <cstdint>
@@ -5875,6 +6093,8 @@ class worker {
   bool started_ = false, woken_ = false;
 };
 
+inline void yield() noexcept { ::sched_yield(); }
+
 /// The C library forgets the handlers when their module is unloaded.
 inline void on_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) noexcept {
   ::pthread_atfork(before, in_parent, in_child);
@@ -5885,13 +6105,246 @@ inline void on_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) n
 
 #endif  // platform/thread_posix.hpp
 
+#elif TRACELET_DETAIL_WINDOWS
+
+// platform/thread_windows.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_THREAD_WINDOWS_HPP
+#define TRACELET_DETAIL_PLATFORM_THREAD_WINDOWS_HPP
+
+// platform/win32.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_WIN32_HPP
+#define TRACELET_DETAIL_PLATFORM_WIN32_HPP
+
+#if TRACELET_DETAIL_WINDOWS
+#include <cerrno>
+#include <span>
+#include <string>
+#include <string_view>
+#include <system_error>
+
+// The calls that we need of kernel32, without the macros of <windows.h>. Their types are exactly
+// that header's, so it may come before or after this one.
+
+// NOLINTBEGIN(bugprone-reserved-identifier)
+struct _OVERLAPPED;
+struct _SECURITY_ATTRIBUTES;
+struct HINSTANCE__;
+// NOLINTEND(bugprone-reserved-identifier)
+
+namespace tracelet::inline TRACELET_ABI::detail::platform::win32 {
+
+using dword = unsigned long;
+using handle = void*;
+#ifdef NO_STRICT
+using module_handle = void*;
+#else
+using module_handle = HINSTANCE__*;
+#endif
+
+#define TRACELET_DETAIL_CALL(result) extern "C" __declspec(dllimport) result __stdcall
+TRACELET_DETAIL_CALL(int) CloseHandle(handle);
+TRACELET_DETAIL_CALL(int) CreateDirectoryW(wchar_t const*, _SECURITY_ATTRIBUTES*);
+TRACELET_DETAIL_CALL(handle) CreateEventW(_SECURITY_ATTRIBUTES*, int, int, wchar_t const*);
+TRACELET_DETAIL_CALL(handle)
+CreateFileW(wchar_t const*, dword, dword, _SECURITY_ATTRIBUTES*, dword, dword, handle);
+TRACELET_DETAIL_CALL(handle) CreateMutexW(_SECURITY_ATTRIBUTES*, int, wchar_t const*);
+TRACELET_DETAIL_CALL(int) DeleteFileW(wchar_t const*);
+TRACELET_DETAIL_CALL(int) GetComputerNameW(wchar_t*, dword*);
+TRACELET_DETAIL_CALL(handle) GetCurrentProcess();
+TRACELET_DETAIL_CALL(dword) GetCurrentProcessId();
+TRACELET_DETAIL_CALL(dword) GetCurrentThreadId();
+TRACELET_DETAIL_CALL(dword) GetEnvironmentVariableW(wchar_t const*, wchar_t*, dword);
+TRACELET_DETAIL_CALL(dword) GetFullPathNameW(wchar_t const*, dword, wchar_t*, wchar_t**);
+TRACELET_DETAIL_CALL(dword) GetLastError();
+TRACELET_DETAIL_CALL(int) GetModuleHandleExW(dword, wchar_t const*, module_handle*);
+TRACELET_DETAIL_CALL(int) MoveFileExW(wchar_t const*, wchar_t const*, dword);
+TRACELET_DETAIL_CALL(int) MultiByteToWideChar(unsigned, dword, char const*, int, wchar_t*, int);
+TRACELET_DETAIL_CALL(handle) OpenEventW(dword, int, wchar_t const*);
+TRACELET_DETAIL_CALL(int) QueryFullProcessImageNameW(handle, dword, wchar_t*, dword*);
+TRACELET_DETAIL_CALL(int) ReadFile(handle, void*, dword, dword*, _OVERLAPPED*);
+TRACELET_DETAIL_CALL(int) ReleaseMutex(handle);
+TRACELET_DETAIL_CALL(int) SetEvent(handle);
+TRACELET_DETAIL_CALL(void) Sleep(dword);
+TRACELET_DETAIL_CALL(dword) WaitForSingleObject(handle, dword);
+TRACELET_DETAIL_CALL(int)
+WideCharToMultiByte(unsigned, dword, wchar_t const*, int, char*, int, char const*, int*);
+TRACELET_DETAIL_CALL(int) WriteFile(handle, void const*, dword, dword*, _OVERLAPPED*);
+#undef TRACELET_DETAIL_CALL
+
+inline constexpr dword forever = 0xFFFFFFFF;
+inline constexpr unsigned utf8_page = 65001;
+
+/// The result of a call as an errno value.
+TRACELET_DETAIL_COLD inline int errno_unless(bool worked) noexcept {
+  if (worked) return 0;
+  auto const error =
+      std::system_category().default_error_condition(static_cast<int>(GetLastError()));
+  return error.category() == std::generic_category() ? error.value() : EIO;
+}
+
+TRACELET_DETAIL_COLD inline std::wstring to_wide(std::string_view utf8) {
+  std::wstring wide(utf8.size(), L'\0');
+  int const size = static_cast<int>(utf8.size());
+  wide.resize(static_cast<std::size_t>(
+      MultiByteToWideChar(utf8_page, 0, utf8.data(), size, wide.data(), size)));
+  return wide;
+}
+
+/// Empty if it does not fit.
+TRACELET_DETAIL_COLD inline std::string_view to_utf8(std::wstring_view wide,
+                                                     std::span<char> buffer) noexcept {
+  int const size =
+      WideCharToMultiByte(utf8_page, 0, wide.data(), static_cast<int>(wide.size()), buffer.data(),
+                          static_cast<int>(buffer.size()), nullptr, nullptr);
+  return {buffer.data(), static_cast<std::size_t>(size)};
+}
+
+TRACELET_DETAIL_COLD inline std::string to_utf8(std::wstring_view wide) {
+  std::string utf8(3 * wide.size(), '\0');
+  utf8.resize(to_utf8(wide, utf8).size());
+  return utf8;
+}
+
+/// The text of a call that returns its length, or the size it needs if the buffer is too small.
+template <class Call>
+std::wstring fetch_text(Call const& call) {
+  std::wstring text;
+  for (dword size = 1; size > text.size();) {
+    text.resize(size);
+    size = call(text.data(), size);
+    if (size < text.size()) text.resize(size);
+  }
+  return text;
+}
+
+}
+#endif
+
+#endif  // platform/win32.hpp
+
+#if TRACELET_DETAIL_WINDOWS
+#include <process.h>
+
+#include <cstdint>
+#include <cstdlib>
+#include <utility>
+#ifdef _UCRT
+#include <corecrt_startup.h>
+#endif
+
+// A DLL writes its trace when it is detached. If the process is ending, Windows has by then killed
+// all other threads, wherever they were.
+
+namespace tracelet::inline TRACELET_ABI::detail::platform {
+
+/// The kernel's mutex is the only one that passes on when its owner is killed. It costs a system
+/// call, but no event's path takes a lock. The handle is never closed, as no engine is destroyed.
+class mutex {
+ public:
+  void lock() const noexcept { win32::WaitForSingleObject(handle_, win32::forever); }
+  void unlock() const noexcept { win32::ReleaseMutex(handle_); }
+  static void reset() noexcept {}
+
+ private:
+  win32::handle handle_ = win32::CreateMutexW(nullptr, 0, nullptr);
+};
+
+/// `exit` parks it in its sleep, so that it is not killed halfway through a write.
+class worker {
+ public:
+  TRACELET_DETAIL_COLD bool start(void* (*body)(void*), void* argument) noexcept {
+    if (body_ == nullptr) enlist();
+    body_ = body;
+    argument_ = argument;
+    thread_ = reinterpret_cast<win32::handle>(::_beginthreadex(nullptr, 0, &run, this, 0, nullptr));
+    return thread_ != nullptr;
+  }
+
+  TRACELET_DETAIL_COLD void join() noexcept {
+    if (thread_ == nullptr) return;
+    std::uint32_t seen = parked;
+    replace(state_, seen, asleep);
+    if (!is_this_thread()) win32::WaitForSingleObject(thread_, win32::forever);
+    win32::CloseHandle(std::exchange(thread_, nullptr));
+  }
+
+  void wake() const noexcept { win32::SetEvent(wakeup_); }
+
+  void sleep(std::uint64_t ns) noexcept {
+    store_release(state_, asleep);
+    win32::WaitForSingleObject(wakeup_, static_cast<win32::dword>(ns / 1'000'000));
+    leave_sleep(win32::GetCurrentThreadId());
+  }
+
+  static void reset() noexcept {}
+
+ private:
+  // Any other state is the id of the thread, which is awake.
+  static constexpr std::uint32_t asleep = 0, parked = UINT32_MAX;
+
+  static unsigned __stdcall run(void* argument) noexcept {
+    auto& self = *static_cast<worker*>(argument);
+    self.leave_sleep(win32::GetCurrentThreadId());
+    self.body_(self.argument_);
+    store_release(self.state_, asleep);
+    return 0;
+  }
+
+  bool is_this_thread() const noexcept {
+    return load_relaxed(state_) == win32::GetCurrentThreadId();
+  }
+
+  void leave_sleep(std::uint32_t state) noexcept {
+    for (std::uint32_t seen = asleep; !replace(state_, seen, state); seen = asleep) win32::Sleep(1);
+  }
+
+  TRACELET_DETAIL_COLD void enlist() noexcept {
+    // FreeLibrary could not wait for the thread, whose end needs the loader's lock. So this module
+    // stays until the process ends.
+    constexpr win32::dword pin = 1, from_address = 4;
+    win32::module_handle self = nullptr;
+    win32::GetModuleHandleExW(pin | from_address, reinterpret_cast<wchar_t const*>(&newest), &self);
+
+    while (!replace(newest, older_, this)) {
+    }
+    if (older_ != nullptr) return;
+    // The process's list. In a DLL, `atexit` adds to the DLL's own, which runs too late.
+#ifdef _UCRT
+    ::_crt_atexit(&park_all);
+#else
+    ::_onexit([] { return park_all(), 0; });
+#endif
+  }
+
+  TRACELET_DETAIL_COLD static void park_all() noexcept {
+    for (worker* each = load_acquire(newest); each != nullptr; each = each->older_) {
+      if (!each->is_this_thread()) each->leave_sleep(parked);
+    }
+  }
+
+  static inline constinit worker* newest = nullptr;
+  worker* older_ = nullptr;
+  void* (*body_)(void*) = nullptr;
+  void* argument_ = nullptr;
+  win32::handle thread_ = nullptr;
+  win32::handle wakeup_ = win32::CreateEventW(nullptr, 0, 0, nullptr);
+  std::uint32_t state_ = asleep;
+};
+
+inline void yield() noexcept { win32::Sleep(0); }
+
+}
+#endif
+
+#endif  // platform/thread_windows.hpp
+
 #else
 
 // platform/thread_portable.hpp
 #ifndef TRACELET_DETAIL_PLATFORM_THREAD_PORTABLE_HPP
 #define TRACELET_DETAIL_PLATFORM_THREAD_PORTABLE_HPP
 
-#if !TRACELET_DETAIL_POSIX
+#if !TRACELET_DETAIL_POSIX && !TRACELET_DETAIL_WINDOWS
 #include <chrono>
 #include <condition_variable>
 #include <cstdint>
@@ -5901,6 +6354,7 @@ inline void on_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) n
 // detail/attempt.hpp
 #ifndef TRACELET_DETAIL_DETAIL_ATTEMPT_HPP
 #define TRACELET_DETAIL_DETAIL_ATTEMPT_HPP
+
 #include <cerrno>
 #include <exception>
 #include <new>
@@ -5955,8 +6409,6 @@ struct mutex : std::mutex {
   static void reset() noexcept {}
 };
 
-struct [[maybe_unused]] uninterrupted {};
-
 template <void (*Function)()>
 struct thread_exit_hook {
   static void open() noexcept {}
@@ -6000,8 +6452,7 @@ class worker {
   bool woken_ = false;
 };
 
-inline void on_fork(void (* /*before*/)(), void (* /*in_parent*/)(),
-                    void (* /*in_child*/)()) noexcept {}
+inline void yield() noexcept { std::this_thread::yield(); }
 
 }
 #endif
@@ -6011,6 +6462,13 @@ inline void on_fork(void (* /*before*/)(), void (* /*in_parent*/)(),
 #endif
 
 namespace tracelet::inline TRACELET_ABI::detail::platform {
+
+#if !TRACELET_DETAIL_POSIX
+struct [[maybe_unused]] uninterrupted {};
+
+inline void on_fork(void (* /*before*/)(), void (* /*in_parent*/)(),
+                    void (* /*in_child*/)()) noexcept {}
+#endif
 
 class lock {
  public:
@@ -6030,6 +6488,7 @@ class lock {
 // record/chunk_list.hpp
 #ifndef TRACELET_DETAIL_RECORD_CHUNK_LIST_HPP
 #define TRACELET_DETAIL_RECORD_CHUNK_LIST_HPP
+
 #include <cstring>
 #include <new>
 #include <span>
@@ -6061,7 +6520,7 @@ TRACELET_DETAIL_NOINLINE inline std::size_t next_chunk_size(thread_block const& 
   std::size_t size = sizeof(chunk) + kept_for_ends(block) + needed;
   std::uint32_t epoch = no_epoch;
   for (open_entry const entry : open_entries(block)) {
-    size += entry.size + (entry.epoch != epoch ? sizeof(record) : 0);
+    size += entry.size() + (entry.epoch != epoch ? sizeof(record) : 0);
     epoch = entry.epoch;
   }
   return size;
@@ -6085,10 +6544,10 @@ TRACELET_DETAIL_NOINLINE inline void move_on(thread_block& block, std::span<std:
   for (std::size_t i = open.size(); i-- > 0;) {
     open_entry entry = open[i];
     if (entry.epoch != epoch) at = put_record(at, {epoch = entry.epoch, epoch_head});
-    std::memcpy(at, begin_of(entry, block.position), entry.size);
+    std::memcpy(at, begin_of(entry, block.position), entry.size());
     entry.address = static_cast<std::uint16_t>(reinterpret_cast<std::uintptr_t>(at));
     *--top = entry;
-    at += entry.size;
+    at += entry.size();
   }
 
   fresh->thread = block.serial;
@@ -6115,6 +6574,7 @@ TRACELET_DETAIL_NOINLINE inline void move_on(thread_block& block, std::span<std:
 // record/eviction.hpp
 #ifndef TRACELET_DETAIL_RECORD_EVICTION_HPP
 #define TRACELET_DETAIL_RECORD_EVICTION_HPP
+
 #include <cstddef>
 
 namespace tracelet::inline TRACELET_ABI::detail {
@@ -6137,7 +6597,9 @@ inline thread_block* choose_victim(thread_block* threads, std::size_t chunk_coun
       ++alive;
     }
   }
-  std::size_t const share = chunk_count / (4 * (alive + 1));
+  // At least two, since a thread's current chunk may still be empty.
+  std::size_t const fair = chunk_count / (4 * (alive + 1));
+  std::size_t const share = fair > 2 ? fair : 2;
 
   thread_block* victim = nullptr;
   bool victim_is_over = false;
@@ -6506,12 +6968,14 @@ TRACELET_DETAIL_COLD inline void consume(chunk_store& store, snapshot const& tak
 // runtime/open_outputs.hpp
 #ifndef TRACELET_DETAIL_RUNTIME_OPEN_OUTPUTS_HPP
 #define TRACELET_DETAIL_RUNTIME_OPEN_OUTPUTS_HPP
+
 #include <cerrno>
 #include <string>
 
 // output/file_sink.hpp
 #ifndef TRACELET_DETAIL_OUTPUT_FILE_SINK_HPP
 #define TRACELET_DETAIL_OUTPUT_FILE_SINK_HPP
+
 #include <cerrno>
 #include <cstring>
 #include <string>
@@ -6520,6 +6984,7 @@ TRACELET_DETAIL_COLD inline void consume(chunk_store& store, snapshot const& tak
 // output/gzip_stream.hpp
 #ifndef TRACELET_DETAIL_OUTPUT_GZIP_STREAM_HPP
 #define TRACELET_DETAIL_OUTPUT_GZIP_STREAM_HPP
+
 #include <string_view>
 
 #if TRACELET_DETAIL_ZLIB
@@ -6593,7 +7058,9 @@ struct gzip_stream {
 #ifndef TRACELET_DETAIL_PLATFORM_FILE_HPP
 #define TRACELET_DETAIL_PLATFORM_FILE_HPP
 
-// Both implementations offer the same. Paths are UTF-8, and errors are errno values, 0 for none.
+#include <string_view>
+
+// All implementations offer the same. Paths are UTF-8, and errors are errno values, 0 for none.
 //
 //   file                    an unbuffered file that child programs do not inherit
 //   is_stream(path)         a pipe or a device, which must be written in place
@@ -6768,13 +7235,257 @@ class file_claim {
 
 #endif  // platform/file_posix.hpp
 
+#elif TRACELET_DETAIL_WINDOWS
+
+// platform/file_windows.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_FILE_WINDOWS_HPP
+#define TRACELET_DETAIL_PLATFORM_FILE_WINDOWS_HPP
+
+// platform/win32.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_WIN32_HPP
+#define TRACELET_DETAIL_PLATFORM_WIN32_HPP
+
+#if TRACELET_DETAIL_WINDOWS
+#include <cerrno>
+#include <span>
+#include <string>
+#include <string_view>
+#include <system_error>
+
+// The calls that we need of kernel32, without the macros of <windows.h>. Their types are exactly
+// that header's, so it may come before or after this one.
+
+// NOLINTBEGIN(bugprone-reserved-identifier)
+struct _OVERLAPPED;
+struct _SECURITY_ATTRIBUTES;
+struct HINSTANCE__;
+// NOLINTEND(bugprone-reserved-identifier)
+
+namespace tracelet::inline TRACELET_ABI::detail::platform::win32 {
+
+using dword = unsigned long;
+using handle = void*;
+#ifdef NO_STRICT
+using module_handle = void*;
+#else
+using module_handle = HINSTANCE__*;
+#endif
+
+#define TRACELET_DETAIL_CALL(result) extern "C" __declspec(dllimport) result __stdcall
+TRACELET_DETAIL_CALL(int) CloseHandle(handle);
+TRACELET_DETAIL_CALL(int) CreateDirectoryW(wchar_t const*, _SECURITY_ATTRIBUTES*);
+TRACELET_DETAIL_CALL(handle) CreateEventW(_SECURITY_ATTRIBUTES*, int, int, wchar_t const*);
+TRACELET_DETAIL_CALL(handle)
+CreateFileW(wchar_t const*, dword, dword, _SECURITY_ATTRIBUTES*, dword, dword, handle);
+TRACELET_DETAIL_CALL(handle) CreateMutexW(_SECURITY_ATTRIBUTES*, int, wchar_t const*);
+TRACELET_DETAIL_CALL(int) DeleteFileW(wchar_t const*);
+TRACELET_DETAIL_CALL(int) GetComputerNameW(wchar_t*, dword*);
+TRACELET_DETAIL_CALL(handle) GetCurrentProcess();
+TRACELET_DETAIL_CALL(dword) GetCurrentProcessId();
+TRACELET_DETAIL_CALL(dword) GetCurrentThreadId();
+TRACELET_DETAIL_CALL(dword) GetEnvironmentVariableW(wchar_t const*, wchar_t*, dword);
+TRACELET_DETAIL_CALL(dword) GetFullPathNameW(wchar_t const*, dword, wchar_t*, wchar_t**);
+TRACELET_DETAIL_CALL(dword) GetLastError();
+TRACELET_DETAIL_CALL(int) GetModuleHandleExW(dword, wchar_t const*, module_handle*);
+TRACELET_DETAIL_CALL(int) MoveFileExW(wchar_t const*, wchar_t const*, dword);
+TRACELET_DETAIL_CALL(int) MultiByteToWideChar(unsigned, dword, char const*, int, wchar_t*, int);
+TRACELET_DETAIL_CALL(handle) OpenEventW(dword, int, wchar_t const*);
+TRACELET_DETAIL_CALL(int) QueryFullProcessImageNameW(handle, dword, wchar_t*, dword*);
+TRACELET_DETAIL_CALL(int) ReadFile(handle, void*, dword, dword*, _OVERLAPPED*);
+TRACELET_DETAIL_CALL(int) ReleaseMutex(handle);
+TRACELET_DETAIL_CALL(int) SetEvent(handle);
+TRACELET_DETAIL_CALL(void) Sleep(dword);
+TRACELET_DETAIL_CALL(dword) WaitForSingleObject(handle, dword);
+TRACELET_DETAIL_CALL(int)
+WideCharToMultiByte(unsigned, dword, wchar_t const*, int, char*, int, char const*, int*);
+TRACELET_DETAIL_CALL(int) WriteFile(handle, void const*, dword, dword*, _OVERLAPPED*);
+#undef TRACELET_DETAIL_CALL
+
+inline constexpr dword forever = 0xFFFFFFFF;
+inline constexpr unsigned utf8_page = 65001;
+
+/// The result of a call as an errno value.
+TRACELET_DETAIL_COLD inline int errno_unless(bool worked) noexcept {
+  if (worked) return 0;
+  auto const error =
+      std::system_category().default_error_condition(static_cast<int>(GetLastError()));
+  return error.category() == std::generic_category() ? error.value() : EIO;
+}
+
+TRACELET_DETAIL_COLD inline std::wstring to_wide(std::string_view utf8) {
+  std::wstring wide(utf8.size(), L'\0');
+  int const size = static_cast<int>(utf8.size());
+  wide.resize(static_cast<std::size_t>(
+      MultiByteToWideChar(utf8_page, 0, utf8.data(), size, wide.data(), size)));
+  return wide;
+}
+
+/// Empty if it does not fit.
+TRACELET_DETAIL_COLD inline std::string_view to_utf8(std::wstring_view wide,
+                                                     std::span<char> buffer) noexcept {
+  int const size =
+      WideCharToMultiByte(utf8_page, 0, wide.data(), static_cast<int>(wide.size()), buffer.data(),
+                          static_cast<int>(buffer.size()), nullptr, nullptr);
+  return {buffer.data(), static_cast<std::size_t>(size)};
+}
+
+TRACELET_DETAIL_COLD inline std::string to_utf8(std::wstring_view wide) {
+  std::string utf8(3 * wide.size(), '\0');
+  utf8.resize(to_utf8(wide, utf8).size());
+  return utf8;
+}
+
+/// The text of a call that returns its length, or the size it needs if the buffer is too small.
+template <class Call>
+std::wstring fetch_text(Call const& call) {
+  std::wstring text;
+  for (dword size = 1; size > text.size();) {
+    text.resize(size);
+    size = call(text.data(), size);
+    if (size < text.size()) text.resize(size);
+  }
+  return text;
+}
+
+}
+#endif
+
+#endif  // platform/win32.hpp
+
+#if TRACELET_DETAIL_WINDOWS
+#include <cstdint>
+#include <cwctype>
+#include <utility>
+
+namespace tracelet::inline TRACELET_ABI::detail::platform {
+
+/// Absolute, with backslashes, and with devices such as NUL under `\\.\`.
+TRACELET_DETAIL_COLD inline std::wstring full_path(std::string_view path) {
+  std::wstring const wide = win32::to_wide(path);
+  return win32::fetch_text([&](wchar_t* text, win32::dword size) {
+    return win32::GetFullPathNameW(wide.c_str(), size, text, nullptr);
+  });
+}
+
+/// A full path with the prefix that lifts the limit of 260 characters.
+TRACELET_DETAIL_COLD inline std::wstring native_path(std::string_view path) {
+  std::wstring full = full_path(path);
+  if (full.starts_with(LR"(\\.\)") || full.starts_with(LR"(\\?\)")) return full;
+  return full.starts_with(LR"(\\)") ? full.replace(0, 1, LR"(\\?\UNC)") : LR"(\\?\)" + full;
+}
+
+/// Not the C runtime's: its files cannot be renamed while open, and a streamed trace is.
+class file {
+ public:
+  file() = default;
+  file(file const&) = delete;
+  file& operator=(file const&) = delete;
+  ~file() { close(); }
+
+  int create(std::string const& path) { return open(path, generic_write, create_new); }
+  int open_to_read(std::string const& path) { return open(path, generic_read, open_existing); }
+  int open_stream(std::string const& path) { return open(path, generic_write, open_existing); }
+
+  TRACELET_DETAIL_COLD int write(std::string_view bytes) const noexcept {
+    for (win32::dword count = 0; !bytes.empty(); bytes.remove_prefix(count)) {
+      if (win32::WriteFile(handle_, bytes.data(), portion(bytes.size()), &count, nullptr) == 0) {
+        return win32::errno_unless(false);
+      }
+    }
+    return 0;
+  }
+
+  int read(char* bytes, std::size_t& size) const noexcept {
+    win32::dword count = 0;
+    bool const worked = win32::ReadFile(handle_, bytes, portion(size), &count, nullptr) != 0;
+    size = count;
+    return win32::errno_unless(worked);
+  }
+
+  TRACELET_DETAIL_COLD int close() noexcept {
+    return win32::errno_unless(handle_ == nullptr ||
+                               win32::CloseHandle(std::exchange(handle_, nullptr)) != 0);
+  }
+
+ private:
+  static constexpr win32::dword generic_read = 0x80000000, generic_write = 0x40000000;
+  static constexpr win32::dword create_new = 1, open_existing = 3, share_all = 7;
+
+  static win32::dword portion(std::size_t size) noexcept {
+    return static_cast<win32::dword>(size < 1U << 30U ? size : 1U << 30U);
+  }
+
+  TRACELET_DETAIL_COLD int open(std::string const& path, win32::dword access, win32::dword how) {
+    std::wstring const name = native_path(path);
+    handle_ = win32::CreateFileW(name.c_str(), access, share_all, nullptr, how, 0, nullptr);
+    if (reinterpret_cast<std::intptr_t>(handle_) == -1) handle_ = nullptr;
+    return win32::errno_unless(handle_ != nullptr);
+  }
+
+  win32::handle handle_ = nullptr;
+};
+
+inline bool is_stream(std::string const& path) { return full_path(path).starts_with(LR"(\\.\)"); }
+
+/// Only makes the path absolute: a symbolic link is replaced, not followed.
+inline std::string follow_links(std::string const& path) { return win32::to_utf8(full_path(path)); }
+
+/// Drives and shares cannot be made, so errors are left to the creation of the file.
+TRACELET_DETAIL_COLD inline int make_folders_for(std::string const& path) {
+  std::wstring const name = native_path(path);
+  for (std::size_t at = 0; at < name.size(); ++at) {
+    if (name[at] == L'\\') win32::CreateDirectoryW(name.substr(0, at).c_str(), nullptr);
+  }
+  return 0;
+}
+
+TRACELET_DETAIL_COLD inline int replace_file(std::string const& from, std::string const& to) {
+  constexpr win32::dword replace_existing = 1;
+  return win32::errno_unless(win32::MoveFileExW(native_path(from).c_str(), native_path(to).c_str(),
+                                                replace_existing) != 0);
+}
+
+inline void remove_file(std::string const& path) { win32::DeleteFileW(native_path(path).c_str()); }
+
+/// A kernel object that is named after the path. Every DLL sees it, and it ends with the process. A
+/// lock would need the file to stay open, and then not even its owner could replace it.
+class file_claim {
+ public:
+  void take(std::string const& path) {
+    event_ = win32::CreateEventW(nullptr, 0, 0, name_for(path).c_str());
+  }
+  void release() noexcept {
+    if (event_ != nullptr) win32::CloseHandle(std::exchange(event_, nullptr));
+  }
+
+  TRACELET_DETAIL_COLD static bool is_taken(std::string const& path) {
+    constexpr win32::dword synchronize = 0x100000;
+    win32::handle const event = win32::OpenEventW(synchronize, 0, name_for(path).c_str());
+    return event != nullptr && win32::CloseHandle(event) != 0;
+  }
+
+ private:
+  TRACELET_DETAIL_COLD static std::wstring name_for(std::string const& path) {
+    std::wstring name = native_path(path);
+    for (wchar_t& c : name) c = static_cast<wchar_t>(std::towlower(c));
+    return L"tracelet-" + std::to_wstring(std::hash<std::wstring>{}(name));
+  }
+
+  win32::handle event_ = nullptr;
+};
+
+}
+#endif
+
+#endif  // platform/file_windows.hpp
+
 #else
 
 // platform/file_portable.hpp
 #ifndef TRACELET_DETAIL_PLATFORM_FILE_PORTABLE_HPP
 #define TRACELET_DETAIL_PLATFORM_FILE_PORTABLE_HPP
 
-#if !TRACELET_DETAIL_POSIX
+#if !TRACELET_DETAIL_POSIX && !TRACELET_DETAIL_WINDOWS
 #include <algorithm>
 #include <cerrno>
 #include <filesystem>
@@ -6898,6 +7609,14 @@ class file_claim {
 
 #endif
 
+namespace tracelet::inline TRACELET_ABI::detail::platform {
+
+constexpr bool ends_with_separator(std::string_view path) noexcept {
+  return path.ends_with('/') || (TRACELET_DETAIL_WINDOWS && path.ends_with('\\'));
+}
+
+}
+
 #endif  // platform/file.hpp
 
 namespace tracelet::inline TRACELET_ABI::detail {
@@ -7011,6 +7730,7 @@ class file_sink final : public byte_sink {
 // output/tensor_file.hpp
 #ifndef TRACELET_DETAIL_OUTPUT_TENSOR_FILE_HPP
 #define TRACELET_DETAIL_OUTPUT_TENSOR_FILE_HPP
+
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -7062,6 +7782,7 @@ class tensor_file_writer {
 // runtime/file_names.hpp
 #ifndef TRACELET_DETAIL_RUNTIME_FILE_NAMES_HPP
 #define TRACELET_DETAIL_RUNTIME_FILE_NAMES_HPP
+
 #include <ctime>
 #include <string>
 #include <string_view>
@@ -7069,6 +7790,7 @@ class tensor_file_writer {
 // platform/process.hpp
 #ifndef TRACELET_DETAIL_PLATFORM_PROCESS_HPP
 #define TRACELET_DETAIL_PLATFORM_PROCESS_HPP
+
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
@@ -7080,6 +7802,232 @@ class tensor_file_writer {
 #if TRACELET_DETAIL_POSIX
 #include <pthread.h>
 #include <unistd.h>
+#elif TRACELET_DETAIL_WINDOWS
+
+// platform/process_windows.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_PROCESS_WINDOWS_HPP
+#define TRACELET_DETAIL_PLATFORM_PROCESS_WINDOWS_HPP
+
+// platform/win32.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_WIN32_HPP
+#define TRACELET_DETAIL_PLATFORM_WIN32_HPP
+
+#if TRACELET_DETAIL_WINDOWS
+#include <cerrno>
+#include <span>
+#include <string>
+#include <string_view>
+#include <system_error>
+
+// The calls that we need of kernel32, without the macros of <windows.h>. Their types are exactly
+// that header's, so it may come before or after this one.
+
+// NOLINTBEGIN(bugprone-reserved-identifier)
+struct _OVERLAPPED;
+struct _SECURITY_ATTRIBUTES;
+struct HINSTANCE__;
+// NOLINTEND(bugprone-reserved-identifier)
+
+namespace tracelet::inline TRACELET_ABI::detail::platform::win32 {
+
+using dword = unsigned long;
+using handle = void*;
+#ifdef NO_STRICT
+using module_handle = void*;
+#else
+using module_handle = HINSTANCE__*;
+#endif
+
+#define TRACELET_DETAIL_CALL(result) extern "C" __declspec(dllimport) result __stdcall
+TRACELET_DETAIL_CALL(int) CloseHandle(handle);
+TRACELET_DETAIL_CALL(int) CreateDirectoryW(wchar_t const*, _SECURITY_ATTRIBUTES*);
+TRACELET_DETAIL_CALL(handle) CreateEventW(_SECURITY_ATTRIBUTES*, int, int, wchar_t const*);
+TRACELET_DETAIL_CALL(handle)
+CreateFileW(wchar_t const*, dword, dword, _SECURITY_ATTRIBUTES*, dword, dword, handle);
+TRACELET_DETAIL_CALL(handle) CreateMutexW(_SECURITY_ATTRIBUTES*, int, wchar_t const*);
+TRACELET_DETAIL_CALL(int) DeleteFileW(wchar_t const*);
+TRACELET_DETAIL_CALL(int) GetComputerNameW(wchar_t*, dword*);
+TRACELET_DETAIL_CALL(handle) GetCurrentProcess();
+TRACELET_DETAIL_CALL(dword) GetCurrentProcessId();
+TRACELET_DETAIL_CALL(dword) GetCurrentThreadId();
+TRACELET_DETAIL_CALL(dword) GetEnvironmentVariableW(wchar_t const*, wchar_t*, dword);
+TRACELET_DETAIL_CALL(dword) GetFullPathNameW(wchar_t const*, dword, wchar_t*, wchar_t**);
+TRACELET_DETAIL_CALL(dword) GetLastError();
+TRACELET_DETAIL_CALL(int) GetModuleHandleExW(dword, wchar_t const*, module_handle*);
+TRACELET_DETAIL_CALL(int) MoveFileExW(wchar_t const*, wchar_t const*, dword);
+TRACELET_DETAIL_CALL(int) MultiByteToWideChar(unsigned, dword, char const*, int, wchar_t*, int);
+TRACELET_DETAIL_CALL(handle) OpenEventW(dword, int, wchar_t const*);
+TRACELET_DETAIL_CALL(int) QueryFullProcessImageNameW(handle, dword, wchar_t*, dword*);
+TRACELET_DETAIL_CALL(int) ReadFile(handle, void*, dword, dword*, _OVERLAPPED*);
+TRACELET_DETAIL_CALL(int) ReleaseMutex(handle);
+TRACELET_DETAIL_CALL(int) SetEvent(handle);
+TRACELET_DETAIL_CALL(void) Sleep(dword);
+TRACELET_DETAIL_CALL(dword) WaitForSingleObject(handle, dword);
+TRACELET_DETAIL_CALL(int)
+WideCharToMultiByte(unsigned, dword, wchar_t const*, int, char*, int, char const*, int*);
+TRACELET_DETAIL_CALL(int) WriteFile(handle, void const*, dword, dword*, _OVERLAPPED*);
+#undef TRACELET_DETAIL_CALL
+
+inline constexpr dword forever = 0xFFFFFFFF;
+inline constexpr unsigned utf8_page = 65001;
+
+/// The result of a call as an errno value.
+TRACELET_DETAIL_COLD inline int errno_unless(bool worked) noexcept {
+  if (worked) return 0;
+  auto const error =
+      std::system_category().default_error_condition(static_cast<int>(GetLastError()));
+  return error.category() == std::generic_category() ? error.value() : EIO;
+}
+
+TRACELET_DETAIL_COLD inline std::wstring to_wide(std::string_view utf8) {
+  std::wstring wide(utf8.size(), L'\0');
+  int const size = static_cast<int>(utf8.size());
+  wide.resize(static_cast<std::size_t>(
+      MultiByteToWideChar(utf8_page, 0, utf8.data(), size, wide.data(), size)));
+  return wide;
+}
+
+/// Empty if it does not fit.
+TRACELET_DETAIL_COLD inline std::string_view to_utf8(std::wstring_view wide,
+                                                     std::span<char> buffer) noexcept {
+  int const size =
+      WideCharToMultiByte(utf8_page, 0, wide.data(), static_cast<int>(wide.size()), buffer.data(),
+                          static_cast<int>(buffer.size()), nullptr, nullptr);
+  return {buffer.data(), static_cast<std::size_t>(size)};
+}
+
+TRACELET_DETAIL_COLD inline std::string to_utf8(std::wstring_view wide) {
+  std::string utf8(3 * wide.size(), '\0');
+  utf8.resize(to_utf8(wide, utf8).size());
+  return utf8;
+}
+
+/// The text of a call that returns its length, or the size it needs if the buffer is too small.
+template <class Call>
+std::wstring fetch_text(Call const& call) {
+  std::wstring text;
+  for (dword size = 1; size > text.size();) {
+    text.resize(size);
+    size = call(text.data(), size);
+    if (size < text.size()) text.resize(size);
+  }
+  return text;
+}
+
+}
+#endif
+
+#endif  // platform/win32.hpp
+
+#if TRACELET_DETAIL_WINDOWS
+#include <cstdint>
+#include <iterator>
+
+// detail/attempt.hpp
+#ifndef TRACELET_DETAIL_DETAIL_ATTEMPT_HPP
+#define TRACELET_DETAIL_DETAIL_ATTEMPT_HPP
+
+#include <cerrno>
+#include <exception>
+#include <new>
+#include <type_traits>
+
+namespace tracelet::inline TRACELET_ABI::detail {
+
+#if TRACELET_DETAIL_EXCEPTIONS
+/// The exception that is being handled, as a status.
+TRACELET_DETAIL_COLD inline status caught_status() noexcept {
+  try {
+    try {
+      throw;
+    } catch (std::bad_alloc const&) {
+      return status(ENOMEM);
+    } catch (std::exception const& error) {
+      return {ECANCELED, error.what()};
+    }
+  } catch (...) {
+    return status(ECANCELED);
+  }
+}
+#endif
+
+/// Runs `action`, which returns a status or nothing. No exception reaches the host: neither a lack
+/// of memory nor one from a user's policy or callback.
+template <class Action>
+status attempt(Action const& action) noexcept {
+#if TRACELET_DETAIL_EXCEPTIONS
+  try {
+#endif
+    if constexpr (std::is_void_v<decltype(action())>) {
+      action();
+      return {};
+    } else {
+      return action();
+    }
+#if TRACELET_DETAIL_EXCEPTIONS
+  } catch (...) {
+    return caught_status();
+  }
+#endif
+}
+
+}
+
+#endif  // detail/attempt.hpp
+
+namespace tracelet::inline TRACELET_ABI::detail::platform {
+
+inline std::uint32_t process_id() noexcept { return win32::GetCurrentProcessId(); }
+inline std::uint32_t thread_id() noexcept { return win32::GetCurrentThreadId(); }
+
+TRACELET_DETAIL_COLD inline std::string_view host_name(std::span<char> buffer) noexcept {
+  wchar_t name[64];
+  auto size = static_cast<win32::dword>(std::size(name));
+  return win32::GetComputerNameW(name, &size) != 0 ? win32::to_utf8({name, size}, buffer) : "";
+}
+
+/// Not GetModuleFileName, which may wait for the loader's lock while we hold ours.
+TRACELET_DETAIL_COLD inline std::string_view program_name(std::span<char> buffer) noexcept {
+  wchar_t path[1024];
+  auto size = static_cast<win32::dword>(std::size(path));
+  if (win32::QueryFullProcessImageNameW(win32::GetCurrentProcess(), 0, path, &size) == 0) return "";
+  std::wstring_view name(path, size);
+  name.remove_prefix(name.rfind(L'\\') + 1);
+  return win32::to_utf8(name.substr(0, name.rfind(L'.')), buffer);
+}
+
+/// An environment variable in UTF-8, where `getenv` would use the ANSI code page. Each distinct
+/// value is kept for good, so that views of it last.
+TRACELET_DETAIL_COLD inline std::string_view setting(char const* name) noexcept {
+  struct kept {
+    std::string value;
+    kept* older;
+  };
+  static constinit kept* newest = nullptr;
+
+  kept* found = nullptr;
+  attempt([&] {
+    std::wstring const wide_name = win32::to_wide(name);
+    std::string const value =
+        win32::to_utf8(win32::fetch_text([&](wchar_t* text, win32::dword size) {
+          return win32::GetEnvironmentVariableW(wide_name.c_str(), text, size);
+        }));
+    if (value.empty()) return;
+    for (found = load_acquire(newest); found != nullptr; found = found->older) {
+      if (found->value == value) return;
+    }
+    found = new kept{value, nullptr};
+    while (!replace(newest, found->older, found)) {
+    }
+  });
+  return found != nullptr ? found->value : std::string_view();
+}
+
+}
+#endif
+
+#endif  // platform/process_windows.hpp
+
 #endif
 #if TRACELET_DETAIL_LINUX
 #include <sys/auxv.h>
@@ -7135,6 +8083,7 @@ inline bool is_privileged() noexcept { return ::issetugid() != 0; }
 
 #else
 
+#if !TRACELET_DETAIL_WINDOWS
 /// Standard C++ knows no process id, so the time of the first call stands in for it.
 TRACELET_DETAIL_SHARED inline std::uint32_t process_id() noexcept {
   static auto const id = static_cast<std::uint32_t>(wall_ns() / 1000 % 999'999'937) + 1;
@@ -7143,9 +8092,11 @@ TRACELET_DETAIL_SHARED inline std::uint32_t process_id() noexcept {
 /// 0 asks the tracer to number the threads itself.
 inline std::uint32_t thread_id() noexcept { return 0; }
 inline std::string_view host_name(std::span<char> /*buffer*/) noexcept { return ""; }
-inline std::string_view thread_name(std::span<char> /*buffer*/) noexcept { return ""; }
 inline std::string_view program_name(std::span<char> /*buffer*/) noexcept { return "program"; }
 inline bool is_privileged() noexcept { return false; }
+#endif
+
+inline std::string_view thread_name(std::span<char> /*buffer*/) noexcept { return ""; }
 
 inline void print_error(std::string_view text) noexcept {
   std::fwrite(text.data(), 1, text.size(), stderr);
@@ -7168,11 +8119,13 @@ inline std::tm utc_time(std::time_t seconds) noexcept {
 
 #endif
 
+#if !TRACELET_DETAIL_WINDOWS
 /// An environment variable. A set-uid program has none, or its user could make it write anywhere.
 TRACELET_DETAIL_COLD inline std::string_view setting(char const* name) noexcept {
   char const* const value = is_privileged() ? nullptr : std::getenv(name);
   return value != nullptr ? value : "";
 }
+#endif
 
 /// Linux takes the TSC off its list of clock sources when it finds that cores disagree or that the
 /// rate varies. AArch64's counter is steady by design.
@@ -7203,6 +8156,7 @@ TRACELET_DETAIL_COLD inline bool counter_is_reliable() noexcept {
 // stats/readable_text.hpp
 #ifndef TRACELET_DETAIL_STATS_READABLE_TEXT_HPP
 #define TRACELET_DETAIL_STATS_READABLE_TEXT_HPP
+
 #include <cstdint>
 #include <cstdio>
 #include <string_view>
@@ -7308,12 +8262,14 @@ TRACELET_DETAIL_COLD inline void say(text_parts parts) noexcept {
 // runtime/setup.hpp
 #ifndef TRACELET_DETAIL_RUNTIME_SETUP_HPP
 #define TRACELET_DETAIL_RUNTIME_SETUP_HPP
+
 #include <span>
 #include <string_view>
 
 // filter/patterns.hpp
 #ifndef TRACELET_DETAIL_FILTER_PATTERNS_HPP
 #define TRACELET_DETAIL_FILTER_PATTERNS_HPP
+
 #include <cerrno>
 #include <string>
 #include <string_view>
@@ -7321,6 +8277,7 @@ TRACELET_DETAIL_COLD inline void say(text_parts parts) noexcept {
 // detail/attempt.hpp
 #ifndef TRACELET_DETAIL_DETAIL_ATTEMPT_HPP
 #define TRACELET_DETAIL_DETAIL_ATTEMPT_HPP
+
 #include <cerrno>
 #include <exception>
 #include <new>
@@ -7372,6 +8329,7 @@ status attempt(Action const& action) noexcept {
 // filter/glob.hpp
 #ifndef TRACELET_DETAIL_FILTER_GLOB_HPP
 #define TRACELET_DETAIL_FILTER_GLOB_HPP
+
 #include <cstddef>
 #include <string_view>
 
@@ -7600,6 +8558,7 @@ class patterns {
 // runtime/timing.hpp
 #ifndef TRACELET_DETAIL_RUNTIME_TIMING_HPP
 #define TRACELET_DETAIL_RUNTIME_TIMING_HPP
+
 #include <bit>
 #include <cstdint>
 
@@ -8042,6 +9001,7 @@ class open_outputs final : public event_sink {
 // runtime/inside_tracer.hpp
 #ifndef TRACELET_DETAIL_RUNTIME_INSIDE_TRACER_HPP
 #define TRACELET_DETAIL_RUNTIME_INSIDE_TRACER_HPP
+
 #include <cerrno>
 
 namespace tracelet::inline TRACELET_ABI::detail {
@@ -8102,7 +9062,7 @@ class recording_engine : public backend {
       platform::store_release(block->position, put_record(block->position, {now.high, epoch_head}));
     }
     block->budget -= static_cast<std::ptrdiff_t>(size);
-    return {block, {now.low, platform::load_relaxed(*site.head)}};
+    return {block, {now.low, platform::load_relaxed(site.words->head)}};
   }
 
   bool is_own(thread_block const* block) noexcept final { return block == setup_.locals().own; }
@@ -8206,7 +9166,7 @@ class recording_engine : public backend {
       // A full storage is not asked again until something has changed, so a drop takes no lock.
       if (block->starved_at == store_.releases()) return nullptr;
       if (block->starved_at == 0 && block->budget >= static_cast<std::ptrdiff_t>(size) &&
-          (site.head == nullptr || platform::load_acquire(*site.head) != 0) &&
+          (site.words == nullptr || platform::load_acquire(site.words->head) != 0) &&
           platform::load_acquire(started_)) {
         return block;
       }
@@ -8260,9 +9220,9 @@ class recording_engine : public backend {
   }
 
   bool register_site(site_ref site) noexcept {
-    if (site.head == nullptr || platform::load_acquire(*site.head) != 0) return true;
+    if (site.words == nullptr || platform::load_acquire(site.words->head) != 0) return true;
     std::uint32_t const id = store_.entries.add_site(site);
-    if (id != 0) platform::store_release(*site.head, site_head | id);
+    if (id != 0) platform::store_release(site.words->head, site_head | id);
     return id != 0;
   }
 
@@ -8330,6 +9290,7 @@ class recording_engine : public backend {
 // filter/schedule.hpp
 #ifndef TRACELET_DETAIL_FILTER_SCHEDULE_HPP
 #define TRACELET_DETAIL_FILTER_SCHEDULE_HPP
+
 #include <cerrno>
 #include <cstdint>
 #include <string_view>
@@ -8547,6 +9508,20 @@ class steering_engine : public recording_engine {
     return judge(verdict, false, name.text.view(), category, name.has_id() ? &name.id : nullptr);
   }
 
+  claimed judge_and_claim(site_ref site, std::size_t size) noexcept final {
+    std::uint32_t verdict = platform::load_acquire(site.words->verdict);
+    // An overdrawn budget means that the site has passed, and `claim` must make that good.
+    bool const has_passed = setup_.locals().fast->budget < 0 ||
+                            (verdict != 0 && verdict == platform::load_relaxed(*setup_.gate));
+    std::string_view const name = name_in(site.description);
+    bool const passes = has_passed || judge(verdict, name, name.data() + name.size() + 1);
+    claimed const room = passes ? claim(site, size) : claimed{};
+    if (!has_passed && (!passes || platform::load_acquire(site.words->head) != 0)) {
+      platform::store_release(site.words->verdict, verdict);
+    }
+    return room;
+  }
+
   tensor_detail tensor_setting() noexcept final { return configured().tensor_setting(); }
   std::uint64_t admit_tensor(std::uint64_t size) noexcept final {
     return switchboard_.admit_tensor(size);
@@ -8619,6 +9594,9 @@ class steering_engine : public recording_engine {
   switchboard switchboard_;
 
  private:
+  /// Past the size, the kind and the line. The category follows it.
+  static char const* name_in(char const* description) noexcept { return description + 9; }
+
   bool judge(std::uint32_t& verdict, bool is_constant, std::string_view name,
              std::string_view category, std::int64_t const* id) noexcept {
     if (setup_.locals().busy) return false;
@@ -8938,6 +9916,7 @@ class engine : public steering_engine {
 // platform/mapping.hpp
 #ifndef TRACELET_DETAIL_PLATFORM_MAPPING_HPP
 #define TRACELET_DETAIL_PLATFORM_MAPPING_HPP
+
 #include <cerrno>
 #include <cstddef>
 #include <span>
@@ -9020,6 +9999,7 @@ inline bool unmap_file(std::span<std::byte> /*area*/) noexcept { return false; }
 // record/mapped_layout.hpp
 #ifndef TRACELET_DETAIL_RECORD_MAPPED_LAYOUT_HPP
 #define TRACELET_DETAIL_RECORD_MAPPED_LAYOUT_HPP
+
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -9231,6 +10211,7 @@ class mapped_engine : public engine {
 // output/read_back.hpp
 #ifndef TRACELET_DETAIL_OUTPUT_READ_BACK_HPP
 #define TRACELET_DETAIL_OUTPUT_READ_BACK_HPP
+
 #include <cerrno>
 
 namespace tracelet::inline TRACELET_ABI::detail {
@@ -9570,12 +10551,14 @@ class streaming_engine : public engine {
 // stats/live_totals.hpp
 #ifndef TRACELET_DETAIL_STATS_LIVE_TOTALS_HPP
 #define TRACELET_DETAIL_STATS_LIVE_TOTALS_HPP
+
 #include <cstdint>
 #include <cstdlib>
 
 // stats/histograms.hpp
 #ifndef TRACELET_DETAIL_STATS_HISTOGRAMS_HPP
 #define TRACELET_DETAIL_STATS_HISTOGRAMS_HPP
+
 #include <bit>
 #include <cstdint>
 
@@ -9638,6 +10621,7 @@ class histograms {
 // stats/name_index.hpp
 #ifndef TRACELET_DETAIL_STATS_NAME_INDEX_HPP
 #define TRACELET_DETAIL_STATS_NAME_INDEX_HPP
+
 #include <cstdint>
 #include <string_view>
 
@@ -9868,6 +10852,7 @@ class live_totals final : public event_sink {
 // stats/totals_table.hpp
 #ifndef TRACELET_DETAIL_STATS_TOTALS_TABLE_HPP
 #define TRACELET_DETAIL_STATS_TOTALS_TABLE_HPP
+
 #include <cstdio>
 #include <span>
 
@@ -10053,23 +11038,27 @@ class totals_engine : public engine {
 // runtime/writers.hpp
 #ifndef TRACELET_DETAIL_RUNTIME_WRITERS_HPP
 #define TRACELET_DETAIL_RUNTIME_WRITERS_HPP
+
 #include <new>
 
 // output/binary_writer.hpp
 #ifndef TRACELET_DETAIL_OUTPUT_BINARY_WRITER_HPP
 #define TRACELET_DETAIL_OUTPUT_BINARY_WRITER_HPP
+
 #include <bit>
 #include <cstdint>
 
 // output/binary_blocks.hpp
 #ifndef TRACELET_DETAIL_OUTPUT_BINARY_BLOCKS_HPP
 #define TRACELET_DETAIL_OUTPUT_BINARY_BLOCKS_HPP
+
 #include <cstdint>
 #include <string_view>
 
 // detail/varint.hpp
 #ifndef TRACELET_DETAIL_DETAIL_VARINT_HPP
 #define TRACELET_DETAIL_DETAIL_VARINT_HPP
+
 #include <cstddef>
 #include <cstdint>
 
@@ -10110,6 +11099,7 @@ constexpr std::uint64_t unzigzag(std::uint64_t code) noexcept {
 // output/binary_format.hpp
 #ifndef TRACELET_DETAIL_OUTPUT_BINARY_FORMAT_HPP
 #define TRACELET_DETAIL_OUTPUT_BINARY_FORMAT_HPP
+
 // The constants of the binary format, which docs/formats.md describes. Files are kept for good:
 // none of these may change within a version.
 
@@ -10231,6 +11221,7 @@ class block_writer {
 // output/digest.hpp
 #ifndef TRACELET_DETAIL_OUTPUT_DIGEST_HPP
 #define TRACELET_DETAIL_OUTPUT_DIGEST_HPP
+
 #include <bit>
 #include <cstdint>
 #include <string_view>
@@ -10297,6 +11288,7 @@ class info_changes {
 // output/intern_table.hpp
 #ifndef TRACELET_DETAIL_OUTPUT_INTERN_TABLE_HPP
 #define TRACELET_DETAIL_OUTPUT_INTERN_TABLE_HPP
+
 #include <cstdint>
 #include <string_view>
 
@@ -10395,6 +11387,7 @@ class intern_table {
 // output/thread_stacks.hpp
 #ifndef TRACELET_DETAIL_OUTPUT_THREAD_STACKS_HPP
 #define TRACELET_DETAIL_OUTPUT_THREAD_STACKS_HPP
+
 #include <cstdint>
 
 namespace tracelet::inline TRACELET_ABI::detail {
@@ -10676,11 +11669,13 @@ class binary_writer final : public event_sink {
 // output/json_writer.hpp
 #ifndef TRACELET_DETAIL_OUTPUT_JSON_WRITER_HPP
 #define TRACELET_DETAIL_OUTPUT_JSON_WRITER_HPP
+
 #include <cstdint>
 
 // detail/json_text.hpp
 #ifndef TRACELET_DETAIL_DETAIL_JSON_TEXT_HPP
 #define TRACELET_DETAIL_DETAIL_JSON_TEXT_HPP
+
 #include <charconv>
 #include <cstdint>
 #include <cstring>
@@ -10831,6 +11826,7 @@ TRACELET_DETAIL_NOINLINE inline char* put_json_members(char* out, field_list fie
 // output/parent_first.hpp
 #ifndef TRACELET_DETAIL_OUTPUT_PARENT_FIRST_HPP
 #define TRACELET_DETAIL_OUTPUT_PARENT_FIRST_HPP
+
 #include <cstdint>
 #include <cstring>
 
@@ -11162,11 +12158,13 @@ class json_writer final : public event_sink {
 // output/long_spans.hpp
 #ifndef TRACELET_DETAIL_OUTPUT_LONG_SPANS_HPP
 #define TRACELET_DETAIL_OUTPUT_LONG_SPANS_HPP
+
 #include <cstdint>
 
 // event/stored_event.hpp
 #ifndef TRACELET_DETAIL_EVENT_STORED_EVENT_HPP
 #define TRACELET_DETAIL_EVENT_STORED_EVENT_HPP
+
 #include <string>
 #include <vector>
 
@@ -11318,17 +12316,20 @@ class long_spans final : public event_sink {
 // output/perfetto_writer.hpp
 #ifndef TRACELET_DETAIL_OUTPUT_PERFETTO_WRITER_HPP
 #define TRACELET_DETAIL_OUTPUT_PERFETTO_WRITER_HPP
+
 #include <cstdint>
 
 // output/perfetto_backlog.hpp
 #ifndef TRACELET_DETAIL_OUTPUT_PERFETTO_BACKLOG_HPP
 #define TRACELET_DETAIL_OUTPUT_PERFETTO_BACKLOG_HPP
+
 #include <cstdint>
 #include <cstdlib>
 
 // output/packed_event.hpp
 #ifndef TRACELET_DETAIL_OUTPUT_PACKED_EVENT_HPP
 #define TRACELET_DETAIL_OUTPUT_PACKED_EVENT_HPP
+
 #include <cstdint>
 #include <string_view>
 
@@ -11408,18 +12409,21 @@ class event_packer {
 // output/perfetto_events.hpp
 #ifndef TRACELET_DETAIL_OUTPUT_PERFETTO_EVENTS_HPP
 #define TRACELET_DETAIL_OUTPUT_PERFETTO_EVENTS_HPP
+
 #include <bit>
 #include <cstdint>
 
 // output/perfetto_packets.hpp
 #ifndef TRACELET_DETAIL_OUTPUT_PERFETTO_PACKETS_HPP
 #define TRACELET_DETAIL_OUTPUT_PERFETTO_PACKETS_HPP
+
 #include <cstdint>
 #include <string_view>
 
 // output/perfetto_schema.hpp
 #ifndef TRACELET_DETAIL_OUTPUT_PERFETTO_SCHEMA_HPP
 #define TRACELET_DETAIL_OUTPUT_PERFETTO_SCHEMA_HPP
+
 // Field numbers from Perfetto's protos/perfetto/trace/, one namespace to a message.
 
 namespace tracelet::inline TRACELET_ABI::detail::perfetto_schema {
@@ -11489,6 +12493,7 @@ inline constexpr unsigned chunks_overwritten = 3, packet_loss = 19;
 // output/protobuf.hpp
 #ifndef TRACELET_DETAIL_OUTPUT_PROTOBUF_HPP
 #define TRACELET_DETAIL_OUTPUT_PROTOBUF_HPP
+
 #include <cstdint>
 #include <string_view>
 
@@ -12189,6 +13194,7 @@ class perfetto_backlog {
 // output/perfetto_metadata.hpp
 #ifndef TRACELET_DETAIL_OUTPUT_PERFETTO_METADATA_HPP
 #define TRACELET_DETAIL_OUTPUT_PERFETTO_METADATA_HPP
+
 #include <cstdint>
 
 namespace tracelet::inline TRACELET_ABI::detail {
@@ -12599,8 +13605,8 @@ template <class Policies>
 class TRACELET_DETAIL_LOCAL instance {
  public:
   static engine& get() noexcept {
-    static engine& made = make();
-    return made;
+    if (!platform::load_acquire(is_ready)) make_once();
+    return *running;
   }
 
  private:
@@ -12625,8 +13631,24 @@ class TRACELET_DETAIL_LOCAL instance {
     return bytes;
   }
 
-  TRACELET_DETAIL_COLD static engine& make() noexcept {
+  // Not a local static: a child forked while another thread makes the engine would wait for its
+  // guard for ever. Here it sees that the maker is in another process, and starts again.
+  TRACELET_DETAIL_COLD static void make_once() noexcept {
     int const host_errno = errno;
+    std::uint32_t const self = platform::process_id();
+    for (; !platform::load_acquire(is_ready); platform::yield()) {
+      std::uint32_t seen = platform::load_relaxed(maker);
+      if (seen == self || !platform::replace(maker, seen, self)) continue;
+      state::thread.busy = true;
+      make();
+      state::thread.busy = false;
+      platform::store_release(is_ready, true);
+      break;
+    }
+    errno = host_errno;
+  }
+
+  TRACELET_DETAIL_COLD static void make() noexcept {
     using supply_type = supply_of<typename Policies::storage>;
     auto* const supply = new (place_for<supply_type>()) supply_type;
     setup how = describe(*supply);
@@ -12646,11 +13668,12 @@ class TRACELET_DETAIL_LOCAL instance {
       running = new (place_for<whole>()) whole(how);
     }
     if constexpr (plan.is_pool()) thread_hook.open();
+    platform::call_at_exit(exit_hook, &at_exit);
     platform::on_fork([] { running->before_fork(); }, [] { running->after_fork_in_parent(); },
-                      [] { running->after_fork_in_child(); });
-    platform::exit_hook<&at_exit>::arm();
-    errno = host_errno;
-    return *running;
+                      [] {
+                        is_ready = true;
+                        running->after_fork_in_child();
+                      });
   }
 
   static setup describe(chunk_supply& supply) noexcept {
@@ -12694,6 +13717,9 @@ class TRACELET_DETAIL_LOCAL instance {
   }
 
   static inline constinit engine* running = nullptr;
+  static inline constinit bool is_ready = false;
+  static inline constinit std::uint32_t maker = 0;  // a process id
+  static inline constinit platform::exit_hook exit_hook{};
   static inline constinit platform::thread_exit_hook<&end_thread> thread_hook{};
 };
 
@@ -12750,8 +13776,7 @@ double median_span_ns() noexcept {
     ns = time_spans<Twin>(count);
     trace_access<typename Twin::key>::cold().discard();
   }
-  std::make_heap(std::begin(rounds), std::end(rounds));
-  std::sort_heap(std::begin(rounds), std::end(rounds));
+  heap_sort(std::span<double>(rounds), [](double a, double b) { return a < b; });
   return rounds[std::size(rounds) / 2];
 }
 
