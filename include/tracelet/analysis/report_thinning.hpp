@@ -72,7 +72,7 @@ inline std::vector<counter_sample> thin_samples(std::span<counter_sample const> 
       return slice_of(s) == slice_of(*first);
     });
     auto const [lowest, highest] = std::minmax_element(
-        first, last, [](auto const& a, auto const& b) { return a.value < b.value; });
+        first, last, [](counter_sample a, counter_sample b) { return a.value < b.value; });
     for (; first != last; ++first) {
       if (first == lowest || first == highest || first + 1 == last) kept.push_back(*first);
     }
