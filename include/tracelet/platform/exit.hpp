@@ -12,12 +12,18 @@
 extern "C" [[gnu::visibility("hidden"), gnu::weak]] char const __ehdr_start[];
 #endif
 
+#if TRACELET_DETAIL_WINDOWS && defined(__GNUC__)
+#define TRACELET_DETAIL_MINGW 1
+#else
+#define TRACELET_DETAIL_MINGW 0
+#endif
+
 namespace tracelet::inline TRACELET_ABI::detail::platform {
 
 /// Static memory for `call_at_exit`, which calls a function as late as can be when the program
-/// exits or this module is unloaded. Nothing runs at start-up.
+/// exits or this module is unloaded. Only MinGW runs anything at start-up: one `atexit`.
 class TRACELET_DETAIL_LOCAL exit_hook {
-#if TRACELET_DETAIL_LINUX
+#if TRACELET_DETAIL_LINUX || TRACELET_DETAIL_MINGW
  public:
   TRACELET_DETAIL_COLD void add(void (*function)()) noexcept {
     if (function_ != nullptr) return;
@@ -26,6 +32,8 @@ class TRACELET_DETAIL_LOCAL exit_hook {
     while (!replace(newest, older_, this)) {
     }
   }
+
+  static void at_load() noexcept { std::atexit(&run_all); }
 
   TRACELET_DETAIL_COLD static void at_unload() noexcept {
     // Shared libraries are finalized after the executable. glibc still takes a handler now, and
@@ -42,7 +50,7 @@ class TRACELET_DETAIL_LOCAL exit_hook {
   }
 
   static bool is_glibc_executable() noexcept {
-#ifdef __GLIBC__
+#if TRACELET_DETAIL_LINUX && defined(__GLIBC__)
     // The executable's program headers lie right behind its ELF header.
     return ::getauxval(AT_PHDR) - reinterpret_cast<unsigned long>(&__ehdr_start[0]) < 4096;
 #else
@@ -63,6 +71,13 @@ class TRACELET_DETAIL_LOCAL exit_hook {
 // a static function, because GCC would give an inline one's section the wrong type.
 static inline void call_at_exit(exit_hook& hook, void (*function)()) noexcept {
   [[gnu::section(".fini_array.00101")]] static void (*entry)() = &exit_hook::at_unload;
+  asm volatile("" : : "r"(&entry));
+  hook.add(function);
+}
+#elif TRACELET_DETAIL_MINGW
+// The C runtime calls this entry before any constructor, so its handler runs after all destructors.
+static inline void call_at_exit(exit_hook& hook, void (*function)()) noexcept {
+  [[gnu::section(".CRT$XCB")]] static void (*entry)() = &exit_hook::at_load;
   asm volatile("" : : "r"(&entry));
   hook.add(function);
 }

@@ -3,7 +3,7 @@
 #include <string_view>
 #include <tracelet/platform/system.hpp>
 
-// Both implementations offer the same. Paths are UTF-8, and errors are errno values, 0 for none.
+// All implementations offer the same. Paths are UTF-8, and errors are errno values, 0 for none.
 //
 //   file                    an unbuffered file that child programs do not inherit
 //   is_stream(path)         a pipe or a device, which must be written in place
@@ -13,6 +13,8 @@
 
 #if TRACELET_DETAIL_POSIX
 #include <tracelet/platform/file_posix.hpp>
+#elif TRACELET_DETAIL_WINDOWS
+#include <tracelet/platform/file_windows.hpp>
 #else
 #include <tracelet/platform/file_portable.hpp>
 #endif

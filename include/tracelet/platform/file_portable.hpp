@@ -2,7 +2,7 @@
 
 #include <tracelet/platform/system.hpp>
 
-#if !TRACELET_DETAIL_POSIX
+#if !TRACELET_DETAIL_POSIX && !TRACELET_DETAIL_WINDOWS
 #include <algorithm>
 #include <cerrno>
 #include <filesystem>

@@ -13,6 +13,8 @@
 #if TRACELET_DETAIL_POSIX
 #include <pthread.h>
 #include <unistd.h>
+#elif TRACELET_DETAIL_WINDOWS
+#include <tracelet/platform/process_windows.hpp>
 #endif
 #if TRACELET_DETAIL_LINUX
 #include <sys/auxv.h>
@@ -68,6 +70,7 @@ inline bool is_privileged() noexcept { return ::issetugid() != 0; }
 
 #else
 
+#if !TRACELET_DETAIL_WINDOWS
 /// Standard C++ knows no process id, so the time of the first call stands in for it.
 TRACELET_DETAIL_SHARED inline std::uint32_t process_id() noexcept {
   static auto const id = static_cast<std::uint32_t>(wall_ns() / 1000 % 999'999'937) + 1;
@@ -76,9 +79,11 @@ TRACELET_DETAIL_SHARED inline std::uint32_t process_id() noexcept {
 /// 0 asks the tracer to number the threads itself.
 inline std::uint32_t thread_id() noexcept { return 0; }
 inline std::string_view host_name(std::span<char> /*buffer*/) noexcept { return ""; }
-inline std::string_view thread_name(std::span<char> /*buffer*/) noexcept { return ""; }
 inline std::string_view program_name(std::span<char> /*buffer*/) noexcept { return "program"; }
 inline bool is_privileged() noexcept { return false; }
+#endif
+
+inline std::string_view thread_name(std::span<char> /*buffer*/) noexcept { return ""; }
 
 inline void print_error(std::string_view text) noexcept {
   std::fwrite(text.data(), 1, text.size(), stderr);
@@ -101,11 +106,13 @@ inline std::tm utc_time(std::time_t seconds) noexcept {
 
 #endif
 
+#if !TRACELET_DETAIL_WINDOWS
 /// An environment variable. A set-uid program has none, or its user could make it write anywhere.
 TRACELET_DETAIL_COLD inline std::string_view setting(char const* name) noexcept {
   char const* const value = is_privileged() ? nullptr : std::getenv(name);
   return value != nullptr ? value : "";
 }
+#endif
 
 /// Linux takes the TSC off its list of clock sources when it finds that cores disagree or that the
 /// rate varies. AArch64's counter is steady by design.

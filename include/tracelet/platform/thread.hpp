@@ -2,22 +2,30 @@
 
 #include <tracelet/platform/system.hpp>
 
-// Both implementations offer the same. POSIX has its own because <mutex> and <thread> are slow to
+// All implementations offer the same. POSIX has its own because <mutex> and <thread> are slow to
 // compile, and know nothing of fork, signals or cancellation.
 //
 //   mutex              with `reset`, for a forked child whose other threads are gone
 //   uninterrupted      while it lives, this thread cannot be cancelled
-//   thread_exit_hook   calls a function when a thread that armed it ends
 //   worker             a background thread that sleeps until it is woken or a time has passed
 //   on_fork            registers handlers
 
 #if TRACELET_DETAIL_POSIX
 #include <tracelet/platform/thread_posix.hpp>
+#elif TRACELET_DETAIL_WINDOWS
+#include <tracelet/platform/thread_windows.hpp>
 #else
 #include <tracelet/platform/thread_portable.hpp>
 #endif
 
 namespace tracelet::inline TRACELET_ABI::detail::platform {
+
+#if !TRACELET_DETAIL_POSIX
+struct [[maybe_unused]] uninterrupted {};
+
+inline void on_fork(void (* /*before*/)(), void (* /*in_parent*/)(),
+                    void (* /*in_child*/)()) noexcept {}
+#endif
 
 class lock {
  public:

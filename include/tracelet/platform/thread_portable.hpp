@@ -2,7 +2,7 @@
 
 #include <tracelet/platform/system.hpp>
 
-#if !TRACELET_DETAIL_POSIX
+#if !TRACELET_DETAIL_POSIX && !TRACELET_DETAIL_WINDOWS
 #include <chrono>
 #include <condition_variable>
 #include <cstdint>
@@ -14,20 +14,6 @@ namespace tracelet::inline TRACELET_ABI::detail::platform {
 
 struct mutex : std::mutex {
   static void reset() noexcept {}
-};
-
-struct [[maybe_unused]] uninterrupted {};
-
-template <void (*Function)()>
-struct thread_exit_hook {
-  static void open() noexcept {}
-  static void arm() noexcept {
-    struct at_exit {
-      ~at_exit() { Function(); }
-    };
-    [[maybe_unused]] thread_local at_exit const hook;
-  }
-  static void close() noexcept {}
 };
 
 class worker {
@@ -62,9 +48,6 @@ class worker {
 };
 
 inline void yield() noexcept { std::this_thread::yield(); }
-
-inline void on_fork(void (* /*before*/)(), void (* /*in_parent*/)(),
-                    void (* /*in_child*/)()) noexcept {}
 
 }
 #endif

@@ -35,33 +35,6 @@ class uninterrupted {
   int before_ = 0;
 };
 
-/// A key's destructor runs after those of `thread_local` objects, which may still record.
-template <void (*Function)()>
-class thread_exit_hook {
- public:
-  void open() noexcept { is_open_ = ::pthread_key_create(&key_, &on_exit) == 0; }
-  void arm() noexcept {
-    if (is_open_) ::pthread_setspecific(key_, this);
-  }
-  /// Before the module with `Function` is unloaded.
-  void close() noexcept {
-    if (is_open_) ::pthread_key_delete(key_);
-    is_open_ = false;
-  }
-
- private:
-  // Other keys' destructors may record too, so the first round only asks for a second.
-  static void on_exit(void* value) noexcept {
-    static constinit thread_local bool waited = false;
-    if (waited) return Function();
-    waited = true;
-    ::pthread_setspecific(static_cast<thread_exit_hook*>(value)->key_, value);
-  }
-
-  pthread_key_t key_{};
-  bool is_open_ = false;
-};
-
 class worker {
  public:
   /// The thread takes none of the host's signals. Any earlier one must have been joined.
