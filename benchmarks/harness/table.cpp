@@ -49,7 +49,6 @@ void add(table const& owner, row const& wanted) {
     }
     if (!found) state.SkipWithError("the run failed");
   };
-  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns it
   benchmark::RegisterBenchmark(wanted.id.c_str(), repeat)->Iterations(1);
 }
 
