@@ -65,3 +65,11 @@
 #define TRACELET_DETAIL_ASSUME(condition) void()
 #define TRACELET_DETAIL_LIKELY(condition) (condition)
 #endif
+
+// With Clang 14 and libstdc++ in C++23, `std::is_constant_evaluated()` is true even at run time.
+#if defined(__GNUC__)
+#define TRACELET_DETAIL_IS_CONSTANT_EVALUATED() __builtin_is_constant_evaluated()
+#else
+#include <type_traits>
+#define TRACELET_DETAIL_IS_CONSTANT_EVALUATED() ::std::is_constant_evaluated()
+#endif
