@@ -11,8 +11,10 @@ target_include_directories(recording-support SYSTEM PRIVATE ${TRACELET_RAPIDJSON
 target_link_libraries(recording-support PUBLIC tracelet-test-support ZLIB::ZLIB)
 target_compile_definitions(
   recording-support PUBLIC PROGRAMS_DIR="${CMAKE_CURRENT_BINARY_DIR}"
-                           FIXTURES_DIR="${CMAKE_CURRENT_SOURCE_DIR}/fixtures"
-                           $<$<BOOL:${TRACELET_SANITIZE}>:TEST_SANITIZED>)
+                           FIXTURES_DIR="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+if(TRACELET_SANITIZE)
+  target_compile_definitions(recording-support PUBLIC TEST_SANITIZED)
+endif()
 if(TRACELET_SANITIZE MATCHES undefined AND CMAKE_CXX_COMPILER_ID MATCHES Clang)
   # RapidJSON 1.1.0 adds to a null pointer to learn that its stack is not yet allocated.
   set_source_files_properties(trace.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=pointer-overflow)

@@ -166,6 +166,10 @@ TEST_CASE_TEMPLATE("a schedule writes one file for each active window", T, plain
   CHECK(steps_in("out-n1.json") == "|3|4");
   CHECK(steps_in("out-n2.json") == "|7|8");
 
+  run(train<T>, {{"TRACELET_SCHEDULE", "warmup=1,active=1,repeat=3"}});
+  REQUIRE(files().size() == 3);
+  CHECK(steps_in("out-n2.json") == "|3");
+
   run(train<T>, {{"TRACELET_SCHEDULE", "active=6"}, {"TRACELET_OUTPUT", "{n}.json"}});
   REQUIRE(files() == lines{"1.json", "2.json", "3.json"});
   CHECK(steps_in("2.json") == "|6|7|8|9|10|11");

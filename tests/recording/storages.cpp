@@ -174,12 +174,16 @@ TEST_CASE("a dump of a stream is a whole copy so far, and set_output starts the 
         record_numbered<streamed>(10);
         streamed::set_output("second");
         record_numbered<streamed>(1);
+        streamed::set_output("second");
+        streamed::set_output("third");
+        record_numbered<streamed>(2);
       },
       no_output_setting);
   CHECK(trace_file("copy").items.size() == 101);
   CHECK(!trace_file("copy").other.contains("truncated"));
   CHECK(trace_file(files().at(1)).items.size() == 111);
   CHECK(trace_file("second").items.size() == 1);
+  CHECK(trace_file("third").items.size() == 2);
 }
 
 TEST_CASE("a stream that cannot be written says so, and the program goes on") {
@@ -191,6 +195,19 @@ TEST_CASE("a stream that cannot be written says so, and the program goes on") {
       },
       {{"TRACELET_OUTPUT", "/dev/full"}});
   CHECK(result.lines_with("/dev/full") >= 1);
+}
+
+TEST_CASE("static memory is enough to write a full storage of distinct names and async spans") {
+  using small = tracer<storage::fixed<1 << 20>, output::binary<>>;
+  run([] {
+    for (int i = 0; i < 20'000; ++i) {
+      TRACELET_ASYNC(async, small, "async", arg<"i">(i));
+      TRACELET_SCOPE_DYNAMIC(small, std::to_string(i));
+    }
+  });
+  trace_file const file;
+  CHECK(count_of(file) + file.dropped == 40'000);
+  CHECK(file.named("async").size() > 1000);
 }
 
 TEST_CASE("totals can be read and reset while the program runs, and are printed at exit") {

@@ -17,6 +17,7 @@ class scratch {
   /// An empty area means the heap.
   explicit scratch(std::span<std::byte> area) noexcept : area_(area) {}
 
+  bool is_static() const noexcept { return !area_.empty(); }
   bool exhausted() const noexcept { return exhausted_; }
   /// For a caller that has dealt with its own failure.
   void set_exhausted(bool exhausted) noexcept { exhausted_ = exhausted; }

@@ -16,7 +16,11 @@ class binary_writer final : public event_sink {
  public:
   /// The names and keys seen so far are forgotten whenever they take over `table_limit` bytes.
   binary_writer(byte_sink& out, scratch& memory, std::size_t table_limit = 1U << 20) noexcept
-      : out_(out, memory), table_(memory), open_(memory), table_limit_(table_limit) {}
+      : out_(out, memory),
+        table_(memory),
+        open_(memory),
+        table_limit_(memory.is_static() && table_limit > static_limit ? static_limit
+                                                                      : table_limit) {}
 
   TRACELET_DETAIL_COLD void start(trace_info const& info) override {
     if (!out_.ready()) return;
@@ -54,6 +58,9 @@ class binary_writer final : public event_sink {
   }
 
  private:
+  // A static area cannot give back what a growing table has left behind.
+  static constexpr std::size_t static_limit = 16 * 1024;
+
   using record = binary_format::record;
   using shape = binary_format::shape;
 

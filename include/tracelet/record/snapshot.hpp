@@ -130,6 +130,8 @@ struct snapshot {
 
   /// Valid until the next call.
   TRACELET_DETAIL_COLD trace_info describe() noexcept {
+    // All the room at once, since a static area cannot reuse what growing leaves behind.
+    details_.cover(6 * sites.size() + facts.size() + 5);
     details_.clear();
     add_facts(false);
     add({field_kind::unsigned_integer, "pid", totals.pid});

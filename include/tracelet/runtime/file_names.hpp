@@ -138,7 +138,9 @@ class file_names {
     bool const is_own = &output == &first || (given.empty() && !output.pattern.empty());
     if (given.empty()) given = is_own ? output.pattern : first.pattern;
     if (!is_own && platform::is_stream(std::string(given))) given = {};
-    if (given.empty() || given.ends_with('/')) return join({given, default_name, output.suffix});
+    if (given.empty() || platform::ends_with_separator(given)) {
+      return join({given, default_name, output.suffix});
+    }
     if (is_own) return std::string(given);
     std::string_view const plain = without_suffix(given, ".gz");
     return join({without_suffix(plain, first.suffix), output.suffix,

@@ -17,14 +17,17 @@ class path_list {
     paths_.append(path.c_str(), path.size() + 1);
   }
 
-  void for_each(auto const& visit) const {
-    for (std::size_t at = 0; at < paths_.size(); at = paths_.find('\0', at) + 1) {
-      visit(std::string(paths_.c_str() + at));
-    }
+  /// Gives each path in turn. False after the last.
+  TRACELET_DETAIL_COLD bool next(std::string& path) {
+    if (read_ == paths_.size()) return false;
+    path = join({paths_.c_str() + read_});
+    read_ += path.size() + 1;
+    return true;
   }
 
  private:
   std::string paths_;
+  std::size_t read_ = 0;
 };
 
 /// The writers and files of one trace while it is written. It passes each event to all of them.
@@ -113,6 +116,13 @@ class open_outputs final : public event_sink {
       }
     }
     return result;
+  }
+
+  /// After a writer has thrown, none of the files is whole.
+  void fail(int code) noexcept {
+    for (entry const& e : entries_) {
+      if (e.file != nullptr) e.file->fail(code);
+    }
   }
 
   /// In a forked child.

@@ -85,12 +85,13 @@ class recording_engine : public backend {
   }
 
   /// A thread that still has open spans keeps its block, since an end may yet be written there.
-  TRACELET_DETAIL_COLD void end_thread() noexcept {
+  TRACELET_DETAIL_COLD void end_thread(thread_block& block) noexcept {
     inside_tracer const inside(setup_);
     thread_locals& locals = setup_.locals();
     platform::lock const held(store_.mutex);
-    if (locals.own == nullptr || kept_for_ends(*locals.own) != 0) return;
-    store_.retire(*std::exchange(locals.own, nullptr));
+    if (kept_for_ends(block) != 0) return;
+    if (locals.own == &block) locals.own = nullptr;
+    store_.retire(block);
   }
 
  protected:
@@ -146,7 +147,7 @@ class recording_engine : public backend {
   TRACELET_DETAIL_NOINLINE thread_block* prepare(site_ref site, std::size_t size) noexcept {
     inside_tracer const inside(setup_);
     if (!platform::load_acquire(started_)) start();
-    for (;; on_full()) {
+    for (std::uint64_t waited_at = 0;; on_full()) {
       std::size_t chunks_in_use = 0;
       thread_block* block = nullptr;
       {
@@ -159,7 +160,9 @@ class recording_engine : public backend {
           return nullptr;
         }
         if (closed_ || !store_.refill(*block, size)) {
-          if (store_.plan.waits && !closed_ && store_.may_hold_chunk(*block)) continue;
+          // Only as long as waiting frees chunks: a writer that is stuck must not hang the host.
+          bool const waits = store_.plan.waits && !closed_ && store_.may_hold_chunk(*block);
+          if (waits && std::exchange(waited_at, store_.releases()) != store_.releases()) continue;
           // One outsize event says little about the room for others.
           if (store_.plan.is_pool() || size < 256) starve(*block);
           return nullptr;

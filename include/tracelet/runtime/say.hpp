@@ -1,9 +1,11 @@
 #pragma once
 
+#include <cstring>
 #include <tracelet/detail/text.hpp>
 #include <tracelet/output/byte_sink.hpp>
 #include <tracelet/platform/process.hpp>
 #include <tracelet/stats/readable_text.hpp>
+#include <tracelet/status.hpp>
 
 namespace tracelet::inline TRACELET_ABI::detail {
 
@@ -39,6 +41,11 @@ TRACELET_DETAIL_COLD inline void say(text_parts parts) noexcept {
   out.write("tracelet: ");
   for (std::string_view const part : parts) write_printable(out, part);
   out.write("\n");
+}
+
+TRACELET_DETAIL_COLD inline void say_failure(std::string_view context, status const& failure) {
+  std::string const cause = failure.message();
+  say({context, cause.empty() ? std::strerror(failure.code()) : cause.c_str()});
 }
 
 }

@@ -5,6 +5,7 @@
 #include <tracelet/clock/manual.hpp>
 #include <tracelet/clock/steady.hpp>
 #include <tracelet/platform/exit.hpp>
+#include <tracelet/platform/thread_end.hpp>
 #include <tracelet/policy_set.hpp>
 #include <tracelet/runtime/engine.hpp>
 #include <tracelet/runtime/mapped_engine.hpp>
@@ -134,7 +135,7 @@ class TRACELET_DETAIL_LOCAL instance {
     } else {
       running = new (place_for<whole>()) whole(how);
     }
-    if constexpr (plan.is_pool()) thread_hook.open();
+    if constexpr (plan.is_pool()) thread_hook::open();
     platform::call_at_exit(exit_hook, &at_exit);
     platform::on_fork([] { running->before_fork(); }, [] { running->after_fork_in_parent(); },
                       [] {
@@ -167,19 +168,20 @@ class TRACELET_DETAIL_LOCAL instance {
     how.gate = &state::gate;
     how.locals = []() noexcept -> thread_locals& { return state::thread; };
     how.watch_thread = []() noexcept {
-      if constexpr (plan.is_pool()) thread_hook.arm();
+      if constexpr (plan.is_pool()) thread_hook::arm(state::thread.own);
     };
     return how;
   }
 
-  static void end_thread() { running->end_thread(); }
+  static void end_thread(void* block) { running->end_thread(*static_cast<thread_block*>(block)); }
+  using thread_hook = platform::thread_end_hook<&end_thread>;
 
   static void at_exit() {
     running->at_exit();
     if constexpr (plan.is_pool()) {
       if (state::thread.busy) return;
       platform::lock const held(running->store_mutex());
-      thread_hook.close();
+      thread_hook::close();
     }
   }
 
@@ -187,7 +189,6 @@ class TRACELET_DETAIL_LOCAL instance {
   static inline constinit bool is_ready = false;
   static inline constinit std::uint32_t maker = 0;  // a process id
   static inline constinit platform::exit_hook exit_hook{};
-  static inline constinit platform::thread_exit_hook<&end_thread> thread_hook{};
 };
 
 template <class Policies>

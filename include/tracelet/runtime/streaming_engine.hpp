@@ -97,67 +97,73 @@ class streaming_engine : public engine {
   /// `writing_` is held. A file that fails is reported once, and the chunks are freed all the same.
   void pass_on(bool flushes) noexcept {
     status const result = attempt([&] {
-      if (!take_more(false)) return status();
+      take_more(false);
+      if (!has_trace()) return status();
       stream_->events.pass_on(store_);
       if (!flushes || stream_->outputs == nullptr) return status();
-      stream_->outputs->flush(stream_->events.taken.describe());
+      stream_->sink->flush(stream_->events.taken.describe());
       for (open_outputs::entry const& e : stream_->outputs->entries()) {
         if (e.file != nullptr && e.file->failed()) return e.file->result();
       }
       return status();
     });
-    if (result) return;
-    if (stream_ != nullptr && !std::exchange(stream_->reported, true)) {
-      attempt([&] { say({result.message()}); });
-    }
-    if (stream_ != nullptr && result.code() == ECANCELED)
+    if (result || stream_ == nullptr) return;
+    if (!std::exchange(stream_->reported, true)) attempt([&] { say_failure("", result); });
+    if (result.code() == ECANCELED && stream_->outputs != nullptr) {
+      stream_->outputs->fail(result.code());
       stream_->events.start(*(stream_->sink = &nowhere_));
+    }
   }
 
-  /// Takes a snapshot, and opens the next files if none are open. Under a schedule, steps that are
-  /// not active go nowhere. False if nothing should be read now.
-  bool take_more(bool at_end) {
+  /// Takes a snapshot. `at_end` is for the last one of a file.
+  void take_more(bool at_end) {
     if (stream_ == nullptr) stream_ = new stream;
     std::uint64_t const stranded = platform::load_relaxed(stranded_);
     take(stream_->events.taken, std::exchange(stream_->stranded, stranded) != stranded || at_end);
+  }
+
+  /// Starts the next files, or with `is_kept` false, a trace that goes nowhere.
+  void start_trace(bool is_kept) {
+    stream_->sink = &nowhere_;
+    stream_->events.start(nowhere_);
+    if (!is_kept) return;
+    stream_->reported = false;
+    stream_->outputs = new open_outputs(stream_->memory);
+    open(*stream_->outputs, {occasion::final});
+    if (!stream_->outputs->is_usable()) return;
+    stream_->events.start(*(stream_->sink = stream_->outputs));
+    stream_->outputs->flush(stream_->events.taken.describe());
+    claim_files(*stream_->outputs);
+  }
+
+  /// Between a schedule's cycles there is no trace, and events wait for the next.
+  bool has_trace() {
     if (stream_->sink != nullptr) return true;
     schedule::phase phase{};
     {
       platform::lock const held(store_.mutex);
-      phase = switchboard_.phase();
-      if (!at_end && (closed_ || phase == schedule::phase::idle)) return false;
+      phase = closed_ ? schedule::phase::idle : switchboard_.phase();
     }
-    if (phase != schedule::phase::warmup && !discarding_) open_files();
-    stream_->sink =
-        stream_->outputs != nullptr ? stream_->outputs : static_cast<event_sink*>(&nowhere_);
-    stream_->events.start(*stream_->sink);
-    if (stream_->outputs != nullptr) {
-      stream_->outputs->flush(stream_->events.taken.describe());
-      claim_files(*stream_->outputs);
-    }
-    return true;
-  }
-
-  void open_files() {
-    stream_->reported = false;
-    stream_->outputs = new open_outputs(stream_->memory);
-    watched_sink none(nullptr);
-    open(*stream_->outputs, {occasion::final}, none);
+    if (phase != schedule::phase::idle) start_trace(phase == schedule::phase::active);
+    return phase != schedule::phase::idle;
   }
 
   TRACELET_DETAIL_COLD status write_trace(write_request const& request,
                                           path_list& finished) override {
     if (request.why == occasion::dump) return copy_so_far(request, finished);
-    discarding_ = request.why == occasion::discard;
     take_more(true);
-    discarding_ = false;
+    if (stream_->sink == nullptr) start_trace(request.why != occasion::discard);
     std::uint64_t const dropped = stream_->events.finish(store_);
-    start_afresh(stream_->events.taken.totals.dropped);
+    start_afresh(stream_->events.taken);
     stream_->sink = nullptr;
-    if (stream_->outputs == nullptr) return {};
-    warn_of_drops(dropped);
-    status result = commit(*stream_->outputs, request, finished);
-    delete std::exchange(stream_->outputs, nullptr);
+    status result;
+    if (stream_->outputs != nullptr) {
+      warn_of_drops(dropped);
+      result = commit(*stream_->outputs, request, finished);
+      delete std::exchange(stream_->outputs, nullptr);
+    }
+    // At once, while the pattern is still the one that the next events are meant for.
+    if (!is_closed()) pass_on(true);
     return result;
   }
 
@@ -209,7 +215,7 @@ class streaming_engine : public engine {
   stream* stream_ = nullptr;
   stream* abandoned_ = nullptr;
   null_sink nowhere_;
-  bool discarding_ = false;
+
   platform::worker worker_;
   platform::mutex joining_;
   bool worker_runs_ = false;
