@@ -70,11 +70,9 @@ row 'Back-to-back phases' - "$program" bytes phases 2>/dev/null
 
 echo
 heading 'Code' 'Bytes a site'
-row 'Code and data' 250 site_bytes 'text|cold|rodata|data|bss'
-row 'of which code in the function' - site_bytes text
-row 'of which code in the cold section' - site_bytes cold
-row 'of which constant data' - site_bytes rodata
-row 'of which variables' - site_bytes 'data|bss'
+row 'Code, cold part included' 250 site_bytes 'text|cold'
+row 'of which in the cold section' - site_bytes cold
+row 'Constant data and variables, besides' 32 site_bytes 'rodata|data|bss'
 row 'Unwinding tables, besides' - site_bytes 'eh_frame|gcc_except_table'
 echo
 exit $status
