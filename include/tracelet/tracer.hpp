@@ -161,7 +161,7 @@ template <class T>
 TRACELET_DETAIL_INLINE constexpr bool name_thread(auto const& text) noexcept {
   [[maybe_unused]] std::string_view const name = whole_text(text);
   if constexpr (T::enabled) {
-    if (!std::is_constant_evaluated()) {
+    if (!TRACELET_DETAIL_IS_CONSTANT_EVALUATED()) {
       trace_access<typename T::policies::key>::cold().name_thread(name);
     }
   }

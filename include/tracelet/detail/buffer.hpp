@@ -84,13 +84,13 @@ class buffer {
     if (count <= size_) return true;
     std::size_t const more = count - size_;
     void* const slots = extend(more);
-    if (slots != nullptr) std::memset(slots, 0, more * sizeof(T));
+    if (slots != nullptr) std::memset(slots, 0, more * item_size);
     return slots != nullptr;
   }
 
   void erase(std::size_t at, std::size_t count = 1) noexcept {
     size_ -= count;
-    if (at < size_) std::memmove(data_ + at, data_ + at + count, (size_ - at) * sizeof(T));
+    if (at < size_) std::memmove(data_ + at, data_ + at + count, (size_ - at) * item_size);
   }
   void truncate(std::size_t count) noexcept { size_ = count; }
   void clear() noexcept { size_ = 0; }
@@ -105,9 +105,11 @@ class buffer {
   std::span<T const> view() const noexcept { return {data_, size_}; }
 
  private:
+  static constexpr std::size_t item_size = sizeof(T);  // NOLINT(bugprone-sizeof-expression)
+
   TRACELET_DETAIL_COLD bool grow(std::size_t count) noexcept {
     std::size_t const capacity = 2 * size_ + count + 8;
-    void* const block = memory_->resize(data_, size_ * sizeof(T), capacity * sizeof(T));
+    void* const block = memory_->resize(data_, size_ * item_size, capacity * item_size);
     if (block == nullptr) return false;
     data_ = static_cast<T*>(block);
     capacity_ = capacity;

@@ -51,10 +51,10 @@ struct schedule {
   constexpr std::int64_t cycle() const noexcept { return wait + warmup + active; }
 
   TRACELET_DETAIL_COLD static status refuse(std::string_view text) {
-    return {EINVAL,
-            join({TRACELET_DETAIL_TEXT("bad schedule "), "'", text, "'",
-                  TRACELET_DETAIL_TEXT(": write active=N, at least 1, and any of skip=N, wait=N, "
-                                       "warmup=N and repeat=N, separated by commas")})};
+    constexpr std::string_view fix = TRACELET_DETAIL_TEXT(
+        ": write active=N, at least 1, and any of skip=N, wait=N, warmup=N and repeat=N, separated "
+        "by commas");
+    return {EINVAL, join({TRACELET_DETAIL_TEXT("bad schedule "), "'", text, "'", fix})};
   }
 };
 

@@ -57,7 +57,7 @@ using number_value = scalar_value<decltype(stored_number(T{}))>;
 /// Reads no further than `bound`, so an array need not end in a null character.
 TRACELET_DETAIL_INLINE constexpr std::string_view bounded_text(char const* text,
                                                                std::size_t bound) noexcept {
-  if (std::is_constant_evaluated()) return text;
+  if (TRACELET_DETAIL_IS_CONSTANT_EVALUATED()) return text;
   char const* const end = std::char_traits<char>::find(text, bound, '\0');
   return {text, end != nullptr ? static_cast<std::size_t>(end - text) : bound};
 }

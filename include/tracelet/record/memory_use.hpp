@@ -16,7 +16,7 @@ template <class Site, fixed_string Name>
 TRACELET_DETAIL_INLINE constexpr bool log_memory(
     [[maybe_unused]] std::int64_t sign, [[maybe_unused]] std::integral auto bytes) noexcept {
   if constexpr (!std::is_same_v<Site, null_site>) {
-    if (std::is_constant_evaluated()) return false;
+    if (TRACELET_DETAIL_IS_CONSTANT_EVALUATED()) return false;
     using use = memory_use<typename Site::policies::key, hash_text(Name.view())>;
     std::int64_t const live = platform::add_to(use::live, sign * static_cast<std::int64_t>(bytes));
     std::int64_t peak = platform::load_relaxed(use::peak);

@@ -39,7 +39,7 @@ struct site {
   }
 
   TRACELET_DETAIL_INLINE static constexpr bool passes() noexcept {
-    return !std::is_constant_evaluated() &&
+    return !TRACELET_DETAIL_IS_CONSTANT_EVALUATED() &&
            ask<typename policies::filter>(named_probe<Source, Name>{});
   }
 
@@ -49,7 +49,7 @@ struct site {
     if constexpr (HasArgs || !is_plainly_switched) {
       return passes();
     } else {
-      return !std::is_constant_evaluated();
+      return !TRACELET_DETAIL_IS_CONSTANT_EVALUATED();
     }
   }
 

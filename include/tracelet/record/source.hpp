@@ -38,7 +38,7 @@ struct source {
 
   /// False where no name could pass, so that a run-time name need not be evaluated.
   TRACELET_DETAIL_INLINE static constexpr bool may_pass() noexcept {
-    if (std::is_constant_evaluated()) return false;
+    if (TRACELET_DETAIL_IS_CONSTANT_EVALUATED()) return false;
     return !needs_switch<typename Policies::filter> || platform::load_relaxed(trace::gate()) != 0;
   }
 
