@@ -169,6 +169,14 @@ SOFTWARE.
 #define TRACELET_DETAIL_LIKELY(condition) (condition)
 #endif
 
+// With Clang 14 and libstdc++ in C++23, `std::is_constant_evaluated()` is true even at run time.
+#if defined(__GNUC__)
+#define TRACELET_DETAIL_IS_CONSTANT_EVALUATED() __builtin_is_constant_evaluated()
+#else
+#include <type_traits>
+#define TRACELET_DETAIL_IS_CONSTANT_EVALUATED() ::std::is_constant_evaluated()
+#endif
+
 #endif  // platform/compiler.hpp
 
 namespace tracelet::inline TRACELET_ABI::detail {
@@ -1013,7 +1021,7 @@ using number_value = scalar_value<decltype(stored_number(T{}))>;
 /// Reads no further than `bound`, so an array need not end in a null character.
 TRACELET_DETAIL_INLINE constexpr std::string_view bounded_text(char const* text,
                                                                std::size_t bound) noexcept {
-  if (std::is_constant_evaluated()) return text;
+  if (TRACELET_DETAIL_IS_CONSTANT_EVALUATED()) return text;
   char const* const end = std::char_traits<char>::find(text, bound, '\0');
   return {text, end != nullptr ? static_cast<std::size_t>(end - text) : bound};
 }
@@ -2652,7 +2660,7 @@ struct source {
 
   /// False where no name could pass, so that a run-time name need not be evaluated.
   TRACELET_DETAIL_INLINE static constexpr bool may_pass() noexcept {
-    if (std::is_constant_evaluated()) return false;
+    if (TRACELET_DETAIL_IS_CONSTANT_EVALUATED()) return false;
     return !needs_switch<typename Policies::filter> || platform::load_relaxed(trace::gate()) != 0;
   }
 
@@ -2757,7 +2765,7 @@ struct site {
   }
 
   TRACELET_DETAIL_INLINE static constexpr bool passes() noexcept {
-    return !std::is_constant_evaluated() &&
+    return !TRACELET_DETAIL_IS_CONSTANT_EVALUATED() &&
            ask<typename policies::filter>(named_probe<Source, Name>{});
   }
 
@@ -2767,7 +2775,7 @@ struct site {
     if constexpr (HasArgs || !is_plainly_switched) {
       return passes();
     } else {
-      return !std::is_constant_evaluated();
+      return !TRACELET_DETAIL_IS_CONSTANT_EVALUATED();
     }
   }
 
@@ -3291,7 +3299,7 @@ template <class Site, fixed_string Name>
 TRACELET_DETAIL_INLINE constexpr bool log_memory(
     [[maybe_unused]] std::int64_t sign, [[maybe_unused]] std::integral auto bytes) noexcept {
   if constexpr (!std::is_same_v<Site, null_site>) {
-    if (std::is_constant_evaluated()) return false;
+    if (TRACELET_DETAIL_IS_CONSTANT_EVALUATED()) return false;
     using use = memory_use<typename Site::policies::key, hash_text(Name.view())>;
     std::int64_t const live = platform::add_to(use::live, sign * static_cast<std::int64_t>(bytes));
     std::int64_t peak = platform::load_relaxed(use::peak);
@@ -4565,7 +4573,7 @@ template <class T>
 TRACELET_DETAIL_INLINE constexpr bool name_thread(auto const& text) noexcept {
   [[maybe_unused]] std::string_view const name = whole_text(text);
   if constexpr (T::enabled) {
-    if (!std::is_constant_evaluated()) {
+    if (!TRACELET_DETAIL_IS_CONSTANT_EVALUATED()) {
       trace_access<typename T::policies::key>::cold().name_thread(name);
     }
   }
@@ -4661,7 +4669,7 @@ void heap_sort(std::span<T> items, Less less) noexcept {
 #include <sys/auxv.h>
 
 // The linker's name for the start of the module that refers to it.
-// NOLINTNEXTLINE(bugprone-reserved-identifier)
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
 extern "C" [[gnu::visibility("hidden"), gnu::weak]] char const __ehdr_start[];
 #endif
 
@@ -4744,11 +4752,83 @@ inline void call_at_exit(exit_hook& /*hook*/, void (*function)()) noexcept {
 
 #endif  // platform/exit.hpp
 
+// platform/thread_end.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_THREAD_END_HPP
+#define TRACELET_DETAIL_PLATFORM_THREAD_END_HPP
+
+#include <cstdint>
+
+#if TRACELET_DETAIL_POSIX
+#include <pthread.h>
+#elif TRACELET_DETAIL_WINDOWS
+#include <mutex>  // shows whether libstdc++ runs on winpthreads
+#endif
+
+// `thread_end_hook` calls a function when a thread that armed it ends. The function gets the value
+// that it was armed with, because MinGW and macOS may have freed the thread's variables by then.
+
+namespace tracelet::inline TRACELET_ABI::detail::platform {
+
+#if TRACELET_DETAIL_POSIX || (TRACELET_DETAIL_WINDOWS && defined(_GLIBCXX_GCC_GTHR_POSIX_H))
+
+/// A key's destructor runs after those of `thread_local` objects, which may still record.
+template <void (*Function)(void*)>
+class TRACELET_DETAIL_LOCAL thread_end_hook {
+ public:
+  static void open() noexcept { is_open = ::pthread_key_create(&key, &on_end) == 0; }
+  /// `value` is an even address.
+  static void arm(void* value) noexcept {
+    if (is_open) ::pthread_setspecific(key, value);
+  }
+  /// Before the module with `Function` is unloaded.
+  static void close() noexcept {
+    if (is_open) ::pthread_key_delete(key);
+    is_open = false;
+  }
+
+ private:
+  // Other keys' destructors may record too, so the first round only asks for a second, which it
+  // marks with an odd address.
+  static void on_end(void* value) noexcept {
+    auto* const address = static_cast<char*>(value);
+    if (reinterpret_cast<std::uintptr_t>(value) % 2 != 0) return Function(address - 1);
+    ::pthread_setspecific(key, address + 1);
+  }
+
+  static inline constinit pthread_key_t key{};
+  static inline constinit bool is_open = false;
+};
+
+#else
+
+template <void (*Function)(void*)>
+struct thread_end_hook {
+  static void open() noexcept {}
+  static void arm(void* value) noexcept {
+    // A destructor that records after ours arms again, and must not reach the dead object.
+    thread_local void* armed = nullptr;
+    struct at_end {
+      ~at_end() {
+        if (armed != nullptr) Function(armed);  // null if the variables were freed first
+      }
+    };
+    bool const is_first = armed == nullptr;
+    armed = value;
+    if (!is_first) return;
+    [[maybe_unused]] thread_local at_end const hook;
+  }
+  static void close() noexcept {}
+};
+
+#endif
+
+}
+
+#endif  // platform/thread_end.hpp
+
 // runtime/engine.hpp
 #ifndef TRACELET_DETAIL_RUNTIME_ENGINE_HPP
 #define TRACELET_DETAIL_RUNTIME_ENGINE_HPP
-
-#include <string>
 
 // record/decoder.hpp
 #ifndef TRACELET_DETAIL_RECORD_DECODER_HPP
@@ -4789,6 +4869,7 @@ class scratch {
   /// An empty area means the heap.
   explicit scratch(std::span<std::byte> area) noexcept : area_(area) {}
 
+  bool is_static() const noexcept { return !area_.empty(); }
   bool exhausted() const noexcept { return exhausted_; }
   /// For a caller that has dealt with its own failure.
   void set_exhausted(bool exhausted) noexcept { exhausted_ = exhausted; }
@@ -4855,13 +4936,13 @@ class buffer {
     if (count <= size_) return true;
     std::size_t const more = count - size_;
     void* const slots = extend(more);
-    if (slots != nullptr) std::memset(slots, 0, more * sizeof(T));
+    if (slots != nullptr) std::memset(slots, 0, more * item_size);
     return slots != nullptr;
   }
 
   void erase(std::size_t at, std::size_t count = 1) noexcept {
     size_ -= count;
-    if (at < size_) std::memmove(data_ + at, data_ + at + count, (size_ - at) * sizeof(T));
+    if (at < size_) std::memmove(data_ + at, data_ + at + count, (size_ - at) * item_size);
   }
   void truncate(std::size_t count) noexcept { size_ = count; }
   void clear() noexcept { size_ = 0; }
@@ -4876,9 +4957,11 @@ class buffer {
   std::span<T const> view() const noexcept { return {data_, size_}; }
 
  private:
+  static constexpr std::size_t item_size = sizeof(T);  // NOLINT(bugprone-sizeof-expression)
+
   TRACELET_DETAIL_COLD bool grow(std::size_t count) noexcept {
     std::size_t const capacity = 2 * size_ + count + 8;
-    void* const block = memory_->resize(data_, size_ * sizeof(T), capacity * sizeof(T));
+    void* const block = memory_->resize(data_, size_ * item_size, capacity * item_size);
     if (block == nullptr) return false;
     data_ = static_cast<T*>(block);
     capacity_ = capacity;
@@ -5205,6 +5288,8 @@ struct snapshot {
 
   /// Valid until the next call.
   TRACELET_DETAIL_COLD trace_info describe() noexcept {
+    // All the room at once, since a static area cannot reuse what growing leaves behind.
+    details_.cover(6 * sites.size() + facts.size() + 5);
     details_.clear();
     add_facts(false);
     add({field_kind::unsigned_integer, "pid", totals.pid});
@@ -5974,7 +6059,6 @@ inline async_slot read_slot(async_slot const& slot) noexcept {
 //
 //   mutex              with `reset`, for a forked child whose other threads are gone
 //   uninterrupted      while it lives, this thread cannot be cancelled
-//   thread_exit_hook   calls a function when a thread that armed it ends
 //   worker             a background thread that sleeps until it is woken or a time has passed
 //   on_fork            registers handlers
 
@@ -6014,33 +6098,6 @@ class uninterrupted {
 
  private:
   int before_ = 0;
-};
-
-/// A key's destructor runs after those of `thread_local` objects, which may still record.
-template <void (*Function)()>
-class thread_exit_hook {
- public:
-  void open() noexcept { is_open_ = ::pthread_key_create(&key_, &on_exit) == 0; }
-  void arm() noexcept {
-    if (is_open_) ::pthread_setspecific(key_, this);
-  }
-  /// Before the module with `Function` is unloaded.
-  void close() noexcept {
-    if (is_open_) ::pthread_key_delete(key_);
-    is_open_ = false;
-  }
-
- private:
-  // Other keys' destructors may record too, so the first round only asks for a second.
-  static void on_exit(void* value) noexcept {
-    static constinit thread_local bool waited = false;
-    if (waited) return Function();
-    waited = true;
-    ::pthread_setspecific(static_cast<thread_exit_hook*>(value)->key_, value);
-  }
-
-  pthread_key_t key_{};
-  bool is_open_ = false;
 };
 
 class worker {
@@ -6242,10 +6299,12 @@ namespace tracelet::inline TRACELET_ABI::detail::platform {
 class mutex {
  public:
   void lock() const noexcept { win32::WaitForSingleObject(handle_, win32::forever); }
+  bool try_lock() const noexcept { return win32::WaitForSingleObject(handle_, 0) != timed_out; }
   void unlock() const noexcept { win32::ReleaseMutex(handle_); }
   static void reset() noexcept {}
 
  private:
+  static constexpr win32::dword timed_out = 258;
   win32::handle handle_ = win32::CreateMutexW(nullptr, 0, nullptr);
 };
 
@@ -6308,7 +6367,7 @@ class worker {
     while (!replace(newest, older_, this)) {
     }
     if (older_ != nullptr) return;
-    // The process's list. In a DLL, `atexit` adds to the DLL's own, which runs too late.
+      // The process's list. In a DLL, `atexit` adds to the DLL's own, which runs too late.
 #ifdef _UCRT
     ::_crt_atexit(&park_all);
 #else
@@ -6407,18 +6466,6 @@ namespace tracelet::inline TRACELET_ABI::detail::platform {
 
 struct mutex : std::mutex {
   static void reset() noexcept {}
-};
-
-template <void (*Function)()>
-struct thread_exit_hook {
-  static void open() noexcept {}
-  static void arm() noexcept {
-    struct at_exit {
-      ~at_exit() { Function(); }
-    };
-    [[maybe_unused]] thread_local at_exit const hook;
-  }
-  static void close() noexcept {}
 };
 
 class worker {
@@ -6964,6 +7011,12 @@ TRACELET_DETAIL_COLD inline void consume(chunk_store& store, snapshot const& tak
 }
 
 #endif  // record/take_snapshot.hpp
+
+// runtime/filing_engine.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_FILING_ENGINE_HPP
+#define TRACELET_DETAIL_RUNTIME_FILING_ENGINE_HPP
+
+#include <string>
 
 // runtime/open_outputs.hpp
 #ifndef TRACELET_DETAIL_RUNTIME_OPEN_OUTPUTS_HPP
@@ -8153,6 +8206,8 @@ TRACELET_DETAIL_COLD inline bool counter_is_reliable() noexcept {
 #ifndef TRACELET_DETAIL_RUNTIME_SAY_HPP
 #define TRACELET_DETAIL_RUNTIME_SAY_HPP
 
+#include <cstring>
+
 // stats/readable_text.hpp
 #ifndef TRACELET_DETAIL_STATS_READABLE_TEXT_HPP
 #define TRACELET_DETAIL_STATS_READABLE_TEXT_HPP
@@ -8253,6 +8308,11 @@ TRACELET_DETAIL_COLD inline void say(text_parts parts) noexcept {
   out.write("tracelet: ");
   for (std::string_view const part : parts) write_printable(out, part);
   out.write("\n");
+}
+
+TRACELET_DETAIL_COLD inline void say_failure(std::string_view context, status const& failure) {
+  std::string const cause = failure.message();
+  say({context, cause.empty() ? std::strerror(failure.code()) : cause.c_str()});
 }
 
 }
@@ -8810,7 +8870,9 @@ class file_names {
     bool const is_own = &output == &first || (given.empty() && !output.pattern.empty());
     if (given.empty()) given = is_own ? output.pattern : first.pattern;
     if (!is_own && platform::is_stream(std::string(given))) given = {};
-    if (given.empty() || given.ends_with('/')) return join({given, default_name, output.suffix});
+    if (given.empty() || platform::ends_with_separator(given)) {
+      return join({given, default_name, output.suffix});
+    }
     if (is_own) return std::string(given);
     std::string_view const plain = without_suffix(given, ".gz");
     return join({without_suffix(plain, first.suffix), output.suffix,
@@ -8864,14 +8926,17 @@ class path_list {
     paths_.append(path.c_str(), path.size() + 1);
   }
 
-  void for_each(auto const& visit) const {
-    for (std::size_t at = 0; at < paths_.size(); at = paths_.find('\0', at) + 1) {
-      visit(std::string(paths_.c_str() + at));
-    }
+  /// Gives each path in turn. False after the last.
+  TRACELET_DETAIL_COLD bool next(std::string& path) {
+    if (read_ == paths_.size()) return false;
+    path = join({paths_.c_str() + read_});
+    read_ += path.size() + 1;
+    return true;
   }
 
  private:
   std::string paths_;
+  std::size_t read_ = 0;
 };
 
 /// The writers and files of one trace while it is written. It passes each event to all of them.
@@ -8960,6 +9025,13 @@ class open_outputs final : public event_sink {
       }
     }
     return result;
+  }
+
+  /// After a writer has thrown, none of the files is whole.
+  void fail(int code) noexcept {
+    for (entry const& e : entries_) {
+      if (e.file != nullptr) e.file->fail(code);
+    }
   }
 
   /// In a forked child.
@@ -9116,12 +9188,13 @@ class recording_engine : public backend {
   }
 
   /// A thread that still has open spans keeps its block, since an end may yet be written there.
-  TRACELET_DETAIL_COLD void end_thread() noexcept {
+  TRACELET_DETAIL_COLD void end_thread(thread_block& block) noexcept {
     inside_tracer const inside(setup_);
     thread_locals& locals = setup_.locals();
     platform::lock const held(store_.mutex);
-    if (locals.own == nullptr || kept_for_ends(*locals.own) != 0) return;
-    store_.retire(*std::exchange(locals.own, nullptr));
+    if (kept_for_ends(block) != 0) return;
+    if (locals.own == &block) locals.own = nullptr;
+    store_.retire(block);
   }
 
  protected:
@@ -9177,7 +9250,7 @@ class recording_engine : public backend {
   TRACELET_DETAIL_NOINLINE thread_block* prepare(site_ref site, std::size_t size) noexcept {
     inside_tracer const inside(setup_);
     if (!platform::load_acquire(started_)) start();
-    for (;; on_full()) {
+    for (std::uint64_t waited_at = 0;; on_full()) {
       std::size_t chunks_in_use = 0;
       thread_block* block = nullptr;
       {
@@ -9190,7 +9263,9 @@ class recording_engine : public backend {
           return nullptr;
         }
         if (closed_ || !store_.refill(*block, size)) {
-          if (store_.plan.waits && !closed_ && store_.may_hold_chunk(*block)) continue;
+          // Only as long as waiting frees chunks: a writer that is stuck must not hang the host.
+          bool const waits = store_.plan.waits && !closed_ && store_.may_hold_chunk(*block);
+          if (waits && std::exchange(waited_at, store_.releases()) != store_.releases()) continue;
           // One outsize event says little about the room for others.
           if (store_.plan.is_pool() || size < 256) starve(*block);
           return nullptr;
@@ -9340,10 +9415,10 @@ struct schedule {
   constexpr std::int64_t cycle() const noexcept { return wait + warmup + active; }
 
   TRACELET_DETAIL_COLD static status refuse(std::string_view text) {
-    return {EINVAL,
-            join({TRACELET_DETAIL_TEXT("bad schedule "), "'", text, "'",
-                  TRACELET_DETAIL_TEXT(": write active=N, at least 1, and any of skip=N, wait=N, "
-                                       "warmup=N and repeat=N, separated by commas")})};
+    constexpr std::string_view fix = TRACELET_DETAIL_TEXT(
+        ": write active=N, at least 1, and any of skip=N, wait=N, warmup=N and repeat=N, separated "
+        "by commas");
+    return {EINVAL, join({TRACELET_DETAIL_TEXT("bad schedule "), "'", text, "'", fix})};
   }
 };
 
@@ -9618,7 +9693,7 @@ namespace tracelet::inline TRACELET_ABI::detail {
 /// Why a trace is written.
 enum class occasion {
   dump,
-  window,   // a schedule's active steps have ended; their events are then forgotten
+  window,   // a file of the run ends, and its events are then forgotten
   discard,  // the same, but nothing is written
   final,
 };
@@ -9629,17 +9704,25 @@ struct write_request {
   byte_sink* sink = nullptr;
 };
 
-/// Adds writing: on demand, by the schedule, and at exit. As it stands it serves the storages that
-/// keep their events until then.
-class engine : public steering_engine {
- public:
-  explicit engine(setup const& how) noexcept : steering_engine(how), callbacks_(heap_) {}
+/// Remembers whether the caller's sink refused anything.
+struct watched_sink final : byte_sink {
+  explicit watched_sink(byte_sink* to) noexcept : out(to) {}
+  bool write(std::string_view bytes) override { return !(failed = failed || !out->write(bytes)); }
 
+  byte_sink* out;
+  bool failed = false;
+};
+
+/// Adds where a trace goes, and who hears of it.
+class filing_engine : public steering_engine {
+ public:
   TRACELET_DETAIL_COLD void set_output(std::string_view pattern) noexcept final {
-    bool const changed{steer([&] {
-      pattern_ = pattern;
+    bool changed = false;
+    steer([&] {
+      changed = pattern_ != pattern;
+      pattern_ = join({pattern});
       pattern_is_inherited_ = false;
-    })};
+    });
     if (changed && output_setting().empty()) on_new_output();
   }
 
@@ -9648,154 +9731,12 @@ class engine : public steering_engine {
     steer([&] { callbacks_.push(callback); });
   }
 
-  TRACELET_DETAIL_COLD status reserve(std::size_t bytes) noexcept override {
-    return steer([&] { return status(store_.prefault(bytes) ? 0 : ENOMEM); });
-  }
-
-  TRACELET_DETAIL_COLD status dump(std::string_view path) noexcept final {
-    return write({occasion::dump, path});
-  }
-  TRACELET_DETAIL_COLD status dump(byte_sink& sink) noexcept final {
-    return write({occasion::dump, {}, &sink});
-  }
-  TRACELET_DETAIL_COLD void discard() noexcept final { write({occasion::discard}); }
-
-  TRACELET_DETAIL_COLD std::int64_t step() noexcept final {
-    using phase = schedule::phase;
-    bool ends_window = false;
-    bool ends_warmup = false;
-    std::int64_t number = -1;
-    {
-      steering const held(*this);
-      if (held.is_reentered()) return -1;
-      phase const before = switchboard_.phase();
-      ends_window = switchboard_.ends_window();
-      number = switchboard_.next_step();
-      ends_warmup = before == phase::warmup && switchboard_.phase() == phase::active;
-    }
-    if (ends_window || ends_warmup) write({ends_window ? occasion::window : occasion::discard});
-    return switchboard_.is_open() ? number : -1;
-  }
-
-  TRACELET_DETAIL_COLD status shutdown() noexcept final {
-    bool in_window = true;
-    status const stopped = steer([&] {
-      switchboard_.close();
-      in_window = switchboard_.phase() == schedule::phase::active;
-      closed_ = true;
-    });
-    if (!stopped) return status(stopped.code());
-    on_close();
-    return write({in_window ? occasion::final : occasion::discard});
-  }
-
-  /// A `shutdown` that failed has said so, and is not tried again.
-  TRACELET_DETAIL_COLD void at_exit() noexcept {
-    bool was_closed = true;
-    steer([&] { was_closed = closed_; });
-    if (!was_closed) shutdown();
-    // Another thread may be in `shutdown`, and the process must not end under it.
-    if (inside_tracer const inside(setup_); !inside.is_reentered())
-      platform::lock const wait(writing_);
-  }
-
-  /// For what must not happen while a thread is registered.
-  platform::mutex& store_mutex() noexcept { return store_.mutex; }
-
-  // A fork waits for the store's lock, but not for a write: the child just forgets that.
-  TRACELET_DETAIL_COLD virtual void before_fork() noexcept { store_.mutex.lock(); }
-  TRACELET_DETAIL_COLD virtual void after_fork_in_parent() noexcept { store_.mutex.unlock(); }
-  TRACELET_DETAIL_COLD virtual void after_fork_in_child() noexcept {
-    inside_tracer const inside(setup_);
-    thread_block* const own = setup_.locals().own;
-    store_.keep_only(own, platform::thread_id());
-    store_.entries.root().pid = platform::process_id();
-    inherits_spans_ = own != nullptr && own->last != nullptr;
-    started_ = finished_ = warned_of_drops_ = false;
-    is_child_ = pattern_is_inherited_ = true;
-    files_written_ = dropped_before_ = 0;
-    names_.forget_claims();
-    switchboard_.renew_tensor_budget();
-    writing_.reset();
-    store_.mutex.unlock();
-  }
-
  protected:
-  ~engine() = default;
+  explicit filing_engine(setup const& how) noexcept : steering_engine(how), callbacks_(heap_) {}
+  ~filing_engine() = default;
 
   /// `set_output` has changed where files go. No lock is held.
   virtual void on_new_output() noexcept {}
-  /// Recording has stopped for good. No lock is held.
-  virtual void on_close() noexcept {}
-  /// The final trace is safe, or there was none to write. `writing_` is held.
-  virtual void on_finished() noexcept {}
-
-  /// `writing_` is held.
-  TRACELET_DETAIL_COLD virtual status write_trace(write_request const& request,
-                                                  path_list& finished) {
-    scratch memory(setup_.scratch_area);
-    snapshot taken(memory);
-    take(taken, true);
-    std::uint64_t const dropped = taken.totals.dropped;
-    status result;
-    if (request.why != occasion::discard) {
-      open_outputs outputs(memory);
-      watched_sink sink(request.sink);
-      result = open(outputs, request, sink);
-      if (result && outputs.is_usable()) warn_of_drops(decode_snapshot(taken, memory, outputs));
-      if (result) result = commit(outputs, request, finished);
-      if (sink.failed) result = status(EIO);
-    }
-    if (result && (request.why == occasion::window || request.why == occasion::discard)) {
-      consume(store_, taken);
-      start_afresh(dropped);
-    }
-    return result;
-  }
-
-  TRACELET_DETAIL_COLD status write(write_request const& request) noexcept {
-    path_list finished;
-    status result;
-    {
-      inside_tracer const inside(setup_);
-      if (inside.is_reentered()) return status(EDEADLK);
-      platform::lock const held(writing_);
-      // A run that never recorded writes no file, unless it is asked for one.
-      bool const is_wanted =
-          request.why == occasion::dump || ((started_ || inherits_spans_) && !finished_);
-      start_clock();
-      if (is_wanted) result = attempt([&] { return write_trace(request, finished); });
-      if (result && request.why != occasion::dump && is_closed()) {
-        finished_ = true;
-        on_finished();
-      }
-    }
-    attempt([&] { announce(request, result, finished); });
-    return result;
-  }
-
-  TRACELET_DETAIL_COLD void take(snapshot& into, bool with_slots) noexcept {
-    {
-      platform::lock const held(store_.mutex);
-      timing_.calibrate(store_.entries.root());
-    }
-    take_snapshot(store_, timing_.clock.now, with_slots, into);
-    into.totals.dropped -= dropped_before_;
-  }
-
-  /// The next file starts here. `dropped` is the last one's count.
-  void start_afresh(std::uint64_t dropped) noexcept {
-    dropped_before_ += dropped;
-    switchboard_.renew_tensor_budget();
-  }
-
-  /// Remembers whether the caller's sink refused anything.
-  struct watched_sink final : byte_sink {
-    explicit watched_sink(byte_sink* to) noexcept : out(to) {}
-    bool write(std::string_view bytes) override { return !(failed = failed || !out->write(bytes)); }
-    byte_sink* out;
-    bool failed = false;
-  };
 
   output_spec const* first_file_output() const noexcept {
     for (output_spec const& spec : setup_.outputs) {
@@ -9804,29 +9745,26 @@ class engine : public steering_engine {
     return nullptr;
   }
 
-  TRACELET_DETAIL_COLD status open(open_outputs& outputs, write_request const& request,
-                                   byte_sink& sink) {
-    output_spec const* const first = first_file_output();
-    if (request.sink != nullptr) {
-      if (first != nullptr) outputs.add(*first, &sink);
-      return status(first != nullptr ? 0 : ENOTSUP);
-    }
+  /// Opens all outputs that the request is for. This and the next three need `writing_`.
+  TRACELET_DETAIL_COLD void open(open_outputs& outputs, write_request const& request) {
     for (output_spec const& spec : setup_.outputs) {
       if (spec.on_demand && request.why != occasion::dump) continue;
-      spec.suffix.empty() ? outputs.add(spec, nullptr)
-                          : outputs.add_file(spec, path_for(spec, request));
+      if (spec.suffix.empty()) {
+        outputs.add(spec, nullptr);
+      } else {
+        outputs.add_file(spec, path_for(spec, request));
+      }
     }
-    return {};
   }
 
   TRACELET_DETAIL_COLD std::string path_for(output_spec const& spec, write_request const& request) {
-    std::string given(request.path.empty() ? output_setting() : request.path);
+    std::string given = join({request.path.empty() ? output_setting() : request.path});
     bool is_inherited = is_child_;
     bool is_scheduled = false;
     {
       platform::lock const held(store_.mutex);
       if (given.empty() && !pattern_.empty()) {
-        given = pattern_;
+        given = join({pattern_});
         is_inherited = pattern_is_inherited_;
       }
       is_scheduled = switchboard_.is_scheduled();
@@ -9835,12 +9773,9 @@ class engine : public steering_engine {
     bool const is_numbered =
         is_scheduled || (request.why == occasion::dump && (!spec.on_demand || files_written_ != 0));
     ledger const& root = store_.entries.root();
-    return names_.choose({given,
-                          !request.path.empty(),
-                          is_inherited,
-                          is_numbered,
-                          {root.base_time_ns, root.rank, root.pid, files_written_ + 1}},
-                         spec, spec.suffix.empty() ? spec : *first_file_output());
+    name_fields const fields{root.base_time_ns, root.rank, root.pid, files_written_ + 1};
+    return names_.choose({given, !request.path.empty(), is_inherited, is_numbered, fields}, spec,
+                         spec.suffix.empty() ? spec : *first_file_output());
   }
 
   TRACELET_DETAIL_COLD status commit(open_outputs& outputs, write_request const& request,
@@ -9858,39 +9793,32 @@ class engine : public steering_engine {
     }
   }
 
-  TRACELET_DETAIL_COLD void warn_of_drops(std::uint64_t dropped) noexcept {
-    if (dropped == 0 || std::exchange(warned_of_drops_, true)) return;
-    say({decimal(dropped),
-         TRACELET_DETAIL_TEXT(" events were dropped because the storage was full; "
-                              "give it more bytes, or filter")});
+  /// Called outside the tracer, so that the callback may record, dump or fork.
+  TRACELET_DETAIL_COLD void announce(write_request const& request, status const& result,
+                                     path_list& finished) noexcept {
+    receiver<std::string>* callback = nullptr;
+    steer([&] { callback = callbacks_.empty() ? nullptr : callbacks_.back(); });
+    attempt([&] {
+      if (!result && request.sink == nullptr) say_failure("", result);
+      for (std::string path; finished.next(path);) {
+        if (request.why != occasion::dump) say({TRACELET_DETAIL_TEXT("wrote "), path});
+        if (callback == nullptr) continue;
+        status const outcome = attempt([&] { callback->receive(path); });
+        if (!outcome) say_failure(TRACELET_DETAIL_TEXT("the on_file callback failed: "), outcome);
+      }
+    });
   }
 
-  bool is_closed() noexcept {
-    platform::lock const held(store_.mutex);
-    return closed_;
+  /// In a forked child.
+  void leave_parents_files() noexcept {
+    is_child_ = pattern_is_inherited_ = true;
+    files_written_ = 0;
+    names_.forget_claims();
   }
 
  private:
   static std::string_view output_setting() noexcept {
     return trim(platform::setting("TRACELET_OUTPUT"));
-  }
-
-  /// Outside the tracer, so that the callback may record, dump or fork.
-  TRACELET_DETAIL_COLD void announce(write_request const& request, status const& result,
-                                     path_list const& finished) {
-    if (!result && request.sink == nullptr) {
-      std::string const cause = result.message();
-      say({cause.empty() ? std::strerror(result.code()) : cause.c_str()});
-    }
-    receiver<std::string>* callback = nullptr;
-    steer([&] { callback = callbacks_.empty() ? nullptr : callbacks_.back(); });
-    finished.for_each([&](std::string const& path) {
-      if (request.why != occasion::dump) say({TRACELET_DETAIL_TEXT("wrote "), path});
-      if (callback == nullptr) return;
-      if (status const outcome = attempt([&] { callback->receive(path); }); !outcome) {
-        say({TRACELET_DETAIL_TEXT("the on_file callback failed: "), outcome.message()});
-      }
-    });
   }
 
   // Under the store's lock, so that a fork finds them whole.
@@ -9901,8 +9829,205 @@ class engine : public steering_engine {
 
   // Under `writing_`.
   file_names names_;
-  std::uint64_t files_written_ = 0, dropped_before_ = 0;
-  bool is_child_ = false, inherits_spans_ = false, finished_ = false, warned_of_drops_ = false;
+  std::uint64_t files_written_ = 0;
+  bool is_child_ = false;
+};
+
+}
+
+#endif  // runtime/filing_engine.hpp
+
+namespace tracelet::inline TRACELET_ABI::detail {
+
+/// Adds when a trace is written: on demand, by the schedule, and at exit. As it stands it serves
+/// the storages that keep their events until then.
+class engine : public filing_engine {
+ public:
+  explicit engine(setup const& how) noexcept : filing_engine(how) {}
+
+  TRACELET_DETAIL_COLD status reserve(std::size_t bytes) noexcept override {
+    steering const held(*this);
+    return status(held.is_reentered() ? EDEADLK : store_.prefault(bytes) ? 0 : ENOMEM);
+  }
+
+  TRACELET_DETAIL_COLD status dump(std::string_view path) noexcept final {
+    return write({occasion::dump, path});
+  }
+  TRACELET_DETAIL_COLD status dump(byte_sink& sink) noexcept final {
+    return write({occasion::dump, {}, &sink});
+  }
+  TRACELET_DETAIL_COLD void discard() noexcept final { write({occasion::discard}); }
+
+  TRACELET_DETAIL_COLD std::int64_t step() noexcept final {
+    std::int64_t number = -1;
+    {
+      // Without a schedule a step does not wait for a write.
+      steering const held(*this);
+      if (held.is_reentered()) return -1;
+      if (!switchboard_.is_scheduled()) number = switchboard_.next_step();
+    }
+    if (number < 0) number = step_schedule();
+    return switchboard_.is_open() ? number : -1;
+  }
+
+  TRACELET_DETAIL_COLD status shutdown() noexcept final {
+    bool in_window = true;
+    {
+      steering const held(*this);
+      if (held.is_reentered()) return status(EDEADLK);
+      switchboard_.close();
+      in_window = switchboard_.phase() == schedule::phase::active;
+      closed_ = true;
+    }
+    on_close();
+    return write({in_window ? occasion::final : occasion::discard});
+  }
+
+  /// A `shutdown` that failed has said so, and is not tried again.
+  TRACELET_DETAIL_COLD void at_exit() noexcept {
+    if (setup_.locals().busy) return;
+    if (!is_closed()) shutdown();
+    // Another thread may be in `shutdown`, and the process must not end under it.
+    platform::lock const wait(writing_);
+  }
+
+  /// For what must not happen while a thread is registered.
+  platform::mutex& store_mutex() noexcept { return store_.mutex; }
+
+  // A fork waits for the store's lock, but not for a write: the child just forgets that.
+  TRACELET_DETAIL_COLD virtual void before_fork() noexcept { store_.mutex.lock(); }
+  TRACELET_DETAIL_COLD virtual void after_fork_in_parent() noexcept { store_.mutex.unlock(); }
+  TRACELET_DETAIL_COLD virtual void after_fork_in_child() noexcept {
+    inside_tracer const inside(setup_);
+    thread_block* const own = setup_.locals().own;
+    store_.keep_only(own, platform::thread_id());
+    store_.entries.root().pid = platform::process_id();
+    inherits_spans_ = own != nullptr && own->last != nullptr;
+    started_ = finished_ = warned_of_drops_ = false;
+    dropped_before_ = 0;
+    leave_parents_files();
+    switchboard_.renew_tensor_budget();
+    writing_.reset();
+    store_.mutex.unlock();
+  }
+
+ protected:
+  ~engine() = default;
+
+  /// Recording has stopped for good. No lock is held.
+  virtual void on_close() noexcept {}
+  /// The final trace is safe, or there was none to write. `writing_` is held.
+  virtual void on_finished() noexcept {}
+
+  /// `writing_` is held.
+  TRACELET_DETAIL_COLD virtual status write_trace(write_request const& request,
+                                                  path_list& finished) {
+    scratch memory(setup_.scratch_area);
+    snapshot taken(memory);
+    take(taken, true);
+    status result;
+    if (request.why != occasion::discard) {
+      open_outputs outputs(memory);
+      watched_sink sink(request.sink);
+      if (request.sink == nullptr) {
+        open(outputs, request);
+      } else if (output_spec const* const first = first_file_output()) {
+        outputs.add(*first, &sink);
+      } else {
+        return status(ENOTSUP);
+      }
+      if (outputs.is_usable()) warn_of_drops(decode_snapshot(taken, memory, outputs));
+      result = sink.failed ? status(EIO) : commit(outputs, request, finished);
+    }
+    if (result && (request.why == occasion::window || request.why == occasion::discard)) {
+      consume(store_, taken);
+      start_afresh(taken);
+    }
+    return result;
+  }
+
+  TRACELET_DETAIL_COLD status write(write_request const& request) noexcept {
+    path_list finished;
+    status result;
+    {
+      inside_tracer const inside(setup_);
+      if (inside.is_reentered()) return status(EDEADLK);
+      platform::lock const held(writing_);
+      result = write_locked(request, finished);
+    }
+    announce(request, result, finished);
+    return result;
+  }
+
+  TRACELET_DETAIL_COLD void take(snapshot& into, bool with_slots) noexcept {
+    {
+      platform::lock const held(store_.mutex);
+      timing_.calibrate(store_.entries.root());
+    }
+    take_snapshot(store_, timing_.clock.now, with_slots, into);
+    into.totals.dropped -= dropped_before_;
+  }
+
+  /// The next file starts behind `taken`, which has been consumed.
+  void start_afresh(snapshot const& taken) noexcept {
+    dropped_before_ += taken.totals.dropped;
+    switchboard_.renew_tensor_budget();
+  }
+
+  TRACELET_DETAIL_COLD void warn_of_drops(std::uint64_t dropped) noexcept {
+    if (dropped == 0 || std::exchange(warned_of_drops_, true)) return;
+    say({TRACELET_DETAIL_TEXT("events dropped: "), decimal(dropped),
+         TRACELET_DETAIL_TEXT("; if the storage was full, give it more bytes, or filter")});
+  }
+
+  bool is_closed() noexcept {
+    platform::lock const held(store_.mutex);
+    return closed_;
+  }
+
+ private:
+  TRACELET_DETAIL_COLD status write_locked(write_request const& request,
+                                           path_list& finished) noexcept {
+    status result;
+    // A run that never recorded writes no file, unless it is asked for one.
+    if (request.why == occasion::dump || ((started_ || inherits_spans_) && !finished_)) {
+      start_clock();
+      result = attempt([&] { return write_trace(request, finished); });
+    }
+    if (result && request.why != occasion::dump && is_closed()) {
+      finished_ = true;
+      on_finished();
+    }
+    return result;
+  }
+
+  // The phase changes under `writing_`, so that a stream's thread never sees a window's events in
+  // the phase after it.
+  TRACELET_DETAIL_COLD std::int64_t step_schedule() noexcept {
+    path_list finished;
+    status result;
+    std::int64_t number = 0;
+    {
+      inside_tracer const inside(setup_);
+      platform::lock const held(writing_);
+      store_.mutex.lock();
+      bool const ends_window = switchboard_.ends_window();
+      bool const was_warmup = switchboard_.phase() == schedule::phase::warmup;
+      number = switchboard_.next_step();
+      bool const ends_warmup = was_warmup && switchboard_.phase() == schedule::phase::active;
+      bool const writes = (ends_window || ends_warmup) && !closed_;
+      switchboard_.publish();
+      store_.mutex.unlock();
+      if (writes)
+        result = write_locked({ends_window ? occasion::window : occasion::discard}, finished);
+    }
+    announce({occasion::window}, result, finished);
+    return number;
+  }
+
+  // Under `writing_`.
+  std::uint64_t dropped_before_ = 0;
+  bool inherits_spans_ = false, finished_ = false, warned_of_drops_ = false;
 };
 
 }
@@ -10418,67 +10543,73 @@ class streaming_engine : public engine {
   /// `writing_` is held. A file that fails is reported once, and the chunks are freed all the same.
   void pass_on(bool flushes) noexcept {
     status const result = attempt([&] {
-      if (!take_more(false)) return status();
+      take_more(false);
+      if (!has_trace()) return status();
       stream_->events.pass_on(store_);
       if (!flushes || stream_->outputs == nullptr) return status();
-      stream_->outputs->flush(stream_->events.taken.describe());
+      stream_->sink->flush(stream_->events.taken.describe());
       for (open_outputs::entry const& e : stream_->outputs->entries()) {
         if (e.file != nullptr && e.file->failed()) return e.file->result();
       }
       return status();
     });
-    if (result) return;
-    if (stream_ != nullptr && !std::exchange(stream_->reported, true)) {
-      attempt([&] { say({result.message()}); });
-    }
-    if (stream_ != nullptr && result.code() == ECANCELED)
+    if (result || stream_ == nullptr) return;
+    if (!std::exchange(stream_->reported, true)) attempt([&] { say_failure("", result); });
+    if (result.code() == ECANCELED && stream_->outputs != nullptr) {
+      stream_->outputs->fail(result.code());
       stream_->events.start(*(stream_->sink = &nowhere_));
+    }
   }
 
-  /// Takes a snapshot, and opens the next files if none are open. Under a schedule, steps that are
-  /// not active go nowhere. False if nothing should be read now.
-  bool take_more(bool at_end) {
+  /// Takes a snapshot. `at_end` is for the last one of a file.
+  void take_more(bool at_end) {
     if (stream_ == nullptr) stream_ = new stream;
     std::uint64_t const stranded = platform::load_relaxed(stranded_);
     take(stream_->events.taken, std::exchange(stream_->stranded, stranded) != stranded || at_end);
+  }
+
+  /// Starts the next files, or with `is_kept` false, a trace that goes nowhere.
+  void start_trace(bool is_kept) {
+    stream_->sink = &nowhere_;
+    stream_->events.start(nowhere_);
+    if (!is_kept) return;
+    stream_->reported = false;
+    stream_->outputs = new open_outputs(stream_->memory);
+    open(*stream_->outputs, {occasion::final});
+    if (!stream_->outputs->is_usable()) return;
+    stream_->events.start(*(stream_->sink = stream_->outputs));
+    stream_->outputs->flush(stream_->events.taken.describe());
+    claim_files(*stream_->outputs);
+  }
+
+  /// Between a schedule's cycles there is no trace, and events wait for the next.
+  bool has_trace() {
     if (stream_->sink != nullptr) return true;
     schedule::phase phase{};
     {
       platform::lock const held(store_.mutex);
-      phase = switchboard_.phase();
-      if (!at_end && (closed_ || phase == schedule::phase::idle)) return false;
+      phase = closed_ ? schedule::phase::idle : switchboard_.phase();
     }
-    if (phase != schedule::phase::warmup && !discarding_) open_files();
-    stream_->sink =
-        stream_->outputs != nullptr ? stream_->outputs : static_cast<event_sink*>(&nowhere_);
-    stream_->events.start(*stream_->sink);
-    if (stream_->outputs != nullptr) {
-      stream_->outputs->flush(stream_->events.taken.describe());
-      claim_files(*stream_->outputs);
-    }
-    return true;
-  }
-
-  void open_files() {
-    stream_->reported = false;
-    stream_->outputs = new open_outputs(stream_->memory);
-    watched_sink none(nullptr);
-    open(*stream_->outputs, {occasion::final}, none);
+    if (phase != schedule::phase::idle) start_trace(phase == schedule::phase::active);
+    return phase != schedule::phase::idle;
   }
 
   TRACELET_DETAIL_COLD status write_trace(write_request const& request,
                                           path_list& finished) override {
     if (request.why == occasion::dump) return copy_so_far(request, finished);
-    discarding_ = request.why == occasion::discard;
     take_more(true);
-    discarding_ = false;
+    if (stream_->sink == nullptr) start_trace(request.why != occasion::discard);
     std::uint64_t const dropped = stream_->events.finish(store_);
-    start_afresh(stream_->events.taken.totals.dropped);
+    start_afresh(stream_->events.taken);
     stream_->sink = nullptr;
-    if (stream_->outputs == nullptr) return {};
-    warn_of_drops(dropped);
-    status result = commit(*stream_->outputs, request, finished);
-    delete std::exchange(stream_->outputs, nullptr);
+    status result;
+    if (stream_->outputs != nullptr) {
+      warn_of_drops(dropped);
+      result = commit(*stream_->outputs, request, finished);
+      delete std::exchange(stream_->outputs, nullptr);
+    }
+    // At once, while the pattern is still the one that the next events are meant for.
+    if (!is_closed()) pass_on(true);
     return result;
   }
 
@@ -10530,7 +10661,7 @@ class streaming_engine : public engine {
   stream* stream_ = nullptr;
   stream* abandoned_ = nullptr;
   null_sink nowhere_;
-  bool discarding_ = false;
+
   platform::worker worker_;
   platform::mutex joining_;
   bool worker_runs_ = false;
@@ -11484,7 +11615,11 @@ class binary_writer final : public event_sink {
  public:
   /// The names and keys seen so far are forgotten whenever they take over `table_limit` bytes.
   binary_writer(byte_sink& out, scratch& memory, std::size_t table_limit = 1U << 20) noexcept
-      : out_(out, memory), table_(memory), open_(memory), table_limit_(table_limit) {}
+      : out_(out, memory),
+        table_(memory),
+        open_(memory),
+        table_limit_(memory.is_static() && table_limit > static_limit ? static_limit
+                                                                      : table_limit) {}
 
   TRACELET_DETAIL_COLD void start(trace_info const& info) override {
     if (!out_.ready()) return;
@@ -11522,6 +11657,9 @@ class binary_writer final : public event_sink {
   }
 
  private:
+  // A static area cannot give back what a growing table has left behind.
+  static constexpr std::size_t static_limit = 16 * 1024;
+
   using record = binary_format::record;
   using shape = binary_format::shape;
 
@@ -13667,7 +13805,7 @@ class TRACELET_DETAIL_LOCAL instance {
     } else {
       running = new (place_for<whole>()) whole(how);
     }
-    if constexpr (plan.is_pool()) thread_hook.open();
+    if constexpr (plan.is_pool()) thread_hook::open();
     platform::call_at_exit(exit_hook, &at_exit);
     platform::on_fork([] { running->before_fork(); }, [] { running->after_fork_in_parent(); },
                       [] {
@@ -13700,19 +13838,20 @@ class TRACELET_DETAIL_LOCAL instance {
     how.gate = &state::gate;
     how.locals = []() noexcept -> thread_locals& { return state::thread; };
     how.watch_thread = []() noexcept {
-      if constexpr (plan.is_pool()) thread_hook.arm();
+      if constexpr (plan.is_pool()) thread_hook::arm(state::thread.own);
     };
     return how;
   }
 
-  static void end_thread() { running->end_thread(); }
+  static void end_thread(void* block) { running->end_thread(*static_cast<thread_block*>(block)); }
+  using thread_hook = platform::thread_end_hook<&end_thread>;
 
   static void at_exit() {
     running->at_exit();
     if constexpr (plan.is_pool()) {
       if (state::thread.busy) return;
       platform::lock const held(running->store_mutex());
-      thread_hook.close();
+      thread_hook::close();
     }
   }
 
@@ -13720,7 +13859,6 @@ class TRACELET_DETAIL_LOCAL instance {
   static inline constinit bool is_ready = false;
   static inline constinit std::uint32_t maker = 0;  // a process id
   static inline constinit platform::exit_hook exit_hook{};
-  static inline constinit platform::thread_exit_hook<&end_thread> thread_hook{};
 };
 
 template <class Policies>
