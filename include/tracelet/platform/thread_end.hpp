@@ -53,7 +53,9 @@ struct thread_end_hook {
     // A destructor that records after ours arms again, and must not reach the dead object.
     thread_local void* armed = nullptr;
     struct at_end {
-      ~at_end() { Function(armed); }
+      ~at_end() {
+        if (armed != nullptr) Function(armed);  // null if the variables were freed first
+      }
     };
     bool const is_first = armed == nullptr;
     armed = value;
