@@ -35,7 +35,7 @@ class merge_command final : public subcommand {
     std::vector<rereadable_input> inputs;
     merge_surveys traces;
     for (std::string const& path : files_) {
-      inputs.emplace_back(path).read(traces.emplace_back(path, marker_));
+      inputs.emplace_back(path).read(traces.emplace_back(path, marker_), merge_survey::reading());
     }
     alignment const times = align(traces, marker_);
     for (std::string const& note : times.notes) print_note(note);

@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <tracelet/analysis/read_options.hpp>
 #include <tracelet/analysis/time_window.hpp>
 #include <tracelet/event/stored_event.hpp>
 #include <utility>
@@ -16,6 +17,8 @@ class merge_survey final : public event_sink {
  public:
   merge_survey(std::string file, std::optional<std::string> marker)
       : path(std::move(file)), marker_(std::move(marker)) {}
+
+  static read_options reading() { return {.needed_args = {{std::string(unfinished_mark.key)}}}; }
 
   void write(event const& e) override {
     if (e.kind == event_kind::tensor_data) return;

@@ -78,7 +78,8 @@ inline trace_notes read_trace(std::string const& path, event_sink& sink,
   std::error_code ignored;
   if (std::filesystem::is_directory(path, ignored)) throw trace_error(path + ": this is a folder");
   std::ifstream in;
-  in.rdbuf()->pubsetbuf(nullptr, 0);  // a mapped file's program may be changing it
+  // Its program may be changing it. Other files keep the buffer, without which libc++ is slow.
+  if (detail::is_mapped_file(path)) in.rdbuf()->pubsetbuf(nullptr, 0);
   in.open(path, std::ios::binary);
   if (!in) throw trace_error(path + ": " + std::strerror(errno));
   if (!options.tensor_data) return read_trace(in, path, sink, options);

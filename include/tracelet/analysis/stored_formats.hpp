@@ -1,8 +1,10 @@
 #pragma once
 
 #include <algorithm>
-#include <istream>
+#include <filesystem>
+#include <fstream>
 #include <sstream>
+#include <string>
 #include <string_view>
 #include <tracelet/analysis/binary_reader.hpp>
 #include <tracelet/analysis/byte_source.hpp>
@@ -56,6 +58,15 @@ inline void read_binary_source(byte_source& source, event_sink& sink, trace_note
   } catch (binary_error const& error) {
     refuse_at(error.offset(), {error.what()});
   }
+}
+
+/// A pipe is not looked into, since that would take its first bytes.
+inline bool is_mapped_file(std::string const& path) {
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(path, ignored)) return false;
+  std::string start(mapped_magic.size(), '\0');
+  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  return start == mapped_magic;
 }
 
 /// `in` is what `source` reads. Where it cannot seek, or is gzip, the file is held in memory.
