@@ -21,7 +21,10 @@
 namespace tracelet::inline TRACELET_ABI::detail::platform {
 
 #if !TRACELET_DETAIL_POSIX
-struct [[maybe_unused]] uninterrupted {};
+struct uninterrupted {
+  // Not `= default`, or Clang would call a member of this type unused.
+  uninterrupted() noexcept {}  // NOLINT(modernize-use-equals-default)
+};
 
 inline void on_fork(void (* /*before*/)(), void (* /*in_parent*/)(),
                     void (* /*in_child*/)()) noexcept {}
