@@ -16,7 +16,9 @@ using namespace tracelet::detail;
 
 class simulation {
  public:
-  /// 30 names of 300 calls each, with 10% noise. One call in 100 takes 5 to 50 times as long.
+  explicit simulation(int calls = 300) : calls_(calls) {}
+
+  /// 30 names, whose calls have 10% noise. One call in 100 takes 5 to 50 times as long.
   /// `drift` is the noise from run to run, and name 7 takes `factor` times as long.
   diff_side side(int runs, double drift, double factor) {
     diff_side result;
@@ -47,7 +49,7 @@ class simulation {
  private:
   span_group group(std::string const& name, double typical_ns) {
     span_group calls{name};
-    for (int call = 0; call < 300; ++call) {
+    for (int call = 0; call < calls_; ++call) {
       double const outlier = uniform() < 0.01 ? 5 + 45 * uniform() : 1;
       calls.durations_ns.push_back(std::llround(typical_ns * (1 + 0.1 * normal()) * outlier));
       calls.self_ns += calls.durations_ns.back();
@@ -63,6 +65,7 @@ class simulation {
     return radius * std::cos(2 * std::numbers::pi * uniform());
   }
 
+  int calls_;
   std::mt19937 random_{1};
 };
 
@@ -70,6 +73,14 @@ TEST_CASE("even with no threshold, the gate raises at most 5% false alarms") {
   int const alarms = simulation().failures(300, 0, 1);
   MESSAGE("false alarms in 300 trials: ", alarms);
   CHECK(alarms <= 15);
+}
+
+TEST_CASE("judged by their runs alone, folders raise at most 5% false alarms too") {
+  for (int const runs : {3, 5}) {
+    int const alarms = simulation(5).failures(300, 0, 1, runs, 0.05);
+    MESSAGE("false alarms in 300 trials of ", runs, " runs: ", alarms);
+    CHECK(alarms <= 15);
+  }
 }
 
 TEST_CASE("the gate catches a slowdown of 15% in one name at least 95% of the time") {

@@ -95,4 +95,39 @@ TEST_CASE("in folders, the variation between runs counts") {
   CHECK(contains(run("tracelet diff calm none").err, "none: this folder holds no"));
 }
 
+TEST_CASE_FIXTURE(two_traces, "a slowdown that the interval leaves open is not denied") {
+  std::string const gate = "tracelet diff small.json large.json --fail-above ";
+  write_trace("small.json", calls("layer", 500, 10) + calls("layer", 1500, 10));
+  write_trace("large.json", calls("layer", 650, 10) + calls("layer", 1950, 10));
+  result const open = run(gate + "10");
+  CHECK(open.status == 0);
+  CHECK(contains(open.out, "A slowdown above 10% cannot be ruled out for layer."));
+  CHECK(!contains(open.out, "No regression"));
+  CHECK(column(rows_of(gate + "10"), "verdict") == "unknown");
+  CHECK(column(rows_of("tracelet diff small.json large.json"), "verdict") == "unknown");
+  CHECK(column(rows_of(gate + "500"), "verdict") == "same");
+  CHECK(contains(run(gate + "500").out, "No regression above 500%."));
+  // One is 20% slower, give or take 1%, and the other has no interval.
+  CHECK(contains(run("tracelet diff base.json new.json --fail-above 20.1").out,
+                 "cannot be ruled out for a|b, once."));
+}
+
+TEST_CASE("a spread that repeats in every run is not noise") {
+  run("mkdir before after");
+  for (int i = 0; i < 3; ++i) {
+    std::string const file = "/" + std::to_string(i) + ".json";
+    write_trace("before" + file, calls("layer", 500 + i, 5) + calls("layer", 1500, 5));
+    write_trace("after" + file, calls("layer", 650 + i, 5) + calls("layer", 1950, 5));
+  }
+  CHECK(run("tracelet diff before after --fail-above 10").status == 1);
+}
+
+TEST_CASE("a regression found by an argument names that argument") {
+  write_file("a.json", R"([{"ph":"X","name":"f","ts":0,"dur":100,"args":{"id":6}},
+{"ph":"X","name":"f","ts":500,"dur":100,"args":{"id":6}}])");
+  CHECK(contains(
+      run("sed s/100/200/ a.json | tracelet diff a.json - --by arg:id --fail-above 10").out,
+      "Regression: id=6 is 100.0% slower."));
+}
+
 }

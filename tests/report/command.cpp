@@ -47,4 +47,14 @@ TEST_CASE("a base's losses are on the page, with its name") {
   CHECK(contains(made.err, "cut.json: the trace is truncated"));
 }
 
+TEST_CASE("a folder stands for the runs in it") {
+  write_file("good.json", trace);
+  REQUIRE(run("mkdir runs bare && cp good.json runs/1.json && cp good.json runs/2.json").status ==
+          0);
+  result const made = run("tracelet report runs --base runs -o -");
+  REQUIRE(made.status == 0);
+  CHECK(made.out == run("tracelet report runs/* --base runs/1.json --base runs/2.json -o -").out);
+  CHECK(contains(run("tracelet report bare -o -").err, "bare: this folder holds no"));
+}
+
 }

@@ -29,8 +29,8 @@ class convert_command final : public subcommand {
     time_window const window = window_.get();
     bool const is_json = output_.suffix() == "json";
     output_.write([&](event_sink& out) {
-      if (window == time_window() && !is_json) return read_input(file_, out, {.tensor_data = true});
-      in_two_passes(window, is_json, out);
+      if (is_json || window != time_window()) return in_two_passes(window, is_json, out);
+      read_input(file_, out, {.tensor_data = true});
     });
     return done;
   }

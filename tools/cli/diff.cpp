@@ -1,10 +1,8 @@
 #include <algorithm>
-#include <filesystem>
 #include <memory>
 #include <stdexcept>
 #include <tracelet/analysis/cell_text.hpp>
 #include <tracelet/analysis/diff_table.hpp>
-#include <tracelet/analysis/suffix.hpp>
 #include <tracelet/analysis/trace_losses.hpp>
 
 #include "console.hpp"
@@ -14,28 +12,6 @@
 
 namespace tracelet::inline TRACELET_ABI::cli {
 namespace {
-
-namespace fs = std::filesystem;
-
-/// The file itself, or the traces in a folder.
-std::vector<std::string> runs_at(std::string const& path) {
-  std::error_code error;
-  if (path == "-" || !fs::is_directory(path, error)) return {path};
-  std::vector<std::string> runs;
-  for (fs::directory_entry const& entry : fs::directory_iterator(path, error)) {
-    std::string const name = entry.path().filename().string();
-    if (name.starts_with('.') || name.ends_with(".tensors")) continue;
-    if (!entry.is_directory() && is_trace_path(name)) {
-      runs.push_back(entry.path().string());
-    } else {
-      print_notes(entry.path().string(), {"left out, since it is not named as a trace"});
-    }
-  }
-  if (error) throw trace_error(join({path, ": ", error.message()}));
-  if (runs.empty()) throw trace_error(path + ": this folder holds no .json or .tracelet file");
-  std::sort(runs.begin(), runs.end());
-  return runs;
-}
 
 class diff_command final : public subcommand {
  public:
@@ -75,7 +51,7 @@ class diff_command final : public subcommand {
     }
     std::vector<diff_row> rows;
     rows.reserve(changes.size());
-    for (name_change const& c : changes) rows.push_back(make_diff_row(c, fails(c)));
+    for (name_change const& c : changes) rows.push_back(make_diff_row(c, fail_above_));
     table result = make_table("diff", "", rows);
     order_.apply(result);
     if (format_.for_people()) result.footnote = legend(base.runs(), next.runs());
@@ -123,18 +99,34 @@ class diff_command final : public subcommand {
                "repeated runs to count it."});
   }
 
+  /// An argument's value alone, such as "6", would say little in a sentence.
+  std::string label(name_change const& change) const {
+    std::string const key = selection_.get().argument;
+    return key.empty() ? change.name : join({key, "=", change.name});
+  }
+
   std::vector<std::string> findings(std::vector<name_change> const& changes) const {
     if (!fail_above_) return {};
+    constexpr std::uint64_t most_named = 5;
     std::vector<std::string> lines;
-    std::uint64_t unknown = 0;
+    std::string named;
+    std::uint64_t in_doubt = 0, unjudged = 0;
     for (name_change const& c : changes) {
-      if (c.kind == change_kind::unknown) ++unknown;
-      if (!fails(c)) continue;
-      lines.push_back(join({"Regression: ", c.name, " is ",
-                            readable_text(percentage{c.percent.value_or(0)}), " slower."}));
+      if (c.kind == change_kind::unknown) ++unjudged;
+      if (fails(c)) {
+        lines.push_back(join({"Regression: ", label(c), " is ",
+                              readable_text(percentage{c.percent.value_or(0)}), " slower."}));
+      } else if (may_be_slower(c, *fail_above_) && ++in_doubt <= most_named) {
+        named += join({in_doubt > 1 ? ", " : "", label(c)});
+      }
     }
-    if (lines.empty()) lines = {join({"No regression above ", readable_text(*fail_above_), "%."})};
-    note_count(lines, "Names with too few calls or runs to judge", unknown);
+    std::string const limit = readable_text(*fail_above_) + "%";
+    if (in_doubt > most_named) named += join({" and ", decimal(in_doubt - most_named), " more"});
+    if (in_doubt != 0) {
+      lines.push_back(join({"A slowdown above ", limit, " cannot be ruled out for ", named, "."}));
+    }
+    if (lines.empty()) lines = {join({"No regression above ", limit, "."})};
+    note_count(lines, "Names with too few calls or runs to judge", unjudged);
     return lines;
   }
 

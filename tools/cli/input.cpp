@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <tracelet/analysis/read_trace.hpp>
 #include <tracelet/analysis/spooled_trace.hpp>
+#include <tracelet/analysis/suffix.hpp>
 #include <utility>
 
 #include "console.hpp"
@@ -39,8 +40,29 @@ void parse_grouping(std::string const& given, summary_options& into) {
 
 }
 
-void read_input(std::string const& path, event_sink& sink, read_options options) {
-  print_notes(path, read_with_progress(path, sink, std::move(options)));
+trace_notes read_input(std::string const& path, event_sink& sink, read_options options) {
+  trace_notes notes = read_with_progress(path, sink, std::move(options));
+  print_notes(path, notes);
+  return notes;
+}
+
+std::vector<std::string> runs_at(std::string const& path) {
+  std::error_code error;
+  if (path == "-" || !std::filesystem::is_directory(path, error)) return {path};
+  std::vector<std::string> runs;
+  for (auto const& entry : std::filesystem::directory_iterator(path, error)) {
+    std::string const name = entry.path().filename().string();
+    if (name.starts_with('.') || name.ends_with(".tensors")) continue;
+    if (!entry.is_directory() && is_trace_path(name)) {
+      runs.push_back(entry.path().string());
+    } else {
+      print_notes(entry.path().string(), {"left out, since it is not named as a trace"});
+    }
+  }
+  if (error) throw trace_error(join({path, ": ", error.message()}));
+  if (runs.empty()) throw trace_error(path + ": this folder holds no .json or .tracelet file");
+  std::sort(runs.begin(), runs.end());
+  return runs;
 }
 
 void require_one_standard_input(std::vector<std::string> const& paths) {

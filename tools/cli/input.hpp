@@ -17,7 +17,10 @@ class spooled_trace;
 namespace tracelet::inline TRACELET_ABI::cli {
 
 /// `read_trace` with a progress bar, and with its notes printed.
-void read_input(std::string const& path, event_sink& sink, read_options options = {});
+trace_notes read_input(std::string const& path, event_sink& sink, read_options options = {});
+
+/// The file itself, or the traces in a folder, by name. Throws if a folder has none.
+std::vector<std::string> runs_at(std::string const& path);
 
 /// Throws if "-" is given twice.
 void require_one_standard_input(std::vector<std::string> const& paths);

@@ -1,8 +1,6 @@
-#include <filesystem>
 #include <memory>
 #include <optional>
 #include <stdexcept>
-#include <tracelet/analysis/read_trace.hpp>
 #include <tracelet/analysis/report_data.hpp>
 #include <tracelet/analysis/suffix.hpp>
 #include <tracelet/analysis/trace_output.hpp>
@@ -15,14 +13,12 @@
 namespace tracelet::inline TRACELET_ABI::cli {
 namespace {
 
-// Like `read_input`, but the page needs the notes too.
-trace_notes read_noting(std::string const& path, report_sink& trace) {
-  std::error_code unknown;
-  std::uintmax_t const size = std::filesystem::file_size(path, unknown);
-  progress_bar bar(unknown ? 0 : size);
-  read_options options = trace.spans.reading();
-  options.on_progress = [&bar](std::uint64_t done_size) { bar.update(done_size); };
-  return read_trace(path, trace, options);
+std::vector<std::string> all_runs(std::vector<std::string> const& paths) {
+  std::vector<std::string> runs;
+  for (std::string const& path : paths) {
+    for (std::string& run : runs_at(path)) runs.push_back(std::move(run));
+  }
+  return runs;
 }
 
 class report_command final : public subcommand {
@@ -35,10 +31,11 @@ class report_command final : public subcommand {
   }
 
   void declare(option_list& options) override {
-    options.values({"FILE", "", "Traces to add up; - is standard input", true}, files_);
+    options.values({"FILE", "", "Traces or folders of them, to add up; - is standard input", true},
+                   files_);
     options.value({"-o,--output", "OUT", "A file ending in .html, or - for stdout", true},
                   text_into(path_));
-    options.values({"--base", "FILE", "Colour the changes since this run; repeat for more runs"},
+    options.values({"--base", "FILE", "Colour the changes since this run, or folder of runs"},
                    base_files_);
     selection_.declare(options);
   }
@@ -47,6 +44,7 @@ class report_command final : public subcommand {
     std::vector<std::string> inputs = files_;
     inputs.insert(inputs.end(), base_files_.begin(), base_files_.end());
     require_one_standard_input(inputs);
+    std::vector<std::string> const base_runs = all_runs(base_files_), runs = all_runs(files_);
 
     // The file is opened first, since a bad path is better refused before a long read.
     std::optional<file_sink> file;
@@ -57,7 +55,7 @@ class report_command final : public subcommand {
       }
       require_written(file.emplace(path_).result());
     }
-    report_source const base = read(base_files_), now = read(files_);
+    report_source const base = read(base_runs), now = read(runs);
     page::write(file ? *file : standard_output(), report_data(now, base).json());
     if (file) require_written(file->commit());
     return done;
@@ -69,8 +67,7 @@ class report_command final : public subcommand {
     report_source all;
     for (std::string const& path : paths) {
       report_sink trace(selection_.get());
-      trace_notes const notes = read_noting(path, trace);
-      print_notes(path, notes);
+      trace_notes const notes = read_input(path, trace, trace.spans.reading());
       print_notes(path, trace.spans.notes());
       all.add(input_name(path), trace, notes);
       if (!base_files_.empty()) all.add_run(trace);

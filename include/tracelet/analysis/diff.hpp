@@ -79,16 +79,20 @@ class typical_duration {
   trimmed_sample logs_;
 };
 
-/// The wider of the margins that the calls and the runs give: a few runs may agree by luck.
+/// Enough runs show all the noise there is, and unlike the calls' scatter they leave out what
+/// repeats in each run, such as layers of two sizes. With fewer, it is the wider of the two
+/// margins.
 inline std::optional<double> log_margin(typical_duration const& base, typical_duration const& next,
                                         double risk) {
   estimate_error within, between;
-  if (!base.add_error_within_runs(within) || !next.add_error_within_runs(within)) within = {};
   // The sides' scatter is pooled, so that a single run can be judged against a folder.
   trimmed_sample const &a = base.logs(), &b = next.logs();
   if (double const freedom = a.kept + b.kept - 2; freedom > 0) {
     between.add((a.squares + b.squares) / freedom * (1 / a.kept + 1 / b.kept), freedom);
   }
+  constexpr double enough_runs = 3;
+  if (std::min(a.kept, b.kept) >= enough_runs) return between.margin(risk);
+  if (!base.add_error_within_runs(within) || !next.add_error_within_runs(within)) within = {};
   return std::max(within.margin(risk), between.margin(risk));
 }
 
