@@ -1,0 +1,85 @@
+// Scripts rely on every command, flag and choice below. Add to the list, but never take from it.
+
+#include <doctest/doctest.h>
+
+#include <map>
+#include <sstream>
+#include <string>
+#include <vector>
+
+#include "sample.hpp"
+
+namespace {
+
+using namespace cli_test;
+using words = std::vector<std::string>;
+
+words const selecting = {"--by name",  "--by category",  "--by thread", "--by process",
+                         "--by arg:n", "--category x,y", "--from 5us",  "--to 1ms",
+                         "--skip 1",   "--fold-steps"};
+words const sorting = {"--sort name", "--reverse", "--top 1"};
+words const printing = {"--format text", "--format markdown", "--format csv", "--format json"};
+words const writing = {"-o - --format json",   "-o - --format pftrace", "-o - --format tracelet",
+                       "-o - --format folded", "-o - --format csv",     "-o kept.json.gz",
+                       "-o kept.pftrace",      "-o kept.tracelet",      "-o kept.folded",
+                       "--output kept.csv"};
+
+struct command {
+  std::string name, inputs;
+  std::vector<words> flags;
+};
+
+std::vector<command> const commands = {
+    {"summary", "t.json t.json", {selecting, sorting, printing, {"--tree", "--counters"}}},
+    {"ops",
+     "'" TRACELET_TEST_DATA "/synthetic_ort_cuda.json'",
+     {printing,
+      {"--table nodes", "--table top-nodes", "--table operators", "--table providers",
+       "--table kernels", "--table kernel-operators", "--threshold 0.1", "--kernel-time-only",
+       "--skip-runs 0"}}},
+    {"convert", "t.json", {writing, {"-o - --from 5us", "-o - --to 1ms"}}},
+    {"diff",
+     "t.json t.json",
+     {selecting, sorting, printing, {"--fail-above 10", "--allow-incomplete"}}},
+    {"merge", "t.json t.json", {writing, {"-o - --align A"}}},
+    {"tensors",
+     "'" TRACELET_TEST_DATA "/tensors-v1.json'",
+     {sorting, printing, {"--atol 0.1", "--rtol 0.1", "--filter '*'", "--extract kept"}}},
+    {"report", "t.json", {{"-o kept.html", "--output kept.htm", "-o - --base t.json"}}},
+    {"report", "t.json -o -", {selecting}}};
+
+TEST_CASE_FIXTURE(sample, "every documented command and flag is still taken") {
+  for (auto const& [name, inputs, lists] : commands) {
+    for (words const& flags : lists) {
+      for (std::string const& flag : flags) {
+        std::ostringstream line;
+        line << "tracelet " << name << ' ' << inputs << ' ' << flag;
+        result const done = run(line.str());
+        CHECK_MESSAGE(done.status == 0, line.str(), ": ", done.err);
+      }
+    }
+  }
+  CHECK(run("tracelet --version").out.starts_with("tracelet "));
+}
+
+TEST_CASE("the list has every command and flag that --help shows") {
+  std::map<std::string, std::string> listed;
+  for (command const& c : commands) {
+    for (words const& flags : c.flags) {
+      for (std::string const& flag : flags) listed[c.name] += flag + " ";
+    }
+  }
+  std::string names;
+  for (auto const& [name, flags] : listed) {
+    names += name + "\n";
+    std::istringstream shown(run("tracelet " + name + " --help | grep -o -e '--[a-z-]*'").out);
+    REQUIRE(!shown.str().empty());
+    for (std::string flag; shown >> flag;) {
+      CHECK_MESSAGE((flag == "--help" || contains(flags, flag + " ")), name, " ", flag);
+    }
+  }
+  CHECK(run(R"(tracelet --help | awk '/^Subcommands/,/^$/ { if (/^  [a-z]/) print $1 }' | sort)")
+            .out == names);
+}
+
+}
