@@ -55,6 +55,9 @@ read -r line <said; tracelet summary m.json.tracelet; kill -9 $!; wait)");
   REQUIRE_MESSAGE(open != std::string::npos, running.err);
   CHECK(running.out.find("main", open) < running.out.find("hang", open));
   CHECK(contains(running.out.substr(open), "hang"));
+  CHECK(contains(running.out.substr(open), "only to the trace's last event"));
+  CHECK(contains(running.err, "m.json.tracelet: the run did not finish"));
+  CHECK(contains(run("tracelet report m.json.tracelet -o -").out, "the run did not finish"));
 
   for (std::string const line :
        {"tracelet summary m.json.tracelet", "cat m.json.tracelet | tracelet summary -",

@@ -47,7 +47,7 @@ function showWarnings() {
     html('h2', {}, '\u26a0 These figures may be incomplete'),
     html('ul', {}, listItems(warnings, (note) => inFile(note, note.text))),
     open.count > 0 && html('details', open.count <= 3 ? {open: ''} : {},
-        html('summary', {}, `${several(open.count, 'unfinished span')}, counted up to the end`),
+        html('summary', {}, `${several(open.count, 'unfinished span')}, counted up to the last event`),
         html('ul', {}, listItems(open, describeOpen))),
   ]);
 }

@@ -36,6 +36,8 @@ class summary_command final : public subcommand {
     std::vector<table> tables = {counters_ ? counters() : tree_ ? tree() : totals()};
     if (format_.for_people() && !open_.empty()) {
       tables.push_back(make_table("open", "Still open at the end, outermost first", open_));
+      tables.back().footnote =
+          "These times run only to the trace's last event. A scope that hung was open for longer.";
     } else {
       for (open_row const& row : open_) {
         print_note(join({"still open at the end on thread ", row.thread, ": ", row.name}));

@@ -15,6 +15,7 @@
 #include <tracelet/analysis/stored_formats.hpp>
 #include <tracelet/analysis/tensor_file_reader.hpp>
 #include <tracelet/analysis/trace_error.hpp>
+#include <tracelet/analysis/trace_losses.hpp>
 #include <tracelet/platform/terminal.hpp>
 
 namespace tracelet::inline TRACELET_ABI {
@@ -29,6 +30,9 @@ class loss_notes final : public forwarding_sink {
   void finish(trace_info const& info) override {
     if (info.truncated) {
       notes_->insert(notes_->begin(), "the trace is truncated; its complete events were read");
+    }
+    if (find_field(info.details, unfinished_run.key) != nullptr) {
+      notes_->emplace_back("the run did not finish: its program died, or is still running");
     }
     note_count(*notes_, "events dropped while recording", info.dropped_events);
     note_count(*notes_, "events overwritten while recording", info.overwritten_events);
