@@ -145,4 +145,21 @@ TEST_CASE_FIXTURE(stored_tensors, "a bad side file leaves the statistics, and a 
                  "old.json.tensors: No such file"));
 }
 
+TEST_CASE("a merged trace's tensors are counted and matched within their ranks") {
+  auto const logged = [](std::string const& time, std::string const& value) {
+    return R"([{"ph":"i","name":"loss","ts":)" + time + R"(,"args":{"value":)" + value +
+           R"(}},{"ph":"i","name":"step","ts":9,"args":{"step":1}}])";
+  };
+  write_file("early-rank0.json", logged("1", "5"));
+  write_file("late-rank0.json", logged("3", "5"));
+  write_file("good-rank1.json", logged("2", "6"));
+  write_file("bad-rank1.json", logged("2", "7"));
+  REQUIRE(run("tracelet merge early-rank0.json good-rank1.json -o a.json && "
+              "tracelet merge late-rank0.json bad-rank1.json -o b.json")
+              .status == 0);
+  result const found = run("tracelet tensors a.json b.json --format csv");
+  CHECK(column(parse_csv(found.out), "verdict") == "ok differs");
+  CHECK(contains(found.err, "First past the tolerance: loss, rank 1, occurrence 0, step 0"));
+}
+
 }

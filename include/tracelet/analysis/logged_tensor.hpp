@@ -18,7 +18,8 @@ struct logged_tensor {
   std::optional<std::int64_t> id = {}, index = {}, step = {};
   std::int64_t time_ns = 0;
   std::uint32_t pid = 0;
-  /// How many of this name, id and index came before it.
+  std::optional<std::int64_t> rank = {};  // only in a merged trace
+  /// How many of this name, id, index and rank came before it.
   std::uint64_t occurrence = 0;
 
   dtype type = dtype::f64;

@@ -10,6 +10,7 @@
 #include <tracelet/analysis/event_spool.hpp>
 #include <tracelet/analysis/interning.hpp>
 #include <tracelet/analysis/logged_tensor.hpp>
+#include <tracelet/analysis/ranks.hpp>
 #include <tracelet/analysis/trace_error.hpp>
 #include <tracelet/filter/patterns.hpp>
 #include <unordered_map>
@@ -25,6 +26,7 @@ class tensor_log final : public event_sink {
 
   void write(event const& e) override {
     if (e.kind == event_kind::instant) return read_instant(e);
+    if (e.kind == event_kind::process_name) ranks_[e.pid] = rank_of_process(e.name);
     if (e.kind != event_kind::tensor_data || e.args.empty()) return;
     pieces& all = data_[e.id];
     all.size += e.args[0].text.size();
@@ -36,10 +38,13 @@ class tensor_log final : public event_sink {
                      [](auto const& a, auto const& b) { return a.time_ns < b.time_ns; });
     keyed_list<std::uint64_t> seen;
     for (logged_tensor& t : tensors_) {
+      t.rank = ranks_[t.pid];
       t.occurrence = seen.at(identity(t))++;
       auto const later = steps_.upper_bound({t.pid, t.time_ns});
       if (later != steps_.begin() && std::prev(later)->first.first == t.pid) {
         t.step = std::prev(later)->second;
+      } else if (later != steps_.end() && later->first.first == t.pid && later->second == 1) {
+        t.step = 0;  // which starts with the program, and so has no marker
       }
     }
   }
@@ -49,10 +54,10 @@ class tensor_log final : public event_sink {
   /// In the order of time.
   std::deque<logged_tensor> const& tensors() const noexcept { return tensors_; }
 
-  /// The name, the id and the index, as a key.
+  /// The name, the id, the index and the rank, as a key.
   static std::string identity(logged_tensor const& t) {
     auto const text = [](std::optional<std::int64_t> n) { return n ? std::to_string(*n) : ""; };
-    return join({text(t.id), ",", text(t.index), ",", t.name});
+    return join({text(t.id), ",", text(t.index), ",", text(t.rank), ",", t.name});
   }
 
   /// Whether all of its elements are known.
@@ -117,6 +122,7 @@ class tensor_log final : public event_sink {
   string_pool texts_;
   std::map<std::pair<std::uint32_t, std::int64_t>, std::int64_t> steps_;  // by pid and time
   std::unordered_map<std::uint64_t, pieces> data_;
+  std::unordered_map<std::uint32_t, std::optional<std::int64_t>> ranks_;  // by pid
   event_spool spool_;
 };
 

@@ -51,8 +51,8 @@ inline void compare_pair(tensor_pair& pair, tensor_log& references, tensor_log& 
   }
 }
 
-/// Matches by name, id, index and occurrence. The pairs are in the reference's order, and then come
-/// the other trace's extra tensors. They point into the logs.
+/// Matches by name, id, index, rank and occurrence. The pairs are in the reference's order, and
+/// then come the other trace's extra tensors. They point into the logs.
 inline std::vector<tensor_pair> pair_tensors(tensor_log& references, tensor_log& others,
                                              tolerance limit) {
   std::vector<tensor_pair> pairs;

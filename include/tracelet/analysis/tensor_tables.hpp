@@ -9,20 +9,20 @@
 namespace tracelet::inline TRACELET_ABI::detail {
 
 struct tensor_row {
-  BOOST_HANA_DEFINE_STRUCT(tensor_row, (std::string, name), (std::optional<std::int64_t>, step),
-                           (std::optional<std::int64_t>, id), (std::optional<std::int64_t>, index),
-                           (std::uint64_t, occurrence), (std::string, dtype), (std::string, shape),
-                           (std::optional<double>, min), (std::optional<double>, max),
-                           (std::optional<double>, mean), (std::optional<std::int64_t>, nan),
-                           (std::optional<std::int64_t>, inf), (std::string, detail),
-                           (std::optional<std::string>, file));
+  BOOST_HANA_DEFINE_STRUCT(tensor_row, (std::string, name), (std::optional<std::int64_t>, rank),
+                           (std::optional<std::int64_t>, step), (std::optional<std::int64_t>, id),
+                           (std::optional<std::int64_t>, index), (std::uint64_t, occurrence),
+                           (std::string, dtype), (std::string, shape), (std::optional<double>, min),
+                           (std::optional<double>, max), (std::optional<double>, mean),
+                           (std::optional<std::int64_t>, nan), (std::optional<std::int64_t>, inf),
+                           (std::string, detail), (std::optional<std::string>, file));
 };
 
 struct tensor_pair_row {
   BOOST_HANA_DEFINE_STRUCT(tensor_pair_row, (std::string, name),
-                           (std::optional<std::int64_t>, step), (std::optional<std::int64_t>, id),
-                           (std::optional<std::int64_t>, index), (std::uint64_t, occurrence),
-                           (std::optional<std::string>, compared),
+                           (std::optional<std::int64_t>, rank), (std::optional<std::int64_t>, step),
+                           (std::optional<std::int64_t>, id), (std::optional<std::int64_t>, index),
+                           (std::uint64_t, occurrence), (std::optional<std::string>, compared),
                            (std::optional<double>, max_error), (std::optional<double>, mse),
                            (std::optional<double>, snr_db), (std::optional<double>, cosine),
                            (std::string, verdict));
@@ -35,6 +35,7 @@ inline tensor_row make_tensor_row(logged_tensor const& t, bool has_data) {
   };
   bool const measured = t.statistics.has_value();
   return {std::string(t.name),
+          t.rank,
           t.step,
           t.id,
           t.index,
@@ -56,6 +57,7 @@ inline tensor_pair_row make_tensor_pair_row(tensor_pair const& pair) {
   logged_tensor const& t = pair.either();
   tensor_difference const& d = pair.difference;
   return {std::string(t.name),
+          t.rank,
           t.step,
           t.id,
           t.index,
@@ -73,8 +75,8 @@ inline std::string tensor_label(logged_tensor const& t) {
   auto const part = [](std::string_view what, std::optional<std::int64_t> number) {
     return number ? join({", ", what, " ", std::to_string(*number)}) : "";
   };
-  return join({t.name, part("id", t.id), part("index", t.index), ", occurrence ",
-               decimal(t.occurrence), part("step", t.step)});
+  return join({t.name, part("rank", t.rank), part("id", t.id), part("index", t.index),
+               ", occurrence ", decimal(t.occurrence), part("step", t.step)});
 }
 
 }
