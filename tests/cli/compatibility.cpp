@@ -75,7 +75,8 @@ TEST_CASE("the list has every command and flag that --help shows") {
     std::istringstream shown(run("tracelet " + name + " --help | grep -o -e '--[a-z-]*'").out);
     REQUIRE(!shown.str().empty());
     for (std::string flag; shown >> flag;) {
-      CHECK_MESSAGE((flag == "--help" || contains(flags, flag + " ")), name, " ", flag);
+      CAPTURE(flag);
+      CHECK((flag == "--help" || contains(flags, flag + " ")));
     }
   }
   CHECK(run(R"(tracelet --help | awk '/^Subcommands/,/^$/ { if (/^  [a-z]/) print $1 }' | sort)")
