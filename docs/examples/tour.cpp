@@ -32,7 +32,9 @@ using the_rest =
                           filter::none_of<filter::min_level<level::important>>>,
            output::tee<output::null, output::longer_than<1000, output::binary<"rest.tracelet">>>>;
 
-static_assert(!chatter::enabled && !null_tracer::enabled && !tracer<storage::null>::enabled);
+static_assert(!chatter::enabled);
+static_assert(!null_tracer::enabled);
+static_assert(!tracer<storage::null>::enabled);
 static_assert(!tracer<filter::null>::enabled);
 static_assert(storage_policy<storage::growing<4096>> && filter_policy<filter::all>);
 static_assert(output_policy<output::json<>> && clock_policy<clock::fast> &&

@@ -9,25 +9,24 @@
 // T is an alias of a tracer or of a category.
 
 /// A span to the end of the block.
-#define TRACELET_SCOPE(T, name, ...)                                          \
-  TRACELET_DETAIL_SPAN(scope, template scope_passes<(0 __VA_OPT__(+1) != 0)>, \
-                       TRACELET_DETAIL_UNIQUE, T, name, __VA_ARGS__)
+#define TRACELET_SCOPE(T, name, ...)                           \
+  TRACELET_DETAIL_SPAN(scope, TRACELET_DETAIL_UNIQUE, T, name, \
+                       template scope_passes<(0 __VA_OPT__(+1) != 0)>(), __VA_ARGS__)
 
 /// The same, named after the function.
 #define TRACELET_FUNCTION(T, ...) TRACELET_SCOPE(T, __func__, __VA_ARGS__)
 
 /// The same, named at run time by text or by `with_id(text, id)`. The text is copied.
-#define TRACELET_SCOPE_DYNAMIC(T, text, ...)                                             \
-  TRACELET_DETAIL_DYNAMIC_SCOPE(TRACELET_DETAIL_UNIQUE, TRACELET_DETAIL_UNIQUE, T, text, \
-                                __VA_ARGS__)
+#define TRACELET_SCOPE_DYNAMIC(T, text, ...) \
+  TRACELET_DETAIL_DYNAMIC_SCOPE(TRACELET_DETAIL_UNIQUE, T, text, __VA_ARGS__)
 
 /// Declares `var`, a span that `var.end()` can end early.
 #define TRACELET_SPAN(var, T, name, ...) \
-  TRACELET_DETAIL_SPAN(span, passes, var, T, name, __VA_ARGS__)
+  TRACELET_DETAIL_SPAN(span, var, T, name, passes(), __VA_ARGS__)
 
 /// Declares `var`, a span that can be moved, and ended on any thread.
 #define TRACELET_ASYNC(var, T, name, ...) \
-  TRACELET_DETAIL_SPAN(async_span, passes, var, T, name, __VA_ARGS__)
+  TRACELET_DETAIL_SPAN(async_span, var, T, name, passes(), __VA_ARGS__)
 
 /// Ends the span `var` and begins the next phase in it, with one reading of the clock.
 #define TRACELET_NEXT(var, name, ...)                                                     \
@@ -71,7 +70,7 @@
 /// This thread's name. It is kept even while recording is off.
 #define TRACELET_THREAD_NAME(T, ...)                                   \
   do {                                                                 \
-    [[maybe_unused]] bool tracelet_done =                              \
+    [[maybe_unused]] ::tracelet::detail::null_scope tracelet_done =    \
         T::enabled && ::tracelet::detail::name_thread<T>(__VA_ARGS__); \
   } while (false)
 
@@ -84,23 +83,21 @@
 #define TRACELET_DETAIL_SITE(T, name) \
   ::tracelet::detail::site_for<typename T::source, name, TRACELET_DETAIL_TEXT(__FILE__), __LINE__>
 
-// One declaration, so that it can be the body of an `if`. No lambda, which Clang 14 would not let
-// see a structured binding, and no `sizeof`, which cannot hold a `co_await`. A null tracer's false
-// comes first, so that even -O0 drops the rest.
-#define TRACELET_DETAIL_SPAN(type, passes, var, T, name, ...)           \
-  [[maybe_unused]] typename TRACELET_DETAIL_SOURCE(T, name)::type var = \
-      T::source::active && TRACELET_DETAIL_SITE(T, name)::passes()      \
-          ? TRACELET_DETAIL_SITE(T, name)::type(__VA_ARGS__)            \
-          : typename T::source::type()
+// One declaration, so that it can be the body of an `if`: the span, and a spare variable whose
+// initializer begins it. No lambda, which Clang 14 would not let see a structured binding, and no
+// `sizeof`, which cannot hold a `co_await`. A null tracer's false comes first, so that even -O0
+// drops the rest.
+#define TRACELET_DETAIL_SPAN(type, var, T, name, passes, ...)                       \
+  [[maybe_unused]] typename TRACELET_DETAIL_SOURCE(T, name)::type var,              \
+      TRACELET_DETAIL_SPARE(TRACELET_DETAIL_UNIQUE) =                               \
+          T::source::active && TRACELET_DETAIL_SITE(T, name)::passes                \
+              ? TRACELET_DETAIL_SITE(T, name)::type(var __VA_OPT__(, ) __VA_ARGS__) \
+              : ::tracelet::detail::no_span()
 
-// The name is evaluated once, and then the arguments only if it passes. The second declarator is a
-// place for that within one declaration.
-#define TRACELET_DETAIL_DYNAMIC_SCOPE(var, unused, T, text, ...)                                 \
-  [[maybe_unused]] typename TRACELET_DETAIL_SOURCE(T, "")::dynamic_scope var,                    \
-      *unused = T::source::active && TRACELET_DETAIL_SITE(T, "")::may_pass() &&                  \
-                        TRACELET_DETAIL_SITE(T, "")::admit(var, text)                            \
-                    ? TRACELET_DETAIL_SITE(T, "")::dynamic_scope(var __VA_OPT__(, ) __VA_ARGS__) \
-                    : nullptr
+// The name is evaluated once, and then the arguments only if it passes.
+#define TRACELET_DETAIL_DYNAMIC_SCOPE(var, T, text, ...) \
+  TRACELET_DETAIL_SPAN(dynamic_scope, var, T, "",        \
+                       may_pass() && (TRACELET_DETAIL_SITE(T, "")::admit(var, text)), __VA_ARGS__)
 
 // An initializer, because GCC 12 runs a `co_await` argument twice in a plain expression statement.
 #define TRACELET_DETAIL_STATEMENT(T, name, ...)                                            \
@@ -108,7 +105,8 @@
     using tracelet_source = typename TRACELET_DETAIL_SOURCE(T, name);                      \
     using tracelet_site = TRACELET_DETAIL_SITE(T, name);                                   \
     [[maybe_unused]] ::tracelet::detail::name_holder_for<tracelet_source> tracelet_holder; \
-    [[maybe_unused]] bool tracelet_done = tracelet_source::active && (__VA_ARGS__);        \
+    [[maybe_unused]] typename tracelet_source::result tracelet_done =                      \
+        tracelet_source::active && (__VA_ARGS__);                                          \
   } while (false)
 
 #define TRACELET_DETAIL_DYNAMIC_STATEMENT(T, text, ...) \

@@ -23,6 +23,22 @@ namespace detail {
 template <class Policies>
 overhead measure_overhead();
 
+/// Text in UTF-8, or a `std::filesystem::path`, whose header is too costly to include.
+template <class T>
+concept path_like = text_like<T> || requires(T const& path) {
+  path.u8string();
+};
+
+template <path_like T>
+decltype(auto) path_text(T const& path) {
+  if constexpr (text_like<T>) {
+    return (path);
+  } else {
+    auto const utf8 = path.u8string();
+    return std::string(utf8.begin(), utf8.end());
+  }
+}
+
 template <class Content>
 field make_field(std::string_view key, Content const& content) noexcept {
   if constexpr (std::is_same_v<Content, bool>) {
@@ -70,7 +86,9 @@ struct tracer_calls {
     cold().set_tensor_detail(wanted, budget);
   }
 
-  static void set_output(std::string_view pattern) noexcept { cold().set_output(pattern); }
+  static void set_output(path_like auto const& pattern) {
+    cold().set_output(whole_text(path_text(pattern)));
+  }
 
   /// `content` is text, a number or a bool. It replaces any earlier one of this key.
   template <class Key, class Content>
@@ -88,7 +106,10 @@ struct tracer_calls {
   static status reserve(std::size_t bytes) noexcept { return cold().reserve(bytes); }
 
   /// Writes a snapshot and goes on: to `path`, or else to the next file of the output's pattern.
-  static status dump(std::string_view path = {}) noexcept { return cold().dump(path); }
+  static status dump() noexcept { return cold().dump(""); }
+  static status dump(path_like auto const& path) {
+    return cold().dump(whole_text(path_text(path)));
+  }
   /// Writes a snapshot to `sink`, in the format of the first file output.
   static status dump(byte_sink& sink) noexcept { return cold().dump(sink); }
 

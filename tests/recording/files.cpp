@@ -108,7 +108,7 @@ TEST_CASE("dumps get files of their own, and on_file hears of each when it is wh
     });
     record_one();
     EXPECT(plain::dump().path() == "out-n1.json" && plain::dump().path() == "out-n2.json");
-    EXPECT(plain::dump("exact.json").path() == "exact.json");
+    EXPECT(plain::dump(std::filesystem::path("exact.json")).path() == "exact.json");
   });
   CHECK(files().size() == 8);
   CHECK(trace_file("out-n1.json.copy").items.size() == 1);

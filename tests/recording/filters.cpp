@@ -1,4 +1,5 @@
 #include <atomic>
+#include <barrier>
 #include <regex>
 
 #include "support.hpp"
@@ -11,9 +12,11 @@ using matching = timed_with<filter::runtime<true, std::regex>>;
 template <class... Policies>
 constexpr bool is_null = !tracer<Policies...>::enabled;
 
-static_assert(is_null<storage::null> && is_null<filter::null> && is_null<output::null>);
-static_assert(is_null<filter::all_of<filter::null, filter::all>> &&
-              is_null<output::tee<output::null>>);
+static_assert(is_null<storage::null>);
+static_assert(is_null<filter::null>);
+static_assert(is_null<output::null>);
+static_assert(is_null<filter::all_of<filter::null, filter::all>>);
+static_assert(is_null<output::tee<output::null>>);
 static_assert(is_null<output::on_demand<output::null>>);
 static_assert(!is_null<output::tee<output::null, output::json<>>>);
 static_assert(!is_null<filter::any_of<filter::null, filter::all>>);
@@ -188,6 +191,40 @@ TEST_CASE("windows give their memory back, and a span open across one is not rep
   CHECK(trace_file("out-n1.json").only("outer").unfinished());
   CHECK(trace_file("out-n20.json").items.size() == 201);
   CHECK(trace_file("out-n20.json").dropped == 0);
+}
+
+TEST_CASE("threads that come and go, or stay, do not use up the storage over many windows") {
+  using small = tracer<storage::growing<1 << 18>>;
+  run(
+      [] {
+        std::barrier turn(71, []() noexcept { small::step(); });
+        in_threads(71, [&](int i) {
+          for (int step = 0; step < 40; ++step, turn.arrive_and_wait()) {
+            if (i == 0) std::thread([] { record_numbered<small>(200); }).join();
+            if (i != 0) record_numbered<small>(10);
+          }
+        });
+      },
+      {{"TRACELET_SCHEDULE", "active=1,repeat=40"}});
+  CHECK(trace_file("out-n40.json").named("work").size() == 900);
+}
+
+TEST_CASE("an async span that is open at a window's end is in no later file") {
+  run(
+      [] {
+        TRACELET_ASYNC(async, plain, "async");
+        plain::step();
+        plain::step();
+      },
+      {{"TRACELET_SCHEDULE", "active=1"}});
+  CHECK(trace_file("out-n1.json").only("async").unfinished());
+  CHECK(trace_file("out-n2.json").names() == lines{"step"});
+  CHECK(trace_file("out-n3.json").names() == lines{"step"});
+}
+
+TEST_CASE("a schedule that never gets to its window says so") {
+  CHECK(run(train<plain>, {{"TRACELET_SCHEDULE", "skip=99,active=1"}}).lines_with("schedule") == 1);
+  CHECK(files().empty());
 }
 
 }

@@ -154,7 +154,11 @@ void wait_for(pid_t child) {
 TEST_CASE_TEMPLATE("a forked child has its own file, with the open spans and nothing finished", T,
                    ALL_THAT_KEEP_EVENTS) {
   outcome const result = run([] {
+    // The host's fork handlers are traced, and run while the tracer holds its lock.
+    constexpr auto handler = [] { TRACELET_SCOPE(T, "handler"); };
+    pthread_atfork(handler, handler, handler);
     std::thread([] { TRACELET_SCOPE(T, "other thread"); }).join();
+    TRACELET_ASYNC(async, T, "the parent's");
     TRACELET_SCOPE(T, "outer", arg<"n">(1));
     record_numbered<T>(3000);
     if (pid_t const idle = fork()) {
@@ -172,7 +176,7 @@ TEST_CASE_TEMPLATE("a forked child has its own file, with the open spans and not
   REQUIRE(files().size() == 2);
   trace_file const parent("out.json");
   trace_file const child(files()[0]);
-  CHECK(parent.items.size() == 3003);
+  CHECK(parent.items.size() == 3004);
   CHECK(parent.only("outer").pid == result.pid);
   CHECK(child.items.size() == 3001);
   CHECK(child.named("child").size() == 3000);

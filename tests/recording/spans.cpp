@@ -274,6 +274,7 @@ task await_in_arguments(std::coroutine_handle<>& slot) {
   TRACELET_INSTANT(T, "instant", arg<"n">(co_await park{&slot, 1}));
   TRACELET_COUNTER(T, "counter", co_await park{&slot, 2});
   TRACELET_SCOPE(T, "scope", arg<"n">(co_await park{&slot, 3}));
+  TRACELET_SCOPE_DYNAMIC(T, "dynamic", arg<"n">(co_await park{&slot, 4}));
 }
 
 int count_suspensions(task (*coroutine)(std::coroutine_handle<>&)) {
@@ -286,13 +287,13 @@ int count_suspensions(task (*coroutine)(std::coroutine_handle<>&)) {
 
 TEST_CASE("a co_await in an argument runs once, or not at all when off") {
   run([] {
-    EXPECT(count_suspensions(await_in_arguments<timed>) == 3);
+    EXPECT(count_suspensions(await_in_arguments<timed>) == 4);
     EXPECT(count_suspensions(await_in_arguments<null_tracer>) == 0);
     timed::stop();
     EXPECT(count_suspensions(await_in_arguments<timed>) == 0);
   });
-  CHECK(trace_file().timeline() ==
-        lines{R"(counter 0+0 {"value":2})", R"(instant 0+0 {"n":1})", R"(scope 0+0 {"n":3})"});
+  CHECK(trace_file().timeline() == lines{R"(counter 0+0 {"value":2})", R"(dynamic 0+0 {"n":4})",
+                                         R"(instant 0+0 {"n":1})", R"(scope 0+0 {"n":3})"});
 }
 
 task misplaced_scope(std::coroutine_handle<>& slot) {

@@ -1,3 +1,4 @@
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -162,6 +163,29 @@ TEST_CASE("a quiet thread's events reach a streamed file while the program runs"
   CHECK(file.names() == lines{"open", "said once"});
   CHECK(file.only("open").unfinished());
   CHECK(file.other.at("truncated") == "true");
+}
+
+TEST_CASE("a child forked inside a scope has its own thread to flush its stream") {
+  run([] {
+    TRACELET_SCOPE(streamed, "outer");
+    if (fork() != 0) return void(wait(nullptr));
+    TRACELET_INSTANT(streamed, "first");
+    std::string const path = "out-" + std::to_string(getpid()) + ".json";
+    TRACELET_SCOPE_DYNAMIC(streamed, "flushed");
+    for (int i = 0; i < 3000 && read_file(path).find("flushed") == std::string::npos; ++i)
+      usleep(10'000);
+    _exit(0);
+  });
+  CHECK(trace_file(files().at(0)).names() == lines{"first", "flushed", "outer"});
+}
+
+TEST_CASE("a ring keeps tensors' data however much has passed through it") {
+  run([] {
+    std::vector<float> const values(100);
+    ring::set_tensor_detail(tensor_detail::data, 1000);
+    for (int i = 0; i < 1000; ++i) TRACELET_VALUE(ring, "output", tensor(values.data(), {100}));
+  });
+  CHECK(trace_file().items.back().number("data") == 1000);
 }
 
 TEST_CASE("a dump of a stream is a whole copy so far, and set_output starts the next file") {

@@ -53,7 +53,8 @@ class file_sink final : public byte_sink {
   }
   bool failed() const noexcept { return raw_.error != 0; }
   TRACELET_DETAIL_COLD status result() const {
-    return failed() ? file_error(raw_.error, path_) : status(0, "", path_);
+    if (failed()) return file_error(raw_.error, path_);
+    return {0, "", path_};
   }
   std::string const& path() const noexcept { return path_; }
 

@@ -73,3 +73,12 @@
 #include <type_traits>
 #define TRACELET_DETAIL_IS_CONSTANT_EVALUATED() ::std::is_constant_evaluated()
 #endif
+
+// Declares a second variable, only for the sake of its initializer. It is a pointer, because GCC 12
+// runs a `co_await` in a branch that is not taken if the result goes to a constructor. For Clang it
+// is an object: see `null_scope`.
+#if defined(__clang__)
+#define TRACELET_DETAIL_SPARE(name) name
+#else
+#define TRACELET_DETAIL_SPARE(name) *name
+#endif

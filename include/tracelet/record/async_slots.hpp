@@ -9,8 +9,6 @@
 
 namespace tracelet::inline TRACELET_ABI::detail {
 
-inline constexpr std::uint64_t stranded_flag = ~tick_mask;
-
 /// Null if the circle needs to grow: a lap that found few free slots would make the next one slow.
 inline async_slot* find_free_slot(thread_block& block) noexcept {
   while (block.slot_cursor != nullptr) {

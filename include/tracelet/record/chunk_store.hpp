@@ -159,9 +159,15 @@ class chunk_store {
     block.mark = {};
   }
 
-  // Chunks start small, for the sake of short threads, and double.
+  // Chunks start small, for the sake of short threads, and double. What was written out does not
+  // count, or a long schedule would leave each thread with the largest.
   std::span<std::byte> take_growing(thread_block const& block, std::size_t least) noexcept {
-    std::size_t size = block.last != nullptr ? 2 * std::size_t{block.last->size} : 256;
+    std::size_t size = 256;
+    if (chunk const* const last = block.last) {
+      std::size_t const unwritten =
+          last->size - (block.mark.index == last->index ? block.mark.offset : 0);
+      while (size <= unwritten) size *= 2;
+    }
     if (size > plan.largest_chunk) size = plan.largest_chunk;
     // Deep recursion gets room to go on, not just for one more level.
     while (size < least + kept_for_ends(block)) size *= 2;

@@ -33,6 +33,8 @@ inline constexpr std::uint32_t site_id_mask = 0x1FFF'FFFF;
 inline constexpr std::uint32_t no_epoch = 0xFFFF'FFFF;
 inline constexpr std::uint64_t tick_mask = ~std::uint64_t{0} >> 1U;
 
+inline constexpr std::uint64_t ticks_present = ~tick_mask;  // tells a reading of 0 from none
+
 constexpr std::size_t padded(std::size_t size) noexcept { return (size + 7) & ~std::size_t{7}; }
 
 template <class T>
@@ -91,7 +93,7 @@ struct async_slot {
   std::uint64_t id;    // 0 while free
   std::uint64_t site;  // its id, and in the high half the id of the thread that began the span
   std::uint64_t begin_ticks;
-  std::uint64_t stranded_end;  // the ticks with the top bit set, or 0
+  std::uint64_t stranded_end;  // with `ticks_present`
 };
 
 /// Where the begin of an open span lies, so that it can be carried into the next chunk.
@@ -187,6 +189,7 @@ struct ledger {
   double clock_cost_ns, clock_resolution_ns;
   std::uint64_t pid;
   std::uint64_t dropped, overwritten;  // of threads that have no block
+  std::uint64_t cut_ticks;  // when the last file ended or the process forked, with `ticks_present`
   site_entry* newest_site;
   fact_entry* facts;
   thread_block* newest_thread;

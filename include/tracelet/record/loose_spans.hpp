@@ -104,6 +104,9 @@ class loose_spans {
     bool const ended = end != nullptr && end->what != part::still_open;
     if (!at_end && (begin == nullptr || !ended)) return false;
     if (begin == nullptr && end == nullptr) return true;
+    // It began in an earlier file of this run, or in a parent process, and is counted there.
+    std::uint64_t const cut = from.totals.cut_ticks;
+    if (begin == nullptr && cut != 0 && end->begin_ns <= from.to_ns(cut)) return true;
     bool const overwrites = from.totals.overwritten != 0;
     // No slot holds it, and it did not begin after the slots were read: it has ended.
     if (end == nullptr && (overwrites || incomplete_) &&

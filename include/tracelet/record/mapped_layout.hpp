@@ -23,7 +23,7 @@ struct mapped_header {
 
 // Version 1 is these sizes, with 8-byte pointers and little-endian numbers.
 static_assert(sizeof(void*) != 8 ||
-              (sizeof(mapped_header) == 64 && sizeof(ledger) == 96 && sizeof(chunk) == 64 &&
+              (sizeof(mapped_header) == 64 && sizeof(ledger) == 104 && sizeof(chunk) == 64 &&
                sizeof(thread_block) == 256 && sizeof(site_entry) == 32 &&
                sizeof(fact_entry) == 32 && sizeof(async_slot) == 40 && sizeof(async_end) == 32));
 

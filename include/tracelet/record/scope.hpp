@@ -3,7 +3,8 @@
 #include <tracelet/record/recorder.hpp>
 #include <utility>
 
-// The objects that macros declare. Those of a null tracer are empty and trivial.
+// The objects that macros declare. They start idle, and a site begins them. Those of a null tracer
+// are empty.
 
 namespace tracelet::inline TRACELET_ABI::detail {
 
@@ -11,27 +12,28 @@ namespace tracelet::inline TRACELET_ABI::detail {
 template <class Policies>
 class scope {
  public:
-  TRACELET_DETAIL_INLINE constexpr scope() noexcept = default;
-  TRACELET_DETAIL_INLINE explicit scope(thread_block* block) noexcept : block_(block) {}
+  TRACELET_DETAIL_INLINE constexpr scope(std::nullptr_t = {}) noexcept {}
   scope(scope const&) = delete;
   scope& operator=(scope const&) = delete;
   TRACELET_DETAIL_INLINE constexpr ~scope() {
     if (block_ != nullptr) recorder<Policies>::end(block_);
   }
 
- protected:
+ private:
+  template <class, fixed_string, fixed_string, unsigned>
+  friend struct site;
+
   thread_block* block_ = nullptr;
 };
 
 /// Holds its name between the filter's verdict and the evaluation of the arguments.
 template <class Policies>
-class dynamic_scope : scope<Policies> {
+class dynamic_scope : public scope<Policies> {
  public:
   label name;
 
-  TRACELET_DETAIL_INLINE constexpr dynamic_scope() noexcept = default;
+  TRACELET_DETAIL_INLINE constexpr dynamic_scope(std::nullptr_t = {}) noexcept {}
   TRACELET_DETAIL_INLINE constexpr ~dynamic_scope() = default;
-  TRACELET_DETAIL_INLINE void adopt(thread_block* block) noexcept { this->block_ = block; }
 };
 
 /// A span that can end early, gain arguments, or give way to the next phase. It stays on its
@@ -41,8 +43,7 @@ class span {
  public:
   using source = Source;
 
-  TRACELET_DETAIL_INLINE constexpr span() noexcept = default;
-  TRACELET_DETAIL_INLINE explicit span(claimed begun) noexcept : open_(begun) {}
+  TRACELET_DETAIL_INLINE constexpr span(std::nullptr_t = {}) noexcept {}
   span(span const&) = delete;
   span& operator=(span const&) = delete;
   TRACELET_DETAIL_INLINE constexpr ~span() { end(); }
@@ -71,8 +72,7 @@ class async_span {
  public:
   using source = Source;
 
-  constexpr async_span() noexcept = default;
-  explicit async_span(async_slot* slot) noexcept : slot_(slot) {}
+  constexpr async_span(std::nullptr_t = {}) noexcept {}
   constexpr async_span(async_span&& other) noexcept : slot_(std::exchange(other.slot_, nullptr)) {}
   /// Ends the span that this one held.
   constexpr async_span& operator=(async_span&& other) noexcept {
@@ -97,10 +97,19 @@ class async_span {
   async_slot* slot_ = nullptr;
 };
 
+/// In a coroutine, GCC 12 warns that a plain `nullptr` in this place has no effect.
+TRACELET_DETAIL_INLINE constexpr std::nullptr_t no_span() noexcept { return nullptr; }
+
 struct null_source;
 
+/// Also takes the result of a null tracer's macro. Unlike a scalar or a plain empty struct, it is
+/// never stored to: Clang would order a function's variables differently, and so choose other
+/// registers.
 struct null_scope {
   using source = null_source;
+
+  TRACELET_DETAIL_INLINE constexpr null_scope(bool /*result*/ = false) noexcept {}
+  TRACELET_DETAIL_INLINE constexpr null_scope(std::nullptr_t) noexcept {}
   TRACELET_DETAIL_INLINE constexpr void end() const noexcept {}
 };
 

@@ -70,29 +70,31 @@ struct site {
   }
 
   template <class... Args>
-  TRACELET_DETAIL_INLINE static typename Source::scope scope(Args const&... args) noexcept {
+  TRACELET_DETAIL_INLINE static std::nullptr_t scope(typename Source::scope& into,
+                                                     Args const&... args) noexcept {
     static_assert(check_args<Args...>());
     if constexpr (sizeof...(args) == 0 && is_plainly_switched) {
-      return typename Source::scope(
-          writer::template judge_and_begin<site_data<site, site_kind::scope>>());
+      into.block_ = writer::template judge_and_begin<site_data<site, site_kind::scope>>();
     } else {
-      return
-          typename Source::scope(append<site_kind::scope, scope_end_size>(nullptr, args...).block);
+      into.block_ = append<site_kind::scope, scope_end_size>(nullptr, args...).block;
     }
+    return nullptr;
   }
 
   template <class... Args>
   TRACELET_DETAIL_INLINE static std::nullptr_t dynamic_scope(typename Source::dynamic_scope& into,
                                                              Args const&... args) noexcept {
     static_assert(check_args<Args...>());
-    into.adopt(append<site_kind::scope, scope_end_size>(nullptr, into.name, args...).block);
+    into.block_ = append<site_kind::scope, scope_end_size>(nullptr, into.name, args...).block;
     return nullptr;
   }
 
   template <class... Args>
-  TRACELET_DETAIL_INLINE static typename Source::span span(Args const&... args) noexcept {
+  TRACELET_DETAIL_INLINE static std::nullptr_t span(typename Source::span& into,
+                                                    Args const&... args) noexcept {
     static_assert(check_args<Args...>());
-    return typename Source::span(append<site_kind::span, span_end_size>(nullptr, args...));
+    into.open_ = append<site_kind::span, span_end_size>(nullptr, args...);
+    return nullptr;
   }
 
   /// One reading of the clock ends a span and begins the next, which takes over its room for an
@@ -112,10 +114,12 @@ struct site {
   }
 
   template <class... Args>
-  static typename Source::async_span async_span(Args const&... args) noexcept {
+  static std::nullptr_t async_span(typename Source::async_span& into,
+                                   Args const&... args) noexcept {
     static_assert(check_args<Args...>());
     using data = site_data<site, site_kind::async_begin, id_value, Args...>;
-    return typename Source::async_span(writer::template begin_async<data>(args...));
+    into.slot_ = writer::template begin_async<data>(args...);
+    return nullptr;
   }
 
   TRACELET_DETAIL_INLINE static constexpr bool is_open(auto const& any_span) noexcept {
@@ -171,15 +175,12 @@ struct null_site {
   static constexpr bool instant(Args const&... /*args*/) noexcept {
     return check_args<Args...>();
   }
-  static constexpr null_scope scope(auto const&... args) noexcept {
-    return instant(args...), null_scope{};
-  }
-  static constexpr null_scope span(auto const&... args) noexcept { return scope(args...); }
-  static constexpr null_scope async_span(auto const&... args) noexcept { return scope(args...); }
-  static constexpr std::nullptr_t dynamic_scope(null_scope& /*into*/,
-                                                auto const&... args) noexcept {
+  static constexpr std::nullptr_t scope(null_scope& /*into*/, auto const&... args) noexcept {
     return instant(args...), nullptr;
   }
+  static constexpr std::nullptr_t dynamic_scope(auto&&... args) noexcept { return scope(args...); }
+  static constexpr std::nullptr_t span(auto&&... args) noexcept { return scope(args...); }
+  static constexpr std::nullptr_t async_span(auto&&... args) noexcept { return scope(args...); }
   static constexpr bool next(null_scope& /*current*/, auto const&... args) noexcept {
     return instant(args...);
   }

@@ -29,6 +29,8 @@ struct source {
   using span = detail::span<Policies, source>;
   using async_span = detail::async_span<Policies, source>;
 
+  using result = bool;
+
   static constexpr bool active = true;
   static constexpr level rank = Rank;
   static constexpr auto category_name = Category;
@@ -52,6 +54,7 @@ struct null_source {
   using dynamic_scope = null_scope;
   using span = null_scope;
   using async_span = null_scope;
+  using result = null_scope;
   static constexpr bool active = false;
 };
 

@@ -106,6 +106,7 @@ TRACELET_DETAIL_COLD inline void take_snapshot(chunk_store& store, std::uint64_t
                    root.pid,
                    platform::load_relaxed(root.dropped),
                    root.overwritten,
+                   root.cut_ticks,
                    nullptr,
                    nullptr,
                    nullptr};

@@ -42,7 +42,7 @@ class track {
     std::uint64_t ticks, device_ticks;
     double ns_per_tick;
   };
-  [[no_unique_address]] std::conditional_t<source::active, state, detail::null_scope> state_;
+  [[no_unique_address]] std::conditional_t<source::active, state, detail::null_scope> state_{};
 };
 
 namespace detail {

@@ -44,7 +44,10 @@ class engine : public filing_engine {
       if (held.is_reentered()) return status(EDEADLK);
       switchboard_.close();
       in_window = switchboard_.phase() == schedule::phase::active;
-      closed_ = true;
+      if (!std::exchange(closed_, true) && switchboard_.is_before_first_window()) {
+        say({TRACELET_DETAIL_TEXT(
+            "nothing was written: the program ended before the schedule's first active step")});
+      }
     }
     on_close();
     return write({in_window ? occasion::final : occasion::discard});
@@ -62,20 +65,28 @@ class engine : public filing_engine {
   platform::mutex& store_mutex() noexcept { return store_.mutex; }
 
   // A fork waits for the store's lock, but not for a write: the child just forgets that.
-  TRACELET_DETAIL_COLD virtual void before_fork() noexcept { store_.mutex.lock(); }
-  TRACELET_DETAIL_COLD virtual void after_fork_in_parent() noexcept { store_.mutex.unlock(); }
+  TRACELET_DETAIL_COLD virtual void before_fork() noexcept {
+    store_.mutex.lock();
+    // The host's own fork handlers run before the lock is free again, and may be traced.
+    forking_thread_ = setup_.locals();
+    setup_.locals() = {.own = forking_thread_.own, .busy = true};
+  }
+  TRACELET_DETAIL_COLD void after_fork() noexcept {
+    setup_.locals() = forking_thread_;
+    store_.mutex.unlock();
+  }
   TRACELET_DETAIL_COLD virtual void after_fork_in_child() noexcept {
-    inside_tracer const inside(setup_);
     thread_block* const own = setup_.locals().own;
     store_.keep_only(own, platform::thread_id());
     store_.entries.root().pid = platform::process_id();
+    store_.entries.root().cut_ticks = timing_.clock.now() | ticks_present;
     inherits_spans_ = own != nullptr && own->last != nullptr;
     started_ = finished_ = warned_of_drops_ = false;
     dropped_before_ = 0;
     leave_parents_files();
     switchboard_.renew_tensor_budget();
     writing_.reset();
-    store_.mutex.unlock();
+    after_fork();
   }
 
  protected:
@@ -138,6 +149,7 @@ class engine : public filing_engine {
   /// The next file starts behind `taken`, which has been consumed.
   void start_afresh(snapshot const& taken) noexcept {
     dropped_before_ += taken.totals.dropped;
+    platform::store_relaxed(store_.entries.root().cut_ticks, taken.first_ticks | ticks_present);
     switchboard_.renew_tensor_budget();
   }
 
@@ -191,6 +203,8 @@ class engine : public filing_engine {
     announce({occasion::window}, result, finished);
     return number;
   }
+
+  thread_locals forking_thread_;  // under the store's lock
 
   // Under `writing_`.
   std::uint64_t dropped_before_ = 0;

@@ -8,7 +8,7 @@ namespace tracelet::inline TRACELET_ABI::detail {
 
 /// Marks this thread as inside the tracer, where its events are ignored, and leaves the host's
 /// `errno` as it was.
-class inside_tracer {
+class inside_tracer : platform::uninterrupted {
  public:
   TRACELET_DETAIL_NOINLINE explicit inside_tracer(setup const& how) noexcept
       : locals_(&how.locals()), inline_(how.clock_is_inline), was_busy_(locals_->busy) {
@@ -28,7 +28,6 @@ class inside_tracer {
 
  private:
   int errno_ = errno;
-  platform::uninterrupted uninterrupted_;
   thread_locals* locals_;
   bool inline_, was_busy_;
 };

@@ -35,7 +35,8 @@ TRACELET_DETAIL_NOINLINE double time_spans(int count) noexcept {
   using here = site<source<Twin, "", level::info>, "measure", "", 0>;
   std::uint64_t const start = platform::steady_ns();
   for (int i = 0; i < count; ++i) {
-    [[maybe_unused]] scope<Twin> const span = here::passes() ? here::scope() : scope<Twin>();
+    scope<Twin> span;
+    if (here::template scope_passes<false>()) here::scope(span);
   }
   return static_cast<double>(platform::steady_ns() - start) / count;
 }

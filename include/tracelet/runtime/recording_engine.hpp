@@ -63,7 +63,7 @@ class recording_engine : public backend {
     async_end const span{{site, async_end_head}, slot->id, slot->begin_ticks, timing_.clock.now()};
     thread_block* const block = setup_.locals().busy ? nullptr : make_room({}, sizeof span);
     if (block == nullptr) {
-      platform::store_release(slot->stranded_end, span.end_ticks | stranded_flag);
+      platform::store_release(slot->stranded_end, span.end_ticks | ticks_present);
       platform::add_to(stranded_, 1);
       return;
     }

@@ -27,6 +27,11 @@ inline constexpr bool is_measuring = false;
 template <class Policies>
 inline constexpr bool is_measuring<measuring<Policies>> = true;
 
+template <class Storage>
+concept has_static_areas = requires(Storage storage) {
+  storage.catalog_area();
+};
+
 template <storage_policy Storage>
 class supply_of final : public chunk_supply {
  public:
@@ -83,6 +88,9 @@ class TRACELET_DETAIL_LOCAL instance {
                 "tracelet: storage::mapped needs 64-bit little-endian Linux. Elsewhere, use "
                 "storage::ring or storage::streaming.");
 
+  // On some systems a hook allocates, which a storage with static areas must not.
+  static constexpr bool watches_threads = !has_static_areas<typename Policies::storage>;
+
   using state = trace_state<typename Policies::key>;
   using base = std::conditional_t<
       plan.in_file, mapped_engine,
@@ -120,7 +128,7 @@ class TRACELET_DETAIL_LOCAL instance {
     using supply_type = supply_of<typename Policies::storage>;
     auto* const supply = new (place_for<supply_type>()) supply_type;
     setup how = describe(*supply);
-    if constexpr (requires { supply->storage.catalog_area(); }) {
+    if constexpr (has_static_areas<typename Policies::storage>) {
       how.catalog_area = supply->storage.catalog_area();
       how.scratch_area = supply->storage.scratch_area();
     }
@@ -135,9 +143,9 @@ class TRACELET_DETAIL_LOCAL instance {
     } else {
       running = new (place_for<whole>()) whole(how);
     }
-    if constexpr (plan.is_pool()) thread_hook::open();
+    if constexpr (watches_threads) thread_hook::open();
     platform::call_at_exit(exit_hook, &at_exit);
-    platform::on_fork([] { running->before_fork(); }, [] { running->after_fork_in_parent(); },
+    platform::on_fork([] { running->before_fork(); }, [] { running->after_fork(); },
                       [] {
                         is_ready = true;
                         running->after_fork_in_child();
@@ -168,7 +176,7 @@ class TRACELET_DETAIL_LOCAL instance {
     how.gate = &state::gate;
     how.locals = []() noexcept -> thread_locals& { return state::thread; };
     how.watch_thread = []() noexcept {
-      if constexpr (plan.is_pool()) thread_hook::arm(state::thread.own);
+      if constexpr (watches_threads) thread_hook::arm(state::thread.own);
     };
     return how;
   }
@@ -178,7 +186,7 @@ class TRACELET_DETAIL_LOCAL instance {
 
   static void at_exit() {
     running->at_exit();
-    if constexpr (plan.is_pool()) {
+    if constexpr (watches_threads) {
       if (state::thread.busy) return;
       platform::lock const held(running->store_mutex());
       thread_hook::close();

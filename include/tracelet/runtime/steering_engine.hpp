@@ -33,7 +33,7 @@ class steering_engine : public recording_engine {
 
   tensor_detail tensor_setting() noexcept final { return configured().tensor_setting(); }
   std::uint64_t admit_tensor(std::uint64_t size) noexcept final {
-    return switchboard_.admit_tensor(size);
+    return switchboard_.admit_tensor(size, setup_.plan.reused != reuse::when_oldest);
   }
   bool recording() noexcept final { return configured().is_open(); }
 

@@ -41,7 +41,10 @@ class streaming_engine : public engine {
   };
 
   /// The first pass is made at once, so that a bad path is reported at the start of a long run.
-  void on_first_event() noexcept override { pass_on(true); }
+  void on_first_event() noexcept override {
+    pass_on(true);
+    start_worker();  // a forked child may go on in its parent's chunk, with no refill for long
+  }
 
   void on_refill(std::size_t chunks_in_use) noexcept override {
     if (!platform::load_relaxed(worker_runs_)) start_worker();

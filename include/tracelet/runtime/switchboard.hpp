@@ -73,6 +73,9 @@ class switchboard {
 
   schedule::phase phase() const noexcept { return schedule_.phase_of(step_ - first_step_); }
   bool ends_window() const noexcept { return schedule_.ends_window(step_ - first_step_); }
+  bool is_before_first_window() const noexcept {
+    return step_ - first_step_ < schedule_.skip + schedule_.wait + schedule_.warmup;
+  }
   bool is_scheduled() const noexcept { return schedule_.is_set(); }
   std::int64_t next_step() noexcept { return ++step_; }
 
@@ -98,11 +101,12 @@ class switchboard {
     platform::store_relaxed(tensor_budget_, budget);
   }
   /// An id for the tensor's bytes, or 0 if the budget has no room for them.
-  std::uint64_t admit_tensor(std::uint64_t size) noexcept {
+  /// A ring forgets old data by itself, so there the budget is not `used_up`.
+  std::uint64_t admit_tensor(std::uint64_t size, bool used_up) noexcept {
     std::uint64_t used = platform::load_relaxed(tensor_bytes_);
     do {
       if (used + size > platform::load_relaxed(tensor_budget_)) return 0;
-    } while (!platform::replace(tensor_bytes_, used, used + size));
+    } while (!platform::replace(tensor_bytes_, used, used_up ? used + size : 0));
     return platform::add_to(tensor_ids_, 1);
   }
   void renew_tensor_budget() noexcept { platform::store_relaxed(tensor_bytes_, 0); }
