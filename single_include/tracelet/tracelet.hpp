@@ -177,6 +177,15 @@ SOFTWARE.
 #define TRACELET_DETAIL_IS_CONSTANT_EVALUATED() ::std::is_constant_evaluated()
 #endif
 
+// Declares a second variable, only for the sake of its initializer. It is a pointer, because GCC 12
+// runs a `co_await` in a branch that is not taken if the result goes to a constructor. For Clang it
+// is an object: see `null_scope`.
+#if defined(__clang__)
+#define TRACELET_DETAIL_SPARE(name) name
+#else
+#define TRACELET_DETAIL_SPARE(name) *name
+#endif
+
 #endif  // platform/compiler.hpp
 
 namespace tracelet::inline TRACELET_ABI::detail {
@@ -616,6 +625,8 @@ inline constexpr std::uint32_t site_id_mask = 0x1FFF'FFFF;
 inline constexpr std::uint32_t no_epoch = 0xFFFF'FFFF;
 inline constexpr std::uint64_t tick_mask = ~std::uint64_t{0} >> 1U;
 
+inline constexpr std::uint64_t ticks_present = ~tick_mask;  // tells a reading of 0 from none
+
 constexpr std::size_t padded(std::size_t size) noexcept { return (size + 7) & ~std::size_t{7}; }
 
 template <class T>
@@ -674,7 +685,7 @@ struct async_slot {
   std::uint64_t id;    // 0 while free
   std::uint64_t site;  // its id, and in the high half the id of the thread that began the span
   std::uint64_t begin_ticks;
-  std::uint64_t stranded_end;  // the ticks with the top bit set, or 0
+  std::uint64_t stranded_end;  // with `ticks_present`
 };
 
 /// Where the begin of an open span lies, so that it can be carried into the next chunk.
@@ -770,6 +781,7 @@ struct ledger {
   double clock_cost_ns, clock_resolution_ns;
   std::uint64_t pid;
   std::uint64_t dropped, overwritten;  // of threads that have no block
+  std::uint64_t cut_ticks;  // when the last file ended or the process forked, with `ticks_present`
   site_entry* newest_site;
   fact_entry* facts;
   thread_block* newest_thread;
@@ -2522,7 +2534,8 @@ struct recorder {
 
 #include <utility>
 
-// The objects that macros declare. Those of a null tracer are empty and trivial.
+// The objects that macros declare. They start idle, and a site begins them. Those of a null tracer
+// are empty.
 
 namespace tracelet::inline TRACELET_ABI::detail {
 
@@ -2530,27 +2543,28 @@ namespace tracelet::inline TRACELET_ABI::detail {
 template <class Policies>
 class scope {
  public:
-  TRACELET_DETAIL_INLINE constexpr scope() noexcept = default;
-  TRACELET_DETAIL_INLINE explicit scope(thread_block* block) noexcept : block_(block) {}
+  TRACELET_DETAIL_INLINE constexpr scope(std::nullptr_t = {}) noexcept {}
   scope(scope const&) = delete;
   scope& operator=(scope const&) = delete;
   TRACELET_DETAIL_INLINE constexpr ~scope() {
     if (block_ != nullptr) recorder<Policies>::end(block_);
   }
 
- protected:
+ private:
+  template <class, fixed_string, fixed_string, unsigned>
+  friend struct site;
+
   thread_block* block_ = nullptr;
 };
 
 /// Holds its name between the filter's verdict and the evaluation of the arguments.
 template <class Policies>
-class dynamic_scope : scope<Policies> {
+class dynamic_scope : public scope<Policies> {
  public:
   label name;
 
-  TRACELET_DETAIL_INLINE constexpr dynamic_scope() noexcept = default;
+  TRACELET_DETAIL_INLINE constexpr dynamic_scope(std::nullptr_t = {}) noexcept {}
   TRACELET_DETAIL_INLINE constexpr ~dynamic_scope() = default;
-  TRACELET_DETAIL_INLINE void adopt(thread_block* block) noexcept { this->block_ = block; }
 };
 
 /// A span that can end early, gain arguments, or give way to the next phase. It stays on its
@@ -2560,8 +2574,7 @@ class span {
  public:
   using source = Source;
 
-  TRACELET_DETAIL_INLINE constexpr span() noexcept = default;
-  TRACELET_DETAIL_INLINE explicit span(claimed begun) noexcept : open_(begun) {}
+  TRACELET_DETAIL_INLINE constexpr span(std::nullptr_t = {}) noexcept {}
   span(span const&) = delete;
   span& operator=(span const&) = delete;
   TRACELET_DETAIL_INLINE constexpr ~span() { end(); }
@@ -2590,8 +2603,7 @@ class async_span {
  public:
   using source = Source;
 
-  constexpr async_span() noexcept = default;
-  explicit async_span(async_slot* slot) noexcept : slot_(slot) {}
+  constexpr async_span(std::nullptr_t = {}) noexcept {}
   constexpr async_span(async_span&& other) noexcept : slot_(std::exchange(other.slot_, nullptr)) {}
   /// Ends the span that this one held.
   constexpr async_span& operator=(async_span&& other) noexcept {
@@ -2616,10 +2628,19 @@ class async_span {
   async_slot* slot_ = nullptr;
 };
 
+/// In a coroutine, GCC 12 warns that a plain `nullptr` in this place has no effect.
+TRACELET_DETAIL_INLINE constexpr std::nullptr_t no_span() noexcept { return nullptr; }
+
 struct null_source;
 
+/// Also takes the result of a null tracer's macro. Unlike a scalar or a plain empty struct, it is
+/// never stored to: Clang would order a function's variables differently, and so choose other
+/// registers.
 struct null_scope {
   using source = null_source;
+
+  TRACELET_DETAIL_INLINE constexpr null_scope(bool /*result*/ = false) noexcept {}
+  TRACELET_DETAIL_INLINE constexpr null_scope(std::nullptr_t) noexcept {}
   TRACELET_DETAIL_INLINE constexpr void end() const noexcept {}
 };
 
@@ -2651,6 +2672,8 @@ struct source {
   using span = detail::span<Policies, source>;
   using async_span = detail::async_span<Policies, source>;
 
+  using result = bool;
+
   static constexpr bool active = true;
   static constexpr level rank = Rank;
   static constexpr auto category_name = Category;
@@ -2674,6 +2697,7 @@ struct null_source {
   using dynamic_scope = null_scope;
   using span = null_scope;
   using async_span = null_scope;
+  using result = null_scope;
   static constexpr bool active = false;
 };
 
@@ -2796,29 +2820,31 @@ struct site {
   }
 
   template <class... Args>
-  TRACELET_DETAIL_INLINE static typename Source::scope scope(Args const&... args) noexcept {
+  TRACELET_DETAIL_INLINE static std::nullptr_t scope(typename Source::scope& into,
+                                                     Args const&... args) noexcept {
     static_assert(check_args<Args...>());
     if constexpr (sizeof...(args) == 0 && is_plainly_switched) {
-      return typename Source::scope(
-          writer::template judge_and_begin<site_data<site, site_kind::scope>>());
+      into.block_ = writer::template judge_and_begin<site_data<site, site_kind::scope>>();
     } else {
-      return
-          typename Source::scope(append<site_kind::scope, scope_end_size>(nullptr, args...).block);
+      into.block_ = append<site_kind::scope, scope_end_size>(nullptr, args...).block;
     }
+    return nullptr;
   }
 
   template <class... Args>
   TRACELET_DETAIL_INLINE static std::nullptr_t dynamic_scope(typename Source::dynamic_scope& into,
                                                              Args const&... args) noexcept {
     static_assert(check_args<Args...>());
-    into.adopt(append<site_kind::scope, scope_end_size>(nullptr, into.name, args...).block);
+    into.block_ = append<site_kind::scope, scope_end_size>(nullptr, into.name, args...).block;
     return nullptr;
   }
 
   template <class... Args>
-  TRACELET_DETAIL_INLINE static typename Source::span span(Args const&... args) noexcept {
+  TRACELET_DETAIL_INLINE static std::nullptr_t span(typename Source::span& into,
+                                                    Args const&... args) noexcept {
     static_assert(check_args<Args...>());
-    return typename Source::span(append<site_kind::span, span_end_size>(nullptr, args...));
+    into.open_ = append<site_kind::span, span_end_size>(nullptr, args...);
+    return nullptr;
   }
 
   /// One reading of the clock ends a span and begins the next, which takes over its room for an
@@ -2838,10 +2864,12 @@ struct site {
   }
 
   template <class... Args>
-  static typename Source::async_span async_span(Args const&... args) noexcept {
+  static std::nullptr_t async_span(typename Source::async_span& into,
+                                   Args const&... args) noexcept {
     static_assert(check_args<Args...>());
     using data = site_data<site, site_kind::async_begin, id_value, Args...>;
-    return typename Source::async_span(writer::template begin_async<data>(args...));
+    into.slot_ = writer::template begin_async<data>(args...);
+    return nullptr;
   }
 
   TRACELET_DETAIL_INLINE static constexpr bool is_open(auto const& any_span) noexcept {
@@ -2897,15 +2925,12 @@ struct null_site {
   static constexpr bool instant(Args const&... /*args*/) noexcept {
     return check_args<Args...>();
   }
-  static constexpr null_scope scope(auto const&... args) noexcept {
-    return instant(args...), null_scope{};
-  }
-  static constexpr null_scope span(auto const&... args) noexcept { return scope(args...); }
-  static constexpr null_scope async_span(auto const&... args) noexcept { return scope(args...); }
-  static constexpr std::nullptr_t dynamic_scope(null_scope& /*into*/,
-                                                auto const&... args) noexcept {
+  static constexpr std::nullptr_t scope(null_scope& /*into*/, auto const&... args) noexcept {
     return instant(args...), nullptr;
   }
+  static constexpr std::nullptr_t dynamic_scope(auto&&... args) noexcept { return scope(args...); }
+  static constexpr std::nullptr_t span(auto&&... args) noexcept { return scope(args...); }
+  static constexpr std::nullptr_t async_span(auto&&... args) noexcept { return scope(args...); }
   static constexpr bool next(null_scope& /*current*/, auto const&... args) noexcept {
     return instant(args...);
   }
@@ -3361,7 +3386,7 @@ class track {
     std::uint64_t ticks, device_ticks;
     double ns_per_tick;
   };
-  [[no_unique_address]] std::conditional_t<source::active, state, detail::null_scope> state_;
+  [[no_unique_address]] std::conditional_t<source::active, state, detail::null_scope> state_{};
 };
 
 namespace detail {
@@ -3397,25 +3422,24 @@ struct track_access {
 // T is an alias of a tracer or of a category.
 
 /// A span to the end of the block.
-#define TRACELET_SCOPE(T, name, ...)                                          \
-  TRACELET_DETAIL_SPAN(scope, template scope_passes<(0 __VA_OPT__(+1) != 0)>, \
-                       TRACELET_DETAIL_UNIQUE, T, name, __VA_ARGS__)
+#define TRACELET_SCOPE(T, name, ...)                           \
+  TRACELET_DETAIL_SPAN(scope, TRACELET_DETAIL_UNIQUE, T, name, \
+                       template scope_passes<(0 __VA_OPT__(+1) != 0)>(), __VA_ARGS__)
 
 /// The same, named after the function.
 #define TRACELET_FUNCTION(T, ...) TRACELET_SCOPE(T, __func__, __VA_ARGS__)
 
 /// The same, named at run time by text or by `with_id(text, id)`. The text is copied.
-#define TRACELET_SCOPE_DYNAMIC(T, text, ...)                                             \
-  TRACELET_DETAIL_DYNAMIC_SCOPE(TRACELET_DETAIL_UNIQUE, TRACELET_DETAIL_UNIQUE, T, text, \
-                                __VA_ARGS__)
+#define TRACELET_SCOPE_DYNAMIC(T, text, ...) \
+  TRACELET_DETAIL_DYNAMIC_SCOPE(TRACELET_DETAIL_UNIQUE, T, text, __VA_ARGS__)
 
 /// Declares `var`, a span that `var.end()` can end early.
 #define TRACELET_SPAN(var, T, name, ...) \
-  TRACELET_DETAIL_SPAN(span, passes, var, T, name, __VA_ARGS__)
+  TRACELET_DETAIL_SPAN(span, var, T, name, passes(), __VA_ARGS__)
 
 /// Declares `var`, a span that can be moved, and ended on any thread.
 #define TRACELET_ASYNC(var, T, name, ...) \
-  TRACELET_DETAIL_SPAN(async_span, passes, var, T, name, __VA_ARGS__)
+  TRACELET_DETAIL_SPAN(async_span, var, T, name, passes(), __VA_ARGS__)
 
 /// Ends the span `var` and begins the next phase in it, with one reading of the clock.
 #define TRACELET_NEXT(var, name, ...)                                                     \
@@ -3459,7 +3483,7 @@ struct track_access {
 /// This thread's name. It is kept even while recording is off.
 #define TRACELET_THREAD_NAME(T, ...)                                   \
   do {                                                                 \
-    [[maybe_unused]] bool tracelet_done =                              \
+    [[maybe_unused]] ::tracelet::detail::null_scope tracelet_done =    \
         T::enabled && ::tracelet::detail::name_thread<T>(__VA_ARGS__); \
   } while (false)
 
@@ -3472,23 +3496,21 @@ struct track_access {
 #define TRACELET_DETAIL_SITE(T, name) \
   ::tracelet::detail::site_for<typename T::source, name, TRACELET_DETAIL_TEXT(__FILE__), __LINE__>
 
-// One declaration, so that it can be the body of an `if`. No lambda, which Clang 14 would not let
-// see a structured binding, and no `sizeof`, which cannot hold a `co_await`. A null tracer's false
-// comes first, so that even -O0 drops the rest.
-#define TRACELET_DETAIL_SPAN(type, passes, var, T, name, ...)           \
-  [[maybe_unused]] typename TRACELET_DETAIL_SOURCE(T, name)::type var = \
-      T::source::active && TRACELET_DETAIL_SITE(T, name)::passes()      \
-          ? TRACELET_DETAIL_SITE(T, name)::type(__VA_ARGS__)            \
-          : typename T::source::type()
+// One declaration, so that it can be the body of an `if`: the span, and a spare variable whose
+// initializer begins it. No lambda, which Clang 14 would not let see a structured binding, and no
+// `sizeof`, which cannot hold a `co_await`. A null tracer's false comes first, so that even -O0
+// drops the rest.
+#define TRACELET_DETAIL_SPAN(type, var, T, name, passes, ...)                       \
+  [[maybe_unused]] typename TRACELET_DETAIL_SOURCE(T, name)::type var,              \
+      TRACELET_DETAIL_SPARE(TRACELET_DETAIL_UNIQUE) =                               \
+          T::source::active && TRACELET_DETAIL_SITE(T, name)::passes                \
+              ? TRACELET_DETAIL_SITE(T, name)::type(var __VA_OPT__(, ) __VA_ARGS__) \
+              : ::tracelet::detail::no_span()
 
-// The name is evaluated once, and then the arguments only if it passes. The second declarator is a
-// place for that within one declaration.
-#define TRACELET_DETAIL_DYNAMIC_SCOPE(var, unused, T, text, ...)                                 \
-  [[maybe_unused]] typename TRACELET_DETAIL_SOURCE(T, "")::dynamic_scope var,                    \
-      *unused = T::source::active && TRACELET_DETAIL_SITE(T, "")::may_pass() &&                  \
-                        TRACELET_DETAIL_SITE(T, "")::admit(var, text)                            \
-                    ? TRACELET_DETAIL_SITE(T, "")::dynamic_scope(var __VA_OPT__(, ) __VA_ARGS__) \
-                    : nullptr
+// The name is evaluated once, and then the arguments only if it passes.
+#define TRACELET_DETAIL_DYNAMIC_SCOPE(var, T, text, ...) \
+  TRACELET_DETAIL_SPAN(dynamic_scope, var, T, "",        \
+                       may_pass() && (TRACELET_DETAIL_SITE(T, "")::admit(var, text)), __VA_ARGS__)
 
 // An initializer, because GCC 12 runs a `co_await` argument twice in a plain expression statement.
 #define TRACELET_DETAIL_STATEMENT(T, name, ...)                                            \
@@ -3496,7 +3518,8 @@ struct track_access {
     using tracelet_source = typename TRACELET_DETAIL_SOURCE(T, name);                      \
     using tracelet_site = TRACELET_DETAIL_SITE(T, name);                                   \
     [[maybe_unused]] ::tracelet::detail::name_holder_for<tracelet_source> tracelet_holder; \
-    [[maybe_unused]] bool tracelet_done = tracelet_source::active && (__VA_ARGS__);        \
+    [[maybe_unused]] typename tracelet_source::result tracelet_done =                      \
+        tracelet_source::active && (__VA_ARGS__);                                          \
   } while (false)
 
 #define TRACELET_DETAIL_DYNAMIC_STATEMENT(T, text, ...) \
@@ -4435,6 +4458,22 @@ namespace detail {
 template <class Policies>
 overhead measure_overhead();
 
+/// Text in UTF-8, or a `std::filesystem::path`, whose header is too costly to include.
+template <class T>
+concept path_like = text_like<T> || requires(T const& path) {
+  path.u8string();
+};
+
+template <path_like T>
+decltype(auto) path_text(T const& path) {
+  if constexpr (text_like<T>) {
+    return (path);
+  } else {
+    auto const utf8 = path.u8string();
+    return std::string(utf8.begin(), utf8.end());
+  }
+}
+
 template <class Content>
 field make_field(std::string_view key, Content const& content) noexcept {
   if constexpr (std::is_same_v<Content, bool>) {
@@ -4482,7 +4521,9 @@ struct tracer_calls {
     cold().set_tensor_detail(wanted, budget);
   }
 
-  static void set_output(std::string_view pattern) noexcept { cold().set_output(pattern); }
+  static void set_output(path_like auto const& pattern) {
+    cold().set_output(whole_text(path_text(pattern)));
+  }
 
   /// `content` is text, a number or a bool. It replaces any earlier one of this key.
   template <class Key, class Content>
@@ -4500,7 +4541,10 @@ struct tracer_calls {
   static status reserve(std::size_t bytes) noexcept { return cold().reserve(bytes); }
 
   /// Writes a snapshot and goes on: to `path`, or else to the next file of the output's pattern.
-  static status dump(std::string_view path = {}) noexcept { return cold().dump(path); }
+  static status dump() noexcept { return cold().dump(""); }
+  static status dump(path_like auto const& path) {
+    return cold().dump(whole_text(path_text(path)));
+  }
   /// Writes a snapshot to `sink`, in the format of the first file output.
   static status dump(byte_sink& sink) noexcept { return cold().dump(sink); }
 
@@ -5439,6 +5483,9 @@ class loose_spans {
     bool const ended = end != nullptr && end->what != part::still_open;
     if (!at_end && (begin == nullptr || !ended)) return false;
     if (begin == nullptr && end == nullptr) return true;
+    // It began in an earlier file of this run, or in a parent process, and is counted there.
+    std::uint64_t const cut = from.totals.cut_ticks;
+    if (begin == nullptr && cut != 0 && end->begin_ns <= from.to_ns(cut)) return true;
     bool const overwrites = from.totals.overwritten != 0;
     // No slot holds it, and it did not begin after the slots were read: it has ended.
     if (end == nullptr && (overwrites || incomplete_) &&
@@ -5991,8 +6038,6 @@ class catalog {
 
 namespace tracelet::inline TRACELET_ABI::detail {
 
-inline constexpr std::uint64_t stranded_flag = ~tick_mask;
-
 /// Null if the circle needs to grow: a lap that found few free slots would make the next one slow.
 inline async_slot* find_free_slot(thread_block& block) noexcept {
   while (block.slot_cursor != nullptr) {
@@ -6511,7 +6556,10 @@ inline void yield() noexcept { std::this_thread::yield(); }
 namespace tracelet::inline TRACELET_ABI::detail::platform {
 
 #if !TRACELET_DETAIL_POSIX
-struct [[maybe_unused]] uninterrupted {};
+struct uninterrupted {
+  // Not `= default`, or Clang would call a member of this type unused.
+  uninterrupted() noexcept {}  // NOLINT(modernize-use-equals-default)
+};
 
 inline void on_fork(void (* /*before*/)(), void (* /*in_parent*/)(),
                     void (* /*in_child*/)()) noexcept {}
@@ -6818,9 +6866,15 @@ class chunk_store {
     block.mark = {};
   }
 
-  // Chunks start small, for the sake of short threads, and double.
+  // Chunks start small, for the sake of short threads, and double. What was written out does not
+  // count, or a long schedule would leave each thread with the largest.
   std::span<std::byte> take_growing(thread_block const& block, std::size_t least) noexcept {
-    std::size_t size = block.last != nullptr ? 2 * std::size_t{block.last->size} : 256;
+    std::size_t size = 256;
+    if (chunk const* const last = block.last) {
+      std::size_t const unwritten =
+          last->size - (block.mark.index == last->index ? block.mark.offset : 0);
+      while (size <= unwritten) size *= 2;
+    }
     if (size > plan.largest_chunk) size = plan.largest_chunk;
     // Deep recursion gets room to go on, not just for one more level.
     while (size < least + kept_for_ends(block)) size *= 2;
@@ -6967,6 +7021,7 @@ TRACELET_DETAIL_COLD inline void take_snapshot(chunk_store& store, std::uint64_t
                    root.pid,
                    platform::load_relaxed(root.dropped),
                    root.overwritten,
+                   root.cut_ticks,
                    nullptr,
                    nullptr,
                    nullptr};
@@ -7715,7 +7770,8 @@ class file_sink final : public byte_sink {
   }
   bool failed() const noexcept { return raw_.error != 0; }
   TRACELET_DETAIL_COLD status result() const {
-    return failed() ? file_error(raw_.error, path_) : status(0, "", path_);
+    if (failed()) return file_error(raw_.error, path_);
+    return {0, "", path_};
   }
   std::string const& path() const noexcept { return path_; }
 
@@ -9080,7 +9136,7 @@ namespace tracelet::inline TRACELET_ABI::detail {
 
 /// Marks this thread as inside the tracer, where its events are ignored, and leaves the host's
 /// `errno` as it was.
-class inside_tracer {
+class inside_tracer : platform::uninterrupted {
  public:
   TRACELET_DETAIL_NOINLINE explicit inside_tracer(setup const& how) noexcept
       : locals_(&how.locals()), inline_(how.clock_is_inline), was_busy_(locals_->busy) {
@@ -9100,7 +9156,6 @@ class inside_tracer {
 
  private:
   int errno_ = errno;
-  platform::uninterrupted uninterrupted_;
   thread_locals* locals_;
   bool inline_, was_busy_;
 };
@@ -9166,7 +9221,7 @@ class recording_engine : public backend {
     async_end const span{{site, async_end_head}, slot->id, slot->begin_ticks, timing_.clock.now()};
     thread_block* const block = setup_.locals().busy ? nullptr : make_room({}, sizeof span);
     if (block == nullptr) {
-      platform::store_release(slot->stranded_end, span.end_ticks | stranded_flag);
+      platform::store_release(slot->stranded_end, span.end_ticks | ticks_present);
       platform::add_to(stranded_, 1);
       return;
     }
@@ -9493,6 +9548,9 @@ class switchboard {
 
   schedule::phase phase() const noexcept { return schedule_.phase_of(step_ - first_step_); }
   bool ends_window() const noexcept { return schedule_.ends_window(step_ - first_step_); }
+  bool is_before_first_window() const noexcept {
+    return step_ - first_step_ < schedule_.skip + schedule_.wait + schedule_.warmup;
+  }
   bool is_scheduled() const noexcept { return schedule_.is_set(); }
   std::int64_t next_step() noexcept { return ++step_; }
 
@@ -9518,11 +9576,12 @@ class switchboard {
     platform::store_relaxed(tensor_budget_, budget);
   }
   /// An id for the tensor's bytes, or 0 if the budget has no room for them.
-  std::uint64_t admit_tensor(std::uint64_t size) noexcept {
+  /// A ring forgets old data by itself, so there the budget is not `used_up`.
+  std::uint64_t admit_tensor(std::uint64_t size, bool used_up) noexcept {
     std::uint64_t used = platform::load_relaxed(tensor_bytes_);
     do {
       if (used + size > platform::load_relaxed(tensor_budget_)) return 0;
-    } while (!platform::replace(tensor_bytes_, used, used + size));
+    } while (!platform::replace(tensor_bytes_, used, used_up ? used + size : 0));
     return platform::add_to(tensor_ids_, 1);
   }
   void renew_tensor_budget() noexcept { platform::store_relaxed(tensor_bytes_, 0); }
@@ -9599,7 +9658,7 @@ class steering_engine : public recording_engine {
 
   tensor_detail tensor_setting() noexcept final { return configured().tensor_setting(); }
   std::uint64_t admit_tensor(std::uint64_t size) noexcept final {
-    return switchboard_.admit_tensor(size);
+    return switchboard_.admit_tensor(size, setup_.plan.reused != reuse::when_oldest);
   }
   bool recording() noexcept final { return configured().is_open(); }
 
@@ -9877,7 +9936,10 @@ class engine : public filing_engine {
       if (held.is_reentered()) return status(EDEADLK);
       switchboard_.close();
       in_window = switchboard_.phase() == schedule::phase::active;
-      closed_ = true;
+      if (!std::exchange(closed_, true) && switchboard_.is_before_first_window()) {
+        say({TRACELET_DETAIL_TEXT(
+            "nothing was written: the program ended before the schedule's first active step")});
+      }
     }
     on_close();
     return write({in_window ? occasion::final : occasion::discard});
@@ -9895,20 +9957,28 @@ class engine : public filing_engine {
   platform::mutex& store_mutex() noexcept { return store_.mutex; }
 
   // A fork waits for the store's lock, but not for a write: the child just forgets that.
-  TRACELET_DETAIL_COLD virtual void before_fork() noexcept { store_.mutex.lock(); }
-  TRACELET_DETAIL_COLD virtual void after_fork_in_parent() noexcept { store_.mutex.unlock(); }
+  TRACELET_DETAIL_COLD virtual void before_fork() noexcept {
+    store_.mutex.lock();
+    // The host's own fork handlers run before the lock is free again, and may be traced.
+    forking_thread_ = setup_.locals();
+    setup_.locals() = {.own = forking_thread_.own, .busy = true};
+  }
+  TRACELET_DETAIL_COLD void after_fork() noexcept {
+    setup_.locals() = forking_thread_;
+    store_.mutex.unlock();
+  }
   TRACELET_DETAIL_COLD virtual void after_fork_in_child() noexcept {
-    inside_tracer const inside(setup_);
     thread_block* const own = setup_.locals().own;
     store_.keep_only(own, platform::thread_id());
     store_.entries.root().pid = platform::process_id();
+    store_.entries.root().cut_ticks = timing_.clock.now() | ticks_present;
     inherits_spans_ = own != nullptr && own->last != nullptr;
     started_ = finished_ = warned_of_drops_ = false;
     dropped_before_ = 0;
     leave_parents_files();
     switchboard_.renew_tensor_budget();
     writing_.reset();
-    store_.mutex.unlock();
+    after_fork();
   }
 
  protected:
@@ -9971,6 +10041,7 @@ class engine : public filing_engine {
   /// The next file starts behind `taken`, which has been consumed.
   void start_afresh(snapshot const& taken) noexcept {
     dropped_before_ += taken.totals.dropped;
+    platform::store_relaxed(store_.entries.root().cut_ticks, taken.first_ticks | ticks_present);
     switchboard_.renew_tensor_budget();
   }
 
@@ -10024,6 +10095,8 @@ class engine : public filing_engine {
     announce({occasion::window}, result, finished);
     return number;
   }
+
+  thread_locals forking_thread_;  // under the store's lock
 
   // Under `writing_`.
   std::uint64_t dropped_before_ = 0;
@@ -10147,7 +10220,7 @@ struct mapped_header {
 
 // Version 1 is these sizes, with 8-byte pointers and little-endian numbers.
 static_assert(sizeof(void*) != 8 ||
-              (sizeof(mapped_header) == 64 && sizeof(ledger) == 96 && sizeof(chunk) == 64 &&
+              (sizeof(mapped_header) == 64 && sizeof(ledger) == 104 && sizeof(chunk) == 64 &&
                sizeof(thread_block) == 256 && sizeof(site_entry) == 32 &&
                sizeof(fact_entry) == 32 && sizeof(async_slot) == 40 && sizeof(async_end) == 32));
 
@@ -10487,7 +10560,10 @@ class streaming_engine : public engine {
   };
 
   /// The first pass is made at once, so that a bad path is reported at the start of a long run.
-  void on_first_event() noexcept override { pass_on(true); }
+  void on_first_event() noexcept override {
+    pass_on(true);
+    start_worker();  // a forked child may go on in its parent's chunk, with no refill for long
+  }
 
   void on_refill(std::size_t chunks_in_use) noexcept override {
     if (!platform::load_relaxed(worker_runs_)) start_worker();
@@ -13697,6 +13773,11 @@ inline constexpr bool is_measuring = false;
 template <class Policies>
 inline constexpr bool is_measuring<measuring<Policies>> = true;
 
+template <class Storage>
+concept has_static_areas = requires(Storage storage) {
+  storage.catalog_area();
+};
+
 template <storage_policy Storage>
 class supply_of final : public chunk_supply {
  public:
@@ -13753,6 +13834,9 @@ class TRACELET_DETAIL_LOCAL instance {
                 "tracelet: storage::mapped needs 64-bit little-endian Linux. Elsewhere, use "
                 "storage::ring or storage::streaming.");
 
+  // On some systems a hook allocates, which a storage with static areas must not.
+  static constexpr bool watches_threads = !has_static_areas<typename Policies::storage>;
+
   using state = trace_state<typename Policies::key>;
   using base = std::conditional_t<
       plan.in_file, mapped_engine,
@@ -13790,7 +13874,7 @@ class TRACELET_DETAIL_LOCAL instance {
     using supply_type = supply_of<typename Policies::storage>;
     auto* const supply = new (place_for<supply_type>()) supply_type;
     setup how = describe(*supply);
-    if constexpr (requires { supply->storage.catalog_area(); }) {
+    if constexpr (has_static_areas<typename Policies::storage>) {
       how.catalog_area = supply->storage.catalog_area();
       how.scratch_area = supply->storage.scratch_area();
     }
@@ -13805,9 +13889,9 @@ class TRACELET_DETAIL_LOCAL instance {
     } else {
       running = new (place_for<whole>()) whole(how);
     }
-    if constexpr (plan.is_pool()) thread_hook::open();
+    if constexpr (watches_threads) thread_hook::open();
     platform::call_at_exit(exit_hook, &at_exit);
-    platform::on_fork([] { running->before_fork(); }, [] { running->after_fork_in_parent(); },
+    platform::on_fork([] { running->before_fork(); }, [] { running->after_fork(); },
                       [] {
                         is_ready = true;
                         running->after_fork_in_child();
@@ -13838,7 +13922,7 @@ class TRACELET_DETAIL_LOCAL instance {
     how.gate = &state::gate;
     how.locals = []() noexcept -> thread_locals& { return state::thread; };
     how.watch_thread = []() noexcept {
-      if constexpr (plan.is_pool()) thread_hook::arm(state::thread.own);
+      if constexpr (watches_threads) thread_hook::arm(state::thread.own);
     };
     return how;
   }
@@ -13848,7 +13932,7 @@ class TRACELET_DETAIL_LOCAL instance {
 
   static void at_exit() {
     running->at_exit();
-    if constexpr (plan.is_pool()) {
+    if constexpr (watches_threads) {
       if (state::thread.busy) return;
       platform::lock const held(running->store_mutex());
       thread_hook::close();
@@ -13898,7 +13982,8 @@ TRACELET_DETAIL_NOINLINE double time_spans(int count) noexcept {
   using here = site<source<Twin, "", level::info>, "measure", "", 0>;
   std::uint64_t const start = platform::steady_ns();
   for (int i = 0; i < count; ++i) {
-    [[maybe_unused]] scope<Twin> const span = here::passes() ? here::scope() : scope<Twin>();
+    scope<Twin> span;
+    if (here::template scope_passes<false>()) here::scope(span);
   }
   return static_cast<double>(platform::steady_ns() - start) / count;
 }
