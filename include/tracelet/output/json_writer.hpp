@@ -6,6 +6,7 @@
 #include <tracelet/event/event_sink.hpp>
 #include <tracelet/output/byte_sink.hpp>
 #include <tracelet/output/parent_first.hpp>
+#include <tracelet/output/viewer_rules.hpp>
 
 namespace tracelet::inline TRACELET_ABI::detail {
 
@@ -118,10 +119,7 @@ class json_writer final : public event_sink {
         e.args = {};
         return write_line(e, 'e');
       case event_kind::counter:
-        // Viewers take nothing but finite numbers as samples.
-        for (field const& f : e.args) {
-          if (f.is_real() && !is_finite(f.as_real())) return void(++omitted_);
-        }
+        if (!has_finite_samples(e)) return void(++omitted_);
         return write_line(e, 'C');
       case event_kind::thread_name:
       case event_kind::process_name:
@@ -145,25 +143,9 @@ class json_writer final : public event_sink {
   // a child.
   TRACELET_DETAIL_NOINLINE void write_flows(event const& e) noexcept {
     for (field const& f : e.args) {
-      if (is_flow(f)) write_flow(e, f);
+      if (!is_flow(f)) continue;
+      if (event part = e; become_flow(part, f)) write_other(part);
     }
-  }
-
-  TRACELET_DETAIL_COLD void write_flow(event e, field const& flow) noexcept {
-    bool passes_through = false;
-    for (field const& f : e.args) {
-      passes_through |= is_flow(f) && f.kind != flow.kind && f.bits == flow.bits;
-    }
-    if (flow.kind == field_kind::flow_in) {
-      if (passes_through) return;
-      e.kind = event_kind::flow_end;
-    } else {
-      e.kind = passes_through ? event_kind::flow_step : event_kind::flow_start;
-    }
-    e.name = e.category = "flow";
-    e.id = flow.bits;
-    e.args = {};
-    write_other(e);
   }
 
   char* reserve(event const& e) noexcept {

@@ -5,6 +5,7 @@
 #include <tracelet/detail/json_text.hpp>
 #include <tracelet/event/event.hpp>
 #include <tracelet/output/perfetto_packets.hpp>
+#include <tracelet/output/viewer_rules.hpp>
 
 namespace tracelet::inline TRACELET_ABI::detail {
 
@@ -55,7 +56,8 @@ class perfetto_events : public perfetto_packets {
   TRACELET_DETAIL_NOINLINE void flows(event const& e, std::size_t first = 0,
                                       std::uint64_t track = 0) {
     for (std::size_t at = first; at < e.args.size(); ++at) {
-      if (is_flow(e.args[at])) own_flow(e, e.args[at], track);
+      if (!is_flow(e.args[at])) continue;
+      if (event part = e; become_flow(part, e.args[at])) flow(part, track);
     }
   }
 
@@ -77,9 +79,7 @@ class perfetto_events : public perfetto_packets {
   /// Returns false, and writes nothing, if a sample is not finite.
   TRACELET_DETAIL_NOINLINE bool counter(event const& e) {
     namespace track_event = perfetto_schema::track_event;
-    for (field const& f : e.args) {
-      if (f.is_real() && !is_finite(f.as_real())) return false;
-    }
+    if (!has_finite_samples(e)) return false;
     for (std::size_t at = 0; at < e.args.size(); at = skip_value(e.args, at)) {
       field const& f = e.args[at];
       if (!f.is_number()) continue;
@@ -108,24 +108,6 @@ class perfetto_events : public perfetto_packets {
   TRACELET_DETAIL_NOINLINE void add_names(name_iids iids) noexcept {
     out().number(perfetto_schema::track_event::name_iid, iids.name);
     if (iids.category != 0) out().number(perfetto_schema::track_event::category_iid, iids.category);
-  }
-
-  TRACELET_DETAIL_COLD void own_flow(event e, field const& arrow, std::uint64_t track) {
-    bool passes_through = false;
-    for (field const& f : e.args) {
-      passes_through |= is_flow(f) && f.kind != arrow.kind && f.bits == arrow.bits;
-    }
-    if (arrow.kind == field_kind::flow_in) {
-      if (passes_through) return;
-      e.kind = event_kind::flow_end;
-    } else {
-      e.kind = passes_through ? event_kind::flow_step : event_kind::flow_start;
-    }
-    e.name = e.category = "flow";
-    e.name_id = 0;
-    e.scope = event_scope::thread;
-    e.id = arrow.bits;
-    flow(e, track);
   }
 
   TRACELET_DETAIL_NOINLINE void add_arguments(field_list args) noexcept {
