@@ -12148,6 +12148,46 @@ class parent_first {
 
 #endif  // output/parent_first.hpp
 
+// output/viewer_rules.hpp
+#ifndef TRACELET_DETAIL_OUTPUT_VIEWER_RULES_HPP
+#define TRACELET_DETAIL_OUTPUT_VIEWER_RULES_HPP
+
+// What the JSON and the Perfetto writer must agree on, so that a viewer shows both alike.
+
+namespace tracelet::inline TRACELET_ABI::detail {
+
+/// Viewers take nothing but finite numbers as samples.
+inline bool has_finite_samples(event const& counter) noexcept {
+  for (field const& f : counter.args) {
+    if (f.is_real() && !is_finite(f.as_real())) return false;
+  }
+  return true;
+}
+
+/// Turns `e` into the part of an arrow that its argument `arrow` stands for. An event with both
+/// ends of one arrow is a single step, so for its `flow_in` this returns false.
+TRACELET_DETAIL_COLD inline bool become_flow(event& e, field const& arrow) noexcept {
+  bool passes_through = false;
+  for (field const& f : e.args) {
+    passes_through |= is_flow(f) && f.kind != arrow.kind && f.bits == arrow.bits;
+  }
+  bool const arrives = arrow.kind == field_kind::flow_in;
+  e = {.kind = arrives          ? event_kind::flow_end
+               : passes_through ? event_kind::flow_step
+                                : event_kind::flow_start,
+       .pid = e.pid,
+       .tid = e.tid,
+       .name = "flow",
+       .category = "flow",
+       .time_ns = e.time_ns,
+       .id = arrow.bits};
+  return !(arrives && passes_through);
+}
+
+}
+
+#endif  // output/viewer_rules.hpp
+
 namespace tracelet::inline TRACELET_ABI::detail {
 
 /// Writes Chrome's JSON format, one event to a line.
@@ -12259,10 +12299,7 @@ class json_writer final : public event_sink {
         e.args = {};
         return write_line(e, 'e');
       case event_kind::counter:
-        // Viewers take nothing but finite numbers as samples.
-        for (field const& f : e.args) {
-          if (f.is_real() && !is_finite(f.as_real())) return void(++omitted_);
-        }
+        if (!has_finite_samples(e)) return void(++omitted_);
         return write_line(e, 'C');
       case event_kind::thread_name:
       case event_kind::process_name:
@@ -12286,25 +12323,9 @@ class json_writer final : public event_sink {
   // a child.
   TRACELET_DETAIL_NOINLINE void write_flows(event const& e) noexcept {
     for (field const& f : e.args) {
-      if (is_flow(f)) write_flow(e, f);
+      if (!is_flow(f)) continue;
+      if (event part = e; become_flow(part, f)) write_other(part);
     }
-  }
-
-  TRACELET_DETAIL_COLD void write_flow(event e, field const& flow) noexcept {
-    bool passes_through = false;
-    for (field const& f : e.args) {
-      passes_through |= is_flow(f) && f.kind != flow.kind && f.bits == flow.bits;
-    }
-    if (flow.kind == field_kind::flow_in) {
-      if (passes_through) return;
-      e.kind = event_kind::flow_end;
-    } else {
-      e.kind = passes_through ? event_kind::flow_step : event_kind::flow_start;
-    }
-    e.name = e.category = "flow";
-    e.id = flow.bits;
-    e.args = {};
-    write_other(e);
   }
 
   char* reserve(event const& e) noexcept {
@@ -12453,6 +12474,7 @@ class stored_event {
 
 #endif  // event/stored_event.hpp
 
+#include <utility>
 #include <vector>
 
 namespace tracelet::inline TRACELET_ABI::detail {
@@ -13122,7 +13144,8 @@ class perfetto_events : public perfetto_packets {
   TRACELET_DETAIL_NOINLINE void flows(event const& e, std::size_t first = 0,
                                       std::uint64_t track = 0) {
     for (std::size_t at = first; at < e.args.size(); ++at) {
-      if (is_flow(e.args[at])) own_flow(e, e.args[at], track);
+      if (!is_flow(e.args[at])) continue;
+      if (event part = e; become_flow(part, e.args[at])) flow(part, track);
     }
   }
 
@@ -13144,9 +13167,7 @@ class perfetto_events : public perfetto_packets {
   /// Returns false, and writes nothing, if a sample is not finite.
   TRACELET_DETAIL_NOINLINE bool counter(event const& e) {
     namespace track_event = perfetto_schema::track_event;
-    for (field const& f : e.args) {
-      if (f.is_real() && !is_finite(f.as_real())) return false;
-    }
+    if (!has_finite_samples(e)) return false;
     for (std::size_t at = 0; at < e.args.size(); at = skip_value(e.args, at)) {
       field const& f = e.args[at];
       if (!f.is_number()) continue;
@@ -13175,24 +13196,6 @@ class perfetto_events : public perfetto_packets {
   TRACELET_DETAIL_NOINLINE void add_names(name_iids iids) noexcept {
     out().number(perfetto_schema::track_event::name_iid, iids.name);
     if (iids.category != 0) out().number(perfetto_schema::track_event::category_iid, iids.category);
-  }
-
-  TRACELET_DETAIL_COLD void own_flow(event e, field const& arrow, std::uint64_t track) {
-    bool passes_through = false;
-    for (field const& f : e.args) {
-      passes_through |= is_flow(f) && f.kind != arrow.kind && f.bits == arrow.bits;
-    }
-    if (arrow.kind == field_kind::flow_in) {
-      if (passes_through) return;
-      e.kind = event_kind::flow_end;
-    } else {
-      e.kind = passes_through ? event_kind::flow_step : event_kind::flow_start;
-    }
-    e.name = e.category = "flow";
-    e.name_id = 0;
-    e.scope = event_scope::thread;
-    e.id = arrow.bits;
-    flow(e, track);
   }
 
   TRACELET_DETAIL_NOINLINE void add_arguments(field_list args) noexcept {

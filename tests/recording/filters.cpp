@@ -22,8 +22,10 @@ static_assert(!is_null<output::tee<output::null, output::json<>>>);
 static_assert(!is_null<filter::any_of<filter::null, filter::all>>);
 
 using chosen = tracer<filter::all_of<filter::categories<"a", "b">, filter::min_level<level::info>>>;
-static_assert(category<chosen, "a">::enabled && category<chosen, "b", level::important>::enabled);
-static_assert(!category<chosen, "c">::enabled && !category<chosen, "a", level::debug>::enabled);
+static_assert(category<chosen, "a">::enabled);
+static_assert(category<chosen, "b", level::important>::enabled);
+static_assert(!category<chosen, "c">::enabled);
+static_assert(!category<chosen, "a", level::debug>::enabled);
 static_assert(category<category<chosen, "c">, "a">::enabled);
 static_assert(!category<tracer<filter::none_of<filter::categories<"a">>>, "a">::enabled);
 static_assert(category<tracer<filter::none_of<filter::categories<"a">>>, "b">::enabled);

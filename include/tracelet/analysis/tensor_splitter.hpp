@@ -30,7 +30,10 @@ class tensor_splitter final : public forwarding_sink {
     side_->write(e);
   }
 
-  status commit() { return side_ ? side_->file.commit() : status(); }
+  status commit() {
+    if (!side_) return {};
+    return side_->file.commit();
+  }
   /// Whether there was data, but no place for it.
   bool left_out() const noexcept { return left_out_; }
 

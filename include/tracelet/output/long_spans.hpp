@@ -4,6 +4,7 @@
 #include <tracelet/detail/buffer.hpp>
 #include <tracelet/event/event_sink.hpp>
 #include <tracelet/event/stored_event.hpp>
+#include <utility>
 #include <vector>
 
 namespace tracelet::inline TRACELET_ABI::detail {
