@@ -76,7 +76,8 @@ TEST_CASE("JSON gets parents before the children that start with them") {
 {"ph":"X","name":"middle","ts":0,"dur":2},{"ph":"X","name":"later","ts":3,"dur":1},
 {"ph":"X","name":"outer","ts":0,"dur":5},{"ph":"X","name":"last","ts":6,"dur":1}])");
   for (std::string const start :
-       {"tracelet convert ties.json", "cat ties.json | tracelet convert -"}) {
+       {"tracelet convert ties.json", "cat ties.json | tracelet convert -",
+        "tracelet merge ties.json"}) {
     auto events = rows_of(start + " -o - | tracelet convert - -o -");
     std::erase_if(events, [](csv_row const& e) { return e.at("kind") != "span"; });
     CHECK(column(events, "name") == "other later outer middle inner last");

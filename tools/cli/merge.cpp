@@ -1,5 +1,6 @@
 #include <memory>
 #include <tracelet/analysis/merger.hpp>
+#include <tracelet/analysis/tie_order.hpp>
 
 #include "console.hpp"
 #include "input.hpp"
@@ -34,8 +35,13 @@ class merge_command final : public subcommand {
   void merge(event_sink& out) const {
     std::vector<rereadable_input> inputs;
     merge_surveys traces;
+    std::vector<tie_map> misordered;
+    bool const mend_ties = output_.suffix() == "json";
     for (std::string const& path : files_) {
-      inputs.emplace_back(path).read(traces.emplace_back(path, marker_), merge_survey::reading());
+      event_sink& survey = traces.emplace_back(path, marker_);
+      tie_finder ties(survey);
+      inputs.emplace_back(path).read(mend_ties ? ties : survey, merge_survey::reading());
+      misordered.push_back(ties.take_misordered());
     }
     alignment const times = align(traces, marker_);
     for (std::string const& note : times.notes) print_note(note);
@@ -43,7 +49,10 @@ class merge_command final : public subcommand {
 
     merger all(traces, times, out);
     all.begin();
-    for (rereadable_input& input : inputs) input.read(all, {.tensor_data = true});
+    for (std::size_t at = 0; at < inputs.size(); ++at) {
+      tie_mender mender(all, std::move(misordered[at]));
+      inputs[at].read(mender, {.tensor_data = true});
+    }
     all.end();
   }
 
