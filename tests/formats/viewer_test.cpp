@@ -7,8 +7,10 @@
 #include <fstream>
 #include <random>
 #include <sstream>
+#include <thread>
 #include <tracelet/output/json_writer.hpp>
 #include <tracelet/output/perfetto_writer.hpp>
+#include <tracelet/tracelet.hpp>
 
 #include "traces.hpp"
 
@@ -20,15 +22,19 @@ bool const no_viewer =
     std::getenv("PERFETTO_DIR") == nullptr || std::string_view(SHARED_DIR).empty();
 
 /// The rows of the queries, and then any problems with the import.
-std::string ask(std::string const& trace, std::vector<std::string> const& queries) {
-  std::ofstream("viewed.trace", std::ios::binary) << trace;
-  std::string command = "node \"" SHARED_DIR "/viewers/perfetto_sql.mjs\" viewed.trace";
+std::string ask_file(std::string const& path, std::vector<std::string> const& queries) {
+  std::string command = "node \"" SHARED_DIR "/viewers/perfetto_sql.mjs\" " + path;
   for (std::string const& query : queries) command += " \"" + query + '"';
   int const status = std::system((command + " >viewed.txt 2>&1").c_str());
   std::ostringstream answer;
   answer << std::ifstream("viewed.txt").rdbuf();
   CHECK((status == 0) == (answer.str().find("problem: ") == std::string::npos));
   return answer.str();
+}
+
+std::string ask(std::string const& trace, std::vector<std::string> const& queries) {
+  std::ofstream("viewed.trace", std::ios::binary) << trace;
+  return ask_file("viewed.trace", queries);
 }
 
 char const* const flows =
@@ -82,6 +88,36 @@ TEST_CASE("Perfetto sees the same in protobuf as in JSON") {
   std::string const random = check_same_as_json(
       [](event_sink& sink) { play_random(sink, {.steps = 3000, .viewable = true}); });
   CHECK(std::ranges::count(random, '\n') > 3000);
+}
+
+TEST_CASE("a program's arrows and device tracks arrive from both formats") {
+  using trace =
+      tracer<clock::manual, output::on_demand<output::tee<output::json<>, output::perfetto<>>>>;
+  auto const wait = [] { clock::manual::advance(100); };
+  track<trace> device("GPU 0", 5000, 2e9);
+  wait();
+  {
+    TRACELET_SCOPE(trace, "launch", flow_out(1));
+    wait();
+  }
+  TRACELET_TRACK_SPAN(device, "kernel", 5600, 6000, flow_in(1), flow_out(2));
+  TRACELET_TRACK_SPAN(device, "tile", 5600, 5800);
+  clock::manual::advance(400);
+  std::thread([&] {
+    TRACELET_THREAD_NAME(trace, "reader");
+    TRACELET_SCOPE(trace, "read back", flow_in(2));
+    wait();
+  }).join();
+  REQUIRE(trace::dump("recorded.json"));
+
+  for (char const* path : {"recorded.json", "recorded.pftrace"}) {
+    CHECK(ask_file(path, {"select s.name, ts, dur, depth, t.name thread from slice s join "
+                          "thread_track tt on tt.id = track_id join thread t using (utid) "
+                          "where s.name != 'launch' order by 2, 4",
+                          flows}) ==
+          "name\tts\tdur\tdepth\tthread\nkernel\t300\t200\t0\tGPU 0\ntile\t300\t100\t1\tGPU 0\n"
+          "read back\t600\t100\t0\treader\nflow\nkernel>read back\nlaunch>kernel\n");
+  }
 }
 
 TEST_CASE("every span keeps its times, whatever its order, ties and overlaps") {
