@@ -19,6 +19,17 @@ function(tracelet_add_test name)
   set_tests_properties(${name} PROPERTIES TIMEOUT 300)
 endfunction()
 
+# tracelet_add_fuzzer(NAME LIBRARY FLAG...): fuzz-NAME, built only on request and with Clang.
+function(tracelet_add_fuzzer name library)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+    set(fuzzing -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
+    add_executable(fuzz-${name} EXCLUDE_FROM_ALL fuzz_${name}.cpp)
+    target_link_libraries(fuzz-${name} PRIVATE ${library})
+    target_compile_options(fuzz-${name} PRIVATE -O1 ${fuzzing} ${ARGN})
+    target_link_options(fuzz-${name} PRIVATE ${fuzzing})
+  endif()
+endfunction()
+
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(suite IN LISTS suites)
   get_filename_component(folder ${suite} DIRECTORY)

@@ -20,10 +20,4 @@ target_include_directories(test-analysis SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_D
 target_compile_definitions(test-analysis PRIVATE
   TRACELET_TEST_TRACE="${PROJECT_SOURCE_DIR}/tests/cli/data/synthetic_ort_cuda.json")
 
-if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
-  add_executable(fuzz-reader EXCLUDE_FROM_ALL fuzz_reader.cpp)
-  target_link_libraries(fuzz-reader PRIVATE tracelet::analysis)
-  set(fuzzing -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
-  target_compile_options(fuzz-reader PRIVATE -O1 ${fuzzing} -fno-sanitize=pointer-overflow)
-  target_link_options(fuzz-reader PRIVATE ${fuzzing})
-endif()
+tracelet_add_fuzzer(reader tracelet::analysis -fno-sanitize=pointer-overflow)

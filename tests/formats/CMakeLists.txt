@@ -8,11 +8,4 @@ add_test(NAME formats-in-perfetto COMMAND test-formats --test-suite=viewer)
 set_tests_properties(formats formats-in-perfetto PROPERTIES TIMEOUT 300)
 set_tests_properties(formats-in-perfetto PROPERTIES SKIP_REGULAR_EXPRESSION "test cases: +0 ")
 
-# Built only on request, with Clang.
-if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
-  add_executable(fuzz-binary EXCLUDE_FROM_ALL fuzz_binary.cpp)
-  target_link_libraries(fuzz-binary PRIVATE tracelet::tracelet)
-  set(fuzzing -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
-  target_compile_options(fuzz-binary PRIVATE -O1 ${fuzzing})
-  target_link_options(fuzz-binary PRIVATE ${fuzzing})
-endif()
+tracelet_add_fuzzer(binary tracelet::tracelet)

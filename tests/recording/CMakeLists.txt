@@ -28,14 +28,7 @@ set_tests_properties(recording PROPERTIES LABELS sanitize
                      ENVIRONMENT "TSAN_OPTIONS=die_after_fork=0:atexit_sleep_ms=0")
 add_custom_target(sanitize-tests DEPENDS test-recording)
 
-# Built only on request, with Clang.
-if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
-  add_executable(fuzz-mapped EXCLUDE_FROM_ALL fuzz_mapped.cpp)
-  target_link_libraries(fuzz-mapped PRIVATE tracelet::tracelet)
-  set(fuzzing -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
-  target_compile_options(fuzz-mapped PRIVATE -O1 ${fuzzing})
-  target_link_options(fuzz-mapped PRIVATE ${fuzzing})
-endif()
+tracelet_add_fuzzer(mapped tracelet::tracelet)
 
 # The programs and libraries that the tests run. All hide their symbols, as many projects do.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
