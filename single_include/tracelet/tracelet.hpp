@@ -5650,6 +5650,7 @@ class thread_decoder {
       }
       target = no_target;
     }
+    reader_has_innermost_ = false;
     if (at == nullptr) shared_->damaged = true;
   }
 
@@ -5688,6 +5689,7 @@ class thread_decoder {
     if (site.kind == site_kind::span && target < open_.size()) close(target, time, false);
 
     std::byte const* next = start + sizeof r;
+    reader_has_innermost_ = false;
     shared_->reader.clear();
     if (!site.schema.empty()) next = shared_->reader.read(site.schema, next, end);
     if (next == nullptr) return nullptr;
@@ -5696,6 +5698,7 @@ class thread_decoder {
     } else if (open_.push({r, time, held_.size(), site.kind == site_kind::scope})) {
       if (!site.schema.empty()) held_.append({start, next});
       emit(event_kind::begin, id, time, 0, open_.size() - 1);
+      reader_has_innermost_ = true;
     }
     return next;
   }
@@ -5767,8 +5770,11 @@ class thread_decoder {
   void close(std::size_t depth, std::int64_t time, bool unfinished) {
     open_span const span = open_[depth];
     std::size_t const size = held_end(depth) - span.held;
-    shared_->reader.clear();
-    if (size != 0) read_held(depth);
+    if (!reader_has_innermost_ || depth + 1 != open_.size()) {
+      shared_->reader.clear();
+      if (size != 0) read_held(depth);
+    }
+    reader_has_innermost_ = false;
     if (unfinished) shared_->reader.add(unfinished_mark);
     emit(event_kind::span, span.begin.head & ~site_head, span.start_ns, time - span.start_ns,
          depth);
@@ -5830,6 +5836,7 @@ class thread_decoder {
   std::int64_t last_ns_ = 0, shift_ns_ = 0;
   std::uint32_t offset_ = 0;
   bool started_ = false, muted_ = false;
+  bool reader_has_innermost_ = false;  // so that a leaf's values are read only once
 };
 
 }
@@ -11915,22 +11922,22 @@ constexpr std::size_t json_string_bound(std::string_view text) noexcept {
 /// Writes any bytes as a quoted JSON string, and returns its end.
 TRACELET_DETAIL_NOINLINE inline char* put_json_string(char* out, std::string_view text) noexcept {
   *out++ = '"';
-  while (!text.empty()) {
-    auto const c = static_cast<unsigned char>(text[0]);
-    std::size_t length = 1;
-    if (c >= 0x80) {
-      length = character_length(text);
-      out = put(out, length == 0 ? replacement_character : std::string_view(text.data(), length));
-      if (length == 0) length = 1;
-    } else if (c < 0x20 || c == 0x7F) {
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    auto const c = static_cast<unsigned char>(text[at]);
+    if (c >= 0x20 && c < 0x7F) [[likely]] {
+      if (c == '"' || c == '\\') *out++ = '\\';
+      *out++ = static_cast<char>(c);
+    } else if (c < 0x80) {
       out = put(out, "\\u00");
       *out++ = static_cast<char>('0' + c / 16);
       *out++ = "0123456789abcdef"[c % 16];
+    } else if (std::size_t const length = character_length({&text[at], text.size() - at});
+               length != 0) {
+      out = put(out, {&text[at], length});
+      at += length - 1;
     } else {
-      if (c == '"' || c == '\\') *out++ = '\\';
-      *out++ = text[0];
+      out = put(out, replacement_character);
     }
-    text.remove_prefix(length);
   }
   *out++ = '"';
   return out;

@@ -28,22 +28,22 @@ constexpr std::size_t json_string_bound(std::string_view text) noexcept {
 /// Writes any bytes as a quoted JSON string, and returns its end.
 TRACELET_DETAIL_NOINLINE inline char* put_json_string(char* out, std::string_view text) noexcept {
   *out++ = '"';
-  while (!text.empty()) {
-    auto const c = static_cast<unsigned char>(text[0]);
-    std::size_t length = 1;
-    if (c >= 0x80) {
-      length = character_length(text);
-      out = put(out, length == 0 ? replacement_character : std::string_view(text.data(), length));
-      if (length == 0) length = 1;
-    } else if (c < 0x20 || c == 0x7F) {
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    auto const c = static_cast<unsigned char>(text[at]);
+    if (c >= 0x20 && c < 0x7F) [[likely]] {
+      if (c == '"' || c == '\\') *out++ = '\\';
+      *out++ = static_cast<char>(c);
+    } else if (c < 0x80) {
       out = put(out, "\\u00");
       *out++ = static_cast<char>('0' + c / 16);
       *out++ = "0123456789abcdef"[c % 16];
+    } else if (std::size_t const length = character_length({&text[at], text.size() - at});
+               length != 0) {
+      out = put(out, {&text[at], length});
+      at += length - 1;
     } else {
-      if (c == '"' || c == '\\') *out++ = '\\';
-      *out++ = text[0];
+      out = put(out, replacement_character);
     }
-    text.remove_prefix(length);
   }
   *out++ = '"';
   return out;

@@ -99,6 +99,7 @@ class thread_decoder {
       }
       target = no_target;
     }
+    reader_has_innermost_ = false;
     if (at == nullptr) shared_->damaged = true;
   }
 
@@ -137,6 +138,7 @@ class thread_decoder {
     if (site.kind == site_kind::span && target < open_.size()) close(target, time, false);
 
     std::byte const* next = start + sizeof r;
+    reader_has_innermost_ = false;
     shared_->reader.clear();
     if (!site.schema.empty()) next = shared_->reader.read(site.schema, next, end);
     if (next == nullptr) return nullptr;
@@ -145,6 +147,7 @@ class thread_decoder {
     } else if (open_.push({r, time, held_.size(), site.kind == site_kind::scope})) {
       if (!site.schema.empty()) held_.append({start, next});
       emit(event_kind::begin, id, time, 0, open_.size() - 1);
+      reader_has_innermost_ = true;
     }
     return next;
   }
@@ -216,8 +219,11 @@ class thread_decoder {
   void close(std::size_t depth, std::int64_t time, bool unfinished) {
     open_span const span = open_[depth];
     std::size_t const size = held_end(depth) - span.held;
-    shared_->reader.clear();
-    if (size != 0) read_held(depth);
+    if (!reader_has_innermost_ || depth + 1 != open_.size()) {
+      shared_->reader.clear();
+      if (size != 0) read_held(depth);
+    }
+    reader_has_innermost_ = false;
     if (unfinished) shared_->reader.add(unfinished_mark);
     emit(event_kind::span, span.begin.head & ~site_head, span.start_ns, time - span.start_ns,
          depth);
@@ -279,6 +285,7 @@ class thread_decoder {
   std::int64_t last_ns_ = 0, shift_ns_ = 0;
   std::uint32_t offset_ = 0;
   bool started_ = false, muted_ = false;
+  bool reader_has_innermost_ = false;  // so that a leaf's values are read only once
 };
 
 }
