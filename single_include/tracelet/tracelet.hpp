@@ -7315,7 +7315,11 @@ TRACELET_DETAIL_COLD inline int make_folders_for(std::string path) noexcept {
   return 0;
 }
 
-inline int replace_file(std::string const& from, std::string const& to) noexcept {
+/// A file that its owner made private stays so.
+TRACELET_DETAIL_COLD inline int replace_file(std::string const& from,
+                                             std::string const& to) noexcept {
+  if (struct stat old{}; ::stat(to.c_str(), &old) == 0 && S_ISREG(old.st_mode))
+    ::chmod(from.c_str(), old.st_mode & 0777U);
   return ::rename(from.c_str(), to.c_str()) != 0 ? errno : 0;
 }
 
@@ -8310,6 +8314,14 @@ inline number_text duration_text(std::int64_t time_ns) noexcept {
   return text;
 }
 
+/// C0, DEL and C1, and the characters that turn the direction of the text behind them.
+constexpr bool is_control(std::string_view character) noexcept {
+  return character < " " || character == "\x7F" ||
+         (character >= "\xC2\x80" && character < "\xC2\xA0") ||
+         (character > "\xE2\x80\xA9" && character < "\xE2\x80\xAF") ||
+         (character > "\xE2\x81\xA5" && character < "\xE2\x81\xAA");
+}
+
 /// Writes text so that a terminal shows it and does not obey it: the bytes of control characters
 /// and of invalid UTF-8 become escapes such as \x1b. Characters in `allowed` stay as they are.
 inline void write_printable(byte_sink& out, std::string_view text, std::string_view allowed = {}) {
@@ -8317,9 +8329,8 @@ inline void write_printable(byte_sink& out, std::string_view text, std::string_v
   while (clean < text.size()) {
     auto const byte = static_cast<unsigned char>(text[clean]);
     std::size_t const length = character_length(text.substr(clean));
-    bool const control = byte < 0x20 || byte == 0x7f ||
-                         (length == 2 && byte == 0xc2 && (text[clean + 1] & 0x20) == 0);
-    if (length != 0 && (!control || allowed.find(text[clean]) != std::string_view::npos)) {
+    if (length != 0 && (!is_control({&text[clean], length}) ||
+                        allowed.find(text[clean]) != std::string_view::npos)) {
       clean += length;
       continue;
     }

@@ -17,7 +17,7 @@ add_executable(log-tensors programs/log_tensors.cpp)
 target_link_libraries(log-tensors PRIVATE tracelet::tracelet)
 
 add_executable(test-cli summary.cpp ops.cpp convert.cpp references.cpp formats.cpp diff.cpp merge.cpp
-                        tensors.cpp compatibility.cpp)
+                        tensors.cpp combinations.cpp compatibility.cpp)
 add_dependencies(test-cli example-runtime log-tensors)
 target_link_libraries(test-cli PRIVATE tracelet-cli-test-support tracelet::analysis)
 add_test(NAME cli COMMAND test-cli --test-suite-exclude=shared,mpi)

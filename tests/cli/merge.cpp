@@ -63,7 +63,8 @@ TEST_CASE_FIXTURE(two_ranks, "merge keeps ranks apart, and aligns them by their 
   CHECK(contains(read_file("out.json"), R"("baseTimeNanoseconds":1700000000000000000)"));
   CHECK(contains(read_file("out.json"), R"("dropped_events":2)"));
 
-  merge("out.json - <out.json");
+  REQUIRE(run("mv out.json once.json").status == 0);
+  merge("once.json - <once.json");
   CHECK(count_distinct(events("name", "work"), "pid") == 4);
   CHECK(count_distinct(events("kind", "flow_end"), "id") == 4);
   CHECK(count_distinct(events("kind", "process_name"), "name") == 2);

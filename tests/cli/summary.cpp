@@ -96,7 +96,7 @@ TEST_CASE_FIXTURE(sample, "errors have status 2, one line on stderr, and no resu
   for (auto const& [arguments, message] :
        std::initializer_list<std::pair<std::string, std::string>>{
            {"summary t.json missing.json", "missing.json: No such file"},
-           {"summary .", "folder"},
+           {"ops .", "folder"},
            {"summary broken.json", "broken.json: byte 2: invalid JSON"},
            {"summary -", "standard input: byte 0: the file is empty"},
            {"summary", "FILE is required"},

@@ -76,6 +76,9 @@ exit_status parse_and_run(int argc, char** argv,
     standard_output().write(app.help());
     return done;
   } catch (CLI::ParseError const& error) {
+    if (app.get_subcommands().empty() && argc > 1 && argv[1][0] != '-') {
+      throw std::invalid_argument(std::string(argv[1]) + " is not a subcommand (see --help)");
+    }
     throw std::invalid_argument(std::string(error.what()) + " (see --help)");
   }
   for (auto const& command : subcommands) {

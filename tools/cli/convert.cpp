@@ -2,6 +2,7 @@
 #include <tracelet/analysis/tie_order.hpp>
 #include <tracelet/analysis/window_filter.hpp>
 
+#include "console.hpp"
 #include "input.hpp"
 #include "output.hpp"
 #include "parsers.hpp"
@@ -28,10 +29,13 @@ class convert_command final : public subcommand {
   exit_status run() override {
     time_window const window = window_.get();
     bool const is_json = output_.suffix() == "json";
-    output_.write([&](event_sink& out) {
-      if (is_json || window != time_window()) return in_two_passes(window, is_json, out);
+    bool const is_filtered = window != time_window() && output_.suffix() != "folded";
+    output_.require_other_than(file_);
+    auto const fill = [&](event_sink& out) {
+      if (is_json || is_filtered) return in_two_passes(window, is_json, out);
       read_input(file_, out, {.tensor_data = true});
-    });
+    };
+    output_.write(fill, window);
     return done;
   }
 
@@ -47,6 +51,8 @@ class convert_command final : public subcommand {
     window_filter filter(out, window, origin.origin_ns());
     tie_mender mender(window == time_window() ? out : filter, ties.take_misordered());
     input.read(mender, {.tensor_data = true});
+    if (window != time_window() && filter.is_empty())
+      print_notes(file_, {"no event is in the window; it counts from the first event"});
   }
 
   std::string file_;

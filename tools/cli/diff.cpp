@@ -68,17 +68,21 @@ class diff_command final : public subcommand {
 
   diff_side read_side(std::string const& where) const {
     diff_side side;
-    for (std::string const& path : runs_at(where)) {
+    for (std::string const& path : runs_at({where})) {
       span_table spans(selection_.get());
+      spans.hide_ids();
       loss_finder losses(spans);
       read_input(path, losses, spans.reading());
       trace_notes notes = spans.notes();
       note_count(notes, "spans still open at the end, which look shorter than they were",
                  spans.unfinished().size());
       print_notes(path, notes);
-      if (fail_above_ && !allow_incomplete_ && !losses.found().empty()) {
+      std::string_view const lack = losses.found().empty() && spans.spans().empty()
+                                        ? "has no spans to compare"
+                                        : losses.found();
+      if (fail_above_ && !allow_incomplete_ && !lack.empty()) {
         throw trace_error(
-            join({input_name(path), ": the trace ", losses.found(),
+            join({input_name(path), ": the trace ", lack,
                   ", and may look faster than it was; --allow-incomplete takes it anyway"}));
       }
       span_groups run;

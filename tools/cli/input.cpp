@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 #include <stdexcept>
 #include <tracelet/analysis/read_trace.hpp>
 #include <tracelet/analysis/spooled_trace.hpp>
@@ -20,6 +21,29 @@ trace_notes read_with_progress(std::string const& path, event_sink& sink, read_o
   progress_bar bar(error ? 0 : size);
   options.on_progress = [&bar](std::uint64_t done_size) { bar.update(done_size); };
   return read_trace(path, sink, options);
+}
+
+void add_runs_in(std::string const& folder, std::vector<std::string>& runs) {
+  std::error_code error;
+  std::set<std::filesystem::path> traces, stems;
+  for (auto const& entry : std::filesystem::directory_iterator(folder, error)) {
+    std::string const name = entry.path().filename().string();
+    if (name.starts_with('.') || name.ends_with(".tensors")) continue;
+    if (!entry.is_directory() && is_trace_path(name)) {
+      traces.insert(entry.path());
+    } else {
+      print_notes(entry.path().string(), {"left out, since it is not named as a trace"});
+    }
+  }
+  if (error) throw trace_error(join({folder, ": ", error.message()}));
+  if (traces.empty()) throw trace_error(folder + ": this folder holds no .json or .tracelet file");
+  for (std::filesystem::path const& path : traces) {
+    if (stems.insert(path.extension() == ".gz" ? path.stem().stem() : path.stem()).second) {
+      runs.push_back(path.string());
+    } else {
+      print_notes(path.string(), {"left out, since it is named as a copy in another format"});
+    }
+  }
 }
 
 void parse_grouping(std::string const& given, summary_options& into) {
@@ -46,22 +70,16 @@ trace_notes read_input(std::string const& path, event_sink& sink, read_options o
   return notes;
 }
 
-std::vector<std::string> runs_at(std::string const& path) {
-  std::error_code error;
-  if (path == "-" || !std::filesystem::is_directory(path, error)) return {path};
+std::vector<std::string> runs_at(std::vector<std::string> const& paths) {
   std::vector<std::string> runs;
-  for (auto const& entry : std::filesystem::directory_iterator(path, error)) {
-    std::string const name = entry.path().filename().string();
-    if (name.starts_with('.') || name.ends_with(".tensors")) continue;
-    if (!entry.is_directory() && is_trace_path(name)) {
-      runs.push_back(entry.path().string());
+  for (std::string const& path : paths) {
+    std::error_code ignored;
+    if (path != "-" && std::filesystem::is_directory(path, ignored)) {
+      add_runs_in(path, runs);
     } else {
-      print_notes(entry.path().string(), {"left out, since it is not named as a trace"});
+      runs.push_back(path);
     }
   }
-  if (error) throw trace_error(join({path, ": ", error.message()}));
-  if (runs.empty()) throw trace_error(path + ": this folder holds no .json or .tracelet file");
-  std::sort(runs.begin(), runs.end());
   return runs;
 }
 

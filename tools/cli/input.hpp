@@ -19,8 +19,8 @@ namespace tracelet::inline TRACELET_ABI::cli {
 /// `read_trace` with a progress bar, and with its notes printed.
 trace_notes read_input(std::string const& path, event_sink& sink, read_options options = {});
 
-/// The file itself, or the traces in a folder, by name. Throws if a folder has none.
-std::vector<std::string> runs_at(std::string const& path);
+/// Each file itself, and for a folder its traces, by name. Throws if a folder has none.
+std::vector<std::string> runs_at(std::vector<std::string> const& paths);
 
 /// Throws if "-" is given twice.
 void require_one_standard_input(std::vector<std::string> const& paths);

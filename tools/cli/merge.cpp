@@ -1,4 +1,6 @@
+#include <filesystem>
 #include <memory>
+#include <stdexcept>
 #include <tracelet/analysis/merger.hpp>
 #include <tracelet/analysis/tie_order.hpp>
 
@@ -18,14 +20,23 @@ class merge_command final : public subcommand {
   }
 
   void declare(option_list& options) override {
-    options.values({"FILE", "", "Traces; - is standard input", true}, files_);
+    options.values({"FILE", "", "Traces or folders of them; - is standard input", true}, files_);
     output_.declare(options);
     options.value({"--align", "NAME", "Align by the first instant or span's end of this name"},
                   [this](std::string const& given) { marker_ = given; });
   }
 
   exit_status run() override {
+    files_ = runs_at(files_);
     require_one_standard_input(files_);
+    for (std::string const& path : files_) output_.require_other_than(path);
+    // What "-o trace-rank*.json" comes to.
+    if (std::error_code ignored;
+        rank_of_trace({}, output_.path()) && std::filesystem::exists(output_.path(), ignored)) {
+      throw std::invalid_argument(
+          output_.path() +
+          ": this is named as one rank's trace; choose another name for the output");
+    }
     output_.write([this](event_sink& out) { merge(out); });
     return done;
   }

@@ -52,6 +52,8 @@ class ops_command final : public subcommand {
     std::erase_if(tables, [&](table const& t) {
       return table_.empty() ? no_gpu && t.key.starts_with("kernel") : t.key != table_;
     });
+    if (!views.empty() && tables.front().rows.empty())
+      print_notes(file_, {"that table has no rows"});
     format_.print(tables);
     return done;
   }

@@ -1,5 +1,7 @@
 #include "output.hpp"
 
+#include <filesystem>
+#include <stdexcept>
 #include <tracelet/analysis/trace_output.hpp>
 
 #include "console.hpp"
@@ -25,11 +27,19 @@ std::string_view output_options::suffix() const {
   return format_of(!format_.empty() ? "." + format_ : path_ == "-" ? ".json" : path_).suffix;
 }
 
-void output_options::write(std::function<void(event_sink&)> const& fill) const {
+void output_options::require_other_than(std::string const& input) const {
+  std::error_code ignored;
+  if (input == "-" || !std::filesystem::is_regular_file(input, ignored)) return;
+  if (std::filesystem::equivalent(input, path_, ignored)) {
+    throw std::invalid_argument(path_ + ": this is an input; choose another name for the output");
+  }
+}
+
+void output_options::write(std::function<void(event_sink&)> const& fill, time_window window) const {
   bool const to_stdout = path_ == "-";
   output_format const& format = format_of(join({".", suffix()}));
-  trace_output out =
-      to_stdout ? trace_output(standard_output(), format) : trace_output(path_, format);
+  trace_output out = to_stdout ? trace_output(standard_output(), format, window)
+                               : trace_output(path_, format, window);
   fill(out.events());
   print_notes(to_stdout ? "standard output" : path_, out.commit());
 }

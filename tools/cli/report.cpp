@@ -13,14 +13,6 @@
 namespace tracelet::inline TRACELET_ABI::cli {
 namespace {
 
-std::vector<std::string> all_runs(std::vector<std::string> const& paths) {
-  std::vector<std::string> runs;
-  for (std::string const& path : paths) {
-    for (std::string& run : runs_at(path)) runs.push_back(std::move(run));
-  }
-  return runs;
-}
-
 class report_command final : public subcommand {
  public:
   help describe() const override {
@@ -44,7 +36,7 @@ class report_command final : public subcommand {
     std::vector<std::string> inputs = files_;
     inputs.insert(inputs.end(), base_files_.begin(), base_files_.end());
     require_one_standard_input(inputs);
-    std::vector<std::string> const base_runs = all_runs(base_files_), runs = all_runs(files_);
+    std::vector<std::string> const base_runs = runs_at(base_files_), runs = runs_at(files_);
 
     // The file is opened first, since a bad path is better refused before a long read.
     std::optional<file_sink> file;
@@ -67,6 +59,7 @@ class report_command final : public subcommand {
     report_source all;
     for (std::string const& path : paths) {
       report_sink trace(selection_.get());
+      if (!base_files_.empty()) trace.spans.hide_ids();
       trace_notes const notes = read_input(path, trace, trace.spans.reading());
       print_notes(path, trace.spans.notes());
       all.add(input_name(path), trace, notes);

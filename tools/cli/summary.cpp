@@ -22,7 +22,8 @@ class summary_command final : public subcommand {
   }
 
   void declare(option_list& options) override {
-    options.values({"FILE", "", "Traces to add up; - is standard input", true}, files_);
+    options.values({"FILE", "", "Traces or folders of them, to add up; - is standard input", true},
+                   files_);
     selection_.declare(options);
     options.flag("--tree", "Print the call tree; --sort and --top apply to siblings", tree_);
     options.flag("--counters", "Print the counters instead of the spans", counters_);
@@ -31,6 +32,7 @@ class summary_command final : public subcommand {
   }
 
   exit_status run() override {
+    files_ = runs_at(files_);
     require_one_standard_input(files_);
     if (tree_ && counters_) throw std::invalid_argument("choose one of --tree and --counters");
     std::vector<table> tables = {counters_ ? counters() : tree_ ? tree() : totals()};
@@ -57,7 +59,7 @@ class summary_command final : public subcommand {
       read_input(path, spans, spans.reading());
       print_notes(path, spans.notes());
       add_open_rows(open_, spans);
-      if (!tree_) ranks_.add(spans, rank_of_trace(spans.info(), path));
+      if (!tree_) ranks_.add(spans, path);
       all.add(spans);
     }
     return all;

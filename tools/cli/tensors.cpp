@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <tracelet/analysis/npy.hpp>
 #include <tracelet/analysis/tensor_tables.hpp>
@@ -33,11 +34,13 @@ class tensors_command final : public subcommand {
   void declare(option_list& options) override {
     options.value({"FILE", "", "A trace, which is the reference if there are two", true},
                   text_into(file_));
-    options.value({"OTHER", "", "A trace to compare with it"}, text_into(other_));
+    options.value({"OTHER", "", "A trace to compare with it"},
+                  [this](std::string const& given) { other_ = given; });
     options.value({"--atol", "X", "An element may be off by X (default 1e-5)"},
                   real_into(tolerance_.absolute, 0, HUGE_VAL));
-    options.value({"--rtol", "X", "And by X times its reference (default 1e-5)"},
-                  real_into(tolerance_.relative, 0, 1e9));
+    options.value(
+        {"--rtol", "X", "And by X times its reference, unless both are integers (default 1e-5)"},
+        real_into(tolerance_.relative, 0, 1e9));
     options.value({"--filter", "PATTERNS", "Only these globs and id ranges, as in TRACELET_FILTER"},
                   text_into(filter_));
     options.value({"--extract", "FOLDER", "With one trace: write each tensor as a .npy file"},
@@ -54,7 +57,7 @@ class tensors_command final : public subcommand {
     if (status const parsed = selection.parse(nullptr); !parsed) {
       throw std::invalid_argument(join({"--filter: ", parsed.message()}));
     }
-    return other_.empty() ? list(selection) : compare(selection);
+    return other_ ? compare(selection, *other_) : list(selection);
   }
 
  private:
@@ -108,21 +111,27 @@ class tensors_command final : public subcommand {
     print_notes(file_, notes);
   }
 
-  exit_status compare(patterns const& selection) {
+  exit_status compare(patterns const& selection, std::string const& other) {
     order_.check<tensor_pair_row>();
     if (!folder_.empty()) throw std::invalid_argument("--extract takes one trace");
-    require_one_standard_input({file_, other_});
+    require_one_standard_input({file_, other});
     tensor_log references(selection), others(selection);
     read(file_, references);
-    read(other_, others);
+    read(other, others);
     std::vector<tensor_pair> const pairs = pair_tensors(references, others, tolerance_);
     if (std::none_of(pairs.begin(), pairs.end(), std::mem_fn(&tensor_pair::matched))) {
       throw trace_error(
-          join({input_name(file_), " and ", input_name(other_), " have no tensor in common"}));
+          join({input_name(file_), " and ", input_name(other), " have no tensor in common"}));
     }
     find_firsts(pairs);
     bool const found = !findings_.empty();
-    if (!found) findings_.emplace_back("All are within the tolerance, with no NaN or infinity.");
+    if (!found) {
+      bool const shapes_only =
+          std::all_of(pairs.begin(), pairs.end(), [](auto& p) { return p.compared == "shape"; });
+      findings_.emplace_back(shapes_only
+                                 ? "The shapes agree; no value was recorded to compare."
+                                 : "All are within the tolerance, with no NaN or infinity.");
+    }
     add_caveats(pairs);
 
     std::vector<tensor_pair_row> rows(pairs.size());
@@ -166,7 +175,8 @@ class tensors_command final : public subcommand {
     format_.print(std::move(result), findings_);
   }
 
-  std::string file_, other_, filter_, folder_;
+  std::string file_, filter_, folder_;
+  std::optional<std::string> other_;
   tolerance tolerance_;
   order_options order_;
   format_option format_;

@@ -35,6 +35,9 @@ class chrome_header {
   }
 
   void mark_truncated() noexcept { info_.truncated = true; }
+  void add_detail(field const& detail) {
+    if (find_field(details_.view(), detail.key) == nullptr) details_.append({&detail, 1});
+  }
 
   /// Valid until the next call.
   trace_info const& info() {

@@ -10,6 +10,7 @@
 #include <tracelet/analysis/limits.hpp>
 #include <tracelet/analysis/read_options.hpp>
 #include <tracelet/analysis/span_pairing.hpp>
+#include <tracelet/analysis/trace_losses.hpp>
 #include <tracelet/event/event_sink.hpp>
 #include <utility>
 #include <vector>
@@ -64,6 +65,9 @@ class chrome_reader {
     without_phase_.note(notes, R"(events without a "ph")");
     unknown_phase_.note(notes, "events of other kinds, such as samples and object snapshots");
     without_time_.note(notes, R"(events with a missing "ts", or a missing or negative "dur")");
+    if (without_time_.count != 0) {
+      header_.add_detail({field_kind::boolean, left_out_key, 1});
+    }
     if (truncated) header_.mark_truncated();
     sink_->finish(header_.info());
   }

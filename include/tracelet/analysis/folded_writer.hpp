@@ -13,11 +13,14 @@ namespace tracelet::inline TRACELET_ABI::detail {
 /// Writes folded stacks for flame graphs: "outer;inner 123", with self times in nanoseconds.
 class folded_writer final : public event_sink {
  public:
-  folded_writer(byte_sink& out, trace_notes& notes) : out_(&out), notes_(&notes) {}
+  folded_writer(byte_sink& out, trace_notes& notes, time_window window)
+      : out_(&out), notes_(&notes), spans_({.window = window}) {}
 
   void write(event const& e) override {
-    if (e.kind == event_kind::async_span) return void(++async_spans_);
-    spans_.write(e);
+    if (e.kind != event_kind::async_span) return spans_.write(e);
+    ++async_spans_;
+    spans_.write(
+        {.time_ns = e.time_ns});  // it may be the first event, which the window counts from
   }
 
   void finish(trace_info const& info) override {

@@ -19,7 +19,9 @@ struct logged_tensor {
   std::int64_t time_ns = 0;
   std::uint32_t pid = 0;
   std::optional<std::int64_t> rank = {};  // only in a merged trace
-  /// How many of this name, id, index and rank came before it.
+  /// Without a rank: its process's place among those that logged, as the file has them.
+  std::uint32_t process = 0;
+  /// How many of this name, id, index, rank and process came before it.
   std::uint64_t occurrence = 0;
 
   dtype type = dtype::f64;

@@ -6,6 +6,7 @@
 #include <tracelet/analysis/interning.hpp>
 #include <tracelet/analysis/merge_alignment.hpp>
 #include <tracelet/analysis/ranks.hpp>
+#include <tracelet/analysis/trace_losses.hpp>
 #include <unordered_map>
 #include <unordered_set>
 #include <vector>
@@ -23,6 +24,8 @@ class merger final : public event_sink {
       for (auto const& process : traces[at].processes) original_pids_.insert(process.first);
     }
     details_.push_back({field_kind::close});
+    add_mark(unfinished_run.key);
+    add_mark(left_out_key);
     info_.base_time_ns = times.base_time_ns;
     info_.details = details_;
   }
@@ -89,6 +92,14 @@ class merger final : public event_sink {
       entry->second = spare_pid_;
     }
     return entry->second;
+  }
+
+  /// The merged trace is incomplete in each way that one of its parts is.
+  void add_mark(std::string_view key) {
+    for (merge_survey const& trace : *traces_) {
+      if (field const* const mark = find_field(trace.info.details, key))
+        return details_.push_back(*mark);
+    }
   }
 
   /// Losses add up. Each trace's details become an element of "merged".

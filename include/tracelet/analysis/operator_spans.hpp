@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <string>
 #include <string_view>
 #include <tracelet/analysis/interning.hpp>
@@ -62,16 +63,14 @@ class operator_spans final : public event_sink {
     };
     calls_.push_back({e.time_ns, e.duration_ns,
                       tallies_.number(make, e.name, op_name, provider_name, has_provider,
-                                      static_cast<std::uint8_t>(source))});
+                                      static_cast<std::uint8_t>(source)),
+                      e.pid});
   }
 
   void finish(trace_info const& /*info*/) override {
-    std::int64_t const from_ns = first_counted_run_ns();
-    struct progress {
-      std::int64_t first_ns = INT64_MAX;
-      std::uint64_t seen = 0;
-    };
-    std::vector<progress> of(tallies_.size());
+    find_counted_runs();
+    std::vector<std::int64_t> first_ns(tallies_.size(), INT64_MAX);
+    keyed_list<std::uint64_t> seen;
     bool const by_call = skip_runs_ != 0 && run_starts_.empty();
     if (by_call) {
       std::sort(calls_.begin(), calls_.end(), [](call const& a, call const& b) {
@@ -80,19 +79,20 @@ class operator_spans final : public event_sink {
     }
     for (call const& c : calls_) {
       operator_tally& tally = tallies_[c.tally];
-      if (c.start_ns < from_ns || (by_call && ++of[c.tally].seen <= skip_runs_)) continue;
+      if (by_call ? ++seen.at(c.tally, c.pid) <= skip_runs_ : c.start_ns < counted_from(c.pid))
+        continue;
       // These copy the weights to the device.
       if (tally.source == operator_source::gpu_kernel && c.start_ns < initialized_ns_) continue;
       ++tally.calls;
       add_time(tally.total_ns, c.duration_ns);
-      of[c.tally].first_ns = std::min(of[c.tally].first_ns, c.start_ns);
+      first_ns[c.tally] = std::min(first_ns[c.tally], c.start_ns);
     }
     std::vector<std::pair<std::int64_t, std::size_t>> order;
-    for (std::size_t at = 0; at < of.size(); ++at) {
-      if (tallies_[at].calls != 0) order.emplace_back(of[at].first_ns, at);
+    for (std::size_t at = 0; at < first_ns.size(); ++at) {
+      if (tallies_[at].calls != 0) order.emplace_back(first_ns[at], at);
     }
     std::sort(order.begin(), order.end());
-    for (auto const& [first_ns, at] : order) in_run_order_.push_back(std::move(tallies_[at]));
+    for (auto const& place : order) in_run_order_.push_back(std::move(tallies_[place.second]));
   }
 
   /// After `finish`: in the order of their first calls.
@@ -101,7 +101,7 @@ class operator_spans final : public event_sink {
  private:
   struct call {
     std::int64_t start_ns, duration_ns;
-    std::uint32_t tally;
+    std::uint32_t tally, pid;
   };
 
   static bool strip(std::string_view& text, std::string_view suffix) noexcept {
@@ -117,21 +117,30 @@ class operator_spans final : public event_sink {
   }
 
   void read_session(event const& e) {
-    if (e.name == "model_run") run_starts_.push_back(e.time_ns);
+    if (e.name == "model_run") run_starts_[e.pid].push_back(e.time_ns);
     if (e.name == "session_initialization") {
       std::int64_t const end_ns = e.time_ns + e.duration_ns;
       initialized_ns_ = initialized_ns_ == INT64_MIN ? end_ns : std::min(initialized_ns_, end_ns);
     }
   }
 
-  std::int64_t first_counted_run_ns() {
-    if (skip_runs_ == 0 || run_starts_.empty()) return INT64_MIN;
-    if (skip_runs_ >= run_starts_.size()) {
-      throw trace_error(join({"skipping ", decimal(skip_runs_), " of ", decimal(run_starts_.size()),
-                              " runs leaves none"}));
+  void find_counted_runs() {
+    if (skip_runs_ == 0 || run_starts_.empty()) return;
+    earliest_counted_ns_ = INT64_MAX;
+    for (auto& [pid, starts] : run_starts_) {
+      if (skip_runs_ >= starts.size()) {
+        throw trace_error(join({"skipping ", decimal(skip_runs_), " of ", decimal(starts.size()),
+                                " runs leaves none"}));
+      }
+      std::sort(starts.begin(), starts.end());
+      earliest_counted_ns_ = std::min(earliest_counted_ns_, starts[skip_runs_]);
     }
-    std::sort(run_starts_.begin(), run_starts_.end());
-    return run_starts_[skip_runs_];
+  }
+
+  /// A GPU's kernels may be in a process of their own, which has no runs.
+  std::int64_t counted_from(std::uint32_t pid) const {
+    auto const own = skip_runs_ == 0 ? run_starts_.end() : run_starts_.find(pid);
+    return own == run_starts_.end() ? earliest_counted_ns_ : own->second[skip_runs_];
   }
 
   std::uint64_t skip_runs_;
@@ -139,7 +148,8 @@ class operator_spans final : public event_sink {
   std::vector<operator_tally> in_run_order_;
   std::deque<call> calls_;
   std::string other_text_;  // of an `op_name` that is not text
-  std::vector<std::int64_t> run_starts_;
+  std::map<std::uint32_t, std::vector<std::int64_t>> run_starts_;  // by pid
+  std::int64_t earliest_counted_ns_ = INT64_MIN;
   std::int64_t initialized_ns_ = INT64_MIN;
 };
 

@@ -24,8 +24,16 @@ struct rank_row {
 /// The total time of each row of a summary on each rank.
 class rank_spread {
  public:
-  /// `rank` is the trace's own. A merged trace has none, but its processes' names tell theirs.
-  void add(span_table const& table, std::optional<std::int64_t> rank) {
+  /// A merged trace has no rank of its own, whatever its `path`: its processes' names tell theirs.
+  void add(span_table const& table, std::string_view path) {
+    std::set<std::int64_t> merged;
+    for (auto const& process : table.threads().processes()) {
+      if (auto const of = rank_of_process(process.second)) merged.insert(*of);
+    }
+    auto const rank = rank_of_trace(table.info(), merged.empty() ? path : "");
+    if (rank) merged = {*rank};
+    ranks_.merge(merged);
+
     struct target {
       std::int64_t* total_ns = nullptr;
       covered_time* covered = nullptr;
@@ -40,7 +48,7 @@ class rank_spread {
         auto const of =
             rank ? rank : rank_of_process(table.threads().process(table.label(span).pid));
         if (!of) continue;
-        ranks_.insert(*of);
+
         to.total_ns = &totals_[{table.group_name(span), span.async}][*of];
         to.covered = &covered[to.total_ns];
       }

@@ -31,6 +31,9 @@ class span_table final : public event_sink {
  public:
   explicit span_table(summary_options options = {}) : options_(std::move(options)) {}
 
+  /// For comparing runs, whose threads and processes have other ids each time.
+  void hide_ids() noexcept { threads_.hide_ids(); }
+
   /// Tells the reader which arguments this needs.
   read_options reading() const {
     return {.needed_args = {{std::string(unfinished_mark.key), options_.argument}}};
@@ -133,7 +136,12 @@ class span_table final : public event_sink {
     });
     keyed_list<std::uint64_t> calls;
     for (span_record& span : spans_) {
-      span.counted = ++calls.at(label(span).name, span.async) > options_.skip_calls;
+      span_label const& of = label(span);
+      span.counted = ++calls.at(of.name, of.argument, of.pid, span.async) > options_.skip_calls;
+    }
+    if (!spans_.empty() &&
+        std::none_of(spans_.begin(), spans_.end(), [](auto const& s) { return s.counted; })) {
+      notes_.emplace_back("every call was skipped as warm-up");
     }
   }
 

@@ -18,8 +18,8 @@ struct summary_options {
   std::vector<std::string> categories = {};
   /// Spans are cut to it.
   time_window window = {};
-  /// Each name's first calls in each trace do not count. They still are not their parents' own
-  /// time.
+  /// Each name's first calls in each process, and for each value of `argument`, do not count. They
+  /// still are not their parents' own time.
   std::uint64_t skip_calls = 0;
   /// Reads "ProfilerStep#7" as "ProfilerStep*".
   bool fold_steps = false;

@@ -34,11 +34,15 @@ class tensor_log final : public event_sink {
   }
 
   void finish(trace_info const& /*info*/) override {
+    keyed_list<bool> unranked;
+    for (logged_tensor& t : tensors_) {
+      t.rank = ranks_[t.pid];
+      if (!t.rank) t.process = unranked.number([] { return true; }, t.pid);
+    }
     std::stable_sort(tensors_.begin(), tensors_.end(),
                      [](auto const& a, auto const& b) { return a.time_ns < b.time_ns; });
     keyed_list<std::uint64_t> seen;
     for (logged_tensor& t : tensors_) {
-      t.rank = ranks_[t.pid];
       t.occurrence = seen.at(identity(t))++;
       auto const later = steps_.upper_bound({t.pid, t.time_ns});
       if (later != steps_.begin() && std::prev(later)->first.first == t.pid) {
@@ -54,10 +58,11 @@ class tensor_log final : public event_sink {
   /// In the order of time.
   std::deque<logged_tensor> const& tensors() const noexcept { return tensors_; }
 
-  /// The name, the id, the index and the rank, as a key.
+  /// The name, the id, the index, the rank and the process, as a key.
   static std::string identity(logged_tensor const& t) {
     auto const text = [](std::optional<std::int64_t> n) { return n ? std::to_string(*n) : ""; };
-    return join({text(t.id), ",", text(t.index), ",", text(t.rank), ",", t.name});
+    return join(
+        {text(t.id), ",", text(t.index), ",", text(t.rank), ",", decimal(t.process), ",", t.name});
   }
 
   /// Whether all of its elements are known.

@@ -39,6 +39,8 @@ struct tensor_pair {
 inline void compare_pair(tensor_pair& pair, tensor_log& references, tensor_log& others,
                          tolerance limit) {
   logged_tensor const &a = *pair.reference, &b = *pair.other;
+  // A token's id is not nearly right for being large.
+  if (a.type > dtype::bf16 && b.type > dtype::bf16) limit.relative = 0;
   pair.compared = "shape";
   if (a.shape != b.shape || a.elements != b.elements) {
     pair.difference.past_tolerance = true;
@@ -51,8 +53,8 @@ inline void compare_pair(tensor_pair& pair, tensor_log& references, tensor_log& 
   }
 }
 
-/// Matches by name, id, index, rank and occurrence. The pairs are in the reference's order, and
-/// then come the other trace's extra tensors. They point into the logs.
+/// Matches by name, id, index, rank or process, and occurrence. The pairs are in the reference's
+/// order, and then come the other trace's extra tensors. They point into the logs.
 inline std::vector<tensor_pair> pair_tensors(tensor_log& references, tensor_log& others,
                                              tolerance limit) {
   std::vector<tensor_pair> pairs;

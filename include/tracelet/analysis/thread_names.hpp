@@ -26,16 +26,22 @@ class thread_names {
     return label(threads_, thread_key(pid, tid), join({decimal(pid), "/", decimal(tid)}));
   }
 
- private:
-  using name_map = std::unordered_map<std::uint64_t, std::string>;
+  void hide_ids() noexcept { shows_ids_ = false; }
 
-  static std::string label(name_map const& names, std::uint64_t key, std::string_view id) {
+  using name_map = std::unordered_map<std::uint64_t, std::string>;
+  /// By pid.
+  name_map const& processes() const noexcept { return processes_; }
+
+ private:
+  std::string label(name_map const& names, std::uint64_t key, std::string_view id) const {
     auto const found = names.find(key);
-    if (found == names.end() || found->second.empty()) return std::string(id);
-    return join({found->second, " (", id, ")"});
+    if (found == names.end() || found->second.empty())
+      return std::string(shows_ids_ ? id : "(unnamed)");
+    return shows_ids_ ? join({found->second, " (", id, ")"}) : found->second;
   }
 
   name_map processes_, threads_;
+  bool shows_ids_ = true;
 };
 
 }

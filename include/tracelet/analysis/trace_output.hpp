@@ -24,6 +24,7 @@ struct writer_parts {
   byte_sink& out;
   scratch& memory;
   trace_notes& notes;
+  time_window window;  // only for folded stacks, which need the spans outside it too
 };
 
 struct output_format {
@@ -46,7 +47,7 @@ inline constexpr output_format output_formats[] = {
      }},
     {"folded",
      [](writer_parts p) -> std::unique_ptr<event_sink> {
-       return std::make_unique<folded_writer>(p.out, p.notes);
+       return std::make_unique<folded_writer>(p.out, p.notes, p.window);
      }},
     {"csv",
      [](writer_parts p) -> std::unique_ptr<event_sink> {
@@ -67,10 +68,9 @@ inline output_format const& format_of(std::string_view path) {
 /// A trace on its way out. A file appears, or replaces an earlier one, only at `commit`.
 class trace_output {
  public:
-  /// A file in the format that its suffix names. A further ".gz" compresses it.
-  explicit trace_output(std::string const& path) : trace_output(path, format_of(path)) {}
-
-  trace_output(std::string const& path, output_format const& format) {
+  /// A further ".gz" compresses.
+  trace_output(std::string const& path, output_format const& format, time_window window = {})
+      : window_(window) {
     if (path.ends_with(".gz") && !TRACELET_DETAIL_ZLIB) {
       throw trace_error(path + ": this build cannot compress");
     }
@@ -78,7 +78,10 @@ class trace_output {
     open(*file_, format, platform::is_stream(path) ? std::nullopt : std::optional(path));
   }
 
-  trace_output(byte_sink& out, output_format const& format) { open(out, format, std::nullopt); }
+  trace_output(byte_sink& out, output_format const& format, time_window window = {})
+      : window_(window) {
+    open(out, format, std::nullopt);
+  }
 
   event_sink& events() noexcept { return tensors_ ? *tensors_ : *writer_; }
 
@@ -98,11 +101,12 @@ class trace_output {
   // Only a trace that can be read again has use for a side file. Where there is no place for one,
   // the binary format holds the data itself.
   void open(byte_sink& out, output_format const& format, std::optional<std::string> path) {
-    writer_ = format.make({out, memory_, notes_});
+    writer_ = format.make({out, memory_, notes_, window_});
     if (!is_trace_path(join({".", format.suffix}))) path.reset();
     if (path || format.suffix != "tracelet") tensors_.emplace(*writer_, std::move(path));
   }
 
+  time_window window_;
   scratch memory_;
   trace_notes notes_;
   std::optional<file_sink> file_;

@@ -21,6 +21,7 @@ class window_filter final : public forwarding_sink {
     if (!has_time(e)) return forwarding_sink::write(e);
     std::int64_t const start_ns = e.time_ns - origin_ns_;
     bool const inside = touches(window_, start_ns, e.duration_ns);
+    is_empty_ = is_empty_ && !inside;
     if (e.kind != event_kind::begin && !e.announced) {
       if (inside) forwarding_sink::write(e);
       return;
@@ -44,9 +45,12 @@ class window_filter final : public forwarding_sink {
     }
   }
 
+  bool is_empty() const noexcept { return is_empty_; }
+
  private:
   time_window window_;
   std::int64_t origin_ns_;
+  bool is_empty_ = true;
   std::unordered_map<std::uint64_t, std::vector<stored_event>> waiting_;
 };
 

@@ -128,7 +128,11 @@ TRACELET_DETAIL_COLD inline int make_folders_for(std::string path) noexcept {
   return 0;
 }
 
-inline int replace_file(std::string const& from, std::string const& to) noexcept {
+/// A file that its owner made private stays so.
+TRACELET_DETAIL_COLD inline int replace_file(std::string const& from,
+                                             std::string const& to) noexcept {
+  if (struct stat old{}; ::stat(to.c_str(), &old) == 0 && S_ISREG(old.st_mode))
+    ::chmod(from.c_str(), old.st_mode & 0777U);
   return ::rename(from.c_str(), to.c_str()) != 0 ? errno : 0;
 }
 

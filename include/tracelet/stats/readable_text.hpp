@@ -37,6 +37,14 @@ inline number_text duration_text(std::int64_t time_ns) noexcept {
   return text;
 }
 
+/// C0, DEL and C1, and the characters that turn the direction of the text behind them.
+constexpr bool is_control(std::string_view character) noexcept {
+  return character < " " || character == "\x7F" ||
+         (character >= "\xC2\x80" && character < "\xC2\xA0") ||
+         (character > "\xE2\x80\xA9" && character < "\xE2\x80\xAF") ||
+         (character > "\xE2\x81\xA5" && character < "\xE2\x81\xAA");
+}
+
 /// Writes text so that a terminal shows it and does not obey it: the bytes of control characters
 /// and of invalid UTF-8 become escapes such as \x1b. Characters in `allowed` stay as they are.
 inline void write_printable(byte_sink& out, std::string_view text, std::string_view allowed = {}) {
@@ -44,9 +52,8 @@ inline void write_printable(byte_sink& out, std::string_view text, std::string_v
   while (clean < text.size()) {
     auto const byte = static_cast<unsigned char>(text[clean]);
     std::size_t const length = character_length(text.substr(clean));
-    bool const control = byte < 0x20 || byte == 0x7f ||
-                         (length == 2 && byte == 0xc2 && (text[clean + 1] & 0x20) == 0);
-    if (length != 0 && (!control || allowed.find(text[clean]) != std::string_view::npos)) {
+    if (length != 0 && (!is_control({&text[clean], length}) ||
+                        allowed.find(text[clean]) != std::string_view::npos)) {
       clean += length;
       continue;
     }
