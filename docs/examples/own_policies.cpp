@@ -44,7 +44,7 @@ struct collector {
     std::string name;
     std::int64_t duration_ns, rows;
   };
-  static inline std::vector<span> spans;
+  static inline auto& spans = *new std::vector<span>;  // outlives the write at exit
 
   static void start(tracelet::trace_info const& /*info*/) { spans.clear(); }
   static void write(tracelet::event const& e) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <string>
 #include <string_view>
 #include <tracelet/platform/compiler.hpp>
@@ -30,7 +31,11 @@ class status {
     if (text_ != nullptr) release(text_);
   }
 
-  TRACELET_DETAIL_INLINE explicit operator bool() const noexcept { return code_ == 0; }
+  /// To `bool` alone: as an exit code or a count, it would mean the opposite of `code()`.
+  template <std::same_as<bool> Bool>
+  TRACELET_DETAIL_INLINE operator Bool() const noexcept {
+    return code_ == 0;
+  }
   /// 0, or an `errno` value.
   TRACELET_DETAIL_INLINE int code() const noexcept { return code_; }
   /// What went wrong. Empty on success, and under TRACELET_STRIP_MESSAGES it may be too.

@@ -65,11 +65,13 @@ struct tracer_calls {
   static void stop() noexcept { switched().set_switch(false); }
 
   /// On failure the filter or the schedule stays as it was.
-  static status set_filter(std::string_view patterns) noexcept {
-    return switched().set_filter(patterns);
+  template <text_like Text = std::string_view>
+  static status set_filter(Text const& patterns) noexcept {
+    return switched().set_filter(whole_text(patterns));
   }
-  static status set_schedule(std::string_view schedule) noexcept {
-    return switched().set_schedule(schedule);
+  template <text_like Text = std::string_view>
+  static status set_schedule(Text const& schedule) noexcept {
+    return switched().set_schedule(whole_text(schedule));
   }
 
   /// Ends a step or a frame: moves the schedule on, and marks the next step in the trace.
@@ -155,8 +157,14 @@ struct tracer_calls<null_policies> {
   TRACELET_DETAIL_INLINE static constexpr bool recording() noexcept { return false; }
   TRACELET_DETAIL_INLINE static void start() noexcept {}
   TRACELET_DETAIL_INLINE static void stop() noexcept {}
-  TRACELET_DETAIL_INLINE static status set_filter(auto const& /*patterns*/) noexcept { return {}; }
-  TRACELET_DETAIL_INLINE static status set_schedule(auto const& /*text*/) noexcept { return {}; }
+  template <class Text = std::string_view>
+  TRACELET_DETAIL_INLINE static status set_filter(Text const& /*patterns*/) noexcept {
+    return {};
+  }
+  template <class Text = std::string_view>
+  TRACELET_DETAIL_INLINE static status set_schedule(Text const& /*text*/) noexcept {
+    return {};
+  }
   TRACELET_DETAIL_INLINE static void step() noexcept {}
   TRACELET_DETAIL_INLINE static void set_tensor_detail(tensor_detail /*wanted*/,
                                                        std::uint64_t /*budget*/ = 0) noexcept {}

@@ -1604,6 +1604,7 @@ constexpr bool too_short(span_totals const& row, double grain_ns) noexcept {
 #ifndef TRACELET_DETAIL_STATUS_HPP
 #define TRACELET_DETAIL_STATUS_HPP
 
+#include <concepts>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -1633,7 +1634,11 @@ class status {
     if (text_ != nullptr) release(text_);
   }
 
-  TRACELET_DETAIL_INLINE explicit operator bool() const noexcept { return code_ == 0; }
+  /// To `bool` alone: as an exit code or a count, it would mean the opposite of `code()`.
+  template <std::same_as<bool> Bool>
+  TRACELET_DETAIL_INLINE operator Bool() const noexcept {
+    return code_ == 0;
+  }
   /// 0, or an `errno` value.
   TRACELET_DETAIL_INLINE int code() const noexcept { return code_; }
   /// What went wrong. Empty on success, and under TRACELET_STRIP_MESSAGES it may be too.
@@ -3030,8 +3035,15 @@ struct extents {
   std::int64_t values[limit]{};
   std::size_t count = 0;  // may be past the limit, which makes the tensor invalid
 
+  /// Takes any integer, since a braced list may not narrow a `size_t`.
+  struct extent {
+    constexpr extent(std::integral auto given) noexcept : value(static_cast<std::int64_t>(given)) {}
+    constexpr explicit operator std::int64_t() const noexcept { return value; }
+    std::int64_t value;
+  };
+
   constexpr extents() = default;
-  constexpr extents(std::initializer_list<std::int64_t> list) noexcept { assign(list); }
+  constexpr extents(std::initializer_list<extent> list) noexcept { assign(list); }
   template <class Range>
   requires requires(Range const& range) {
     { +*std::begin(range) } -> std::integral;
@@ -3711,6 +3723,10 @@ template <std::integral Rank>
 std::string trace_file_name(std::string_view name, Rank rank) {
   return detail::join({"trace-", detail::safe_name(name), "-rank", std::to_string(rank),
                        TRACELET_DETAIL_ZLIB ? ".json.gz" : ".json"});
+}
+template <std::integral Rank>
+std::string trace_file_name(char const* name, Rank rank) {
+  return trace_file_name(std::string_view(name != nullptr ? name : ""), rank);
 }
 
 }
@@ -4500,11 +4516,13 @@ struct tracer_calls {
   static void stop() noexcept { switched().set_switch(false); }
 
   /// On failure the filter or the schedule stays as it was.
-  static status set_filter(std::string_view patterns) noexcept {
-    return switched().set_filter(patterns);
+  template <text_like Text = std::string_view>
+  static status set_filter(Text const& patterns) noexcept {
+    return switched().set_filter(whole_text(patterns));
   }
-  static status set_schedule(std::string_view schedule) noexcept {
-    return switched().set_schedule(schedule);
+  template <text_like Text = std::string_view>
+  static status set_schedule(Text const& schedule) noexcept {
+    return switched().set_schedule(whole_text(schedule));
   }
 
   /// Ends a step or a frame: moves the schedule on, and marks the next step in the trace.
@@ -4590,8 +4608,14 @@ struct tracer_calls<null_policies> {
   TRACELET_DETAIL_INLINE static constexpr bool recording() noexcept { return false; }
   TRACELET_DETAIL_INLINE static void start() noexcept {}
   TRACELET_DETAIL_INLINE static void stop() noexcept {}
-  TRACELET_DETAIL_INLINE static status set_filter(auto const& /*patterns*/) noexcept { return {}; }
-  TRACELET_DETAIL_INLINE static status set_schedule(auto const& /*text*/) noexcept { return {}; }
+  template <class Text = std::string_view>
+  TRACELET_DETAIL_INLINE static status set_filter(Text const& /*patterns*/) noexcept {
+    return {};
+  }
+  template <class Text = std::string_view>
+  TRACELET_DETAIL_INLINE static status set_schedule(Text const& /*text*/) noexcept {
+    return {};
+  }
   TRACELET_DETAIL_INLINE static void step() noexcept {}
   TRACELET_DETAIL_INLINE static void set_tensor_detail(tensor_detail /*wanted*/,
                                                        std::uint64_t /*budget*/ = 0) noexcept {}
@@ -5937,13 +5961,17 @@ char* text_after(Entry* entry) noexcept {
 class catalog {
  public:
   /// Uses only `area`, which starts with the ledger. Without one it takes pages as it needs them.
-  explicit catalog(std::span<std::byte> area) noexcept : unused_(area), grows_(area.empty()) {
+  explicit catalog(std::span<std::byte> area) noexcept
+      : unused_(area), size_(area.size()), grows_(area.empty()) {
     if (!grows_) ledger_ = make<ledger>();
   }
 
   ledger& root() const noexcept { return *ledger_; }
   /// Where the used part of the area ends.
   std::byte* end() const noexcept { return unused_.data(); }
+
+  /// Whether an area that cannot grow has only its last quarter left.
+  bool is_scarce() const noexcept { return !grows_ && unused_.size() < size_ / 4; }
 
   /// A zeroed `T` with room for `more` bytes after it, or null.
   template <class T>
@@ -6030,6 +6058,7 @@ class catalog {
   }
 
   std::span<std::byte> unused_;
+  std::size_t size_;
   bool grows_;
   ledger own_ledger_{};
   ledger* ledger_ = &own_ledger_;
@@ -6067,6 +6096,8 @@ inline async_slot* find_free_slot(thread_block& block) noexcept {
 /// Doubles the circle, as far as there is memory. The caller holds the store's lock.
 TRACELET_DETAIL_COLD inline void add_slots(thread_block& block, catalog& memory) noexcept {
   for (std::uint32_t more = block.slot_count + 1; more != 0; --more) {
+    // Slots are never given back, so a burst must leave room for later sites and threads.
+    if (block.slot_count >= 16 && memory.is_scarce()) return;
     auto* const slot = memory.make<async_slot>();
     if (slot == nullptr) return;
     if (block.slots == nullptr) {
@@ -6268,7 +6299,6 @@ TRACELET_DETAIL_CALL(dword) GetLastError();
 TRACELET_DETAIL_CALL(int) GetModuleHandleExW(dword, wchar_t const*, module_handle*);
 TRACELET_DETAIL_CALL(int) MoveFileExW(wchar_t const*, wchar_t const*, dword);
 TRACELET_DETAIL_CALL(int) MultiByteToWideChar(unsigned, dword, char const*, int, wchar_t*, int);
-TRACELET_DETAIL_CALL(handle) OpenEventW(dword, int, wchar_t const*);
 TRACELET_DETAIL_CALL(int) QueryFullProcessImageNameW(handle, dword, wchar_t*, dword*);
 TRACELET_DETAIL_CALL(int) ReadFile(handle, void*, dword, dword*, _OVERLAPPED*);
 TRACELET_DETAIL_CALL(int) ReleaseMutex(handle);
@@ -7181,7 +7211,8 @@ struct gzip_stream {
 //   is_stream(path)         a pipe or a device, which must be written in place
 //   follow_links(path)      the file that a rename must replace
 //   make_folders_for(path), replace_file(from, to), remove_file(path)
-//   file_claim              marks a file as this run's, so that another tracer leaves it alone
+//   was_written_since(path, time)   false where the system cannot tell
+//   file_claim              marks a name as this run's, so that another tracer leaves it alone
 
 #if TRACELET_DETAIL_POSIX
 
@@ -7191,7 +7222,6 @@ struct gzip_stream {
 
 #if TRACELET_DETAIL_POSIX
 #include <fcntl.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -7256,6 +7286,13 @@ class file {
 
   /// Waits two seconds for a pipe's reader: a blocking open could hang the host's exit for good.
   TRACELET_DETAIL_COLD int open_stream(std::string const& path) noexcept {
+    // Opened anew, a redirected standard stream would not move the host's place in the file.
+    int const standard = path == "/dev/stdout"   ? STDOUT_FILENO
+                         : path == "/dev/stderr" ? STDERR_FILENO
+                                                 : -1;
+    if (struct stat info{}; ::fstat(standard, &info) == 0 && S_ISREG(info.st_mode)) {
+      return adopt(::fcntl(standard, F_DUPFD_CLOEXEC, 0));
+    }
     constexpr int flags = O_WRONLY | O_APPEND | O_NOCTTY;
     int error = 0;
     for (int tries = 0; (error = open(path, flags | O_NONBLOCK)) == ENXIO && tries < 200; ++tries) {
@@ -7265,7 +7302,9 @@ class file {
     return error;
   }
 
-  int write(std::string_view bytes) const noexcept { return write_all(descriptor_, bytes); }
+  int write(std::string_view bytes) const noexcept {
+    return is_still_ours() ? write_all(descriptor_, bytes) : EBADF;
+  }
 
   /// Sets `size` to the number of bytes read, which is 0 at the end.
   int read(char* bytes, std::size_t& size) const noexcept {
@@ -7275,7 +7314,7 @@ class file {
   }
 
   TRACELET_DETAIL_COLD int close() noexcept {
-    int const error = descriptor_ >= 0 && ::close(descriptor_) != 0 && errno != EINTR ? errno : 0;
+    int const error = is_still_ours() && ::close(descriptor_) != 0 && errno != EINTR ? errno : 0;
     descriptor_ = -1;
     return error;
   }
@@ -7284,11 +7323,28 @@ class file {
 
  private:
   TRACELET_DETAIL_COLD int open(std::string const& path, int flags) noexcept {
-    descriptor_ = ::open(path.c_str(), flags | O_CLOEXEC, 0666);
-    return descriptor_ < 0 ? errno : 0;
+    return adopt(::open(path.c_str(), flags | O_CLOEXEC, 0666));
+  }
+
+  TRACELET_DETAIL_COLD int adopt(int descriptor) noexcept {
+    struct stat info {};
+    descriptor_ = descriptor;
+    if (descriptor < 0 || ::fstat(descriptor, &info) != 0) return errno;
+    device_ = info.st_dev;
+    inode_ = info.st_ino;
+    return 0;
+  }
+
+  /// A daemon closes all descriptors, and the number may then stand for a file of its own.
+  TRACELET_DETAIL_COLD bool is_still_ours() const noexcept {
+    struct stat info {};
+    return descriptor_ >= 0 && ::fstat(descriptor_, &info) == 0 && info.st_dev == device_ &&
+           info.st_ino == inode_;
   }
 
   int descriptor_ = -1;
+  dev_t device_{};
+  ino_t inode_{};
 };
 
 TRACELET_DETAIL_COLD inline bool is_stream(std::string const& path) noexcept {
@@ -7315,38 +7371,69 @@ TRACELET_DETAIL_COLD inline int make_folders_for(std::string path) noexcept {
   return 0;
 }
 
-/// A file that its owner made private stays so.
+/// A file that its owner made private stays so. It gets the exact time, for `was_written_since`:
+/// the system's own stamps lag by a tick.
 TRACELET_DETAIL_COLD inline int replace_file(std::string const& from,
                                              std::string const& to) noexcept {
   if (struct stat old{}; ::stat(to.c_str(), &old) == 0 && S_ISREG(old.st_mode))
     ::chmod(from.c_str(), old.st_mode & 0777U);
+  timespec times[2] = {{0, UTIME_OMIT}, {}};
+  ::clock_gettime(CLOCK_REALTIME, &times[1]);
+  ::utimensat(AT_FDCWD, from.c_str(), times, 0);
   return ::rename(from.c_str(), to.c_str()) != 0 ? errno : 0;
 }
 
 inline void remove_file(std::string const& path) noexcept { ::unlink(path.c_str()); }
 
-/// An advisory lock. Unlike a list in memory, a plugin that shares no symbol with us sees it too,
-/// and it ends with the process, so a later run may replace the file.
+/// Whether something was written to `path` between `since_ns`, by the wall clock, and now.
+TRACELET_DETAIL_COLD inline bool was_written_since(std::string const& path,
+                                                   std::int64_t since_ns) noexcept {
+  struct stat info {};
+  if (::stat(path.c_str(), &info) != 0 || !S_ISREG(info.st_mode) || info.st_size == 0) return false;
+#if defined(__APPLE__)
+  timespec const time = info.st_mtimespec;
+#else
+  timespec const time = info.st_mtim;
+#endif
+  // Unsigned, so that a time before the start wraps around.
+  auto const since = static_cast<std::uint64_t>(since_ns);
+  return static_cast<std::uint64_t>(time.tv_sec) * 1'000'000'000 +
+             static_cast<std::uint64_t>(time.tv_nsec) - since <=
+         wall_ns() - since;
+}
+
+/// An advisory lock on the byte of the folder that the name hashes to, so the file need not exist.
+/// Unlike a list in memory, other processes and isolated plugins see it, and it ends with the
+/// process.
 class file_claim {
  public:
-  /// Holds until `release`, or the end of the process.
-  TRACELET_DETAIL_COLD void take(std::string const& path) noexcept {
-    descriptor_ = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor_ >= 0) ::flock(descriptor_, LOCK_SH | LOCK_NB);
+  /// False if another has the name. Otherwise it holds until `release`.
+  TRACELET_DETAIL_COLD bool take([[maybe_unused]] std::string const& path) {
+#if defined(F_OFD_SETLK)
+    std::string const target = follow_links(path);
+    std::size_t const name = target.rfind('/') + 1;
+    if (folder_.open_to_read(name == 0 ? "." : target.substr(0, name)) != 0) return true;
+    struct flock range {};
+    range.l_start =
+        static_cast<off_t>(hash_text(target.c_str() + name) >> (66 - 8 * sizeof(off_t)));
+    range.l_len = 1;
+    // A folder takes only shared locks. Of two that lock and then look, at least one sees the
+    // other.
+    range.l_type = F_RDLCK;
+    ::fcntl(folder_.descriptor(), F_OFD_SETLK, &range);
+    range.l_type = F_WRLCK;
+    if (::fcntl(folder_.descriptor(), F_OFD_GETLK, &range) != 0 || range.l_type == F_UNLCK)
+      return true;
+    release();
+    return false;
+#else
+    return true;
+#endif
   }
-  void release() noexcept {
-    if (descriptor_ >= 0) ::close(descriptor_);
-    descriptor_ = -1;
-  }
-
-  TRACELET_DETAIL_COLD static bool is_taken(std::string const& path) noexcept {
-    file probe;
-    return probe.open_to_read(path) == 0 && ::flock(probe.descriptor(), LOCK_EX | LOCK_NB) != 0 &&
-           errno == EWOULDBLOCK;
-  }
+  void release() noexcept { folder_.close(); }
 
  private:
-  int descriptor_ = -1;
+  file folder_;
 };
 
 }
@@ -7408,7 +7495,6 @@ TRACELET_DETAIL_CALL(dword) GetLastError();
 TRACELET_DETAIL_CALL(int) GetModuleHandleExW(dword, wchar_t const*, module_handle*);
 TRACELET_DETAIL_CALL(int) MoveFileExW(wchar_t const*, wchar_t const*, dword);
 TRACELET_DETAIL_CALL(int) MultiByteToWideChar(unsigned, dword, char const*, int, wchar_t*, int);
-TRACELET_DETAIL_CALL(handle) OpenEventW(dword, int, wchar_t const*);
 TRACELET_DETAIL_CALL(int) QueryFullProcessImageNameW(handle, dword, wchar_t*, dword*);
 TRACELET_DETAIL_CALL(int) ReadFile(handle, void*, dword, dword*, _OVERLAPPED*);
 TRACELET_DETAIL_CALL(int) ReleaseMutex(handle);
@@ -7566,21 +7652,24 @@ TRACELET_DETAIL_COLD inline int replace_file(std::string const& from, std::strin
 
 inline void remove_file(std::string const& path) { win32::DeleteFileW(native_path(path).c_str()); }
 
+inline bool was_written_since(std::string const& /*path*/, std::int64_t /*since_ns*/) noexcept {
+  return false;
+}
+
 /// A kernel object that is named after the path. Every DLL sees it, and it ends with the process. A
 /// lock would need the file to stay open, and then not even its owner could replace it.
 class file_claim {
  public:
-  void take(std::string const& path) {
-    event_ = win32::CreateEventW(nullptr, 0, 0, name_for(path).c_str());
+  bool take(std::string const& path) {
+    constexpr win32::dword already_exists = 183;
+    std::wstring const name = name_for(path);
+    event_ = win32::CreateEventW(nullptr, 0, 0, name.c_str());
+    bool const is_taken = event_ != nullptr && win32::GetLastError() == already_exists;
+    if (is_taken) release();
+    return !is_taken;
   }
   void release() noexcept {
     if (event_ != nullptr) win32::CloseHandle(std::exchange(event_, nullptr));
-  }
-
-  TRACELET_DETAIL_COLD static bool is_taken(std::string const& path) {
-    constexpr win32::dword synchronize = 0x100000;
-    win32::handle const event = win32::OpenEventW(synchronize, 0, name_for(path).c_str());
-    return event != nullptr && win32::CloseHandle(event) != 0;
   }
 
  private:
@@ -7607,6 +7696,7 @@ class file_claim {
 #if !TRACELET_DETAIL_POSIX && !TRACELET_DETAIL_WINDOWS
 #include <algorithm>
 #include <cerrno>
+#include <cstdint>
 #include <filesystem>
 #include <fstream>
 #include <mutex>
@@ -7690,21 +7780,23 @@ inline void remove_file(std::string const& path) {
   std::filesystem::remove(native_path(path), ignored);
 }
 
+inline bool was_written_since(std::string const& /*path*/, std::int64_t /*since_ns*/) noexcept {
+  return false;
+}
+
 /// A list in memory, so only the tracers that share our symbols see each other's claims.
 class file_claim {
  public:
-  void take(std::string const& path) {
+  bool take(std::string const& path) {
     std::scoped_lock const lock(claims().mutex);
+    if (std::ranges::count(claims().paths, path) != 0) return false;
     claims().paths.push_back(path_ = path);
+    return true;
   }
   void release() {
     std::scoped_lock const lock(claims().mutex);
     std::erase(claims().paths, path_);
     path_.clear();
-  }
-  static bool is_taken(std::string const& path) {
-    std::scoped_lock const lock(claims().mutex);
-    return std::ranges::count(claims().paths, path) != 0;
   }
 
  private:
@@ -7976,7 +8068,6 @@ TRACELET_DETAIL_CALL(dword) GetLastError();
 TRACELET_DETAIL_CALL(int) GetModuleHandleExW(dword, wchar_t const*, module_handle*);
 TRACELET_DETAIL_CALL(int) MoveFileExW(wchar_t const*, wchar_t const*, dword);
 TRACELET_DETAIL_CALL(int) MultiByteToWideChar(unsigned, dword, char const*, int, wchar_t*, int);
-TRACELET_DETAIL_CALL(handle) OpenEventW(dword, int, wchar_t const*);
 TRACELET_DETAIL_CALL(int) QueryFullProcessImageNameW(handle, dword, wchar_t*, dword*);
 TRACELET_DETAIL_CALL(int) ReadFile(handle, void*, dword, dword*, _OVERLAPPED*);
 TRACELET_DETAIL_CALL(int) ReleaseMutex(handle);
@@ -8268,6 +8359,93 @@ TRACELET_DETAIL_COLD inline bool counter_is_reliable() noexcept {
 }
 
 #endif  // platform/process.hpp
+
+// runtime/name_claims.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_NAME_CLAIMS_HPP
+#define TRACELET_DETAIL_RUNTIME_NAME_CLAIMS_HPP
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace tracelet::inline TRACELET_ABI::detail {
+
+/// The paths that a tracer has taken. Only the newest few are held, since each takes a descriptor.
+class name_claims {
+ public:
+  /// False if another tracer holds the path, or a trace has gone there since this one began.
+  TRACELET_DETAIL_COLD bool reserve(std::string const& path, std::int64_t began_ns) {
+    if (entry* const held = find(path)) {
+      if (held->state == use::spent) return false;
+      held->state = use::reserved;
+      return true;
+    }
+    entry& added = make_room(path);
+    // In this order, since whoever wrote the file held the path until it was there.
+    if (!added.claim.take(path) || platform::was_written_since(path, began_ns)) return false;
+    keep(added, path, use::reserved);
+    return true;
+  }
+
+  /// For a path that the program insists on. A later file of this tracer may replace that one.
+  TRACELET_DETAIL_COLD void insist(std::string const& path) {
+    if (find(path) != nullptr) return;
+    entry& added = make_room(path);
+    added.claim.take(path);
+    keep(added, path, use::insisted);
+  }
+
+  /// A reserved path now has its file.
+  TRACELET_DETAIL_COLD void spend(std::string_view path) noexcept {
+    entry* const held = find(path);
+    if (held != nullptr && held->state == use::reserved) held->state = use::spent;
+  }
+
+  /// In a forked child the claims are the parent's.
+  TRACELET_DETAIL_COLD void forget() noexcept {
+    for (entry& held : entries_) held.clear();
+  }
+
+ private:
+  enum class use : std::uint8_t { reserved, insisted, spent };
+
+  struct entry {
+    void clear() noexcept {
+      claim.release();
+      path_hash = 0;
+    }
+
+    std::uint64_t path_hash = 0;
+    use state = use::reserved;
+    platform::file_claim claim;
+  };
+
+  entry* find(std::string_view path) noexcept {
+    for (entry& held : entries_) {
+      if (held.path_hash == hash_text(path)) return &held;
+    }
+    return nullptr;
+  }
+
+  entry& make_room(std::string const& path) {
+    platform::make_folders_for(path);  // a failure shows when the file is made
+    entries_[next_].clear();
+    return entries_[next_];
+  }
+
+  void keep(entry& added, std::string_view path, use state) noexcept {
+    added.path_hash = hash_text(path);
+    added.state = state;
+    next_ = (next_ + 1) % std::size(entries_);
+  }
+
+  entry entries_[8];
+  std::size_t next_ = 0;
+};
+
+}
+
+#endif  // runtime/name_claims.hpp
 
 // runtime/say.hpp
 #ifndef TRACELET_DETAIL_RUNTIME_SAY_HPP
@@ -8840,7 +9018,7 @@ TRACELET_DETAIL_COLD inline std::string marked_path(std::string_view path, std::
 
 /// What a pattern's fields stand for.
 struct name_fields {
-  std::int64_t base_time_ns, rank;
+  std::int64_t time_ns, rank;
   std::uint64_t pid, number;
 };
 
@@ -8849,8 +9027,7 @@ TRACELET_DETAIL_COLD inline std::string expand_pattern(std::string_view pattern,
   char program[256];
   char host[256];
   char time[32];
-  std::tm const utc =
-      platform::utc_time(static_cast<std::time_t>(fields.base_time_ns / 1'000'000'000));
+  std::tm const utc = platform::utc_time(static_cast<std::time_t>(fields.time_ns / 1'000'000'000));
   std::strftime(time, sizeof time, "%Y%m%d-%H%M%S", &utc);
   decimal const pid(fields.pid);
   decimal const rank(fields.rank > 0 ? static_cast<std::uint64_t>(fields.rank) : 0);
@@ -8883,6 +9060,7 @@ class file_names {
     /// The pattern's plain name is kept for another file.
     bool is_numbered;
     name_fields fields;
+    std::int64_t began_ns;  // the trace, by the wall clock
   };
 
   /// `first` is the tracer's first file output.
@@ -8891,7 +9069,12 @@ class file_names {
     std::string const pattern = pattern_for(wish.given, output, first);
     std::string path = expand_pattern(pattern, wish.fields);
     check(pattern, path);
-    if (wish.is_exact || platform::is_stream(path)) return path;
+    if (platform::is_stream(path)) return path;
+    // Whoever leaves part of the name to the clock does not mean to replace a file.
+    if (wish.is_exact && !contains(pattern, "{time}")) {
+      claims.insist(path);
+      return path;
+    }
 
     decimal const rank(static_cast<std::uint64_t>(wish.fields.rank));
     if (wish.fields.rank >= 0 && !contains(pattern, "{rank}") && !names_rank(pattern, rank) &&
@@ -8905,38 +9088,16 @@ class file_names {
       path = marked_path(path, join({"n", decimal(wish.fields.number)}));
     }
     std::string free = path;
-    for (std::uint64_t n = 2; find_claim(free) == nullptr && platform::file_claim::is_taken(free);
-         ++n) {
+    for (std::uint64_t n = 2; !claims.reserve(free, wish.began_ns); ++n) {
       free = marked_path(path, decimal(n));
     }
     return free;
   }
 
-  /// Keeps other tracers off a file that now exists. Only the newest few are held, since each takes
-  /// a descriptor.
-  TRACELET_DETAIL_COLD void claim(std::string const& path) {
-    held_claim* held = find_claim(path);
-    if (held == nullptr) held = &claims_[next_claim_++ % std::size(claims_)];
-    held->claim.release();
-    held->claim.take(path);
-    held->path_hash = hash_text(path);
-  }
-
-  /// In a forked child the claims are the parent's.
-  TRACELET_DETAIL_COLD void forget_claims() noexcept {
-    for (held_claim& held : claims_) {
-      held.claim.release();
-      held.path_hash = 0;
-    }
-  }
+  name_claims claims;
 
  private:
   static constexpr std::string_view default_name = "trace-{program}-{time}-{pid}";
-
-  struct held_claim {
-    std::uint64_t path_hash = 0;
-    platform::file_claim claim;
-  };
 
   TRACELET_DETAIL_COLD static std::string pattern_for(std::string_view given,
                                                       output_spec const& output,
@@ -8975,15 +9136,6 @@ class file_names {
     }
   }
 
-  held_claim* find_claim(std::string_view path) noexcept {
-    for (held_claim& held : claims_) {
-      if (held.path_hash == hash_text(path)) return &held;
-    }
-    return nullptr;
-  }
-
-  held_claim claims_[8];
-  std::size_t next_claim_ = 0;
   bool warned_of_field_ = false, warned_of_gzip_ = false;
 };
 
@@ -9822,7 +9974,7 @@ class filing_engine : public steering_engine {
     return nullptr;
   }
 
-  /// Opens all outputs that the request is for. This and the next three need `writing_`.
+  /// Opens all outputs that the request is for. This and the next five need `writing_`.
   TRACELET_DETAIL_COLD void open(open_outputs& outputs, write_request const& request) {
     for (output_spec const& spec : setup_.outputs) {
       if (spec.on_demand && request.why != occasion::dump) continue;
@@ -9847,26 +9999,36 @@ class filing_engine : public steering_engine {
       is_scheduled = switchboard_.is_scheduled();
     }
     // The plain name is the final trace's, or where there is none, the first dump's.
+    bool const is_exact = !request.path.empty();
     bool const is_numbered =
-        is_scheduled || (request.why == occasion::dump && (!spec.on_demand || files_written_ != 0));
+        !is_exact && (is_scheduled ||
+                      (request.why == occasion::dump && (!spec.on_demand || files_written_ != 0)));
     ledger const& root = store_.entries.root();
-    name_fields const fields{root.base_time_ns, root.rank, root.pid, files_written_ + 1};
-    return names_.choose({given, !request.path.empty(), is_inherited, is_numbered, fields}, spec,
-                         spec.suffix.empty() ? spec : *first_file_output());
+    name_fields const fields{
+        is_exact ? static_cast<std::int64_t>(platform::wall_ns()) : root.base_time_ns, root.rank,
+        root.pid, files_written_ + 1};
+    return names_.choose({given, is_exact, is_inherited, is_numbered, fields, root.base_time_ns},
+                         spec, spec.suffix.empty() ? spec : *first_file_output());
   }
 
   TRACELET_DETAIL_COLD status commit(open_outputs& outputs, write_request const& request,
                                      path_list& finished) {
     status result = outputs.commit(finished);
     if (request.sink != nullptr || !result) return result;
-    if (request.path.empty()) claim_files(outputs);
-    if (request.path.empty() || contains(request.path, "{n}")) ++files_written_;
+    spend_names(outputs);
+    count_file(request);
     return result;
   }
 
-  TRACELET_DETAIL_COLD void claim_files(open_outputs const& outputs) {
+  void count_file(write_request const& request) noexcept {
+    if (request.path.empty() || contains(request.path, "{n}")) ++files_written_;
+  }
+
+  void spend_name(std::string_view path) noexcept { names_.claims.spend(path); }
+
+  TRACELET_DETAIL_COLD void spend_names(open_outputs const& outputs) noexcept {
     for (open_outputs::entry const& e : outputs.entries()) {
-      if (e.file != nullptr && !platform::is_stream(e.file->path())) names_.claim(e.file->path());
+      if (e.file != nullptr) spend_name(e.file->path());
     }
   }
 
@@ -9890,7 +10052,7 @@ class filing_engine : public steering_engine {
   void leave_parents_files() noexcept {
     is_child_ = pattern_is_inherited_ = true;
     files_written_ = 0;
-    names_.forget_claims();
+    names_.claims.forget();
   }
 
  private:
@@ -10024,6 +10186,8 @@ class engine : public filing_engine {
       } else {
         return status(ENOTSUP);
       }
+      // With only `on_demand` outputs, a window waits in memory for a dump.
+      if (request.why == occasion::window && outputs.entries().empty()) return {};
       if (outputs.is_usable()) warn_of_drops(decode_snapshot(taken, memory, outputs));
       result = sink.failed ? status(EIO) : commit(outputs, request, finished);
     }
@@ -10673,7 +10837,7 @@ class streaming_engine : public engine {
     if (!stream_->outputs->is_usable()) return;
     stream_->events.start(*(stream_->sink = stream_->outputs));
     stream_->outputs->flush(stream_->events.taken.describe());
-    claim_files(*stream_->outputs);
+    spend_names(*stream_->outputs);
   }
 
   /// Between a schedule's cycles there is no trace, and events wait for the next.
@@ -10724,6 +10888,7 @@ class streaming_engine : public engine {
                                  : copy_to_file(e, path_for(*e.spec, request), finished);
       if (result && (is_first || !outcome)) result = outcome;
     }
+    if (result && !request.path.empty()) count_file(request);
     return result;
   }
 
@@ -10738,7 +10903,9 @@ class streaming_engine : public engine {
     }
     copy.fail(copy_file(from, copy).code());
     status result = copy.commit();
-    if (result) finished.add(copy.path());
+    if (!result) return result;
+    finished.add(copy.path());
+    spend_name(copy.path());
     return result;
   }
 

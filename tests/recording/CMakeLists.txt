@@ -21,7 +21,7 @@ if(TRACELET_SANITIZE MATCHES undefined AND CMAKE_CXX_COMPILER_ID MATCHES Clang)
 endif()
 
 tracelet_add_test(recording arguments.cpp contract.cpp events.cpp files.cpp filters.cpp
-                  lifetime.cpp mapped.cpp spans.cpp storages.cpp)
+                  lifetime.cpp mapped.cpp sharing.cpp spans.cpp storages.cpp)
 target_link_libraries(test-recording PRIVATE recording-support)
 # A forked child of ours may start threads, which ThreadSanitizer refuses unless told.
 set_tests_properties(recording PROPERTIES LABELS sanitize

@@ -229,5 +229,27 @@ TEST_CASE("a schedule that never gets to its window says so") {
   CHECK(files().empty());
 }
 
+TEST_CASE("with only on_demand outputs, a window waits for a dump") {
+  using asked = tracer<output::on_demand<output::json<>>>;
+  run(
+      [] {
+        for (int step = 0; step < 5; ++step, asked::step()) record_numbered<asked>(1, step);
+        EXPECT(asked::dump("out.json"));
+      },
+      {{"TRACELET_SCHEDULE", "wait=1,active=2,repeat=1"}});
+  CHECK(trace_file().named("work").size() == 2);
+}
+
+TEST_CASE_TEMPLATE("settings take a null pointer or braces, and their status is a bool", T, plain,
+                   null_tracer) {
+  static_assert(!std::is_convertible_v<status, int>);
+  run([] {
+    char const* const unset = nullptr;
+    bool const cleared = T::set_filter(unset);
+    EXPECT(cleared && T::set_filter({}) && T::set_filter({"a,b", 1}) && T::set_schedule(unset));
+    EXPECT(trace_file_name(unset, 1).starts_with("trace--rank1.json"));
+  });
+}
+
 }
 }

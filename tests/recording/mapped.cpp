@@ -179,5 +179,21 @@ TEST_CASE("a damaged or cut mapped file gives a message or its readable part") {
   CHECK(read > 300);
 }
 
+TEST_CASE("a burst of async spans leaves room for later sites and threads") {
+  using small = tracer<storage::mapped<256 * 1024>>;
+  run([] {
+    auto const begin = [] {
+      TRACELET_ASYNC(span, small, "burst");
+      return span;
+    };
+    std::vector<decltype(begin())> open(5000);
+    for (auto& span : open) span = begin();
+    open.clear();
+    std::thread([] { TRACELET_ASYNC(span, small, "later"); }).join();
+  });
+  CHECK(trace_file().named("later").size() == 1);
+  CHECK(trace_file().dropped > 0);
+}
+
 }
 }

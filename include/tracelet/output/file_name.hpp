@@ -37,5 +37,9 @@ std::string trace_file_name(std::string_view name, Rank rank) {
   return detail::join({"trace-", detail::safe_name(name), "-rank", std::to_string(rank),
                        TRACELET_DETAIL_ZLIB ? ".json.gz" : ".json"});
 }
+template <std::integral Rank>
+std::string trace_file_name(char const* name, Rank rank) {
+  return trace_file_name(std::string_view(name != nullptr ? name : ""), rank);
+}
 
 }

@@ -9,7 +9,8 @@
 //   is_stream(path)         a pipe or a device, which must be written in place
 //   follow_links(path)      the file that a rename must replace
 //   make_folders_for(path), replace_file(from, to), remove_file(path)
-//   file_claim              marks a file as this run's, so that another tracer leaves it alone
+//   was_written_since(path, time)   false where the system cannot tell
+//   file_claim              marks a name as this run's, so that another tracer leaves it alone
 
 #if TRACELET_DETAIL_POSIX
 #include <tracelet/platform/file_posix.hpp>

@@ -5,6 +5,7 @@
 #if !TRACELET_DETAIL_POSIX && !TRACELET_DETAIL_WINDOWS
 #include <algorithm>
 #include <cerrno>
+#include <cstdint>
 #include <filesystem>
 #include <fstream>
 #include <mutex>
@@ -88,21 +89,23 @@ inline void remove_file(std::string const& path) {
   std::filesystem::remove(native_path(path), ignored);
 }
 
+inline bool was_written_since(std::string const& /*path*/, std::int64_t /*since_ns*/) noexcept {
+  return false;
+}
+
 /// A list in memory, so only the tracers that share our symbols see each other's claims.
 class file_claim {
  public:
-  void take(std::string const& path) {
+  bool take(std::string const& path) {
     std::scoped_lock const lock(claims().mutex);
+    if (std::ranges::count(claims().paths, path) != 0) return false;
     claims().paths.push_back(path_ = path);
+    return true;
   }
   void release() {
     std::scoped_lock const lock(claims().mutex);
     std::erase(claims().paths, path_);
     path_.clear();
-  }
-  static bool is_taken(std::string const& path) {
-    std::scoped_lock const lock(claims().mutex);
-    return std::ranges::count(claims().paths, path) != 0;
   }
 
  private:

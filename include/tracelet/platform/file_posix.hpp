@@ -4,7 +4,6 @@
 
 #if TRACELET_DETAIL_POSIX
 #include <fcntl.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -14,6 +13,8 @@
 #include <cstdlib>
 #include <string>
 #include <string_view>
+#include <tracelet/detail/fixed_string.hpp>
+#include <tracelet/platform/time.hpp>
 
 namespace tracelet::inline TRACELET_ABI::detail::platform {
 
@@ -69,6 +70,13 @@ class file {
 
   /// Waits two seconds for a pipe's reader: a blocking open could hang the host's exit for good.
   TRACELET_DETAIL_COLD int open_stream(std::string const& path) noexcept {
+    // Opened anew, a redirected standard stream would not move the host's place in the file.
+    int const standard = path == "/dev/stdout"   ? STDOUT_FILENO
+                         : path == "/dev/stderr" ? STDERR_FILENO
+                                                 : -1;
+    if (struct stat info{}; ::fstat(standard, &info) == 0 && S_ISREG(info.st_mode)) {
+      return adopt(::fcntl(standard, F_DUPFD_CLOEXEC, 0));
+    }
     constexpr int flags = O_WRONLY | O_APPEND | O_NOCTTY;
     int error = 0;
     for (int tries = 0; (error = open(path, flags | O_NONBLOCK)) == ENXIO && tries < 200; ++tries) {
@@ -78,7 +86,9 @@ class file {
     return error;
   }
 
-  int write(std::string_view bytes) const noexcept { return write_all(descriptor_, bytes); }
+  int write(std::string_view bytes) const noexcept {
+    return is_still_ours() ? write_all(descriptor_, bytes) : EBADF;
+  }
 
   /// Sets `size` to the number of bytes read, which is 0 at the end.
   int read(char* bytes, std::size_t& size) const noexcept {
@@ -88,7 +98,7 @@ class file {
   }
 
   TRACELET_DETAIL_COLD int close() noexcept {
-    int const error = descriptor_ >= 0 && ::close(descriptor_) != 0 && errno != EINTR ? errno : 0;
+    int const error = is_still_ours() && ::close(descriptor_) != 0 && errno != EINTR ? errno : 0;
     descriptor_ = -1;
     return error;
   }
@@ -97,11 +107,28 @@ class file {
 
  private:
   TRACELET_DETAIL_COLD int open(std::string const& path, int flags) noexcept {
-    descriptor_ = ::open(path.c_str(), flags | O_CLOEXEC, 0666);
-    return descriptor_ < 0 ? errno : 0;
+    return adopt(::open(path.c_str(), flags | O_CLOEXEC, 0666));
+  }
+
+  TRACELET_DETAIL_COLD int adopt(int descriptor) noexcept {
+    struct stat info {};
+    descriptor_ = descriptor;
+    if (descriptor < 0 || ::fstat(descriptor, &info) != 0) return errno;
+    device_ = info.st_dev;
+    inode_ = info.st_ino;
+    return 0;
+  }
+
+  /// A daemon closes all descriptors, and the number may then stand for a file of its own.
+  TRACELET_DETAIL_COLD bool is_still_ours() const noexcept {
+    struct stat info {};
+    return descriptor_ >= 0 && ::fstat(descriptor_, &info) == 0 && info.st_dev == device_ &&
+           info.st_ino == inode_;
   }
 
   int descriptor_ = -1;
+  dev_t device_{};
+  ino_t inode_{};
 };
 
 TRACELET_DETAIL_COLD inline bool is_stream(std::string const& path) noexcept {
@@ -128,38 +155,69 @@ TRACELET_DETAIL_COLD inline int make_folders_for(std::string path) noexcept {
   return 0;
 }
 
-/// A file that its owner made private stays so.
+/// A file that its owner made private stays so. It gets the exact time, for `was_written_since`:
+/// the system's own stamps lag by a tick.
 TRACELET_DETAIL_COLD inline int replace_file(std::string const& from,
                                              std::string const& to) noexcept {
   if (struct stat old{}; ::stat(to.c_str(), &old) == 0 && S_ISREG(old.st_mode))
     ::chmod(from.c_str(), old.st_mode & 0777U);
+  timespec times[2] = {{0, UTIME_OMIT}, {}};
+  ::clock_gettime(CLOCK_REALTIME, &times[1]);
+  ::utimensat(AT_FDCWD, from.c_str(), times, 0);
   return ::rename(from.c_str(), to.c_str()) != 0 ? errno : 0;
 }
 
 inline void remove_file(std::string const& path) noexcept { ::unlink(path.c_str()); }
 
-/// An advisory lock. Unlike a list in memory, a plugin that shares no symbol with us sees it too,
-/// and it ends with the process, so a later run may replace the file.
+/// Whether something was written to `path` between `since_ns`, by the wall clock, and now.
+TRACELET_DETAIL_COLD inline bool was_written_since(std::string const& path,
+                                                   std::int64_t since_ns) noexcept {
+  struct stat info {};
+  if (::stat(path.c_str(), &info) != 0 || !S_ISREG(info.st_mode) || info.st_size == 0) return false;
+#if defined(__APPLE__)
+  timespec const time = info.st_mtimespec;
+#else
+  timespec const time = info.st_mtim;
+#endif
+  // Unsigned, so that a time before the start wraps around.
+  auto const since = static_cast<std::uint64_t>(since_ns);
+  return static_cast<std::uint64_t>(time.tv_sec) * 1'000'000'000 +
+             static_cast<std::uint64_t>(time.tv_nsec) - since <=
+         wall_ns() - since;
+}
+
+/// An advisory lock on the byte of the folder that the name hashes to, so the file need not exist.
+/// Unlike a list in memory, other processes and isolated plugins see it, and it ends with the
+/// process.
 class file_claim {
  public:
-  /// Holds until `release`, or the end of the process.
-  TRACELET_DETAIL_COLD void take(std::string const& path) noexcept {
-    descriptor_ = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor_ >= 0) ::flock(descriptor_, LOCK_SH | LOCK_NB);
+  /// False if another has the name. Otherwise it holds until `release`.
+  TRACELET_DETAIL_COLD bool take([[maybe_unused]] std::string const& path) {
+#if defined(F_OFD_SETLK)
+    std::string const target = follow_links(path);
+    std::size_t const name = target.rfind('/') + 1;
+    if (folder_.open_to_read(name == 0 ? "." : target.substr(0, name)) != 0) return true;
+    struct flock range {};
+    range.l_start =
+        static_cast<off_t>(hash_text(target.c_str() + name) >> (66 - 8 * sizeof(off_t)));
+    range.l_len = 1;
+    // A folder takes only shared locks. Of two that lock and then look, at least one sees the
+    // other.
+    range.l_type = F_RDLCK;
+    ::fcntl(folder_.descriptor(), F_OFD_SETLK, &range);
+    range.l_type = F_WRLCK;
+    if (::fcntl(folder_.descriptor(), F_OFD_GETLK, &range) != 0 || range.l_type == F_UNLCK)
+      return true;
+    release();
+    return false;
+#else
+    return true;
+#endif
   }
-  void release() noexcept {
-    if (descriptor_ >= 0) ::close(descriptor_);
-    descriptor_ = -1;
-  }
-
-  TRACELET_DETAIL_COLD static bool is_taken(std::string const& path) noexcept {
-    file probe;
-    return probe.open_to_read(path) == 0 && ::flock(probe.descriptor(), LOCK_EX | LOCK_NB) != 0 &&
-           errno == EWOULDBLOCK;
-  }
+  void release() noexcept { folder_.close(); }
 
  private:
-  int descriptor_ = -1;
+  file folder_;
 };
 
 }

@@ -97,21 +97,24 @@ TRACELET_DETAIL_COLD inline int replace_file(std::string const& from, std::strin
 
 inline void remove_file(std::string const& path) { win32::DeleteFileW(native_path(path).c_str()); }
 
+inline bool was_written_since(std::string const& /*path*/, std::int64_t /*since_ns*/) noexcept {
+  return false;
+}
+
 /// A kernel object that is named after the path. Every DLL sees it, and it ends with the process. A
 /// lock would need the file to stay open, and then not even its owner could replace it.
 class file_claim {
  public:
-  void take(std::string const& path) {
-    event_ = win32::CreateEventW(nullptr, 0, 0, name_for(path).c_str());
+  bool take(std::string const& path) {
+    constexpr win32::dword already_exists = 183;
+    std::wstring const name = name_for(path);
+    event_ = win32::CreateEventW(nullptr, 0, 0, name.c_str());
+    bool const is_taken = event_ != nullptr && win32::GetLastError() == already_exists;
+    if (is_taken) release();
+    return !is_taken;
   }
   void release() noexcept {
     if (event_ != nullptr) win32::CloseHandle(std::exchange(event_, nullptr));
-  }
-
-  TRACELET_DETAIL_COLD static bool is_taken(std::string const& path) {
-    constexpr win32::dword synchronize = 0x100000;
-    win32::handle const event = win32::OpenEventW(synchronize, 0, name_for(path).c_str());
-    return event != nullptr && win32::CloseHandle(event) != 0;
   }
 
  private:

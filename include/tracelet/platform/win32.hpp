@@ -46,7 +46,6 @@ TRACELET_DETAIL_CALL(dword) GetLastError();
 TRACELET_DETAIL_CALL(int) GetModuleHandleExW(dword, wchar_t const*, module_handle*);
 TRACELET_DETAIL_CALL(int) MoveFileExW(wchar_t const*, wchar_t const*, dword);
 TRACELET_DETAIL_CALL(int) MultiByteToWideChar(unsigned, dword, char const*, int, wchar_t*, int);
-TRACELET_DETAIL_CALL(handle) OpenEventW(dword, int, wchar_t const*);
 TRACELET_DETAIL_CALL(int) QueryFullProcessImageNameW(handle, dword, wchar_t*, dword*);
 TRACELET_DETAIL_CALL(int) ReadFile(handle, void*, dword, dword*, _OVERLAPPED*);
 TRACELET_DETAIL_CALL(int) ReleaseMutex(handle);

@@ -31,6 +31,8 @@ inline async_slot* find_free_slot(thread_block& block) noexcept {
 /// Doubles the circle, as far as there is memory. The caller holds the store's lock.
 TRACELET_DETAIL_COLD inline void add_slots(thread_block& block, catalog& memory) noexcept {
   for (std::uint32_t more = block.slot_count + 1; more != 0; --more) {
+    // Slots are never given back, so a burst must leave room for later sites and threads.
+    if (block.slot_count >= 16 && memory.is_scarce()) return;
     auto* const slot = memory.make<async_slot>();
     if (slot == nullptr) return;
     if (block.slots == nullptr) {

@@ -25,13 +25,17 @@ char* text_after(Entry* entry) noexcept {
 class catalog {
  public:
   /// Uses only `area`, which starts with the ledger. Without one it takes pages as it needs them.
-  explicit catalog(std::span<std::byte> area) noexcept : unused_(area), grows_(area.empty()) {
+  explicit catalog(std::span<std::byte> area) noexcept
+      : unused_(area), size_(area.size()), grows_(area.empty()) {
     if (!grows_) ledger_ = make<ledger>();
   }
 
   ledger& root() const noexcept { return *ledger_; }
   /// Where the used part of the area ends.
   std::byte* end() const noexcept { return unused_.data(); }
+
+  /// Whether an area that cannot grow has only its last quarter left.
+  bool is_scarce() const noexcept { return !grows_ && unused_.size() < size_ / 4; }
 
   /// A zeroed `T` with room for `more` bytes after it, or null.
   template <class T>
@@ -118,6 +122,7 @@ class catalog {
   }
 
   std::span<std::byte> unused_;
+  std::size_t size_;
   bool grows_;
   ledger own_ledger_{};
   ledger* ledger_ = &own_ledger_;

@@ -58,8 +58,15 @@ struct extents {
   std::int64_t values[limit]{};
   std::size_t count = 0;  // may be past the limit, which makes the tensor invalid
 
+  /// Takes any integer, since a braced list may not narrow a `size_t`.
+  struct extent {
+    constexpr extent(std::integral auto given) noexcept : value(static_cast<std::int64_t>(given)) {}
+    constexpr explicit operator std::int64_t() const noexcept { return value; }
+    std::int64_t value;
+  };
+
   constexpr extents() = default;
-  constexpr extents(std::initializer_list<std::int64_t> list) noexcept { assign(list); }
+  constexpr extents(std::initializer_list<extent> list) noexcept { assign(list); }
   template <class Range>
   requires requires(Range const& range) {
     { +*std::begin(range) } -> std::integral;

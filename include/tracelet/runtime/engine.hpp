@@ -114,6 +114,8 @@ class engine : public filing_engine {
       } else {
         return status(ENOTSUP);
       }
+      // With only `on_demand` outputs, a window waits in memory for a dump.
+      if (request.why == occasion::window && outputs.entries().empty()) return {};
       if (outputs.is_usable()) warn_of_drops(decode_snapshot(taken, memory, outputs));
       result = sink.failed ? status(EIO) : commit(outputs, request, finished);
     }

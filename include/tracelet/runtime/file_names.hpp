@@ -6,6 +6,7 @@
 #include <tracelet/output/file_name.hpp>
 #include <tracelet/platform/process.hpp>
 #include <tracelet/record/layout.hpp>
+#include <tracelet/runtime/name_claims.hpp>
 #include <tracelet/runtime/say.hpp>
 #include <tracelet/runtime/setup.hpp>
 
@@ -34,7 +35,7 @@ TRACELET_DETAIL_COLD inline std::string marked_path(std::string_view path, std::
 
 /// What a pattern's fields stand for.
 struct name_fields {
-  std::int64_t base_time_ns, rank;
+  std::int64_t time_ns, rank;
   std::uint64_t pid, number;
 };
 
@@ -43,8 +44,7 @@ TRACELET_DETAIL_COLD inline std::string expand_pattern(std::string_view pattern,
   char program[256];
   char host[256];
   char time[32];
-  std::tm const utc =
-      platform::utc_time(static_cast<std::time_t>(fields.base_time_ns / 1'000'000'000));
+  std::tm const utc = platform::utc_time(static_cast<std::time_t>(fields.time_ns / 1'000'000'000));
   std::strftime(time, sizeof time, "%Y%m%d-%H%M%S", &utc);
   decimal const pid(fields.pid);
   decimal const rank(fields.rank > 0 ? static_cast<std::uint64_t>(fields.rank) : 0);
@@ -77,6 +77,7 @@ class file_names {
     /// The pattern's plain name is kept for another file.
     bool is_numbered;
     name_fields fields;
+    std::int64_t began_ns;  // the trace, by the wall clock
   };
 
   /// `first` is the tracer's first file output.
@@ -85,7 +86,12 @@ class file_names {
     std::string const pattern = pattern_for(wish.given, output, first);
     std::string path = expand_pattern(pattern, wish.fields);
     check(pattern, path);
-    if (wish.is_exact || platform::is_stream(path)) return path;
+    if (platform::is_stream(path)) return path;
+    // Whoever leaves part of the name to the clock does not mean to replace a file.
+    if (wish.is_exact && !contains(pattern, "{time}")) {
+      claims.insist(path);
+      return path;
+    }
 
     decimal const rank(static_cast<std::uint64_t>(wish.fields.rank));
     if (wish.fields.rank >= 0 && !contains(pattern, "{rank}") && !names_rank(pattern, rank) &&
@@ -99,38 +105,16 @@ class file_names {
       path = marked_path(path, join({"n", decimal(wish.fields.number)}));
     }
     std::string free = path;
-    for (std::uint64_t n = 2; find_claim(free) == nullptr && platform::file_claim::is_taken(free);
-         ++n) {
+    for (std::uint64_t n = 2; !claims.reserve(free, wish.began_ns); ++n) {
       free = marked_path(path, decimal(n));
     }
     return free;
   }
 
-  /// Keeps other tracers off a file that now exists. Only the newest few are held, since each takes
-  /// a descriptor.
-  TRACELET_DETAIL_COLD void claim(std::string const& path) {
-    held_claim* held = find_claim(path);
-    if (held == nullptr) held = &claims_[next_claim_++ % std::size(claims_)];
-    held->claim.release();
-    held->claim.take(path);
-    held->path_hash = hash_text(path);
-  }
-
-  /// In a forked child the claims are the parent's.
-  TRACELET_DETAIL_COLD void forget_claims() noexcept {
-    for (held_claim& held : claims_) {
-      held.claim.release();
-      held.path_hash = 0;
-    }
-  }
+  name_claims claims;
 
  private:
   static constexpr std::string_view default_name = "trace-{program}-{time}-{pid}";
-
-  struct held_claim {
-    std::uint64_t path_hash = 0;
-    platform::file_claim claim;
-  };
 
   TRACELET_DETAIL_COLD static std::string pattern_for(std::string_view given,
                                                       output_spec const& output,
@@ -169,15 +153,6 @@ class file_names {
     }
   }
 
-  held_claim* find_claim(std::string_view path) noexcept {
-    for (held_claim& held : claims_) {
-      if (held.path_hash == hash_text(path)) return &held;
-    }
-    return nullptr;
-  }
-
-  held_claim claims_[8];
-  std::size_t next_claim_ = 0;
   bool warned_of_field_ = false, warned_of_gzip_ = false;
 };
 

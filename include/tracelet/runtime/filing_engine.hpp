@@ -61,7 +61,7 @@ class filing_engine : public steering_engine {
     return nullptr;
   }
 
-  /// Opens all outputs that the request is for. This and the next three need `writing_`.
+  /// Opens all outputs that the request is for. This and the next five need `writing_`.
   TRACELET_DETAIL_COLD void open(open_outputs& outputs, write_request const& request) {
     for (output_spec const& spec : setup_.outputs) {
       if (spec.on_demand && request.why != occasion::dump) continue;
@@ -86,26 +86,36 @@ class filing_engine : public steering_engine {
       is_scheduled = switchboard_.is_scheduled();
     }
     // The plain name is the final trace's, or where there is none, the first dump's.
+    bool const is_exact = !request.path.empty();
     bool const is_numbered =
-        is_scheduled || (request.why == occasion::dump && (!spec.on_demand || files_written_ != 0));
+        !is_exact && (is_scheduled ||
+                      (request.why == occasion::dump && (!spec.on_demand || files_written_ != 0)));
     ledger const& root = store_.entries.root();
-    name_fields const fields{root.base_time_ns, root.rank, root.pid, files_written_ + 1};
-    return names_.choose({given, !request.path.empty(), is_inherited, is_numbered, fields}, spec,
-                         spec.suffix.empty() ? spec : *first_file_output());
+    name_fields const fields{
+        is_exact ? static_cast<std::int64_t>(platform::wall_ns()) : root.base_time_ns, root.rank,
+        root.pid, files_written_ + 1};
+    return names_.choose({given, is_exact, is_inherited, is_numbered, fields, root.base_time_ns},
+                         spec, spec.suffix.empty() ? spec : *first_file_output());
   }
 
   TRACELET_DETAIL_COLD status commit(open_outputs& outputs, write_request const& request,
                                      path_list& finished) {
     status result = outputs.commit(finished);
     if (request.sink != nullptr || !result) return result;
-    if (request.path.empty()) claim_files(outputs);
-    if (request.path.empty() || contains(request.path, "{n}")) ++files_written_;
+    spend_names(outputs);
+    count_file(request);
     return result;
   }
 
-  TRACELET_DETAIL_COLD void claim_files(open_outputs const& outputs) {
+  void count_file(write_request const& request) noexcept {
+    if (request.path.empty() || contains(request.path, "{n}")) ++files_written_;
+  }
+
+  void spend_name(std::string_view path) noexcept { names_.claims.spend(path); }
+
+  TRACELET_DETAIL_COLD void spend_names(open_outputs const& outputs) noexcept {
     for (open_outputs::entry const& e : outputs.entries()) {
-      if (e.file != nullptr && !platform::is_stream(e.file->path())) names_.claim(e.file->path());
+      if (e.file != nullptr) spend_name(e.file->path());
     }
   }
 
@@ -129,7 +139,7 @@ class filing_engine : public steering_engine {
   void leave_parents_files() noexcept {
     is_child_ = pattern_is_inherited_ = true;
     files_written_ = 0;
-    names_.forget_claims();
+    names_.claims.forget();
   }
 
  private:

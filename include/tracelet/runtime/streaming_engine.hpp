@@ -136,7 +136,7 @@ class streaming_engine : public engine {
     if (!stream_->outputs->is_usable()) return;
     stream_->events.start(*(stream_->sink = stream_->outputs));
     stream_->outputs->flush(stream_->events.taken.describe());
-    claim_files(*stream_->outputs);
+    spend_names(*stream_->outputs);
   }
 
   /// Between a schedule's cycles there is no trace, and events wait for the next.
@@ -187,6 +187,7 @@ class streaming_engine : public engine {
                                  : copy_to_file(e, path_for(*e.spec, request), finished);
       if (result && (is_first || !outcome)) result = outcome;
     }
+    if (result && !request.path.empty()) count_file(request);
     return result;
   }
 
@@ -201,7 +202,9 @@ class streaming_engine : public engine {
     }
     copy.fail(copy_file(from, copy).code());
     status result = copy.commit();
-    if (result) finished.add(copy.path());
+    if (!result) return result;
+    finished.add(copy.path());
+    spend_name(copy.path());
     return result;
   }
 
