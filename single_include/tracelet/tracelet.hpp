@@ -7122,7 +7122,6 @@ TRACELET_DETAIL_COLD inline void consume(chunk_store& store, snapshot const& tak
 #define TRACELET_DETAIL_OUTPUT_FILE_SINK_HPP
 
 #include <cerrno>
-#include <cstring>
 #include <string>
 #include <string_view>
 
@@ -7830,175 +7829,6 @@ constexpr bool ends_with_separator(std::string_view path) noexcept {
 
 #endif  // platform/file.hpp
 
-namespace tracelet::inline TRACELET_ABI::detail {
-
-TRACELET_DETAIL_COLD inline status file_error(int code, std::string_view path) {
-  return {code, join({TRACELET_DETAIL_TEXT("cannot write "), path, ": ", std::strerror(code)}),
-          path};
-}
-
-/// Writes a file whole or not at all: under a temporary name until `commit`. It makes missing
-/// folders, writes pipes and devices in place, and compresses if the path ends in ".gz".
-class file_sink final : public byte_sink {
- public:
-  TRACELET_DETAIL_COLD explicit file_sink(std::string path)
-      : path_(std::move(path)), compressed_(TRACELET_DETAIL_ZLIB && path_.ends_with(".gz")) {
-    raw_.error = platform::is_stream(path_) ? raw_.file.open_stream(path_) : create_temporary();
-  }
-  file_sink(file_sink const&) = delete;
-  file_sink& operator=(file_sink const&) = delete;
-  TRACELET_DETAIL_COLD ~file_sink() override {
-    raw_.file.close();
-    if (!temporary_.empty()) platform::remove_file(temporary_);
-  }
-
-  bool write(std::string_view bytes) override { return pass(bytes, gzip_step::more); }
-
-  /// Gives the file its name while it still grows, with all that was written so far readable.
-  TRACELET_DETAIL_COLD void publish() {
-    pass({}, gzip_step::flush);
-    rename();
-  }
-
-  TRACELET_DETAIL_COLD status commit() {
-    pass({}, gzip_step::finish);
-    fail(raw_.file.close());
-    rename();
-    return result();
-  }
-
-  /// The first error is kept, and nothing is written after it.
-  void fail(int code) noexcept {
-    if (raw_.error == 0) raw_.error = code;
-  }
-  bool failed() const noexcept { return raw_.error != 0; }
-  TRACELET_DETAIL_COLD status result() const {
-    if (failed()) return file_error(raw_.error, path_);
-    return {0, "", path_};
-  }
-  std::string const& path() const noexcept { return path_; }
-
-  /// Where the file lies once it has its name, whatever the working folder is by then. Empty for a
-  /// pipe or a device.
-  std::string const& location() const noexcept { return target_; }
-  bool is_compressed() const noexcept { return compressed_; }
-
-  /// For a forked child, which must leave its parent's file as it is.
-  void abandon() noexcept {
-    raw_.file.close();
-    temporary_.clear();
-    fail(EBADF);
-  }
-
- private:
-  struct raw_sink final : byte_sink {
-    bool write(std::string_view bytes) override {
-      if (error == 0 && !bytes.empty()) error = file.write(bytes);
-      return error == 0;
-    }
-    platform::file file;
-    int error = 0;
-  };
-
-  TRACELET_DETAIL_COLD bool pass(std::string_view bytes, gzip_step step) {
-    if (!compressed_ || failed()) return raw_.write(bytes);
-    if (!gzip_.write(bytes, step, raw_)) fail(ENOMEM);
-    return !failed();
-  }
-
-  // Beside the target, since a rename cannot cross file systems. The name is short, since the
-  // target's may be as long as a name can be.
-  TRACELET_DETAIL_COLD int create_temporary() {
-    if (int const error = platform::make_folders_for(path_)) return error;
-    target_ = platform::follow_links(path_);
-    std::string_view const folder(target_.data(), target_.find_last_of("/\\") + 1);
-    int error = EEXIST;
-    for (auto n = reinterpret_cast<std::uintptr_t>(this); error == EEXIST; ++n) {
-      temporary_ = join({folder, ".tracelet-", decimal(n), ".tmp"});
-      error = raw_.file.create(temporary_);
-    }
-    if (error != 0) temporary_.clear();
-    return error;
-  }
-
-  TRACELET_DETAIL_COLD void rename() {
-    if (failed() || temporary_.empty()) return;
-    fail(platform::replace_file(temporary_, target_));
-    if (failed()) return;
-    temporary_.clear();
-    target_ = platform::follow_links(target_);
-  }
-
-  std::string path_, target_, temporary_;
-  bool compressed_;
-  raw_sink raw_;
-  gzip_stream gzip_;
-};
-
-}
-
-#endif  // output/file_sink.hpp
-
-// output/tensor_file.hpp
-#ifndef TRACELET_DETAIL_OUTPUT_TENSOR_FILE_HPP
-#define TRACELET_DETAIL_OUTPUT_TENSOR_FILE_HPP
-
-#include <cstdint>
-#include <string>
-#include <string_view>
-
-// The file beside a trace that holds its tensors' data. See docs/formats.md.
-
-namespace tracelet::inline TRACELET_ABI::detail {
-
-inline constexpr std::string_view tensor_file_magic = "\x89TRACTEN";
-inline constexpr std::uint64_t tensor_file_version = 1;
-
-TRACELET_DETAIL_COLD inline std::string tensor_file_path(std::string_view trace_path) {
-  if (trace_path.ends_with(".gz")) trace_path.remove_suffix(3);
-  return join({trace_path, ".tensors"});
-}
-
-class tensor_file_writer {
- public:
-  /// The trace's base time ties the two files together.
-  TRACELET_DETAIL_COLD tensor_file_writer(std::string_view trace_path, std::int64_t base_time_ns)
-      : file(tensor_file_path(trace_path)) {
-    file.write(tensor_file_magic);
-    write_numbers(tensor_file_version, static_cast<std::uint64_t>(base_time_ns));
-  }
-
-  /// `e` is a `tensor_data` event.
-  TRACELET_DETAIL_COLD void write(event const& e) {
-    if (e.args.empty()) return;
-    write_numbers(e.id, e.args[0].text.size());
-    file.write(e.args[0].text);
-  }
-
-  file_sink file;
-
- private:
-  TRACELET_DETAIL_COLD void write_numbers(std::uint64_t first, std::uint64_t second) {
-    char bytes[16];
-    for (unsigned i = 0; i < 16; ++i) {
-      bytes[i] = static_cast<char>((i < 8 ? first : second) >> (i % 8 * 8) & 0xFFU);
-    }
-    file.write({bytes, sizeof bytes});
-  }
-};
-
-}
-
-#endif  // output/tensor_file.hpp
-
-// runtime/file_names.hpp
-#ifndef TRACELET_DETAIL_RUNTIME_FILE_NAMES_HPP
-#define TRACELET_DETAIL_RUNTIME_FILE_NAMES_HPP
-
-#include <ctime>
-#include <string>
-#include <string_view>
-
 // platform/process.hpp
 #ifndef TRACELET_DETAIL_PLATFORM_PROCESS_HPP
 #define TRACELET_DETAIL_PLATFORM_PROCESS_HPP
@@ -8007,7 +7837,6 @@ class tensor_file_writer {
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <ctime>
 #include <span>
 #include <string_view>
 
@@ -8266,12 +8095,6 @@ inline std::string_view thread_name(std::span<char> buffer) noexcept {
 
 inline void print_error(std::string_view text) noexcept { write_all(STDERR_FILENO, text); }
 
-inline std::tm utc_time(std::time_t seconds) noexcept {
-  std::tm parts{};
-  ::gmtime_r(&seconds, &parts);
-  return parts;
-}
-
 #if TRACELET_DETAIL_LINUX
 inline std::uint32_t thread_id() noexcept {
   return static_cast<std::uint32_t>(::syscall(SYS_gettid));
@@ -8313,21 +8136,6 @@ inline void print_error(std::string_view text) noexcept {
   std::fwrite(text.data(), 1, text.size(), stderr);
 }
 
-inline std::tm utc_time(std::time_t seconds) noexcept {
-  using namespace std::chrono;
-  sys_seconds const time{std::chrono::seconds(seconds)};
-  year_month_day const date(floor<days>(time));
-  hh_mm_ss const clock(time - floor<days>(time));
-  std::tm parts{};
-  parts.tm_year = static_cast<int>(date.year()) - 1900;
-  parts.tm_mon = static_cast<int>(static_cast<unsigned>(date.month())) - 1;
-  parts.tm_mday = static_cast<int>(static_cast<unsigned>(date.day()));
-  parts.tm_hour = static_cast<int>(clock.hours().count());
-  parts.tm_min = static_cast<int>(clock.minutes().count());
-  parts.tm_sec = static_cast<int>(clock.seconds().count());
-  return parts;
-}
-
 #endif
 
 #if !TRACELET_DETAIL_WINDOWS
@@ -8337,6 +8145,15 @@ TRACELET_DETAIL_COLD inline std::string_view setting(char const* name) noexcept 
   return value != nullptr ? value : "";
 }
 #endif
+
+/// What an `errno` value means. glibc's `strerror` takes locks to translate it, which a forked
+/// child may have inherited from a thread that no longer exists.
+TRACELET_DETAIL_COLD inline char const* error_text(int code) noexcept {
+#if TRACELET_DETAIL_LINUX && defined(__GLIBC__) && (__GLIBC__ > 2 || __GLIBC_MINOR__ >= 32)
+  if (char const* const text = ::strerrordesc_np(code)) return text;
+#endif
+  return std::strerror(code);
+}
 
 /// Linux takes the TSC off its list of clock sources when it finds that cores disagree or that the
 /// rate varies. AArch64's counter is steady by design.
@@ -8359,6 +8176,214 @@ TRACELET_DETAIL_COLD inline bool counter_is_reliable() noexcept {
 }
 
 #endif  // platform/process.hpp
+
+namespace tracelet::inline TRACELET_ABI::detail {
+
+TRACELET_DETAIL_COLD inline status file_error(int code, std::string_view path) {
+  return {code,
+          join({TRACELET_DETAIL_TEXT("cannot write "), path, ": ", platform::error_text(code)}),
+          path};
+}
+
+/// Writes a file whole or not at all: under a temporary name until `commit`. It makes missing
+/// folders, writes pipes and devices in place, and compresses if the path ends in ".gz".
+class file_sink final : public byte_sink {
+ public:
+  TRACELET_DETAIL_COLD explicit file_sink(std::string path)
+      : path_(std::move(path)), compressed_(TRACELET_DETAIL_ZLIB && path_.ends_with(".gz")) {
+    raw_.error = platform::is_stream(path_) ? raw_.file.open_stream(path_) : create_temporary();
+  }
+  file_sink(file_sink const&) = delete;
+  file_sink& operator=(file_sink const&) = delete;
+  TRACELET_DETAIL_COLD ~file_sink() override {
+    raw_.file.close();
+    if (!temporary_.empty()) platform::remove_file(temporary_);
+  }
+
+  bool write(std::string_view bytes) override { return pass(bytes, gzip_step::more); }
+
+  /// Gives the file its name while it still grows, with all that was written so far readable.
+  TRACELET_DETAIL_COLD void publish() {
+    pass({}, gzip_step::flush);
+    rename();
+  }
+
+  TRACELET_DETAIL_COLD status commit() {
+    pass({}, gzip_step::finish);
+    fail(raw_.file.close());
+    rename();
+    return result();
+  }
+
+  /// The first error is kept, and nothing is written after it.
+  void fail(int code) noexcept {
+    if (raw_.error == 0) raw_.error = code;
+  }
+  bool failed() const noexcept { return raw_.error != 0; }
+  TRACELET_DETAIL_COLD status result() const {
+    if (failed()) return file_error(raw_.error, path_);
+    return {0, "", path_};
+  }
+  std::string const& path() const noexcept { return path_; }
+
+  /// Where the file lies once it has its name, whatever the working folder is by then. Empty for a
+  /// pipe or a device.
+  std::string const& location() const noexcept { return target_; }
+  bool is_compressed() const noexcept { return compressed_; }
+
+  /// For a forked child, which must leave its parent's file as it is.
+  void abandon() noexcept {
+    raw_.file.close();
+    temporary_.clear();
+    fail(EBADF);
+  }
+
+ private:
+  struct raw_sink final : byte_sink {
+    bool write(std::string_view bytes) override {
+      if (error == 0 && !bytes.empty()) error = file.write(bytes);
+      return error == 0;
+    }
+    platform::file file;
+    int error = 0;
+  };
+
+  TRACELET_DETAIL_COLD bool pass(std::string_view bytes, gzip_step step) {
+    if (!compressed_ || failed()) return raw_.write(bytes);
+    if (!gzip_.write(bytes, step, raw_)) fail(ENOMEM);
+    return !failed();
+  }
+
+  // Beside the target, since a rename cannot cross file systems. The name is short, since the
+  // target's may be as long as a name can be.
+  TRACELET_DETAIL_COLD int create_temporary() {
+    if (int const error = platform::make_folders_for(path_)) return error;
+    target_ = platform::follow_links(path_);
+    std::string_view const folder(target_.data(), target_.find_last_of("/\\") + 1);
+    int error = EEXIST;
+    for (auto n = reinterpret_cast<std::uintptr_t>(this); error == EEXIST; ++n) {
+      temporary_ = join({folder, ".tracelet-", decimal(n), ".tmp"});
+      error = raw_.file.create(temporary_);
+    }
+    if (error != 0) temporary_.clear();
+    return error;
+  }
+
+  TRACELET_DETAIL_COLD void rename() {
+    if (failed() || temporary_.empty()) return;
+    fail(platform::replace_file(temporary_, target_));
+    if (failed()) return;
+    temporary_.clear();
+    target_ = platform::follow_links(target_);
+  }
+
+  std::string path_, target_, temporary_;
+  bool compressed_;
+  raw_sink raw_;
+  gzip_stream gzip_;
+};
+
+}
+
+#endif  // output/file_sink.hpp
+
+// output/tensor_file.hpp
+#ifndef TRACELET_DETAIL_OUTPUT_TENSOR_FILE_HPP
+#define TRACELET_DETAIL_OUTPUT_TENSOR_FILE_HPP
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+// The file beside a trace that holds its tensors' data. See docs/formats.md.
+
+namespace tracelet::inline TRACELET_ABI::detail {
+
+inline constexpr std::string_view tensor_file_magic = "\x89TRACTEN";
+inline constexpr std::uint64_t tensor_file_version = 1;
+
+TRACELET_DETAIL_COLD inline std::string tensor_file_path(std::string_view trace_path) {
+  if (trace_path.ends_with(".gz")) trace_path.remove_suffix(3);
+  return join({trace_path, ".tensors"});
+}
+
+class tensor_file_writer {
+ public:
+  /// The trace's base time ties the two files together.
+  TRACELET_DETAIL_COLD tensor_file_writer(std::string_view trace_path, std::int64_t base_time_ns)
+      : file(tensor_file_path(trace_path)) {
+    file.write(tensor_file_magic);
+    write_numbers(tensor_file_version, static_cast<std::uint64_t>(base_time_ns));
+  }
+
+  /// `e` is a `tensor_data` event.
+  TRACELET_DETAIL_COLD void write(event const& e) {
+    if (e.args.empty()) return;
+    write_numbers(e.id, e.args[0].text.size());
+    file.write(e.args[0].text);
+  }
+
+  file_sink file;
+
+ private:
+  TRACELET_DETAIL_COLD void write_numbers(std::uint64_t first, std::uint64_t second) {
+    char bytes[16];
+    for (unsigned i = 0; i < 16; ++i) {
+      bytes[i] = static_cast<char>((i < 8 ? first : second) >> (i % 8 * 8) & 0xFFU);
+    }
+    file.write({bytes, sizeof bytes});
+  }
+};
+
+}
+
+#endif  // output/tensor_file.hpp
+
+// runtime/file_names.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_FILE_NAMES_HPP
+#define TRACELET_DETAIL_RUNTIME_FILE_NAMES_HPP
+
+#include <string>
+#include <string_view>
+
+// detail/time_stamp.hpp
+#ifndef TRACELET_DETAIL_DETAIL_TIME_STAMP_HPP
+#define TRACELET_DETAIL_DETAIL_TIME_STAMP_HPP
+
+#include <cstdint>
+#include <cstdio>
+#include <string>
+
+namespace tracelet::inline TRACELET_ABI::detail {
+
+/// "YYYYMMDD-HHMMSS" in UTC, for seconds since 1970.
+///
+/// Not `gmtime_r`: it takes the C library's time zone lock, which a forked child may have inherited
+/// from a thread that no longer exists. And <chrono> would slow every file's compilation.
+TRACELET_DETAIL_COLD inline std::string time_stamp(std::uint64_t seconds) {
+  unsigned year = 1970;
+  unsigned month = 1;
+  auto const days_in_month = [&]() -> unsigned {
+    constexpr unsigned char days[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+    bool const is_leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
+    return month == 2 && is_leap ? 29 : days[month - 1];
+  };
+  auto day = static_cast<unsigned>(seconds / 86'400);
+  while (day >= days_in_month()) {
+    day -= days_in_month();
+    year += month / 12;
+    month = month % 12 + 1;
+  }
+  auto const second = static_cast<unsigned>(seconds % 86'400);
+  char text[48];
+  std::snprintf(text, sizeof text, "%u%02u%02u-%02u%02u%02u", year, month, day + 1, second / 3600,
+                second / 60 % 60, second % 60);
+  return text;
+}
+
+}
+
+#endif  // detail/time_stamp.hpp
 
 // runtime/name_claims.hpp
 #ifndef TRACELET_DETAIL_RUNTIME_NAME_CLAIMS_HPP
@@ -8450,8 +8475,6 @@ class name_claims {
 // runtime/say.hpp
 #ifndef TRACELET_DETAIL_RUNTIME_SAY_HPP
 #define TRACELET_DETAIL_RUNTIME_SAY_HPP
-
-#include <cstring>
 
 // stats/readable_text.hpp
 #ifndef TRACELET_DETAIL_STATS_READABLE_TEXT_HPP
@@ -8564,7 +8587,7 @@ TRACELET_DETAIL_COLD inline void say(text_parts parts) noexcept {
 
 TRACELET_DETAIL_COLD inline void say_failure(std::string_view context, status const& failure) {
   std::string const cause = failure.message();
-  say({context, cause.empty() ? std::strerror(failure.code()) : cause.c_str()});
+  say({context, cause.empty() ? platform::error_text(failure.code()) : cause.c_str()});
 }
 
 }
@@ -9026,9 +9049,7 @@ TRACELET_DETAIL_COLD inline std::string expand_pattern(std::string_view pattern,
                                                        name_fields const& fields) {
   char program[256];
   char host[256];
-  char time[32];
-  std::tm const utc = platform::utc_time(static_cast<std::time_t>(fields.time_ns / 1'000'000'000));
-  std::strftime(time, sizeof time, "%Y%m%d-%H%M%S", &utc);
+  std::string const time = time_stamp(static_cast<std::uint64_t>(fields.time_ns) / 1'000'000'000);
   decimal const pid(fields.pid);
   decimal const rank(fields.rank > 0 ? static_cast<std::uint64_t>(fields.rank) : 0);
   decimal const number(fields.number);

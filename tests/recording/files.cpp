@@ -26,6 +26,14 @@ TEST_CASE("the default name has the program, the time and the pid, and is printe
   CHECK(std::regex_match(files().at(0), std::regex(R"(folder/trace-.*-\d+-rank5.json)")));
 }
 
+TEST_CASE("a time stamp is the C library's UTC, on every day that the clock can hold") {
+  for (std::time_t seconds = 0; seconds < INT64_MAX / 1'000'000'000; seconds += 86'399) {
+    char expected[32];
+    std::strftime(expected, sizeof expected, "%Y%m%d-%H%M%S", std::gmtime(&seconds));
+    REQUIRE(detail::time_stamp(static_cast<std::uint64_t>(seconds)) == expected);
+  }
+}
+
 TEST_CASE("a trace says what it is") {
   outcome const result = run(
       [] {

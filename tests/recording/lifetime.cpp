@@ -1,3 +1,4 @@
+#include <fcntl.h>
 #include <pthread.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -5,6 +6,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <filesystem>
 #include <set>
 
 #include "support.hpp"
@@ -212,6 +214,29 @@ TEST_CASE_TEMPLATE("forks during dumps and refills do not hang", T,
       no_output_setting);
   for (int i = 0; i < 20; ++i)
     CHECK(trace_file("child" + std::to_string(i)).names() == lines{"child"});
+}
+
+TEST_CASE("a child writes its trace while a thread of the parent holds the time zone lock" *
+          doctest::skip(sanitized)) {
+  run([] {
+    TRACELET_INSTANT(plain, "parent");
+    // glibc reads the zone's file under its lock, and this pipe never has anything to read.
+    EXPECT(mkfifo("zone", 0600) == 0);
+    setenv("TZ", std::filesystem::absolute("zone").c_str(), 1);
+    std::thread reader(tzset);
+    int const zone = open("zone", O_WRONLY);  // returns once the reader has opened it too
+    pid_t const child = fork();
+    if (child == 0) {
+      alarm(10);
+      TRACELET_INSTANT(plain, "child");
+      _exit(plain::dump("child.json") && !plain::dump("zone/impossible.json") ? 0 : 1);
+    }
+    wait_for(child);
+    unlink("zone");
+    close(zone);
+    reader.join();
+  });
+  CHECK(trace_file("child.json").names() == lines{"child"});
 }
 
 TEST_CASE("the writer's thread does not outlive a main thread that leaves" *

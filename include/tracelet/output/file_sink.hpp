@@ -1,19 +1,20 @@
 #pragma once
 
 #include <cerrno>
-#include <cstring>
 #include <string>
 #include <string_view>
 #include <tracelet/detail/text.hpp>
 #include <tracelet/output/byte_sink.hpp>
 #include <tracelet/output/gzip_stream.hpp>
 #include <tracelet/platform/file.hpp>
+#include <tracelet/platform/process.hpp>
 #include <tracelet/status.hpp>
 
 namespace tracelet::inline TRACELET_ABI::detail {
 
 TRACELET_DETAIL_COLD inline status file_error(int code, std::string_view path) {
-  return {code, join({TRACELET_DETAIL_TEXT("cannot write "), path, ": ", std::strerror(code)}),
+  return {code,
+          join({TRACELET_DETAIL_TEXT("cannot write "), path, ": ", platform::error_text(code)}),
           path};
 }
 

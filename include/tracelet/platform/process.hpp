@@ -4,7 +4,6 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <ctime>
 #include <span>
 #include <string_view>
 #include <tracelet/platform/file.hpp>
@@ -41,12 +40,6 @@ inline std::string_view thread_name(std::span<char> buffer) noexcept {
 }
 
 inline void print_error(std::string_view text) noexcept { write_all(STDERR_FILENO, text); }
-
-inline std::tm utc_time(std::time_t seconds) noexcept {
-  std::tm parts{};
-  ::gmtime_r(&seconds, &parts);
-  return parts;
-}
 
 #if TRACELET_DETAIL_LINUX
 inline std::uint32_t thread_id() noexcept {
@@ -89,21 +82,6 @@ inline void print_error(std::string_view text) noexcept {
   std::fwrite(text.data(), 1, text.size(), stderr);
 }
 
-inline std::tm utc_time(std::time_t seconds) noexcept {
-  using namespace std::chrono;
-  sys_seconds const time{std::chrono::seconds(seconds)};
-  year_month_day const date(floor<days>(time));
-  hh_mm_ss const clock(time - floor<days>(time));
-  std::tm parts{};
-  parts.tm_year = static_cast<int>(date.year()) - 1900;
-  parts.tm_mon = static_cast<int>(static_cast<unsigned>(date.month())) - 1;
-  parts.tm_mday = static_cast<int>(static_cast<unsigned>(date.day()));
-  parts.tm_hour = static_cast<int>(clock.hours().count());
-  parts.tm_min = static_cast<int>(clock.minutes().count());
-  parts.tm_sec = static_cast<int>(clock.seconds().count());
-  return parts;
-}
-
 #endif
 
 #if !TRACELET_DETAIL_WINDOWS
@@ -113,6 +91,15 @@ TRACELET_DETAIL_COLD inline std::string_view setting(char const* name) noexcept 
   return value != nullptr ? value : "";
 }
 #endif
+
+/// What an `errno` value means. glibc's `strerror` takes locks to translate it, which a forked
+/// child may have inherited from a thread that no longer exists.
+TRACELET_DETAIL_COLD inline char const* error_text(int code) noexcept {
+#if TRACELET_DETAIL_LINUX && defined(__GLIBC__) && (__GLIBC__ > 2 || __GLIBC_MINOR__ >= 32)
+  if (char const* const text = ::strerrordesc_np(code)) return text;
+#endif
+  return std::strerror(code);
+}
 
 /// Linux takes the TSC off its list of clock sources when it finds that cores disagree or that the
 /// rate varies. AArch64's counter is steady by design.

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <ctime>
 #include <string>
 #include <string_view>
+#include <tracelet/detail/time_stamp.hpp>
 #include <tracelet/output/file_name.hpp>
 #include <tracelet/platform/process.hpp>
 #include <tracelet/record/layout.hpp>
@@ -43,9 +43,7 @@ TRACELET_DETAIL_COLD inline std::string expand_pattern(std::string_view pattern,
                                                        name_fields const& fields) {
   char program[256];
   char host[256];
-  char time[32];
-  std::tm const utc = platform::utc_time(static_cast<std::time_t>(fields.time_ns / 1'000'000'000));
-  std::strftime(time, sizeof time, "%Y%m%d-%H%M%S", &utc);
+  std::string const time = time_stamp(static_cast<std::uint64_t>(fields.time_ns) / 1'000'000'000);
   decimal const pid(fields.pid);
   decimal const rank(fields.rank > 0 ? static_cast<std::uint64_t>(fields.rank) : 0);
   decimal const number(fields.number);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstring>
 #include <tracelet/detail/text.hpp>
 #include <tracelet/output/byte_sink.hpp>
 #include <tracelet/platform/process.hpp>
@@ -45,7 +44,7 @@ TRACELET_DETAIL_COLD inline void say(text_parts parts) noexcept {
 
 TRACELET_DETAIL_COLD inline void say_failure(std::string_view context, status const& failure) {
   std::string const cause = failure.message();
-  say({context, cause.empty() ? std::strerror(failure.code()) : cause.c_str()});
+  say({context, cause.empty() ? platform::error_text(failure.code()) : cause.c_str()});
 }
 
 }
