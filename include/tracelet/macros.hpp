@@ -9,16 +9,20 @@
 // T is an alias of a tracer or of a category.
 
 /// A span to the end of the block.
-#define TRACELET_SCOPE(T, name, ...)                           \
-  TRACELET_DETAIL_SPAN(scope, TRACELET_DETAIL_UNIQUE, T, name, \
-                       template scope_passes<(0 __VA_OPT__(+1) != 0)>(), __VA_ARGS__)
+#define TRACELET_SCOPE(T, name, ...)                                                  \
+  TRACELET_DETAIL_ALLOW_COUNTER                                                       \
+  TRACELET_DETAIL_SPAN(scope, TRACELET_DETAIL_UNIQUE, T, name,                        \
+                       template scope_passes<(0 __VA_OPT__(+1) != 0)>(), __VA_ARGS__) \
+  TRACELET_DETAIL_END_ALLOW
 
 /// The same, named after the function.
 #define TRACELET_FUNCTION(T, ...) TRACELET_SCOPE(T, __func__, __VA_ARGS__)
 
 /// The same, named at run time by text or by `with_id(text, id)`. The text is copied.
-#define TRACELET_SCOPE_DYNAMIC(T, text, ...) \
-  TRACELET_DETAIL_DYNAMIC_SCOPE(TRACELET_DETAIL_UNIQUE, T, text, __VA_ARGS__)
+#define TRACELET_SCOPE_DYNAMIC(T, text, ...)                                  \
+  TRACELET_DETAIL_ALLOW_COUNTER                                               \
+  TRACELET_DETAIL_DYNAMIC_SCOPE(TRACELET_DETAIL_UNIQUE, T, text, __VA_ARGS__) \
+  TRACELET_DETAIL_END_ALLOW
 
 /// Declares `var`, a span that `var.end()` can end early.
 #define TRACELET_SPAN(var, T, name, ...) \
@@ -75,8 +79,8 @@
   } while (false)
 
 #define TRACELET_DETAIL_PASTE(a, b) a##b
-#define TRACELET_DETAIL_NUMBERED(prefix, number) TRACELET_DETAIL_PASTE(prefix, number)
-#define TRACELET_DETAIL_UNIQUE TRACELET_DETAIL_NUMBERED(tracelet_scope_, __COUNTER__)
+#define TRACELET_DETAIL_JOIN(a, b) TRACELET_DETAIL_PASTE(a, b)
+#define TRACELET_DETAIL_UNIQUE TRACELET_DETAIL_JOIN(tracelet_scope_, __COUNTER__)
 #define TRACELET_DETAIL_TYPE(var) ::std::remove_cvref_t<decltype(var)>
 
 #define TRACELET_DETAIL_SOURCE(T, name) ::tracelet::detail::checked<T, decltype(name)>::source
@@ -89,7 +93,7 @@
 // drops the rest.
 #define TRACELET_DETAIL_SPAN(type, var, T, name, passes, ...)                       \
   [[maybe_unused]] typename TRACELET_DETAIL_SOURCE(T, name)::type var,              \
-      TRACELET_DETAIL_SPARE(TRACELET_DETAIL_UNIQUE) =                               \
+      TRACELET_DETAIL_SPARE(TRACELET_DETAIL_JOIN(tracelet_spare_, var)) =           \
           T::source::active && TRACELET_DETAIL_SITE(T, name)::passes                \
               ? TRACELET_DETAIL_SITE(T, name)::type(var __VA_OPT__(, ) __VA_ARGS__) \
               : ::tracelet::detail::no_span()

@@ -160,6 +160,16 @@ SOFTWARE.
 #define TRACELET_DETAIL_NON_TEMPLATE_FRIEND(declaration) declaration
 #endif
 
+// These go around a use of `__COUNTER__`, which is an extension to Clang 22's -Wpedantic.
+#if defined(__clang__)
+#define TRACELET_DETAIL_ALLOW_COUNTER \
+  _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wpedantic\"")
+#define TRACELET_DETAIL_END_ALLOW _Pragma("clang diagnostic pop")
+#else
+#define TRACELET_DETAIL_ALLOW_COUNTER
+#define TRACELET_DETAIL_END_ALLOW
+#endif
+
 #if defined(__GNUC__)
 #define TRACELET_DETAIL_ASSUME(condition) ((condition) ? void() : __builtin_unreachable())
 // GCC 12 lets [[likely]] weigh only the last operand of an &&.
@@ -3434,16 +3444,20 @@ struct track_access {
 // T is an alias of a tracer or of a category.
 
 /// A span to the end of the block.
-#define TRACELET_SCOPE(T, name, ...)                           \
-  TRACELET_DETAIL_SPAN(scope, TRACELET_DETAIL_UNIQUE, T, name, \
-                       template scope_passes<(0 __VA_OPT__(+1) != 0)>(), __VA_ARGS__)
+#define TRACELET_SCOPE(T, name, ...)                                                  \
+  TRACELET_DETAIL_ALLOW_COUNTER                                                       \
+  TRACELET_DETAIL_SPAN(scope, TRACELET_DETAIL_UNIQUE, T, name,                        \
+                       template scope_passes<(0 __VA_OPT__(+1) != 0)>(), __VA_ARGS__) \
+  TRACELET_DETAIL_END_ALLOW
 
 /// The same, named after the function.
 #define TRACELET_FUNCTION(T, ...) TRACELET_SCOPE(T, __func__, __VA_ARGS__)
 
 /// The same, named at run time by text or by `with_id(text, id)`. The text is copied.
-#define TRACELET_SCOPE_DYNAMIC(T, text, ...) \
-  TRACELET_DETAIL_DYNAMIC_SCOPE(TRACELET_DETAIL_UNIQUE, T, text, __VA_ARGS__)
+#define TRACELET_SCOPE_DYNAMIC(T, text, ...)                                  \
+  TRACELET_DETAIL_ALLOW_COUNTER                                               \
+  TRACELET_DETAIL_DYNAMIC_SCOPE(TRACELET_DETAIL_UNIQUE, T, text, __VA_ARGS__) \
+  TRACELET_DETAIL_END_ALLOW
 
 /// Declares `var`, a span that `var.end()` can end early.
 #define TRACELET_SPAN(var, T, name, ...) \
@@ -3500,8 +3514,8 @@ struct track_access {
   } while (false)
 
 #define TRACELET_DETAIL_PASTE(a, b) a##b
-#define TRACELET_DETAIL_NUMBERED(prefix, number) TRACELET_DETAIL_PASTE(prefix, number)
-#define TRACELET_DETAIL_UNIQUE TRACELET_DETAIL_NUMBERED(tracelet_scope_, __COUNTER__)
+#define TRACELET_DETAIL_JOIN(a, b) TRACELET_DETAIL_PASTE(a, b)
+#define TRACELET_DETAIL_UNIQUE TRACELET_DETAIL_JOIN(tracelet_scope_, __COUNTER__)
 #define TRACELET_DETAIL_TYPE(var) ::std::remove_cvref_t<decltype(var)>
 
 #define TRACELET_DETAIL_SOURCE(T, name) ::tracelet::detail::checked<T, decltype(name)>::source
@@ -3514,7 +3528,7 @@ struct track_access {
 // drops the rest.
 #define TRACELET_DETAIL_SPAN(type, var, T, name, passes, ...)                       \
   [[maybe_unused]] typename TRACELET_DETAIL_SOURCE(T, name)::type var,              \
-      TRACELET_DETAIL_SPARE(TRACELET_DETAIL_UNIQUE) =                               \
+      TRACELET_DETAIL_SPARE(TRACELET_DETAIL_JOIN(tracelet_spare_, var)) =           \
           T::source::active && TRACELET_DETAIL_SITE(T, name)::passes                \
               ? TRACELET_DETAIL_SITE(T, name)::type(var __VA_OPT__(, ) __VA_ARGS__) \
               : ::tracelet::detail::no_span()

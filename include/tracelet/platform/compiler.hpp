@@ -57,6 +57,16 @@
 #define TRACELET_DETAIL_NON_TEMPLATE_FRIEND(declaration) declaration
 #endif
 
+// These go around a use of `__COUNTER__`, which is an extension to Clang 22's -Wpedantic.
+#if defined(__clang__)
+#define TRACELET_DETAIL_ALLOW_COUNTER \
+  _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wpedantic\"")
+#define TRACELET_DETAIL_END_ALLOW _Pragma("clang diagnostic pop")
+#else
+#define TRACELET_DETAIL_ALLOW_COUNTER
+#define TRACELET_DETAIL_END_ALLOW
+#endif
+
 #if defined(__GNUC__)
 #define TRACELET_DETAIL_ASSUME(condition) ((condition) ? void() : __builtin_unreachable())
 // GCC 12 lets [[likely]] weigh only the last operand of an &&.
