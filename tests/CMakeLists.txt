@@ -11,10 +11,18 @@ target_include_directories(tracelet-test-support PUBLIC ${CMAKE_CURRENT_SOURCE_D
 target_compile_definitions(tracelet-test-support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 target_link_libraries(tracelet-test-support PUBLIC doctest::doctest tracelet::tracelet)
 
-# tracelet_add_test(NAME SOURCE...): the doctest program test-NAME, run as the test NAME.
-function(tracelet_add_test name)
+# tracelet_add_suite(NAME SOURCE...): the doctest program test-NAME.
+function(tracelet_add_suite name)
   add_executable(test-${name} ${ARGN})
   target_link_libraries(test-${name} PRIVATE tracelet-test-support)
+  if(ARGC GREATER 2)
+    set_target_properties(test-${name} PROPERTIES UNITY_BUILD "${TRACELET_UNITY}")
+  endif()
+endfunction()
+
+# tracelet_add_test(NAME SOURCE...): the same, run as the test NAME.
+function(tracelet_add_test name)
+  tracelet_add_suite(${name} ${ARGN})
   add_test(NAME ${name} COMMAND test-${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 300)
 endfunction()

@@ -13,7 +13,7 @@ using lines = std::vector<std::string>;
 std::string const first = R"({"ph":"X","name":"a","pid":1,"tid":2,"ts":10,"dur":5})";
 std::string const second = R"({"ph":"X","name":"b","pid":1,"tid":2,"ts":20,"dur":0.5})";
 std::string const both = first + "," + second;
-lines const expected = {"span,a,,1,2,10.000,5.000,,{}", "span,b,,1,2,20.000,0.500,,{}"};
+lines const both_spans = {"span,a,,1,2,10.000,5.000,,{}", "span,b,,1,2,20.000,0.500,,{}"};
 
 std::string utf16(std::string const& ascii, bool big_endian) {
   std::string wide = big_endian ? "\xFE\xFF" : "\xFF\xFE";
@@ -48,7 +48,7 @@ TEST_CASE("a file reads the same however it was saved") {
   for (std::string const& bytes : variants) {
     CAPTURE(bytes);
     reading const result = read(bytes);
-    CHECK(result.events == expected);
+    CHECK(result.events == both_spans);
     CHECK(result.notes.empty());
   }
 }
@@ -73,7 +73,7 @@ TEST_CASE("a file cut anywhere gives its complete events and a warning") {
         (size >= (head + first).size() ? 1 : 0) + (size >= (head + both).size() ? 1 : 0);
     for (std::string const& tail : {std::string(), std::string(50, '\0')}) {
       reading const result = read(text.substr(0, size) + tail);
-      CHECK(result.events == lines(expected.begin(), expected.begin() + complete));
+      CHECK(result.events == lines(both_spans.begin(), both_spans.begin() + complete));
       CHECK(result.info.truncated);
       CHECK(result.notes.starts_with("the trace is truncated"));
     }
@@ -82,7 +82,7 @@ TEST_CASE("a file cut anywhere gives its complete events and a warning") {
   for (std::size_t size = 2; size < packed.size(); ++size) {
     CHECK(read(packed.substr(0, size)).info.truncated);
   }
-  CHECK(read(packed.substr(0, packed.size() - 1)).events == expected);
+  CHECK(read(packed.substr(0, packed.size() - 1)).events == both_spans);
 }
 
 TEST_CASE("Python's NaN and infinities, and invalid UTF-8, are read") {

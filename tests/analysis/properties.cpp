@@ -110,21 +110,21 @@ enum class order { nested, children_first, parents_first, by_time, shuffled };
 std::string encode(std::vector<event> events, std::string_view phases, bool named, order how) {
   if (how == order::parents_first) std::reverse(events.begin(), events.end());
   bool const apart = phases != "X" && (how == order::nested || how == order::by_time);
-  std::vector<line> lines;
+  std::vector<line> written;
   for (event const& e : events) {
     if (e.kind == (apart ? event_kind::begin : event_kind::span)) {
-      lines.push_back(make_line(e, phases[0]));
+      written.push_back(make_line(e, phases[0]));
     }
     if (e.kind == event_kind::span && phases != "X")
-      lines.push_back(make_line(e, phases[1], named));
+      written.push_back(make_line(e, phases[1], named));
   }
-  if (how == order::shuffled) std::shuffle(lines.begin(), lines.end(), std::mt19937(1));
+  if (how == order::shuffled) std::shuffle(written.begin(), written.end(), std::mt19937(1));
   if (how == order::by_time) {
-    std::stable_sort(lines.begin(), lines.end(),
+    std::stable_sort(written.begin(), written.end(),
                      [](line const& a, line const& b) { return a.time_ns < b.time_ns; });
   }
   std::string json = "[";
-  for (line const& l : lines) json += l.json + ",\n";
+  for (line const& l : written) json += l.json + ",\n";
   return json + "]";
 }
 

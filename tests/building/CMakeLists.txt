@@ -3,8 +3,7 @@ if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux OR CMAKE_CROSSCOMPILING)
   return()
 endif()
 
-add_executable(test-building compile_test.cpp)
-target_link_libraries(test-building PRIVATE tracelet-test-support)
+tracelet_add_suite(building compile_test.cpp)
 target_compile_definitions(test-building PRIVATE INCLUDE_DIR="${PROJECT_SOURCE_DIR}/include"
                                                  SOURCES_DIR="${CMAKE_CURRENT_SOURCE_DIR}/sources")
 

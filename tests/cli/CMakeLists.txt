@@ -16,8 +16,8 @@ add_subdirectory(${PROJECT_SOURCE_DIR}/docs/examples/runtime runtime)
 add_executable(log-tensors programs/log_tensors.cpp)
 target_link_libraries(log-tensors PRIVATE tracelet::tracelet)
 
-add_executable(test-cli summary.cpp ops.cpp convert.cpp references.cpp formats.cpp diff.cpp merge.cpp
-                        tensors.cpp combinations.cpp compatibility.cpp)
+tracelet_add_suite(cli summary.cpp ops.cpp convert.cpp references.cpp formats.cpp diff.cpp merge.cpp
+                   tensors.cpp combinations.cpp compatibility.cpp)
 add_dependencies(test-cli example-runtime log-tensors)
 target_link_libraries(test-cli PRIVATE tracelet-cli-test-support tracelet::analysis)
 add_test(NAME cli COMMAND test-cli --test-suite-exclude=shared,mpi)

@@ -15,10 +15,6 @@ std::string span(std::string const& name, int ts, int dur, std::string const& mo
          std::to_string(dur) + more + "},";
 }
 
-void write_trace(std::string const& path, std::string const& events, std::string const& more = "") {
-  write_file(path, R"({"traceEvents":[)" + events + "]" + more + "}");
-}
-
 std::string of_rank(int rank) {
   return R"(,"distributedInfo":{"rank":)" + std::to_string(rank) + "}";
 }

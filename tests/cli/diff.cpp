@@ -19,10 +19,6 @@ std::string calls(std::string const& name, int typical_us, int count = 50) {
   return json;
 }
 
-void write_trace(std::string const& path, std::string const& events, std::string const& more = "") {
-  write_file(path, R"({"traceEvents":[)" + events + "]" + more + "}");
-}
-
 struct two_traces {
   two_traces() {
     write_trace("base.json", calls("steady", 9000) + calls("a|b", 1000) + calls("quick", 500) +

@@ -18,6 +18,11 @@ result run(std::string const& line);
 /// These take paths from the scratch folder.
 void write_file(std::string const& path, std::string const& bytes);
 std::string read_file(std::string const& path);
+/// `more` is further members of the trace's object, each behind a comma.
+inline void write_trace(std::string const& path, std::string const& events,
+                        std::string const& more = "") {
+  write_file(path, R"({"traceEvents":[)" + events + "]" + more + "}");
+}
 
 bool contains(std::string const& text, std::string const& part);
 

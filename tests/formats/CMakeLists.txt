@@ -1,5 +1,4 @@
-add_executable(test-formats traces.cpp binary_test.cpp perfetto_test.cpp viewer_test.cpp)
-target_link_libraries(test-formats PRIVATE tracelet-test-support)
+tracelet_add_suite(formats traces.cpp binary_test.cpp perfetto_test.cpp viewer_test.cpp)
 target_compile_definitions(test-formats PRIVATE FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures"
                                                 SHARED_DIR="${TRACELET_SHARED_DIR}")
 

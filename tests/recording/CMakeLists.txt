@@ -23,8 +23,10 @@ endif()
 tracelet_add_test(recording arguments.cpp contract.cpp events.cpp files.cpp filters.cpp
                   lifetime.cpp mapped.cpp sharing.cpp spans.cpp storages.cpp)
 target_link_libraries(test-recording PRIVATE recording-support)
+# In a unity build, GCC takes our files for headers, where a coroutine must use no local type.
+target_compile_options(test-recording PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 # A forked child of ours may start threads, which ThreadSanitizer refuses unless told.
-set_tests_properties(recording PROPERTIES LABELS sanitize
+set_tests_properties(recording PROPERTIES LABELS sanitize COST 50
                      ENVIRONMENT "TSAN_OPTIONS=die_after_fork=0:atexit_sleep_ms=0")
 add_custom_target(sanitize-tests DEPENDS test-recording)
 

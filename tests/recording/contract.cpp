@@ -117,8 +117,8 @@ void check_against_model(bool may_lose) {
   }
 }
 
-constexpr std::size_t large = 1 << 20;
-constexpr std::size_t small = 16384;
+constexpr std::size_t many_bytes = 1 << 20;
+constexpr std::size_t few_bytes = 16384;
 
 template <class Storage, bool MayLose>
 struct storage_case {
@@ -126,13 +126,17 @@ struct storage_case {
   static constexpr bool may_lose = MayLose;
 };
 
-constexpr auto storages = hana::tuple_t<
-    storage_case<storage::growing<large>, false>, storage_case<storage::growing<small>, true>,
-    storage_case<storage::fixed<large>, false>, storage_case<storage::fixed<small>, true>,
-    storage_case<storage::ring<4 * large>, false>, storage_case<storage::ring<small>, true>,
-    storage_case<storage::mapped<4 * large>, false>, storage_case<storage::mapped<small>, true>,
-    storage_case<storage::streaming<small, when_full::wait>, false>,
-    storage_case<storage::streaming<small>, true>>;
+constexpr auto storages =
+    hana::tuple_t<storage_case<storage::growing<many_bytes>, false>,
+                  storage_case<storage::growing<few_bytes>, true>,
+                  storage_case<storage::fixed<many_bytes>, false>,
+                  storage_case<storage::fixed<few_bytes>, true>,
+                  storage_case<storage::ring<4 * many_bytes>, false>,
+                  storage_case<storage::ring<few_bytes>, true>,
+                  storage_case<storage::mapped<4 * many_bytes>, false>,
+                  storage_case<storage::mapped<few_bytes>, true>,
+                  storage_case<storage::streaming<few_bytes, when_full::wait>, false>,
+                  storage_case<storage::streaming<few_bytes>, true>>;
 constexpr auto outputs = hana::tuple_t<output::json<>, output::binary<>, output::perfetto<>>;
 
 TEST_CASE("every storage and output gives the naive recorder's trace, less the counted losses") {
@@ -160,7 +164,7 @@ TEST_CASE("every storage and output gives the naive recorder's trace, less the c
 }
 
 TEST_CASE("storage::totals counts what the naive recorder has") {
-  using profiler = timed_with<storage::totals<small>, output::on_demand<output::summary<>>>;
+  using profiler = timed_with<storage::totals<few_bytes>, output::on_demand<output::summary<>>>;
   run([] {
     model m{std::mt19937(99)};
     while (m.events < 1500) act<profiler>(m, 0);

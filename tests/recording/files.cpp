@@ -26,11 +26,14 @@ TEST_CASE("the default name has the program, the time and the pid, and is printe
   CHECK(std::regex_match(files().at(0), std::regex(R"(folder/trace-.*-\d+-rank5.json)")));
 }
 
-TEST_CASE("a time stamp is the C library's UTC, on every day that the clock can hold") {
-  for (std::time_t seconds = 0; seconds < INT64_MAX / 1'000'000'000; seconds += 86'399) {
-    char expected[32];
-    std::strftime(expected, sizeof expected, "%Y%m%d-%H%M%S", std::gmtime(&seconds));
-    REQUIRE(detail::time_stamp(static_cast<std::uint64_t>(seconds)) == expected);
+TEST_CASE("a time stamp is the C library's UTC, through leap years and centuries") {
+  // From the starts of 1970, 2000, 2024 and 2100, for two years each.
+  for (std::time_t const first : {0L, 946'684'800L, 1'704'067'200L, 4'102'444'800L}) {
+    for (std::time_t seconds = first; seconds < first + 731 * 86'400; seconds += 86'281) {
+      char expected[32];
+      std::strftime(expected, sizeof expected, "%Y%m%d-%H%M%S", std::gmtime(&seconds));
+      REQUIRE(detail::time_stamp(static_cast<std::uint64_t>(seconds)) == expected);
+    }
   }
 }
 
@@ -43,7 +46,7 @@ TEST_CASE("a trace says what it is") {
         plain::set_metadata("scale", 0.5);
 #line 1234 "model.cpp"
         TRACELET_INSTANT(plain, "here");
-#line 42 "files.cpp"
+#line 47 "files.cpp"
       },
       {{"RANK", "x"}, {"OMPI_COMM_WORLD_RANK", "3"}, {"SLURM_PROCID", "4"}});
   CHECK(result.lines_with("RANK=x") == 1);

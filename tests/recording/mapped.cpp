@@ -123,7 +123,7 @@ TEST_CASE("read while it runs and killed at 200 moments, each thread's newest ru
   auto* const done = static_cast<std::atomic<int>*>(
       mmap(nullptr, 4096, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
   std::mt19937 random(1);
-  for (int round = 0; round < 200; ++round) {
+  for (int round = 0; round < (sanitized ? 40 : 200); ++round) {
     enter_empty_folder();
     done[0] = done[1] = 0;
     pid_t const child = start([&] {

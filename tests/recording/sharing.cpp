@@ -26,7 +26,7 @@ TEST_CASE_TEMPLATE(
     "workers that were forked before the first use, and end at once, each get a file", T, plain,
     tracer<storage::mapped<>>, streamed) {
   run([] {
-    int ready[2], go[2];
+    int ready[2]{}, go[2]{};
     char byte = 0;
     EXPECT(pipe(ready) == 0 && pipe(go) == 0);
     for (int worker = 0; worker < 4; ++worker) {

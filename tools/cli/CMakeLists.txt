@@ -16,7 +16,7 @@ endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(tracelet-cli ${sources})
-set_target_properties(tracelet-cli PROPERTIES OUTPUT_NAME tracelet)
+set_target_properties(tracelet-cli PROPERTIES OUTPUT_NAME tracelet UNITY_BUILD "${TRACELET_UNITY}")
 target_link_libraries(tracelet-cli PRIVATE tracelet::analysis CLI11::CLI11)
 
 if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
