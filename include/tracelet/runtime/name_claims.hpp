@@ -59,8 +59,9 @@ class name_claims {
   };
 
   entry* find(std::string_view path) noexcept {
+    std::uint64_t const wanted = hash_text(path);
     for (entry& held : entries_) {
-      if (held.path_hash == hash_text(path)) return &held;
+      if (held.path_hash == wanted) return &held;
     }
     return nullptr;
   }
