@@ -46,7 +46,7 @@ TEST_CASE("a trace says what it is") {
         plain::set_metadata("scale", 0.5);
 #line 1234 "model.cpp"
         TRACELET_INSTANT(plain, "here");
-#line 47 "files.cpp"
+#line 50 "files.cpp"
       },
       {{"RANK", "x"}, {"OMPI_COMM_WORLD_RANK", "3"}, {"SLURM_PROCID", "4"}});
   CHECK(result.lines_with("RANK=x") == 1);
