@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.21)
 
-file(STRINGS include/tracelet/config.hpp version REGEX "define TRACELET_VERSION ")
+file(STRINGS include/tracelet/base/settings.hpp version REGEX "define TRACELET_VERSION ")
 string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version}")
 project(tracelet VERSION ${version} LANGUAGES CXX
         DESCRIPTION "Header-only C++20 tracing library")

@@ -132,6 +132,6 @@ BENCHMARK_CAPTURE(against_parsing, summary, summary)->Arg(150)->Iterations(5);
 BENCHMARK_CAPTURE(against_parsing, ops, ops)->Arg(1500)->Iterations(3);
 BENCHMARK_CAPTURE(against_parsing, summary, summary)->Arg(1500)->Iterations(3);
 
-}
+}  // namespace
 
 BENCHMARK_MAIN();

@@ -74,7 +74,7 @@ void print_bytes(span_loop loop) {
   std::printf("%f\n", capacity / static_cast<double>(settle<trace>(too_many).kept));
 }
 
-}
+}  // namespace
 
 int main(int argc, char** argv) try {
   std::map<std::string, span_loop> const loops{{"empty", empty_spans<trace>},

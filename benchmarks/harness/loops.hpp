@@ -55,4 +55,4 @@ template <class T>
   for (std::int64_t i = 0; i < count; ++i) traced_function<T>();
 }
 
-}
+}  // namespace bench

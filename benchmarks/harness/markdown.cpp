@@ -60,7 +60,7 @@ void print_row(table const& wanted, row const& shown, outcomes const& found) {
   std::cout << '\n';
 }
 
-}
+}  // namespace
 
 void print_markdown(table const& wanted, outcomes const& found) {
   std::cout << "### " << wanted.title << "\n\nRepeats: " << found.begin()->second.repeats.size()
@@ -78,4 +78,4 @@ void print_markdown(table const& wanted, outcomes const& found) {
   std::cout << std::endl;
 }
 
-}
+}  // namespace bench

@@ -19,4 +19,4 @@ using outcomes = std::map<std::string, outcome>;
 /// Prints each row's medians, with its first figure's spread and target.
 void print_markdown(table const& wanted, outcomes const& found);
 
-}
+}  // namespace bench

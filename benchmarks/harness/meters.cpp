@@ -36,7 +36,7 @@ double read_bytes(char const* path, std::string_view key) {
 
 constexpr int floor_pairs = 1'000'000;
 
-}
+}  // namespace
 
 double thread_cpu_ns() { return read_ns(CLOCK_THREAD_CPUTIME_ID); }
 double process_cpu_ns() { return read_ns(CLOCK_PROCESS_CPUTIME_ID); }
@@ -103,4 +103,4 @@ cost time_spans(span_loop loop, std::int64_t count, int threads) {
   return total;
 }
 
-}
+}  // namespace bench

@@ -37,4 +37,4 @@ struct cost {
 /// just after, so that whatever slows a core slows both.
 cost time_spans(span_loop loop, std::int64_t count, int threads = 1);
 
-}
+}  // namespace bench

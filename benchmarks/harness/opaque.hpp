@@ -17,4 +17,4 @@ inline std::string_view run_time_name() {
   return {text, size};
 }
 
-}
+}  // namespace bench

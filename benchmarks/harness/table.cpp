@@ -91,7 +91,7 @@ struct collector final : benchmark::BenchmarkReporter {
   bool failed = false;
 };
 
-}
+}  // namespace
 
 int run(table const& wanted, int argc, char** argv) {
   // Before the caller's flags, which therefore win.
@@ -110,4 +110,4 @@ int run(table const& wanted, int argc, char** argv) {
   return results.failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
-}
+}  // namespace bench

@@ -42,4 +42,4 @@ struct table {
 /// Benchmark's flags. Returns the exit status: a failed run is an error, a missed target is not.
 int run(table const& wanted, int argc, char** argv);
 
-}
+}  // namespace bench

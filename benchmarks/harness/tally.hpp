@@ -48,4 +48,4 @@ tally settle(std::int64_t made) {
   return counting::last.accounting_for(made);
 }
 
-}
+}  // namespace bench

@@ -31,7 +31,7 @@ auto compiling(char const* file, char const* flags = "") {
   };
 }
 
-}
+}  // namespace
 
 int main(int argc, char** argv) {
   return run({"Compiling a file with one scope",

@@ -61,7 +61,7 @@ figures endure() {
 template <when_full Full>
 constexpr auto endure_stream = endure<streamed<Full>, settle_stream<streamed<Full>>>;
 
-}
+}  // namespace
 
 int main(int argc, char** argv) {
   return run({"100 million spans",

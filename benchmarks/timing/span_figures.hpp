@@ -44,4 +44,4 @@ struct timed_spans {
   double huge_bytes = huge_page_bytes();
 };
 
-}
+}  // namespace bench

@@ -43,7 +43,7 @@ figures switched_off() {
   return timed.with_losses(0, 0);
 }
 
-}
+}  // namespace
 
 int main(int argc, char** argv) {
   std::vector<row> rows{

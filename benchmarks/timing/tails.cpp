@@ -51,7 +51,7 @@ figures paid_up_front() {
   return tails<T>();
 }
 
-}
+}  // namespace
 
 int main(int argc, char** argv) {
   using ring = counted<storage::ring<>>;

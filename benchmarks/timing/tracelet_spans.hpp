@@ -20,4 +20,4 @@ figures spans() {
 /// Defined in a shared library, with a tracer of its own.
 figures spans_in_shared_library();
 
-}
+}  // namespace bench

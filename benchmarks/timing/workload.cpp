@@ -96,7 +96,7 @@ figures switched_off() {
   return against_untraced(traced, 0);
 }
 
-}
+}  // namespace
 
 int main(int argc, char** argv) {
   return run({"1,000 sites with work in them",

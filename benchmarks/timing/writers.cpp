@@ -45,7 +45,7 @@ figures write_to(char const* path) {
           static_cast<double>(counting::last.accounting_for(span_count).dropped)};
 }
 
-}
+}  // namespace
 
 int main(int argc, char** argv) {
   using json = writing<output::json<>>;

@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <stdexcept>
 #include <string>
-#include <tracelet/detail/text.hpp>
+#include <tracelet/base/text.hpp>
 #include <tracelet/record/arg.hpp>
 
 /// Checks `condition` in every build. On failure it joins the parts (text, numbers and ranges of
@@ -25,7 +25,8 @@
     }                                                                                      \
   } while (false)
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 
 class TRACELET_DETAIL_SHARED check_error : public std::runtime_error {
  public:
@@ -68,7 +69,7 @@ void append_part(std::string& message, Part const& part) {
     char digits[32];
     message.append(digits, std::to_chars(digits, digits + sizeof digits, +stored_number(part)).ptr);
   } else if constexpr (text_like<Part>) {
-    message += whole_text(part);
+    message += as_text(part);
   } else {
     static_assert(
         number_range<Part>,
@@ -123,5 +124,6 @@ struct failed_check {
   }
 };
 
-}
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

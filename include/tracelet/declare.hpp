@@ -19,7 +19,9 @@
 
 #define TRACELET_DETAIL_KEY(T) T::declared_key
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 template <class Policies>
 inline constexpr trace_doors doors_of = [] {
@@ -32,4 +34,6 @@ inline constexpr trace_doors doors_of = [] {
   }
 }();
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

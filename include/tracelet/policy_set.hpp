@@ -9,7 +9,8 @@
 #include <tracelet/storage/growing.hpp>
 #include <tracelet/storage/null.hpp>
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 
 /// Keeps a tracer's trace apart from those of others with the same policies.
 template <detail::fixed_string Name>
@@ -117,5 +118,6 @@ struct choose_policies {
       std::conditional_t<is_null, null_policies, policy_set<storage, filter, output, clock, tag>>;
 };
 
-}
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -2,12 +2,13 @@
 
 #include <string>
 #include <string_view>
+#include <tracelet/base/status.hpp>
 #include <tracelet/policy_set.hpp>
 #include <tracelet/record/site.hpp>
-#include <tracelet/status.hpp>
 #include <vector>
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 
 /// What `tracer::measure` found, in nanoseconds.
 struct overhead {
@@ -50,7 +51,7 @@ field make_field(std::string_view key, Content const& content) noexcept {
     return {is_signed ? field_kind::integer : field_kind::unsigned_integer, key,
             static_cast<std::uint64_t>(content)};
   } else {
-    return text_field(key, whole_text(content));
+    return text_field(key, as_text(content));
   }
 }
 
@@ -67,11 +68,11 @@ struct tracer_calls {
   /// On failure the filter or the schedule stays as it was.
   template <text_like Text = std::string_view>
   static status set_filter(Text const& patterns) noexcept {
-    return switched().set_filter(whole_text(patterns));
+    return switched().set_filter(as_text(patterns));
   }
   template <text_like Text = std::string_view>
   static status set_schedule(Text const& schedule) noexcept {
-    return switched().set_schedule(whole_text(schedule));
+    return switched().set_schedule(as_text(schedule));
   }
 
   /// Ends a step or a frame: moves the schedule on, and marks the next step in the trace.
@@ -89,13 +90,13 @@ struct tracer_calls {
   }
 
   static void set_output(path_like auto const& pattern) {
-    cold().set_output(whole_text(path_text(pattern)));
+    cold().set_output(as_text(path_text(pattern)));
   }
 
   /// `content` is text, a number or a bool. It replaces any earlier one of this key.
   template <class Key, class Content>
   static void set_metadata(Key const& key, Content const& content) noexcept {
-    cold().set_metadata(make_field(whole_text(key), content));
+    cold().set_metadata(make_field(as_text(key), content));
   }
 
   /// `callback` gets each finished file's path as a `std::string`, on the thread that wrote it.
@@ -109,9 +110,7 @@ struct tracer_calls {
 
   /// Writes a snapshot and goes on: to `path`, or else to the next file of the output's pattern.
   static status dump() noexcept { return cold().dump(""); }
-  static status dump(path_like auto const& path) {
-    return cold().dump(whole_text(path_text(path)));
-  }
+  static status dump(path_like auto const& path) { return cold().dump(as_text(path_text(path))); }
   /// Writes a snapshot to `sink`, in the format of the first file output.
   static status dump(byte_sink& sink) noexcept { return cold().dump(sink); }
 
@@ -188,7 +187,7 @@ struct tracer_calls<null_policies> {
 
 template <class T>
 TRACELET_DETAIL_INLINE constexpr bool name_thread(auto const& text) noexcept {
-  [[maybe_unused]] std::string_view const name = whole_text(text);
+  [[maybe_unused]] std::string_view const name = as_text(text);
   if constexpr (T::enabled) {
     if (!TRACELET_DETAIL_IS_CONSTANT_EVALUATED()) {
       trace_access<typename T::policies::key>::cold().name_thread(name);
@@ -202,7 +201,7 @@ struct declared_key_of : std::type_identity<typename Policies::key> {};
 template <class Tracer>
 struct declared_key_of<Tracer, null_policies> : std::type_identity<Tracer> {};
 
-}
+}  // namespace detail
 
 /// A trace. It takes at most one storage, filter, output, clock and tag, in any order; the defaults
 /// are `storage::growing<>`, `filter::runtime<>`, `output::json<>` and `clock::fast`.
@@ -227,4 +226,5 @@ struct category
   using source = detail::source_for<policies, Name, Level>;
 };
 
-}
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -41,9 +41,9 @@ SOFTWARE.
 #include <stdexcept>
 #include <string>
 
-// detail/text.hpp
-#ifndef TRACELET_DETAIL_DETAIL_TEXT_HPP
-#define TRACELET_DETAIL_DETAIL_TEXT_HPP
+// base/text.hpp
+#ifndef TRACELET_DETAIL_BASE_TEXT_HPP
+#define TRACELET_DETAIL_BASE_TEXT_HPP
 
 #include <cstdint>
 #include <cstring>
@@ -51,13 +51,13 @@ SOFTWARE.
 #include <string>
 #include <string_view>
 
-// platform/compiler.hpp
-#ifndef TRACELET_DETAIL_PLATFORM_COMPILER_HPP
-#define TRACELET_DETAIL_PLATFORM_COMPILER_HPP
+// base/compiler.hpp
+#ifndef TRACELET_DETAIL_BASE_COMPILER_HPP
+#define TRACELET_DETAIL_BASE_COMPILER_HPP
 
-// config.hpp
-#ifndef TRACELET_DETAIL_CONFIG_HPP
-#define TRACELET_DETAIL_CONFIG_HPP
+// base/settings.hpp
+#ifndef TRACELET_DETAIL_BASE_SETTINGS_HPP
+#define TRACELET_DETAIL_BASE_SETTINGS_HPP
 
 // The build settings. Define them on the command line, for the whole program.
 //
@@ -103,7 +103,7 @@ SOFTWARE.
   TRACELET_DETAIL_EXPAND_ABI(TRACELET_DETAIL_DISABLED, TRACELET_DETAIL_ZLIB, \
                              TRACELET_DETAIL_STRIPPED, TRACELET_DETAIL_PORTABLE)
 
-#endif  // config.hpp
+#endif  // base/settings.hpp
 
 #if defined(_MSVC_TRADITIONAL) && _MSVC_TRADITIONAL
 #error "tracelet: the macros need the standard preprocessor. Compile with /Zc:preprocessor."
@@ -196,9 +196,11 @@ SOFTWARE.
 #define TRACELET_DETAIL_SPARE(name) *name
 #endif
 
-#endif  // platform/compiler.hpp
+#endif  // base/compiler.hpp
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// A number's digits, without the heap.
 class decimal {
@@ -244,9 +246,11 @@ constexpr std::string_view trim(std::string_view text) noexcept {
   return text;
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
-#endif  // detail/text.hpp
+#endif  // base/text.hpp
 
 // record/arg.hpp
 #ifndef TRACELET_DETAIL_RECORD_ARG_HPP
@@ -259,22 +263,24 @@ constexpr std::string_view trim(std::string_view text) noexcept {
 #include <string>
 #include <string_view>
 
-// detail/types.hpp
-#ifndef TRACELET_DETAIL_DETAIL_TYPES_HPP
-#define TRACELET_DETAIL_DETAIL_TYPES_HPP
+// base/types.hpp
+#ifndef TRACELET_DETAIL_BASE_TYPES_HPP
+#define TRACELET_DETAIL_BASE_TYPES_HPP
 
 #include <cstdint>
 #include <string_view>
 
-// detail/fixed_string.hpp
-#ifndef TRACELET_DETAIL_DETAIL_FIXED_STRING_HPP
-#define TRACELET_DETAIL_DETAIL_FIXED_STRING_HPP
+// base/fixed_string.hpp
+#ifndef TRACELET_DETAIL_BASE_FIXED_STRING_HPP
+#define TRACELET_DETAIL_BASE_FIXED_STRING_HPP
 
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// A string literal as a template argument. `Size` counts the final null character.
 template <std::size_t Size>
@@ -323,13 +329,17 @@ constexpr std::uint64_t hash_text(std::string_view text,
   return hash * 0x100000001B3;  // marks the end, so that "ab", "c" differs from "a", "bc"
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
-#endif  // detail/fixed_string.hpp
+#endif  // base/fixed_string.hpp
 
 #include <type_traits>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 template <class...>
 inline constexpr bool always_false = false;
@@ -380,9 +390,11 @@ constexpr bool is_file_local() noexcept {
   return false;
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
-#endif  // detail/types.hpp
+#endif  // base/types.hpp
 
 // record/values.hpp
 #ifndef TRACELET_DETAIL_RECORD_VALUES_HPP
@@ -393,14 +405,16 @@ constexpr bool is_file_local() noexcept {
 #include <cstring>
 #include <string_view>
 
-// detail/utf8.hpp
-#ifndef TRACELET_DETAIL_DETAIL_UTF8_HPP
-#define TRACELET_DETAIL_DETAIL_UTF8_HPP
+// base/utf8.hpp
+#ifndef TRACELET_DETAIL_BASE_UTF8_HPP
+#define TRACELET_DETAIL_BASE_UTF8_HPP
 
 #include <cstddef>
 #include <string_view>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// U+FFFD, which stands for each byte that is not part of a valid character.
 inline constexpr std::string_view replacement_character = "\xEF\xBF\xBD";
@@ -435,9 +449,11 @@ constexpr std::string_view cut_text(std::string_view text, std::size_t limit) no
   return {text.data(), size};
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
-#endif  // detail/utf8.hpp
+#endif  // base/utf8.hpp
 
 // record/layout.hpp
 #ifndef TRACELET_DETAIL_RECORD_LAYOUT_HPP
@@ -457,7 +473,8 @@ constexpr std::string_view cut_text(std::string_view text, std::size_t limit) no
 #include <span>
 #include <string_view>
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 
 enum class field_kind : std::uint8_t {
   null,
@@ -538,8 +555,9 @@ constexpr field const* find_field(field_list fields, std::string_view key) noexc
   return found;
 }
 
-}
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // event/field.hpp
 
@@ -560,7 +578,9 @@ constexpr field const* find_field(field_list fields, std::string_view key) noexc
 #define TRACELET_DETAIL_ATOMIC(builtin, standard) standard
 #endif
 
-namespace tracelet::inline TRACELET_ABI::detail::platform {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
 
 template <class T>
 TRACELET_DETAIL_INLINE T load_relaxed(T const& from) noexcept {
@@ -598,20 +618,25 @@ TRACELET_DETAIL_INLINE T add_to(T& to, std::type_identity_t<T> value) noexcept {
 
 /// Acquires and releases. On failure `expected` gets the present value.
 template <class T>
-TRACELET_DETAIL_INLINE bool replace(T& to, T& expected, std::type_identity_t<T> value) noexcept {
+TRACELET_DETAIL_INLINE bool compare_exchange(T& to, T& expected,
+                                             std::type_identity_t<T> value) noexcept {
   return TRACELET_DETAIL_ATOMIC(
       __atomic_compare_exchange_n(&to, &expected, value, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE),
       std::atomic_ref(to).compare_exchange_strong(expected, value, std::memory_order_acq_rel));
 }
 
-}
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // platform/atomic.hpp
 
 // How a trace lies in memory. A mapped file is this very memory, so on 64-bit systems it is a
 // stored format: see docs/formats.md before changing any of it.
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// The 8 bytes that start every record. The top bits of `head` tell them apart.
 ///
@@ -784,7 +809,7 @@ struct fact_entry {
 };
 
 /// The root of all that a trace needs besides its chunks.
-struct ledger {
+struct trace_root {
   std::uint64_t origin_ticks;
   std::uint64_t ns_per_tick;  // a double's bits
   std::int64_t base_time_ns, rank;
@@ -797,7 +822,9 @@ struct ledger {
   thread_block* newest_thread;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // record/layout.hpp
 
@@ -817,7 +844,9 @@ struct ledger {
 //   { X ... }          an object; a site's schema is the members of one
 //   ( X ... )          an array of mixed types
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 inline constexpr std::size_t text_limit = 4096;  // bytes
 inline constexpr std::size_t range_limit = 256;  // elements
@@ -990,14 +1019,17 @@ TRACELET_DETAIL_INLINE constexpr auto make_group(Values... values) {
   return group_value<Open, Close, Values...>{static_cast<Values&&>(values)...};
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // record/values.hpp
 
 #include <type_traits>
 #include <utility>
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 
 /// Specialize this to record a type of your own. Give it `static auto convert(T const&)`, which
 /// returns anything that `arg` takes, or `fields(arg<"a">(...), ...)` for an object.
@@ -1050,7 +1082,7 @@ TRACELET_DETAIL_INLINE constexpr std::string_view bounded_text(char const* text,
 
 /// Any text as a view. A null pointer is empty.
 template <class T>
-TRACELET_DETAIL_INLINE constexpr std::string_view whole_text(T const& source) noexcept {
+TRACELET_DETAIL_INLINE constexpr std::string_view as_text(T const& source) noexcept {
   if constexpr (std::is_bounded_array_v<T>) {
     return bounded_text(source, std::extent_v<T>);
   } else if constexpr (std::is_convertible_v<T const&, char const*>) {
@@ -1068,7 +1100,7 @@ TRACELET_DETAIL_INLINE constexpr text_value view_text(T const& source) noexcept 
   if constexpr (std::is_pointer_v<T> || std::is_null_pointer_v<T>) {
     if (source == nullptr) return {};
   }
-  return text_value(whole_text(source));
+  return text_value(as_text(source));
 }
 
 /// The array member of a temporary struct, which may be gone before it is recorded.
@@ -1135,7 +1167,7 @@ TRACELET_DETAIL_INLINE constexpr label make_label(Text const& text) noexcept {
   }
 }
 
-}
+}  // namespace detail
 
 /// An argument of an event. Text and ranges are copied when the event is recorded.
 template <detail::fixed_string Key, class T>
@@ -1174,7 +1206,8 @@ TRACELET_DETAIL_INLINE constexpr detail::label with_id(Text const& name, Id id) 
   return result;
 }
 
-}
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // record/arg.hpp
 
@@ -1194,7 +1227,8 @@ TRACELET_DETAIL_INLINE constexpr detail::label with_id(Text const& name, Id id) 
     }                                                                                      \
   } while (false)
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 
 class TRACELET_DETAIL_SHARED check_error : public std::runtime_error {
  public:
@@ -1237,7 +1271,7 @@ void append_part(std::string& message, Part const& part) {
     char digits[32];
     message.append(digits, std::to_chars(digits, digits + sizeof digits, +stored_number(part)).ptr);
   } else if constexpr (text_like<Part>) {
-    message += whole_text(part);
+    message += as_text(part);
   } else {
     static_assert(
         number_range<Part>,
@@ -1292,8 +1326,9 @@ struct failed_check {
   }
 };
 
-}
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // check.hpp
 
@@ -1352,7 +1387,9 @@ struct failed_check {
 #define TRACELET_DETAIL_COUNTER 0
 #endif
 
-namespace tracelet::inline TRACELET_ABI::detail::platform {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
 
 #if TRACELET_DETAIL_POSIX
 
@@ -1423,11 +1460,14 @@ inline split_ticks split_counter() noexcept { return split(counter()); }
 
 #endif
 
-}
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // platform/time.hpp
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 
 /// Any thread may call `now()`, and all must see one clock. The count may wrap at 64 bits.
 ///
@@ -1450,12 +1490,15 @@ TRACELET_DETAIL_INLINE platform::split_ticks read_split() noexcept {
   }
 }
 
-}
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // clock/concept.hpp
 
-namespace tracelet::inline TRACELET_ABI::clock {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace clock {
 
 /// The CPU's counter, on x86-64 and AArch64. On other CPUs, and where the kernel has found the
 /// counter unreliable, a tracer reads the steady clock instead.
@@ -1466,7 +1509,9 @@ struct fast {
   }
 };
 
-}
+}  // namespace clock
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // clock/fast.hpp
 
@@ -1474,7 +1519,9 @@ struct fast {
 #ifndef TRACELET_DETAIL_CLOCK_MANUAL_HPP
 #define TRACELET_DETAIL_CLOCK_MANUAL_HPP
 
-namespace tracelet::inline TRACELET_ABI::clock {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace clock {
 
 /// Nanoseconds that pass only when a test says so. There is one for the process.
 class TRACELET_DETAIL_SHARED manual {
@@ -1489,7 +1536,9 @@ class TRACELET_DETAIL_SHARED manual {
   static inline constinit std::uint64_t ticks = 0;
 };
 
-}
+}  // namespace clock
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // clock/manual.hpp
 
@@ -1497,7 +1546,9 @@ class TRACELET_DETAIL_SHARED manual {
 #ifndef TRACELET_DETAIL_CLOCK_STEADY_HPP
 #define TRACELET_DETAIL_CLOCK_STEADY_HPP
 
-namespace tracelet::inline TRACELET_ABI::clock {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace clock {
 
 /// The system's monotonic clock.
 struct steady {
@@ -1505,7 +1556,9 @@ struct steady {
   static std::uint64_t now() noexcept { return detail::platform::steady_ns(); }
 };
 
-}
+}  // namespace clock
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // clock/steady.hpp
 
@@ -1527,13 +1580,76 @@ struct steady {
 #include <string>
 #include <string_view>
 
+// base/status.hpp
+#ifndef TRACELET_DETAIL_BASE_STATUS_HPP
+#define TRACELET_DETAIL_BASE_STATUS_HPP
+
+#include <concepts>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+
+/// The result of a call that can fail. True means success.
+class status {
+ public:
+  /// A success. It holds no string, so a null tracer's calls leave no code.
+  status() = default;
+  TRACELET_DETAIL_COLD status(int code, std::string_view message, std::string_view path = {})
+      : code_(code), text_(new text{std::string(message), std::string(path)}) {}
+  /// Needs no memory. `message()` is then empty.
+  explicit status(int code) noexcept : code_(code) {}
+
+  TRACELET_DETAIL_COLD status(status const& other)
+      : code_(other.code_), text_(other.text_ != nullptr ? new text(*other.text_) : nullptr) {}
+  status(status&& other) noexcept
+      : code_(other.code_), text_(std::exchange(other.text_, nullptr)) {}
+  status& operator=(status other) noexcept {
+    code_ = other.code_;
+    std::swap(text_, other.text_);
+    return *this;
+  }
+  TRACELET_DETAIL_INLINE ~status() {
+    if (text_ != nullptr) release(text_);
+  }
+
+  /// To `bool` alone: as an exit code or a count, it would mean the opposite of `code()`.
+  template <std::same_as<bool> Bool>
+  TRACELET_DETAIL_INLINE operator Bool() const noexcept {
+    return code_ == 0;
+  }
+  /// 0, or an `errno` value.
+  TRACELET_DETAIL_INLINE int code() const noexcept { return code_; }
+  /// What went wrong. Empty on success, and under TRACELET_STRIP_MESSAGES it may be too.
+  std::string message() const { return text_ != nullptr ? text_->message : std::string(); }
+  /// The file that was written, or that could not be. Empty if there was none.
+  std::string path() const { return text_ != nullptr ? text_->path : std::string(); }
+
+ private:
+  struct text {
+    std::string message, path;
+  };
+  TRACELET_DETAIL_COLD static void release(text* owned) noexcept { delete owned; }
+
+  int code_ = 0;
+  text* text_ = nullptr;
+};
+
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // base/status.hpp
+
 // output/byte_sink.hpp
 #ifndef TRACELET_DETAIL_OUTPUT_BYTE_SINK_HPP
 #define TRACELET_DETAIL_OUTPUT_BYTE_SINK_HPP
 
 #include <string_view>
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 
 /// Where a file output's bytes go.
 class byte_sink {
@@ -1545,7 +1661,8 @@ class byte_sink {
   virtual bool write(std::string_view bytes) = 0;
 };
 
-}
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // output/byte_sink.hpp
 
@@ -1556,7 +1673,8 @@ class byte_sink {
 #include <cstdint>
 #include <string_view>
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 
 /// The statistics of all spans of one name. Percentiles are by nearest rank.
 struct span_totals {
@@ -1605,72 +1723,14 @@ constexpr bool too_short(span_totals const& row, double grain_ns) noexcept {
   return static_cast<double>(row.p50_ns) < 5 * grain_ns;
 }
 
-}
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // stats/span_totals.hpp
 
-// status.hpp
-#ifndef TRACELET_DETAIL_STATUS_HPP
-#define TRACELET_DETAIL_STATUS_HPP
-
-#include <concepts>
-#include <string>
-#include <string_view>
-#include <utility>
-
-namespace tracelet::inline TRACELET_ABI {
-
-/// The result of a call that can fail. True means success.
-class status {
- public:
-  /// A success. It holds no string, so a null tracer's calls leave no code.
-  status() = default;
-  TRACELET_DETAIL_COLD status(int code, std::string_view message, std::string_view path = {})
-      : code_(code), text_(new text{std::string(message), std::string(path)}) {}
-  /// Needs no memory. `message()` is then empty.
-  explicit status(int code) noexcept : code_(code) {}
-
-  TRACELET_DETAIL_COLD status(status const& other)
-      : code_(other.code_), text_(other.text_ != nullptr ? new text(*other.text_) : nullptr) {}
-  status(status&& other) noexcept
-      : code_(other.code_), text_(std::exchange(other.text_, nullptr)) {}
-  status& operator=(status other) noexcept {
-    code_ = other.code_;
-    std::swap(text_, other.text_);
-    return *this;
-  }
-  TRACELET_DETAIL_INLINE ~status() {
-    if (text_ != nullptr) release(text_);
-  }
-
-  /// To `bool` alone: as an exit code or a count, it would mean the opposite of `code()`.
-  template <std::same_as<bool> Bool>
-  TRACELET_DETAIL_INLINE operator Bool() const noexcept {
-    return code_ == 0;
-  }
-  /// 0, or an `errno` value.
-  TRACELET_DETAIL_INLINE int code() const noexcept { return code_; }
-  /// What went wrong. Empty on success, and under TRACELET_STRIP_MESSAGES it may be too.
-  std::string message() const { return text_ != nullptr ? text_->message : std::string(); }
-  /// The file that was written, or that could not be. Empty if there was none.
-  std::string path() const { return text_ != nullptr ? text_->path : std::string(); }
-
- private:
-  struct text {
-    std::string message, path;
-  };
-  TRACELET_DETAIL_COLD static void release(text* owned) noexcept { delete owned; }
-
-  int code_ = 0;
-  text* text_ = nullptr;
-};
-
-}
-
-#endif  // status.hpp
-
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 
 /// How much of a tensor is recorded. Each includes the one before.
 enum class tensor_detail { shape, statistics, data };
@@ -1774,8 +1834,9 @@ class backend {
   ~backend() = default;  // it lasts as long as any thread might record
 };
 
-}
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // record/backend.hpp
 
@@ -1783,7 +1844,9 @@ class backend {
 /// in the global namespace.
 struct TRACELET_DETAIL_SHARED tracelet_global;
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// A thread starts with this block. No clock matches its epoch, so it is never written.
 inline constexpr thread_block no_block = [] {
@@ -1884,7 +1947,9 @@ struct trace_access {
   }
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // record/trace_state.hpp
 
@@ -1905,7 +1970,9 @@ struct trace_access {
 
 #define TRACELET_DETAIL_KEY(T) T::declared_key
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 template <class Policies>
 inline constexpr trace_doors doors_of = [] {
@@ -1918,7 +1985,9 @@ inline constexpr trace_doors doors_of = [] {
   }
 }();
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // declare.hpp
 
@@ -1934,7 +2003,8 @@ inline constexpr trace_doors doors_of = [] {
 #include <span>
 #include <string_view>
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 
 enum class event_kind : std::uint8_t {
   /// A span on a thread, whole, with all its arguments. Each span arrives exactly once as this.
@@ -2013,12 +2083,14 @@ namespace detail {
 /// The last argument of a span that was still open when the trace was written.
 inline constexpr field unfinished_mark{field_kind::boolean, "tracelet.unfinished", 1};
 
-}
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // event/event.hpp
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 
 /// Takes one trace: `start`, any number of `write`s, then `finish`.
 class event_sink {
@@ -2042,8 +2114,9 @@ struct null_sink final : event_sink {
   void write(event const& /*e*/) override {}
 };
 
-}
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // event/event_sink.hpp
 
@@ -2058,7 +2131,8 @@ struct null_sink final : event_sink {
 #include <concepts>
 #include <string_view>
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 
 enum class level { debug, info, important };
 
@@ -2079,7 +2153,7 @@ concept decides_at_run_time = requires(std::string_view name, std::string_view c
 /// `decide`, `ask`, `switch_type` and `needs_switch`, as the functions below describe them.
 struct compound_filter {};
 
-}
+}  // namespace detail
 
 /// A filter has one or both of these.
 ///
@@ -2141,19 +2215,24 @@ inline constexpr bool needs_switch<F> = F::needs_switch;
 template <class F>
 inline constexpr bool is_null_filter = false;
 
-}
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // filter/concept.hpp
 
-namespace tracelet::inline TRACELET_ABI::filter {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace filter {
 
 /// Records everything, with no check at all.
 struct all {
   static constexpr bool accepts(std::string_view /*category*/, level /*rank*/) { return true; }
 };
 
-}
+}  // namespace filter
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // filter/all.hpp
 
@@ -2161,7 +2240,9 @@ struct all {
 #ifndef TRACELET_DETAIL_FILTER_CATEGORIES_HPP
 #define TRACELET_DETAIL_FILTER_CATEGORIES_HPP
 
-namespace tracelet::inline TRACELET_ABI::filter {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace filter {
 
 /// Compiles in these categories only. A bare tracer's is "".
 template <detail::fixed_string... Names>
@@ -2173,7 +2254,9 @@ struct categories {
   }
 };
 
-}
+}  // namespace filter
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // filter/categories.hpp
 
@@ -2181,7 +2264,8 @@ struct categories {
 #ifndef TRACELET_DETAIL_FILTER_LOGIC_HPP
 #define TRACELET_DETAIL_FILTER_LOGIC_HPP
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 namespace detail {
 
 template <class... Filters>
@@ -2207,7 +2291,7 @@ struct made_of : compound_filter {
   }
 };
 
-}
+}  // namespace detail
 
 namespace filter {
 
@@ -2253,7 +2337,7 @@ struct none_of : detail::made_of<Filters...> {
   }
 };
 
-}
+}  // namespace filter
 
 namespace detail {
 
@@ -2262,8 +2346,9 @@ inline constexpr bool is_null_filter<filter::all_of<Filters...>> = (... || is_nu
 template <class... Filters>
 inline constexpr bool is_null_filter<filter::any_of<Filters...>> = (... && is_null_filter<Filters>);
 
-}
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // filter/logic.hpp
 
@@ -2271,7 +2356,9 @@ inline constexpr bool is_null_filter<filter::any_of<Filters...>> = (... && is_nu
 #ifndef TRACELET_DETAIL_FILTER_MIN_LEVEL_HPP
 #define TRACELET_DETAIL_FILTER_MIN_LEVEL_HPP
 
-namespace tracelet::inline TRACELET_ABI::filter {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace filter {
 
 /// Compiles in the categories of this level and above.
 template <level Least>
@@ -2279,7 +2366,9 @@ struct min_level {
   static constexpr bool accepts(std::string_view /*category*/, level rank) { return rank >= Least; }
 };
 
-}
+}  // namespace filter
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // filter/min_level.hpp
 
@@ -2287,7 +2376,8 @@ struct min_level {
 #ifndef TRACELET_DETAIL_FILTER_NULL_HPP
 #define TRACELET_DETAIL_FILTER_NULL_HPP
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 namespace filter {
 
 /// Makes the tracer compile to nothing.
@@ -2295,12 +2385,13 @@ struct null {
   static constexpr bool accepts(std::string_view /*category*/, level /*rank*/) { return false; }
 };
 
-}
+}  // namespace filter
 
 template <>
 inline constexpr bool detail::is_null_filter<filter::null> = true;
 
-}
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // filter/null.hpp
 
@@ -2308,7 +2399,9 @@ inline constexpr bool detail::is_null_filter<filter::null> = true;
 #ifndef TRACELET_DETAIL_FILTER_RUNTIME_HPP
 #define TRACELET_DETAIL_FILTER_RUNTIME_HPP
 
-namespace tracelet::inline TRACELET_ABI::filter {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace filter {
 
 /// The run-time switch, patterns and schedule.
 ///
@@ -2329,7 +2422,9 @@ struct runtime : detail::compound_filter {
   }
 };
 
-}
+}  // namespace filter
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // filter/runtime.hpp
 
@@ -2359,7 +2454,9 @@ struct runtime : detail::compound_filter {
 
 #include <cstddef>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// What a begin sets aside, so that its end cannot fail. A span with a name may end before those
 /// inside it, so its end says which span it means.
@@ -2543,7 +2640,9 @@ struct recorder {
   }
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // record/recorder.hpp
 
@@ -2552,7 +2651,9 @@ struct recorder {
 // The objects that macros declare. They start idle, and a site begins them. Those of a null tracer
 // are empty.
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// A span to the end of the block.
 template <class Policies>
@@ -2659,11 +2760,15 @@ struct null_scope {
   TRACELET_DETAIL_INLINE constexpr void end() const noexcept {}
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // record/scope.hpp
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// One copy of a string in each module. A template argument's own object would be exported.
 template <fixed_string Text>
@@ -2763,11 +2868,15 @@ struct TRACELET_DETAIL_LOCAL dynamic_probe : Source {
   }
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // record/source.hpp
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 constexpr fixed_string<5> little_endian(std::size_t number) noexcept {
   fixed_string<5> bytes;
@@ -2976,7 +3085,9 @@ struct checked {
   using source = typename T::source;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // record/site.hpp
 
@@ -2995,7 +3106,8 @@ struct checked {
 #include <span>
 #include <string_view>
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 
 enum class dtype : std::uint8_t {
   f64,
@@ -3073,7 +3185,7 @@ struct extents {
   }
 };
 
-}
+}  // namespace detail
 
 /// A view of a tensor in the CPU's memory. Strides count elements, and may be zero or negative;
 /// without them the tensor is dense and row-major.
@@ -3121,12 +3233,15 @@ TRACELET_DETAIL_INLINE double read_element(dtype type, void const* at) noexcept 
   }
 }
 
-}
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // record/tensor.hpp
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// The number of elements, or -1 if the view cannot be read.
 inline std::int64_t element_count(tensor const& t) noexcept {
@@ -3198,11 +3313,15 @@ TRACELET_DETAIL_NOINLINE inline tensor_statistics measure_tensor(tensor const& t
   return s;
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // record/tensor_walk.hpp
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Holds a statement's run-time name between the filter's verdict and its arguments.
 struct name_holder {
@@ -3324,7 +3443,9 @@ TRACELET_DETAIL_INLINE bool log_value([[maybe_unused]] auto const& holder,
   return true;
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // record/log_value.hpp
 
@@ -3332,7 +3453,9 @@ TRACELET_DETAIL_INLINE bool log_value([[maybe_unused]] auto const& holder,
 #ifndef TRACELET_DETAIL_RECORD_MEMORY_USE_HPP
 #define TRACELET_DETAIL_RECORD_MEMORY_USE_HPP
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// An allocator's bytes, across threads and modules. They are counted while recording is off too,
 /// and each sample holds totals, so it is right whatever was filtered or overwritten before it.
@@ -3350,7 +3473,7 @@ TRACELET_DETAIL_INLINE constexpr bool log_memory(
     using use = memory_use<typename Site::policies::key, hash_text(Name.view())>;
     std::int64_t const live = platform::add_to(use::live, sign * static_cast<std::int64_t>(bytes));
     std::int64_t peak = platform::load_relaxed(use::peak);
-    while (peak < live && !platform::replace(use::peak, peak, live)) {
+    while (peak < live && !platform::compare_exchange(use::peak, peak, live)) {
     }
     if (Site::passes()) {
       Site::template append<site_kind::counter>(nullptr, arg<"live">(live),
@@ -3360,7 +3483,9 @@ TRACELET_DETAIL_INLINE constexpr bool log_memory(
   return true;
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // record/memory_use.hpp
 
@@ -3368,10 +3493,11 @@ TRACELET_DETAIL_INLINE constexpr bool log_memory(
 #ifndef TRACELET_DETAIL_RECORD_TRACK_HPP
 #define TRACELET_DETAIL_RECORD_TRACK_HPP
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 namespace detail {
 struct track_access;
-}
+}  // namespace detail
 
 /// A timeline of its own for work that another clock times, such as a GPU's or a delegate's.
 /// `T` is a tracer or a category.
@@ -3384,7 +3510,7 @@ class track {
   TRACELET_DETAIL_INLINE track([[maybe_unused]] auto const& name, std::uint64_t device_now,
                                [[maybe_unused]] double ticks_per_second = 1e9) noexcept {
     if constexpr (source::active) {
-      std::string_view const kept = detail::cut_text(detail::whole_text(name), sizeof state_.name);
+      std::string_view const kept = detail::cut_text(detail::as_text(name), sizeof state_.name);
       state_.name_size = kept.copy(state_.name, kept.size());
       state_.ns_per_tick = ticks_per_second > 0 ? 1e9 / ticks_per_second : 1;
     }
@@ -3435,8 +3561,9 @@ struct track_access {
   }
 };
 
-}
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // record/track.hpp
 
@@ -3567,7 +3694,8 @@ struct track_access {
 #include <cstdint>
 #include <string_view>
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 namespace detail {
 
 template <class O>
@@ -3617,7 +3745,7 @@ struct file_output {
   static constexpr std::uint64_t salt = hash_text(Pattern.view());
 };
 
-}
+}  // namespace detail
 
 /// An output has `void write(event const&)`, and may have `start(trace_info const&)` and
 /// `finish(trace_info const&)`. The tracer makes one object for each trace that it writes, and uses
@@ -3630,11 +3758,13 @@ concept output_policy = detail::takes_events<O> || requires {
   typename O::destinations;
 };
 
-}
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // output/concept.hpp
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 namespace detail {
 
 template <class... Outputs>
@@ -3652,7 +3782,7 @@ type_list<typename Ds::on_demand...> each_on_demand(type_list<Ds...>);
 template <std::int64_t Ns, class... Ds>
 type_list<typename Ds::template longer_than<Ns>...> each_longer_than(type_list<Ds...>);
 
-}
+}  // namespace detail
 
 namespace output {
 
@@ -3674,8 +3804,9 @@ struct longer_than : detail::adapted<Output> {
   using destinations = decltype(detail::each_longer_than<Ns>(detail::destinations_t<Output>{}));
 };
 
-}
-}
+}  // namespace output
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // output/adaptors.hpp
 
@@ -3683,10 +3814,11 @@ struct longer_than : detail::adapted<Output> {
 #ifndef TRACELET_DETAIL_OUTPUT_BINARY_HPP
 #define TRACELET_DETAIL_OUTPUT_BINARY_HPP
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 namespace detail {
 class binary_writer;
-}
+}  // namespace detail
 
 namespace output {
 
@@ -3694,8 +3826,9 @@ namespace output {
 template <detail::fixed_string Pattern = "">
 struct binary : detail::file_output<detail::binary_writer, ".tracelet", Pattern> {};
 
-}
-}
+}  // namespace output
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // output/binary.hpp
 
@@ -3707,7 +3840,8 @@ struct binary : detail::file_output<detail::binary_writer, ".tracelet", Pattern>
 #include <string>
 #include <string_view>
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 namespace detail {
 
 /// `text` as part of one file's name, on any system and without quoting in a shell. Letters of any
@@ -3730,7 +3864,7 @@ TRACELET_DETAIL_COLD inline std::string safe_name(std::string_view text) {
   return name;
 }
 
-}
+}  // namespace detail
 
 /// "trace-NAME-rankRANK.json.gz", without ".gz" in a build without zlib.
 template <std::integral Rank>
@@ -3743,7 +3877,8 @@ std::string trace_file_name(char const* name, Rank rank) {
   return trace_file_name(std::string_view(name != nullptr ? name : ""), rank);
 }
 
-}
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // output/file_name.hpp
 
@@ -3751,10 +3886,11 @@ std::string trace_file_name(char const* name, Rank rank) {
 #ifndef TRACELET_DETAIL_OUTPUT_JSON_HPP
 #define TRACELET_DETAIL_OUTPUT_JSON_HPP
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 namespace detail {
 class json_writer;
-}
+}  // namespace detail
 
 namespace output {
 
@@ -3762,8 +3898,9 @@ namespace output {
 template <detail::fixed_string Pattern = "">
 struct json : detail::file_output<detail::json_writer, ".json", Pattern> {};
 
-}
-}
+}  // namespace output
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // output/json.hpp
 
@@ -3771,14 +3908,18 @@ struct json : detail::file_output<detail::json_writer, ".json", Pattern> {};
 #ifndef TRACELET_DETAIL_OUTPUT_NULL_HPP
 #define TRACELET_DETAIL_OUTPUT_NULL_HPP
 
-namespace tracelet::inline TRACELET_ABI::output {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace output {
 
 /// Makes the tracer compile to nothing.
 struct null {
   using destinations = detail::type_list<>;
 };
 
-}
+}  // namespace output
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // output/null.hpp
 
@@ -3786,10 +3927,11 @@ struct null {
 #ifndef TRACELET_DETAIL_OUTPUT_PERFETTO_HPP
 #define TRACELET_DETAIL_OUTPUT_PERFETTO_HPP
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 namespace detail {
 class perfetto_writer;
-}
+}  // namespace detail
 
 namespace output {
 
@@ -3797,8 +3939,9 @@ namespace output {
 template <detail::fixed_string Pattern = "">
 struct perfetto : detail::file_output<detail::perfetto_writer, ".pftrace", Pattern> {};
 
-}
-}
+}  // namespace output
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // output/perfetto.hpp
 
@@ -3806,10 +3949,11 @@ struct perfetto : detail::file_output<detail::perfetto_writer, ".pftrace", Patte
 #ifndef TRACELET_DETAIL_OUTPUT_SUMMARY_HPP
 #define TRACELET_DETAIL_OUTPUT_SUMMARY_HPP
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 namespace detail {
 class summary_writer;
-}
+}  // namespace detail
 
 namespace output {
 
@@ -3819,8 +3963,9 @@ struct summary {
   using destinations = detail::type_list<detail::destination<detail::summary_writer>>;
 };
 
-}
-}
+}  // namespace output
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // output/summary.hpp
 
@@ -3838,7 +3983,8 @@ struct summary {
 #include <boost/hana/second.hpp>
 #include <boost/hana/unpack.hpp>
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 namespace detail {
 
 template <class T>
@@ -3861,7 +4007,7 @@ template <class Pair>
 inline constexpr auto hana_key_of =
     hana_key<std::remove_cvref_t<decltype(boost::hana::first(std::declval<Pair>()))>>();
 
-}
+}  // namespace detail
 
 /// A struct or a map becomes an object, with its keys in the site's schema. A tuple becomes an
 /// array.
@@ -3891,7 +4037,8 @@ struct arg_traits<T> {
   }
 };
 
-}
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 #endif
 
 #endif  // record/hana.hpp
@@ -3912,7 +4059,9 @@ struct arg_traits<T> {
 #include <sys/mman.h>
 #endif
 
-namespace tracelet::inline TRACELET_ABI::detail::platform {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
 
 inline constexpr std::size_t small_page = 4096;
 inline constexpr std::size_t huge_page = 2 * 1024 * 1024;
@@ -3946,7 +4095,9 @@ TRACELET_DETAIL_COLD inline void touch_pages(std::byte* start, std::size_t size)
   }
 }
 
-}
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // platform/memory.hpp
 
@@ -3966,7 +4117,8 @@ TRACELET_DETAIL_COLD inline void touch_pages(std::byte* start, std::size_t size)
 #include <cstddef>
 #include <span>
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 
 /// A storage lends opaque chunks of memory. The tracer makes one object, never destroys it, and
 /// calls it under a lock, from any thread.
@@ -4015,12 +4167,15 @@ constexpr storage_plan plan_of() noexcept {
   }
 }
 
-}
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // storage/concept.hpp
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Released chunks by size, newest first. Each holds the link to the next in its last bytes, which
 /// leaves its header for a reader of a mapped file.
@@ -4063,11 +4218,15 @@ constexpr std::size_t chunk_size_for(std::size_t bytes, std::size_t parts, std::
   return size < smallest ? smallest : size > largest ? largest : size;
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // storage/free_chunks.hpp
 
-namespace tracelet::inline TRACELET_ABI::storage {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace storage {
 
 /// Static memory only. Keeps the oldest events and counts the rest.
 template <std::size_t Bytes = 16 * detail::mebibyte>
@@ -4104,7 +4263,9 @@ class fixed {
   detail::free_chunks free_;
 };
 
-}
+}  // namespace storage
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // storage/fixed.hpp
 
@@ -4112,7 +4273,9 @@ class fixed {
 #ifndef TRACELET_DETAIL_STORAGE_GROWING_HPP
 #define TRACELET_DETAIL_STORAGE_GROWING_HPP
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Carves all threads' chunks from shared slabs of a huge page each.
 class slabs {
@@ -4168,9 +4331,13 @@ class slabs {
   free_chunks free_;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
-namespace tracelet::inline TRACELET_ABI::storage {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace storage {
 
 /// Takes memory as it is needed, up to `Bytes`. Keeps the oldest events and counts the rest.
 template <std::size_t Bytes = 256 * detail::mebibyte>
@@ -4182,7 +4349,9 @@ struct growing : detail::slabs {
   growing() noexcept : slabs(Bytes) {}
 };
 
-}
+}  // namespace storage
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // storage/growing.hpp
 
@@ -4194,7 +4363,9 @@ struct growing : detail::slabs {
 #ifndef TRACELET_DETAIL_STORAGE_POOL_HPP
 #define TRACELET_DETAIL_STORAGE_POOL_HPP
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// A fixed number of equal chunks. The storages that reuse chunks differ only in when the recorder
 /// gives them back.
@@ -4264,18 +4435,24 @@ struct sized_pool : pool {
   sized_pool() noexcept : pool(plan) {}
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // storage/pool.hpp
 
-namespace tracelet::inline TRACELET_ABI::storage {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace storage {
 
 /// A ring in a file that outlives the process. The file is named as the output with ".tracelet"
 /// appended, and is removed after a complete final write.
 template <std::size_t Bytes = 16 * detail::mebibyte>
 struct mapped : detail::sized_pool<Bytes, detail::reuse::when_oldest, false, true> {};
 
-}
+}  // namespace storage
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // storage/mapped.hpp
 
@@ -4283,7 +4460,9 @@ struct mapped : detail::sized_pool<Bytes, detail::reuse::when_oldest, false, tru
 #ifndef TRACELET_DETAIL_STORAGE_NULL_HPP
 #define TRACELET_DETAIL_STORAGE_NULL_HPP
 
-namespace tracelet::inline TRACELET_ABI::storage {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace storage {
 
 /// Makes the tracer compile to nothing.
 struct null {
@@ -4291,7 +4470,9 @@ struct null {
   static void release(std::span<std::byte> /*chunk*/) noexcept {}
 };
 
-}
+}  // namespace storage
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // storage/null.hpp
 
@@ -4299,13 +4480,17 @@ struct null {
 #ifndef TRACELET_DETAIL_STORAGE_RING_HPP
 #define TRACELET_DETAIL_STORAGE_RING_HPP
 
-namespace tracelet::inline TRACELET_ABI::storage {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace storage {
 
 /// Keeps the newest events, and counts those that it overwrites.
 template <std::size_t Bytes = 16 * detail::mebibyte>
 struct ring : detail::sized_pool<Bytes, detail::reuse::when_oldest> {};
 
-}
+}  // namespace storage
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // storage/ring.hpp
 
@@ -4313,7 +4498,8 @@ struct ring : detail::sized_pool<Bytes, detail::reuse::when_oldest> {};
 #ifndef TRACELET_DETAIL_STORAGE_STREAMING_HPP
 #define TRACELET_DETAIL_STORAGE_STREAMING_HPP
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 
 /// What a thread does when it records faster than the file is written.
 enum class when_full { drop, wait };
@@ -4327,8 +4513,9 @@ template <std::size_t Bytes = 16 * detail::mebibyte, when_full Full = when_full:
 struct streaming : detail::sized_pool<Bytes, detail::reuse::when_written, Full == when_full::wait> {
 };
 
-}
-}
+}  // namespace storage
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // storage/streaming.hpp
 
@@ -4336,13 +4523,17 @@ struct streaming : detail::sized_pool<Bytes, detail::reuse::when_written, Full =
 #ifndef TRACELET_DETAIL_STORAGE_TOTALS_HPP
 #define TRACELET_DETAIL_STORAGE_TOTALS_HPP
 
-namespace tracelet::inline TRACELET_ABI::storage {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace storage {
 
 /// Keeps no events: each full chunk is folded into statistics per name, and reused.
 template <std::size_t Bytes = 16 * detail::mebibyte>
 struct totals : detail::sized_pool<Bytes, detail::reuse::when_totalled, true> {};
 
-}
+}  // namespace storage
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // storage/totals.hpp
 
@@ -4357,7 +4548,8 @@ struct totals : detail::sized_pool<Bytes, detail::reuse::when_totalled, true> {}
 #ifndef TRACELET_DETAIL_POLICY_SET_HPP
 #define TRACELET_DETAIL_POLICY_SET_HPP
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 
 /// Keeps a tracer's trace apart from those of others with the same policies.
 template <detail::fixed_string Name>
@@ -4465,14 +4657,16 @@ struct choose_policies {
       std::conditional_t<is_null, null_policies, policy_set<storage, filter, output, clock, tag>>;
 };
 
-}
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // policy_set.hpp
 
 #include <vector>
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 
 /// What `tracer::measure` found, in nanoseconds.
 struct overhead {
@@ -4515,7 +4709,7 @@ field make_field(std::string_view key, Content const& content) noexcept {
     return {is_signed ? field_kind::integer : field_kind::unsigned_integer, key,
             static_cast<std::uint64_t>(content)};
   } else {
-    return text_field(key, whole_text(content));
+    return text_field(key, as_text(content));
   }
 }
 
@@ -4532,11 +4726,11 @@ struct tracer_calls {
   /// On failure the filter or the schedule stays as it was.
   template <text_like Text = std::string_view>
   static status set_filter(Text const& patterns) noexcept {
-    return switched().set_filter(whole_text(patterns));
+    return switched().set_filter(as_text(patterns));
   }
   template <text_like Text = std::string_view>
   static status set_schedule(Text const& schedule) noexcept {
-    return switched().set_schedule(whole_text(schedule));
+    return switched().set_schedule(as_text(schedule));
   }
 
   /// Ends a step or a frame: moves the schedule on, and marks the next step in the trace.
@@ -4554,13 +4748,13 @@ struct tracer_calls {
   }
 
   static void set_output(path_like auto const& pattern) {
-    cold().set_output(whole_text(path_text(pattern)));
+    cold().set_output(as_text(path_text(pattern)));
   }
 
   /// `content` is text, a number or a bool. It replaces any earlier one of this key.
   template <class Key, class Content>
   static void set_metadata(Key const& key, Content const& content) noexcept {
-    cold().set_metadata(make_field(whole_text(key), content));
+    cold().set_metadata(make_field(as_text(key), content));
   }
 
   /// `callback` gets each finished file's path as a `std::string`, on the thread that wrote it.
@@ -4574,9 +4768,7 @@ struct tracer_calls {
 
   /// Writes a snapshot and goes on: to `path`, or else to the next file of the output's pattern.
   static status dump() noexcept { return cold().dump(""); }
-  static status dump(path_like auto const& path) {
-    return cold().dump(whole_text(path_text(path)));
-  }
+  static status dump(path_like auto const& path) { return cold().dump(as_text(path_text(path))); }
   /// Writes a snapshot to `sink`, in the format of the first file output.
   static status dump(byte_sink& sink) noexcept { return cold().dump(sink); }
 
@@ -4653,7 +4845,7 @@ struct tracer_calls<null_policies> {
 
 template <class T>
 TRACELET_DETAIL_INLINE constexpr bool name_thread(auto const& text) noexcept {
-  [[maybe_unused]] std::string_view const name = whole_text(text);
+  [[maybe_unused]] std::string_view const name = as_text(text);
   if constexpr (T::enabled) {
     if (!TRACELET_DETAIL_IS_CONSTANT_EVALUATED()) {
       trace_access<typename T::policies::key>::cold().name_thread(name);
@@ -4667,7 +4859,7 @@ struct declared_key_of : std::type_identity<typename Policies::key> {};
 template <class Tracer>
 struct declared_key_of<Tracer, null_policies> : std::type_identity<Tracer> {};
 
-}
+}  // namespace detail
 
 /// A trace. It takes at most one storage, filter, output, clock and tag, in any order; the defaults
 /// are `storage::growing<>`, `filter::runtime<>`, `output::json<>` and `clock::fast`.
@@ -4692,7 +4884,8 @@ struct category
   using source = detail::source_for<policies, Name, Level>;
 };
 
-}
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // tracer.hpp
 
@@ -4703,15 +4896,17 @@ struct category
 #ifndef TRACELET_DETAIL_RUNTIME_MEASURE_HPP
 #define TRACELET_DETAIL_RUNTIME_MEASURE_HPP
 
-// detail/heap_sort.hpp
-#ifndef TRACELET_DETAIL_DETAIL_HEAP_SORT_HPP
-#define TRACELET_DETAIL_DETAIL_HEAP_SORT_HPP
+// base/heap_sort.hpp
+#ifndef TRACELET_DETAIL_BASE_HEAP_SORT_HPP
+#define TRACELET_DETAIL_BASE_HEAP_SORT_HPP
 
 #include <cstddef>
 #include <span>
 #include <utility>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Neither library sort will do. `qsort` may allocate, which storage::fixed forbids, and at -O0
 /// GCC's <algorithm> leaves symbols in every object, where a null tracer must leave none.
@@ -4731,9 +4926,11 @@ void heap_sort(std::span<T> items, Less less) noexcept {
   }
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
-#endif  // detail/heap_sort.hpp
+#endif  // base/heap_sort.hpp
 
 // runtime/start.hpp
 #ifndef TRACELET_DETAIL_RUNTIME_START_HPP
@@ -4761,7 +4958,9 @@ extern "C" [[gnu::visibility("hidden"), gnu::weak]] char const __ehdr_start[];
 #define TRACELET_DETAIL_MINGW 0
 #endif
 
-namespace tracelet::inline TRACELET_ABI::detail::platform {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
 
 /// Static memory for `call_at_exit`, which calls a function as late as can be when the program
 /// exits or this module is unloaded. Only MinGW runs anything at start-up: one `atexit`.
@@ -4772,7 +4971,7 @@ class TRACELET_DETAIL_LOCAL exit_hook {
     if (function_ != nullptr) return;
     function_ = function;
     older_ = load_relaxed(newest);
-    while (!replace(newest, older_, this)) {
+    while (!compare_exchange(newest, older_, this)) {
     }
   }
 
@@ -4788,7 +4987,7 @@ class TRACELET_DETAIL_LOCAL exit_hook {
   /// A function may arm another hook, which then runs too.
   TRACELET_DETAIL_COLD static void run_all() noexcept {
     for (exit_hook* hook = load_acquire(newest); hook != nullptr; hook = load_acquire(newest)) {
-      if (replace(newest, hook, hook->older_)) hook->function_();
+      if (compare_exchange(newest, hook, hook->older_)) hook->function_();
     }
   }
 
@@ -4830,7 +5029,9 @@ inline void call_at_exit(exit_hook& /*hook*/, void (*function)()) noexcept {
 }
 #endif
 
-}
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // platform/exit.hpp
 
@@ -4849,7 +5050,9 @@ inline void call_at_exit(exit_hook& /*hook*/, void (*function)()) noexcept {
 // `thread_end_hook` calls a function when a thread that armed it ends. The function gets the value
 // that it was armed with, because MinGW and macOS may have freed the thread's variables by then.
 
-namespace tracelet::inline TRACELET_ABI::detail::platform {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
 
 #if TRACELET_DETAIL_POSIX || (TRACELET_DETAIL_WINDOWS && defined(_GLIBCXX_GCC_GTHR_POSIX_H))
 
@@ -4904,7 +5107,9 @@ struct thread_end_hook {
 
 #endif
 
-}
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // platform/thread_end.hpp
 
@@ -4912,28 +5117,1571 @@ struct thread_end_hook {
 #ifndef TRACELET_DETAIL_RUNTIME_ENGINE_HPP
 #define TRACELET_DETAIL_RUNTIME_ENGINE_HPP
 
-// record/decoder.hpp
-#ifndef TRACELET_DETAIL_RECORD_DECODER_HPP
-#define TRACELET_DETAIL_RECORD_DECODER_HPP
+// runtime/filing_engine.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_FILING_ENGINE_HPP
+#define TRACELET_DETAIL_RUNTIME_FILING_ENGINE_HPP
 
-// record/thread_decoder.hpp
-#ifndef TRACELET_DETAIL_RECORD_THREAD_DECODER_HPP
-#define TRACELET_DETAIL_RECORD_THREAD_DECODER_HPP
+#include <string>
 
-// record/loose_spans.hpp
-#ifndef TRACELET_DETAIL_RECORD_LOOSE_SPANS_HPP
-#define TRACELET_DETAIL_RECORD_LOOSE_SPANS_HPP
+// runtime/files/open_outputs.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_FILES_OPEN_OUTPUTS_HPP
+#define TRACELET_DETAIL_RUNTIME_FILES_OPEN_OUTPUTS_HPP
 
-// record/payload.hpp
-#ifndef TRACELET_DETAIL_RECORD_PAYLOAD_HPP
-#define TRACELET_DETAIL_RECORD_PAYLOAD_HPP
+#include <cerrno>
+#include <string>
 
-#include <bit>
+// format/tensor/writer.hpp
+#ifndef TRACELET_DETAIL_FORMAT_TENSOR_WRITER_HPP
+#define TRACELET_DETAIL_FORMAT_TENSOR_WRITER_HPP
+
+#include <cstdint>
+#include <string>
 #include <string_view>
 
-// detail/buffer.hpp
-#ifndef TRACELET_DETAIL_DETAIL_BUFFER_HPP
-#define TRACELET_DETAIL_DETAIL_BUFFER_HPP
+// io/file_sink.hpp
+#ifndef TRACELET_DETAIL_IO_FILE_SINK_HPP
+#define TRACELET_DETAIL_IO_FILE_SINK_HPP
+
+#include <cerrno>
+#include <string>
+#include <string_view>
+
+// io/gzip_stream.hpp
+#ifndef TRACELET_DETAIL_IO_GZIP_STREAM_HPP
+#define TRACELET_DETAIL_IO_GZIP_STREAM_HPP
+
+#include <string_view>
+
+#if TRACELET_DETAIL_ZLIB
+#include <zlib.h>
+#endif
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+enum class gzip_step { more, flush, finish };
+
+#if TRACELET_DETAIL_ZLIB
+
+/// Compresses into one gzip member: Perfetto 47 silently ignores any after the first.
+class gzip_stream {
+ public:
+  gzip_stream() = default;
+  gzip_stream(gzip_stream const&) = delete;
+  gzip_stream& operator=(gzip_stream const&) = delete;
+  ~gzip_stream() { deflateEnd(&stream_); }
+
+  /// False if zlib has no memory, or `out` fails.
+  TRACELET_DETAIL_COLD bool write(std::string_view bytes, gzip_step step, byte_sink& out) {
+    // The fastest level: the host waits for this at exit, and traces compress well at any.
+    constexpr int gzip_window = MAX_WBITS + 16;
+    if (stream_.state == nullptr && deflateInit2(&stream_, Z_BEST_SPEED, Z_DEFLATED, gzip_window, 8,
+                                                 Z_DEFAULT_STRATEGY) != Z_OK) {
+      return false;
+    }
+    constexpr int modes[] = {Z_NO_FLUSH, Z_SYNC_FLUSH, Z_FINISH};
+    constexpr std::size_t most = 1U << 30U;  // zlib counts in 32 bits
+    for (; bytes.size() > most; bytes.remove_prefix(most)) {
+      if (!compress(bytes.substr(0, most), Z_NO_FLUSH, out)) return false;
+    }
+    return compress(bytes, modes[static_cast<int>(step)], out);
+  }
+
+ private:
+  TRACELET_DETAIL_COLD bool compress(std::string_view bytes, int mode, byte_sink& out) {
+    char packed[16 * 1024];
+    stream_.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(bytes.data()));
+    stream_.avail_in = static_cast<uInt>(bytes.size());
+    bool good = true;
+    do {
+      stream_.next_out = reinterpret_cast<Bytef*>(packed);
+      stream_.avail_out = sizeof packed;
+      deflate(&stream_, mode);
+      good = out.write({packed, sizeof packed - stream_.avail_out});
+    } while (good && stream_.avail_out == 0);
+    stream_.next_out = nullptr;
+    return good;
+  }
+
+  z_stream stream_{};
+};
+
+#else
+
+struct gzip_stream {
+  static bool write(std::string_view /*bytes*/, gzip_step /*step*/, byte_sink& /*out*/) {
+    return false;
+  }
+};
+
+#endif
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // io/gzip_stream.hpp
+
+// platform/file.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_FILE_HPP
+#define TRACELET_DETAIL_PLATFORM_FILE_HPP
+
+#include <string_view>
+
+// All implementations offer the same. Paths are UTF-8, and errors are errno values, 0 for none.
+//
+//   file                    an unbuffered file that child programs do not inherit
+//   is_stream(path)         a pipe or a device, which must be written in place
+//   follow_links(path)      the file that a rename must replace
+//   make_folders_for(path), replace_file(from, to), remove_file(path)
+//   was_written_since(path, time)   false where the system cannot tell
+//   file_claim              marks a name as this run's, so that another tracer leaves it alone
+
+#if TRACELET_DETAIL_POSIX
+
+// platform/file_posix.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_FILE_POSIX_HPP
+#define TRACELET_DETAIL_PLATFORM_FILE_POSIX_HPP
+
+#if TRACELET_DETAIL_POSIX
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <string>
+#include <string_view>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
+
+/// A closed pipe and a file size limit raise signals that would end the host. While this lives,
+/// they are plain errors on this thread.
+class quiet_signals {
+ public:
+  TRACELET_DETAIL_COLD quiet_signals() noexcept {
+    sigset_t quiet;
+    sigemptyset(&quiet);
+    for (int const number : numbers) sigaddset(&quiet, number);
+    pthread_sigmask(SIG_BLOCK, &quiet, &before_);
+  }
+  quiet_signals(quiet_signals const&) = delete;
+  quiet_signals& operator=(quiet_signals const&) = delete;
+  TRACELET_DETAIL_COLD ~quiet_signals() {
+    sigset_t set;
+    for (int number : numbers) {
+      sigpending(&set);
+      if (sigismember(&set, number) != 1 || sigismember(&before_, number) == 1) continue;
+      sigemptyset(&set);
+      sigaddset(&set, number);
+      sigwait(&set, &number);
+    }
+    pthread_sigmask(SIG_SETMASK, &before_, nullptr);
+  }
+
+ private:
+  static constexpr int numbers[] = {SIGPIPE, SIGXFSZ};
+  sigset_t before_{};
+};
+
+TRACELET_DETAIL_COLD inline int write_all(int descriptor, std::string_view bytes) noexcept {
+  quiet_signals const quiet;
+  while (!bytes.empty()) {
+    ssize_t const written = ::write(descriptor, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) return errno;
+    if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
+  }
+  return 0;
+}
+
+class file {
+ public:
+  file() = default;
+  file(file const&) = delete;
+  file& operator=(file const&) = delete;
+  ~file() { close(); }
+
+  /// Fails with EEXIST if there is such a file.
+  int create(std::string const& path) noexcept { return open(path, O_RDWR | O_CREAT | O_EXCL); }
+  int open_to_read(std::string const& path) noexcept { return open(path, O_RDONLY); }
+
+  /// Waits two seconds for a pipe's reader: a blocking open could hang the host's exit for good.
+  TRACELET_DETAIL_COLD int open_stream(std::string const& path) noexcept {
+    // Opened anew, a redirected standard stream would not move the host's place in the file.
+    int const standard = path == "/dev/stdout"   ? STDOUT_FILENO
+                         : path == "/dev/stderr" ? STDERR_FILENO
+                                                 : -1;
+    if (struct stat info{}; ::fstat(standard, &info) == 0 && S_ISREG(info.st_mode)) {
+      return adopt(::fcntl(standard, F_DUPFD_CLOEXEC, 0));
+    }
+    constexpr int flags = O_WRONLY | O_APPEND | O_NOCTTY;
+    int error = 0;
+    for (int tries = 0; (error = open(path, flags | O_NONBLOCK)) == ENXIO && tries < 200; ++tries) {
+      ::usleep(10'000);
+    }
+    if (error == 0) ::fcntl(descriptor_, F_SETFL, flags);
+    return error;
+  }
+
+  int write(std::string_view bytes) const noexcept {
+    return is_still_ours() ? write_all(descriptor_, bytes) : EBADF;
+  }
+
+  /// Sets `size` to the number of bytes read, which is 0 at the end.
+  int read(char* bytes, std::size_t& size) const noexcept {
+    ssize_t const count = ::read(descriptor_, bytes, size);
+    size = count > 0 ? static_cast<std::size_t>(count) : 0;
+    return count < 0 ? errno : 0;
+  }
+
+  TRACELET_DETAIL_COLD int close() noexcept {
+    int const error = is_still_ours() && ::close(descriptor_) != 0 && errno != EINTR ? errno : 0;
+    descriptor_ = -1;
+    return error;
+  }
+
+  int descriptor() const noexcept { return descriptor_; }
+
+ private:
+  TRACELET_DETAIL_COLD int open(std::string const& path, int flags) noexcept {
+    return adopt(::open(path.c_str(), flags | O_CLOEXEC, 0666));
+  }
+
+  TRACELET_DETAIL_COLD int adopt(int descriptor) noexcept {
+    struct stat info {};
+    descriptor_ = descriptor;
+    if (descriptor < 0 || ::fstat(descriptor, &info) != 0) return errno;
+    device_ = info.st_dev;
+    inode_ = info.st_ino;
+    return 0;
+  }
+
+  /// A daemon closes all descriptors, and the number may then stand for a file of its own.
+  TRACELET_DETAIL_COLD bool is_still_ours() const noexcept {
+    struct stat info {};
+    return descriptor_ >= 0 && ::fstat(descriptor_, &info) == 0 && info.st_dev == device_ &&
+           info.st_ino == inode_;
+  }
+
+  int descriptor_ = -1;
+  dev_t device_{};
+  ino_t inode_{};
+};
+
+TRACELET_DETAIL_COLD inline bool is_stream(std::string const& path) noexcept {
+  // These stand for a descriptor, even where that leads to a regular file.
+  for (std::string_view const prefix : {"/dev/std", "/dev/fd/", "/proc/self/fd/"}) {
+    if (path.starts_with(prefix)) return true;
+  }
+  struct stat info {};
+  return ::stat(path.c_str(), &info) == 0 && !S_ISREG(info.st_mode) && !S_ISDIR(info.st_mode);
+}
+
+TRACELET_DETAIL_COLD inline std::string follow_links(std::string const& path) {
+  char resolved[4096];
+  return ::realpath(path.c_str(), resolved) != nullptr ? resolved : path.c_str();
+}
+
+TRACELET_DETAIL_COLD inline int make_folders_for(std::string path) noexcept {
+  for (std::size_t at = 1; at < path.size(); ++at) {
+    if (path[at] != '/') continue;
+    path[at] = '\0';
+    if (::mkdir(path.c_str(), 0777) != 0 && errno != EEXIST) return errno;
+    path[at] = '/';
+  }
+  return 0;
+}
+
+/// A file that its owner made private stays so. It gets the exact time, for `was_written_since`:
+/// the system's own stamps lag by a tick.
+TRACELET_DETAIL_COLD inline int replace_file(std::string const& from,
+                                             std::string const& to) noexcept {
+  if (struct stat old{}; ::stat(to.c_str(), &old) == 0 && S_ISREG(old.st_mode))
+    ::chmod(from.c_str(), old.st_mode & 0777U);
+  timespec times[2] = {{0, UTIME_OMIT}, {}};
+  ::clock_gettime(CLOCK_REALTIME, &times[1]);
+  ::utimensat(AT_FDCWD, from.c_str(), times, 0);
+  return ::rename(from.c_str(), to.c_str()) != 0 ? errno : 0;
+}
+
+inline void remove_file(std::string const& path) noexcept { ::unlink(path.c_str()); }
+
+/// Whether something was written to `path` between `since_ns`, by the wall clock, and now.
+TRACELET_DETAIL_COLD inline bool was_written_since(std::string const& path,
+                                                   std::int64_t since_ns) noexcept {
+  struct stat info {};
+  if (::stat(path.c_str(), &info) != 0 || !S_ISREG(info.st_mode) || info.st_size == 0) return false;
+#if defined(__APPLE__)
+  timespec const time = info.st_mtimespec;
+#else
+  timespec const time = info.st_mtim;
+#endif
+  // Unsigned, so that a time before the start wraps around.
+  auto const since = static_cast<std::uint64_t>(since_ns);
+  return static_cast<std::uint64_t>(time.tv_sec) * 1'000'000'000 +
+             static_cast<std::uint64_t>(time.tv_nsec) - since <=
+         wall_ns() - since;
+}
+
+/// An advisory lock on the byte of the folder that the name hashes to, so the file need not exist.
+/// Unlike a list in memory, other processes and isolated plugins see it, and it ends with the
+/// process.
+class file_claim {
+ public:
+  /// False if another has the name. Otherwise it holds until `release`.
+  TRACELET_DETAIL_COLD bool take([[maybe_unused]] std::string const& path) {
+#if defined(F_OFD_SETLK)
+    std::string const target = follow_links(path);
+    std::size_t const name = target.rfind('/') + 1;
+    if (folder_.open_to_read(name == 0 ? "." : target.substr(0, name)) != 0) return true;
+    struct flock range {};
+    range.l_start =
+        static_cast<off_t>(hash_text(target.c_str() + name) >> (66 - 8 * sizeof(off_t)));
+    range.l_len = 1;
+    // A folder takes only shared locks. Of two that lock and then look, at least one sees the
+    // other.
+    range.l_type = F_RDLCK;
+    ::fcntl(folder_.descriptor(), F_OFD_SETLK, &range);
+    range.l_type = F_WRLCK;
+    if (::fcntl(folder_.descriptor(), F_OFD_GETLK, &range) != 0 || range.l_type == F_UNLCK)
+      return true;
+    release();
+    return false;
+#else
+    return true;
+#endif
+  }
+  void release() noexcept { folder_.close(); }
+
+ private:
+  file folder_;
+};
+
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+#endif
+
+#endif  // platform/file_posix.hpp
+
+#elif TRACELET_DETAIL_WINDOWS
+
+// platform/file_windows.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_FILE_WINDOWS_HPP
+#define TRACELET_DETAIL_PLATFORM_FILE_WINDOWS_HPP
+
+// platform/win32.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_WIN32_HPP
+#define TRACELET_DETAIL_PLATFORM_WIN32_HPP
+
+#if TRACELET_DETAIL_WINDOWS
+#include <cerrno>
+#include <span>
+#include <string>
+#include <string_view>
+#include <system_error>
+
+// The calls that we need of kernel32, without the macros of <windows.h>. Their types are exactly
+// that header's, so it may come before or after this one.
+
+// NOLINTBEGIN(bugprone-reserved-identifier)
+struct _OVERLAPPED;
+struct _SECURITY_ATTRIBUTES;
+struct HINSTANCE__;
+// NOLINTEND(bugprone-reserved-identifier)
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform::win32 {
+
+using dword = unsigned long;
+using handle = void*;
+#ifdef NO_STRICT
+using module_handle = void*;
+#else
+using module_handle = HINSTANCE__*;
+#endif
+
+#define TRACELET_DETAIL_CALL(result) extern "C" __declspec(dllimport) result __stdcall
+TRACELET_DETAIL_CALL(int) CloseHandle(handle);
+TRACELET_DETAIL_CALL(int) CreateDirectoryW(wchar_t const*, _SECURITY_ATTRIBUTES*);
+TRACELET_DETAIL_CALL(handle) CreateEventW(_SECURITY_ATTRIBUTES*, int, int, wchar_t const*);
+TRACELET_DETAIL_CALL(handle)
+CreateFileW(wchar_t const*, dword, dword, _SECURITY_ATTRIBUTES*, dword, dword, handle);
+TRACELET_DETAIL_CALL(handle) CreateMutexW(_SECURITY_ATTRIBUTES*, int, wchar_t const*);
+TRACELET_DETAIL_CALL(int) DeleteFileW(wchar_t const*);
+TRACELET_DETAIL_CALL(int) GetComputerNameW(wchar_t*, dword*);
+TRACELET_DETAIL_CALL(handle) GetCurrentProcess();
+TRACELET_DETAIL_CALL(dword) GetCurrentProcessId();
+TRACELET_DETAIL_CALL(dword) GetCurrentThreadId();
+TRACELET_DETAIL_CALL(dword) GetEnvironmentVariableW(wchar_t const*, wchar_t*, dword);
+TRACELET_DETAIL_CALL(dword) GetFullPathNameW(wchar_t const*, dword, wchar_t*, wchar_t**);
+TRACELET_DETAIL_CALL(dword) GetLastError();
+TRACELET_DETAIL_CALL(int) GetModuleHandleExW(dword, wchar_t const*, module_handle*);
+TRACELET_DETAIL_CALL(int) MoveFileExW(wchar_t const*, wchar_t const*, dword);
+TRACELET_DETAIL_CALL(int) MultiByteToWideChar(unsigned, dword, char const*, int, wchar_t*, int);
+TRACELET_DETAIL_CALL(int) QueryFullProcessImageNameW(handle, dword, wchar_t*, dword*);
+TRACELET_DETAIL_CALL(int) ReadFile(handle, void*, dword, dword*, _OVERLAPPED*);
+TRACELET_DETAIL_CALL(int) ReleaseMutex(handle);
+TRACELET_DETAIL_CALL(int) SetEvent(handle);
+TRACELET_DETAIL_CALL(void) Sleep(dword);
+TRACELET_DETAIL_CALL(dword) WaitForSingleObject(handle, dword);
+TRACELET_DETAIL_CALL(int)
+WideCharToMultiByte(unsigned, dword, wchar_t const*, int, char*, int, char const*, int*);
+TRACELET_DETAIL_CALL(int) WriteFile(handle, void const*, dword, dword*, _OVERLAPPED*);
+#undef TRACELET_DETAIL_CALL
+
+inline constexpr dword forever = 0xFFFFFFFF;
+inline constexpr unsigned utf8_page = 65001;
+
+/// The result of a call as an errno value.
+TRACELET_DETAIL_COLD inline int errno_unless(bool worked) noexcept {
+  if (worked) return 0;
+  auto const error =
+      std::system_category().default_error_condition(static_cast<int>(GetLastError()));
+  return error.category() == std::generic_category() ? error.value() : EIO;
+}
+
+TRACELET_DETAIL_COLD inline std::wstring to_wide(std::string_view utf8) {
+  std::wstring wide(utf8.size(), L'\0');
+  int const size = static_cast<int>(utf8.size());
+  wide.resize(static_cast<std::size_t>(
+      MultiByteToWideChar(utf8_page, 0, utf8.data(), size, wide.data(), size)));
+  return wide;
+}
+
+/// Empty if it does not fit.
+TRACELET_DETAIL_COLD inline std::string_view to_utf8(std::wstring_view wide,
+                                                     std::span<char> buffer) noexcept {
+  int const size =
+      WideCharToMultiByte(utf8_page, 0, wide.data(), static_cast<int>(wide.size()), buffer.data(),
+                          static_cast<int>(buffer.size()), nullptr, nullptr);
+  return {buffer.data(), static_cast<std::size_t>(size)};
+}
+
+TRACELET_DETAIL_COLD inline std::string to_utf8(std::wstring_view wide) {
+  std::string utf8(3 * wide.size(), '\0');
+  utf8.resize(to_utf8(wide, utf8).size());
+  return utf8;
+}
+
+/// The text of a call that returns its length, or the size it needs if the buffer is too small.
+template <class Call>
+std::wstring fetch_text(Call const& call) {
+  std::wstring text;
+  for (dword size = 1; size > text.size();) {
+    text.resize(size);
+    size = call(text.data(), size);
+    if (size < text.size()) text.resize(size);
+  }
+  return text;
+}
+
+}  // namespace detail::platform::win32
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+#endif
+
+#endif  // platform/win32.hpp
+
+#if TRACELET_DETAIL_WINDOWS
+#include <cstdint>
+#include <cwctype>
+#include <utility>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
+
+/// Absolute, with backslashes, and with devices such as NUL under `\\.\`.
+TRACELET_DETAIL_COLD inline std::wstring full_path(std::string_view path) {
+  std::wstring const wide = win32::to_wide(path);
+  return win32::fetch_text([&](wchar_t* text, win32::dword size) {
+    return win32::GetFullPathNameW(wide.c_str(), size, text, nullptr);
+  });
+}
+
+/// A full path with the prefix that lifts the limit of 260 characters.
+TRACELET_DETAIL_COLD inline std::wstring native_path(std::string_view path) {
+  std::wstring full = full_path(path);
+  if (full.starts_with(LR"(\\.\)") || full.starts_with(LR"(\\?\)")) return full;
+  return full.starts_with(LR"(\\)") ? full.replace(0, 1, LR"(\\?\UNC)") : LR"(\\?\)" + full;
+}
+
+/// Not the C runtime's: its files cannot be renamed while open, and a streamed trace is.
+class file {
+ public:
+  file() = default;
+  file(file const&) = delete;
+  file& operator=(file const&) = delete;
+  ~file() { close(); }
+
+  int create(std::string const& path) { return open(path, generic_write, create_new); }
+  int open_to_read(std::string const& path) { return open(path, generic_read, open_existing); }
+  int open_stream(std::string const& path) { return open(path, generic_write, open_existing); }
+
+  TRACELET_DETAIL_COLD int write(std::string_view bytes) const noexcept {
+    for (win32::dword count = 0; !bytes.empty(); bytes.remove_prefix(count)) {
+      if (win32::WriteFile(handle_, bytes.data(), portion(bytes.size()), &count, nullptr) == 0) {
+        return win32::errno_unless(false);
+      }
+    }
+    return 0;
+  }
+
+  int read(char* bytes, std::size_t& size) const noexcept {
+    win32::dword count = 0;
+    bool const worked = win32::ReadFile(handle_, bytes, portion(size), &count, nullptr) != 0;
+    size = count;
+    return win32::errno_unless(worked);
+  }
+
+  TRACELET_DETAIL_COLD int close() noexcept {
+    return win32::errno_unless(handle_ == nullptr ||
+                               win32::CloseHandle(std::exchange(handle_, nullptr)) != 0);
+  }
+
+ private:
+  static constexpr win32::dword generic_read = 0x80000000, generic_write = 0x40000000;
+  static constexpr win32::dword create_new = 1, open_existing = 3, share_all = 7;
+
+  static win32::dword portion(std::size_t size) noexcept {
+    return static_cast<win32::dword>(size < 1U << 30U ? size : 1U << 30U);
+  }
+
+  TRACELET_DETAIL_COLD int open(std::string const& path, win32::dword access, win32::dword how) {
+    std::wstring const name = native_path(path);
+    handle_ = win32::CreateFileW(name.c_str(), access, share_all, nullptr, how, 0, nullptr);
+    if (reinterpret_cast<std::intptr_t>(handle_) == -1) handle_ = nullptr;
+    return win32::errno_unless(handle_ != nullptr);
+  }
+
+  win32::handle handle_ = nullptr;
+};
+
+inline bool is_stream(std::string const& path) { return full_path(path).starts_with(LR"(\\.\)"); }
+
+/// Only makes the path absolute: a symbolic link is replaced, not followed.
+inline std::string follow_links(std::string const& path) { return win32::to_utf8(full_path(path)); }
+
+/// Drives and shares cannot be made, so errors are left to the creation of the file.
+TRACELET_DETAIL_COLD inline int make_folders_for(std::string const& path) {
+  std::wstring const name = native_path(path);
+  for (std::size_t at = 0; at < name.size(); ++at) {
+    if (name[at] == L'\\') win32::CreateDirectoryW(name.substr(0, at).c_str(), nullptr);
+  }
+  return 0;
+}
+
+TRACELET_DETAIL_COLD inline int replace_file(std::string const& from, std::string const& to) {
+  constexpr win32::dword replace_existing = 1;
+  return win32::errno_unless(win32::MoveFileExW(native_path(from).c_str(), native_path(to).c_str(),
+                                                replace_existing) != 0);
+}
+
+inline void remove_file(std::string const& path) { win32::DeleteFileW(native_path(path).c_str()); }
+
+inline bool was_written_since(std::string const& /*path*/, std::int64_t /*since_ns*/) noexcept {
+  return false;
+}
+
+/// A kernel object that is named after the path. Every DLL sees it, and it ends with the process. A
+/// lock would need the file to stay open, and then not even its owner could replace it.
+class file_claim {
+ public:
+  bool take(std::string const& path) {
+    constexpr win32::dword already_exists = 183;
+    std::wstring const name = name_for(path);
+    event_ = win32::CreateEventW(nullptr, 0, 0, name.c_str());
+    bool const is_taken = event_ != nullptr && win32::GetLastError() == already_exists;
+    if (is_taken) release();
+    return !is_taken;
+  }
+  void release() noexcept {
+    if (event_ != nullptr) win32::CloseHandle(std::exchange(event_, nullptr));
+  }
+
+ private:
+  TRACELET_DETAIL_COLD static std::wstring name_for(std::string const& path) {
+    std::wstring name = native_path(path);
+    for (wchar_t& c : name) c = static_cast<wchar_t>(std::towlower(c));
+    return L"tracelet-" + std::to_wstring(std::hash<std::wstring>{}(name));
+  }
+
+  win32::handle event_ = nullptr;
+};
+
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+#endif
+
+#endif  // platform/file_windows.hpp
+
+#else
+
+// platform/file_portable.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_FILE_PORTABLE_HPP
+#define TRACELET_DETAIL_PLATFORM_FILE_PORTABLE_HPP
+
+#if !TRACELET_DETAIL_POSIX && !TRACELET_DETAIL_WINDOWS
+#include <algorithm>
+#include <cerrno>
+#include <cstdint>
+#include <filesystem>
+#include <fstream>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
+
+inline std::filesystem::path native_path(std::string const& utf8) {
+  return std::u8string(utf8.begin(), utf8.end());
+}
+
+inline int errno_of(std::error_code const& error) noexcept {
+  return error ? error.default_error_condition().value() : 0;
+}
+
+class file {
+ public:
+  int create(std::string const& path) {
+    std::error_code ignored;
+    return std::filesystem::exists(native_path(path), ignored) ? EEXIST : open(path, std::ios::out);
+  }
+  int open_to_read(std::string const& path) { return open(path, std::ios::in); }
+  int open_stream(std::string const& path) { return open(path, std::ios::out); }
+
+  int write(std::string_view bytes) {
+    errno = 0;
+    stream_.write(bytes.data(), static_cast<std::streamsize>(bytes.size())).flush();
+    return result(stream_.good());
+  }
+
+  int read(char* bytes, std::size_t& size) {
+    errno = 0;
+    size =
+        static_cast<std::size_t>(stream_.read(bytes, static_cast<std::streamsize>(size)).gcount());
+    return result(!stream_.bad());
+  }
+
+  int close() { return result(!stream_.is_open() || stream_.rdbuf()->close() != nullptr); }
+
+ private:
+  // Streams need not set errno, though all that we know of do.
+  static int result(bool good) noexcept { return good ? 0 : errno != 0 ? errno : EIO; }
+
+  int open(std::string const& path, std::ios::openmode mode) {
+    errno = 0;
+    stream_.open(native_path(path), mode | std::ios::binary);
+    return result(stream_.is_open());
+  }
+
+  std::fstream stream_;
+};
+
+inline bool is_stream(std::string const& path) {
+  std::error_code ignored;
+  return std::filesystem::is_other(native_path(path), ignored);
+}
+
+inline std::string follow_links(std::string const& path) {
+  std::error_code error;
+  std::u8string const resolved = std::filesystem::canonical(native_path(path), error).u8string();
+  return error ? path : std::string(resolved.begin(), resolved.end());
+}
+
+inline int make_folders_for(std::string const& path) {
+  std::error_code error;
+  std::filesystem::path const folder = native_path(path).parent_path();
+  if (!folder.empty()) std::filesystem::create_directories(folder, error);
+  return errno_of(error);
+}
+
+inline int replace_file(std::string const& from, std::string const& to) {
+  std::error_code error;
+  std::filesystem::rename(native_path(from), native_path(to), error);
+  return errno_of(error);
+}
+
+inline void remove_file(std::string const& path) {
+  std::error_code ignored;
+  std::filesystem::remove(native_path(path), ignored);
+}
+
+inline bool was_written_since(std::string const& /*path*/, std::int64_t /*since_ns*/) noexcept {
+  return false;
+}
+
+/// A list in memory, so only the tracers that share our symbols see each other's claims.
+class file_claim {
+ public:
+  bool take(std::string const& path) {
+    std::scoped_lock const lock(claims().mutex);
+    if (std::ranges::count(claims().paths, path) != 0) return false;
+    claims().paths.push_back(path_ = path);
+    return true;
+  }
+  void release() {
+    std::scoped_lock const lock(claims().mutex);
+    std::erase(claims().paths, path_);
+    path_.clear();
+  }
+
+ private:
+  struct list {
+    std::mutex mutex;
+    std::vector<std::string> paths;
+  };
+  // Never destroyed, because traces are written during exit.
+  TRACELET_DETAIL_SHARED static list& claims() {
+    static list& all = *new list;
+    return all;
+  }
+
+  std::string path_;
+};
+
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+#endif
+
+#endif  // platform/file_portable.hpp
+
+#endif
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
+
+constexpr bool ends_with_separator(std::string_view path) noexcept {
+  return path.ends_with('/') || (TRACELET_DETAIL_WINDOWS && path.ends_with('\\'));
+}
+
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // platform/file.hpp
+
+// platform/process.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_PROCESS_HPP
+#define TRACELET_DETAIL_PLATFORM_PROCESS_HPP
+
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <span>
+#include <string_view>
+
+#if TRACELET_DETAIL_POSIX
+#include <pthread.h>
+#include <unistd.h>
+#elif TRACELET_DETAIL_WINDOWS
+
+// platform/process_windows.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_PROCESS_WINDOWS_HPP
+#define TRACELET_DETAIL_PLATFORM_PROCESS_WINDOWS_HPP
+
+// platform/win32.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_WIN32_HPP
+#define TRACELET_DETAIL_PLATFORM_WIN32_HPP
+
+#if TRACELET_DETAIL_WINDOWS
+#include <cerrno>
+#include <span>
+#include <string>
+#include <string_view>
+#include <system_error>
+
+// The calls that we need of kernel32, without the macros of <windows.h>. Their types are exactly
+// that header's, so it may come before or after this one.
+
+// NOLINTBEGIN(bugprone-reserved-identifier)
+struct _OVERLAPPED;
+struct _SECURITY_ATTRIBUTES;
+struct HINSTANCE__;
+// NOLINTEND(bugprone-reserved-identifier)
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform::win32 {
+
+using dword = unsigned long;
+using handle = void*;
+#ifdef NO_STRICT
+using module_handle = void*;
+#else
+using module_handle = HINSTANCE__*;
+#endif
+
+#define TRACELET_DETAIL_CALL(result) extern "C" __declspec(dllimport) result __stdcall
+TRACELET_DETAIL_CALL(int) CloseHandle(handle);
+TRACELET_DETAIL_CALL(int) CreateDirectoryW(wchar_t const*, _SECURITY_ATTRIBUTES*);
+TRACELET_DETAIL_CALL(handle) CreateEventW(_SECURITY_ATTRIBUTES*, int, int, wchar_t const*);
+TRACELET_DETAIL_CALL(handle)
+CreateFileW(wchar_t const*, dword, dword, _SECURITY_ATTRIBUTES*, dword, dword, handle);
+TRACELET_DETAIL_CALL(handle) CreateMutexW(_SECURITY_ATTRIBUTES*, int, wchar_t const*);
+TRACELET_DETAIL_CALL(int) DeleteFileW(wchar_t const*);
+TRACELET_DETAIL_CALL(int) GetComputerNameW(wchar_t*, dword*);
+TRACELET_DETAIL_CALL(handle) GetCurrentProcess();
+TRACELET_DETAIL_CALL(dword) GetCurrentProcessId();
+TRACELET_DETAIL_CALL(dword) GetCurrentThreadId();
+TRACELET_DETAIL_CALL(dword) GetEnvironmentVariableW(wchar_t const*, wchar_t*, dword);
+TRACELET_DETAIL_CALL(dword) GetFullPathNameW(wchar_t const*, dword, wchar_t*, wchar_t**);
+TRACELET_DETAIL_CALL(dword) GetLastError();
+TRACELET_DETAIL_CALL(int) GetModuleHandleExW(dword, wchar_t const*, module_handle*);
+TRACELET_DETAIL_CALL(int) MoveFileExW(wchar_t const*, wchar_t const*, dword);
+TRACELET_DETAIL_CALL(int) MultiByteToWideChar(unsigned, dword, char const*, int, wchar_t*, int);
+TRACELET_DETAIL_CALL(int) QueryFullProcessImageNameW(handle, dword, wchar_t*, dword*);
+TRACELET_DETAIL_CALL(int) ReadFile(handle, void*, dword, dword*, _OVERLAPPED*);
+TRACELET_DETAIL_CALL(int) ReleaseMutex(handle);
+TRACELET_DETAIL_CALL(int) SetEvent(handle);
+TRACELET_DETAIL_CALL(void) Sleep(dword);
+TRACELET_DETAIL_CALL(dword) WaitForSingleObject(handle, dword);
+TRACELET_DETAIL_CALL(int)
+WideCharToMultiByte(unsigned, dword, wchar_t const*, int, char*, int, char const*, int*);
+TRACELET_DETAIL_CALL(int) WriteFile(handle, void const*, dword, dword*, _OVERLAPPED*);
+#undef TRACELET_DETAIL_CALL
+
+inline constexpr dword forever = 0xFFFFFFFF;
+inline constexpr unsigned utf8_page = 65001;
+
+/// The result of a call as an errno value.
+TRACELET_DETAIL_COLD inline int errno_unless(bool worked) noexcept {
+  if (worked) return 0;
+  auto const error =
+      std::system_category().default_error_condition(static_cast<int>(GetLastError()));
+  return error.category() == std::generic_category() ? error.value() : EIO;
+}
+
+TRACELET_DETAIL_COLD inline std::wstring to_wide(std::string_view utf8) {
+  std::wstring wide(utf8.size(), L'\0');
+  int const size = static_cast<int>(utf8.size());
+  wide.resize(static_cast<std::size_t>(
+      MultiByteToWideChar(utf8_page, 0, utf8.data(), size, wide.data(), size)));
+  return wide;
+}
+
+/// Empty if it does not fit.
+TRACELET_DETAIL_COLD inline std::string_view to_utf8(std::wstring_view wide,
+                                                     std::span<char> buffer) noexcept {
+  int const size =
+      WideCharToMultiByte(utf8_page, 0, wide.data(), static_cast<int>(wide.size()), buffer.data(),
+                          static_cast<int>(buffer.size()), nullptr, nullptr);
+  return {buffer.data(), static_cast<std::size_t>(size)};
+}
+
+TRACELET_DETAIL_COLD inline std::string to_utf8(std::wstring_view wide) {
+  std::string utf8(3 * wide.size(), '\0');
+  utf8.resize(to_utf8(wide, utf8).size());
+  return utf8;
+}
+
+/// The text of a call that returns its length, or the size it needs if the buffer is too small.
+template <class Call>
+std::wstring fetch_text(Call const& call) {
+  std::wstring text;
+  for (dword size = 1; size > text.size();) {
+    text.resize(size);
+    size = call(text.data(), size);
+    if (size < text.size()) text.resize(size);
+  }
+  return text;
+}
+
+}  // namespace detail::platform::win32
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+#endif
+
+#endif  // platform/win32.hpp
+
+#if TRACELET_DETAIL_WINDOWS
+#include <cstdint>
+#include <iterator>
+
+// base/attempt.hpp
+#ifndef TRACELET_DETAIL_BASE_ATTEMPT_HPP
+#define TRACELET_DETAIL_BASE_ATTEMPT_HPP
+
+#include <cerrno>
+#include <exception>
+#include <new>
+#include <type_traits>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+#if TRACELET_DETAIL_EXCEPTIONS
+/// The exception that is being handled, as a status.
+TRACELET_DETAIL_COLD inline status caught_status() noexcept {
+  try {
+    try {
+      throw;
+    } catch (std::bad_alloc const&) {
+      return status(ENOMEM);
+    } catch (std::exception const& error) {
+      return {ECANCELED, error.what()};
+    }
+  } catch (...) {
+    return status(ECANCELED);
+  }
+}
+#endif
+
+/// Runs `action`, which returns a status or nothing. No exception reaches the host: neither a lack
+/// of memory nor one from a user's policy or callback.
+template <class Action>
+status attempt(Action const& action) noexcept {
+#if TRACELET_DETAIL_EXCEPTIONS
+  try {
+#endif
+    if constexpr (std::is_void_v<decltype(action())>) {
+      action();
+      return {};
+    } else {
+      return action();
+    }
+#if TRACELET_DETAIL_EXCEPTIONS
+  } catch (...) {
+    return caught_status();
+  }
+#endif
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // base/attempt.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
+
+inline std::uint32_t process_id() noexcept { return win32::GetCurrentProcessId(); }
+inline std::uint32_t thread_id() noexcept { return win32::GetCurrentThreadId(); }
+
+TRACELET_DETAIL_COLD inline std::string_view host_name(std::span<char> buffer) noexcept {
+  wchar_t name[64];
+  auto size = static_cast<win32::dword>(std::size(name));
+  return win32::GetComputerNameW(name, &size) != 0 ? win32::to_utf8({name, size}, buffer) : "";
+}
+
+/// Not GetModuleFileName, which may wait for the loader's lock while we hold ours.
+TRACELET_DETAIL_COLD inline std::string_view program_name(std::span<char> buffer) noexcept {
+  wchar_t path[1024];
+  auto size = static_cast<win32::dword>(std::size(path));
+  if (win32::QueryFullProcessImageNameW(win32::GetCurrentProcess(), 0, path, &size) == 0) return "";
+  std::wstring_view name(path, size);
+  name.remove_prefix(name.rfind(L'\\') + 1);
+  return win32::to_utf8(name.substr(0, name.rfind(L'.')), buffer);
+}
+
+/// An environment variable in UTF-8, where `getenv` would use the ANSI code page. Each distinct
+/// value is kept for good, so that views of it last.
+TRACELET_DETAIL_COLD inline std::string_view setting(char const* name) noexcept {
+  struct kept {
+    std::string value;
+    kept* older;
+  };
+  static constinit kept* newest = nullptr;
+
+  kept* found = nullptr;
+  attempt([&] {
+    std::wstring const wide_name = win32::to_wide(name);
+    std::string const value =
+        win32::to_utf8(win32::fetch_text([&](wchar_t* text, win32::dword size) {
+          return win32::GetEnvironmentVariableW(wide_name.c_str(), text, size);
+        }));
+    if (value.empty()) return;
+    for (found = load_acquire(newest); found != nullptr; found = found->older) {
+      if (found->value == value) return;
+    }
+    found = new kept{value, nullptr};
+    while (!compare_exchange(newest, found->older, found)) {
+    }
+  });
+  return found != nullptr ? found->value : std::string_view();
+}
+
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+#endif
+
+#endif  // platform/process_windows.hpp
+
+#endif
+#if TRACELET_DETAIL_LINUX
+#include <sys/auxv.h>
+#include <sys/syscall.h>
+#endif
+
+// What the process can learn of itself. Text is returned in the caller's buffer, since
+// storage::fixed may use no heap, and is empty if unknown.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
+
+#if TRACELET_DETAIL_POSIX
+
+inline std::uint32_t process_id() noexcept { return static_cast<std::uint32_t>(::getpid()); }
+
+inline std::string_view host_name(std::span<char> buffer) noexcept {
+  buffer.back() = '\0';
+  return ::gethostname(buffer.data(), buffer.size() - 1) == 0 ? buffer.data() : "";
+}
+
+inline std::string_view thread_name(std::span<char> buffer) noexcept {
+  return ::pthread_getname_np(::pthread_self(), buffer.data(), buffer.size()) == 0 ? buffer.data()
+                                                                                   : "";
+}
+
+inline void print_error(std::string_view text) noexcept { write_all(STDERR_FILENO, text); }
+
+#if TRACELET_DETAIL_LINUX
+inline std::uint32_t thread_id() noexcept {
+  return static_cast<std::uint32_t>(::syscall(SYS_gettid));
+}
+inline std::string_view program_name(std::span<char> /*buffer*/) noexcept {
+  return program_invocation_short_name;
+}
+inline bool is_privileged() noexcept { return ::getauxval(AT_SECURE) != 0; }
+#else
+inline std::uint32_t thread_id() noexcept {
+  std::uint64_t id = 0;
+  ::pthread_threadid_np(nullptr, &id);
+  return static_cast<std::uint32_t>(id);
+}
+inline std::string_view program_name(std::span<char> /*buffer*/) noexcept {
+  return ::getprogname();
+}
+inline bool is_privileged() noexcept { return ::issetugid() != 0; }
+#endif
+
+#else
+
+#if !TRACELET_DETAIL_WINDOWS
+/// Standard C++ knows no process id, so the time of the first call stands in for it.
+TRACELET_DETAIL_SHARED inline std::uint32_t process_id() noexcept {
+  static auto const id = static_cast<std::uint32_t>(wall_ns() / 1000 % 999'999'937) + 1;
+  return id;
+}
+/// 0 asks the tracer to number the threads itself.
+inline std::uint32_t thread_id() noexcept { return 0; }
+inline std::string_view host_name(std::span<char> /*buffer*/) noexcept { return ""; }
+inline std::string_view program_name(std::span<char> /*buffer*/) noexcept { return "program"; }
+inline bool is_privileged() noexcept { return false; }
+#endif
+
+inline std::string_view thread_name(std::span<char> /*buffer*/) noexcept { return ""; }
+
+inline void print_error(std::string_view text) noexcept {
+  std::fwrite(text.data(), 1, text.size(), stderr);
+}
+
+#endif
+
+#if !TRACELET_DETAIL_WINDOWS
+/// An environment variable. A set-uid program has none, or its user could make it write anywhere.
+TRACELET_DETAIL_COLD inline std::string_view setting(char const* name) noexcept {
+  char const* const value = is_privileged() ? nullptr : std::getenv(name);
+  return value != nullptr ? value : "";
+}
+#endif
+
+/// What an `errno` value means. glibc's `strerror` takes locks to translate it, which a forked
+/// child may have inherited from a thread that no longer exists.
+TRACELET_DETAIL_COLD inline char const* error_text(int code) noexcept {
+#if TRACELET_DETAIL_LINUX && defined(__GLIBC__) && (__GLIBC__ > 2 || __GLIBC_MINOR__ >= 32)
+  if (char const* const text = ::strerrordesc_np(code)) return text;
+#endif
+  return std::strerror(code);
+}
+
+/// Linux takes the TSC off its list of clock sources when it finds that cores disagree or that the
+/// rate varies. AArch64's counter is steady by design.
+TRACELET_DETAIL_COLD inline bool counter_is_reliable() noexcept {
+#if TRACELET_DETAIL_COUNTER && defined(__x86_64__)
+  if (counter() >> 62U != 0) return false;  // records have no room for the top bit
+#if TRACELET_DETAIL_LINUX
+  int const list = ::open("/sys/devices/system/clocksource/clocksource0/available_clocksource",
+                          O_RDONLY | O_CLOEXEC);
+  if (list < 0) return true;
+  char names[256]{};
+  bool const unread = ::read(list, names, sizeof names - 1) <= 0;
+  ::close(list);
+  return unread || std::strstr(names, "tsc ") == names || std::strstr(names, " tsc ") != nullptr;
+#endif
+#endif
+  return true;
+}
+
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // platform/process.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+TRACELET_DETAIL_COLD inline status file_error(int code, std::string_view path) {
+  return {code,
+          join({TRACELET_DETAIL_TEXT("cannot write "), path, ": ", platform::error_text(code)}),
+          path};
+}
+
+/// Writes a file whole or not at all: under a temporary name until `commit`. It makes missing
+/// folders, writes pipes and devices in place, and compresses if the path ends in ".gz".
+class file_sink final : public byte_sink {
+ public:
+  TRACELET_DETAIL_COLD explicit file_sink(std::string path)
+      : path_(std::move(path)), compressed_(TRACELET_DETAIL_ZLIB && path_.ends_with(".gz")) {
+    raw_.error = platform::is_stream(path_) ? raw_.file.open_stream(path_) : create_temporary();
+  }
+  file_sink(file_sink const&) = delete;
+  file_sink& operator=(file_sink const&) = delete;
+  TRACELET_DETAIL_COLD ~file_sink() override {
+    raw_.file.close();
+    if (!temporary_.empty()) platform::remove_file(temporary_);
+  }
+
+  bool write(std::string_view bytes) override { return pass(bytes, gzip_step::more); }
+
+  /// Gives the file its name while it still grows, with all that was written so far readable.
+  TRACELET_DETAIL_COLD void publish() {
+    pass({}, gzip_step::flush);
+    rename();
+  }
+
+  TRACELET_DETAIL_COLD status commit() {
+    pass({}, gzip_step::finish);
+    fail(raw_.file.close());
+    rename();
+    return result();
+  }
+
+  /// The first error is kept, and nothing is written after it.
+  void fail(int code) noexcept {
+    if (raw_.error == 0) raw_.error = code;
+  }
+  bool failed() const noexcept { return raw_.error != 0; }
+  TRACELET_DETAIL_COLD status result() const {
+    if (failed()) return file_error(raw_.error, path_);
+    return {0, "", path_};
+  }
+  std::string const& path() const noexcept { return path_; }
+
+  /// Where the file lies once it has its name, whatever the working folder is by then. Empty for a
+  /// pipe or a device.
+  std::string const& location() const noexcept { return target_; }
+  bool is_compressed() const noexcept { return compressed_; }
+
+  /// For a forked child, which must leave its parent's file as it is.
+  void abandon() noexcept {
+    raw_.file.close();
+    temporary_.clear();
+    fail(EBADF);
+  }
+
+ private:
+  struct raw_sink final : byte_sink {
+    bool write(std::string_view bytes) override {
+      if (error == 0 && !bytes.empty()) error = file.write(bytes);
+      return error == 0;
+    }
+    platform::file file;
+    int error = 0;
+  };
+
+  TRACELET_DETAIL_COLD bool pass(std::string_view bytes, gzip_step step) {
+    if (!compressed_ || failed()) return raw_.write(bytes);
+    if (!gzip_.write(bytes, step, raw_)) fail(ENOMEM);
+    return !failed();
+  }
+
+  // Beside the target, since a rename cannot cross file systems. The name is short, since the
+  // target's may be as long as a name can be.
+  TRACELET_DETAIL_COLD int create_temporary() {
+    if (int const error = platform::make_folders_for(path_)) return error;
+    target_ = platform::follow_links(path_);
+    std::string_view const folder(target_.data(), target_.find_last_of("/\\") + 1);
+    int error = EEXIST;
+    for (auto n = reinterpret_cast<std::uintptr_t>(this); error == EEXIST; ++n) {
+      temporary_ = join({folder, ".tracelet-", decimal(n), ".tmp"});
+      error = raw_.file.create(temporary_);
+    }
+    if (error != 0) temporary_.clear();
+    return error;
+  }
+
+  TRACELET_DETAIL_COLD void rename() {
+    if (failed() || temporary_.empty()) return;
+    fail(platform::replace_file(temporary_, target_));
+    if (failed()) return;
+    temporary_.clear();
+    target_ = platform::follow_links(target_);
+  }
+
+  std::string path_, target_, temporary_;
+  bool compressed_;
+  raw_sink raw_;
+  gzip_stream gzip_;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // io/file_sink.hpp
+
+// The file beside a trace that holds its tensors' data. See docs/formats.md.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+inline constexpr std::string_view tensor_file_magic = "\x89TRACTEN";
+inline constexpr std::uint64_t tensor_file_version = 1;
+
+TRACELET_DETAIL_COLD inline std::string tensor_file_path(std::string_view trace_path) {
+  if (trace_path.ends_with(".gz")) trace_path.remove_suffix(3);
+  return join({trace_path, ".tensors"});
+}
+
+class tensor_file_writer {
+ public:
+  /// The trace's base time ties the two files together.
+  TRACELET_DETAIL_COLD tensor_file_writer(std::string_view trace_path, std::int64_t base_time_ns)
+      : file(tensor_file_path(trace_path)) {
+    file.write(tensor_file_magic);
+    write_numbers(tensor_file_version, static_cast<std::uint64_t>(base_time_ns));
+  }
+
+  /// `e` is a `tensor_data` event.
+  TRACELET_DETAIL_COLD void write(event const& e) {
+    if (e.args.empty()) return;
+    write_numbers(e.id, e.args[0].text.size());
+    file.write(e.args[0].text);
+  }
+
+  file_sink file;
+
+ private:
+  TRACELET_DETAIL_COLD void write_numbers(std::uint64_t first, std::uint64_t second) {
+    char bytes[16];
+    for (unsigned i = 0; i < 16; ++i) {
+      bytes[i] = static_cast<char>((i < 8 ? first : second) >> (i % 8 * 8) & 0xFFU);
+    }
+    file.write({bytes, sizeof bytes});
+  }
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // format/tensor/writer.hpp
+
+// runtime/files/file_names.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_FILES_FILE_NAMES_HPP
+#define TRACELET_DETAIL_RUNTIME_FILES_FILE_NAMES_HPP
+
+#include <string>
+#include <string_view>
+
+// base/time_stamp.hpp
+#ifndef TRACELET_DETAIL_BASE_TIME_STAMP_HPP
+#define TRACELET_DETAIL_BASE_TIME_STAMP_HPP
+
+#include <cstdint>
+#include <cstdio>
+#include <string>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// "YYYYMMDD-HHMMSS" in UTC, for seconds since 1970.
+///
+/// Not `gmtime_r`: it takes the C library's time zone lock, which a forked child may have inherited
+/// from a thread that no longer exists. And <chrono> would slow every file's compilation.
+TRACELET_DETAIL_COLD inline std::string time_stamp(std::uint64_t seconds) {
+  unsigned year = 1970;
+  unsigned month = 1;
+  auto const days_in_month = [&]() -> unsigned {
+    constexpr unsigned char days[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+    bool const is_leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
+    return month == 2 && is_leap ? 29 : days[month - 1];
+  };
+  auto day = static_cast<unsigned>(seconds / 86'400);
+  while (day >= days_in_month()) {
+    day -= days_in_month();
+    year += month / 12;
+    month = month % 12 + 1;
+  }
+  auto const second = static_cast<unsigned>(seconds % 86'400);
+  char text[48];
+  std::snprintf(text, sizeof text, "%u%02u%02u-%02u%02u%02u", year, month, day + 1, second / 3600,
+                second / 60 % 60, second % 60);
+  return text;
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // base/time_stamp.hpp
+
+// io/say.hpp
+#ifndef TRACELET_DETAIL_IO_SAY_HPP
+#define TRACELET_DETAIL_IO_SAY_HPP
+
+// stats/readable_text.hpp
+#ifndef TRACELET_DETAIL_STATS_READABLE_TEXT_HPP
+#define TRACELET_DETAIL_STATS_READABLE_TEXT_HPP
+
+#include <cstdint>
+#include <cstdio>
+#include <string_view>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// A formatted number. Only integers are given to printf, so the locale has no say.
+struct number_text {
+  char chars[32] = {};
+};
+
+/// Three significant digits and a unit, such as "12.3 ms". From 1000 s on, whole seconds.
+inline number_text duration_text(std::int64_t time_ns) noexcept {
+  auto const bits = static_cast<unsigned long long>(time_ns);
+  unsigned long long const size = time_ns < 0 ? 0 - bits : bits;
+  unsigned long long step = 1;
+  unsigned exponent = 0;
+  for (; exponent < 9 && (size + step / 2) / step >= 1000; ++exponent) step *= 10;
+  unsigned long long const digits = (size + step / 2) / step;
+
+  char const* const sign = time_ns < 0 ? "-" : "";
+  char const* const units[] = {"ns", "us", "ms", "s"};
+  char const* const unit = units[(exponent + 2) / 3];
+  number_text text;
+  if (exponent % 3 == 0) {
+    std::snprintf(text.chars, sizeof text.chars, "%s%llu %s", sign, digits, unit);
+  } else {
+    int const decimals = exponent % 3 == 1 ? 2 : 1;
+    unsigned const scale = decimals == 2 ? 100 : 10;
+    std::snprintf(text.chars, sizeof text.chars, "%s%llu.%0*llu %s", sign, digits / scale, decimals,
+                  digits % scale, unit);
+  }
+  return text;
+}
+
+/// C0, DEL and C1, and the characters that turn the direction of the text behind them.
+constexpr bool is_control(std::string_view character) noexcept {
+  return character < " " || character == "\x7F" ||
+         (character >= "\xC2\x80" && character < "\xC2\xA0") ||
+         (character > "\xE2\x80\xA9" && character < "\xE2\x80\xAF") ||
+         (character > "\xE2\x81\xA5" && character < "\xE2\x81\xAA");
+}
+
+/// Writes text so that a terminal shows it and does not obey it: the bytes of control characters
+/// and of invalid UTF-8 become escapes such as \x1b. Characters in `allowed` stay as they are.
+inline void write_printable(byte_sink& out, std::string_view text, std::string_view allowed = {}) {
+  std::size_t clean = 0;
+  while (clean < text.size()) {
+    auto const byte = static_cast<unsigned char>(text[clean]);
+    std::size_t const length = character_length(text.substr(clean));
+    if (length != 0 && (!is_control({&text[clean], length}) ||
+                        allowed.find(text[clean]) != std::string_view::npos)) {
+      clean += length;
+      continue;
+    }
+    char escape[8];
+    std::snprintf(escape, sizeof escape, "\\x%02x", byte);
+    out.write(text.substr(0, clean));
+    out.write(escape);
+    text.remove_prefix(clean + 1);
+    clean = 0;
+  }
+  out.write(text);
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // stats/readable_text.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// Collects text for stderr, so that the lines of threads and ranks do not mix.
+class error_stream final : public byte_sink {
+ public:
+  error_stream() = default;
+  error_stream(error_stream const&) = delete;
+  error_stream& operator=(error_stream const&) = delete;
+  ~error_stream() override { flush(); }
+
+  TRACELET_DETAIL_COLD bool write(std::string_view bytes) override {
+    for (char const c : bytes) {
+      if (size_ == sizeof text_) flush();
+      text_[size_++] = c;
+    }
+    return true;
+  }
+
+ private:
+  void flush() noexcept {
+    platform::print_error({text_, size_});
+    size_ = 0;
+  }
+
+  char text_[1024]{};
+  std::size_t size_ = 0;
+};
+
+/// One line on stderr. It uses no heap.
+TRACELET_DETAIL_COLD inline void say(text_parts parts) noexcept {
+  error_stream out;
+  out.write("tracelet: ");
+  for (std::string_view const part : parts) write_printable(out, part);
+  out.write("\n");
+}
+
+TRACELET_DETAIL_COLD inline void say_failure(std::string_view context, status const& failure) {
+  std::string const cause = failure.message();
+  say({context, cause.empty() ? platform::error_text(failure.code()) : cause.c_str()});
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // io/say.hpp
+
+// runtime/files/name_claims.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_FILES_NAME_CLAIMS_HPP
+#define TRACELET_DETAIL_RUNTIME_FILES_NAME_CLAIMS_HPP
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// The paths that a tracer has taken. Only the newest few are held, since each takes a descriptor.
+class name_claims {
+ public:
+  /// False if another tracer holds the path, or a trace has gone there since this one began.
+  TRACELET_DETAIL_COLD bool reserve(std::string const& path, std::int64_t began_ns) {
+    if (entry* const held = find(path)) {
+      if (held->state == use::spent) return false;
+      held->state = use::reserved;
+      return true;
+    }
+    entry& added = make_room(path);
+    // In this order, since whoever wrote the file held the path until it was there.
+    if (!added.claim.take(path) || platform::was_written_since(path, began_ns)) return false;
+    keep(added, path, use::reserved);
+    return true;
+  }
+
+  /// For a path that the program insists on. A later file of this tracer may replace that one.
+  TRACELET_DETAIL_COLD void insist(std::string const& path) {
+    if (find(path) != nullptr) return;
+    entry& added = make_room(path);
+    added.claim.take(path);
+    keep(added, path, use::insisted);
+  }
+
+  /// A reserved path now has its file.
+  TRACELET_DETAIL_COLD void spend(std::string_view path) noexcept {
+    entry* const held = find(path);
+    if (held != nullptr && held->state == use::reserved) held->state = use::spent;
+  }
+
+  /// In a forked child the claims are the parent's.
+  TRACELET_DETAIL_COLD void forget() noexcept {
+    for (entry& held : entries_) held.clear();
+  }
+
+ private:
+  enum class use : std::uint8_t { reserved, insisted, spent };
+
+  struct entry {
+    void clear() noexcept {
+      claim.release();
+      path_hash = 0;
+    }
+
+    std::uint64_t path_hash = 0;
+    use state = use::reserved;
+    platform::file_claim claim;
+  };
+
+  entry* find(std::string_view path) noexcept {
+    std::uint64_t const wanted = hash_text(path);
+    for (entry& held : entries_) {
+      if (held.path_hash == wanted) return &held;
+    }
+    return nullptr;
+  }
+
+  entry& make_room(std::string const& path) {
+    platform::make_folders_for(path);  // a failure shows when the file is made
+    entries_[next_].clear();
+    return entries_[next_];
+  }
+
+  void keep(entry& added, std::string_view path, use state) noexcept {
+    added.path_hash = hash_text(path);
+    added.state = state;
+    next_ = (next_ + 1) % std::size(entries_);
+  }
+
+  entry entries_[8];
+  std::size_t next_ = 0;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // runtime/files/name_claims.hpp
+
+// runtime/setup.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_SETUP_HPP
+#define TRACELET_DETAIL_RUNTIME_SETUP_HPP
+
+#include <span>
+#include <string_view>
+
+// base/buffer.hpp
+#ifndef TRACELET_DETAIL_BASE_BUFFER_HPP
+#define TRACELET_DETAIL_BASE_BUFFER_HPP
 
 #include <cstddef>
 #include <cstdlib>
@@ -4941,7 +6689,9 @@ struct thread_end_hook {
 #include <span>
 #include <type_traits>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Working memory for writing a trace: the heap, or for `storage::fixed` a static area. Running
 /// out is remembered and not thrown, so that the write can fail with a status.
@@ -5056,11 +6806,2594 @@ class buffer {
   std::size_t capacity_ = 0;
 };
 
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // base/buffer.hpp
+
+// runtime/steering/patterns.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_STEERING_PATTERNS_HPP
+#define TRACELET_DETAIL_RUNTIME_STEERING_PATTERNS_HPP
+
+#include <cerrno>
+#include <string>
+#include <string_view>
+
+// base/attempt.hpp
+#ifndef TRACELET_DETAIL_BASE_ATTEMPT_HPP
+#define TRACELET_DETAIL_BASE_ATTEMPT_HPP
+
+#include <cerrno>
+#include <exception>
+#include <new>
+#include <type_traits>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+#if TRACELET_DETAIL_EXCEPTIONS
+/// The exception that is being handled, as a status.
+TRACELET_DETAIL_COLD inline status caught_status() noexcept {
+  try {
+    try {
+      throw;
+    } catch (std::bad_alloc const&) {
+      return status(ENOMEM);
+    } catch (std::exception const& error) {
+      return {ECANCELED, error.what()};
+    }
+  } catch (...) {
+    return status(ECANCELED);
+  }
+}
+#endif
+
+/// Runs `action`, which returns a status or nothing. No exception reaches the host: neither a lack
+/// of memory nor one from a user's policy or callback.
+template <class Action>
+status attempt(Action const& action) noexcept {
+#if TRACELET_DETAIL_EXCEPTIONS
+  try {
+#endif
+    if constexpr (std::is_void_v<decltype(action())>) {
+      action();
+      return {};
+    } else {
+      return action();
+    }
+#if TRACELET_DETAIL_EXCEPTIONS
+  } catch (...) {
+    return caught_status();
+  }
+#endif
 }
 
-#endif  // detail/buffer.hpp
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
-namespace tracelet::inline TRACELET_ABI::detail {
+#endif  // base/attempt.hpp
+
+// runtime/steering/glob.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_STEERING_GLOB_HPP
+#define TRACELET_DETAIL_RUNTIME_STEERING_GLOB_HPP
+
+#include <cstddef>
+#include <string_view>
+
+// Globs as in a shell: *, ?, [a-c] or [!a-c] of ASCII characters, and \ before one that is meant
+// literally. Not fnmatch, which is missing on Windows and depends on the locale.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// The length of the element that starts `glob`, or 0 if it is not closed.
+constexpr std::size_t glob_element(std::string_view glob) noexcept {
+  if (glob[0] == '\\') return glob.size() > 1 ? 2 : 0;
+  if (glob[0] != '[') return 1;
+  return glob.find(']', glob.starts_with("[!") ? 3 : 2) + 1;
+}
+
+constexpr bool is_valid_glob(std::string_view glob) noexcept {
+  for (std::size_t length = 0; !glob.empty(); glob.remove_prefix(length)) {
+    if ((length = glob_element(glob)) == 0) return false;
+  }
+  return true;
+}
+
+/// How many bytes of `text` one element other than * matches: 0, or those of one character.
+constexpr std::size_t match_element(std::string_view element, std::string_view text) noexcept {
+  if (element[0] != '?' && element[0] != '[') return element.back() == text[0] ? 1 : 0;
+  std::size_t const length = character_length(text) > 1 ? character_length(text) : 1;
+  if (element[0] == '?') return length;
+  bool const negated = element[1] == '!';
+  bool listed = false;
+  for (std::size_t i = negated ? 2 : 1; i + 1 < element.size(); ++i) {
+    char const first = element[i];
+    if (i + 3 < element.size() && element[i + 1] == '-') i += 2;
+    listed = listed || (text[0] >= first && text[0] <= element[i]);
+  }
+  return listed != negated ? length : 0;
+}
+
+/// Whether a valid glob matches all of `text`. Only the last * is ever tried again, so the time is
+/// at most the product of the lengths.
+TRACELET_DETAIL_NOINLINE inline bool matches_glob(std::string_view glob,
+                                                  std::string_view text) noexcept {
+  std::string_view star_glob;
+  std::string_view star_text;
+  while (!text.empty() || glob.starts_with('*')) {
+    if (glob.starts_with('*')) {
+      glob.remove_prefix(1);
+      if (glob.empty()) return true;
+      star_glob = glob;
+      star_text = text;
+      continue;
+    }
+    std::size_t const length = glob.empty() ? 0 : glob_element(glob);
+    if (std::size_t const taken = length != 0 ? match_element({glob.data(), length}, text) : 0) {
+      glob.remove_prefix(length);
+      text.remove_prefix(taken);
+    } else if (!star_text.empty()) {
+      star_text.remove_prefix(match_element("?", star_text));
+      glob = star_glob;
+      text = star_text;
+    } else {
+      return false;
+    }
+  }
+  return glob.empty();
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // runtime/steering/glob.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// The user's regular expression engine.
+class regex_matcher {
+ public:
+  virtual ~regex_matcher() = default;
+  virtual bool matches(std::string_view name) const noexcept = 0;
+};
+
+/// Throws if the engine rejects the expression.
+using regex_maker = regex_matcher* (*)(std::string_view expression);
+
+template <class Regex>
+class regex_model final : public regex_matcher {
+ public:
+  static regex_matcher* make(std::string_view expression) { return new regex_model(expression); }
+
+  bool matches(std::string_view name) const noexcept override {
+    bool found = false;
+    attempt([&] { found = regex_match(name.data(), name.data() + name.size(), regex_); });
+    return found;
+  }
+
+ private:
+  explicit regex_model(std::string_view expression) : regex_(std::string(expression)) {}
+  Regex regex_;
+};
+
+/// What `set_filter` was given: globs, "re:" expressions and "id:" ranges, separated by commas,
+/// each an exclusion if it starts with "-". It never changes once parsed, so any thread may read
+/// it.
+///
+/// Names and ids are two halves that must both pass. In each, exclusions win, and with no inclusion
+/// everything else passes. So a half that was not set up has no effect.
+class patterns {
+ public:
+  explicit patterns(std::string_view text) : text_(text), rules_(memory_) {}
+  patterns(patterns const&) = delete;
+  patterns& operator=(patterns const&) = delete;
+  TRACELET_DETAIL_COLD ~patterns() {
+    for (rule const& r : rules_) delete r.regex;
+  }
+
+  std::string_view text() const noexcept { return text_; }
+  bool empty() const noexcept { return rules_.empty(); }
+
+  TRACELET_DETAIL_COLD status parse(regex_maker make_regex) {
+    for (std::string_view rest = text_; !(rest = trim(rest)).empty();) {
+      std::size_t const size = item_size(rest);
+      std::string_view const item = trim({rest.data(), size});
+      rest.remove_prefix(size < rest.size() ? size + 1 : size);
+      if (item.empty()) continue;
+      if (char const* const problem = add(item, make_regex)) {
+        return {EINVAL, join({TRACELET_DETAIL_TEXT("bad pattern "), "'", item, "': ", problem})};
+      }
+    }
+    return status(memory_.exhausted() ? ENOMEM : 0);
+  }
+
+  /// `id` is null for an event that has none, which no range affects.
+  TRACELET_DETAIL_NOINLINE bool pass(std::string_view name, std::string_view category,
+                                     std::int64_t const* id) const noexcept {
+    bool wanted[2]{};  // for names, and for ids
+    bool found[2]{};
+    for (rule const& r : rules_) {
+      if (r.is_range && id == nullptr) continue;
+      if (!r.excludes && std::exchange(wanted[r.is_range], true) && found[r.is_range]) continue;
+      bool const matches = r.is_range ? *id >= r.first && *id < r.end
+                           : r.regex != nullptr
+                               ? r.regex->matches(name)
+                               : matches_glob(r.glob, name) || matches_glob(r.glob, category);
+      if (matches && r.excludes) return false;
+      found[r.is_range] |= matches;
+    }
+    return found[0] == wanted[0] && found[1] == wanted[1];
+  }
+
+ private:
+  struct rule {
+    bool excludes = false, is_range = false;
+    std::string_view glob = {};
+    regex_matcher* regex = nullptr;
+    std::int64_t first = 0, end = INT64_MAX;
+  };
+
+  /// Up to the next comma that is neither escaped nor in brackets, as that of "x{1,3}" is.
+  static std::size_t item_size(std::string_view rest) noexcept {
+    bool const is_regex = rest.starts_with("re:") || rest.starts_with("-re:");
+    bool in_set = false;
+    int depth = 0;
+    for (std::size_t at = 0; at < rest.size(); ++at) {
+      char const c = rest[at];
+      if (c == '\\') {
+        ++at;
+      } else if (in_set || c == '[') {
+        in_set = c != ']';
+      } else if (c == ',' && depth <= 0) {
+        return at;
+      } else if (is_regex) {
+        depth += (c == '(' || c == '{' ? 1 : 0) - (c == ')' || c == '}' ? 1 : 0);
+      }
+    }
+    return rest.size();
+  }
+
+  /// Null, or what is wrong.
+  char const* add(std::string_view item, regex_maker make_regex) {
+    rule r{.excludes = item.starts_with('-')};
+    if (r.excludes) item.remove_prefix(1);
+    if (item.starts_with("id:")) {
+      item.remove_prefix(3);
+      r.is_range = true;
+      if (!parse_range(item, r)) {
+        return TRACELET_DETAIL_TEXT(
+            "write id:N, id:FIRST.. or id:FIRST..END, with FIRST below END");
+      }
+    } else if (item.starts_with("re:")) {
+      item.remove_prefix(3);
+      if (make_regex == nullptr) {
+        return TRACELET_DETAIL_TEXT(
+            "the tracer needs an engine: filter::runtime<true, std::regex>");
+      }
+      if (!attempt([&] { r.regex = make_regex(item); })) {
+        return TRACELET_DETAIL_TEXT("not a valid regular expression");
+      }
+    } else if (r.glob = item; item.empty() || !is_valid_glob(item)) {
+      return TRACELET_DETAIL_TEXT("a glob is not empty, and closes each [ or writes it as \\[");
+    }
+    if (!rules_.push(r)) delete r.regex;
+    return nullptr;
+  }
+
+  static bool parse_range(std::string_view text, rule& r) noexcept {
+    std::size_t const dots = text.find('.');
+    if (dots == std::string_view::npos) {
+      if (!parse_count(text, r.first)) return false;
+      r.end = r.first + 1;
+      return true;
+    }
+    if (!parse_count({text.data(), dots}, r.first)) return false;
+    text.remove_prefix(dots);
+    if (!text.starts_with("..")) return false;
+    text.remove_prefix(2);
+    return text.empty() || (parse_count(text, r.end) && r.first < r.end);
+  }
+
+  std::string text_;
+  scratch memory_;
+  buffer<rule> rules_;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // runtime/steering/patterns.hpp
+
+// store/chunk_store.hpp
+#ifndef TRACELET_DETAIL_STORE_CHUNK_STORE_HPP
+#define TRACELET_DETAIL_STORE_CHUNK_STORE_HPP
+
+#include <bit>
+#include <span>
+
+// platform/thread.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_THREAD_HPP
+#define TRACELET_DETAIL_PLATFORM_THREAD_HPP
+
+// All implementations offer the same. POSIX has its own because <mutex> and <thread> are slow to
+// compile, and know nothing of fork, signals or cancellation.
+//
+//   mutex              with `reset`, for a forked child whose other threads are gone
+//   uninterrupted      while it lives, this thread cannot be cancelled
+//   worker             a background thread that sleeps until it is woken or a time has passed
+//   on_fork            registers handlers
+
+#if TRACELET_DETAIL_POSIX
+
+// platform/thread_posix.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_THREAD_POSIX_HPP
+#define TRACELET_DETAIL_PLATFORM_THREAD_POSIX_HPP
+
+#if TRACELET_DETAIL_POSIX
+#include <pthread.h>
+#include <sched.h>
+
+#include <csignal>
+#include <cstdint>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
+
+class mutex {
+ public:
+  void lock() noexcept { ::pthread_mutex_lock(&native_); }
+  bool try_lock() noexcept { return ::pthread_mutex_trylock(&native_) == 0; }
+  void unlock() noexcept { ::pthread_mutex_unlock(&native_); }
+  void reset() noexcept { ::pthread_mutex_init(&native_, nullptr); }
+  pthread_mutex_t* native() noexcept { return &native_; }
+
+ private:
+  pthread_mutex_t native_ = PTHREAD_MUTEX_INITIALIZER;
+};
+
+class uninterrupted {
+ public:
+  uninterrupted() noexcept { ::pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &before_); }
+  uninterrupted(uninterrupted const&) = delete;
+  uninterrupted& operator=(uninterrupted const&) = delete;
+  ~uninterrupted() { ::pthread_setcancelstate(before_, &before_); }
+
+ private:
+  int before_ = 0;
+};
+
+class worker {
+ public:
+  /// The thread takes none of the host's signals. Any earlier one must have been joined.
+  bool start(void* (*body)(void*), void* argument) noexcept {
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    ::pthread_sigmask(SIG_SETMASK, &all, &before);
+    started_ = ::pthread_create(&thread_, nullptr, body, argument) == 0;
+    ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
+    return started_;
+  }
+
+  void join() noexcept {
+    if (started_ && ::pthread_equal(thread_, ::pthread_self()) == 0)
+      ::pthread_join(thread_, nullptr);
+    started_ = false;
+  }
+
+  void wake() noexcept {
+    mutex_.lock();
+    woken_ = true;
+    ::pthread_cond_signal(&wakeup_);
+    mutex_.unlock();
+  }
+
+  void sleep(std::uint64_t ns) noexcept {
+    ns += wall_ns();
+    timespec const until{static_cast<time_t>(ns / 1'000'000'000),
+                         static_cast<long>(ns % 1'000'000'000)};
+    mutex_.lock();
+    if (!woken_) ::pthread_cond_timedwait(&wakeup_, mutex_.native(), &until);
+    woken_ = false;
+    mutex_.unlock();
+  }
+
+  /// In a forked child, where the thread does not exist.
+  void reset() noexcept {
+    mutex_.reset();
+    ::pthread_cond_init(&wakeup_, nullptr);
+    started_ = false;
+  }
+
+ private:
+  pthread_t thread_{};
+  mutex mutex_;
+  pthread_cond_t wakeup_ = PTHREAD_COND_INITIALIZER;
+  bool started_ = false, woken_ = false;
+};
+
+inline void yield() noexcept { ::sched_yield(); }
+
+/// The C library forgets the handlers when their module is unloaded.
+inline void on_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) noexcept {
+  ::pthread_atfork(before, in_parent, in_child);
+}
+
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+#endif
+
+#endif  // platform/thread_posix.hpp
+
+#elif TRACELET_DETAIL_WINDOWS
+
+// platform/thread_windows.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_THREAD_WINDOWS_HPP
+#define TRACELET_DETAIL_PLATFORM_THREAD_WINDOWS_HPP
+
+// platform/win32.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_WIN32_HPP
+#define TRACELET_DETAIL_PLATFORM_WIN32_HPP
+
+#if TRACELET_DETAIL_WINDOWS
+#include <cerrno>
+#include <span>
+#include <string>
+#include <string_view>
+#include <system_error>
+
+// The calls that we need of kernel32, without the macros of <windows.h>. Their types are exactly
+// that header's, so it may come before or after this one.
+
+// NOLINTBEGIN(bugprone-reserved-identifier)
+struct _OVERLAPPED;
+struct _SECURITY_ATTRIBUTES;
+struct HINSTANCE__;
+// NOLINTEND(bugprone-reserved-identifier)
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform::win32 {
+
+using dword = unsigned long;
+using handle = void*;
+#ifdef NO_STRICT
+using module_handle = void*;
+#else
+using module_handle = HINSTANCE__*;
+#endif
+
+#define TRACELET_DETAIL_CALL(result) extern "C" __declspec(dllimport) result __stdcall
+TRACELET_DETAIL_CALL(int) CloseHandle(handle);
+TRACELET_DETAIL_CALL(int) CreateDirectoryW(wchar_t const*, _SECURITY_ATTRIBUTES*);
+TRACELET_DETAIL_CALL(handle) CreateEventW(_SECURITY_ATTRIBUTES*, int, int, wchar_t const*);
+TRACELET_DETAIL_CALL(handle)
+CreateFileW(wchar_t const*, dword, dword, _SECURITY_ATTRIBUTES*, dword, dword, handle);
+TRACELET_DETAIL_CALL(handle) CreateMutexW(_SECURITY_ATTRIBUTES*, int, wchar_t const*);
+TRACELET_DETAIL_CALL(int) DeleteFileW(wchar_t const*);
+TRACELET_DETAIL_CALL(int) GetComputerNameW(wchar_t*, dword*);
+TRACELET_DETAIL_CALL(handle) GetCurrentProcess();
+TRACELET_DETAIL_CALL(dword) GetCurrentProcessId();
+TRACELET_DETAIL_CALL(dword) GetCurrentThreadId();
+TRACELET_DETAIL_CALL(dword) GetEnvironmentVariableW(wchar_t const*, wchar_t*, dword);
+TRACELET_DETAIL_CALL(dword) GetFullPathNameW(wchar_t const*, dword, wchar_t*, wchar_t**);
+TRACELET_DETAIL_CALL(dword) GetLastError();
+TRACELET_DETAIL_CALL(int) GetModuleHandleExW(dword, wchar_t const*, module_handle*);
+TRACELET_DETAIL_CALL(int) MoveFileExW(wchar_t const*, wchar_t const*, dword);
+TRACELET_DETAIL_CALL(int) MultiByteToWideChar(unsigned, dword, char const*, int, wchar_t*, int);
+TRACELET_DETAIL_CALL(int) QueryFullProcessImageNameW(handle, dword, wchar_t*, dword*);
+TRACELET_DETAIL_CALL(int) ReadFile(handle, void*, dword, dword*, _OVERLAPPED*);
+TRACELET_DETAIL_CALL(int) ReleaseMutex(handle);
+TRACELET_DETAIL_CALL(int) SetEvent(handle);
+TRACELET_DETAIL_CALL(void) Sleep(dword);
+TRACELET_DETAIL_CALL(dword) WaitForSingleObject(handle, dword);
+TRACELET_DETAIL_CALL(int)
+WideCharToMultiByte(unsigned, dword, wchar_t const*, int, char*, int, char const*, int*);
+TRACELET_DETAIL_CALL(int) WriteFile(handle, void const*, dword, dword*, _OVERLAPPED*);
+#undef TRACELET_DETAIL_CALL
+
+inline constexpr dword forever = 0xFFFFFFFF;
+inline constexpr unsigned utf8_page = 65001;
+
+/// The result of a call as an errno value.
+TRACELET_DETAIL_COLD inline int errno_unless(bool worked) noexcept {
+  if (worked) return 0;
+  auto const error =
+      std::system_category().default_error_condition(static_cast<int>(GetLastError()));
+  return error.category() == std::generic_category() ? error.value() : EIO;
+}
+
+TRACELET_DETAIL_COLD inline std::wstring to_wide(std::string_view utf8) {
+  std::wstring wide(utf8.size(), L'\0');
+  int const size = static_cast<int>(utf8.size());
+  wide.resize(static_cast<std::size_t>(
+      MultiByteToWideChar(utf8_page, 0, utf8.data(), size, wide.data(), size)));
+  return wide;
+}
+
+/// Empty if it does not fit.
+TRACELET_DETAIL_COLD inline std::string_view to_utf8(std::wstring_view wide,
+                                                     std::span<char> buffer) noexcept {
+  int const size =
+      WideCharToMultiByte(utf8_page, 0, wide.data(), static_cast<int>(wide.size()), buffer.data(),
+                          static_cast<int>(buffer.size()), nullptr, nullptr);
+  return {buffer.data(), static_cast<std::size_t>(size)};
+}
+
+TRACELET_DETAIL_COLD inline std::string to_utf8(std::wstring_view wide) {
+  std::string utf8(3 * wide.size(), '\0');
+  utf8.resize(to_utf8(wide, utf8).size());
+  return utf8;
+}
+
+/// The text of a call that returns its length, or the size it needs if the buffer is too small.
+template <class Call>
+std::wstring fetch_text(Call const& call) {
+  std::wstring text;
+  for (dword size = 1; size > text.size();) {
+    text.resize(size);
+    size = call(text.data(), size);
+    if (size < text.size()) text.resize(size);
+  }
+  return text;
+}
+
+}  // namespace detail::platform::win32
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+#endif
+
+#endif  // platform/win32.hpp
+
+#if TRACELET_DETAIL_WINDOWS
+#include <process.h>
+
+#include <cstdint>
+#include <cstdlib>
+#include <utility>
+#ifdef _UCRT
+#include <corecrt_startup.h>
+#endif
+
+// A DLL writes its trace when it is detached. If the process is ending, Windows has by then killed
+// all other threads, wherever they were.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
+
+/// The kernel's mutex is the only one that passes on when its owner is killed. It costs a system
+/// call, but no event's path takes a lock. The handle is never closed, as no engine is destroyed.
+class mutex {
+ public:
+  void lock() const noexcept { win32::WaitForSingleObject(handle_, win32::forever); }
+  bool try_lock() const noexcept { return win32::WaitForSingleObject(handle_, 0) != timed_out; }
+  void unlock() const noexcept { win32::ReleaseMutex(handle_); }
+  static void reset() noexcept {}
+
+ private:
+  static constexpr win32::dword timed_out = 258;
+  win32::handle handle_ = win32::CreateMutexW(nullptr, 0, nullptr);
+};
+
+/// `exit` parks it in its sleep, so that it is not killed halfway through a write.
+class worker {
+ public:
+  TRACELET_DETAIL_COLD bool start(void* (*body)(void*), void* argument) noexcept {
+    if (body_ == nullptr) enlist();
+    body_ = body;
+    argument_ = argument;
+    thread_ = reinterpret_cast<win32::handle>(::_beginthreadex(nullptr, 0, &run, this, 0, nullptr));
+    return thread_ != nullptr;
+  }
+
+  TRACELET_DETAIL_COLD void join() noexcept {
+    if (thread_ == nullptr) return;
+    std::uint32_t seen = parked;
+    compare_exchange(state_, seen, asleep);
+    if (!is_this_thread()) win32::WaitForSingleObject(thread_, win32::forever);
+    win32::CloseHandle(std::exchange(thread_, nullptr));
+  }
+
+  void wake() const noexcept { win32::SetEvent(wakeup_); }
+
+  void sleep(std::uint64_t ns) noexcept {
+    store_release(state_, asleep);
+    win32::WaitForSingleObject(wakeup_, static_cast<win32::dword>(ns / 1'000'000));
+    leave_sleep(win32::GetCurrentThreadId());
+  }
+
+  static void reset() noexcept {}
+
+ private:
+  // Any other state is the id of the thread, which is awake.
+  static constexpr std::uint32_t asleep = 0, parked = UINT32_MAX;
+
+  static unsigned __stdcall run(void* argument) noexcept {
+    auto& self = *static_cast<worker*>(argument);
+    self.leave_sleep(win32::GetCurrentThreadId());
+    self.body_(self.argument_);
+    store_release(self.state_, asleep);
+    return 0;
+  }
+
+  bool is_this_thread() const noexcept {
+    return load_relaxed(state_) == win32::GetCurrentThreadId();
+  }
+
+  void leave_sleep(std::uint32_t state) noexcept {
+    for (std::uint32_t seen = asleep; !compare_exchange(state_, seen, state); seen = asleep)
+      win32::Sleep(1);
+  }
+
+  TRACELET_DETAIL_COLD void enlist() noexcept {
+    // FreeLibrary could not wait for the thread, whose end needs the loader's lock. So this module
+    // stays until the process ends.
+    constexpr win32::dword pin = 1, from_address = 4;
+    win32::module_handle self = nullptr;
+    win32::GetModuleHandleExW(pin | from_address, reinterpret_cast<wchar_t const*>(&newest), &self);
+
+    while (!compare_exchange(newest, older_, this)) {
+    }
+    if (older_ != nullptr) return;
+      // The process's list. In a DLL, `atexit` adds to the DLL's own, which runs too late.
+#ifdef _UCRT
+    ::_crt_atexit(&park_all);
+#else
+    ::_onexit([] { return park_all(), 0; });
+#endif
+  }
+
+  TRACELET_DETAIL_COLD static void park_all() noexcept {
+    for (worker* each = load_acquire(newest); each != nullptr; each = each->older_) {
+      if (!each->is_this_thread()) each->leave_sleep(parked);
+    }
+  }
+
+  static inline constinit worker* newest = nullptr;
+  worker* older_ = nullptr;
+  void* (*body_)(void*) = nullptr;
+  void* argument_ = nullptr;
+  win32::handle thread_ = nullptr;
+  win32::handle wakeup_ = win32::CreateEventW(nullptr, 0, 0, nullptr);
+  std::uint32_t state_ = asleep;
+};
+
+inline void yield() noexcept { win32::Sleep(0); }
+
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+#endif
+
+#endif  // platform/thread_windows.hpp
+
+#else
+
+// platform/thread_portable.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_THREAD_PORTABLE_HPP
+#define TRACELET_DETAIL_PLATFORM_THREAD_PORTABLE_HPP
+
+#if !TRACELET_DETAIL_POSIX && !TRACELET_DETAIL_WINDOWS
+#include <chrono>
+#include <condition_variable>
+#include <cstdint>
+#include <mutex>
+#include <thread>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
+
+struct mutex : std::mutex {
+  static void reset() noexcept {}
+};
+
+class worker {
+ public:
+  bool start(void* (*body)(void*), void* argument) noexcept {
+    return static_cast<bool>(attempt([&] { thread_ = std::thread(body, argument); }));
+  }
+
+  void join() noexcept {
+    if (thread_.joinable()) thread_.join();
+  }
+
+  void wake() noexcept {
+    std::scoped_lock const lock(mutex_);
+    woken_ = true;
+    wakeup_.notify_one();
+  }
+
+  void sleep(std::uint64_t ns) noexcept {
+    std::unique_lock lock(mutex_);
+    if (!woken_) wakeup_.wait_for(lock, std::chrono::nanoseconds(ns));
+    woken_ = false;
+  }
+
+  static void reset() noexcept {}
+
+ private:
+  std::thread thread_;
+  std::mutex mutex_;
+  std::condition_variable wakeup_;
+  bool woken_ = false;
+};
+
+inline void yield() noexcept { std::this_thread::yield(); }
+
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+#endif
+
+#endif  // platform/thread_portable.hpp
+
+#endif
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
+
+#if !TRACELET_DETAIL_POSIX
+struct uninterrupted {
+  // Not `= default`, or Clang would call a member of this type unused.
+  uninterrupted() noexcept {}  // NOLINT(modernize-use-equals-default)
+};
+
+inline void on_fork(void (* /*before*/)(), void (* /*in_parent*/)(),
+                    void (* /*in_child*/)()) noexcept {}
+#endif
+
+class lock {
+ public:
+  explicit lock(mutex& held) noexcept : held_(&held) { held.lock(); }
+  lock(lock const&) = delete;
+  lock& operator=(lock const&) = delete;
+  ~lock() { held_->unlock(); }
+
+ private:
+  mutex* held_;
+};
+
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // platform/thread.hpp
+
+// store/catalog.hpp
+#ifndef TRACELET_DETAIL_STORE_CATALOG_HPP
+#define TRACELET_DETAIL_STORE_CATALOG_HPP
+
+#include <cstring>
+#include <new>
+#include <span>
+#include <string_view>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// The bytes that follow an entry.
+template <class Entry>
+char* text_after(Entry* entry) noexcept {
+  return reinterpret_cast<char*>(entry + 1);
+}
+
+/// What a trace keeps for good: its sites, its facts, and the memory for its threads' blocks. The
+/// caller holds the store's lock. Each entry is complete before a release store links it, since a
+/// mapped file may be read, or its writer killed, at any moment.
+class catalog {
+ public:
+  /// Uses only `area`, which starts with the root. Without one it takes pages as it needs them.
+  explicit catalog(std::span<std::byte> area) noexcept
+      : unused_(area), size_(area.size()), grows_(area.empty()) {
+    if (!grows_) root_ = make<trace_root>();
+  }
+
+  trace_root& root() const noexcept { return *root_; }
+  /// Where the used part of the area ends.
+  std::byte* end() const noexcept { return unused_.data(); }
+
+  /// Whether an area that cannot grow has only its last quarter left.
+  bool is_scarce() const noexcept { return !grows_ && unused_.size() < size_ / 4; }
+
+  /// A zeroed `T` with room for `more` bytes after it, or null.
+  template <class T>
+  T* make(std::size_t more = 0) noexcept {
+    void* const place = allocate(sizeof(T) + more, alignof(T));
+    return place != nullptr ? new (place) T{} : nullptr;
+  }
+
+  /// The site's id, or 0 if there is no room. The strings are copied, because the site may be in a
+  /// plugin; if that is loaded again, its sites get their old ids.
+  TRACELET_DETAIL_COLD std::uint32_t add_site(site_ref site) noexcept {
+    std::size_t size = 0;
+    for (int i = 3; i >= 0; --i)
+      size = size << 8U | static_cast<unsigned char>(site.description[i]);
+    std::string_view const description(site.description + 4, size);
+    std::string_view const file = site.file;
+
+    site_entry*& bucket = buckets_[hash_text(description) % std::size(buckets_)];
+    for (site_entry* known = bucket; known != nullptr; known = known->same_hash) {
+      if (std::string_view(text_after(known), known->description_size) == description &&
+          std::string_view(text_after(known) + size, known->file_size) == file) {
+        return known->id;
+      }
+    }
+    site_entry* const older = root_->newest_site;
+    auto* const entry = make<site_entry>(size + file.size());
+    if (entry == nullptr) return 0;
+    *entry = {older,
+              bucket,
+              older != nullptr ? older->id + 1 : 1,
+              static_cast<std::uint32_t>(size),
+              static_cast<std::uint32_t>(file.size()),
+              0};
+    std::memcpy(text_after(entry), description.data(), size);
+    std::memcpy(text_after(entry) + size, file.data(), file.size());
+    platform::store_release(root_->newest_site, bucket = entry);
+    return entry->id;
+  }
+
+  /// Replaces any fact of this key, in place if it fits. False if there is no room.
+  TRACELET_DETAIL_COLD bool set_fact(field const& fact, bool from_user) noexcept {
+    std::string_view const key = cut_text(fact.key, text_limit);
+    std::string_view const text = cut_text(fact.text, fact_limit);
+    std::string_view const mark = text.size() < fact.text.size() ? cut_mark : "";
+    std::size_t const size = key.size() + text.size() + mark.size();
+
+    fact_entry** link = &root_->facts;
+    while (*link != nullptr && (((*link)->from_user != 0) != from_user ||
+                                std::string_view(text_after(*link), (*link)->key_size) != key)) {
+      link = &(*link)->next;
+    }
+    fact_entry* entry = *link;
+    if (entry == nullptr || entry->capacity < size) {
+      std::size_t const capacity = entry != nullptr ? 2 * size : size;
+      entry = make<fact_entry>(capacity);
+      if (entry == nullptr) return false;
+      entry->next = *link != nullptr ? (*link)->next : nullptr;
+      entry->capacity = static_cast<std::uint32_t>(capacity);
+    }
+    char* out = text_after(entry);
+    for (std::string_view const part : {key, text, mark}) out += part.copy(out, part.size());
+    entry->bits = fact.bits;
+    entry->key_size = static_cast<std::uint32_t>(key.size());
+    entry->text_size = static_cast<std::uint32_t>(size - key.size());
+    entry->kind = fact.kind;
+    entry->from_user = from_user ? 1 : 0;
+    platform::store_release(*link, entry);
+    return true;
+  }
+
+ private:
+  static constexpr std::size_t fact_limit = 64 * kibibyte;
+
+  TRACELET_DETAIL_COLD void* allocate(std::size_t size, std::size_t alignment) noexcept {
+    std::size_t gap = (0 - reinterpret_cast<std::uintptr_t>(unused_.data())) % alignment;
+    if (gap + size > unused_.size()) {
+      std::size_t const more = size + 64 * kibibyte;
+      std::byte* const pages = grows_ ? platform::take_pages(more, false) : nullptr;
+      if (pages == nullptr) return nullptr;
+      unused_ = {pages, more};
+      gap = 0;
+    }
+    return carve(unused_, gap + size) + gap;
+  }
+
+  std::span<std::byte> unused_;
+  std::size_t size_;
+  bool grows_;
+  trace_root own_root_{};
+  trace_root* root_ = &own_root_;
+  site_entry* buckets_[509]{};
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // store/catalog.hpp
+
+// store/chunk_list.hpp
+#ifndef TRACELET_DETAIL_STORE_CHUNK_LIST_HPP
+#define TRACELET_DETAIL_STORE_CHUNK_LIST_HPP
+
+#include <cstring>
+#include <new>
+#include <span>
+
+// How a thread moves on from one chunk to the next.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// How far the thread's current chunk is filled.
+inline std::uint32_t published_size(thread_block const& block) noexcept {
+  return static_cast<std::uint32_t>(platform::load_acquire(block.position) - block.last->bytes());
+}
+
+/// The bytes set aside for the ends of the thread's open spans.
+inline std::size_t kept_for_ends(thread_block const& block) noexcept {
+  if (block.last == nullptr) return 0;
+  return block.last->size - published_size(block) - static_cast<std::size_t>(block.budget);
+}
+
+/// The thread's open spans, innermost first. Only pools keep them.
+inline std::span<open_entry const> open_entries(thread_block const& block) noexcept {
+  if (block.open == nullptr) return {};
+  return {block.open, reinterpret_cast<open_entry*>(block.last->bytes() + block.last->size)};
+}
+
+/// The least size of a next chunk that has `needed` bytes free.
+TRACELET_DETAIL_NOINLINE inline std::size_t next_chunk_size(thread_block const& block,
+                                                            std::size_t needed) noexcept {
+  std::size_t size = sizeof(chunk) + kept_for_ends(block) + needed;
+  std::uint32_t epoch = no_epoch;
+  for (open_entry const entry : open_entries(block)) {
+    size += entry.size() + (entry.epoch != epoch ? sizeof(record) : 0);
+    epoch = entry.epoch;
+  }
+  return size;
+}
+
+/// Seals the thread's chunk, and goes on in `memory`.
+///
+/// In a pool the begins of open spans are carried along, so each chunk can be read without those
+/// before it. Scanning a chunk for them when it is reused would cost a fifth of the clock's time
+/// for each span; the stack costs a fiftieth.
+TRACELET_DETAIL_NOINLINE inline void move_on(thread_block& block, std::span<std::byte> memory,
+                                             std::uint64_t sequence, bool in_pool) noexcept {
+  std::size_t const kept = kept_for_ends(block);
+  std::span<open_entry const> const open = open_entries(block);
+  chunk* const old = block.last;
+  auto* const fresh = new (memory.data()) chunk{};
+
+  std::byte* at = memory.data() + sizeof(chunk);
+  auto* top = reinterpret_cast<open_entry*>(memory.data() + memory.size());
+  std::uint32_t epoch = no_epoch;
+  for (std::size_t i = open.size(); i-- > 0;) {
+    open_entry entry = open[i];
+    if (entry.epoch != epoch) at = put_record(at, {epoch = entry.epoch, epoch_head});
+    std::memcpy(at, begin_of(entry, block.position), entry.size());
+    entry.address = static_cast<std::uint16_t>(reinterpret_cast<std::uintptr_t>(at));
+    *--top = entry;
+    at += entry.size();
+  }
+
+  fresh->thread = block.serial;
+  fresh->index = old != nullptr ? old->index + 1 : block.mark.index;
+  fresh->events_before = block.events - open.size();
+  fresh->size = static_cast<std::uint32_t>(memory.size());
+  fresh->carried = static_cast<std::uint32_t>(at - memory.data());
+  // In this order a mapped file can be read after a kill between any two of the stores.
+  if (old != nullptr) platform::store_release(old->sealed, published_size(block));
+  platform::store_release(block.position, at);
+  platform::store_release(fresh->sequence, sequence);
+
+  (old != nullptr ? old->next : block.first) = fresh;
+  block.last = fresh;
+  block.budget = static_cast<std::ptrdiff_t>(fresh->size - fresh->carried - kept);
+  block.open = in_pool ? top : nullptr;
+  block.epoch = no_epoch;
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // store/chunk_list.hpp
+
+// store/eviction.hpp
+#ifndef TRACELET_DETAIL_STORE_EVICTION_HPP
+#define TRACELET_DETAIL_STORE_EVICTION_HPP
+
+#include <cstddef>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+inline std::size_t chunks_held(thread_block const& block) noexcept {
+  return block.first != nullptr ? block.last->index - block.first->index + 1 : 0;
+}
+
+/// The thread whose first chunk a full ring reuses, or null.
+///
+/// That is the oldest chunk, except that a busy thread cannot push out the quiet ones: each keeps a
+/// share of the ring, and so do all dead threads together, while any other holds more than its own.
+inline thread_block* choose_victim(thread_block* threads, std::size_t chunk_count) noexcept {
+  std::size_t alive = 0;
+  std::size_t held_by_dead = 0;
+  for (thread_block const* block = threads; block != nullptr; block = block->next) {
+    if (block->state == thread_state::dead) {
+      held_by_dead += chunks_held(*block);
+    } else {
+      ++alive;
+    }
+  }
+  // At least two, since a thread's current chunk may still be empty.
+  std::size_t const fair = chunk_count / (4 * (alive + 1));
+  std::size_t const share = fair > 2 ? fair : 2;
+
+  thread_block* victim = nullptr;
+  bool victim_is_over = false;
+  for (thread_block* block = threads; block != nullptr; block = block->next) {
+    if (block->first == nullptr || block->first->sealed == 0) continue;
+    bool const is_dead = block->state == thread_state::dead;
+    bool const is_over = (is_dead ? held_by_dead : chunks_held(*block)) > share;
+    if (victim == nullptr || (is_over && !victim_is_over) ||
+        (is_over == victim_is_over && block->first->sequence < victim->first->sequence)) {
+      victim = block;
+      victim_is_over = is_over;
+    }
+  }
+  return victim;
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // store/eviction.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// A storage policy, for code that is no template.
+class chunk_supply {
+ public:
+  virtual std::span<std::byte> acquire(std::size_t size) noexcept = 0;
+  virtual void release(std::span<std::byte> memory) noexcept = 0;
+  virtual bool prefault(std::size_t size) noexcept = 0;
+  /// For pools: takes back all chunks but one.
+  virtual void restart(std::byte* kept) noexcept = 0;
+  /// For a ring: the thread to take a chunk from, when there is none free.
+  virtual thread_block* victim_among(thread_block* threads) noexcept = 0;
+
+ protected:
+  ~chunk_supply() = default;
+};
+
+/// Hands a storage's chunks to threads, and takes them back. Callers hold `mutex`.
+class chunk_store {
+ public:
+  chunk_store(chunk_supply& supply, storage_plan const& how, std::span<std::byte> area) noexcept
+      : plan(how), entries(area), supply_(&supply) {}
+
+  storage_plan const plan;
+  platform::mutex mutex;
+  catalog entries;
+
+  /// The threads that are alive or still have chunks, newest first.
+  thread_block* threads() const noexcept { return threads_; }
+  std::size_t threads_alive() const noexcept { return alive_; }
+  std::size_t chunks_in_use() const noexcept { return in_use_; }
+  /// Changes whenever a refill that failed might now succeed. It needs no lock.
+  std::uint64_t releases() const noexcept { return platform::load_relaxed(releases_); }
+  bool prefault(std::size_t size) noexcept { return supply_->prefault(size); }
+
+  /// One chunk of a pool is never held by a live thread, so that a full one can be exchanged.
+  bool may_hold_chunk(thread_block const& block) const noexcept {
+    return block.last != nullptr || holders_ + 1 < plan.chunk_count;
+  }
+
+  /// Null if there is no memory.
+  TRACELET_DETAIL_COLD thread_block* add_thread(std::uint32_t os_id) noexcept {
+    thread_block* block = free_;
+    if (block != nullptr) {
+      free_ = block->next;
+    } else if ((block = entries.make<thread_block>()) != nullptr) {
+      block->older = entries.root().newest_thread;
+      platform::store_release(entries.root().newest_thread, block);
+    } else {
+      return nullptr;
+    }
+    block->serial = ++serials_;
+    block->tid = unique_id(os_id, block->serial);
+    block->epoch = no_epoch;
+    block->state = thread_state::alive;
+    block->next = threads_;
+    ++alive_;
+    return threads_ = block;
+  }
+
+  /// Gives the thread a chunk with `needed` bytes free.
+  TRACELET_DETAIL_NOINLINE bool refill(thread_block& block, std::size_t needed) noexcept {
+    std::size_t const least = next_chunk_size(block, needed);
+    std::span<std::byte> const memory =
+        plan.is_pool() ? take_from_pool(block) : take_growing(block, least);
+    if (memory.empty()) return false;
+    if (block.last == nullptr) ++holders_;
+    ++in_use_;
+    move_on(block, memory, ++sequence_, plan.is_pool());
+    return true;
+  }
+
+  /// The thread has ended. Its events stay until their chunks are reused.
+  TRACELET_DETAIL_COLD void retire(thread_block& block) noexcept {
+    block.state = thread_state::dead;
+    --alive_;
+    if (block.last != nullptr) {
+      platform::store_release(block.last->sealed, published_size(block));
+      --holders_;
+      platform::store_relaxed(releases_, releases_ + 1);
+    } else if (!plan.is_drained()) {
+      remove(block);
+    }
+  }
+
+  /// Gives the thread's oldest chunk back to the storage.
+  TRACELET_DETAIL_NOINLINE void release_first(thread_block& block) noexcept {
+    chunk* const old = block.first;
+    if (old->copy_to != nullptr) std::memcpy(old->copy_to, old, old->sealed);
+    old->copy_to = nullptr;
+    platform::store_release(old->sequence, 0);
+    block.first = old->next;
+    if (block.first == nullptr) block.last = nullptr;
+    supply_->release({old->bytes(), old->size});
+    --in_use_;
+    platform::store_relaxed(releases_, releases_ + 1);
+  }
+
+  /// Frees the block of a dead thread that has no chunk left, and keeps count of its losses.
+  TRACELET_DETAIL_COLD void remove(thread_block& block) noexcept {
+    thread_block** link = &threads_;
+    while (*link != &block) link = &(*link)->next;
+    *link = block.next;
+    block.state = thread_state::free;
+    platform::add_to(entries.root().dropped, block.dropped);
+    entries.root().overwritten += block.events - block.mark.events;
+    clear(block);
+    block.next = free_;
+    free_ = &block;
+  }
+
+  /// In a forked child. Only the forking thread is left, and of its events only the open spans.
+  TRACELET_DETAIL_COLD void keep_only(thread_block* own, std::uint32_t os_id) noexcept {
+    bool const keeps_open = own != nullptr && kept_for_ends(*own) != 0;
+    chunk* const kept = keeps_open ? own->last : nullptr;
+    if (plan.is_pool()) supply_->restart(kept != nullptr ? kept->bytes() : nullptr);
+    for (thread_block *block = threads_, *next = nullptr; block != nullptr; block = next) {
+      next = block->next;
+      if (block == own && keeps_open) continue;
+      while (!plan.is_pool() && block->first != nullptr) release_first(*block);
+      if (block != own) remove(*block);
+    }
+    if (keeps_open) {
+      if (plan.is_pool()) own->first = kept;
+      kept->copy_to = nullptr;
+      own->mark = {kept->index, own->events, published_size(*own), 1};
+      own->dropped = own->starved_at = 0;
+      own->epoch = no_epoch;
+    } else if (own != nullptr) {
+      std::uint32_t const name_size = own->name_size;
+      clear(*own);
+      own->name_size = name_size;
+    }
+    if (own != nullptr) own->tid = unique_id(os_id, own->serial);
+    alive_ = own != nullptr ? 1 : 0;
+    in_use_ = holders_ = keeps_open ? 1 : 0;
+    entries.root().dropped = entries.root().overwritten = 0;
+  }
+
+ private:
+  static void clear(thread_block& block) noexcept {
+    block.position = nullptr;
+    block.budget = 0;
+    block.epoch = no_epoch;
+    block.open = nullptr;
+    block.events = block.dropped = block.starved_at = 0;
+    block.name_size = 0;
+    block.first = block.last = nullptr;
+    block.mark = {};
+  }
+
+  // Chunks start small, for the sake of short threads, and double. What was written out does not
+  // count, or a long schedule would leave each thread with the largest.
+  std::span<std::byte> take_growing(thread_block const& block, std::size_t least) noexcept {
+    std::size_t size = 256;
+    if (chunk const* const last = block.last) {
+      std::size_t const unwritten =
+          last->size - (block.mark.index == last->index ? block.mark.offset : 0);
+      while (size <= unwritten) size *= 2;
+    }
+    if (size > plan.largest_chunk) size = plan.largest_chunk;
+    // Deep recursion gets room to go on, not just for one more level.
+    while (size < least + kept_for_ends(block)) size *= 2;
+    for (; size >= least; size /= 2) {
+      if (auto const memory = supply_->acquire(size); memory.size() >= size)
+        return memory.first(size);
+    }
+    return {};
+  }
+
+  std::span<std::byte> take_from_pool(thread_block const& block) noexcept {
+    if (!may_hold_chunk(block)) return {};
+    std::span<std::byte> const memory = supply_->acquire(plan.largest_chunk);
+    thread_block* const victim = memory.empty() ? supply_->victim_among(threads_) : nullptr;
+    if (victim == nullptr) return memory;
+    std::uint64_t const releases_before = releases_;
+    release_first(*victim);
+    platform::store_relaxed(releases_, releases_before);  // the chunk is taken again at once
+    if (victim->first == nullptr) remove(*victim);
+    return supply_->acquire(plan.largest_chunk);
+  }
+
+  // The system reuses ids, and viewers would merge the threads. A small table says which ids may
+  // have been seen, and those get one of ours.
+  std::uint32_t unique_id(std::uint32_t os_id, std::uint64_t serial) noexcept {
+    if (os_id == 0) return static_cast<std::uint32_t>(serial);
+    std::uint8_t& seen = seen_ids_[os_id / 8 % sizeof seen_ids_];
+    auto const bit = static_cast<std::uint8_t>(1U << os_id % 8);
+    bool const is_new = (seen & bit) == 0;
+    seen |= bit;
+    return is_new ? os_id : 1'000'000'000 + static_cast<std::uint32_t>(serial % 1'000'000'000);
+  }
+
+  chunk_supply* supply_;
+  thread_block* threads_ = nullptr;
+  thread_block* free_ = nullptr;
+  std::uint64_t serials_ = 0, sequence_ = 0, releases_ = 1;
+  std::size_t alive_ = 0, holders_ = 0, in_use_ = 0;
+  std::uint8_t seen_ids_[8192]{};
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // store/chunk_store.hpp
+
+// store/timing.hpp
+#ifndef TRACELET_DETAIL_STORE_TIMING_HPP
+#define TRACELET_DETAIL_STORE_TIMING_HPP
+
+#include <bit>
+#include <cstdint>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// A clock policy, for code that is no template.
+struct clock_spec {
+  std::uint64_t (*now)() noexcept;
+  char const* name;
+  double ticks_per_second;  // 0 if it must be measured
+};
+
+/// Ties a clock to nanoseconds, by pairs of readings of it and of the steady clock. It never
+/// sleeps: the pairs are as far apart as the events between them.
+class timing {
+ public:
+  explicit timing(clock_spec const& chosen) noexcept : clock(chosen) {}
+
+  clock_spec const clock;
+
+  /// Makes this moment the trace's start.
+  TRACELET_DETAIL_COLD void start(trace_root& root) noexcept {
+    origin_ = read_pair();
+    root.base_time_ns = static_cast<std::int64_t>(platform::wall_ns());
+    root.origin_ticks = origin_.ticks;
+    measure_clock(root);
+    calibrate(root);
+  }
+
+  TRACELET_DETAIL_NOINLINE void calibrate(trace_root& root) const noexcept {
+    double ns_per_tick = 1;
+    if (clock.ticks_per_second > 0) {
+      ns_per_tick = 1e9 / clock.ticks_per_second;
+    } else if (pair const latest = read_pair();
+               static_cast<std::int64_t>(latest.ticks - origin_.ticks) > 0) {
+      ns_per_tick = static_cast<double>(latest.ns - origin_.ns) /
+                    static_cast<double>(latest.ticks - origin_.ticks);
+    }
+    // One store, so that a mapped file never holds half of it.
+    platform::store_relaxed(root.ns_per_tick, std::bit_cast<std::uint64_t>(ns_per_tick));
+    root.clock_resolution_ns = static_cast<double>(resolution_ticks_) * ns_per_tick;
+  }
+
+ private:
+  struct pair {
+    std::uint64_t ticks, ns;
+  };
+
+  /// The tightest of a few, in case the thread was interrupted.
+  TRACELET_DETAIL_NOINLINE pair read_pair() const noexcept {
+    pair best{};
+    std::uint64_t least = UINT64_MAX;
+    for (int tries = 0; tries < 3; ++tries) {
+      std::uint64_t const before = platform::steady_ns();
+      std::uint64_t const ticks = clock.now();
+      std::uint64_t const width = platform::steady_ns() - before;
+      if (width < least) best = {ticks, before + (least = width) / 2};
+    }
+    return best;
+  }
+
+  /// The resolution is the least step seen, so it is never below the cost of a reading.
+  void measure_clock(trace_root& root) noexcept {
+    constexpr int readings = 64;
+    std::uint64_t least_ns = UINT64_MAX;
+    for (int round = 0; round < 3; ++round) {
+      std::uint64_t const start = platform::steady_ns();
+      std::uint64_t last = clock.now();
+      for (int i = 1; i < readings; ++i) {
+        std::uint64_t const step = clock.now() - last;
+        if (step != 0 && (resolution_ticks_ == 0 || step < resolution_ticks_))
+          resolution_ticks_ = step;
+        last += step;
+      }
+      std::uint64_t const elapsed = platform::steady_ns() - start;
+      least_ns = elapsed < least_ns ? elapsed : least_ns;
+    }
+    root.clock_cost_ns = static_cast<double>(least_ns) / readings;
+  }
+
+  pair origin_{};
+  std::uint64_t resolution_ticks_ = 0;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // store/timing.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// One destination of a trace.
+struct output_spec {
+  std::string_view suffix;  // empty if it writes no file
+  std::string_view pattern;
+  bool on_demand;
+  /// Makes the writer in `memory`. Null if there is no room.
+  event_sink* (*make)(byte_sink* out, scratch& memory);
+};
+
+/// A tracer's policies as plain data, so that one compiled engine serves all tracers.
+struct setup {
+  chunk_supply* supply;
+  storage_plan plan;
+  std::span<std::byte> catalog_area, scratch_area;  // empty where the tracer may allocate
+  clock_spec clock;
+  /// False if the policy's clock is unfit, so that inline code must not read it.
+  bool clock_is_inline;
+  std::span<output_spec const> outputs;
+  bool is_switched, starts_on;
+  regex_maker make_regex;
+  /// For the trace that `measure` makes, which no setting may change.
+  bool ignores_environment;
+  std::uint32_t* gate;
+  thread_locals& (*locals)() noexcept;
+  /// Asks for `end_thread` when this thread ends.
+  void (*watch_thread)() noexcept;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // runtime/setup.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+constexpr bool contains(std::string_view text, std::string_view part) noexcept {
+  for (; !text.empty(); text.remove_prefix(1)) {
+    if (text.starts_with(part)) return true;
+  }
+  return false;
+}
+
+constexpr std::string_view without_suffix(std::string_view text, std::string_view suffix) noexcept {
+  if (text.ends_with(suffix)) text.remove_suffix(suffix.size());
+  return text;
+}
+
+/// Puts `mark` in front of the extension: "a.json.gz" becomes "a-2.json.gz".
+TRACELET_DETAIL_COLD inline std::string marked_path(std::string_view path, std::string_view mark) {
+  std::string_view const plain = without_suffix(path, ".gz");
+  std::size_t const name = plain.find_last_of("/\\") + 1;
+  std::size_t dot = plain.rfind('.');
+  if (dot == std::string_view::npos || dot <= name) dot = plain.size();
+  return join({{path.data(), dot}, "-", mark, {path.data() + dot, path.size() - dot}});
+}
+
+/// What a pattern's fields stand for.
+struct name_fields {
+  std::int64_t time_ns, rank;
+  std::uint64_t pid, number;
+};
+
+TRACELET_DETAIL_COLD inline std::string expand_pattern(std::string_view pattern,
+                                                       name_fields const& fields) {
+  char program[256];
+  char host[256];
+  std::string const time = time_stamp(static_cast<std::uint64_t>(fields.time_ns) / 1'000'000'000);
+  decimal const pid(fields.pid);
+  decimal const rank(fields.rank > 0 ? static_cast<std::uint64_t>(fields.rank) : 0);
+  decimal const number(fields.number);
+  constexpr std::string_view keys[] = {"{program}", "{host}", "{pid}", "{rank}", "{time}", "{n}"};
+  std::string_view const values[] = {
+      platform::program_name(program), platform::host_name(host), pid, rank, time, number};
+
+  std::string path;
+  while (!pattern.empty()) {
+    std::size_t key = 0;
+    while (key < 6 && !pattern.starts_with(keys[key])) ++key;
+    path.append(key < 6 ? safe_name(values[key]) : std::string(1, pattern[0]));
+    pattern.remove_prefix(key < 6 ? keys[key].size() : 1);
+  }
+  return path;
+}
+
+/// Chooses the paths of a tracer's files, so that none replaces another of this run.
+class file_names {
+ public:
+  /// One write's wishes.
+  struct request {
+    /// From `dump`, and then meant exactly. Otherwise the environment's or `set_output`'s, or
+    /// empty.
+    std::string_view given;
+    bool is_exact;
+    /// The pattern was chosen before a fork, so the parent uses it too.
+    bool is_inherited;
+    /// The pattern's plain name is kept for another file.
+    bool is_numbered;
+    name_fields fields;
+    std::int64_t began_ns;  // the trace, by the wall clock
+  };
+
+  /// `first` is the tracer's first file output.
+  TRACELET_DETAIL_COLD std::string choose(request const& wish, output_spec const& output,
+                                          output_spec const& first) {
+    std::string const pattern = pattern_for(wish.given, output, first);
+    std::string path = expand_pattern(pattern, wish.fields);
+    check(pattern, path);
+    if (platform::is_stream(path)) return path;
+    // Whoever leaves part of the name to the clock does not mean to replace a file.
+    if (wish.is_exact && !contains(pattern, "{time}")) {
+      claims.insist(path);
+      return path;
+    }
+
+    decimal const rank(static_cast<std::uint64_t>(wish.fields.rank));
+    if (wish.fields.rank >= 0 && !contains(pattern, "{rank}") && !names_rank(pattern, rank) &&
+        (!contains(pattern, "{pid}") || contains(pattern, default_name))) {
+      path = marked_path(path, join({"rank", rank}));
+    }
+    if (wish.is_inherited && !contains(pattern, "{pid}")) {
+      path = marked_path(path, decimal(wish.fields.pid));
+    }
+    if (wish.is_numbered && !contains(pattern, "{n}")) {
+      path = marked_path(path, join({"n", decimal(wish.fields.number)}));
+    }
+    std::string free = path;
+    for (std::uint64_t n = 2; !claims.reserve(free, wish.began_ns); ++n) {
+      free = marked_path(path, decimal(n));
+    }
+    return free;
+  }
+
+  name_claims claims;
+
+ private:
+  static constexpr std::string_view default_name = "trace-{program}-{time}-{pid}";
+
+  TRACELET_DETAIL_COLD static std::string pattern_for(std::string_view given,
+                                                      output_spec const& output,
+                                                      output_spec const& first) {
+    bool const is_own = &output == &first || (given.empty() && !output.pattern.empty());
+    if (given.empty()) given = is_own ? output.pattern : first.pattern;
+    if (!is_own && platform::is_stream(std::string(given))) given = {};
+    if (given.empty() || platform::ends_with_separator(given)) {
+      return join({given, default_name, output.suffix});
+    }
+    if (is_own) return std::string(given);
+    std::string_view const plain = without_suffix(given, ".gz");
+    return join({without_suffix(plain, first.suffix), output.suffix,
+                 plain.size() != given.size() ? ".gz" : ""});
+  }
+
+  /// As a name from `trace_file_name` does.
+  static bool names_rank(std::string_view pattern, std::string_view rank) {
+    return contains(pattern, join({"rank", rank, "."}));
+  }
+
+  /// Each warning is given once.
+  TRACELET_DETAIL_COLD void check(std::string_view pattern, std::string& path) {
+    if (contains(path, "{") && !std::exchange(warned_of_field_, true)) {
+      say({pattern,
+           TRACELET_DETAIL_TEXT(" has an unknown field, which stays as it is. The fields are "
+                                "{program}, {host}, {pid}, {rank}, {time} and {n}.")});
+    }
+    if (!TRACELET_DETAIL_ZLIB && path.ends_with(".gz")) {
+      if (!std::exchange(warned_of_gzip_, true)) {
+        say({path,
+             TRACELET_DETAIL_TEXT(" is written plain, without .gz: to compress it, build with "
+                                  "-DTRACELET_ZLIB and -lz")});
+      }
+      path.resize(path.size() - 3);
+    }
+  }
+
+  bool warned_of_field_ = false, warned_of_gzip_ = false;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // runtime/files/file_names.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// The paths of finished files, each ended by a null character.
+class path_list {
+ public:
+  TRACELET_DETAIL_COLD void add(std::string const& path) {
+    paths_.append(path.c_str(), path.size() + 1);
+  }
+
+  /// Gives each path in turn. False after the last.
+  TRACELET_DETAIL_COLD bool next(std::string& path) {
+    if (read_ == paths_.size()) return false;
+    path = join({paths_.c_str() + read_});
+    read_ += path.size() + 1;
+    return true;
+  }
+
+ private:
+  std::string paths_;
+  std::size_t read_ = 0;
+};
+
+/// The writers and files of one trace while it is written. It passes each event to all of them.
+class open_outputs final : public event_sink {
+ public:
+  struct entry {
+    output_spec const* spec;
+    event_sink* writer;
+    file_sink* file;              // null if it writes none
+    tensor_file_writer* tensors;  // null until there is data
+  };
+
+  explicit open_outputs(scratch& memory) noexcept : memory_(&memory), entries_(memory) {}
+  TRACELET_DETAIL_COLD ~open_outputs() override {
+    for (entry const& e : entries_) {
+      if (e.writer != nullptr) e.writer->~event_sink();
+      memory_->release(e.writer);
+      delete e.file;
+      delete e.tensors;
+    }
+  }
+
+  /// Adds an output that writes to `out`, or to no bytes at all.
+  TRACELET_DETAIL_COLD void add(output_spec const& spec, byte_sink* out) {
+    if (entries_.push({&spec, nullptr, nullptr, nullptr}))
+      entries_.back().writer = spec.make(out, *memory_);
+  }
+
+  TRACELET_DETAIL_COLD void add_file(output_spec const& spec, std::string path) {
+    // Two outputs of one format would otherwise share a name.
+    for (entry const& e : entries_) {
+      if (e.file != nullptr && e.file->path() == path) path = marked_path(path, "2");
+    }
+    if (!entries_.push({&spec, nullptr, nullptr, nullptr})) return;
+    entry& added = entries_.back();
+    added.file = new file_sink(std::move(path));
+    added.writer = spec.make(added.file, *memory_);
+  }
+
+  std::span<entry const> entries() const noexcept { return entries_.view(); }
+
+  /// False if there is no point in decoding anything.
+  TRACELET_DETAIL_COLD bool is_usable() const noexcept {
+    bool any = false;
+    for (entry const& e : entries_) any = any || e.file == nullptr || !e.file->failed();
+    return any && !memory_->exhausted();
+  }
+
+  TRACELET_DETAIL_COLD void start(trace_info const& info) override {
+    base_time_ns_ = info.base_time_ns;
+    for (entry const& e : entries_) e.writer->start(info);
+  }
+  void write(event const& e) override {
+    if (e.kind == event_kind::tensor_data) [[unlikely]] {
+      return write_tensor_data(e);
+    }
+    for (entry const& to : entries_) to.writer->write(e);
+  }
+  /// Also makes the files so far readable under their own names.
+  TRACELET_DETAIL_COLD void flush(trace_info const& info) override {
+    for (entry const& e : entries_) {
+      e.writer->flush(info);
+      if (e.tensors != nullptr) e.tensors->file.publish();
+      if (e.file != nullptr) e.file->publish();
+    }
+  }
+  TRACELET_DETAIL_COLD void finish(trace_info const& info) override {
+    for (entry const& e : entries_) e.writer->finish(info);
+  }
+
+  /// Completes the files, and adds those that are whole to `finished`. Returns the first failure,
+  /// or else the first path.
+  TRACELET_DETAIL_COLD status commit(path_list& finished) {
+    status result(memory_->exhausted() ? ENOMEM : 0);
+    bool has_path = false;
+    for (entry const& e : entries_) {
+      // The data goes first, so that whoever sees the trace finds it.
+      for (file_sink* const file : {e.tensors != nullptr ? &e.tensors->file : nullptr, e.file}) {
+        if (file == nullptr) continue;
+        if (memory_->exhausted()) file->fail(ENOMEM);
+        status const outcome = file->commit();
+        if (outcome) finished.add(file->path());
+        bool const is_news = outcome ? result && !has_path && file == e.file : result || !has_path;
+        if (is_news) result = outcome;
+        has_path = has_path || is_news;
+      }
+    }
+    return result;
+  }
+
+  /// After a writer has thrown, none of the files is whole.
+  void fail(int code) noexcept {
+    for (entry const& e : entries_) {
+      if (e.file != nullptr) e.file->fail(code);
+    }
+  }
+
+  /// In a forked child.
+  TRACELET_DETAIL_COLD void abandon() noexcept {
+    for (entry const& e : entries_) {
+      if (e.file != nullptr) e.file->abandon();
+      if (e.tensors != nullptr) e.tensors->file.abandon();
+    }
+  }
+
+ private:
+  // Beside a pipe there is no place for a second file, so there the writer gets the data.
+  TRACELET_DETAIL_COLD void write_tensor_data(event const& e) {
+    for (entry& to : entries_) {
+      if (to.tensors == nullptr && to.file != nullptr && !platform::is_stream(to.file->path())) {
+        to.tensors = new tensor_file_writer(to.file->path(), base_time_ns_);
+      }
+      to.tensors != nullptr ? to.tensors->write(e) : to.writer->write(e);
+    }
+  }
+
+  scratch* memory_;
+  buffer<entry> entries_;
+  std::int64_t base_time_ns_ = 0;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // runtime/files/open_outputs.hpp
+
+// runtime/steering_engine.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_STEERING_ENGINE_HPP
+#define TRACELET_DETAIL_RUNTIME_STEERING_ENGINE_HPP
+
+// runtime/recording_engine.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_RECORDING_ENGINE_HPP
+#define TRACELET_DETAIL_RUNTIME_RECORDING_ENGINE_HPP
+
+// runtime/inside_tracer.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_INSIDE_TRACER_HPP
+#define TRACELET_DETAIL_RUNTIME_INSIDE_TRACER_HPP
+
+#include <cerrno>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// Marks this thread as inside the tracer, where its events are ignored, and leaves the host's
+/// `errno` as it was.
+class inside_tracer : platform::uninterrupted {
+ public:
+  TRACELET_DETAIL_NOINLINE explicit inside_tracer(setup const& how) noexcept
+      : locals_(&how.locals()), inline_(how.clock_is_inline), was_busy_(locals_->busy) {
+    locals_->busy = true;
+    locals_->fast = const_cast<thread_block*>(&no_block);
+  }
+  inside_tracer(inside_tracer const&) = delete;
+  inside_tracer& operator=(inside_tracer const&) = delete;
+  TRACELET_DETAIL_NOINLINE ~inside_tracer() {
+    locals_->busy = was_busy_;
+    if (!was_busy_ && inline_ && locals_->own != nullptr) locals_->fast = locals_->own;
+    errno = errno_;
+  }
+
+  /// The tracer was called from its own policy or callback, and may hold a lock.
+  bool is_reentered() const noexcept { return was_busy_; }
+
+ private:
+  int errno_ = errno;
+  thread_locals* locals_;
+  bool inline_, was_busy_;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // runtime/inside_tracer.hpp
+
+// store/async_slots.hpp
+#ifndef TRACELET_DETAIL_STORE_ASYNC_SLOTS_HPP
+#define TRACELET_DETAIL_STORE_ASYNC_SLOTS_HPP
+
+// Each thread has a circle of slots for the async spans that it begins. Whichever thread ends one
+// frees its slot with a single store, so neither needs a lock.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// Null if the circle needs to grow: a lap that found few free slots would make the next one slow.
+inline async_slot* find_free_slot(thread_block& block) noexcept {
+  while (block.slot_cursor != nullptr) {
+    async_slot* const slot = block.slot_cursor->next;
+    if (slot == block.slots) {
+      bool const crowded = block.slots_found <= block.slot_count / 4;
+      block.slots_found = crowded ? block.slot_count : 0;  // the next try goes on in any case
+      if (crowded) return nullptr;
+    }
+    block.slot_cursor = slot;
+    // Acquire, because the thread that freed the slot has read it.
+    if (platform::load_acquire(slot->id) == 0) {
+      ++block.slots_found;
+      return slot;
+    }
+  }
+  return nullptr;
+}
+
+/// Doubles the circle, as far as there is memory. The caller holds the store's lock.
+TRACELET_DETAIL_COLD inline void add_slots(thread_block& block, catalog& memory) noexcept {
+  for (std::uint32_t more = block.slot_count + 1; more != 0; --more) {
+    // Slots are never given back, so a burst must leave room for later sites and threads.
+    if (block.slot_count >= 16 && memory.is_scarce()) return;
+    auto* const slot = memory.make<async_slot>();
+    if (slot == nullptr) return;
+    if (block.slots == nullptr) {
+      slot->next = block.slot_cursor = slot;
+      platform::store_release(block.slots, slot);
+    } else {
+      slot->next = block.slot_cursor->next;
+      platform::store_release(block.slot_cursor->next, slot);
+    }
+    block.slots_found = ++block.slot_count;
+  }
+}
+
+/// A copy of a slot that its threads may be changing. Its id is 0 if it is free.
+inline async_slot read_slot(async_slot const& slot) noexcept {
+  async_slot copy{};
+  copy.id = platform::load_acquire(slot.id);
+  copy.site = platform::load_acquire(slot.site);
+  copy.begin_ticks = platform::load_acquire(slot.begin_ticks);
+  copy.stranded_end = platform::load_acquire(slot.stranded_end);
+  if (platform::load_relaxed(slot.id) != copy.id) copy.id = 0;
+  return copy;
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // store/async_slots.hpp
+
+#include <utility>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// The recorder's slow paths. There are two locks: `writing_` for all that goes out, and inside it
+/// the store's, which is never held for long.
+class recording_engine : public backend {
+ public:
+  TRACELET_DETAIL_NOINLINE claimed claim(site_ref site, std::size_t size) noexcept final {
+    thread_locals const& locals = setup_.locals();
+    if (locals.busy) return {};
+    // Inline code leaves the budget overdrawn if that is why it came here.
+    if (locals.own != nullptr && locals.own->budget < 0) {
+      locals.own->budget += static_cast<std::ptrdiff_t>(size);
+    }
+    thread_block* const block = make_room(site, size + sizeof(record));
+    if (block == nullptr) return count_drop(), claimed{};
+    // Only now, so that the time of a refill is not the span's.
+    platform::split_ticks const now = platform::split(timing_.clock.now());
+    if (now.high != block->epoch) {
+      block->epoch = now.high;
+      block->budget -= static_cast<std::ptrdiff_t>(sizeof(record));
+      platform::store_release(block->position, put_record(block->position, {now.high, epoch_head}));
+    }
+    block->budget -= static_cast<std::ptrdiff_t>(size);
+    return {block, {now.low, platform::load_relaxed(site.words->head)}};
+  }
+
+  bool is_own(thread_block const* block) noexcept final { return block == setup_.locals().own; }
+
+  void end_slowly(thread_block* block, record const* target) noexcept final {
+    if (!is_own(block)) return count_drop();
+    append_end(*block, platform::split(timing_.clock.now()), target, setup_.plan.is_pool());
+  }
+
+  async_slot* open_async(claimed room, std::size_t size) noexcept final {
+    thread_block& block = *room.block;
+    async_slot* slot = find_free_slot(block);
+    if (slot == nullptr) slot = grow_slots(block);
+    if (slot == nullptr) {
+      block.budget += static_cast<std::ptrdiff_t>(size);
+      return count_drop(), nullptr;
+    }
+    // Release, all of them: a reader that sees a new value then also sees that the id has changed.
+    platform::store_release(slot->site,
+                            std::uint64_t{block.tid} << 32U | (room.start.head & site_id_mask));
+    platform::store_release(slot->begin_ticks, std::uint64_t{block.epoch} << 32U | room.start.low);
+    platform::store_release(slot->stranded_end, 0);
+    platform::store_release(slot->id, block.serial << 36U | ++block.async_count % (1ULL << 36U));
+    return slot;
+  }
+
+  void end_async(async_slot* slot) noexcept final {
+    auto const site = static_cast<std::uint32_t>(slot->site);
+    async_end const span{{site, async_end_head}, slot->id, slot->begin_ticks, timing_.clock.now()};
+    thread_block* const block = setup_.locals().busy ? nullptr : make_room({}, sizeof span);
+    if (block == nullptr) {
+      platform::store_release(slot->stranded_end, span.end_ticks | ticks_present);
+      platform::add_to(stranded_, 1);
+      return;
+    }
+    block->budget -= static_cast<std::ptrdiff_t>(sizeof span);
+    platform::store_release(block->position, put_raw(block->position, span));
+    platform::store_release(slot->id, 0);
+  }
+
+  TRACELET_DETAIL_COLD std::uint64_t now() noexcept final {
+    if (inside_tracer const inside(setup_); !inside.is_reentered()) start_clock();
+    return timing_.clock.now();
+  }
+
+  TRACELET_DETAIL_COLD void name_thread(std::string_view name) noexcept final {
+    inside_tracer const inside(setup_);
+    if (inside.is_reentered()) return;
+    platform::lock const held(store_.mutex);
+    if (thread_block* const block = own_block()) set_name(*block, name);
+  }
+
+  /// A thread that still has open spans keeps its block, since an end may yet be written there.
+  TRACELET_DETAIL_COLD void end_thread(thread_block& block) noexcept {
+    inside_tracer const inside(setup_);
+    thread_locals& locals = setup_.locals();
+    platform::lock const held(store_.mutex);
+    if (kept_for_ends(block) != 0) return;
+    if (locals.own == &block) locals.own = nullptr;
+    store_.retire(block);
+  }
+
+ protected:
+  explicit recording_engine(setup const& how) noexcept
+      : setup_(how), store_(*how.supply, how.plan, how.catalog_area), timing_(how.clock) {}
+  ~recording_engine() = default;
+
+  /// Before the first event, and a forked child's first. `writing_` is held.
+  virtual void on_first_event() noexcept {}
+  /// After a refill. No lock is held.
+  virtual void on_refill(std::size_t /*chunks_in_use*/) noexcept {}
+  /// Where a thread may wait for room: makes some. No lock is held.
+  virtual void on_full() noexcept {}
+
+  TRACELET_DETAIL_COLD void start_clock() noexcept {
+    platform::lock const held(store_.mutex);
+    if (std::exchange(clock_started_, true)) return;
+    trace_root& root = store_.entries.root();
+    char text[256];
+    store_.entries.set_fact(text_field("program", platform::program_name(text)), false);
+    store_.entries.set_fact(text_field("host", platform::host_name(text)), false);
+    store_.entries.set_fact(text_field("version", TRACELET_VERSION), false);
+    store_.entries.set_fact(text_field("clock", timing_.clock.name), false);
+    root.pid = platform::process_id();
+    root.rank = read_rank();
+    timing_.start(root);
+  }
+
+  setup const setup_;
+  chunk_store store_;
+  timing timing_;
+  platform::mutex writing_;
+  bool started_ = false;        // `on_first_event` has run
+  bool closed_ = false;         // under the store's lock
+  std::uint64_t stranded_ = 0;  // counts the async spans that ended in their slots
+
+ private:
+  /// This thread's block, with `size` bytes free and the site, if any, registered. Or null.
+  thread_block* make_room(site_ref site, std::size_t size) noexcept {
+    thread_block* const block = setup_.locals().own;
+    if (block != nullptr) {
+      // A full storage is not asked again until something has changed, so a drop takes no lock.
+      if (block->starved_at == store_.releases()) return nullptr;
+      if (block->starved_at == 0 && block->budget >= static_cast<std::ptrdiff_t>(size) &&
+          (site.words == nullptr || platform::load_acquire(site.words->head) != 0) &&
+          platform::load_acquire(started_)) {
+        return block;
+      }
+    }
+    return prepare(site, size);
+  }
+
+  TRACELET_DETAIL_NOINLINE thread_block* prepare(site_ref site, std::size_t size) noexcept {
+    inside_tracer const inside(setup_);
+    if (!platform::load_acquire(started_)) start();
+    for (std::uint64_t waited_at = 0;; on_full()) {
+      std::size_t chunks_in_use = 0;
+      thread_block* block = nullptr;
+      {
+        platform::lock const held(store_.mutex);
+        block = own_block();
+        if (block == nullptr || !register_site(site)) return nullptr;
+        if (block->starved_at == 0 && block->budget >= static_cast<std::ptrdiff_t>(size))
+          return block;
+        if (store_.plan.is_pool() && next_chunk_size(*block, size) > store_.plan.largest_chunk) {
+          return nullptr;
+        }
+        if (closed_ || !store_.refill(*block, size)) {
+          // Only as long as waiting frees chunks: a writer that is stuck must not hang the host.
+          bool const waits = store_.plan.waits && !closed_ && store_.may_hold_chunk(*block);
+          if (waits && std::exchange(waited_at, store_.releases()) != store_.releases()) continue;
+          // One outsize event says little about the room for others.
+          if (store_.plan.is_pool() || size < 256) starve(*block);
+          return nullptr;
+        }
+        block->starved_at = 0;
+        chunks_in_use = store_.chunks_in_use();
+        // A mapped file must be readable as it stands.
+        if (store_.plan.in_file) timing_.calibrate(store_.entries.root());
+      }
+      on_refill(chunks_in_use);
+      return block;
+    }
+  }
+
+  TRACELET_DETAIL_COLD void start() noexcept {
+    platform::lock const held(writing_);
+    if (started_) return;
+    start_clock();
+    on_first_event();
+    platform::store_release(started_, true);
+  }
+
+  /// No smaller event slips in after a larger was dropped, so what is kept has no holes.
+  void starve(thread_block& block) noexcept {
+    block.starved_at = store_.releases();
+    block.epoch = no_epoch;
+  }
+
+  bool register_site(site_ref site) noexcept {
+    if (site.words == nullptr || platform::load_acquire(site.words->head) != 0) return true;
+    std::uint32_t const id = store_.entries.add_site(site);
+    if (id != 0) platform::store_release(site.words->head, site_head | id);
+    return id != 0;
+  }
+
+  thread_block* own_block() noexcept {
+    thread_locals& locals = setup_.locals();
+    if (locals.own == nullptr) add_thread(locals);
+    return locals.own;
+  }
+
+  TRACELET_DETAIL_COLD void add_thread(thread_locals& locals) noexcept {
+    locals.own = store_.add_thread(platform::thread_id());
+    if (locals.own == nullptr) return;
+    setup_.watch_thread();
+    // A thread that was given no name inherits the program's, which says nothing.
+    char name[64];
+    char program[256];
+    std::string_view const given = platform::thread_name(name);
+    std::string_view const inherited = platform::program_name(program);
+    if (given != cut_text(inherited, 15)) set_name(*locals.own, given);
+  }
+
+  TRACELET_DETAIL_COLD static void set_name(thread_block& block, std::string_view name) noexcept {
+    bool const fits = name.size() <= thread_name_limit;
+    if (!fits) name = cut_text(name, thread_name_limit - cut_mark.size());
+    std::size_t size = name.copy(block.name, name.size());
+    if (!fits) size += cut_mark.copy(block.name + size, cut_mark.size());
+    block.name_size = static_cast<std::uint32_t>(size);
+  }
+
+  TRACELET_DETAIL_COLD async_slot* grow_slots(thread_block& block) noexcept {
+    inside_tracer const inside(setup_);
+    platform::lock const held(store_.mutex);
+    add_slots(block, store_.entries);
+    return find_free_slot(block);
+  }
+
+  void count_drop() noexcept {
+    if (thread_block* const block = setup_.locals().own) {
+      platform::store_relaxed(block->dropped, block->dropped + 1);
+    } else {
+      platform::add_to(store_.entries.root().dropped, 1);
+    }
+  }
+
+  TRACELET_DETAIL_COLD static std::int64_t read_rank() noexcept {
+    for (char const* const name : {"RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID"}) {
+      std::string_view const text = trim(platform::setting(name));
+      if (std::int64_t rank = 0; parse_count(text, rank)) return rank;
+      if (!text.empty()) say({name, "=", text, TRACELET_DETAIL_TEXT(" is ignored: it is no rank")});
+    }
+    return -1;
+  }
+
+  bool clock_started_ = false;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // runtime/recording_engine.hpp
+
+// runtime/steering/steering.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_STEERING_STEERING_HPP
+#define TRACELET_DETAIL_RUNTIME_STEERING_STEERING_HPP
+
+// runtime/steering/schedule.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_STEERING_SCHEDULE_HPP
+#define TRACELET_DETAIL_RUNTIME_STEERING_SCHEDULE_HPP
+
+#include <cerrno>
+#include <cstdint>
+#include <string_view>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// Which steps are recorded. After `skip` steps come cycles of `wait` idle ones, `warmup` that are
+/// recorded and thrown away, and `active` that go into one file. `repeat` counts the cycles; with 0
+/// they never end.
+struct schedule {
+  enum class phase { idle, warmup, active };
+
+  std::int64_t skip = 0, wait = 0, warmup = 0, active = 0, repeat = 0;
+
+  constexpr bool is_set() const noexcept { return active != 0; }
+
+  /// Without a schedule every step is active.
+  constexpr phase phase_of(std::int64_t step) const noexcept {
+    if (!is_set()) return phase::active;
+    step -= skip;
+    if (step < 0 || (repeat != 0 && step / cycle() >= repeat)) return phase::idle;
+    step %= cycle();
+    return step < wait ? phase::idle : step < wait + warmup ? phase::warmup : phase::active;
+  }
+
+  constexpr bool ends_window(std::int64_t step) const noexcept {
+    return is_set() && phase_of(step) == phase::active && (step - skip + 1) % cycle() == 0;
+  }
+
+  /// Reads text such as "skip=100,warmup=1,active=10,repeat=1". Empty text is no schedule.
+  TRACELET_DETAIL_COLD status parse(std::string_view text) {
+    constexpr std::string_view keys[] = {"skip=", "wait=", "warmup=", "active=", "repeat="};
+    std::int64_t* const values[] = {&skip, &wait, &warmup, &active, &repeat};
+    for (std::string_view rest = text; !(rest = trim(rest)).empty();) {
+      std::size_t const size = rest.find(',') < rest.size() ? rest.find(',') : rest.size();
+      std::string_view item = trim({rest.data(), size});
+      rest.remove_prefix(size < rest.size() ? size + 1 : size);
+      std::size_t key = 0;
+      while (key < 5 && !item.starts_with(keys[key])) ++key;
+      if (key < 5) item.remove_prefix(keys[key].size());
+      if (key == 5 || !parse_count(trim(item), *values[key])) return refuse(text);
+    }
+    return is_set() || trim(text).empty() ? status() : refuse(text);
+  }
+
+ private:
+  constexpr std::int64_t cycle() const noexcept { return wait + warmup + active; }
+
+  TRACELET_DETAIL_COLD static status refuse(std::string_view text) {
+    constexpr std::string_view fix = TRACELET_DETAIL_TEXT(
+        ": write active=N, at least 1, and any of skip=N, wait=N, warmup=N and repeat=N, separated "
+        "by commas");
+    return {EINVAL, join({TRACELET_DETAIL_TEXT("bad schedule "), "'", text, "'", fix})};
+  }
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // runtime/steering/schedule.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// What can be steered at run time, and the gate that sums it up for the sites. Changes are made
+/// under a lock; judging needs none.
+class switchboard {
+ public:
+  switchboard(std::uint32_t& gate, bool starts_on, regex_maker make_regex) noexcept
+      : gate_(&gate), make_regex_(make_regex), known_(memory_), on_(starts_on) {}
+
+  /// `is_switched` says whether the tracer has a `filter::runtime` to steer.
+  TRACELET_DETAIL_COLD void read_environment(bool is_switched) {
+    read_tensor_setting(trim(platform::setting("TRACELET_TENSORS")));
+    if (!is_switched) return;
+    report("TRACELET_FILTER", set_filter(platform::setting("TRACELET_FILTER")));
+    report("TRACELET_SCHEDULE", set_schedule(platform::setting("TRACELET_SCHEDULE")));
+    on_ = on_ || schedule_.is_set();
+    std::string_view const wanted = trim(platform::setting("TRACELET"));
+    if (is_word(wanted, "on") || wanted == "1") {
+      on_ = true;
+    } else if (is_word(wanted, "off") || wanted == "0") {
+      on_ = false;
+    } else if (!wanted.empty()) {
+      say({"TRACELET=", wanted, TRACELET_DETAIL_TEXT(" is ignored: write on or off")});
+    }
+  }
+
+  /// Changes show at the sites only after this.
+  void publish() noexcept {
+    bool const open = on_ && !closed_ && phase() != schedule::phase::idle;
+    platform::store_release(*gate_, open ? generation_ : 0);
+  }
+
+  bool is_open() const noexcept { return platform::load_relaxed(*gate_) != 0; }
+  void set_switch(bool on) noexcept { on_ = on; }
+  void close() noexcept { closed_ = true; }
+
+  /// Patterns are never freed, since a thread may be matching a run-time name against them. The
+  /// same text is parsed only once, so switching between a few filters takes no more memory.
+  TRACELET_DETAIL_COLD status set_filter(std::string_view text) {
+    patterns const* chosen = nullptr;
+    for (patterns const* const known : known_) chosen = known->text() == text ? known : chosen;
+    if (chosen == nullptr && !text.empty()) {
+      auto* const parsed = new patterns(text);
+      status result = attempt([&] { return parsed->parse(make_regex_); });
+      if (result && !known_.push(parsed)) result = status(ENOMEM);
+      if (!result) {
+        delete parsed;
+        return result;
+      }
+      chosen = parsed;
+    }
+    platform::store_release(patterns_, chosen != nullptr && !chosen->empty() ? chosen : nullptr);
+    generation_ = generation_ + 2 > unopened_gate ? generation_ + 2 : unopened_gate + 2;
+    return {};
+  }
+
+  /// The schedule's steps count from the present one.
+  TRACELET_DETAIL_COLD status set_schedule(std::string_view text) {
+    schedule parsed;
+    status result = parsed.parse(text);
+    if (result) schedule_ = parsed;
+    if (result) first_step_ = step_;
+    return result;
+  }
+
+  schedule::phase phase() const noexcept { return schedule_.phase_of(step_ - first_step_); }
+  bool ends_window() const noexcept { return schedule_.ends_window(step_ - first_step_); }
+  bool is_before_first_window() const noexcept {
+    return step_ - first_step_ < schedule_.skip + schedule_.wait + schedule_.warmup;
+  }
+  bool is_scheduled() const noexcept { return schedule_.is_set(); }
+  std::int64_t next_step() noexcept { return ++step_; }
+
+  /// `id` is null for an event without one. A name that is not constant has no verdict of its own,
+  /// so its site learns only whether there are patterns.
+  bool judge(std::uint32_t& verdict, bool is_constant, std::string_view name,
+             std::string_view category, std::int64_t const* id) const noexcept {
+    // Acquire, so that these patterns are no older than this gate.
+    std::uint32_t const gate = platform::load_acquire(*gate_);
+    patterns const* const current = platform::load_acquire(patterns_);
+    if (gate == 0) return false;
+    bool const passes = current == nullptr || current->pass(name, category, id);
+    if (is_constant || current == nullptr)
+      platform::store_relaxed(verdict, passes ? gate : gate + 1);
+    return passes;
+  }
+
+  tensor_detail tensor_setting() const noexcept {
+    return static_cast<tensor_detail>(platform::load_relaxed(tensor_detail_));
+  }
+  void set_tensor_detail(tensor_detail wanted, std::uint64_t budget) noexcept {
+    platform::store_relaxed(tensor_detail_, static_cast<int>(wanted));
+    platform::store_relaxed(tensor_budget_, budget);
+  }
+  /// An id for the tensor's bytes, or 0 if the budget has no room for them.
+  /// A ring forgets old data by itself, so there the budget is not `used_up`.
+  std::uint64_t admit_tensor(std::uint64_t size, bool used_up) noexcept {
+    std::uint64_t used = platform::load_relaxed(tensor_bytes_);
+    do {
+      if (used + size > platform::load_relaxed(tensor_budget_)) return 0;
+    } while (!platform::compare_exchange(tensor_bytes_, used, used_up ? used + size : 0));
+    return platform::add_to(tensor_ids_, 1);
+  }
+  void renew_tensor_budget() noexcept { platform::store_relaxed(tensor_bytes_, 0); }
+
+ private:
+  static bool is_word(std::string_view text, std::string_view lower) noexcept {
+    bool same = text.size() == lower.size();
+    for (std::size_t i = 0; same && i < text.size(); ++i) same = (text[i] | 0x20) == lower[i];
+    return same;
+  }
+
+  TRACELET_DETAIL_COLD static void report(std::string_view variable, status const& result) {
+    if (!result) say({variable, TRACELET_DETAIL_TEXT(" is ignored"), ": ", result.message()});
+  }
+
+  TRACELET_DETAIL_COLD void read_tensor_setting(std::string_view text) noexcept {
+    std::int64_t megabytes = default_tensor_budget >> 20U;
+    if (text == "shape" || text == "statistics") {
+      set_tensor_detail(text == "shape" ? tensor_detail::shape : tensor_detail::statistics, 0);
+    } else if (text == "data" ||
+               (text.starts_with("data:") && text.ends_with('M') && text.size() < 16 &&
+                parse_count({text.data() + 5, text.size() - 6}, megabytes))) {
+      set_tensor_detail(tensor_detail::data, static_cast<std::uint64_t>(megabytes) << 20U);
+    } else if (!text.empty()) {
+      say({"TRACELET_TENSORS=", text,
+           TRACELET_DETAIL_TEXT(" is ignored: write shape, statistics, data, or a budget as in "
+                                "data:200M")});
+    }
+  }
+
+  std::uint32_t* gate_;
+  regex_maker make_regex_;
+  scratch memory_;
+  buffer<patterns const*> known_;
+  patterns const* patterns_ = nullptr;
+  std::uint32_t generation_ = unopened_gate + 2;
+  bool on_, closed_ = false;
+  schedule schedule_;
+  std::int64_t step_ = 0, first_step_ = 0;
+  int tensor_detail_ = static_cast<int>(tensor_detail::statistics);
+  std::uint64_t tensor_budget_ = default_tensor_budget, tensor_bytes_ = 0, tensor_ids_ = 0;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // runtime/steering/steering.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// Adds the run-time filter, and the calls that change settings.
+class steering_engine : public recording_engine {
+ public:
+  TRACELET_DETAIL_COLD bool judge(std::uint32_t& verdict, std::string_view name,
+                                  std::string_view category) noexcept final {
+    return judge(verdict, true, name, category, nullptr);
+  }
+  bool judge(std::uint32_t& verdict, label name, std::string_view category) noexcept final {
+    return judge(verdict, false, name.text.view(), category, name.has_id() ? &name.id : nullptr);
+  }
+
+  claimed judge_and_claim(site_ref site, std::size_t size) noexcept final {
+    std::uint32_t verdict = platform::load_acquire(site.words->verdict);
+    // An overdrawn budget means that the site has passed, and `claim` must make that good.
+    bool const has_passed = setup_.locals().fast->budget < 0 ||
+                            (verdict != 0 && verdict == platform::load_relaxed(*setup_.gate));
+    std::string_view const name = name_in(site.description);
+    bool const passes = has_passed || judge(verdict, name, name.data() + name.size() + 1);
+    claimed const room = passes ? claim(site, size) : claimed{};
+    if (!has_passed && (!passes || platform::load_acquire(site.words->head) != 0)) {
+      platform::store_release(site.words->verdict, verdict);
+    }
+    return room;
+  }
+
+  tensor_detail tensor_setting() noexcept final { return configured().tensor_setting(); }
+  std::uint64_t admit_tensor(std::uint64_t size) noexcept final {
+    return switchboard_.admit_tensor(size, setup_.plan.reused != reuse::when_oldest);
+  }
+  bool recording() noexcept final { return configured().is_open(); }
+
+  TRACELET_DETAIL_COLD void set_switch(bool on) noexcept final {
+    steer([&] { switchboard_.set_switch(on); });
+  }
+  TRACELET_DETAIL_COLD status set_filter(std::string_view patterns) noexcept final {
+    return steer([&] { return switchboard_.set_filter(patterns); });
+  }
+  TRACELET_DETAIL_COLD status set_schedule(std::string_view text) noexcept final {
+    return steer([&] { return switchboard_.set_schedule(text); });
+  }
+  TRACELET_DETAIL_COLD void set_tensor_detail(tensor_detail wanted,
+                                              std::uint64_t budget) noexcept final {
+    configured().set_tensor_detail(wanted, budget);
+  }
+
+  TRACELET_DETAIL_COLD void set_metadata(field const& fact) noexcept final {
+    steer([&] {
+      if (store_.entries.set_fact(fact, true)) return;
+      say({TRACELET_DETAIL_TEXT("no room for the metadata "), fact.key});
+    });
+  }
+
+ protected:
+  explicit steering_engine(setup const& how) noexcept
+      : recording_engine(how), switchboard_(*how.gate, how.starts_on, how.make_regex) {}
+  ~steering_engine() = default;
+
+  /// The environment is read at the first use, not in the constructor: parsing it may allocate, and
+  /// so come back here.
+  switchboard& configured() noexcept {
+    if (!platform::load_acquire(configured_)) steer([] {});
+    return switchboard_;
+  }
+
+  /// Makes a change under the store's lock.
+  template <class Change>
+  status steer(Change const& change) noexcept {
+    steering const held(*this);
+    return held.is_reentered() ? status(EDEADLK) : attempt(change);
+  }
+
+  /// Holds the store's lock, with the environment read, and then shows the sites any change.
+  class steering : public inside_tracer {
+   public:
+    TRACELET_DETAIL_COLD explicit steering(steering_engine& engine) noexcept
+        : inside_tracer(engine.setup_), engine_(&engine) {
+      if (is_reentered()) return;
+      engine.store_.mutex.lock();
+      if (engine.configured_ || engine.setup_.ignores_environment) return;
+      attempt([&] { engine.switchboard_.read_environment(engine.setup_.is_switched); });
+    }
+    steering(steering const&) = delete;
+    steering& operator=(steering const&) = delete;
+    TRACELET_DETAIL_COLD ~steering() {
+      if (is_reentered()) return;
+      engine_->switchboard_.publish();
+      platform::store_release(engine_->configured_, true);
+      engine_->store_.mutex.unlock();
+    }
+
+   private:
+    steering_engine* engine_;
+  };
+
+  switchboard switchboard_;
+
+ private:
+  /// Past the size, the kind and the line. The category follows it.
+  static char const* name_in(char const* description) noexcept { return description + 9; }
+
+  bool judge(std::uint32_t& verdict, bool is_constant, std::string_view name,
+             std::string_view category, std::int64_t const* id) noexcept {
+    if (setup_.locals().busy) return false;
+    switchboard const& board = configured();
+    if (setup_.make_regex == nullptr) return board.judge(verdict, is_constant, name, category, id);
+    inside_tracer const inside(setup_);  // the user's engine may allocate
+    return board.judge(verdict, is_constant, name, category, id);
+  }
+
+  bool configured_ = false;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // runtime/steering_engine.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// Why a trace is written.
+enum class write_reason {
+  dump,
+  window,   // a file of the run ends, and its events are then forgotten
+  discard,  // the same, but nothing is written
+  final,
+};
+
+struct write_request {
+  write_reason why;
+  std::string_view path = {};  // if given, it is meant exactly
+  byte_sink* sink = nullptr;
+};
+
+/// Remembers whether the caller's sink refused anything.
+struct watched_sink final : byte_sink {
+  explicit watched_sink(byte_sink* to) noexcept : out(to) {}
+  bool write(std::string_view bytes) override { return !(failed = failed || !out->write(bytes)); }
+
+  byte_sink* out;
+  bool failed = false;
+};
+
+/// Adds where a trace goes, and who hears of it.
+class filing_engine : public steering_engine {
+ public:
+  TRACELET_DETAIL_COLD void set_output(std::string_view pattern) noexcept final {
+    bool changed = false;
+    steer([&] {
+      changed = pattern_ != pattern;
+      pattern_ = join({pattern});
+      pattern_is_inherited_ = false;
+    });
+    if (changed && output_setting().empty()) on_new_output();
+  }
+
+  /// An earlier callback may be running on another thread, so none is ever freed.
+  TRACELET_DETAIL_COLD void on_file(receiver<std::string>* callback) noexcept final {
+    steer([&] { callbacks_.push(callback); });
+  }
+
+ protected:
+  explicit filing_engine(setup const& how) noexcept : steering_engine(how), callbacks_(heap_) {}
+  ~filing_engine() = default;
+
+  /// `set_output` has changed where files go. No lock is held.
+  virtual void on_new_output() noexcept {}
+
+  output_spec const* first_file_output() const noexcept {
+    for (output_spec const& spec : setup_.outputs) {
+      if (!spec.suffix.empty()) return &spec;
+    }
+    return nullptr;
+  }
+
+  /// Opens all outputs that the request is for. This and the next five need `writing_`.
+  TRACELET_DETAIL_COLD void open(open_outputs& outputs, write_request const& request) {
+    for (output_spec const& spec : setup_.outputs) {
+      if (spec.on_demand && request.why != write_reason::dump) continue;
+      if (spec.suffix.empty()) {
+        outputs.add(spec, nullptr);
+      } else {
+        outputs.add_file(spec, path_for(spec, request));
+      }
+    }
+  }
+
+  TRACELET_DETAIL_COLD std::string path_for(output_spec const& spec, write_request const& request) {
+    std::string given = join({request.path.empty() ? output_setting() : request.path});
+    bool is_inherited = is_child_;
+    bool is_scheduled = false;
+    {
+      platform::lock const held(store_.mutex);
+      if (given.empty() && !pattern_.empty()) {
+        given = join({pattern_});
+        is_inherited = pattern_is_inherited_;
+      }
+      is_scheduled = switchboard_.is_scheduled();
+    }
+    // The plain name is the final trace's, or where there is none, the first dump's.
+    bool const is_exact = !request.path.empty();
+    bool const is_numbered =
+        !is_exact && (is_scheduled || (request.why == write_reason::dump &&
+                                       (!spec.on_demand || files_written_ != 0)));
+    trace_root const& root = store_.entries.root();
+    name_fields const fields{
+        is_exact ? static_cast<std::int64_t>(platform::wall_ns()) : root.base_time_ns, root.rank,
+        root.pid, files_written_ + 1};
+    return names_.choose({given, is_exact, is_inherited, is_numbered, fields, root.base_time_ns},
+                         spec, spec.suffix.empty() ? spec : *first_file_output());
+  }
+
+  TRACELET_DETAIL_COLD status commit(open_outputs& outputs, write_request const& request,
+                                     path_list& finished) {
+    status result = outputs.commit(finished);
+    if (request.sink != nullptr || !result) return result;
+    spend_names(outputs);
+    count_file(request);
+    return result;
+  }
+
+  void count_file(write_request const& request) noexcept {
+    if (request.path.empty() || contains(request.path, "{n}")) ++files_written_;
+  }
+
+  void spend_name(std::string_view path) noexcept { names_.claims.spend(path); }
+
+  TRACELET_DETAIL_COLD void spend_names(open_outputs const& outputs) noexcept {
+    for (open_outputs::entry const& e : outputs.entries()) {
+      if (e.file != nullptr) spend_name(e.file->path());
+    }
+  }
+
+  /// Called outside the tracer, so that the callback may record, dump or fork.
+  TRACELET_DETAIL_COLD void announce(write_request const& request, status const& result,
+                                     path_list& finished) noexcept {
+    receiver<std::string>* callback = nullptr;
+    steer([&] { callback = callbacks_.empty() ? nullptr : callbacks_.back(); });
+    attempt([&] {
+      if (!result && request.sink == nullptr) say_failure("", result);
+      for (std::string path; finished.next(path);) {
+        if (request.why != write_reason::dump) say({TRACELET_DETAIL_TEXT("wrote "), path});
+        if (callback == nullptr) continue;
+        status const outcome = attempt([&] { callback->receive(path); });
+        if (!outcome) say_failure(TRACELET_DETAIL_TEXT("the on_file callback failed: "), outcome);
+      }
+    });
+  }
+
+  /// In a forked child.
+  void leave_parents_files() noexcept {
+    is_child_ = pattern_is_inherited_ = true;
+    files_written_ = 0;
+    names_.claims.forget();
+  }
+
+ private:
+  static std::string_view output_setting() noexcept {
+    return trim(platform::setting("TRACELET_OUTPUT"));
+  }
+
+  // Under the store's lock, so that a fork finds them whole.
+  std::string pattern_;
+  bool pattern_is_inherited_ = false;
+  scratch heap_;
+  buffer<receiver<std::string>*> callbacks_;
+
+  // Under `writing_`.
+  file_names names_;
+  std::uint64_t files_written_ = 0;
+  bool is_child_ = false;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // runtime/filing_engine.hpp
+
+// store/decoder.hpp
+#ifndef TRACELET_DETAIL_STORE_DECODER_HPP
+#define TRACELET_DETAIL_STORE_DECODER_HPP
+
+// store/thread_decoder.hpp
+#ifndef TRACELET_DETAIL_STORE_THREAD_DECODER_HPP
+#define TRACELET_DETAIL_STORE_THREAD_DECODER_HPP
+
+// store/loose_spans.hpp
+#ifndef TRACELET_DETAIL_STORE_LOOSE_SPANS_HPP
+#define TRACELET_DETAIL_STORE_LOOSE_SPANS_HPP
+
+// store/payload.hpp
+#ifndef TRACELET_DETAIL_STORE_PAYLOAD_HPP
+#define TRACELET_DETAIL_STORE_PAYLOAD_HPP
+
+#include <bit>
+#include <string_view>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Turns the values of records back into fields, by their site's schema. A run-time name becomes a
 /// text field without a key. Schema and bytes may come from a damaged file.
@@ -5235,19 +9568,23 @@ class payload_reader {
   bool skipping_ = false;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
-#endif  // record/payload.hpp
+#endif  // store/payload.hpp
 
-// record/snapshot.hpp
-#ifndef TRACELET_DETAIL_RECORD_SNAPSHOT_HPP
-#define TRACELET_DETAIL_RECORD_SNAPSHOT_HPP
+// store/snapshot.hpp
+#ifndef TRACELET_DETAIL_STORE_SNAPSHOT_HPP
+#define TRACELET_DETAIL_STORE_SNAPSHOT_HPP
 
 #include <bit>
 #include <cstdint>
 #include <string_view>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 struct site_view {
   site_kind kind;
@@ -5315,7 +9652,7 @@ struct snapshot {
         copies(memory),
         details_(memory) {}
 
-  ledger totals{};                                // its losses include those of the threads
+  trace_root totals{};                            // its losses include those of the threads
   std::uint64_t first_ticks = 0, last_ticks = 0;  // before and after it was taken
   buffer<site_view> sites;                        // by id, less one
   buffer<fact_view> facts;
@@ -5418,11 +9755,15 @@ struct snapshot {
   buffer<field> details_;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
-#endif  // record/snapshot.hpp
+#endif  // store/snapshot.hpp
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Spans outside any thread's nesting. An async span is put together from records of several
 /// threads, and a track's spans are put in order, so both wait here until all threads have been
@@ -5590,11 +9931,15 @@ class loose_spans {
   bool incomplete_ = false;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
-#endif  // record/loose_spans.hpp
+#endif  // store/loose_spans.hpp
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// What the decoders of a trace's threads share.
 struct decoding {
@@ -5877,16 +10222,20 @@ class thread_decoder {
   bool reader_has_innermost_ = false;  // so that a leaf's values are read only once
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
-#endif  // record/thread_decoder.hpp
+#endif  // store/thread_decoder.hpp
 
 #include <utility>
 
 // A trace is decoded by `start_trace`, a `thread_decoder` for each thread, and `finish_trace`.
 // `decode_snapshot` does all that for one snapshot.
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 TRACELET_DETAIL_COLD inline void start_trace(decoding& state, event_sink& sink) {
   state.sink = &sink;
@@ -5938,1045 +10287,26 @@ TRACELET_DETAIL_COLD inline std::uint64_t decode_snapshot(snapshot& from, scratc
   return finish_trace(state);
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
-#endif  // record/decoder.hpp
+#endif  // store/decoder.hpp
 
-// record/take_snapshot.hpp
-#ifndef TRACELET_DETAIL_RECORD_TAKE_SNAPSHOT_HPP
-#define TRACELET_DETAIL_RECORD_TAKE_SNAPSHOT_HPP
-
-#include <cstring>
-
-// record/async_slots.hpp
-#ifndef TRACELET_DETAIL_RECORD_ASYNC_SLOTS_HPP
-#define TRACELET_DETAIL_RECORD_ASYNC_SLOTS_HPP
-
-// record/catalog.hpp
-#ifndef TRACELET_DETAIL_RECORD_CATALOG_HPP
-#define TRACELET_DETAIL_RECORD_CATALOG_HPP
+// store/take_snapshot.hpp
+#ifndef TRACELET_DETAIL_STORE_TAKE_SNAPSHOT_HPP
+#define TRACELET_DETAIL_STORE_TAKE_SNAPSHOT_HPP
 
 #include <cstring>
-#include <new>
-#include <span>
-#include <string_view>
-
-namespace tracelet::inline TRACELET_ABI::detail {
-
-/// The bytes that follow an entry.
-template <class Entry>
-char* text_after(Entry* entry) noexcept {
-  return reinterpret_cast<char*>(entry + 1);
-}
-
-/// What a trace keeps for good: its sites, its facts, and the memory for its threads' blocks. The
-/// caller holds the store's lock. Each entry is complete before a release store links it, since a
-/// mapped file may be read, or its writer killed, at any moment.
-class catalog {
- public:
-  /// Uses only `area`, which starts with the ledger. Without one it takes pages as it needs them.
-  explicit catalog(std::span<std::byte> area) noexcept
-      : unused_(area), size_(area.size()), grows_(area.empty()) {
-    if (!grows_) ledger_ = make<ledger>();
-  }
-
-  ledger& root() const noexcept { return *ledger_; }
-  /// Where the used part of the area ends.
-  std::byte* end() const noexcept { return unused_.data(); }
-
-  /// Whether an area that cannot grow has only its last quarter left.
-  bool is_scarce() const noexcept { return !grows_ && unused_.size() < size_ / 4; }
-
-  /// A zeroed `T` with room for `more` bytes after it, or null.
-  template <class T>
-  T* make(std::size_t more = 0) noexcept {
-    void* const place = allocate(sizeof(T) + more, alignof(T));
-    return place != nullptr ? new (place) T{} : nullptr;
-  }
-
-  /// The site's id, or 0 if there is no room. The strings are copied, because the site may be in a
-  /// plugin; if that is loaded again, its sites get their old ids.
-  TRACELET_DETAIL_COLD std::uint32_t add_site(site_ref site) noexcept {
-    std::size_t size = 0;
-    for (int i = 3; i >= 0; --i)
-      size = size << 8U | static_cast<unsigned char>(site.description[i]);
-    std::string_view const description(site.description + 4, size);
-    std::string_view const file = site.file;
-
-    site_entry*& bucket = buckets_[hash_text(description) % std::size(buckets_)];
-    for (site_entry* known = bucket; known != nullptr; known = known->same_hash) {
-      if (std::string_view(text_after(known), known->description_size) == description &&
-          std::string_view(text_after(known) + size, known->file_size) == file) {
-        return known->id;
-      }
-    }
-    site_entry* const older = ledger_->newest_site;
-    auto* const entry = make<site_entry>(size + file.size());
-    if (entry == nullptr) return 0;
-    *entry = {older,
-              bucket,
-              older != nullptr ? older->id + 1 : 1,
-              static_cast<std::uint32_t>(size),
-              static_cast<std::uint32_t>(file.size()),
-              0};
-    std::memcpy(text_after(entry), description.data(), size);
-    std::memcpy(text_after(entry) + size, file.data(), file.size());
-    platform::store_release(ledger_->newest_site, bucket = entry);
-    return entry->id;
-  }
-
-  /// Replaces any fact of this key, in place if it fits. False if there is no room.
-  TRACELET_DETAIL_COLD bool set_fact(field const& fact, bool from_user) noexcept {
-    std::string_view const key = cut_text(fact.key, text_limit);
-    std::string_view const text = cut_text(fact.text, fact_limit);
-    std::string_view const mark = text.size() < fact.text.size() ? cut_mark : "";
-    std::size_t const size = key.size() + text.size() + mark.size();
-
-    fact_entry** link = &ledger_->facts;
-    while (*link != nullptr && (((*link)->from_user != 0) != from_user ||
-                                std::string_view(text_after(*link), (*link)->key_size) != key)) {
-      link = &(*link)->next;
-    }
-    fact_entry* entry = *link;
-    if (entry == nullptr || entry->capacity < size) {
-      std::size_t const capacity = entry != nullptr ? 2 * size : size;
-      entry = make<fact_entry>(capacity);
-      if (entry == nullptr) return false;
-      entry->next = *link != nullptr ? (*link)->next : nullptr;
-      entry->capacity = static_cast<std::uint32_t>(capacity);
-    }
-    char* out = text_after(entry);
-    for (std::string_view const part : {key, text, mark}) out += part.copy(out, part.size());
-    entry->bits = fact.bits;
-    entry->key_size = static_cast<std::uint32_t>(key.size());
-    entry->text_size = static_cast<std::uint32_t>(size - key.size());
-    entry->kind = fact.kind;
-    entry->from_user = from_user ? 1 : 0;
-    platform::store_release(*link, entry);
-    return true;
-  }
-
- private:
-  static constexpr std::size_t fact_limit = 64 * kibibyte;
-
-  TRACELET_DETAIL_COLD void* allocate(std::size_t size, std::size_t alignment) noexcept {
-    std::size_t gap = (0 - reinterpret_cast<std::uintptr_t>(unused_.data())) % alignment;
-    if (gap + size > unused_.size()) {
-      std::size_t const more = size + 64 * kibibyte;
-      std::byte* const pages = grows_ ? platform::take_pages(more, false) : nullptr;
-      if (pages == nullptr) return nullptr;
-      unused_ = {pages, more};
-      gap = 0;
-    }
-    return carve(unused_, gap + size) + gap;
-  }
-
-  std::span<std::byte> unused_;
-  std::size_t size_;
-  bool grows_;
-  ledger own_ledger_{};
-  ledger* ledger_ = &own_ledger_;
-  site_entry* buckets_[509]{};
-};
-
-}
-
-#endif  // record/catalog.hpp
-
-// Each thread has a circle of slots for the async spans that it begins. Whichever thread ends one
-// frees its slot with a single store, so neither needs a lock.
-
-namespace tracelet::inline TRACELET_ABI::detail {
-
-/// Null if the circle needs to grow: a lap that found few free slots would make the next one slow.
-inline async_slot* find_free_slot(thread_block& block) noexcept {
-  while (block.slot_cursor != nullptr) {
-    async_slot* const slot = block.slot_cursor->next;
-    if (slot == block.slots) {
-      bool const crowded = block.slots_found <= block.slot_count / 4;
-      block.slots_found = crowded ? block.slot_count : 0;  // the next try goes on in any case
-      if (crowded) return nullptr;
-    }
-    block.slot_cursor = slot;
-    // Acquire, because the thread that freed the slot has read it.
-    if (platform::load_acquire(slot->id) == 0) {
-      ++block.slots_found;
-      return slot;
-    }
-  }
-  return nullptr;
-}
-
-/// Doubles the circle, as far as there is memory. The caller holds the store's lock.
-TRACELET_DETAIL_COLD inline void add_slots(thread_block& block, catalog& memory) noexcept {
-  for (std::uint32_t more = block.slot_count + 1; more != 0; --more) {
-    // Slots are never given back, so a burst must leave room for later sites and threads.
-    if (block.slot_count >= 16 && memory.is_scarce()) return;
-    auto* const slot = memory.make<async_slot>();
-    if (slot == nullptr) return;
-    if (block.slots == nullptr) {
-      slot->next = block.slot_cursor = slot;
-      platform::store_release(block.slots, slot);
-    } else {
-      slot->next = block.slot_cursor->next;
-      platform::store_release(block.slot_cursor->next, slot);
-    }
-    block.slots_found = ++block.slot_count;
-  }
-}
-
-/// A copy of a slot that its threads may be changing. Its id is 0 if it is free.
-inline async_slot read_slot(async_slot const& slot) noexcept {
-  async_slot copy{};
-  copy.id = platform::load_acquire(slot.id);
-  copy.site = platform::load_acquire(slot.site);
-  copy.begin_ticks = platform::load_acquire(slot.begin_ticks);
-  copy.stranded_end = platform::load_acquire(slot.stranded_end);
-  if (platform::load_relaxed(slot.id) != copy.id) copy.id = 0;
-  return copy;
-}
-
-}
-
-#endif  // record/async_slots.hpp
-
-// record/chunk_store.hpp
-#ifndef TRACELET_DETAIL_RECORD_CHUNK_STORE_HPP
-#define TRACELET_DETAIL_RECORD_CHUNK_STORE_HPP
-
-#include <bit>
-#include <span>
-
-// platform/thread.hpp
-#ifndef TRACELET_DETAIL_PLATFORM_THREAD_HPP
-#define TRACELET_DETAIL_PLATFORM_THREAD_HPP
-
-// All implementations offer the same. POSIX has its own because <mutex> and <thread> are slow to
-// compile, and know nothing of fork, signals or cancellation.
-//
-//   mutex              with `reset`, for a forked child whose other threads are gone
-//   uninterrupted      while it lives, this thread cannot be cancelled
-//   worker             a background thread that sleeps until it is woken or a time has passed
-//   on_fork            registers handlers
-
-#if TRACELET_DETAIL_POSIX
-
-// platform/thread_posix.hpp
-#ifndef TRACELET_DETAIL_PLATFORM_THREAD_POSIX_HPP
-#define TRACELET_DETAIL_PLATFORM_THREAD_POSIX_HPP
-
-#if TRACELET_DETAIL_POSIX
-#include <pthread.h>
-#include <sched.h>
-
-#include <csignal>
-#include <cstdint>
-
-namespace tracelet::inline TRACELET_ABI::detail::platform {
-
-class mutex {
- public:
-  void lock() noexcept { ::pthread_mutex_lock(&native_); }
-  bool try_lock() noexcept { return ::pthread_mutex_trylock(&native_) == 0; }
-  void unlock() noexcept { ::pthread_mutex_unlock(&native_); }
-  void reset() noexcept { ::pthread_mutex_init(&native_, nullptr); }
-  pthread_mutex_t* native() noexcept { return &native_; }
-
- private:
-  pthread_mutex_t native_ = PTHREAD_MUTEX_INITIALIZER;
-};
-
-class uninterrupted {
- public:
-  uninterrupted() noexcept { ::pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &before_); }
-  uninterrupted(uninterrupted const&) = delete;
-  uninterrupted& operator=(uninterrupted const&) = delete;
-  ~uninterrupted() { ::pthread_setcancelstate(before_, &before_); }
-
- private:
-  int before_ = 0;
-};
-
-class worker {
- public:
-  /// The thread takes none of the host's signals. Any earlier one must have been joined.
-  bool start(void* (*body)(void*), void* argument) noexcept {
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    ::pthread_sigmask(SIG_SETMASK, &all, &before);
-    started_ = ::pthread_create(&thread_, nullptr, body, argument) == 0;
-    ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
-    return started_;
-  }
-
-  void join() noexcept {
-    if (started_ && ::pthread_equal(thread_, ::pthread_self()) == 0)
-      ::pthread_join(thread_, nullptr);
-    started_ = false;
-  }
-
-  void wake() noexcept {
-    mutex_.lock();
-    woken_ = true;
-    ::pthread_cond_signal(&wakeup_);
-    mutex_.unlock();
-  }
-
-  void sleep(std::uint64_t ns) noexcept {
-    ns += wall_ns();
-    timespec const until{static_cast<time_t>(ns / 1'000'000'000),
-                         static_cast<long>(ns % 1'000'000'000)};
-    mutex_.lock();
-    if (!woken_) ::pthread_cond_timedwait(&wakeup_, mutex_.native(), &until);
-    woken_ = false;
-    mutex_.unlock();
-  }
-
-  /// In a forked child, where the thread does not exist.
-  void reset() noexcept {
-    mutex_.reset();
-    ::pthread_cond_init(&wakeup_, nullptr);
-    started_ = false;
-  }
-
- private:
-  pthread_t thread_{};
-  mutex mutex_;
-  pthread_cond_t wakeup_ = PTHREAD_COND_INITIALIZER;
-  bool started_ = false, woken_ = false;
-};
-
-inline void yield() noexcept { ::sched_yield(); }
-
-/// The C library forgets the handlers when their module is unloaded.
-inline void on_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) noexcept {
-  ::pthread_atfork(before, in_parent, in_child);
-}
-
-}
-#endif
-
-#endif  // platform/thread_posix.hpp
-
-#elif TRACELET_DETAIL_WINDOWS
-
-// platform/thread_windows.hpp
-#ifndef TRACELET_DETAIL_PLATFORM_THREAD_WINDOWS_HPP
-#define TRACELET_DETAIL_PLATFORM_THREAD_WINDOWS_HPP
-
-// platform/win32.hpp
-#ifndef TRACELET_DETAIL_PLATFORM_WIN32_HPP
-#define TRACELET_DETAIL_PLATFORM_WIN32_HPP
-
-#if TRACELET_DETAIL_WINDOWS
-#include <cerrno>
-#include <span>
-#include <string>
-#include <string_view>
-#include <system_error>
-
-// The calls that we need of kernel32, without the macros of <windows.h>. Their types are exactly
-// that header's, so it may come before or after this one.
-
-// NOLINTBEGIN(bugprone-reserved-identifier)
-struct _OVERLAPPED;
-struct _SECURITY_ATTRIBUTES;
-struct HINSTANCE__;
-// NOLINTEND(bugprone-reserved-identifier)
-
-namespace tracelet::inline TRACELET_ABI::detail::platform::win32 {
-
-using dword = unsigned long;
-using handle = void*;
-#ifdef NO_STRICT
-using module_handle = void*;
-#else
-using module_handle = HINSTANCE__*;
-#endif
-
-#define TRACELET_DETAIL_CALL(result) extern "C" __declspec(dllimport) result __stdcall
-TRACELET_DETAIL_CALL(int) CloseHandle(handle);
-TRACELET_DETAIL_CALL(int) CreateDirectoryW(wchar_t const*, _SECURITY_ATTRIBUTES*);
-TRACELET_DETAIL_CALL(handle) CreateEventW(_SECURITY_ATTRIBUTES*, int, int, wchar_t const*);
-TRACELET_DETAIL_CALL(handle)
-CreateFileW(wchar_t const*, dword, dword, _SECURITY_ATTRIBUTES*, dword, dword, handle);
-TRACELET_DETAIL_CALL(handle) CreateMutexW(_SECURITY_ATTRIBUTES*, int, wchar_t const*);
-TRACELET_DETAIL_CALL(int) DeleteFileW(wchar_t const*);
-TRACELET_DETAIL_CALL(int) GetComputerNameW(wchar_t*, dword*);
-TRACELET_DETAIL_CALL(handle) GetCurrentProcess();
-TRACELET_DETAIL_CALL(dword) GetCurrentProcessId();
-TRACELET_DETAIL_CALL(dword) GetCurrentThreadId();
-TRACELET_DETAIL_CALL(dword) GetEnvironmentVariableW(wchar_t const*, wchar_t*, dword);
-TRACELET_DETAIL_CALL(dword) GetFullPathNameW(wchar_t const*, dword, wchar_t*, wchar_t**);
-TRACELET_DETAIL_CALL(dword) GetLastError();
-TRACELET_DETAIL_CALL(int) GetModuleHandleExW(dword, wchar_t const*, module_handle*);
-TRACELET_DETAIL_CALL(int) MoveFileExW(wchar_t const*, wchar_t const*, dword);
-TRACELET_DETAIL_CALL(int) MultiByteToWideChar(unsigned, dword, char const*, int, wchar_t*, int);
-TRACELET_DETAIL_CALL(int) QueryFullProcessImageNameW(handle, dword, wchar_t*, dword*);
-TRACELET_DETAIL_CALL(int) ReadFile(handle, void*, dword, dword*, _OVERLAPPED*);
-TRACELET_DETAIL_CALL(int) ReleaseMutex(handle);
-TRACELET_DETAIL_CALL(int) SetEvent(handle);
-TRACELET_DETAIL_CALL(void) Sleep(dword);
-TRACELET_DETAIL_CALL(dword) WaitForSingleObject(handle, dword);
-TRACELET_DETAIL_CALL(int)
-WideCharToMultiByte(unsigned, dword, wchar_t const*, int, char*, int, char const*, int*);
-TRACELET_DETAIL_CALL(int) WriteFile(handle, void const*, dword, dword*, _OVERLAPPED*);
-#undef TRACELET_DETAIL_CALL
-
-inline constexpr dword forever = 0xFFFFFFFF;
-inline constexpr unsigned utf8_page = 65001;
-
-/// The result of a call as an errno value.
-TRACELET_DETAIL_COLD inline int errno_unless(bool worked) noexcept {
-  if (worked) return 0;
-  auto const error =
-      std::system_category().default_error_condition(static_cast<int>(GetLastError()));
-  return error.category() == std::generic_category() ? error.value() : EIO;
-}
-
-TRACELET_DETAIL_COLD inline std::wstring to_wide(std::string_view utf8) {
-  std::wstring wide(utf8.size(), L'\0');
-  int const size = static_cast<int>(utf8.size());
-  wide.resize(static_cast<std::size_t>(
-      MultiByteToWideChar(utf8_page, 0, utf8.data(), size, wide.data(), size)));
-  return wide;
-}
-
-/// Empty if it does not fit.
-TRACELET_DETAIL_COLD inline std::string_view to_utf8(std::wstring_view wide,
-                                                     std::span<char> buffer) noexcept {
-  int const size =
-      WideCharToMultiByte(utf8_page, 0, wide.data(), static_cast<int>(wide.size()), buffer.data(),
-                          static_cast<int>(buffer.size()), nullptr, nullptr);
-  return {buffer.data(), static_cast<std::size_t>(size)};
-}
-
-TRACELET_DETAIL_COLD inline std::string to_utf8(std::wstring_view wide) {
-  std::string utf8(3 * wide.size(), '\0');
-  utf8.resize(to_utf8(wide, utf8).size());
-  return utf8;
-}
-
-/// The text of a call that returns its length, or the size it needs if the buffer is too small.
-template <class Call>
-std::wstring fetch_text(Call const& call) {
-  std::wstring text;
-  for (dword size = 1; size > text.size();) {
-    text.resize(size);
-    size = call(text.data(), size);
-    if (size < text.size()) text.resize(size);
-  }
-  return text;
-}
-
-}
-#endif
-
-#endif  // platform/win32.hpp
-
-#if TRACELET_DETAIL_WINDOWS
-#include <process.h>
-
-#include <cstdint>
-#include <cstdlib>
-#include <utility>
-#ifdef _UCRT
-#include <corecrt_startup.h>
-#endif
-
-// A DLL writes its trace when it is detached. If the process is ending, Windows has by then killed
-// all other threads, wherever they were.
-
-namespace tracelet::inline TRACELET_ABI::detail::platform {
-
-/// The kernel's mutex is the only one that passes on when its owner is killed. It costs a system
-/// call, but no event's path takes a lock. The handle is never closed, as no engine is destroyed.
-class mutex {
- public:
-  void lock() const noexcept { win32::WaitForSingleObject(handle_, win32::forever); }
-  bool try_lock() const noexcept { return win32::WaitForSingleObject(handle_, 0) != timed_out; }
-  void unlock() const noexcept { win32::ReleaseMutex(handle_); }
-  static void reset() noexcept {}
-
- private:
-  static constexpr win32::dword timed_out = 258;
-  win32::handle handle_ = win32::CreateMutexW(nullptr, 0, nullptr);
-};
-
-/// `exit` parks it in its sleep, so that it is not killed halfway through a write.
-class worker {
- public:
-  TRACELET_DETAIL_COLD bool start(void* (*body)(void*), void* argument) noexcept {
-    if (body_ == nullptr) enlist();
-    body_ = body;
-    argument_ = argument;
-    thread_ = reinterpret_cast<win32::handle>(::_beginthreadex(nullptr, 0, &run, this, 0, nullptr));
-    return thread_ != nullptr;
-  }
-
-  TRACELET_DETAIL_COLD void join() noexcept {
-    if (thread_ == nullptr) return;
-    std::uint32_t seen = parked;
-    replace(state_, seen, asleep);
-    if (!is_this_thread()) win32::WaitForSingleObject(thread_, win32::forever);
-    win32::CloseHandle(std::exchange(thread_, nullptr));
-  }
-
-  void wake() const noexcept { win32::SetEvent(wakeup_); }
-
-  void sleep(std::uint64_t ns) noexcept {
-    store_release(state_, asleep);
-    win32::WaitForSingleObject(wakeup_, static_cast<win32::dword>(ns / 1'000'000));
-    leave_sleep(win32::GetCurrentThreadId());
-  }
-
-  static void reset() noexcept {}
-
- private:
-  // Any other state is the id of the thread, which is awake.
-  static constexpr std::uint32_t asleep = 0, parked = UINT32_MAX;
-
-  static unsigned __stdcall run(void* argument) noexcept {
-    auto& self = *static_cast<worker*>(argument);
-    self.leave_sleep(win32::GetCurrentThreadId());
-    self.body_(self.argument_);
-    store_release(self.state_, asleep);
-    return 0;
-  }
-
-  bool is_this_thread() const noexcept {
-    return load_relaxed(state_) == win32::GetCurrentThreadId();
-  }
-
-  void leave_sleep(std::uint32_t state) noexcept {
-    for (std::uint32_t seen = asleep; !replace(state_, seen, state); seen = asleep) win32::Sleep(1);
-  }
-
-  TRACELET_DETAIL_COLD void enlist() noexcept {
-    // FreeLibrary could not wait for the thread, whose end needs the loader's lock. So this module
-    // stays until the process ends.
-    constexpr win32::dword pin = 1, from_address = 4;
-    win32::module_handle self = nullptr;
-    win32::GetModuleHandleExW(pin | from_address, reinterpret_cast<wchar_t const*>(&newest), &self);
-
-    while (!replace(newest, older_, this)) {
-    }
-    if (older_ != nullptr) return;
-      // The process's list. In a DLL, `atexit` adds to the DLL's own, which runs too late.
-#ifdef _UCRT
-    ::_crt_atexit(&park_all);
-#else
-    ::_onexit([] { return park_all(), 0; });
-#endif
-  }
-
-  TRACELET_DETAIL_COLD static void park_all() noexcept {
-    for (worker* each = load_acquire(newest); each != nullptr; each = each->older_) {
-      if (!each->is_this_thread()) each->leave_sleep(parked);
-    }
-  }
-
-  static inline constinit worker* newest = nullptr;
-  worker* older_ = nullptr;
-  void* (*body_)(void*) = nullptr;
-  void* argument_ = nullptr;
-  win32::handle thread_ = nullptr;
-  win32::handle wakeup_ = win32::CreateEventW(nullptr, 0, 0, nullptr);
-  std::uint32_t state_ = asleep;
-};
-
-inline void yield() noexcept { win32::Sleep(0); }
-
-}
-#endif
-
-#endif  // platform/thread_windows.hpp
-
-#else
-
-// platform/thread_portable.hpp
-#ifndef TRACELET_DETAIL_PLATFORM_THREAD_PORTABLE_HPP
-#define TRACELET_DETAIL_PLATFORM_THREAD_PORTABLE_HPP
-
-#if !TRACELET_DETAIL_POSIX && !TRACELET_DETAIL_WINDOWS
-#include <chrono>
-#include <condition_variable>
-#include <cstdint>
-#include <mutex>
-#include <thread>
-
-// detail/attempt.hpp
-#ifndef TRACELET_DETAIL_DETAIL_ATTEMPT_HPP
-#define TRACELET_DETAIL_DETAIL_ATTEMPT_HPP
-
-#include <cerrno>
-#include <exception>
-#include <new>
-#include <type_traits>
-
-namespace tracelet::inline TRACELET_ABI::detail {
-
-#if TRACELET_DETAIL_EXCEPTIONS
-/// The exception that is being handled, as a status.
-TRACELET_DETAIL_COLD inline status caught_status() noexcept {
-  try {
-    try {
-      throw;
-    } catch (std::bad_alloc const&) {
-      return status(ENOMEM);
-    } catch (std::exception const& error) {
-      return {ECANCELED, error.what()};
-    }
-  } catch (...) {
-    return status(ECANCELED);
-  }
-}
-#endif
-
-/// Runs `action`, which returns a status or nothing. No exception reaches the host: neither a lack
-/// of memory nor one from a user's policy or callback.
-template <class Action>
-status attempt(Action const& action) noexcept {
-#if TRACELET_DETAIL_EXCEPTIONS
-  try {
-#endif
-    if constexpr (std::is_void_v<decltype(action())>) {
-      action();
-      return {};
-    } else {
-      return action();
-    }
-#if TRACELET_DETAIL_EXCEPTIONS
-  } catch (...) {
-    return caught_status();
-  }
-#endif
-}
-
-}
-
-#endif  // detail/attempt.hpp
-
-namespace tracelet::inline TRACELET_ABI::detail::platform {
-
-struct mutex : std::mutex {
-  static void reset() noexcept {}
-};
-
-class worker {
- public:
-  bool start(void* (*body)(void*), void* argument) noexcept {
-    return static_cast<bool>(attempt([&] { thread_ = std::thread(body, argument); }));
-  }
-
-  void join() noexcept {
-    if (thread_.joinable()) thread_.join();
-  }
-
-  void wake() noexcept {
-    std::scoped_lock const lock(mutex_);
-    woken_ = true;
-    wakeup_.notify_one();
-  }
-
-  void sleep(std::uint64_t ns) noexcept {
-    std::unique_lock lock(mutex_);
-    if (!woken_) wakeup_.wait_for(lock, std::chrono::nanoseconds(ns));
-    woken_ = false;
-  }
-
-  static void reset() noexcept {}
-
- private:
-  std::thread thread_;
-  std::mutex mutex_;
-  std::condition_variable wakeup_;
-  bool woken_ = false;
-};
-
-inline void yield() noexcept { std::this_thread::yield(); }
-
-}
-#endif
-
-#endif  // platform/thread_portable.hpp
-
-#endif
-
-namespace tracelet::inline TRACELET_ABI::detail::platform {
-
-#if !TRACELET_DETAIL_POSIX
-struct uninterrupted {
-  // Not `= default`, or Clang would call a member of this type unused.
-  uninterrupted() noexcept {}  // NOLINT(modernize-use-equals-default)
-};
-
-inline void on_fork(void (* /*before*/)(), void (* /*in_parent*/)(),
-                    void (* /*in_child*/)()) noexcept {}
-#endif
-
-class lock {
- public:
-  explicit lock(mutex& held) noexcept : held_(&held) { held.lock(); }
-  lock(lock const&) = delete;
-  lock& operator=(lock const&) = delete;
-  ~lock() { held_->unlock(); }
-
- private:
-  mutex* held_;
-};
-
-}
-
-#endif  // platform/thread.hpp
-
-// record/chunk_list.hpp
-#ifndef TRACELET_DETAIL_RECORD_CHUNK_LIST_HPP
-#define TRACELET_DETAIL_RECORD_CHUNK_LIST_HPP
-
-#include <cstring>
-#include <new>
-#include <span>
-
-// How a thread moves on from one chunk to the next.
-
-namespace tracelet::inline TRACELET_ABI::detail {
-
-/// How far the thread's current chunk is filled.
-inline std::uint32_t published_size(thread_block const& block) noexcept {
-  return static_cast<std::uint32_t>(platform::load_acquire(block.position) - block.last->bytes());
-}
-
-/// The bytes set aside for the ends of the thread's open spans.
-inline std::size_t kept_for_ends(thread_block const& block) noexcept {
-  if (block.last == nullptr) return 0;
-  return block.last->size - published_size(block) - static_cast<std::size_t>(block.budget);
-}
-
-/// The thread's open spans, innermost first. Only pools keep them.
-inline std::span<open_entry const> open_entries(thread_block const& block) noexcept {
-  if (block.open == nullptr) return {};
-  return {block.open, reinterpret_cast<open_entry*>(block.last->bytes() + block.last->size)};
-}
-
-/// The least size of a next chunk that has `needed` bytes free.
-TRACELET_DETAIL_NOINLINE inline std::size_t next_chunk_size(thread_block const& block,
-                                                            std::size_t needed) noexcept {
-  std::size_t size = sizeof(chunk) + kept_for_ends(block) + needed;
-  std::uint32_t epoch = no_epoch;
-  for (open_entry const entry : open_entries(block)) {
-    size += entry.size() + (entry.epoch != epoch ? sizeof(record) : 0);
-    epoch = entry.epoch;
-  }
-  return size;
-}
-
-/// Seals the thread's chunk, and goes on in `memory`.
-///
-/// In a pool the begins of open spans are carried along, so each chunk can be read without those
-/// before it. Scanning a chunk for them when it is reused would cost a fifth of the clock's time
-/// for each span; the stack costs a fiftieth.
-TRACELET_DETAIL_NOINLINE inline void move_on(thread_block& block, std::span<std::byte> memory,
-                                             std::uint64_t sequence, bool in_pool) noexcept {
-  std::size_t const kept = kept_for_ends(block);
-  std::span<open_entry const> const open = open_entries(block);
-  chunk* const old = block.last;
-  auto* const fresh = new (memory.data()) chunk{};
-
-  std::byte* at = memory.data() + sizeof(chunk);
-  auto* top = reinterpret_cast<open_entry*>(memory.data() + memory.size());
-  std::uint32_t epoch = no_epoch;
-  for (std::size_t i = open.size(); i-- > 0;) {
-    open_entry entry = open[i];
-    if (entry.epoch != epoch) at = put_record(at, {epoch = entry.epoch, epoch_head});
-    std::memcpy(at, begin_of(entry, block.position), entry.size());
-    entry.address = static_cast<std::uint16_t>(reinterpret_cast<std::uintptr_t>(at));
-    *--top = entry;
-    at += entry.size();
-  }
-
-  fresh->thread = block.serial;
-  fresh->index = old != nullptr ? old->index + 1 : block.mark.index;
-  fresh->events_before = block.events - open.size();
-  fresh->size = static_cast<std::uint32_t>(memory.size());
-  fresh->carried = static_cast<std::uint32_t>(at - memory.data());
-  // In this order a mapped file can be read after a kill between any two of the stores.
-  if (old != nullptr) platform::store_release(old->sealed, published_size(block));
-  platform::store_release(block.position, at);
-  platform::store_release(fresh->sequence, sequence);
-
-  (old != nullptr ? old->next : block.first) = fresh;
-  block.last = fresh;
-  block.budget = static_cast<std::ptrdiff_t>(fresh->size - fresh->carried - kept);
-  block.open = in_pool ? top : nullptr;
-  block.epoch = no_epoch;
-}
-
-}
-
-#endif  // record/chunk_list.hpp
-
-// record/eviction.hpp
-#ifndef TRACELET_DETAIL_RECORD_EVICTION_HPP
-#define TRACELET_DETAIL_RECORD_EVICTION_HPP
-
-#include <cstddef>
-
-namespace tracelet::inline TRACELET_ABI::detail {
-
-inline std::size_t chunks_held(thread_block const& block) noexcept {
-  return block.first != nullptr ? block.last->index - block.first->index + 1 : 0;
-}
-
-/// The thread whose first chunk a full ring reuses, or null.
-///
-/// That is the oldest chunk, except that a busy thread cannot push out the quiet ones: each keeps a
-/// share of the ring, and so do all dead threads together, while any other holds more than its own.
-inline thread_block* choose_victim(thread_block* threads, std::size_t chunk_count) noexcept {
-  std::size_t alive = 0;
-  std::size_t held_by_dead = 0;
-  for (thread_block const* block = threads; block != nullptr; block = block->next) {
-    if (block->state == thread_state::dead) {
-      held_by_dead += chunks_held(*block);
-    } else {
-      ++alive;
-    }
-  }
-  // At least two, since a thread's current chunk may still be empty.
-  std::size_t const fair = chunk_count / (4 * (alive + 1));
-  std::size_t const share = fair > 2 ? fair : 2;
-
-  thread_block* victim = nullptr;
-  bool victim_is_over = false;
-  for (thread_block* block = threads; block != nullptr; block = block->next) {
-    if (block->first == nullptr || block->first->sealed == 0) continue;
-    bool const is_dead = block->state == thread_state::dead;
-    bool const is_over = (is_dead ? held_by_dead : chunks_held(*block)) > share;
-    if (victim == nullptr || (is_over && !victim_is_over) ||
-        (is_over == victim_is_over && block->first->sequence < victim->first->sequence)) {
-      victim = block;
-      victim_is_over = is_over;
-    }
-  }
-  return victim;
-}
-
-}
-
-#endif  // record/eviction.hpp
-
-namespace tracelet::inline TRACELET_ABI::detail {
-
-/// A storage policy, for code that is no template.
-class chunk_supply {
- public:
-  virtual std::span<std::byte> acquire(std::size_t size) noexcept = 0;
-  virtual void release(std::span<std::byte> memory) noexcept = 0;
-  virtual bool prefault(std::size_t size) noexcept = 0;
-  /// For pools: takes back all chunks but one.
-  virtual void restart(std::byte* kept) noexcept = 0;
-  /// For a ring: the thread to take a chunk from, when there is none free.
-  virtual thread_block* victim_among(thread_block* threads) noexcept = 0;
-
- protected:
-  ~chunk_supply() = default;
-};
-
-/// Hands a storage's chunks to threads, and takes them back. Callers hold `mutex`.
-class chunk_store {
- public:
-  chunk_store(chunk_supply& supply, storage_plan const& how, std::span<std::byte> area) noexcept
-      : plan(how), entries(area), supply_(&supply) {}
-
-  storage_plan const plan;
-  platform::mutex mutex;
-  catalog entries;
-
-  /// The threads that are alive or still have chunks, newest first.
-  thread_block* threads() const noexcept { return threads_; }
-  std::size_t threads_alive() const noexcept { return alive_; }
-  std::size_t chunks_in_use() const noexcept { return in_use_; }
-  /// Changes whenever a refill that failed might now succeed. It needs no lock.
-  std::uint64_t releases() const noexcept { return platform::load_relaxed(releases_); }
-  bool prefault(std::size_t size) noexcept { return supply_->prefault(size); }
-
-  /// One chunk of a pool is never held by a live thread, so that a full one can be exchanged.
-  bool may_hold_chunk(thread_block const& block) const noexcept {
-    return block.last != nullptr || holders_ + 1 < plan.chunk_count;
-  }
-
-  /// Null if there is no memory.
-  TRACELET_DETAIL_COLD thread_block* add_thread(std::uint32_t os_id) noexcept {
-    thread_block* block = free_;
-    if (block != nullptr) {
-      free_ = block->next;
-    } else if ((block = entries.make<thread_block>()) != nullptr) {
-      block->older = entries.root().newest_thread;
-      platform::store_release(entries.root().newest_thread, block);
-    } else {
-      return nullptr;
-    }
-    block->serial = ++serials_;
-    block->tid = unique_id(os_id, block->serial);
-    block->epoch = no_epoch;
-    block->state = thread_state::alive;
-    block->next = threads_;
-    ++alive_;
-    return threads_ = block;
-  }
-
-  /// Gives the thread a chunk with `needed` bytes free.
-  TRACELET_DETAIL_NOINLINE bool refill(thread_block& block, std::size_t needed) noexcept {
-    std::size_t const least = next_chunk_size(block, needed);
-    std::span<std::byte> const memory =
-        plan.is_pool() ? take_from_pool(block) : take_growing(block, least);
-    if (memory.empty()) return false;
-    if (block.last == nullptr) ++holders_;
-    ++in_use_;
-    move_on(block, memory, ++sequence_, plan.is_pool());
-    return true;
-  }
-
-  /// The thread has ended. Its events stay until their chunks are reused.
-  TRACELET_DETAIL_COLD void retire(thread_block& block) noexcept {
-    block.state = thread_state::dead;
-    --alive_;
-    if (block.last != nullptr) {
-      platform::store_release(block.last->sealed, published_size(block));
-      --holders_;
-      platform::store_relaxed(releases_, releases_ + 1);
-    } else if (!plan.is_drained()) {
-      remove(block);
-    }
-  }
-
-  /// Gives the thread's oldest chunk back to the storage.
-  TRACELET_DETAIL_NOINLINE void release_first(thread_block& block) noexcept {
-    chunk* const old = block.first;
-    if (old->copy_to != nullptr) std::memcpy(old->copy_to, old, old->sealed);
-    old->copy_to = nullptr;
-    platform::store_release(old->sequence, 0);
-    block.first = old->next;
-    if (block.first == nullptr) block.last = nullptr;
-    supply_->release({old->bytes(), old->size});
-    --in_use_;
-    platform::store_relaxed(releases_, releases_ + 1);
-  }
-
-  /// Frees the block of a dead thread that has no chunk left, and keeps count of its losses.
-  TRACELET_DETAIL_COLD void remove(thread_block& block) noexcept {
-    thread_block** link = &threads_;
-    while (*link != &block) link = &(*link)->next;
-    *link = block.next;
-    block.state = thread_state::free;
-    platform::add_to(entries.root().dropped, block.dropped);
-    entries.root().overwritten += block.events - block.mark.events;
-    clear(block);
-    block.next = free_;
-    free_ = &block;
-  }
-
-  /// In a forked child. Only the forking thread is left, and of its events only the open spans.
-  TRACELET_DETAIL_COLD void keep_only(thread_block* own, std::uint32_t os_id) noexcept {
-    bool const keeps_open = own != nullptr && kept_for_ends(*own) != 0;
-    chunk* const kept = keeps_open ? own->last : nullptr;
-    if (plan.is_pool()) supply_->restart(kept != nullptr ? kept->bytes() : nullptr);
-    for (thread_block *block = threads_, *next = nullptr; block != nullptr; block = next) {
-      next = block->next;
-      if (block == own && keeps_open) continue;
-      while (!plan.is_pool() && block->first != nullptr) release_first(*block);
-      if (block != own) remove(*block);
-    }
-    if (keeps_open) {
-      if (plan.is_pool()) own->first = kept;
-      kept->copy_to = nullptr;
-      own->mark = {kept->index, own->events, published_size(*own), 1};
-      own->dropped = own->starved_at = 0;
-      own->epoch = no_epoch;
-    } else if (own != nullptr) {
-      std::uint32_t const name_size = own->name_size;
-      clear(*own);
-      own->name_size = name_size;
-    }
-    if (own != nullptr) own->tid = unique_id(os_id, own->serial);
-    alive_ = own != nullptr ? 1 : 0;
-    in_use_ = holders_ = keeps_open ? 1 : 0;
-    entries.root().dropped = entries.root().overwritten = 0;
-  }
-
- private:
-  static void clear(thread_block& block) noexcept {
-    block.position = nullptr;
-    block.budget = 0;
-    block.epoch = no_epoch;
-    block.open = nullptr;
-    block.events = block.dropped = block.starved_at = 0;
-    block.name_size = 0;
-    block.first = block.last = nullptr;
-    block.mark = {};
-  }
-
-  // Chunks start small, for the sake of short threads, and double. What was written out does not
-  // count, or a long schedule would leave each thread with the largest.
-  std::span<std::byte> take_growing(thread_block const& block, std::size_t least) noexcept {
-    std::size_t size = 256;
-    if (chunk const* const last = block.last) {
-      std::size_t const unwritten =
-          last->size - (block.mark.index == last->index ? block.mark.offset : 0);
-      while (size <= unwritten) size *= 2;
-    }
-    if (size > plan.largest_chunk) size = plan.largest_chunk;
-    // Deep recursion gets room to go on, not just for one more level.
-    while (size < least + kept_for_ends(block)) size *= 2;
-    for (; size >= least; size /= 2) {
-      if (auto const memory = supply_->acquire(size); memory.size() >= size)
-        return memory.first(size);
-    }
-    return {};
-  }
-
-  std::span<std::byte> take_from_pool(thread_block const& block) noexcept {
-    if (!may_hold_chunk(block)) return {};
-    std::span<std::byte> const memory = supply_->acquire(plan.largest_chunk);
-    thread_block* const victim = memory.empty() ? supply_->victim_among(threads_) : nullptr;
-    if (victim == nullptr) return memory;
-    std::uint64_t const releases_before = releases_;
-    release_first(*victim);
-    platform::store_relaxed(releases_, releases_before);  // the chunk is taken again at once
-    if (victim->first == nullptr) remove(*victim);
-    return supply_->acquire(plan.largest_chunk);
-  }
-
-  // The system reuses ids, and viewers would merge the threads. A small table says which ids may
-  // have been seen, and those get one of ours.
-  std::uint32_t unique_id(std::uint32_t os_id, std::uint64_t serial) noexcept {
-    if (os_id == 0) return static_cast<std::uint32_t>(serial);
-    std::uint8_t& seen = seen_ids_[os_id / 8 % sizeof seen_ids_];
-    auto const bit = static_cast<std::uint8_t>(1U << os_id % 8);
-    bool const is_new = (seen & bit) == 0;
-    seen |= bit;
-    return is_new ? os_id : 1'000'000'000 + static_cast<std::uint32_t>(serial % 1'000'000'000);
-  }
-
-  chunk_supply* supply_;
-  thread_block* threads_ = nullptr;
-  thread_block* free_ = nullptr;
-  std::uint64_t serials_ = 0, sequence_ = 0, releases_ = 1;
-  std::size_t alive_ = 0, holders_ = 0, in_use_ = 0;
-  std::uint8_t seen_ids_[8192]{};
-};
-
-}
-
-#endif  // record/chunk_store.hpp
 
 // One snapshot at a time may be taken of a store, and used.
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Sites are never removed, so a snapshot that is used again gets only the new ones.
-TRACELET_DETAIL_COLD inline void note_catalog(ledger const& root, snapshot& into) noexcept {
+TRACELET_DETAIL_COLD inline void note_catalog(trace_root const& root, snapshot& into) noexcept {
   std::size_t const known = into.sites.size();
   if (root.newest_site != nullptr && into.sites.cover(root.newest_site->id)) {
     for (site_entry* site = root.newest_site; site != nullptr && site->id > known;
@@ -6991,7 +10321,7 @@ TRACELET_DETAIL_COLD inline void note_catalog(ledger const& root, snapshot& into
   }
 }
 
-TRACELET_DETAIL_COLD inline void note_slots(ledger const& root, snapshot& into) noexcept {
+TRACELET_DETAIL_COLD inline void note_slots(trace_root const& root, snapshot& into) noexcept {
   for (thread_block* block = root.newest_thread; block != nullptr; block = block->older) {
     async_slot* slot = block->slots;
     for (std::uint32_t left = block->slot_count; left != 0; --left, slot = slot->next) {
@@ -7062,7 +10392,7 @@ TRACELET_DETAIL_COLD inline void take_snapshot(chunk_store& store, std::uint64_t
   }
   {
     platform::lock const held(store.mutex);
-    ledger& root = store.entries.root();
+    trace_root& root = store.entries.root();
     into.totals = {root.origin_ticks,
                    root.ns_per_tick,
                    root.base_time_ns,
@@ -7114,3005 +10444,15 @@ TRACELET_DETAIL_COLD inline void consume(chunk_store& store, snapshot const& tak
   store.entries.root().overwritten = 0;
 }
 
-}
-
-#endif  // record/take_snapshot.hpp
-
-// runtime/filing_engine.hpp
-#ifndef TRACELET_DETAIL_RUNTIME_FILING_ENGINE_HPP
-#define TRACELET_DETAIL_RUNTIME_FILING_ENGINE_HPP
-
-#include <string>
-
-// runtime/open_outputs.hpp
-#ifndef TRACELET_DETAIL_RUNTIME_OPEN_OUTPUTS_HPP
-#define TRACELET_DETAIL_RUNTIME_OPEN_OUTPUTS_HPP
-
-#include <cerrno>
-#include <string>
-
-// output/file_sink.hpp
-#ifndef TRACELET_DETAIL_OUTPUT_FILE_SINK_HPP
-#define TRACELET_DETAIL_OUTPUT_FILE_SINK_HPP
-
-#include <cerrno>
-#include <string>
-#include <string_view>
-
-// output/gzip_stream.hpp
-#ifndef TRACELET_DETAIL_OUTPUT_GZIP_STREAM_HPP
-#define TRACELET_DETAIL_OUTPUT_GZIP_STREAM_HPP
-
-#include <string_view>
-
-#if TRACELET_DETAIL_ZLIB
-#include <zlib.h>
-#endif
-
-namespace tracelet::inline TRACELET_ABI::detail {
-
-enum class gzip_step { more, flush, finish };
-
-#if TRACELET_DETAIL_ZLIB
-
-/// Compresses into one gzip member: Perfetto 47 silently ignores any after the first.
-class gzip_stream {
- public:
-  gzip_stream() = default;
-  gzip_stream(gzip_stream const&) = delete;
-  gzip_stream& operator=(gzip_stream const&) = delete;
-  ~gzip_stream() { deflateEnd(&stream_); }
-
-  /// False if zlib has no memory, or `out` fails.
-  TRACELET_DETAIL_COLD bool write(std::string_view bytes, gzip_step step, byte_sink& out) {
-    // The fastest level: the host waits for this at exit, and traces compress well at any.
-    constexpr int gzip_window = MAX_WBITS + 16;
-    if (stream_.state == nullptr && deflateInit2(&stream_, Z_BEST_SPEED, Z_DEFLATED, gzip_window, 8,
-                                                 Z_DEFAULT_STRATEGY) != Z_OK) {
-      return false;
-    }
-    constexpr int modes[] = {Z_NO_FLUSH, Z_SYNC_FLUSH, Z_FINISH};
-    constexpr std::size_t most = 1U << 30U;  // zlib counts in 32 bits
-    for (; bytes.size() > most; bytes.remove_prefix(most)) {
-      if (!compress(bytes.substr(0, most), Z_NO_FLUSH, out)) return false;
-    }
-    return compress(bytes, modes[static_cast<int>(step)], out);
-  }
-
- private:
-  TRACELET_DETAIL_COLD bool compress(std::string_view bytes, int mode, byte_sink& out) {
-    char packed[16 * 1024];
-    stream_.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(bytes.data()));
-    stream_.avail_in = static_cast<uInt>(bytes.size());
-    bool good = true;
-    do {
-      stream_.next_out = reinterpret_cast<Bytef*>(packed);
-      stream_.avail_out = sizeof packed;
-      deflate(&stream_, mode);
-      good = out.write({packed, sizeof packed - stream_.avail_out});
-    } while (good && stream_.avail_out == 0);
-    stream_.next_out = nullptr;
-    return good;
-  }
-
-  z_stream stream_{};
-};
-
-#else
-
-struct gzip_stream {
-  static bool write(std::string_view /*bytes*/, gzip_step /*step*/, byte_sink& /*out*/) {
-    return false;
-  }
-};
-
-#endif
-
-}
-
-#endif  // output/gzip_stream.hpp
-
-// platform/file.hpp
-#ifndef TRACELET_DETAIL_PLATFORM_FILE_HPP
-#define TRACELET_DETAIL_PLATFORM_FILE_HPP
-
-#include <string_view>
-
-// All implementations offer the same. Paths are UTF-8, and errors are errno values, 0 for none.
-//
-//   file                    an unbuffered file that child programs do not inherit
-//   is_stream(path)         a pipe or a device, which must be written in place
-//   follow_links(path)      the file that a rename must replace
-//   make_folders_for(path), replace_file(from, to), remove_file(path)
-//   was_written_since(path, time)   false where the system cannot tell
-//   file_claim              marks a name as this run's, so that another tracer leaves it alone
-
-#if TRACELET_DETAIL_POSIX
-
-// platform/file_posix.hpp
-#ifndef TRACELET_DETAIL_PLATFORM_FILE_POSIX_HPP
-#define TRACELET_DETAIL_PLATFORM_FILE_POSIX_HPP
-
-#if TRACELET_DETAIL_POSIX
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <cerrno>
-#include <csignal>
-#include <cstdio>
-#include <cstdlib>
-#include <string>
-#include <string_view>
-
-namespace tracelet::inline TRACELET_ABI::detail::platform {
-
-/// A closed pipe and a file size limit raise signals that would end the host. While this lives,
-/// they are plain errors on this thread.
-class quiet_signals {
- public:
-  TRACELET_DETAIL_COLD quiet_signals() noexcept {
-    sigset_t quiet;
-    sigemptyset(&quiet);
-    for (int const number : numbers) sigaddset(&quiet, number);
-    pthread_sigmask(SIG_BLOCK, &quiet, &before_);
-  }
-  quiet_signals(quiet_signals const&) = delete;
-  quiet_signals& operator=(quiet_signals const&) = delete;
-  TRACELET_DETAIL_COLD ~quiet_signals() {
-    sigset_t set;
-    for (int number : numbers) {
-      sigpending(&set);
-      if (sigismember(&set, number) != 1 || sigismember(&before_, number) == 1) continue;
-      sigemptyset(&set);
-      sigaddset(&set, number);
-      sigwait(&set, &number);
-    }
-    pthread_sigmask(SIG_SETMASK, &before_, nullptr);
-  }
-
- private:
-  static constexpr int numbers[] = {SIGPIPE, SIGXFSZ};
-  sigset_t before_{};
-};
-
-TRACELET_DETAIL_COLD inline int write_all(int descriptor, std::string_view bytes) noexcept {
-  quiet_signals const quiet;
-  while (!bytes.empty()) {
-    ssize_t const written = ::write(descriptor, bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) return errno;
-    if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
-  }
-  return 0;
-}
-
-class file {
- public:
-  file() = default;
-  file(file const&) = delete;
-  file& operator=(file const&) = delete;
-  ~file() { close(); }
-
-  /// Fails with EEXIST if there is such a file.
-  int create(std::string const& path) noexcept { return open(path, O_RDWR | O_CREAT | O_EXCL); }
-  int open_to_read(std::string const& path) noexcept { return open(path, O_RDONLY); }
-
-  /// Waits two seconds for a pipe's reader: a blocking open could hang the host's exit for good.
-  TRACELET_DETAIL_COLD int open_stream(std::string const& path) noexcept {
-    // Opened anew, a redirected standard stream would not move the host's place in the file.
-    int const standard = path == "/dev/stdout"   ? STDOUT_FILENO
-                         : path == "/dev/stderr" ? STDERR_FILENO
-                                                 : -1;
-    if (struct stat info{}; ::fstat(standard, &info) == 0 && S_ISREG(info.st_mode)) {
-      return adopt(::fcntl(standard, F_DUPFD_CLOEXEC, 0));
-    }
-    constexpr int flags = O_WRONLY | O_APPEND | O_NOCTTY;
-    int error = 0;
-    for (int tries = 0; (error = open(path, flags | O_NONBLOCK)) == ENXIO && tries < 200; ++tries) {
-      ::usleep(10'000);
-    }
-    if (error == 0) ::fcntl(descriptor_, F_SETFL, flags);
-    return error;
-  }
-
-  int write(std::string_view bytes) const noexcept {
-    return is_still_ours() ? write_all(descriptor_, bytes) : EBADF;
-  }
-
-  /// Sets `size` to the number of bytes read, which is 0 at the end.
-  int read(char* bytes, std::size_t& size) const noexcept {
-    ssize_t const count = ::read(descriptor_, bytes, size);
-    size = count > 0 ? static_cast<std::size_t>(count) : 0;
-    return count < 0 ? errno : 0;
-  }
-
-  TRACELET_DETAIL_COLD int close() noexcept {
-    int const error = is_still_ours() && ::close(descriptor_) != 0 && errno != EINTR ? errno : 0;
-    descriptor_ = -1;
-    return error;
-  }
-
-  int descriptor() const noexcept { return descriptor_; }
-
- private:
-  TRACELET_DETAIL_COLD int open(std::string const& path, int flags) noexcept {
-    return adopt(::open(path.c_str(), flags | O_CLOEXEC, 0666));
-  }
-
-  TRACELET_DETAIL_COLD int adopt(int descriptor) noexcept {
-    struct stat info {};
-    descriptor_ = descriptor;
-    if (descriptor < 0 || ::fstat(descriptor, &info) != 0) return errno;
-    device_ = info.st_dev;
-    inode_ = info.st_ino;
-    return 0;
-  }
-
-  /// A daemon closes all descriptors, and the number may then stand for a file of its own.
-  TRACELET_DETAIL_COLD bool is_still_ours() const noexcept {
-    struct stat info {};
-    return descriptor_ >= 0 && ::fstat(descriptor_, &info) == 0 && info.st_dev == device_ &&
-           info.st_ino == inode_;
-  }
-
-  int descriptor_ = -1;
-  dev_t device_{};
-  ino_t inode_{};
-};
-
-TRACELET_DETAIL_COLD inline bool is_stream(std::string const& path) noexcept {
-  // These stand for a descriptor, even where that leads to a regular file.
-  for (std::string_view const prefix : {"/dev/std", "/dev/fd/", "/proc/self/fd/"}) {
-    if (path.starts_with(prefix)) return true;
-  }
-  struct stat info {};
-  return ::stat(path.c_str(), &info) == 0 && !S_ISREG(info.st_mode) && !S_ISDIR(info.st_mode);
-}
-
-TRACELET_DETAIL_COLD inline std::string follow_links(std::string const& path) {
-  char resolved[4096];
-  return ::realpath(path.c_str(), resolved) != nullptr ? resolved : path.c_str();
-}
-
-TRACELET_DETAIL_COLD inline int make_folders_for(std::string path) noexcept {
-  for (std::size_t at = 1; at < path.size(); ++at) {
-    if (path[at] != '/') continue;
-    path[at] = '\0';
-    if (::mkdir(path.c_str(), 0777) != 0 && errno != EEXIST) return errno;
-    path[at] = '/';
-  }
-  return 0;
-}
-
-/// A file that its owner made private stays so. It gets the exact time, for `was_written_since`:
-/// the system's own stamps lag by a tick.
-TRACELET_DETAIL_COLD inline int replace_file(std::string const& from,
-                                             std::string const& to) noexcept {
-  if (struct stat old{}; ::stat(to.c_str(), &old) == 0 && S_ISREG(old.st_mode))
-    ::chmod(from.c_str(), old.st_mode & 0777U);
-  timespec times[2] = {{0, UTIME_OMIT}, {}};
-  ::clock_gettime(CLOCK_REALTIME, &times[1]);
-  ::utimensat(AT_FDCWD, from.c_str(), times, 0);
-  return ::rename(from.c_str(), to.c_str()) != 0 ? errno : 0;
-}
-
-inline void remove_file(std::string const& path) noexcept { ::unlink(path.c_str()); }
-
-/// Whether something was written to `path` between `since_ns`, by the wall clock, and now.
-TRACELET_DETAIL_COLD inline bool was_written_since(std::string const& path,
-                                                   std::int64_t since_ns) noexcept {
-  struct stat info {};
-  if (::stat(path.c_str(), &info) != 0 || !S_ISREG(info.st_mode) || info.st_size == 0) return false;
-#if defined(__APPLE__)
-  timespec const time = info.st_mtimespec;
-#else
-  timespec const time = info.st_mtim;
-#endif
-  // Unsigned, so that a time before the start wraps around.
-  auto const since = static_cast<std::uint64_t>(since_ns);
-  return static_cast<std::uint64_t>(time.tv_sec) * 1'000'000'000 +
-             static_cast<std::uint64_t>(time.tv_nsec) - since <=
-         wall_ns() - since;
-}
-
-/// An advisory lock on the byte of the folder that the name hashes to, so the file need not exist.
-/// Unlike a list in memory, other processes and isolated plugins see it, and it ends with the
-/// process.
-class file_claim {
- public:
-  /// False if another has the name. Otherwise it holds until `release`.
-  TRACELET_DETAIL_COLD bool take([[maybe_unused]] std::string const& path) {
-#if defined(F_OFD_SETLK)
-    std::string const target = follow_links(path);
-    std::size_t const name = target.rfind('/') + 1;
-    if (folder_.open_to_read(name == 0 ? "." : target.substr(0, name)) != 0) return true;
-    struct flock range {};
-    range.l_start =
-        static_cast<off_t>(hash_text(target.c_str() + name) >> (66 - 8 * sizeof(off_t)));
-    range.l_len = 1;
-    // A folder takes only shared locks. Of two that lock and then look, at least one sees the
-    // other.
-    range.l_type = F_RDLCK;
-    ::fcntl(folder_.descriptor(), F_OFD_SETLK, &range);
-    range.l_type = F_WRLCK;
-    if (::fcntl(folder_.descriptor(), F_OFD_GETLK, &range) != 0 || range.l_type == F_UNLCK)
-      return true;
-    release();
-    return false;
-#else
-    return true;
-#endif
-  }
-  void release() noexcept { folder_.close(); }
-
- private:
-  file folder_;
-};
-
-}
-#endif
-
-#endif  // platform/file_posix.hpp
-
-#elif TRACELET_DETAIL_WINDOWS
-
-// platform/file_windows.hpp
-#ifndef TRACELET_DETAIL_PLATFORM_FILE_WINDOWS_HPP
-#define TRACELET_DETAIL_PLATFORM_FILE_WINDOWS_HPP
-
-// platform/win32.hpp
-#ifndef TRACELET_DETAIL_PLATFORM_WIN32_HPP
-#define TRACELET_DETAIL_PLATFORM_WIN32_HPP
-
-#if TRACELET_DETAIL_WINDOWS
-#include <cerrno>
-#include <span>
-#include <string>
-#include <string_view>
-#include <system_error>
-
-// The calls that we need of kernel32, without the macros of <windows.h>. Their types are exactly
-// that header's, so it may come before or after this one.
-
-// NOLINTBEGIN(bugprone-reserved-identifier)
-struct _OVERLAPPED;
-struct _SECURITY_ATTRIBUTES;
-struct HINSTANCE__;
-// NOLINTEND(bugprone-reserved-identifier)
-
-namespace tracelet::inline TRACELET_ABI::detail::platform::win32 {
-
-using dword = unsigned long;
-using handle = void*;
-#ifdef NO_STRICT
-using module_handle = void*;
-#else
-using module_handle = HINSTANCE__*;
-#endif
-
-#define TRACELET_DETAIL_CALL(result) extern "C" __declspec(dllimport) result __stdcall
-TRACELET_DETAIL_CALL(int) CloseHandle(handle);
-TRACELET_DETAIL_CALL(int) CreateDirectoryW(wchar_t const*, _SECURITY_ATTRIBUTES*);
-TRACELET_DETAIL_CALL(handle) CreateEventW(_SECURITY_ATTRIBUTES*, int, int, wchar_t const*);
-TRACELET_DETAIL_CALL(handle)
-CreateFileW(wchar_t const*, dword, dword, _SECURITY_ATTRIBUTES*, dword, dword, handle);
-TRACELET_DETAIL_CALL(handle) CreateMutexW(_SECURITY_ATTRIBUTES*, int, wchar_t const*);
-TRACELET_DETAIL_CALL(int) DeleteFileW(wchar_t const*);
-TRACELET_DETAIL_CALL(int) GetComputerNameW(wchar_t*, dword*);
-TRACELET_DETAIL_CALL(handle) GetCurrentProcess();
-TRACELET_DETAIL_CALL(dword) GetCurrentProcessId();
-TRACELET_DETAIL_CALL(dword) GetCurrentThreadId();
-TRACELET_DETAIL_CALL(dword) GetEnvironmentVariableW(wchar_t const*, wchar_t*, dword);
-TRACELET_DETAIL_CALL(dword) GetFullPathNameW(wchar_t const*, dword, wchar_t*, wchar_t**);
-TRACELET_DETAIL_CALL(dword) GetLastError();
-TRACELET_DETAIL_CALL(int) GetModuleHandleExW(dword, wchar_t const*, module_handle*);
-TRACELET_DETAIL_CALL(int) MoveFileExW(wchar_t const*, wchar_t const*, dword);
-TRACELET_DETAIL_CALL(int) MultiByteToWideChar(unsigned, dword, char const*, int, wchar_t*, int);
-TRACELET_DETAIL_CALL(int) QueryFullProcessImageNameW(handle, dword, wchar_t*, dword*);
-TRACELET_DETAIL_CALL(int) ReadFile(handle, void*, dword, dword*, _OVERLAPPED*);
-TRACELET_DETAIL_CALL(int) ReleaseMutex(handle);
-TRACELET_DETAIL_CALL(int) SetEvent(handle);
-TRACELET_DETAIL_CALL(void) Sleep(dword);
-TRACELET_DETAIL_CALL(dword) WaitForSingleObject(handle, dword);
-TRACELET_DETAIL_CALL(int)
-WideCharToMultiByte(unsigned, dword, wchar_t const*, int, char*, int, char const*, int*);
-TRACELET_DETAIL_CALL(int) WriteFile(handle, void const*, dword, dword*, _OVERLAPPED*);
-#undef TRACELET_DETAIL_CALL
-
-inline constexpr dword forever = 0xFFFFFFFF;
-inline constexpr unsigned utf8_page = 65001;
-
-/// The result of a call as an errno value.
-TRACELET_DETAIL_COLD inline int errno_unless(bool worked) noexcept {
-  if (worked) return 0;
-  auto const error =
-      std::system_category().default_error_condition(static_cast<int>(GetLastError()));
-  return error.category() == std::generic_category() ? error.value() : EIO;
-}
-
-TRACELET_DETAIL_COLD inline std::wstring to_wide(std::string_view utf8) {
-  std::wstring wide(utf8.size(), L'\0');
-  int const size = static_cast<int>(utf8.size());
-  wide.resize(static_cast<std::size_t>(
-      MultiByteToWideChar(utf8_page, 0, utf8.data(), size, wide.data(), size)));
-  return wide;
-}
-
-/// Empty if it does not fit.
-TRACELET_DETAIL_COLD inline std::string_view to_utf8(std::wstring_view wide,
-                                                     std::span<char> buffer) noexcept {
-  int const size =
-      WideCharToMultiByte(utf8_page, 0, wide.data(), static_cast<int>(wide.size()), buffer.data(),
-                          static_cast<int>(buffer.size()), nullptr, nullptr);
-  return {buffer.data(), static_cast<std::size_t>(size)};
-}
-
-TRACELET_DETAIL_COLD inline std::string to_utf8(std::wstring_view wide) {
-  std::string utf8(3 * wide.size(), '\0');
-  utf8.resize(to_utf8(wide, utf8).size());
-  return utf8;
-}
-
-/// The text of a call that returns its length, or the size it needs if the buffer is too small.
-template <class Call>
-std::wstring fetch_text(Call const& call) {
-  std::wstring text;
-  for (dword size = 1; size > text.size();) {
-    text.resize(size);
-    size = call(text.data(), size);
-    if (size < text.size()) text.resize(size);
-  }
-  return text;
-}
-
-}
-#endif
-
-#endif  // platform/win32.hpp
-
-#if TRACELET_DETAIL_WINDOWS
-#include <cstdint>
-#include <cwctype>
-#include <utility>
-
-namespace tracelet::inline TRACELET_ABI::detail::platform {
-
-/// Absolute, with backslashes, and with devices such as NUL under `\\.\`.
-TRACELET_DETAIL_COLD inline std::wstring full_path(std::string_view path) {
-  std::wstring const wide = win32::to_wide(path);
-  return win32::fetch_text([&](wchar_t* text, win32::dword size) {
-    return win32::GetFullPathNameW(wide.c_str(), size, text, nullptr);
-  });
-}
-
-/// A full path with the prefix that lifts the limit of 260 characters.
-TRACELET_DETAIL_COLD inline std::wstring native_path(std::string_view path) {
-  std::wstring full = full_path(path);
-  if (full.starts_with(LR"(\\.\)") || full.starts_with(LR"(\\?\)")) return full;
-  return full.starts_with(LR"(\\)") ? full.replace(0, 1, LR"(\\?\UNC)") : LR"(\\?\)" + full;
-}
-
-/// Not the C runtime's: its files cannot be renamed while open, and a streamed trace is.
-class file {
- public:
-  file() = default;
-  file(file const&) = delete;
-  file& operator=(file const&) = delete;
-  ~file() { close(); }
-
-  int create(std::string const& path) { return open(path, generic_write, create_new); }
-  int open_to_read(std::string const& path) { return open(path, generic_read, open_existing); }
-  int open_stream(std::string const& path) { return open(path, generic_write, open_existing); }
-
-  TRACELET_DETAIL_COLD int write(std::string_view bytes) const noexcept {
-    for (win32::dword count = 0; !bytes.empty(); bytes.remove_prefix(count)) {
-      if (win32::WriteFile(handle_, bytes.data(), portion(bytes.size()), &count, nullptr) == 0) {
-        return win32::errno_unless(false);
-      }
-    }
-    return 0;
-  }
-
-  int read(char* bytes, std::size_t& size) const noexcept {
-    win32::dword count = 0;
-    bool const worked = win32::ReadFile(handle_, bytes, portion(size), &count, nullptr) != 0;
-    size = count;
-    return win32::errno_unless(worked);
-  }
-
-  TRACELET_DETAIL_COLD int close() noexcept {
-    return win32::errno_unless(handle_ == nullptr ||
-                               win32::CloseHandle(std::exchange(handle_, nullptr)) != 0);
-  }
-
- private:
-  static constexpr win32::dword generic_read = 0x80000000, generic_write = 0x40000000;
-  static constexpr win32::dword create_new = 1, open_existing = 3, share_all = 7;
-
-  static win32::dword portion(std::size_t size) noexcept {
-    return static_cast<win32::dword>(size < 1U << 30U ? size : 1U << 30U);
-  }
-
-  TRACELET_DETAIL_COLD int open(std::string const& path, win32::dword access, win32::dword how) {
-    std::wstring const name = native_path(path);
-    handle_ = win32::CreateFileW(name.c_str(), access, share_all, nullptr, how, 0, nullptr);
-    if (reinterpret_cast<std::intptr_t>(handle_) == -1) handle_ = nullptr;
-    return win32::errno_unless(handle_ != nullptr);
-  }
-
-  win32::handle handle_ = nullptr;
-};
-
-inline bool is_stream(std::string const& path) { return full_path(path).starts_with(LR"(\\.\)"); }
-
-/// Only makes the path absolute: a symbolic link is replaced, not followed.
-inline std::string follow_links(std::string const& path) { return win32::to_utf8(full_path(path)); }
-
-/// Drives and shares cannot be made, so errors are left to the creation of the file.
-TRACELET_DETAIL_COLD inline int make_folders_for(std::string const& path) {
-  std::wstring const name = native_path(path);
-  for (std::size_t at = 0; at < name.size(); ++at) {
-    if (name[at] == L'\\') win32::CreateDirectoryW(name.substr(0, at).c_str(), nullptr);
-  }
-  return 0;
-}
-
-TRACELET_DETAIL_COLD inline int replace_file(std::string const& from, std::string const& to) {
-  constexpr win32::dword replace_existing = 1;
-  return win32::errno_unless(win32::MoveFileExW(native_path(from).c_str(), native_path(to).c_str(),
-                                                replace_existing) != 0);
-}
-
-inline void remove_file(std::string const& path) { win32::DeleteFileW(native_path(path).c_str()); }
-
-inline bool was_written_since(std::string const& /*path*/, std::int64_t /*since_ns*/) noexcept {
-  return false;
-}
-
-/// A kernel object that is named after the path. Every DLL sees it, and it ends with the process. A
-/// lock would need the file to stay open, and then not even its owner could replace it.
-class file_claim {
- public:
-  bool take(std::string const& path) {
-    constexpr win32::dword already_exists = 183;
-    std::wstring const name = name_for(path);
-    event_ = win32::CreateEventW(nullptr, 0, 0, name.c_str());
-    bool const is_taken = event_ != nullptr && win32::GetLastError() == already_exists;
-    if (is_taken) release();
-    return !is_taken;
-  }
-  void release() noexcept {
-    if (event_ != nullptr) win32::CloseHandle(std::exchange(event_, nullptr));
-  }
-
- private:
-  TRACELET_DETAIL_COLD static std::wstring name_for(std::string const& path) {
-    std::wstring name = native_path(path);
-    for (wchar_t& c : name) c = static_cast<wchar_t>(std::towlower(c));
-    return L"tracelet-" + std::to_wstring(std::hash<std::wstring>{}(name));
-  }
-
-  win32::handle event_ = nullptr;
-};
-
-}
-#endif
-
-#endif  // platform/file_windows.hpp
-
-#else
-
-// platform/file_portable.hpp
-#ifndef TRACELET_DETAIL_PLATFORM_FILE_PORTABLE_HPP
-#define TRACELET_DETAIL_PLATFORM_FILE_PORTABLE_HPP
-
-#if !TRACELET_DETAIL_POSIX && !TRACELET_DETAIL_WINDOWS
-#include <algorithm>
-#include <cerrno>
-#include <cstdint>
-#include <filesystem>
-#include <fstream>
-#include <mutex>
-#include <string>
-#include <string_view>
-#include <vector>
-
-namespace tracelet::inline TRACELET_ABI::detail::platform {
-
-inline std::filesystem::path native_path(std::string const& utf8) {
-  return std::u8string(utf8.begin(), utf8.end());
-}
-
-inline int errno_of(std::error_code const& error) noexcept {
-  return error ? error.default_error_condition().value() : 0;
-}
-
-class file {
- public:
-  int create(std::string const& path) {
-    std::error_code ignored;
-    return std::filesystem::exists(native_path(path), ignored) ? EEXIST : open(path, std::ios::out);
-  }
-  int open_to_read(std::string const& path) { return open(path, std::ios::in); }
-  int open_stream(std::string const& path) { return open(path, std::ios::out); }
-
-  int write(std::string_view bytes) {
-    errno = 0;
-    stream_.write(bytes.data(), static_cast<std::streamsize>(bytes.size())).flush();
-    return result(stream_.good());
-  }
-
-  int read(char* bytes, std::size_t& size) {
-    errno = 0;
-    size =
-        static_cast<std::size_t>(stream_.read(bytes, static_cast<std::streamsize>(size)).gcount());
-    return result(!stream_.bad());
-  }
-
-  int close() { return result(!stream_.is_open() || stream_.rdbuf()->close() != nullptr); }
-
- private:
-  // Streams need not set errno, though all that we know of do.
-  static int result(bool good) noexcept { return good ? 0 : errno != 0 ? errno : EIO; }
-
-  int open(std::string const& path, std::ios::openmode mode) {
-    errno = 0;
-    stream_.open(native_path(path), mode | std::ios::binary);
-    return result(stream_.is_open());
-  }
-
-  std::fstream stream_;
-};
-
-inline bool is_stream(std::string const& path) {
-  std::error_code ignored;
-  return std::filesystem::is_other(native_path(path), ignored);
-}
-
-inline std::string follow_links(std::string const& path) {
-  std::error_code error;
-  std::u8string const resolved = std::filesystem::canonical(native_path(path), error).u8string();
-  return error ? path : std::string(resolved.begin(), resolved.end());
-}
-
-inline int make_folders_for(std::string const& path) {
-  std::error_code error;
-  std::filesystem::path const folder = native_path(path).parent_path();
-  if (!folder.empty()) std::filesystem::create_directories(folder, error);
-  return errno_of(error);
-}
-
-inline int replace_file(std::string const& from, std::string const& to) {
-  std::error_code error;
-  std::filesystem::rename(native_path(from), native_path(to), error);
-  return errno_of(error);
-}
-
-inline void remove_file(std::string const& path) {
-  std::error_code ignored;
-  std::filesystem::remove(native_path(path), ignored);
-}
-
-inline bool was_written_since(std::string const& /*path*/, std::int64_t /*since_ns*/) noexcept {
-  return false;
-}
-
-/// A list in memory, so only the tracers that share our symbols see each other's claims.
-class file_claim {
- public:
-  bool take(std::string const& path) {
-    std::scoped_lock const lock(claims().mutex);
-    if (std::ranges::count(claims().paths, path) != 0) return false;
-    claims().paths.push_back(path_ = path);
-    return true;
-  }
-  void release() {
-    std::scoped_lock const lock(claims().mutex);
-    std::erase(claims().paths, path_);
-    path_.clear();
-  }
-
- private:
-  struct list {
-    std::mutex mutex;
-    std::vector<std::string> paths;
-  };
-  // Never destroyed, because traces are written during exit.
-  TRACELET_DETAIL_SHARED static list& claims() {
-    static list& all = *new list;
-    return all;
-  }
-
-  std::string path_;
-};
-
-}
-#endif
-
-#endif  // platform/file_portable.hpp
-
-#endif
-
-namespace tracelet::inline TRACELET_ABI::detail::platform {
-
-constexpr bool ends_with_separator(std::string_view path) noexcept {
-  return path.ends_with('/') || (TRACELET_DETAIL_WINDOWS && path.ends_with('\\'));
-}
-
-}
-
-#endif  // platform/file.hpp
-
-// platform/process.hpp
-#ifndef TRACELET_DETAIL_PLATFORM_PROCESS_HPP
-#define TRACELET_DETAIL_PLATFORM_PROCESS_HPP
-
-#include <cstdint>
-#include <cstdio>
-#include <cstdlib>
-#include <cstring>
-#include <span>
-#include <string_view>
-
-#if TRACELET_DETAIL_POSIX
-#include <pthread.h>
-#include <unistd.h>
-#elif TRACELET_DETAIL_WINDOWS
-
-// platform/process_windows.hpp
-#ifndef TRACELET_DETAIL_PLATFORM_PROCESS_WINDOWS_HPP
-#define TRACELET_DETAIL_PLATFORM_PROCESS_WINDOWS_HPP
-
-// platform/win32.hpp
-#ifndef TRACELET_DETAIL_PLATFORM_WIN32_HPP
-#define TRACELET_DETAIL_PLATFORM_WIN32_HPP
-
-#if TRACELET_DETAIL_WINDOWS
-#include <cerrno>
-#include <span>
-#include <string>
-#include <string_view>
-#include <system_error>
-
-// The calls that we need of kernel32, without the macros of <windows.h>. Their types are exactly
-// that header's, so it may come before or after this one.
-
-// NOLINTBEGIN(bugprone-reserved-identifier)
-struct _OVERLAPPED;
-struct _SECURITY_ATTRIBUTES;
-struct HINSTANCE__;
-// NOLINTEND(bugprone-reserved-identifier)
-
-namespace tracelet::inline TRACELET_ABI::detail::platform::win32 {
-
-using dword = unsigned long;
-using handle = void*;
-#ifdef NO_STRICT
-using module_handle = void*;
-#else
-using module_handle = HINSTANCE__*;
-#endif
-
-#define TRACELET_DETAIL_CALL(result) extern "C" __declspec(dllimport) result __stdcall
-TRACELET_DETAIL_CALL(int) CloseHandle(handle);
-TRACELET_DETAIL_CALL(int) CreateDirectoryW(wchar_t const*, _SECURITY_ATTRIBUTES*);
-TRACELET_DETAIL_CALL(handle) CreateEventW(_SECURITY_ATTRIBUTES*, int, int, wchar_t const*);
-TRACELET_DETAIL_CALL(handle)
-CreateFileW(wchar_t const*, dword, dword, _SECURITY_ATTRIBUTES*, dword, dword, handle);
-TRACELET_DETAIL_CALL(handle) CreateMutexW(_SECURITY_ATTRIBUTES*, int, wchar_t const*);
-TRACELET_DETAIL_CALL(int) DeleteFileW(wchar_t const*);
-TRACELET_DETAIL_CALL(int) GetComputerNameW(wchar_t*, dword*);
-TRACELET_DETAIL_CALL(handle) GetCurrentProcess();
-TRACELET_DETAIL_CALL(dword) GetCurrentProcessId();
-TRACELET_DETAIL_CALL(dword) GetCurrentThreadId();
-TRACELET_DETAIL_CALL(dword) GetEnvironmentVariableW(wchar_t const*, wchar_t*, dword);
-TRACELET_DETAIL_CALL(dword) GetFullPathNameW(wchar_t const*, dword, wchar_t*, wchar_t**);
-TRACELET_DETAIL_CALL(dword) GetLastError();
-TRACELET_DETAIL_CALL(int) GetModuleHandleExW(dword, wchar_t const*, module_handle*);
-TRACELET_DETAIL_CALL(int) MoveFileExW(wchar_t const*, wchar_t const*, dword);
-TRACELET_DETAIL_CALL(int) MultiByteToWideChar(unsigned, dword, char const*, int, wchar_t*, int);
-TRACELET_DETAIL_CALL(int) QueryFullProcessImageNameW(handle, dword, wchar_t*, dword*);
-TRACELET_DETAIL_CALL(int) ReadFile(handle, void*, dword, dword*, _OVERLAPPED*);
-TRACELET_DETAIL_CALL(int) ReleaseMutex(handle);
-TRACELET_DETAIL_CALL(int) SetEvent(handle);
-TRACELET_DETAIL_CALL(void) Sleep(dword);
-TRACELET_DETAIL_CALL(dword) WaitForSingleObject(handle, dword);
-TRACELET_DETAIL_CALL(int)
-WideCharToMultiByte(unsigned, dword, wchar_t const*, int, char*, int, char const*, int*);
-TRACELET_DETAIL_CALL(int) WriteFile(handle, void const*, dword, dword*, _OVERLAPPED*);
-#undef TRACELET_DETAIL_CALL
-
-inline constexpr dword forever = 0xFFFFFFFF;
-inline constexpr unsigned utf8_page = 65001;
-
-/// The result of a call as an errno value.
-TRACELET_DETAIL_COLD inline int errno_unless(bool worked) noexcept {
-  if (worked) return 0;
-  auto const error =
-      std::system_category().default_error_condition(static_cast<int>(GetLastError()));
-  return error.category() == std::generic_category() ? error.value() : EIO;
-}
-
-TRACELET_DETAIL_COLD inline std::wstring to_wide(std::string_view utf8) {
-  std::wstring wide(utf8.size(), L'\0');
-  int const size = static_cast<int>(utf8.size());
-  wide.resize(static_cast<std::size_t>(
-      MultiByteToWideChar(utf8_page, 0, utf8.data(), size, wide.data(), size)));
-  return wide;
-}
-
-/// Empty if it does not fit.
-TRACELET_DETAIL_COLD inline std::string_view to_utf8(std::wstring_view wide,
-                                                     std::span<char> buffer) noexcept {
-  int const size =
-      WideCharToMultiByte(utf8_page, 0, wide.data(), static_cast<int>(wide.size()), buffer.data(),
-                          static_cast<int>(buffer.size()), nullptr, nullptr);
-  return {buffer.data(), static_cast<std::size_t>(size)};
-}
-
-TRACELET_DETAIL_COLD inline std::string to_utf8(std::wstring_view wide) {
-  std::string utf8(3 * wide.size(), '\0');
-  utf8.resize(to_utf8(wide, utf8).size());
-  return utf8;
-}
-
-/// The text of a call that returns its length, or the size it needs if the buffer is too small.
-template <class Call>
-std::wstring fetch_text(Call const& call) {
-  std::wstring text;
-  for (dword size = 1; size > text.size();) {
-    text.resize(size);
-    size = call(text.data(), size);
-    if (size < text.size()) text.resize(size);
-  }
-  return text;
-}
-
-}
-#endif
-
-#endif  // platform/win32.hpp
-
-#if TRACELET_DETAIL_WINDOWS
-#include <cstdint>
-#include <iterator>
-
-// detail/attempt.hpp
-#ifndef TRACELET_DETAIL_DETAIL_ATTEMPT_HPP
-#define TRACELET_DETAIL_DETAIL_ATTEMPT_HPP
-
-#include <cerrno>
-#include <exception>
-#include <new>
-#include <type_traits>
-
-namespace tracelet::inline TRACELET_ABI::detail {
-
-#if TRACELET_DETAIL_EXCEPTIONS
-/// The exception that is being handled, as a status.
-TRACELET_DETAIL_COLD inline status caught_status() noexcept {
-  try {
-    try {
-      throw;
-    } catch (std::bad_alloc const&) {
-      return status(ENOMEM);
-    } catch (std::exception const& error) {
-      return {ECANCELED, error.what()};
-    }
-  } catch (...) {
-    return status(ECANCELED);
-  }
-}
-#endif
-
-/// Runs `action`, which returns a status or nothing. No exception reaches the host: neither a lack
-/// of memory nor one from a user's policy or callback.
-template <class Action>
-status attempt(Action const& action) noexcept {
-#if TRACELET_DETAIL_EXCEPTIONS
-  try {
-#endif
-    if constexpr (std::is_void_v<decltype(action())>) {
-      action();
-      return {};
-    } else {
-      return action();
-    }
-#if TRACELET_DETAIL_EXCEPTIONS
-  } catch (...) {
-    return caught_status();
-  }
-#endif
-}
-
-}
-
-#endif  // detail/attempt.hpp
-
-namespace tracelet::inline TRACELET_ABI::detail::platform {
-
-inline std::uint32_t process_id() noexcept { return win32::GetCurrentProcessId(); }
-inline std::uint32_t thread_id() noexcept { return win32::GetCurrentThreadId(); }
-
-TRACELET_DETAIL_COLD inline std::string_view host_name(std::span<char> buffer) noexcept {
-  wchar_t name[64];
-  auto size = static_cast<win32::dword>(std::size(name));
-  return win32::GetComputerNameW(name, &size) != 0 ? win32::to_utf8({name, size}, buffer) : "";
-}
-
-/// Not GetModuleFileName, which may wait for the loader's lock while we hold ours.
-TRACELET_DETAIL_COLD inline std::string_view program_name(std::span<char> buffer) noexcept {
-  wchar_t path[1024];
-  auto size = static_cast<win32::dword>(std::size(path));
-  if (win32::QueryFullProcessImageNameW(win32::GetCurrentProcess(), 0, path, &size) == 0) return "";
-  std::wstring_view name(path, size);
-  name.remove_prefix(name.rfind(L'\\') + 1);
-  return win32::to_utf8(name.substr(0, name.rfind(L'.')), buffer);
-}
-
-/// An environment variable in UTF-8, where `getenv` would use the ANSI code page. Each distinct
-/// value is kept for good, so that views of it last.
-TRACELET_DETAIL_COLD inline std::string_view setting(char const* name) noexcept {
-  struct kept {
-    std::string value;
-    kept* older;
-  };
-  static constinit kept* newest = nullptr;
-
-  kept* found = nullptr;
-  attempt([&] {
-    std::wstring const wide_name = win32::to_wide(name);
-    std::string const value =
-        win32::to_utf8(win32::fetch_text([&](wchar_t* text, win32::dword size) {
-          return win32::GetEnvironmentVariableW(wide_name.c_str(), text, size);
-        }));
-    if (value.empty()) return;
-    for (found = load_acquire(newest); found != nullptr; found = found->older) {
-      if (found->value == value) return;
-    }
-    found = new kept{value, nullptr};
-    while (!replace(newest, found->older, found)) {
-    }
-  });
-  return found != nullptr ? found->value : std::string_view();
-}
-
-}
-#endif
-
-#endif  // platform/process_windows.hpp
-
-#endif
-#if TRACELET_DETAIL_LINUX
-#include <sys/auxv.h>
-#include <sys/syscall.h>
-#endif
-
-// What the process can learn of itself. Text is returned in the caller's buffer, since
-// storage::fixed may use no heap, and is empty if unknown.
-
-namespace tracelet::inline TRACELET_ABI::detail::platform {
-
-#if TRACELET_DETAIL_POSIX
-
-inline std::uint32_t process_id() noexcept { return static_cast<std::uint32_t>(::getpid()); }
-
-inline std::string_view host_name(std::span<char> buffer) noexcept {
-  buffer.back() = '\0';
-  return ::gethostname(buffer.data(), buffer.size() - 1) == 0 ? buffer.data() : "";
-}
-
-inline std::string_view thread_name(std::span<char> buffer) noexcept {
-  return ::pthread_getname_np(::pthread_self(), buffer.data(), buffer.size()) == 0 ? buffer.data()
-                                                                                   : "";
-}
-
-inline void print_error(std::string_view text) noexcept { write_all(STDERR_FILENO, text); }
-
-#if TRACELET_DETAIL_LINUX
-inline std::uint32_t thread_id() noexcept {
-  return static_cast<std::uint32_t>(::syscall(SYS_gettid));
-}
-inline std::string_view program_name(std::span<char> /*buffer*/) noexcept {
-  return program_invocation_short_name;
-}
-inline bool is_privileged() noexcept { return ::getauxval(AT_SECURE) != 0; }
-#else
-inline std::uint32_t thread_id() noexcept {
-  std::uint64_t id = 0;
-  ::pthread_threadid_np(nullptr, &id);
-  return static_cast<std::uint32_t>(id);
-}
-inline std::string_view program_name(std::span<char> /*buffer*/) noexcept {
-  return ::getprogname();
-}
-inline bool is_privileged() noexcept { return ::issetugid() != 0; }
-#endif
-
-#else
-
-#if !TRACELET_DETAIL_WINDOWS
-/// Standard C++ knows no process id, so the time of the first call stands in for it.
-TRACELET_DETAIL_SHARED inline std::uint32_t process_id() noexcept {
-  static auto const id = static_cast<std::uint32_t>(wall_ns() / 1000 % 999'999'937) + 1;
-  return id;
-}
-/// 0 asks the tracer to number the threads itself.
-inline std::uint32_t thread_id() noexcept { return 0; }
-inline std::string_view host_name(std::span<char> /*buffer*/) noexcept { return ""; }
-inline std::string_view program_name(std::span<char> /*buffer*/) noexcept { return "program"; }
-inline bool is_privileged() noexcept { return false; }
-#endif
-
-inline std::string_view thread_name(std::span<char> /*buffer*/) noexcept { return ""; }
-
-inline void print_error(std::string_view text) noexcept {
-  std::fwrite(text.data(), 1, text.size(), stderr);
-}
-
-#endif
-
-#if !TRACELET_DETAIL_WINDOWS
-/// An environment variable. A set-uid program has none, or its user could make it write anywhere.
-TRACELET_DETAIL_COLD inline std::string_view setting(char const* name) noexcept {
-  char const* const value = is_privileged() ? nullptr : std::getenv(name);
-  return value != nullptr ? value : "";
-}
-#endif
-
-/// What an `errno` value means. glibc's `strerror` takes locks to translate it, which a forked
-/// child may have inherited from a thread that no longer exists.
-TRACELET_DETAIL_COLD inline char const* error_text(int code) noexcept {
-#if TRACELET_DETAIL_LINUX && defined(__GLIBC__) && (__GLIBC__ > 2 || __GLIBC_MINOR__ >= 32)
-  if (char const* const text = ::strerrordesc_np(code)) return text;
-#endif
-  return std::strerror(code);
-}
-
-/// Linux takes the TSC off its list of clock sources when it finds that cores disagree or that the
-/// rate varies. AArch64's counter is steady by design.
-TRACELET_DETAIL_COLD inline bool counter_is_reliable() noexcept {
-#if TRACELET_DETAIL_COUNTER && defined(__x86_64__)
-  if (counter() >> 62U != 0) return false;  // records have no room for the top bit
-#if TRACELET_DETAIL_LINUX
-  int const list = ::open("/sys/devices/system/clocksource/clocksource0/available_clocksource",
-                          O_RDONLY | O_CLOEXEC);
-  if (list < 0) return true;
-  char names[256]{};
-  bool const unread = ::read(list, names, sizeof names - 1) <= 0;
-  ::close(list);
-  return unread || std::strstr(names, "tsc ") == names || std::strstr(names, " tsc ") != nullptr;
-#endif
-#endif
-  return true;
-}
-
-}
-
-#endif  // platform/process.hpp
-
-namespace tracelet::inline TRACELET_ABI::detail {
-
-TRACELET_DETAIL_COLD inline status file_error(int code, std::string_view path) {
-  return {code,
-          join({TRACELET_DETAIL_TEXT("cannot write "), path, ": ", platform::error_text(code)}),
-          path};
-}
-
-/// Writes a file whole or not at all: under a temporary name until `commit`. It makes missing
-/// folders, writes pipes and devices in place, and compresses if the path ends in ".gz".
-class file_sink final : public byte_sink {
- public:
-  TRACELET_DETAIL_COLD explicit file_sink(std::string path)
-      : path_(std::move(path)), compressed_(TRACELET_DETAIL_ZLIB && path_.ends_with(".gz")) {
-    raw_.error = platform::is_stream(path_) ? raw_.file.open_stream(path_) : create_temporary();
-  }
-  file_sink(file_sink const&) = delete;
-  file_sink& operator=(file_sink const&) = delete;
-  TRACELET_DETAIL_COLD ~file_sink() override {
-    raw_.file.close();
-    if (!temporary_.empty()) platform::remove_file(temporary_);
-  }
-
-  bool write(std::string_view bytes) override { return pass(bytes, gzip_step::more); }
-
-  /// Gives the file its name while it still grows, with all that was written so far readable.
-  TRACELET_DETAIL_COLD void publish() {
-    pass({}, gzip_step::flush);
-    rename();
-  }
-
-  TRACELET_DETAIL_COLD status commit() {
-    pass({}, gzip_step::finish);
-    fail(raw_.file.close());
-    rename();
-    return result();
-  }
-
-  /// The first error is kept, and nothing is written after it.
-  void fail(int code) noexcept {
-    if (raw_.error == 0) raw_.error = code;
-  }
-  bool failed() const noexcept { return raw_.error != 0; }
-  TRACELET_DETAIL_COLD status result() const {
-    if (failed()) return file_error(raw_.error, path_);
-    return {0, "", path_};
-  }
-  std::string const& path() const noexcept { return path_; }
-
-  /// Where the file lies once it has its name, whatever the working folder is by then. Empty for a
-  /// pipe or a device.
-  std::string const& location() const noexcept { return target_; }
-  bool is_compressed() const noexcept { return compressed_; }
-
-  /// For a forked child, which must leave its parent's file as it is.
-  void abandon() noexcept {
-    raw_.file.close();
-    temporary_.clear();
-    fail(EBADF);
-  }
-
- private:
-  struct raw_sink final : byte_sink {
-    bool write(std::string_view bytes) override {
-      if (error == 0 && !bytes.empty()) error = file.write(bytes);
-      return error == 0;
-    }
-    platform::file file;
-    int error = 0;
-  };
-
-  TRACELET_DETAIL_COLD bool pass(std::string_view bytes, gzip_step step) {
-    if (!compressed_ || failed()) return raw_.write(bytes);
-    if (!gzip_.write(bytes, step, raw_)) fail(ENOMEM);
-    return !failed();
-  }
-
-  // Beside the target, since a rename cannot cross file systems. The name is short, since the
-  // target's may be as long as a name can be.
-  TRACELET_DETAIL_COLD int create_temporary() {
-    if (int const error = platform::make_folders_for(path_)) return error;
-    target_ = platform::follow_links(path_);
-    std::string_view const folder(target_.data(), target_.find_last_of("/\\") + 1);
-    int error = EEXIST;
-    for (auto n = reinterpret_cast<std::uintptr_t>(this); error == EEXIST; ++n) {
-      temporary_ = join({folder, ".tracelet-", decimal(n), ".tmp"});
-      error = raw_.file.create(temporary_);
-    }
-    if (error != 0) temporary_.clear();
-    return error;
-  }
-
-  TRACELET_DETAIL_COLD void rename() {
-    if (failed() || temporary_.empty()) return;
-    fail(platform::replace_file(temporary_, target_));
-    if (failed()) return;
-    temporary_.clear();
-    target_ = platform::follow_links(target_);
-  }
-
-  std::string path_, target_, temporary_;
-  bool compressed_;
-  raw_sink raw_;
-  gzip_stream gzip_;
-};
-
-}
-
-#endif  // output/file_sink.hpp
-
-// output/tensor_file.hpp
-#ifndef TRACELET_DETAIL_OUTPUT_TENSOR_FILE_HPP
-#define TRACELET_DETAIL_OUTPUT_TENSOR_FILE_HPP
-
-#include <cstdint>
-#include <string>
-#include <string_view>
-
-// The file beside a trace that holds its tensors' data. See docs/formats.md.
-
-namespace tracelet::inline TRACELET_ABI::detail {
-
-inline constexpr std::string_view tensor_file_magic = "\x89TRACTEN";
-inline constexpr std::uint64_t tensor_file_version = 1;
-
-TRACELET_DETAIL_COLD inline std::string tensor_file_path(std::string_view trace_path) {
-  if (trace_path.ends_with(".gz")) trace_path.remove_suffix(3);
-  return join({trace_path, ".tensors"});
-}
-
-class tensor_file_writer {
- public:
-  /// The trace's base time ties the two files together.
-  TRACELET_DETAIL_COLD tensor_file_writer(std::string_view trace_path, std::int64_t base_time_ns)
-      : file(tensor_file_path(trace_path)) {
-    file.write(tensor_file_magic);
-    write_numbers(tensor_file_version, static_cast<std::uint64_t>(base_time_ns));
-  }
-
-  /// `e` is a `tensor_data` event.
-  TRACELET_DETAIL_COLD void write(event const& e) {
-    if (e.args.empty()) return;
-    write_numbers(e.id, e.args[0].text.size());
-    file.write(e.args[0].text);
-  }
-
-  file_sink file;
-
- private:
-  TRACELET_DETAIL_COLD void write_numbers(std::uint64_t first, std::uint64_t second) {
-    char bytes[16];
-    for (unsigned i = 0; i < 16; ++i) {
-      bytes[i] = static_cast<char>((i < 8 ? first : second) >> (i % 8 * 8) & 0xFFU);
-    }
-    file.write({bytes, sizeof bytes});
-  }
-};
-
-}
-
-#endif  // output/tensor_file.hpp
-
-// runtime/file_names.hpp
-#ifndef TRACELET_DETAIL_RUNTIME_FILE_NAMES_HPP
-#define TRACELET_DETAIL_RUNTIME_FILE_NAMES_HPP
-
-#include <string>
-#include <string_view>
-
-// detail/time_stamp.hpp
-#ifndef TRACELET_DETAIL_DETAIL_TIME_STAMP_HPP
-#define TRACELET_DETAIL_DETAIL_TIME_STAMP_HPP
-
-#include <cstdint>
-#include <cstdio>
-#include <string>
-
-namespace tracelet::inline TRACELET_ABI::detail {
-
-/// "YYYYMMDD-HHMMSS" in UTC, for seconds since 1970.
-///
-/// Not `gmtime_r`: it takes the C library's time zone lock, which a forked child may have inherited
-/// from a thread that no longer exists. And <chrono> would slow every file's compilation.
-TRACELET_DETAIL_COLD inline std::string time_stamp(std::uint64_t seconds) {
-  unsigned year = 1970;
-  unsigned month = 1;
-  auto const days_in_month = [&]() -> unsigned {
-    constexpr unsigned char days[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
-    bool const is_leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-    return month == 2 && is_leap ? 29 : days[month - 1];
-  };
-  auto day = static_cast<unsigned>(seconds / 86'400);
-  while (day >= days_in_month()) {
-    day -= days_in_month();
-    year += month / 12;
-    month = month % 12 + 1;
-  }
-  auto const second = static_cast<unsigned>(seconds % 86'400);
-  char text[48];
-  std::snprintf(text, sizeof text, "%u%02u%02u-%02u%02u%02u", year, month, day + 1, second / 3600,
-                second / 60 % 60, second % 60);
-  return text;
-}
-
-}
-
-#endif  // detail/time_stamp.hpp
-
-// runtime/name_claims.hpp
-#ifndef TRACELET_DETAIL_RUNTIME_NAME_CLAIMS_HPP
-#define TRACELET_DETAIL_RUNTIME_NAME_CLAIMS_HPP
-
-#include <cstdint>
-#include <string>
-#include <string_view>
-
-namespace tracelet::inline TRACELET_ABI::detail {
-
-/// The paths that a tracer has taken. Only the newest few are held, since each takes a descriptor.
-class name_claims {
- public:
-  /// False if another tracer holds the path, or a trace has gone there since this one began.
-  TRACELET_DETAIL_COLD bool reserve(std::string const& path, std::int64_t began_ns) {
-    if (entry* const held = find(path)) {
-      if (held->state == use::spent) return false;
-      held->state = use::reserved;
-      return true;
-    }
-    entry& added = make_room(path);
-    // In this order, since whoever wrote the file held the path until it was there.
-    if (!added.claim.take(path) || platform::was_written_since(path, began_ns)) return false;
-    keep(added, path, use::reserved);
-    return true;
-  }
-
-  /// For a path that the program insists on. A later file of this tracer may replace that one.
-  TRACELET_DETAIL_COLD void insist(std::string const& path) {
-    if (find(path) != nullptr) return;
-    entry& added = make_room(path);
-    added.claim.take(path);
-    keep(added, path, use::insisted);
-  }
-
-  /// A reserved path now has its file.
-  TRACELET_DETAIL_COLD void spend(std::string_view path) noexcept {
-    entry* const held = find(path);
-    if (held != nullptr && held->state == use::reserved) held->state = use::spent;
-  }
-
-  /// In a forked child the claims are the parent's.
-  TRACELET_DETAIL_COLD void forget() noexcept {
-    for (entry& held : entries_) held.clear();
-  }
-
- private:
-  enum class use : std::uint8_t { reserved, insisted, spent };
-
-  struct entry {
-    void clear() noexcept {
-      claim.release();
-      path_hash = 0;
-    }
-
-    std::uint64_t path_hash = 0;
-    use state = use::reserved;
-    platform::file_claim claim;
-  };
-
-  entry* find(std::string_view path) noexcept {
-    std::uint64_t const wanted = hash_text(path);
-    for (entry& held : entries_) {
-      if (held.path_hash == wanted) return &held;
-    }
-    return nullptr;
-  }
-
-  entry& make_room(std::string const& path) {
-    platform::make_folders_for(path);  // a failure shows when the file is made
-    entries_[next_].clear();
-    return entries_[next_];
-  }
-
-  void keep(entry& added, std::string_view path, use state) noexcept {
-    added.path_hash = hash_text(path);
-    added.state = state;
-    next_ = (next_ + 1) % std::size(entries_);
-  }
-
-  entry entries_[8];
-  std::size_t next_ = 0;
-};
-
-}
-
-#endif  // runtime/name_claims.hpp
-
-// runtime/say.hpp
-#ifndef TRACELET_DETAIL_RUNTIME_SAY_HPP
-#define TRACELET_DETAIL_RUNTIME_SAY_HPP
-
-// stats/readable_text.hpp
-#ifndef TRACELET_DETAIL_STATS_READABLE_TEXT_HPP
-#define TRACELET_DETAIL_STATS_READABLE_TEXT_HPP
-
-#include <cstdint>
-#include <cstdio>
-#include <string_view>
-
-namespace tracelet::inline TRACELET_ABI::detail {
-
-/// A formatted number. Only integers are given to printf, so the locale has no say.
-struct number_text {
-  char chars[32] = {};
-};
-
-/// Three significant digits and a unit, such as "12.3 ms". From 1000 s on, whole seconds.
-inline number_text duration_text(std::int64_t time_ns) noexcept {
-  auto const bits = static_cast<unsigned long long>(time_ns);
-  unsigned long long const size = time_ns < 0 ? 0 - bits : bits;
-  unsigned long long step = 1;
-  unsigned exponent = 0;
-  for (; exponent < 9 && (size + step / 2) / step >= 1000; ++exponent) step *= 10;
-  unsigned long long const digits = (size + step / 2) / step;
-
-  char const* const sign = time_ns < 0 ? "-" : "";
-  char const* const units[] = {"ns", "us", "ms", "s"};
-  char const* const unit = units[(exponent + 2) / 3];
-  number_text text;
-  if (exponent % 3 == 0) {
-    std::snprintf(text.chars, sizeof text.chars, "%s%llu %s", sign, digits, unit);
-  } else {
-    int const decimals = exponent % 3 == 1 ? 2 : 1;
-    unsigned const scale = decimals == 2 ? 100 : 10;
-    std::snprintf(text.chars, sizeof text.chars, "%s%llu.%0*llu %s", sign, digits / scale, decimals,
-                  digits % scale, unit);
-  }
-  return text;
-}
-
-/// C0, DEL and C1, and the characters that turn the direction of the text behind them.
-constexpr bool is_control(std::string_view character) noexcept {
-  return character < " " || character == "\x7F" ||
-         (character >= "\xC2\x80" && character < "\xC2\xA0") ||
-         (character > "\xE2\x80\xA9" && character < "\xE2\x80\xAF") ||
-         (character > "\xE2\x81\xA5" && character < "\xE2\x81\xAA");
-}
-
-/// Writes text so that a terminal shows it and does not obey it: the bytes of control characters
-/// and of invalid UTF-8 become escapes such as \x1b. Characters in `allowed` stay as they are.
-inline void write_printable(byte_sink& out, std::string_view text, std::string_view allowed = {}) {
-  std::size_t clean = 0;
-  while (clean < text.size()) {
-    auto const byte = static_cast<unsigned char>(text[clean]);
-    std::size_t const length = character_length(text.substr(clean));
-    if (length != 0 && (!is_control({&text[clean], length}) ||
-                        allowed.find(text[clean]) != std::string_view::npos)) {
-      clean += length;
-      continue;
-    }
-    char escape[8];
-    std::snprintf(escape, sizeof escape, "\\x%02x", byte);
-    out.write(text.substr(0, clean));
-    out.write(escape);
-    text.remove_prefix(clean + 1);
-    clean = 0;
-  }
-  out.write(text);
-}
-
-}
-
-#endif  // stats/readable_text.hpp
-
-namespace tracelet::inline TRACELET_ABI::detail {
-
-/// Collects text for stderr, so that the lines of threads and ranks do not mix.
-class error_stream final : public byte_sink {
- public:
-  error_stream() = default;
-  error_stream(error_stream const&) = delete;
-  error_stream& operator=(error_stream const&) = delete;
-  ~error_stream() override { flush(); }
-
-  TRACELET_DETAIL_COLD bool write(std::string_view bytes) override {
-    for (char const c : bytes) {
-      if (size_ == sizeof text_) flush();
-      text_[size_++] = c;
-    }
-    return true;
-  }
-
- private:
-  void flush() noexcept {
-    platform::print_error({text_, size_});
-    size_ = 0;
-  }
-
-  char text_[1024]{};
-  std::size_t size_ = 0;
-};
-
-/// One line on stderr. It uses no heap.
-TRACELET_DETAIL_COLD inline void say(text_parts parts) noexcept {
-  error_stream out;
-  out.write("tracelet: ");
-  for (std::string_view const part : parts) write_printable(out, part);
-  out.write("\n");
-}
-
-TRACELET_DETAIL_COLD inline void say_failure(std::string_view context, status const& failure) {
-  std::string const cause = failure.message();
-  say({context, cause.empty() ? platform::error_text(failure.code()) : cause.c_str()});
-}
-
-}
-
-#endif  // runtime/say.hpp
-
-// runtime/setup.hpp
-#ifndef TRACELET_DETAIL_RUNTIME_SETUP_HPP
-#define TRACELET_DETAIL_RUNTIME_SETUP_HPP
-
-#include <span>
-#include <string_view>
-
-// filter/patterns.hpp
-#ifndef TRACELET_DETAIL_FILTER_PATTERNS_HPP
-#define TRACELET_DETAIL_FILTER_PATTERNS_HPP
-
-#include <cerrno>
-#include <string>
-#include <string_view>
-
-// detail/attempt.hpp
-#ifndef TRACELET_DETAIL_DETAIL_ATTEMPT_HPP
-#define TRACELET_DETAIL_DETAIL_ATTEMPT_HPP
-
-#include <cerrno>
-#include <exception>
-#include <new>
-#include <type_traits>
-
-namespace tracelet::inline TRACELET_ABI::detail {
-
-#if TRACELET_DETAIL_EXCEPTIONS
-/// The exception that is being handled, as a status.
-TRACELET_DETAIL_COLD inline status caught_status() noexcept {
-  try {
-    try {
-      throw;
-    } catch (std::bad_alloc const&) {
-      return status(ENOMEM);
-    } catch (std::exception const& error) {
-      return {ECANCELED, error.what()};
-    }
-  } catch (...) {
-    return status(ECANCELED);
-  }
-}
-#endif
-
-/// Runs `action`, which returns a status or nothing. No exception reaches the host: neither a lack
-/// of memory nor one from a user's policy or callback.
-template <class Action>
-status attempt(Action const& action) noexcept {
-#if TRACELET_DETAIL_EXCEPTIONS
-  try {
-#endif
-    if constexpr (std::is_void_v<decltype(action())>) {
-      action();
-      return {};
-    } else {
-      return action();
-    }
-#if TRACELET_DETAIL_EXCEPTIONS
-  } catch (...) {
-    return caught_status();
-  }
-#endif
-}
-
-}
-
-#endif  // detail/attempt.hpp
-
-// filter/glob.hpp
-#ifndef TRACELET_DETAIL_FILTER_GLOB_HPP
-#define TRACELET_DETAIL_FILTER_GLOB_HPP
-
-#include <cstddef>
-#include <string_view>
-
-// Globs as in a shell: *, ?, [a-c] or [!a-c] of ASCII characters, and \ before one that is meant
-// literally. Not fnmatch, which is missing on Windows and depends on the locale.
-
-namespace tracelet::inline TRACELET_ABI::detail {
-
-/// The length of the element that starts `glob`, or 0 if it is not closed.
-constexpr std::size_t glob_element(std::string_view glob) noexcept {
-  if (glob[0] == '\\') return glob.size() > 1 ? 2 : 0;
-  if (glob[0] != '[') return 1;
-  return glob.find(']', glob.starts_with("[!") ? 3 : 2) + 1;
-}
-
-constexpr bool is_valid_glob(std::string_view glob) noexcept {
-  for (std::size_t length = 0; !glob.empty(); glob.remove_prefix(length)) {
-    if ((length = glob_element(glob)) == 0) return false;
-  }
-  return true;
-}
-
-/// How many bytes of `text` one element other than * matches: 0, or those of one character.
-constexpr std::size_t match_element(std::string_view element, std::string_view text) noexcept {
-  if (element[0] != '?' && element[0] != '[') return element.back() == text[0] ? 1 : 0;
-  std::size_t const length = character_length(text) > 1 ? character_length(text) : 1;
-  if (element[0] == '?') return length;
-  bool const negated = element[1] == '!';
-  bool listed = false;
-  for (std::size_t i = negated ? 2 : 1; i + 1 < element.size(); ++i) {
-    char const first = element[i];
-    if (i + 3 < element.size() && element[i + 1] == '-') i += 2;
-    listed = listed || (text[0] >= first && text[0] <= element[i]);
-  }
-  return listed != negated ? length : 0;
-}
-
-/// Whether a valid glob matches all of `text`. Only the last * is ever tried again, so the time is
-/// at most the product of the lengths.
-TRACELET_DETAIL_NOINLINE inline bool matches_glob(std::string_view glob,
-                                                  std::string_view text) noexcept {
-  std::string_view star_glob;
-  std::string_view star_text;
-  while (!text.empty() || glob.starts_with('*')) {
-    if (glob.starts_with('*')) {
-      glob.remove_prefix(1);
-      if (glob.empty()) return true;
-      star_glob = glob;
-      star_text = text;
-      continue;
-    }
-    std::size_t const length = glob.empty() ? 0 : glob_element(glob);
-    if (std::size_t const taken = length != 0 ? match_element({glob.data(), length}, text) : 0) {
-      glob.remove_prefix(length);
-      text.remove_prefix(taken);
-    } else if (!star_text.empty()) {
-      star_text.remove_prefix(match_element("?", star_text));
-      glob = star_glob;
-      text = star_text;
-    } else {
-      return false;
-    }
-  }
-  return glob.empty();
-}
-
-}
-
-#endif  // filter/glob.hpp
-
-namespace tracelet::inline TRACELET_ABI::detail {
-
-/// The user's regular expression engine.
-class regex_matcher {
- public:
-  virtual ~regex_matcher() = default;
-  virtual bool matches(std::string_view name) const noexcept = 0;
-};
-
-/// Throws if the engine rejects the expression.
-using regex_maker = regex_matcher* (*)(std::string_view expression);
-
-template <class Regex>
-class regex_model final : public regex_matcher {
- public:
-  static regex_matcher* make(std::string_view expression) { return new regex_model(expression); }
-
-  bool matches(std::string_view name) const noexcept override {
-    bool found = false;
-    attempt([&] { found = regex_match(name.data(), name.data() + name.size(), regex_); });
-    return found;
-  }
-
- private:
-  explicit regex_model(std::string_view expression) : regex_(std::string(expression)) {}
-  Regex regex_;
-};
-
-/// What `set_filter` was given: globs, "re:" expressions and "id:" ranges, separated by commas,
-/// each an exclusion if it starts with "-". It never changes once parsed, so any thread may read
-/// it.
-///
-/// Names and ids are two halves that must both pass. In each, exclusions win, and with no inclusion
-/// everything else passes. So a half that was not set up has no effect.
-class patterns {
- public:
-  explicit patterns(std::string_view text) : text_(text), rules_(memory_) {}
-  patterns(patterns const&) = delete;
-  patterns& operator=(patterns const&) = delete;
-  TRACELET_DETAIL_COLD ~patterns() {
-    for (rule const& r : rules_) delete r.regex;
-  }
-
-  std::string_view text() const noexcept { return text_; }
-  bool empty() const noexcept { return rules_.empty(); }
-
-  TRACELET_DETAIL_COLD status parse(regex_maker make_regex) {
-    for (std::string_view rest = text_; !(rest = trim(rest)).empty();) {
-      std::size_t const size = item_size(rest);
-      std::string_view const item = trim({rest.data(), size});
-      rest.remove_prefix(size < rest.size() ? size + 1 : size);
-      if (item.empty()) continue;
-      if (char const* const problem = add(item, make_regex)) {
-        return {EINVAL, join({TRACELET_DETAIL_TEXT("bad pattern "), "'", item, "': ", problem})};
-      }
-    }
-    return status(memory_.exhausted() ? ENOMEM : 0);
-  }
-
-  /// `id` is null for an event that has none, which no range affects.
-  TRACELET_DETAIL_NOINLINE bool pass(std::string_view name, std::string_view category,
-                                     std::int64_t const* id) const noexcept {
-    bool wanted[2]{};  // for names, and for ids
-    bool found[2]{};
-    for (rule const& r : rules_) {
-      if (r.is_range && id == nullptr) continue;
-      if (!r.excludes && std::exchange(wanted[r.is_range], true) && found[r.is_range]) continue;
-      bool const matches = r.is_range ? *id >= r.first && *id < r.end
-                           : r.regex != nullptr
-                               ? r.regex->matches(name)
-                               : matches_glob(r.glob, name) || matches_glob(r.glob, category);
-      if (matches && r.excludes) return false;
-      found[r.is_range] |= matches;
-    }
-    return found[0] == wanted[0] && found[1] == wanted[1];
-  }
-
- private:
-  struct rule {
-    bool excludes = false, is_range = false;
-    std::string_view glob = {};
-    regex_matcher* regex = nullptr;
-    std::int64_t first = 0, end = INT64_MAX;
-  };
-
-  /// Up to the next comma that is neither escaped nor in brackets, as that of "x{1,3}" is.
-  static std::size_t item_size(std::string_view rest) noexcept {
-    bool const is_regex = rest.starts_with("re:") || rest.starts_with("-re:");
-    bool in_set = false;
-    int depth = 0;
-    for (std::size_t at = 0; at < rest.size(); ++at) {
-      char const c = rest[at];
-      if (c == '\\') {
-        ++at;
-      } else if (in_set || c == '[') {
-        in_set = c != ']';
-      } else if (c == ',' && depth <= 0) {
-        return at;
-      } else if (is_regex) {
-        depth += (c == '(' || c == '{' ? 1 : 0) - (c == ')' || c == '}' ? 1 : 0);
-      }
-    }
-    return rest.size();
-  }
-
-  /// Null, or what is wrong.
-  char const* add(std::string_view item, regex_maker make_regex) {
-    rule r{.excludes = item.starts_with('-')};
-    if (r.excludes) item.remove_prefix(1);
-    if (item.starts_with("id:")) {
-      item.remove_prefix(3);
-      r.is_range = true;
-      if (!parse_range(item, r)) {
-        return TRACELET_DETAIL_TEXT(
-            "write id:N, id:FIRST.. or id:FIRST..END, with FIRST below END");
-      }
-    } else if (item.starts_with("re:")) {
-      item.remove_prefix(3);
-      if (make_regex == nullptr) {
-        return TRACELET_DETAIL_TEXT(
-            "the tracer needs an engine: filter::runtime<true, std::regex>");
-      }
-      if (!attempt([&] { r.regex = make_regex(item); })) {
-        return TRACELET_DETAIL_TEXT("not a valid regular expression");
-      }
-    } else if (r.glob = item; item.empty() || !is_valid_glob(item)) {
-      return TRACELET_DETAIL_TEXT("a glob is not empty, and closes each [ or writes it as \\[");
-    }
-    if (!rules_.push(r)) delete r.regex;
-    return nullptr;
-  }
-
-  static bool parse_range(std::string_view text, rule& r) noexcept {
-    std::size_t const dots = text.find('.');
-    if (dots == std::string_view::npos) {
-      if (!parse_count(text, r.first)) return false;
-      r.end = r.first + 1;
-      return true;
-    }
-    if (!parse_count({text.data(), dots}, r.first)) return false;
-    text.remove_prefix(dots);
-    if (!text.starts_with("..")) return false;
-    text.remove_prefix(2);
-    return text.empty() || (parse_count(text, r.end) && r.first < r.end);
-  }
-
-  std::string text_;
-  scratch memory_;
-  buffer<rule> rules_;
-};
-
-}
-
-#endif  // filter/patterns.hpp
-
-// runtime/timing.hpp
-#ifndef TRACELET_DETAIL_RUNTIME_TIMING_HPP
-#define TRACELET_DETAIL_RUNTIME_TIMING_HPP
-
-#include <bit>
-#include <cstdint>
-
-namespace tracelet::inline TRACELET_ABI::detail {
-
-/// A clock policy, for code that is no template.
-struct clock_spec {
-  std::uint64_t (*now)() noexcept;
-  char const* name;
-  double ticks_per_second;  // 0 if it must be measured
-};
-
-/// Ties a clock to nanoseconds, by pairs of readings of it and of the steady clock. It never
-/// sleeps: the pairs are as far apart as the events between them.
-class timing {
- public:
-  explicit timing(clock_spec const& chosen) noexcept : clock(chosen) {}
-
-  clock_spec const clock;
-
-  /// Makes this moment the trace's start.
-  TRACELET_DETAIL_COLD void start(ledger& root) noexcept {
-    origin_ = read_pair();
-    root.base_time_ns = static_cast<std::int64_t>(platform::wall_ns());
-    root.origin_ticks = origin_.ticks;
-    measure_clock(root);
-    calibrate(root);
-  }
-
-  TRACELET_DETAIL_NOINLINE void calibrate(ledger& root) const noexcept {
-    double ns_per_tick = 1;
-    if (clock.ticks_per_second > 0) {
-      ns_per_tick = 1e9 / clock.ticks_per_second;
-    } else if (pair const latest = read_pair();
-               static_cast<std::int64_t>(latest.ticks - origin_.ticks) > 0) {
-      ns_per_tick = static_cast<double>(latest.ns - origin_.ns) /
-                    static_cast<double>(latest.ticks - origin_.ticks);
-    }
-    // One store, so that a mapped file never holds half of it.
-    platform::store_relaxed(root.ns_per_tick, std::bit_cast<std::uint64_t>(ns_per_tick));
-    root.clock_resolution_ns = static_cast<double>(resolution_ticks_) * ns_per_tick;
-  }
-
- private:
-  struct pair {
-    std::uint64_t ticks, ns;
-  };
-
-  /// The tightest of a few, in case the thread was interrupted.
-  TRACELET_DETAIL_NOINLINE pair read_pair() const noexcept {
-    pair best{};
-    std::uint64_t least = UINT64_MAX;
-    for (int tries = 0; tries < 3; ++tries) {
-      std::uint64_t const before = platform::steady_ns();
-      std::uint64_t const ticks = clock.now();
-      std::uint64_t const width = platform::steady_ns() - before;
-      if (width < least) best = {ticks, before + (least = width) / 2};
-    }
-    return best;
-  }
-
-  /// The resolution is the least step seen, so it is never below the cost of a reading.
-  void measure_clock(ledger& root) noexcept {
-    constexpr int readings = 64;
-    std::uint64_t least_ns = UINT64_MAX;
-    for (int round = 0; round < 3; ++round) {
-      std::uint64_t const start = platform::steady_ns();
-      std::uint64_t last = clock.now();
-      for (int i = 1; i < readings; ++i) {
-        std::uint64_t const step = clock.now() - last;
-        if (step != 0 && (resolution_ticks_ == 0 || step < resolution_ticks_))
-          resolution_ticks_ = step;
-        last += step;
-      }
-      std::uint64_t const elapsed = platform::steady_ns() - start;
-      least_ns = elapsed < least_ns ? elapsed : least_ns;
-    }
-    root.clock_cost_ns = static_cast<double>(least_ns) / readings;
-  }
-
-  pair origin_{};
-  std::uint64_t resolution_ticks_ = 0;
-};
-
-}
-
-#endif  // runtime/timing.hpp
-
-namespace tracelet::inline TRACELET_ABI::detail {
-
-/// One destination of a trace.
-struct output_spec {
-  std::string_view suffix;  // empty if it writes no file
-  std::string_view pattern;
-  bool on_demand;
-  /// Makes the writer in `memory`. Null if there is no room.
-  event_sink* (*make)(byte_sink* out, scratch& memory);
-};
-
-/// A tracer's policies as plain data, so that one compiled engine serves all tracers.
-struct setup {
-  chunk_supply* supply;
-  storage_plan plan;
-  std::span<std::byte> catalog_area, scratch_area;  // empty where the tracer may allocate
-  clock_spec clock;
-  /// False if the policy's clock is unfit, so that inline code must not read it.
-  bool clock_is_inline;
-  std::span<output_spec const> outputs;
-  bool is_switched, starts_on;
-  regex_maker make_regex;
-  /// For the trace that `measure` makes, which no setting may change.
-  bool ignores_environment;
-  std::uint32_t* gate;
-  thread_locals& (*locals)() noexcept;
-  /// Asks for `end_thread` when this thread ends.
-  void (*watch_thread)() noexcept;
-};
-
-}
-
-#endif  // runtime/setup.hpp
-
-namespace tracelet::inline TRACELET_ABI::detail {
-
-constexpr bool contains(std::string_view text, std::string_view part) noexcept {
-  for (; !text.empty(); text.remove_prefix(1)) {
-    if (text.starts_with(part)) return true;
-  }
-  return false;
-}
-
-constexpr std::string_view without_suffix(std::string_view text, std::string_view suffix) noexcept {
-  if (text.ends_with(suffix)) text.remove_suffix(suffix.size());
-  return text;
-}
-
-/// Puts `mark` in front of the extension: "a.json.gz" becomes "a-2.json.gz".
-TRACELET_DETAIL_COLD inline std::string marked_path(std::string_view path, std::string_view mark) {
-  std::string_view const plain = without_suffix(path, ".gz");
-  std::size_t const name = plain.find_last_of("/\\") + 1;
-  std::size_t dot = plain.rfind('.');
-  if (dot == std::string_view::npos || dot <= name) dot = plain.size();
-  return join({{path.data(), dot}, "-", mark, {path.data() + dot, path.size() - dot}});
-}
-
-/// What a pattern's fields stand for.
-struct name_fields {
-  std::int64_t time_ns, rank;
-  std::uint64_t pid, number;
-};
-
-TRACELET_DETAIL_COLD inline std::string expand_pattern(std::string_view pattern,
-                                                       name_fields const& fields) {
-  char program[256];
-  char host[256];
-  std::string const time = time_stamp(static_cast<std::uint64_t>(fields.time_ns) / 1'000'000'000);
-  decimal const pid(fields.pid);
-  decimal const rank(fields.rank > 0 ? static_cast<std::uint64_t>(fields.rank) : 0);
-  decimal const number(fields.number);
-  constexpr std::string_view keys[] = {"{program}", "{host}", "{pid}", "{rank}", "{time}", "{n}"};
-  std::string_view const values[] = {
-      platform::program_name(program), platform::host_name(host), pid, rank, time, number};
-
-  std::string path;
-  while (!pattern.empty()) {
-    std::size_t key = 0;
-    while (key < 6 && !pattern.starts_with(keys[key])) ++key;
-    path.append(key < 6 ? safe_name(values[key]) : std::string(1, pattern[0]));
-    pattern.remove_prefix(key < 6 ? keys[key].size() : 1);
-  }
-  return path;
-}
-
-/// Chooses the paths of a tracer's files, so that none replaces another of this run.
-class file_names {
- public:
-  /// One write's wishes.
-  struct request {
-    /// From `dump`, and then meant exactly. Otherwise the environment's or `set_output`'s, or
-    /// empty.
-    std::string_view given;
-    bool is_exact;
-    /// The pattern was chosen before a fork, so the parent uses it too.
-    bool is_inherited;
-    /// The pattern's plain name is kept for another file.
-    bool is_numbered;
-    name_fields fields;
-    std::int64_t began_ns;  // the trace, by the wall clock
-  };
-
-  /// `first` is the tracer's first file output.
-  TRACELET_DETAIL_COLD std::string choose(request const& wish, output_spec const& output,
-                                          output_spec const& first) {
-    std::string const pattern = pattern_for(wish.given, output, first);
-    std::string path = expand_pattern(pattern, wish.fields);
-    check(pattern, path);
-    if (platform::is_stream(path)) return path;
-    // Whoever leaves part of the name to the clock does not mean to replace a file.
-    if (wish.is_exact && !contains(pattern, "{time}")) {
-      claims.insist(path);
-      return path;
-    }
-
-    decimal const rank(static_cast<std::uint64_t>(wish.fields.rank));
-    if (wish.fields.rank >= 0 && !contains(pattern, "{rank}") && !names_rank(pattern, rank) &&
-        (!contains(pattern, "{pid}") || contains(pattern, default_name))) {
-      path = marked_path(path, join({"rank", rank}));
-    }
-    if (wish.is_inherited && !contains(pattern, "{pid}")) {
-      path = marked_path(path, decimal(wish.fields.pid));
-    }
-    if (wish.is_numbered && !contains(pattern, "{n}")) {
-      path = marked_path(path, join({"n", decimal(wish.fields.number)}));
-    }
-    std::string free = path;
-    for (std::uint64_t n = 2; !claims.reserve(free, wish.began_ns); ++n) {
-      free = marked_path(path, decimal(n));
-    }
-    return free;
-  }
-
-  name_claims claims;
-
- private:
-  static constexpr std::string_view default_name = "trace-{program}-{time}-{pid}";
-
-  TRACELET_DETAIL_COLD static std::string pattern_for(std::string_view given,
-                                                      output_spec const& output,
-                                                      output_spec const& first) {
-    bool const is_own = &output == &first || (given.empty() && !output.pattern.empty());
-    if (given.empty()) given = is_own ? output.pattern : first.pattern;
-    if (!is_own && platform::is_stream(std::string(given))) given = {};
-    if (given.empty() || platform::ends_with_separator(given)) {
-      return join({given, default_name, output.suffix});
-    }
-    if (is_own) return std::string(given);
-    std::string_view const plain = without_suffix(given, ".gz");
-    return join({without_suffix(plain, first.suffix), output.suffix,
-                 plain.size() != given.size() ? ".gz" : ""});
-  }
-
-  /// As a name from `trace_file_name` does.
-  static bool names_rank(std::string_view pattern, std::string_view rank) {
-    return contains(pattern, join({"rank", rank, "."}));
-  }
-
-  /// Each warning is given once.
-  TRACELET_DETAIL_COLD void check(std::string_view pattern, std::string& path) {
-    if (contains(path, "{") && !std::exchange(warned_of_field_, true)) {
-      say({pattern,
-           TRACELET_DETAIL_TEXT(" has an unknown field, which stays as it is. The fields are "
-                                "{program}, {host}, {pid}, {rank}, {time} and {n}.")});
-    }
-    if (!TRACELET_DETAIL_ZLIB && path.ends_with(".gz")) {
-      if (!std::exchange(warned_of_gzip_, true)) {
-        say({path,
-             TRACELET_DETAIL_TEXT(" is written plain, without .gz: to compress it, build with "
-                                  "-DTRACELET_ZLIB and -lz")});
-      }
-      path.resize(path.size() - 3);
-    }
-  }
-
-  bool warned_of_field_ = false, warned_of_gzip_ = false;
-};
-
-}
-
-#endif  // runtime/file_names.hpp
-
-namespace tracelet::inline TRACELET_ABI::detail {
-
-/// The paths of finished files, each ended by a null character.
-class path_list {
- public:
-  TRACELET_DETAIL_COLD void add(std::string const& path) {
-    paths_.append(path.c_str(), path.size() + 1);
-  }
-
-  /// Gives each path in turn. False after the last.
-  TRACELET_DETAIL_COLD bool next(std::string& path) {
-    if (read_ == paths_.size()) return false;
-    path = join({paths_.c_str() + read_});
-    read_ += path.size() + 1;
-    return true;
-  }
-
- private:
-  std::string paths_;
-  std::size_t read_ = 0;
-};
-
-/// The writers and files of one trace while it is written. It passes each event to all of them.
-class open_outputs final : public event_sink {
- public:
-  struct entry {
-    output_spec const* spec;
-    event_sink* writer;
-    file_sink* file;              // null if it writes none
-    tensor_file_writer* tensors;  // null until there is data
-  };
-
-  explicit open_outputs(scratch& memory) noexcept : memory_(&memory), entries_(memory) {}
-  TRACELET_DETAIL_COLD ~open_outputs() override {
-    for (entry const& e : entries_) {
-      if (e.writer != nullptr) e.writer->~event_sink();
-      memory_->release(e.writer);
-      delete e.file;
-      delete e.tensors;
-    }
-  }
-
-  /// Adds an output that writes to `out`, or to no bytes at all.
-  TRACELET_DETAIL_COLD void add(output_spec const& spec, byte_sink* out) {
-    if (entries_.push({&spec, nullptr, nullptr, nullptr}))
-      entries_.back().writer = spec.make(out, *memory_);
-  }
-
-  TRACELET_DETAIL_COLD void add_file(output_spec const& spec, std::string path) {
-    // Two outputs of one format would otherwise share a name.
-    for (entry const& e : entries_) {
-      if (e.file != nullptr && e.file->path() == path) path = marked_path(path, "2");
-    }
-    if (!entries_.push({&spec, nullptr, nullptr, nullptr})) return;
-    entry& added = entries_.back();
-    added.file = new file_sink(std::move(path));
-    added.writer = spec.make(added.file, *memory_);
-  }
-
-  std::span<entry const> entries() const noexcept { return entries_.view(); }
-
-  /// False if there is no point in decoding anything.
-  TRACELET_DETAIL_COLD bool is_usable() const noexcept {
-    bool any = false;
-    for (entry const& e : entries_) any = any || e.file == nullptr || !e.file->failed();
-    return any && !memory_->exhausted();
-  }
-
-  TRACELET_DETAIL_COLD void start(trace_info const& info) override {
-    base_time_ns_ = info.base_time_ns;
-    for (entry const& e : entries_) e.writer->start(info);
-  }
-  void write(event const& e) override {
-    if (e.kind == event_kind::tensor_data) [[unlikely]] {
-      return write_tensor_data(e);
-    }
-    for (entry const& to : entries_) to.writer->write(e);
-  }
-  /// Also makes the files so far readable under their own names.
-  TRACELET_DETAIL_COLD void flush(trace_info const& info) override {
-    for (entry const& e : entries_) {
-      e.writer->flush(info);
-      if (e.tensors != nullptr) e.tensors->file.publish();
-      if (e.file != nullptr) e.file->publish();
-    }
-  }
-  TRACELET_DETAIL_COLD void finish(trace_info const& info) override {
-    for (entry const& e : entries_) e.writer->finish(info);
-  }
-
-  /// Completes the files, and adds those that are whole to `finished`. Returns the first failure,
-  /// or else the first path.
-  TRACELET_DETAIL_COLD status commit(path_list& finished) {
-    status result(memory_->exhausted() ? ENOMEM : 0);
-    bool has_path = false;
-    for (entry const& e : entries_) {
-      // The data goes first, so that whoever sees the trace finds it.
-      for (file_sink* const file : {e.tensors != nullptr ? &e.tensors->file : nullptr, e.file}) {
-        if (file == nullptr) continue;
-        if (memory_->exhausted()) file->fail(ENOMEM);
-        status const outcome = file->commit();
-        if (outcome) finished.add(file->path());
-        bool const is_news = outcome ? result && !has_path && file == e.file : result || !has_path;
-        if (is_news) result = outcome;
-        has_path = has_path || is_news;
-      }
-    }
-    return result;
-  }
-
-  /// After a writer has thrown, none of the files is whole.
-  void fail(int code) noexcept {
-    for (entry const& e : entries_) {
-      if (e.file != nullptr) e.file->fail(code);
-    }
-  }
-
-  /// In a forked child.
-  TRACELET_DETAIL_COLD void abandon() noexcept {
-    for (entry const& e : entries_) {
-      if (e.file != nullptr) e.file->abandon();
-      if (e.tensors != nullptr) e.tensors->file.abandon();
-    }
-  }
-
- private:
-  // Beside a pipe there is no place for a second file, so there the writer gets the data.
-  TRACELET_DETAIL_COLD void write_tensor_data(event const& e) {
-    for (entry& to : entries_) {
-      if (to.tensors == nullptr && to.file != nullptr && !platform::is_stream(to.file->path())) {
-        to.tensors = new tensor_file_writer(to.file->path(), base_time_ns_);
-      }
-      to.tensors != nullptr ? to.tensors->write(e) : to.writer->write(e);
-    }
-  }
-
-  scratch* memory_;
-  buffer<entry> entries_;
-  std::int64_t base_time_ns_ = 0;
-};
-
-}
-
-#endif  // runtime/open_outputs.hpp
-
-// runtime/steering_engine.hpp
-#ifndef TRACELET_DETAIL_RUNTIME_STEERING_ENGINE_HPP
-#define TRACELET_DETAIL_RUNTIME_STEERING_ENGINE_HPP
-
-// runtime/recording_engine.hpp
-#ifndef TRACELET_DETAIL_RUNTIME_RECORDING_ENGINE_HPP
-#define TRACELET_DETAIL_RUNTIME_RECORDING_ENGINE_HPP
-
-// runtime/inside_tracer.hpp
-#ifndef TRACELET_DETAIL_RUNTIME_INSIDE_TRACER_HPP
-#define TRACELET_DETAIL_RUNTIME_INSIDE_TRACER_HPP
-
-#include <cerrno>
-
-namespace tracelet::inline TRACELET_ABI::detail {
-
-/// Marks this thread as inside the tracer, where its events are ignored, and leaves the host's
-/// `errno` as it was.
-class inside_tracer : platform::uninterrupted {
- public:
-  TRACELET_DETAIL_NOINLINE explicit inside_tracer(setup const& how) noexcept
-      : locals_(&how.locals()), inline_(how.clock_is_inline), was_busy_(locals_->busy) {
-    locals_->busy = true;
-    locals_->fast = const_cast<thread_block*>(&no_block);
-  }
-  inside_tracer(inside_tracer const&) = delete;
-  inside_tracer& operator=(inside_tracer const&) = delete;
-  TRACELET_DETAIL_NOINLINE ~inside_tracer() {
-    locals_->busy = was_busy_;
-    if (!was_busy_ && inline_ && locals_->own != nullptr) locals_->fast = locals_->own;
-    errno = errno_;
-  }
-
-  /// The tracer was called from its own policy or callback, and may hold a lock.
-  bool is_reentered() const noexcept { return was_busy_; }
-
- private:
-  int errno_ = errno;
-  thread_locals* locals_;
-  bool inline_, was_busy_;
-};
-
-}
-
-#endif  // runtime/inside_tracer.hpp
-
-#include <utility>
-
-namespace tracelet::inline TRACELET_ABI::detail {
-
-/// The recorder's slow paths. There are two locks: `writing_` for all that goes out, and inside it
-/// the store's, which is never held for long.
-class recording_engine : public backend {
- public:
-  TRACELET_DETAIL_NOINLINE claimed claim(site_ref site, std::size_t size) noexcept final {
-    thread_locals const& locals = setup_.locals();
-    if (locals.busy) return {};
-    // Inline code leaves the budget overdrawn if that is why it came here.
-    if (locals.own != nullptr && locals.own->budget < 0) {
-      locals.own->budget += static_cast<std::ptrdiff_t>(size);
-    }
-    thread_block* const block = make_room(site, size + sizeof(record));
-    if (block == nullptr) return count_drop(), claimed{};
-    // Only now, so that the time of a refill is not the span's.
-    platform::split_ticks const now = platform::split(timing_.clock.now());
-    if (now.high != block->epoch) {
-      block->epoch = now.high;
-      block->budget -= static_cast<std::ptrdiff_t>(sizeof(record));
-      platform::store_release(block->position, put_record(block->position, {now.high, epoch_head}));
-    }
-    block->budget -= static_cast<std::ptrdiff_t>(size);
-    return {block, {now.low, platform::load_relaxed(site.words->head)}};
-  }
-
-  bool is_own(thread_block const* block) noexcept final { return block == setup_.locals().own; }
-
-  void end_slowly(thread_block* block, record const* target) noexcept final {
-    if (!is_own(block)) return count_drop();
-    append_end(*block, platform::split(timing_.clock.now()), target, setup_.plan.is_pool());
-  }
-
-  async_slot* open_async(claimed room, std::size_t size) noexcept final {
-    thread_block& block = *room.block;
-    async_slot* slot = find_free_slot(block);
-    if (slot == nullptr) slot = grow_slots(block);
-    if (slot == nullptr) {
-      block.budget += static_cast<std::ptrdiff_t>(size);
-      return count_drop(), nullptr;
-    }
-    // Release, all of them: a reader that sees a new value then also sees that the id has changed.
-    platform::store_release(slot->site,
-                            std::uint64_t{block.tid} << 32U | (room.start.head & site_id_mask));
-    platform::store_release(slot->begin_ticks, std::uint64_t{block.epoch} << 32U | room.start.low);
-    platform::store_release(slot->stranded_end, 0);
-    platform::store_release(slot->id, block.serial << 36U | ++block.async_count % (1ULL << 36U));
-    return slot;
-  }
-
-  void end_async(async_slot* slot) noexcept final {
-    auto const site = static_cast<std::uint32_t>(slot->site);
-    async_end const span{{site, async_end_head}, slot->id, slot->begin_ticks, timing_.clock.now()};
-    thread_block* const block = setup_.locals().busy ? nullptr : make_room({}, sizeof span);
-    if (block == nullptr) {
-      platform::store_release(slot->stranded_end, span.end_ticks | ticks_present);
-      platform::add_to(stranded_, 1);
-      return;
-    }
-    block->budget -= static_cast<std::ptrdiff_t>(sizeof span);
-    platform::store_release(block->position, put_raw(block->position, span));
-    platform::store_release(slot->id, 0);
-  }
-
-  TRACELET_DETAIL_COLD std::uint64_t now() noexcept final {
-    if (inside_tracer const inside(setup_); !inside.is_reentered()) start_clock();
-    return timing_.clock.now();
-  }
-
-  TRACELET_DETAIL_COLD void name_thread(std::string_view name) noexcept final {
-    inside_tracer const inside(setup_);
-    if (inside.is_reentered()) return;
-    platform::lock const held(store_.mutex);
-    if (thread_block* const block = own_block()) set_name(*block, name);
-  }
-
-  /// A thread that still has open spans keeps its block, since an end may yet be written there.
-  TRACELET_DETAIL_COLD void end_thread(thread_block& block) noexcept {
-    inside_tracer const inside(setup_);
-    thread_locals& locals = setup_.locals();
-    platform::lock const held(store_.mutex);
-    if (kept_for_ends(block) != 0) return;
-    if (locals.own == &block) locals.own = nullptr;
-    store_.retire(block);
-  }
-
- protected:
-  explicit recording_engine(setup const& how) noexcept
-      : setup_(how), store_(*how.supply, how.plan, how.catalog_area), timing_(how.clock) {}
-  ~recording_engine() = default;
-
-  /// Before the first event, and a forked child's first. `writing_` is held.
-  virtual void on_first_event() noexcept {}
-  /// After a refill. No lock is held.
-  virtual void on_refill(std::size_t /*chunks_in_use*/) noexcept {}
-  /// Where a thread may wait for room: makes some. No lock is held.
-  virtual void on_full() noexcept {}
-
-  TRACELET_DETAIL_COLD void start_clock() noexcept {
-    platform::lock const held(store_.mutex);
-    if (std::exchange(clock_started_, true)) return;
-    ledger& root = store_.entries.root();
-    char text[256];
-    store_.entries.set_fact(text_field("program", platform::program_name(text)), false);
-    store_.entries.set_fact(text_field("host", platform::host_name(text)), false);
-    store_.entries.set_fact(text_field("version", TRACELET_VERSION), false);
-    store_.entries.set_fact(text_field("clock", timing_.clock.name), false);
-    root.pid = platform::process_id();
-    root.rank = read_rank();
-    timing_.start(root);
-  }
-
-  setup const setup_;
-  chunk_store store_;
-  timing timing_;
-  platform::mutex writing_;
-  bool started_ = false;        // `on_first_event` has run
-  bool closed_ = false;         // under the store's lock
-  std::uint64_t stranded_ = 0;  // counts the async spans that ended in their slots
-
- private:
-  /// This thread's block, with `size` bytes free and the site, if any, registered. Or null.
-  thread_block* make_room(site_ref site, std::size_t size) noexcept {
-    thread_block* const block = setup_.locals().own;
-    if (block != nullptr) {
-      // A full storage is not asked again until something has changed, so a drop takes no lock.
-      if (block->starved_at == store_.releases()) return nullptr;
-      if (block->starved_at == 0 && block->budget >= static_cast<std::ptrdiff_t>(size) &&
-          (site.words == nullptr || platform::load_acquire(site.words->head) != 0) &&
-          platform::load_acquire(started_)) {
-        return block;
-      }
-    }
-    return prepare(site, size);
-  }
-
-  TRACELET_DETAIL_NOINLINE thread_block* prepare(site_ref site, std::size_t size) noexcept {
-    inside_tracer const inside(setup_);
-    if (!platform::load_acquire(started_)) start();
-    for (std::uint64_t waited_at = 0;; on_full()) {
-      std::size_t chunks_in_use = 0;
-      thread_block* block = nullptr;
-      {
-        platform::lock const held(store_.mutex);
-        block = own_block();
-        if (block == nullptr || !register_site(site)) return nullptr;
-        if (block->starved_at == 0 && block->budget >= static_cast<std::ptrdiff_t>(size))
-          return block;
-        if (store_.plan.is_pool() && next_chunk_size(*block, size) > store_.plan.largest_chunk) {
-          return nullptr;
-        }
-        if (closed_ || !store_.refill(*block, size)) {
-          // Only as long as waiting frees chunks: a writer that is stuck must not hang the host.
-          bool const waits = store_.plan.waits && !closed_ && store_.may_hold_chunk(*block);
-          if (waits && std::exchange(waited_at, store_.releases()) != store_.releases()) continue;
-          // One outsize event says little about the room for others.
-          if (store_.plan.is_pool() || size < 256) starve(*block);
-          return nullptr;
-        }
-        block->starved_at = 0;
-        chunks_in_use = store_.chunks_in_use();
-        // A mapped file must be readable as it stands.
-        if (store_.plan.in_file) timing_.calibrate(store_.entries.root());
-      }
-      on_refill(chunks_in_use);
-      return block;
-    }
-  }
-
-  TRACELET_DETAIL_COLD void start() noexcept {
-    platform::lock const held(writing_);
-    if (started_) return;
-    start_clock();
-    on_first_event();
-    platform::store_release(started_, true);
-  }
-
-  /// No smaller event slips in after a larger was dropped, so what is kept has no holes.
-  void starve(thread_block& block) noexcept {
-    block.starved_at = store_.releases();
-    block.epoch = no_epoch;
-  }
-
-  bool register_site(site_ref site) noexcept {
-    if (site.words == nullptr || platform::load_acquire(site.words->head) != 0) return true;
-    std::uint32_t const id = store_.entries.add_site(site);
-    if (id != 0) platform::store_release(site.words->head, site_head | id);
-    return id != 0;
-  }
-
-  thread_block* own_block() noexcept {
-    thread_locals& locals = setup_.locals();
-    if (locals.own == nullptr) add_thread(locals);
-    return locals.own;
-  }
-
-  TRACELET_DETAIL_COLD void add_thread(thread_locals& locals) noexcept {
-    locals.own = store_.add_thread(platform::thread_id());
-    if (locals.own == nullptr) return;
-    setup_.watch_thread();
-    // A thread that was given no name inherits the program's, which says nothing.
-    char name[64];
-    char program[256];
-    std::string_view const given = platform::thread_name(name);
-    std::string_view const inherited = platform::program_name(program);
-    if (given != cut_text(inherited, 15)) set_name(*locals.own, given);
-  }
-
-  TRACELET_DETAIL_COLD static void set_name(thread_block& block, std::string_view name) noexcept {
-    bool const fits = name.size() <= thread_name_limit;
-    if (!fits) name = cut_text(name, thread_name_limit - cut_mark.size());
-    std::size_t size = name.copy(block.name, name.size());
-    if (!fits) size += cut_mark.copy(block.name + size, cut_mark.size());
-    block.name_size = static_cast<std::uint32_t>(size);
-  }
-
-  TRACELET_DETAIL_COLD async_slot* grow_slots(thread_block& block) noexcept {
-    inside_tracer const inside(setup_);
-    platform::lock const held(store_.mutex);
-    add_slots(block, store_.entries);
-    return find_free_slot(block);
-  }
-
-  void count_drop() noexcept {
-    if (thread_block* const block = setup_.locals().own) {
-      platform::store_relaxed(block->dropped, block->dropped + 1);
-    } else {
-      platform::add_to(store_.entries.root().dropped, 1);
-    }
-  }
-
-  TRACELET_DETAIL_COLD static std::int64_t read_rank() noexcept {
-    for (char const* const name : {"RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID"}) {
-      std::string_view const text = trim(platform::setting(name));
-      if (std::int64_t rank = 0; parse_count(text, rank)) return rank;
-      if (!text.empty()) say({name, "=", text, TRACELET_DETAIL_TEXT(" is ignored: it is no rank")});
-    }
-    return -1;
-  }
-
-  bool clock_started_ = false;
-};
-
-}
-
-#endif  // runtime/recording_engine.hpp
-
-// runtime/switchboard.hpp
-#ifndef TRACELET_DETAIL_RUNTIME_SWITCHBOARD_HPP
-#define TRACELET_DETAIL_RUNTIME_SWITCHBOARD_HPP
-
-// filter/schedule.hpp
-#ifndef TRACELET_DETAIL_FILTER_SCHEDULE_HPP
-#define TRACELET_DETAIL_FILTER_SCHEDULE_HPP
-
-#include <cerrno>
-#include <cstdint>
-#include <string_view>
-
-namespace tracelet::inline TRACELET_ABI::detail {
-
-/// Which steps are recorded. After `skip` steps come cycles of `wait` idle ones, `warmup` that are
-/// recorded and thrown away, and `active` that go into one file. `repeat` counts the cycles; with 0
-/// they never end.
-struct schedule {
-  enum class phase { idle, warmup, active };
-
-  std::int64_t skip = 0, wait = 0, warmup = 0, active = 0, repeat = 0;
-
-  constexpr bool is_set() const noexcept { return active != 0; }
-
-  /// Without a schedule every step is active.
-  constexpr phase phase_of(std::int64_t step) const noexcept {
-    if (!is_set()) return phase::active;
-    step -= skip;
-    if (step < 0 || (repeat != 0 && step / cycle() >= repeat)) return phase::idle;
-    step %= cycle();
-    return step < wait ? phase::idle : step < wait + warmup ? phase::warmup : phase::active;
-  }
-
-  constexpr bool ends_window(std::int64_t step) const noexcept {
-    return is_set() && phase_of(step) == phase::active && (step - skip + 1) % cycle() == 0;
-  }
-
-  /// Reads text such as "skip=100,warmup=1,active=10,repeat=1". Empty text is no schedule.
-  TRACELET_DETAIL_COLD status parse(std::string_view text) {
-    constexpr std::string_view keys[] = {"skip=", "wait=", "warmup=", "active=", "repeat="};
-    std::int64_t* const values[] = {&skip, &wait, &warmup, &active, &repeat};
-    for (std::string_view rest = text; !(rest = trim(rest)).empty();) {
-      std::size_t const size = rest.find(',') < rest.size() ? rest.find(',') : rest.size();
-      std::string_view item = trim({rest.data(), size});
-      rest.remove_prefix(size < rest.size() ? size + 1 : size);
-      std::size_t key = 0;
-      while (key < 5 && !item.starts_with(keys[key])) ++key;
-      if (key < 5) item.remove_prefix(keys[key].size());
-      if (key == 5 || !parse_count(trim(item), *values[key])) return refuse(text);
-    }
-    return is_set() || trim(text).empty() ? status() : refuse(text);
-  }
-
- private:
-  constexpr std::int64_t cycle() const noexcept { return wait + warmup + active; }
-
-  TRACELET_DETAIL_COLD static status refuse(std::string_view text) {
-    constexpr std::string_view fix = TRACELET_DETAIL_TEXT(
-        ": write active=N, at least 1, and any of skip=N, wait=N, warmup=N and repeat=N, separated "
-        "by commas");
-    return {EINVAL, join({TRACELET_DETAIL_TEXT("bad schedule "), "'", text, "'", fix})};
-  }
-};
-
-}
-
-#endif  // filter/schedule.hpp
-
-namespace tracelet::inline TRACELET_ABI::detail {
-
-/// What can be steered at run time, and the gate that sums it up for the sites. Changes are made
-/// under a lock; judging needs none.
-class switchboard {
- public:
-  switchboard(std::uint32_t& gate, bool starts_on, regex_maker make_regex) noexcept
-      : gate_(&gate), make_regex_(make_regex), known_(memory_), on_(starts_on) {}
-
-  /// `is_switched` says whether the tracer has a `filter::runtime` to steer.
-  TRACELET_DETAIL_COLD void read_environment(bool is_switched) {
-    read_tensor_setting(trim(platform::setting("TRACELET_TENSORS")));
-    if (!is_switched) return;
-    report("TRACELET_FILTER", set_filter(platform::setting("TRACELET_FILTER")));
-    report("TRACELET_SCHEDULE", set_schedule(platform::setting("TRACELET_SCHEDULE")));
-    on_ = on_ || schedule_.is_set();
-    std::string_view const wanted = trim(platform::setting("TRACELET"));
-    if (is_word(wanted, "on") || wanted == "1") {
-      on_ = true;
-    } else if (is_word(wanted, "off") || wanted == "0") {
-      on_ = false;
-    } else if (!wanted.empty()) {
-      say({"TRACELET=", wanted, TRACELET_DETAIL_TEXT(" is ignored: write on or off")});
-    }
-  }
-
-  /// Changes show at the sites only after this.
-  void publish() noexcept {
-    bool const open = on_ && !closed_ && phase() != schedule::phase::idle;
-    platform::store_release(*gate_, open ? generation_ : 0);
-  }
-
-  bool is_open() const noexcept { return platform::load_relaxed(*gate_) != 0; }
-  void set_switch(bool on) noexcept { on_ = on; }
-  void close() noexcept { closed_ = true; }
-
-  /// Patterns are never freed, since a thread may be matching a run-time name against them. The
-  /// same text is parsed only once, so switching between a few filters takes no more memory.
-  TRACELET_DETAIL_COLD status set_filter(std::string_view text) {
-    patterns const* chosen = nullptr;
-    for (patterns const* const known : known_) chosen = known->text() == text ? known : chosen;
-    if (chosen == nullptr && !text.empty()) {
-      auto* const parsed = new patterns(text);
-      status result = attempt([&] { return parsed->parse(make_regex_); });
-      if (result && !known_.push(parsed)) result = status(ENOMEM);
-      if (!result) {
-        delete parsed;
-        return result;
-      }
-      chosen = parsed;
-    }
-    platform::store_release(patterns_, chosen != nullptr && !chosen->empty() ? chosen : nullptr);
-    generation_ = generation_ + 2 > unopened_gate ? generation_ + 2 : unopened_gate + 2;
-    return {};
-  }
-
-  /// The schedule's steps count from the present one.
-  TRACELET_DETAIL_COLD status set_schedule(std::string_view text) {
-    schedule parsed;
-    status result = parsed.parse(text);
-    if (result) schedule_ = parsed;
-    if (result) first_step_ = step_;
-    return result;
-  }
-
-  schedule::phase phase() const noexcept { return schedule_.phase_of(step_ - first_step_); }
-  bool ends_window() const noexcept { return schedule_.ends_window(step_ - first_step_); }
-  bool is_before_first_window() const noexcept {
-    return step_ - first_step_ < schedule_.skip + schedule_.wait + schedule_.warmup;
-  }
-  bool is_scheduled() const noexcept { return schedule_.is_set(); }
-  std::int64_t next_step() noexcept { return ++step_; }
-
-  /// `id` is null for an event without one. A name that is not constant has no verdict of its own,
-  /// so its site learns only whether there are patterns.
-  bool judge(std::uint32_t& verdict, bool is_constant, std::string_view name,
-             std::string_view category, std::int64_t const* id) const noexcept {
-    // Acquire, so that these patterns are no older than this gate.
-    std::uint32_t const gate = platform::load_acquire(*gate_);
-    patterns const* const current = platform::load_acquire(patterns_);
-    if (gate == 0) return false;
-    bool const passes = current == nullptr || current->pass(name, category, id);
-    if (is_constant || current == nullptr)
-      platform::store_relaxed(verdict, passes ? gate : gate + 1);
-    return passes;
-  }
-
-  tensor_detail tensor_setting() const noexcept {
-    return static_cast<tensor_detail>(platform::load_relaxed(tensor_detail_));
-  }
-  void set_tensor_detail(tensor_detail wanted, std::uint64_t budget) noexcept {
-    platform::store_relaxed(tensor_detail_, static_cast<int>(wanted));
-    platform::store_relaxed(tensor_budget_, budget);
-  }
-  /// An id for the tensor's bytes, or 0 if the budget has no room for them.
-  /// A ring forgets old data by itself, so there the budget is not `used_up`.
-  std::uint64_t admit_tensor(std::uint64_t size, bool used_up) noexcept {
-    std::uint64_t used = platform::load_relaxed(tensor_bytes_);
-    do {
-      if (used + size > platform::load_relaxed(tensor_budget_)) return 0;
-    } while (!platform::replace(tensor_bytes_, used, used_up ? used + size : 0));
-    return platform::add_to(tensor_ids_, 1);
-  }
-  void renew_tensor_budget() noexcept { platform::store_relaxed(tensor_bytes_, 0); }
-
- private:
-  static bool is_word(std::string_view text, std::string_view lower) noexcept {
-    bool same = text.size() == lower.size();
-    for (std::size_t i = 0; same && i < text.size(); ++i) same = (text[i] | 0x20) == lower[i];
-    return same;
-  }
-
-  TRACELET_DETAIL_COLD static void report(std::string_view variable, status const& result) {
-    if (!result) say({variable, TRACELET_DETAIL_TEXT(" is ignored"), ": ", result.message()});
-  }
-
-  TRACELET_DETAIL_COLD void read_tensor_setting(std::string_view text) noexcept {
-    std::int64_t megabytes = default_tensor_budget >> 20U;
-    if (text == "shape" || text == "statistics") {
-      set_tensor_detail(text == "shape" ? tensor_detail::shape : tensor_detail::statistics, 0);
-    } else if (text == "data" ||
-               (text.starts_with("data:") && text.ends_with('M') && text.size() < 16 &&
-                parse_count({text.data() + 5, text.size() - 6}, megabytes))) {
-      set_tensor_detail(tensor_detail::data, static_cast<std::uint64_t>(megabytes) << 20U);
-    } else if (!text.empty()) {
-      say({"TRACELET_TENSORS=", text,
-           TRACELET_DETAIL_TEXT(" is ignored: write shape, statistics, data, or a budget as in "
-                                "data:200M")});
-    }
-  }
-
-  std::uint32_t* gate_;
-  regex_maker make_regex_;
-  scratch memory_;
-  buffer<patterns const*> known_;
-  patterns const* patterns_ = nullptr;
-  std::uint32_t generation_ = unopened_gate + 2;
-  bool on_, closed_ = false;
-  schedule schedule_;
-  std::int64_t step_ = 0, first_step_ = 0;
-  int tensor_detail_ = static_cast<int>(tensor_detail::statistics);
-  std::uint64_t tensor_budget_ = default_tensor_budget, tensor_bytes_ = 0, tensor_ids_ = 0;
-};
-
-}
-
-#endif  // runtime/switchboard.hpp
-
-namespace tracelet::inline TRACELET_ABI::detail {
-
-/// Adds the run-time filter, and the calls that change settings.
-class steering_engine : public recording_engine {
- public:
-  TRACELET_DETAIL_COLD bool judge(std::uint32_t& verdict, std::string_view name,
-                                  std::string_view category) noexcept final {
-    return judge(verdict, true, name, category, nullptr);
-  }
-  bool judge(std::uint32_t& verdict, label name, std::string_view category) noexcept final {
-    return judge(verdict, false, name.text.view(), category, name.has_id() ? &name.id : nullptr);
-  }
-
-  claimed judge_and_claim(site_ref site, std::size_t size) noexcept final {
-    std::uint32_t verdict = platform::load_acquire(site.words->verdict);
-    // An overdrawn budget means that the site has passed, and `claim` must make that good.
-    bool const has_passed = setup_.locals().fast->budget < 0 ||
-                            (verdict != 0 && verdict == platform::load_relaxed(*setup_.gate));
-    std::string_view const name = name_in(site.description);
-    bool const passes = has_passed || judge(verdict, name, name.data() + name.size() + 1);
-    claimed const room = passes ? claim(site, size) : claimed{};
-    if (!has_passed && (!passes || platform::load_acquire(site.words->head) != 0)) {
-      platform::store_release(site.words->verdict, verdict);
-    }
-    return room;
-  }
-
-  tensor_detail tensor_setting() noexcept final { return configured().tensor_setting(); }
-  std::uint64_t admit_tensor(std::uint64_t size) noexcept final {
-    return switchboard_.admit_tensor(size, setup_.plan.reused != reuse::when_oldest);
-  }
-  bool recording() noexcept final { return configured().is_open(); }
-
-  TRACELET_DETAIL_COLD void set_switch(bool on) noexcept final {
-    steer([&] { switchboard_.set_switch(on); });
-  }
-  TRACELET_DETAIL_COLD status set_filter(std::string_view patterns) noexcept final {
-    return steer([&] { return switchboard_.set_filter(patterns); });
-  }
-  TRACELET_DETAIL_COLD status set_schedule(std::string_view text) noexcept final {
-    return steer([&] { return switchboard_.set_schedule(text); });
-  }
-  TRACELET_DETAIL_COLD void set_tensor_detail(tensor_detail wanted,
-                                              std::uint64_t budget) noexcept final {
-    configured().set_tensor_detail(wanted, budget);
-  }
-
-  TRACELET_DETAIL_COLD void set_metadata(field const& fact) noexcept final {
-    steer([&] {
-      if (store_.entries.set_fact(fact, true)) return;
-      say({TRACELET_DETAIL_TEXT("no room for the metadata "), fact.key});
-    });
-  }
-
- protected:
-  explicit steering_engine(setup const& how) noexcept
-      : recording_engine(how), switchboard_(*how.gate, how.starts_on, how.make_regex) {}
-  ~steering_engine() = default;
-
-  /// The environment is read at the first use, not in the constructor: parsing it may allocate, and
-  /// so come back here.
-  switchboard& configured() noexcept {
-    if (!platform::load_acquire(configured_)) steer([] {});
-    return switchboard_;
-  }
-
-  /// Makes a change under the store's lock.
-  template <class Change>
-  status steer(Change const& change) noexcept {
-    steering const held(*this);
-    return held.is_reentered() ? status(EDEADLK) : attempt(change);
-  }
-
-  /// Holds the store's lock, with the environment read, and then shows the sites any change.
-  class steering : public inside_tracer {
-   public:
-    TRACELET_DETAIL_COLD explicit steering(steering_engine& engine) noexcept
-        : inside_tracer(engine.setup_), engine_(&engine) {
-      if (is_reentered()) return;
-      engine.store_.mutex.lock();
-      if (engine.configured_ || engine.setup_.ignores_environment) return;
-      attempt([&] { engine.switchboard_.read_environment(engine.setup_.is_switched); });
-    }
-    steering(steering const&) = delete;
-    steering& operator=(steering const&) = delete;
-    TRACELET_DETAIL_COLD ~steering() {
-      if (is_reentered()) return;
-      engine_->switchboard_.publish();
-      platform::store_release(engine_->configured_, true);
-      engine_->store_.mutex.unlock();
-    }
-
-   private:
-    steering_engine* engine_;
-  };
-
-  switchboard switchboard_;
-
- private:
-  /// Past the size, the kind and the line. The category follows it.
-  static char const* name_in(char const* description) noexcept { return description + 9; }
-
-  bool judge(std::uint32_t& verdict, bool is_constant, std::string_view name,
-             std::string_view category, std::int64_t const* id) noexcept {
-    if (setup_.locals().busy) return false;
-    switchboard const& board = configured();
-    if (setup_.make_regex == nullptr) return board.judge(verdict, is_constant, name, category, id);
-    inside_tracer const inside(setup_);  // the user's engine may allocate
-    return board.judge(verdict, is_constant, name, category, id);
-  }
-
-  bool configured_ = false;
-};
-
-}
-
-#endif  // runtime/steering_engine.hpp
-
-namespace tracelet::inline TRACELET_ABI::detail {
-
-/// Why a trace is written.
-enum class occasion {
-  dump,
-  window,   // a file of the run ends, and its events are then forgotten
-  discard,  // the same, but nothing is written
-  final,
-};
-
-struct write_request {
-  occasion why;
-  std::string_view path = {};  // if given, it is meant exactly
-  byte_sink* sink = nullptr;
-};
-
-/// Remembers whether the caller's sink refused anything.
-struct watched_sink final : byte_sink {
-  explicit watched_sink(byte_sink* to) noexcept : out(to) {}
-  bool write(std::string_view bytes) override { return !(failed = failed || !out->write(bytes)); }
-
-  byte_sink* out;
-  bool failed = false;
-};
-
-/// Adds where a trace goes, and who hears of it.
-class filing_engine : public steering_engine {
- public:
-  TRACELET_DETAIL_COLD void set_output(std::string_view pattern) noexcept final {
-    bool changed = false;
-    steer([&] {
-      changed = pattern_ != pattern;
-      pattern_ = join({pattern});
-      pattern_is_inherited_ = false;
-    });
-    if (changed && output_setting().empty()) on_new_output();
-  }
-
-  /// An earlier callback may be running on another thread, so none is ever freed.
-  TRACELET_DETAIL_COLD void on_file(receiver<std::string>* callback) noexcept final {
-    steer([&] { callbacks_.push(callback); });
-  }
-
- protected:
-  explicit filing_engine(setup const& how) noexcept : steering_engine(how), callbacks_(heap_) {}
-  ~filing_engine() = default;
-
-  /// `set_output` has changed where files go. No lock is held.
-  virtual void on_new_output() noexcept {}
-
-  output_spec const* first_file_output() const noexcept {
-    for (output_spec const& spec : setup_.outputs) {
-      if (!spec.suffix.empty()) return &spec;
-    }
-    return nullptr;
-  }
-
-  /// Opens all outputs that the request is for. This and the next five need `writing_`.
-  TRACELET_DETAIL_COLD void open(open_outputs& outputs, write_request const& request) {
-    for (output_spec const& spec : setup_.outputs) {
-      if (spec.on_demand && request.why != occasion::dump) continue;
-      if (spec.suffix.empty()) {
-        outputs.add(spec, nullptr);
-      } else {
-        outputs.add_file(spec, path_for(spec, request));
-      }
-    }
-  }
-
-  TRACELET_DETAIL_COLD std::string path_for(output_spec const& spec, write_request const& request) {
-    std::string given = join({request.path.empty() ? output_setting() : request.path});
-    bool is_inherited = is_child_;
-    bool is_scheduled = false;
-    {
-      platform::lock const held(store_.mutex);
-      if (given.empty() && !pattern_.empty()) {
-        given = join({pattern_});
-        is_inherited = pattern_is_inherited_;
-      }
-      is_scheduled = switchboard_.is_scheduled();
-    }
-    // The plain name is the final trace's, or where there is none, the first dump's.
-    bool const is_exact = !request.path.empty();
-    bool const is_numbered =
-        !is_exact && (is_scheduled ||
-                      (request.why == occasion::dump && (!spec.on_demand || files_written_ != 0)));
-    ledger const& root = store_.entries.root();
-    name_fields const fields{
-        is_exact ? static_cast<std::int64_t>(platform::wall_ns()) : root.base_time_ns, root.rank,
-        root.pid, files_written_ + 1};
-    return names_.choose({given, is_exact, is_inherited, is_numbered, fields, root.base_time_ns},
-                         spec, spec.suffix.empty() ? spec : *first_file_output());
-  }
-
-  TRACELET_DETAIL_COLD status commit(open_outputs& outputs, write_request const& request,
-                                     path_list& finished) {
-    status result = outputs.commit(finished);
-    if (request.sink != nullptr || !result) return result;
-    spend_names(outputs);
-    count_file(request);
-    return result;
-  }
-
-  void count_file(write_request const& request) noexcept {
-    if (request.path.empty() || contains(request.path, "{n}")) ++files_written_;
-  }
-
-  void spend_name(std::string_view path) noexcept { names_.claims.spend(path); }
-
-  TRACELET_DETAIL_COLD void spend_names(open_outputs const& outputs) noexcept {
-    for (open_outputs::entry const& e : outputs.entries()) {
-      if (e.file != nullptr) spend_name(e.file->path());
-    }
-  }
-
-  /// Called outside the tracer, so that the callback may record, dump or fork.
-  TRACELET_DETAIL_COLD void announce(write_request const& request, status const& result,
-                                     path_list& finished) noexcept {
-    receiver<std::string>* callback = nullptr;
-    steer([&] { callback = callbacks_.empty() ? nullptr : callbacks_.back(); });
-    attempt([&] {
-      if (!result && request.sink == nullptr) say_failure("", result);
-      for (std::string path; finished.next(path);) {
-        if (request.why != occasion::dump) say({TRACELET_DETAIL_TEXT("wrote "), path});
-        if (callback == nullptr) continue;
-        status const outcome = attempt([&] { callback->receive(path); });
-        if (!outcome) say_failure(TRACELET_DETAIL_TEXT("the on_file callback failed: "), outcome);
-      }
-    });
-  }
-
-  /// In a forked child.
-  void leave_parents_files() noexcept {
-    is_child_ = pattern_is_inherited_ = true;
-    files_written_ = 0;
-    names_.claims.forget();
-  }
-
- private:
-  static std::string_view output_setting() noexcept {
-    return trim(platform::setting("TRACELET_OUTPUT"));
-  }
-
-  // Under the store's lock, so that a fork finds them whole.
-  std::string pattern_;
-  bool pattern_is_inherited_ = false;
-  scratch heap_;
-  buffer<receiver<std::string>*> callbacks_;
-
-  // Under `writing_`.
-  file_names names_;
-  std::uint64_t files_written_ = 0;
-  bool is_child_ = false;
-};
-
-}
-
-#endif  // runtime/filing_engine.hpp
-
-namespace tracelet::inline TRACELET_ABI::detail {
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // store/take_snapshot.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Adds when a trace is written: on demand, by the schedule, and at exit. As it stands it serves
 /// the storages that keep their events until then.
@@ -10126,12 +10466,12 @@ class engine : public filing_engine {
   }
 
   TRACELET_DETAIL_COLD status dump(std::string_view path) noexcept final {
-    return write({occasion::dump, path});
+    return write({write_reason::dump, path});
   }
   TRACELET_DETAIL_COLD status dump(byte_sink& sink) noexcept final {
-    return write({occasion::dump, {}, &sink});
+    return write({write_reason::dump, {}, &sink});
   }
-  TRACELET_DETAIL_COLD void discard() noexcept final { write({occasion::discard}); }
+  TRACELET_DETAIL_COLD void discard() noexcept final { write({write_reason::discard}); }
 
   TRACELET_DETAIL_COLD std::int64_t step() noexcept final {
     std::int64_t number = -1;
@@ -10158,7 +10498,7 @@ class engine : public filing_engine {
       }
     }
     on_close();
-    return write({in_window ? occasion::final : occasion::discard});
+    return write({in_window ? write_reason::final : write_reason::discard});
   }
 
   /// A `shutdown` that failed has said so, and is not tried again.
@@ -10212,7 +10552,7 @@ class engine : public filing_engine {
     snapshot taken(memory);
     take(taken, true);
     status result;
-    if (request.why != occasion::discard) {
+    if (request.why != write_reason::discard) {
       open_outputs outputs(memory);
       watched_sink sink(request.sink);
       if (request.sink == nullptr) {
@@ -10223,11 +10563,11 @@ class engine : public filing_engine {
         return status(ENOTSUP);
       }
       // With only `on_demand` outputs, a window waits in memory for a dump.
-      if (request.why == occasion::window && outputs.entries().empty()) return {};
+      if (request.why == write_reason::window && outputs.entries().empty()) return {};
       if (outputs.is_usable()) warn_of_drops(decode_snapshot(taken, memory, outputs));
       result = sink.failed ? status(EIO) : commit(outputs, request, finished);
     }
-    if (result && (request.why == occasion::window || request.why == occasion::discard)) {
+    if (result && (request.why == write_reason::window || request.why == write_reason::discard)) {
       consume(store_, taken);
       start_afresh(taken);
     }
@@ -10279,11 +10619,11 @@ class engine : public filing_engine {
                                            path_list& finished) noexcept {
     status result;
     // A run that never recorded writes no file, unless it is asked for one.
-    if (request.why == occasion::dump || ((started_ || inherits_spans_) && !finished_)) {
+    if (request.why == write_reason::dump || ((started_ || inherits_spans_) && !finished_)) {
       start_clock();
       result = attempt([&] { return write_trace(request, finished); });
     }
-    if (result && request.why != occasion::dump && is_closed()) {
+    if (result && request.why != write_reason::dump && is_closed()) {
       finished_ = true;
       on_finished();
     }
@@ -10308,9 +10648,10 @@ class engine : public filing_engine {
       switchboard_.publish();
       store_.mutex.unlock();
       if (writes)
-        result = write_locked({ends_window ? occasion::window : occasion::discard}, finished);
+        result =
+            write_locked({ends_window ? write_reason::window : write_reason::discard}, finished);
     }
-    announce({occasion::window}, result, finished);
+    announce({write_reason::window}, result, finished);
     return number;
   }
 
@@ -10321,7 +10662,9 @@ class engine : public filing_engine {
   bool inherits_spans_ = false, finished_ = false, warned_of_drops_ = false;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // runtime/engine.hpp
 
@@ -10345,7 +10688,9 @@ class engine : public filing_engine {
 // Puts a file behind memory from `take_pages`, and takes it away again, without moving that memory:
 // threads hold pointers into it.
 
-namespace tracelet::inline TRACELET_ABI::detail::platform {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
 
 /// Copies whole words of memory in which other threads may be changing parts that the caller will
 /// not use. ThreadSanitizer would see a race in that, so it is not shown.
@@ -10408,7 +10753,9 @@ inline bool unmap_file(std::span<std::byte> /*area*/) noexcept { return false; }
 
 #endif
 
-}
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // platform/mapping.hpp
 
@@ -10420,12 +10767,14 @@ inline bool unmap_file(std::span<std::byte> /*area*/) noexcept { return false; }
 #include <cstdint>
 #include <string_view>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 inline constexpr std::string_view mapped_magic = "\x89TRACMAP";
 inline constexpr std::uint32_t mapped_version = 1;
 
-/// The start of a mapped file. The ledger follows, then the rest of the catalog, then the chunks.
+/// The start of a mapped file. The root follows, then the rest of the catalog, then the chunks.
 struct mapped_header {
   char magic[8];
   std::uint32_t version;
@@ -10438,15 +10787,19 @@ struct mapped_header {
 
 // Version 1 is these sizes, with 8-byte pointers and little-endian numbers.
 static_assert(sizeof(void*) != 8 ||
-              (sizeof(mapped_header) == 64 && sizeof(ledger) == 104 && sizeof(chunk) == 64 &&
+              (sizeof(mapped_header) == 64 && sizeof(trace_root) == 104 && sizeof(chunk) == 64 &&
                sizeof(thread_block) == 256 && sizeof(site_entry) == 32 &&
                sizeof(fact_entry) == 32 && sizeof(async_slot) == 40 && sizeof(async_end) == 32));
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // record/mapped_layout.hpp
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// The memory of a mapped storage: header, catalog and chunks. Empty if there is none to be had.
 TRACELET_DETAIL_COLD inline std::span<std::byte> make_mapped_area(
@@ -10544,8 +10897,8 @@ class mapped_engine : public engine {
   /// The final trace's path, or the default one where that is no regular file.
   std::string wanted_path() {
     output_spec const* const first = first_file_output();
-    std::string path = path_for(first != nullptr ? *first : no_file, {occasion::final});
-    return platform::is_stream(path) ? path_for(no_file, {occasion::final, "./"}) : path;
+    std::string path = path_for(first != nullptr ? *first : no_file, {write_reason::final});
+    return platform::is_stream(path) ? path_for(no_file, {write_reason::final, "./"}) : path;
   }
 
   /// An earlier run's file may be all that is left of its crash, so it is never replaced.
@@ -10616,7 +10969,9 @@ class mapped_engine : public engine {
   bool tried_ = false, is_mapped_ = false;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // runtime/mapped_engine.hpp
 
@@ -10624,13 +10979,15 @@ class mapped_engine : public engine {
 #ifndef TRACELET_DETAIL_RUNTIME_STREAMING_ENGINE_HPP
 #define TRACELET_DETAIL_RUNTIME_STREAMING_ENGINE_HPP
 
-// output/read_back.hpp
-#ifndef TRACELET_DETAIL_OUTPUT_READ_BACK_HPP
-#define TRACELET_DETAIL_OUTPUT_READ_BACK_HPP
+// io/read_back.hpp
+#ifndef TRACELET_DETAIL_IO_READ_BACK_HPP
+#define TRACELET_DETAIL_IO_READ_BACK_HPP
 
 #include <cerrno>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Copies all that was published to `from`, uncompressed. Returns an errno value.
 TRACELET_DETAIL_COLD inline int read_back(file_sink const& from, byte_sink& to) {
@@ -10668,15 +11025,19 @@ TRACELET_DETAIL_COLD inline int read_back(file_sink const& from, byte_sink& to) 
   return error;
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
-#endif  // output/read_back.hpp
+#endif  // io/read_back.hpp
 
-// runtime/drain.hpp
-#ifndef TRACELET_DETAIL_RUNTIME_DRAIN_HPP
-#define TRACELET_DETAIL_RUNTIME_DRAIN_HPP
+// runtime/keep/drain.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_KEEP_DRAIN_HPP
+#define TRACELET_DETAIL_RUNTIME_KEEP_DRAIN_HPP
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Decodes a trace bit by bit, so that its chunks can be reused while the program runs.
 class drain {
@@ -10737,11 +11098,15 @@ class drain {
   buffer<thread_decoder*> threads_;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
-#endif  // runtime/drain.hpp
+#endif  // runtime/keep/drain.hpp
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// For `storage::streaming`: a background thread drains the chunks into files that stay open.
 class streaming_engine : public engine {
@@ -10794,7 +11159,7 @@ class streaming_engine : public engine {
     pass_on(false);
   }
 
-  TRACELET_DETAIL_COLD void on_new_output() noexcept override { write({occasion::window}); }
+  TRACELET_DETAIL_COLD void on_new_output() noexcept override { write({write_reason::window}); }
 
   TRACELET_DETAIL_COLD void on_close() noexcept override {
     worker_.wake();
@@ -10869,7 +11234,7 @@ class streaming_engine : public engine {
     if (!is_kept) return;
     stream_->reported = false;
     stream_->outputs = new open_outputs(stream_->memory);
-    open(*stream_->outputs, {occasion::final});
+    open(*stream_->outputs, {write_reason::final});
     if (!stream_->outputs->is_usable()) return;
     stream_->events.start(*(stream_->sink = stream_->outputs));
     stream_->outputs->flush(stream_->events.taken.describe());
@@ -10890,9 +11255,9 @@ class streaming_engine : public engine {
 
   TRACELET_DETAIL_COLD status write_trace(write_request const& request,
                                           path_list& finished) override {
-    if (request.why == occasion::dump) return copy_so_far(request, finished);
+    if (request.why == write_reason::dump) return copy_so_far(request, finished);
     take_more(true);
-    if (stream_->sink == nullptr) start_trace(request.why != occasion::discard);
+    if (stream_->sink == nullptr) start_trace(request.why != write_reason::discard);
     std::uint64_t const dropped = stream_->events.finish(store_);
     start_afresh(stream_->events.taken);
     stream_->sink = nullptr;
@@ -10964,7 +11329,9 @@ class streaming_engine : public engine {
   bool worker_runs_ = false;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // runtime/streaming_engine.hpp
 
@@ -10972,9 +11339,9 @@ class streaming_engine : public engine {
 #ifndef TRACELET_DETAIL_RUNTIME_TOTALS_ENGINE_HPP
 #define TRACELET_DETAIL_RUNTIME_TOTALS_ENGINE_HPP
 
-// output/summary_writer.hpp
-#ifndef TRACELET_DETAIL_OUTPUT_SUMMARY_WRITER_HPP
-#define TRACELET_DETAIL_OUTPUT_SUMMARY_WRITER_HPP
+// format/summary_writer.hpp
+#ifndef TRACELET_DETAIL_FORMAT_SUMMARY_WRITER_HPP
+#define TRACELET_DETAIL_FORMAT_SUMMARY_WRITER_HPP
 
 // stats/live_totals.hpp
 #ifndef TRACELET_DETAIL_STATS_LIVE_TOTALS_HPP
@@ -10990,7 +11357,9 @@ class streaming_engine : public engine {
 #include <bit>
 #include <cstdint>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Histograms of durations that share one store. Each power of two is a page of 64 buckets, made
 /// when first hit. The middle of a bucket is thus within 1/128 of every value in it.
@@ -11042,7 +11411,9 @@ class histograms {
   buffer<std::uint64_t> counts_;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // stats/histograms.hpp
 
@@ -11053,7 +11424,9 @@ class histograms {
 #include <cstdint>
 #include <string_view>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Numbers the first names that it meets from 1, in bounded memory. All later ones are number 0.
 class name_index {
@@ -11117,11 +11490,15 @@ class name_index {
   buffer<std::uint32_t> by_id_;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // stats/name_index.hpp
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Folds spans into statistics per name as they arrive, in memory that does not grow with their
 /// number. Announced spans nest; the others count as if alone. Percentiles are within 1%.
@@ -11273,7 +11650,9 @@ class live_totals final : public event_sink {
   buffer<open_span> parked_;  // the other threads' open spans
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // stats/live_totals.hpp
 
@@ -11284,7 +11663,9 @@ class live_totals final : public event_sink {
 #include <cstdio>
 #include <span>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 inline constexpr std::string_view too_short_legend =
     "[too short]: the median is too short for the clock to measure.";
@@ -11339,11 +11720,15 @@ TRACELET_DETAIL_COLD inline void write_totals_table(byte_sink& out,
   out.write("\n");
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // stats/totals_table.hpp
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 class summary_writer final : public event_sink {
  public:
@@ -11364,11 +11749,15 @@ class summary_writer final : public event_sink {
   scratch* memory_;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
-#endif  // output/summary_writer.hpp
+#endif  // format/summary_writer.hpp
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// For `storage::totals`: a thread that fills a chunk folds it into the statistics.
 class totals_engine : public engine {
@@ -11437,19 +11826,19 @@ class totals_engine : public engine {
   TRACELET_DETAIL_COLD status write_trace(write_request const& request,
                                           path_list& /*finished*/) override {
     if (request.sink != nullptr) return status(ENOTSUP);
-    take_more(request.why == occasion::final);
-    if (request.why == occasion::final) {
+    take_more(request.why == write_reason::final);
+    if (request.why == write_reason::final) {
       table_->events.finish(store_);
     } else {
       table_->events.pass_on(store_);
     }
-    bool prints = request.why == occasion::dump;
+    bool prints = request.why == write_reason::dump;
     for (output_spec const& spec : setup_.outputs) prints = prints || !spec.on_demand;
-    if (prints && request.why != occasion::discard) {
+    if (prints && request.why != write_reason::discard) {
       warn_of_drops(table_->events.taken.totals.dropped);
       table_->writer.finish(table_->events.taken.describe());
     }
-    if (request.why == occasion::window || request.why == occasion::discard) {
+    if (request.why == write_reason::window || request.why == write_reason::discard) {
       table_->writer.totals.reset();
     }
     return status(table_->memory.exhausted() ? ENOMEM : 0);
@@ -11459,7 +11848,9 @@ class totals_engine : public engine {
   table* abandoned_ = nullptr;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // runtime/totals_engine.hpp
 
@@ -11469,28 +11860,126 @@ class totals_engine : public engine {
 
 #include <new>
 
-// output/binary_writer.hpp
-#ifndef TRACELET_DETAIL_OUTPUT_BINARY_WRITER_HPP
-#define TRACELET_DETAIL_OUTPUT_BINARY_WRITER_HPP
+// format/binary/writer.hpp
+#ifndef TRACELET_DETAIL_FORMAT_BINARY_WRITER_HPP
+#define TRACELET_DETAIL_FORMAT_BINARY_WRITER_HPP
 
 #include <bit>
 #include <cstdint>
 
-// output/binary_blocks.hpp
-#ifndef TRACELET_DETAIL_OUTPUT_BINARY_BLOCKS_HPP
-#define TRACELET_DETAIL_OUTPUT_BINARY_BLOCKS_HPP
+// event/thread_stacks.hpp
+#ifndef TRACELET_DETAIL_EVENT_THREAD_STACKS_HPP
+#define TRACELET_DETAIL_EVENT_THREAD_STACKS_HPP
+
+#include <cstdint>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+constexpr std::uint64_t thread_key(event const& e) noexcept {
+  return std::uint64_t{e.pid} << 32 | e.tid;
+}
+
+/// For each thread, the words that a writer keeps about its open spans. A thread that has none
+/// takes no memory, so any number of short threads may pass.
+class thread_stacks {
+ public:
+  using stack = buffer<std::uint64_t>;
+
+  explicit thread_stacks(scratch& memory) noexcept
+      : current_(memory), parked_(memory), words_(memory) {}
+
+  /// Valid until another thread's is asked for.
+  stack& of(std::uint64_t thread) noexcept {
+    if (thread != thread_) switch_to(thread);
+    return current_;
+  }
+
+ private:
+  struct parked_stack {
+    std::uint64_t thread;
+    std::size_t from, size;
+  };
+
+  TRACELET_DETAIL_COLD void switch_to(std::uint64_t thread) noexcept {
+    if (!current_.empty()) park();
+    current_.clear();
+    thread_ = thread;
+    std::size_t const at = place_of(thread);
+    if (at == parked_.size() || parked_[at].thread != thread) return;
+    current_.append({words_.data() + parked_[at].from, parked_[at].size});
+    unused_ += parked_[at].size;
+    parked_.erase(at);
+    if (unused_ > words_.size() / 2) compact();
+  }
+
+  void park() noexcept {
+    std::size_t const at = place_of(thread_);
+    parked_stack const entry{thread_, words_.size(), current_.size()};
+    if (!words_.append(current_.view()) || !parked_.push(entry)) return;
+    std::memmove(parked_.data() + at + 1, &parked_[at], (parked_.size() - 1 - at) * sizeof entry);
+    parked_[at] = entry;
+  }
+
+  // Gathers the words in use behind the others, then drops those.
+  void compact() noexcept {
+    std::size_t const size = words_.size();
+    if (words_.extend(size - unused_) == nullptr) return;
+    std::size_t used = 0;
+    for (parked_stack& entry : parked_) {
+      std::memcpy(&words_[size + used], &words_[entry.from], entry.size * sizeof(std::uint64_t));
+      entry.from = used;
+      used += entry.size;
+    }
+    words_.erase(0, size);
+    unused_ = 0;
+  }
+
+  // A binary search by hand, because <algorithm> is slow to compile.
+  std::size_t place_of(std::uint64_t thread) const noexcept {
+    std::size_t low = 0;
+    for (std::size_t high = parked_.size(); low < high;) {
+      std::size_t const middle = (low + high) / 2;
+      if (parked_[middle].thread < thread) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return low;
+  }
+
+  stack current_;
+  std::uint64_t thread_ = 0;
+  buffer<parked_stack> parked_;  // sorted by thread
+  stack words_;
+  std::size_t unused_ = 0;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // event/thread_stacks.hpp
+
+// format/binary/blocks.hpp
+#ifndef TRACELET_DETAIL_FORMAT_BINARY_BLOCKS_HPP
+#define TRACELET_DETAIL_FORMAT_BINARY_BLOCKS_HPP
 
 #include <cstdint>
 #include <string_view>
 
-// detail/varint.hpp
-#ifndef TRACELET_DETAIL_DETAIL_VARINT_HPP
-#define TRACELET_DETAIL_DETAIL_VARINT_HPP
+// base/varint.hpp
+#ifndef TRACELET_DETAIL_BASE_VARINT_HPP
+#define TRACELET_DETAIL_BASE_VARINT_HPP
 
 #include <cstddef>
 #include <cstdint>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 inline constexpr std::size_t varint_bound = 10;
 
@@ -11520,13 +12009,15 @@ constexpr std::uint64_t unzigzag(std::uint64_t code) noexcept {
   return code >> 1 ^ (0 - (code & 1));
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
-#endif  // detail/varint.hpp
+#endif  // base/varint.hpp
 
-// output/binary_format.hpp
-#ifndef TRACELET_DETAIL_OUTPUT_BINARY_FORMAT_HPP
-#define TRACELET_DETAIL_OUTPUT_BINARY_FORMAT_HPP
+// format/binary/format.hpp
+#ifndef TRACELET_DETAIL_FORMAT_BINARY_FORMAT_HPP
+#define TRACELET_DETAIL_FORMAT_BINARY_FORMAT_HPP
 
 // The constants of the binary format, which docs/formats.md describes. Files are kept for good:
 // none of these may change within a version.
@@ -11535,7 +12026,9 @@ constexpr std::uint64_t unzigzag(std::uint64_t code) noexcept {
 #include <cstdint>
 #include <string_view>
 
-namespace tracelet::inline TRACELET_ABI::detail::binary_format {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::binary_format {
 
 inline constexpr std::string_view magic = "\x89TRACELT";
 inline constexpr std::uint32_t version = 1;
@@ -11576,11 +12069,15 @@ static_assert(static_cast<int>(event_kind::tensor_data) == 11 &&
                   static_cast<int>(field_kind::flow_in) == 12,
               "files store these enumerations by value, so add new values only at the end");
 
-}
+}  // namespace detail::binary_format
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
-#endif  // output/binary_format.hpp
+#endif  // format/binary/format.hpp
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Cuts a stream of numbers and texts into checksummed blocks. A record may continue in the next
 /// block, so one block of memory serves events of any size.
@@ -11642,19 +12139,23 @@ class block_writer {
   char* at_ = nullptr;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
-#endif  // output/binary_blocks.hpp
+#endif  // format/binary/blocks.hpp
 
-// output/digest.hpp
-#ifndef TRACELET_DETAIL_OUTPUT_DIGEST_HPP
-#define TRACELET_DETAIL_OUTPUT_DIGEST_HPP
+// format/digest.hpp
+#ifndef TRACELET_DETAIL_FORMAT_DIGEST_HPP
+#define TRACELET_DETAIL_FORMAT_DIGEST_HPP
 
 #include <bit>
 #include <cstdint>
 #include <string_view>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// A hash of everything given to it, in order. Changing any one number or byte changes it.
 struct digest {
@@ -11709,18 +12210,22 @@ class info_changes {
   digest numbers_, details_;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
-#endif  // output/digest.hpp
+#endif  // format/digest.hpp
 
-// output/intern_table.hpp
-#ifndef TRACELET_DETAIL_OUTPUT_INTERN_TABLE_HPP
-#define TRACELET_DETAIL_OUTPUT_INTERN_TABLE_HPP
+// format/intern_table.hpp
+#ifndef TRACELET_DETAIL_FORMAT_INTERN_TABLE_HPP
+#define TRACELET_DETAIL_FORMAT_INTERN_TABLE_HPP
 
 #include <cstdint>
 #include <string_view>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// A hash map in scratch memory, from a number and up to two texts to a number. A writer keeps its
 /// memory bounded by clearing the table when it has grown too large.
@@ -11808,103 +12313,15 @@ class intern_table {
   std::uint64_t spare_ = 0;  // handed out when memory has run out
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
-#endif  // output/intern_table.hpp
+#endif  // format/intern_table.hpp
 
-// output/thread_stacks.hpp
-#ifndef TRACELET_DETAIL_OUTPUT_THREAD_STACKS_HPP
-#define TRACELET_DETAIL_OUTPUT_THREAD_STACKS_HPP
-
-#include <cstdint>
-
-namespace tracelet::inline TRACELET_ABI::detail {
-
-constexpr std::uint64_t thread_key(event const& e) noexcept {
-  return std::uint64_t{e.pid} << 32 | e.tid;
-}
-
-/// For each thread, the words that a writer keeps about its open spans. A thread that has none
-/// takes no memory, so any number of short threads may pass.
-class thread_stacks {
- public:
-  using stack = buffer<std::uint64_t>;
-
-  explicit thread_stacks(scratch& memory) noexcept
-      : current_(memory), parked_(memory), words_(memory) {}
-
-  /// Valid until another thread's is asked for.
-  stack& of(std::uint64_t thread) noexcept {
-    if (thread != thread_) switch_to(thread);
-    return current_;
-  }
-
- private:
-  struct parked_stack {
-    std::uint64_t thread;
-    std::size_t from, size;
-  };
-
-  TRACELET_DETAIL_COLD void switch_to(std::uint64_t thread) noexcept {
-    if (!current_.empty()) park();
-    current_.clear();
-    thread_ = thread;
-    std::size_t const at = place_of(thread);
-    if (at == parked_.size() || parked_[at].thread != thread) return;
-    current_.append({words_.data() + parked_[at].from, parked_[at].size});
-    unused_ += parked_[at].size;
-    parked_.erase(at);
-    if (unused_ > words_.size() / 2) compact();
-  }
-
-  void park() noexcept {
-    std::size_t const at = place_of(thread_);
-    parked_stack const entry{thread_, words_.size(), current_.size()};
-    if (!words_.append(current_.view()) || !parked_.push(entry)) return;
-    std::memmove(parked_.data() + at + 1, &parked_[at], (parked_.size() - 1 - at) * sizeof entry);
-    parked_[at] = entry;
-  }
-
-  // Gathers the words in use behind the others, then drops those.
-  void compact() noexcept {
-    std::size_t const size = words_.size();
-    if (words_.extend(size - unused_) == nullptr) return;
-    std::size_t used = 0;
-    for (parked_stack& entry : parked_) {
-      std::memcpy(&words_[size + used], &words_[entry.from], entry.size * sizeof(std::uint64_t));
-      entry.from = used;
-      used += entry.size;
-    }
-    words_.erase(0, size);
-    unused_ = 0;
-  }
-
-  // A binary search by hand, because <algorithm> is slow to compile.
-  std::size_t place_of(std::uint64_t thread) const noexcept {
-    std::size_t low = 0;
-    for (std::size_t high = parked_.size(); low < high;) {
-      std::size_t const middle = (low + high) / 2;
-      if (parked_[middle].thread < thread) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
-    return low;
-  }
-
-  stack current_;
-  std::uint64_t thread_ = 0;
-  buffer<parked_stack> parked_;  // sorted by thread
-  stack words_;
-  std::size_t unused_ = 0;
-};
-
-}
-
-#endif  // output/thread_stacks.hpp
-
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Writes tracelet's own format. `finish` alone, on a fresh writer, completes a file that another
 /// has written up to a `flush`.
@@ -12097,26 +12514,145 @@ class binary_writer final : public event_sink {
   std::uint64_t thread_ = 0, time_ = 0, names_ = 0, keys_ = 0;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
-#endif  // output/binary_writer.hpp
+#endif  // format/binary/writer.hpp
 
-// output/json_writer.hpp
-#ifndef TRACELET_DETAIL_OUTPUT_JSON_WRITER_HPP
-#define TRACELET_DETAIL_OUTPUT_JSON_WRITER_HPP
+// format/json/writer.hpp
+#ifndef TRACELET_DETAIL_FORMAT_JSON_WRITER_HPP
+#define TRACELET_DETAIL_FORMAT_JSON_WRITER_HPP
 
 #include <cstdint>
 
-// detail/json_text.hpp
-#ifndef TRACELET_DETAIL_DETAIL_JSON_TEXT_HPP
-#define TRACELET_DETAIL_DETAIL_JSON_TEXT_HPP
+// format/json/parent_first.hpp
+#ifndef TRACELET_DETAIL_FORMAT_JSON_PARENT_FIRST_HPP
+#define TRACELET_DETAIL_FORMAT_JSON_PARENT_FIRST_HPP
+
+#include <cstdint>
+#include <cstring>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// Spans arrive at their end, so children come first. Where a child starts together with its
+/// parent, viewers go by file order and would nest them upside down. This holds such a child's text
+/// back until its parent has been written.
+class parent_first {
+ public:
+  explicit parent_first(scratch& memory) noexcept : memory_(&memory), open_(memory) {}
+
+  void announce(event const& begin) noexcept {
+    select(begin);
+    open_.push({thread_, begin.time_ns, {}});
+  }
+
+  /// `text` ends, from `from` on, with the rendering of `e`. Moves it out if it must wait, or adds
+  /// all that waited for it.
+  void place(event const& e, buffer<char>& text, std::size_t from) noexcept {
+    select(e);
+    std::size_t above_parent = open_.size();
+    chain waiting;
+    if (e.announced && base_ + e.depth < open_.size()) {
+      above_parent = base_ + e.depth;
+      waiting = open_[above_parent].waiting;
+      open_.erase(above_parent);
+    }
+    if (above_parent > base_ && open_[above_parent - 1].start_ns == e.time_ns) {
+      hold(open_[above_parent - 1].waiting, text, from, waiting);
+    } else if (waiting.first != nullptr) {
+      release(waiting, text);
+    }
+  }
+
+  /// Adds whatever still waits for a parent that never came.
+  TRACELET_DETAIL_COLD void release_all(buffer<char>& text) noexcept {
+    for (open_span const& span : open_) release(span.waiting, text);
+    open_.clear();
+    base_ = 0;
+  }
+
+ private:
+  struct piece {  // its text follows it
+    piece* next;
+    std::size_t size;
+  };
+  struct chain {
+    piece* first = nullptr;
+    piece* last = nullptr;
+  };
+  struct open_span {
+    std::uint64_t thread;
+    std::int64_t start_ns;
+    chain waiting;
+  };
+
+  void select(event const& e) noexcept {
+    std::uint64_t const thread = std::uint64_t{e.pid} << 32U | e.tid;
+    if (thread != thread_) switch_to(thread);
+  }
+
+  // Threads come in long runs, so one stack serves all: the current thread's spans are on top.
+  TRACELET_DETAIL_COLD void switch_to(std::uint64_t thread) noexcept {
+    thread_ = thread;
+    base_ = open_.size();
+    for (std::size_t at = 0; at < base_;) {
+      if (open_span const span = open_[at]; span.thread == thread) {
+        open_.erase(at);
+        open_.push(span);
+        --base_;
+      } else {
+        ++at;
+      }
+    }
+  }
+
+  TRACELET_DETAIL_COLD void hold(chain& parent, buffer<char>& text, std::size_t from,
+                                 chain children) noexcept {
+    std::size_t const size = text.size() - from;
+    auto* const held = static_cast<piece*>(memory_->resize(nullptr, 0, sizeof(piece) + size));
+    if (held == nullptr) return;
+    *held = {children.first, size};
+    std::memcpy(held + 1, text.data() + from, size);
+    text.truncate(from);
+    (parent.first == nullptr ? parent.first : parent.last->next) = held;
+    parent.last = children.first != nullptr ? children.last : held;
+  }
+
+  TRACELET_DETAIL_COLD void release(chain waiting, buffer<char>& text) noexcept {
+    while (piece* const held = waiting.first) {
+      text.append({reinterpret_cast<char const*>(held + 1), held->size});
+      waiting.first = held->next;
+      memory_->release(held);
+    }
+  }
+
+  scratch* memory_;
+  buffer<open_span> open_;
+  std::uint64_t thread_ = 0;
+  std::size_t base_ = 0;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // format/json/parent_first.hpp
+
+// format/json/text.hpp
+#ifndef TRACELET_DETAIL_FORMAT_JSON_TEXT_HPP
+#define TRACELET_DETAIL_FORMAT_JSON_TEXT_HPP
 
 #include <charconv>
 #include <cstdint>
 #include <cstring>
 #include <string_view>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 constexpr bool is_finite(double value) noexcept {
   // By its bits, because -ffast-math folds std::isfinite to true.
@@ -12254,128 +12790,21 @@ TRACELET_DETAIL_NOINLINE inline char* put_json_members(char* out, field_list fie
   return out;
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
-#endif  // detail/json_text.hpp
+#endif  // format/json/text.hpp
 
-// output/parent_first.hpp
-#ifndef TRACELET_DETAIL_OUTPUT_PARENT_FIRST_HPP
-#define TRACELET_DETAIL_OUTPUT_PARENT_FIRST_HPP
-
-#include <cstdint>
-#include <cstring>
-
-namespace tracelet::inline TRACELET_ABI::detail {
-
-/// Spans arrive at their end, so children come first. Where a child starts together with its
-/// parent, viewers go by file order and would nest them upside down. This holds such a child's text
-/// back until its parent has been written.
-class parent_first {
- public:
-  explicit parent_first(scratch& memory) noexcept : memory_(&memory), open_(memory) {}
-
-  void announce(event const& begin) noexcept {
-    select(begin);
-    open_.push({thread_, begin.time_ns, {}});
-  }
-
-  /// `text` ends, from `from` on, with the rendering of `e`. Moves it out if it must wait, or adds
-  /// all that waited for it.
-  void place(event const& e, buffer<char>& text, std::size_t from) noexcept {
-    select(e);
-    std::size_t above_parent = open_.size();
-    chain waiting;
-    if (e.announced && base_ + e.depth < open_.size()) {
-      above_parent = base_ + e.depth;
-      waiting = open_[above_parent].waiting;
-      open_.erase(above_parent);
-    }
-    if (above_parent > base_ && open_[above_parent - 1].start_ns == e.time_ns) {
-      hold(open_[above_parent - 1].waiting, text, from, waiting);
-    } else if (waiting.first != nullptr) {
-      release(waiting, text);
-    }
-  }
-
-  /// Adds whatever still waits for a parent that never came.
-  TRACELET_DETAIL_COLD void release_all(buffer<char>& text) noexcept {
-    for (open_span const& span : open_) release(span.waiting, text);
-    open_.clear();
-    base_ = 0;
-  }
-
- private:
-  struct piece {  // its text follows it
-    piece* next;
-    std::size_t size;
-  };
-  struct chain {
-    piece* first = nullptr;
-    piece* last = nullptr;
-  };
-  struct open_span {
-    std::uint64_t thread;
-    std::int64_t start_ns;
-    chain waiting;
-  };
-
-  void select(event const& e) noexcept {
-    std::uint64_t const thread = std::uint64_t{e.pid} << 32U | e.tid;
-    if (thread != thread_) switch_to(thread);
-  }
-
-  // Threads come in long runs, so one stack serves all: the current thread's spans are on top.
-  TRACELET_DETAIL_COLD void switch_to(std::uint64_t thread) noexcept {
-    thread_ = thread;
-    base_ = open_.size();
-    for (std::size_t at = 0; at < base_;) {
-      if (open_span const span = open_[at]; span.thread == thread) {
-        open_.erase(at);
-        open_.push(span);
-        --base_;
-      } else {
-        ++at;
-      }
-    }
-  }
-
-  TRACELET_DETAIL_COLD void hold(chain& parent, buffer<char>& text, std::size_t from,
-                                 chain children) noexcept {
-    std::size_t const size = text.size() - from;
-    auto* const held = static_cast<piece*>(memory_->resize(nullptr, 0, sizeof(piece) + size));
-    if (held == nullptr) return;
-    *held = {children.first, size};
-    std::memcpy(held + 1, text.data() + from, size);
-    text.truncate(from);
-    (parent.first == nullptr ? parent.first : parent.last->next) = held;
-    parent.last = children.first != nullptr ? children.last : held;
-  }
-
-  TRACELET_DETAIL_COLD void release(chain waiting, buffer<char>& text) noexcept {
-    while (piece* const held = waiting.first) {
-      text.append({reinterpret_cast<char const*>(held + 1), held->size});
-      waiting.first = held->next;
-      memory_->release(held);
-    }
-  }
-
-  scratch* memory_;
-  buffer<open_span> open_;
-  std::uint64_t thread_ = 0;
-  std::size_t base_ = 0;
-};
-
-}
-
-#endif  // output/parent_first.hpp
-
-// output/viewer_rules.hpp
-#ifndef TRACELET_DETAIL_OUTPUT_VIEWER_RULES_HPP
-#define TRACELET_DETAIL_OUTPUT_VIEWER_RULES_HPP
+// format/viewer_rules.hpp
+#ifndef TRACELET_DETAIL_FORMAT_VIEWER_RULES_HPP
+#define TRACELET_DETAIL_FORMAT_VIEWER_RULES_HPP
 
 // What the JSON and the Perfetto writer must agree on, so that a viewer shows both alike.
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Viewers take nothing but finite numbers as samples.
 inline bool has_finite_samples(event const& counter) noexcept {
@@ -12405,11 +12834,15 @@ TRACELET_DETAIL_COLD inline bool become_flow(event& e, field const& arrow) noexc
   return !(arrives && passes_through);
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
-#endif  // output/viewer_rules.hpp
+#endif  // format/viewer_rules.hpp
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Writes Chrome's JSON format, one event to a line.
 class json_writer final : public event_sink {
@@ -12607,13 +13040,15 @@ class json_writer final : public event_sink {
   bool skip_comma_ = false, wrote_base_ = false, wrote_rank_ = false;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
-#endif  // output/json_writer.hpp
+#endif  // format/json/writer.hpp
 
-// output/long_spans.hpp
-#ifndef TRACELET_DETAIL_OUTPUT_LONG_SPANS_HPP
-#define TRACELET_DETAIL_OUTPUT_LONG_SPANS_HPP
+// format/long_spans.hpp
+#ifndef TRACELET_DETAIL_FORMAT_LONG_SPANS_HPP
+#define TRACELET_DETAIL_FORMAT_LONG_SPANS_HPP
 
 #include <cstdint>
 
@@ -12624,7 +13059,9 @@ class json_writer final : public event_sink {
 #include <string>
 #include <vector>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// A copy of fields that outlives the call in which they were seen.
 class stored_fields {
@@ -12691,14 +13128,18 @@ class stored_event {
   stored_fields args_;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // event/stored_event.hpp
 
 #include <utility>
 #include <vector>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Passes on to a `Writer` only the spans longer than `Ns`. A `begin` waits until its span, or one
 /// inside it, proves long enough: the spans around a long one are longer still.
@@ -12766,31 +13207,35 @@ class long_spans final : public event_sink {
   std::vector<stack> stacks_;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
-#endif  // output/long_spans.hpp
+#endif  // format/long_spans.hpp
 
-// output/perfetto_writer.hpp
-#ifndef TRACELET_DETAIL_OUTPUT_PERFETTO_WRITER_HPP
-#define TRACELET_DETAIL_OUTPUT_PERFETTO_WRITER_HPP
+// format/perfetto/writer.hpp
+#ifndef TRACELET_DETAIL_FORMAT_PERFETTO_WRITER_HPP
+#define TRACELET_DETAIL_FORMAT_PERFETTO_WRITER_HPP
 
 #include <cstdint>
 
-// output/perfetto_backlog.hpp
-#ifndef TRACELET_DETAIL_OUTPUT_PERFETTO_BACKLOG_HPP
-#define TRACELET_DETAIL_OUTPUT_PERFETTO_BACKLOG_HPP
+// format/perfetto/backlog.hpp
+#ifndef TRACELET_DETAIL_FORMAT_PERFETTO_BACKLOG_HPP
+#define TRACELET_DETAIL_FORMAT_PERFETTO_BACKLOG_HPP
 
 #include <cstdint>
 #include <cstdlib>
 
-// output/packed_event.hpp
-#ifndef TRACELET_DETAIL_OUTPUT_PACKED_EVENT_HPP
-#define TRACELET_DETAIL_OUTPUT_PACKED_EVENT_HPP
+// event/packed_event.hpp
+#ifndef TRACELET_DETAIL_EVENT_PACKED_EVENT_HPP
+#define TRACELET_DETAIL_EVENT_PACKED_EVENT_HPP
 
 #include <cstdint>
 #include <string_view>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Copies events, without their times, into words of scratch memory and back.
 class event_packer {
@@ -12859,102 +13304,36 @@ class event_packer {
   buffer<field> args_;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
-#endif  // output/packed_event.hpp
+#endif  // event/packed_event.hpp
 
-// output/perfetto_events.hpp
-#ifndef TRACELET_DETAIL_OUTPUT_PERFETTO_EVENTS_HPP
-#define TRACELET_DETAIL_OUTPUT_PERFETTO_EVENTS_HPP
+// format/perfetto/events.hpp
+#ifndef TRACELET_DETAIL_FORMAT_PERFETTO_EVENTS_HPP
+#define TRACELET_DETAIL_FORMAT_PERFETTO_EVENTS_HPP
 
 #include <bit>
 #include <cstdint>
 
-// output/perfetto_packets.hpp
-#ifndef TRACELET_DETAIL_OUTPUT_PERFETTO_PACKETS_HPP
-#define TRACELET_DETAIL_OUTPUT_PERFETTO_PACKETS_HPP
+// format/perfetto/packets.hpp
+#ifndef TRACELET_DETAIL_FORMAT_PERFETTO_PACKETS_HPP
+#define TRACELET_DETAIL_FORMAT_PERFETTO_PACKETS_HPP
 
 #include <cstdint>
 #include <string_view>
 
-// output/perfetto_schema.hpp
-#ifndef TRACELET_DETAIL_OUTPUT_PERFETTO_SCHEMA_HPP
-#define TRACELET_DETAIL_OUTPUT_PERFETTO_SCHEMA_HPP
-
-// Field numbers from Perfetto's protos/perfetto/trace/, one namespace to a message.
-
-namespace tracelet::inline TRACELET_ABI::detail::perfetto_schema {
-
-namespace trace {
-inline constexpr unsigned packet = 1;
-}
-namespace packet {
-inline constexpr unsigned chrome_events = 5, clock_snapshot = 6, timestamp = 8, sequence_id = 10,
-                          track_event = 11, interned_data = 12, sequence_flags = 13,
-                          trace_stats = 35, clock_id = 58, defaults = 59, track_descriptor = 60;
-inline constexpr unsigned state_cleared = 1, needs_state = 2;  // the flags
-}
-namespace defaults {
-inline constexpr unsigned track_event = 11, clock_id = 58;
-}
-namespace clock_snapshot {
-inline constexpr unsigned clocks = 1;
-}
-namespace clock {
-inline constexpr unsigned id = 1, timestamp = 2, is_incremental = 3;
-inline constexpr unsigned boot_time = 6, first_private = 64;  // the ids
-}
-namespace track {
-inline constexpr unsigned uuid = 1, name = 2, process = 3, thread = 4, parent_uuid = 5, counter = 8;
-}
-namespace process {
-inline constexpr unsigned pid = 1, name = 6;
-}
-namespace thread {
-inline constexpr unsigned pid = 1, tid = 2, name = 5;
-}
-namespace track_event {
-inline constexpr unsigned category_iid = 3, annotation = 4, legacy_event = 6, type = 9,
-                          name_iid = 10, track_uuid = 11, counter_value = 30,
-                          double_counter_value = 44;
-inline constexpr unsigned begin = 1, end = 2, instant = 3, counter = 4;  // the types
-}
-namespace legacy_event {
-inline constexpr unsigned phase = 2, id = 6, bind_to_enclosing = 12;
-}
-namespace annotation {
-inline constexpr unsigned name_iid = 1, boolean = 2, unsigned_integer = 3, integer = 4, real = 5,
-                          text = 6, pointer = 7, json = 9, member = 11, element = 12;
-}
-namespace interned {
-inline constexpr unsigned categories = 1, event_names = 2, annotation_names = 3;
-inline constexpr unsigned iid = 1, text = 2;  // in an entry of any of those
-}
-namespace chrome_events {
-inline constexpr unsigned metadata = 2;
-}
-namespace metadata {
-inline constexpr unsigned name = 1, text = 2, integer = 4;
-}
-namespace trace_stats {
-inline constexpr unsigned buffer_stats = 1;
-}
-namespace buffer_stats {
-inline constexpr unsigned chunks_overwritten = 3, packet_loss = 19;
-}
-
-}
-
-#endif  // output/perfetto_schema.hpp
-
-// output/protobuf.hpp
-#ifndef TRACELET_DETAIL_OUTPUT_PROTOBUF_HPP
-#define TRACELET_DETAIL_OUTPUT_PROTOBUF_HPP
+// format/perfetto/protobuf.hpp
+#ifndef TRACELET_DETAIL_FORMAT_PERFETTO_PROTOBUF_HPP
+#define TRACELET_DETAIL_FORMAT_PERFETTO_PROTOBUF_HPP
 
 #include <cstdint>
 #include <string_view>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Builds messages in protobuf's wire format. Each call takes the field's number first.
 class protobuf {
@@ -13046,11 +13425,89 @@ class protobuf {
   buffer<char> bytes_;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
-#endif  // output/protobuf.hpp
+#endif  // format/perfetto/protobuf.hpp
 
-namespace tracelet::inline TRACELET_ABI::detail {
+// format/perfetto/schema.hpp
+#ifndef TRACELET_DETAIL_FORMAT_PERFETTO_SCHEMA_HPP
+#define TRACELET_DETAIL_FORMAT_PERFETTO_SCHEMA_HPP
+
+// Field numbers from Perfetto's protos/perfetto/trace/, one namespace to a message.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::perfetto_schema {
+
+namespace trace {
+inline constexpr unsigned packet = 1;
+}  // namespace trace
+namespace packet {
+inline constexpr unsigned chrome_events = 5, clock_snapshot = 6, timestamp = 8, sequence_id = 10,
+                          track_event = 11, interned_data = 12, sequence_flags = 13,
+                          trace_stats = 35, clock_id = 58, defaults = 59, track_descriptor = 60;
+inline constexpr unsigned state_cleared = 1, needs_state = 2;  // the flags
+}  // namespace packet
+namespace defaults {
+inline constexpr unsigned track_event = 11, clock_id = 58;
+}  // namespace defaults
+namespace clock_snapshot {
+inline constexpr unsigned clocks = 1;
+}  // namespace clock_snapshot
+namespace clock {
+inline constexpr unsigned id = 1, timestamp = 2, is_incremental = 3;
+inline constexpr unsigned boot_time = 6, first_private = 64;  // the ids
+}  // namespace clock
+namespace track {
+inline constexpr unsigned uuid = 1, name = 2, process = 3, thread = 4, parent_uuid = 5, counter = 8;
+}  // namespace track
+namespace process {
+inline constexpr unsigned pid = 1, name = 6;
+}  // namespace process
+namespace thread {
+inline constexpr unsigned pid = 1, tid = 2, name = 5;
+}  // namespace thread
+namespace track_event {
+inline constexpr unsigned category_iid = 3, annotation = 4, legacy_event = 6, type = 9,
+                          name_iid = 10, track_uuid = 11, counter_value = 30,
+                          double_counter_value = 44;
+inline constexpr unsigned begin = 1, end = 2, instant = 3, counter = 4;  // the types
+}  // namespace track_event
+namespace legacy_event {
+inline constexpr unsigned phase = 2, id = 6, bind_to_enclosing = 12;
+}  // namespace legacy_event
+namespace annotation {
+inline constexpr unsigned name_iid = 1, boolean = 2, unsigned_integer = 3, integer = 4, real = 5,
+                          text = 6, pointer = 7, json = 9, member = 11, element = 12;
+}  // namespace annotation
+namespace interned {
+inline constexpr unsigned categories = 1, event_names = 2, annotation_names = 3;
+inline constexpr unsigned iid = 1, text = 2;  // in an entry of any of those
+}  // namespace interned
+namespace chrome_events {
+inline constexpr unsigned metadata = 2;
+}  // namespace chrome_events
+namespace metadata {
+inline constexpr unsigned name = 1, text = 2, integer = 4;
+}  // namespace metadata
+namespace trace_stats {
+inline constexpr unsigned buffer_stats = 1;
+}  // namespace trace_stats
+namespace buffer_stats {
+inline constexpr unsigned chunks_overwritten = 3, packet_loss = 19;
+}  // namespace buffer_stats
+
+}  // namespace detail::perfetto_schema
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // format/perfetto/schema.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Frames Perfetto's packets, and keeps the state that they rely on: tracks and sequences.
 ///
@@ -13312,11 +13769,15 @@ class perfetto_packets {
   bool used_iids_ = false;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
-#endif  // output/perfetto_packets.hpp
+#endif  // format/perfetto/packets.hpp
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// A number's value. For a float it is the double with the same shortest digits, as JSON's readers
 /// get it: 0.1 and not 0.10000000149.
@@ -13468,11 +13929,15 @@ class perfetto_events : public perfetto_packets {
   buffer<std::uint64_t> groups_;  // where each open one starts, and a low bit for an array
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
-#endif  // output/perfetto_events.hpp
+#endif  // format/perfetto/events.hpp
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Holds the events that cannot be written as they come. Perfetto pairs each end with the track's
 /// innermost begin, so unannounced spans must go out parents first, and those that partly overlap
@@ -13625,17 +14090,21 @@ class perfetto_backlog {
   std::uint64_t spare_lane_ = lane_limit;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
-#endif  // output/perfetto_backlog.hpp
+#endif  // format/perfetto/backlog.hpp
 
-// output/perfetto_metadata.hpp
-#ifndef TRACELET_DETAIL_OUTPUT_PERFETTO_METADATA_HPP
-#define TRACELET_DETAIL_OUTPUT_PERFETTO_METADATA_HPP
+// format/perfetto/metadata.hpp
+#ifndef TRACELET_DETAIL_FORMAT_PERFETTO_METADATA_HPP
+#define TRACELET_DETAIL_FORMAT_PERFETTO_METADATA_HPP
 
 #include <cstdint>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Puts a `trace_info` into Perfetto's metadata and stats tables, whenever it has changed. These
 /// packets belong to no sequence, so they can end a file that another writer began.
@@ -13735,11 +14204,15 @@ class perfetto_metadata {
   info_changes changes_;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
-#endif  // output/perfetto_metadata.hpp
+#endif  // format/perfetto/metadata.hpp
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Writes Perfetto's protobuf format. `finish` alone, on a fresh writer, completes a file that
 /// another has written up to a `flush`.
@@ -13916,13 +14389,17 @@ class perfetto_writer final : public event_sink {
   std::uint64_t async_generation_ = 0, omitted_ = 0;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
-#endif  // output/perfetto_writer.hpp
+#endif  // format/perfetto/writer.hpp
 
 // From the output policies to the writers that they name.
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 template <class Output>
 class user_writer final : public event_sink {
@@ -13979,13 +14456,17 @@ struct TRACELET_DETAIL_LOCAL output_specs<type_list<Destinations...>> {
                                          &make_writer<Destinations>}...};
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // runtime/writers.hpp
 
 // Builds a tracer's engine from its policies, at its first use.
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// The tag of the trace that `measure` makes of a tracer.
 template <class Policies>
@@ -14084,7 +14565,7 @@ class TRACELET_DETAIL_LOCAL instance {
     std::uint32_t const self = platform::process_id();
     for (; !platform::load_acquire(is_ready); platform::yield()) {
       std::uint32_t seen = platform::load_relaxed(maker);
-      if (seen == self || !platform::replace(maker, seen, self)) continue;
+      if (seen == self || !platform::compare_exchange(maker, seen, self)) continue;
       state::thread.busy = true;
       make();
       state::thread.busy = false;
@@ -14174,11 +14655,15 @@ backend& start_backend() noexcept {
   return instance<Policies>::get();
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // runtime/start.hpp
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Keeps what the measured trace says of its clock.
 template <class Policies>
@@ -14243,7 +14728,9 @@ overhead measure_overhead() {
   return result;
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 #endif  // runtime/measure.hpp
 

@@ -133,4 +133,4 @@ TEST_CASE("a gzip bomb is refused") {
   CHECK(source.offset() < 257 << 20);
 }
 
-}
+}  // namespace

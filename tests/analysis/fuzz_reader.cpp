@@ -10,7 +10,7 @@
 #include <tracelet/analysis/read_trace.hpp>
 #include <tracelet/analysis/span_groups.hpp>
 #include <tracelet/analysis/spooled_trace.hpp>
-#include <tracelet/output/json_writer.hpp>
+#include <tracelet/format/json/writer.hpp>
 
 namespace {
 
@@ -39,7 +39,7 @@ void check_statistics(spooled_trace& trace, summary_options const& options) {
   require(tree.depth_first().size() == tree.size());
 }
 
-}
+}  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(std::uint8_t const* data, std::size_t size) {
   std::string const text(reinterpret_cast<char const*>(data), size);

@@ -105,4 +105,4 @@ TEST_CASE("the interval is that of Yuen's test") {
   CHECK(error.margin(0.05).value_or(0) == doctest::Approx(2 * 2.228139));  // t of 10 degrees
 }
 
-}
+}  // namespace

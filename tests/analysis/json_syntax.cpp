@@ -132,4 +132,4 @@ TEST_CASE("the limits are kept") {
   CHECK(refused_with(with_arg(values), "limit of 1000000 values"));
 }
 
-}
+}  // namespace

@@ -74,4 +74,4 @@ TEST_CASE("100,000 levels take no deep recursion and no quadratic time") {
   CHECK(summarize(events)["f"].total_ns == 200'000);
 }
 
-}
+}  // namespace

@@ -8,7 +8,7 @@
 #include <string>
 #include <tracelet/analysis/value_text.hpp>
 #include <tracelet/analysis/window_filter.hpp>
-#include <tracelet/output/json_writer.hpp>
+#include <tracelet/format/json/writer.hpp>
 #include <tracelet/stats/live_totals.hpp>
 #include <vector>
 
@@ -204,4 +204,4 @@ TEST_CASE("a window gives the model's totals, and its filter a stream that still
   }
 }
 
-}
+}  // namespace

@@ -25,7 +25,7 @@ times_by_name times_of(span_table const& spans) {
   return result;
 }
 
-}
+}  // namespace
 
 trace_notes read_text(std::string const& bytes, event_sink& sink) {
   std::istringstream in(bytes);
@@ -90,4 +90,4 @@ times_by_name summarize(std::vector<event> const& events, summary_options const&
   return times_of(spans);
 }
 
-}
+}  // namespace support

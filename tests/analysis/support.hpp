@@ -42,4 +42,4 @@ times_by_name summarize(std::string const& bytes, tracelet::summary_options cons
 times_by_name summarize(std::vector<tracelet::event> const& events,
                         tracelet::summary_options const& options = {});
 
-}
+}  // namespace support

@@ -168,4 +168,4 @@ TEST_CASE("the first error names the fix") {
   }
 }
 
-}
+}  // namespace

@@ -159,4 +159,4 @@ TEST_CASE("a name cannot turn the direction of the text behind it") {
   CHECK(contains(run("tracelet summary a.json").out, "a\\xe2\\x80\\xaeb\u202f\n"));
 }
 
-}
+}  // namespace

@@ -83,4 +83,4 @@ TEST_CASE("the list has every command and flag that --help shows") {
             .out == names);
 }
 
-}
+}  // namespace

@@ -57,4 +57,4 @@ TEST_CASE("folded stacks have a limit on depth, which the call tree has not") {
   CHECK(rows_of("tracelet summary deep.json --tree").back().at("depth") == "10000");
 }
 
-}
+}  // namespace

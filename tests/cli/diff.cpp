@@ -126,4 +126,4 @@ TEST_CASE("a regression found by an argument names that argument") {
       "Regression: id=6 is 100.0% slower."));
 }
 
-}
+}  // namespace

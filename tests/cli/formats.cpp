@@ -84,4 +84,4 @@ TEST_CASE("JSON gets parents before the children that start with them") {
   }
 }
 
-}
+}  // namespace

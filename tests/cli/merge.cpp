@@ -156,4 +156,4 @@ TRACELET_OUTPUT='job/trace-ranks-rank{rank}.json' \
   }
 }
 
-}
+}  // namespace

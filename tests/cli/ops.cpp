@@ -57,4 +57,4 @@ TEST_CASE("any trace whose spans carry op_name will do") {
   CHECK(contains(run("tracelet ops own.json").err, "left out"));
 }
 
-}
+}  // namespace

@@ -150,4 +150,4 @@ TEST_CASE("nothing is doubled silently" * doctest::test_suite("shared")) {
   CHECK(contains(run(command + "public/mxnet_gpu_mnist.json'").err, "both thread and async"));
 }
 
-}
+}  // namespace

@@ -43,7 +43,7 @@ std::vector<std::vector<std::string>> split_csv(std::string const& text) {
   return lines;
 }
 
-}
+}  // namespace
 
 result run(std::string const& line) {
   write_file(".script", "PATH='" TRACELET_COMMAND_DIR "':$PATH\n" + line + "\n");
@@ -98,4 +98,4 @@ std::string column(std::vector<csv_row> const& rows, std::string const& key) {
   return text;
 }
 
-}
+}  // namespace cli_test

@@ -35,4 +35,4 @@ csv_row row_named(std::vector<csv_row> const& rows, std::string const& name);
 /// One column, joined by spaces.
 std::string column(std::vector<csv_row> const& rows, std::string const& key);
 
-}
+}  // namespace cli_test

@@ -19,4 +19,4 @@ struct sample {
   }
 };
 
-}
+}  // namespace cli_test

@@ -138,4 +138,4 @@ TEST_CASE("a closed pipe ends the command quietly") {
   }
 }
 
-}
+}  // namespace

@@ -162,4 +162,4 @@ TEST_CASE("a merged trace's tensors are counted and matched within their ranks")
   CHECK(contains(found.err, "First past the tolerance: loss, rank 1, occurrence 0, step 0"));
 }
 
-}
+}  // namespace

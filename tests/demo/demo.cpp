@@ -75,7 +75,7 @@ std::string ask_perfetto(std::string const& query) {
 bool const no_viewer =
     std::getenv("PERFETTO_DIR") == nullptr || std::string_view(TRACELET_SHARED_DIR).empty();
 
-}
+}  // namespace
 
 TEST_CASE("the trace is strict JSON, and has every event") {
   std::map<std::string, int> calls;

@@ -2,7 +2,7 @@
 
 #include <fstream>
 #include <sstream>
-#include <tracelet/output/binary_writer.hpp>
+#include <tracelet/format/binary/writer.hpp>
 
 #include "traces.hpp"
 
@@ -44,7 +44,7 @@ std::vector<std::size_t> block_ends(std::string const& file) {
   return ends;
 }
 
-}
+}  // namespace
 
 TEST_CASE("the fixture of version 1 is still read") {
   std::ostringstream file;

@@ -2,9 +2,9 @@
 
 #include <cstdint>
 #include <cstdlib>
-#include <tracelet/output/binary_writer.hpp>
-#include <tracelet/output/json_writer.hpp>
-#include <tracelet/output/perfetto_writer.hpp>
+#include <tracelet/format/binary/writer.hpp>
+#include <tracelet/format/json/writer.hpp>
+#include <tracelet/format/perfetto/writer.hpp>
 
 #include "support.hpp"
 
@@ -21,7 +21,7 @@ std::string convert(std::string const& file) {
   return out.bytes;
 }
 
-}
+}  // namespace
 
 // The input is taken as a whole file, and as records that get valid checksums.
 extern "C" int LLVMFuzzerTestOneInput(std::uint8_t const* data, std::size_t size) {

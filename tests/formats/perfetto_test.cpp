@@ -1,6 +1,6 @@
 #include <doctest/doctest.h>
 
-#include <tracelet/output/perfetto_writer.hpp>
+#include <tracelet/format/perfetto/writer.hpp>
 
 #include "traces.hpp"
 

@@ -131,4 +131,4 @@ inline std::string in_blocks(std::string_view records) {
   return file;
 }
 
-}
+}  // namespace formats

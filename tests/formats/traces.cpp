@@ -155,7 +155,7 @@ std::vector<field> random_args(dice& roll, bool viewable, std::string_view key) 
   }
 }
 
-}
+}  // namespace
 
 void play_sample(event_sink& sink) {
   std::array const details{text_field("program", "sample"), field{field_kind::array, "sites"},
@@ -268,4 +268,4 @@ void play_endless_requests(event_sink& sink, std::uint32_t count) {
   sink.finish({});
 }
 
-}
+}  // namespace formats

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 #include <string>
-#include <tracelet/detail/buffer.hpp>
+#include <tracelet/base/buffer.hpp>
 #include <tracelet/event/event_sink.hpp>
 #include <vector>
 
@@ -72,4 +72,4 @@ bool fits_in(std::size_t bytes, std::invocable<event_sink&> auto const& play, au
   return !memory.exhausted();
 }
 
-}
+}  // namespace formats

@@ -8,8 +8,8 @@
 #include <random>
 #include <sstream>
 #include <thread>
-#include <tracelet/output/json_writer.hpp>
-#include <tracelet/output/perfetto_writer.hpp>
+#include <tracelet/format/json/writer.hpp>
+#include <tracelet/format/perfetto/writer.hpp>
 #include <tracelet/tracelet.hpp>
 
 #include "traces.hpp"
@@ -75,7 +75,7 @@ char const* const slices =
     "' at ' || depth || iif(t.name is null, '', ' on ' || t.name) row from slice s "
     "join track t on t.id = track_id order by ts, dur desc)";
 
-}
+}  // namespace
 
 TEST_SUITE_BEGIN("viewer" * doctest::skip(no_viewer));
 

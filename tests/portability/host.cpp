@@ -63,7 +63,7 @@ void use_plugin(char const* function) {
   std::printf(GetModuleHandleW(L"plugin.dll") == nullptr ? "unloaded" : "pinned");
 }
 
-}
+}  // namespace
 
 int main(int /*argc*/, char** argv) {
   std::string_view const how = argv[1];

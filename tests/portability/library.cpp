@@ -16,7 +16,7 @@ struct farewell {
   bool is_wanted = false;
 } at_unload;
 
-}
+}  // namespace
 
 void record_kept() {
   TRACELET_SCOPE(kept, "in library");

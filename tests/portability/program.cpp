@@ -197,7 +197,7 @@ void leave_traces() {
   work<streamed>(all_spans - 1);
 }
 
-}
+}  // namespace
 
 /// With any argument, it only leaves traces to be written at exit.
 int main(int argc, char** /*argv*/) {

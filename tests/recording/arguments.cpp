@@ -23,7 +23,7 @@ struct badge {
   int id;
 };
 
-}
+}  // namespace test
 
 BOOST_HANA_ADAPT_STRUCT(test::layer, input, name, code, pads);
 
@@ -156,5 +156,5 @@ TEST_CASE("typed events come out as nested objects") {
 
 TEST_CASE("only a struct's values are copied") { CHECK(arg<"shape">(shape{}).size() == 8); }
 
-}
-}
+}  // namespace
+}  // namespace test

@@ -27,7 +27,7 @@ struct scratch_folder {
 
 std::string errors_path() { return scratch.path / "stderr"; }
 
-}
+}  // namespace
 
 int outcome::lines_with(std::string const& text) const {
   std::istringstream lines(errors);
@@ -123,4 +123,4 @@ long resident_bytes() {
   return pages * sysconf(_SC_PAGESIZE);
 }
 
-}
+}  // namespace test

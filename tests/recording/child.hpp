@@ -57,4 +57,4 @@ inline constexpr bool sanitized = false;
 /// Leaves TRACELET_OUTPUT unset.
 inline settings const no_output_setting{{"TRACELET_OUTPUT", ""}};
 
-}
+}  // namespace test

@@ -183,5 +183,5 @@ TEST_CASE("storage::totals counts what the naive recorder has") {
   CHECK(read_file("totals") == std::to_string(calls) + " " + std::to_string(longest));
 }
 
-}
-}
+}  // namespace
+}  // namespace test

@@ -192,5 +192,5 @@ TEST_CASE("a tensor's braced shape takes integers of any type") {
   CHECK(view.strides.view()[0] == 3);
 }
 
-}
-}
+}  // namespace
+}  // namespace test

@@ -237,5 +237,5 @@ TEST_CASE("an output's exception fails that write and no more") {
   CHECK(files().empty());
 }
 
-}
-}
+}  // namespace
+}  // namespace test

@@ -251,5 +251,5 @@ TEST_CASE_TEMPLATE("settings take a null pointer or braces, and their status is 
   });
 }
 
-}
-}
+}  // namespace
+}  // namespace test

@@ -4,7 +4,7 @@
 
 #include <sstream>
 #include <tracelet/analysis/mapped_reader.hpp>
-#include <tracelet/output/json_writer.hpp>
+#include <tracelet/format/json/writer.hpp>
 #include <tracelet/stats/live_totals.hpp>
 
 extern "C" int LLVMFuzzerTestOneInput(std::uint8_t const* data, std::size_t size) {

@@ -245,5 +245,5 @@ TEST_CASE("the writer's thread does not outlive a main thread that leaves" *
   CHECK(trace_file().names() == lines{"last"});
 }
 
-}
-}
+}  // namespace
+}  // namespace test

@@ -195,5 +195,5 @@ TEST_CASE("a burst of async spans leaves room for later sites and threads") {
   CHECK(trace_file().dropped > 0);
 }
 
-}
-}
+}  // namespace
+}  // namespace test

@@ -100,5 +100,5 @@ TEST_CASE("a trace on a redirected standard output is not overwritten by what fo
   CHECK(read_file("log").ends_with("}\nafter"));
 }
 
-}
-}
+}  // namespace
+}  // namespace test

@@ -365,5 +365,5 @@ TEST_CASE("a dump has all that threads published, whether they run or are parked
   }
 }
 
-}
-}
+}  // namespace
+}  // namespace test

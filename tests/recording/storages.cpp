@@ -271,5 +271,5 @@ TEST_CASE_TEMPLATE("after reserve, recording takes no more memory", T, plain,
   });
 }
 
-}
-}
+}  // namespace
+}  // namespace test

@@ -47,4 +47,4 @@ inline std::int64_t count_of(trace_file const& file) {
   return static_cast<std::int64_t>(file.items.size());
 }
 
-}
+}  // namespace test

@@ -10,7 +10,7 @@
 #include <fstream>
 #include <tracelet/analysis/binary_reader.hpp>
 #include <tracelet/analysis/mapped_reader.hpp>
-#include <tracelet/output/json_writer.hpp>
+#include <tracelet/format/json/writer.hpp>
 
 namespace test {
 namespace {
@@ -107,7 +107,7 @@ int count_ones(std::string_view message, std::span<unsigned const> path) {
   return count;
 }
 
-}
+}  // namespace
 
 std::int64_t item::number(std::string const& key) const {
   return std::stoll(args.substr(args.find('"' + key + "\":") + key.size() + 3));
@@ -194,4 +194,4 @@ int count_perfetto_spans(std::string const& path) {
   return count_ones(unpack(path), packet_event_type);
 }
 
-}
+}  // namespace test

@@ -46,7 +46,7 @@ struct trace_file {
 /// How many spans a Perfetto file has, by a reader of its own.
 int count_perfetto_spans(std::string const& path);
 
-}
+}  // namespace test
 
 template <>
 struct doctest::StringMaker<test::lines> {

@@ -57,4 +57,4 @@ TEST_CASE("a folder stands for the runs in it") {
   CHECK(contains(run("tracelet report bare -o -").err, "bare: this folder holds no"));
 }
 
-}
+}  // namespace

@@ -128,4 +128,4 @@ TEST_CASE("long names leave room for fewer, not a larger page") {
   CHECK(size > report_limits::bytes / 3);
 }
 
-}
+}  // namespace

@@ -166,4 +166,4 @@ TEST_CASE_FIXTURE(fixture, "the table aligns, marks short spans and defuses esca
   CHECK(out.text.find("  \\x1b[2J\\xc2\\x9b\\xffé [too short]\n") != std::string::npos);
 }
 
-}
+}  // namespace

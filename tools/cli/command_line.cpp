@@ -8,7 +8,9 @@
 
 #include "console.hpp"
 
-namespace tracelet::inline TRACELET_ABI::cli {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace cli {
 namespace {
 
 class cli11_options final : public option_list {
@@ -88,7 +90,7 @@ exit_status parse_and_run(int argc, char** argv,
   return failed;
 }
 
-}
+}  // namespace
 
 exit_status run_command_line(int argc, char** argv,
                              std::span<std::unique_ptr<subcommand> const> subcommands) {
@@ -104,4 +106,6 @@ exit_status run_command_line(int argc, char** argv,
   return failed;
 }
 
-}
+}  // namespace cli
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

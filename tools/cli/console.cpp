@@ -9,7 +9,9 @@
 #include <tracelet/platform/terminal.hpp>
 #include <tracelet/stats/readable_text.hpp>
 
-namespace tracelet::inline TRACELET_ABI::cli {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace cli {
 namespace {
 
 using namespace std::chrono_literals;
@@ -39,7 +41,7 @@ bool takes_escapes(std::FILE* stream) {
   return platform::is_terminal(stream) && setting("TERM") != "dumb";
 }
 
-}
+}  // namespace
 
 byte_sink& standard_output() { return the_stdout(); }
 
@@ -88,4 +90,6 @@ void progress_bar::update(std::uint64_t done_size) {
   std::fputs((line + "\x1b[K").c_str(), stderr);
 }
 
-}
+}  // namespace cli
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

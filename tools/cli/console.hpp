@@ -9,7 +9,9 @@
 
 #include "subcommand.hpp"
 
-namespace tracelet::inline TRACELET_ABI::cli {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace cli {
 
 /// Results go here, and nothing else.
 byte_sink& standard_output();
@@ -40,4 +42,6 @@ class progress_bar {
   std::chrono::steady_clock::time_point next_;
 };
 
-}
+}  // namespace cli
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

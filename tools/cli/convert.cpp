@@ -7,7 +7,9 @@
 #include "output.hpp"
 #include "parsers.hpp"
 
-namespace tracelet::inline TRACELET_ABI::cli {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace cli {
 namespace {
 
 class convert_command final : public subcommand {
@@ -60,8 +62,10 @@ class convert_command final : public subcommand {
   window_options window_;
 };
 
-}
+}  // namespace
 
 std::unique_ptr<subcommand> make_convert() { return std::make_unique<convert_command>(); }
 
-}
+}  // namespace cli
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -10,7 +10,9 @@
 #include "parsers.hpp"
 #include "tables.hpp"
 
-namespace tracelet::inline TRACELET_ABI::cli {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace cli {
 namespace {
 
 class diff_command final : public subcommand {
@@ -142,8 +144,10 @@ class diff_command final : public subcommand {
   format_option format_;
 };
 
-}
+}  // namespace
 
 std::unique_ptr<subcommand> make_diff() { return std::make_unique<diff_command>(); }
 
-}
+}  // namespace cli
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -12,7 +12,9 @@
 #include "console.hpp"
 #include "parsers.hpp"
 
-namespace tracelet::inline TRACELET_ABI::cli {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace cli {
 namespace {
 
 trace_notes read_with_progress(std::string const& path, event_sink& sink, read_options options) {
@@ -62,7 +64,7 @@ void parse_grouping(std::string const& given, summary_options& into) {
   into.argument = given.substr(given.find(':') + 1);
 }
 
-}
+}  // namespace
 
 trace_notes read_input(std::string const& path, event_sink& sink, read_options options) {
   trace_notes notes = read_with_progress(path, sink, std::move(options));
@@ -139,4 +141,6 @@ summary_options selection_options::get() const {
   return result;
 }
 
-}
+}  // namespace cli
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

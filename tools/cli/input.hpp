@@ -10,11 +10,17 @@
 
 #include "subcommand.hpp"
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 class spooled_trace;
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
-namespace tracelet::inline TRACELET_ABI::cli {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace cli {
 
 /// `read_trace` with a progress bar, and with its notes printed.
 trace_notes read_input(std::string const& path, event_sink& sink, read_options options = {});
@@ -61,4 +67,6 @@ class selection_options {
   window_options window_;
 };
 
-}
+}  // namespace cli
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

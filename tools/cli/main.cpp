@@ -2,7 +2,9 @@
 
 #include "command_line.hpp"
 
-namespace tracelet::inline TRACELET_ABI::cli {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace cli {
 
 // Each is defined in the file of its name.
 std::unique_ptr<subcommand> make_summary();
@@ -13,7 +15,9 @@ std::unique_ptr<subcommand> make_merge();
 std::unique_ptr<subcommand> make_tensors();
 std::unique_ptr<subcommand> make_report();
 
-}
+}  // namespace cli
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
 int main(int argc, char** argv) {
   using namespace tracelet::cli;

@@ -8,7 +8,9 @@
 #include "input.hpp"
 #include "output.hpp"
 
-namespace tracelet::inline TRACELET_ABI::cli {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace cli {
 namespace {
 
 class merge_command final : public subcommand {
@@ -81,8 +83,10 @@ class merge_command final : public subcommand {
   output_options output_;
 };
 
-}
+}  // namespace
 
 std::unique_ptr<subcommand> make_merge() { return std::make_unique<merge_command>(); }
 
-}
+}  // namespace cli
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

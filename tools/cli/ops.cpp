@@ -6,7 +6,9 @@
 #include "parsers.hpp"
 #include "tables.hpp"
 
-namespace tracelet::inline TRACELET_ABI::cli {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace cli {
 namespace {
 
 class ops_command final : public subcommand {
@@ -66,8 +68,10 @@ class ops_command final : public subcommand {
   format_option format_;
 };
 
-}
+}  // namespace
 
 std::unique_ptr<subcommand> make_ops() { return std::make_unique<ops_command>(); }
 
-}
+}  // namespace cli
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

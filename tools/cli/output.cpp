@@ -7,7 +7,9 @@
 #include "console.hpp"
 #include "parsers.hpp"
 
-namespace tracelet::inline TRACELET_ABI::cli {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace cli {
 
 void output_options::declare(option_list& options) {
   std::vector<std::string> names;
@@ -44,4 +46,6 @@ void output_options::write(std::function<void(event_sink&)> const& fill, time_wi
   print_notes(to_stdout ? "standard output" : path_, out.commit());
 }
 
-}
+}  // namespace cli
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

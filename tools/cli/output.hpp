@@ -8,7 +8,9 @@
 
 #include "subcommand.hpp"
 
-namespace tracelet::inline TRACELET_ABI::cli {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace cli {
 
 /// -o and --format, for a subcommand that writes a trace.
 class output_options {
@@ -27,4 +29,6 @@ class output_options {
   std::string path_, format_;
 };
 
-}
+}  // namespace cli
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -6,14 +6,16 @@
 #include <tracelet/analysis/numbers.hpp>
 #include <utility>
 
-namespace tracelet::inline TRACELET_ABI::cli {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace cli {
 namespace {
 
 [[noreturn]] void reject(std::string_view given, std::string_view expected) {
   throw std::invalid_argument(join({"\"", given, "\" is not ", expected}));
 }
 
-}
+}  // namespace
 
 option_list::parser text_into(std::string& text) {
   return [&text](std::string const& given) { text = given; };
@@ -65,4 +67,6 @@ option_list::parser time_into(std::int64_t& time_ns) {
   };
 }
 
-}
+}  // namespace cli
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -10,7 +10,9 @@
 #include "parsers.hpp"
 #include "report_page.hpp"
 
-namespace tracelet::inline TRACELET_ABI::cli {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace cli {
 namespace {
 
 class report_command final : public subcommand {
@@ -73,8 +75,10 @@ class report_command final : public subcommand {
   selection_options selection_;
 };
 
-}
+}  // namespace
 
 std::unique_ptr<subcommand> make_report() { return std::make_unique<report_command>(); }
 
-}
+}  // namespace cli
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

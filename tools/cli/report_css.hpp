@@ -1,9 +1,11 @@
 #pragma once
 
 #include <string_view>
-#include <tracelet/config.hpp>
+#include <tracelet/base/settings.hpp>
 
-namespace tracelet::inline TRACELET_ABI::cli::page {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace cli::page {
 
 /// The look of the page, light and dark.
 inline constexpr std::string_view style = R"css(
@@ -162,4 +164,6 @@ figcaption .hint { flex: 1 1 0; overflow: hidden; text-overflow: ellipsis; }
 }
 )css";
 
-}
+}  // namespace cli::page
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <string_view>
-#include <tracelet/config.hpp>
+#include <tracelet/base/settings.hpp>
 
-namespace tracelet::inline TRACELET_ABI::cli::page {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace cli::page {
 
 /// The flame graph: callers above, the widest callee first.
 inline constexpr std::string_view flame_script = R"js(
@@ -193,4 +195,6 @@ $('legend').hidden = !compared;
 draw();
 )js";
 
-}
+}  // namespace cli::page
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

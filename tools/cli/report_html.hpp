@@ -1,9 +1,11 @@
 #pragma once
 
 #include <string_view>
-#include <tracelet/config.hpp>
+#include <tracelet/base/settings.hpp>
 
-namespace tracelet::inline TRACELET_ABI::cli::page {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace cli::page {
 
 // The policy makes the browser refuse any request, whatever a trace's text might achieve.
 inline constexpr std::string_view head = R"html(
@@ -77,4 +79,6 @@ inline constexpr std::string_view body = R"html(
 </main>
 )html";
 
-}
+}  // namespace cli::page
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

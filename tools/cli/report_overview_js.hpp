@@ -1,9 +1,11 @@
 #pragma once
 
 #include <string_view>
-#include <tracelet/config.hpp>
+#include <tracelet/base/settings.hpp>
 
-namespace tracelet::inline TRACELET_ABI::cli::page {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace cli::page {
 
 /// The header with the search box, the warnings, and the notes on what was left out.
 inline constexpr std::string_view overview_script = R"js(
@@ -107,4 +109,6 @@ showCuts();
 startSearch();
 )js";
 
-}
+}  // namespace cli::page
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <string_view>
-#include <tracelet/detail/text.hpp>
+#include <tracelet/base/text.hpp>
 #include <tracelet/output/byte_sink.hpp>
 
 #include "report_common_js.hpp"
@@ -13,7 +13,9 @@
 #include "report_overview_js.hpp"
 #include "report_table_js.hpp"
 
-namespace tracelet::inline TRACELET_ABI::cli::page {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace cli::page {
 
 /// Writes the whole page around `json`, which must have no "<".
 inline void write(byte_sink& out, std::string_view json) {
@@ -28,4 +30,6 @@ inline void write(byte_sink& out, std::string_view json) {
   out.write("</script>\n</html>\n");
 }
 
-}
+}  // namespace cli::page
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

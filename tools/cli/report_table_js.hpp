@@ -1,9 +1,11 @@
 #pragma once
 
 #include <string_view>
-#include <tracelet/config.hpp>
+#include <tracelet/base/settings.hpp>
 
-namespace tracelet::inline TRACELET_ABI::cli::page {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace cli::page {
 
 /// The table of names.
 inline constexpr std::string_view table_script = R"js(
@@ -145,4 +147,6 @@ view.on('query', list);
 list();
 )js";
 
-}
+}  // namespace cli::page
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

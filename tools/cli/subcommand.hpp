@@ -4,10 +4,11 @@
 #include <functional>
 #include <string>
 #include <string_view>
-#include <tracelet/config.hpp>
+#include <tracelet/base/settings.hpp>
 #include <vector>
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 namespace detail {}
 
 namespace cli {
@@ -52,5 +53,6 @@ class subcommand {
   virtual exit_status run() = 0;
 };
 
-}
-}
+}  // namespace cli
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -8,7 +8,9 @@
 #include "input.hpp"
 #include "tables.hpp"
 
-namespace tracelet::inline TRACELET_ABI::cli {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace cli {
 namespace {
 
 class summary_command final : public subcommand {
@@ -125,8 +127,10 @@ class summary_command final : public subcommand {
   rank_spread ranks_;
 };
 
-}
+}  // namespace
 
 std::unique_ptr<subcommand> make_summary() { return std::make_unique<summary_command>(); }
 
-}
+}  // namespace cli
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

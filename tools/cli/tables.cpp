@@ -8,7 +8,9 @@
 #include "console.hpp"
 #include "parsers.hpp"
 
-namespace tracelet::inline TRACELET_ABI::cli {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace cli {
 namespace {
 
 table_format format_named(std::string const& name) {
@@ -18,7 +20,7 @@ table_format format_named(std::string const& name) {
   return wants_colour() ? table_format::terminal : table_format::text;
 }
 
-}
+}  // namespace
 
 void format_option::declare(option_list& options) {
   options.value({"--format", "FORMAT", "text (default), csv, json or markdown"},
@@ -73,4 +75,6 @@ void order_options::apply(table& rows, std::string const& default_column) const 
   rows.select(order);
 }
 
-}
+}  // namespace cli
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -8,7 +8,9 @@
 
 #include "subcommand.hpp"
 
-namespace tracelet::inline TRACELET_ABI::cli {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace cli {
 
 /// --format, and the printing of tables.
 class format_option {
@@ -49,4 +51,6 @@ class order_options {
   std::uint64_t top_ = UINT64_MAX;
 };
 
-}
+}  // namespace cli
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

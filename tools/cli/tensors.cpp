@@ -5,15 +5,17 @@
 #include <stdexcept>
 #include <tracelet/analysis/npy.hpp>
 #include <tracelet/analysis/tensor_tables.hpp>
+#include <tracelet/io/file_sink.hpp>
 #include <tracelet/output/file_name.hpp>
-#include <tracelet/output/file_sink.hpp>
 
 #include "console.hpp"
 #include "input.hpp"
 #include "parsers.hpp"
 #include "tables.hpp"
 
-namespace tracelet::inline TRACELET_ABI::cli {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace cli {
 namespace {
 
 /// Such as "0007-matmul-13.npy". The number keeps the files apart, and in the order of time.
@@ -183,8 +185,10 @@ class tensors_command final : public subcommand {
   std::vector<std::string> findings_;
 };
 
-}
+}  // namespace
 
 std::unique_ptr<subcommand> make_tensors() { return std::make_unique<tensors_command>(); }
 
-}
+}  // namespace cli
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

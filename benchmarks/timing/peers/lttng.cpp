@@ -38,7 +38,7 @@ void name(std::int64_t count) {
 /// Only the daemon knows, so the script fills this in.
 double dropped() { return NAN; }
 
-}
+}  // namespace
 
 int main(int argc, char** argv) {
   if (!lttng_ust_tracepoint_enabled(spans, end)) {

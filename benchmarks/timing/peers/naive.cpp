@@ -55,7 +55,7 @@ void name(std::int64_t count) {
 
 double dropped() { return bench::peer_span_count - static_cast<double>(spans.size()); }
 
-}
+}  // namespace
 
 int main(int argc, char** argv) {
   return bench::run_peer({empty, integers, name}, dropped, argc, argv);

@@ -34,4 +34,4 @@ inline int run_peer(peer_loops loops, double (*dropped)(), int argc, char** argv
   return EXIT_SUCCESS;
 }
 
-}
+}  // namespace bench

@@ -31,7 +31,7 @@ void add_peer(std::vector<row>& rows, std::string const& id, std::string const& 
   add("name", "run-time name");
 }
 
-}
+}  // namespace
 
 void add_peers(std::vector<row>& rows) {
   add_peer(rows, "naive", "Mutex and vector", "BENCH_NAIVE");
@@ -39,4 +39,4 @@ void add_peers(std::vector<row>& rows) {
   add_peer(rows, "lttng", "LTTng-UST", "BENCH_LTTNG");
 }
 
-}
+}  // namespace bench

@@ -10,4 +10,4 @@ namespace bench {
 /// `tools/bench` sets those, having first cut the peers off from the network.
 void add_peers(std::vector<row>& rows);
 
-}
+}  // namespace bench

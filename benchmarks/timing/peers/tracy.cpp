@@ -35,7 +35,7 @@ void name(std::int64_t count) {
 /// With no capture attached, the events wait in a queue that cannot be read.
 double dropped() { return NAN; }
 
-}
+}  // namespace
 
 int main(int argc, char** argv) {
   return bench::run_peer({empty, integers, name}, dropped, argc, argv);

@@ -63,7 +63,7 @@ void serve_batch(std::size_t number, network const& model, thread_pool& pool,
   std::printf("\n");
 }
 
-}
+}  // namespace demo
 
 int main() {
   TRACELET_THREAD_NAME(demo::trace, "main");

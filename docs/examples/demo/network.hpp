@@ -73,4 +73,4 @@ class network {
   matrix classes_;
 };
 
-}
+}  // namespace demo

@@ -94,4 +94,4 @@ inline matrix normalize(std::string_view node, matrix x) {
   return x;
 }
 
-}
+}  // namespace demo

@@ -64,4 +64,4 @@ class thread_pool {
   std::vector<std::thread> workers_;
 };
 
-}
+}  // namespace demo

@@ -13,4 +13,4 @@ using operators = tracelet::category<trace, "operator">;
 
 using tracelet::arg;
 
-}
+}  // namespace demo

@@ -81,7 +81,7 @@ bool apply_option(std::vector<layer>& layers, std::string_view option, std::stri
   return false;
 }
 
-}
+}  // namespace
 
 int main(int argc, char** argv) {
   std::mt19937 random(1);

@@ -62,7 +62,7 @@ inline matrix softmax(matrix x) {
   return x;
 }
 
-}
+}  // namespace runtime
 
 /// Lets TRACELET_VALUE take a matrix as it is.
 template <>

@@ -8,7 +8,9 @@
 #include <tracelet/event/field.hpp>
 #include <vector>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Reads a binary trace's lists of fields, and passes only those that are well formed.
 class binary_fields {
@@ -106,4 +108,6 @@ class binary_fields {
   std::string text_;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

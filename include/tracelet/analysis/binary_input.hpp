@@ -7,11 +7,13 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
-#include <tracelet/detail/varint.hpp>
-#include <tracelet/output/binary_format.hpp>
+#include <tracelet/base/varint.hpp>
+#include <tracelet/format/binary/format.hpp>
 #include <utility>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Why a binary trace could not be read any further. `what()` is the cause alone.
 class binary_error : public std::runtime_error {
@@ -147,4 +149,6 @@ class binary_input {
   std::uint64_t pulled_ = 0;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

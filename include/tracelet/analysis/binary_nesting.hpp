@@ -11,7 +11,9 @@
 #include <utility>
 #include <vector>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 struct binary_name {
   std::string name, category;
@@ -107,4 +109,6 @@ class binary_nesting {
   std::vector<field> args_;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

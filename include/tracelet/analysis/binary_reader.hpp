@@ -14,7 +14,9 @@
 #include <utility>
 #include <vector>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Turns a binary trace's records into events. Use it through `read_binary`.
 class binary_reader {
@@ -228,4 +230,6 @@ inline std::optional<binary_error> read_binary(byte_puller pull, event_sink& sin
   return binary_reader(std::move(pull), sink).run();
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

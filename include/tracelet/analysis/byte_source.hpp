@@ -12,7 +12,9 @@
 #include <utility>
 #include <vector>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// The bytes of a stream in blocks, decompressed if it is gzip.
 class byte_source {
@@ -105,4 +107,6 @@ class byte_source {
   bool between_members_ = false, cut_ = false;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -9,7 +9,9 @@
 #include <tracelet/stats/span_totals.hpp>
 #include <vector>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// The spans that were reached through the same chain of names, on any thread.
 struct call_node {
@@ -90,4 +92,6 @@ class call_tree {
   keyed_list<call_node> nodes_;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -5,11 +5,13 @@
 #include <string>
 #include <tracelet/analysis/table.hpp>
 #include <tracelet/analysis/value_text.hpp>
-#include <tracelet/detail/json_text.hpp>
+#include <tracelet/format/json/text.hpp>
 #include <tracelet/stats/readable_text.hpp>
 #include <variant>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 template <class... Format>
 std::string real_text(double value, Format... format) {
@@ -67,4 +69,6 @@ inline std::string readable_text(cell const& value) {
   return printable(exact_text(value));
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -9,7 +9,9 @@
 #include <tracelet/analysis/value_text.hpp>
 #include <tracelet/event/event.hpp>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// The members of one event of Chrome's format, as written. A missing or null one is empty.
 struct chrome_event {
@@ -78,4 +80,6 @@ struct chrome_event {
   }
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -7,7 +7,9 @@
 #include <tracelet/analysis/value_text.hpp>
 #include <tracelet/event/stored_event.hpp>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Gathers a `trace_info` from the members beside "traceEvents", which may precede or follow it.
 class chrome_header {
@@ -75,4 +77,6 @@ class chrome_header {
   stored_fields details_;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -9,7 +9,9 @@
 #include <tracelet/event/event_sink.hpp>
 #include <unordered_set>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// An id that is a number: 26, "26", "0x1a", or 26.0 after a trip through a table of floats.
 inline std::optional<std::uint64_t> parse_id(std::string_view text) {
@@ -86,4 +88,6 @@ class thread_numbers {
   std::unordered_set<std::uint64_t> named_threads_;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -15,7 +15,9 @@
 #include <utility>
 #include <vector>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Turns the parsed values of a Chrome JSON file into the event stream.
 class chrome_reader {
@@ -177,4 +179,6 @@ class chrome_reader {
   bool started_ = false, any_phase_ = false;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -7,11 +7,13 @@
 #include <tracelet/analysis/span_rules.hpp>
 #include <tracelet/analysis/summary_options.hpp>
 #include <tracelet/analysis/thread_names.hpp>
-#include <tracelet/detail/json_text.hpp>
+#include <tracelet/format/json/text.hpp>
 #include <utility>
 #include <vector>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 struct counter_sample {
   std::int64_t time_ns;
@@ -68,4 +70,6 @@ class counter_table final : public event_sink {
   thread_names threads_;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

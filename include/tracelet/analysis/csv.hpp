@@ -5,7 +5,9 @@
 #include <tracelet/analysis/value_text.hpp>
 #include <tracelet/stats/readable_text.hpp>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Users' text as one CSV field (RFC 4180) that is harmless in a terminal and a spreadsheet. What
 /// the latter would take for a formula gets an apostrophe in front.
@@ -20,4 +22,6 @@ inline std::string csv_text(std::string_view text) {
   return quoted + '"';
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

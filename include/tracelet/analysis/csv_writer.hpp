@@ -6,7 +6,9 @@
 #include <tracelet/analysis/csv.hpp>
 #include <tracelet/event/event_sink.hpp>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Writes a flat table with one row for each event. Its arguments are one column of JSON.
 class csv_writer final : public event_sink {
@@ -58,4 +60,6 @@ class csv_writer final : public event_sink {
   std::string lines_;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

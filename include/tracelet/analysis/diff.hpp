@@ -10,7 +10,9 @@
 #include <utility>
 #include <vector>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// What became of a name's typical duration. `unknown`: too few calls to tell noise from change.
 enum class change_kind : std::uint8_t { same, slower, faster, unknown, added, removed };
@@ -155,4 +157,6 @@ inline std::vector<name_change> compare_sides(diff_side const& base, diff_side c
   return changes;
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -10,7 +10,9 @@
 #include <utility>
 #include <vector>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// One side of a comparison: a few figures for each name in each of some repeated runs.
 class diff_side {
@@ -49,4 +51,6 @@ class diff_side {
   double grain_ns_ = 0;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -7,7 +7,9 @@
 #include <tracelet/analysis/diff.hpp>
 #include <tracelet/analysis/table.hpp>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 struct diff_row {
   BOOST_HANA_DEFINE_STRUCT(diff_row, (std::string, name), (std::string, verdict),
@@ -61,4 +63,6 @@ inline diff_row make_diff_row(name_change const& change, std::optional<double> g
           mark{gate_percent && is_regression(change, *gate_percent)}};
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -4,12 +4,14 @@
 #include <cstdint>
 #include <numeric>
 #include <span>
-#include <tracelet/config.hpp>
+#include <tracelet/base/settings.hpp>
 #include <unordered_map>
 #include <utility>
 #include <vector>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// A begin or an end on one track.
 struct edge {
@@ -123,4 +125,6 @@ class edge_matcher {
   std::unordered_map<std::uint32_t, std::vector<std::uint32_t>> open_by_name_;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

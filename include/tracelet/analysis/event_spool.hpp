@@ -12,7 +12,9 @@
 #include <tracelet/event/event_sink.hpp>
 #include <vector>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Keeps events for later: the last few MiB in memory, and the rest in a temporary file.
 class event_spool {
@@ -100,4 +102,6 @@ class event_spool {
   std::uint64_t spilled_ = 0, cursor_ = 0, file_position_ = 0;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

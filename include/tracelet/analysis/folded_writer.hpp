@@ -8,7 +8,9 @@
 #include <tracelet/analysis/span_table.hpp>
 #include <vector>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Writes folded stacks for flame graphs: "outer;inner 123", with self times in nanoseconds.
 class folded_writer final : public event_sink {
@@ -60,4 +62,6 @@ class folded_writer final : public event_sink {
   std::uint64_t async_spans_ = 0;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

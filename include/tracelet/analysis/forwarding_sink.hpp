@@ -2,7 +2,9 @@
 
 #include <tracelet/event/event_sink.hpp>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Passes a trace on unchanged. A filter derives from it, and overrides what it changes.
 class forwarding_sink : public event_sink {
@@ -18,4 +20,6 @@ class forwarding_sink : public event_sink {
   event_sink* next_;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -5,10 +5,12 @@
 #include <deque>
 #include <string>
 #include <string_view>
-#include <tracelet/config.hpp>
+#include <tracelet/base/settings.hpp>
 #include <unordered_map>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Numbers distinct texts from 0, and keeps one copy of each. Views stay valid when it is moved.
 class string_pool {
@@ -86,4 +88,6 @@ constexpr std::uint64_t thread_key(std::uint32_t pid, std::uint32_t tid) noexcep
   return std::uint64_t{pid} << 32U | tid;
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

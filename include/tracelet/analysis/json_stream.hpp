@@ -7,9 +7,11 @@
 #include <tracelet/analysis/byte_source.hpp>
 #include <tracelet/analysis/limits.hpp>
 #include <tracelet/analysis/text_arena.hpp>
-#include <tracelet/platform/compiler.hpp>
+#include <tracelet/base/compiler.hpp>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// A `byte_source` as a RapidJSON stream, which yields NULs after the end. Parsed "in situ", it
 /// has strings decoded straight into an arena, which saves copying each twice.
@@ -103,4 +105,6 @@ class json_stream {
   std::string joined_;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -2,10 +2,12 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <tracelet/config.hpp>
+#include <tracelet/base/settings.hpp>
 
 /// What the readers refuse. docs/command.md states the same.
-namespace tracelet::inline TRACELET_ABI::detail::limits {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::limits {
 
 inline constexpr std::size_t mebibyte = std::size_t{1} << 20U;
 
@@ -29,4 +31,6 @@ inline constexpr std::size_t span_count = 4'000'000'000;
 /// Folded stacks repeat each frame on every line below it, so they grow as the depth squared.
 inline constexpr std::size_t folded_depth = 10'000;
 
-}
+}  // namespace detail::limits
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -10,7 +10,9 @@
 #include <tracelet/record/tensor_walk.hpp>
 #include <vector>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// What a trace says of one logged tensor. A logged number is an f64 tensor without dimensions.
 struct logged_tensor {
@@ -100,4 +102,6 @@ inline bool read_scalar(field_list args, logged_tensor& into) {
   return true;
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -10,7 +10,9 @@
 #include <tracelet/record/mapped_layout.hpp>
 #include <vector>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// A copy of a mapped file, which its program may still be writing. Memory never exceeds the file's
 /// size, whatever the file claims.
@@ -43,7 +45,7 @@ class mapped_image {
   std::vector<chunk_copy> chunks;
   bool damaged = false;
 
-  ledger root() const { return get_raw<ledger>(catalog_.data() + sizeof(mapped_header)); }
+  trace_root root() const { return get_raw<trace_root>(catalog_.data() + sizeof(mapped_header)); }
 
   /// Calls `visit(entry, rest)` along a list until it returns null. `rest` is all after the entry.
   template <class Entry, class Visit>
@@ -94,7 +96,7 @@ class mapped_image {
     in_->clear();
     file_size_ = static_cast<std::uint64_t>(
         std::max<std::streamoff>(in_->seekg(0, std::ios::end).tellg(), 0));
-    constexpr std::size_t least = sizeof(mapped_header) + sizeof(ledger);
+    constexpr std::size_t least = sizeof(mapped_header) + sizeof(trace_root);
     if (file_size_ < least || !read_at(0, &header_, sizeof header_)) {
       refuse_at(file_size_, {"the mapped file ends inside its header"});
     }
@@ -145,4 +147,6 @@ class mapped_image {
   std::vector<std::byte> catalog_;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

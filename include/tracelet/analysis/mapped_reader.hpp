@@ -4,11 +4,13 @@
 #include <istream>
 #include <new>
 #include <tracelet/analysis/mapped_image.hpp>
-#include <tracelet/record/decoder.hpp>
+#include <tracelet/store/decoder.hpp>
 #include <tuple>
 #include <vector>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Makes of a mapped file the same snapshot that a running tracer takes of itself.
 class mapped_snapshot {
@@ -32,7 +34,7 @@ class mapped_snapshot {
  private:
   static constexpr std::size_t description_limit = 64 * 1024;
 
-  static void check_clock(ledger& root) {
+  static void check_clock(trace_root& root) {
     auto const is_time = [](double ns) { return ns >= 0 && ns <= 1e12; };
     auto const ns_per_tick = std::bit_cast<double>(root.ns_per_tick);
     if (!is_time(ns_per_tick) || ns_per_tick < 1e-6) {
@@ -148,4 +150,6 @@ inline void read_mapped(std::istream& in, event_sink& sink) {
   if (memory.exhausted()) throw std::bad_alloc();
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

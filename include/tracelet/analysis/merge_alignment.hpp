@@ -10,7 +10,9 @@
 #include <tracelet/analysis/trace_error.hpp>
 #include <vector>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 using merge_surveys = std::deque<merge_survey>;
 
@@ -91,4 +93,6 @@ inline alignment align(merge_surveys const& traces, std::optional<std::string> c
   return result;
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

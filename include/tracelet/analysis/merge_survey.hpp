@@ -10,7 +10,9 @@
 #include <tracelet/event/stored_event.hpp>
 #include <utility>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// A first pass over a trace, for all that a merge must know before it writes an event.
 class merge_survey final : public event_sink {
@@ -59,4 +61,6 @@ class merge_survey final : public event_sink {
   stored_fields details_;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

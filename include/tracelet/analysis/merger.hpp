@@ -11,7 +11,9 @@
 #include <unordered_set>
 #include <vector>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Makes one trace of several that were surveyed: `begin`, then each trace in turn, then `end`.
 class merger final : public event_sink {
@@ -129,4 +131,6 @@ class merger final : public event_sink {
   std::uint32_t spare_pid_ = 1'000'000'000;  // above real ids, and below those that readers invent
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

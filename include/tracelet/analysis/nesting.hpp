@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <cstdint>
 #include <deque>
-#include <tracelet/config.hpp>
+#include <tracelet/base/settings.hpp>
 #include <tuple>
 #include <utility>
 #include <vector>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// All that is kept of one span.
 struct span_record {
@@ -112,4 +114,6 @@ class covered_time {
   std::int64_t until_ns_ = 0;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -5,11 +5,13 @@
 #include <string>
 #include <string_view>
 #include <tracelet/analysis/tensor_difference.hpp>
-#include <tracelet/detail/text.hpp>
-#include <tracelet/detail/varint.hpp>
+#include <tracelet/base/text.hpp>
+#include <tracelet/base/varint.hpp>
 #include <tracelet/output/byte_sink.hpp>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// The header of NumPy's format, version 1.0. `shape` is a JSON array of at most 16 integers.
 inline std::string npy_header(dtype type, std::string_view shape) {
@@ -41,4 +43,6 @@ inline void write_npy(byte_sink& out, std::string_view shape, tensor_bytes data)
   out.write(data.bytes);
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -7,10 +7,12 @@
 #include <limits>
 #include <optional>
 #include <string_view>
-#include <tracelet/detail/text.hpp>
+#include <tracelet/base/text.hpp>
 #include <tracelet/event/field.hpp>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// All of `text` as an integer.
 template <std::integral Integer>
@@ -107,4 +109,6 @@ inline field parse_field(std::string_view key, std::string_view text) {
   return text_field(key, text);
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -15,7 +15,9 @@
 #include <utility>
 #include <vector>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Where a span with an `op_name` comes from. Of the first three, only the first that a trace has
 /// counts as its nodes, since the others would tell of the same work again.
@@ -153,4 +155,6 @@ class operator_spans final : public event_sink {
   std::int64_t initialized_ns_ = INT64_MIN;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -8,7 +8,9 @@
 #include <tracelet/analysis/table.hpp>
 #include <vector>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 struct node_row {
   BOOST_HANA_DEFINE_STRUCT(node_row, (std::string, name), (std::uint64_t, calls),
@@ -184,4 +186,6 @@ class operator_tables {
   std::uint64_t repeats_ = 0;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

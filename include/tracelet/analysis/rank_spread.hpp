@@ -12,7 +12,9 @@
 #include <utility>
 #include <vector>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// The columns that a summary gains over several ranks.
 struct rank_row {
@@ -78,4 +80,6 @@ class rank_spread {
   std::set<std::int64_t> ranks_;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -7,7 +7,9 @@
 #include <tracelet/analysis/numbers.hpp>
 #include <tracelet/event/event.hpp>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 inline std::optional<std::int64_t> leading_count(std::string_view text) {
   return parse_integer<std::int64_t>(text.substr(0, text.find_first_not_of("0123456789")));
@@ -30,4 +32,6 @@ inline std::optional<std::int64_t> rank_of_process(std::string_view name) {
   return name.starts_with("rank ") ? leading_count(name.substr(5)) : std::nullopt;
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

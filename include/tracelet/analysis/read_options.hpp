@@ -4,10 +4,11 @@
 #include <functional>
 #include <optional>
 #include <string>
-#include <tracelet/config.hpp>
+#include <tracelet/base/settings.hpp>
 #include <vector>
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 
 struct read_options {
   /// If given, a reader may leave out all other arguments but counters' samples, to save time.
@@ -18,4 +19,5 @@ struct read_options {
   bool tensor_data = false;
 };
 
-}
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

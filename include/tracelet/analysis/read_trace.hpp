@@ -18,7 +18,8 @@
 #include <tracelet/analysis/trace_losses.hpp>
 #include <tracelet/platform/terminal.hpp>
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 namespace detail {
 
 /// Notes what a trace of any format says that it lacks.
@@ -55,7 +56,7 @@ inline void read_any_format(byte_source& source, std::istream& in, event_sink& s
   reader.finish(!whole || source.cut(), notes);
 }
 
-}
+}  // namespace detail
 
 /// Reads a trace of any known format, plain or gzip, from a binary stream into `sink`. Throws
 /// `trace_error`, whose message starts with `name`, if it is unreadable.
@@ -93,4 +94,5 @@ inline trace_notes read_trace(std::string const& path, event_sink& sink,
   return notes;
 }
 
-}
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

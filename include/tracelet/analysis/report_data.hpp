@@ -10,7 +10,9 @@
 #include <tracelet/analysis/report_source.hpp>
 #include <vector>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// How much a page shows. docs/report.md states the same.
 struct report_limits {
@@ -174,4 +176,6 @@ class report_data {
   keyed_list<std::string_view> names_;  // rows and frames refer to them by number
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

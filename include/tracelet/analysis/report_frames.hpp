@@ -7,7 +7,9 @@
 #include <unordered_map>
 #include <vector>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// One box of a flame graph.
 struct flame_frame {
@@ -62,4 +64,6 @@ inline flame_graph make_flame_graph(call_tree const& tree, std::size_t most, std
   return graph;
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -7,10 +7,12 @@
 #include <string>
 #include <string_view>
 #include <tracelet/analysis/table_formats.hpp>
-#include <tracelet/detail/utf8.hpp>
+#include <tracelet/base/utf8.hpp>
 #include <utility>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// A JSON value for a report's page, built from the inside out. It has no "<", and so cannot end
 /// the script element that holds it.
@@ -61,4 +63,6 @@ class page_value {
   std::string json_ = "null";
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

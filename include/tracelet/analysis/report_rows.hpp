@@ -10,7 +10,9 @@
 #include <tracelet/analysis/span_groups.hpp>
 #include <vector>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// One name in a report's table. It has at least one of the two groups.
 struct report_row {
@@ -68,4 +70,6 @@ inline std::vector<report_row> choose_report_rows(std::span<report_row const> ro
   return chosen;
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -12,7 +12,9 @@
 #include <utility>
 #include <vector>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Takes one trace, for its spans and its counters at once, since a pipe can be read only once.
 struct report_sink final : event_sink {
@@ -104,4 +106,6 @@ struct report_source {
   std::int64_t longest_ns = 0;  // of the traces
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

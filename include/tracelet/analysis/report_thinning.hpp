@@ -12,7 +12,9 @@
 #include <vector>
 
 // How a report makes any amount of data small.
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// The `most` heaviest of the positions below `size`, heaviest first. Of equals, the earlier wins.
 template <std::invocable<std::size_t> Weight>
@@ -80,4 +82,6 @@ inline std::vector<counter_sample> thin_samples(std::span<counter_sample const> 
   return kept;
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -10,7 +10,9 @@
 #include <unordered_map>
 #include <vector>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// The spans of one row of a summary.
 struct span_group {
@@ -101,4 +103,6 @@ class span_groups {
   double grain_ns_ = 0;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -12,7 +12,9 @@
 #include <tracelet/event/stored_event.hpp>
 #include <utility>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Makes whole spans of separate begins and ends. A file need not be sorted, so they are all held
 /// until its end: 32 bytes each, with their arguments in a spool.
@@ -132,4 +134,6 @@ class span_pairing {
   std::uint64_t unclosed_ = 0, strays_ = 0;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -4,10 +4,12 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <tracelet/detail/text.hpp>
+#include <tracelet/base/text.hpp>
 #include <tracelet/event/event.hpp>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Whether an event is selected. Its category may be a list, such as "gpu,debug". With nothing
 /// wanted, all are.
@@ -35,4 +37,6 @@ inline std::string fold_step(std::string_view name) {
   return numbered ? join({name.substr(0, mark), "*"}) : std::string(name);
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

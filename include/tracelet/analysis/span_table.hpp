@@ -17,7 +17,9 @@
 #include <utility>
 #include <vector>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// What many spans have in common.
 struct span_label {
@@ -182,4 +184,6 @@ class span_table final : public event_sink {
   bool whole_microseconds_ = true;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

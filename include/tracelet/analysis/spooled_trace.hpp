@@ -4,7 +4,9 @@
 #include <tracelet/event/event_sink.hpp>
 #include <tracelet/event/stored_event.hpp>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Takes one trace, and gives it again as often as is needed.
 class spooled_trace final : public event_sink {
@@ -29,4 +31,6 @@ class spooled_trace final : public event_sink {
   stored_fields details_;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

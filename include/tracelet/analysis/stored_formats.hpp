@@ -12,12 +12,14 @@
 #include <tracelet/analysis/mapped_reader.hpp>
 #include <tracelet/analysis/trace_error.hpp>
 #include <tracelet/analysis/trace_losses.hpp>
-#include <tracelet/output/tensor_file.hpp>
+#include <tracelet/format/tensor/writer.hpp>
 #include <vector>
 
 // The formats other than JSON, from a `byte_source`.
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// A protobuf trace is packets, each a 0x0A and a size. That is also a line feed, but JSON holds no
 /// bytes below a tab.
@@ -94,4 +96,6 @@ inline void read_mapped_source(byte_source& source, std::istream& in, event_sink
   read_mapped(copy, marking);
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -2,9 +2,11 @@
 
 #include <string>
 #include <string_view>
-#include <tracelet/detail/text.hpp>
+#include <tracelet/base/text.hpp>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Whether `path` ends in a dot and `suffix` in either case, before any ".gz".
 inline bool has_suffix(std::string_view path, std::string_view suffix) {
@@ -18,4 +20,6 @@ inline bool is_trace_path(std::string_view path) {
   return has_suffix(path, "json") || has_suffix(path, "tracelet");
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -5,7 +5,8 @@
 #include <tracelet/analysis/time_window.hpp>
 #include <vector>
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 
 enum class group_by : std::uint8_t { name, category, thread, process, argument };
 
@@ -25,4 +26,5 @@ struct summary_options {
   bool fold_steps = false;
 };
 
-}
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -11,7 +11,9 @@
 #include <tracelet/stats/totals_table.hpp>
 #include <vector>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 struct summary_row {
   BOOST_HANA_DEFINE_STRUCT(summary_row, (std::string, name), (std::uint64_t, calls),
@@ -111,4 +113,6 @@ inline void add_open_rows(std::vector<open_row>& rows, span_table const& spans) 
   }
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -13,12 +13,14 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <tracelet/detail/text.hpp>
+#include <tracelet/base/text.hpp>
 #include <utility>
 #include <variant>
 #include <vector>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 using std::chrono::nanoseconds;
 
@@ -148,4 +150,6 @@ table make_table(std::string key, std::string caption, std::vector<Row> const& r
   return result;
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -11,7 +11,9 @@
 #include <tracelet/output/byte_sink.hpp>
 #include <vector>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// `terminal` is `text` with bold headings.
 enum class table_format : std::uint8_t { text, terminal, markdown, csv, json };
@@ -171,4 +173,6 @@ inline void write_tables(byte_sink& out, std::span<table const> tables, table_fo
   }
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -7,7 +7,9 @@
 #include <string_view>
 #include <tracelet/record/tensor_walk.hpp>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// As in NumPy's `isclose`.
 struct tolerance {
@@ -85,4 +87,6 @@ inline tensor_difference compare_statistics(tensor_statistics const& reference,
   return result;
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

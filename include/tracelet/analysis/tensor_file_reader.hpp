@@ -8,11 +8,13 @@
 #include <string>
 #include <tracelet/analysis/forwarding_sink.hpp>
 #include <tracelet/analysis/trace_error.hpp>
-#include <tracelet/detail/varint.hpp>
-#include <tracelet/output/tensor_file.hpp>
+#include <tracelet/base/varint.hpp>
+#include <tracelet/format/tensor/writer.hpp>
 #include <utility>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Adds the side file's bytes to a trace, as `tensor_data` events at its end. A side file that is
 /// damaged or stale only costs a note, since the trace is whole without it.
@@ -87,4 +89,6 @@ class tensor_file_reader final : public forwarding_sink {
   bool wanted_ = false, has_own_data_ = false;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -12,12 +12,14 @@
 #include <tracelet/analysis/logged_tensor.hpp>
 #include <tracelet/analysis/ranks.hpp>
 #include <tracelet/analysis/trace_error.hpp>
-#include <tracelet/filter/patterns.hpp>
+#include <tracelet/runtime/steering/patterns.hpp>
 #include <unordered_map>
 #include <utility>
 #include <vector>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Takes one trace, and holds its logged tensors. Their bytes wait in a spool.
 class tensor_log final : public event_sink {
@@ -131,4 +133,6 @@ class tensor_log final : public event_sink {
   event_spool spool_;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -7,7 +7,9 @@
 #include <tracelet/analysis/tensor_log.hpp>
 #include <vector>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// A tensor of one trace and its match in another. One of them may be null.
 struct tensor_pair {
@@ -76,4 +78,6 @@ inline std::vector<tensor_pair> pair_tensors(tensor_log& references, tensor_log&
   return pairs;
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -4,10 +4,12 @@
 #include <optional>
 #include <string>
 #include <tracelet/analysis/forwarding_sink.hpp>
-#include <tracelet/output/tensor_file.hpp>
+#include <tracelet/format/tensor/writer.hpp>
 #include <utility>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Takes the tensors' data out of a trace, into the side file of `trace_path` if there is one.
 class tensor_splitter final : public forwarding_sink {
@@ -44,4 +46,6 @@ class tensor_splitter final : public forwarding_sink {
   bool left_out_ = false;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -6,7 +6,9 @@
 #include <tracelet/analysis/table.hpp>
 #include <tracelet/analysis/tensor_pairs.hpp>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 struct tensor_row {
   BOOST_HANA_DEFINE_STRUCT(tensor_row, (std::string, name), (std::optional<std::int64_t>, rank),
@@ -79,4 +81,6 @@ inline std::string tensor_label(logged_tensor const& t) {
                ", occurrence ", decimal(t.occurrence), part("step", t.step)});
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cstddef>
 #include <string_view>
-#include <tracelet/config.hpp>
+#include <tracelet/base/settings.hpp>
 #include <vector>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Texts that are built a byte at a time, and stay where they are until `clear`.
 class text_arena {
@@ -43,4 +45,6 @@ class text_arena {
   char* end_ = nullptr;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -4,11 +4,13 @@
 #include <string>
 #include <string_view>
 #include <tracelet/analysis/interning.hpp>
-#include <tracelet/detail/text.hpp>
+#include <tracelet/base/text.hpp>
 #include <tracelet/event/event.hpp>
 #include <unordered_map>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// The names that a trace gives to its threads and processes.
 class thread_names {
@@ -44,4 +46,6 @@ class thread_names {
   bool shows_ids_ = true;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

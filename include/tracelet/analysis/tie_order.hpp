@@ -13,7 +13,9 @@
 // Some viewers nest the spans that start together by their order in a JSON file, where ONNX Runtime
 // has children first. Mending that takes two passes: a parent may come any time later.
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// The writer itself orders the spans that were announced. An empty one may have ended before the
 /// others began.
@@ -104,4 +106,6 @@ class tie_mender final : public forwarding_sink {
   std::uint32_t arrivals_ = 0;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

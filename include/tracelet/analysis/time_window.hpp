@@ -4,7 +4,8 @@
 #include <cstdint>
 #include <tracelet/event/event_sink.hpp>
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 
 /// A stretch of a trace, in time since its first event. It includes `from_ns` but not `to_ns`.
 struct time_window {
@@ -40,5 +41,6 @@ class origin_finder : public event_sink {
   std::int64_t origin_ns_ = INT64_MAX;
 };
 
-}
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -4,11 +4,12 @@
 #include <cstdint>
 #include <stdexcept>
 #include <string>
-#include <tracelet/detail/text.hpp>
-#include <tracelet/status.hpp>
+#include <tracelet/base/status.hpp>
+#include <tracelet/base/text.hpp>
 #include <vector>
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 
 /// A trace could not be read or written. The message names the file and the cause.
 class trace_error : public std::runtime_error {
@@ -42,5 +43,6 @@ inline void note_count(trace_notes& notes, std::string_view what, std::uint64_t 
   if (count != 0) notes.push_back(join({what, ": ", decimal(count)}));
 }
 
-}
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -3,7 +3,9 @@
 #include <string_view>
 #include <tracelet/analysis/forwarding_sink.hpp>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// A detail of each trace from a mapped file, which a program removes when it finishes.
 inline constexpr field unfinished_run{field_kind::boolean, "unfinished_run", 1};
@@ -31,4 +33,6 @@ class loss_finder final : public forwarding_sink {
   std::string_view found_;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -11,13 +11,15 @@
 #include <tracelet/analysis/suffix.hpp>
 #include <tracelet/analysis/tensor_splitter.hpp>
 #include <tracelet/analysis/trace_error.hpp>
-#include <tracelet/output/binary_writer.hpp>
-#include <tracelet/output/file_sink.hpp>
-#include <tracelet/output/json_writer.hpp>
-#include <tracelet/output/perfetto_writer.hpp>
+#include <tracelet/format/binary/writer.hpp>
+#include <tracelet/format/json/writer.hpp>
+#include <tracelet/format/perfetto/writer.hpp>
+#include <tracelet/io/file_sink.hpp>
 #include <vector>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// What a writer is made from.
 struct writer_parts {
@@ -114,4 +116,6 @@ class trace_output {
   std::optional<tensor_splitter> tensors_;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

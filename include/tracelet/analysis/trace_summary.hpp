@@ -7,7 +7,8 @@
 #include <tracelet/analysis/summary_options.hpp>
 #include <vector>
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 
 /// Where the time went in some traces. Percentiles are exact.
 class trace_summary {
@@ -41,4 +42,5 @@ class trace_summary {
   trace_notes notes_;
 };
 
-}
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

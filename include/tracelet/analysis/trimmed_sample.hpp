@@ -5,10 +5,12 @@
 #include <cmath>
 #include <cstddef>
 #include <optional>
-#include <tracelet/config.hpp>
+#include <tracelet/base/settings.hpp>
 #include <vector>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// A sample without its lowest and its highest fifth, as in Yuen's test. Outliers do not move its
 /// mean, and unlike a median it does not jump from one tick of a coarse clock to the next.
@@ -61,4 +63,6 @@ class estimate_error {
   bool known_ = false;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

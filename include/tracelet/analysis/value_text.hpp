@@ -2,11 +2,13 @@
 
 #include <string>
 #include <string_view>
-#include <tracelet/detail/json_text.hpp>
 #include <tracelet/event/field.hpp>
+#include <tracelet/format/json/text.hpp>
 #include <tracelet/output/byte_sink.hpp>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 struct string_sink final : byte_sink {
   bool write(std::string_view bytes) override {
@@ -63,4 +65,6 @@ inline std::string member_text(field_list fields, std::string_view key) {
   return value != nullptr ? value_text(fields, *value) : std::string();
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

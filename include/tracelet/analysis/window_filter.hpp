@@ -8,7 +8,9 @@
 #include <unordered_map>
 #include <vector>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Passes on the names of threads and processes, and whatever touches the window. Spans stay
 /// whole, so those that enclose the window are kept.
@@ -54,4 +56,6 @@ class window_filter final : public forwarding_sink {
   std::unordered_map<std::uint64_t, std::vector<stored_event>> waiting_;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

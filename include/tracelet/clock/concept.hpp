@@ -4,7 +4,8 @@
 #include <cstdint>
 #include <tracelet/platform/time.hpp>
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 
 /// Any thread may call `now()`, and all must see one clock. The count may wrap at 64 bits.
 ///
@@ -27,5 +28,6 @@ TRACELET_DETAIL_INLINE platform::split_ticks read_split() noexcept {
   }
 }
 
-}
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

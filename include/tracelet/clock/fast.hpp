@@ -2,7 +2,9 @@
 
 #include <tracelet/clock/concept.hpp>
 
-namespace tracelet::inline TRACELET_ABI::clock {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace clock {
 
 /// The CPU's counter, on x86-64 and AArch64. On other CPUs, and where the kernel has found the
 /// counter unreliable, a tracer reads the steady clock instead.
@@ -13,4 +15,6 @@ struct fast {
   }
 };
 
-}
+}  // namespace clock
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

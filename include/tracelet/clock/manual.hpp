@@ -3,7 +3,9 @@
 #include <tracelet/clock/concept.hpp>
 #include <tracelet/platform/atomic.hpp>
 
-namespace tracelet::inline TRACELET_ABI::clock {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace clock {
 
 /// Nanoseconds that pass only when a test says so. There is one for the process.
 class TRACELET_DETAIL_SHARED manual {
@@ -18,4 +20,6 @@ class TRACELET_DETAIL_SHARED manual {
   static inline constinit std::uint64_t ticks = 0;
 };
 
-}
+}  // namespace clock
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

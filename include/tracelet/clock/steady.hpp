@@ -2,7 +2,9 @@
 
 #include <tracelet/clock/concept.hpp>
 
-namespace tracelet::inline TRACELET_ABI::clock {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace clock {
 
 /// The system's monotonic clock.
 struct steady {
@@ -10,4 +12,6 @@ struct steady {
   static std::uint64_t now() noexcept { return detail::platform::steady_ns(); }
 };
 
-}
+}  // namespace clock
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -5,7 +5,8 @@
 #include <string_view>
 #include <tracelet/event/field.hpp>
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 
 enum class event_kind : std::uint8_t {
   /// A span on a thread, whole, with all its arguments. Each span arrives exactly once as this.
@@ -84,5 +85,6 @@ namespace detail {
 /// The last argument of a span that was still open when the trace was written.
 inline constexpr field unfinished_mark{field_kind::boolean, "tracelet.unfinished", 1};
 
-}
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -2,7 +2,8 @@
 
 #include <tracelet/event/event.hpp>
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 
 /// Takes one trace: `start`, any number of `write`s, then `finish`.
 class event_sink {
@@ -26,5 +27,6 @@ struct null_sink final : event_sink {
   void write(event const& /*e*/) override {}
 };
 
-}
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

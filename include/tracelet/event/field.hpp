@@ -5,9 +5,10 @@
 #include <cstdint>
 #include <span>
 #include <string_view>
-#include <tracelet/config.hpp>
+#include <tracelet/base/settings.hpp>
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 
 enum class field_kind : std::uint8_t {
   null,
@@ -88,5 +89,6 @@ constexpr field const* find_field(field_list fields, std::string_view key) noexc
   return found;
 }
 
-}
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -4,7 +4,9 @@
 #include <tracelet/event/event.hpp>
 #include <vector>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// A copy of fields that outlives the call in which they were seen.
 class stored_fields {
@@ -71,4 +73,6 @@ class stored_event {
   stored_fields args_;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

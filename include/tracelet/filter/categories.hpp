@@ -2,7 +2,9 @@
 
 #include <tracelet/filter/concept.hpp>
 
-namespace tracelet::inline TRACELET_ABI::filter {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace filter {
 
 /// Compiles in these categories only. A bare tracer's is "".
 template <detail::fixed_string... Names>
@@ -14,4 +16,6 @@ struct categories {
   }
 };
 
-}
+}  // namespace filter
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

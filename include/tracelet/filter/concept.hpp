@@ -2,9 +2,10 @@
 
 #include <concepts>
 #include <string_view>
-#include <tracelet/detail/types.hpp>
+#include <tracelet/base/types.hpp>
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 
 enum class level { debug, info, important };
 
@@ -25,7 +26,7 @@ concept decides_at_run_time = requires(std::string_view name, std::string_view c
 /// `decide`, `ask`, `switch_type` and `needs_switch`, as the functions below describe them.
 struct compound_filter {};
 
-}
+}  // namespace detail
 
 /// A filter has one or both of these.
 ///
@@ -87,5 +88,6 @@ inline constexpr bool needs_switch<F> = F::needs_switch;
 template <class F>
 inline constexpr bool is_null_filter = false;
 
-}
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -2,7 +2,8 @@
 
 #include <tracelet/filter/concept.hpp>
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 namespace detail {
 
 template <class... Filters>
@@ -28,7 +29,7 @@ struct made_of : compound_filter {
   }
 };
 
-}
+}  // namespace detail
 
 namespace filter {
 
@@ -74,7 +75,7 @@ struct none_of : detail::made_of<Filters...> {
   }
 };
 
-}
+}  // namespace filter
 
 namespace detail {
 
@@ -83,5 +84,6 @@ inline constexpr bool is_null_filter<filter::all_of<Filters...>> = (... || is_nu
 template <class... Filters>
 inline constexpr bool is_null_filter<filter::any_of<Filters...>> = (... && is_null_filter<Filters>);
 
-}
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -2,7 +2,8 @@
 
 #include <tracelet/filter/concept.hpp>
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 namespace filter {
 
 /// Makes the tracer compile to nothing.
@@ -10,9 +11,10 @@ struct null {
   static constexpr bool accepts(std::string_view /*category*/, level /*rank*/) { return false; }
 };
 
-}
+}  // namespace filter
 
 template <>
 inline constexpr bool detail::is_null_filter<filter::null> = true;
 
-}
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

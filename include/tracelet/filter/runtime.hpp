@@ -2,7 +2,9 @@
 
 #include <tracelet/filter/concept.hpp>
 
-namespace tracelet::inline TRACELET_ABI::filter {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace filter {
 
 /// The run-time switch, patterns and schedule.
 ///
@@ -23,4 +25,6 @@ struct runtime : detail::compound_filter {
   }
 };
 
-}
+}  // namespace filter
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

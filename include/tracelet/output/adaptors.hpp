@@ -2,7 +2,8 @@
 
 #include <tracelet/output/concept.hpp>
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 namespace detail {
 
 template <class... Outputs>
@@ -20,7 +21,7 @@ type_list<typename Ds::on_demand...> each_on_demand(type_list<Ds...>);
 template <std::int64_t Ns, class... Ds>
 type_list<typename Ds::template longer_than<Ns>...> each_longer_than(type_list<Ds...>);
 
-}
+}  // namespace detail
 
 namespace output {
 
@@ -42,5 +43,6 @@ struct longer_than : detail::adapted<Output> {
   using destinations = decltype(detail::each_longer_than<Ns>(detail::destinations_t<Output>{}));
 };
 
-}
-}
+}  // namespace output
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -2,10 +2,11 @@
 
 #include <tracelet/output/concept.hpp>
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 namespace detail {
 class binary_writer;
-}
+}  // namespace detail
 
 namespace output {
 
@@ -13,5 +14,6 @@ namespace output {
 template <detail::fixed_string Pattern = "">
 struct binary : detail::file_output<detail::binary_writer, ".tracelet", Pattern> {};
 
-}
-}
+}  // namespace output
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <string_view>
-#include <tracelet/config.hpp>
+#include <tracelet/base/settings.hpp>
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 
 /// Where a file output's bytes go.
 class byte_sink {
@@ -15,4 +16,5 @@ class byte_sink {
   virtual bool write(std::string_view bytes) = 0;
 };
 
-}
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -3,11 +3,12 @@
 #include <concepts>
 #include <cstdint>
 #include <string_view>
-#include <tracelet/detail/types.hpp>
+#include <tracelet/base/types.hpp>
 #include <tracelet/event/event.hpp>
 #include <tracelet/output/byte_sink.hpp>
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 namespace detail {
 
 template <class O>
@@ -57,7 +58,7 @@ struct file_output {
   static constexpr std::uint64_t salt = hash_text(Pattern.view());
 };
 
-}
+}  // namespace detail
 
 /// An output has `void write(event const&)`, and may have `start(trace_info const&)` and
 /// `finish(trace_info const&)`. The tracer makes one object for each trace that it writes, and uses
@@ -70,4 +71,5 @@ concept output_policy = detail::takes_events<O> || requires {
   typename O::destinations;
 };
 
-}
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -3,10 +3,11 @@
 #include <concepts>
 #include <string>
 #include <string_view>
-#include <tracelet/detail/text.hpp>
-#include <tracelet/detail/utf8.hpp>
+#include <tracelet/base/text.hpp>
+#include <tracelet/base/utf8.hpp>
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 namespace detail {
 
 /// `text` as part of one file's name, on any system and without quoting in a shell. Letters of any
@@ -29,7 +30,7 @@ TRACELET_DETAIL_COLD inline std::string safe_name(std::string_view text) {
   return name;
 }
 
-}
+}  // namespace detail
 
 /// "trace-NAME-rankRANK.json.gz", without ".gz" in a build without zlib.
 template <std::integral Rank>
@@ -42,4 +43,5 @@ std::string trace_file_name(char const* name, Rank rank) {
   return trace_file_name(std::string_view(name != nullptr ? name : ""), rank);
 }
 
-}
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

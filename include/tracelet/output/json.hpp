@@ -2,10 +2,11 @@
 
 #include <tracelet/output/concept.hpp>
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 namespace detail {
 class json_writer;
-}
+}  // namespace detail
 
 namespace output {
 
@@ -13,5 +14,6 @@ namespace output {
 template <detail::fixed_string Pattern = "">
 struct json : detail::file_output<detail::json_writer, ".json", Pattern> {};
 
-}
-}
+}  // namespace output
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

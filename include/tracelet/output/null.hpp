@@ -2,11 +2,15 @@
 
 #include <tracelet/output/concept.hpp>
 
-namespace tracelet::inline TRACELET_ABI::output {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace output {
 
 /// Makes the tracer compile to nothing.
 struct null {
   using destinations = detail::type_list<>;
 };
 
-}
+}  // namespace output
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -2,10 +2,11 @@
 
 #include <tracelet/output/concept.hpp>
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 namespace detail {
 class perfetto_writer;
-}
+}  // namespace detail
 
 namespace output {
 
@@ -13,5 +14,6 @@ namespace output {
 template <detail::fixed_string Pattern = "">
 struct perfetto : detail::file_output<detail::perfetto_writer, ".pftrace", Pattern> {};
 
-}
-}
+}  // namespace output
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

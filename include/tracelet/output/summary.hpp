@@ -2,10 +2,11 @@
 
 #include <tracelet/output/concept.hpp>
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 namespace detail {
 class summary_writer;
-}
+}  // namespace detail
 
 namespace output {
 
@@ -15,5 +16,6 @@ struct summary {
   using destinations = detail::type_list<detail::destination<detail::summary_writer>>;
 };
 
-}
-}
+}  // namespace output
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

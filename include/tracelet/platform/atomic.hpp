@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tracelet/platform/compiler.hpp>
+#include <tracelet/base/compiler.hpp>
 #include <type_traits>
 
 // Atomic access to plain variables. What threads share must stay trivially copyable, because it
@@ -14,7 +14,9 @@
 #define TRACELET_DETAIL_ATOMIC(builtin, standard) standard
 #endif
 
-namespace tracelet::inline TRACELET_ABI::detail::platform {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
 
 template <class T>
 TRACELET_DETAIL_INLINE T load_relaxed(T const& from) noexcept {
@@ -52,10 +54,13 @@ TRACELET_DETAIL_INLINE T add_to(T& to, std::type_identity_t<T> value) noexcept {
 
 /// Acquires and releases. On failure `expected` gets the present value.
 template <class T>
-TRACELET_DETAIL_INLINE bool replace(T& to, T& expected, std::type_identity_t<T> value) noexcept {
+TRACELET_DETAIL_INLINE bool compare_exchange(T& to, T& expected,
+                                             std::type_identity_t<T> value) noexcept {
   return TRACELET_DETAIL_ATOMIC(
       __atomic_compare_exchange_n(&to, &expected, value, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE),
       std::atomic_ref(to).compare_exchange_strong(expected, value, std::memory_order_acq_rel));
 }
 
-}
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

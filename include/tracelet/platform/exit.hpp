@@ -18,7 +18,9 @@ extern "C" [[gnu::visibility("hidden"), gnu::weak]] char const __ehdr_start[];
 #define TRACELET_DETAIL_MINGW 0
 #endif
 
-namespace tracelet::inline TRACELET_ABI::detail::platform {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
 
 /// Static memory for `call_at_exit`, which calls a function as late as can be when the program
 /// exits or this module is unloaded. Only MinGW runs anything at start-up: one `atexit`.
@@ -29,7 +31,7 @@ class TRACELET_DETAIL_LOCAL exit_hook {
     if (function_ != nullptr) return;
     function_ = function;
     older_ = load_relaxed(newest);
-    while (!replace(newest, older_, this)) {
+    while (!compare_exchange(newest, older_, this)) {
     }
   }
 
@@ -45,7 +47,7 @@ class TRACELET_DETAIL_LOCAL exit_hook {
   /// A function may arm another hook, which then runs too.
   TRACELET_DETAIL_COLD static void run_all() noexcept {
     for (exit_hook* hook = load_acquire(newest); hook != nullptr; hook = load_acquire(newest)) {
-      if (replace(newest, hook, hook->older_)) hook->function_();
+      if (compare_exchange(newest, hook, hook->older_)) hook->function_();
     }
   }
 
@@ -87,4 +89,6 @@ inline void call_at_exit(exit_hook& /*hook*/, void (*function)()) noexcept {
 }
 #endif
 
-}
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

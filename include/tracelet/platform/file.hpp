@@ -20,10 +20,14 @@
 #include <tracelet/platform/file_portable.hpp>
 #endif
 
-namespace tracelet::inline TRACELET_ABI::detail::platform {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
 
 constexpr bool ends_with_separator(std::string_view path) noexcept {
   return path.ends_with('/') || (TRACELET_DETAIL_WINDOWS && path.ends_with('\\'));
 }
 
-}
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -13,7 +13,9 @@
 #include <string_view>
 #include <vector>
 
-namespace tracelet::inline TRACELET_ABI::detail::platform {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
 
 inline std::filesystem::path native_path(std::string const& utf8) {
   return std::u8string(utf8.begin(), utf8.end());
@@ -122,5 +124,7 @@ class file_claim {
   std::string path_;
 };
 
-}
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 #endif

@@ -13,10 +13,12 @@
 #include <cstdlib>
 #include <string>
 #include <string_view>
-#include <tracelet/detail/fixed_string.hpp>
+#include <tracelet/base/fixed_string.hpp>
 #include <tracelet/platform/time.hpp>
 
-namespace tracelet::inline TRACELET_ABI::detail::platform {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
 
 /// A closed pipe and a file size limit raise signals that would end the host. While this lives,
 /// they are plain errors on this thread.
@@ -220,5 +222,7 @@ class file_claim {
   file folder_;
 };
 
-}
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 #endif

@@ -7,7 +7,9 @@
 #include <cwctype>
 #include <utility>
 
-namespace tracelet::inline TRACELET_ABI::detail::platform {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
 
 /// Absolute, with backslashes, and with devices such as NUL under `\\.\`.
 TRACELET_DETAIL_COLD inline std::wstring full_path(std::string_view path) {
@@ -127,5 +129,7 @@ class file_claim {
   win32::handle event_ = nullptr;
 };
 
-}
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 #endif

@@ -13,7 +13,9 @@
 // Puts a file behind memory from `take_pages`, and takes it away again, without moving that memory:
 // threads hold pointers into it.
 
-namespace tracelet::inline TRACELET_ABI::detail::platform {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
 
 /// Copies whole words of memory in which other threads may be changing parts that the caller will
 /// not use. ThreadSanitizer would see a race in that, so it is not shown.
@@ -76,4 +78,6 @@ inline bool unmap_file(std::span<std::byte> /*area*/) noexcept { return false; }
 
 #endif
 
-}
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -9,7 +9,9 @@
 #include <sys/mman.h>
 #endif
 
-namespace tracelet::inline TRACELET_ABI::detail::platform {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
 
 inline constexpr std::size_t small_page = 4096;
 inline constexpr std::size_t huge_page = 2 * 1024 * 1024;
@@ -43,4 +45,6 @@ TRACELET_DETAIL_COLD inline void touch_pages(std::byte* start, std::size_t size)
   }
 }
 
-}
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

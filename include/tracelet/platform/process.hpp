@@ -23,7 +23,9 @@
 // What the process can learn of itself. Text is returned in the caller's buffer, since
 // storage::fixed may use no heap, and is empty if unknown.
 
-namespace tracelet::inline TRACELET_ABI::detail::platform {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
 
 #if TRACELET_DETAIL_POSIX
 
@@ -119,4 +121,6 @@ TRACELET_DETAIL_COLD inline bool counter_is_reliable() noexcept {
   return true;
 }
 
-}
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

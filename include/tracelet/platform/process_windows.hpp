@@ -5,10 +5,12 @@
 #if TRACELET_DETAIL_WINDOWS
 #include <cstdint>
 #include <iterator>
-#include <tracelet/detail/attempt.hpp>
+#include <tracelet/base/attempt.hpp>
 #include <tracelet/platform/atomic.hpp>
 
-namespace tracelet::inline TRACELET_ABI::detail::platform {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
 
 inline std::uint32_t process_id() noexcept { return win32::GetCurrentProcessId(); }
 inline std::uint32_t thread_id() noexcept { return win32::GetCurrentThreadId(); }
@@ -50,11 +52,13 @@ TRACELET_DETAIL_COLD inline std::string_view setting(char const* name) noexcept 
       if (found->value == value) return;
     }
     found = new kept{value, nullptr};
-    while (!replace(newest, found->older, found)) {
+    while (!compare_exchange(newest, found->older, found)) {
     }
   });
   return found != nullptr ? found->value : std::string_view();
 }
 
-}
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 #endif

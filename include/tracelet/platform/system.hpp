@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tracelet/platform/compiler.hpp>
+#include <tracelet/base/compiler.hpp>
 
 // Which implementation the other headers of this folder choose. Every other system, and any system
 // under TRACELET_PORTABLE, gets standard C++.

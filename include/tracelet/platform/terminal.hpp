@@ -10,7 +10,9 @@
 #include <io.h>
 #endif
 
-namespace tracelet::inline TRACELET_ABI::detail::platform {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
 
 /// Whether `stream` goes to a terminal that takes ANSI escapes. Standard C++ cannot tell.
 inline bool is_terminal([[maybe_unused]] std::FILE* stream) noexcept {
@@ -28,4 +30,6 @@ inline void use_binary_mode([[maybe_unused]] std::FILE* stream) noexcept {
 #endif
 }
 
-}
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -18,7 +18,9 @@
 #include <tracelet/platform/thread_portable.hpp>
 #endif
 
-namespace tracelet::inline TRACELET_ABI::detail::platform {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
 
 #if !TRACELET_DETAIL_POSIX
 struct uninterrupted {
@@ -41,4 +43,6 @@ class lock {
   mutex* held_;
 };
 
-}
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -12,7 +12,9 @@
 // `thread_end_hook` calls a function when a thread that armed it ends. The function gets the value
 // that it was armed with, because MinGW and macOS may have freed the thread's variables by then.
 
-namespace tracelet::inline TRACELET_ABI::detail::platform {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
 
 #if TRACELET_DETAIL_POSIX || (TRACELET_DETAIL_WINDOWS && defined(_GLIBCXX_GCC_GTHR_POSIX_H))
 
@@ -67,4 +69,6 @@ struct thread_end_hook {
 
 #endif
 
-}
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -8,9 +8,11 @@
 #include <cstdint>
 #include <mutex>
 #include <thread>
-#include <tracelet/detail/attempt.hpp>
+#include <tracelet/base/attempt.hpp>
 
-namespace tracelet::inline TRACELET_ABI::detail::platform {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
 
 struct mutex : std::mutex {
   static void reset() noexcept {}
@@ -49,5 +51,7 @@ class worker {
 
 inline void yield() noexcept { std::this_thread::yield(); }
 
-}
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 #endif

@@ -10,7 +10,9 @@
 #include <cstdint>
 #include <tracelet/platform/time.hpp>
 
-namespace tracelet::inline TRACELET_ABI::detail::platform {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
 
 class mutex {
  public:
@@ -92,5 +94,7 @@ inline void on_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) n
   ::pthread_atfork(before, in_parent, in_child);
 }
 
-}
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 #endif

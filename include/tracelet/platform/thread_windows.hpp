@@ -16,7 +16,9 @@
 // A DLL writes its trace when it is detached. If the process is ending, Windows has by then killed
 // all other threads, wherever they were.
 
-namespace tracelet::inline TRACELET_ABI::detail::platform {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
 
 /// The kernel's mutex is the only one that passes on when its owner is killed. It costs a system
 /// call, but no event's path takes a lock. The handle is never closed, as no engine is destroyed.
@@ -46,7 +48,7 @@ class worker {
   TRACELET_DETAIL_COLD void join() noexcept {
     if (thread_ == nullptr) return;
     std::uint32_t seen = parked;
-    replace(state_, seen, asleep);
+    compare_exchange(state_, seen, asleep);
     if (!is_this_thread()) win32::WaitForSingleObject(thread_, win32::forever);
     win32::CloseHandle(std::exchange(thread_, nullptr));
   }
@@ -78,7 +80,8 @@ class worker {
   }
 
   void leave_sleep(std::uint32_t state) noexcept {
-    for (std::uint32_t seen = asleep; !replace(state_, seen, state); seen = asleep) win32::Sleep(1);
+    for (std::uint32_t seen = asleep; !compare_exchange(state_, seen, state); seen = asleep)
+      win32::Sleep(1);
   }
 
   TRACELET_DETAIL_COLD void enlist() noexcept {
@@ -88,7 +91,7 @@ class worker {
     win32::module_handle self = nullptr;
     win32::GetModuleHandleExW(pin | from_address, reinterpret_cast<wchar_t const*>(&newest), &self);
 
-    while (!replace(newest, older_, this)) {
+    while (!compare_exchange(newest, older_, this)) {
     }
     if (older_ != nullptr) return;
       // The process's list. In a DLL, `atexit` adds to the DLL's own, which runs too late.
@@ -116,5 +119,7 @@ class worker {
 
 inline void yield() noexcept { win32::Sleep(0); }
 
-}
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 #endif

@@ -15,7 +15,9 @@
 #define TRACELET_DETAIL_COUNTER 0
 #endif
 
-namespace tracelet::inline TRACELET_ABI::detail::platform {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
 
 #if TRACELET_DETAIL_POSIX
 
@@ -86,4 +88,6 @@ inline split_ticks split_counter() noexcept { return split(counter()); }
 
 #endif
 
-}
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -18,7 +18,9 @@ struct _SECURITY_ATTRIBUTES;
 struct HINSTANCE__;
 // NOLINTEND(bugprone-reserved-identifier)
 
-namespace tracelet::inline TRACELET_ABI::detail::platform::win32 {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform::win32 {
 
 using dword = unsigned long;
 using handle = void*;
@@ -103,5 +105,7 @@ std::wstring fetch_text(Call const& call) {
   return text;
 }
 
-}
+}  // namespace detail::platform::win32
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 #endif

@@ -6,12 +6,13 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <tracelet/detail/types.hpp>
+#include <tracelet/base/types.hpp>
 #include <tracelet/record/values.hpp>
 #include <type_traits>
 #include <utility>
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 
 /// Specialize this to record a type of your own. Give it `static auto convert(T const&)`, which
 /// returns anything that `arg` takes, or `fields(arg<"a">(...), ...)` for an object.
@@ -64,7 +65,7 @@ TRACELET_DETAIL_INLINE constexpr std::string_view bounded_text(char const* text,
 
 /// Any text as a view. A null pointer is empty.
 template <class T>
-TRACELET_DETAIL_INLINE constexpr std::string_view whole_text(T const& source) noexcept {
+TRACELET_DETAIL_INLINE constexpr std::string_view as_text(T const& source) noexcept {
   if constexpr (std::is_bounded_array_v<T>) {
     return bounded_text(source, std::extent_v<T>);
   } else if constexpr (std::is_convertible_v<T const&, char const*>) {
@@ -82,7 +83,7 @@ TRACELET_DETAIL_INLINE constexpr text_value view_text(T const& source) noexcept 
   if constexpr (std::is_pointer_v<T> || std::is_null_pointer_v<T>) {
     if (source == nullptr) return {};
   }
-  return text_value(whole_text(source));
+  return text_value(as_text(source));
 }
 
 /// The array member of a temporary struct, which may be gone before it is recorded.
@@ -149,7 +150,7 @@ TRACELET_DETAIL_INLINE constexpr label make_label(Text const& text) noexcept {
   }
 }
 
-}
+}  // namespace detail
 
 /// An argument of an event. Text and ranges are copied when the event is recorded.
 template <detail::fixed_string Key, class T>
@@ -188,4 +189,5 @@ TRACELET_DETAIL_INLINE constexpr detail::label with_id(Text const& name, Id id) 
   return result;
 }
 
-}
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -3,14 +3,15 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <tracelet/base/status.hpp>
 #include <tracelet/event/field.hpp>
 #include <tracelet/output/byte_sink.hpp>
 #include <tracelet/record/layout.hpp>
 #include <tracelet/record/values.hpp>
 #include <tracelet/stats/span_totals.hpp>
-#include <tracelet/status.hpp>
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 
 /// How much of a tensor is recorded. Each includes the one before.
 enum class tensor_detail { shape, statistics, data };
@@ -114,5 +115,6 @@ class backend {
   ~backend() = default;  // it lasts as long as any thread might record
 };
 
-}
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -12,7 +12,8 @@
 #include <boost/hana/second.hpp>
 #include <boost/hana/unpack.hpp>
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 namespace detail {
 
 template <class T>
@@ -35,7 +36,7 @@ template <class Pair>
 inline constexpr auto hana_key_of =
     hana_key<std::remove_cvref_t<decltype(boost::hana::first(std::declval<Pair>()))>>();
 
-}
+}  // namespace detail
 
 /// A struct or a map becomes an object, with its keys in the site's schema. A tuple becomes an
 /// array.
@@ -65,5 +66,6 @@ struct arg_traits<T> {
   }
 };
 
-}
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 #endif

@@ -9,7 +9,9 @@
 // How a trace lies in memory. A mapped file is this very memory, so on 64-bit systems it is a
 // stored format: see docs/formats.md before changing any of it.
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// The 8 bytes that start every record. The top bits of `head` tell them apart.
 ///
@@ -182,7 +184,7 @@ struct fact_entry {
 };
 
 /// The root of all that a trace needs besides its chunks.
-struct ledger {
+struct trace_root {
   std::uint64_t origin_ticks;
   std::uint64_t ns_per_tick;  // a double's bits
   std::int64_t base_time_ns, rank;
@@ -195,4 +197,6 @@ struct ledger {
   thread_block* newest_thread;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

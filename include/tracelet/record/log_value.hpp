@@ -3,7 +3,9 @@
 #include <tracelet/record/site.hpp>
 #include <tracelet/record/tensor_walk.hpp>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Holds a statement's run-time name between the filter's verdict and its arguments.
 struct name_holder {
@@ -125,4 +127,6 @@ TRACELET_DETAIL_INLINE bool log_value([[maybe_unused]] auto const& holder,
   return true;
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

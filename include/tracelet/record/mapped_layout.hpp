@@ -5,12 +5,14 @@
 #include <string_view>
 #include <tracelet/record/layout.hpp>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 inline constexpr std::string_view mapped_magic = "\x89TRACMAP";
 inline constexpr std::uint32_t mapped_version = 1;
 
-/// The start of a mapped file. The ledger follows, then the rest of the catalog, then the chunks.
+/// The start of a mapped file. The root follows, then the rest of the catalog, then the chunks.
 struct mapped_header {
   char magic[8];
   std::uint32_t version;
@@ -23,8 +25,10 @@ struct mapped_header {
 
 // Version 1 is these sizes, with 8-byte pointers and little-endian numbers.
 static_assert(sizeof(void*) != 8 ||
-              (sizeof(mapped_header) == 64 && sizeof(ledger) == 104 && sizeof(chunk) == 64 &&
+              (sizeof(mapped_header) == 64 && sizeof(trace_root) == 104 && sizeof(chunk) == 64 &&
                sizeof(thread_block) == 256 && sizeof(site_entry) == 32 &&
                sizeof(fact_entry) == 32 && sizeof(async_slot) == 40 && sizeof(async_end) == 32));
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

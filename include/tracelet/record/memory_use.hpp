@@ -2,7 +2,9 @@
 
 #include <tracelet/record/site.hpp>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// An allocator's bytes, across threads and modules. They are counted while recording is off too,
 /// and each sample holds totals, so it is right whatever was filtered or overwritten before it.
@@ -20,7 +22,7 @@ TRACELET_DETAIL_INLINE constexpr bool log_memory(
     using use = memory_use<typename Site::policies::key, hash_text(Name.view())>;
     std::int64_t const live = platform::add_to(use::live, sign * static_cast<std::int64_t>(bytes));
     std::int64_t peak = platform::load_relaxed(use::peak);
-    while (peak < live && !platform::replace(use::peak, peak, live)) {
+    while (peak < live && !platform::compare_exchange(use::peak, peak, live)) {
     }
     if (Site::passes()) {
       Site::template append<site_kind::counter>(nullptr, arg<"live">(live),
@@ -30,4 +32,6 @@ TRACELET_DETAIL_INLINE constexpr bool log_memory(
   return true;
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

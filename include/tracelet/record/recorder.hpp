@@ -7,7 +7,9 @@
 #include <tracelet/record/trace_state.hpp>
 #include <tracelet/record/values.hpp>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// What a begin sets aside, so that its end cannot fail. A span with a name may end before those
 /// inside it, so its end says which span it means.
@@ -191,4 +193,6 @@ struct recorder {
   }
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

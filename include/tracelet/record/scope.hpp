@@ -6,7 +6,9 @@
 // The objects that macros declare. They start idle, and a site begins them. Those of a null tracer
 // are empty.
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// A span to the end of the block.
 template <class Policies>
@@ -113,4 +115,6 @@ struct null_scope {
   TRACELET_DETAIL_INLINE constexpr void end() const noexcept {}
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

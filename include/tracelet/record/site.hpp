@@ -2,7 +2,9 @@
 
 #include <tracelet/record/source.hpp>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 constexpr fixed_string<5> little_endian(std::size_t number) noexcept {
   fixed_string<5> bytes;
@@ -211,4 +213,6 @@ struct checked {
   using source = typename T::source;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -5,7 +5,9 @@
 #include <tracelet/record/arg.hpp>
 #include <tracelet/record/scope.hpp>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// One copy of a string in each module. A template argument's own object would be exported.
 template <fixed_string Text>
@@ -105,4 +107,6 @@ struct TRACELET_DETAIL_LOCAL dynamic_probe : Source {
   }
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -8,7 +8,8 @@
 #include <string_view>
 #include <tracelet/record/layout.hpp>
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 
 enum class dtype : std::uint8_t {
   f64,
@@ -86,7 +87,7 @@ struct extents {
   }
 };
 
-}
+}  // namespace detail
 
 /// A view of a tensor in the CPU's memory. Strides count elements, and may be zero or negative;
 /// without them the tensor is dense and row-major.
@@ -134,5 +135,6 @@ TRACELET_DETAIL_INLINE double read_element(dtype type, void const* at) noexcept 
   }
 }
 
-}
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

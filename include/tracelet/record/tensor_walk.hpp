@@ -2,7 +2,9 @@
 
 #include <tracelet/record/tensor.hpp>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// The number of elements, or -1 if the view cannot be read.
 inline std::int64_t element_count(tensor const& t) noexcept {
@@ -74,4 +76,6 @@ TRACELET_DETAIL_NOINLINE inline tensor_statistics measure_tensor(tensor const& t
   return s;
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

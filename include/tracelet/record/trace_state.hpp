@@ -8,7 +8,9 @@
 /// in the global namespace.
 struct TRACELET_DETAIL_SHARED tracelet_global;
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// A thread starts with this block. No clock matches its epoch, so it is never written.
 inline constexpr thread_block no_block = [] {
@@ -109,4 +111,6 @@ struct trace_access {
   }
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -2,10 +2,11 @@
 
 #include <tracelet/record/site.hpp>
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 namespace detail {
 struct track_access;
-}
+}  // namespace detail
 
 /// A timeline of its own for work that another clock times, such as a GPU's or a delegate's.
 /// `T` is a tracer or a category.
@@ -18,7 +19,7 @@ class track {
   TRACELET_DETAIL_INLINE track([[maybe_unused]] auto const& name, std::uint64_t device_now,
                                [[maybe_unused]] double ticks_per_second = 1e9) noexcept {
     if constexpr (source::active) {
-      std::string_view const kept = detail::cut_text(detail::whole_text(name), sizeof state_.name);
+      std::string_view const kept = detail::cut_text(detail::as_text(name), sizeof state_.name);
       state_.name_size = kept.copy(state_.name, kept.size());
       state_.ns_per_tick = ticks_per_second > 0 ? 1e9 / ticks_per_second : 1;
     }
@@ -69,5 +70,6 @@ struct track_access {
   }
 };
 
-}
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

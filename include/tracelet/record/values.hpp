@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <cstring>
 #include <string_view>
-#include <tracelet/detail/fixed_string.hpp>
-#include <tracelet/detail/utf8.hpp>
+#include <tracelet/base/fixed_string.hpp>
+#include <tracelet/base/utf8.hpp>
 #include <tracelet/record/layout.hpp>
 #include <type_traits>
 
@@ -23,7 +23,9 @@
 //   { X ... }          an object; a site's schema is the members of one
 //   ( X ... )          an array of mixed types
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 inline constexpr std::size_t text_limit = 4096;  // bytes
 inline constexpr std::size_t range_limit = 256;  // elements
@@ -196,4 +198,6 @@ TRACELET_DETAIL_INLINE constexpr auto make_group(Values... values) {
   return group_value<Open, Close, Values...>{static_cast<Values&&>(values)...};
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -1,10 +1,12 @@
 #pragma once
 
-#include <tracelet/record/decoder.hpp>
-#include <tracelet/record/take_snapshot.hpp>
 #include <tracelet/runtime/filing_engine.hpp>
+#include <tracelet/store/decoder.hpp>
+#include <tracelet/store/take_snapshot.hpp>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Adds when a trace is written: on demand, by the schedule, and at exit. As it stands it serves
 /// the storages that keep their events until then.
@@ -18,12 +20,12 @@ class engine : public filing_engine {
   }
 
   TRACELET_DETAIL_COLD status dump(std::string_view path) noexcept final {
-    return write({occasion::dump, path});
+    return write({write_reason::dump, path});
   }
   TRACELET_DETAIL_COLD status dump(byte_sink& sink) noexcept final {
-    return write({occasion::dump, {}, &sink});
+    return write({write_reason::dump, {}, &sink});
   }
-  TRACELET_DETAIL_COLD void discard() noexcept final { write({occasion::discard}); }
+  TRACELET_DETAIL_COLD void discard() noexcept final { write({write_reason::discard}); }
 
   TRACELET_DETAIL_COLD std::int64_t step() noexcept final {
     std::int64_t number = -1;
@@ -50,7 +52,7 @@ class engine : public filing_engine {
       }
     }
     on_close();
-    return write({in_window ? occasion::final : occasion::discard});
+    return write({in_window ? write_reason::final : write_reason::discard});
   }
 
   /// A `shutdown` that failed has said so, and is not tried again.
@@ -104,7 +106,7 @@ class engine : public filing_engine {
     snapshot taken(memory);
     take(taken, true);
     status result;
-    if (request.why != occasion::discard) {
+    if (request.why != write_reason::discard) {
       open_outputs outputs(memory);
       watched_sink sink(request.sink);
       if (request.sink == nullptr) {
@@ -115,11 +117,11 @@ class engine : public filing_engine {
         return status(ENOTSUP);
       }
       // With only `on_demand` outputs, a window waits in memory for a dump.
-      if (request.why == occasion::window && outputs.entries().empty()) return {};
+      if (request.why == write_reason::window && outputs.entries().empty()) return {};
       if (outputs.is_usable()) warn_of_drops(decode_snapshot(taken, memory, outputs));
       result = sink.failed ? status(EIO) : commit(outputs, request, finished);
     }
-    if (result && (request.why == occasion::window || request.why == occasion::discard)) {
+    if (result && (request.why == write_reason::window || request.why == write_reason::discard)) {
       consume(store_, taken);
       start_afresh(taken);
     }
@@ -171,11 +173,11 @@ class engine : public filing_engine {
                                            path_list& finished) noexcept {
     status result;
     // A run that never recorded writes no file, unless it is asked for one.
-    if (request.why == occasion::dump || ((started_ || inherits_spans_) && !finished_)) {
+    if (request.why == write_reason::dump || ((started_ || inherits_spans_) && !finished_)) {
       start_clock();
       result = attempt([&] { return write_trace(request, finished); });
     }
-    if (result && request.why != occasion::dump && is_closed()) {
+    if (result && request.why != write_reason::dump && is_closed()) {
       finished_ = true;
       on_finished();
     }
@@ -200,9 +202,10 @@ class engine : public filing_engine {
       switchboard_.publish();
       store_.mutex.unlock();
       if (writes)
-        result = write_locked({ends_window ? occasion::window : occasion::discard}, finished);
+        result =
+            write_locked({ends_window ? write_reason::window : write_reason::discard}, finished);
     }
-    announce({occasion::window}, result, finished);
+    announce({write_reason::window}, result, finished);
     return number;
   }
 
@@ -213,4 +216,6 @@ class engine : public filing_engine {
   bool inherits_spans_ = false, finished_ = false, warned_of_drops_ = false;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

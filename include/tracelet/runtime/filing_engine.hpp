@@ -1,13 +1,15 @@
 #pragma once
 
 #include <string>
-#include <tracelet/runtime/open_outputs.hpp>
+#include <tracelet/runtime/files/open_outputs.hpp>
 #include <tracelet/runtime/steering_engine.hpp>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Why a trace is written.
-enum class occasion {
+enum class write_reason {
   dump,
   window,   // a file of the run ends, and its events are then forgotten
   discard,  // the same, but nothing is written
@@ -15,7 +17,7 @@ enum class occasion {
 };
 
 struct write_request {
-  occasion why;
+  write_reason why;
   std::string_view path = {};  // if given, it is meant exactly
   byte_sink* sink = nullptr;
 };
@@ -64,7 +66,7 @@ class filing_engine : public steering_engine {
   /// Opens all outputs that the request is for. This and the next five need `writing_`.
   TRACELET_DETAIL_COLD void open(open_outputs& outputs, write_request const& request) {
     for (output_spec const& spec : setup_.outputs) {
-      if (spec.on_demand && request.why != occasion::dump) continue;
+      if (spec.on_demand && request.why != write_reason::dump) continue;
       if (spec.suffix.empty()) {
         outputs.add(spec, nullptr);
       } else {
@@ -88,9 +90,9 @@ class filing_engine : public steering_engine {
     // The plain name is the final trace's, or where there is none, the first dump's.
     bool const is_exact = !request.path.empty();
     bool const is_numbered =
-        !is_exact && (is_scheduled ||
-                      (request.why == occasion::dump && (!spec.on_demand || files_written_ != 0)));
-    ledger const& root = store_.entries.root();
+        !is_exact && (is_scheduled || (request.why == write_reason::dump &&
+                                       (!spec.on_demand || files_written_ != 0)));
+    trace_root const& root = store_.entries.root();
     name_fields const fields{
         is_exact ? static_cast<std::int64_t>(platform::wall_ns()) : root.base_time_ns, root.rank,
         root.pid, files_written_ + 1};
@@ -127,7 +129,7 @@ class filing_engine : public steering_engine {
     attempt([&] {
       if (!result && request.sink == nullptr) say_failure("", result);
       for (std::string path; finished.next(path);) {
-        if (request.why != occasion::dump) say({TRACELET_DETAIL_TEXT("wrote "), path});
+        if (request.why != write_reason::dump) say({TRACELET_DETAIL_TEXT("wrote "), path});
         if (callback == nullptr) continue;
         status const outcome = attempt([&] { callback->receive(path); });
         if (!outcome) say_failure(TRACELET_DETAIL_TEXT("the on_file callback failed: "), outcome);
@@ -159,4 +161,6 @@ class filing_engine : public steering_engine {
   bool is_child_ = false;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -4,7 +4,9 @@
 #include <tracelet/platform/thread.hpp>
 #include <tracelet/runtime/setup.hpp>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Marks this thread as inside the tracer, where its events are ignored, and leaves the host's
 /// `errno` as it was.
@@ -32,4 +34,6 @@ class inside_tracer : platform::uninterrupted {
   bool inline_, was_busy_;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -4,7 +4,9 @@
 #include <tracelet/record/mapped_layout.hpp>
 #include <tracelet/runtime/engine.hpp>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// The memory of a mapped storage: header, catalog and chunks. Empty if there is none to be had.
 TRACELET_DETAIL_COLD inline std::span<std::byte> make_mapped_area(
@@ -102,8 +104,8 @@ class mapped_engine : public engine {
   /// The final trace's path, or the default one where that is no regular file.
   std::string wanted_path() {
     output_spec const* const first = first_file_output();
-    std::string path = path_for(first != nullptr ? *first : no_file, {occasion::final});
-    return platform::is_stream(path) ? path_for(no_file, {occasion::final, "./"}) : path;
+    std::string path = path_for(first != nullptr ? *first : no_file, {write_reason::final});
+    return platform::is_stream(path) ? path_for(no_file, {write_reason::final, "./"}) : path;
   }
 
   /// An earlier run's file may be all that is left of its crash, so it is never replaced.
@@ -174,4 +176,6 @@ class mapped_engine : public engine {
   bool tried_ = false, is_mapped_ = false;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -1,13 +1,15 @@
 #pragma once
 
-#include <tracelet/detail/heap_sort.hpp>
+#include <tracelet/base/heap_sort.hpp>
 #include <tracelet/filter/all.hpp>
 #include <tracelet/output/adaptors.hpp>
 #include <tracelet/runtime/start.hpp>
 #include <tracelet/storage/ring.hpp>
 #include <tracelet/tracer.hpp>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Keeps what the measured trace says of its clock.
 template <class Policies>
@@ -72,4 +74,6 @@ overhead measure_overhead() {
   return result;
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

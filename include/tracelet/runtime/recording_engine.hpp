@@ -1,14 +1,16 @@
 #pragma once
 
+#include <tracelet/io/say.hpp>
 #include <tracelet/platform/process.hpp>
-#include <tracelet/record/async_slots.hpp>
 #include <tracelet/record/backend.hpp>
 #include <tracelet/runtime/inside_tracer.hpp>
-#include <tracelet/runtime/say.hpp>
 #include <tracelet/runtime/setup.hpp>
+#include <tracelet/store/async_slots.hpp>
 #include <utility>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// The recorder's slow paths. There are two locks: `writing_` for all that goes out, and inside it
 /// the store's, which is never held for long.
@@ -109,7 +111,7 @@ class recording_engine : public backend {
   TRACELET_DETAIL_COLD void start_clock() noexcept {
     platform::lock const held(store_.mutex);
     if (std::exchange(clock_started_, true)) return;
-    ledger& root = store_.entries.root();
+    trace_root& root = store_.entries.root();
     char text[256];
     store_.entries.set_fact(text_field("program", platform::program_name(text)), false);
     store_.entries.set_fact(text_field("host", platform::host_name(text)), false);
@@ -251,4 +253,6 @@ class recording_engine : public backend {
   bool clock_started_ = false;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

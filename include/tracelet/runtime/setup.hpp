@@ -2,15 +2,17 @@
 
 #include <span>
 #include <string_view>
-#include <tracelet/detail/buffer.hpp>
+#include <tracelet/base/buffer.hpp>
 #include <tracelet/event/event_sink.hpp>
-#include <tracelet/filter/patterns.hpp>
 #include <tracelet/output/byte_sink.hpp>
-#include <tracelet/record/chunk_store.hpp>
 #include <tracelet/record/trace_state.hpp>
-#include <tracelet/runtime/timing.hpp>
+#include <tracelet/runtime/steering/patterns.hpp>
+#include <tracelet/store/chunk_store.hpp>
+#include <tracelet/store/timing.hpp>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// One destination of a trace.
 struct output_spec {
@@ -40,4 +42,6 @@ struct setup {
   void (*watch_thread)() noexcept;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -15,7 +15,9 @@
 
 // Builds a tracer's engine from its policies, at its first use.
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// The tag of the trace that `measure` makes of a tracer.
 template <class Policies>
@@ -114,7 +116,7 @@ class TRACELET_DETAIL_LOCAL instance {
     std::uint32_t const self = platform::process_id();
     for (; !platform::load_acquire(is_ready); platform::yield()) {
       std::uint32_t seen = platform::load_relaxed(maker);
-      if (seen == self || !platform::replace(maker, seen, self)) continue;
+      if (seen == self || !platform::compare_exchange(maker, seen, self)) continue;
       state::thread.busy = true;
       make();
       state::thread.busy = false;
@@ -204,4 +206,6 @@ backend& start_backend() noexcept {
   return instance<Policies>::get();
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -1,10 +1,12 @@
 #pragma once
 
-#include <tracelet/detail/attempt.hpp>
+#include <tracelet/base/attempt.hpp>
 #include <tracelet/runtime/recording_engine.hpp>
-#include <tracelet/runtime/switchboard.hpp>
+#include <tracelet/runtime/steering/steering.hpp>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Adds the run-time filter, and the calls that change settings.
 class steering_engine : public recording_engine {
@@ -118,4 +120,6 @@ class steering_engine : public recording_engine {
   bool configured_ = false;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

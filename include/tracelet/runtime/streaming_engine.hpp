@@ -1,10 +1,12 @@
 #pragma once
 
-#include <tracelet/output/read_back.hpp>
-#include <tracelet/runtime/drain.hpp>
+#include <tracelet/io/read_back.hpp>
 #include <tracelet/runtime/engine.hpp>
+#include <tracelet/runtime/keep/drain.hpp>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// For `storage::streaming`: a background thread drains the chunks into files that stay open.
 class streaming_engine : public engine {
@@ -57,7 +59,7 @@ class streaming_engine : public engine {
     pass_on(false);
   }
 
-  TRACELET_DETAIL_COLD void on_new_output() noexcept override { write({occasion::window}); }
+  TRACELET_DETAIL_COLD void on_new_output() noexcept override { write({write_reason::window}); }
 
   TRACELET_DETAIL_COLD void on_close() noexcept override {
     worker_.wake();
@@ -132,7 +134,7 @@ class streaming_engine : public engine {
     if (!is_kept) return;
     stream_->reported = false;
     stream_->outputs = new open_outputs(stream_->memory);
-    open(*stream_->outputs, {occasion::final});
+    open(*stream_->outputs, {write_reason::final});
     if (!stream_->outputs->is_usable()) return;
     stream_->events.start(*(stream_->sink = stream_->outputs));
     stream_->outputs->flush(stream_->events.taken.describe());
@@ -153,9 +155,9 @@ class streaming_engine : public engine {
 
   TRACELET_DETAIL_COLD status write_trace(write_request const& request,
                                           path_list& finished) override {
-    if (request.why == occasion::dump) return copy_so_far(request, finished);
+    if (request.why == write_reason::dump) return copy_so_far(request, finished);
     take_more(true);
-    if (stream_->sink == nullptr) start_trace(request.why != occasion::discard);
+    if (stream_->sink == nullptr) start_trace(request.why != write_reason::discard);
     std::uint64_t const dropped = stream_->events.finish(store_);
     start_afresh(stream_->events.taken);
     stream_->sink = nullptr;
@@ -227,4 +229,6 @@ class streaming_engine : public engine {
   bool worker_runs_ = false;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

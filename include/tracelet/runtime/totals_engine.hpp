@@ -1,10 +1,12 @@
 #pragma once
 
-#include <tracelet/output/summary_writer.hpp>
-#include <tracelet/runtime/drain.hpp>
+#include <tracelet/format/summary_writer.hpp>
 #include <tracelet/runtime/engine.hpp>
+#include <tracelet/runtime/keep/drain.hpp>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// For `storage::totals`: a thread that fills a chunk folds it into the statistics.
 class totals_engine : public engine {
@@ -73,19 +75,19 @@ class totals_engine : public engine {
   TRACELET_DETAIL_COLD status write_trace(write_request const& request,
                                           path_list& /*finished*/) override {
     if (request.sink != nullptr) return status(ENOTSUP);
-    take_more(request.why == occasion::final);
-    if (request.why == occasion::final) {
+    take_more(request.why == write_reason::final);
+    if (request.why == write_reason::final) {
       table_->events.finish(store_);
     } else {
       table_->events.pass_on(store_);
     }
-    bool prints = request.why == occasion::dump;
+    bool prints = request.why == write_reason::dump;
     for (output_spec const& spec : setup_.outputs) prints = prints || !spec.on_demand;
-    if (prints && request.why != occasion::discard) {
+    if (prints && request.why != write_reason::discard) {
       warn_of_drops(table_->events.taken.totals.dropped);
       table_->writer.finish(table_->events.taken.describe());
     }
-    if (request.why == occasion::window || request.why == occasion::discard) {
+    if (request.why == write_reason::window || request.why == write_reason::discard) {
       table_->writer.totals.reset();
     }
     return status(table_->memory.exhausted() ? ENOMEM : 0);
@@ -95,4 +97,6 @@ class totals_engine : public engine {
   table* abandoned_ = nullptr;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -1,17 +1,19 @@
 #pragma once
 
 #include <new>
-#include <tracelet/output/binary_writer.hpp>
+#include <tracelet/format/binary/writer.hpp>
+#include <tracelet/format/json/writer.hpp>
+#include <tracelet/format/long_spans.hpp>
+#include <tracelet/format/perfetto/writer.hpp>
+#include <tracelet/format/summary_writer.hpp>
 #include <tracelet/output/concept.hpp>
-#include <tracelet/output/json_writer.hpp>
-#include <tracelet/output/long_spans.hpp>
-#include <tracelet/output/perfetto_writer.hpp>
-#include <tracelet/output/summary_writer.hpp>
 #include <tracelet/runtime/setup.hpp>
 
 // From the output policies to the writers that they name.
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 template <class Output>
 class user_writer final : public event_sink {
@@ -68,4 +70,6 @@ struct TRACELET_DETAIL_LOCAL output_specs<type_list<Destinations...>> {
                                          &make_writer<Destinations>}...};
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -2,9 +2,11 @@
 
 #include <bit>
 #include <cstdint>
-#include <tracelet/detail/buffer.hpp>
+#include <tracelet/base/buffer.hpp>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Histograms of durations that share one store. Each power of two is a page of 64 buckets, made
 /// when first hit. The middle of a bucket is thus within 1/128 of every value in it.
@@ -56,4 +58,6 @@ class histograms {
   buffer<std::uint64_t> counts_;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -2,13 +2,15 @@
 
 #include <cstdint>
 #include <cstdlib>
-#include <tracelet/detail/buffer.hpp>
+#include <tracelet/base/buffer.hpp>
 #include <tracelet/event/event_sink.hpp>
 #include <tracelet/stats/histograms.hpp>
 #include <tracelet/stats/name_index.hpp>
 #include <tracelet/stats/span_totals.hpp>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Folds spans into statistics per name as they arrive, in memory that does not grow with their
 /// number. Announced spans nest; the others count as if alone. Percentiles are within 1%.
@@ -160,4 +162,6 @@ class live_totals final : public event_sink {
   buffer<open_span> parked_;  // the other threads' open spans
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

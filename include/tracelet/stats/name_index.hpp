@@ -2,9 +2,11 @@
 
 #include <cstdint>
 #include <string_view>
-#include <tracelet/detail/buffer.hpp>
+#include <tracelet/base/buffer.hpp>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Numbers the first names that it meets from 1, in bounded memory. All later ones are number 0.
 class name_index {
@@ -68,4 +70,6 @@ class name_index {
   buffer<std::uint32_t> by_id_;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

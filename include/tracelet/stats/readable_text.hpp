@@ -3,10 +3,12 @@
 #include <cstdint>
 #include <cstdio>
 #include <string_view>
-#include <tracelet/detail/utf8.hpp>
+#include <tracelet/base/utf8.hpp>
 #include <tracelet/output/byte_sink.hpp>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// A formatted number. Only integers are given to printf, so the locale has no say.
 struct number_text {
@@ -67,4 +69,6 @@ inline void write_printable(byte_sink& out, std::string_view text, std::string_v
   out.write(text);
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -2,9 +2,10 @@
 
 #include <cstdint>
 #include <string_view>
-#include <tracelet/config.hpp>
+#include <tracelet/base/settings.hpp>
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 
 /// The statistics of all spans of one name. Percentiles are by nearest rank.
 struct span_totals {
@@ -53,5 +54,6 @@ constexpr bool too_short(span_totals const& row, double grain_ns) noexcept {
   return static_cast<double>(row.p50_ns) < 5 * grain_ns;
 }
 
-}
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

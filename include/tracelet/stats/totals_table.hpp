@@ -2,13 +2,15 @@
 
 #include <cstdio>
 #include <span>
+#include <tracelet/base/compiler.hpp>
 #include <tracelet/event/event.hpp>
 #include <tracelet/output/byte_sink.hpp>
-#include <tracelet/platform/compiler.hpp>
 #include <tracelet/stats/readable_text.hpp>
 #include <tracelet/stats/span_totals.hpp>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 inline constexpr std::string_view too_short_legend =
     "[too short]: the median is too short for the clock to measure.";
@@ -63,4 +65,6 @@ TRACELET_DETAIL_COLD inline void write_totals_table(byte_sink& out,
   out.write("\n");
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -3,9 +3,10 @@
 #include <concepts>
 #include <cstddef>
 #include <span>
-#include <tracelet/config.hpp>
+#include <tracelet/base/settings.hpp>
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 
 /// A storage lends opaque chunks of memory. The tracer makes one object, never destroys it, and
 /// calls it under a lock, from any thread.
@@ -54,5 +55,6 @@ constexpr storage_plan plan_of() noexcept {
   }
 }
 
-}
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

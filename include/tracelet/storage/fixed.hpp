@@ -3,7 +3,9 @@
 #include <tracelet/platform/memory.hpp>
 #include <tracelet/storage/free_chunks.hpp>
 
-namespace tracelet::inline TRACELET_ABI::storage {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace storage {
 
 /// Static memory only. Keeps the oldest events and counts the rest.
 template <std::size_t Bytes = 16 * detail::mebibyte>
@@ -40,4 +42,6 @@ class fixed {
   detail::free_chunks free_;
 };
 
-}
+}  // namespace storage
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

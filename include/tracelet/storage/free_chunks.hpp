@@ -5,7 +5,9 @@
 #include <cstring>
 #include <tracelet/storage/concept.hpp>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Released chunks by size, newest first. Each holds the link to the next in its last bytes, which
 /// leaves its header for a reader of a mapped file.
@@ -48,4 +50,6 @@ constexpr std::size_t chunk_size_for(std::size_t bytes, std::size_t parts, std::
   return size < smallest ? smallest : size > largest ? largest : size;
 }
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

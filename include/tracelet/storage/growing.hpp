@@ -3,7 +3,9 @@
 #include <tracelet/platform/memory.hpp>
 #include <tracelet/storage/free_chunks.hpp>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Carves all threads' chunks from shared slabs of a huge page each.
 class slabs {
@@ -59,9 +61,13 @@ class slabs {
   free_chunks free_;
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
 
-namespace tracelet::inline TRACELET_ABI::storage {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace storage {
 
 /// Takes memory as it is needed, up to `Bytes`. Keeps the oldest events and counts the rest.
 template <std::size_t Bytes = 256 * detail::mebibyte>
@@ -73,4 +79,6 @@ struct growing : detail::slabs {
   growing() noexcept : slabs(Bytes) {}
 };
 
-}
+}  // namespace storage
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

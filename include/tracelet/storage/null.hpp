@@ -2,7 +2,9 @@
 
 #include <tracelet/storage/concept.hpp>
 
-namespace tracelet::inline TRACELET_ABI::storage {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace storage {
 
 /// Makes the tracer compile to nothing.
 struct null {
@@ -10,4 +12,6 @@ struct null {
   static void release(std::span<std::byte> /*chunk*/) noexcept {}
 };
 
-}
+}  // namespace storage
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

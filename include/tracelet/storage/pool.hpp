@@ -3,7 +3,9 @@
 #include <tracelet/platform/memory.hpp>
 #include <tracelet/storage/free_chunks.hpp>
 
-namespace tracelet::inline TRACELET_ABI::detail {
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// A fixed number of equal chunks. The storages that reuse chunks differ only in when the recorder
 /// gives them back.
@@ -73,4 +75,6 @@ struct sized_pool : pool {
   sized_pool() noexcept : pool(plan) {}
 };
 
-}
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -2,7 +2,8 @@
 
 #include <tracelet/storage/pool.hpp>
 
-namespace tracelet::inline TRACELET_ABI {
+namespace tracelet {
+inline namespace TRACELET_ABI {
 
 /// What a thread does when it records faster than the file is written.
 enum class when_full { drop, wait };
@@ -16,5 +17,6 @@ template <std::size_t Bytes = 16 * detail::mebibyte, when_full Full = when_full:
 struct streaming : detail::sized_pool<Bytes, detail::reuse::when_written, Full == when_full::wait> {
 };
 
-}
-}
+}  // namespace storage
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

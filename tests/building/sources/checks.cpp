@@ -12,7 +12,7 @@ void convolve(int channels) {
   TRACELET_CHECK(channels % 8 == 0, "secret message about ", ++evaluated);
 }
 
-}
+}  // namespace
 
 int main(int argc, char** /*argv*/) {
   try {

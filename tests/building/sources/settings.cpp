@@ -10,4 +10,4 @@ struct witness {
   witness() { TRACELET_SCOPE(trace, "other_settings"); }
 } const at_start;
 
-}
+}  // namespace

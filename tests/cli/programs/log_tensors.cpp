@@ -40,7 +40,7 @@ void hang() {
   std::this_thread::sleep_for(std::chrono::minutes(1));
 }
 
-}
+}  // namespace
 
 int main(int argc, char** argv) {
   if (argc != 2) return 2;

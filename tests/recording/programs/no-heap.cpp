@@ -15,7 +15,7 @@ void* allocate(std::size_t size) {
   used += (size + 15) / 16 * 16;
   return used <= sizeof heap ? heap + sizeof heap - used : nullptr;
 }
-}
+}  // namespace
 
 extern "C" void* malloc(std::size_t size) noexcept { return allocate(size); }
 extern "C" void* calloc(std::size_t count, std::size_t size) noexcept {

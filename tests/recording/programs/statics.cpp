@@ -7,7 +7,7 @@ struct witness {
   ~witness() { TRACELET_SCOPE(trace, "main destructor"); }
 } const in_main;
 
-}
+}  // namespace
 
 int main() {
   trace::set_output("out.json");

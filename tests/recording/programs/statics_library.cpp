@@ -9,7 +9,7 @@ struct witness {
   ~witness() { TRACELET_SCOPE(trace, "library destructor"); }
 } const in_library;
 
-}
+}  // namespace
 
 void library_call() {
   TRACELET_SCOPE(trace, "library");

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cerrno>
+#include <exception>
+#include <new>
+#include <tracelet/base/status.hpp>
+#include <type_traits>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+#if TRACELET_DETAIL_EXCEPTIONS
+/// The exception that is being handled, as a status.
+TRACELET_DETAIL_COLD inline status caught_status() noexcept {
+  try {
+    try {
+      throw;
+    } catch (std::bad_alloc const&) {
+      return status(ENOMEM);
+    } catch (std::exception const& error) {
+      return {ECANCELED, error.what()};
+    }
+  } catch (...) {
+    return status(ECANCELED);
+  }
+}
+#endif
+
+/// Runs `action`, which returns a status or nothing. No exception reaches the host: neither a lack
+/// of memory nor one from a user's policy or callback.
+template <class Action>
+status attempt(Action const& action) noexcept {
+#if TRACELET_DETAIL_EXCEPTIONS
+  try {
+#endif
+    if constexpr (std::is_void_v<decltype(action())>) {
+      action();
+      return {};
+    } else {
+      return action();
+    }
+#if TRACELET_DETAIL_EXCEPTIONS
+  } catch (...) {
+    return caught_status();
+  }
+#endif
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

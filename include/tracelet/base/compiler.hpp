@@ -1,0 +1,94 @@
+#pragma once
+
+#include <tracelet/base/settings.hpp>
+
+#if defined(_MSVC_TRADITIONAL) && _MSVC_TRADITIONAL
+#error "tracelet: the macros need the standard preprocessor. Compile with /Zc:preprocessor."
+#endif
+
+#if defined(__GNUC__)
+// Inlined even at -O0, which is how a null tracer leaves no call behind.
+#define TRACELET_DETAIL_INLINE [[gnu::always_inline]] inline
+#define TRACELET_DETAIL_NOINLINE [[gnu::noinline]]
+// Optimized for size and kept out of line, which also makes it quick to compile.
+#define TRACELET_DETAIL_COLD [[gnu::cold, gnu::noinline]]
+#define TRACELET_DETAIL_SIGNATURE __PRETTY_FUNCTION__
+#elif defined(_MSC_VER)
+#define TRACELET_DETAIL_INLINE __forceinline
+#define TRACELET_DETAIL_NOINLINE __declspec(noinline)
+#define TRACELET_DETAIL_COLD __declspec(noinline)
+#define TRACELET_DETAIL_SIGNATURE __FUNCSIG__
+#else
+#include <source_location>
+#define TRACELET_DETAIL_INLINE inline
+#define TRACELET_DETAIL_NOINLINE
+#define TRACELET_DETAIL_COLD
+#define TRACELET_DETAIL_SIGNATURE std::source_location::current().function_name()
+#endif
+
+// One copy per executable or shared library (LOCAL), or one per process (SHARED).
+#if defined(__GNUC__) && !defined(_WIN32)
+#define TRACELET_DETAIL_LOCAL [[gnu::visibility("hidden")]]
+#define TRACELET_DETAIL_SHARED [[gnu::visibility("default")]]
+#else
+#define TRACELET_DETAIL_LOCAL
+#define TRACELET_DETAIL_SHARED
+#endif
+
+#if defined(__cpp_exceptions) || defined(_CPPUNWIND)
+#define TRACELET_DETAIL_EXCEPTIONS 1
+#else
+#define TRACELET_DETAIL_EXCEPTIONS 0
+#endif
+
+// Whether the dynamic linker can give all modules one copy of an inline variable.
+#if defined(_WIN32)
+#define TRACELET_DETAIL_MERGES_DATA 0
+#else
+#define TRACELET_DETAIL_MERGES_DATA 1
+#endif
+
+// GCC takes a class template's friend that is no template for a mistake.
+#if defined(__GNUC__) && !defined(__clang__)
+#define TRACELET_DETAIL_NON_TEMPLATE_FRIEND(declaration)                                     \
+  _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wnon-template-friend\"") \
+      declaration _Pragma("GCC diagnostic pop")
+#else
+#define TRACELET_DETAIL_NON_TEMPLATE_FRIEND(declaration) declaration
+#endif
+
+// These go around a use of `__COUNTER__`, which is an extension to Clang 22's -Wpedantic.
+#if defined(__clang__)
+#define TRACELET_DETAIL_ALLOW_COUNTER \
+  _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wpedantic\"")
+#define TRACELET_DETAIL_END_ALLOW _Pragma("clang diagnostic pop")
+#else
+#define TRACELET_DETAIL_ALLOW_COUNTER
+#define TRACELET_DETAIL_END_ALLOW
+#endif
+
+#if defined(__GNUC__)
+#define TRACELET_DETAIL_ASSUME(condition) ((condition) ? void() : __builtin_unreachable())
+// GCC 12 lets [[likely]] weigh only the last operand of an &&.
+#define TRACELET_DETAIL_LIKELY(condition) (__builtin_expect(static_cast<long>(condition), 1) != 0)
+#else
+#define TRACELET_DETAIL_ASSUME(condition) void()
+#define TRACELET_DETAIL_LIKELY(condition) (condition)
+#endif
+
+// With Clang 14 and libstdc++ in C++23, `std::is_constant_evaluated()` is true even at run time.
+#if defined(__GNUC__)
+#define TRACELET_DETAIL_IS_CONSTANT_EVALUATED() __builtin_is_constant_evaluated()
+#else
+#include <type_traits>
+#define TRACELET_DETAIL_IS_CONSTANT_EVALUATED() ::std::is_constant_evaluated()
+#endif
+
+// Declares a second variable, only for the sake of its initializer. It is a pointer, because GCC 12
+// runs a `co_await` in a branch that is not taken if the result goes to a constructor. For Clang it
+// is an object: see `null_scope`.
+#if defined(__clang__)
+#define TRACELET_DETAIL_SPARE(name) name
+#else
+#define TRACELET_DETAIL_SPARE(name) *name
+#endif

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <tracelet/base/settings.hpp>
+#include <utility>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// Neither library sort will do. `qsort` may allocate, which storage::fixed forbids, and at -O0
+/// GCC's <algorithm> leaves symbols in every object, where a null tracer must leave none.
+template <class T, class Less>
+void heap_sort(std::span<T> items, Less less) noexcept {
+  for (std::size_t unheaped = items.size() / 2, size = items.size(); size > 1;) {
+    if (unheaped > 0) {
+      --unheaped;
+    } else {
+      std::swap(items[0], items[--size]);
+    }
+    for (std::size_t at = unheaped, child = 0; (child = 2 * at + 1) < size; at = child) {
+      if (child + 1 < size && less(items[child], items[child + 1])) ++child;
+      if (!less(items[at], items[child])) break;
+      std::swap(items[at], items[child]);
+    }
+  }
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -1,0 +1,208 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <tracelet/event/event_sink.hpp>
+#include <tracelet/event/thread_stacks.hpp>
+#include <tracelet/format/binary/blocks.hpp>
+#include <tracelet/format/digest.hpp>
+#include <tracelet/format/intern_table.hpp>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// Writes tracelet's own format. `finish` alone, on a fresh writer, completes a file that another
+/// has written up to a `flush`.
+class binary_writer final : public event_sink {
+ public:
+  /// The names and keys seen so far are forgotten whenever they take over `table_limit` bytes.
+  binary_writer(byte_sink& out, scratch& memory, std::size_t table_limit = 1U << 20) noexcept
+      : out_(out, memory),
+        table_(memory),
+        open_(memory),
+        table_limit_(memory.is_static() && table_limit > static_limit ? static_limit
+                                                                      : table_limit) {}
+
+  TRACELET_DETAIL_COLD void start(trace_info const& info) override {
+    if (!out_.ready()) return;
+    out_.file_header();
+    flush(info);
+  }
+
+  void write(event const& e) override {
+    if (!out_.ready()) return;
+    if (thread_key(e) != thread_) write_thread(e);
+    if (table_.size_bytes() > table_limit_) forget();
+    // For each open span, the number of arguments that its `begin` had.
+    thread_stacks::stack& open = open_.of(thread_);
+    if (e.kind == event_kind::span && e.announced && e.depth < open.size()) {
+      write_end(e, e.depth + 1 == open.size(), static_cast<std::size_t>(open[e.depth]));
+      open.erase(e.depth);
+    } else {
+      if (e.kind == event_kind::begin) open.push(e.args.size());
+      write_event(e);
+    }
+  }
+
+  TRACELET_DETAIL_COLD void flush(trace_info const& info) override {
+    if (!out_.ready()) return;
+    write_info(info);
+    out_.end_block();
+  }
+
+  TRACELET_DETAIL_COLD void finish(trace_info const& info) override {
+    if (!out_.ready()) return;
+    forget();  // the reader may know keys from another writer
+    write_info(info);
+    open_record(record::finish);
+    out_.end_block();
+  }
+
+ private:
+  // A static area cannot give back what a growing table has left behind.
+  static constexpr std::size_t static_limit = 16 * 1024;
+
+  using record = binary_format::record;
+  using shape = binary_format::shape;
+
+  // Small enough that, multiplied by the number of names, it still fits a record's first number.
+  static constexpr std::uint64_t plain_step_limit = std::uint64_t{1} << 32;
+  // The numbers in the table's keys. Those below stand for a `name_id`.
+  static constexpr std::uint64_t key_entry = binary_format::name_id_limit;
+  static constexpr std::uint64_t name_entry = key_entry + 1;
+
+  void open_record(record r) {
+    out_.number(binary_format::head(shape::general, static_cast<std::uint64_t>(r)));
+  }
+
+  /// From the end of the last event to `time_ns`, modulo 2^64. Moves on to the end of `e`.
+  std::uint64_t advance(event const& e) noexcept {
+    std::uint64_t const step = static_cast<std::uint64_t>(e.time_ns) - time_;
+    time_ += step + static_cast<std::uint64_t>(e.duration_ns);
+    return step;
+  }
+
+  void write_end(event const& e, bool innermost, std::size_t known_args) {
+    std::uint64_t const step = advance(e) + static_cast<std::uint64_t>(e.duration_ns);
+    bool const has_more = e.args.size() > known_args;
+    if (innermost && !has_more && step < plain_step_limit) {
+      return out_.number(binary_format::head(shape::plain_end, step));
+    }
+    open_record(record::end);
+    out_.number(e.depth);
+    out_.number(zigzag(step));
+    write_fields(has_more ? e.args.subspan(known_args) : field_list{});
+  }
+
+  void write_event(event const& e) {
+    std::uint64_t const name = name_index(e);
+    std::uint64_t const step = advance(e);
+    auto const duration = static_cast<std::uint64_t>(e.duration_ns);
+    if (e.args.empty() && e.id == 0 && e.scope == event_scope::thread) {
+      if (e.kind == event_kind::begin && duration == 0 && step < plain_step_limit) {
+        return out_.number(binary_format::head(shape::plain_begin, step * names_ + name));
+      }
+      if (e.kind == event_kind::span && zigzag(step) < plain_step_limit) {
+        out_.number(binary_format::head(shape::plain_span, zigzag(step) * names_ + name));
+        return out_.number(duration);
+      }
+    }
+    bool const is_long = duration != 0 || e.id != 0;
+    open_record(record::event);
+    out_.number(static_cast<std::uint64_t>(e.kind) |
+                static_cast<std::uint64_t>(e.scope) << binary_format::scope_shift |
+                (is_long ? binary_format::has_duration_and_id : 0));
+    out_.number(name);
+    out_.number(zigzag(step));
+    if (is_long) {
+      out_.number(duration);
+      out_.number(e.id);
+    }
+    write_fields(e.args);
+  }
+
+  std::uint64_t name_index(event const& e) {
+    std::uint32_t const id = e.name_id < binary_format::name_id_limit ? e.name_id : 0;
+    std::uint64_t& known =
+        id != 0 ? table_.at(id) : table_.at(name_entry + e.name.size(), e.name, e.category);
+    if (known == 0) {
+      known = ++names_;
+      open_record(record::name);
+      out_.number(id);
+      out_.text(e.name);
+      out_.text(e.category);
+    }
+    return known - 1;
+  }
+
+  TRACELET_DETAIL_NOINLINE void write_fields(field_list fields) {
+    for (field const& f : fields) {
+      write_key(f);
+      switch (f.kind) {
+        case field_kind::null:
+        case field_kind::object:
+        case field_kind::array:
+        case field_kind::close: break;
+        case field_kind::integer: out_.number(zigzag(f.bits)); break;
+        case field_kind::real:
+        case field_kind::real32: out_.eight_bytes(f.bits); break;
+        case field_kind::text: out_.text(f.text); break;
+        default: out_.number(f.bits);
+      }
+    }
+    out_.number(static_cast<std::uint64_t>(field_kind::close));
+  }
+
+  void write_key(field const& f) {
+    std::uint64_t key = binary_format::no_key;
+    if (!f.key.empty()) {
+      std::uint64_t& known = table_.at(key_entry, f.key);
+      key = known != 0 ? known : binary_format::new_key;
+      if (known == 0) known = binary_format::first_key + keys_++;
+    }
+    out_.number(key << binary_format::key_shift | static_cast<std::uint64_t>(f.kind));
+    if (key == binary_format::new_key) out_.text(f.key);
+  }
+
+  TRACELET_DETAIL_COLD void write_thread(event const& e) {
+    thread_ = thread_key(e);
+    open_record(record::thread);
+    out_.number(e.pid);
+    out_.number(e.tid);
+  }
+
+  TRACELET_DETAIL_COLD void forget() {
+    open_record(record::forget);
+    table_.clear();
+    names_ = keys_ = 0;
+  }
+
+  TRACELET_DETAIL_COLD void write_info(trace_info const& info) {
+    if (changes_.in_details(info)) {
+      if (table_.size_bytes() > table_limit_) forget();
+      open_record(record::details);
+      write_fields(info.details);
+    }
+    if (!changes_.in_numbers(info)) return;
+    open_record(record::info);
+    out_.number(zigzag(static_cast<std::uint64_t>(info.base_time_ns)));
+    out_.number(zigzag(static_cast<std::uint64_t>(info.rank)));
+    out_.number(info.dropped_events);
+    out_.number(info.overwritten_events);
+    out_.eight_bytes(std::bit_cast<std::uint64_t>(info.clock_cost_ns));
+    out_.eight_bytes(std::bit_cast<std::uint64_t>(info.clock_resolution_ns));
+    out_.number(info.truncated ? 1 : 0);
+  }
+
+  block_writer out_;
+  intern_table table_;
+  thread_stacks open_;
+  info_changes changes_;
+  std::size_t table_limit_;
+  std::uint64_t thread_ = 0, time_ = 0, names_ = 0, keys_ = 0;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

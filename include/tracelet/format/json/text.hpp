@@ -1,0 +1,153 @@
+#pragma once
+
+#include <charconv>
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+#include <tracelet/base/buffer.hpp>
+#include <tracelet/base/utf8.hpp>
+#include <tracelet/event/field.hpp>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+constexpr bool is_finite(double value) noexcept {
+  // By its bits, because -ffast-math folds std::isfinite to true.
+  return (std::bit_cast<std::uint64_t>(value) >> 52U & 0x7FFU) != 0x7FFU;
+}
+
+inline char* put(char* out, std::string_view text) noexcept {
+  std::memcpy(out, text.data(), text.size());
+  return out + text.size();
+}
+
+/// The most that `put_json_string` writes.
+constexpr std::size_t json_string_bound(std::string_view text) noexcept {
+  return 6 * text.size() + 2;
+}
+
+/// Writes any bytes as a quoted JSON string, and returns its end.
+TRACELET_DETAIL_NOINLINE inline char* put_json_string(char* out, std::string_view text) noexcept {
+  *out++ = '"';
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    auto const c = static_cast<unsigned char>(text[at]);
+    if (c >= 0x20 && c < 0x7F) [[likely]] {
+      if (c == '"' || c == '\\') *out++ = '\\';
+      *out++ = static_cast<char>(c);
+    } else if (c < 0x80) {
+      out = put(out, "\\u00");
+      *out++ = static_cast<char>('0' + c / 16);
+      *out++ = "0123456789abcdef"[c % 16];
+    } else if (std::size_t const length = character_length({&text[at], text.size() - at});
+               length != 0) {
+      out = put(out, {&text[at], length});
+      at += length - 1;
+    } else {
+      out = put(out, replacement_character);
+    }
+  }
+  *out++ = '"';
+  return out;
+}
+
+/// The most that `put_integer`, `put_microseconds` or `put_json_scalar` writes.
+inline constexpr std::size_t number_bound = 32;
+
+TRACELET_DETAIL_NOINLINE inline char* put_integer(char* out, std::uint64_t value) noexcept {
+  return std::to_chars(out, out + number_bound, value).ptr;
+}
+
+/// Writes a minus sign if `value` needs one, and returns its magnitude.
+inline std::uint64_t put_sign(char*& out, std::int64_t value) noexcept {
+  if (value >= 0) return static_cast<std::uint64_t>(value);
+  *out++ = '-';
+  return 0 - static_cast<std::uint64_t>(value);
+}
+
+/// Exact, with three decimals: no trip through a double.
+TRACELET_DETAIL_NOINLINE inline char* put_microseconds(char* out, std::int64_t ns) noexcept {
+  std::uint64_t const magnitude = put_sign(out, ns);
+  auto const fraction = static_cast<unsigned>(magnitude % 1000);
+  out = put_integer(out, magnitude / 1000);
+  out[0] = '.';
+  out[1] = static_cast<char>('0' + fraction / 100);
+  out[2] = static_cast<char>('0' + fraction / 10 % 10);
+  out[3] = static_cast<char>('0' + fraction % 10);
+  return out + 4;
+}
+
+TRACELET_DETAIL_COLD inline char* put_json_hex(char* out, std::uint64_t value) noexcept {
+  out = put(out, "\"0x");
+  unsigned digits = 1;
+  while (digits < 16 && value >> (4 * digits) != 0) ++digits;
+  while (digits-- > 0) *out++ = "0123456789abcdef"[value >> (4 * digits) & 15U];
+  return put(out, "\"");
+}
+
+/// Writes a field that is neither text nor a group. JSON has no NaN or infinity, so those are
+/// quoted.
+inline char* put_json_scalar(char* out, field const& f) noexcept {
+  if (f.is_real()) {
+    double const value = f.as_real();
+    if (!is_finite(value)) {
+      if (f.bits << 12U != 0) return put(out, "\"NaN\"");
+      return put(out, f.bits >> 63U != 0 ? "\"-Infinity\"" : "\"Infinity\"");
+    }
+    return f.kind == field_kind::real32
+               ? std::to_chars(out, out + number_bound, static_cast<float>(value)).ptr
+               : std::to_chars(out, out + number_bound, value).ptr;
+  }
+  if (f.is_number()) {
+    std::uint64_t const magnitude =
+        f.kind == field_kind::integer ? put_sign(out, f.as_integer()) : f.bits;
+    return put_integer(out, magnitude);
+  }
+  if (f.kind == field_kind::pointer) return put_json_hex(out, f.bits);
+  if (f.kind == field_kind::boolean) return put(out, f.bits != 0 ? "true" : "false");
+  return put(out, "null");
+}
+
+/// The most that `put_json_members` writes.
+inline std::size_t json_members_bound(field_list fields) noexcept {
+  std::size_t bound = 0;
+  for (field const& f : fields) {
+    bound += json_string_bound(f.key) + json_string_bound(f.text) + number_bound;
+  }
+  return bound;
+}
+
+/// Writes fields as an object's members, without its braces and without flows. `closers` is
+/// working memory.
+TRACELET_DETAIL_NOINLINE inline char* put_json_members(char* out, field_list fields,
+                                                       buffer<char>& closers) noexcept {
+  closers.clear();
+  bool first = true;
+  for (field const& f : fields) {
+    if (is_flow(f)) continue;
+    if (f.kind == field_kind::close) {
+      if (closers.empty()) continue;
+      *out++ = closers.back();
+      closers.truncate(closers.size() - 1);
+      first = false;
+      continue;
+    }
+    if (!first) *out++ = ',';
+    if (closers.empty() || closers.back() == '}') {
+      out = put_json_string(out, f.key);
+      *out++ = ':';
+    }
+    first = is_group(f);
+    if (is_group(f)) {
+      *out++ = f.kind == field_kind::object ? '{' : '[';
+      closers.push(f.kind == field_kind::object ? '}' : ']');
+    } else {
+      out = f.kind == field_kind::text ? put_json_string(out, f.text) : put_json_scalar(out, f);
+    }
+  }
+  return out;
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

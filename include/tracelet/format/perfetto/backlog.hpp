@@ -1,0 +1,166 @@
+#pragma once
+
+#include <cstdint>
+#include <cstdlib>
+#include <tracelet/event/packed_event.hpp>
+#include <tracelet/event/thread_stacks.hpp>
+#include <tracelet/format/perfetto/events.hpp>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// Holds the events that cannot be written as they come. Perfetto pairs each end with the track's
+/// innermost begin, so unannounced spans must go out parents first, and those that partly overlap
+/// on other tracks. Flow events must follow the spans that they bind to.
+class perfetto_backlog {
+ public:
+  perfetto_backlog(perfetto_events& out, scratch& memory) noexcept
+      : out_(&out),
+        packer_(memory),
+        words_(memory),
+        held_(memory),
+        open_(memory),
+        passed_(memory),
+        busy_(memory) {}
+
+  TRACELET_DETAIL_NOINLINE void hold(event const& e) noexcept {
+    held const entry{thread_key(e), e.time_ns, e.time_ns + e.duration_ns,
+                     words_.size(), e.kind,    e.scope};
+    if (event_packer::pack(e, words_)) held_.push(entry);
+  }
+
+  /// Keeps held spans off this thread's own track, which announced spans are using.
+  TRACELET_DETAIL_NOINLINE void reserve_track(std::uint64_t thread) noexcept {
+    if (thread == reserved_) return;
+    reserved_ = thread;
+    busy_until(thread, perfetto_packets::late_lane) = INT64_MAX;
+  }
+
+  TRACELET_DETAIL_COLD void drain() {
+    if (held_.empty()) return;
+    std::qsort(held_.data(), held_.size(), sizeof(held), compare);
+    for (held* first = held_.begin(); first != held_.end();) {
+      held* last = first;
+      while (last != held_.end() && last->thread == first->thread) ++last;
+      held* rest = last;
+      for (std::uint64_t lane = perfetto_packets::late_lane; rest != first && lane <= lane_limit;) {
+        rest = fill_lane(lane++, first, rest);
+      }
+      scatter(first, rest);
+      first = last;
+    }
+    held_.clear();
+    words_.clear();
+  }
+
+ private:
+  // Each lane takes a pass over what is left. Past this many, each span gets a track to itself.
+  static constexpr std::uint64_t lane_limit = 64;
+  static constexpr std::size_t table_limit = 1U << 20;
+
+  struct held {
+    std::uint64_t thread;
+    std::int64_t time, end;
+    std::size_t at;  // in words_
+    event_kind kind;
+    event_scope scope;
+
+    // At one moment: an arrow to the next span, the spans, and then the arrows that bind to them.
+    int turn() const noexcept {
+      return kind == event_kind::span ? 1 : scope == event_scope::next_span ? 0 : 2;
+    }
+  };
+
+  static int compare(void const* left, void const* right) noexcept {
+    held const& a = *static_cast<held const*>(left);
+    held const& b = *static_cast<held const*>(right);
+    if (a.thread != b.thread) return a.thread < b.thread ? -1 : 1;
+    if (a.time != b.time) return a.time < b.time ? -1 : 1;
+    if (a.turn() != b.turn()) return a.turn() - b.turn();
+    if (a.end != b.end) return a.end > b.end ? -1 : 1;
+    return a.at < b.at ? -1 : a.at > b.at ? 1 : 0;
+  }
+
+  /// The end of what earlier drains put on a lane. A span that starts before it may clash.
+  std::uint64_t& busy_until(std::uint64_t thread, std::uint64_t lane) noexcept {
+    if (busy_.size_bytes() > table_limit) busy_.clear();
+    return busy_.at(digest().add(thread).add(lane).value);
+  }
+
+  /// Writes what fits on the lane, moves the rest to the front, and returns its end.
+  held* fill_lane(std::uint64_t lane, held* first, held const* last) {
+    std::uint64_t const thread = first->thread;
+    auto const free_from = static_cast<std::int64_t>(busy_until(thread, lane));
+    std::int64_t latest = free_from;
+    held* rest = first;
+    passed_.clear();
+    for (; first != last; ++first) {
+      held const h = *first;
+      bool fits = false;
+      if (h.kind == event_kind::span) {
+        close_until(h.time, lane);
+        fits =
+            (h.time >= free_from || free_from == 0) && (open_.empty() || h.end <= open_.back().end);
+        (fits ? open_ : passed_).push(h);
+        if (fits && h.end > latest) latest = h.end;
+      } else {
+        fits = binds_here(h, lane);
+      }
+      if (fits) {
+        write(h, lane);
+      } else {
+        *rest++ = h;
+      }
+    }
+    close_until(INT64_MAX, lane);
+    busy_until(thread, lane) = static_cast<std::uint64_t>(latest);
+    return rest;
+  }
+
+  /// A flow event goes with the last span to begin around it, which may await another lane.
+  bool binds_here(held const& flow, std::uint64_t lane) {
+    if (flow.time > INT64_MIN) close_until(flow.time - 1, lane);
+    while (!passed_.empty() && passed_.back().end < flow.time) passed_.truncate(passed_.size() - 1);
+    return flow.scope == event_scope::next_span || passed_.empty() ||
+           (!open_.empty() && open_.back().time > passed_.back().time);
+  }
+
+  TRACELET_DETAIL_NOINLINE void close_until(std::int64_t time, std::uint64_t lane) {
+    for (; !open_.empty() && open_.back().end <= time; open_.truncate(open_.size() - 1)) {
+      out_->select(open_.back().thread, lane);
+      out_->end(open_.back().end);
+    }
+  }
+
+  void scatter(held const* first, held const* last) {
+    for (; first != last; ++first) {
+      bool const is_span = first->kind == event_kind::span;
+      if (is_span) ++spare_lane_;
+      write(*first, spare_lane_);
+      if (is_span) out_->end(first->end);
+    }
+  }
+
+  TRACELET_DETAIL_NOINLINE void write(held const& h, std::uint64_t lane) {
+    event e{.kind = h.kind, .scope = h.scope, .time_ns = h.time};
+    packer_.unpack(&words_[h.at], e);
+    out_->select(h.thread, lane);
+    if (h.kind != event_kind::span) return out_->flow(e);
+    out_->slice(e, perfetto_schema::track_event::begin);
+    out_->flows(e);
+  }
+
+  perfetto_events* out_;
+  event_packer packer_;
+  buffer<std::uint64_t> words_;
+  buffer<held> held_;
+  buffer<held> open_, passed_;  // the spans begun on this lane, and those left for another
+  intern_table busy_;
+  std::uint64_t reserved_ = UINT64_MAX;
+  std::uint64_t spare_lane_ = lane_limit;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <tracelet/base/fixed_string.hpp>
+#include <tracelet/platform/file.hpp>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// The paths that a tracer has taken. Only the newest few are held, since each takes a descriptor.
+class name_claims {
+ public:
+  /// False if another tracer holds the path, or a trace has gone there since this one began.
+  TRACELET_DETAIL_COLD bool reserve(std::string const& path, std::int64_t began_ns) {
+    if (entry* const held = find(path)) {
+      if (held->state == use::spent) return false;
+      held->state = use::reserved;
+      return true;
+    }
+    entry& added = make_room(path);
+    // In this order, since whoever wrote the file held the path until it was there.
+    if (!added.claim.take(path) || platform::was_written_since(path, began_ns)) return false;
+    keep(added, path, use::reserved);
+    return true;
+  }
+
+  /// For a path that the program insists on. A later file of this tracer may replace that one.
+  TRACELET_DETAIL_COLD void insist(std::string const& path) {
+    if (find(path) != nullptr) return;
+    entry& added = make_room(path);
+    added.claim.take(path);
+    keep(added, path, use::insisted);
+  }
+
+  /// A reserved path now has its file.
+  TRACELET_DETAIL_COLD void spend(std::string_view path) noexcept {
+    entry* const held = find(path);
+    if (held != nullptr && held->state == use::reserved) held->state = use::spent;
+  }
+
+  /// In a forked child the claims are the parent's.
+  TRACELET_DETAIL_COLD void forget() noexcept {
+    for (entry& held : entries_) held.clear();
+  }
+
+ private:
+  enum class use : std::uint8_t { reserved, insisted, spent };
+
+  struct entry {
+    void clear() noexcept {
+      claim.release();
+      path_hash = 0;
+    }
+
+    std::uint64_t path_hash = 0;
+    use state = use::reserved;
+    platform::file_claim claim;
+  };
+
+  entry* find(std::string_view path) noexcept {
+    std::uint64_t const wanted = hash_text(path);
+    for (entry& held : entries_) {
+      if (held.path_hash == wanted) return &held;
+    }
+    return nullptr;
+  }
+
+  entry& make_room(std::string const& path) {
+    platform::make_folders_for(path);  // a failure shows when the file is made
+    entries_[next_].clear();
+    return entries_[next_];
+  }
+
+  void keep(entry& added, std::string_view path, use state) noexcept {
+    added.path_hash = hash_text(path);
+    added.state = state;
+    next_ = (next_ + 1) % std::size(entries_);
+  }
+
+  entry entries_[8];
+  std::size_t next_ = 0;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -1,0 +1,156 @@
+#pragma once
+
+#include <cerrno>
+#include <string>
+#include <tracelet/event/event_sink.hpp>
+#include <tracelet/format/tensor/writer.hpp>
+#include <tracelet/io/file_sink.hpp>
+#include <tracelet/runtime/files/file_names.hpp>
+#include <tracelet/runtime/setup.hpp>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// The paths of finished files, each ended by a null character.
+class path_list {
+ public:
+  TRACELET_DETAIL_COLD void add(std::string const& path) {
+    paths_.append(path.c_str(), path.size() + 1);
+  }
+
+  /// Gives each path in turn. False after the last.
+  TRACELET_DETAIL_COLD bool next(std::string& path) {
+    if (read_ == paths_.size()) return false;
+    path = join({paths_.c_str() + read_});
+    read_ += path.size() + 1;
+    return true;
+  }
+
+ private:
+  std::string paths_;
+  std::size_t read_ = 0;
+};
+
+/// The writers and files of one trace while it is written. It passes each event to all of them.
+class open_outputs final : public event_sink {
+ public:
+  struct entry {
+    output_spec const* spec;
+    event_sink* writer;
+    file_sink* file;              // null if it writes none
+    tensor_file_writer* tensors;  // null until there is data
+  };
+
+  explicit open_outputs(scratch& memory) noexcept : memory_(&memory), entries_(memory) {}
+  TRACELET_DETAIL_COLD ~open_outputs() override {
+    for (entry const& e : entries_) {
+      if (e.writer != nullptr) e.writer->~event_sink();
+      memory_->release(e.writer);
+      delete e.file;
+      delete e.tensors;
+    }
+  }
+
+  /// Adds an output that writes to `out`, or to no bytes at all.
+  TRACELET_DETAIL_COLD void add(output_spec const& spec, byte_sink* out) {
+    if (entries_.push({&spec, nullptr, nullptr, nullptr}))
+      entries_.back().writer = spec.make(out, *memory_);
+  }
+
+  TRACELET_DETAIL_COLD void add_file(output_spec const& spec, std::string path) {
+    // Two outputs of one format would otherwise share a name.
+    for (entry const& e : entries_) {
+      if (e.file != nullptr && e.file->path() == path) path = marked_path(path, "2");
+    }
+    if (!entries_.push({&spec, nullptr, nullptr, nullptr})) return;
+    entry& added = entries_.back();
+    added.file = new file_sink(std::move(path));
+    added.writer = spec.make(added.file, *memory_);
+  }
+
+  std::span<entry const> entries() const noexcept { return entries_.view(); }
+
+  /// False if there is no point in decoding anything.
+  TRACELET_DETAIL_COLD bool is_usable() const noexcept {
+    bool any = false;
+    for (entry const& e : entries_) any = any || e.file == nullptr || !e.file->failed();
+    return any && !memory_->exhausted();
+  }
+
+  TRACELET_DETAIL_COLD void start(trace_info const& info) override {
+    base_time_ns_ = info.base_time_ns;
+    for (entry const& e : entries_) e.writer->start(info);
+  }
+  void write(event const& e) override {
+    if (e.kind == event_kind::tensor_data) [[unlikely]] {
+      return write_tensor_data(e);
+    }
+    for (entry const& to : entries_) to.writer->write(e);
+  }
+  /// Also makes the files so far readable under their own names.
+  TRACELET_DETAIL_COLD void flush(trace_info const& info) override {
+    for (entry const& e : entries_) {
+      e.writer->flush(info);
+      if (e.tensors != nullptr) e.tensors->file.publish();
+      if (e.file != nullptr) e.file->publish();
+    }
+  }
+  TRACELET_DETAIL_COLD void finish(trace_info const& info) override {
+    for (entry const& e : entries_) e.writer->finish(info);
+  }
+
+  /// Completes the files, and adds those that are whole to `finished`. Returns the first failure,
+  /// or else the first path.
+  TRACELET_DETAIL_COLD status commit(path_list& finished) {
+    status result(memory_->exhausted() ? ENOMEM : 0);
+    bool has_path = false;
+    for (entry const& e : entries_) {
+      // The data goes first, so that whoever sees the trace finds it.
+      for (file_sink* const file : {e.tensors != nullptr ? &e.tensors->file : nullptr, e.file}) {
+        if (file == nullptr) continue;
+        if (memory_->exhausted()) file->fail(ENOMEM);
+        status const outcome = file->commit();
+        if (outcome) finished.add(file->path());
+        bool const is_news = outcome ? result && !has_path && file == e.file : result || !has_path;
+        if (is_news) result = outcome;
+        has_path = has_path || is_news;
+      }
+    }
+    return result;
+  }
+
+  /// After a writer has thrown, none of the files is whole.
+  void fail(int code) noexcept {
+    for (entry const& e : entries_) {
+      if (e.file != nullptr) e.file->fail(code);
+    }
+  }
+
+  /// In a forked child.
+  TRACELET_DETAIL_COLD void abandon() noexcept {
+    for (entry const& e : entries_) {
+      if (e.file != nullptr) e.file->abandon();
+      if (e.tensors != nullptr) e.tensors->file.abandon();
+    }
+  }
+
+ private:
+  // Beside a pipe there is no place for a second file, so there the writer gets the data.
+  TRACELET_DETAIL_COLD void write_tensor_data(event const& e) {
+    for (entry& to : entries_) {
+      if (to.tensors == nullptr && to.file != nullptr && !platform::is_stream(to.file->path())) {
+        to.tensors = new tensor_file_writer(to.file->path(), base_time_ns_);
+      }
+      to.tensors != nullptr ? to.tensors->write(e) : to.writer->write(e);
+    }
+  }
+
+  scratch* memory_;
+  buffer<entry> entries_;
+  std::int64_t base_time_ns_ = 0;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -1,0 +1,167 @@
+#pragma once
+
+#include <cerrno>
+#include <string>
+#include <string_view>
+#include <tracelet/base/attempt.hpp>
+#include <tracelet/base/buffer.hpp>
+#include <tracelet/base/status.hpp>
+#include <tracelet/base/text.hpp>
+#include <tracelet/runtime/steering/glob.hpp>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// The user's regular expression engine.
+class regex_matcher {
+ public:
+  virtual ~regex_matcher() = default;
+  virtual bool matches(std::string_view name) const noexcept = 0;
+};
+
+/// Throws if the engine rejects the expression.
+using regex_maker = regex_matcher* (*)(std::string_view expression);
+
+template <class Regex>
+class regex_model final : public regex_matcher {
+ public:
+  static regex_matcher* make(std::string_view expression) { return new regex_model(expression); }
+
+  bool matches(std::string_view name) const noexcept override {
+    bool found = false;
+    attempt([&] { found = regex_match(name.data(), name.data() + name.size(), regex_); });
+    return found;
+  }
+
+ private:
+  explicit regex_model(std::string_view expression) : regex_(std::string(expression)) {}
+  Regex regex_;
+};
+
+/// What `set_filter` was given: globs, "re:" expressions and "id:" ranges, separated by commas,
+/// each an exclusion if it starts with "-". It never changes once parsed, so any thread may read
+/// it.
+///
+/// Names and ids are two halves that must both pass. In each, exclusions win, and with no inclusion
+/// everything else passes. So a half that was not set up has no effect.
+class patterns {
+ public:
+  explicit patterns(std::string_view text) : text_(text), rules_(memory_) {}
+  patterns(patterns const&) = delete;
+  patterns& operator=(patterns const&) = delete;
+  TRACELET_DETAIL_COLD ~patterns() {
+    for (rule const& r : rules_) delete r.regex;
+  }
+
+  std::string_view text() const noexcept { return text_; }
+  bool empty() const noexcept { return rules_.empty(); }
+
+  TRACELET_DETAIL_COLD status parse(regex_maker make_regex) {
+    for (std::string_view rest = text_; !(rest = trim(rest)).empty();) {
+      std::size_t const size = item_size(rest);
+      std::string_view const item = trim({rest.data(), size});
+      rest.remove_prefix(size < rest.size() ? size + 1 : size);
+      if (item.empty()) continue;
+      if (char const* const problem = add(item, make_regex)) {
+        return {EINVAL, join({TRACELET_DETAIL_TEXT("bad pattern "), "'", item, "': ", problem})};
+      }
+    }
+    return status(memory_.exhausted() ? ENOMEM : 0);
+  }
+
+  /// `id` is null for an event that has none, which no range affects.
+  TRACELET_DETAIL_NOINLINE bool pass(std::string_view name, std::string_view category,
+                                     std::int64_t const* id) const noexcept {
+    bool wanted[2]{};  // for names, and for ids
+    bool found[2]{};
+    for (rule const& r : rules_) {
+      if (r.is_range && id == nullptr) continue;
+      if (!r.excludes && std::exchange(wanted[r.is_range], true) && found[r.is_range]) continue;
+      bool const matches = r.is_range ? *id >= r.first && *id < r.end
+                           : r.regex != nullptr
+                               ? r.regex->matches(name)
+                               : matches_glob(r.glob, name) || matches_glob(r.glob, category);
+      if (matches && r.excludes) return false;
+      found[r.is_range] |= matches;
+    }
+    return found[0] == wanted[0] && found[1] == wanted[1];
+  }
+
+ private:
+  struct rule {
+    bool excludes = false, is_range = false;
+    std::string_view glob = {};
+    regex_matcher* regex = nullptr;
+    std::int64_t first = 0, end = INT64_MAX;
+  };
+
+  /// Up to the next comma that is neither escaped nor in brackets, as that of "x{1,3}" is.
+  static std::size_t item_size(std::string_view rest) noexcept {
+    bool const is_regex = rest.starts_with("re:") || rest.starts_with("-re:");
+    bool in_set = false;
+    int depth = 0;
+    for (std::size_t at = 0; at < rest.size(); ++at) {
+      char const c = rest[at];
+      if (c == '\\') {
+        ++at;
+      } else if (in_set || c == '[') {
+        in_set = c != ']';
+      } else if (c == ',' && depth <= 0) {
+        return at;
+      } else if (is_regex) {
+        depth += (c == '(' || c == '{' ? 1 : 0) - (c == ')' || c == '}' ? 1 : 0);
+      }
+    }
+    return rest.size();
+  }
+
+  /// Null, or what is wrong.
+  char const* add(std::string_view item, regex_maker make_regex) {
+    rule r{.excludes = item.starts_with('-')};
+    if (r.excludes) item.remove_prefix(1);
+    if (item.starts_with("id:")) {
+      item.remove_prefix(3);
+      r.is_range = true;
+      if (!parse_range(item, r)) {
+        return TRACELET_DETAIL_TEXT(
+            "write id:N, id:FIRST.. or id:FIRST..END, with FIRST below END");
+      }
+    } else if (item.starts_with("re:")) {
+      item.remove_prefix(3);
+      if (make_regex == nullptr) {
+        return TRACELET_DETAIL_TEXT(
+            "the tracer needs an engine: filter::runtime<true, std::regex>");
+      }
+      if (!attempt([&] { r.regex = make_regex(item); })) {
+        return TRACELET_DETAIL_TEXT("not a valid regular expression");
+      }
+    } else if (r.glob = item; item.empty() || !is_valid_glob(item)) {
+      return TRACELET_DETAIL_TEXT("a glob is not empty, and closes each [ or writes it as \\[");
+    }
+    if (!rules_.push(r)) delete r.regex;
+    return nullptr;
+  }
+
+  static bool parse_range(std::string_view text, rule& r) noexcept {
+    std::size_t const dots = text.find('.');
+    if (dots == std::string_view::npos) {
+      if (!parse_count(text, r.first)) return false;
+      r.end = r.first + 1;
+      return true;
+    }
+    if (!parse_count({text.data(), dots}, r.first)) return false;
+    text.remove_prefix(dots);
+    if (!text.starts_with("..")) return false;
+    text.remove_prefix(2);
+    return text.empty() || (parse_count(text, r.end) && r.first < r.end);
+  }
+
+  std::string text_;
+  scratch memory_;
+  buffer<rule> rules_;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

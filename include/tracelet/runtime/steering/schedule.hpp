@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cerrno>
+#include <cstdint>
+#include <string_view>
+#include <tracelet/base/status.hpp>
+#include <tracelet/base/text.hpp>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// Which steps are recorded. After `skip` steps come cycles of `wait` idle ones, `warmup` that are
+/// recorded and thrown away, and `active` that go into one file. `repeat` counts the cycles; with 0
+/// they never end.
+struct schedule {
+  enum class phase { idle, warmup, active };
+
+  std::int64_t skip = 0, wait = 0, warmup = 0, active = 0, repeat = 0;
+
+  constexpr bool is_set() const noexcept { return active != 0; }
+
+  /// Without a schedule every step is active.
+  constexpr phase phase_of(std::int64_t step) const noexcept {
+    if (!is_set()) return phase::active;
+    step -= skip;
+    if (step < 0 || (repeat != 0 && step / cycle() >= repeat)) return phase::idle;
+    step %= cycle();
+    return step < wait ? phase::idle : step < wait + warmup ? phase::warmup : phase::active;
+  }
+
+  constexpr bool ends_window(std::int64_t step) const noexcept {
+    return is_set() && phase_of(step) == phase::active && (step - skip + 1) % cycle() == 0;
+  }
+
+  /// Reads text such as "skip=100,warmup=1,active=10,repeat=1". Empty text is no schedule.
+  TRACELET_DETAIL_COLD status parse(std::string_view text) {
+    constexpr std::string_view keys[] = {"skip=", "wait=", "warmup=", "active=", "repeat="};
+    std::int64_t* const values[] = {&skip, &wait, &warmup, &active, &repeat};
+    for (std::string_view rest = text; !(rest = trim(rest)).empty();) {
+      std::size_t const size = rest.find(',') < rest.size() ? rest.find(',') : rest.size();
+      std::string_view item = trim({rest.data(), size});
+      rest.remove_prefix(size < rest.size() ? size + 1 : size);
+      std::size_t key = 0;
+      while (key < 5 && !item.starts_with(keys[key])) ++key;
+      if (key < 5) item.remove_prefix(keys[key].size());
+      if (key == 5 || !parse_count(trim(item), *values[key])) return refuse(text);
+    }
+    return is_set() || trim(text).empty() ? status() : refuse(text);
+  }
+
+ private:
+  constexpr std::int64_t cycle() const noexcept { return wait + warmup + active; }
+
+  TRACELET_DETAIL_COLD static status refuse(std::string_view text) {
+    constexpr std::string_view fix = TRACELET_DETAIL_TEXT(
+        ": write active=N, at least 1, and any of skip=N, wait=N, warmup=N and repeat=N, separated "
+        "by commas");
+    return {EINVAL, join({TRACELET_DETAIL_TEXT("bad schedule "), "'", text, "'", fix})};
+  }
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

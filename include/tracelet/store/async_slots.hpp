@@ -1,0 +1,64 @@
+#pragma once
+
+#include <tracelet/platform/atomic.hpp>
+#include <tracelet/record/layout.hpp>
+#include <tracelet/store/catalog.hpp>
+
+// Each thread has a circle of slots for the async spans that it begins. Whichever thread ends one
+// frees its slot with a single store, so neither needs a lock.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// Null if the circle needs to grow: a lap that found few free slots would make the next one slow.
+inline async_slot* find_free_slot(thread_block& block) noexcept {
+  while (block.slot_cursor != nullptr) {
+    async_slot* const slot = block.slot_cursor->next;
+    if (slot == block.slots) {
+      bool const crowded = block.slots_found <= block.slot_count / 4;
+      block.slots_found = crowded ? block.slot_count : 0;  // the next try goes on in any case
+      if (crowded) return nullptr;
+    }
+    block.slot_cursor = slot;
+    // Acquire, because the thread that freed the slot has read it.
+    if (platform::load_acquire(slot->id) == 0) {
+      ++block.slots_found;
+      return slot;
+    }
+  }
+  return nullptr;
+}
+
+/// Doubles the circle, as far as there is memory. The caller holds the store's lock.
+TRACELET_DETAIL_COLD inline void add_slots(thread_block& block, catalog& memory) noexcept {
+  for (std::uint32_t more = block.slot_count + 1; more != 0; --more) {
+    // Slots are never given back, so a burst must leave room for later sites and threads.
+    if (block.slot_count >= 16 && memory.is_scarce()) return;
+    auto* const slot = memory.make<async_slot>();
+    if (slot == nullptr) return;
+    if (block.slots == nullptr) {
+      slot->next = block.slot_cursor = slot;
+      platform::store_release(block.slots, slot);
+    } else {
+      slot->next = block.slot_cursor->next;
+      platform::store_release(block.slot_cursor->next, slot);
+    }
+    block.slots_found = ++block.slot_count;
+  }
+}
+
+/// A copy of a slot that its threads may be changing. Its id is 0 if it is free.
+inline async_slot read_slot(async_slot const& slot) noexcept {
+  async_slot copy{};
+  copy.id = platform::load_acquire(slot.id);
+  copy.site = platform::load_acquire(slot.site);
+  copy.begin_ticks = platform::load_acquire(slot.begin_ticks);
+  copy.stranded_end = platform::load_acquire(slot.stranded_end);
+  if (platform::load_relaxed(slot.id) != copy.id) copy.id = 0;
+  return copy;
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

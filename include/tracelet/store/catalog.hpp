@@ -1,0 +1,136 @@
+#pragma once
+
+#include <cstring>
+#include <new>
+#include <span>
+#include <string_view>
+#include <tracelet/base/fixed_string.hpp>
+#include <tracelet/platform/atomic.hpp>
+#include <tracelet/platform/memory.hpp>
+#include <tracelet/record/backend.hpp>
+#include <tracelet/record/layout.hpp>
+#include <tracelet/storage/free_chunks.hpp>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// The bytes that follow an entry.
+template <class Entry>
+char* text_after(Entry* entry) noexcept {
+  return reinterpret_cast<char*>(entry + 1);
+}
+
+/// What a trace keeps for good: its sites, its facts, and the memory for its threads' blocks. The
+/// caller holds the store's lock. Each entry is complete before a release store links it, since a
+/// mapped file may be read, or its writer killed, at any moment.
+class catalog {
+ public:
+  /// Uses only `area`, which starts with the root. Without one it takes pages as it needs them.
+  explicit catalog(std::span<std::byte> area) noexcept
+      : unused_(area), size_(area.size()), grows_(area.empty()) {
+    if (!grows_) root_ = make<trace_root>();
+  }
+
+  trace_root& root() const noexcept { return *root_; }
+  /// Where the used part of the area ends.
+  std::byte* end() const noexcept { return unused_.data(); }
+
+  /// Whether an area that cannot grow has only its last quarter left.
+  bool is_scarce() const noexcept { return !grows_ && unused_.size() < size_ / 4; }
+
+  /// A zeroed `T` with room for `more` bytes after it, or null.
+  template <class T>
+  T* make(std::size_t more = 0) noexcept {
+    void* const place = allocate(sizeof(T) + more, alignof(T));
+    return place != nullptr ? new (place) T{} : nullptr;
+  }
+
+  /// The site's id, or 0 if there is no room. The strings are copied, because the site may be in a
+  /// plugin; if that is loaded again, its sites get their old ids.
+  TRACELET_DETAIL_COLD std::uint32_t add_site(site_ref site) noexcept {
+    std::size_t size = 0;
+    for (int i = 3; i >= 0; --i)
+      size = size << 8U | static_cast<unsigned char>(site.description[i]);
+    std::string_view const description(site.description + 4, size);
+    std::string_view const file = site.file;
+
+    site_entry*& bucket = buckets_[hash_text(description) % std::size(buckets_)];
+    for (site_entry* known = bucket; known != nullptr; known = known->same_hash) {
+      if (std::string_view(text_after(known), known->description_size) == description &&
+          std::string_view(text_after(known) + size, known->file_size) == file) {
+        return known->id;
+      }
+    }
+    site_entry* const older = root_->newest_site;
+    auto* const entry = make<site_entry>(size + file.size());
+    if (entry == nullptr) return 0;
+    *entry = {older,
+              bucket,
+              older != nullptr ? older->id + 1 : 1,
+              static_cast<std::uint32_t>(size),
+              static_cast<std::uint32_t>(file.size()),
+              0};
+    std::memcpy(text_after(entry), description.data(), size);
+    std::memcpy(text_after(entry) + size, file.data(), file.size());
+    platform::store_release(root_->newest_site, bucket = entry);
+    return entry->id;
+  }
+
+  /// Replaces any fact of this key, in place if it fits. False if there is no room.
+  TRACELET_DETAIL_COLD bool set_fact(field const& fact, bool from_user) noexcept {
+    std::string_view const key = cut_text(fact.key, text_limit);
+    std::string_view const text = cut_text(fact.text, fact_limit);
+    std::string_view const mark = text.size() < fact.text.size() ? cut_mark : "";
+    std::size_t const size = key.size() + text.size() + mark.size();
+
+    fact_entry** link = &root_->facts;
+    while (*link != nullptr && (((*link)->from_user != 0) != from_user ||
+                                std::string_view(text_after(*link), (*link)->key_size) != key)) {
+      link = &(*link)->next;
+    }
+    fact_entry* entry = *link;
+    if (entry == nullptr || entry->capacity < size) {
+      std::size_t const capacity = entry != nullptr ? 2 * size : size;
+      entry = make<fact_entry>(capacity);
+      if (entry == nullptr) return false;
+      entry->next = *link != nullptr ? (*link)->next : nullptr;
+      entry->capacity = static_cast<std::uint32_t>(capacity);
+    }
+    char* out = text_after(entry);
+    for (std::string_view const part : {key, text, mark}) out += part.copy(out, part.size());
+    entry->bits = fact.bits;
+    entry->key_size = static_cast<std::uint32_t>(key.size());
+    entry->text_size = static_cast<std::uint32_t>(size - key.size());
+    entry->kind = fact.kind;
+    entry->from_user = from_user ? 1 : 0;
+    platform::store_release(*link, entry);
+    return true;
+  }
+
+ private:
+  static constexpr std::size_t fact_limit = 64 * kibibyte;
+
+  TRACELET_DETAIL_COLD void* allocate(std::size_t size, std::size_t alignment) noexcept {
+    std::size_t gap = (0 - reinterpret_cast<std::uintptr_t>(unused_.data())) % alignment;
+    if (gap + size > unused_.size()) {
+      std::size_t const more = size + 64 * kibibyte;
+      std::byte* const pages = grows_ ? platform::take_pages(more, false) : nullptr;
+      if (pages == nullptr) return nullptr;
+      unused_ = {pages, more};
+      gap = 0;
+    }
+    return carve(unused_, gap + size) + gap;
+  }
+
+  std::span<std::byte> unused_;
+  std::size_t size_;
+  bool grows_;
+  trace_root own_root_{};
+  trace_root* root_ = &own_root_;
+  site_entry* buckets_[509]{};
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstring>
+#include <new>
+#include <span>
+#include <tracelet/platform/atomic.hpp>
+#include <tracelet/record/layout.hpp>
+#include <tracelet/record/recorder.hpp>
+
+// How a thread moves on from one chunk to the next.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// How far the thread's current chunk is filled.
+inline std::uint32_t published_size(thread_block const& block) noexcept {
+  return static_cast<std::uint32_t>(platform::load_acquire(block.position) - block.last->bytes());
+}
+
+/// The bytes set aside for the ends of the thread's open spans.
+inline std::size_t kept_for_ends(thread_block const& block) noexcept {
+  if (block.last == nullptr) return 0;
+  return block.last->size - published_size(block) - static_cast<std::size_t>(block.budget);
+}
+
+/// The thread's open spans, innermost first. Only pools keep them.
+inline std::span<open_entry const> open_entries(thread_block const& block) noexcept {
+  if (block.open == nullptr) return {};
+  return {block.open, reinterpret_cast<open_entry*>(block.last->bytes() + block.last->size)};
+}
+
+/// The least size of a next chunk that has `needed` bytes free.
+TRACELET_DETAIL_NOINLINE inline std::size_t next_chunk_size(thread_block const& block,
+                                                            std::size_t needed) noexcept {
+  std::size_t size = sizeof(chunk) + kept_for_ends(block) + needed;
+  std::uint32_t epoch = no_epoch;
+  for (open_entry const entry : open_entries(block)) {
+    size += entry.size() + (entry.epoch != epoch ? sizeof(record) : 0);
+    epoch = entry.epoch;
+  }
+  return size;
+}
+
+/// Seals the thread's chunk, and goes on in `memory`.
+///
+/// In a pool the begins of open spans are carried along, so each chunk can be read without those
+/// before it. Scanning a chunk for them when it is reused would cost a fifth of the clock's time
+/// for each span; the stack costs a fiftieth.
+TRACELET_DETAIL_NOINLINE inline void move_on(thread_block& block, std::span<std::byte> memory,
+                                             std::uint64_t sequence, bool in_pool) noexcept {
+  std::size_t const kept = kept_for_ends(block);
+  std::span<open_entry const> const open = open_entries(block);
+  chunk* const old = block.last;
+  auto* const fresh = new (memory.data()) chunk{};
+
+  std::byte* at = memory.data() + sizeof(chunk);
+  auto* top = reinterpret_cast<open_entry*>(memory.data() + memory.size());
+  std::uint32_t epoch = no_epoch;
+  for (std::size_t i = open.size(); i-- > 0;) {
+    open_entry entry = open[i];
+    if (entry.epoch != epoch) at = put_record(at, {epoch = entry.epoch, epoch_head});
+    std::memcpy(at, begin_of(entry, block.position), entry.size());
+    entry.address = static_cast<std::uint16_t>(reinterpret_cast<std::uintptr_t>(at));
+    *--top = entry;
+    at += entry.size();
+  }
+
+  fresh->thread = block.serial;
+  fresh->index = old != nullptr ? old->index + 1 : block.mark.index;
+  fresh->events_before = block.events - open.size();
+  fresh->size = static_cast<std::uint32_t>(memory.size());
+  fresh->carried = static_cast<std::uint32_t>(at - memory.data());
+  // In this order a mapped file can be read after a kill between any two of the stores.
+  if (old != nullptr) platform::store_release(old->sealed, published_size(block));
+  platform::store_release(block.position, at);
+  platform::store_release(fresh->sequence, sequence);
+
+  (old != nullptr ? old->next : block.first) = fresh;
+  block.last = fresh;
+  block.budget = static_cast<std::ptrdiff_t>(fresh->size - fresh->carried - kept);
+  block.open = in_pool ? top : nullptr;
+  block.epoch = no_epoch;
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

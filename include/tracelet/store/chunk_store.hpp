@@ -1,0 +1,216 @@
+#pragma once
+
+#include <bit>
+#include <span>
+#include <tracelet/platform/thread.hpp>
+#include <tracelet/storage/concept.hpp>
+#include <tracelet/store/catalog.hpp>
+#include <tracelet/store/chunk_list.hpp>
+#include <tracelet/store/eviction.hpp>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// A storage policy, for code that is no template.
+class chunk_supply {
+ public:
+  virtual std::span<std::byte> acquire(std::size_t size) noexcept = 0;
+  virtual void release(std::span<std::byte> memory) noexcept = 0;
+  virtual bool prefault(std::size_t size) noexcept = 0;
+  /// For pools: takes back all chunks but one.
+  virtual void restart(std::byte* kept) noexcept = 0;
+  /// For a ring: the thread to take a chunk from, when there is none free.
+  virtual thread_block* victim_among(thread_block* threads) noexcept = 0;
+
+ protected:
+  ~chunk_supply() = default;
+};
+
+/// Hands a storage's chunks to threads, and takes them back. Callers hold `mutex`.
+class chunk_store {
+ public:
+  chunk_store(chunk_supply& supply, storage_plan const& how, std::span<std::byte> area) noexcept
+      : plan(how), entries(area), supply_(&supply) {}
+
+  storage_plan const plan;
+  platform::mutex mutex;
+  catalog entries;
+
+  /// The threads that are alive or still have chunks, newest first.
+  thread_block* threads() const noexcept { return threads_; }
+  std::size_t threads_alive() const noexcept { return alive_; }
+  std::size_t chunks_in_use() const noexcept { return in_use_; }
+  /// Changes whenever a refill that failed might now succeed. It needs no lock.
+  std::uint64_t releases() const noexcept { return platform::load_relaxed(releases_); }
+  bool prefault(std::size_t size) noexcept { return supply_->prefault(size); }
+
+  /// One chunk of a pool is never held by a live thread, so that a full one can be exchanged.
+  bool may_hold_chunk(thread_block const& block) const noexcept {
+    return block.last != nullptr || holders_ + 1 < plan.chunk_count;
+  }
+
+  /// Null if there is no memory.
+  TRACELET_DETAIL_COLD thread_block* add_thread(std::uint32_t os_id) noexcept {
+    thread_block* block = free_;
+    if (block != nullptr) {
+      free_ = block->next;
+    } else if ((block = entries.make<thread_block>()) != nullptr) {
+      block->older = entries.root().newest_thread;
+      platform::store_release(entries.root().newest_thread, block);
+    } else {
+      return nullptr;
+    }
+    block->serial = ++serials_;
+    block->tid = unique_id(os_id, block->serial);
+    block->epoch = no_epoch;
+    block->state = thread_state::alive;
+    block->next = threads_;
+    ++alive_;
+    return threads_ = block;
+  }
+
+  /// Gives the thread a chunk with `needed` bytes free.
+  TRACELET_DETAIL_NOINLINE bool refill(thread_block& block, std::size_t needed) noexcept {
+    std::size_t const least = next_chunk_size(block, needed);
+    std::span<std::byte> const memory =
+        plan.is_pool() ? take_from_pool(block) : take_growing(block, least);
+    if (memory.empty()) return false;
+    if (block.last == nullptr) ++holders_;
+    ++in_use_;
+    move_on(block, memory, ++sequence_, plan.is_pool());
+    return true;
+  }
+
+  /// The thread has ended. Its events stay until their chunks are reused.
+  TRACELET_DETAIL_COLD void retire(thread_block& block) noexcept {
+    block.state = thread_state::dead;
+    --alive_;
+    if (block.last != nullptr) {
+      platform::store_release(block.last->sealed, published_size(block));
+      --holders_;
+      platform::store_relaxed(releases_, releases_ + 1);
+    } else if (!plan.is_drained()) {
+      remove(block);
+    }
+  }
+
+  /// Gives the thread's oldest chunk back to the storage.
+  TRACELET_DETAIL_NOINLINE void release_first(thread_block& block) noexcept {
+    chunk* const old = block.first;
+    if (old->copy_to != nullptr) std::memcpy(old->copy_to, old, old->sealed);
+    old->copy_to = nullptr;
+    platform::store_release(old->sequence, 0);
+    block.first = old->next;
+    if (block.first == nullptr) block.last = nullptr;
+    supply_->release({old->bytes(), old->size});
+    --in_use_;
+    platform::store_relaxed(releases_, releases_ + 1);
+  }
+
+  /// Frees the block of a dead thread that has no chunk left, and keeps count of its losses.
+  TRACELET_DETAIL_COLD void remove(thread_block& block) noexcept {
+    thread_block** link = &threads_;
+    while (*link != &block) link = &(*link)->next;
+    *link = block.next;
+    block.state = thread_state::free;
+    platform::add_to(entries.root().dropped, block.dropped);
+    entries.root().overwritten += block.events - block.mark.events;
+    clear(block);
+    block.next = free_;
+    free_ = &block;
+  }
+
+  /// In a forked child. Only the forking thread is left, and of its events only the open spans.
+  TRACELET_DETAIL_COLD void keep_only(thread_block* own, std::uint32_t os_id) noexcept {
+    bool const keeps_open = own != nullptr && kept_for_ends(*own) != 0;
+    chunk* const kept = keeps_open ? own->last : nullptr;
+    if (plan.is_pool()) supply_->restart(kept != nullptr ? kept->bytes() : nullptr);
+    for (thread_block *block = threads_, *next = nullptr; block != nullptr; block = next) {
+      next = block->next;
+      if (block == own && keeps_open) continue;
+      while (!plan.is_pool() && block->first != nullptr) release_first(*block);
+      if (block != own) remove(*block);
+    }
+    if (keeps_open) {
+      if (plan.is_pool()) own->first = kept;
+      kept->copy_to = nullptr;
+      own->mark = {kept->index, own->events, published_size(*own), 1};
+      own->dropped = own->starved_at = 0;
+      own->epoch = no_epoch;
+    } else if (own != nullptr) {
+      std::uint32_t const name_size = own->name_size;
+      clear(*own);
+      own->name_size = name_size;
+    }
+    if (own != nullptr) own->tid = unique_id(os_id, own->serial);
+    alive_ = own != nullptr ? 1 : 0;
+    in_use_ = holders_ = keeps_open ? 1 : 0;
+    entries.root().dropped = entries.root().overwritten = 0;
+  }
+
+ private:
+  static void clear(thread_block& block) noexcept {
+    block.position = nullptr;
+    block.budget = 0;
+    block.epoch = no_epoch;
+    block.open = nullptr;
+    block.events = block.dropped = block.starved_at = 0;
+    block.name_size = 0;
+    block.first = block.last = nullptr;
+    block.mark = {};
+  }
+
+  // Chunks start small, for the sake of short threads, and double. What was written out does not
+  // count, or a long schedule would leave each thread with the largest.
+  std::span<std::byte> take_growing(thread_block const& block, std::size_t least) noexcept {
+    std::size_t size = 256;
+    if (chunk const* const last = block.last) {
+      std::size_t const unwritten =
+          last->size - (block.mark.index == last->index ? block.mark.offset : 0);
+      while (size <= unwritten) size *= 2;
+    }
+    if (size > plan.largest_chunk) size = plan.largest_chunk;
+    // Deep recursion gets room to go on, not just for one more level.
+    while (size < least + kept_for_ends(block)) size *= 2;
+    for (; size >= least; size /= 2) {
+      if (auto const memory = supply_->acquire(size); memory.size() >= size)
+        return memory.first(size);
+    }
+    return {};
+  }
+
+  std::span<std::byte> take_from_pool(thread_block const& block) noexcept {
+    if (!may_hold_chunk(block)) return {};
+    std::span<std::byte> const memory = supply_->acquire(plan.largest_chunk);
+    thread_block* const victim = memory.empty() ? supply_->victim_among(threads_) : nullptr;
+    if (victim == nullptr) return memory;
+    std::uint64_t const releases_before = releases_;
+    release_first(*victim);
+    platform::store_relaxed(releases_, releases_before);  // the chunk is taken again at once
+    if (victim->first == nullptr) remove(*victim);
+    return supply_->acquire(plan.largest_chunk);
+  }
+
+  // The system reuses ids, and viewers would merge the threads. A small table says which ids may
+  // have been seen, and those get one of ours.
+  std::uint32_t unique_id(std::uint32_t os_id, std::uint64_t serial) noexcept {
+    if (os_id == 0) return static_cast<std::uint32_t>(serial);
+    std::uint8_t& seen = seen_ids_[os_id / 8 % sizeof seen_ids_];
+    auto const bit = static_cast<std::uint8_t>(1U << os_id % 8);
+    bool const is_new = (seen & bit) == 0;
+    seen |= bit;
+    return is_new ? os_id : 1'000'000'000 + static_cast<std::uint32_t>(serial % 1'000'000'000);
+  }
+
+  chunk_supply* supply_;
+  thread_block* threads_ = nullptr;
+  thread_block* free_ = nullptr;
+  std::uint64_t serials_ = 0, sequence_ = 0, releases_ = 1;
+  std::size_t alive_ = 0, holders_ = 0, in_use_ = 0;
+  std::uint8_t seen_ids_[8192]{};
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

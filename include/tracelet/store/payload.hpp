@@ -1,0 +1,188 @@
+#pragma once
+
+#include <bit>
+#include <string_view>
+#include <tracelet/base/buffer.hpp>
+#include <tracelet/event/field.hpp>
+#include <tracelet/record/values.hpp>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// Turns the values of records back into fields, by their site's schema. A run-time name becomes a
+/// text field without a key. Schema and bytes may come from a damaged file.
+class payload_reader {
+ public:
+  explicit payload_reader(scratch& memory) noexcept : fields_(memory), marked_(memory) {}
+
+  void clear() noexcept {
+    fields_.clear();
+    marked_.clear();
+  }
+
+  /// Adds one record's fields, and returns where the next record starts, or null if it is damaged.
+  TRACELET_DETAIL_NOINLINE std::byte const* read(std::string_view schema, std::byte const* start,
+                                                 std::byte const* end) noexcept {
+    at_ = start;
+    end_ = end;
+    schema_ = schema;
+    skipping_ = false;
+    while (!schema_.empty()) {
+      if (!read_value({}, 0)) return nullptr;
+    }
+    std::size_t const size = padded(static_cast<std::size_t>(at_ - start));
+    return size <= static_cast<std::size_t>(end - start) ? start + size : nullptr;
+  }
+
+  void add(field const& f) noexcept {
+    if (!skipping_) fields_.push(f);
+  }
+
+  std::size_t size() const noexcept { return fields_.size(); }
+  void erase(std::size_t at, std::size_t count) noexcept { fields_.erase(at, count); }
+
+  /// Valid until the next call of any function, and as long as the records.
+  field_list fields() noexcept {
+    if (!marked_.empty()) find_marked();
+    return fields_.view();
+  }
+
+ private:
+  static constexpr int depth_limit = 64;
+
+  char next_code() noexcept {
+    if (schema_.empty()) return '\0';
+    char const code = schema_.front();
+    schema_.remove_prefix(1);
+    return code;
+  }
+
+  /// Null if the record is too short. While skipping, zeros.
+  std::byte const* take(std::size_t size) noexcept {
+    static constexpr std::byte zeros[8]{};
+    if (skipping_) return zeros;
+    if (size > static_cast<std::size_t>(end_ - at_)) return nullptr;
+    at_ += size;
+    return at_ - size;
+  }
+
+  TRACELET_DETAIL_NOINLINE bool read_value(std::string_view key, int depth) noexcept {
+    if (depth > depth_limit) return false;
+    switch (char const code = next_code()) {
+      case ':': {
+        std::size_t const size = schema_.find('\0');
+        if (size == std::string_view::npos) return false;
+        key = {schema_.data(), size};
+        schema_.remove_prefix(size + 1);
+        return read_value(key, depth + 1);
+      }
+      case '?': return read_optional(depth);
+      case '{': return read_group({field_kind::object, key}, '}', depth);
+      case '(': return read_group({field_kind::array, key}, ')', depth);
+      case '[': return read_range(key);
+      case 't':
+      case 'n': return read_text(key);
+      default: return read_scalar(key, code);
+    }
+  }
+
+  TRACELET_DETAIL_COLD bool read_optional(int depth) noexcept {
+    std::byte const* const present = take(1);
+    if (present == nullptr) return false;
+    bool const was_skipping = skipping_;
+    skipping_ = *present == std::byte{0};
+    bool const good = read_value({}, depth + 1);
+    skipping_ = was_skipping;
+    return good;
+  }
+
+  TRACELET_DETAIL_COLD bool read_group(field const& opening, char closer, int depth) noexcept {
+    add(opening);
+    while (!schema_.starts_with(closer)) {
+      if (!read_value({}, depth + 1)) return false;
+    }
+    schema_.remove_prefix(1);
+    add({field_kind::close});
+    return true;
+  }
+
+  TRACELET_DETAIL_COLD bool read_range(std::string_view key) noexcept {
+    char const code = next_code();
+    std::byte const* const header = take(2);
+    if (header == nullptr) return false;
+    auto const length = get_raw<std::uint16_t>(header);
+    add({field_kind::array, key});
+    for (unsigned left = length & length_mask; left != 0; --left) {
+      if (!read_scalar({}, code)) return false;
+    }
+    if ((length & cut_flag) != 0) add(text_field({}, cut_mark));
+    add({field_kind::close});
+    return true;
+  }
+
+  TRACELET_DETAIL_NOINLINE bool read_text(std::string_view key) noexcept {
+    std::byte const* const header = take(2);
+    if (header == nullptr) return false;
+    auto const length = get_raw<std::uint16_t>(header);
+    std::size_t const size = length & length_mask;
+    auto const* const text = reinterpret_cast<char const*>(take(size));
+    if (text == nullptr) return false;
+    field f =
+        (length & null_flag) != 0 ? field{field_kind::null, key} : text_field(key, {text, size});
+    if ((length & cut_flag) != 0) mark_cut(f);
+    add(f);
+    return (length & id_flag) == 0 || read_scalar("id", 'l');
+  }
+
+  TRACELET_DETAIL_NOINLINE bool read_scalar(std::string_view key, char code) noexcept {
+    constexpr std::string_view codes = "csilCSILbfdp><";
+    constexpr std::uint8_t sizes[] = {1, 2, 4, 8, 1, 2, 4, 8, 1, 4, 8, 8, 8, 8};
+    constexpr field_kind others[] = {field_kind::boolean,  field_kind::real32,
+                                     field_kind::real,     field_kind::pointer,
+                                     field_kind::flow_out, field_kind::flow_in};
+    std::size_t const type = codes.find(code);
+    std::byte const* const at = type < codes.size() ? take(sizes[type]) : nullptr;
+    if (at == nullptr) return false;
+    std::uint64_t bits = sizes[type] == 8   ? get_raw<std::uint64_t>(at)
+                         : sizes[type] == 4 ? get_raw<std::uint32_t>(at)
+                         : sizes[type] == 2 ? get_raw<std::uint16_t>(at)
+                                            : get_raw<std::uint8_t>(at);
+    if (type < 4) {
+      std::uint64_t const sign = std::uint64_t{1} << (8U * sizes[type] - 1);
+      bits = (bits ^ sign) - sign;
+    }
+    if (code == 'f') bits = std::bit_cast<std::uint64_t>(double{get_raw<float>(at)});
+    add({type < 4   ? field_kind::integer
+         : type < 8 ? field_kind::unsigned_integer
+                    : others[type - 8],
+         key, bits});
+    return true;
+  }
+
+  // Cut text needs a copy with its mark. The copies may move, so `bits` notes where each starts.
+  TRACELET_DETAIL_COLD void mark_cut(field& f) noexcept {
+    std::size_t const start = marked_.size();
+    if (f.kind != field_kind::text || !marked_.append(f.text) || !marked_.append(cut_mark)) return;
+    f.bits = start + 1;
+    f.text = {marked_.data() + start, marked_.size() - start};
+  }
+  TRACELET_DETAIL_COLD void find_marked() noexcept {
+    for (field& f : fields_) {
+      if (f.kind != field_kind::text || f.bits == 0) continue;
+      f.text = {marked_.data() + (f.bits - 1), f.text.size()};
+      f.bits = 0;
+    }
+  }
+
+  buffer<field> fields_;
+  buffer<char> marked_;
+  std::string_view schema_;
+  std::byte const* at_ = nullptr;
+  std::byte const* end_ = nullptr;
+  bool skipping_ = false;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

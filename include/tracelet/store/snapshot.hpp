@@ -1,0 +1,185 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <string_view>
+#include <tracelet/base/buffer.hpp>
+#include <tracelet/event/event.hpp>
+#include <tracelet/record/layout.hpp>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+struct site_view {
+  site_kind kind;
+  std::uint32_t line;
+  std::string_view name, category, schema, file;
+};
+
+/// Takes a site's description apart. Whatever is missing from it is empty.
+TRACELET_DETAIL_COLD inline site_view view_site(std::string_view description,
+                                                std::string_view file) noexcept {
+  site_view site{site_kind::instant, 0, {}, {}, {}, file};
+  if (description.size() < 5) return site;
+  site.kind = static_cast<site_kind>(description[0]);
+  for (std::size_t i = 4; i > 0; --i) {
+    site.line = site.line << 8U | static_cast<unsigned char>(description[i]);
+  }
+  description.remove_prefix(5);
+  for (std::string_view* const part : {&site.name, &site.category}) {
+    std::size_t const end = description.find('\0');
+    if (end == std::string_view::npos) return site;
+    *part = {description.data(), end};
+    description.remove_prefix(end + 1);
+  }
+  site.schema = description;
+  return site;
+}
+
+/// The published part of a chunk. Offsets count from the chunk's start.
+struct segment {
+  std::byte const* data;
+  std::uint64_t index;
+  std::uint32_t carried, size;
+};
+
+struct text_range {
+  std::uint32_t offset, size;
+};
+
+struct thread_view {
+  thread_block* block;  // null if read from a file
+  std::uint64_t serial;
+  std::uint64_t events;
+  read_mark mark;
+  std::uint32_t tid, first_segment, segment_count;
+  text_range name;
+  bool dead;
+};
+
+struct fact_view {
+  field_kind kind;
+  bool from_user;
+  std::uint64_t bits;
+  text_range key, text;
+};
+
+/// All that a trace held at one moment, in a tracer's memory or in a mapped file.
+struct snapshot {
+  explicit snapshot(scratch& memory) noexcept
+      : sites(memory),
+        facts(memory),
+        threads(memory),
+        segments(memory),
+        slots(memory),
+        text(memory),
+        copies(memory),
+        details_(memory) {}
+
+  trace_root totals{};                            // its losses include those of the threads
+  std::uint64_t first_ticks = 0, last_ticks = 0;  // before and after it was taken
+  buffer<site_view> sites;                        // by id, less one
+  buffer<fact_view> facts;
+  buffer<thread_view> threads;  // newest first
+  buffer<segment> segments;
+  buffer<async_slot> slots;  // those in use
+  buffer<char> text;
+  buffer<std::byte> copies;  // of chunks that could be reused while they are read
+
+  TRACELET_DETAIL_COLD text_range keep(std::string_view more) noexcept {
+    auto const offset = static_cast<std::uint32_t>(text.size());
+    return {offset, text.append(more) ? static_cast<std::uint32_t>(more.size()) : 0};
+  }
+  std::string_view view(text_range range) const noexcept {
+    return {text.data() + range.offset, range.size};
+  }
+
+  TRACELET_DETAIL_COLD void add_fact(fact_entry const& fact, char const* bytes) noexcept {
+    text_range const key = keep({bytes, fact.key_size});
+    facts.push(
+        {fact.kind, fact.from_user != 0, fact.bits, key, keep({bytes + key.size, fact.text_size})});
+  }
+
+  /// Adds a thread whose segments start at `first_segment` and are the last ones. `events_before`
+  /// is from the first of them.
+  TRACELET_DETAIL_COLD void add_thread(thread_view thread, std::size_t first_segment,
+                                       std::string_view name, std::uint64_t dropped,
+                                       std::uint64_t events_before) noexcept {
+    thread.first_segment = static_cast<std::uint32_t>(first_segment);
+    thread.segment_count = static_cast<std::uint32_t>(segments.size() - first_segment);
+    thread.name = keep(name);
+    threads.push(thread);
+    totals.dropped += dropped;
+    if (events_before > thread.mark.events)
+      totals.overwritten += events_before - thread.mark.events;
+  }
+
+  /// Nanoseconds from the trace's start. The clock may wrap, or stand before the start.
+  std::int64_t to_ns(std::uint64_t ticks) const noexcept {
+    std::int64_t const elapsed = static_cast<std::int64_t>((ticks - totals.origin_ticks) << 1U) / 2;
+    return to_whole_ns(static_cast<double>(elapsed) * std::bit_cast<double>(totals.ns_per_tick));
+  }
+
+  /// Rounded, and kept within 36 years, so that a few can be added.
+  static std::int64_t to_whole_ns(double ns) noexcept {
+    constexpr double limit = 0x1p60;
+    if (ns >= 0 && ns < limit) [[likely]] {
+      return static_cast<std::int64_t>(ns + 0.5);  // NOLINT(bugprone-incorrect-roundings)
+    }
+    return static_cast<std::int64_t>(ns >= limit ? limit : ns > -limit ? ns - 0.5 : -limit);
+  }
+
+  /// Valid until the next call.
+  TRACELET_DETAIL_COLD trace_info describe() noexcept {
+    // All the room at once, since a static area cannot reuse what growing leaves behind.
+    details_.cover(6 * sites.size() + facts.size() + 5);
+    details_.clear();
+    add_facts(false);
+    add({field_kind::unsigned_integer, "pid", totals.pid});
+    add({field_kind::object, "metadata"});
+    add_facts(true);
+    add({field_kind::close});
+    add({field_kind::array, "sites"});
+    for (site_view const& site : sites) {
+      if (!is_counted(site.kind) || site.line == 0) continue;
+      field const description[] = {{field_kind::object},
+                                   text_field("name", site.name),
+                                   text_field("cat", site.category),
+                                   text_field("file", site.file),
+                                   integer_field("line", site.line),
+                                   {field_kind::close}};
+      details_.append(description);
+    }
+    add({field_kind::close});
+    return {totals.base_time_ns,
+            totals.rank,
+            totals.dropped,
+            totals.overwritten,
+            totals.clock_cost_ns,
+            totals.clock_resolution_ns,
+            false,
+            details_.view()};
+  }
+
+  TRACELET_DETAIL_COLD std::string_view fact(std::string_view key) const noexcept {
+    for (fact_view const& f : facts) {
+      if (!f.from_user && view(f.key) == key) return view(f.text);
+    }
+    return {};
+  }
+
+ private:
+  TRACELET_DETAIL_COLD void add(field const& f) noexcept { details_.push(f); }
+  TRACELET_DETAIL_COLD void add_facts(bool from_user) noexcept {
+    for (fact_view const& f : facts) {
+      if (f.from_user == from_user) add({f.kind, view(f.key), f.bits, view(f.text)});
+    }
+  }
+
+  buffer<field> details_;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -1,0 +1,295 @@
+#pragma once
+
+#include <tracelet/event/event_sink.hpp>
+#include <tracelet/store/loose_spans.hpp>
+#include <tracelet/store/payload.hpp>
+#include <tracelet/store/snapshot.hpp>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// What the decoders of a trace's threads share.
+struct decoding {
+  decoding(snapshot& source, scratch& memory) noexcept
+      : from(&source), reader(memory), loose(memory) {}
+
+  snapshot* from;
+  event_sink* sink = nullptr;
+  payload_reader reader;
+  loose_spans loose;
+  bool damaged = false;
+};
+
+/// Turns one thread's records into events. It may go on with a later snapshot.
+class thread_decoder {
+ public:
+  thread_decoder(decoding& shared, scratch& memory) noexcept
+      : shared_(&shared), open_(memory), held_(memory) {}
+
+  TRACELET_DETAIL_COLD void decode(thread_view const& thread) {
+    snapshot const& from = *shared_->from;
+    event_.pid = static_cast<std::uint32_t>(from.totals.pid);
+    event_.tid = thread.tid;
+    std::string_view const name = from.view(thread.name);
+    if (!name.empty() && hash_text(name) != name_hash_) {
+      name_hash_ = hash_text(name);
+      shared_->sink->write(
+          {.kind = event_kind::thread_name, .pid = event_.pid, .tid = event_.tid, .name = name});
+    }
+    for (segment const& s :
+         from.segments.view().subspan(thread.first_segment, thread.segment_count)) {
+      std::uint32_t at = !started_ ? sizeof(chunk) : s.index == index_ ? offset_ : s.carried;
+      // What lies before the mark is read only to learn the epoch, and which spans are open.
+      if (!started_ || muted_)
+        muted_ = s.index < thread.mark.index + (thread.mark.offset != 0 ? 1 : 0);
+      started_ = true;
+      if (muted_ && s.index == thread.mark.index) {
+        std::uint32_t const mark = thread.mark.offset < s.size ? thread.mark.offset : s.size;
+        run(s.data + at, s.data + mark);
+        unmute(thread.mark.keeps_open != 0);
+        at = mark > at ? mark : at;
+      }
+      run(s.data + at, s.data + s.size);
+      index_ = s.index;
+      offset_ = s.size;
+    }
+  }
+
+  /// Ends the open spans now, marked as unfinished. Their real ends will be ignored.
+  TRACELET_DETAIL_COLD void close_open() {
+    std::int64_t const now = time_of(shared_->from->last_ticks, true);
+    while (!open_.empty()) close(open_.size() - 1, now, true);
+    name_hash_ = 0;
+  }
+
+  /// Gets ready for another thread.
+  void reset() noexcept {
+    started_ = muted_ = false;
+    last_ns_ = shift_ns_ = 0;
+  }
+
+ private:
+  struct open_span {
+    record begin;
+    std::int64_t start_ns;
+    std::size_t held;  // where its records start in `held_`, if it has values or notes
+    bool is_scope;
+  };
+
+  static constexpr std::size_t no_target = ~std::size_t{0};
+
+  TRACELET_DETAIL_NOINLINE void run(std::byte const* at, std::byte const* end) {
+    std::size_t target = no_target;
+    while (at != nullptr && end - at >= static_cast<std::ptrdiff_t>(sizeof(record))) {
+      std::byte const* const start = at;
+      auto const r = get_raw<record>(at);
+      at += sizeof r;
+      if (r.head < site_head) {
+        std::int64_t const time = time_of(std::uint64_t{r.head} << 32U | r.low, true);
+        if (target == no_target) target = innermost_scope();
+        if (target < open_.size()) close(target, time, false);
+      } else if (r.head < target_head) {
+        at = take_event(r, start, end, target);
+      } else if (r.head < epoch_head) {
+        target = find_open(r);
+        continue;
+      } else if (r.head == epoch_head) {
+        epoch_ = std::uint64_t{r.low} << 32U;
+      } else {
+        at = take_async_end(start, end);
+      }
+      target = no_target;
+    }
+    reader_has_innermost_ = false;
+    if (at == nullptr) shared_->damaged = true;
+  }
+
+  /// Times never go back on a thread. After the clock has, they are shifted until it catches up, so
+  /// that later spans keep their durations.
+  std::int64_t time_of(std::uint64_t ticks, bool is_end) noexcept {
+    std::int64_t const raw = shared_->from->to_ns(ticks);
+    if (!is_end && raw >= last_ns_) shift_ns_ = 0;
+    if (raw + shift_ns_ < last_ns_ || raw + shift_ns_ > std::int64_t{1} << 61U) [[unlikely]] {
+      shift_ns_ = last_ns_ - raw;
+    }
+    return last_ns_ = raw + shift_ns_;
+  }
+
+  /// A span's next phase may begin inside a scope and outlast it.
+  std::size_t innermost_scope() const noexcept {
+    std::size_t depth = open_.size() - 1;
+    while (depth < open_.size() && !open_[depth].is_scope) --depth;
+    return depth;
+  }
+
+  /// The index of the span, or the number of open spans if it is not among them.
+  TRACELET_DETAIL_NOINLINE std::size_t find_open(record target) const noexcept {
+    for (std::size_t i = open_.size(); i-- > 0;) {
+      if (target_of(open_[i].begin) == target) return i;
+    }
+    return open_.size();
+  }
+
+  std::byte const* take_event(record r, std::byte const* start, std::byte const* end,
+                              std::size_t target) {
+    std::uint32_t const id = r.head & ~site_head;
+    if (id - 1 >= shared_->from->sites.size()) return nullptr;
+    site_view const& site = shared_->from->sites[id - 1];
+    std::int64_t const time = time_of(epoch_ | r.low, false);
+    if (site.kind == site_kind::span && target < open_.size()) close(target, time, false);
+
+    std::byte const* next = start + sizeof r;
+    reader_has_innermost_ = false;
+    shared_->reader.clear();
+    if (!site.schema.empty()) next = shared_->reader.read(site.schema, next, end);
+    if (next == nullptr) return nullptr;
+    if (!begins_span(site.kind)) {
+      take_other(id, time, {start, next}, target);
+    } else if (open_.push({r, time, held_.size(), site.kind == site_kind::scope})) {
+      if (!site.schema.empty()) held_.append({start, next});
+      emit(event_kind::begin, id, time, 0, open_.size() - 1);
+      reader_has_innermost_ = true;
+    }
+    return next;
+  }
+
+  TRACELET_DETAIL_NOINLINE void take_other(std::uint32_t id, std::int64_t time,
+                                           std::span<std::byte const> bytes, std::size_t target) {
+    using part = loose_spans::part;
+    site_kind const kind = shared_->from->sites[id - 1].kind;
+    if (kind == site_kind::note) return annotate(target, bytes);
+    if (muted_) return;
+    if (kind == site_kind::counter) return emit(event_kind::counter, id, time, 0, 0);
+    if (kind == site_kind::instant || kind == site_kind::step) {
+      event_.scope = kind == site_kind::step ? event_scope::process : event_scope::thread;
+      emit(event_kind::instant, id, time, 0, 0);
+      event_.scope = event_scope::thread;
+      return;
+    }
+    field_list const values = shared_->reader.fields();
+    bytes = bytes.subspan(sizeof(record));
+    if (kind == site_kind::track_span && values.size() > loose_spans::track_values) {
+      std::uint32_t const track = shared_->loose.track(values[0].text, event_.pid, *shared_->sink);
+      std::int64_t const paired = shared_->from->to_ns(values[1].bits);
+      shared_->loose.add({track, paired + snapshot::to_whole_ns(values[2].as_real()),
+                          paired + snapshot::to_whole_ns(values[3].as_real()), id,
+                          loose_spans::first_track_id + track, part::on_track},
+                         bytes);
+    } else if (kind == site_kind::tensor_data && values.size() == 2) {
+      shared_->sink->write({.kind = event_kind::tensor_data,
+                            .pid = event_.pid,
+                            .tid = event_.tid,
+                            .time_ns = time,
+                            .id = values[0].bits,
+                            .args = values.subspan(1)});
+    } else if ((kind == site_kind::async_begin || kind == site_kind::async_note) &&
+               !values.empty()) {
+      part const what = kind == site_kind::async_begin ? part::begin : part::note;
+      shared_->loose.add({values[0].bits, time, time, id, event_.tid, what}, bytes);
+    } else {
+      shared_->damaged = true;
+    }
+  }
+
+  TRACELET_DETAIL_COLD std::byte const* take_async_end(std::byte const* start,
+                                                       std::byte const* end) noexcept {
+    if (end - start < static_cast<std::ptrdiff_t>(sizeof(async_end))) return nullptr;
+    auto const span = get_raw<async_end>(start);
+    if (span.start.head != async_end_head) return nullptr;
+    if (!muted_) {
+      shared_->loose.add({span.id, shared_->from->to_ns(span.begin_ticks),
+                          shared_->from->to_ns(span.end_ticks), span.start.low, event_.tid,
+                          loose_spans::part::end});
+    }
+    return start + sizeof span;
+  }
+
+  std::size_t held_end(std::size_t depth) const noexcept {
+    return depth + 1 < open_.size() ? open_[depth + 1].held : held_.size();
+  }
+
+  TRACELET_DETAIL_COLD void annotate(std::size_t depth, std::span<std::byte const> note) noexcept {
+    if (depth >= open_.size()) return;
+    std::size_t const at = held_end(depth);
+    if (held_.extend(note.size()) == nullptr) return;
+    std::memmove(&held_[at] + note.size(), &held_[at], held_.size() - note.size() - at);
+    std::memcpy(&held_[at], note.data(), note.size());
+    while (++depth < open_.size()) open_[depth].held += note.size();
+  }
+
+  void close(std::size_t depth, std::int64_t time, bool unfinished) {
+    open_span const span = open_[depth];
+    std::size_t const size = held_end(depth) - span.held;
+    if (!reader_has_innermost_ || depth + 1 != open_.size()) {
+      shared_->reader.clear();
+      if (size != 0) read_held(depth);
+    }
+    reader_has_innermost_ = false;
+    if (unfinished) shared_->reader.add(unfinished_mark);
+    emit(event_kind::span, span.begin.head & ~site_head, span.start_ns, time - span.start_ns,
+         depth);
+    open_.erase(depth);
+    if (size == 0) return;
+    held_.erase(span.held, size);
+    for (; depth < open_.size(); ++depth) open_[depth].held -= size;
+  }
+
+  TRACELET_DETAIL_NOINLINE void read_held(std::size_t depth) noexcept {
+    std::byte const* const end = held_.data() + held_end(depth);
+    for (std::byte const* at = held_.data() + open_[depth].held; at != nullptr && at != end;) {
+      std::uint32_t const id = get_raw<record>(at).head & ~site_head;
+      at = shared_->reader.read(shared_->from->sites[id - 1].schema, at + sizeof(record), end);
+    }
+  }
+
+  TRACELET_DETAIL_COLD void unmute(bool keeps_open) {
+    muted_ = false;
+    if (!keeps_open) {
+      open_.clear();
+      held_.clear();
+    }
+    for (std::size_t depth = 0; depth < open_.size(); ++depth) {
+      shared_->reader.clear();
+      read_held(depth);
+      emit(event_kind::begin, open_[depth].begin.head & ~site_head, open_[depth].start_ns, 0,
+           depth);
+    }
+  }
+
+  /// Writes an event with the reader's fields.
+  TRACELET_DETAIL_NOINLINE void emit(event_kind kind, std::uint32_t id, std::int64_t time,
+                                     std::int64_t duration, std::size_t depth) {
+    if (muted_) return;
+    site_view const& site = shared_->from->sites[id - 1];
+    event_.kind = kind;
+    event_.announced = kind == event_kind::span;
+    event_.depth = static_cast<std::uint32_t>(depth);
+    event_.name_id = id;
+    event_.name = site.name;
+    event_.category = site.category;
+    event_.time_ns = time;
+    event_.duration_ns = duration;
+    event_.args = shared_->reader.fields();
+    if (!event_.args.empty() && site.schema.starts_with('n')) {
+      event_.name_id = 0;
+      event_.name = event_.args[0].text;
+      event_.args = event_.args.subspan(1);
+    }
+    shared_->sink->write(event_);
+  }
+
+  decoding* shared_;
+  buffer<open_span> open_;
+  buffer<std::byte> held_;  // copies, since a streamed span outlasts its chunk
+  event event_;
+  std::uint64_t epoch_ = 0, index_ = 0, name_hash_ = 0;
+  std::int64_t last_ns_ = 0, shift_ns_ = 0;
+  std::uint32_t offset_ = 0;
+  bool started_ = false, muted_ = false;
+  bool reader_has_innermost_ = false;  // so that a leaf's values are read only once
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <tracelet/platform/atomic.hpp>
+#include <tracelet/platform/time.hpp>
+#include <tracelet/record/layout.hpp>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// A clock policy, for code that is no template.
+struct clock_spec {
+  std::uint64_t (*now)() noexcept;
+  char const* name;
+  double ticks_per_second;  // 0 if it must be measured
+};
+
+/// Ties a clock to nanoseconds, by pairs of readings of it and of the steady clock. It never
+/// sleeps: the pairs are as far apart as the events between them.
+class timing {
+ public:
+  explicit timing(clock_spec const& chosen) noexcept : clock(chosen) {}
+
+  clock_spec const clock;
+
+  /// Makes this moment the trace's start.
+  TRACELET_DETAIL_COLD void start(trace_root& root) noexcept {
+    origin_ = read_pair();
+    root.base_time_ns = static_cast<std::int64_t>(platform::wall_ns());
+    root.origin_ticks = origin_.ticks;
+    measure_clock(root);
+    calibrate(root);
+  }
+
+  TRACELET_DETAIL_NOINLINE void calibrate(trace_root& root) const noexcept {
+    double ns_per_tick = 1;
+    if (clock.ticks_per_second > 0) {
+      ns_per_tick = 1e9 / clock.ticks_per_second;
+    } else if (pair const latest = read_pair();
+               static_cast<std::int64_t>(latest.ticks - origin_.ticks) > 0) {
+      ns_per_tick = static_cast<double>(latest.ns - origin_.ns) /
+                    static_cast<double>(latest.ticks - origin_.ticks);
+    }
+    // One store, so that a mapped file never holds half of it.
+    platform::store_relaxed(root.ns_per_tick, std::bit_cast<std::uint64_t>(ns_per_tick));
+    root.clock_resolution_ns = static_cast<double>(resolution_ticks_) * ns_per_tick;
+  }
+
+ private:
+  struct pair {
+    std::uint64_t ticks, ns;
+  };
+
+  /// The tightest of a few, in case the thread was interrupted.
+  TRACELET_DETAIL_NOINLINE pair read_pair() const noexcept {
+    pair best{};
+    std::uint64_t least = UINT64_MAX;
+    for (int tries = 0; tries < 3; ++tries) {
+      std::uint64_t const before = platform::steady_ns();
+      std::uint64_t const ticks = clock.now();
+      std::uint64_t const width = platform::steady_ns() - before;
+      if (width < least) best = {ticks, before + (least = width) / 2};
+    }
+    return best;
+  }
+
+  /// The resolution is the least step seen, so it is never below the cost of a reading.
+  void measure_clock(trace_root& root) noexcept {
+    constexpr int readings = 64;
+    std::uint64_t least_ns = UINT64_MAX;
+    for (int round = 0; round < 3; ++round) {
+      std::uint64_t const start = platform::steady_ns();
+      std::uint64_t last = clock.now();
+      for (int i = 1; i < readings; ++i) {
+        std::uint64_t const step = clock.now() - last;
+        if (step != 0 && (resolution_ticks_ == 0 || step < resolution_ticks_))
+          resolution_ticks_ = step;
+        last += step;
+      }
+      std::uint64_t const elapsed = platform::steady_ns() - start;
+      least_ns = elapsed < least_ns ? elapsed : least_ns;
+    }
+    root.clock_cost_ns = static_cast<double>(least_ns) / readings;
+  }
+
+  pair origin_{};
+  std::uint64_t resolution_ticks_ = 0;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
