@@ -31,6 +31,13 @@ if(TRACELET_WITH_ZLIB)
   target_link_libraries(tracelet INTERFACE ZLIB::ZLIB)
 endif()
 
+add_library(tracelet-compiled INTERFACE)
+add_library(tracelet::compiled ALIAS tracelet-compiled)
+target_compile_definitions(tracelet-compiled INTERFACE TRACELET_DECLARATIONS_ONLY)
+target_link_libraries(tracelet-compiled INTERFACE tracelet)
+include(tools/cmake/tracelet-engine.cmake)
+tracelet_add_engine(tracelet-compiled tools/cmake/engine.cpp)
+
 if(TRACELET_BUILD_CLI)
   add_subdirectory(tools/cli)
 endif()

@@ -6,15 +6,15 @@
 /// with the alias, at global scope, before any use. T's out-of-line code is then compiled only in
 /// the one file that has TRACELET_DEFINE(T). Between Windows DLLs, give the export or import
 /// attribute as a second argument.
-#define TRACELET_DECLARE(T, ...)                                            \
-  TRACELET_DETAIL_SHARED __VA_ARGS__ ::tracelet::detail::trace_doors const& \
+#define TRACELET_DECLARE(T, ...)                                               \
+  TRACELET_DETAIL_SHARED __VA_ARGS__ ::tracelet::detail::exported_trace const& \
   tracelet_declared_trace(TRACELET_DETAIL_KEY(T)) noexcept
 
-#define TRACELET_DEFINE(T)                                        \
-  ::tracelet::detail::trace_doors const& tracelet_declared_trace( \
-      TRACELET_DETAIL_KEY(T)) noexcept {                          \
-    return ::tracelet::detail::doors_of<T::policies>;             \
-  }                                                               \
+#define TRACELET_DEFINE(T)                                           \
+  ::tracelet::detail::exported_trace const& tracelet_declared_trace( \
+      TRACELET_DETAIL_KEY(T)) noexcept {                             \
+    return ::tracelet::detail::exports_of<T::policies>;              \
+  }                                                                  \
   static_assert(true)
 
 #define TRACELET_DETAIL_KEY(T) T::declared_key
@@ -24,13 +24,13 @@ inline namespace TRACELET_ABI {
 namespace detail {
 
 template <class Policies>
-inline constexpr trace_doors doors_of = [] {
+inline constexpr exported_trace exports_of = [] {
   if constexpr (Policies::enabled) {
     using state = trace_state<typename Policies::key>;
-    return trace_doors{&start_backend<Policies>, &state::gate,
-                       []() noexcept { return state::thread.fast; }};
+    return exported_trace{&start_backend<Policies>, &state::gate,
+                          []() noexcept { return state::thread.fast; }};
   } else {
-    return trace_doors{};
+    return exported_trace{};
   }
 }();
 

@@ -1,39 +1,17 @@
-#pragma once
-
 // Everything that a traced program needs. The manual is in docs/.
+//
+// There is no include guard, so that TRACELET_IMPLEMENT also works in a file that has had this
+// header before, as from a precompiled one.
 
 #include <tracelet/check.hpp>
-#include <tracelet/clock/fast.hpp>
-#include <tracelet/clock/manual.hpp>
-#include <tracelet/clock/steady.hpp>
-#include <tracelet/declare.hpp>
-#include <tracelet/event/event_sink.hpp>
-#include <tracelet/filter/all.hpp>
-#include <tracelet/filter/categories.hpp>
-#include <tracelet/filter/logic.hpp>
-#include <tracelet/filter/min_level.hpp>
-#include <tracelet/filter/null.hpp>
-#include <tracelet/filter/runtime.hpp>
-#include <tracelet/macros.hpp>
-#include <tracelet/output/adaptors.hpp>
-#include <tracelet/output/binary.hpp>
+#include <tracelet/front/recording.hpp>
+#include <tracelet/front/totals_rows.hpp>
 #include <tracelet/output/file_name.hpp>
-#include <tracelet/output/json.hpp>
-#include <tracelet/output/null.hpp>
-#include <tracelet/output/perfetto.hpp>
-#include <tracelet/output/summary.hpp>
-#include <tracelet/record/hana.hpp>
-#include <tracelet/storage/fixed.hpp>
-#include <tracelet/storage/growing.hpp>
-#include <tracelet/storage/mapped.hpp>
-#include <tracelet/storage/null.hpp>
-#include <tracelet/storage/ring.hpp>
-#include <tracelet/storage/streaming.hpp>
-#include <tracelet/storage/totals.hpp>
-#include <tracelet/tracer.hpp>
 
-// The out-of-line code. A file that uses only tracers from TRACELET_DECLARE need not even parse it.
-#if !defined(TRACELET_DISABLE) && !defined(TRACELET_DECLARATIONS_ONLY)
-#include <tracelet/runtime/measure.hpp>
-#include <tracelet/runtime/start.hpp>
+#if !defined(TRACELET_DISABLE) && \
+    (defined(TRACELET_IMPLEMENT) || !defined(TRACELET_DECLARATIONS_ONLY))
+#include <tracelet/runtime/door.hpp>
+#ifdef TRACELET_IMPLEMENT
+#include <tracelet/runtime/implement.hpp>
+#endif
 #endif

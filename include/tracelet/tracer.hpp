@@ -1,11 +1,9 @@
 #pragma once
 
-#include <string>
 #include <string_view>
 #include <tracelet/base/status.hpp>
-#include <tracelet/policy_set.hpp>
+#include <tracelet/front/policy_set.hpp>
 #include <tracelet/record/site.hpp>
-#include <vector>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -20,9 +18,28 @@ struct overhead {
 
 namespace detail {
 
-/// Defined in runtime/measure.hpp.
+/// Defined in front/measure.hpp.
 template <class Policies>
 overhead measure_overhead();
+
+/// Defined in front/totals_rows.hpp, which core.hpp leaves out because it needs <vector>. The name
+/// is what the compiler then shows.
+template <class Row>
+struct include_tracelet_hpp_for_totals;
+
+/// `String` is a parameter so that only a user of this needs <string>.
+template <class Function, class String = std::string>
+class file_callback_of final : public file_callback {
+ public:
+  explicit file_callback_of(Function function) : function_(std::move(function)) {}
+  void call(std::string_view path) override {
+    String const text(path);
+    function_(text);
+  }
+
+ private:
+  Function function_;
+};
 
 /// Text in UTF-8, or a `std::filesystem::path`, whose header is too costly to include.
 template <class T>
@@ -30,13 +47,14 @@ concept path_like = text_like<T> || requires(T const& path) {
   path.u8string();
 };
 
+/// Calls `use` with the path as a `string_view`.
 template <path_like T>
-decltype(auto) path_text(T const& path) {
+auto with_path_text(T const& path, auto const& use) {
   if constexpr (text_like<T>) {
-    return (path);
+    return use(as_text(path));
   } else {
     auto const utf8 = path.u8string();
-    return std::string(utf8.begin(), utf8.end());
+    return use(std::string_view(reinterpret_cast<char const*>(utf8.data()), utf8.size()));
   }
 }
 
@@ -61,7 +79,7 @@ struct tracer_calls {
   /// Whether the tracer is compiled in.
   static constexpr bool enabled = true;
 
-  static bool recording() noexcept { return cold().recording(); }
+  static bool recording() noexcept { return engine().recording(); }
   static void start() noexcept { switched().set_switch(true); }
   static void stop() noexcept { switched().set_switch(false); }
 
@@ -78,7 +96,7 @@ struct tracer_calls {
   /// Ends a step or a frame: moves the schedule on, and marks the next step in the trace.
   static void step() noexcept {
     using marks = site<source<Policies, "", level::info>, "step", "", 0>;
-    if (std::int64_t const number = cold().step(); number >= 0) {
+    if (std::int64_t const number = engine().step(); number >= 0) {
       marks::template append<site_kind::step>(nullptr, arg<"step">(number));
     }
   }
@@ -86,64 +104,64 @@ struct tracer_calls {
   /// `budget` limits the bytes of tensors' data in one trace.
   static void set_tensor_detail(tensor_detail wanted,
                                 std::uint64_t budget = default_tensor_budget) noexcept {
-    cold().set_tensor_detail(wanted, budget);
+    engine().set_tensor_detail(wanted, budget);
   }
 
   static void set_output(path_like auto const& pattern) {
-    cold().set_output(as_text(path_text(pattern)));
+    with_path_text(pattern, [](std::string_view text) { engine().set_output(text); });
   }
 
   /// `content` is text, a number or a bool. It replaces any earlier one of this key.
   template <class Key, class Content>
   static void set_metadata(Key const& key, Content const& content) noexcept {
-    cold().set_metadata(make_field(as_text(key), content));
+    engine().set_metadata(make_field(as_text(key), content));
   }
 
   /// `callback` gets each finished file's path as a `std::string`, on the thread that wrote it.
   template <std::invocable<std::string const&> Callback>
   static void on_file(Callback callback) {
-    cold().on_file(new function_receiver<std::string, Callback>(std::move(callback)));
+    engine().on_file(new file_callback_of<Callback>(std::move(callback)));
   }
 
   /// Pays now for the memory of the next `bytes` of events, so that recording takes no page fault.
-  static status reserve(std::size_t bytes) noexcept { return cold().reserve(bytes); }
+  static status reserve(std::size_t bytes) noexcept { return engine().reserve(bytes); }
 
   /// Writes a snapshot and goes on: to `path`, or else to the next file of the output's pattern.
-  static status dump() noexcept { return cold().dump(""); }
-  static status dump(path_like auto const& path) { return cold().dump(as_text(path_text(path))); }
+  static status dump() noexcept { return engine().dump("", nullptr); }
+  static status dump(path_like auto const& path) {
+    return with_path_text(path, [](std::string_view text) { return engine().dump(text, nullptr); });
+  }
   /// Writes a snapshot to `sink`, in the format of the first file output.
-  static status dump(byte_sink& sink) noexcept { return cold().dump(sink); }
+  static status dump(byte_sink& sink) noexcept { return engine().dump("", &sink); }
 
   /// Stops recording for good and writes the final trace, which otherwise happens at exit.
-  static status shutdown() noexcept { return cold().shutdown(); }
+  static status shutdown() noexcept { return engine().shutdown(); }
 
-  /// With `storage::totals`: the rows so far, most self time first. Their names stay valid.
-  static std::vector<span_totals> totals() { return read_totals(false); }
+  /// With `storage::totals`: a `std::vector<span_totals>` of the rows so far, most self time first.
+  /// Their names stay valid.
+  static auto totals() { return read_totals(false); }
   /// The same, and starts again from nothing, with no span missed in between.
-  static std::vector<span_totals> reset_totals() { return read_totals(true); }
+  static auto reset_totals() { return read_totals(true); }
 
   /// Times this configuration on this machine, in a trace of its own that is never written.
   static overhead measure() { return measure_overhead<Policies>(); }
 
  private:
-  static backend& cold() noexcept { return trace_access<typename Policies::key>::cold(); }
+  static backend& engine() noexcept { return trace_access<typename Policies::key>::engine(); }
 
   static backend& switched() noexcept {
     static_assert(
         Policies::is_switched,
         "tracelet: start, stop, set_filter and set_schedule need filter::runtime. Make it "
         "the tracer's filter, or add it with filter::all_of<filter::runtime<>, ...>.");
-    return cold();
+    return engine();
   }
 
-  static std::vector<span_totals> read_totals(bool reset) {
-    static_assert(Policies::plan.reused == reuse::when_totalled,
+  template <class Row = span_totals>
+  static auto read_totals(bool reset) {
+    static_assert(Policies::plan.full_chunks == fate::totalled,
                   "tracelet: totals and reset_totals need storage::totals<>");
-    std::vector<span_totals> rows;
-    auto const add = [&rows](span_totals const& row) { rows.push_back(row); };
-    function_receiver<span_totals, decltype(add)> each(add);
-    cold().read_totals(each, reset);
-    return rows;
+    return include_tracelet_hpp_for_totals<Row>::read(engine(), reset);
   }
 };
 
@@ -175,12 +193,12 @@ struct tracer_calls<null_policies> {
   TRACELET_DETAIL_INLINE static status dump(auto&&... /*where*/) noexcept { return {}; }
   TRACELET_DETAIL_INLINE static status shutdown() noexcept { return {}; }
   template <class Row = span_totals>
-  TRACELET_DETAIL_INLINE static std::vector<Row> totals() noexcept {
-    return {};
+  TRACELET_DETAIL_INLINE static auto totals() noexcept {
+    return include_tracelet_hpp_for_totals<Row>::none();
   }
   template <class Row = span_totals>
-  TRACELET_DETAIL_INLINE static std::vector<Row> reset_totals() noexcept {
-    return {};
+  TRACELET_DETAIL_INLINE static auto reset_totals() noexcept {
+    return totals<Row>();
   }
   TRACELET_DETAIL_INLINE static overhead measure() noexcept { return {}; }
 };
@@ -190,7 +208,7 @@ TRACELET_DETAIL_INLINE constexpr bool name_thread(auto const& text) noexcept {
   [[maybe_unused]] std::string_view const name = as_text(text);
   if constexpr (T::enabled) {
     if (!TRACELET_DETAIL_IS_CONSTANT_EVALUATED()) {
-      trace_access<typename T::policies::key>::cold().name_thread(name);
+      trace_access<typename T::policies::key>::engine().name_thread(name);
     }
   }
   return true;

@@ -22,7 +22,7 @@ endif()
 
 tracelet_add_test(recording arguments.cpp contract.cpp events.cpp files.cpp filters.cpp
                   lifetime.cpp mapped.cpp sharing.cpp spans.cpp storages.cpp)
-target_link_libraries(test-recording PRIVATE recording-support)
+target_link_libraries(test-recording PRIVATE recording-support tracelet::compiled)
 # In a unity build, GCC takes our files for headers, where a coroutine must use no local type.
 target_compile_options(test-recording PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 # A forked child of ours may start threads, which ThreadSanitizer refuses unless told.

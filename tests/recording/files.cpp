@@ -7,6 +7,8 @@
 #include <filesystem>
 #include <regex>
 
+#include <tracelet/base/time_stamp.hpp>
+
 #include "support.hpp"
 
 namespace test {
@@ -32,7 +34,8 @@ TEST_CASE("a time stamp is the C library's UTC, through leap years and centuries
     for (std::time_t seconds = first; seconds < first + 731 * 86'400; seconds += 86'281) {
       char expected[32];
       std::strftime(expected, sizeof expected, "%Y%m%d-%H%M%S", std::gmtime(&seconds));
-      REQUIRE(detail::time_stamp(static_cast<std::uint64_t>(seconds)) == expected);
+      REQUIRE(std::string_view(detail::time_stamp(static_cast<std::uint64_t>(seconds))) ==
+              expected);
     }
   }
 }

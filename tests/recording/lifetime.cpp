@@ -8,6 +8,7 @@
 #include <atomic>
 #include <filesystem>
 #include <set>
+#include <tracelet/store/chunk_store.hpp>
 
 #include "support.hpp"
 
@@ -140,8 +141,8 @@ TEST_CASE("10,000 short threads keep their events and names in under 10 MB") {
 }
 
 TEST_CASE("a thread id that the system uses twice names two threads") {
-  detail::supply_of<storage::null> supply;
-  detail::chunk_store store(supply, {}, {});
+  detail::blueprint const plan{};
+  detail::chunk_store store(plan, {});
   std::set<std::uint32_t> ids;
   for (std::uint32_t const id : {7U, 8U, 7U, 7U}) ids.insert(store.add_thread(id)->tid);
   CHECK(ids.size() == 4);

@@ -9,7 +9,9 @@ set(generated ${PROJECT_BINARY_DIR}/package)
 
 install(DIRECTORY include/tracelet TYPE INCLUDE)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/tracelet)
-install(TARGETS tracelet EXPORT tracelet-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+set_target_properties(tracelet-compiled PROPERTIES EXPORT_NAME compiled)
+install(TARGETS tracelet tracelet-compiled EXPORT tracelet-targets
+        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT tracelet-targets NAMESPACE tracelet:: DESTINATION ${package_dir})
 
 # An export of its own, so that a program that only records is never asked for RapidJSON.
@@ -32,6 +34,7 @@ configure_file(tools/cmake/tracelet-config.cmake.in ${generated}/tracelet-config
 write_basic_package_version_file(${generated}/tracelet-config-version.cmake
                                  COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
 install(FILES ${generated}/tracelet-config.cmake ${generated}/tracelet-config-version.cmake
+              tools/cmake/tracelet-engine.cmake tools/cmake/engine.cpp
         DESTINATION ${package_dir})
 
 file(RELATIVE_PATH pkg_config_to_headers ${CMAKE_INSTALL_FULL_DATADIR}/pkgconfig

@@ -77,7 +77,7 @@ class trace_output {
       throw trace_error(path + ": this build cannot compress");
     }
     require_written(file_.emplace(path).result());
-    open(*file_, format, platform::is_stream(path) ? std::nullopt : std::optional(path));
+    open(*file_, format, platform::is_stream(path.c_str()) ? std::nullopt : std::optional(path));
   }
 
   trace_output(byte_sink& out, output_format const& format, time_window window = {})

@@ -6,31 +6,30 @@
 #include <tracelet/base/status.hpp>
 #include <type_traits>
 
+// No exception reaches the host: neither a lack of memory nor one from a user's policy or callback.
+
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
 #if TRACELET_DETAIL_EXCEPTIONS
 /// The exception that is being handled, as a status.
-TRACELET_DETAIL_COLD inline status caught_status() noexcept {
+TRACELET_DETAIL_COLD inline checked_status caught_status() noexcept {
   try {
-    try {
-      throw;
-    } catch (std::bad_alloc const&) {
-      return status(ENOMEM);
-    } catch (std::exception const& error) {
-      return {ECANCELED, error.what()};
-    }
+    throw;
+  } catch (std::bad_alloc const&) {
+    return checked_status(ENOMEM);
+  } catch (std::exception const& error) {
+    return {ECANCELED, error.what()};
   } catch (...) {
-    return status(ECANCELED);
+    return checked_status(ECANCELED);
   }
 }
 #endif
 
-/// Runs `action`, which returns a status or nothing. No exception reaches the host: neither a lack
-/// of memory nor one from a user's policy or callback.
-template <class Action>
-status attempt(Action const& action) noexcept {
+/// Runs `action`, which returns a status or nothing.
+template <std::invocable Action>
+TRACELET_DETAIL_INLINE checked_status attempt(Action const& action) noexcept {
 #if TRACELET_DETAIL_EXCEPTIONS
   try {
 #endif

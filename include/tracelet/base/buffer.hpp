@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdlib>
 #include <cstring>
+#include <new>
 #include <span>
 #include <tracelet/base/compiler.hpp>
 #include <type_traits>
@@ -33,6 +34,27 @@ class scratch {
 
   TRACELET_DETAIL_NOINLINE void release(void* block) const noexcept {
     if (area_.empty()) std::free(block);
+  }
+
+  /// A new `T`, or null.
+  template <class T, class... Args>
+  T* make(Args&... args) {
+    struct place {  // given back if the constructor throws
+      scratch* from;
+      void* at;
+      ~place() { from->release(at); }
+    } room{this, resize(nullptr, 0, sizeof(T))};
+    if (room.at == nullptr) return nullptr;
+    T* const made = new (room.at) T(args...);
+    room.at = nullptr;
+    return made;
+  }
+
+  /// For what `make` returned, or its only base.
+  template <class T>
+  void destroy(T* made) const noexcept {
+    if (made != nullptr) made->~T();
+    release(made);
   }
 
  private:

@@ -30,9 +30,12 @@
 #if defined(__GNUC__) && !defined(_WIN32)
 #define TRACELET_DETAIL_LOCAL [[gnu::visibility("hidden")]]
 #define TRACELET_DETAIL_SHARED [[gnu::visibility("default")]]
+// An explicit instantiation takes only this syntax.
+#define TRACELET_DETAIL_SHARED_INSTANCE __attribute__((visibility("default")))
 #else
 #define TRACELET_DETAIL_LOCAL
 #define TRACELET_DETAIL_SHARED
+#define TRACELET_DETAIL_SHARED_INSTANCE
 #endif
 
 #if defined(__cpp_exceptions) || defined(_CPPUNWIND)

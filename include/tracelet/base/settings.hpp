@@ -7,7 +7,7 @@
 //   TRACELET_STRIP_MESSAGES  no check messages, diagnostic text or source paths in the binary
 //   TRACELET_PORTABLE        only standard C++ is used, as on a system that we do not know
 
-#define TRACELET_VERSION "0.1.0"
+#define TRACELET_VERSION "0.2.0"
 
 #ifdef TRACELET_DISABLE
 #define TRACELET_DETAIL_DISABLED 1
@@ -38,7 +38,7 @@
 
 // Every symbol carries the version and the settings in its inline namespace, so files that were
 // built differently share nothing.
-#define TRACELET_DETAIL_PASTE_ABI(d, z, s, p) v0_1_##d##z##s##p
+#define TRACELET_DETAIL_PASTE_ABI(d, z, s, p) v0_2_##d##z##s##p
 #define TRACELET_DETAIL_EXPAND_ABI(d, z, s, p) TRACELET_DETAIL_PASTE_ABI(d, z, s, p)
 #define TRACELET_ABI                                                         \
   TRACELET_DETAIL_EXPAND_ABI(TRACELET_DETAIL_DISABLED, TRACELET_DETAIL_ZLIB, \

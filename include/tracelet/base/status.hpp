@@ -1,35 +1,57 @@
 #pragma once
 
 #include <concepts>
-#include <string>
+#include <cstdlib>
+#include <new>
 #include <string_view>
 #include <tracelet/base/compiler.hpp>
+#include <tracelet/base/string_name.hpp>
 #include <utility>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
+namespace detail {
 
-/// The result of a call that can fail. True means success.
-class status {
+/// A status's message and path, whose bytes follow this in one block.
+struct status_text {
+  std::string_view message, path;
+
+  /// Null if there is no memory.
+  TRACELET_DETAIL_COLD static status_text* make(std::string_view message,
+                                                std::string_view path) noexcept {
+    void* const block = std::malloc(sizeof(status_text) + message.size() + path.size());
+    if (block == nullptr) return nullptr;
+    char* const first = static_cast<char*>(block) + sizeof(status_text);
+    char* const second = first + message.copy(first, message.size());
+    return new (block) status_text{{first, second}, {second, path.copy(second, path.size())}};
+  }
+};
+
+/// `String` is always `std::string`. As a parameter, it need be complete only for a caller of
+/// `message` or `path`.
+template <class String>
+class basic_status {
  public:
-  /// A success. It holds no string, so a null tracer's calls leave no code.
-  status() = default;
-  TRACELET_DETAIL_COLD status(int code, std::string_view message, std::string_view path = {})
-      : code_(code), text_(new text{std::string(message), std::string(path)}) {}
+  /// A success. It holds no text, so a null tracer's calls leave no code.
+  basic_status() = default;
+  basic_status(int code, std::string_view message, std::string_view path = {}) noexcept
+      : code_(code), text_(status_text::make(message, path)) {}
   /// Needs no memory. `message()` is then empty.
-  explicit status(int code) noexcept : code_(code) {}
+  explicit basic_status(int code) noexcept : code_(code) {}
 
-  TRACELET_DETAIL_COLD status(status const& other)
-      : code_(other.code_), text_(other.text_ != nullptr ? new text(*other.text_) : nullptr) {}
-  status(status&& other) noexcept
-      : code_(other.code_), text_(std::exchange(other.text_, nullptr)) {}
-  status& operator=(status other) noexcept {
+  basic_status(basic_status const& other) noexcept : code_(other.code_) {
+    if (other.text_ != nullptr) text_ = status_text::make(other.text_->message, other.text_->path);
+  }
+  basic_status(basic_status&& other) noexcept : code_(other.code_), text_(other.text_) {
+    other.text_ = nullptr;
+  }
+  basic_status& operator=(basic_status other) noexcept {
     code_ = other.code_;
     std::swap(text_, other.text_);
     return *this;
   }
-  TRACELET_DETAIL_INLINE ~status() {
-    if (text_ != nullptr) release(text_);
+  TRACELET_DETAIL_INLINE ~basic_status() {
+    if (text_ != nullptr) std::free(text_);
   }
 
   /// To `bool` alone: as an exit code or a count, it would mean the opposite of `code()`.
@@ -40,19 +62,31 @@ class status {
   /// 0, or an `errno` value.
   TRACELET_DETAIL_INLINE int code() const noexcept { return code_; }
   /// What went wrong. Empty on success, and under TRACELET_STRIP_MESSAGES it may be too.
-  std::string message() const { return text_ != nullptr ? text_->message : std::string(); }
+  String message() const { return String(message_of(*this)); }
   /// The file that was written, or that could not be. Empty if there was none.
-  std::string path() const { return text_ != nullptr ? text_->path : std::string(); }
+  String path() const { return text_ != nullptr ? String(text_->path) : String(); }
 
  private:
-  struct text {
-    std::string message, path;
-  };
-  TRACELET_DETAIL_COLD static void release(text* owned) noexcept { delete owned; }
+  friend std::string_view message_of(basic_status const& result) noexcept {
+    return result.text_ != nullptr ? result.text_->message : std::string_view();
+  }
 
   int code_ = 0;
-  text* text_ = nullptr;
+  status_text* text_ = nullptr;
 };
 
+}  // namespace detail
+
+/// The result of a call that can fail. True means success.
+using status = detail::basic_status<std::string>;
+
+namespace detail {
+
+/// What our own functions return, so that we cannot overlook a failure. Users may.
+struct [[nodiscard]] checked_status : status {
+  using status::status;
+};
+
+}  // namespace detail
 }  // namespace TRACELET_ABI
 }  // namespace tracelet

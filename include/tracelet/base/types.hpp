@@ -13,6 +13,19 @@ namespace detail {
 template <class...>
 inline constexpr bool always_false = false;
 
+/// For work whose failure there is nobody to tell of, and that must not reach the host.
+template <class Action>
+TRACELET_DETAIL_INLINE void ignore_exceptions(Action const& action) noexcept {
+#if TRACELET_DETAIL_EXCEPTIONS
+  try {
+    action();
+  } catch (...) {
+  }
+#else
+  action();
+#endif
+}
+
 template <class... Ts>
 struct type_list {
   /// Only for `decltype`.

@@ -17,17 +17,5 @@ concept clock_policy = requires {
   noexcept->std::same_as<std::uint64_t>;
 };
 
-namespace detail {
-
-template <clock_policy Clock>
-TRACELET_DETAIL_INLINE platform::split_ticks read_split() noexcept {
-  if constexpr (requires { Clock::split_now(); }) {
-    return Clock::split_now();
-  } else {
-    return platform::split(Clock::now());
-  }
-}
-
-}  // namespace detail
 }  // namespace TRACELET_ABI
 }  // namespace tracelet

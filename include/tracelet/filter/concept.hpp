@@ -1,32 +1,9 @@
 #pragma once
 
-#include <concepts>
-#include <string_view>
-#include <tracelet/base/types.hpp>
+#include <tracelet/record/verdict.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
-
-enum class level { debug, info, important };
-
-namespace detail {
-
-template <class F>
-concept decides_at_compile_time = requires(std::string_view category, level rank) {
-  { F::accepts(category, rank) } -> std::same_as<bool>;
-};
-
-template <class F>
-concept decides_at_run_time = requires(std::string_view name, std::string_view category) {
-  { F::passes(name, category) }
-  noexcept->std::same_as<bool>;
-};
-
-/// The base of our filters that are made of others, or need the tracer's switch. They have
-/// `decide`, `ask`, `switch_type` and `needs_switch`, as the functions below describe them.
-struct compound_filter {};
-
-}  // namespace detail
 
 /// A filter has one or both of these.
 ///
@@ -35,59 +12,7 @@ struct compound_filter {};
 ///   static bool passes(std::string_view name, std::string_view category) noexcept;
 ///     Asked before each event, from any thread, before the arguments are evaluated.
 template <class F>
-concept filter_policy = detail::decides_at_compile_time<F> || detail::decides_at_run_time<F> ||
-    std::derived_from<F, detail::compound_filter>;
+concept filter_policy = detail::any_filter<F>;
 
-namespace detail {
-
-template <class F>
-concept compound = std::derived_from<F, compound_filter>;
-
-enum class verdict { never, ask, always };
-
-template <filter_policy F>
-constexpr verdict decide(std::string_view category, level rank) noexcept {
-  if constexpr (compound<F>) {
-    return F::decide(category, rank);
-  } else {
-    if constexpr (decides_at_compile_time<F>) {
-      if (!F::accepts(category, rank)) return verdict::never;
-    }
-    return decides_at_run_time<F> ? verdict::ask : verdict::always;
-  }
-}
-
-/// Whether the event that `probe` describes is recorded.
-template <filter_policy F, class Probe>
-TRACELET_DETAIL_INLINE bool ask([[maybe_unused]] Probe const& probe) noexcept {
-  constexpr verdict known = decide<F>(Probe::category(), Probe::rank);
-  if constexpr (known != verdict::ask) {
-    return known == verdict::always;
-  } else if constexpr (compound<F>) {
-    return F::ask(probe);
-  } else {
-    return F::passes(probe.name(), Probe::category());
-  }
-}
-
-/// The `filter::runtime` in `F`, or `void`.
-template <class F>
-struct switch_in : std::type_identity<void> {};
-template <compound F>
-struct switch_in<F> : std::type_identity<typename F::switch_type> {};
-template <class F>
-using switch_in_t = typename switch_in<F>::type;
-
-/// Whether nothing passes while the switch is off.
-template <class F>
-inline constexpr bool needs_switch = false;
-template <compound F>
-inline constexpr bool needs_switch<F> = F::needs_switch;
-
-/// Whether nothing ever passes, so that the tracer compiles to nothing.
-template <class F>
-inline constexpr bool is_null_filter = false;
-
-}  // namespace detail
 }  // namespace TRACELET_ABI
 }  // namespace tracelet

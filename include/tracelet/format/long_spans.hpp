@@ -11,23 +11,26 @@ namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
-/// Passes on to a `Writer` only the spans longer than `Ns`. A `begin` waits until its span, or one
+/// Passes on to a writer only the spans longer than a limit. A `begin` waits until its span, or one
 /// inside it, proves long enough: the spans around a long one are longer still.
-template <class Writer, std::int64_t Ns>
 class long_spans final : public event_sink {
  public:
-  explicit long_spans(auto&... parts) : writer_(parts...) {}
+  /// Takes `writer` over, which lies in `memory`.
+  long_spans(event_sink& writer, std::int64_t limit_ns, scratch& memory) noexcept
+      : writer_(&writer), limit_ns_(limit_ns), memory_(&memory) {}
+  ~long_spans() override { memory_->destroy(writer_); }
 
-  void start(trace_info const& info) override { writer_.start(info); }
-  void flush(trace_info const& info) override { writer_.flush(info); }
-  void finish(trace_info const& info) override { writer_.finish(info); }
+  void start(trace_info const& info) override { writer_->start(info); }
+  void flush(trace_info const& info) override { writer_->flush(info); }
+  void finish(trace_info const& info) override { writer_->finish(info); }
 
   void write(event const& e) override {
     if (e.kind == event_kind::begin) return void(stack_of(e).open.push_back({stored(e), false}));
     bool const is_span = e.kind == event_kind::span || e.kind == event_kind::async_span;
-    bool const passes = !is_span || e.duration_ns > Ns || e.find(unfinished_mark.key) != nullptr;
+    bool const passes =
+        !is_span || e.duration_ns > limit_ns_ || e.find(unfinished_mark.key) != nullptr;
     if (e.announced) return end(e, passes);
-    if (passes) writer_.write(e);
+    if (passes) writer_->write(e);
   }
 
  private:
@@ -66,14 +69,16 @@ class long_spans final : public event_sink {
         if (std::exchange(open[depth].announced, true)) continue;
         event begin = open[depth].begin.view();
         begin.depth = static_cast<std::uint32_t>(depth);
-        writer_.write(begin);
+        writer_->write(begin);
       }
-      writer_.write(e);
+      writer_->write(e);
     }
     open.erase(open.begin() + e.depth);
   }
 
-  Writer writer_;
+  event_sink* writer_;
+  std::int64_t limit_ns_;
+  scratch* memory_;
   std::vector<stack> stacks_;
 };
 

@@ -1,8 +1,9 @@
 #pragma once
 
+#include <cerrno>
 #include <string_view>
 #include <tracelet/base/compiler.hpp>
-#include <tracelet/output/byte_sink.hpp>
+#include <tracelet/platform/file.hpp>
 
 #if TRACELET_DETAIL_ZLIB
 #include <zlib.h>
@@ -24,36 +25,36 @@ class gzip_stream {
   gzip_stream& operator=(gzip_stream const&) = delete;
   ~gzip_stream() { deflateEnd(&stream_); }
 
-  /// False if zlib has no memory, or `out` fails.
-  TRACELET_DETAIL_COLD bool write(std::string_view bytes, gzip_step step, byte_sink& out) {
+  /// Returns an errno value.
+  TRACELET_DETAIL_COLD int write(std::string_view bytes, gzip_step step, platform::file& out) {
     // The fastest level: the host waits for this at exit, and traces compress well at any.
     constexpr int gzip_window = MAX_WBITS + 16;
     if (stream_.state == nullptr && deflateInit2(&stream_, Z_BEST_SPEED, Z_DEFLATED, gzip_window, 8,
                                                  Z_DEFAULT_STRATEGY) != Z_OK) {
-      return false;
+      return ENOMEM;
     }
     constexpr int modes[] = {Z_NO_FLUSH, Z_SYNC_FLUSH, Z_FINISH};
     constexpr std::size_t most = 1U << 30U;  // zlib counts in 32 bits
     for (; bytes.size() > most; bytes.remove_prefix(most)) {
-      if (!compress(bytes.substr(0, most), Z_NO_FLUSH, out)) return false;
+      if (int const error = compress({bytes.data(), most}, Z_NO_FLUSH, out)) return error;
     }
     return compress(bytes, modes[static_cast<int>(step)], out);
   }
 
  private:
-  TRACELET_DETAIL_COLD bool compress(std::string_view bytes, int mode, byte_sink& out) {
+  TRACELET_DETAIL_COLD int compress(std::string_view bytes, int mode, platform::file& out) {
     char packed[16 * 1024];
     stream_.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(bytes.data()));
     stream_.avail_in = static_cast<uInt>(bytes.size());
-    bool good = true;
+    int error = 0;
     do {
       stream_.next_out = reinterpret_cast<Bytef*>(packed);
       stream_.avail_out = sizeof packed;
       deflate(&stream_, mode);
-      good = out.write({packed, sizeof packed - stream_.avail_out});
-    } while (good && stream_.avail_out == 0);
+      error = out.write({packed, sizeof packed - stream_.avail_out});
+    } while (error == 0 && stream_.avail_out == 0);
     stream_.next_out = nullptr;
-    return good;
+    return error;
   }
 
   z_stream stream_{};
@@ -62,8 +63,8 @@ class gzip_stream {
 #else
 
 struct gzip_stream {
-  static bool write(std::string_view /*bytes*/, gzip_step /*step*/, byte_sink& /*out*/) {
-    return false;
+  static int write(std::string_view /*bytes*/, gzip_step /*step*/, platform::file& /*out*/) {
+    return ENOSYS;
   }
 };
 

@@ -10,7 +10,7 @@ namespace detail {
 /// Copies all that was published to `from`, uncompressed. Returns an errno value.
 TRACELET_DETAIL_COLD inline int read_back(file_sink const& from, byte_sink& to) {
   if (from.failed()) return from.result().code();
-  if (from.location().empty()) return ESPIPE;
+  if (from.is_stream()) return ESPIPE;
   platform::file file;
   int error = file.open_to_read(from.location());
 #if TRACELET_DETAIL_ZLIB

@@ -44,9 +44,15 @@ TRACELET_DETAIL_COLD inline void say(text_parts parts) noexcept {
   out.write("\n");
 }
 
-TRACELET_DETAIL_COLD inline void say_failure(std::string_view context, status const& failure) {
-  std::string const cause = failure.message();
-  say({context, cause.empty() ? platform::error_text(failure.code()) : cause.c_str()});
+TRACELET_DETAIL_COLD inline std::string_view cause_of(status const& failure) noexcept {
+  std::string_view const message = message_of(failure);
+  return message.empty() ? platform::error_text(failure.code()) : message;
+}
+
+/// Says nothing of a success.
+TRACELET_DETAIL_COLD inline void say_failure(std::string_view context,
+                                             status const& result) noexcept {
+  if (!result) say({context, cause_of(result)});
 }
 
 }  // namespace detail

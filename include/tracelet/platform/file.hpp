@@ -1,6 +1,5 @@
 #pragma once
 
-#include <string_view>
 #include <tracelet/platform/system.hpp>
 
 // All implementations offer the same. Paths are UTF-8, and errors are errno values, 0 for none.
@@ -24,8 +23,8 @@ namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail::platform {
 
-constexpr bool ends_with_separator(std::string_view path) noexcept {
-  return path.ends_with('/') || (TRACELET_DETAIL_WINDOWS && path.ends_with('\\'));
+constexpr bool is_separator(char c) noexcept {
+  return c == '/' || (TRACELET_DETAIL_WINDOWS && c == '\\');
 }
 
 }  // namespace detail::platform

@@ -11,6 +11,7 @@
 #include <mutex>
 #include <string>
 #include <string_view>
+#include <tracelet/base/text_buffer.hpp>
 #include <vector>
 
 namespace tracelet {
@@ -27,12 +28,12 @@ inline int errno_of(std::error_code const& error) noexcept {
 
 class file {
  public:
-  int create(std::string const& path) {
+  int create(char const* path) {
     std::error_code ignored;
     return std::filesystem::exists(native_path(path), ignored) ? EEXIST : open(path, std::ios::out);
   }
-  int open_to_read(std::string const& path) { return open(path, std::ios::in); }
-  int open_stream(std::string const& path) { return open(path, std::ios::out); }
+  int open_to_read(char const* path) { return open(path, std::ios::in); }
+  int open_stream(char const* path) { return open(path, std::ios::out); }
 
   int write(std::string_view bytes) {
     errno = 0;
@@ -53,7 +54,7 @@ class file {
   // Streams need not set errno, though all that we know of do.
   static int result(bool good) noexcept { return good ? 0 : errno != 0 ? errno : EIO; }
 
-  int open(std::string const& path, std::ios::openmode mode) {
+  int open(char const* path, std::ios::openmode mode) {
     errno = 0;
     stream_.open(native_path(path), mode | std::ios::binary);
     return result(stream_.is_open());
@@ -62,43 +63,43 @@ class file {
   std::fstream stream_;
 };
 
-inline bool is_stream(std::string const& path) {
+inline bool is_stream(char const* path) {
   std::error_code ignored;
   return std::filesystem::is_other(native_path(path), ignored);
 }
 
-inline std::string follow_links(std::string const& path) {
+inline text_buffer follow_links(char const* path) {
   std::error_code error;
   std::u8string const resolved = std::filesystem::canonical(native_path(path), error).u8string();
-  return error ? path : std::string(resolved.begin(), resolved.end());
+  return {error ? path : reinterpret_cast<char const*>(resolved.c_str())};
 }
 
-inline int make_folders_for(std::string const& path) {
+inline int make_folders_for(char const* path) {
   std::error_code error;
   std::filesystem::path const folder = native_path(path).parent_path();
   if (!folder.empty()) std::filesystem::create_directories(folder, error);
   return errno_of(error);
 }
 
-inline int replace_file(std::string const& from, std::string const& to) {
+inline int replace_file(char const* from, char const* to) {
   std::error_code error;
   std::filesystem::rename(native_path(from), native_path(to), error);
   return errno_of(error);
 }
 
-inline void remove_file(std::string const& path) {
+inline void remove_file(char const* path) {
   std::error_code ignored;
   std::filesystem::remove(native_path(path), ignored);
 }
 
-inline bool was_written_since(std::string const& /*path*/, std::int64_t /*since_ns*/) noexcept {
+inline bool was_written_since(char const* /*path*/, std::int64_t /*since_ns*/) noexcept {
   return false;
 }
 
 /// A list in memory, so only the tracers that share our symbols see each other's claims.
 class file_claim {
  public:
-  bool take(std::string const& path) {
+  bool take(char const* path) {
     std::scoped_lock const lock(claims().mutex);
     if (std::ranges::count(claims().paths, path) != 0) return false;
     claims().paths.push_back(path_ = path);

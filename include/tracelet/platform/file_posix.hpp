@@ -11,9 +11,9 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
-#include <string>
 #include <string_view>
 #include <tracelet/base/fixed_string.hpp>
+#include <tracelet/base/text_buffer.hpp>
 #include <tracelet/platform/time.hpp>
 
 namespace tracelet {
@@ -67,15 +67,15 @@ class file {
   ~file() { close(); }
 
   /// Fails with EEXIST if there is such a file.
-  int create(std::string const& path) noexcept { return open(path, O_RDWR | O_CREAT | O_EXCL); }
-  int open_to_read(std::string const& path) noexcept { return open(path, O_RDONLY); }
+  int create(char const* path) noexcept { return open(path, O_RDWR | O_CREAT | O_EXCL); }
+  int open_to_read(char const* path) noexcept { return open(path, O_RDONLY); }
 
   /// Waits two seconds for a pipe's reader: a blocking open could hang the host's exit for good.
-  TRACELET_DETAIL_COLD int open_stream(std::string const& path) noexcept {
+  TRACELET_DETAIL_COLD int open_stream(char const* path) noexcept {
     // Opened anew, a redirected standard stream would not move the host's place in the file.
-    int const standard = path == "/dev/stdout"   ? STDOUT_FILENO
-                         : path == "/dev/stderr" ? STDERR_FILENO
-                                                 : -1;
+    int const standard = is_same_text(path, "/dev/stdout")   ? STDOUT_FILENO
+                         : is_same_text(path, "/dev/stderr") ? STDERR_FILENO
+                                                             : -1;
     if (struct stat info{}; ::fstat(standard, &info) == 0 && S_ISREG(info.st_mode)) {
       return adopt(::fcntl(standard, F_DUPFD_CLOEXEC, 0));
     }
@@ -108,8 +108,8 @@ class file {
   int descriptor() const noexcept { return descriptor_; }
 
  private:
-  TRACELET_DETAIL_COLD int open(std::string const& path, int flags) noexcept {
-    return adopt(::open(path.c_str(), flags | O_CLOEXEC, 0666));
+  TRACELET_DETAIL_COLD int open(char const* path, int flags) noexcept {
+    return adopt(::open(path, flags | O_CLOEXEC, 0666));
   }
 
   TRACELET_DETAIL_COLD int adopt(int descriptor) noexcept {
@@ -133,49 +133,46 @@ class file {
   ino_t inode_{};
 };
 
-TRACELET_DETAIL_COLD inline bool is_stream(std::string const& path) noexcept {
+TRACELET_DETAIL_COLD inline bool is_stream(char const* path) noexcept {
   // These stand for a descriptor, even where that leads to a regular file.
-  for (std::string_view const prefix : {"/dev/std", "/dev/fd/", "/proc/self/fd/"}) {
-    if (path.starts_with(prefix)) return true;
-  }
+  static constexpr std::string_view prefixes[] = {"/dev/std", "/dev/fd/", "/proc/self/fd/"};
+  if (find_prefix(path, prefixes) < std::size(prefixes)) return true;
   struct stat info {};
-  return ::stat(path.c_str(), &info) == 0 && !S_ISREG(info.st_mode) && !S_ISDIR(info.st_mode);
+  return ::stat(path, &info) == 0 && !S_ISREG(info.st_mode) && !S_ISDIR(info.st_mode);
 }
 
-TRACELET_DETAIL_COLD inline std::string follow_links(std::string const& path) {
+TRACELET_DETAIL_COLD inline text_buffer follow_links(char const* path) {
   char resolved[4096];
-  return ::realpath(path.c_str(), resolved) != nullptr ? resolved : path.c_str();
+  return {::realpath(path, resolved) != nullptr ? resolved : path};
 }
 
-TRACELET_DETAIL_COLD inline int make_folders_for(std::string path) noexcept {
-  for (std::size_t at = 1; at < path.size(); ++at) {
-    if (path[at] != '/') continue;
-    path[at] = '\0';
-    if (::mkdir(path.c_str(), 0777) != 0 && errno != EEXIST) return errno;
-    path[at] = '/';
+TRACELET_DETAIL_COLD inline int make_folders_for(char const* path) {
+  for (std::size_t at = 0; path[at] != '\0'; ++at) {
+    if (at == 0 || path[at] != '/') continue;
+    text_buffer const folder{std::string_view(path, at)};
+    if (::mkdir(folder.c_str(), 0777) != 0 && errno != EEXIST) return errno;
   }
   return 0;
 }
 
 /// A file that its owner made private stays so. It gets the exact time, for `was_written_since`:
 /// the system's own stamps lag by a tick.
-TRACELET_DETAIL_COLD inline int replace_file(std::string const& from,
-                                             std::string const& to) noexcept {
-  if (struct stat old{}; ::stat(to.c_str(), &old) == 0 && S_ISREG(old.st_mode))
-    ::chmod(from.c_str(), old.st_mode & 0777U);
+TRACELET_DETAIL_COLD inline int replace_file(char const* from, char const* to) noexcept {
+  if (struct stat old{}; ::stat(to, &old) == 0 && S_ISREG(old.st_mode))
+    ::chmod(from, old.st_mode & 0777U);
   timespec times[2] = {{0, UTIME_OMIT}, {}};
   ::clock_gettime(CLOCK_REALTIME, &times[1]);
-  ::utimensat(AT_FDCWD, from.c_str(), times, 0);
-  return ::rename(from.c_str(), to.c_str()) != 0 ? errno : 0;
+  ::utimensat(AT_FDCWD, from, times, 0);
+  return ::rename(from, to) != 0 ? errno : 0;
 }
 
-inline void remove_file(std::string const& path) noexcept { ::unlink(path.c_str()); }
+inline void remove_file(char const* path) noexcept { ::unlink(path); }
 
 /// Whether something was written to `path` between `since_ns`, by the wall clock, and now.
-TRACELET_DETAIL_COLD inline bool was_written_since(std::string const& path,
+TRACELET_DETAIL_COLD inline bool was_written_since(char const* path,
                                                    std::int64_t since_ns) noexcept {
   struct stat info {};
-  if (::stat(path.c_str(), &info) != 0 || !S_ISREG(info.st_mode) || info.st_size == 0) return false;
+  if (::stat(path, &info) != 0 || !S_ISREG(info.st_mode) || info.st_size == 0) return false;
 #if defined(__APPLE__)
   timespec const time = info.st_mtimespec;
 #else
@@ -194,11 +191,12 @@ TRACELET_DETAIL_COLD inline bool was_written_since(std::string const& path,
 class file_claim {
  public:
   /// False if another has the name. Otherwise it holds until `release`.
-  TRACELET_DETAIL_COLD bool take([[maybe_unused]] std::string const& path) {
+  TRACELET_DETAIL_COLD bool take([[maybe_unused]] char const* path) {
 #if defined(F_OFD_SETLK)
-    std::string const target = follow_links(path);
-    std::size_t const name = target.rfind('/') + 1;
-    if (folder_.open_to_read(name == 0 ? "." : target.substr(0, name)) != 0) return true;
+    text_buffer const target = follow_links(path);
+    text_buffer const folder{folder_of(target)};
+    std::size_t const name = folder.view().size();
+    if (folder_.open_to_read(name == 0 ? "." : folder.c_str()) != 0) return true;
     struct flock range {};
     range.l_start =
         static_cast<off_t>(hash_text(target.c_str() + name) >> (66 - 8 * sizeof(off_t)));

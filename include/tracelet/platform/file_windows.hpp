@@ -5,6 +5,7 @@
 #if TRACELET_DETAIL_WINDOWS
 #include <cstdint>
 #include <cwctype>
+#include <tracelet/base/text_buffer.hpp>
 #include <utility>
 
 namespace tracelet {
@@ -34,9 +35,9 @@ class file {
   file& operator=(file const&) = delete;
   ~file() { close(); }
 
-  int create(std::string const& path) { return open(path, generic_write, create_new); }
-  int open_to_read(std::string const& path) { return open(path, generic_read, open_existing); }
-  int open_stream(std::string const& path) { return open(path, generic_write, open_existing); }
+  int create(char const* path) { return open(path, generic_write, create_new); }
+  int open_to_read(char const* path) { return open(path, generic_read, open_existing); }
+  int open_stream(char const* path) { return open(path, generic_write, open_existing); }
 
   TRACELET_DETAIL_COLD int write(std::string_view bytes) const noexcept {
     for (win32::dword count = 0; !bytes.empty(); bytes.remove_prefix(count)) {
@@ -67,7 +68,7 @@ class file {
     return static_cast<win32::dword>(size < 1U << 30U ? size : 1U << 30U);
   }
 
-  TRACELET_DETAIL_COLD int open(std::string const& path, win32::dword access, win32::dword how) {
+  TRACELET_DETAIL_COLD int open(char const* path, win32::dword access, win32::dword how) {
     std::wstring const name = native_path(path);
     handle_ = win32::CreateFileW(name.c_str(), access, share_all, nullptr, how, 0, nullptr);
     if (reinterpret_cast<std::intptr_t>(handle_) == -1) handle_ = nullptr;
@@ -77,13 +78,13 @@ class file {
   win32::handle handle_ = nullptr;
 };
 
-inline bool is_stream(std::string const& path) { return full_path(path).starts_with(LR"(\\.\)"); }
+inline bool is_stream(char const* path) { return full_path(path).starts_with(LR"(\\.\)"); }
 
 /// Only makes the path absolute: a symbolic link is replaced, not followed.
-inline std::string follow_links(std::string const& path) { return win32::to_utf8(full_path(path)); }
+inline text_buffer follow_links(char const* path) { return {win32::to_utf8(full_path(path))}; }
 
 /// Drives and shares cannot be made, so errors are left to the creation of the file.
-TRACELET_DETAIL_COLD inline int make_folders_for(std::string const& path) {
+TRACELET_DETAIL_COLD inline int make_folders_for(char const* path) {
   std::wstring const name = native_path(path);
   for (std::size_t at = 0; at < name.size(); ++at) {
     if (name[at] == L'\\') win32::CreateDirectoryW(name.substr(0, at).c_str(), nullptr);
@@ -91,15 +92,15 @@ TRACELET_DETAIL_COLD inline int make_folders_for(std::string const& path) {
   return 0;
 }
 
-TRACELET_DETAIL_COLD inline int replace_file(std::string const& from, std::string const& to) {
+TRACELET_DETAIL_COLD inline int replace_file(char const* from, char const* to) {
   constexpr win32::dword replace_existing = 1;
   return win32::errno_unless(win32::MoveFileExW(native_path(from).c_str(), native_path(to).c_str(),
                                                 replace_existing) != 0);
 }
 
-inline void remove_file(std::string const& path) { win32::DeleteFileW(native_path(path).c_str()); }
+inline void remove_file(char const* path) { win32::DeleteFileW(native_path(path).c_str()); }
 
-inline bool was_written_since(std::string const& /*path*/, std::int64_t /*since_ns*/) noexcept {
+inline bool was_written_since(char const* /*path*/, std::int64_t /*since_ns*/) noexcept {
   return false;
 }
 
@@ -107,7 +108,7 @@ inline bool was_written_since(std::string const& /*path*/, std::int64_t /*since_
 /// lock would need the file to stay open, and then not even its owner could replace it.
 class file_claim {
  public:
-  bool take(std::string const& path) {
+  bool take(char const* path) {
     constexpr win32::dword already_exists = 183;
     std::wstring const name = name_for(path);
     event_ = win32::CreateEventW(nullptr, 0, 0, name.c_str());
@@ -120,7 +121,7 @@ class file_claim {
   }
 
  private:
-  TRACELET_DETAIL_COLD static std::wstring name_for(std::string const& path) {
+  TRACELET_DETAIL_COLD static std::wstring name_for(char const* path) {
     std::wstring name = native_path(path);
     for (wchar_t& c : name) c = static_cast<wchar_t>(std::towlower(c));
     return L"tracelet-" + std::to_wstring(std::hash<std::wstring>{}(name));

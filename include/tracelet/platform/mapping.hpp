@@ -3,7 +3,6 @@
 #include <cerrno>
 #include <cstddef>
 #include <span>
-#include <string>
 #include <tracelet/platform/file.hpp>
 
 #if TRACELET_DETAIL_LINUX
@@ -31,13 +30,9 @@ copy_unchecked(std::byte* to, std::byte const* from, std::size_t size) noexcept 
 
 #if TRACELET_DETAIL_LINUX
 
-/// Files store pointers as they are, so a reader must know their size and order.
-inline constexpr bool can_map_files =
-    sizeof(void*) == 8 && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__;
-
 /// Creates `path` and maps it over `area`. Of what `area` held, only the parts `kept` remain.
 /// Returns an errno value, and then has changed nothing. EEXIST means that the name is taken.
-inline int map_new_file(std::string const& path, std::span<std::byte> area,
+inline int map_new_file(char const* path, std::span<std::byte> area,
                         std::span<std::span<std::byte> const> kept) noexcept {
   file backing;
   if (int const error = backing.create(path)) return error;
@@ -68,9 +63,7 @@ inline bool unmap_file(std::span<std::byte> area) noexcept {
 
 #else
 
-inline constexpr bool can_map_files = false;
-
-inline int map_new_file(std::string const& /*path*/, std::span<std::byte> /*area*/,
+inline int map_new_file(char const* /*path*/, std::span<std::byte> /*area*/,
                         std::span<std::span<std::byte> const> /*kept*/) noexcept {
   return ENOSYS;
 }

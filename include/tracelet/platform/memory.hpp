@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
@@ -16,12 +17,22 @@ namespace detail::platform {
 inline constexpr std::size_t small_page = 4096;
 inline constexpr std::size_t huge_page = 2 * 1024 * 1024;
 
+/// Files store pointers as they are, so a reader must know their size and order.
+inline constexpr bool can_map_files =
+    TRACELET_DETAIL_LINUX && sizeof(void*) == 8 && std::endian::native == std::endian::little;
+
+/// Page faults are most of a span's cost beyond the clock, and a huge page takes only one.
+inline void prefer_huge_pages([[maybe_unused]] std::byte* start,
+                              [[maybe_unused]] std::size_t size) noexcept {
+#if TRACELET_DETAIL_LINUX
+  if (size >= huge_page) ::madvise(start, size, MADV_HUGEPAGE);
+#endif
+}
+
 /// Zeroed memory that is never given back, aligned to a page, or null. It does not come from
 /// `malloc`, which the host may be tracing.
-///
-/// Page faults are most of a span's cost beyond the clock, so `huge` asks for huge pages.
 TRACELET_DETAIL_COLD inline std::byte* take_pages(std::size_t size, bool huge) noexcept {
-  std::size_t const alignment = huge ? huge_page : small_page;
+  std::size_t const alignment = size >= huge_page ? huge_page : small_page;
 #if TRACELET_DETAIL_POSIX
   void* const area = ::mmap(nullptr, size + alignment - small_page, PROT_READ | PROT_WRITE,
                             MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -32,9 +43,7 @@ TRACELET_DETAIL_COLD inline std::byte* take_pages(std::size_t size, bool huge) n
 #endif
   std::byte* const start =
       static_cast<std::byte*>(area) + (0 - reinterpret_cast<std::uintptr_t>(area)) % alignment;
-#if TRACELET_DETAIL_LINUX
-  if (huge) ::madvise(start, size, MADV_HUGEPAGE);
-#endif
+  if (huge) prefer_huge_pages(start, size);
   return start;
 }
 

@@ -5,7 +5,7 @@
 #if TRACELET_DETAIL_WINDOWS
 #include <cstdint>
 #include <iterator>
-#include <tracelet/base/attempt.hpp>
+#include <tracelet/base/types.hpp>
 #include <tracelet/platform/atomic.hpp>
 
 namespace tracelet {
@@ -41,7 +41,7 @@ TRACELET_DETAIL_COLD inline std::string_view setting(char const* name) noexcept 
   static constinit kept* newest = nullptr;
 
   kept* found = nullptr;
-  attempt([&] {
+  ignore_exceptions([&] {
     std::wstring const wide_name = win32::to_wide(name);
     std::string const value =
         win32::to_utf8(win32::fetch_text([&](wchar_t* text, win32::dword size) {

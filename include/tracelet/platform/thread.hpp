@@ -8,7 +8,6 @@
 //   mutex              with `reset`, for a forked child whose other threads are gone
 //   uninterrupted      while it lives, this thread cannot be cancelled
 //   worker             a background thread that sleeps until it is woken or a time has passed
-//   on_fork            registers handlers
 
 #if TRACELET_DETAIL_POSIX
 #include <tracelet/platform/thread_posix.hpp>
@@ -28,8 +27,6 @@ struct uninterrupted {
   uninterrupted() noexcept {}  // NOLINT(modernize-use-equals-default)
 };
 
-inline void on_fork(void (* /*before*/)(), void (* /*in_parent*/)(),
-                    void (* /*in_child*/)()) noexcept {}
 #endif
 
 class lock {

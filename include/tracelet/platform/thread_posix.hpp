@@ -89,11 +89,6 @@ class worker {
 
 inline void yield() noexcept { ::sched_yield(); }
 
-/// The C library forgets the handlers when their module is unloaded.
-inline void on_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) noexcept {
-  ::pthread_atfork(before, in_parent, in_child);
-}
-
 }  // namespace detail::platform
 }  // namespace TRACELET_ABI
 }  // namespace tracelet

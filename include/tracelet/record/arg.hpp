@@ -4,7 +4,6 @@
 #include <concepts>
 #include <cstdint>
 #include <span>
-#include <string>
 #include <string_view>
 #include <tracelet/base/types.hpp>
 #include <tracelet/record/values.hpp>

@@ -1,17 +1,17 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 #include <string_view>
 #include <tracelet/base/status.hpp>
 #include <tracelet/event/field.hpp>
-#include <tracelet/output/byte_sink.hpp>
 #include <tracelet/record/layout.hpp>
 #include <tracelet/record/values.hpp>
-#include <tracelet/stats/span_totals.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
+
+class byte_sink;
+struct span_totals;
 
 /// How much of a tensor is recorded. Each includes the one before.
 enum class tensor_detail { shape, statistics, data };
@@ -39,26 +39,21 @@ struct claimed {
   record start;
 };
 
-/// A callback of the user's, without the cost of <functional>.
-template <class Argument>
-class receiver {
+/// What `on_file` was given. One that is replaced may still be running, so none is ever freed.
+class file_callback {
  public:
-  virtual ~receiver() = default;
-  virtual void receive(Argument const& argument) = 0;
+  virtual void call(std::string_view path) = 0;
+
+  file_callback* older = nullptr;
+
+ protected:
+  ~file_callback() = default;
 };
 
-template <class Argument, class Function>
-class function_receiver final : public receiver<Argument> {
- public:
-  explicit function_receiver(Function function) : function_(static_cast<Function&&>(function)) {}
-  void receive(Argument const& argument) override { function_(argument); }
+/// Adds a row to a list of the caller's.
+using add_totals = void (*)(void* rows, span_totals const& row);
 
- private:
-  Function function_;
-};
-
-/// All that a tracer does out of line. Only the module that owns the trace has one in use, so
-/// whatever it sets up stays valid when a plugin that recorded is unloaded.
+/// All that a tracer does out of line. `engine` implements it.
 class backend {
  public:
   // For the recorder.
@@ -92,24 +87,30 @@ class backend {
 
   virtual bool recording() noexcept = 0;
   virtual void set_switch(bool on) noexcept = 0;
-  virtual status set_filter(std::string_view patterns) noexcept = 0;
-  virtual status set_schedule(std::string_view schedule) noexcept = 0;
+  virtual checked_status set_filter(std::string_view patterns) noexcept = 0;
+  virtual checked_status set_schedule(std::string_view schedule) noexcept = 0;
   /// The number of the step that begins, or a negative one if it is not recorded.
   virtual std::int64_t step() noexcept = 0;
   virtual void set_tensor_detail(tensor_detail wanted, std::uint64_t budget) noexcept = 0;
   virtual void name_thread(std::string_view name) noexcept = 0;
   virtual void set_metadata(field const& fact) noexcept = 0;
   virtual void set_output(std::string_view pattern) noexcept = 0;
-  /// Takes the callback over.
-  virtual void on_file(receiver<std::string>* callback) noexcept = 0;
-  virtual status reserve(std::size_t bytes) noexcept = 0;
-  virtual status dump(std::string_view path) noexcept = 0;
-  virtual status dump(byte_sink& sink) noexcept = 0;
-  virtual status shutdown() noexcept = 0;
+  virtual void on_file(file_callback* callback) noexcept = 0;
+  virtual checked_status reserve(std::size_t bytes) noexcept = 0;
+  /// To `sink`, or if that is null to `path`, or if that is empty to the output's next file.
+  virtual checked_status dump(std::string_view path, byte_sink* sink) noexcept = 0;
+  virtual checked_status shutdown() noexcept = 0;
   /// Forgets all events so far.
   virtual void discard() noexcept = 0;
   /// For `storage::totals`.
-  virtual void read_totals(receiver<span_totals>& /*each*/, bool /*reset*/) {}
+  virtual void read_totals(add_totals add, void* rows, bool reset) = 0;
+
+  // For the hooks of the module that owns the trace.
+
+  virtual void end_thread(thread_block& block) noexcept = 0;
+  virtual void at_exit() noexcept = 0;
+  virtual void before_fork() noexcept = 0;
+  virtual void after_fork(bool in_child) noexcept = 0;
 
  protected:
   ~backend() = default;  // it lasts as long as any thread might record

@@ -15,10 +15,10 @@ namespace detail {
 
 /// The 8 bytes that start every record. The top bits of `head` tell them apart.
 ///
-///   0    the end of its target, or else of the innermost scope; the rest is a whole reading of the
-///   clock 10   an event of the site with this id; its values follow, padded to 8 bytes 110  the
-///   next record is about the open span that began with this id and `low` 111  `epoch_head`, or
-///   `async_end_head`
+/// | 0   | the end of its target, or else of the innermost scope; the rest is the whole clock |
+/// | 10  | an event of the site with this id; its values follow, padded to 8 bytes            |
+/// | 110 | the next record is about the open span that began with this id and `low`           |
+/// | 111 | `epoch_head`, or `async_end_head`                                                  |
 struct record {
   std::uint32_t low;  // the low half of the clock
   std::uint32_t head;
@@ -173,6 +173,9 @@ struct site_entry {
   site_entry* same_hash;
   std::uint32_t id, description_size, file_size, unused;
 };
+
+/// In the description that a site holds, which has 4 bytes of size in front of all that.
+inline constexpr std::size_t site_name_offset = 9;
 
 /// A fact about the trace. Its key and its text follow.
 struct fact_entry {

@@ -28,6 +28,11 @@ static_assert(sizeof(void*) != 8 ||
               (sizeof(mapped_header) == 64 && sizeof(trace_root) == 104 && sizeof(chunk) == 64 &&
                sizeof(thread_block) == 256 && sizeof(site_entry) == 32 &&
                sizeof(fact_entry) == 32 && sizeof(async_slot) == 40 && sizeof(async_end) == 32));
+// A reader of a live file fetches these two alone.
+static_assert(offsetof(thread_block, position) == 0 && offsetof(chunk, sequence) == 0);
+// Records are 8 bytes apart, and an open span's entry lies in the room kept for its end.
+static_assert(sizeof(chunk) % sizeof(record) == 0 && sizeof(async_end) % sizeof(record) == 0 &&
+              sizeof(open_entry) == sizeof(record));
 
 }  // namespace detail
 }  // namespace TRACELET_ABI

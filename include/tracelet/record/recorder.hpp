@@ -1,8 +1,9 @@
 #pragma once
 
 #include <cstddef>
-#include <tracelet/clock/concept.hpp>
+#include <tracelet/base/assert.hpp>
 #include <tracelet/platform/atomic.hpp>
+#include <tracelet/platform/time.hpp>
 #include <tracelet/record/layout.hpp>
 #include <tracelet/record/trace_state.hpp>
 #include <tracelet/record/values.hpp>
@@ -15,6 +16,15 @@ namespace detail {
 /// inside it, so its end says which span it means.
 inline constexpr std::size_t scope_end_size = sizeof(record);
 inline constexpr std::size_t span_end_size = 2 * sizeof(record);
+
+template <class Clock>
+TRACELET_DETAIL_INLINE platform::split_ticks read_split() noexcept {
+  if constexpr (requires { Clock::split_now(); }) {
+    return Clock::split_now();
+  } else {
+    return platform::split(Clock::now());
+  }
+}
 
 /// The begin that `entry` notes, which lies less than 64 KiB before `position`.
 inline std::byte* begin_of(open_entry entry, std::byte* position) noexcept {
@@ -46,6 +56,7 @@ TRACELET_DETAIL_INLINE void append_end(thread_block& block, platform::split_tick
   }
   std::byte* at = block.position;
   if (begin != nullptr) at = put_record(at, target_of(*begin));
+  TRACELET_DETAIL_ASSERT(at + sizeof(record) <= block.last->bytes() + block.last->size);
   platform::store_release(block.position, put_record(at, {now.low, now.high}));
 }
 
@@ -81,7 +92,8 @@ struct recorder {
     if (!TRACELET_DETAIL_LIKELY(verdict == gate)) {
       if (verdict - gate == 1) return nullptr;
     } else if (claim_quickly(platform::load_relaxed(Site::words.head), bare_size, room)) {
-      return write<site_kind::scope>(room, sizeof(record), nullptr), room.block;
+      write<site_kind::scope>(room, sizeof(record), nullptr);
+      return room.block;
     }
     return judge_and_begin_slowly<typename Site::file>(Site::words, Site::description.text);
   }
@@ -91,7 +103,8 @@ struct recorder {
     using id_value = scalar_value<std::uint64_t>;
     std::size_t const size = record_size(id_value{}, values...);
     claimed const room = claim<Site>(size);
-    async_slot* const slot = room.block != nullptr ? trace::cold().open_async(room, size) : nullptr;
+    async_slot* const slot =
+        room.block != nullptr ? trace::engine().open_async(room, size) : nullptr;
     if (slot != nullptr) {
       write<site_kind::async_begin>(room, size, nullptr, id_value{slot->id}, values...);
     }
@@ -115,7 +128,7 @@ struct recorder {
   }
 
   TRACELET_DETAIL_NOINLINE static bool is_own(thread_block* block) noexcept {
-    return trace::cold().is_own(block);
+    return trace::engine().is_own(block);
   }
 
  private:
@@ -163,33 +176,36 @@ struct recorder {
     if (target != nullptr) start = put_record(start, target_of(*target));
     [[maybe_unused]] std::byte* at = put_record(start, room.start);
     ((at = values.put(at)), ...);
+    TRACELET_DETAIL_ASSERT(padded(static_cast<std::size_t>(at - start)) == size);
+    TRACELET_DETAIL_ASSERT(block.budget >= 0 &&
+                           start + size + block.budget <= block.last->bytes() + block.last->size);
+    TRACELET_DETAIL_ASSERT(!in_pool || start + size <= reinterpret_cast<std::byte*>(block.open));
     // Release, because a snapshot reads the record as soon as it sees the new position.
     platform::store_release(block.position, start + size);
   }
 
-  // One for each source file, which keeps a site's cold part short. These are not marked cold: GCC
-  // 12
-  // would then take the code that they rejoin for cold too.
+  // One for each source file, which keeps a site's cold part short. These are not marked cold:
+  // GCC 12 would then take the code that they rejoin for cold too.
   template <class File>
   TRACELET_DETAIL_NOINLINE static claimed claim_slowly(site_words& words, char const* description,
                                                        std::size_t size) noexcept {
     if (trace::is_busy()) return {};
-    return trace::cold().claim({&words, description, File::value.text}, size);
+    return trace::engine().claim({&words, description, File::value.text}, size);
   }
   template <class File>
   TRACELET_DETAIL_NOINLINE static thread_block* judge_and_begin_slowly(
       site_words& words, char const* description) noexcept {
     if (trace::is_busy()) return nullptr;
     claimed const room =
-        trace::cold().judge_and_claim({&words, description, File::value.text}, bare_size);
+        trace::engine().judge_and_claim({&words, description, File::value.text}, bare_size);
     if (room.block != nullptr) write<site_kind::scope>(room, sizeof(record), nullptr);
     return room.block;
   }
   TRACELET_DETAIL_NOINLINE static void end_slowly(thread_block* block) noexcept {
-    trace::cold().end_slowly(block, nullptr);
+    trace::engine().end_slowly(block, nullptr);
   }
   TRACELET_DETAIL_NOINLINE static void end_slowly(thread_block* block, record begin) noexcept {
-    trace::cold().end_slowly(block, &begin);
+    trace::engine().end_slowly(block, &begin);
   }
 };
 

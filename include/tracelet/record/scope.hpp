@@ -86,7 +86,7 @@ class async_span {
   constexpr ~async_span() { end(); }
 
   constexpr void end() noexcept {
-    if (slot_ != nullptr) recorder<Policies>::trace::cold().end_async(slot_);
+    if (slot_ != nullptr) recorder<Policies>::trace::engine().end_async(slot_);
     slot_ = nullptr;
   }
 

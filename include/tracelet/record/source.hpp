@@ -1,9 +1,9 @@
 #pragma once
 
-#include <tracelet/filter/concept.hpp>
 #include <tracelet/platform/atomic.hpp>
 #include <tracelet/record/arg.hpp>
 #include <tracelet/record/scope.hpp>
+#include <tracelet/record/verdict.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -47,7 +47,7 @@ struct source {
   }
 
   TRACELET_DETAIL_NOINLINE static bool judge(std::uint32_t& known, char const* name) noexcept {
-    return !trace::is_busy() && trace::cold().judge(known, name, category());
+    return !trace::is_busy() && trace::engine().judge(known, name, category());
   }
 };
 
@@ -103,7 +103,7 @@ struct TRACELET_DETAIL_LOCAL dynamic_probe : Source {
  private:
   TRACELET_DETAIL_NOINLINE static bool judge(text_value text, std::int64_t id) noexcept {
     return !Source::trace::is_busy() &&
-           Source::trace::cold().judge(known, label{text, id}, Source::category());
+           Source::trace::engine().judge(known, label{text, id}, Source::category());
   }
 };
 

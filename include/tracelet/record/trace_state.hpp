@@ -41,15 +41,15 @@ struct TRACELET_DETAIL_SHARED trace_key {
   TRACELET_DETAIL_NON_TEMPLATE_FRIEND(friend auto policies_of(trace_key);)
 };
 
-/// Defined in runtime/start.hpp.
+/// Defined in front/trace_owner.hpp.
 template <class Policies>
 TRACELET_DETAIL_LOCAL backend& start_backend() noexcept;
 
 using backend_getter = backend& (*)() noexcept;
 
-/// A module's ways into a trace.
-struct trace_doors {
-  backend_getter cold;
+/// What TRACELET_DEFINE gives the other modules of its trace.
+struct exported_trace {
+  backend_getter engine;
   std::uint32_t* gate;
   thread_block* (*block)() noexcept;
 };
@@ -63,7 +63,7 @@ concept declared = requires(Key key) {
 template <class Key>
 TRACELET_DETAIL_LOCAL backend& find_backend() noexcept {
   if constexpr (declared<Key>) {
-    return tracelet_declared_trace(Key{}).cold();
+    return tracelet_declared_trace(Key{}).engine();
   } else {
     return start_backend<decltype(policies_of(Key{}))>();
   }
@@ -84,7 +84,7 @@ template <class Key>
 struct trace_access {
   static constexpr bool is_remote = !TRACELET_DETAIL_MERGES_DATA && declared<Key>;
 
-  TRACELET_DETAIL_INLINE static backend& cold() noexcept {
+  TRACELET_DETAIL_INLINE static backend& engine() noexcept {
     if constexpr (is_remote) {
       return find_backend<Key>();
     } else {

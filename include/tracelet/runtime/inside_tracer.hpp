@@ -2,7 +2,7 @@
 
 #include <cerrno>
 #include <tracelet/platform/thread.hpp>
-#include <tracelet/runtime/setup.hpp>
+#include <tracelet/record/blueprint.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -12,14 +12,14 @@ namespace detail {
 /// `errno` as it was.
 class inside_tracer : platform::uninterrupted {
  public:
-  TRACELET_DETAIL_NOINLINE explicit inside_tracer(setup const& how) noexcept
-      : locals_(&how.locals()), inline_(how.clock_is_inline), was_busy_(locals_->busy) {
+  TRACELET_DETAIL_COLD explicit inside_tracer(blueprint const& plan) noexcept
+      : locals_(&plan.owner.locals()), inline_(plan.clock.is_inline), was_busy_(locals_->busy) {
     locals_->busy = true;
     locals_->fast = const_cast<thread_block*>(&no_block);
   }
   inside_tracer(inside_tracer const&) = delete;
   inside_tracer& operator=(inside_tracer const&) = delete;
-  TRACELET_DETAIL_NOINLINE ~inside_tracer() {
+  TRACELET_DETAIL_COLD ~inside_tracer() {
     locals_->busy = was_busy_;
     if (!was_busy_ && inline_ && locals_->own != nullptr) locals_->fast = locals_->own;
     errno = errno_;

@@ -2,14 +2,16 @@
 
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <span>
-#include <tracelet/base/settings.hpp>
+#include <tracelet/record/storage_plan.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
 
 /// A storage lends opaque chunks of memory. The tracer makes one object, never destroys it, and
-/// calls it under a lock, from any thread.
+/// calls it under a lock, from any thread. Unless it is a `storage::basic`, it keeps the oldest
+/// events.
 ///
 /// `acquire(size)` returns `size` bytes aligned as `malloc` aligns them, or an empty span if it has
 /// no such room; the tracer then tries smaller sizes, and after that counts events as dropped.
@@ -23,38 +25,79 @@ concept storage_policy = std::default_initializable<S> &&
   noexcept;
 };
 
-namespace detail {
-
-inline constexpr std::size_t kibibyte = 1024;
-inline constexpr std::size_t mebibyte = 1024 * kibibyte;
-
-/// When a full chunk comes back to its storage.
-enum class reuse { never, when_oldest, when_written, when_totalled };
-
-/// What the recorder needs to know of a storage. A user's has these defaults.
-struct storage_plan {
-  reuse reused = reuse::never;
-  std::size_t largest_chunk = 64 * kibibyte;
-  /// If chunks are reused: how many there are. They then all have the largest size.
-  std::size_t chunk_count = 0;
-  bool waits = false;
-  bool in_file = false;
-
-  constexpr bool is_pool() const noexcept { return reused != reuse::never; }
-  constexpr bool is_drained() const noexcept {
-    return reused == reuse::when_written || reused == reuse::when_totalled;
-  }
+/// The half of a `storage::basic` that lends bytes: a storage that knows how many it has. A keep
+/// that reuses chunks acquires them all at once, in at most `capacity` bytes, and for good.
+///
+/// It may also have any of these.
+///
+///   static constexpr std::size_t largest_chunk;
+///     The most that a keep which does not reuse chunks should ask for. The default is 64 KiB.
+///   bool prefault(std::size_t size) noexcept;
+///     For `reserve`: takes the page faults of the next `size` bytes now.
+///   std::span<std::byte> catalog_area() noexcept, scratch_area() noexcept;
+///     Memory for the sites and threads, and to write a trace with. The tracer then uses no heap.
+///   static constexpr bool in_file = true;
+///     The tracer acquires an eighth more, for the sites and threads, and maps a file over it all.
+///     The bytes must start at a page.
+template <class M>
+concept memory_policy = storage_policy<M> && requires {
+  { M::capacity } -> std::convertible_to<std::size_t>;
 };
 
-template <class Storage>
-constexpr storage_plan plan_of() noexcept {
-  if constexpr (requires { storage_plan{Storage::plan}; }) {
-    return Storage::plan;
-  } else {
-    return {};
-  }
-}
+/// What a thread does when it records faster than its chunks are drained.
+enum class when_full { drop, wait };
+
+namespace storage {
+
+using tracelet::when_full;
+
+namespace keep {
+
+/// A chunk that may be overwritten. Of each thread's, only the oldest may.
+struct full_chunk {
+  std::uint64_t sequence;  // counts the trace's chunks, in the order that they were begun
+  std::size_t held;        // the chunks of its thread; all threads that have ended count as one
+  bool thread_has_ended;
+};
+
+}  // namespace keep
+}  // namespace storage
+
+namespace detail {
+
+template <class K>
+concept overwrites = K::full_chunks ==
+                     fate::overwritten&& requires(K keep, storage::keep::full_chunk const& chunk,
+                                                  pool_state const& pool) {
+  { keep.overwrite_order(chunk, pool) }
+  noexcept->std::same_as<std::uint64_t>;
+};
+
+template <class K>
+concept drains = (K::full_chunks == fate::written || K::full_chunks == fate::totalled) &&
+                 requires(K keep, pool_state const& pool) {
+  { K::no_room } -> std::convertible_to<when_full>;
+  { keep.should_drain(pool) }
+  noexcept->std::same_as<bool>;
+};
 
 }  // namespace detail
+
+/// The half of a `storage::basic` that says what becomes of full chunks, by its constant
+/// `keep::fate full_chunks`. The tracer makes one object, never destroys it, and calls it under the
+/// same lock as the memory. It must not call its tracer.
+///
+///   kept                 Needs nothing more.
+///   overwritten          `overwrite_order(full_chunk, pool_state)`: when no chunk is free, the one
+///                        with the lowest number is reused.
+///   written, totalled    `should_drain(pool_state)` is asked whenever a thread has taken a chunk.
+///                        The constant `when_full no_room` says what a thread does that finds none.
+///
+/// It may also have `on_fork()`, which runs in a forked child, and `on_close()`, which runs when
+/// recording stops for good. All its functions are `noexcept`.
+template <class K>
+concept keep_policy = std::default_initializable<K> &&
+    (K::full_chunks == detail::fate::kept || detail::overwrites<K> || detail::drains<K>);
+
 }  // namespace TRACELET_ABI
 }  // namespace tracelet

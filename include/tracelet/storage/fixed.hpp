@@ -1,19 +1,19 @@
 #pragma once
 
 #include <tracelet/platform/memory.hpp>
-#include <tracelet/storage/free_chunks.hpp>
+#include <tracelet/storage/basic.hpp>
+#include <tracelet/storage/keep.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace storage {
+namespace memory {
 
-/// Static memory only. Keeps the oldest events and counts the rest.
-template <std::size_t Bytes = 16 * detail::mebibyte>
+/// Static arrays, so that the tracer needs no heap.
+template <std::size_t Bytes>
 class fixed {
  public:
-  static_assert(Bytes >= 256, "tracelet: storage::fixed needs at least 256 bytes");
-  static constexpr detail::storage_plan plan{
-      .largest_chunk = detail::chunk_size_for(Bytes, 64, 64 * detail::kibibyte)};
+  static constexpr std::size_t capacity = Bytes;
 
   // Not `= default`, which would zero the arrays and so touch all their pages.
   fixed() noexcept {}  // NOLINT(modernize-use-equals-default)
@@ -30,7 +30,6 @@ class fixed {
     return true;
   }
 
-  /// Where the tracer keeps its sites and threads, and what it writes a trace with.
   std::span<std::byte> catalog_area() noexcept { return catalog_; }
   std::span<std::byte> scratch_area() noexcept { return scratch_; }
 
@@ -40,6 +39,14 @@ class fixed {
   alignas(64) std::byte scratch_[512 * detail::kibibyte + Bytes];
   std::span<std::byte> unused_{chunks_};
   detail::free_chunks free_;
+};
+
+}  // namespace memory
+
+/// Static memory only. Keeps the oldest events and counts the rest.
+template <std::size_t Bytes = 16 * detail::mebibyte>
+struct fixed : basic<memory::fixed<Bytes>, keep::oldest> {
+  fixed() noexcept {}  // NOLINT(modernize-use-equals-default): as in the memory
 };
 
 }  // namespace storage

@@ -1,69 +1,8 @@
 #pragma once
 
-#include <tracelet/platform/memory.hpp>
-#include <tracelet/storage/free_chunks.hpp>
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-/// Carves all threads' chunks from shared slabs of a huge page each.
-class slabs {
- public:
-  explicit slabs(std::size_t limit) noexcept : left_(limit) {}
-
-  TRACELET_DETAIL_COLD std::span<std::byte> acquire(std::size_t size) noexcept {
-    if (size > left_) return {};
-    std::byte* chunk = free_.take(size);
-    if (chunk == nullptr) chunk = size >= platform::huge_page ? take_slab(size) : take_piece(size);
-    if (chunk == nullptr) return {};
-    left_ -= size;
-    return {chunk, size};
-  }
-
-  TRACELET_DETAIL_COLD void release(std::span<std::byte> chunk) noexcept {
-    free_.put(chunk);
-    left_ += chunk.size();
-  }
-
-  /// Takes now the page faults of the next `size` bytes.
-  TRACELET_DETAIL_COLD bool prefault(std::size_t size) noexcept {
-    platform::touch_pages(slab_.data(), slab_.size());
-    size = size < left_ ? size : left_;
-    if (size <= paid_.size()) return true;
-    // One more slab, because small chunks and whole slabs are carved apart.
-    size = (size / platform::huge_page + 2) * platform::huge_page;
-    std::byte* const area = platform::take_pages(size, true);
-    if (area == nullptr) return false;
-    platform::touch_pages(area, size);
-    paid_ = {area, size};
-    return true;
-  }
-
- private:
-  std::byte* take_piece(std::size_t size) noexcept {
-    if (slab_.size() < size) {
-      std::byte* const slab = take_slab(platform::huge_page);
-      if (slab == nullptr) return nullptr;
-      slab_ = {slab, platform::huge_page};
-    }
-    return carve(slab_, size);
-  }
-
-  // The first slab has small pages, so that a short trace costs a few of them and no more.
-  TRACELET_DETAIL_COLD std::byte* take_slab(std::size_t size) noexcept {
-    if (std::byte* const slab = carve(paid_, size)) return slab;
-    return platform::take_pages(size, slab_.data() != nullptr);
-  }
-
-  std::size_t left_;
-  std::span<std::byte> slab_, paid_;
-  free_chunks free_;
-};
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
+#include <tracelet/storage/basic.hpp>
+#include <tracelet/storage/keep.hpp>
+#include <tracelet/storage/memory.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -71,13 +10,7 @@ namespace storage {
 
 /// Takes memory as it is needed, up to `Bytes`. Keeps the oldest events and counts the rest.
 template <std::size_t Bytes = 256 * detail::mebibyte>
-struct growing : detail::slabs {
-  static_assert(Bytes >= 256, "tracelet: storage::growing needs at least 256 bytes");
-  static constexpr detail::storage_plan plan{
-      .largest_chunk = detail::chunk_size_for(Bytes, 64, detail::platform::huge_page)};
-
-  growing() noexcept : slabs(Bytes) {}
-};
+struct growing : basic<memory::pages<Bytes>, keep::oldest> {};
 
 }  // namespace storage
 }  // namespace TRACELET_ABI

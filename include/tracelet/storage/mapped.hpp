@@ -1,6 +1,8 @@
 #pragma once
 
-#include <tracelet/storage/pool.hpp>
+#include <tracelet/storage/basic.hpp>
+#include <tracelet/storage/keep.hpp>
+#include <tracelet/storage/memory.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -9,7 +11,7 @@ namespace storage {
 /// A ring in a file that outlives the process. The file is named as the output with ".tracelet"
 /// appended, and is removed after a complete final write.
 template <std::size_t Bytes = 16 * detail::mebibyte>
-struct mapped : detail::sized_pool<Bytes, detail::reuse::when_oldest, false, true> {};
+struct mapped : basic<memory::file<Bytes>, keep::newest> {};
 
 }  // namespace storage
 }  // namespace TRACELET_ABI

@@ -1,6 +1,8 @@
 #pragma once
 
-#include <tracelet/storage/pool.hpp>
+#include <tracelet/storage/basic.hpp>
+#include <tracelet/storage/keep.hpp>
+#include <tracelet/storage/memory.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -8,7 +10,7 @@ namespace storage {
 
 /// Keeps the newest events, and counts those that it overwrites.
 template <std::size_t Bytes = 16 * detail::mebibyte>
-struct ring : detail::sized_pool<Bytes, detail::reuse::when_oldest> {};
+struct ring : basic<memory::pages<Bytes>, keep::newest> {};
 
 }  // namespace storage
 }  // namespace TRACELET_ABI

@@ -1,6 +1,8 @@
 #pragma once
 
-#include <tracelet/storage/pool.hpp>
+#include <tracelet/storage/basic.hpp>
+#include <tracelet/storage/keep.hpp>
+#include <tracelet/storage/memory.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -8,7 +10,7 @@ namespace storage {
 
 /// Keeps no events: each full chunk is folded into statistics per name, and reused.
 template <std::size_t Bytes = 16 * detail::mebibyte>
-struct totals : detail::sized_pool<Bytes, detail::reuse::when_totalled, true> {};
+struct totals : basic<memory::pages<Bytes>, keep::totals> {};
 
 }  // namespace storage
 }  // namespace TRACELET_ABI

@@ -12,7 +12,7 @@ inline namespace TRACELET_ABI {
 namespace detail {
 
 /// Null if the circle needs to grow: a lap that found few free slots would make the next one slow.
-inline async_slot* find_free_slot(thread_block& block) noexcept {
+TRACELET_DETAIL_NOINLINE inline async_slot* find_free_slot(thread_block& block) noexcept {
   while (block.slot_cursor != nullptr) {
     async_slot* const slot = block.slot_cursor->next;
     if (slot == block.slots) {
@@ -28,6 +28,24 @@ inline async_slot* find_free_slot(thread_block& block) noexcept {
     }
   }
   return nullptr;
+}
+
+/// Notes in a free slot the span that `start` begins.
+inline void fill_slot(async_slot& slot, thread_block& block, record start) noexcept {
+  // Release, all of them: a reader that sees a new value then also sees that the id has changed.
+  platform::store_release(slot.site, std::uint64_t{block.tid} << 32U | (start.head & site_id_mask));
+  platform::store_release(slot.begin_ticks, std::uint64_t{block.epoch} << 32U | start.low);
+  platform::store_release(slot.stranded_end, 0);
+  platform::store_release(slot.id, block.serial << 36U | ++block.async_count % (1ULL << 36U));
+}
+
+/// Records the whole span in a chunk that has room for it, and frees its slot.
+inline void append_async_end(thread_block& block, async_slot& slot, std::uint64_t ticks) noexcept {
+  auto const site = static_cast<std::uint32_t>(slot.site);
+  async_end const span{{site, async_end_head}, slot.id, slot.begin_ticks, ticks};
+  block.budget -= static_cast<std::ptrdiff_t>(sizeof span);
+  platform::store_release(block.position, put_raw(block.position, span));
+  platform::store_release(slot.id, 0);
 }
 
 /// Doubles the circle, as far as there is memory. The caller holds the store's lock.

@@ -5,11 +5,12 @@
 #include <span>
 #include <string_view>
 #include <tracelet/base/fixed_string.hpp>
+#include <tracelet/base/free_chunks.hpp>
+#include <tracelet/base/text.hpp>
 #include <tracelet/platform/atomic.hpp>
 #include <tracelet/platform/memory.hpp>
 #include <tracelet/record/backend.hpp>
 #include <tracelet/record/layout.hpp>
-#include <tracelet/storage/free_chunks.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -21,15 +22,27 @@ char* text_after(Entry* entry) noexcept {
   return reinterpret_cast<char*>(entry + 1);
 }
 
+inline bool is_registered(site_ref site) noexcept {
+  return site.words == nullptr || platform::load_acquire(site.words->head) != 0;
+}
+
 /// What a trace keeps for good: its sites, its facts, and the memory for its threads' blocks. The
 /// caller holds the store's lock. Each entry is complete before a release store links it, since a
 /// mapped file may be read, or its writer killed, at any moment.
 class catalog {
  public:
-  /// Uses only `area`, which starts with the root. Without one it takes pages as it needs them.
-  explicit catalog(std::span<std::byte> area) noexcept
-      : unused_(area), size_(area.size()), grows_(area.empty()) {
-    if (!grows_) root_ = make<trace_root>();
+  /// Without an area it takes pages as it needs them.
+  explicit catalog(std::span<std::byte> area) noexcept {
+    if (!area.empty()) use(area);
+  }
+
+  /// Uses only `area`, which starts with the root. It comes before any entry.
+  void use(std::span<std::byte> area) noexcept {
+    unused_ = area;
+    size_ = area.size();
+    grows_ = false;
+    root_ = make<trace_root>();
+    if (root_ == nullptr) root_ = &own_root_;
   }
 
   trace_root& root() const noexcept { return *root_; }
@@ -57,8 +70,8 @@ class catalog {
 
     site_entry*& bucket = buckets_[hash_text(description) % std::size(buckets_)];
     for (site_entry* known = bucket; known != nullptr; known = known->same_hash) {
-      if (std::string_view(text_after(known), known->description_size) == description &&
-          std::string_view(text_after(known) + size, known->file_size) == file) {
+      if (is_same_text({text_after(known), known->description_size}, description) &&
+          is_same_text({text_after(known) + size, known->file_size}, file)) {
         return known->id;
       }
     }
@@ -71,8 +84,7 @@ class catalog {
               static_cast<std::uint32_t>(size),
               static_cast<std::uint32_t>(file.size()),
               0};
-    std::memcpy(text_after(entry), description.data(), size);
-    std::memcpy(text_after(entry) + size, file.data(), file.size());
+    copy_parts(text_after(entry), {description, file});
     platform::store_release(root_->newest_site, bucket = entry);
     return entry->id;
   }
@@ -86,7 +98,7 @@ class catalog {
 
     fact_entry** link = &root_->facts;
     while (*link != nullptr && (((*link)->from_user != 0) != from_user ||
-                                std::string_view(text_after(*link), (*link)->key_size) != key)) {
+                                !is_same_text({text_after(*link), (*link)->key_size}, key))) {
       link = &(*link)->next;
     }
     fact_entry* entry = *link;
@@ -97,8 +109,7 @@ class catalog {
       entry->next = *link != nullptr ? (*link)->next : nullptr;
       entry->capacity = static_cast<std::uint32_t>(capacity);
     }
-    char* out = text_after(entry);
-    for (std::string_view const part : {key, text, mark}) out += part.copy(out, part.size());
+    copy_parts(text_after(entry), {key, text, mark});
     entry->bits = fact.bits;
     entry->key_size = static_cast<std::uint32_t>(key.size());
     entry->text_size = static_cast<std::uint32_t>(size - key.size());
@@ -124,8 +135,8 @@ class catalog {
   }
 
   std::span<std::byte> unused_;
-  std::size_t size_;
-  bool grows_;
+  std::size_t size_ = 0;
+  bool grows_ = true;
   trace_root own_root_{};
   trace_root* root_ = &own_root_;
   site_entry* buckets_[509]{};

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <new>
 #include <span>
+#include <tracelet/base/assert.hpp>
 #include <tracelet/platform/atomic.hpp>
 #include <tracelet/record/layout.hpp>
 #include <tracelet/record/recorder.hpp>
@@ -18,8 +19,20 @@ inline std::uint32_t published_size(thread_block const& block) noexcept {
   return static_cast<std::uint32_t>(platform::load_acquire(block.position) - block.last->bytes());
 }
 
+inline bool has_room(thread_block const& block, std::size_t size) noexcept {
+  return block.starved_at == 0 && block.budget >= static_cast<std::ptrdiff_t>(size);
+}
+
+/// Notes the clock's high half if it has changed. The chunk has room for that.
+inline void enter_epoch(thread_block& block, std::uint32_t epoch) noexcept {
+  if (epoch == block.epoch) return;
+  block.epoch = epoch;
+  block.budget -= static_cast<std::ptrdiff_t>(sizeof(record));
+  platform::store_release(block.position, put_record(block.position, {epoch, epoch_head}));
+}
+
 /// The bytes set aside for the ends of the thread's open spans.
-inline std::size_t kept_for_ends(thread_block const& block) noexcept {
+TRACELET_DETAIL_COLD inline std::size_t kept_for_ends(thread_block const& block) noexcept {
   if (block.last == nullptr) return 0;
   return block.last->size - published_size(block) - static_cast<std::size_t>(block.budget);
 }
@@ -31,8 +44,8 @@ inline std::span<open_entry const> open_entries(thread_block const& block) noexc
 }
 
 /// The least size of a next chunk that has `needed` bytes free.
-TRACELET_DETAIL_NOINLINE inline std::size_t next_chunk_size(thread_block const& block,
-                                                            std::size_t needed) noexcept {
+TRACELET_DETAIL_COLD inline std::size_t next_chunk_size(thread_block const& block,
+                                                        std::size_t needed) noexcept {
   std::size_t size = sizeof(chunk) + kept_for_ends(block) + needed;
   std::uint32_t epoch = no_epoch;
   for (open_entry const entry : open_entries(block)) {
@@ -47,10 +60,14 @@ TRACELET_DETAIL_NOINLINE inline std::size_t next_chunk_size(thread_block const& 
 /// In a pool the begins of open spans are carried along, so each chunk can be read without those
 /// before it. Scanning a chunk for them when it is reused would cost a fifth of the clock's time
 /// for each span; the stack costs a fiftieth.
-TRACELET_DETAIL_NOINLINE inline void move_on(thread_block& block, std::span<std::byte> memory,
-                                             std::uint64_t sequence, bool in_pool) noexcept {
+TRACELET_DETAIL_COLD inline void move_on(thread_block& block, std::span<std::byte> memory,
+                                         std::uint64_t sequence, bool in_pool) noexcept {
   std::size_t const kept = kept_for_ends(block);
   std::span<open_entry const> const open = open_entries(block);
+  TRACELET_DETAIL_ASSERT(reinterpret_cast<std::uintptr_t>(memory.data()) % alignof(chunk) == 0);
+  TRACELET_DETAIL_ASSERT(memory.size() >= next_chunk_size(block, 0));
+  TRACELET_DETAIL_ASSERT(!in_pool ||
+                         memory.size() <= 0x10000);  // `open_entry` has 16 bits for an address
   chunk* const old = block.last;
   auto* const fresh = new (memory.data()) chunk{};
 
@@ -79,6 +96,7 @@ TRACELET_DETAIL_NOINLINE inline void move_on(thread_block& block, std::span<std:
   (old != nullptr ? old->next : block.first) = fresh;
   block.last = fresh;
   block.budget = static_cast<std::ptrdiff_t>(fresh->size - fresh->carried - kept);
+  TRACELET_DETAIL_ASSERT(block.budget >= 0 && open.size() * sizeof(open_entry) <= kept);
   block.open = in_pool ? top : nullptr;
   block.epoch = no_epoch;
 }

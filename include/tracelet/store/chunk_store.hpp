@@ -1,57 +1,41 @@
 #pragma once
 
-#include <bit>
 #include <span>
-#include <tracelet/platform/thread.hpp>
-#include <tracelet/storage/concept.hpp>
 #include <tracelet/store/catalog.hpp>
 #include <tracelet/store/chunk_list.hpp>
-#include <tracelet/store/eviction.hpp>
+#include <tracelet/store/chunk_supply.hpp>
+#include <tracelet/store/timing.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
-/// A storage policy, for code that is no template.
-class chunk_supply {
- public:
-  virtual std::span<std::byte> acquire(std::size_t size) noexcept = 0;
-  virtual void release(std::span<std::byte> memory) noexcept = 0;
-  virtual bool prefault(std::size_t size) noexcept = 0;
-  /// For pools: takes back all chunks but one.
-  virtual void restart(std::byte* kept) noexcept = 0;
-  /// For a ring: the thread to take a chunk from, when there is none free.
-  virtual thread_block* victim_among(thread_block* threads) noexcept = 0;
-
- protected:
-  ~chunk_supply() = default;
-};
-
-/// Hands a storage's chunks to threads, and takes them back. Callers hold `mutex`.
+/// Hands a storage's chunks to threads, and takes them back. `trace_store` has the lock for it.
 class chunk_store {
  public:
-  chunk_store(chunk_supply& supply, storage_plan const& how, std::span<std::byte> area) noexcept
-      : plan(how), entries(area), supply_(&supply) {}
+  chunk_store(blueprint const& plan, std::span<std::byte> catalog_area) noexcept
+      : entries(catalog_area), supply(plan.storage), clock(plan.clock), storage_(&plan.storage) {}
 
-  storage_plan const plan;
-  platform::mutex mutex;
   catalog entries;
+  chunk_supply supply;
+  timing clock;
+
+  storage_plan const& plan() const noexcept { return storage_->plan; }
+  pool_state state() const noexcept { return {plan().chunk_count, in_use_, alive_}; }
+  void calibrate() noexcept { clock.calibrate(entries.root()); }
 
   /// The threads that are alive or still have chunks, newest first.
   thread_block* threads() const noexcept { return threads_; }
-  std::size_t threads_alive() const noexcept { return alive_; }
-  std::size_t chunks_in_use() const noexcept { return in_use_; }
   /// Changes whenever a refill that failed might now succeed. It needs no lock.
   std::uint64_t releases() const noexcept { return platform::load_relaxed(releases_); }
-  bool prefault(std::size_t size) noexcept { return supply_->prefault(size); }
 
   /// One chunk of a pool is never held by a live thread, so that a full one can be exchanged.
   bool may_hold_chunk(thread_block const& block) const noexcept {
-    return block.last != nullptr || holders_ + 1 < plan.chunk_count;
+    return block.last != nullptr || holders_ + 1 < plan().chunk_count;
   }
 
   /// Null if there is no memory.
-  TRACELET_DETAIL_COLD thread_block* add_thread(std::uint32_t os_id) noexcept {
+  thread_block* add_thread(std::uint32_t os_id) noexcept {
     thread_block* block = free_;
     if (block != nullptr) {
       free_ = block->next;
@@ -71,39 +55,40 @@ class chunk_store {
   }
 
   /// Gives the thread a chunk with `needed` bytes free.
-  TRACELET_DETAIL_NOINLINE bool refill(thread_block& block, std::size_t needed) noexcept {
+  bool refill(thread_block& block, std::size_t needed) noexcept {
     std::size_t const least = next_chunk_size(block, needed);
     std::span<std::byte> const memory =
-        plan.is_pool() ? take_from_pool(block) : take_growing(block, least);
+        plan().is_pool() ? take_from_pool(block) : take_growing(block, least);
     if (memory.empty()) return false;
     if (block.last == nullptr) ++holders_;
     ++in_use_;
-    move_on(block, memory, ++sequence_, plan.is_pool());
+    move_on(block, memory, ++sequence_, plan().is_pool());
     return true;
   }
 
   /// The thread has ended. Its events stay until their chunks are reused.
-  TRACELET_DETAIL_COLD void retire(thread_block& block) noexcept {
+  void retire(thread_block& block) noexcept {
     block.state = thread_state::dead;
     --alive_;
     if (block.last != nullptr) {
       platform::store_release(block.last->sealed, published_size(block));
       --holders_;
       platform::store_relaxed(releases_, releases_ + 1);
-    } else if (!plan.is_drained()) {
+    } else if (!plan().is_drained()) {
       remove(block);
     }
   }
 
   /// Gives the thread's oldest chunk back to the storage.
-  TRACELET_DETAIL_NOINLINE void release_first(thread_block& block) noexcept {
+  TRACELET_DETAIL_COLD void release_first(thread_block& block) noexcept {
     chunk* const old = block.first;
+    TRACELET_DETAIL_ASSERT(old->sequence != 0 && old->thread == block.serial && in_use_ != 0);
     if (old->copy_to != nullptr) std::memcpy(old->copy_to, old, old->sealed);
     old->copy_to = nullptr;
     platform::store_release(old->sequence, 0);
     block.first = old->next;
     if (block.first == nullptr) block.last = nullptr;
-    supply_->release({old->bytes(), old->size});
+    supply.release({old->bytes(), old->size});
     --in_use_;
     platform::store_relaxed(releases_, releases_ + 1);
   }
@@ -125,15 +110,15 @@ class chunk_store {
   TRACELET_DETAIL_COLD void keep_only(thread_block* own, std::uint32_t os_id) noexcept {
     bool const keeps_open = own != nullptr && kept_for_ends(*own) != 0;
     chunk* const kept = keeps_open ? own->last : nullptr;
-    if (plan.is_pool()) supply_->restart(kept != nullptr ? kept->bytes() : nullptr);
+    if (plan().is_pool()) supply.restart(kept != nullptr ? kept->bytes() : nullptr);
     for (thread_block *block = threads_, *next = nullptr; block != nullptr; block = next) {
       next = block->next;
       if (block == own && keeps_open) continue;
-      while (!plan.is_pool() && block->first != nullptr) release_first(*block);
+      while (!plan().is_pool() && block->first != nullptr) release_first(*block);
       if (block != own) remove(*block);
     }
     if (keeps_open) {
-      if (plan.is_pool()) own->first = kept;
+      if (plan().is_pool()) own->first = kept;
       kept->copy_to = nullptr;
       own->mark = {kept->index, own->events, published_size(*own), 1};
       own->dropped = own->starved_at = 0;
@@ -150,7 +135,7 @@ class chunk_store {
   }
 
  private:
-  static void clear(thread_block& block) noexcept {
+  TRACELET_DETAIL_COLD static void clear(thread_block& block) noexcept {
     block.position = nullptr;
     block.budget = 0;
     block.epoch = no_epoch;
@@ -170,11 +155,11 @@ class chunk_store {
           last->size - (block.mark.index == last->index ? block.mark.offset : 0);
       while (size <= unwritten) size *= 2;
     }
-    if (size > plan.largest_chunk) size = plan.largest_chunk;
+    if (size > plan().largest_chunk) size = plan().largest_chunk;
     // Deep recursion gets room to go on, not just for one more level.
     while (size < least + kept_for_ends(block)) size *= 2;
     for (; size >= least; size /= 2) {
-      if (auto const memory = supply_->acquire(size); memory.size() >= size)
+      if (auto const memory = supply.acquire(size); memory.size() >= size)
         return memory.first(size);
     }
     return {};
@@ -182,19 +167,20 @@ class chunk_store {
 
   std::span<std::byte> take_from_pool(thread_block const& block) noexcept {
     if (!may_hold_chunk(block)) return {};
-    std::span<std::byte> const memory = supply_->acquire(plan.largest_chunk);
-    thread_block* const victim = memory.empty() ? supply_->victim_among(threads_) : nullptr;
+    std::span<std::byte> const memory = supply.acquire(plan().largest_chunk);
+    thread_block* const victim =
+        memory.empty() && plan().is_ring() ? storage_->choose_victim(threads_, state()) : nullptr;
     if (victim == nullptr) return memory;
     std::uint64_t const releases_before = releases_;
     release_first(*victim);
     platform::store_relaxed(releases_, releases_before);  // the chunk is taken again at once
     if (victim->first == nullptr) remove(*victim);
-    return supply_->acquire(plan.largest_chunk);
+    return supply.acquire(plan().largest_chunk);
   }
 
   // The system reuses ids, and viewers would merge the threads. A small table says which ids may
   // have been seen, and those get one of ours.
-  std::uint32_t unique_id(std::uint32_t os_id, std::uint64_t serial) noexcept {
+  TRACELET_DETAIL_COLD std::uint32_t unique_id(std::uint32_t os_id, std::uint64_t serial) noexcept {
     if (os_id == 0) return static_cast<std::uint32_t>(serial);
     std::uint8_t& seen = seen_ids_[os_id / 8 % sizeof seen_ids_];
     auto const bit = static_cast<std::uint8_t>(1U << os_id % 8);
@@ -203,7 +189,7 @@ class chunk_store {
     return is_new ? os_id : 1'000'000'000 + static_cast<std::uint32_t>(serial % 1'000'000'000);
   }
 
-  chunk_supply* supply_;
+  storage_spec const* storage_;
   thread_block* threads_ = nullptr;
   thread_block* free_ = nullptr;
   std::uint64_t serials_ = 0, sequence_ = 0, releases_ = 1;

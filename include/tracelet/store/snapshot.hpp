@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string_view>
 #include <tracelet/base/buffer.hpp>
+#include <tracelet/base/text.hpp>
 #include <tracelet/event/event.hpp>
 #include <tracelet/record/layout.hpp>
 
@@ -53,9 +54,9 @@ struct thread_view {
   std::uint64_t serial;
   std::uint64_t events;
   read_mark mark;
-  std::uint32_t tid, first_segment, segment_count;
-  text_range name;
-  bool dead;
+  std::uint32_t tid, first_segment = 0, segment_count = 0;
+  text_range name = {};
+  bool dead = false;
 };
 
 struct fact_view {
@@ -86,6 +87,15 @@ struct snapshot {
   buffer<async_slot> slots;  // those in use
   buffer<char> text;
   buffer<std::byte> copies;  // of chunks that could be reused while they are read
+
+  /// For the next one. The sites stay, since they never change.
+  void clear() noexcept {
+    facts.clear();
+    threads.clear();
+    segments.clear();
+    slots.clear();
+    text.clear();
+  }
 
   TRACELET_DETAIL_COLD text_range keep(std::string_view more) noexcept {
     auto const offset = static_cast<std::uint32_t>(text.size());
@@ -164,7 +174,7 @@ struct snapshot {
 
   TRACELET_DETAIL_COLD std::string_view fact(std::string_view key) const noexcept {
     for (fact_view const& f : facts) {
-      if (!f.from_user && view(f.key) == key) return view(f.text);
+      if (!f.from_user && is_same_text(view(f.key), key)) return view(f.text);
     }
     return {};
   }

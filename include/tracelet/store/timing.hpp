@@ -4,26 +4,19 @@
 #include <cstdint>
 #include <tracelet/platform/atomic.hpp>
 #include <tracelet/platform/time.hpp>
-#include <tracelet/record/layout.hpp>
+#include <tracelet/record/blueprint.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
-/// A clock policy, for code that is no template.
-struct clock_spec {
-  std::uint64_t (*now)() noexcept;
-  char const* name;
-  double ticks_per_second;  // 0 if it must be measured
-};
-
 /// Ties a clock to nanoseconds, by pairs of readings of it and of the steady clock. It never
 /// sleeps: the pairs are as far apart as the events between them.
 class timing {
  public:
-  explicit timing(clock_spec const& chosen) noexcept : clock(chosen) {}
+  explicit timing(clock_spec const& clock) noexcept : clock_(&clock) {}
 
-  clock_spec const clock;
+  std::uint64_t now() const noexcept { return clock_->now(); }
 
   /// Makes this moment the trace's start.
   TRACELET_DETAIL_COLD void start(trace_root& root) noexcept {
@@ -34,10 +27,10 @@ class timing {
     calibrate(root);
   }
 
-  TRACELET_DETAIL_NOINLINE void calibrate(trace_root& root) const noexcept {
+  TRACELET_DETAIL_COLD void calibrate(trace_root& root) const noexcept {
     double ns_per_tick = 1;
-    if (clock.ticks_per_second > 0) {
-      ns_per_tick = 1e9 / clock.ticks_per_second;
+    if (clock_->ticks_per_second > 0) {
+      ns_per_tick = 1e9 / clock_->ticks_per_second;
     } else if (pair const latest = read_pair();
                static_cast<std::int64_t>(latest.ticks - origin_.ticks) > 0) {
       ns_per_tick = static_cast<double>(latest.ns - origin_.ns) /
@@ -54,12 +47,12 @@ class timing {
   };
 
   /// The tightest of a few, in case the thread was interrupted.
-  TRACELET_DETAIL_NOINLINE pair read_pair() const noexcept {
+  TRACELET_DETAIL_COLD pair read_pair() const noexcept {
     pair best{};
     std::uint64_t least = UINT64_MAX;
     for (int tries = 0; tries < 3; ++tries) {
       std::uint64_t const before = platform::steady_ns();
-      std::uint64_t const ticks = clock.now();
+      std::uint64_t const ticks = now();
       std::uint64_t const width = platform::steady_ns() - before;
       if (width < least) best = {ticks, before + (least = width) / 2};
     }
@@ -72,9 +65,9 @@ class timing {
     std::uint64_t least_ns = UINT64_MAX;
     for (int round = 0; round < 3; ++round) {
       std::uint64_t const start = platform::steady_ns();
-      std::uint64_t last = clock.now();
+      std::uint64_t last = now();
       for (int i = 1; i < readings; ++i) {
-        std::uint64_t const step = clock.now() - last;
+        std::uint64_t const step = now() - last;
         if (step != 0 && (resolution_ticks_ == 0 || step < resolution_ticks_))
           resolution_ticks_ = step;
         last += step;
@@ -85,6 +78,7 @@ class timing {
     root.clock_cost_ns = static_cast<double>(least_ns) / readings;
   }
 
+  clock_spec const* clock_;
   pair origin_{};
   std::uint64_t resolution_ticks_ = 0;
 };

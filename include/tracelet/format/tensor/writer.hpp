@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 #include <string_view>
 #include <tracelet/event/event.hpp>
 #include <tracelet/io/file_sink.hpp>
@@ -15,9 +14,8 @@ namespace detail {
 inline constexpr std::string_view tensor_file_magic = "\x89TRACTEN";
 inline constexpr std::uint64_t tensor_file_version = 1;
 
-TRACELET_DETAIL_COLD inline std::string tensor_file_path(std::string_view trace_path) {
-  if (trace_path.ends_with(".gz")) trace_path.remove_suffix(3);
-  return join({trace_path, ".tensors"});
+TRACELET_DETAIL_COLD inline text_buffer tensor_file_path(std::string_view trace_path) {
+  return {without_suffix(trace_path, ".gz"), ".tensors"};
 }
 
 class tensor_file_writer {

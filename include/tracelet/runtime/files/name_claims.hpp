@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 #include <string_view>
 #include <tracelet/base/fixed_string.hpp>
+#include <tracelet/base/text_buffer.hpp>
 #include <tracelet/platform/file.hpp>
 
 namespace tracelet {
@@ -14,31 +14,32 @@ namespace detail {
 class name_claims {
  public:
   /// False if another tracer holds the path, or a trace has gone there since this one began.
-  TRACELET_DETAIL_COLD bool reserve(std::string const& path, std::int64_t began_ns) {
+  TRACELET_DETAIL_COLD bool reserve(text_buffer const& path, std::int64_t began_ns) {
     if (entry* const held = find(path)) {
-      if (held->state == use::spent) return false;
+      if (held->state == use::written) return false;
       held->state = use::reserved;
       return true;
     }
     entry& added = make_room(path);
     // In this order, since whoever wrote the file held the path until it was there.
-    if (!added.claim.take(path) || platform::was_written_since(path, began_ns)) return false;
+    if (!added.claim.take(path.c_str()) || platform::was_written_since(path.c_str(), began_ns))
+      return false;
     keep(added, path, use::reserved);
     return true;
   }
 
   /// For a path that the program insists on. A later file of this tracer may replace that one.
-  TRACELET_DETAIL_COLD void insist(std::string const& path) {
+  TRACELET_DETAIL_COLD void insist(text_buffer const& path) {
     if (find(path) != nullptr) return;
     entry& added = make_room(path);
-    added.claim.take(path);
+    added.claim.take(path.c_str());
     keep(added, path, use::insisted);
   }
 
   /// A reserved path now has its file.
-  TRACELET_DETAIL_COLD void spend(std::string_view path) noexcept {
+  TRACELET_DETAIL_COLD void mark_written(std::string_view path) noexcept {
     entry* const held = find(path);
-    if (held != nullptr && held->state == use::reserved) held->state = use::spent;
+    if (held != nullptr && held->state == use::reserved) held->state = use::written;
   }
 
   /// In a forked child the claims are the parent's.
@@ -47,7 +48,7 @@ class name_claims {
   }
 
  private:
-  enum class use : std::uint8_t { reserved, insisted, spent };
+  enum class use : std::uint8_t { reserved, insisted, written };
 
   struct entry {
     void clear() noexcept {
@@ -60,7 +61,7 @@ class name_claims {
     platform::file_claim claim;
   };
 
-  entry* find(std::string_view path) noexcept {
+  TRACELET_DETAIL_COLD entry* find(std::string_view path) noexcept {
     std::uint64_t const wanted = hash_text(path);
     for (entry& held : entries_) {
       if (held.path_hash == wanted) return &held;
@@ -68,13 +69,13 @@ class name_claims {
     return nullptr;
   }
 
-  entry& make_room(std::string const& path) {
-    platform::make_folders_for(path);  // a failure shows when the file is made
+  TRACELET_DETAIL_COLD entry& make_room(text_buffer const& path) {
+    platform::make_folders_for(path.c_str());  // a failure shows when the file is made
     entries_[next_].clear();
     return entries_[next_];
   }
 
-  void keep(entry& added, std::string_view path, use state) noexcept {
+  TRACELET_DETAIL_COLD void keep(entry& added, std::string_view path, use state) noexcept {
     added.path_hash = hash_text(path);
     added.state = state;
     next_ = (next_ + 1) % std::size(entries_);

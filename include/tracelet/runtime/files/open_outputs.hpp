@@ -1,12 +1,10 @@
 #pragma once
 
 #include <cerrno>
-#include <string>
 #include <tracelet/event/event_sink.hpp>
 #include <tracelet/format/tensor/writer.hpp>
 #include <tracelet/io/file_sink.hpp>
-#include <tracelet/runtime/files/file_names.hpp>
-#include <tracelet/runtime/setup.hpp>
+#include <tracelet/runtime/files/name_pattern.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -15,20 +13,18 @@ namespace detail {
 /// The paths of finished files, each ended by a null character.
 class path_list {
  public:
-  TRACELET_DETAIL_COLD void add(std::string const& path) {
-    paths_.append(path.c_str(), path.size() + 1);
-  }
+  TRACELET_DETAIL_COLD void add(std::string_view path) { paths_.append({path, {"", 1}}); }
 
-  /// Gives each path in turn. False after the last.
-  TRACELET_DETAIL_COLD bool next(std::string& path) {
-    if (read_ == paths_.size()) return false;
-    path = join({paths_.c_str() + read_});
+  /// Gives each path in turn, and then an empty one.
+  std::string_view next() noexcept {
+    if (read_ == paths_.view().size()) return {};
+    std::string_view const path = paths_.c_str() + read_;
     read_ += path.size() + 1;
-    return true;
+    return path;
   }
 
  private:
-  std::string paths_;
+  text_buffer paths_;
   std::size_t read_ = 0;
 };
 
@@ -45,8 +41,7 @@ class open_outputs final : public event_sink {
   explicit open_outputs(scratch& memory) noexcept : memory_(&memory), entries_(memory) {}
   TRACELET_DETAIL_COLD ~open_outputs() override {
     for (entry const& e : entries_) {
-      if (e.writer != nullptr) e.writer->~event_sink();
-      memory_->release(e.writer);
+      memory_->destroy(e.writer);
       delete e.file;
       delete e.tensors;
     }
@@ -58,14 +53,14 @@ class open_outputs final : public event_sink {
       entries_.back().writer = spec.make(out, *memory_);
   }
 
-  TRACELET_DETAIL_COLD void add_file(output_spec const& spec, std::string path) {
+  TRACELET_DETAIL_COLD void add_file(output_spec const& spec, text_buffer path) {
     // Two outputs of one format would otherwise share a name.
     for (entry const& e : entries_) {
-      if (e.file != nullptr && e.file->path() == path) path = marked_path(path, "2");
+      if (e.file != nullptr && is_same_text(e.file->path(), path)) path = marked_path(path, "", 2);
     }
     if (!entries_.push({&spec, nullptr, nullptr, nullptr})) return;
     entry& added = entries_.back();
-    added.file = new file_sink(std::move(path));
+    added.file = new file_sink(path);
     added.writer = spec.make(added.file, *memory_);
   }
 
@@ -102,18 +97,18 @@ class open_outputs final : public event_sink {
 
   /// Completes the files, and adds those that are whole to `finished`. Returns the first failure,
   /// or else the first path.
-  TRACELET_DETAIL_COLD status commit(path_list& finished) {
-    status result(memory_->exhausted() ? ENOMEM : 0);
+  TRACELET_DETAIL_COLD checked_status commit(path_list& finished) {
+    checked_status result(memory_->exhausted() ? ENOMEM : 0);
     bool has_path = false;
     for (entry const& e : entries_) {
       // The data goes first, so that whoever sees the trace finds it.
       for (file_sink* const file : {e.tensors != nullptr ? &e.tensors->file : nullptr, e.file}) {
         if (file == nullptr) continue;
         if (memory_->exhausted()) file->fail(ENOMEM);
-        status const outcome = file->commit();
+        checked_status outcome = file->commit();
         if (outcome) finished.add(file->path());
         bool const is_news = outcome ? result && !has_path && file == e.file : result || !has_path;
-        if (is_news) result = outcome;
+        if (is_news) result = std::move(outcome);
         has_path = has_path || is_news;
       }
     }
@@ -139,7 +134,7 @@ class open_outputs final : public event_sink {
   // Beside a pipe there is no place for a second file, so there the writer gets the data.
   TRACELET_DETAIL_COLD void write_tensor_data(event const& e) {
     for (entry& to : entries_) {
-      if (to.tensors == nullptr && to.file != nullptr && !platform::is_stream(to.file->path())) {
+      if (to.tensors == nullptr && to.file != nullptr && !to.file->is_stream()) {
         to.tensors = new tensor_file_writer(to.file->path(), base_time_ns_);
       }
       to.tensors != nullptr ? to.tensors->write(e) : to.writer->write(e);

@@ -1,43 +1,17 @@
 #pragma once
 
 #include <cerrno>
-#include <string>
 #include <string_view>
 #include <tracelet/base/attempt.hpp>
 #include <tracelet/base/buffer.hpp>
 #include <tracelet/base/status.hpp>
-#include <tracelet/base/text.hpp>
+#include <tracelet/base/text_buffer.hpp>
+#include <tracelet/record/blueprint.hpp>
 #include <tracelet/runtime/steering/glob.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
-
-/// The user's regular expression engine.
-class regex_matcher {
- public:
-  virtual ~regex_matcher() = default;
-  virtual bool matches(std::string_view name) const noexcept = 0;
-};
-
-/// Throws if the engine rejects the expression.
-using regex_maker = regex_matcher* (*)(std::string_view expression);
-
-template <class Regex>
-class regex_model final : public regex_matcher {
- public:
-  static regex_matcher* make(std::string_view expression) { return new regex_model(expression); }
-
-  bool matches(std::string_view name) const noexcept override {
-    bool found = false;
-    attempt([&] { found = regex_match(name.data(), name.data() + name.size(), regex_); });
-    return found;
-  }
-
- private:
-  explicit regex_model(std::string_view expression) : regex_(std::string(expression)) {}
-  Regex regex_;
-};
 
 /// What `set_filter` was given: globs, "re:" expressions and "id:" ranges, separated by commas,
 /// each an exclusion if it starts with "-". It never changes once parsed, so any thread may read
@@ -47,27 +21,30 @@ class regex_model final : public regex_matcher {
 /// everything else passes. So a half that was not set up has no effect.
 class patterns {
  public:
-  explicit patterns(std::string_view text) : text_(text), rules_(memory_) {}
+  explicit patterns(std::string_view text) : text_{text}, rules_(memory_) {}
   patterns(patterns const&) = delete;
   patterns& operator=(patterns const&) = delete;
   TRACELET_DETAIL_COLD ~patterns() {
     for (rule const& r : rules_) delete r.regex;
   }
 
+  patterns* older = nullptr;  // those that the tracer was given before
+
   std::string_view text() const noexcept { return text_; }
   bool empty() const noexcept { return rules_.empty(); }
 
-  TRACELET_DETAIL_COLD status parse(regex_maker make_regex) {
+  checked_status parse(regex_maker make_regex) {
     for (std::string_view rest = text_; !(rest = trim(rest)).empty();) {
       std::size_t const size = item_size(rest);
       std::string_view const item = trim({rest.data(), size});
       rest.remove_prefix(size < rest.size() ? size + 1 : size);
       if (item.empty()) continue;
       if (char const* const problem = add(item, make_regex)) {
-        return {EINVAL, join({TRACELET_DETAIL_TEXT("bad pattern "), "'", item, "': ", problem})};
+        return {EINVAL,
+                text_buffer{TRACELET_DETAIL_TEXT("bad pattern "), "'", item, "': ", problem}};
       }
     }
-    return status(memory_.exhausted() ? ENOMEM : 0);
+    return checked_status(memory_.exhausted() ? ENOMEM : 0);
   }
 
   /// `id` is null for an event that has none, which no range affects.
@@ -98,7 +75,7 @@ class patterns {
 
   /// Up to the next comma that is neither escaped nor in brackets, as that of "x{1,3}" is.
   static std::size_t item_size(std::string_view rest) noexcept {
-    bool const is_regex = rest.starts_with("re:") || rest.starts_with("-re:");
+    bool const is_regex = starts_with(rest, "re:") || starts_with(rest, "-re:");
     bool in_set = false;
     int depth = 0;
     for (std::size_t at = 0; at < rest.size(); ++at) {
@@ -120,14 +97,14 @@ class patterns {
   char const* add(std::string_view item, regex_maker make_regex) {
     rule r{.excludes = item.starts_with('-')};
     if (r.excludes) item.remove_prefix(1);
-    if (item.starts_with("id:")) {
+    if (starts_with(item, "id:")) {
       item.remove_prefix(3);
       r.is_range = true;
       if (!parse_range(item, r)) {
         return TRACELET_DETAIL_TEXT(
             "write id:N, id:FIRST.. or id:FIRST..END, with FIRST below END");
       }
-    } else if (item.starts_with("re:")) {
+    } else if (starts_with(item, "re:")) {
       item.remove_prefix(3);
       if (make_regex == nullptr) {
         return TRACELET_DETAIL_TEXT(
@@ -152,12 +129,12 @@ class patterns {
     }
     if (!parse_count({text.data(), dots}, r.first)) return false;
     text.remove_prefix(dots);
-    if (!text.starts_with("..")) return false;
+    if (!starts_with(text, "..")) return false;
     text.remove_prefix(2);
     return text.empty() || (parse_count(text, r.end) && r.first < r.end);
   }
 
-  std::string text_;
+  text_buffer text_;
   scratch memory_;
   buffer<rule> rules_;
 };

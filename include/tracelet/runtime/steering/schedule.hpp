@@ -4,7 +4,8 @@
 #include <cstdint>
 #include <string_view>
 #include <tracelet/base/status.hpp>
-#include <tracelet/base/text.hpp>
+#include <tracelet/base/text_buffer.hpp>
+#include <tracelet/base/types.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -21,7 +22,7 @@ struct schedule {
   constexpr bool is_set() const noexcept { return active != 0; }
 
   /// Without a schedule every step is active.
-  constexpr phase phase_of(std::int64_t step) const noexcept {
+  TRACELET_DETAIL_COLD constexpr phase phase_of(std::int64_t step) const noexcept {
     if (!is_set()) return phase::active;
     step -= skip;
     if (step < 0 || (repeat != 0 && step / cycle() >= repeat)) return phase::idle;
@@ -29,35 +30,43 @@ struct schedule {
     return step < wait ? phase::idle : step < wait + warmup ? phase::warmup : phase::active;
   }
 
+  constexpr std::int64_t first_active_step() const noexcept { return skip + wait + warmup; }
+
   constexpr bool ends_window(std::int64_t step) const noexcept {
     return is_set() && phase_of(step) == phase::active && (step - skip + 1) % cycle() == 0;
   }
 
   /// Reads text such as "skip=100,warmup=1,active=10,repeat=1". Empty text is no schedule.
-  TRACELET_DETAIL_COLD status parse(std::string_view text) {
-    constexpr std::string_view keys[] = {"skip=", "wait=", "warmup=", "active=", "repeat="};
+  [[nodiscard]] bool parse(std::string_view text) noexcept {
+    static constexpr std::string_view keys[] = {"skip=", "wait=", "warmup=", "active=", "repeat="};
     std::int64_t* const values[] = {&skip, &wait, &warmup, &active, &repeat};
     for (std::string_view rest = text; !(rest = trim(rest)).empty();) {
-      std::size_t const size = rest.find(',') < rest.size() ? rest.find(',') : rest.size();
-      std::string_view item = trim({rest.data(), size});
+      std::size_t size = 0;
+      while (size < rest.size() && rest[size] != ',') ++size;
+      std::string_view item(rest.data(), size);
       rest.remove_prefix(size < rest.size() ? size + 1 : size);
-      std::size_t key = 0;
-      while (key < 5 && !item.starts_with(keys[key])) ++key;
-      if (key < 5) item.remove_prefix(keys[key].size());
-      if (key == 5 || !parse_count(trim(item), *values[key])) return refuse(text);
+      std::size_t const key = find_prefix(item, keys);
+      if (key == std::size(keys)) return false;
+      item.remove_prefix(keys[key].size());
+      if (!parse_count(trim(item), *values[key])) return false;
     }
-    return is_set() || trim(text).empty() ? status() : refuse(text);
+    return is_set() || trim(text).empty();
+  }
+
+  static checked_status refusal(std::string_view text) noexcept {
+    checked_status result(EINVAL);
+    ignore_exceptions([&] {
+      text_buffer const message{
+          TRACELET_DETAIL_TEXT("bad schedule "), "'", text, "'",
+          TRACELET_DETAIL_TEXT(": write active=N, at least 1, and any of skip=N, wait=N, warmup=N "
+                               "and repeat=N, separated by commas")};
+      result = {EINVAL, message};
+    });
+    return result;
   }
 
  private:
   constexpr std::int64_t cycle() const noexcept { return wait + warmup + active; }
-
-  TRACELET_DETAIL_COLD static status refuse(std::string_view text) {
-    constexpr std::string_view fix = TRACELET_DETAIL_TEXT(
-        ": write active=N, at least 1, and any of skip=N, wait=N, warmup=N and repeat=N, separated "
-        "by commas");
-    return {EINVAL, join({TRACELET_DETAIL_TEXT("bad schedule "), "'", text, "'", fix})};
-  }
 };
 
 }  // namespace detail

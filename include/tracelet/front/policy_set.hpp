@@ -3,6 +3,7 @@
 #include <tracelet/clock/fast.hpp>
 #include <tracelet/filter/null.hpp>
 #include <tracelet/filter/runtime.hpp>
+#include <tracelet/front/storage_spec.hpp>
 #include <tracelet/output/json.hpp>
 #include <tracelet/output/summary.hpp>
 #include <tracelet/record/trace_state.hpp>
@@ -35,8 +36,8 @@ struct null_policies {
 
 template <class Storage, class... Destinations>
 constexpr bool check_combination(type_list<Destinations...> /*destinations*/) noexcept {
-  constexpr storage_plan plan = plan_of<Storage>();
-  if constexpr (plan.reused == reuse::when_written) {
+  constexpr storage_plan plan = storage_traits<Storage>::plan;
+  if constexpr (plan.full_chunks == fate::written) {
     static_assert(
         (... && !std::is_same_v<typename Destinations::writer, json_writer>),
         "tracelet: storage::streaming cannot write JSON, which is valid only when whole. "
@@ -45,7 +46,7 @@ constexpr bool check_combination(type_list<Destinations...> /*destinations*/) no
                   "tracelet: storage::streaming writes all the time, so output::on_demand cannot "
                   "work with it. To write only on demand, use storage::ring.");
   }
-  if constexpr (plan.reused == reuse::when_totalled) {
+  if constexpr (plan.full_chunks == fate::totalled) {
     static_assert(
         (... && (std::is_same_v<typename Destinations::writer, summary_writer> &&
                  Destinations::longer_than_ns < 0)),
@@ -68,7 +69,7 @@ struct policy_set {
 
   static constexpr bool enabled = true;
   static constexpr bool is_switched = !std::is_void_v<switch_in_t<Filter>>;
-  static constexpr storage_plan plan = plan_of<Storage>();
+  static constexpr storage_plan plan = storage_traits<Storage>::plan;
   static_assert(check_combination<Storage>(destinations{}));
 
   using key =
@@ -83,10 +84,10 @@ struct choose_policies {
       (... && (storage_policy<Policies> || filter_policy<Policies> || output_policy<Policies> ||
                clock_policy<Policies> || is_tag<Policies>)),
       "tracelet: a type given to tracer<...> is no policy. A storage needs "
-      "'std::span<std::byte> acquire(std::size_t) noexcept' and 'void "
-      "release(std::span<std::byte>) "
-      "noexcept'; a filter 'static constexpr bool accepts(std::string_view category, level)'; an "
-      "output 'void write(event const&)'; a clock 'static std::uint64_t now() noexcept'.");
+      "'std::span<std::byte> acquire(std::size_t) noexcept' and "
+      "'void release(std::span<std::byte>) noexcept'; "
+      "a filter 'static constexpr bool accepts(std::string_view category, level)'; "
+      "an output 'void write(event const&)'; a clock 'static std::uint64_t now() noexcept'.");
   static_assert((0 + ... + int{storage_policy<Policies>}) <= 1,
                 "tracelet: a tracer takes at most one storage");
   static_assert((0 + ... + int{filter_policy<Policies>}) <= 1,

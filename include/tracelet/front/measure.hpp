@@ -2,8 +2,8 @@
 
 #include <tracelet/base/heap_sort.hpp>
 #include <tracelet/filter/all.hpp>
+#include <tracelet/front/trace_owner.hpp>
 #include <tracelet/output/adaptors.hpp>
-#include <tracelet/runtime/start.hpp>
 #include <tracelet/storage/ring.hpp>
 #include <tracelet/tracer.hpp>
 
@@ -22,15 +22,14 @@ struct clock_report {
 /// A tracer that records as `Policies` does, but touches no file: a ring stands in for the other
 /// storages that reuse chunks.
 template <class Policies>
-using measured_twin = policy_set<
-    std::conditional_t<Policies::plan.is_pool(),
-                       sized_pool<Policies::plan.is_pool()
-                                      ? Policies::plan.chunk_count * Policies::plan.largest_chunk
-                                      : kibibyte,
-                                  reuse::when_oldest>,
-                       typename Policies::storage>,
-    std::conditional_t<Policies::is_switched, filter::runtime<>, filter::all>,
-    output::on_demand<clock_report<Policies>>, typename Policies::clock, measuring<Policies>>;
+using measured_twin =
+    policy_set<std::conditional_t<
+                   Policies::plan.is_pool(),
+                   storage::ring<Policies::plan.is_pool() ? Policies::plan.pool_bytes() : kibibyte>,
+                   typename Policies::storage>,
+               std::conditional_t<Policies::is_switched, filter::runtime<>, filter::all>,
+               output::on_demand<clock_report<Policies>>, typename Policies::clock,
+               measuring<Policies>>;
 
 template <class Twin>
 TRACELET_DETAIL_NOINLINE double time_spans(int count) noexcept {
@@ -52,7 +51,7 @@ double median_span_ns() noexcept {
   double rounds[31];
   for (double& ns : rounds) {
     ns = time_spans<Twin>(count);
-    trace_access<typename Twin::key>::cold().discard();
+    trace_access<typename Twin::key>::engine().discard();
   }
   heap_sort(std::span<double>(rounds), [](double a, double b) { return a < b; });
   return rounds[std::size(rounds) / 2];
@@ -62,13 +61,13 @@ template <class Policies>
 overhead measure_overhead() {
   using twin = measured_twin<Policies>;
   static_assert(twin::enabled);
-  backend& cold = trace_access<typename twin::key>::cold();
+  backend& engine = trace_access<typename twin::key>::engine();
   overhead result;
-  cold.set_switch(true);
+  engine.set_switch(true);
   result.span_ns = median_span_ns<twin>();
-  cold.set_switch(false);
+  engine.set_switch(false);
   result.span_off_ns = Policies::is_switched ? median_span_ns<twin>() : result.span_ns;
-  cold.dump("");
+  if (!engine.dump("", nullptr)) return result;
   result.clock_cost_ns = clock_report<Policies>::seen.clock_cost_ns;
   result.clock_resolution_ns = clock_report<Policies>::seen.clock_resolution_ns;
   return result;

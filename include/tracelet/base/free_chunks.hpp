@@ -1,13 +1,18 @@
 #pragma once
 
 #include <bit>
+#include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <tracelet/storage/concept.hpp>
+#include <span>
+#include <tracelet/base/settings.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
+
+inline constexpr std::size_t kibibyte = 1024;
+inline constexpr std::size_t mebibyte = 1024 * kibibyte;
 
 /// Released chunks by size, newest first. Each holds the link to the next in its last bytes, which
 /// leaves its header for a reader of a mapped file.
@@ -39,15 +44,8 @@ class free_chunks {
 inline std::byte* carve(std::span<std::byte>& area, std::size_t size) noexcept {
   if (area.size() < size) return nullptr;
   std::byte* const piece = area.data();
-  area = area.subspan(size);
+  area = {piece + size, area.size() - size};
   return piece;
-}
-
-/// A chunk size that leaves room for `parts` of them in `bytes`, within bounds.
-constexpr std::size_t chunk_size_for(std::size_t bytes, std::size_t parts, std::size_t largest) {
-  std::size_t const smallest = bytes < 4 * kibibyte ? 256 : kibibyte;
-  std::size_t const size = std::bit_floor(bytes / parts);
-  return size < smallest ? smallest : size > largest ? largest : size;
 }
 
 }  // namespace detail

@@ -1,0 +1,36 @@
+#pragma once
+
+// The macros, arguments and policies. Nothing here includes <string> or <vector>.
+
+#include <tracelet/clock/fast.hpp>
+#include <tracelet/clock/manual.hpp>
+#include <tracelet/clock/steady.hpp>
+#include <tracelet/declare.hpp>
+#include <tracelet/event/event_sink.hpp>
+#include <tracelet/filter/all.hpp>
+#include <tracelet/filter/categories.hpp>
+#include <tracelet/filter/logic.hpp>
+#include <tracelet/filter/min_level.hpp>
+#include <tracelet/filter/null.hpp>
+#include <tracelet/filter/runtime.hpp>
+#include <tracelet/macros.hpp>
+#include <tracelet/output/adaptors.hpp>
+#include <tracelet/output/binary.hpp>
+#include <tracelet/output/json.hpp>
+#include <tracelet/output/null.hpp>
+#include <tracelet/output/perfetto.hpp>
+#include <tracelet/output/summary.hpp>
+#include <tracelet/record/hana.hpp>
+#include <tracelet/storage/fixed.hpp>
+#include <tracelet/storage/growing.hpp>
+#include <tracelet/storage/mapped.hpp>
+#include <tracelet/storage/null.hpp>
+#include <tracelet/storage/ring.hpp>
+#include <tracelet/storage/streaming.hpp>
+#include <tracelet/storage/totals.hpp>
+#include <tracelet/tracer.hpp>
+
+#ifndef TRACELET_DISABLE
+#include <tracelet/front/measure.hpp>
+#include <tracelet/front/trace_owner.hpp>
+#endif

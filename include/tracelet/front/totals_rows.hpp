@@ -1,0 +1,29 @@
+#pragma once
+
+#include <tracelet/stats/span_totals.hpp>
+#include <tracelet/tracer.hpp>
+#include <vector>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+template <class Row>
+struct include_tracelet_hpp_for_totals {
+  TRACELET_DETAIL_INLINE static std::vector<Row> none() noexcept { return {}; }
+
+  static std::vector<Row> read(backend& engine, bool reset) {
+    std::vector<Row> rows;
+    engine.read_totals(&add, &rows, reset);
+    return rows;
+  }
+
+ private:
+  static void add(void* rows, Row const& row) {
+    static_cast<std::vector<Row>*>(rows)->push_back(row);
+  }
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cerrno>
+#include <new>
+#include <tracelet/format/binary/writer.hpp>
+#include <tracelet/format/json/writer.hpp>
+#include <tracelet/format/long_spans.hpp>
+#include <tracelet/format/perfetto/writer.hpp>
+#include <tracelet/format/summary_writer.hpp>
+#include <tracelet/record/door.hpp>
+#include <tracelet/runtime/engine.hpp>
+#include <tracelet/runtime/keep/mapped_keeper.hpp>
+#include <tracelet/runtime/keep/stream_keeper.hpp>
+#include <tracelet/runtime/keep/totals_keeper.hpp>
+
+// What record/door.hpp declares.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+// Not a local static or `std::call_once`: a child forked while another thread makes the engine
+// would wait for ever. Here it sees that the maker is in another process, and starts again.
+template <class Engine>
+TRACELET_DETAIL_COLD backend& door::open_backend(blueprint const& plan) noexcept {
+  engine_home& home = *plan.owner.home;
+  static_assert(sizeof(Engine) <= sizeof home.room);
+  int const host_errno = errno;
+  std::uint32_t const self = platform::process_id();
+  for (; !platform::load_acquire(home.is_ready); platform::yield()) {
+    std::uint32_t seen = platform::load_relaxed(home.maker);
+    if (seen == self || !platform::compare_exchange(home.maker, seen, self)) continue;
+    plan.owner.locals().busy = true;
+    home.running = new (home.room) Engine(plan);
+    plan.owner.add_hooks();
+    plan.owner.locals().busy = false;
+    platform::store_release(home.is_ready, true);
+    break;
+  }
+  errno = host_errno;
+  return *home.running;
+}
+
+template <class Keeper>
+TRACELET_DETAIL_COLD keeper* door::make_keeper(void* room, engine_parts const& parts) noexcept {
+  static_assert(sizeof(Keeper) <= keeper_room);
+  return new (room) Keeper(parts);
+}
+
+template <class Writer>
+TRACELET_DETAIL_COLD event_sink* door::make_writer([[maybe_unused]] byte_sink* out,
+                                                   scratch& memory) {
+  if constexpr (std::constructible_from<Writer, scratch&>) {
+    return memory.make<Writer>(memory);
+  } else {
+    return memory.make<Writer>(*out, memory);
+  }
+}
+
+template <class Adaptor>
+TRACELET_DETAIL_COLD event_sink* door::make_adaptor(event_sink* writer, std::int64_t ns,
+                                                    scratch& memory) {
+  event_sink* const adaptor =
+      writer != nullptr ? memory.make<Adaptor>(*writer, ns, memory) : nullptr;
+  if (adaptor == nullptr) memory.destroy(writer);
+  return adaptor;
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

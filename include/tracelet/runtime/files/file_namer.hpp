@@ -1,0 +1,198 @@
+#pragma once
+
+#include <tracelet/base/attempt.hpp>
+#include <tracelet/runtime/files/name_claims.hpp>
+#include <tracelet/runtime/files/name_pattern.hpp>
+#include <tracelet/runtime/files/open_outputs.hpp>
+#include <tracelet/runtime/files/write_request.hpp>
+#include <tracelet/runtime/steering/steering.hpp>
+#include <tracelet/store/trace_store.hpp>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// The engine's part for where a trace goes, and who hears of it. It chooses paths so that no file
+/// replaces another of this run.
+class file_namer {
+ public:
+  file_namer(blueprint const& plan, trace_store const& store, steering& settings) noexcept
+      : plan_(&plan), store_(&store), settings_(&settings) {}
+
+  /// True if files will now go elsewhere.
+  bool set_pattern(std::string_view pattern) noexcept {
+    inside_tracer const inside(*plan_);
+    if (inside.is_reentered()) return false;
+    platform::lock const held(mutex_);
+    bool const is_new = !is_same_text(pattern_, pattern);
+    ignore_exceptions([&] { pattern_ = text_buffer{pattern}; });
+    pattern_is_inherited_ = false;
+    return is_new && output_setting().empty();
+  }
+
+  void set_callback(file_callback* callback) noexcept {
+    while (!platform::compare_exchange(callback_, callback->older, callback)) continue;
+  }
+
+  /// Tells the user of a write. It is called outside the tracer, so that the callback may record,
+  /// dump or fork.
+  TRACELET_DETAIL_COLD void announce(write_request const& request, status const& result,
+                                     path_list& finished) noexcept {
+    file_callback* const callback = platform::load_acquire(callback_);
+    if (request.sink == nullptr) say_failure("", result);
+    for (std::string_view path; !(path = finished.next()).empty();) {
+      if (request.why != write_reason::dump) say({TRACELET_DETAIL_TEXT("wrote "), path});
+      if (callback == nullptr) continue;
+      say_failure(TRACELET_DETAIL_TEXT("the on_file callback failed: "),
+                  attempt([&] { callback->call(path); }));
+    }
+  }
+
+  void before_fork() noexcept { mutex_.lock(); }
+  void after_fork(bool in_child) noexcept {
+    if (in_child) {
+      is_child_ = pattern_is_inherited_ = true;
+      files_written_ = 0;
+      claims_.forget();
+    }
+    mutex_.unlock();
+  }
+
+  // The rest is for the keeper, which makes one write at a time.
+
+  TRACELET_DETAIL_COLD output_spec const* first_file_output() const noexcept {
+    for (output_spec const& spec : plan_->outputs) {
+      if (!spec.suffix.empty()) return &spec;
+    }
+    return nullptr;
+  }
+
+  /// Opens all outputs that the request is for.
+  TRACELET_DETAIL_COLD void open(open_outputs& outputs, write_request const& request) {
+    for (output_spec const& spec : plan_->outputs) {
+      if (spec.on_demand && request.why != write_reason::dump) continue;
+      if (spec.suffix.empty()) {
+        outputs.add(spec, nullptr);
+      } else {
+        outputs.add_file(spec, path_for(spec, request));
+      }
+    }
+  }
+
+  TRACELET_DETAIL_COLD checked_status commit(open_outputs& outputs, write_request const& request,
+                                             path_list& finished) {
+    checked_status result = outputs.commit(finished);
+    if (request.sink == nullptr && result) {
+      mark_written(outputs);
+      count_file(request);
+    }
+    return result;
+  }
+
+  TRACELET_DETAIL_COLD text_buffer path_for(output_spec const& spec, write_request const& request) {
+    bool const is_exact = !request.path.empty();
+    bool is_inherited = is_child_;  // chosen before a fork, so that the parent uses it too
+    text_buffer pattern;
+    {
+      std::string_view given = is_exact ? request.path : output_setting();
+      platform::lock const held(mutex_);
+      if (given.empty() && !pattern_.empty()) {
+        given = pattern_;
+        is_inherited = pattern_is_inherited_;
+      }
+      pattern.append({given});
+    }
+    pattern = pattern_for(pattern, spec, spec.suffix.empty() ? spec : *first_file_output());
+
+    trace_root const& root = store_->root();
+    auto const time_ns =
+        is_exact ? static_cast<std::int64_t>(platform::wall_ns()) : root.base_time_ns;
+    text_buffer path = expand_pattern(pattern, {time_ns, root.rank, root.pid, files_written_ + 1});
+    warn_and_mend(pattern, path);
+    if (platform::is_stream(path.c_str())) return path;
+    // Whoever leaves part of the name to the clock does not mean to replace a file.
+    if (is_exact && !contains(pattern, "{time}")) {
+      claims_.insist(path);
+      return path;
+    }
+
+    if (needs_rank(pattern))
+      path = marked_path(path, "rank", static_cast<std::uint64_t>(root.rank));
+    if (is_inherited && !contains(pattern, "{pid}")) path = marked_path(path, "", root.pid);
+    if (!is_exact && is_numbered(spec, request.why) && !contains(pattern, "{n}")) {
+      path = marked_path(path, "n", files_written_ + 1);
+    }
+    text_buffer free{path};
+    for (std::uint64_t n = 2; !claims_.reserve(free, root.base_time_ns); ++n) {
+      free = marked_path(path, "", n);
+    }
+    return free;
+  }
+
+  void count_file(write_request const& request) noexcept {
+    if (request.path.empty() || contains(request.path, "{n}")) ++files_written_;
+  }
+
+  /// No later file will take these paths.
+  void mark_written(std::string_view path) noexcept { claims_.mark_written(path); }
+  void mark_written(open_outputs const& outputs) noexcept {
+    for (open_outputs::entry const& e : outputs.entries()) {
+      if (e.file != nullptr) mark_written(e.file->path());
+    }
+  }
+
+ private:
+  TRACELET_DETAIL_COLD static std::string_view output_setting() noexcept {
+    return trim(platform::setting("TRACELET_OUTPUT"));
+  }
+
+  /// The plain name is the final trace's, or where there is none, the first dump's.
+  bool is_numbered(output_spec const& spec, write_reason why) const noexcept {
+    return settings_->is_scheduled() ||
+           (why == write_reason::dump && (!spec.on_demand || files_written_ != 0));
+  }
+
+  /// Not if the name has the rank already, as one from `trace_file_name` does, or a pid that the
+  /// user asked for.
+  bool needs_rank(std::string_view pattern) const {
+    std::int64_t const rank = store_->root().rank;
+    return rank >= 0 && !contains(pattern, "{rank}") &&
+           !contains(pattern,
+                     text_buffer{"rank", decimal(static_cast<std::uint64_t>(rank)), "."}) &&
+           (!contains(pattern, "{pid}") || contains(pattern, default_name));
+  }
+
+  /// Each warning is given once.
+  void warn_and_mend(std::string_view pattern, text_buffer& path) noexcept {
+    if (contains(path, "{") && !std::exchange(warned_of_field_, true)) {
+      say({pattern,
+           TRACELET_DETAIL_TEXT(" has an unknown field, which stays as it is. The fields are "
+                                "{program}, {host}, {pid}, {rank}, {time} and {n}.")});
+    }
+    if (!TRACELET_DETAIL_ZLIB && ends_with(path, ".gz")) {
+      if (!std::exchange(warned_of_gzip_, true)) {
+        say({path,
+             TRACELET_DETAIL_TEXT(" is written plain, without .gz: to compress it, build with "
+                                  "-DTRACELET_ZLIB and -lz")});
+      }
+      path.truncate(path.view().size() - 3);
+    }
+  }
+
+  blueprint const* plan_;
+  trace_store const* store_;
+  steering* settings_;
+  file_callback* callback_ = nullptr;
+
+  platform::mutex mutex_;  // for the pattern
+  text_buffer pattern_;
+  bool pattern_is_inherited_ = false;
+
+  name_claims claims_;
+  std::uint64_t files_written_ = 0;
+  bool is_child_ = false, warned_of_field_ = false, warned_of_gzip_ = false;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <tracelet/runtime/door.hpp>
+
+// For TRACELET_IMPLEMENT: every part that a blueprint can name. Each is a symbol of its own, so a
+// linker that collects unused sections drops those that no tracer names.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+#define TRACELET_DETAIL_PART template TRACELET_DETAIL_SHARED_INSTANCE
+
+TRACELET_DETAIL_PART backend& door::open_backend<engine>(blueprint const&) noexcept;
+
+TRACELET_DETAIL_PART keeper* door::make_keeper<keeper>(void*, engine_parts const&) noexcept;
+TRACELET_DETAIL_PART keeper* door::make_keeper<mapped_keeper>(void*, engine_parts const&) noexcept;
+TRACELET_DETAIL_PART keeper* door::make_keeper<stream_keeper>(void*, engine_parts const&) noexcept;
+TRACELET_DETAIL_PART keeper* door::make_keeper<totals_keeper>(void*, engine_parts const&) noexcept;
+
+TRACELET_DETAIL_PART event_sink* door::make_writer<binary_writer>(byte_sink*, scratch&);
+TRACELET_DETAIL_PART event_sink* door::make_writer<json_writer>(byte_sink*, scratch&);
+TRACELET_DETAIL_PART event_sink* door::make_writer<perfetto_writer>(byte_sink*, scratch&);
+TRACELET_DETAIL_PART event_sink* door::make_writer<summary_writer>(byte_sink*, scratch&);
+TRACELET_DETAIL_PART event_sink* door::make_adaptor<long_spans>(event_sink*, std::int64_t,
+                                                                scratch&);
+
+#undef TRACELET_DETAIL_PART
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

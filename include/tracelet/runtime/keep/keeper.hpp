@@ -1,0 +1,177 @@
+#pragma once
+
+#include <tracelet/runtime/files/file_namer.hpp>
+#include <tracelet/runtime/inside_tracer.hpp>
+#include <tracelet/store/decoder.hpp>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// The bytes that an engine has for its keeper.
+inline constexpr std::size_t keeper_room = 512;
+
+/// The keeper's neighbours in its engine.
+struct engine_parts {
+  blueprint const* plan;
+  trace_store* store;
+  steering* settings;
+  file_namer* files;
+};
+
+/// The engine's part that gets events from the store to the outputs: on demand, by the schedule,
+/// and at the end. This one writes snapshots, and serves the storages that hold their events until
+/// then. The others in this folder override what they do differently.
+class keeper {
+ public:
+  explicit keeper(engine_parts const& parts) noexcept : parts_(parts) {}
+
+  bool has_started() const noexcept { return platform::load_acquire(has_started_); }
+
+  /// Before the first event, and a forked child's first.
+  TRACELET_DETAIL_COLD void start() noexcept {
+    platform::lock const held(mutex_);
+    if (has_started_) return;
+    parts_.store->start_clock();
+    on_first_event();
+    platform::store_release(has_started_, true);
+  }
+
+  TRACELET_DETAIL_COLD checked_status write(write_request const& request) noexcept {
+    path_list finished;
+    checked_status result;
+    {
+      inside_tracer const inside(*parts_.plan);
+      if (inside.is_reentered()) return checked_status(EDEADLK);
+      platform::lock const held(mutex_);
+      result = write_locked(request, finished);
+    }
+    parts_.files->announce(request, result, finished);
+    return result;
+  }
+
+  /// For a write with no caller to return a failure to. `write` has put it on stderr.
+  void write_or_say(write_reason why) noexcept { static_cast<void>(write({why})); }
+
+  /// The phase changes under this lock, so that a stream's thread never sees a window's events in
+  /// the phase after it. Returns the step's number.
+  std::int64_t step_schedule() noexcept {
+    path_list finished;
+    checked_status result;
+    steering::step_taken step{};
+    {
+      inside_tracer const inside(*parts_.plan);
+      platform::lock const held(mutex_);
+      step = parts_.settings->step();
+      if ((step.ends_window || step.ends_warmup) && !parts_.settings->is_closed()) {
+        result = write_locked({step.ends_window ? write_reason::window : write_reason::discard},
+                              finished);
+      }
+    }
+    parts_.files->announce({write_reason::window}, result, finished);
+    return step.number;
+  }
+
+  void wait_for_write() noexcept { platform::lock const wait(mutex_); }
+
+  /// In a forked child, after the store has left its parent.
+  void restart(bool inherits_spans) noexcept {
+    inherits_spans_ = inherits_spans;
+    has_started_ = has_finished_ = warned_of_drops_ = false;
+    mutex_.reset();
+  }
+
+  // The engine calls these with no lock held: the first four inside the tracer, the others outside.
+
+  virtual void on_refill(bool /*should_drain*/) noexcept {}
+  /// For a thread that waits for room.
+  virtual void drain_now() noexcept {}
+  virtual void before_reserve() noexcept {}
+  /// Recording has stopped for good.
+  virtual void on_close() noexcept {}
+  /// `set_output` has changed where files go.
+  virtual void on_new_output() noexcept {}
+  virtual void read_totals(add_totals /*add*/, void* /*rows*/, bool /*reset*/) {}
+
+  // And these with all but the keeper's lock held.
+
+  virtual void before_fork(chunk_store& /*chunks*/) noexcept {}
+  /// In a forked child. False if it has no memory of its own to record in.
+  virtual bool leave_parent() noexcept { return true; }
+
+ protected:
+  ~keeper() = default;
+
+  // The rest runs under `mutex_`.
+
+  virtual void on_first_event() noexcept {}
+  /// The final trace is safe, or there was none to write.
+  virtual void on_finished() noexcept {}
+
+  TRACELET_DETAIL_COLD virtual checked_status write_trace(write_request const& request,
+                                                          path_list& finished) {
+    scratch memory(parts_.store->scratch_area());
+    snapshot taken(memory);
+    parts_.store->take(taken, true);
+    checked_status result;
+    if (request.why != write_reason::discard) {
+      open_outputs outputs(memory);
+      watched_sink sink(request.sink);
+      if (request.sink == nullptr) {
+        parts_.files->open(outputs, request);
+      } else if (output_spec const* const first = parts_.files->first_file_output()) {
+        outputs.add(*first, &sink);
+      } else {
+        return checked_status(ENOTSUP);
+      }
+      // With only `on_demand` outputs, a window waits in memory for a dump.
+      if (request.why == write_reason::window && outputs.entries().empty()) return {};
+      if (outputs.is_usable()) warn_of_drops(decode_snapshot(taken, memory, outputs));
+      if (sink.failed) return checked_status(EIO);
+      result = parts_.files->commit(outputs, request, finished);
+    }
+    if (result && request.forgets_events()) {
+      parts_.store->consume(taken);
+      start_next_file(taken);
+    }
+    return result;
+  }
+
+  /// It starts behind `taken`, which has been consumed.
+  void start_next_file(snapshot const& taken) noexcept {
+    parts_.store->cut_behind(taken);
+    parts_.settings->renew_tensor_budget();
+  }
+
+  TRACELET_DETAIL_COLD void warn_of_drops(std::uint64_t dropped) noexcept {
+    if (dropped == 0 || std::exchange(warned_of_drops_, true)) return;
+    say({TRACELET_DETAIL_TEXT("events dropped: "), decimal(dropped),
+         TRACELET_DETAIL_TEXT("; if the storage was full, give it more bytes, or filter")});
+  }
+
+  engine_parts const parts_;
+  platform::mutex mutex_;  // held for a whole write
+
+ private:
+  TRACELET_DETAIL_COLD checked_status write_locked(write_request const& request,
+                                                   path_list& finished) noexcept {
+    bool const is_dump = request.why == write_reason::dump;
+    // A run that never recorded writes no file, unless it is asked for one.
+    bool const has_trace = is_dump || ((has_started_ || inherits_spans_) && !has_finished_);
+    if (has_trace) parts_.store->start_clock();
+    checked_status result =
+        has_trace ? attempt([&] { return write_trace(request, finished); }) : checked_status();
+    if (result && !is_dump && parts_.settings->is_closed()) {
+      has_finished_ = true;
+      on_finished();
+    }
+    return result;
+  }
+
+  bool has_started_ = false, has_finished_ = false;
+  bool inherits_spans_ = false, warned_of_drops_ = false;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

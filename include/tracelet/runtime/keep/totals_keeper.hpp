@@ -1,0 +1,91 @@
+#pragma once
+
+#include <tracelet/format/summary_writer.hpp>
+#include <tracelet/runtime/keep/drain.hpp>
+#include <tracelet/runtime/keep/keeper.hpp>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// For `fate::totalled`: a thread that fills a chunk folds it into the statistics.
+class totals_keeper final : public keeper {
+ public:
+  using keeper::keeper;
+
+  /// If another thread is folding, this chunk waits for the next turn.
+  void on_refill(bool should_drain) noexcept override {
+    if (!should_drain || !mutex_.try_lock()) return;
+    ignore_exceptions([&] { fold(); });
+    mutex_.unlock();
+  }
+
+  void drain_now() noexcept override {
+    platform::lock const held(mutex_);
+    ignore_exceptions([&] { fold(); });
+  }
+
+  TRACELET_DETAIL_COLD void read_totals(add_totals add, void* rows, bool reset) override {
+    inside_tracer const inside(*parts_.plan);
+    if (inside.is_reentered()) return;
+    platform::lock const held(mutex_);
+    if (!has_started()) return;
+    fold();
+    buffer<span_totals> sorted(table_->events.memory);
+    table_->writer.totals.rows(sorted);
+    for (span_totals const& row : sorted) add(rows, row);
+    if (reset) table_->writer.totals.reset();
+  }
+
+  bool leave_parent() noexcept override {
+    table_.leave_parent();
+    return true;
+  }
+
+ private:
+  /// Passes events on, and leaves it to the keeper when the table is printed.
+  struct table final : event_sink {
+    explicit table(trace_store& store) noexcept : events(store) {}
+    void write(event const& e) override { writer.totals.write(e); }
+
+    drain events;
+    summary_writer writer{events.memory};
+  };
+
+  void take(bool at_end) {
+    bool const is_new = table_.get() == nullptr;
+    if (is_new) table_.make(*parts_.store);
+    table_->events.take(at_end);
+    if (is_new) table_->events.start(*table_.get());
+  }
+
+  void fold() {
+    take(false);
+    table_->events.pass_on();
+  }
+
+  TRACELET_DETAIL_COLD checked_status write_trace(write_request const& request,
+                                                  path_list& /*finished*/) override {
+    if (request.sink != nullptr) return checked_status(ENOTSUP);
+    if (request.why == write_reason::final) {
+      take(true);
+      table_->events.finish();
+    } else {
+      fold();
+    }
+    bool prints = request.why == write_reason::dump;
+    for (output_spec const& spec : parts_.plan->outputs) prints = prints || !spec.on_demand;
+    if (prints && request.why != write_reason::discard) {
+      warn_of_drops(table_->events.taken.totals.dropped);
+      table_->writer.finish(table_->events.taken.describe());
+    }
+    if (request.forgets_events()) table_->writer.totals.reset();
+    return checked_status(table_->events.memory.exhausted() ? ENOMEM : 0);
+  }
+
+  per_process<table> table_;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

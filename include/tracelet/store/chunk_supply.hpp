@@ -1,0 +1,76 @@
+#pragma once
+
+#include <tracelet/base/free_chunks.hpp>
+#include <tracelet/platform/memory.hpp>
+#include <tracelet/record/blueprint.hpp>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// Where the store gets chunks. Those that are not reused come from the memory one by one. A pool
+/// is acquired in one piece, at its first use, and cut up here.
+class chunk_supply {
+ public:
+  explicit chunk_supply(storage_spec const& storage) noexcept : storage_(&storage) {}
+
+  /// Empty if there is no such room.
+  TRACELET_DETAIL_COLD std::span<std::byte> acquire(std::size_t size) noexcept {
+    if (!storage_->plan.is_pool()) return storage_->acquire(size);
+    std::byte* chunk = free_.take(size);
+    if (chunk == nullptr && open_pool()) {
+      if (unused_.data() == kept_) carve(unused_, size);
+      chunk = carve(unused_, size);
+    }
+    return {chunk, chunk != nullptr ? size : 0};
+  }
+
+  void release(std::span<std::byte> chunk) noexcept {
+    if (storage_->plan.is_pool()) return free_.put(chunk);
+    storage_->release(chunk);
+  }
+
+  /// Takes now the page faults of the next `size` bytes.
+  bool prefault(std::size_t size) noexcept {
+    if (!storage_->plan.is_pool()) return storage_->prefault == nullptr || storage_->prefault(size);
+    if (!open_pool()) return false;
+    std::size_t const step = storage_->plan.largest_chunk;
+    for (std::size_t at = 0; at + step <= size && at < unused_.size(); at += step) {
+      if (&unused_[at] != kept_) platform::touch_pages(&unused_[at], step);
+    }
+    return true;
+  }
+
+  /// Makes `area` the pool, with all its chunks but `kept` free. It touches none of them.
+  void use(std::byte* area, std::byte* kept = nullptr) noexcept {
+    pool_ = area;
+    unused_ = {area, area != nullptr ? storage_->plan.pool_bytes() : 0};
+    free_ = {};
+    kept_ = kept;
+  }
+
+  /// Takes back all of a pool's chunks but `kept`, which may be null.
+  void restart(std::byte* kept) noexcept { use(pool_, kept); }
+
+ private:
+  TRACELET_DETAIL_COLD bool open_pool() noexcept {
+    if (pool_ != nullptr) return true;
+    std::size_t const size = storage_->plan.pool_bytes();
+    std::span<std::byte> const area = storage_->acquire(size);
+    if (area.size() < size) return false;
+    // Only a ring is sure to use all its memory.
+    if (storage_->plan.is_ring()) platform::prefer_huge_pages(area.data(), size);
+    use(area.data());
+    return true;
+  }
+
+  storage_spec const* storage_;
+  std::byte* pool_ = nullptr;
+  std::byte* kept_ = nullptr;
+  std::span<std::byte> unused_;
+  free_chunks free_;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

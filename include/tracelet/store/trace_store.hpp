@@ -1,0 +1,248 @@
+#pragma once
+
+#include <tracelet/io/say.hpp>
+#include <tracelet/platform/process.hpp>
+#include <tracelet/platform/thread.hpp>
+#include <tracelet/store/async_slots.hpp>
+#include <tracelet/store/chunk_store.hpp>
+#include <tracelet/store/take_snapshot.hpp>
+#include <utility>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// The engine's part that holds the events: a `chunk_store` behind a lock, which is never held for
+/// long. Callers are inside the tracer.
+class trace_store {
+ public:
+  /// The chunk store, for as long as this holds the lock.
+  class locked : platform::lock {
+   public:
+    explicit locked(trace_store& store) noexcept : lock(store.mutex_), chunks_(&store.chunks_) {}
+    chunk_store* operator->() const noexcept { return chunks_; }
+    chunk_store& operator*() const noexcept { return *chunks_; }
+
+   private:
+    chunk_store* chunks_;
+  };
+
+  /// What `make_room` came to.
+  struct room {
+    thread_block* block = nullptr;  // null if there is no room
+    bool is_new_chunk = false;
+    bool should_drain = false;  // without a block: drain now, and ask again
+  };
+
+  explicit trace_store(blueprint const& plan) noexcept
+      : plan_(&plan), areas_(plan.storage.make()), chunks_(plan, areas_.catalog) {}
+
+  [[nodiscard]] locked lock() noexcept { return locked(*this); }
+
+  // These five need no lock.
+
+  /// Its times, rank and pid do not change once the clock has started.
+  trace_root const& root() const noexcept { return chunks_.entries.root(); }
+  std::span<std::byte> scratch_area() const noexcept { return areas_.scratch; }
+  /// Counts the async spans that ended in their slots.
+  std::uint64_t stranded_ends() const noexcept { return platform::load_relaxed(stranded_ends_); }
+
+  bool is_still_full_for(thread_block const& block) const noexcept {
+    return block.starved_at == chunks_.releases();
+  }
+
+  /// `own` is this thread's block, if it has one.
+  void count_drop(thread_block* own) noexcept {
+    if (own != nullptr) {
+      platform::store_relaxed(own->dropped, own->dropped + 1);
+    } else {
+      platform::add_to(chunks_.entries.root().dropped, 1);
+    }
+  }
+
+  /// Ends an async span in its slot, for lack of room in a chunk.
+  void strand(async_slot& slot, std::uint64_t ticks) noexcept {
+    platform::store_release(slot.stranded_end, ticks | ticks_present);
+    platform::add_to(stranded_ends_, 1);
+  }
+
+  /// Makes this moment the trace's start, unless it has one.
+  TRACELET_DETAIL_COLD void start_clock() noexcept {
+    platform::lock const held(mutex_);
+    if (std::exchange(clock_started_, true)) return;
+    char text[256];
+    add_fact("program", platform::program_name(text));
+    add_fact("host", platform::host_name(text));
+    add_fact("version", TRACELET_VERSION);
+    add_fact("clock", plan_->clock.name);
+    trace_root& root = chunks_.entries.root();
+    root.pid = platform::process_id();
+    root.rank = read_rank();
+    chunks_.clock.start(root);
+  }
+
+  /// Registers this thread and the site, if any, and finds `size` bytes for them. `waited_at`
+  /// starts as 0, and lasts while the caller drains and asks again.
+  TRACELET_DETAIL_COLD room make_room(site_ref site, std::size_t size,
+                                      std::uint64_t& waited_at) noexcept {
+    storage_plan const& plan = plan_->storage.plan;
+    platform::lock const held(mutex_);
+    thread_block* const block = own_block();
+    if (block == nullptr || !register_site(site)) return {};
+    if (has_room(*block, size)) return {block};
+    if (plan.is_pool() && next_chunk_size(*block, size) > plan.largest_chunk) return {};
+    if (!is_closed_ && chunks_.refill(*block, size)) {
+      block->starved_at = 0;
+      if (plan.in_file) chunks_.calibrate();  // a mapped file must be readable as it stands
+      return {block, true, plan.is_drained() && plan_->storage.should_drain(chunks_.state())};
+    }
+    // Only as long as waiting frees chunks: a writer that is stuck must not hang the host.
+    if (plan.waits && !is_closed_ && chunks_.may_hold_chunk(*block) &&
+        waited_at != chunks_.releases()) {
+      waited_at = chunks_.releases();
+      return {.should_drain = true};
+    }
+    // No smaller event slips in after a larger was dropped, so what is kept has no holes. But one
+    // outsize event says little about the room for others.
+    if (plan.is_pool() || size < 256) {
+      block->starved_at = chunks_.releases();
+      block->epoch = no_epoch;
+    }
+    return {};
+  }
+
+  void name_thread(std::string_view name) noexcept {
+    platform::lock const held(mutex_);
+    if (thread_block* const block = own_block()) set_name(*block, name);
+  }
+
+  /// A thread that still has open spans keeps its block, since an end may yet be written there.
+  void end_thread(thread_block& block) noexcept {
+    thread_locals& locals = plan_->owner.locals();
+    platform::lock const held(mutex_);
+    if (kept_for_ends(block) != 0) return;
+    if (locals.own == &block) locals.own = nullptr;
+    chunks_.retire(block);
+  }
+
+  /// Under the lock, so that no thread is being registered meanwhile.
+  void stop_watching_threads() noexcept {
+    platform::lock const held(mutex_);
+    if (plan_->owner.stop_watching != nullptr) plan_->owner.stop_watching();
+  }
+
+  void set_metadata(field const& fact) noexcept {
+    platform::lock const held(mutex_);
+    if (!chunks_.entries.set_fact(fact, true))
+      say({TRACELET_DETAIL_TEXT("no room for the metadata "), fact.key});
+  }
+
+  /// No thread gets another chunk.
+  void close() noexcept {
+    platform::lock const held(mutex_);
+    if (!std::exchange(is_closed_, true) && plan_->storage.on_close != nullptr)
+      plan_->storage.on_close();
+  }
+
+  /// One snapshot at a time may be taken and used. `with_slots` may be false if open async spans do
+  /// not matter yet.
+  TRACELET_DETAIL_COLD void take(snapshot& into, bool with_slots) noexcept {
+    storage_plan const& plan = plan_->storage.plan;
+    into.clear();
+    if (plan.is_ring()) {
+      std::byte* const copies = into.copies.extend(plan.pool_bytes());
+      if (copies == nullptr) return;
+      // Page faults take longer than the copies, so they are taken with no lock held.
+      std::size_t const in_use = lock()->state().in_use;
+      platform::touch_pages(copies, in_use * plan.largest_chunk);
+    }
+    note_store(*lock(), with_slots, into);
+    into.totals.dropped -= dropped_before_;
+    for (std::size_t i = 0; plan.is_ring() && i < into.segments.size(); ++i) {
+      platform::lock const held(mutex_);
+      copy_segment(into.segments[i], into.copies.data() + i * plan.largest_chunk);
+    }
+  }
+
+  /// Takes what `taken` holds out of the store.
+  void consume(snapshot const& taken) noexcept { consume_snapshot(*lock(), taken); }
+
+  /// Ends a file of the run behind `taken`, so that the next does not count its losses again.
+  void cut_behind(snapshot const& taken) noexcept {
+    dropped_before_ += taken.totals.dropped;
+    platform::store_relaxed(chunks_.entries.root().cut_ticks, taken.first_ticks | ticks_present);
+  }
+
+  chunk_store& before_fork() noexcept {
+    mutex_.lock();
+    return chunks_;
+  }
+
+  /// In a forked child, before `after_fork`. True if the thread that forked has open spans.
+  bool leave_parent(thread_block* own) noexcept {
+    chunks_.keep_only(own, platform::thread_id());
+    chunks_.entries.root().pid = platform::process_id();
+    chunks_.entries.root().cut_ticks = plan_->clock.now() | ticks_present;
+    dropped_before_ = 0;
+    if (plan_->storage.on_fork != nullptr) plan_->storage.on_fork();
+    return own != nullptr && own->last != nullptr;
+  }
+
+  void after_fork() noexcept { mutex_.unlock(); }
+
+ private:
+  TRACELET_DETAIL_COLD void add_fact(char const* key, std::string_view text) noexcept {
+    chunks_.entries.set_fact(text_field(key, text), false);
+  }
+
+  static std::int64_t read_rank() noexcept {
+    for (char const* const name : {"RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID"}) {
+      std::string_view const text = trim(platform::setting(name));
+      if (std::int64_t rank = 0; parse_count(text, rank)) return rank;
+      if (!text.empty()) say({name, "=", text, TRACELET_DETAIL_TEXT(" is ignored: it is no rank")});
+    }
+    return -1;
+  }
+
+  bool register_site(site_ref site) noexcept {
+    if (is_registered(site)) return true;
+    std::uint32_t const id = chunks_.entries.add_site(site);
+    if (id != 0) platform::store_release(site.words->head, site_head | id);
+    return id != 0;
+  }
+
+  /// Null if there is no memory for one.
+  TRACELET_DETAIL_COLD thread_block* own_block() noexcept {
+    thread_block*& own = plan_->owner.locals().own;
+    if (own != nullptr) return own;
+    own = chunks_.add_thread(platform::thread_id());
+    if (own == nullptr) return nullptr;
+    if (plan_->owner.watch_thread != nullptr) plan_->owner.watch_thread(own);
+    // A thread that was given no name inherits the program's, which says nothing.
+    char name[64];
+    char program[256];
+    std::string_view const given = platform::thread_name(name);
+    if (!is_same_text(given, cut_text(platform::program_name(program), 15))) set_name(*own, given);
+    return own;
+  }
+
+  TRACELET_DETAIL_COLD static void set_name(thread_block& block, std::string_view name) noexcept {
+    bool const fits = name.size() <= thread_name_limit;
+    if (!fits) name = cut_text(name, thread_name_limit - cut_mark.size());
+    block.name_size =
+        static_cast<std::uint32_t>(copy_parts(block.name, {name, fits ? "" : cut_mark}));
+  }
+
+  blueprint const* plan_;
+  static_areas areas_;
+  std::uint64_t stranded_ends_ = 0;
+  std::uint64_t dropped_before_ = 0;  // in earlier files; only the taker of snapshots uses it
+
+  platform::mutex mutex_;
+  chunk_store chunks_;
+  bool clock_started_ = false, is_closed_ = false;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
