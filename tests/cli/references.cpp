@@ -134,10 +134,13 @@ void check_span_count(std::string const& trace) {
 
 TEST_CASE("other tools' traces read, and survive a conversion" * doctest::test_suite("shared")) {
   int count = 0;
-  for (fs::path const& file : fs::recursive_directory_iterator(TRACELET_SHARED_DIR "/traces")) {
-    if (file.extension() != ".json" && file.extension() != ".gz") continue;
-    check_span_count("'" + file.string() + "'");
-    ++count;
+  for (char const* const folder : {"generated", "public"}) {
+    for (fs::path const& file :
+         fs::directory_iterator(fs::path(TRACELET_SHARED_DIR "/traces") / folder)) {
+      if (file.extension() != ".json" && file.extension() != ".gz") continue;
+      check_span_count("'" + file.string() + "'");
+      ++count;
+    }
   }
   CHECK(count >= 18);
 }
