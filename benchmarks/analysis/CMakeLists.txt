@@ -1,4 +1,4 @@
 if(TARGET tracelet::analysis)
   add_executable(benchmark-analysis ops.cpp)
-  target_link_libraries(benchmark-analysis PRIVATE tracelet::analysis benchmark::benchmark)
+  target_link_libraries(benchmark-analysis PRIVATE tracelet-cli-core benchmark::benchmark)
 endif()

@@ -11,9 +11,10 @@
 #include <fstream>
 #include <random>
 #include <string>
-#include <tracelet/analysis/operator_tables.hpp>
 #include <tracelet/analysis/trace_summary.hpp>
 #include <vector>
+
+#include "ops/operator_tables.hpp"
 
 namespace {
 
@@ -86,9 +87,9 @@ bool parse_only(profile const& file) {
 }
 
 bool ops(profile const& file) {
-  using namespace tracelet::detail;
+  using namespace tracelet::cli;
   operator_spans spans(0);
-  tracelet::read_trace(file.path(), spans, operator_spans::reading());
+  tracelet::read_trace(file.path(), spans, operator_spans::needed_input());
   operator_tables const views(spans);
   return views.nodes(false).back().calls == file.runs() && views.operators().size() == 6 &&
          views.providers().size() == 6;

@@ -15,9 +15,11 @@ file(GENERATE OUTPUT snippets/snippets.hpp CONTENT "${text}")
 
 tracelet_add_test(analysis support.cpp json_syntax.cpp chrome_events.cpp nesting.cpp properties.cpp
                   manual.cpp gate.cpp)
-target_link_libraries(test-analysis PRIVATE tracelet::analysis)
+target_link_libraries(test-analysis PRIVATE tracelet-cli-core)
 target_include_directories(test-analysis SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/snippets)
 target_compile_definitions(test-analysis PRIVATE
   TRACELET_TEST_TRACE="${PROJECT_SOURCE_DIR}/tests/cli/data/synthetic_ort_cuda.json")
 
-tracelet_add_fuzzer(reader tracelet::analysis -fno-sanitize=pointer-overflow)
+# It compiles the readers itself, since they must be instrumented.
+tracelet_add_fuzzer(reader tracelet::analysis -fno-sanitize=pointer-overflow
+                    -I${PROJECT_SOURCE_DIR}/tools/cli)

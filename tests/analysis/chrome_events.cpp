@@ -2,7 +2,7 @@
 
 #include <sstream>
 #include <string>
-#include <tracelet/analysis/byte_source.hpp>
+#include <tracelet/analysis/read/byte_source.hpp>
 #include <vector>
 
 #include "support.hpp"

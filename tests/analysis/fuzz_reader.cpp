@@ -5,17 +5,18 @@
 #include <cstdlib>
 #include <sstream>
 #include <string>
-#include <tracelet/analysis/call_tree.hpp>
-#include <tracelet/analysis/operator_tables.hpp>
 #include <tracelet/analysis/read_trace.hpp>
-#include <tracelet/analysis/span_groups.hpp>
-#include <tracelet/analysis/spooled_trace.hpp>
+#include <tracelet/analysis/spans/span_groups.hpp>
 #include <tracelet/format/json/writer.hpp>
+
+#include "common/call_tree.hpp"
+#include "common/spooled_trace.hpp"
+#include "ops/operator_tables.hpp"
 
 namespace {
 
 using namespace tracelet;
-using namespace tracelet::detail;
+using namespace tracelet::cli;
 
 void require(bool condition) {
   if (!condition) std::abort();
@@ -52,7 +53,7 @@ extern "C" int LLVMFuzzerTestOneInput(std::uint8_t const* data, std::size_t size
   check_statistics(trace, {});
   check_statistics(trace, {group_by::argument, "op_name", {}, {1000, 50'000}, 1, true});
   operator_spans operators(0);
-  read_text(text, operators, operator_spans::reading());
+  read_text(text, operators, operator_spans::needed_input());
   operator_tables(operators).top_nodes(false, 0);
 
   // Whatever is read can be written, and read again.

@@ -7,12 +7,13 @@
 #include <numbers>
 #include <random>
 #include <string>
-#include <tracelet/analysis/diff_table.hpp>
 #include <vector>
+
+#include "diff/diff_table.hpp"
 
 namespace {
 
-using namespace tracelet::detail;
+using namespace tracelet::cli;
 
 class simulation {
  public:

@@ -7,11 +7,11 @@
 #include <set>
 #include <string>
 #include <tracelet/analysis/value_text.hpp>
-#include <tracelet/analysis/window_filter.hpp>
 #include <tracelet/format/json/writer.hpp>
 #include <tracelet/stats/live_totals.hpp>
 #include <vector>
 
+#include "convert/window_filter.hpp"
 #include "support.hpp"
 
 namespace {
@@ -115,8 +115,9 @@ std::string encode(std::vector<event> events, std::string_view phases, bool name
     if (e.kind == (apart ? event_kind::begin : event_kind::span)) {
       written.push_back(make_line(e, phases[0]));
     }
-    if (e.kind == event_kind::span && phases != "X")
+    if (e.kind == event_kind::span && phases != "X") {
       written.push_back(make_line(e, phases[1], named));
+    }
   }
   if (how == order::shuffled) std::shuffle(written.begin(), written.end(), std::mt19937(1));
   if (how == order::by_time) {
@@ -196,7 +197,7 @@ TEST_CASE("a window gives the model's totals, and its filter a stream that still
     CHECK(summarize(events, {.window = window}) == model(events, window));
 
     checker cut;
-    detail::window_filter filter(cut, window, 0);
+    cli::window_filter filter(cut, window, 0);
     for (event const& e : events) filter.write(e);
     CHECK(cut.nested);
     CHECK(cut.open == 0);

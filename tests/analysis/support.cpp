@@ -3,14 +3,16 @@
 #include <zlib.h>
 
 #include <sstream>
-#include <tracelet/analysis/csv_writer.hpp>
+#include <tracelet/analysis/read/forwarding_sink.hpp>
 #include <tracelet/analysis/read_trace.hpp>
-#include <tracelet/analysis/span_groups.hpp>
+#include <tracelet/analysis/spans/span_groups.hpp>
+
+#include "output/csv_writer.hpp"
 
 namespace support {
 
 using namespace tracelet;
-using namespace tracelet::detail;
+using namespace tracelet::cli;
 
 namespace {
 
@@ -79,7 +81,7 @@ reading read(std::string const& bytes) {
 times_by_name summarize(std::string const& bytes, summary_options const& options) {
   span_table spans(options);
   std::istringstream in(bytes);
-  read_trace(in, "file", spans, spans.reading());
+  read_trace(in, "file", spans, spans.needed_input());
   return times_of(spans);
 }
 

@@ -50,8 +50,9 @@ TEST_CASE("folded stacks have no escapes, so names are changed") {
 
 TEST_CASE("folded stacks have a limit on depth, which the call tree has not") {
   std::string json = "[";
-  for (int i = 0; i <= 10'000; ++i)
+  for (int i = 0; i <= 10'000; ++i) {
     json += R"({"ph":"B","name":"f","ts":)" + std::to_string(i) + "},";
+  }
   write_file("deep.json", json + R"({"ph":"i","ts":20000}])");
   CHECK(contains(run("tracelet convert deep.json -o deep.folded").err, "10000 levels"));
   CHECK(rows_of("tracelet summary deep.json --tree").back().at("depth") == "10000");

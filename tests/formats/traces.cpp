@@ -27,8 +27,10 @@ void thread_script::begin(std::string_view name, std::int64_t time_ns,
 void thread_script::end(std::int64_t time_ns, std::vector<field> const& more_args,
                         std::size_t outer) {
   auto const span = open_.end() - 1 - static_cast<std::ptrdiff_t>(outer);
-  span->add_args(more_args);
   event e = span->view();
+  std::vector<field> args(e.args.begin(), e.args.end());
+  args.insert(args.end(), more_args.begin(), more_args.end());
+  e.args = args;
   e.kind = event_kind::span;
   e.announced = true;
   e.depth = static_cast<std::uint32_t>(span - open_.begin());
@@ -227,8 +229,9 @@ void play_random(event_sink& sink, random_trace const& shape) {
 void play_plain_spans(event_sink& sink, int count) {
   dice roll(1);
   std::vector<std::string> names(301);
-  for (std::size_t i = 0; i < names.size(); ++i)
+  for (std::size_t i = 0; i < names.size(); ++i) {
     names[i] = "engine::operation_" + std::to_string(i);
+  }
   std::vector<thread_script> threads;
   for (std::uint32_t i = 0; i < 8; ++i) threads.emplace_back(sink, 654321, 654322 + i);
   std::array<std::int64_t, 8> clocks{};

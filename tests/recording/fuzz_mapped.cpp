@@ -3,7 +3,7 @@
 // Most of a mapped file is unused catalog, so an input is the first 4 KiB and then the chunks.
 
 #include <sstream>
-#include <tracelet/analysis/mapped_reader.hpp>
+#include <tracelet/analysis/read/mapped_reader.hpp>
 #include <tracelet/format/json/writer.hpp>
 #include <tracelet/stats/live_totals.hpp>
 

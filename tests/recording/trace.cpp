@@ -8,8 +8,8 @@
 #include <algorithm>
 #include <cmath>
 #include <fstream>
-#include <tracelet/analysis/binary_reader.hpp>
-#include <tracelet/analysis/mapped_reader.hpp>
+#include <tracelet/analysis/read/binary_reader.hpp>
+#include <tracelet/analysis/read/mapped_reader.hpp>
 #include <tracelet/format/json/writer.hpp>
 
 namespace test {

@@ -4,13 +4,14 @@
 #include <numeric>
 #include <random>
 #include <string>
-#include <tracelet/analysis/report_data.hpp>
 #include <vector>
+
+#include "report/report_data.hpp"
 
 namespace {
 
 using namespace tracelet;
-using namespace tracelet::detail;
+using namespace tracelet::cli;
 
 struct test_span {
   std::string name;
@@ -18,19 +19,19 @@ struct test_span {
 };
 
 report_source source_of(std::vector<test_span> const& spans) {
-  report_sink trace({});
-  for (test_span const& span : spans) {
-    event e;
-    e.kind = event_kind::span;
-    e.name = span.name;
-    e.time_ns = span.start_ns;
-    e.duration_ns = span.duration_ns;
-    trace.write(e);
-  }
-  trace.finish({});
-  report_source source;
-  source.add("trace.json", trace, {});
-  return source;
+  auto const read = [&](std::string const& /*path*/, report_sink& trace) {
+    for (test_span const& span : spans) {
+      event e;
+      e.kind = event_kind::span;
+      e.name = span.name;
+      e.time_ns = span.start_ns;
+      e.duration_ns = span.duration_ns;
+      trace.write(e);
+    }
+    trace.finish({});
+    return trace_notes();
+  };
+  return {{"trace.json"}, {}, false, read};
 }
 
 TEST_CASE("bins hold every call, where the scale says") {
@@ -87,7 +88,7 @@ TEST_CASE("merging frames loses no time") {
     (frame.parent < 0 ? top_ns : below_ns[static_cast<std::size_t>(frame.parent)]) +=
         frame.width_ns;
   }
-  CHECK(top_ns == thread_time_ns(source.groups.totals()));
+  CHECK(top_ns == thread_time_ns(source.summary.rows()));
   for (std::size_t at = 0; at < graph.frames.size(); ++at) {
     flame_frame const& frame = graph.frames[at];
     CHECK((frame.node != nullptr) == (at < 30));
@@ -102,11 +103,12 @@ TEST_CASE("rows are chosen by self time, by total time and by change") {
                                           {"other", 200, 50},
                                           {"changed", 300, 1}});
   std::vector<name_change> changes;
-  for (span_group const& group : source.groups) changes.push_back({group.name});
+  for (span_group const& group : source.groups()) changes.push_back({group.name});
   changes.back().kind = change_kind::slower;
 
   std::string names;
-  for (report_row const& row : choose_report_rows(all_report_rows(source.groups, {}, changes), 3)) {
+  for (report_row const& row :
+       choose_report_rows(all_report_rows(source.groups(), {}, changes), 3)) {
     names += row.either().name + " ";
   }
   CHECK(names == "inner outer changed ");

@@ -107,7 +107,9 @@ TEST_CASE_FIXTURE(fixture, "async spans have their own row, and a lost begin los
 }
 
 TEST_CASE_FIXTURE(fixture, "names past the limit share one row") {
-  for (std::uint32_t i = 0; i < detail::name_index::capacity + 10; ++i) whole(std::to_string(i), 1);
+  for (std::uint32_t i = 0; i < detail::live_totals::name_limit + 10; ++i) {
+    whole(std::to_string(i), 1);
+  }
   whole("0", 1);
   CHECK(row("(other)").calls == 10);
   CHECK(row("0").calls == 2);

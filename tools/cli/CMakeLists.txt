@@ -14,12 +14,24 @@ if(TRACELET_SANITIZE MATCHES undefined AND CMAKE_CXX_COMPILER_ID MATCHES Clang)
   target_compile_options(tracelet-analysis INTERFACE -fno-sanitize=pointer-overflow)
 endif()
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(tracelet-cli ${sources})
-set_target_properties(tracelet-cli PROPERTIES OUTPUT_NAME tracelet UNITY_BUILD "${TRACELET_UNITY}")
-target_link_libraries(tracelet-cli PRIVATE tracelet::analysis CLI11::CLI11)
+# The slow-to-compile parts that the command shares with its tests and benchmarks.
+add_library(tracelet-cli-core STATIC
+  common/reader.cpp common/summarize.cpp diff/comparison.cpp table/table.cpp)
+target_include_directories(tracelet-cli-core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(tracelet-cli-core PUBLIC TRACELET_DETAIL_COMPILED_READER)
+target_link_libraries(tracelet-cli-core PUBLIC tracelet::analysis)
 
+include(report/embed_page.cmake)
+embed_page(${CMAKE_CURRENT_BINARY_DIR}/generated/report/page.hpp)
+
+add_executable(tracelet-cli
+  main.cpp common/console.cpp common/input.cpp common/options.cpp output/output_options.cpp
+  convert/convert.cpp diff/diff.cpp merge/merge.cpp ops/ops.cpp report/report.cpp
+  summary/summary.cpp tensors/tensors.cpp)
+set_target_properties(tracelet-cli PROPERTIES OUTPUT_NAME tracelet)
+target_include_directories(tracelet-cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+target_link_libraries(tracelet-cli PRIVATE tracelet-cli-core CLI11::CLI11)
 if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
   # Optimizing CLI11 triples this file's build time, and it runs once.
-  set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
+  set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 endif()

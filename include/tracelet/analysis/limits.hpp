@@ -28,9 +28,6 @@ inline constexpr std::int64_t latest_ns = std::int64_t{1} << 62U;
 /// Of the spans in one file, and of its begins and ends.
 inline constexpr std::size_t span_count = 4'000'000'000;
 
-/// Folded stacks repeat each frame on every line below it, so they grow as the depth squared.
-inline constexpr std::size_t folded_depth = 10'000;
-
 }  // namespace detail::limits
 }  // namespace TRACELET_ABI
 }  // namespace tracelet

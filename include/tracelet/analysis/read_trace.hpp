@@ -1,98 +1,44 @@
 #pragma once
 
-#include <cerrno>
-#include <cstring>
-#include <filesystem>
-#include <fstream>
-#include <iostream>
+#include <iosfwd>
 #include <string>
 #include <string_view>
-#include <tracelet/analysis/byte_source.hpp>
-#include <tracelet/analysis/chrome_reader.hpp>
-#include <tracelet/analysis/forwarding_sink.hpp>
-#include <tracelet/analysis/json_splitter.hpp>
 #include <tracelet/analysis/read_options.hpp>
-#include <tracelet/analysis/stored_formats.hpp>
-#include <tracelet/analysis/tensor_file_reader.hpp>
 #include <tracelet/analysis/trace_error.hpp>
-#include <tracelet/analysis/trace_losses.hpp>
-#include <tracelet/platform/terminal.hpp>
+#include <tracelet/event/event_sink.hpp>
+
+// The readers are slow to compile, so the command defines these functions in one of its files.
+#ifdef TRACELET_DETAIL_COMPILED_READER
+#define TRACELET_DETAIL_READER_LINKAGE extern
+#else
+#define TRACELET_DETAIL_READER_LINKAGE inline
+#include <tracelet/analysis/read/any_format.hpp>
+#endif
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
-namespace detail {
-
-/// Notes what a trace of any format says that it lacks.
-class loss_notes final : public forwarding_sink {
- public:
-  loss_notes(event_sink& next, trace_notes& notes) noexcept
-      : forwarding_sink(next), notes_(&notes) {}
-
-  void finish(trace_info const& info) override {
-    if (info.truncated) {
-      notes_->insert(notes_->begin(), "the trace is truncated; its complete events were read");
-    }
-    if (find_field(info.details, unfinished_run.key) != nullptr) {
-      notes_->emplace_back("the run did not finish: its program died, or is still running");
-    }
-    note_count(*notes_, "events dropped while recording", info.dropped_events);
-    note_count(*notes_, "events overwritten while recording", info.overwritten_events);
-    forwarding_sink::finish(info);
-  }
-
- private:
-  trace_notes* notes_;
-};
-
-/// Tells the format by the first bytes, after decompression.
-inline void read_any_format(byte_source& source, std::istream& in, event_sink& sink,
-                            read_options const& options, trace_notes& notes) {
-  std::string_view const start = source.block();
-  if (start.starts_with(binary_format::magic)) return read_binary_source(source, sink, notes);
-  if (start.starts_with(mapped_magic)) return read_mapped_source(source, in, sink);
-  refuse_other_formats(start);
-  chrome_reader reader(sink, options);
-  bool const whole = json_splitter(source, reader).parse();
-  reader.finish(!whole || source.cut(), notes);
-}
-
-}  // namespace detail
 
 /// Reads a trace of any known format, plain or gzip, from a binary stream into `sink`. Throws
 /// `trace_error`, whose message starts with `name`, if it is unreadable.
-inline trace_notes read_trace(std::istream& in, std::string_view name, event_sink& sink,
-                              read_options const& options = {}) {
-  try {
-    trace_notes notes;
-    detail::byte_source source(in, options.on_progress);
-    detail::loss_notes noting(sink, notes);
-    detail::read_any_format(source, in, noting, options, notes);
-    return notes;
-  } catch (trace_error const& error) {
-    throw trace_error(detail::join({name, ": ", error.what()}));
-  }
-}
+TRACELET_DETAIL_READER_LINKAGE trace_notes read_trace(std::istream& in, std::string_view name,
+                                                      event_sink& sink,
+                                                      read_options const& options = {});
 
 /// The same from a file, or from standard input if `path` is "-".
-inline trace_notes read_trace(std::string const& path, event_sink& sink,
-                              read_options const& options = {}) {
-  if (path == "-") {
-    detail::platform::use_binary_mode(stdin);
-    return read_trace(std::cin, detail::input_name(path), sink, options);
-  }
-  std::error_code ignored;
-  if (std::filesystem::is_directory(path, ignored)) throw trace_error(path + ": this is a folder");
-  std::ifstream in;
-  // Its program may be changing it. Other files keep the buffer, without which libc++ is slow.
-  if (detail::is_mapped_file(path)) in.rdbuf()->pubsetbuf(nullptr, 0);
-  in.open(path, std::ios::binary);
-  if (!in) throw trace_error(path + ": " + std::strerror(errno));
-  if (!options.tensor_data) return read_trace(in, path, sink, options);
-  detail::tensor_file_reader with_data(sink, path);
-  trace_notes notes = read_trace(in, path, with_data, options);
-  notes.insert(notes.end(), with_data.notes().begin(), with_data.notes().end());
-  return notes;
+TRACELET_DETAIL_READER_LINKAGE trace_notes read_trace(std::string const& path, event_sink& sink,
+                                                      read_options const& options = {});
+
+#ifndef TRACELET_DETAIL_COMPILED_READER
+inline trace_notes read_trace(std::istream& in, std::string_view name, event_sink& sink,
+                              read_options const& options) {
+  return detail::read_stream(in, name, sink, options);
 }
+
+inline trace_notes read_trace(std::string const& path, event_sink& sink,
+                              read_options const& options) {
+  return detail::read_file(path, sink, options);
+}
+#endif
 
 }  // namespace TRACELET_ABI
 }  // namespace tracelet

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <stdexcept>
 #include <string>
-#include <tracelet/base/status.hpp>
 #include <tracelet/base/text.hpp>
 #include <vector>
 
@@ -32,10 +31,6 @@ inline std::string input_name(std::string const& path) {
   std::string message = join({"byte ", decimal(offset), ": ", join(cause)});
   std::replace(message.begin(), message.end(), '\0', '?');  // quoted input must not end `what()`
   throw trace_error(message);
-}
-
-inline void require_written(status const& result) {
-  if (!result) throw trace_error(result.message());
 }
 
 /// Adds "what: count", unless there are none.

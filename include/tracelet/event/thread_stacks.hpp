@@ -1,78 +1,67 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
+#include <span>
 #include <tracelet/base/buffer.hpp>
-#include <tracelet/event/event.hpp>
+#include <tracelet/event/thread_key.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
-constexpr std::uint64_t thread_key(event const& e) noexcept {
-  return std::uint64_t{e.pid} << 32 | e.tid;
-}
-
-/// For each thread, the words that a writer keeps about its open spans. A thread that has none
-/// takes no memory, so any number of short threads may pass.
-class thread_stacks {
+/// The bytes of each thread's stack, while another thread's is in use.
+class parked_stacks {
  public:
-  using stack = buffer<std::uint64_t>;
+  explicit parked_stacks(scratch& memory) noexcept : entries_(memory), bytes_(memory) {}
 
-  explicit thread_stacks(scratch& memory) noexcept
-      : current_(memory), parked_(memory), words_(memory) {}
+  TRACELET_DETAIL_COLD void park(std::uint64_t thread, std::span<char const> bytes) noexcept {
+    if (bytes.empty()) return;
+    if (unused_ > bytes_.size() / 2) compact();
+    std::size_t const at = place_of(thread);
+    entry const added{thread, bytes_.size(), bytes.size()};
+    if (!bytes_.append(bytes) || !entries_.push(added)) return;
+    std::memmove(entries_.data() + at + 1, &entries_[at],
+                 (entries_.size() - 1 - at) * sizeof added);
+    entries_[at] = added;
+  }
 
-  /// Valid until another thread's is asked for.
-  stack& of(std::uint64_t thread) noexcept {
-    if (thread != thread_) switch_to(thread);
-    return current_;
+  /// Valid until the next `park`.
+  TRACELET_DETAIL_COLD std::span<char const> take(std::uint64_t thread) noexcept {
+    std::size_t const at = place_of(thread);
+    if (at == entries_.size() || entries_[at].thread != thread) return {};
+    entry const taken = entries_[at];
+    entries_.erase(at);
+    unused_ += taken.size;
+    return {bytes_.data() + taken.from, taken.size};
   }
 
  private:
-  struct parked_stack {
+  struct entry {
     std::uint64_t thread;
     std::size_t from, size;
   };
 
-  TRACELET_DETAIL_COLD void switch_to(std::uint64_t thread) noexcept {
-    if (!current_.empty()) park();
-    current_.clear();
-    thread_ = thread;
-    std::size_t const at = place_of(thread);
-    if (at == parked_.size() || parked_[at].thread != thread) return;
-    current_.append({words_.data() + parked_[at].from, parked_[at].size});
-    unused_ += parked_[at].size;
-    parked_.erase(at);
-    if (unused_ > words_.size() / 2) compact();
-  }
-
-  void park() noexcept {
-    std::size_t const at = place_of(thread_);
-    parked_stack const entry{thread_, words_.size(), current_.size()};
-    if (!words_.append(current_.view()) || !parked_.push(entry)) return;
-    std::memmove(parked_.data() + at + 1, &parked_[at], (parked_.size() - 1 - at) * sizeof entry);
-    parked_[at] = entry;
-  }
-
-  // Gathers the words in use behind the others, then drops those.
+  // Gathers the bytes in use behind the others, then drops those.
   void compact() noexcept {
-    std::size_t const size = words_.size();
-    if (words_.extend(size - unused_) == nullptr) return;
+    std::size_t const size = bytes_.size();
+    if (bytes_.extend(size - unused_) == nullptr) return;
     std::size_t used = 0;
-    for (parked_stack& entry : parked_) {
-      std::memcpy(&words_[size + used], &words_[entry.from], entry.size * sizeof(std::uint64_t));
-      entry.from = used;
-      used += entry.size;
+    for (entry& parked : entries_) {
+      std::memcpy(&bytes_[size + used], &bytes_[parked.from], parked.size);
+      parked.from = used;
+      used += parked.size;
     }
-    words_.erase(0, size);
+    bytes_.erase(0, size);
     unused_ = 0;
   }
 
-  // A binary search by hand, because <algorithm> is slow to compile.
+  // Not `std::lower_bound`: every traced file would have to parse <algorithm>.
   std::size_t place_of(std::uint64_t thread) const noexcept {
     std::size_t low = 0;
-    for (std::size_t high = parked_.size(); low < high;) {
+    for (std::size_t high = entries_.size(); low < high;) {
       std::size_t const middle = (low + high) / 2;
-      if (parked_[middle].thread < thread) {
+      if (entries_[middle].thread < thread) {
         low = middle + 1;
       } else {
         high = middle;
@@ -81,11 +70,44 @@ class thread_stacks {
     return low;
   }
 
-  stack current_;
-  std::uint64_t thread_ = 0;
-  buffer<parked_stack> parked_;  // sorted by thread
-  stack words_;
+  buffer<entry> entries_;  // sorted by thread
+  buffer<char> bytes_;
   std::size_t unused_ = 0;
+};
+
+/// For each thread, what a sink keeps about its open spans. A thread that has none takes no memory,
+/// so any number of short threads may pass.
+template <class Item>
+class thread_stacks {
+ public:
+  explicit thread_stacks(scratch& memory) noexcept : current_(memory), parked_(memory) {}
+
+  /// Makes this thread the current one. Events come in long runs of one thread, so it seldom
+  /// changes.
+  buffer<Item>& of(std::uint64_t thread) noexcept {
+    if (thread != thread_) switch_to(thread);
+    return current_;
+  }
+
+  buffer<Item>& current() noexcept { return current_; }
+  std::uint64_t current_thread() const noexcept { return thread_; }
+
+ private:
+  TRACELET_DETAIL_COLD void switch_to(std::uint64_t thread) noexcept {
+    parked_.park(thread_,
+                 {reinterpret_cast<char const*>(current_.data()), current_.size() * sizeof(Item)});
+    current_.clear();
+    thread_ = thread;
+    std::span<char const> const bytes = parked_.take(thread);
+    if (bytes.empty()) return;
+    if (Item* const items = current_.extend(bytes.size() / sizeof(Item))) {
+      std::memcpy(items, bytes.data(), bytes.size());
+    }
+  }
+
+  buffer<Item> current_;
+  std::uint64_t thread_ = 0;
+  parked_stacks parked_;
 };
 
 }  // namespace detail

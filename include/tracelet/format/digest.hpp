@@ -41,7 +41,7 @@ class info_changes {
         .add(std::bit_cast<std::uint64_t>(info.clock_cost_ns))
         .add(std::bit_cast<std::uint64_t>(info.clock_resolution_ns))
         .add(info.truncated ? 1U : 0U);
-    return replace(numbers_, now);
+    return note_change(numbers_, now);
   }
 
   TRACELET_DETAIL_COLD bool in_details(trace_info const& info) noexcept {
@@ -50,11 +50,11 @@ class info_changes {
     for (field const& f : info.details) {
       now.add(static_cast<std::uint64_t>(f.kind)).add(f.key).add(f.bits).add(f.text);
     }
-    return replace(details_, now);
+    return note_change(details_, now);
   }
 
  private:
-  static bool replace(digest& last, digest now) noexcept {
+  static bool note_change(digest& last, digest now) noexcept {
     bool const changed = last.value != now.value;
     last = now;
     return changed;

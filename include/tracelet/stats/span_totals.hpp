@@ -28,6 +28,13 @@ struct span_totals {
 
 namespace detail {
 
+/// The order of every summary: largest self time first, then by name.
+constexpr bool comes_first(span_totals const& a, span_totals const& b) noexcept {
+  if (a.self_ns != b.self_ns) return a.self_ns > b.self_ns;
+  int const by_name = a.name.compare(b.name);
+  return by_name != 0 ? by_name < 0 : !a.async && b.async;
+}
+
 /// Adds a duration to a sum, which stays at 292 years once it gets there.
 constexpr void add_time(std::int64_t& sum_ns, std::int64_t more_ns) noexcept {
   sum_ns = more_ns > INT64_MAX - sum_ns ? INT64_MAX : sum_ns + more_ns;

@@ -2,11 +2,11 @@
 
 #include <bit>
 #include <cstdint>
+#include <tracelet/base/intern_table.hpp>
 #include <tracelet/event/event_sink.hpp>
 #include <tracelet/event/thread_stacks.hpp>
 #include <tracelet/format/binary/blocks.hpp>
 #include <tracelet/format/digest.hpp>
-#include <tracelet/format/intern_table.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -33,9 +33,9 @@ class binary_writer final : public event_sink {
   void write(event const& e) override {
     if (!out_.ready()) return;
     if (thread_key(e) != thread_) write_thread(e);
-    if (table_.size_bytes() > table_limit_) forget();
+    if (table_.weight() > table_limit_) forget();
     // For each open span, the number of arguments that its `begin` had.
-    thread_stacks::stack& open = open_.of(thread_);
+    buffer<std::uint64_t>& open = open_.of(thread_);
     if (e.kind == event_kind::span && e.announced && e.depth < open.size()) {
       write_end(e, e.depth + 1 == open.size(), static_cast<std::size_t>(open[e.depth]));
       open.erase(e.depth);
@@ -68,9 +68,9 @@ class binary_writer final : public event_sink {
 
   // Small enough that, multiplied by the number of names, it still fits a record's first number.
   static constexpr std::uint64_t plain_step_limit = std::uint64_t{1} << 32;
-  // The numbers in the table's keys. Those below stand for a `name_id`.
-  static constexpr std::uint64_t key_entry = binary_format::name_id_limit;
-  static constexpr std::uint64_t name_entry = key_entry + 1;
+  // The tags in the table's keys. Those below stand for a `name_id`.
+  static constexpr std::uint64_t key_tag = binary_format::name_id_limit;
+  static constexpr std::uint64_t name_tag = key_tag + 1;
 
   void open_record(record r) {
     out_.number(binary_format::head(shape::general, static_cast<std::uint64_t>(r)));
@@ -96,7 +96,7 @@ class binary_writer final : public event_sink {
   }
 
   void write_event(event const& e) {
-    std::uint64_t const name = name_index(e);
+    std::uint64_t const name = name_number(e);
     std::uint64_t const step = advance(e);
     auto const duration = static_cast<std::uint64_t>(e.duration_ns);
     if (e.args.empty() && e.id == 0 && e.scope == event_scope::thread) {
@@ -122,10 +122,10 @@ class binary_writer final : public event_sink {
     write_fields(e.args);
   }
 
-  std::uint64_t name_index(event const& e) {
+  std::uint64_t name_number(event const& e) {
     std::uint32_t const id = e.name_id < binary_format::name_id_limit ? e.name_id : 0;
     std::uint64_t& known =
-        id != 0 ? table_.at(id) : table_.at(name_entry + e.name.size(), e.name, e.category);
+        id != 0 ? table_.at(id) : table_.at(name_tag + e.name.size(), e.name, e.category);
     if (known == 0) {
       known = ++names_;
       open_record(record::name);
@@ -157,7 +157,7 @@ class binary_writer final : public event_sink {
   void write_key(field const& f) {
     std::uint64_t key = binary_format::no_key;
     if (!f.key.empty()) {
-      std::uint64_t& known = table_.at(key_entry, f.key);
+      std::uint64_t& known = table_.at(key_tag, f.key);
       key = known != 0 ? known : binary_format::new_key;
       if (known == 0) known = binary_format::first_key + keys_++;
     }
@@ -180,7 +180,7 @@ class binary_writer final : public event_sink {
 
   TRACELET_DETAIL_COLD void write_info(trace_info const& info) {
     if (changes_.in_details(info)) {
-      if (table_.size_bytes() > table_limit_) forget();
+      if (table_.weight() > table_limit_) forget();
       open_record(record::details);
       write_fields(info.details);
     }
@@ -197,7 +197,7 @@ class binary_writer final : public event_sink {
 
   block_writer out_;
   intern_table table_;
-  thread_stacks open_;
+  thread_stacks<std::uint64_t> open_;
   info_changes changes_;
   std::size_t table_limit_;
   std::uint64_t thread_ = 0, time_ = 0, names_ = 0, keys_ = 0;

@@ -2,8 +2,9 @@
 
 #include <cstdint>
 #include <cstdlib>
+#include <tracelet/base/heap_sort.hpp>
 #include <tracelet/event/packed_event.hpp>
-#include <tracelet/event/thread_stacks.hpp>
+#include <tracelet/event/thread_key.hpp>
 #include <tracelet/format/perfetto/events.hpp>
 
 namespace tracelet {
@@ -17,17 +18,18 @@ class perfetto_backlog {
  public:
   perfetto_backlog(perfetto_events& out, scratch& memory) noexcept
       : out_(&out),
-        packer_(memory),
+        unpacked_args_(memory),
         words_(memory),
         held_(memory),
         open_(memory),
-        passed_(memory),
-        busy_(memory) {}
+        deferred_(memory),
+        busy_(memory),
+        has_heap_(!memory.is_static()) {}
 
   TRACELET_DETAIL_NOINLINE void hold(event const& e) noexcept {
     held const entry{thread_key(e), e.time_ns, e.time_ns + e.duration_ns,
                      words_.size(), e.kind,    e.scope};
-    if (event_packer::pack(e, words_)) held_.push(entry);
+    if (pack_event(e, words_)) held_.push(entry);
   }
 
   /// Keeps held spans off this thread's own track, which announced spans are using.
@@ -39,15 +41,15 @@ class perfetto_backlog {
 
   TRACELET_DETAIL_COLD void drain() {
     if (held_.empty()) return;
-    std::qsort(held_.data(), held_.size(), sizeof(held), compare);
+    sort_held();
     for (held* first = held_.begin(); first != held_.end();) {
       held* last = first;
       while (last != held_.end() && last->thread == first->thread) ++last;
       held* rest = last;
-      for (std::uint64_t lane = perfetto_packets::late_lane; rest != first && lane <= lane_limit;) {
-        rest = fill_lane(lane++, first, rest);
+      for (auto lane = perfetto_packets::late_lane; rest != first && lane <= lane_limit; ++lane) {
+        rest = fill_lane(lane, first, rest);
       }
-      scatter(first, rest);
+      write_on_own_tracks(first, rest);
       first = last;
     }
     held_.clear();
@@ -67,7 +69,7 @@ class perfetto_backlog {
     event_scope scope;
 
     // At one moment: an arrow to the next span, the spans, and then the arrows that bind to them.
-    int turn() const noexcept {
+    int rank_at_its_time() const noexcept {
       return kind == event_kind::span ? 1 : scope == event_scope::next_span ? 0 : 2;
     }
   };
@@ -77,14 +79,23 @@ class perfetto_backlog {
     held const& b = *static_cast<held const*>(right);
     if (a.thread != b.thread) return a.thread < b.thread ? -1 : 1;
     if (a.time != b.time) return a.time < b.time ? -1 : 1;
-    if (a.turn() != b.turn()) return a.turn() - b.turn();
+    if (a.rank_at_its_time() != b.rank_at_its_time()) {
+      return a.rank_at_its_time() - b.rank_at_its_time();
+    }
     if (a.end != b.end) return a.end > b.end ? -1 : 1;
     return a.at < b.at ? -1 : a.at > b.at ? 1 : 0;
   }
 
+  // `qsort` is much the faster on the millions of spans of a converted trace, but it may allocate.
+  void sort_held() noexcept {
+    if (has_heap_) return std::qsort(held_.data(), held_.size(), sizeof(held), compare);
+    heap_sort(std::span(held_.data(), held_.size()),
+              [](held const& a, held const& b) { return compare(&a, &b) < 0; });
+  }
+
   /// The end of what earlier drains put on a lane. A span that starts before it may clash.
   std::uint64_t& busy_until(std::uint64_t thread, std::uint64_t lane) noexcept {
-    if (busy_.size_bytes() > table_limit) busy_.clear();
+    if (busy_.weight() > table_limit) busy_.clear();
     return busy_.at(digest().add(thread).add(lane).value);
   }
 
@@ -94,7 +105,7 @@ class perfetto_backlog {
     auto const free_from = static_cast<std::int64_t>(busy_until(thread, lane));
     std::int64_t latest = free_from;
     held* rest = first;
-    passed_.clear();
+    deferred_.clear();
     for (; first != last; ++first) {
       held const h = *first;
       bool fits = false;
@@ -102,7 +113,7 @@ class perfetto_backlog {
         close_until(h.time, lane);
         fits =
             (h.time >= free_from || free_from == 0) && (open_.empty() || h.end <= open_.back().end);
-        (fits ? open_ : passed_).push(h);
+        (fits ? open_ : deferred_).push(h);
         if (fits && h.end > latest) latest = h.end;
       } else {
         fits = binds_here(h, lane);
@@ -121,9 +132,11 @@ class perfetto_backlog {
   /// A flow event goes with the last span to begin around it, which may await another lane.
   bool binds_here(held const& flow, std::uint64_t lane) {
     if (flow.time > INT64_MIN) close_until(flow.time - 1, lane);
-    while (!passed_.empty() && passed_.back().end < flow.time) passed_.truncate(passed_.size() - 1);
-    return flow.scope == event_scope::next_span || passed_.empty() ||
-           (!open_.empty() && open_.back().time > passed_.back().time);
+    while (!deferred_.empty() && deferred_.back().end < flow.time) {
+      deferred_.truncate(deferred_.size() - 1);
+    }
+    return flow.scope == event_scope::next_span || deferred_.empty() ||
+           (!open_.empty() && open_.back().time > deferred_.back().time);
   }
 
   TRACELET_DETAIL_NOINLINE void close_until(std::int64_t time, std::uint64_t lane) {
@@ -133,7 +146,7 @@ class perfetto_backlog {
     }
   }
 
-  void scatter(held const* first, held const* last) {
+  void write_on_own_tracks(held const* first, held const* last) {
     for (; first != last; ++first) {
       bool const is_span = first->kind == event_kind::span;
       if (is_span) ++spare_lane_;
@@ -144,7 +157,7 @@ class perfetto_backlog {
 
   TRACELET_DETAIL_NOINLINE void write(held const& h, std::uint64_t lane) {
     event e{.kind = h.kind, .scope = h.scope, .time_ns = h.time};
-    packer_.unpack(&words_[h.at], e);
+    unpack_event(&words_[h.at], e, unpacked_args_);
     out_->select(h.thread, lane);
     if (h.kind != event_kind::span) return out_->flow(e);
     out_->slice(e, perfetto_schema::track_event::begin);
@@ -152,11 +165,12 @@ class perfetto_backlog {
   }
 
   perfetto_events* out_;
-  event_packer packer_;
+  buffer<field> unpacked_args_;
   buffer<std::uint64_t> words_;
   buffer<held> held_;
-  buffer<held> open_, passed_;  // the spans begun on this lane, and those left for another
+  buffer<held> open_, deferred_;  // the spans begun on this lane, and those left for another
   intern_table busy_;
+  bool has_heap_;
   std::uint64_t reserved_ = UINT64_MAX;
   std::uint64_t spare_lane_ = lane_limit;
 };

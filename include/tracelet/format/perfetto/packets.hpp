@@ -2,11 +2,12 @@
 
 #include <cstdint>
 #include <string_view>
+#include <tracelet/base/intern_table.hpp>
 #include <tracelet/format/digest.hpp>
-#include <tracelet/format/intern_table.hpp>
 #include <tracelet/format/perfetto/protobuf.hpp>
 #include <tracelet/format/perfetto/schema.hpp>
 #include <tracelet/output/byte_sink.hpp>
+#include <utility>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -35,7 +36,7 @@ class perfetto_packets {
   /// Chooses the sequence for what follows. Call it before each event.
   void select(std::uint64_t thread, std::uint64_t lane) {
     if (out_.view().size() >= batch_size) send();
-    if (table_.size_bytes() > table_limit) forget();
+    if (table_.weight() > table_limit) forget();
     if (current_.id == 0 || thread != current_.thread || lane != current_.lane) {
       switch_to(thread, lane);
     }
@@ -125,7 +126,7 @@ class perfetto_packets {
   TRACELET_DETAIL_COLD std::uint64_t process_track(
       std::string_view const* name = nullptr) noexcept {
     std::uint64_t const uuid = digest().add("process").add(current_.thread >> 32).value;
-    if (!is_new(uuid) && name == nullptr) return uuid;
+    if (!is_first_use(uuid) && name == nullptr) return uuid;
     open_track(uuid, 0);
     std::size_t const process = out_.open(perfetto_schema::track::process);
     out_.number(perfetto_schema::process::pid, current_.thread >> 32);
@@ -137,7 +138,7 @@ class perfetto_packets {
 
   TRACELET_DETAIL_COLD std::uint64_t thread_track(std::string_view const* name = nullptr) noexcept {
     std::uint64_t const uuid = digest().add("thread").add(current_.thread).value;
-    if (!is_new(uuid) && name == nullptr) return uuid;
+    if (!is_first_use(uuid) && name == nullptr) return uuid;
     open_track(uuid, process_track());
     std::size_t const thread = out_.open(perfetto_schema::track::thread);
     out_.number(perfetto_schema::thread::pid, current_.thread >> 32);
@@ -156,7 +157,7 @@ class perfetto_packets {
     digest uuid;
     uuid.add(parent).add(which).add(name);
     if (series != nullptr) uuid.add(*series);
-    if (!is_new(uuid.value)) return uuid.value;
+    if (!is_first_use(uuid.value)) return uuid.value;
     open_track(uuid.value, parent);
     std::size_t const text = out_.open(perfetto_schema::track::name);
     out_.append_text(name);
@@ -194,7 +195,9 @@ class perfetto_packets {
             e.category.empty() ? 0 : iid_of(interned::categories, e.category)};
   }
 
-  bool is_new(std::uint64_t uuid) noexcept { return table_.at(uuid)++ == 0; }
+  bool is_first_use(std::uint64_t uuid) noexcept {
+    return std::exchange(table_.at(uuid), std::uint64_t{1}) == 0;
+  }
 
   void open_packet() noexcept {
     packet_ = out_.open(perfetto_schema::trace::packet);

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <tracelet/event/event_sink.hpp>
+#include <tracelet/event/thread_stacks.hpp>
 #include <tracelet/format/perfetto/backlog.hpp>
 #include <tracelet/format/perfetto/metadata.hpp>
 
@@ -17,7 +18,7 @@ class perfetto_writer final : public event_sink {
       : out_(out, memory),
         metadata_(out_.out(), memory),
         backlog_(out_, memory),
-        packer_(memory),
+        unpacked_args_(memory),
         open_(memory),
         process_names_(memory),
         last_names_(memory),
@@ -50,15 +51,15 @@ class perfetto_writer final : public event_sink {
   static std::size_t start_of(std::uint64_t footer) noexcept {
     return static_cast<std::size_t>(footer >> 32);
   }
-  static std::uint32_t count_open(thread_stacks::stack const& open) noexcept {
+  static std::uint32_t count_open(buffer<std::uint64_t> const& open) noexcept {
     return open.empty() ? 0 : static_cast<std::uint32_t>(open.back()) + 1;
   }
 
   void begin(event const& e) {
-    thread_stacks::stack& open = open_.of(thread_key(e));
+    buffer<std::uint64_t>& open = open_.of(thread_key(e));
     std::uint64_t const last = footer(open.size(), count_open(open));
     if (open.empty()) backlog_.reserve_track(thread_key(e));
-    if (!event_packer::pack(e, open) || !open.push(last)) return open.truncate(start_of(last));
+    if (!pack_event(e, open) || !open.push(last)) return open.truncate(start_of(last));
     out_.select(thread_key(e), 0);
     out_.slice(e, perfetto_schema::track_event::begin);
     if (!e.args.empty()) out_.flows(e);
@@ -66,7 +67,7 @@ class perfetto_writer final : public event_sink {
 
   /// Returns false if no such span is open.
   bool end(event const& e) {
-    thread_stacks::stack& open = open_.of(thread_key(e));
+    buffer<std::uint64_t>& open = open_.of(thread_key(e));
     std::uint32_t const count = count_open(open);
     if (e.depth >= count) return false;
     std::int64_t const time = e.time_ns + e.duration_ns;
@@ -77,7 +78,7 @@ class perfetto_writer final : public event_sink {
       to = start_of(open[to - 1]);
     }
     std::size_t const from = start_of(open[to - 1]);
-    std::size_t const known = event_packer::count_args(&open[from]);
+    std::size_t const known = packed_arg_count(&open[from]);
     if (known < e.args.size()) {
       out_.flows(e, known);
       out_.end(time, e.args.subspan(known));
@@ -90,11 +91,12 @@ class perfetto_writer final : public event_sink {
   }
 
   /// Perfetto can end only the innermost span, so those inside one that ends early are split.
-  TRACELET_DETAIL_COLD void reopen(thread_stacks::stack& open, std::size_t from,
+  TRACELET_DETAIL_COLD void reopen(buffer<std::uint64_t>& open, std::size_t from,
                                    std::uint32_t depth, std::int64_t time) {
     while (from != open.size()) {
       event e{.time_ns = time};
-      auto const last = static_cast<std::size_t>(packer_.unpack(&open[from], e) - open.data());
+      auto const last =
+          static_cast<std::size_t>(unpack_event(&open[from], e, unpacked_args_) - open.data());
       out_.slice(e, perfetto_schema::track_event::begin);
       open[last] = footer(from, depth++);
       from = last + 1;
@@ -133,7 +135,7 @@ class perfetto_writer final : public event_sink {
   /// One of the tracks with this name that is free by the time `e` starts. Spans mostly come in
   /// the order of their ends, so the track that has waited longest is tried first.
   TRACELET_DETAIL_NOINLINE std::uint64_t async_track(event const& e) noexcept {
-    if (async_lanes_.size_bytes() > table_limit) {
+    if (async_lanes_.weight() > table_limit) {
       async_lanes_.clear();
       ++async_generation_;
     }
@@ -156,14 +158,14 @@ class perfetto_writer final : public event_sink {
   TRACELET_DETAIL_COLD void hold_process_name(event e) noexcept {
     e.id = thread_key(e);
     std::size_t const at = process_names_.size();
-    if (event_packer::pack(e, process_names_)) last_names_.at(e.pid) = at;
+    if (pack_event(e, process_names_)) last_names_.at(e.pid) = at;
   }
 
   TRACELET_DETAIL_COLD void write_process_names() {
     for (std::uint64_t const* at = process_names_.begin(); at != process_names_.end();) {
       event e;
       auto const index = static_cast<std::uint64_t>(at - process_names_.begin());
-      at = packer_.unpack(at, e);
+      at = unpack_event(at, e, unpacked_args_);
       if (last_names_.at(e.id >> 32) != index) continue;
       out_.select(e.id, 0);
       out_.process_track(&e.name);
@@ -175,8 +177,8 @@ class perfetto_writer final : public event_sink {
   perfetto_events out_;
   perfetto_metadata metadata_;
   perfetto_backlog backlog_;
-  event_packer packer_;
-  thread_stacks open_;
+  buffer<field> unpacked_args_;
+  thread_stacks<std::uint64_t> open_;
   buffer<std::uint64_t> process_names_;
   intern_table last_names_;  // by pid, where its last name is in process_names_
   // Under a name's hash, its count of tracks and the last one used; after it, when each is free.

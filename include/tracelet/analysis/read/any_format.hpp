@@ -1,0 +1,94 @@
+#pragma once
+
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <iostream>
+#include <string>
+#include <string_view>
+#include <tracelet/analysis/read/byte_source.hpp>
+#include <tracelet/analysis/read/chrome_reader.hpp>
+#include <tracelet/analysis/read/forwarding_sink.hpp>
+#include <tracelet/analysis/read/json_splitter.hpp>
+#include <tracelet/analysis/read/stored_formats.hpp>
+#include <tracelet/analysis/read/tensor_file_reader.hpp>
+#include <tracelet/analysis/read/trace_losses.hpp>
+#include <tracelet/analysis/read_options.hpp>
+#include <tracelet/analysis/trace_error.hpp>
+#include <tracelet/platform/binary_mode.hpp>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// Notes what a trace of any format says that it lacks.
+class loss_notes final : public forwarding_sink {
+ public:
+  loss_notes(event_sink& next, trace_notes& notes) noexcept
+      : forwarding_sink(next), notes_(&notes) {}
+
+  void finish(trace_info const& info) override {
+    if (info.truncated) {
+      notes_->insert(notes_->begin(), "the trace is truncated; its complete events were read");
+    }
+    if (find_field(info.details, unfinished_run.key) != nullptr) {
+      notes_->emplace_back("the run did not finish: its program died, or is still running");
+    }
+    note_count(*notes_, "events dropped while recording", info.dropped_events);
+    note_count(*notes_, "events overwritten while recording", info.overwritten_events);
+    forwarding_sink::finish(info);
+  }
+
+ private:
+  trace_notes* notes_;
+};
+
+/// Tells the format by the first bytes, after decompression.
+inline void read_any_format(byte_source& source, std::istream& in, event_sink& sink,
+                            read_options const& options, trace_notes& notes) {
+  std::string_view const start = source.block();
+  if (start.starts_with(binary_format::magic)) return read_binary_source(source, sink, notes);
+  if (start.starts_with(mapped_magic)) return read_mapped_source(source, in, sink);
+  refuse_other_formats(start);
+  chrome_reader reader(sink, options);
+  bool const whole = json_splitter(source, reader).parse();
+  reader.finish(!whole || source.cut(), notes);
+}
+
+inline trace_notes read_stream(std::istream& in, std::string_view name, event_sink& sink,
+                               read_options const& options) {
+  try {
+    trace_notes notes;
+    byte_source source(in, options.on_progress);
+    loss_notes noting(sink, notes);
+    read_any_format(source, in, noting, options, notes);
+    return notes;
+  } catch (trace_error const& error) {
+    throw trace_error(join({name, ": ", error.what()}));
+  }
+}
+
+inline trace_notes read_file(std::string const& path, event_sink& sink,
+                             read_options const& options) {
+  if (path == "-") {
+    platform::use_binary_mode(stdin);
+    return read_stream(std::cin, input_name(path), sink, options);
+  }
+  std::error_code ignored;
+  if (std::filesystem::is_directory(path, ignored)) throw trace_error(path + ": this is a folder");
+  std::ifstream in;
+  // Its program may be changing it. Other files keep the buffer, without which libc++ is slow.
+  if (is_mapped_file(path)) in.rdbuf()->pubsetbuf(nullptr, 0);
+  in.open(path, std::ios::binary);
+  if (!in) throw trace_error(path + ": " + std::strerror(errno));
+  if (!options.tensor_data) return read_stream(in, path, sink, options);
+  tensor_file_reader with_data(sink, path);
+  trace_notes notes = read_stream(in, path, with_data, options);
+  notes.insert(notes.end(), with_data.notes().begin(), with_data.notes().end());
+  return notes;
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -1,0 +1,185 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <tracelet/analysis/limits.hpp>
+#include <tracelet/analysis/read/chrome_event.hpp>
+#include <tracelet/analysis/read/chrome_header.hpp>
+#include <tracelet/analysis/read/chrome_ids.hpp>
+#include <tracelet/analysis/read/span_pairing.hpp>
+#include <tracelet/analysis/read/trace_losses.hpp>
+#include <tracelet/analysis/read_options.hpp>
+#include <tracelet/event/event_sink.hpp>
+#include <utility>
+#include <vector>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// Turns the parsed values of a Chrome JSON file into the event stream.
+class chrome_reader {
+ public:
+  chrome_reader(event_sink& sink, read_options const& options)
+      : sink_(&sink), options_(&options), threads_(sink) {}
+
+  void read_header(field_list value) { header_.read(value); }
+
+  bool needs_arg(std::string_view key) const {
+    auto const& keys = options_->needed_args;
+    return !keys || std::find(keys->begin(), keys->end(), key) != keys->end();
+  }
+
+  void read_event(field_list members, std::uint64_t offset) {
+    start();
+    if (members.empty()) return;  // some writers end with {} to avoid a trailing comma
+    chrome_event const raw(members, offset);
+    if (raw.ph.empty()) return without_phase_.add(offset);
+    any_phase_ = true;
+    if (raw.ph == "M") return read_metadata(raw);
+    std::optional<event_kind> const kind = kind_of(raw.ph);
+    if (!kind) return unknown_phase_.add(offset);
+    auto const time_ns = raw.nanoseconds(raw.ts, limits::earliest_ns, limits::latest_ns);
+    std::int64_t const longest_ns = limits::latest_ns - time_ns.value_or(0);
+    auto const duration_ns = raw.ph == "X" ? raw.nanoseconds(raw.dur, INT64_MIN, longest_ns) : 0;
+    if (!time_ns || !duration_ns || *duration_ns < 0) return without_time_.add(offset);
+    end_ns_ = std::max(end_ns_, *time_ns + *duration_ns);
+
+    event e{.kind = *kind,
+            .pid = threads_.process(raw.pid),
+            .name = raw.name,
+            .category = raw.cat,
+            .time_ns = *time_ns,
+            .duration_ns = *duration_ns,
+            .args = raw.args};
+    if (*kind == event_kind::span || !raw.tid.empty()) e.tid = threads_.thread(e.pid, raw.tid);
+    write(e, raw);
+  }
+
+  void finish(bool truncated, trace_notes& notes) {
+    if (!any_phase_ && without_phase_.count != 0) {
+      refuse_at(without_phase_.first, {R"(not a trace: no event has a "ph")"});
+    }
+    start();
+    pairing_.finish(*sink_, end_ns_, notes);
+    without_phase_.note(notes, R"(events without a "ph")");
+    unknown_phase_.note(notes, "events of other kinds, such as samples and object snapshots");
+    without_time_.note(notes, R"(events with a missing "ts", or a missing or negative "dur")");
+    if (without_time_.count != 0) {
+      header_.add_detail({field_kind::boolean, left_out_key, 1});
+    }
+    if (truncated) header_.mark_truncated();
+    sink_->finish(header_.info());
+  }
+
+ private:
+  struct left_out {
+    void add(std::uint64_t offset) noexcept {
+      if (count == 0) first = offset;
+      ++count;
+    }
+    void note(trace_notes& notes, std::string_view what) const {
+      note_count(notes, join({what, ", left out (the first at byte ", decimal(first), ")"}), count);
+    }
+    std::uint64_t count = 0, first = 0;
+  };
+
+  static std::optional<event_kind> kind_of(std::string_view phase) noexcept {
+    switch (phase.size() == 1 ? phase[0] : '\0') {
+      case 'X':
+      case 'B':
+      case 'E': return event_kind::span;
+      case 'b':
+      case 'e':
+      case 'S':  // S, F, T and p are the old async phases
+      case 'F': return event_kind::async_span;
+      case 'n':
+      case 'T':
+      case 'p': return event_kind::async_instant;
+      case 'i':
+      case 'I':
+      case 'R': return event_kind::instant;
+      case 'C': return event_kind::counter;
+      case 's': return event_kind::flow_start;
+      case 't': return event_kind::flow_step;
+      case 'f': return event_kind::flow_end;
+      default: return std::nullopt;
+    }
+  }
+
+  void start() {
+    if (!std::exchange(started_, true)) sink_->start(header_.info());
+  }
+
+  void read_metadata(chrome_event const& raw) {
+    bool const of_thread = raw.name == "thread_name";
+    if (!of_thread && raw.name != "process_name") return;
+    std::string const name = member_text(raw.args, "name");
+    std::uint32_t const pid = threads_.process(raw.pid);
+    sink_->write({.kind = of_thread ? event_kind::thread_name : event_kind::process_name,
+                  .pid = pid,
+                  .tid = of_thread ? threads_.thread(pid, raw.tid) : 0,
+                  .name = name});
+  }
+
+  void write(event& e, chrome_event const& raw) {
+    if (e.kind == event_kind::counter) return write_counter(e, raw);
+    if (e.kind == event_kind::instant) {
+      if (raw.s == "p") e.scope = event_scope::process;
+      if (raw.s == "g") e.scope = event_scope::global;
+    } else if (e.kind != event_kind::span) {
+      e.id = raw.matching_id(e.pid);
+      if (e.kind == event_kind::flow_end && raw.bp != "e") e.scope = event_scope::next_span;
+    } else if (raw.flow_in || raw.flow_out) {
+      args_.assign(e.args.begin(), e.args.end());
+      if (raw.flow_in) args_.push_back({field_kind::flow_in, {}, event_id(raw.bind_id)});
+      if (raw.flow_out) args_.push_back({field_kind::flow_out, {}, event_id(raw.bind_id)});
+      e.args = args_;
+    }
+    bool const is_span = e.kind == event_kind::span || e.kind == event_kind::async_span;
+    if (!is_span || raw.ph == "X") return sink_->write(e);
+    e.args = wanted(e.args);
+    pairing_.add(e, raw.ph == "B" || raw.ph == "b" || raw.ph == "S");
+  }
+
+  // Samples may be in quotes, and an id makes a counter of its own.
+  void write_counter(event& e, chrome_event const& raw) {
+    args_.clear();
+    for (std::size_t at = 0; at < raw.args.size(); at = skip_value(raw.args, at)) {
+      field const& f = raw.args[at];
+      field const sample = f.kind == field_kind::text ? parse_field(f.key, trim(f.text)) : f;
+      if (sample.is_number()) args_.push_back(sample);
+    }
+    std::string const name =
+        raw.id.empty() ? std::string(raw.name) : join({raw.name, "[", raw.id, "]"});
+    e.name = name;
+    e.args = args_;
+    sink_->write(e);
+  }
+
+  field_list wanted(field_list args) {
+    wanted_.clear();
+    for (std::size_t at = 0; at < args.size(); at = skip_value(args, at)) {
+      if (!needs_arg(args[at].key)) continue;
+      field_list const value = whole_value(args, args[at]);
+      wanted_.insert(wanted_.end(), value.begin(), value.end());
+    }
+    return wanted_;
+  }
+
+  event_sink* sink_;
+  read_options const* options_;
+  chrome_header header_;
+  thread_numbers threads_;
+  span_pairing pairing_;
+  std::vector<field> args_, wanted_;
+  left_out without_phase_, unknown_phase_, without_time_;
+  std::int64_t end_ns_ = limits::earliest_ns;
+  bool started_ = false, any_phase_ = false;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

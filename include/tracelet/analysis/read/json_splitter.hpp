@@ -1,0 +1,193 @@
+#pragma once
+
+#include <rapidjson/encodedstream.h>
+#include <rapidjson/error/en.h>
+#include <rapidjson/reader.h>
+
+#include <string_view>
+#include <tracelet/analysis/limits.hpp>
+#include <tracelet/analysis/read/chrome_reader.hpp>
+#include <tracelet/analysis/read/json_stream.hpp>
+#include <tracelet/analysis/read/numbers.hpp>
+#include <vector>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// Parses Chrome JSON and gives a `chrome_reader` one event, or one top-level member, at a time.
+class json_splitter : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, json_splitter> {
+ public:
+  json_splitter(byte_source& source, chrome_reader& reader)
+      : source_(&source), reader_(&reader), stream_(source) {}
+
+  /// Returns false if the text stopped short of its end.
+  bool parse() {
+    std::string_view const start = source_->block();
+    // Windows PowerShell saves as UTF-16.
+    if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) {
+      rapidjson::AutoUTFInputStream<unsigned, json_stream> wide(stream_);
+      return parse_from<rapidjson::AutoUTF<unsigned>, rapidjson::kParseNoFlags>(wide);
+    }
+    if (start.starts_with("\xEF\xBB\xBF")) {
+      for (int i = 0; i < 3; ++i) stream_.Take();
+    }
+    return parse_from<rapidjson::UTF8<>, rapidjson::kParseInsituFlag>(stream_);
+  }
+
+  // RapidJSON's handler.
+  bool Null() { return add(field_kind::null); }
+  bool Bool(bool value) { return add(field_kind::boolean, {}, value ? 1 : 0); }
+  bool String(char const* text, unsigned size, bool copy) {
+    return add(field_kind::text, copy ? stream_.keep({text, size}) : stream_.last_string());
+  }
+  bool RawNumber(char const* text, unsigned size, bool copy) {
+    if (size > limits::number_bytes) {
+      refuse_at(stream_.Tell(), {"a number is longer than the limit of ",
+                                 decimal(limits::number_bytes), " digits"});
+    }
+    if (skipping()) return true;
+    std::string_view const digits = copy ? std::string_view(text, size) : stream_.last_bytes(size);
+    // Times and ids are read later, from their digits, as if they had been in quotes.
+    bool const event_member = events_depth_ != 0 && depth_ == events_depth_ + 1;
+    if (collecting() && !event_member) {
+      field const number = parse_field({}, digits);
+      if (number.is_number()) return add(number.kind, {}, number.bits);
+    }
+    return add(field_kind::text, stream_.keep(digits));
+  }
+  bool Key(char const* text, unsigned size, bool copy) {
+    key_ = copy ? stream_.keep({text, size}) : stream_.last_string();
+    return true;
+  }
+  bool StartObject() { return open(field_kind::object); }
+  bool StartArray() { return open(field_kind::array); }
+  bool EndObject(unsigned /*count*/) { return close(); }
+  bool EndArray(unsigned /*count*/) { return close(); }
+
+ private:
+  template <class Encoding, unsigned Mode, class Stream>
+  bool parse_from(Stream& in) {
+    constexpr unsigned flags = Mode | rapidjson::kParseNumbersAsStringsFlag |
+                               rapidjson::kParseTrailingCommasFlag | rapidjson::kParseNanAndInfFlag;
+    rapidjson::GenericReader<Encoding, rapidjson::UTF8<>> parser;
+    rapidjson::ParseResult const result = parser.template Parse<flags>(in, *this);
+    // The parser stops at any NUL. A crash can leave a file's tail as NULs; all else is damage.
+    std::size_t const stop = stream_.Tell();
+    while (in.Peek() == 0 && !stream_.ended()) in.Take();
+    bool const at_end = in.Peek() == 0;
+    if (at_end && result.Code() == rapidjson::kParseErrorDocumentEmpty && !source_->cut()) {
+      refuse_at(0, {"the file is empty"});
+    }
+    if (!at_end && stream_.Tell() != stop) refuse_at(stop, {"invalid JSON: a NUL byte"});
+    if (!at_end) refuse_syntax(result);
+    if (!result.IsError() && !found_events_) {
+      refuse_at(0, {R"(not a trace: the JSON object has no "traceEvents")"});
+    }
+    return !result.IsError();
+  }
+
+  [[noreturn]] void refuse_syntax(rapidjson::ParseResult result) const {
+    if (result.Code() == rapidjson::kParseErrorDocumentRootNotSingular) {
+      refuse_at(result.Offset(), {found_events_ ? "more text follows the end of the trace"
+                                                : "the events must be in one JSON array"});
+    }
+    if (depth_ != 0) {
+      refuse_at(result.Offset(), {"invalid JSON: ", rapidjson::GetParseError_En(result.Code())});
+    }
+    refuse_at(result.Offset(), {"not a trace in a known format: it starts with \"",
+                                cut_text(source_->block(), 16), "\", and not with [ or {"});
+  }
+
+  bool collecting() const noexcept { return !fields_.empty(); }
+  bool skipping() const noexcept { return depth_ >= skipped_depth_; }
+
+  bool add(field_kind kind, std::string_view text = {}, std::uint64_t bits = 0) {
+    if (skipping()) return true;
+    if (!collecting() && !starts_value(kind)) return clear();
+    if (fields_.size() == limits::event_values) {
+      refuse_at(value_offset_,
+                {"an event has more than the limit of ", decimal(limits::event_values), " values"});
+    }
+    fields_.push_back({kind, key_, bits, text});
+    key_ = {};
+    bool const is_complete = depth_ == value_depth_ && !is_group(fields_.back());
+    return is_complete ? deliver() : true;
+  }
+
+  /// Decides about a value outside of any that is being collected.
+  bool starts_value(field_kind kind) {
+    value_depth_ = depth_;
+    value_offset_ = stream_.Tell() - 1;
+    if (events_depth_ != 0) {
+      if (kind != field_kind::object) refuse_at(value_offset_, {"an event must be a JSON object"});
+      return true;
+    }
+    if (depth_ == 0 ? kind != field_kind::object : depth_ == 1 && key_ == "traceEvents") {
+      if (kind != field_kind::array) refuse_at(value_offset_, {"not a trace: no array of events"});
+      events_depth_ = depth_ + 1;
+      found_events_ = true;
+      return false;
+    }
+    return depth_ == 1 && chrome_header::wants(key_);
+  }
+
+  bool open(field_kind kind) {
+    // Nested arguments, such as shapes, are half of a profile's values and are seldom needed.
+    bool const is_argument = events_depth_ != 0 && depth_ == events_depth_ + 2;
+    if (is_argument && !reader_->needs_arg(key_)) {
+      skipped_depth_ = depth_ + 1;
+    } else {
+      add(kind);
+    }
+    ++depth_;
+    if (depth_ > limits::json_depth) {
+      refuse_at(stream_.Tell(),
+                {"JSON is nested past the limit of ", decimal(limits::json_depth), " levels"});
+    }
+    return true;
+  }
+
+  bool close() {
+    if (skipping()) {
+      if (depth_ == skipped_depth_) skipped_depth_ = SIZE_MAX;
+      --depth_;
+      return true;
+    }
+    if (depth_ == events_depth_) events_depth_ = 0;
+    --depth_;
+    return collecting() ? add(field_kind::close) : clear();
+  }
+
+  bool deliver() {
+    if (events_depth_ != 0) {
+      reader_->read_event(members_of(fields_), value_offset_);
+    } else {
+      reader_->read_header(fields_);
+    }
+    return clear();
+  }
+
+  /// Returns true, which tells RapidJSON to go on.
+  bool clear() noexcept {
+    fields_.clear();
+    key_ = {};
+    stream_.forget();
+    return true;
+  }
+
+  byte_source* source_;
+  chrome_reader* reader_;
+  std::uint64_t value_offset_ = 0;
+  json_stream stream_;
+  std::size_t depth_ = 0, value_depth_ = 0;
+  std::size_t events_depth_ = 0;          // of the events, while their array is open
+  std::size_t skipped_depth_ = SIZE_MAX;  // of the members of a group that is not needed
+  bool found_events_ = false;
+  std::vector<field> fields_;
+  std::string_view key_;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+#include <string>
+#include <string_view>
+#include <tracelet/analysis/read/binary_reader.hpp>
+#include <tracelet/analysis/read/byte_source.hpp>
+#include <tracelet/analysis/read/forwarding_sink.hpp>
+#include <tracelet/analysis/read/mapped_reader.hpp>
+#include <tracelet/analysis/read/trace_losses.hpp>
+#include <tracelet/analysis/trace_error.hpp>
+#include <tracelet/format/tensor/writer.hpp>
+#include <vector>
+
+// The formats other than JSON, from a `byte_source`.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// A protobuf trace is packets, each a 0x0A and a size. That is also a line feed, but JSON holds no
+/// bytes below a tab.
+inline bool looks_like_perfetto(std::string_view start) noexcept {
+  start = start.substr(0, 64);
+  return start.starts_with('\n') &&
+         std::any_of(start.begin(), start.end(), [](unsigned char c) { return c < '\t'; });
+}
+
+inline void refuse_other_formats(std::string_view start) {
+  for (std::string_view const magic : {"PK\x03\x04", "\x28\xB5\x2F\xFD", "\xFD\x37zXZ", "BZh"}) {
+    if (start.starts_with(magic)) {
+      refuse_at(0, {"this is zip, zstd, xz or bzip2 data, and only gzip is read; unpack it first"});
+    }
+  }
+  if (start.starts_with(tensor_file_magic)) {
+    refuse_at(0, {"this is only the data of a trace's tensors; give the trace beside it"});
+  }
+  if (looks_like_perfetto(start)) {
+    refuse_at(0, {"this is a Perfetto protobuf trace, which tracelet writes but does not read; "
+                  "record .json or .tracelet, or convert it with Perfetto's `traceconv json`"});
+  }
+}
+
+inline void read_binary_source(byte_source& source, event_sink& sink, trace_notes& notes) {
+  std::string_view rest = source.block();
+  auto const pull = [&](char* bytes, std::size_t size) {
+    if (rest.empty()) rest = source.advance();
+    size = rest.copy(bytes, size);
+    rest.remove_prefix(size);
+    return size;
+  };
+  try {
+    if (auto const damage = read_binary(pull, sink)) {
+      notes.push_back(
+          join({"reading stopped at byte ", decimal(damage->offset()), ": ", damage->what()}));
+    }
+  } catch (binary_error const& error) {
+    refuse_at(error.offset(), {error.what()});
+  }
+}
+
+/// A pipe is not looked into, since that would take its first bytes.
+inline bool is_mapped_file(std::string const& path) {
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(path, ignored)) return false;
+  std::string start(mapped_magic.size(), '\0');
+  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  return start == mapped_magic;
+}
+
+/// `in` is what `source` reads. Where it cannot seek, or is gzip, the file is held in memory.
+inline void read_mapped_source(byte_source& source, std::istream& in, event_sink& sink) {
+  struct marking_sink final : forwarding_sink {
+    using forwarding_sink::forwarding_sink;
+    void finish(trace_info const& info) override {
+      std::vector<field> details(info.details.begin(), info.details.end());
+      details.push_back(unfinished_run);
+      trace_info marked = info;
+      marked.details = details;
+      forwarding_sink::finish(marked);
+    }
+  } marking(sink);
+
+  in.clear();
+  if (!source.is_packed() && in.tellg() == std::ssize(source.block())) {
+    return read_mapped(in, marking);
+  }
+  std::stringstream copy;
+  copy.exceptions(std::ios::badbit);
+  for (std::string_view block = source.block(); !block.empty(); block = source.advance()) {
+    copy << block;
+  }
+  read_mapped(copy, marking);
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -1,0 +1,88 @@
+#include "common/console.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <tracelet/platform/binary_mode.hpp>
+
+#include "common/plain_text.hpp"
+#include "common/terminal.hpp"
+
+namespace tracelet::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+struct stdout_sink final : byte_sink {
+  stdout_sink() noexcept { platform::use_binary_mode(stdout); }
+  bool write(std::string_view bytes) override {
+    if (error == 0 && !bytes.empty() && std::fwrite(bytes.data(), bytes.size(), 1, stdout) != 1) {
+      error = errno;
+    }
+    return error == 0;
+  }
+  int error = 0;
+};
+
+stdout_sink& the_stdout() {
+  static stdout_sink sink;
+  return sink;
+}
+
+std::string_view setting(char const* name) {
+  char const* const value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+bool takes_escapes(std::FILE* stream) { return is_terminal(stream) && setting("TERM") != "dumb"; }
+
+}  // namespace
+
+byte_sink& standard_output() { return the_stdout(); }
+
+// A closed pipe normally ends the program by SIGPIPE. EPIPE is seen if the caller ignores that.
+void finish_standard_output() {
+  int error = the_stdout().error;
+  if (error == 0 && std::fflush(stdout) != 0) error = errno;
+  if (error != 0 && error != EPIPE) {
+    throw trace_error(join({"cannot write standard output: ", std::strerror(error)}));
+  }
+}
+
+bool wants_colour() { return takes_escapes(stdout) && setting("NO_COLOR").empty(); }
+
+void print_note(std::string_view text) {
+  std::fprintf(stderr, "tracelet: %s\n", printable(text).c_str());
+}
+
+void print_notes(std::string const& path, trace_notes const& notes) {
+  for (std::string const& note : notes) print_note(join({input_name(path), ": ", note}));
+}
+
+progress_bar::progress_bar(std::uint64_t size)
+    : size_(size),
+      enabled_(takes_escapes(stderr)),
+      next_(std::chrono::steady_clock::now() + 500ms) {}
+
+progress_bar::~progress_bar() {
+  if (shown_) std::fputs("\r\x1b[K", stderr);
+}
+
+void progress_bar::update(std::uint64_t done_size) {
+  if (!enabled_ || std::chrono::steady_clock::now() < next_) return;
+  next_ = std::chrono::steady_clock::now() + 100ms;
+  shown_ = true;
+  std::string line = join({"\rreading ", decimal(done_size / 1'000'000), " MB"});
+  if (size_ != 0) {
+    constexpr std::uint64_t width = 30;
+    std::uint64_t const percent = std::min(done_size, size_) * 100 / size_;
+    std::string bar(percent * width / 100, '#');
+    bar.resize(width, '.');
+    line += join({" [", bar, "] ", decimal(percent), "%"});
+  }
+  std::fputs((line + "\x1b[K").c_str(), stderr);
+}
+
+}  // namespace tracelet::cli

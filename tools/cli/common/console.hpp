@@ -1,0 +1,43 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <tracelet/analysis/trace_error.hpp>
+#include <tracelet/output/byte_sink.hpp>
+
+#include "common/subcommand.hpp"
+
+namespace tracelet::cli {
+
+/// Results go here, and nothing else.
+byte_sink& standard_output();
+/// Throws if the results could not be written, unless their reader has merely gone.
+void finish_standard_output();
+/// Whether standard output is a terminal, and the user has not asked for no colour.
+bool wants_colour();
+
+/// One line on stderr, in which users' text is harmless.
+void print_note(std::string_view text);
+/// A line for each note about the file at `path`.
+void print_notes(std::string const& path, trace_notes const& notes);
+
+/// Shows how far a long read has got, if stderr is a terminal, and erases itself at its end.
+class progress_bar {
+ public:
+  /// `size` is 0 if unknown.
+  explicit progress_bar(std::uint64_t size);
+  progress_bar(progress_bar const&) = delete;
+  progress_bar& operator=(progress_bar const&) = delete;
+  ~progress_bar();
+
+  void update(std::uint64_t done_size);
+
+ private:
+  std::uint64_t size_;
+  bool enabled_, shown_ = false;
+  std::chrono::steady_clock::time_point next_;
+};
+
+}  // namespace tracelet::cli

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <tracelet/analysis/summary_options.hpp>
+#include <vector>
+
+#include "common/subcommand.hpp"
+
+namespace tracelet::cli {
+
+// Parsers for `option_list::value`. Each stores into its argument.
+
+option_list::parser text_into(std::string& text);
+option_list::parser choice_into(std::string& choice, std::vector<std::string> allowed);
+option_list::parser count_into(std::uint64_t& count);
+option_list::parser real_into(double& number, double least, double most);
+/// A time with a unit, such as "1.5s" or "200us".
+option_list::parser time_into(std::int64_t& time_ns);
+
+/// --from and --to.
+class window_options {
+ public:
+  void declare(option_list& options);
+  /// Throws if the window is empty.
+  time_window get() const;
+
+ private:
+  time_window window_;
+};
+
+/// The options that select and group spans.
+class selection_options {
+ public:
+  void declare(option_list& options);
+  summary_options get() const;
+
+ private:
+  summary_options selection_;
+  std::vector<std::string> category_lists_;
+  window_options window_;
+};
+
+}  // namespace tracelet::cli

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <tracelet/analysis/value_text.hpp>
+#include <tracelet/format/json/text.hpp>
+#include <tracelet/stats/readable_text.hpp>
+
+#include "common/library.hpp"
+
+namespace tracelet::cli {
+
+inline std::string microseconds_text(std::int64_t time_ns) {
+  char digits[number_bound];
+  return {digits, put_microseconds(digits, time_ns)};
+}
+
+inline std::string printable(std::string_view text) {
+  string_sink out;
+  write_printable(out, text);
+  return std::move(out.text);
+}
+
+/// Users' text as one CSV field (RFC 4180) that is harmless in a terminal and a spreadsheet. What
+/// the latter would take for a formula gets an apostrophe in front.
+inline std::string csv_text(std::string_view text) {
+  string_sink safe;
+  if (text.substr(0, 1).find_first_of("=+-@\t\r") == 0) safe.write("'");
+  write_printable(safe, text, "\t\n\r");
+  // A semicolon or a tab separates fields in some spreadsheets.
+  if (safe.text.find_first_of("\",;\t\n\r") == std::string::npos) return safe.text;
+  std::string quoted = "\"";
+  for (char const c : safe.text) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
+}
+
+}  // namespace tracelet::cli

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <tracelet/base/text.hpp>
+
+#include "common/library.hpp"
+
+namespace tracelet::cli {
+
+/// Whether `path` ends in a dot and `suffix` in either case, before any ".gz".
+inline bool has_suffix(std::string_view path, std::string_view suffix) {
+  std::string lower(path.substr(0, path.size() - (path.ends_with(".gz") ? 3 : 0)));
+  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return lower.ends_with(join({".", suffix}));
+}
+
+/// Whether it is named as a trace that can be read.
+inline bool is_trace_path(std::string_view path) {
+  return has_suffix(path, "json") || has_suffix(path, "tracelet");
+}
+
+}  // namespace tracelet::cli

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <tracelet/analysis/trace_summary.hpp>
+#include <vector>
+
+#include "common/library.hpp"
+
+namespace tracelet::cli {
+
+/// Reads the trace at a path into a table, and looks at it.
+using span_visitor = std::function<void(std::string const& path, span_table& spans)>;
+
+/// Calls `read` with an empty table for each path. These two compile `span_table` for all callers.
+void for_each_trace(std::vector<std::string> const& paths, summary_options const& options,
+                    span_visitor const& read);
+/// The same, and adds the tables up. The summary's notes are only those about all of them.
+trace_summary summarize(std::vector<std::string> const& paths, summary_options const& options,
+                        span_visitor const& read);
+
+}  // namespace tracelet::cli

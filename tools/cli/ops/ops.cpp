@@ -1,0 +1,74 @@
+#include <memory>
+
+#include "common/console.hpp"
+#include "common/input.hpp"
+#include "common/options.hpp"
+#include "ops/operator_tables.hpp"
+#include "table/table_options.hpp"
+
+namespace tracelet::cli {
+namespace {
+
+class ops_command final : public subcommand {
+ public:
+  help describe() const override {
+    return {"ops", "Time by node, operator, provider and GPU kernel, from spans with an op_name",
+            "  tracelet ops onnxruntime_profile.json --skip-runs 1\n"
+            "  tracelet ops onnxruntime_profile.json --table operators --format csv"};
+  }
+
+  void declare(option_list& options) override {
+    options.value({"FILE", "", "A trace; - is standard input", true}, text_into(file_));
+    options.value({"--table", "TABLE",
+                   "Only nodes, top-nodes, operators, providers, kernels or kernel-operators"},
+                  choice_into(table_, {"nodes", "top-nodes", "operators", "providers", "kernels",
+                                       "kernel-operators"}));
+    options.value({"--threshold", "RATIO", "Hide smaller top nodes and kernels (default 0.01)"},
+                  real_into(threshold_, 0, 1));
+    options.flag("--kernel-time-only", "Leave fences out of the node tables", kernel_time_only_);
+    options.value({"--skip-runs", "N", "Leave out the first N runs, as warm-up"},
+                  count_into(skip_runs_));
+    format_.declare(options);
+  }
+
+  exit_status run() override {
+    operator_spans spans(skip_runs_);
+    read_input(file_, spans, operator_spans::needed_input());
+    operator_tables const views(spans);
+    trace_notes notes;
+    if (views.empty()) notes.emplace_back(R"(no counted span has an "op_name"; try summary)");
+    note_count(notes, R"(other spans with an "op_name", left out since nodes tell of that work)",
+               views.repeats());
+    print_notes(file_, notes);
+
+    std::vector<table> tables = {
+        make_table("nodes", "Nodes in run order", views.nodes(kernel_time_only_)),
+        make_table("top-nodes", "Top nodes", views.top_nodes(kernel_time_only_, threshold_)),
+        make_table("operators", "By operator", views.operators()),
+        make_table("providers", "By provider and operator", views.providers()),
+        make_table("kernels", "Top GPU kernels", views.top_kernels(threshold_)),
+        make_table("kernel-operators", "GPU kernel time by operator", views.kernels_by_operator())};
+    bool const no_gpu = tables.back().rows.empty() && format_.for_people();
+    std::erase_if(tables, [&](table const& t) {
+      return table_.empty() ? no_gpu && t.key.starts_with("kernel") : t.key != table_;
+    });
+    if (!views.empty() && tables.front().rows.empty()) {
+      print_notes(file_, {"that table has no rows"});
+    }
+    format_.print(tables);
+    return done;
+  }
+
+ private:
+  std::string file_, table_;
+  double threshold_ = 0.01;
+  bool kernel_time_only_ = false;
+  std::uint64_t skip_runs_ = 0;
+  format_option format_;
+};
+
+}  // namespace
+
+std::unique_ptr<subcommand> make_ops() { return std::make_unique<ops_command>(); }
+
+}  // namespace tracelet::cli

@@ -1,0 +1,119 @@
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <new>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <tracelet/analysis/trace_error.hpp>
+#include <tracelet/format/binary/writer.hpp>
+#include <tracelet/format/json/writer.hpp>
+#include <tracelet/format/perfetto/writer.hpp>
+#include <tracelet/io/file_sink.hpp>
+#include <vector>
+
+#include "common/suffix.hpp"
+#include "output/csv_writer.hpp"
+#include "output/folded_writer.hpp"
+#include "output/require_written.hpp"
+#include "output/tensor_splitter.hpp"
+
+namespace tracelet::cli {
+
+/// What a writer is made from.
+struct writer_parts {
+  byte_sink& out;
+  scratch& memory;
+  trace_notes& notes;
+  time_window window;  // only for folded stacks, which need the spans outside it too
+};
+
+struct output_format {
+  std::string_view suffix;
+  std::unique_ptr<event_sink> (*make)(writer_parts);
+};
+
+inline constexpr output_format output_formats[] = {
+    {"json",
+     [](writer_parts p) -> std::unique_ptr<event_sink> {
+       return std::make_unique<json_writer>(p.out, p.memory);
+     }},
+    {"pftrace",
+     [](writer_parts p) -> std::unique_ptr<event_sink> {
+       return std::make_unique<perfetto_writer>(p.out, p.memory);
+     }},
+    {"tracelet",
+     [](writer_parts p) -> std::unique_ptr<event_sink> {
+       return std::make_unique<binary_writer>(p.out, p.memory);
+     }},
+    {"folded",
+     [](writer_parts p) -> std::unique_ptr<event_sink> {
+       return std::make_unique<folded_writer>(p.out, p.notes, p.window);
+     }},
+    {"csv",
+     [](writer_parts p) -> std::unique_ptr<event_sink> {
+       return std::make_unique<csv_writer>(p.out);
+     }},
+};
+
+/// The format that a path's suffix names, before any ".gz".
+inline output_format const& format_of(std::string_view path) {
+  std::string known;
+  for (output_format const& format : output_formats) {
+    if (has_suffix(path, format.suffix)) return format;
+    known += join({known.empty() ? "." : ", .", format.suffix});
+  }
+  throw trace_error(join({path, ": the name must end in one of ", known}));
+}
+
+/// A trace on its way out. A file appears, or replaces an earlier one, only at `commit`.
+class trace_output {
+ public:
+  /// A further ".gz" compresses.
+  trace_output(std::string const& path, output_format const& format, time_window window = {})
+      : window_(window) {
+    if (path.ends_with(".gz") && !TRACELET_DETAIL_ZLIB) {
+      throw trace_error(path + ": this build cannot compress");
+    }
+    require_written(file_.emplace(path).result());
+    open(*file_, format, platform::is_stream(path) ? std::nullopt : std::optional(path));
+  }
+
+  trace_output(byte_sink& out, output_format const& format, time_window window = {})
+      : window_(window) {
+    open(out, format, std::nullopt);
+  }
+
+  event_sink& events() noexcept { return tensors_ ? *tensors_ : *writer_; }
+
+  /// After the events' `finish`. Returns what the format could not hold.
+  trace_notes commit() {
+    if (memory_.exhausted()) throw std::bad_alloc();
+    if (file_) require_written(file_->result());
+    if (tensors_) {
+      require_written(tensors_->commit());  // first, so that whoever sees the trace finds its data
+      if (tensors_->left_out()) notes_.emplace_back("the tensors' data is left out");
+    }
+    if (file_) require_written(file_->commit());
+    return notes_;
+  }
+
+ private:
+  // Only a trace that can be read again has use for a side file. Where there is no place for one,
+  // the binary format holds the data itself.
+  void open(byte_sink& out, output_format const& format, std::optional<std::string> path) {
+    writer_ = format.make({out, memory_, notes_, window_});
+    if (!is_trace_path(join({".", format.suffix}))) path.reset();
+    if (path || format.suffix != "tracelet") tensors_.emplace(*writer_, std::move(path));
+  }
+
+  time_window window_;
+  scratch memory_;
+  trace_notes notes_;
+  std::optional<file_sink> file_;
+  std::unique_ptr<event_sink> writer_;
+  std::optional<tensor_splitter> tensors_;
+};
+
+}  // namespace tracelet::cli

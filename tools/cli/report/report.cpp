@@ -1,0 +1,77 @@
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <tracelet/io/file_sink.hpp>
+
+#include "common/console.hpp"
+#include "common/input.hpp"
+#include "common/options.hpp"
+#include "common/suffix.hpp"
+#include "output/require_written.hpp"
+#include "report/page.hpp"
+#include "report/report_data.hpp"
+
+namespace tracelet::cli {
+namespace {
+
+class report_command final : public subcommand {
+ public:
+  help describe() const override {
+    return {"report", "Write one HTML page with a flame graph, a table, durations and counters",
+            "  tracelet report trace.json.gz -o report.html\n"
+            "  tracelet report new.json --base old.json -o changes.html\n"
+            "  tracelet report torch.json --category cpu_op,user_annotation -o report.html"};
+  }
+
+  void declare(option_list& options) override {
+    options.values({"FILE", "", "Traces or folders of them, to add up; - is standard input", true},
+                   files_);
+    options.value({"-o,--output", "OUT", "A file ending in .html, or - for stdout", true},
+                  text_into(path_));
+    options.values({"--base", "FILE", "Colour the changes since this run, or folder of runs"},
+                   base_files_);
+    selection_.declare(options);
+  }
+
+  exit_status run() override {
+    std::vector<std::string> inputs = files_;
+    inputs.insert(inputs.end(), base_files_.begin(), base_files_.end());
+    require_one_standard_input(inputs);
+    std::vector<std::string> const base_runs = runs_at(base_files_), runs = runs_at(files_);
+
+    // The file is opened first, since a bad path is better refused before a long read.
+    std::optional<file_sink> file;
+    if (path_ != "-") {
+      // Or "-o *.json" would replace a trace.
+      if (!has_suffix(path_, "html") && !has_suffix(path_, "htm")) {
+        throw std::invalid_argument(path_ + ": the name must end in .html");
+      }
+      require_written(file.emplace(path_).result());
+    }
+    report_source const base = read(base_runs), now = read(runs);
+    byte_sink& out = file ? *file : standard_output();
+    out.write(join({page_before_data, report_data(now, base).json(), page_after_data}));
+    if (file) require_written(file->commit());
+    return done;
+  }
+
+ private:
+  report_source read(std::vector<std::string> const& paths) const {
+    auto const read_one = [](std::string const& path, report_sink& trace) {
+      trace_notes notes = read_input(path, trace, trace.spans.needed_input());
+      print_notes(path, trace.spans.notes());
+      return notes;
+    };
+    return {paths, selection_.get(), !base_files_.empty(), read_one};
+  }
+
+  std::vector<std::string> files_, base_files_;
+  std::string path_;
+  selection_options selection_;
+};
+
+}  // namespace
+
+std::unique_ptr<subcommand> make_report() { return std::make_unique<report_command>(); }
+
+}  // namespace tracelet::cli
