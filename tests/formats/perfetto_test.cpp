@@ -25,6 +25,26 @@ TEST_CASE("the Perfetto writer survives running out of memory anywhere") {
   }
 }
 
+TEST_CASE("held spans are written in the same order with and without a heap") {
+  auto const play = [](event_sink& sink) {
+    sink.start({});
+    for (std::uint32_t i = 0; i < 500; ++i) {
+      sink.write({.kind = event_kind::span,
+                  .tid = i % 3,
+                  .name = "a",
+                  .time_ns = i * 37 % 101,
+                  .duration_ns = i % 7});
+    }
+    sink.finish({});
+  };
+  std::vector<std::byte> area(1 << 20);
+  scratch memory(area);
+  string_sink out;
+  perfetto_writer writer(out, memory);
+  play(writer);
+  CHECK(out.bytes == write_with<perfetto_writer>(play));
+}
+
 TEST_CASE("protobuf lengths take as many bytes as they need, and text is repaired") {
   scratch memory;
   protobuf message(memory);

@@ -5,7 +5,6 @@
 #include <tracelet/event/field.hpp>
 #include <tracelet/format/json/text.hpp>
 #include <tracelet/output/byte_sink.hpp>
-#include <vector>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -29,13 +28,6 @@ inline field_list whole_value(field_list fields, field const& value) {
 inline field_list members_of(field_list value) {
   bool const object = value.size() >= 2 && value.front().kind == field_kind::object;
   return object ? value.subspan(1, value.size() - 2) : field_list();
-}
-
-/// One list after the other, held in `storage`.
-inline field_list concatenate(field_list first, field_list second, std::vector<field>& storage) {
-  storage.assign(first.begin(), first.end());
-  storage.insert(storage.end(), second.begin(), second.end());
-  return storage;
 }
 
 inline std::string json_string(std::string_view text) {

@@ -7,32 +7,17 @@
 
 namespace tracelet::cli {
 
+std::optional<double> estimate_error::margin(double risk) const {
+  if (!known_) return std::nullopt;
+  if (welch_denominator_ == 0) return 0;
+  using in_double = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+  // Welch and Satterthwaite's degrees of freedom.
+  boost::math::students_t_distribution<double, in_double> const t(variance_ * variance_ /
+                                                                  welch_denominator_);
+  return quantile(complement(t, risk / 2)) * std::sqrt(variance_);
+}
+
 namespace {
-
-/// The error of an estimate, as a sum of independent parts whose variances are estimates too.
-class estimate_error {
- public:
-  void add(double variance, double degrees_of_freedom) noexcept {
-    known_ = true;
-    variance_ += variance;
-    welch_denominator_ += variance * variance / degrees_of_freedom;
-  }
-
-  /// Half the width of an interval that misses the truth with probability `risk`, if parts exist.
-  std::optional<double> margin(double risk) const {
-    if (!known_) return std::nullopt;
-    if (welch_denominator_ == 0) return 0;
-    using in_double = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
-    // Welch and Satterthwaite's degrees of freedom.
-    boost::math::students_t_distribution<double, in_double> const t(variance_ * variance_ /
-                                                                    welch_denominator_);
-    return quantile(complement(t, risk / 2)) * std::sqrt(variance_);
-  }
-
- private:
-  double variance_ = 0, welch_denominator_ = 0;
-  bool known_ = false;
-};
 
 /// The chance that noise alone puts any one of the names outside its interval.
 constexpr double diff_risk = 0.05;

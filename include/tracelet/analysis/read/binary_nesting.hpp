@@ -6,7 +6,7 @@
 #include <memory>
 #include <string>
 #include <tracelet/analysis/read/binary_fields.hpp>
-#include <tracelet/analysis/value_text.hpp>
+#include <tracelet/analysis/read/concatenate.hpp>
 #include <tracelet/event/event_sink.hpp>
 #include <tracelet/event/stored_event.hpp>
 #include <utility>

@@ -6,10 +6,10 @@
 #include <span>
 #include <tracelet/analysis/keyed_list.hpp>
 #include <tracelet/analysis/limits.hpp>
+#include <tracelet/analysis/read/concatenate.hpp>
 #include <tracelet/analysis/read/edge_matching.hpp>
 #include <tracelet/analysis/read/event_spool.hpp>
 #include <tracelet/analysis/trace_error.hpp>
-#include <tracelet/analysis/value_text.hpp>
 #include <tracelet/event/stored_event.hpp>
 #include <tracelet/event/thread_key.hpp>
 #include <utility>
