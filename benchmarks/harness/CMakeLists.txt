@@ -4,7 +4,7 @@ target_link_libraries(benchmark-headers INTERFACE tracelet::tracelet)
 
 add_library(benchmark-meters STATIC meters.cpp)
 set_target_properties(benchmark-meters PROPERTIES POSITION_INDEPENDENT_CODE ON)
-target_link_libraries(benchmark-meters PUBLIC benchmark-headers)
+target_link_libraries(benchmark-meters PUBLIC benchmark-headers tracelet::compiled)
 
 add_library(benchmark-table STATIC table.cpp markdown.cpp)
 target_link_libraries(benchmark-table PUBLIC benchmark-meters PRIVATE benchmark::benchmark)

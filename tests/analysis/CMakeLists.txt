@@ -2,6 +2,7 @@ add_test(NAME analysis-separation COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOUR
                                           ${CMAKE_CURRENT_SOURCE_DIR}/separation.cmake)
 
 if(NOT TARGET tracelet::analysis)
+  tracelet_skip_test(analysis "no TRACELET_BUILD_CLI")
   return()
 endif()
 
@@ -19,6 +20,7 @@ target_link_libraries(test-analysis PRIVATE tracelet-cli-core)
 target_include_directories(test-analysis SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/snippets)
 target_compile_definitions(test-analysis PRIVATE
   TRACELET_TEST_TRACE="${PROJECT_SOURCE_DIR}/tests/cli/data/synthetic_ort_cuda.json")
+tracelet_sanitize(test-analysis TESTS analysis)
 
 # It compiles the readers itself, since they must be instrumented.
 tracelet_add_fuzzer(reader tracelet::analysis -fno-sanitize=pointer-overflow

@@ -5,6 +5,7 @@ endif()
 
 add_library(tracelet-cli-test-support STATIC run.cpp)
 target_link_libraries(tracelet-cli-test-support PUBLIC tracelet-test-support)
+target_precompile_headers(tracelet-cli-test-support REUSE_FROM tracelet-test-headers)
 target_include_directories(tracelet-cli-test-support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(tracelet-cli-test-support PUBLIC
   TRACELET_COMMAND_DIR="$<TARGET_FILE_DIR:tracelet-cli>"
@@ -14,31 +15,19 @@ add_dependencies(tracelet-cli-test-support tracelet-cli)
 
 add_subdirectory(${PROJECT_SOURCE_DIR}/docs/examples/runtime runtime)
 add_executable(log-tensors programs/log_tensors.cpp)
-target_link_libraries(log-tensors PRIVATE tracelet::tracelet)
+target_link_libraries(log-tensors PRIVATE tracelet::compiled)
 
 tracelet_add_suite(cli summary.cpp ops.cpp convert.cpp references.cpp formats.cpp diff.cpp merge.cpp
                    tensors.cpp combinations.cpp compatibility.cpp)
 add_dependencies(test-cli example-runtime log-tensors)
 target_link_libraries(test-cli PRIVATE tracelet-cli-test-support tracelet::analysis)
-add_test(NAME cli COMMAND test-cli --test-suite-exclude=shared,mpi)
-
-# add_test_if(CONDITION NAME COMMAND...): shows as skipped unless the variable CONDITION is true.
-function(add_test_if condition name)
-  if(${condition})
-    add_test(NAME ${name} COMMAND ${ARGN})
-  else()
-    add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "Skipped: no ${condition}")
-    set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION Skipped)
-  endif()
-endfunction()
-
-add_test_if(TRACELET_SHARED_DIR cli-shared test-cli --test-suite=shared)
+tracelet_add_command_test(cli test-cli --test-suite-exclude=shared,mpi)
+tracelet_add_test_if(TRACELET_SHARED_DIR cli-shared test-cli --test-suite=shared)
 
 # The system's own Python comes first, since that is the one with the system's NumPy.
 find_program(TRACELET_PYTHON python3 HINTS /usr/bin)
-add_test_if(TRACELET_PYTHON cli-numpy ${TRACELET_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/against_numpy.py
-            $<TARGET_FILE_DIR:tracelet-cli>)
-set_tests_properties(cli-numpy PROPERTIES SKIP_RETURN_CODE 77)
+tracelet_add_test_if(TRACELET_PYTHON cli-numpy ${TRACELET_PYTHON}
+                     ${CMAKE_CURRENT_SOURCE_DIR}/against_numpy.py $<TARGET_FILE_DIR:tracelet-cli>)
 
 # The test gives Open MPI's options. The sanitizers would report that library's own leaks.
 find_package(PkgConfig QUIET)
@@ -49,9 +38,9 @@ endif()
 if(OPEN_MPI_FOUND)
   add_executable(mpi-ranks programs/ranks.cpp)
   target_compile_definitions(mpi-ranks PRIVATE OMPI_SKIP_MPICXX)
-  target_link_libraries(mpi-ranks PRIVATE tracelet::tracelet PkgConfig::OPEN_MPI)
+  target_link_libraries(mpi-ranks PRIVATE tracelet::compiled PkgConfig::OPEN_MPI)
   add_dependencies(test-cli mpi-ranks)
 endif()
-add_test_if(OPEN_MPI_FOUND cli-mpi test-cli --test-suite=mpi)
+tracelet_add_test_if(OPEN_MPI_FOUND cli-mpi test-cli --test-suite=mpi)
 
-set_tests_properties(cli cli-shared cli-numpy cli-mpi PROPERTIES TIMEOUT 300)
+tracelet_sanitize(test-cli TESTS cli cli-shared cli-numpy)

@@ -4,6 +4,7 @@ add_test(NAME single-header-contents COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT
                                              ${CMAKE_CURRENT_SOURCE_DIR}/contents.cmake)
 
 if(NOT UNIX OR CMAKE_CROSSCOMPILING)
+  tracelet_skip_test(packaging "needs a POSIX shell and a native compiler")
   return()
 endif()
 
@@ -14,9 +15,13 @@ add_test(NAME amalgamator
 set(methods single-header fetch-content add-subdirectory)
 if(TRACELET_INSTALL)
   list(APPEND methods find-package pkg-config)
+else()
+  tracelet_skip_test(packaging-installed "no TRACELET_INSTALL")
 endif()
 if(TRACELET_INSTALL AND TARGET tracelet-cli)
   list(APPEND methods analysis deb tarball)
+else()
+  tracelet_skip_test(packaging-command "the command is not installed")
 endif()
 
 set(environment "CXX=${CMAKE_CXX_COMPILER}" "CXXFLAGS=${CMAKE_CXX_FLAGS}"

@@ -6,12 +6,19 @@ endif()
 find_package(ZLIB REQUIRED)
 find_path(TRACELET_RAPIDJSON_DIR rapidjson/reader.h REQUIRED)
 
+# As users build it. The sanitizers' builds run the same tests unoptimized.
+if(NOT TRACELET_SANITIZE)
+  add_compile_options($<$<NOT:$<CONFIG:Debug>>:-O2>)
+endif()
+
 add_library(recording-support OBJECT child.cpp trace.cpp)
 target_include_directories(recording-support SYSTEM PRIVATE ${TRACELET_RAPIDJSON_DIR})
 target_link_libraries(recording-support PUBLIC tracelet-test-support ZLIB::ZLIB)
 target_compile_definitions(
   recording-support PUBLIC PROGRAMS_DIR="${CMAKE_CURRENT_BINARY_DIR}"
                            FIXTURES_DIR="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+target_precompile_headers(recording-support PRIVATE <doctest/doctest.h> <algorithm> <filesystem>
+  <functional> <map> <set> <thread> <vector> <tracelet/tracelet.hpp>)
 if(TRACELET_SANITIZE)
   target_compile_definitions(recording-support PUBLIC TEST_SANITIZED)
 endif()
@@ -22,17 +29,15 @@ endif()
 
 tracelet_add_test(recording arguments.cpp contract.cpp events.cpp files.cpp filters.cpp
                   lifetime.cpp mapped.cpp sharing.cpp spans.cpp storages.cpp)
-target_link_libraries(test-recording PRIVATE recording-support tracelet::compiled)
-# In a unity build, GCC takes our files for headers, where a coroutine must use no local type.
-target_compile_options(test-recording PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
-# A forked child of ours may start threads, which ThreadSanitizer refuses unless told.
-set_tests_properties(recording PROPERTIES LABELS sanitize COST 50
-                     ENVIRONMENT "TSAN_OPTIONS=die_after_fork=0:atexit_sleep_ms=0")
-add_custom_target(sanitize-tests DEPENDS test-recording)
+target_link_libraries(test-recording PRIVATE recording-support)
+set_target_properties(test-recording PROPERTIES PRECOMPILE_HEADERS_REUSE_FROM recording-support)
+set_tests_properties(recording PROPERTIES COST 50)
+tracelet_sanitize(test-recording TESTS recording THREADS)
 
 tracelet_add_fuzzer(mapped tracelet::tracelet)
 
 # The programs and libraries that the tests run. All hide their symbols, as many projects do.
+# Those about modules and the heap are drop-ins, each with an engine of its own.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
@@ -57,6 +62,8 @@ if(NOT TRACELET_SANITIZE)
     add_executable(${program} programs/${program}.cpp)
     add_dependencies(test-recording ${program})
   endforeach()
+  target_link_libraries(traced-new PRIVATE tracelet::compiled)
+  target_link_libraries(main-leaves PRIVATE tracelet::compiled)
 endif()
 
 # A locale with a decimal comma, where the system has the means to make one.

@@ -7,6 +7,7 @@
 #include <list>
 
 #include "support.hpp"
+#include "support/skip.hpp"
 
 namespace test {
 
@@ -46,8 +47,11 @@ TEST_CASE("numbers are exact, and JSON stays valid in any locale") {
   using limits = std::numeric_limits<double>;
   run(
       [] {
-        EXPECT(std::setlocale(LC_ALL, "comma") == nullptr ||
-               *std::localeconv()->decimal_point == ',');
+        if (std::setlocale(LC_ALL, "comma") == nullptr) {
+          report_skip("a locale with a decimal comma");
+        } else {
+          EXPECT(*std::localeconv()->decimal_point == ',');
+        }
         struct {
           unsigned bits : 3 = 5;
         } const flags;

@@ -12,6 +12,8 @@
 #include <fstream>
 #include <sstream>
 
+#include "support/skip.hpp"
+
 namespace test {
 namespace {
 
@@ -121,6 +123,14 @@ long resident_bytes() {
   long pages = 0;
   std::ifstream("/proc/self/statm") >> pages >> pages;
   return pages * sysconf(_SC_PAGESIZE);
+}
+
+void expect_resident_below(long limit, int line) {
+  if (sanitized) {
+    report_skip("limits on resident memory");
+  } else {
+    expect(resident_bytes() < limit, "less resident memory", line);
+  }
 }
 
 }  // namespace test

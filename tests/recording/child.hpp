@@ -47,6 +47,9 @@ void write_file(std::string const& path, std::string const& bytes);
 
 /// The bytes of this process that are in memory.
 long resident_bytes();
+/// For a child. It is reported as skipped under a sanitizer, whose own memory would count.
+void expect_resident_below(long limit, int line);
+#define EXPECT_RESIDENT_BELOW(limit) ::test::expect_resident_below(limit, __LINE__)
 
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) || defined(TEST_SANITIZED)
 inline constexpr bool sanitized = true;

@@ -131,7 +131,7 @@ TEST_CASE("10,000 short threads keep their events and names in under 10 MB") {
       }).join();
     }
     EXPECT(plain::shutdown());
-    EXPECT(sanitized || resident_bytes() - before < 10'000'000);
+    EXPECT_RESIDENT_BELOW(before + 10'000'000);
   });
   trace_file const file;
   CHECK(file.items.size() == count);
@@ -189,11 +189,10 @@ TEST_CASE_TEMPLATE("a forked child has its own file, with the open spans and not
 }
 
 // The sanitizers' allocators are not safe in the child of a program whose other threads use them.
-TEST_CASE_TEMPLATE("forks during dumps and refills do not hang", T,
+TEST_CASE_TEMPLATE("forks during dumps and refills do not hang" * doctest::skip(sanitized), T,
                    tracer<storage::growing<1 << 16>>, tracer<storage::ring<1 << 16>>,
                    tracer<storage::mapped<1 << 16>>,
                    tracer<storage::streaming<1 << 16>, output::binary<"/dev/null">>) {
-  if (sanitized) return;
   run(
       [] {
         std::atomic<bool> done = false;

@@ -75,7 +75,7 @@ TEST_CASE("dead threads' chunks are reused, so memory stays flat") {
       std::thread([i] { record_numbered<ring>(1, i); }).join();
       if (i == 200) before = resident_bytes();
     }
-    EXPECT(sanitized || resident_bytes() - before < 300'000);
+    EXPECT_RESIDENT_BELOW(before + 300'000);
   });
   trace_file const file;
   CHECK(file.dropped == 0);
@@ -266,7 +266,7 @@ TEST_CASE_TEMPLATE("after reserve, recording takes no more memory", T, plain,
     record_numbered<T>(1000);
     long const before = resident_bytes();
     record_numbered<T>(200'000);
-    EXPECT(sanitized || resident_bytes() - before < 200'000);
+    EXPECT_RESIDENT_BELOW(before + 200'000);
     _exit(0);
   });
 }

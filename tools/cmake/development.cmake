@@ -1,7 +1,6 @@
 # Settings for working on tracelet itself. A project that includes tracelet never sees them.
 
 option(TRACELET_WERROR "Treat warnings as errors" OFF)
-option(TRACELET_UNITY "Compile each large program as one file, which halves a full build" ON)
 set(TRACELET_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 set(TRACELET_SHARED_DIR "" CACHE PATH "Reference traces and viewers; their tests skip without it")
 
@@ -13,7 +12,6 @@ if(NOT CMAKE_CXX_STANDARD)
 endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
@@ -23,6 +21,7 @@ endif()
 if(TRACELET_SANITIZE)
   add_compile_options(-fsanitize=${TRACELET_SANITIZE} -fno-sanitize-recover=all -g1)
   add_link_options(-fsanitize=${TRACELET_SANITIZE})
+  add_compile_definitions(TRACELET_DETAIL_ASSERTS) # this build of the command is only for tests
   if(TRACELET_SANITIZE MATCHES address AND CMAKE_CXX_COMPILER_ID MATCHES Clang)
     add_compile_options(-fsanitize-address-outline-instrumentation) # much quicker to compile
   endif()

@@ -1,2 +1,2 @@
 add_executable(tracelet-demo main.cpp)
-target_link_libraries(tracelet-demo PRIVATE tracelet::tracelet)
+target_link_libraries(tracelet-demo PRIVATE tracelet::compiled)

@@ -1,2 +1,2 @@
 add_executable(example-runtime main.cpp)
-target_link_libraries(example-runtime PRIVATE tracelet::tracelet)
+target_link_libraries(example-runtime PRIVATE tracelet::compiled)
