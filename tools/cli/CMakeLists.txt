@@ -15,8 +15,7 @@ if(TRACELET_SANITIZE MATCHES undefined AND CMAKE_CXX_COMPILER_ID MATCHES Clang)
 endif()
 
 # The slow-to-compile parts that the command shares with its tests and benchmarks.
-add_library(tracelet-cli-core STATIC
-  common/reader.cpp common/summarize.cpp diff/comparison.cpp table/table.cpp)
+add_library(tracelet-cli-core STATIC common/reader.cpp diff/comparison.cpp table/table.cpp)
 target_include_directories(tracelet-cli-core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(tracelet-cli-core PUBLIC TRACELET_DETAIL_COMPILED_READER)
 target_link_libraries(tracelet-cli-core PUBLIC tracelet::analysis)

@@ -1,7 +1,9 @@
-// The only file that compiles the readers, and with them RapidJSON.
+// The only file that compiles the readers, and with them RapidJSON, and the summary.
 
 #include <tracelet/analysis/read/any_format.hpp>
 #include <tracelet/analysis/read_trace.hpp>
+
+#include "common/summarize.hpp"
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -17,3 +19,23 @@ trace_notes read_trace(std::string const& path, event_sink& sink, read_options c
 
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
+
+namespace tracelet::cli {
+
+void for_each_trace(std::vector<std::string> const& paths, summary_options const& options,
+                    span_visitor const& read) {
+  for (std::string const& path : paths) {
+    span_table spans(options);
+    read(path, spans);
+  }
+}
+
+trace_summary summarize(std::vector<std::string> const& paths, summary_options const& options,
+                        span_visitor const& read) {
+  return {paths, options, [&read](std::string const& path, span_table& spans) {
+            read(path, spans);
+            return trace_notes();
+          }};
+}
+
+}  // namespace tracelet::cli
