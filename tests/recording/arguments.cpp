@@ -122,8 +122,9 @@ TEST_CASE("text is copied, whatever its length") {
 TEST_CASE("text and ranges past their limits are cut at a character, and marked") {
   std::string const most(4096, 'a');
   std::string const kept(4094, 'a');
+  std::string const name(92, 't');
   run([&] {
-    TRACELET_THREAD_NAME(timed, std::string(92, 't') + "😀😀");
+    TRACELET_THREAD_NAME(timed, name + "😀😀");
     TRACELET_INSTANT(timed, "fits", arg<"a">(most));
     TRACELET_SCOPE_DYNAMIC(timed, kept + "😀", arg<"a">(most + "b"), arg<"b">(kept + "漢" + most));
     TRACELET_INSTANT(timed, "range", arg<"a">(std::vector<bool>(300, true)));
@@ -133,7 +134,7 @@ TEST_CASE("text and ranges past their limits are cut at a character, and marked"
   CHECK(file.only(kept + "…").args == R"({"a":")" + most + R"(…","b":")" + kept + "…\"}");
   CHECK(file.only("range").args.ends_with(R"(true,"…"]})"));
   CHECK(std::ranges::count(file.only("range").args, ',') == 256);
-  CHECK(file.thread_names.begin()->second == std::string(92, 't') + "…");
+  CHECK(file.thread_names.begin()->second == name + "…");
 }
 
 TEST_CASE("typed events come out as nested objects") {

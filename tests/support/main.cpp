@@ -4,6 +4,7 @@
 #include <doctest/doctest.h>
 
 #include <cstdio>
+#include <iterator>
 #include <span>
 
 #include "skip.hpp"
@@ -46,9 +47,8 @@ struct survey_listener final : doctest::IReporter {
 void survey(int argc, char** argv) {
   doctest::Context context(argc, argv);
   if (context.shouldExit()) return;
-  for (char const* const option : {"list-test-cases", "no-skip", "quiet"}) {
-    context.setOption(option, true);
-  }
+  char const* const options[] = {"--list-test-cases", "--no-skip", "--quiet"};
+  context.applyCommandLine(std::size(options), options);
   is_surveying = true;
   context.run();
   is_surveying = false;
