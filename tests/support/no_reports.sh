@@ -4,7 +4,8 @@
 set -eu
 status=0
 for report in "$1"/*; do
-  [ -e "$report" ] || continue
+  # The leak check says this in the child of a program with threads, and it is no finding.
+  grep -qsv 'Running thread [0-9]* was not suspended' "$report" || continue
   echo "A sanitizer wrote $report:" >&2
   cat "$report" >&2
   status=1
