@@ -1661,6 +1661,7 @@ struct steady {
 
 #include <concepts>
 #include <cstdlib>
+#include <cstring>
 #include <new>
 #include <string_view>
 
@@ -1696,8 +1697,10 @@ struct status_text {
     void* const block = std::malloc(sizeof(status_text) + message.size() + path.size());
     if (block == nullptr) return nullptr;
     char* const first = static_cast<char*>(block) + sizeof(status_text);
-    char* const second = first + message.copy(first, message.size());
-    return new (block) status_text{{first, second}, {second, path.copy(second, path.size())}};
+    std::size_t const size = message.size();
+    if (size != 0) std::memcpy(first, message.data(), size);
+    if (!path.empty()) std::memcpy(first + size, path.data(), path.size());
+    return new (block) status_text{{first, size}, {first + size, path.size()}};
   }
 };
 
@@ -1867,7 +1870,7 @@ class backend {
 
   // For the hooks of the module that owns the trace.
 
-  virtual void end_thread(thread_block& block) noexcept = 0;
+  virtual void end_thread(void* value) noexcept = 0;
   virtual void at_exit() noexcept = 0;
   virtual void before_fork() noexcept = 0;
   virtual void after_fork(bool in_child) noexcept = 0;
@@ -3204,7 +3207,6 @@ struct checked {
 #include <concepts>
 #include <cstdint>
 #include <initializer_list>
-#include <span>
 #include <string_view>
 
 namespace tracelet {
@@ -3273,9 +3275,9 @@ struct extents {
   }
   constexpr extents(Range const& range) noexcept { assign(range); }
 
-  constexpr std::span<std::int64_t const> view() const noexcept {
-    return {values, count < limit ? count : limit};
-  }
+  constexpr std::size_t size() const noexcept { return count < limit ? count : limit; }
+  constexpr std::int64_t const* begin() const noexcept { return values; }
+  constexpr std::int64_t const* end() const noexcept { return values + size(); }
 
  private:
   constexpr void assign(auto const& range) noexcept {
@@ -3350,7 +3352,7 @@ inline std::int64_t element_count(tensor const& t) noexcept {
   if (t.strides.count != 0 && t.strides.count != t.shape.count) return -1;
   constexpr std::int64_t limit = std::int64_t{1} << 48U;
   std::int64_t count = 1;
-  for (std::int64_t const extent : t.shape.view()) {
+  for (std::int64_t const extent : t.shape) {
     if (extent < 0) return -1;
     count = extent == 0 ? 0 : count <= limit / extent ? count * extent : limit + 1;
   }
@@ -3505,7 +3507,7 @@ TRACELET_DETAIL_NOINLINE void log_tensor(label name, std::int64_t index, tensor 
     if (data != 0 && !log_tensor_data<Site>(t, elements, data)) data = 0;
   }
   auto const description = make_group<'{', '}'>(
-      arg<"dtype">(facts.name), arg<"shape">(t.shape.view()),
+      arg<"dtype">(facts.name), arg<"shape">(t.shape),
       optional_value{elements < 0, arg<"invalid">(true)},
       optional_value{s.finite != 0, arg<"min">(s.least)},
       optional_value{s.finite != 0, arg<"max">(s.greatest)},
@@ -4048,15 +4050,15 @@ struct summary {
 #ifndef TRACELET_DETAIL_RECORD_HANA_HPP
 #define TRACELET_DETAIL_RECORD_HANA_HPP
 
-// Typed events, wherever Hana is on the include path. These small headers take a third of the time
-// of <boost/hana.hpp>.
+// Typed events, wherever Hana is on the include path. Only its declarations are included, since
+// every file parses them: the header of a user's container has the `_impl` that we call for it.
 #if __has_include(<boost/hana/concept/struct.hpp>)
 #include <boost/hana/concept/struct.hpp>
-#include <boost/hana/first.hpp>
+#include <boost/hana/fwd/first.hpp>
 #include <boost/hana/fwd/map.hpp>
+#include <boost/hana/fwd/second.hpp>
 #include <boost/hana/fwd/tuple.hpp>
-#include <boost/hana/second.hpp>
-#include <boost/hana/unpack.hpp>
+#include <boost/hana/fwd/unpack.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -4066,6 +4068,23 @@ template <class T>
 concept hana_struct = boost::hana::Struct<T>::value;
 template <class T, class Tag>
 concept hana_container = std::same_as<typename boost::hana::tag_of<T>::type, Tag>;
+
+template <class T>
+using hana_tag = typename boost::hana::tag_of<T>::type;
+
+template <class Pair>
+constexpr decltype(auto) hana_first(Pair&& pair) {
+  return boost::hana::first_impl<hana_tag<Pair>>::apply(std::forward<Pair>(pair));
+}
+template <class Pair>
+constexpr decltype(auto) hana_second(Pair&& pair) {
+  return boost::hana::second_impl<hana_tag<Pair>>::apply(std::forward<Pair>(pair));
+}
+template <class Container>
+constexpr auto hana_unpack(Container&& container, auto const& use) {
+  return boost::hana::unpack_impl<hana_tag<Container>>::apply(std::forward<Container>(container),
+                                                              use);
+}
 
 template <class Key>
 constexpr auto hana_key() noexcept {
@@ -4080,7 +4099,7 @@ constexpr auto hana_key() noexcept {
 
 template <class Pair>
 inline constexpr auto hana_key_of =
-    hana_key<std::remove_cvref_t<decltype(boost::hana::first(std::declval<Pair>()))>>();
+    hana_key<std::remove_cvref_t<decltype(hana_first(std::declval<Pair>()))>>();
 
 }  // namespace detail
 
@@ -4095,19 +4114,21 @@ struct arg_traits<T> {
     namespace hana = boost::hana;
     if constexpr (detail::hana_struct<T>) {
       // Each accessor moves its own member, if any, and leaves the others.
-      return hana::unpack(hana::accessors<T>(), [&](auto... members) {
+      return detail::hana_unpack(hana::accessors<T>(), [&](auto... members) {
         return fields(detail::name_value<detail::hana_key_of<decltype(members)>>(
-            hana::second(members)(static_cast<Source&&>(source)))...);
+            detail::hana_second(members)(static_cast<Source&&>(source)))...);
       });
     } else if constexpr (detail::hana_container<T, hana::map_tag>) {
-      return hana::unpack(std::forward<Source>(source), []<class... Pairs>(Pairs&&... pairs) {
-        return fields(detail::name_value<detail::hana_key_of<Pairs>>(
-            hana::second(std::forward<Pairs>(pairs)))...);
-      });
+      return detail::hana_unpack(std::forward<Source>(source),
+                                 []<class... Pairs>(Pairs&&... pairs) {
+                                   return fields(detail::name_value<detail::hana_key_of<Pairs>>(
+                                       detail::hana_second(std::forward<Pairs>(pairs)))...);
+                                 });
     } else {
-      return hana::unpack(std::forward<Source>(source), []<class... Items>(Items&&... items) {
-        return detail::make_group<'(', ')'>(detail::capture(std::forward<Items>(items))...);
-      });
+      return detail::hana_unpack(
+          std::forward<Source>(source), []<class... Items>(Items&&... items) {
+            return detail::make_group<'(', ')'>(detail::capture(std::forward<Items>(items))...);
+          });
     }
   }
 };
@@ -4886,9 +4907,8 @@ struct owner_spec {
   thread_locals& (*locals)() noexcept;
   /// Has the engine told of exit and of forks.
   void (*add_hooks)() noexcept;
-  /// Has it told when this thread ends. Null if threads are not watched.
-  void (*watch_thread)(void* block) noexcept;
-  void (*stop_watching)() noexcept;
+  /// Calls the engine's function of this name. Null if threads are not watched.
+  void (*end_thread)(void* value);
 };
 
 /// A tracer's policies as plain data, so that one compiled engine serves all tracers.
@@ -5462,10 +5482,11 @@ namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
-/// Neither library sort will do. `qsort` may allocate, which storage::fixed forbids, and at -O0
-/// GCC's <algorithm> leaves symbols in every object, where a null tracer must leave none.
+/// Neither library sort will do. `qsort` may allocate, which storage::fixed forbids, and
+/// <algorithm> is past the budget of compile time. At -O0, GCC's also leaves symbols in every
+/// object, where a null tracer must leave none.
 template <class T, class Less>
-void heap_sort(std::span<T> items, Less less) noexcept {
+TRACELET_DETAIL_COLD void heap_sort(std::span<T> items, Less less) noexcept {
   for (std::size_t unheaped = items.size() / 2, size = items.size(); size > 1;) {
     if (unheaped > 0) {
       --unheaped;
@@ -5538,16 +5559,15 @@ consteval filter_spec describe_filter() noexcept {
 #ifndef TRACELET_DETAIL_FRONT_OUTPUT_SPECS_HPP
 #define TRACELET_DETAIL_FRONT_OUTPUT_SPECS_HPP
 
-// base/buffer.hpp
-#ifndef TRACELET_DETAIL_BASE_BUFFER_HPP
-#define TRACELET_DETAIL_BASE_BUFFER_HPP
+// base/scratch.hpp
+#ifndef TRACELET_DETAIL_BASE_SCRATCH_HPP
+#define TRACELET_DETAIL_BASE_SCRATCH_HPP
 
 #include <cstddef>
 #include <cstdlib>
 #include <cstring>
 #include <new>
 #include <span>
-#include <type_traits>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -5614,84 +5634,11 @@ class scratch {
   bool exhausted_ = false;
 };
 
-/// A vector of plain values in scratch memory. It never throws, and compiles far faster than
-/// `std::vector`.
-template <class T>
-requires std::is_trivially_copyable_v<T>
-class buffer {
- public:
-  explicit buffer(scratch& memory) noexcept : memory_(&memory) {}
-  buffer(buffer const&) = delete;
-  buffer& operator=(buffer const&) = delete;
-  ~buffer() { memory_->release(data_); }
-
-  /// Adds `count` elements, not initialized, and returns the first. Null if memory ran out.
-  [[nodiscard]] T* extend(std::size_t count) noexcept {
-    if (count >= capacity_ - size_ && !grow(count)) return nullptr;
-    size_ += count;
-    return data_ + (size_ - count);
-  }
-
-  /// These return false, and change nothing, if memory ran out.
-  bool push(T const& value) noexcept {
-    T* const slot = extend(1);
-    if (slot != nullptr) *slot = value;
-    return slot != nullptr;
-  }
-  bool append(std::span<T const> values) noexcept {
-    if (values.empty()) return true;
-    T* const slots = extend(values.size());
-    if (slots != nullptr) std::memcpy(slots, values.data(), values.size_bytes());
-    return slots != nullptr;
-  }
-  /// Adds zeroed elements until there are at least `count`.
-  bool cover(std::size_t count) noexcept {
-    if (count <= size_) return true;
-    std::size_t const more = count - size_;
-    void* const slots = extend(more);
-    if (slots != nullptr) std::memset(slots, 0, more * item_size);
-    return slots != nullptr;
-  }
-
-  void erase(std::size_t at, std::size_t count = 1) noexcept {
-    size_ -= count;
-    if (at < size_) std::memmove(data_ + at, data_ + at + count, (size_ - at) * item_size);
-  }
-  void truncate(std::size_t count) noexcept { size_ = count; }
-  void clear() noexcept { size_ = 0; }
-
-  std::size_t size() const noexcept { return size_; }
-  bool empty() const noexcept { return size_ == 0; }
-  T* data() const noexcept { return data_; }
-  T* begin() const noexcept { return data_; }
-  T* end() const noexcept { return data_ + size_; }
-  T& back() const noexcept { return data_[size_ - 1]; }
-  T& operator[](std::size_t at) const noexcept { return data_[at]; }
-  std::span<T const> view() const noexcept { return {data_, size_}; }
-
- private:
-  static constexpr std::size_t item_size = sizeof(T);  // NOLINT(bugprone-sizeof-expression)
-
-  TRACELET_DETAIL_COLD bool grow(std::size_t count) noexcept {
-    std::size_t const capacity = 2 * size_ + count + 8;
-    void* const block = memory_->resize(data_, size_ * item_size, capacity * item_size);
-    if (block == nullptr) return false;
-    data_ = static_cast<T*>(block);
-    capacity_ = capacity;
-    return true;
-  }
-
-  scratch* memory_;
-  T* data_ = nullptr;
-  std::size_t size_ = 0;
-  std::size_t capacity_ = 0;
-};
-
 }  // namespace detail
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
 
-#endif  // base/buffer.hpp
+#endif  // base/scratch.hpp
 
 // From the output policies to the writers that they name.
 
@@ -5893,84 +5840,6 @@ TRACELET_DETAIL_LOCAL inline void on_fork([[maybe_unused]] void (*before)(),
 
 #endif  // platform/fork.hpp
 
-// platform/thread_end.hpp
-#ifndef TRACELET_DETAIL_PLATFORM_THREAD_END_HPP
-#define TRACELET_DETAIL_PLATFORM_THREAD_END_HPP
-
-#include <cstdint>
-
-#if TRACELET_DETAIL_POSIX
-#include <pthread.h>
-#elif TRACELET_DETAIL_WINDOWS
-#include <mutex>  // shows whether libstdc++ runs on winpthreads
-#endif
-
-// `thread_end_hook` calls a function when a thread that armed it ends. The function gets the value
-// that it was armed with, because MinGW and macOS may have freed the thread's variables by then.
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail::platform {
-
-#if TRACELET_DETAIL_POSIX || (TRACELET_DETAIL_WINDOWS && defined(_GLIBCXX_GCC_GTHR_POSIX_H))
-
-/// A key's destructor runs after those of `thread_local` objects, which may still record.
-template <void (*Function)(void*)>
-class TRACELET_DETAIL_LOCAL thread_end_hook {
- public:
-  static void open() noexcept { is_open = ::pthread_key_create(&key, &on_end) == 0; }
-  /// `value` is an even address.
-  static void arm(void* value) noexcept {
-    if (is_open) ::pthread_setspecific(key, value);
-  }
-  /// Before the module with `Function` is unloaded.
-  static void close() noexcept {
-    if (is_open) ::pthread_key_delete(key);
-    is_open = false;
-  }
-
- private:
-  // Other keys' destructors may record too, so the first round only asks for a second, which it
-  // marks with an odd address.
-  static void on_end(void* value) noexcept {
-    auto* const address = static_cast<char*>(value);
-    if (reinterpret_cast<std::uintptr_t>(value) % 2 != 0) return Function(address - 1);
-    ::pthread_setspecific(key, address + 1);
-  }
-
-  static inline constinit pthread_key_t key{};
-  static inline constinit bool is_open = false;
-};
-
-#else
-
-template <void (*Function)(void*)>
-struct thread_end_hook {
-  static void open() noexcept {}
-  static void arm(void* value) noexcept {
-    // A destructor that records after ours arms again, and must not reach the dead object.
-    thread_local void* armed = nullptr;
-    struct at_end {
-      ~at_end() {
-        if (armed != nullptr) Function(armed);  // null if the variables were freed first
-      }
-    };
-    bool const is_first = armed == nullptr;
-    armed = value;
-    if (!is_first) return;
-    [[maybe_unused]] thread_local at_end const hook;
-  }
-  static void close() noexcept {}
-};
-
-#endif
-
-}  // namespace detail::platform
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // platform/thread_end.hpp
-
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
@@ -6027,11 +5896,8 @@ class TRACELET_DETAIL_LOCAL trace_owner {
   TRACELET_DETAIL_COLD static backend& open() noexcept {
     constexpr storage_spec storage = storage_objects<Policies>::describe();
     constexpr filter_spec filter = describe_filter<typename Policies::filter>();
-    owner_spec owner{&home, &state::gate, &locals, &add_hooks, nullptr, nullptr};
-    if constexpr (watches_threads) {
-      owner.watch_thread = &thread_hook::arm;
-      owner.stop_watching = &thread_hook::close;
-    }
+    owner_spec const owner{&home, &state::gate, &locals, &add_hooks,
+                           watches_threads ? &end_thread : nullptr};
     return door::open_backend<engine>({storage, describe_clock<typename Policies::clock>(),
                                        output_specs<typename Policies::destinations>::all, filter,
                                        is_measuring<typename Policies::tag>, owner});
@@ -6040,20 +5906,15 @@ class TRACELET_DETAIL_LOCAL trace_owner {
   static thread_locals& locals() noexcept { return state::thread; }
 
   TRACELET_DETAIL_COLD static void add_hooks() noexcept {
-    if constexpr (watches_threads) thread_hook::open();
     platform::call_at_exit(exit_hook, &at_exit);
     platform::on_fork(&before_fork, &in_parent, &in_child);
   }
 
-  static void end_thread(void* block) {
-    home.running->end_thread(*static_cast<thread_block*>(block));
-  }
+  static void end_thread(void* value) { home.running->end_thread(value); }
   static void at_exit() { home.running->at_exit(); }
   static void before_fork() { home.running->before_fork(); }
   static void in_parent() { home.running->after_fork(false); }
   static void in_child() { home.running->after_fork(true); }
-
-  using thread_hook = platform::thread_end_hook<&end_thread>;
 
   static inline constinit engine_home home{};
   static inline constinit platform::exit_hook exit_hook{};
@@ -6180,6 +6041,13 @@ struct span_totals {
 };
 
 namespace detail {
+
+/// The order of every summary: largest self time first, then by name.
+constexpr bool comes_first(span_totals const& a, span_totals const& b) noexcept {
+  if (a.self_ns != b.self_ns) return a.self_ns > b.self_ns;
+  int const by_name = a.name.compare(b.name);
+  return by_name != 0 ? by_name < 0 : !a.async && b.async;
+}
 
 /// Adds a duration to a sum, which stays at 292 years once it gets there.
 constexpr void add_time(std::int64_t& sum_ns, std::int64_t more_ns) noexcept {
@@ -6314,22 +6182,31 @@ std::string trace_file_name(char const* name, Rank rank) {
 #include <bit>
 #include <cstdint>
 
-// event/thread_stacks.hpp
-#ifndef TRACELET_DETAIL_EVENT_THREAD_STACKS_HPP
-#define TRACELET_DETAIL_EVENT_THREAD_STACKS_HPP
+// base/intern_table.hpp
+#ifndef TRACELET_DETAIL_BASE_INTERN_TABLE_HPP
+#define TRACELET_DETAIL_BASE_INTERN_TABLE_HPP
 
 #include <cstdint>
+#include <cstring>
+#include <string_view>
 
 // base/buffer.hpp
 #ifndef TRACELET_DETAIL_BASE_BUFFER_HPP
 #define TRACELET_DETAIL_BASE_BUFFER_HPP
 
 #include <cstddef>
+#include <cstring>
+#include <span>
+
+// base/scratch.hpp
+#ifndef TRACELET_DETAIL_BASE_SCRATCH_HPP
+#define TRACELET_DETAIL_BASE_SCRATCH_HPP
+
+#include <cstddef>
 #include <cstdlib>
 #include <cstring>
 #include <new>
 #include <span>
-#include <type_traits>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -6396,77 +6273,116 @@ class scratch {
   bool exhausted_ = false;
 };
 
-/// A vector of plain values in scratch memory. It never throws, and compiles far faster than
-/// `std::vector`.
-template <class T>
-requires std::is_trivially_copyable_v<T>
-class buffer {
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // base/scratch.hpp
+
+#include <type_traits>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// What all `buffer`s share, so that it is compiled once. `item` is the size of an element.
+class untyped_buffer {
  public:
-  explicit buffer(scratch& memory) noexcept : memory_(&memory) {}
-  buffer(buffer const&) = delete;
-  buffer& operator=(buffer const&) = delete;
-  ~buffer() { memory_->release(data_); }
+  explicit untyped_buffer(scratch& memory) noexcept : memory_(&memory) {}
+  untyped_buffer(untyped_buffer const&) = delete;
+  untyped_buffer& operator=(untyped_buffer const&) = delete;
+  TRACELET_DETAIL_NOINLINE ~untyped_buffer() { memory_->release(data_); }
 
-  /// Adds `count` elements, not initialized, and returns the first. Null if memory ran out.
-  [[nodiscard]] T* extend(std::size_t count) noexcept {
-    if (count >= capacity_ - size_ && !grow(count)) return nullptr;
-    size_ += count;
-    return data_ + (size_ - count);
-  }
-
-  /// These return false, and change nothing, if memory ran out.
-  bool push(T const& value) noexcept {
-    T* const slot = extend(1);
-    if (slot != nullptr) *slot = value;
-    return slot != nullptr;
-  }
-  bool append(std::span<T const> values) noexcept {
-    if (values.empty()) return true;
-    T* const slots = extend(values.size());
-    if (slots != nullptr) std::memcpy(slots, values.data(), values.size_bytes());
-    return slots != nullptr;
-  }
-  /// Adds zeroed elements until there are at least `count`.
-  bool cover(std::size_t count) noexcept {
-    if (count <= size_) return true;
-    std::size_t const more = count - size_;
-    void* const slots = extend(more);
-    if (slots != nullptr) std::memset(slots, 0, more * item_size);
-    return slots != nullptr;
-  }
-
-  void erase(std::size_t at, std::size_t count = 1) noexcept {
-    size_ -= count;
-    if (at < size_) std::memmove(data_ + at, data_ + at + count, (size_ - at) * item_size);
-  }
   void truncate(std::size_t count) noexcept { size_ = count; }
   void clear() noexcept { size_ = 0; }
 
   std::size_t size() const noexcept { return size_; }
   bool empty() const noexcept { return size_ == 0; }
-  T* data() const noexcept { return data_; }
-  T* begin() const noexcept { return data_; }
-  T* end() const noexcept { return data_ + size_; }
-  T& back() const noexcept { return data_[size_ - 1]; }
-  T& operator[](std::size_t at) const noexcept { return data_[at]; }
-  std::span<T const> view() const noexcept { return {data_, size_}; }
+
+ protected:
+  void* extend(std::size_t count, std::size_t item) noexcept {
+    if (count >= capacity_ - size_ && !grow(count, item)) return nullptr;
+    size_ += count;
+    return data_ + (size_ - count) * item;
+  }
+
+  TRACELET_DETAIL_NOINLINE bool append(void const* values, std::size_t count,
+                                       std::size_t item) noexcept {
+    if (count == 0) return true;
+    void* const slots = extend(count, item);
+    if (slots != nullptr) std::memcpy(slots, values, count * item);
+    return slots != nullptr;
+  }
+
+  TRACELET_DETAIL_NOINLINE bool append_zeros(std::size_t count, std::size_t item) noexcept {
+    void* const slots = extend(count, item);
+    if (slots != nullptr) std::memset(slots, 0, count * item);
+    return slots != nullptr;
+  }
+
+  void erase(std::size_t at, std::size_t count, std::size_t item) noexcept {
+    size_ -= count;
+    if (at < size_)
+      std::memmove(data_ + at * item, data_ + (at + count) * item, (size_ - at) * item);
+  }
+
+  char* data_ = nullptr;
+  std::size_t size_ = 0;
 
  private:
-  static constexpr std::size_t item_size = sizeof(T);  // NOLINT(bugprone-sizeof-expression)
-
-  TRACELET_DETAIL_COLD bool grow(std::size_t count) noexcept {
+  TRACELET_DETAIL_COLD bool grow(std::size_t count, std::size_t item) noexcept {
     std::size_t const capacity = 2 * size_ + count + 8;
-    void* const block = memory_->resize(data_, size_ * item_size, capacity * item_size);
+    void* const block = memory_->resize(data_, size_ * item, capacity * item);
     if (block == nullptr) return false;
-    data_ = static_cast<T*>(block);
+    data_ = static_cast<char*>(block);
     capacity_ = capacity;
     return true;
   }
 
   scratch* memory_;
-  T* data_ = nullptr;
-  std::size_t size_ = 0;
   std::size_t capacity_ = 0;
+};
+
+/// A vector of plain values in scratch memory. Unlike `std::vector` it works without a heap, never
+/// throws, and fits the budget of compile time.
+template <class T>
+requires std::is_trivially_copyable_v<T>
+class buffer : public untyped_buffer {
+ public:
+  using untyped_buffer::untyped_buffer;
+
+  /// Adds `count` elements, not initialized, and returns the first. Null if memory ran out.
+  [[nodiscard]] T* extend(std::size_t count) noexcept {
+    return static_cast<T*>(untyped_buffer::extend(count, item));
+  }
+
+  /// These return false, and change nothing, if memory ran out.
+  bool push(T const& value) noexcept {
+    void* const slot = untyped_buffer::extend(1, item);
+    if (slot != nullptr) *static_cast<T*>(slot) = value;
+    return slot != nullptr;
+  }
+  bool append(std::span<T const> values) noexcept {
+    return untyped_buffer::append(values.data(), values.size(), item);
+  }
+  /// Adds zeroed elements until there are at least `count`.
+  bool cover(std::size_t count) noexcept {
+    return count <= size_ || append_zeros(count - size_, item);
+  }
+
+  void erase(std::size_t at, std::size_t count = 1) noexcept {
+    untyped_buffer::erase(at, count, item);
+  }
+
+  T* data() const noexcept { return reinterpret_cast<T*>(data_); }
+  T* begin() const noexcept { return data(); }
+  T* end() const noexcept { return data() + size_; }
+  T& back() const noexcept { return data()[size_ - 1]; }
+  T& operator[](std::size_t at) const noexcept { return data()[at]; }
+  std::span<T const> view() const noexcept { return {data(), size_}; }
+
+ private:
+  static constexpr std::size_t item = sizeof(T);  // NOLINT(bugprone-sizeof-expression)
 };
 
 }  // namespace detail
@@ -6475,75 +6391,315 @@ class buffer {
 
 #endif  // base/buffer.hpp
 
+// base/text_arena.hpp
+#ifndef TRACELET_DETAIL_BASE_TEXT_ARENA_HPP
+#define TRACELET_DETAIL_BASE_TEXT_ARENA_HPP
+
+#include <cstddef>
+#include <cstring>
+#include <string_view>
+
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
-constexpr std::uint64_t thread_key(event const& e) noexcept {
-  return std::uint64_t{e.pid} << 32 | e.tid;
-}
-
-/// For each thread, the words that a writer keeps about its open spans. A thread that has none
-/// takes no memory, so any number of short threads may pass.
-class thread_stacks {
+/// Texts in scratch memory that stay where they are until `clear`.
+class text_arena {
  public:
-  using stack = buffer<std::uint64_t>;
+  explicit text_arena(scratch& memory) noexcept : memory_(&memory) {}
+  text_arena(text_arena const&) = delete;
+  text_arena& operator=(text_arena const&) = delete;
+  ~text_arena() { release_from(newest_); }
 
-  explicit thread_stacks(scratch& memory) noexcept
-      : current_(memory), parked_(memory), words_(memory) {}
+  /// Makes room for `size` more bytes, so that `put` need not check. May move an unfinished text.
+  /// False if memory ran out.
+  [[nodiscard]] bool reserve(std::size_t size) noexcept {
+    return static_cast<std::size_t>(end_ - at_) >= size || add_block(size);
+  }
 
-  /// Valid until another thread's is asked for.
-  stack& of(std::uint64_t thread) noexcept {
-    if (thread != thread_) switch_to(thread);
-    return current_;
+  void put(char c) noexcept { *at_++ = c; }
+  void put(std::string_view text) noexcept {
+    if (!text.empty()) std::memcpy(at_, text.data(), text.size());
+    at_ += text.size();
+  }
+
+  /// Ends the text that was being built.
+  std::string_view finish() noexcept {
+    std::string_view const text(text_, static_cast<std::size_t>(at_ - text_));
+    text_ = at_;
+    return text;
+  }
+
+  /// Keeps the largest block, so there is then at least as much room as before.
+  void clear() noexcept {
+    if (newest_ == nullptr) return;
+    if (newest_->older != nullptr) release_from(newest_->older);
+    newest_->older = nullptr;
+    text_ = at_ = reinterpret_cast<char*>(newest_ + 1);
   }
 
  private:
-  struct parked_stack {
+  struct block {  // its bytes follow it
+    block* older;
+    std::size_t size;
+  };
+
+  // Blocks double, which bounds what a static area loses to the ones that `clear` drops.
+  TRACELET_DETAIL_COLD bool add_block(std::size_t room) noexcept {
+    std::string_view const unfinished(text_, static_cast<std::size_t>(at_ - text_));
+    std::size_t const size = (newest_ != nullptr ? 2 * newest_->size : 256) + room;
+    auto* const added = static_cast<block*>(memory_->resize(nullptr, 0, sizeof(block) + size));
+    if (added == nullptr) return false;
+    *added = {newest_, size};
+    newest_ = added;
+    text_ = at_ = reinterpret_cast<char*>(added + 1);
+    end_ = at_ + size;
+    put(unfinished);
+    return true;
+  }
+
+  TRACELET_DETAIL_COLD void release_from(block* first) const noexcept {
+    while (first != nullptr) {
+      block* const older = first->older;
+      memory_->release(first);
+      first = older;
+    }
+  }
+
+  scratch* memory_;
+  block* newest_ = nullptr;
+  char* text_ = nullptr;  // where the unfinished text starts
+  char* at_ = nullptr;
+  char* end_ = nullptr;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // base/text_arena.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// Numbers distinct keys from 0, and keeps a copy and a value for each. A key is a tag and up to
+/// two texts. These count as one, so where they can be split differently, the tag must say how.
+///
+/// Not `std::unordered_map`, which needs the heap and is slow to compile.
+class intern_table {
+ public:
+  static constexpr std::uint32_t none = UINT32_MAX;
+
+  explicit intern_table(scratch& memory) noexcept
+      : entries_(memory), slots_(memory), texts_(memory) {}
+
+  /// The key's number. A new key is added, unless that takes the table past `limit` keys or memory
+  /// runs out: then it is `none`.
+  TRACELET_DETAIL_NOINLINE std::uint32_t intern(std::uint64_t tag, std::string_view text,
+                                                std::string_view more = {},
+                                                std::size_t limit = none) noexcept {
+    if (entries_.size() * 2 >= slots_.size() && !grow()) return none;
+    auto const hash = static_cast<std::uint32_t>(mix(mix(mix(0, tag), text), more) >> 32);
+    std::size_t slot = first_slot(hash);
+    for (; slots_[slot] != 0; slot = next_slot(slot)) {
+      entry const& known = entries_[slots_[slot] - 1];
+      if (known.hash == hash && known.tag == tag && known.has_text(text, more)) {
+        return slots_[slot] - 1;
+      }
+    }
+    if (entries_.size() >= limit || !add(tag, hash, text, more)) return none;
+    slots_[slot] = size();
+    return size() - 1;
+  }
+
+  /// The key's value, 0 at first. The reference lasts until the next look-up.
+  TRACELET_DETAIL_NOINLINE std::uint64_t& at(std::uint64_t tag, std::string_view text = {},
+                                             std::string_view more = {}) noexcept {
+    std::uint32_t const number = intern(tag, text, more);
+    spare_ = 0;
+    return number != none ? entries_[number].value : spare_;
+  }
+
+  /// Valid until `clear`, however the table grows.
+  std::string_view text(std::uint32_t number) const noexcept {
+    return {entries_[number].text, entries_[number].text_size};
+  }
+
+  std::uint32_t size() const noexcept { return static_cast<std::uint32_t>(entries_.size()); }
+
+  /// About the bytes in use. A writer clears its table by this, so its output depends on it.
+  std::size_t weight() const noexcept { return weight_; }
+
+  void clear() noexcept {
+    entries_.clear();
+    slots_.clear();
+    texts_.clear();
+    weight_ = 0;
+  }
+
+ private:
+  static constexpr std::size_t entry_weight = 24;
+
+  struct entry {
+    std::uint64_t tag, value;
+    char const* text;
+    std::uint32_t text_size, hash;
+
+    bool has_text(std::string_view first, std::string_view second) const noexcept {
+      return text_size == first.size() + second.size() &&
+             first == std::string_view(text, first.size()) &&
+             second == std::string_view(text + first.size(), second.size());
+    }
+  };
+
+  static std::uint64_t mix(std::uint64_t hash, std::uint64_t word) noexcept {
+    return ((hash ^ hash >> 32) + word + 1) * 0x9E3779B97F4A7C15;
+  }
+
+  static std::uint64_t mix(std::uint64_t hash, std::string_view text) noexcept {
+    if (text.empty()) return hash;
+    std::uint64_t word = 0;
+    for (; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
+      std::memcpy(&word, text.data(), sizeof word);
+      hash = mix(hash, word);
+    }
+    for (char const c : text) word = word << 8 | static_cast<unsigned char>(c);
+    return mix(hash, word);
+  }
+
+  // By the top bits, which spread consecutive tags so evenly that they hardly ever collide.
+  std::size_t first_slot(std::uint32_t hash) const noexcept {
+    return static_cast<std::size_t>(std::uint64_t{hash} * slots_.size() >> 32);
+  }
+  std::size_t next_slot(std::size_t slot) const noexcept {
+    return (slot + 1) & (slots_.size() - 1);
+  }
+
+  TRACELET_DETAIL_COLD bool add(std::uint64_t tag, std::uint32_t hash, std::string_view text,
+                                std::string_view more) noexcept {
+    std::size_t const size = text.size() + more.size();
+    entry* const added = texts_.reserve(size) ? entries_.extend(1) : nullptr;
+    if (added == nullptr) return false;
+    texts_.put(text);
+    texts_.put(more);
+    *added = {tag, 0, texts_.finish().data(), static_cast<std::uint32_t>(size), hash};
+    weight_ += entry_weight + size;
+    return true;
+  }
+
+  TRACELET_DETAIL_COLD bool grow() noexcept {
+    std::size_t count = 32;
+    while (count <= entries_.size() * 2) count *= 2;
+    slots_.clear();
+    if (!slots_.cover(count)) return false;
+    for (std::uint32_t number = 0; number < size(); ++number) {
+      std::size_t slot = first_slot(entries_[number].hash);
+      while (slots_[slot] != 0) slot = next_slot(slot);
+      slots_[slot] = number + 1;
+    }
+    return true;
+  }
+
+  buffer<entry> entries_;
+  buffer<std::uint32_t> slots_;  // an entry's number plus one, or 0
+  text_arena texts_;
+  std::size_t weight_ = 0;
+  std::uint64_t spare_ = 0;  // handed out when memory has run out
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // base/intern_table.hpp
+
+// event/thread_stacks.hpp
+#ifndef TRACELET_DETAIL_EVENT_THREAD_STACKS_HPP
+#define TRACELET_DETAIL_EVENT_THREAD_STACKS_HPP
+
+#include <cstdint>
+#include <cstring>
+#include <span>
+
+// event/thread_key.hpp
+#ifndef TRACELET_DETAIL_EVENT_THREAD_KEY_HPP
+#define TRACELET_DETAIL_EVENT_THREAD_KEY_HPP
+
+#include <cstdint>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// One number for a thread of any process.
+constexpr std::uint64_t thread_key(std::uint32_t pid, std::uint32_t tid) noexcept {
+  return std::uint64_t{pid} << 32U | tid;
+}
+constexpr std::uint64_t thread_key(event const& e) noexcept { return thread_key(e.pid, e.tid); }
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // event/thread_key.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// The bytes of each thread's stack, while another thread's is in use.
+class parked_stacks {
+ public:
+  explicit parked_stacks(scratch& memory) noexcept : entries_(memory), bytes_(memory) {}
+
+  TRACELET_DETAIL_COLD void park(std::uint64_t thread, std::span<char const> bytes) noexcept {
+    if (bytes.empty()) return;
+    if (unused_ > bytes_.size() / 2) compact();
+    std::size_t const at = place_of(thread);
+    entry const added{thread, bytes_.size(), bytes.size()};
+    if (!bytes_.append(bytes) || !entries_.push(added)) return;
+    std::memmove(entries_.data() + at + 1, &entries_[at],
+                 (entries_.size() - 1 - at) * sizeof added);
+    entries_[at] = added;
+  }
+
+  /// Valid until the next `park`.
+  TRACELET_DETAIL_COLD std::span<char const> take(std::uint64_t thread) noexcept {
+    std::size_t const at = place_of(thread);
+    if (at == entries_.size() || entries_[at].thread != thread) return {};
+    entry const taken = entries_[at];
+    entries_.erase(at);
+    unused_ += taken.size;
+    return {bytes_.data() + taken.from, taken.size};
+  }
+
+ private:
+  struct entry {
     std::uint64_t thread;
     std::size_t from, size;
   };
 
-  TRACELET_DETAIL_COLD void switch_to(std::uint64_t thread) noexcept {
-    if (!current_.empty()) park();
-    current_.clear();
-    thread_ = thread;
-    std::size_t const at = place_of(thread);
-    if (at == parked_.size() || parked_[at].thread != thread) return;
-    current_.append({words_.data() + parked_[at].from, parked_[at].size});
-    unused_ += parked_[at].size;
-    parked_.erase(at);
-    if (unused_ > words_.size() / 2) compact();
-  }
-
-  void park() noexcept {
-    std::size_t const at = place_of(thread_);
-    parked_stack const entry{thread_, words_.size(), current_.size()};
-    if (!words_.append(current_.view()) || !parked_.push(entry)) return;
-    std::memmove(parked_.data() + at + 1, &parked_[at], (parked_.size() - 1 - at) * sizeof entry);
-    parked_[at] = entry;
-  }
-
-  // Gathers the words in use behind the others, then drops those.
+  // Gathers the bytes in use behind the others, then drops those.
   void compact() noexcept {
-    std::size_t const size = words_.size();
-    if (words_.extend(size - unused_) == nullptr) return;
+    std::size_t const size = bytes_.size();
+    if (bytes_.extend(size - unused_) == nullptr) return;
     std::size_t used = 0;
-    for (parked_stack& entry : parked_) {
-      std::memcpy(&words_[size + used], &words_[entry.from], entry.size * sizeof(std::uint64_t));
-      entry.from = used;
-      used += entry.size;
+    for (entry& parked : entries_) {
+      std::memcpy(&bytes_[size + used], &bytes_[parked.from], parked.size);
+      parked.from = used;
+      used += parked.size;
     }
-    words_.erase(0, size);
+    bytes_.erase(0, size);
     unused_ = 0;
   }
 
-  // A binary search by hand, because <algorithm> is slow to compile.
+  // Not `std::lower_bound`: every traced file would have to parse <algorithm>.
   std::size_t place_of(std::uint64_t thread) const noexcept {
     std::size_t low = 0;
-    for (std::size_t high = parked_.size(); low < high;) {
+    for (std::size_t high = entries_.size(); low < high;) {
       std::size_t const middle = (low + high) / 2;
-      if (parked_[middle].thread < thread) {
+      if (entries_[middle].thread < thread) {
         low = middle + 1;
       } else {
         high = middle;
@@ -6552,11 +6708,44 @@ class thread_stacks {
     return low;
   }
 
-  stack current_;
-  std::uint64_t thread_ = 0;
-  buffer<parked_stack> parked_;  // sorted by thread
-  stack words_;
+  buffer<entry> entries_;  // sorted by thread
+  buffer<char> bytes_;
   std::size_t unused_ = 0;
+};
+
+/// For each thread, what a sink keeps about its open spans. A thread that has none takes no memory,
+/// so any number of short threads may pass.
+template <class Item>
+class thread_stacks {
+ public:
+  explicit thread_stacks(scratch& memory) noexcept : current_(memory), parked_(memory) {}
+
+  /// Makes this thread the current one. Events come in long runs of one thread, so it seldom
+  /// changes.
+  buffer<Item>& of(std::uint64_t thread) noexcept {
+    if (thread != thread_) switch_to(thread);
+    return current_;
+  }
+
+  buffer<Item>& current() noexcept { return current_; }
+  std::uint64_t current_thread() const noexcept { return thread_; }
+
+ private:
+  TRACELET_DETAIL_COLD void switch_to(std::uint64_t thread) noexcept {
+    parked_.park(thread_,
+                 {reinterpret_cast<char const*>(current_.data()), current_.size() * sizeof(Item)});
+    current_.clear();
+    thread_ = thread;
+    std::span<char const> const bytes = parked_.take(thread);
+    if (bytes.empty()) return;
+    if (Item* const items = current_.extend(bytes.size() / sizeof(Item))) {
+      std::memcpy(items, bytes.data(), bytes.size());
+    }
+  }
+
+  buffer<Item> current_;
+  std::uint64_t thread_ = 0;
+  parked_stacks parked_;
 };
 
 }  // namespace detail
@@ -6790,7 +6979,7 @@ class info_changes {
         .add(std::bit_cast<std::uint64_t>(info.clock_cost_ns))
         .add(std::bit_cast<std::uint64_t>(info.clock_resolution_ns))
         .add(info.truncated ? 1U : 0U);
-    return replace(numbers_, now);
+    return note_change(numbers_, now);
   }
 
   TRACELET_DETAIL_COLD bool in_details(trace_info const& info) noexcept {
@@ -6799,11 +6988,11 @@ class info_changes {
     for (field const& f : info.details) {
       now.add(static_cast<std::uint64_t>(f.kind)).add(f.key).add(f.bits).add(f.text);
     }
-    return replace(details_, now);
+    return note_change(details_, now);
   }
 
  private:
-  static bool replace(digest& last, digest now) noexcept {
+  static bool note_change(digest& last, digest now) noexcept {
     bool const changed = last.value != now.value;
     last = now;
     return changed;
@@ -6817,109 +7006,6 @@ class info_changes {
 }  // namespace tracelet
 
 #endif  // format/digest.hpp
-
-// format/intern_table.hpp
-#ifndef TRACELET_DETAIL_FORMAT_INTERN_TABLE_HPP
-#define TRACELET_DETAIL_FORMAT_INTERN_TABLE_HPP
-
-#include <cstdint>
-#include <string_view>
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-/// A hash map in scratch memory, from a number and up to two texts to a number. A writer keeps its
-/// memory bounded by clearing the table when it has grown too large.
-class intern_table {
- public:
-  explicit intern_table(scratch& memory) noexcept
-      : entries_(memory), slots_(memory), text_(memory) {}
-
-  /// The value under this key, 0 at first. The reference lasts until the next look-up.
-  /// The two texts count as one, so where they can be split differently, `number` must say how.
-  TRACELET_DETAIL_NOINLINE std::uint64_t& at(std::uint64_t number, std::string_view text = {},
-                                             std::string_view more = {}) noexcept {
-    digest key;
-    key.add(number);
-    if (!text.empty() || !more.empty()) key.add(text).add(more);
-    auto const hash = static_cast<std::uint32_t>(key.value >> 32);
-    if (entries_.size() * 2 >= slots_.size() && !grow()) return spare_ = 0;
-    std::size_t const mask = slots_.size() - 1;
-    for (std::size_t slot = first_slot(hash);; slot = (slot + 1) & mask) {
-      if (slots_[slot] == 0) return insert(slots_[slot], {number, 0, hash, 0}, text, more);
-      entry& found = entries_[slots_[slot] - 1];
-      if (found.hash == hash && found.number == number && has_text(found, text, more)) {
-        return found.value;
-      }
-    }
-  }
-
-  std::size_t size_bytes() const noexcept { return entries_.size() * sizeof(entry) + text_.size(); }
-
-  void clear() noexcept {
-    entries_.clear();
-    slots_.clear();
-    text_.clear();
-  }
-
- private:
-  struct entry {
-    std::uint64_t number, value;
-    std::uint32_t hash;
-    std::uint32_t text_end;  // its text starts where that of the entry before it ends
-  };
-
-  // By the top bits, which spread consecutive numbers so evenly that they hardly ever collide.
-  std::size_t first_slot(std::uint32_t hash) const noexcept {
-    return static_cast<std::size_t>(std::uint64_t{hash} * slots_.size() >> 32);
-  }
-
-  bool has_text(entry const& e, std::string_view text, std::string_view more) const noexcept {
-    std::size_t const from = &e == entries_.data() ? 0 : (&e)[-1].text_end;
-    if (e.text_end - from != text.size() + more.size()) return false;
-    if (e.text_end == from) return true;
-    char const* const kept = text_.data() + from;
-    return text == std::string_view(kept, text.size()) &&
-           more == std::string_view(kept + text.size(), more.size());
-  }
-
-  TRACELET_DETAIL_COLD std::uint64_t& insert(std::uint32_t& slot, entry e, std::string_view text,
-                                             std::string_view more) noexcept {
-    std::size_t const from = text_.size();
-    e.text_end = static_cast<std::uint32_t>(from + text.size() + more.size());
-    if (!text_.append(text) || !text_.append(more) || !entries_.push(e)) {
-      text_.truncate(from);
-      return spare_ = 0;
-    }
-    slot = static_cast<std::uint32_t>(entries_.size());
-    return entries_.back().value;
-  }
-
-  TRACELET_DETAIL_COLD bool grow() noexcept {
-    std::size_t count = 32;
-    while (count <= entries_.size() * 2) count *= 2;
-    slots_.clear();
-    if (!slots_.cover(count)) return false;
-    for (std::uint32_t index = 0; index < entries_.size(); ++index) {
-      std::size_t slot = first_slot(entries_[index].hash);
-      while (slots_[slot] != 0) slot = (slot + 1) & (count - 1);
-      slots_[slot] = index + 1;
-    }
-    return true;
-  }
-
-  buffer<entry> entries_;
-  buffer<std::uint32_t> slots_;  // an index into entries_, plus one
-  buffer<char> text_;
-  std::uint64_t spare_ = 0;  // handed out when memory has run out
-};
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // format/intern_table.hpp
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -6946,9 +7032,9 @@ class binary_writer final : public event_sink {
   void write(event const& e) override {
     if (!out_.ready()) return;
     if (thread_key(e) != thread_) write_thread(e);
-    if (table_.size_bytes() > table_limit_) forget();
+    if (table_.weight() > table_limit_) forget();
     // For each open span, the number of arguments that its `begin` had.
-    thread_stacks::stack& open = open_.of(thread_);
+    buffer<std::uint64_t>& open = open_.of(thread_);
     if (e.kind == event_kind::span && e.announced && e.depth < open.size()) {
       write_end(e, e.depth + 1 == open.size(), static_cast<std::size_t>(open[e.depth]));
       open.erase(e.depth);
@@ -6981,9 +7067,9 @@ class binary_writer final : public event_sink {
 
   // Small enough that, multiplied by the number of names, it still fits a record's first number.
   static constexpr std::uint64_t plain_step_limit = std::uint64_t{1} << 32;
-  // The numbers in the table's keys. Those below stand for a `name_id`.
-  static constexpr std::uint64_t key_entry = binary_format::name_id_limit;
-  static constexpr std::uint64_t name_entry = key_entry + 1;
+  // The tags in the table's keys. Those below stand for a `name_id`.
+  static constexpr std::uint64_t key_tag = binary_format::name_id_limit;
+  static constexpr std::uint64_t name_tag = key_tag + 1;
 
   void open_record(record r) {
     out_.number(binary_format::head(shape::general, static_cast<std::uint64_t>(r)));
@@ -7009,7 +7095,7 @@ class binary_writer final : public event_sink {
   }
 
   void write_event(event const& e) {
-    std::uint64_t const name = name_index(e);
+    std::uint64_t const name = name_number(e);
     std::uint64_t const step = advance(e);
     auto const duration = static_cast<std::uint64_t>(e.duration_ns);
     if (e.args.empty() && e.id == 0 && e.scope == event_scope::thread) {
@@ -7035,10 +7121,10 @@ class binary_writer final : public event_sink {
     write_fields(e.args);
   }
 
-  std::uint64_t name_index(event const& e) {
+  std::uint64_t name_number(event const& e) {
     std::uint32_t const id = e.name_id < binary_format::name_id_limit ? e.name_id : 0;
     std::uint64_t& known =
-        id != 0 ? table_.at(id) : table_.at(name_entry + e.name.size(), e.name, e.category);
+        id != 0 ? table_.at(id) : table_.at(name_tag + e.name.size(), e.name, e.category);
     if (known == 0) {
       known = ++names_;
       open_record(record::name);
@@ -7070,7 +7156,7 @@ class binary_writer final : public event_sink {
   void write_key(field const& f) {
     std::uint64_t key = binary_format::no_key;
     if (!f.key.empty()) {
-      std::uint64_t& known = table_.at(key_entry, f.key);
+      std::uint64_t& known = table_.at(key_tag, f.key);
       key = known != 0 ? known : binary_format::new_key;
       if (known == 0) known = binary_format::first_key + keys_++;
     }
@@ -7093,7 +7179,7 @@ class binary_writer final : public event_sink {
 
   TRACELET_DETAIL_COLD void write_info(trace_info const& info) {
     if (changes_.in_details(info)) {
-      if (table_.size_bytes() > table_limit_) forget();
+      if (table_.weight() > table_limit_) forget();
       open_record(record::details);
       write_fields(info.details);
     }
@@ -7110,7 +7196,7 @@ class binary_writer final : public event_sink {
 
   block_writer out_;
   intern_table table_;
-  thread_stacks open_;
+  thread_stacks<std::uint64_t> open_;
   info_changes changes_;
   std::size_t table_limit_;
   std::uint64_t thread_ = 0, time_ = 0, names_ = 0, keys_ = 0;
@@ -7654,90 +7740,102 @@ class json_writer final : public event_sink {
 
 #include <cstdint>
 
-// event/stored_event.hpp
-#ifndef TRACELET_DETAIL_EVENT_STORED_EVENT_HPP
-#define TRACELET_DETAIL_EVENT_STORED_EVENT_HPP
+// event/packed_event.hpp
+#ifndef TRACELET_DETAIL_EVENT_PACKED_EVENT_HPP
+#define TRACELET_DETAIL_EVENT_PACKED_EVENT_HPP
 
-#include <string>
-#include <vector>
+#include <cstdint>
+#include <cstring>
+#include <string_view>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
-/// A copy of fields that outlives the call in which they were seen.
-class stored_fields {
- public:
-  void append(field_list fields) {
-    for (field const& f : fields) {
-      entries_.push_back({f.kind, f.bits, f.key.size(), f.text.size()});
-      text_.append(f.key).append(f.text);
-    }
+// The one way to copy what an event only views. Its names, ids and arguments become words that hold
+// no pointer, and so can be moved or written to a file. Its other members are the caller's to keep.
+
+/// Two texts take a word for their sizes, and then their bytes.
+constexpr std::size_t packed_size(std::string_view first, std::string_view second) noexcept {
+  return 1 + (first.size() + second.size() + 7) / 8;
+}
+
+inline std::uint64_t* pack_texts(std::string_view first, std::string_view second,
+                                 std::uint64_t* out) noexcept {
+  *out = std::uint64_t{first.size()} << 32 | second.size();
+  char* const text = reinterpret_cast<char*>(out + 1);
+  if (!first.empty()) std::memcpy(text, first.data(), first.size());
+  if (!second.empty()) std::memcpy(text + first.size(), second.data(), second.size());
+  return out + packed_size(first, second);
+}
+
+inline std::uint64_t const* unpack_texts(std::uint64_t const* in, std::string_view& first,
+                                         std::string_view& second) noexcept {
+  char const* const text = reinterpret_cast<char const*>(in + 1);
+  first = {text, static_cast<std::uint32_t>(*in >> 32)};
+  second = {text + first.size(), static_cast<std::uint32_t>(*in)};
+  return in + packed_size(first, second);
+}
+
+/// In words.
+constexpr std::size_t packed_size(event const& e) noexcept {
+  std::size_t size = 2 + packed_size(e.name, e.category);
+  for (field const& f : e.args) size += 2 + packed_size(f.key, f.text);
+  return size;
+}
+
+/// `out` has room for `packed_size(e)` words.
+inline void pack_event(event const& e, std::uint64_t* out) noexcept {
+  out[0] = std::uint64_t{e.args.size()} << 32 | e.name_id;
+  out[1] = e.id;
+  out = pack_texts(e.name, e.category, out + 2);
+  for (field const& f : e.args) {
+    out[0] = static_cast<std::uint64_t>(f.kind);
+    out[1] = f.bits;
+    out = pack_texts(f.key, f.text, out + 2);
   }
+}
 
-  void clear() noexcept {
-    entries_.clear();
-    text_.clear();
+/// Appends to `words`. Returns false, and changes nothing, if memory ran out.
+TRACELET_DETAIL_NOINLINE inline bool pack_event(event const& e,
+                                                buffer<std::uint64_t>& words) noexcept {
+  std::uint64_t* const out = words.extend(packed_size(e));
+  if (out != nullptr) pack_event(e, out);
+  return out != nullptr;
+}
+
+constexpr std::size_t packed_arg_count(std::uint64_t const* in) noexcept {
+  return static_cast<std::size_t>(in[0] >> 32);
+}
+
+/// Makes `e` view the words and `args`, which has room for the arguments, or is null to leave them
+/// out. Returns the end of the packed event.
+inline std::uint64_t const* unpack_event(std::uint64_t const* in, event& e, field* args) noexcept {
+  std::size_t const count = packed_arg_count(in);
+  e.name_id = static_cast<std::uint32_t>(in[0]);
+  e.id = in[1];
+  e.args = {args, args != nullptr ? count : 0};
+  in = unpack_texts(in + 2, e.name, e.category);
+  for (std::size_t at = 0; at < count; ++at) {
+    field f{static_cast<field_kind>(in[0]), {}, in[1]};
+    in = unpack_texts(in + 2, f.key, f.text);
+    if (args != nullptr) args[at] = f;
   }
+  return in;
+}
 
-  std::size_t size() const noexcept { return entries_.size(); }
-
-  /// Valid until this object is changed or moved.
-  field_list view() {
-    view_.clear();
-    char const* text = text_.data();
-    for (entry const& e : entries_) {
-      view_.push_back({e.kind, {text, e.key_size}, e.bits, {text + e.key_size, e.text_size}});
-      text += e.key_size + e.text_size;
-    }
-    return view_;
-  }
-
- private:
-  struct entry {
-    field_kind kind;
-    std::uint64_t bits;
-    std::size_t key_size, text_size;
-  };
-  std::vector<entry> entries_;
-  std::string text_;
-  std::vector<field> view_;
-};
-
-/// A copy of an event that outlives the call in which it was seen.
-class stored_event {
- public:
-  explicit stored_event(event const& e) : event_(e), name_(e.name), category_(e.category) {
-    args_.append(e.args);
-  }
-
-  void add_args(field_list more) { args_.append(more); }
-  std::int64_t time_ns() const noexcept { return event_.time_ns; }
-  std::string_view name() const noexcept { return name_; }
-
-  /// Valid until this object is changed or moved.
-  event view() {
-    event e = event_;
-    e.name = name_;
-    e.category = category_;
-    e.args = args_.view();
-    return e;
-  }
-
- private:
-  event event_;
-  std::string name_, category_;
-  stored_fields args_;
-};
+/// The same, replacing the contents of `args`.
+TRACELET_DETAIL_NOINLINE inline std::uint64_t const* unpack_event(std::uint64_t const* in, event& e,
+                                                                  buffer<field>& args) noexcept {
+  args.clear();
+  return unpack_event(in, e, args.extend(packed_arg_count(in)));
+}
 
 }  // namespace detail
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
 
-#endif  // event/stored_event.hpp
-
-#include <utility>
-#include <vector>
+#endif  // event/packed_event.hpp
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -7749,7 +7847,12 @@ class long_spans final : public event_sink {
  public:
   /// Takes `writer` over, which lies in `memory`.
   long_spans(event_sink& writer, std::int64_t limit_ns, scratch& memory) noexcept
-      : writer_(&writer), limit_ns_(limit_ns), memory_(&memory) {}
+      : writer_(&writer),
+        limit_ns_(limit_ns),
+        memory_(&memory),
+        open_(memory),
+        begins_(memory),
+        args_(memory) {}
   ~long_spans() override { memory_->destroy(writer_); }
 
   void start(trace_info const& info) override { writer_->start(info); }
@@ -7757,7 +7860,7 @@ class long_spans final : public event_sink {
   void finish(trace_info const& info) override { writer_->finish(info); }
 
   void write(event const& e) override {
-    if (e.kind == event_kind::begin) return void(stack_of(e).open.push_back({stored(e), false}));
+    if (e.kind == event_kind::begin) return hold(e);
     bool const is_span = e.kind == event_kind::span || e.kind == event_kind::async_span;
     bool const passes =
         !is_span || e.duration_ns > limit_ns_ || e.find(unfinished_mark.key) != nullptr;
@@ -7766,52 +7869,56 @@ class long_spans final : public event_sink {
   }
 
  private:
-  // Depends on `Writer`, so that only programs that use this compile its vectors.
-  struct stored : stored_event {
-    using stored_event::stored_event;
-  };
   struct open_span {
-    stored begin;
-    bool announced;
-  };
-  struct stack {
-    std::uint32_t pid, tid;
-    std::vector<open_span> open;
+    std::int64_t time_ns;
+    std::size_t words;  // of its packed begin, or 0 once that has been written
   };
 
-  /// A stack that is empty serves any thread, so there are only as many as have open spans.
-  stack& stack_of(event const& e) {
-    stack* spare = nullptr;
-    for (stack& s : stacks_) {
-      if (s.pid == e.pid && s.tid == e.tid) return s;
-      if (s.open.empty()) spare = &s;
-    }
-    if (spare == nullptr) spare = &stacks_.emplace_back();
-    spare->pid = e.pid;
-    spare->tid = e.tid;
-    return *spare;
+  void hold(event const& begin) noexcept {
+    buffer<std::uint64_t>& words = begins_.of(thread_key(begin));
+    if (pack_event(begin, words))
+      open_.of(thread_key(begin)).push({begin.time_ns, packed_size(begin)});
   }
 
   void end(event const& e, bool passes) {
-    std::vector<open_span>& open = stack_of(e).open;
+    buffer<open_span>& open = open_.of(thread_key(e));
+    buffer<std::uint64_t>& words = begins_.of(thread_key(e));
     if (e.depth >= open.size()) return;
-    if (passes || open[e.depth].announced) {
+    if (passes || open[e.depth].words == 0) {
       // Spans inside one that ends early began before its end, so they must be announced before it.
-      for (std::size_t depth = 0; depth < open.size(); ++depth) {
-        if (std::exchange(open[depth].announced, true)) continue;
-        event begin = open[depth].begin.view();
-        begin.depth = static_cast<std::uint32_t>(depth);
-        writer_->write(begin);
-      }
+      announce_all(e, open, words);
       writer_->write(e);
+    } else {
+      std::size_t behind = 0;
+      for (std::size_t depth = e.depth; depth < open.size(); ++depth) behind += open[depth].words;
+      words.erase(words.size() - behind, open[e.depth].words);
     }
-    open.erase(open.begin() + e.depth);
+    open.erase(e.depth);
+  }
+
+  void announce_all(event const& of_thread, buffer<open_span>& open, buffer<std::uint64_t>& words) {
+    // Those that still wait are the innermost.
+    std::size_t depth = open.size();
+    while (depth != 0 && open[depth - 1].words != 0) --depth;
+    for (std::uint64_t const* at = words.data(); depth < open.size(); ++depth) {
+      event begin{.kind = event_kind::begin,
+                  .depth = static_cast<std::uint32_t>(depth),
+                  .pid = of_thread.pid,
+                  .tid = of_thread.tid,
+                  .time_ns = open[depth].time_ns};
+      at = unpack_event(at, begin, args_);
+      open[depth].words = 0;
+      writer_->write(begin);
+    }
+    words.clear();
   }
 
   event_sink* writer_;
   std::int64_t limit_ns_;
   scratch* memory_;
-  std::vector<stack> stacks_;
+  thread_stacks<open_span> open_;
+  thread_stacks<std::uint64_t> begins_;
+  buffer<field> args_;
 };
 
 }  // namespace detail
@@ -7833,89 +7940,42 @@ class long_spans final : public event_sink {
 #include <cstdint>
 #include <cstdlib>
 
-// event/packed_event.hpp
-#ifndef TRACELET_DETAIL_EVENT_PACKED_EVENT_HPP
-#define TRACELET_DETAIL_EVENT_PACKED_EVENT_HPP
+// base/heap_sort.hpp
+#ifndef TRACELET_DETAIL_BASE_HEAP_SORT_HPP
+#define TRACELET_DETAIL_BASE_HEAP_SORT_HPP
 
-#include <cstdint>
-#include <string_view>
+#include <cstddef>
+#include <span>
+#include <utility>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
-/// Copies events, without their times, into words of scratch memory and back.
-class event_packer {
- public:
-  explicit event_packer(scratch& memory) noexcept : args_(memory) {}
-
-  /// Returns false, and changes nothing, if memory ran out.
-  TRACELET_DETAIL_NOINLINE static bool pack(event const& e, buffer<std::uint64_t>& words) noexcept {
-    std::size_t size = 3 + words_for(e.name, e.category);
-    for (field const& f : e.args) size += 3 + words_for(f.key, f.text);
-    std::uint64_t* out = words.extend(size);
-    if (out == nullptr) return false;
-    *out++ = std::uint64_t{e.args.size()} << 32 | e.name_id;
-    *out++ = e.id;
-    out = put_texts(out, e.name, e.category);
-    for (field const& f : e.args) {
-      *out++ = static_cast<std::uint64_t>(f.kind);
-      *out++ = f.bits;
-      out = put_texts(out, f.key, f.text);
+/// Neither library sort will do. `qsort` may allocate, which storage::fixed forbids, and
+/// <algorithm> is past the budget of compile time. At -O0, GCC's also leaves symbols in every
+/// object, where a null tracer must leave none.
+template <class T, class Less>
+TRACELET_DETAIL_COLD void heap_sort(std::span<T> items, Less less) noexcept {
+  for (std::size_t unheaped = items.size() / 2, size = items.size(); size > 1;) {
+    if (unheaped > 0) {
+      --unheaped;
+    } else {
+      std::swap(items[0], items[--size]);
     }
-    return true;
-  }
-
-  /// Fills in the names, the id and the arguments of `e`, which last until the next call. Returns
-  /// the end of the packed event.
-  TRACELET_DETAIL_NOINLINE std::uint64_t const* unpack(std::uint64_t const* in, event& e) noexcept {
-    std::size_t count = count_args(in);
-    e.name_id = static_cast<std::uint32_t>(in[0]);
-    e.id = in[1];
-    in = get_texts(in + 2, e.name, e.category);
-    for (args_.clear(); count != 0; --count) {
-      field f{static_cast<field_kind>(in[0]), {}, in[1]};
-      in = get_texts(in + 2, f.key, f.text);
-      args_.push(f);
+    for (std::size_t at = unheaped, child = 0; (child = 2 * at + 1) < size; at = child) {
+      if (child + 1 < size && less(items[child], items[child + 1])) ++child;
+      if (!less(items[at], items[child])) break;
+      std::swap(items[at], items[child]);
     }
-    e.args = args_.view();
-    return in;
   }
-
-  static std::size_t count_args(std::uint64_t const* in) noexcept {
-    return static_cast<std::size_t>(in[0] >> 32);
-  }
-
- private:
-  static std::size_t words_for(std::string_view first, std::string_view second) noexcept {
-    return (first.size() + second.size() + 7) / 8;
-  }
-
-  static std::uint64_t* put_texts(std::uint64_t* out, std::string_view first,
-                                  std::string_view second) noexcept {
-    *out++ = std::uint64_t{first.size()} << 32 | second.size();
-    char* const text = reinterpret_cast<char*>(out);
-    if (!first.empty()) std::memcpy(text, first.data(), first.size());
-    if (!second.empty()) std::memcpy(text + first.size(), second.data(), second.size());
-    return out + words_for(first, second);
-  }
-
-  static std::uint64_t const* get_texts(std::uint64_t const* in, std::string_view& first,
-                                        std::string_view& second) noexcept {
-    char const* const text = reinterpret_cast<char const*>(in + 1);
-    first = {text, static_cast<std::uint32_t>(*in >> 32)};
-    second = {text + first.size(), static_cast<std::uint32_t>(*in)};
-    return in + 1 + words_for(first, second);
-  }
-
-  buffer<field> args_;
-};
+}
 
 }  // namespace detail
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
 
-#endif  // event/packed_event.hpp
+#endif  // base/heap_sort.hpp
 
 // format/perfetto/events.hpp
 #ifndef TRACELET_DETAIL_FORMAT_PERFETTO_EVENTS_HPP
@@ -8112,6 +8172,8 @@ inline constexpr unsigned chunks_overwritten = 3, packet_loss = 19;
 
 #endif  // format/perfetto/schema.hpp
 
+#include <utility>
+
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
@@ -8139,7 +8201,7 @@ class perfetto_packets {
   /// Chooses the sequence for what follows. Call it before each event.
   void select(std::uint64_t thread, std::uint64_t lane) {
     if (out_.view().size() >= batch_size) send();
-    if (table_.size_bytes() > table_limit) forget();
+    if (table_.weight() > table_limit) forget();
     if (current_.id == 0 || thread != current_.thread || lane != current_.lane) {
       switch_to(thread, lane);
     }
@@ -8229,7 +8291,7 @@ class perfetto_packets {
   TRACELET_DETAIL_COLD std::uint64_t process_track(
       std::string_view const* name = nullptr) noexcept {
     std::uint64_t const uuid = digest().add("process").add(current_.thread >> 32).value;
-    if (!is_new(uuid) && name == nullptr) return uuid;
+    if (!is_first_use(uuid) && name == nullptr) return uuid;
     open_track(uuid, 0);
     std::size_t const process = out_.open(perfetto_schema::track::process);
     out_.number(perfetto_schema::process::pid, current_.thread >> 32);
@@ -8241,7 +8303,7 @@ class perfetto_packets {
 
   TRACELET_DETAIL_COLD std::uint64_t thread_track(std::string_view const* name = nullptr) noexcept {
     std::uint64_t const uuid = digest().add("thread").add(current_.thread).value;
-    if (!is_new(uuid) && name == nullptr) return uuid;
+    if (!is_first_use(uuid) && name == nullptr) return uuid;
     open_track(uuid, process_track());
     std::size_t const thread = out_.open(perfetto_schema::track::thread);
     out_.number(perfetto_schema::thread::pid, current_.thread >> 32);
@@ -8260,7 +8322,7 @@ class perfetto_packets {
     digest uuid;
     uuid.add(parent).add(which).add(name);
     if (series != nullptr) uuid.add(*series);
-    if (!is_new(uuid.value)) return uuid.value;
+    if (!is_first_use(uuid.value)) return uuid.value;
     open_track(uuid.value, parent);
     std::size_t const text = out_.open(perfetto_schema::track::name);
     out_.append_text(name);
@@ -8298,7 +8360,9 @@ class perfetto_packets {
             e.category.empty() ? 0 : iid_of(interned::categories, e.category)};
   }
 
-  bool is_new(std::uint64_t uuid) noexcept { return table_.at(uuid)++ == 0; }
+  bool is_first_use(std::uint64_t uuid) noexcept {
+    return std::exchange(table_.at(uuid), std::uint64_t{1}) == 0;
+  }
 
   void open_packet() noexcept {
     packet_ = out_.open(perfetto_schema::trace::packet);
@@ -8553,17 +8617,18 @@ class perfetto_backlog {
  public:
   perfetto_backlog(perfetto_events& out, scratch& memory) noexcept
       : out_(&out),
-        packer_(memory),
+        unpacked_args_(memory),
         words_(memory),
         held_(memory),
         open_(memory),
-        passed_(memory),
-        busy_(memory) {}
+        deferred_(memory),
+        busy_(memory),
+        has_heap_(!memory.is_static()) {}
 
   TRACELET_DETAIL_NOINLINE void hold(event const& e) noexcept {
     held const entry{thread_key(e), e.time_ns, e.time_ns + e.duration_ns,
                      words_.size(), e.kind,    e.scope};
-    if (event_packer::pack(e, words_)) held_.push(entry);
+    if (pack_event(e, words_)) held_.push(entry);
   }
 
   /// Keeps held spans off this thread's own track, which announced spans are using.
@@ -8575,15 +8640,15 @@ class perfetto_backlog {
 
   TRACELET_DETAIL_COLD void drain() {
     if (held_.empty()) return;
-    std::qsort(held_.data(), held_.size(), sizeof(held), compare);
+    sort_held();
     for (held* first = held_.begin(); first != held_.end();) {
       held* last = first;
       while (last != held_.end() && last->thread == first->thread) ++last;
       held* rest = last;
-      for (std::uint64_t lane = perfetto_packets::late_lane; rest != first && lane <= lane_limit;) {
-        rest = fill_lane(lane++, first, rest);
+      for (auto lane = perfetto_packets::late_lane; rest != first && lane <= lane_limit; ++lane) {
+        rest = fill_lane(lane, first, rest);
       }
-      scatter(first, rest);
+      write_on_own_tracks(first, rest);
       first = last;
     }
     held_.clear();
@@ -8603,7 +8668,7 @@ class perfetto_backlog {
     event_scope scope;
 
     // At one moment: an arrow to the next span, the spans, and then the arrows that bind to them.
-    int turn() const noexcept {
+    int rank_at_its_time() const noexcept {
       return kind == event_kind::span ? 1 : scope == event_scope::next_span ? 0 : 2;
     }
   };
@@ -8613,14 +8678,23 @@ class perfetto_backlog {
     held const& b = *static_cast<held const*>(right);
     if (a.thread != b.thread) return a.thread < b.thread ? -1 : 1;
     if (a.time != b.time) return a.time < b.time ? -1 : 1;
-    if (a.turn() != b.turn()) return a.turn() - b.turn();
+    if (a.rank_at_its_time() != b.rank_at_its_time()) {
+      return a.rank_at_its_time() - b.rank_at_its_time();
+    }
     if (a.end != b.end) return a.end > b.end ? -1 : 1;
     return a.at < b.at ? -1 : a.at > b.at ? 1 : 0;
   }
 
+  // `qsort` is much the faster on the millions of spans of a converted trace, but it may allocate.
+  void sort_held() noexcept {
+    if (has_heap_) return std::qsort(held_.data(), held_.size(), sizeof(held), compare);
+    heap_sort(std::span(held_.data(), held_.size()),
+              [](held const& a, held const& b) { return compare(&a, &b) < 0; });
+  }
+
   /// The end of what earlier drains put on a lane. A span that starts before it may clash.
   std::uint64_t& busy_until(std::uint64_t thread, std::uint64_t lane) noexcept {
-    if (busy_.size_bytes() > table_limit) busy_.clear();
+    if (busy_.weight() > table_limit) busy_.clear();
     return busy_.at(digest().add(thread).add(lane).value);
   }
 
@@ -8630,7 +8704,7 @@ class perfetto_backlog {
     auto const free_from = static_cast<std::int64_t>(busy_until(thread, lane));
     std::int64_t latest = free_from;
     held* rest = first;
-    passed_.clear();
+    deferred_.clear();
     for (; first != last; ++first) {
       held const h = *first;
       bool fits = false;
@@ -8638,7 +8712,7 @@ class perfetto_backlog {
         close_until(h.time, lane);
         fits =
             (h.time >= free_from || free_from == 0) && (open_.empty() || h.end <= open_.back().end);
-        (fits ? open_ : passed_).push(h);
+        (fits ? open_ : deferred_).push(h);
         if (fits && h.end > latest) latest = h.end;
       } else {
         fits = binds_here(h, lane);
@@ -8657,9 +8731,11 @@ class perfetto_backlog {
   /// A flow event goes with the last span to begin around it, which may await another lane.
   bool binds_here(held const& flow, std::uint64_t lane) {
     if (flow.time > INT64_MIN) close_until(flow.time - 1, lane);
-    while (!passed_.empty() && passed_.back().end < flow.time) passed_.truncate(passed_.size() - 1);
-    return flow.scope == event_scope::next_span || passed_.empty() ||
-           (!open_.empty() && open_.back().time > passed_.back().time);
+    while (!deferred_.empty() && deferred_.back().end < flow.time) {
+      deferred_.truncate(deferred_.size() - 1);
+    }
+    return flow.scope == event_scope::next_span || deferred_.empty() ||
+           (!open_.empty() && open_.back().time > deferred_.back().time);
   }
 
   TRACELET_DETAIL_NOINLINE void close_until(std::int64_t time, std::uint64_t lane) {
@@ -8669,7 +8745,7 @@ class perfetto_backlog {
     }
   }
 
-  void scatter(held const* first, held const* last) {
+  void write_on_own_tracks(held const* first, held const* last) {
     for (; first != last; ++first) {
       bool const is_span = first->kind == event_kind::span;
       if (is_span) ++spare_lane_;
@@ -8680,7 +8756,7 @@ class perfetto_backlog {
 
   TRACELET_DETAIL_NOINLINE void write(held const& h, std::uint64_t lane) {
     event e{.kind = h.kind, .scope = h.scope, .time_ns = h.time};
-    packer_.unpack(&words_[h.at], e);
+    unpack_event(&words_[h.at], e, unpacked_args_);
     out_->select(h.thread, lane);
     if (h.kind != event_kind::span) return out_->flow(e);
     out_->slice(e, perfetto_schema::track_event::begin);
@@ -8688,11 +8764,12 @@ class perfetto_backlog {
   }
 
   perfetto_events* out_;
-  event_packer packer_;
+  buffer<field> unpacked_args_;
   buffer<std::uint64_t> words_;
   buffer<held> held_;
-  buffer<held> open_, passed_;  // the spans begun on this lane, and those left for another
+  buffer<held> open_, deferred_;  // the spans begun on this lane, and those left for another
   intern_table busy_;
+  bool has_heap_;
   std::uint64_t reserved_ = UINT64_MAX;
   std::uint64_t spare_lane_ = lane_limit;
 };
@@ -8829,7 +8906,7 @@ class perfetto_writer final : public event_sink {
       : out_(out, memory),
         metadata_(out_.out(), memory),
         backlog_(out_, memory),
-        packer_(memory),
+        unpacked_args_(memory),
         open_(memory),
         process_names_(memory),
         last_names_(memory),
@@ -8862,15 +8939,15 @@ class perfetto_writer final : public event_sink {
   static std::size_t start_of(std::uint64_t footer) noexcept {
     return static_cast<std::size_t>(footer >> 32);
   }
-  static std::uint32_t count_open(thread_stacks::stack const& open) noexcept {
+  static std::uint32_t count_open(buffer<std::uint64_t> const& open) noexcept {
     return open.empty() ? 0 : static_cast<std::uint32_t>(open.back()) + 1;
   }
 
   void begin(event const& e) {
-    thread_stacks::stack& open = open_.of(thread_key(e));
+    buffer<std::uint64_t>& open = open_.of(thread_key(e));
     std::uint64_t const last = footer(open.size(), count_open(open));
     if (open.empty()) backlog_.reserve_track(thread_key(e));
-    if (!event_packer::pack(e, open) || !open.push(last)) return open.truncate(start_of(last));
+    if (!pack_event(e, open) || !open.push(last)) return open.truncate(start_of(last));
     out_.select(thread_key(e), 0);
     out_.slice(e, perfetto_schema::track_event::begin);
     if (!e.args.empty()) out_.flows(e);
@@ -8878,7 +8955,7 @@ class perfetto_writer final : public event_sink {
 
   /// Returns false if no such span is open.
   bool end(event const& e) {
-    thread_stacks::stack& open = open_.of(thread_key(e));
+    buffer<std::uint64_t>& open = open_.of(thread_key(e));
     std::uint32_t const count = count_open(open);
     if (e.depth >= count) return false;
     std::int64_t const time = e.time_ns + e.duration_ns;
@@ -8889,7 +8966,7 @@ class perfetto_writer final : public event_sink {
       to = start_of(open[to - 1]);
     }
     std::size_t const from = start_of(open[to - 1]);
-    std::size_t const known = event_packer::count_args(&open[from]);
+    std::size_t const known = packed_arg_count(&open[from]);
     if (known < e.args.size()) {
       out_.flows(e, known);
       out_.end(time, e.args.subspan(known));
@@ -8902,11 +8979,12 @@ class perfetto_writer final : public event_sink {
   }
 
   /// Perfetto can end only the innermost span, so those inside one that ends early are split.
-  TRACELET_DETAIL_COLD void reopen(thread_stacks::stack& open, std::size_t from,
+  TRACELET_DETAIL_COLD void reopen(buffer<std::uint64_t>& open, std::size_t from,
                                    std::uint32_t depth, std::int64_t time) {
     while (from != open.size()) {
       event e{.time_ns = time};
-      auto const last = static_cast<std::size_t>(packer_.unpack(&open[from], e) - open.data());
+      auto const last =
+          static_cast<std::size_t>(unpack_event(&open[from], e, unpacked_args_) - open.data());
       out_.slice(e, perfetto_schema::track_event::begin);
       open[last] = footer(from, depth++);
       from = last + 1;
@@ -8945,7 +9023,7 @@ class perfetto_writer final : public event_sink {
   /// One of the tracks with this name that is free by the time `e` starts. Spans mostly come in
   /// the order of their ends, so the track that has waited longest is tried first.
   TRACELET_DETAIL_NOINLINE std::uint64_t async_track(event const& e) noexcept {
-    if (async_lanes_.size_bytes() > table_limit) {
+    if (async_lanes_.weight() > table_limit) {
       async_lanes_.clear();
       ++async_generation_;
     }
@@ -8968,14 +9046,14 @@ class perfetto_writer final : public event_sink {
   TRACELET_DETAIL_COLD void hold_process_name(event e) noexcept {
     e.id = thread_key(e);
     std::size_t const at = process_names_.size();
-    if (event_packer::pack(e, process_names_)) last_names_.at(e.pid) = at;
+    if (pack_event(e, process_names_)) last_names_.at(e.pid) = at;
   }
 
   TRACELET_DETAIL_COLD void write_process_names() {
     for (std::uint64_t const* at = process_names_.begin(); at != process_names_.end();) {
       event e;
       auto const index = static_cast<std::uint64_t>(at - process_names_.begin());
-      at = packer_.unpack(at, e);
+      at = unpack_event(at, e, unpacked_args_);
       if (last_names_.at(e.id >> 32) != index) continue;
       out_.select(e.id, 0);
       out_.process_track(&e.name);
@@ -8987,8 +9065,8 @@ class perfetto_writer final : public event_sink {
   perfetto_events out_;
   perfetto_metadata metadata_;
   perfetto_backlog backlog_;
-  event_packer packer_;
-  thread_stacks open_;
+  buffer<field> unpacked_args_;
+  thread_stacks<std::uint64_t> open_;
   buffer<std::uint64_t> process_names_;
   intern_table last_names_;  // by pid, where its last name is in process_names_
   // Under a name's hash, its count of tracks and the last one used; after it, when each is free.
@@ -10189,19 +10267,20 @@ inline number_text duration_text(std::int64_t time_ns) noexcept {
 
 /// C0, DEL and C1, and the characters that turn the direction of the text behind them.
 constexpr bool is_control(std::string_view character) noexcept {
-  return character < " " || character == "\x7F" ||
-         (character >= "\xC2\x80" && character < "\xC2\xA0") ||
-         (character > "\xE2\x80\xA9" && character < "\xE2\x80\xAF") ||
-         (character > "\xE2\x81\xA5" && character < "\xE2\x81\xAA");
+  std::uint32_t bytes = 0;
+  for (char const c : character) bytes = bytes << 8U | static_cast<unsigned char>(c);
+  return bytes < 0x20 || bytes == 0x7F || (bytes >= 0xC280 && bytes < 0xC2A0) ||
+         (bytes > 0xE280A9 && bytes < 0xE280AF) || (bytes > 0xE281A5 && bytes < 0xE281AA);
 }
 
 /// Writes text so that a terminal shows it and does not obey it: the bytes of control characters
 /// and of invalid UTF-8 become escapes such as \x1b. Characters in `allowed` stay as they are.
-inline void write_printable(byte_sink& out, std::string_view text, std::string_view allowed = {}) {
+TRACELET_DETAIL_COLD inline void write_printable(byte_sink& out, std::string_view text,
+                                                 std::string_view allowed = {}) {
   std::size_t clean = 0;
   while (clean < text.size()) {
     auto const byte = static_cast<unsigned char>(text[clean]);
-    std::size_t const length = character_length(text.substr(clean));
+    std::size_t const length = character_length({&text[clean], text.size() - clean});
     if (length != 0 && (!is_control({&text[clean], length}) ||
                         allowed.find(text[clean]) != std::string_view::npos)) {
       clean += length;
@@ -10209,7 +10288,7 @@ inline void write_printable(byte_sink& out, std::string_view text, std::string_v
     }
     char escape[8];
     std::snprintf(escape, sizeof escape, "\\x%02x", byte);
-    out.write(text.substr(0, clean));
+    out.write({text.data(), clean});
     out.write(escape);
     text.remove_prefix(clean + 1);
     clean = 0;
@@ -10283,7 +10362,6 @@ TRACELET_DETAIL_COLD inline void say_failure(std::string_view context,
 #define TRACELET_DETAIL_STATS_LIVE_TOTALS_HPP
 
 #include <cstdint>
-#include <cstdlib>
 
 // stats/histograms.hpp
 #ifndef TRACELET_DETAIL_STATS_HISTOGRAMS_HPP
@@ -10352,85 +10430,6 @@ class histograms {
 
 #endif  // stats/histograms.hpp
 
-// stats/name_index.hpp
-#ifndef TRACELET_DETAIL_STATS_NAME_INDEX_HPP
-#define TRACELET_DETAIL_STATS_NAME_INDEX_HPP
-
-#include <cstdint>
-#include <string_view>
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-/// Numbers the first names that it meets from 1, in bounded memory. All later ones are number 0.
-class name_index {
- public:
-  static constexpr std::uint32_t capacity = 4096;
-
-  explicit name_index(scratch& memory) noexcept
-      : memory_(&memory), names_(memory), slots_(memory), by_id_(memory) {}
-  name_index(name_index const&) = delete;
-  name_index& operator=(name_index const&) = delete;
-  ~name_index() {
-    for (owned_text const& name : names_) memory_->release(name.data);
-  }
-
-  /// `id` is an event's `name_id`, which saves hashing the name again.
-  std::uint32_t find(std::string_view name, std::uint32_t id) noexcept {
-    if (id == 0 || id >= cached_ids || !by_id_.cover(id + 1)) return search(name);
-    if (by_id_[id] == 0) by_id_[id] = search(name);
-    return by_id_[id];
-  }
-
-  /// Valid as long as the index.
-  std::string_view name(std::uint32_t number) const noexcept {
-    if (number == 0) return "(other)";
-    return {names_[number - 1].data, names_[number - 1].size};
-  }
-
- private:
-  static constexpr std::uint32_t slot_count = 2 * capacity;
-  static constexpr std::uint32_t cached_ids = 1U << 16U;
-
-  struct owned_text {
-    char* data;
-    std::size_t size;
-  };
-
-  TRACELET_DETAIL_NOINLINE std::uint32_t search(std::string_view text) noexcept {
-    if (!slots_.cover(slot_count)) return 0;
-    std::uint32_t hash = 2166136261U;  // FNV-1a
-    for (char const c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 16777619U;
-    for (std::uint32_t at = hash % slot_count;; at = (at + 1) % slot_count) {
-      if (slots_[at] == 0) return slots_[at] = add(text);
-      if (name(slots_[at]) == text) return slots_[at];
-    }
-  }
-
-  TRACELET_DETAIL_COLD std::uint32_t add(std::string_view text) noexcept {
-    if (names_.size() == capacity) return 0;
-    auto* const copy = static_cast<char*>(memory_->resize(nullptr, 0, text.size() + 1));
-    if (copy == nullptr || !names_.push({copy, text.size()})) {
-      memory_->release(copy);
-      return 0;
-    }
-    text.copy(copy, text.size());
-    return static_cast<std::uint32_t>(names_.size());
-  }
-
-  scratch* memory_;
-  buffer<owned_text> names_;
-  buffer<std::uint32_t> slots_;
-  buffer<std::uint32_t> by_id_;
-};
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // stats/name_index.hpp
-
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
@@ -10441,13 +10440,20 @@ namespace detail {
 /// If `memory` runs out, which it remembers, some spans are missing from the rows.
 class live_totals final : public event_sink {
  public:
+  /// Spans of later names share the row "(other)".
+  static constexpr std::uint32_t name_limit = 4096;
+
   explicit live_totals(scratch& memory) noexcept
-      : names_(memory), durations_(memory), tallies_(memory), stack_(memory), parked_(memory) {}
+      : names_(memory),
+        numbers_by_id_(memory),
+        durations_(memory),
+        tallies_(memory),
+        stacks_(memory) {}
 
   void write(event const& e) override {
     bool const async = e.kind == event_kind::async_span;
     if (e.kind != event_kind::begin && e.kind != event_kind::span && !async) return;
-    std::uint32_t const row = 2 * names_.find(e.name, e.name_id) + (async ? 1 : 0);
+    std::uint32_t const row = 2 * name_number(e) + (async ? 1 : 0);
     if (!tallies_.cover(row + 1)) return;
     if (e.kind == event_kind::begin) return open(e, row);
     if (async || !e.announced || !close(e, row)) {
@@ -10462,22 +10468,23 @@ class live_totals final : public event_sink {
     for (std::uint32_t row = 0; row < tallies_.size(); ++row) {
       tally const& t = tallies_[row];
       if (t.calls == 0) continue;
-      out.push({names_.name(row / 2), row % 2 == 1, t.calls, t.total_ns, t.self_ns, t.min_ns,
+      out.push({name_of(row / 2), row % 2 == 1, t.calls, t.total_ns, t.self_ns, t.min_ns,
                 mean_time(t.sum_ns, t.calls), percentile(t, 50), percentile(t, 90),
                 percentile(t, 99), t.max_ns});
     }
-    // Not std::sort, which would cost every traced file more compile time than all of stats/.
-    if (!out.empty()) std::qsort(out.data(), out.size(), sizeof(span_totals), compare_rows);
+    heap_sort(std::span(out.data(), out.size()), comes_first);
   }
 
   /// Forgets the spans that have ended. One that is open now counts, whole, when it ends.
   TRACELET_DETAIL_COLD void reset() noexcept {
     for (tally& t : tallies_) t = {};
     durations_.clear();
-    for (open_span const& span : stack_) mark_open(span);
+    for (open_span const& span : stacks_.current()) mark_open(span);
   }
 
  private:
+  static constexpr std::uint32_t cached_ids = 1U << 16U;
+
   struct tally {
     std::uint64_t calls;
     std::int64_t total_ns, self_ns, sum_ns, min_ns, max_ns;
@@ -10488,7 +10495,6 @@ class live_totals final : public event_sink {
   };
 
   struct open_span {
-    std::uint64_t thread;
     std::uint32_t row;
     std::int64_t start_ns;
     std::int64_t row_open_since_ns;
@@ -10496,24 +10502,39 @@ class live_totals final : public event_sink {
     std::int64_t self_ns;
   };
 
+  /// From 1, or 0 for a name past the limit. An event's `name_id` saves hashing its name again.
+  std::uint32_t name_number(event const& e) noexcept {
+    bool const cached =
+        e.name_id != 0 && e.name_id < cached_ids && numbers_by_id_.cover(e.name_id + 1);
+    if (cached && numbers_by_id_[e.name_id] != 0) return numbers_by_id_[e.name_id];
+    std::uint32_t const found = names_.intern(0, e.name, {}, name_limit);
+    if (found == intern_table::none) return 0;
+    if (cached) numbers_by_id_[e.name_id] = found + 1;
+    return found + 1;
+  }
+
+  std::string_view name_of(std::uint32_t number) const noexcept {
+    return number == 0 ? "(other)" : names_.text(number - 1);
+  }
+
   void open(event const& e, std::uint32_t row) noexcept {
-    select_thread(e);
-    while (stack_.size() > e.depth) remove(stack_.size() - 1);  // their ends were lost
-    if (!stack_.empty()) stack_.back().self_ns += e.time_ns - stack_.back().innermost_since_ns;
+    buffer<open_span>& stack = stack_of(e);
+    while (stack.size() > e.depth) remove(stack.size() - 1);  // their ends were lost
+    if (!stack.empty()) stack.back().self_ns += e.time_ns - stack.back().innermost_since_ns;
     tally const& t = tallies_[row];
     std::int64_t const since = t.open_count == 0 ? e.time_ns : t.open_since_ns;
-    if (stack_.push({thread_, row, e.time_ns, since, e.time_ns, 0})) mark_open(stack_.back());
+    if (stack.push({row, e.time_ns, since, e.time_ns, 0})) mark_open(stack.back());
   }
 
   /// False if the span's begin is unknown.
   bool close(event const& e, std::uint32_t row) noexcept {
-    select_thread(e);
-    if (e.depth >= stack_.size() || stack_[e.depth].row != row) return false;
-    open_span const span = stack_[e.depth];
+    buffer<open_span>& stack = stack_of(e);
+    if (e.depth >= stack.size() || stack[e.depth].row != row) return false;
+    open_span const span = stack[e.depth];
     std::int64_t const end_ns = e.time_ns + e.duration_ns;
-    bool const innermost = e.depth + 1 == stack_.size();
+    bool const innermost = e.depth + 1 == stack.size();
     remove(e.depth);
-    if (innermost && !stack_.empty()) stack_.back().innermost_since_ns = end_ns;
+    if (innermost && !stack.empty()) stack.back().innermost_since_ns = end_ns;
     tally& t = tallies_[row];
     count(t, e.duration_ns, t.open_count == 0 ? end_ns - span.row_open_since_ns : 0,
           span.self_ns + (innermost ? end_ns - span.innermost_since_ns : 0));
@@ -10526,36 +10547,25 @@ class live_totals final : public event_sink {
   }
 
   void remove(std::size_t depth) noexcept {
-    --tallies_[stack_[depth].row].open_count;
-    stack_.erase(depth);
+    buffer<open_span>& stack = stacks_.current();
+    --tallies_[stack[depth].row].open_count;
+    stack.erase(depth);
   }
 
-  void select_thread(event const& e) noexcept {
-    std::uint64_t const thread = std::uint64_t{e.pid} << 32U | e.tid;
-    if (thread != thread_) switch_thread(thread);
+  buffer<open_span>& stack_of(event const& e) noexcept {
+    if (thread_key(e) != stacks_.current_thread()) switch_thread(thread_key(e));
+    return stacks_.current();
   }
 
-  // Events come a chunk of one thread at a time, so this is rare. A thread without open spans
-  // leaves nothing behind.
   TRACELET_DETAIL_NOINLINE void switch_thread(std::uint64_t thread) noexcept {
-    for (open_span const& span : stack_) tallies_[span.row].open_count = 0;
-    parked_.append(stack_.view());
-    stack_.clear();
-    thread_ = thread;
-    std::size_t kept = 0;
-    for (open_span const& span : parked_) {
-      if (span.thread != thread) {
-        parked_[kept++] = span;
-      } else if (stack_.push(span)) {
-        mark_open(span);
-      }
-    }
-    parked_.truncate(kept);
+    for (open_span const& span : stacks_.current()) tallies_[span.row].open_count = 0;
+    for (open_span const& span : stacks_.of(thread)) mark_open(span);
   }
 
   void count(tally& t, std::int64_t duration_ns, std::int64_t total_ns,
              std::int64_t self_ns) noexcept {
-    if (t.calls++ == 0 || duration_ns < t.min_ns) t.min_ns = duration_ns;
+    if (t.calls == 0 || duration_ns < t.min_ns) t.min_ns = duration_ns;
+    ++t.calls;
     if (duration_ns > t.max_ns) t.max_ns = duration_ns;
     add_time(t.sum_ns, duration_ns);
     add_time(t.total_ns, total_ns);
@@ -10569,20 +10579,11 @@ class live_totals final : public event_sink {
     return estimate > t.max_ns ? t.max_ns : estimate;
   }
 
-  static int compare_rows(void const* left, void const* right) noexcept {
-    auto const& a = *static_cast<span_totals const*>(left);
-    auto const& b = *static_cast<span_totals const*>(right);
-    if (a.self_ns != b.self_ns) return a.self_ns > b.self_ns ? -1 : 1;
-    if (a.name != b.name) return a.name.compare(b.name);
-    return int{a.async} - int{b.async};
-  }
-
-  name_index names_;
+  intern_table names_;
+  buffer<std::uint32_t> numbers_by_id_;
   histograms durations_;
-  buffer<tally> tallies_;     // two per name: spans on threads, then async ones
-  std::uint64_t thread_ = 0;  // the current thread, which owns `stack_`
-  buffer<open_span> stack_;
-  buffer<open_span> parked_;  // the other threads' open spans
+  buffer<tally> tallies_;  // two per name: spans on threads, then async ones
+  thread_stacks<open_span> stacks_;
 };
 
 }  // namespace detail
@@ -11999,24 +12000,31 @@ namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
-/// The length of the element that starts `glob`, or 0 if it is not closed.
-constexpr std::size_t glob_element(std::string_view glob) noexcept {
-  if (glob[0] == '\\') return glob.size() > 1 ? 2 : 0;
-  if (glob[0] != '[') return 1;
-  return glob.find(']', glob.starts_with("[!") ? 3 : 2) + 1;
+// These two give the length of the element that starts `glob`, or 0 if it is not closed.
+
+TRACELET_DETAIL_NOINLINE constexpr std::size_t set_length(std::string_view glob) noexcept {
+  std::size_t close = glob.size() > 1 && glob[1] == '!' ? 3 : 2;
+  while (close < glob.size() && glob[close] != ']') ++close;
+  return close < glob.size() ? close + 1 : 0;
 }
 
-constexpr bool is_valid_glob(std::string_view glob) noexcept {
+constexpr std::size_t glob_element(std::string_view glob) noexcept {
+  if (glob[0] == '\\') return glob.size() > 1 ? 2 : 0;
+  return glob[0] == '[' ? set_length(glob) : 1;
+}
+
+TRACELET_DETAIL_COLD constexpr bool is_valid_glob(std::string_view glob) noexcept {
   for (std::size_t length = 0; !glob.empty(); glob.remove_prefix(length)) {
     if ((length = glob_element(glob)) == 0) return false;
   }
   return true;
 }
 
-/// How many bytes of `text` one element other than * matches: 0, or those of one character.
-constexpr std::size_t match_element(std::string_view element, std::string_view text) noexcept {
-  if (element[0] != '?' && element[0] != '[') return element.back() == text[0] ? 1 : 0;
-  std::size_t const length = character_length(text) > 1 ? character_length(text) : 1;
+/// How many bytes of `text` a ? or a set matches: 0, or those of one character.
+TRACELET_DETAIL_NOINLINE constexpr std::size_t match_wildcard(std::string_view element,
+                                                              std::string_view text) noexcept {
+  std::size_t const valid = character_length(text);
+  std::size_t const length = valid != 0 ? valid : 1;
   if (element[0] == '?') return length;
   bool const negated = element[1] == '!';
   bool listed = false;
@@ -12026,6 +12034,12 @@ constexpr std::size_t match_element(std::string_view element, std::string_view t
     listed = listed || (text[0] >= first && text[0] <= element[i]);
   }
   return listed != negated ? length : 0;
+}
+
+/// The same for any element other than *.
+constexpr std::size_t match_element(std::string_view element, std::string_view text) noexcept {
+  if (element[0] == '?' || element[0] == '[') return match_wildcard(element, text);
+  return element.back() == text[0] ? 1 : 0;
 }
 
 /// Whether a valid glob matches all of `text`. Only the last * is ever tried again, so the time is
@@ -12047,7 +12061,7 @@ TRACELET_DETAIL_NOINLINE inline bool matches_glob(std::string_view glob,
       glob.remove_prefix(length);
       text.remove_prefix(taken);
     } else if (!star_text.empty()) {
-      star_text.remove_prefix(match_element("?", star_text));
+      star_text.remove_prefix(match_wildcard("?", star_text));
       glob = star_glob;
       text = star_text;
     } else {
@@ -12554,6 +12568,109 @@ class steering {
 #ifndef TRACELET_DETAIL_STORE_TRACE_STORE_HPP
 #define TRACELET_DETAIL_STORE_TRACE_STORE_HPP
 
+// platform/thread_end.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_THREAD_END_HPP
+#define TRACELET_DETAIL_PLATFORM_THREAD_END_HPP
+
+#include <cstdint>
+#include <cstdlib>
+#include <new>
+
+#if TRACELET_DETAIL_POSIX
+#include <pthread.h>
+#elif TRACELET_DETAIL_WINDOWS
+#include <mutex>  // shows whether libstdc++ runs on winpthreads
+#endif
+
+// `thread_end_hook` calls a function, unless that is null, when a thread that armed it ends. The
+// function passes its argument to `armed_value`. That gives what the hook was armed with, because
+// MinGW and macOS may have freed the thread's variables by then, or null if another call will
+// follow.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
+
+#if TRACELET_DETAIL_POSIX || (TRACELET_DETAIL_WINDOWS && defined(_GLIBCXX_GCC_GTHR_POSIX_H))
+
+/// A key's destructor runs after those of `thread_local` objects, which may still record.
+class thread_end_hook {
+ public:
+  explicit thread_end_hook(void (*function)(void*)) noexcept
+      : is_open_(function != nullptr && ::pthread_key_create(&key_, function) == 0) {}
+
+  /// `value` is an even address.
+  void arm(void* value) const noexcept {
+    if (is_open_) ::pthread_setspecific(key_, value);
+  }
+
+  // Other keys' destructors may record too, so the first round only asks for a second, which it
+  // marks with an odd address.
+  void* armed_value(void* argument) const noexcept {
+    auto* const address = static_cast<char*>(argument);
+    if (reinterpret_cast<std::uintptr_t>(argument) % 2 != 0) return address - 1;
+    arm(address + 1);
+    return nullptr;
+  }
+
+  /// Before the module with the function is unloaded.
+  void close() noexcept {
+    if (is_open_) ::pthread_key_delete(key_);
+    is_open_ = false;
+  }
+
+ private:
+  pthread_key_t key_{};
+  bool is_open_;
+};
+
+#else
+
+class thread_end_hook {
+ public:
+  explicit thread_end_hook(void (*function)(void*)) noexcept : function_(function) {}
+
+  void arm(void* value) const noexcept {
+    // A destructor that records after ours arms again, and must not reach the dead object.
+    thread_local call* newest = nullptr;
+    thread_local bool has_ended = false;
+    struct at_end {
+      ~at_end() {
+        has_ended = true;
+        while (call const* const next = newest) {  // null if the variables were freed first
+          newest = next->older;
+          next->function(next->value);
+          std::free(const_cast<call*>(next));
+        }
+      }
+    };
+    if (function_ == nullptr || has_ended) return;
+    [[maybe_unused]] thread_local at_end const hook;
+    if (void* const block = std::malloc(sizeof(call)))
+      newest = new (block) call{function_, value, newest};
+  }
+
+  static void* armed_value(void* argument) noexcept { return argument; }
+  static void close() noexcept {}
+
+ private:
+  struct call {
+    void (*function)(void*);
+    void* value;
+    call* older;
+  };
+
+  void (*function_)(void*);
+};
+
+#endif
+
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // platform/thread_end.hpp
+
 // store/async_slots.hpp
 #ifndef TRACELET_DETAIL_STORE_ASYNC_SLOTS_HPP
 #define TRACELET_DETAIL_STORE_ASYNC_SLOTS_HPP
@@ -13033,7 +13150,7 @@ class timing {
   }
 
   /// The resolution is the least step seen, so it is never below the cost of a reading.
-  void measure_clock(trace_root& root) noexcept {
+  TRACELET_DETAIL_COLD void measure_clock(trace_root& root) noexcept {
     constexpr int readings = 64;
     std::uint64_t least_ns = UINT64_MAX;
     for (int round = 0; round < 3; ++round) {
@@ -13468,7 +13585,7 @@ inline namespace TRACELET_ABI {
 namespace detail {
 
 /// Sites are never removed, so a snapshot that is used again gets only the new ones.
-inline void note_catalog(trace_root const& root, snapshot& into) noexcept {
+TRACELET_DETAIL_COLD inline void note_catalog(trace_root const& root, snapshot& into) noexcept {
   std::size_t const known = into.sites.size();
   if (root.newest_site != nullptr && into.sites.cover(root.newest_site->id)) {
     for (site_entry* site = root.newest_site; site != nullptr && site->id > known;
@@ -13494,7 +13611,7 @@ inline void note_slots(trace_root const& root, snapshot& into) noexcept {
   }
 }
 
-inline void note_thread(thread_block& block, snapshot& into) noexcept {
+TRACELET_DETAIL_COLD inline void note_thread(thread_block& block, snapshot& into) noexcept {
   thread_view thread{.block = &block,
                      .serial = block.serial,
                      // Before the position, so that no event is counted as written that is not.
@@ -13614,7 +13731,10 @@ class trace_store {
   };
 
   explicit trace_store(blueprint const& plan) noexcept
-      : plan_(&plan), areas_(plan.storage.make()), chunks_(plan, areas_.catalog) {}
+      : plan_(&plan),
+        areas_(plan.storage.make()),
+        chunks_(plan, areas_.catalog),
+        thread_end_(plan.owner.end_thread) {}
 
   [[nodiscard]] locked lock() noexcept { return locked(*this); }
 
@@ -13696,18 +13816,19 @@ class trace_store {
   }
 
   /// A thread that still has open spans keeps its block, since an end may yet be written there.
-  void end_thread(thread_block& block) noexcept {
+  TRACELET_DETAIL_COLD void end_thread(void* hook_value) noexcept {
     thread_locals& locals = plan_->owner.locals();
     platform::lock const held(mutex_);
-    if (kept_for_ends(block) != 0) return;
-    if (locals.own == &block) locals.own = nullptr;
-    chunks_.retire(block);
+    auto* const block = static_cast<thread_block*>(thread_end_.armed_value(hook_value));
+    if (block == nullptr || kept_for_ends(*block) != 0) return;
+    if (locals.own == block) locals.own = nullptr;
+    chunks_.retire(*block);
   }
 
   /// Under the lock, so that no thread is being registered meanwhile.
   void stop_watching_threads() noexcept {
     platform::lock const held(mutex_);
-    if (plan_->owner.stop_watching != nullptr) plan_->owner.stop_watching();
+    thread_end_.close();
   }
 
   void set_metadata(field const& fact) noexcept {
@@ -13796,7 +13917,7 @@ class trace_store {
     if (own != nullptr) return own;
     own = chunks_.add_thread(platform::thread_id());
     if (own == nullptr) return nullptr;
-    if (plan_->owner.watch_thread != nullptr) plan_->owner.watch_thread(own);
+    thread_end_.arm(own);
     // A thread that was given no name inherits the program's, which says nothing.
     char name[64];
     char program[256];
@@ -13819,6 +13940,7 @@ class trace_store {
 
   platform::mutex mutex_;
   chunk_store chunks_;
+  platform::thread_end_hook thread_end_;
   bool clock_started_ = false, is_closed_ = false;
 };
 
@@ -14034,42 +14156,6 @@ class file_namer {
 // store/loose_spans.hpp
 #ifndef TRACELET_DETAIL_STORE_LOOSE_SPANS_HPP
 #define TRACELET_DETAIL_STORE_LOOSE_SPANS_HPP
-
-// base/heap_sort.hpp
-#ifndef TRACELET_DETAIL_BASE_HEAP_SORT_HPP
-#define TRACELET_DETAIL_BASE_HEAP_SORT_HPP
-
-#include <cstddef>
-#include <span>
-#include <utility>
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-/// Neither library sort will do. `qsort` may allocate, which storage::fixed forbids, and at -O0
-/// GCC's <algorithm> leaves symbols in every object, where a null tracer must leave none.
-template <class T, class Less>
-void heap_sort(std::span<T> items, Less less) noexcept {
-  for (std::size_t unheaped = items.size() / 2, size = items.size(); size > 1;) {
-    if (unheaped > 0) {
-      --unheaped;
-    } else {
-      std::swap(items[0], items[--size]);
-    }
-    for (std::size_t at = unheaped, child = 0; (child = 2 * at + 1) < size; at = child) {
-      if (child + 1 < size && less(items[child], items[child + 1])) ++child;
-      if (!less(items[at], items[child])) break;
-      std::swap(items[at], items[child]);
-    }
-  }
-}
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // base/heap_sort.hpp
 
 // store/payload.hpp
 #ifndef TRACELET_DETAIL_STORE_PAYLOAD_HPP
@@ -14341,7 +14427,7 @@ class loose_spans {
   }
 
  private:
-  TRACELET_DETAIL_NOINLINE static bool precedes(piece const& a, piece const& b) noexcept {
+  static bool precedes(piece const& a, piece const& b) noexcept {
     bool const on_track = a.what == part::on_track;
     if (on_track != (b.what == part::on_track)) return !on_track;
     if (a.group != b.group) return a.group < b.group;
@@ -14351,8 +14437,8 @@ class loose_spans {
   }
 
   /// False if more of the span is still to come.
-  bool emit_one(std::span<piece const> parts, snapshot const& from, payload_reader& reader,
-                event_sink& sink, bool at_end) {
+  TRACELET_DETAIL_COLD bool emit_one(std::span<piece const> parts, snapshot const& from,
+                                     payload_reader& reader, event_sink& sink, bool at_end) {
     piece const* begin = nullptr;
     piece const* end = nullptr;  // or else the slot that says that it is open
     for (piece const& p : parts) {
@@ -14416,7 +14502,7 @@ class loose_spans {
     buffer<std::byte> kept(*memory_);
     for (piece& p : pieces_) {
       std::size_t const offset = kept.size();
-      if (!kept.append(values_.view().subspan(p.offset, p.size))) p.size = 0;
+      if (!kept.append({values_.data() + p.offset, p.size})) p.size = 0;
       p.offset = offset;
     }
     values_.clear();
@@ -14469,8 +14555,8 @@ class thread_decoder {
       shared_->sink->write(
           {.kind = event_kind::thread_name, .pid = event_.pid, .tid = event_.tid, .name = name});
     }
-    for (segment const& s :
-         from.segments.view().subspan(thread.first_segment, thread.segment_count)) {
+    for (std::uint32_t i = 0; i < thread.segment_count; ++i) {
+      segment const& s = from.segments[thread.first_segment + i];
       std::uint32_t at = !started_ ? sizeof(chunk) : s.index == index_ ? offset_ : s.carried;
       // What lies before the mark is read only to learn the epoch, and which spans are open.
       if (!started_ || muted_)
@@ -14576,18 +14662,19 @@ class thread_decoder {
     shared_->reader.clear();
     if (!site.schema.empty()) next = shared_->reader.read(site.schema, next, end);
     if (next == nullptr) return nullptr;
+    std::span<std::byte const> const bytes(start, static_cast<std::size_t>(next - start));
     if (!begins_span(site.kind)) {
-      take_other(id, time, {start, next}, target);
+      take_other(id, time, bytes, target);
     } else if (open_.push({r, time, held_.size(), site.kind == site_kind::scope})) {
-      if (!site.schema.empty()) held_.append({start, next});
+      if (!site.schema.empty()) held_.append(bytes);
       emit(event_kind::begin, id, time, 0, open_.size() - 1);
       reader_has_innermost_ = true;
     }
     return next;
   }
 
-  TRACELET_DETAIL_NOINLINE void take_other(std::uint32_t id, std::int64_t time,
-                                           std::span<std::byte const> bytes, std::size_t target) {
+  TRACELET_DETAIL_COLD void take_other(std::uint32_t id, std::int64_t time,
+                                       std::span<std::byte const> bytes, std::size_t target) {
     using part = loose_spans::part;
     site_kind const kind = shared_->from->sites[id - 1].kind;
     if (kind == site_kind::note) return annotate(target, bytes);
@@ -15140,9 +15227,9 @@ class engine final : public backend {
     keeper_->read_totals(add, rows, reset);
   }
 
-  TRACELET_DETAIL_COLD void end_thread(thread_block& block) noexcept override {
+  TRACELET_DETAIL_COLD void end_thread(void* value) noexcept override {
     inside_tracer const inside(plan_);
-    store_.end_thread(block);
+    store_.end_thread(value);
   }
 
   TRACELET_DETAIL_COLD void at_exit() noexcept override {

@@ -1,3 +1,6 @@
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <boost/hana/at.hpp>
 #include <boost/hana/cartesian_product.hpp>
@@ -7,6 +10,7 @@
 #include <random>
 #include <sstream>
 
+#include "../../docs/examples/own_ring.hpp"
 #include "support.hpp"
 
 // A seeded random program runs against every storage and output, beside a naive recorder.
@@ -161,6 +165,45 @@ TEST_CASE("every storage and output gives the naive recorder's trace, less the c
       }
     }
   });
+}
+
+namespace memory = storage::memory;
+
+TEST_CASE_TEMPLATE(
+    "any memory and keep make such a storage, a user's too", Case,
+    storage_case<own_ring<4 * many_bytes>, false>, storage_case<own_ring<few_bytes>, true>,
+    storage_case<storage::basic<memory::pages<few_bytes>, live_threads_first>, true>,
+    storage_case<storage::basic<memory::file<few_bytes>, live_threads_first>, true>,
+    storage_case<storage::basic<memory::fixed<few_bytes>, keep::newest>, true>,
+    storage_case<storage::basic<array_memory<many_bytes>, keep::oldest>, false>,
+    storage_case<storage::basic<array_memory<few_bytes>, keep::draining<when_full::wait>>, false>) {
+  run_model<timed_with<typename Case::policy, output::binary<>>>(50);
+  check_against_model(Case::may_lose);
+}
+
+/// Leaves a file for each call of a hook.
+struct hooked_keep : keep::newest {
+  void on_fork() noexcept { write_file("fork-" + std::to_string(++calls), ""); }
+  void on_close() noexcept { write_file("close-" + std::to_string(++calls), ""); }
+  int calls = 0;
+};
+
+TEST_CASE("a keep hears of a fork in the child, and of the close once") {
+  using hooked = tracer<storage::basic<array_memory<few_bytes>, hooked_keep>,
+                        output::on_demand<output::json<>>>;
+  run([] {
+    record_numbered<hooked>(5000);
+    if (fork() == 0) {
+      record_numbered<hooked>(5000);
+      EXPECT(hooked::dump("child.json"));
+      return;
+    }
+    wait(nullptr);
+    EXPECT(hooked::shutdown() && hooked::shutdown());
+  });
+  CHECK(files() == lines{"child.json", "close-1", "close-2", "fork-1"});
+  trace_file const child("child.json");
+  CHECK(count_of(child) + child.overwritten == 5000);
 }
 
 TEST_CASE("storage::totals counts what the naive recorder has") {

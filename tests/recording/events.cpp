@@ -188,8 +188,8 @@ TEST_CASE("measure times a tracer and leaves its trace untouched") {
 TEST_CASE("a tensor's braced shape takes integers of any type") {
   std::vector<float> const values(6);
   tensor const view(values.data(), {values.size() / 3, 3}, {3U, 1L});
-  CHECK(view.shape.view()[0] == 2);
-  CHECK(view.strides.view()[0] == 3);
+  CHECK(view.shape.values[0] == 2);
+  CHECK(view.strides.values[0] == 3);
 }
 
 }  // namespace

@@ -2,17 +2,18 @@
 
 #include <cstddef>
 #include <span>
-#include <tracelet/base/settings.hpp>
+#include <tracelet/base/compiler.hpp>
 #include <utility>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
-/// Neither library sort will do. `qsort` may allocate, which storage::fixed forbids, and at -O0
-/// GCC's <algorithm> leaves symbols in every object, where a null tracer must leave none.
+/// Neither library sort will do. `qsort` may allocate, which storage::fixed forbids, and
+/// <algorithm> is past the budget of compile time. At -O0, GCC's also leaves symbols in every
+/// object, where a null tracer must leave none.
 template <class T, class Less>
-void heap_sort(std::span<T> items, Less less) noexcept {
+TRACELET_DETAIL_COLD void heap_sort(std::span<T> items, Less less) noexcept {
   for (std::size_t unheaped = items.size() / 2, size = items.size(); size > 1;) {
     if (unheaped > 0) {
       --unheaped;

@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <cstdlib>
+#include <cstring>
 #include <new>
 #include <string_view>
 #include <tracelet/base/compiler.hpp>
@@ -22,8 +23,10 @@ struct status_text {
     void* const block = std::malloc(sizeof(status_text) + message.size() + path.size());
     if (block == nullptr) return nullptr;
     char* const first = static_cast<char*>(block) + sizeof(status_text);
-    char* const second = first + message.copy(first, message.size());
-    return new (block) status_text{{first, second}, {second, path.copy(second, path.size())}};
+    std::size_t const size = message.size();
+    if (size != 0) std::memcpy(first, message.data(), size);
+    if (!path.empty()) std::memcpy(first + size, path.data(), path.size());
+    return new (block) status_text{{first, size}, {first + size, path.size()}};
   }
 };
 

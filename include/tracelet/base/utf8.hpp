@@ -2,7 +2,7 @@
 
 #include <cstddef>
 #include <string_view>
-#include <tracelet/base/settings.hpp>
+#include <tracelet/base/compiler.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {

@@ -3,9 +3,8 @@
 #include <cstdint>
 #include <tracelet/base/buffer.hpp>
 #include <tracelet/event/event_sink.hpp>
-#include <tracelet/event/stored_event.hpp>
-#include <utility>
-#include <vector>
+#include <tracelet/event/packed_event.hpp>
+#include <tracelet/event/thread_stacks.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -17,7 +16,12 @@ class long_spans final : public event_sink {
  public:
   /// Takes `writer` over, which lies in `memory`.
   long_spans(event_sink& writer, std::int64_t limit_ns, scratch& memory) noexcept
-      : writer_(&writer), limit_ns_(limit_ns), memory_(&memory) {}
+      : writer_(&writer),
+        limit_ns_(limit_ns),
+        memory_(&memory),
+        open_(memory),
+        begins_(memory),
+        args_(memory) {}
   ~long_spans() override { memory_->destroy(writer_); }
 
   void start(trace_info const& info) override { writer_->start(info); }
@@ -25,7 +29,7 @@ class long_spans final : public event_sink {
   void finish(trace_info const& info) override { writer_->finish(info); }
 
   void write(event const& e) override {
-    if (e.kind == event_kind::begin) return void(stack_of(e).open.push_back({stored(e), false}));
+    if (e.kind == event_kind::begin) return hold(e);
     bool const is_span = e.kind == event_kind::span || e.kind == event_kind::async_span;
     bool const passes =
         !is_span || e.duration_ns > limit_ns_ || e.find(unfinished_mark.key) != nullptr;
@@ -34,52 +38,56 @@ class long_spans final : public event_sink {
   }
 
  private:
-  // Depends on `Writer`, so that only programs that use this compile its vectors.
-  struct stored : stored_event {
-    using stored_event::stored_event;
-  };
   struct open_span {
-    stored begin;
-    bool announced;
-  };
-  struct stack {
-    std::uint32_t pid, tid;
-    std::vector<open_span> open;
+    std::int64_t time_ns;
+    std::size_t words;  // of its packed begin, or 0 once that has been written
   };
 
-  /// A stack that is empty serves any thread, so there are only as many as have open spans.
-  stack& stack_of(event const& e) {
-    stack* spare = nullptr;
-    for (stack& s : stacks_) {
-      if (s.pid == e.pid && s.tid == e.tid) return s;
-      if (s.open.empty()) spare = &s;
-    }
-    if (spare == nullptr) spare = &stacks_.emplace_back();
-    spare->pid = e.pid;
-    spare->tid = e.tid;
-    return *spare;
+  void hold(event const& begin) noexcept {
+    buffer<std::uint64_t>& words = begins_.of(thread_key(begin));
+    if (pack_event(begin, words))
+      open_.of(thread_key(begin)).push({begin.time_ns, packed_size(begin)});
   }
 
   void end(event const& e, bool passes) {
-    std::vector<open_span>& open = stack_of(e).open;
+    buffer<open_span>& open = open_.of(thread_key(e));
+    buffer<std::uint64_t>& words = begins_.of(thread_key(e));
     if (e.depth >= open.size()) return;
-    if (passes || open[e.depth].announced) {
+    if (passes || open[e.depth].words == 0) {
       // Spans inside one that ends early began before its end, so they must be announced before it.
-      for (std::size_t depth = 0; depth < open.size(); ++depth) {
-        if (std::exchange(open[depth].announced, true)) continue;
-        event begin = open[depth].begin.view();
-        begin.depth = static_cast<std::uint32_t>(depth);
-        writer_->write(begin);
-      }
+      announce_all(e, open, words);
       writer_->write(e);
+    } else {
+      std::size_t behind = 0;
+      for (std::size_t depth = e.depth; depth < open.size(); ++depth) behind += open[depth].words;
+      words.erase(words.size() - behind, open[e.depth].words);
     }
-    open.erase(open.begin() + e.depth);
+    open.erase(e.depth);
+  }
+
+  void announce_all(event const& of_thread, buffer<open_span>& open, buffer<std::uint64_t>& words) {
+    // Those that still wait are the innermost.
+    std::size_t depth = open.size();
+    while (depth != 0 && open[depth - 1].words != 0) --depth;
+    for (std::uint64_t const* at = words.data(); depth < open.size(); ++depth) {
+      event begin{.kind = event_kind::begin,
+                  .depth = static_cast<std::uint32_t>(depth),
+                  .pid = of_thread.pid,
+                  .tid = of_thread.tid,
+                  .time_ns = open[depth].time_ns};
+      at = unpack_event(at, begin, args_);
+      open[depth].words = 0;
+      writer_->write(begin);
+    }
+    words.clear();
   }
 
   event_sink* writer_;
   std::int64_t limit_ns_;
   scratch* memory_;
-  std::vector<stack> stacks_;
+  thread_stacks<open_span> open_;
+  thread_stacks<std::uint64_t> begins_;
+  buffer<field> args_;
 };
 
 }  // namespace detail

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tracelet/base/buffer.hpp>
+#include <tracelet/base/scratch.hpp>
 #include <tracelet/event/event_sink.hpp>
 #include <tracelet/output/concept.hpp>
 #include <tracelet/record/door.hpp>

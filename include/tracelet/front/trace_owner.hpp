@@ -8,7 +8,6 @@
 #include <tracelet/front/storage_spec.hpp>
 #include <tracelet/platform/exit.hpp>
 #include <tracelet/platform/fork.hpp>
-#include <tracelet/platform/thread_end.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -66,11 +65,8 @@ class TRACELET_DETAIL_LOCAL trace_owner {
   TRACELET_DETAIL_COLD static backend& open() noexcept {
     constexpr storage_spec storage = storage_objects<Policies>::describe();
     constexpr filter_spec filter = describe_filter<typename Policies::filter>();
-    owner_spec owner{&home, &state::gate, &locals, &add_hooks, nullptr, nullptr};
-    if constexpr (watches_threads) {
-      owner.watch_thread = &thread_hook::arm;
-      owner.stop_watching = &thread_hook::close;
-    }
+    owner_spec const owner{&home, &state::gate, &locals, &add_hooks,
+                           watches_threads ? &end_thread : nullptr};
     return door::open_backend<engine>({storage, describe_clock<typename Policies::clock>(),
                                        output_specs<typename Policies::destinations>::all, filter,
                                        is_measuring<typename Policies::tag>, owner});
@@ -79,20 +75,15 @@ class TRACELET_DETAIL_LOCAL trace_owner {
   static thread_locals& locals() noexcept { return state::thread; }
 
   TRACELET_DETAIL_COLD static void add_hooks() noexcept {
-    if constexpr (watches_threads) thread_hook::open();
     platform::call_at_exit(exit_hook, &at_exit);
     platform::on_fork(&before_fork, &in_parent, &in_child);
   }
 
-  static void end_thread(void* block) {
-    home.running->end_thread(*static_cast<thread_block*>(block));
-  }
+  static void end_thread(void* value) { home.running->end_thread(value); }
   static void at_exit() { home.running->at_exit(); }
   static void before_fork() { home.running->before_fork(); }
   static void in_parent() { home.running->after_fork(false); }
   static void in_child() { home.running->after_fork(true); }
-
-  using thread_hook = platform::thread_end_hook<&end_thread>;
 
   static inline constinit engine_home home{};
   static inline constinit platform::exit_hook exit_hook{};

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdlib>
+#include <new>
 #include <tracelet/platform/system.hpp>
 
 #if TRACELET_DETAIL_POSIX
@@ -9,8 +11,10 @@
 #include <mutex>  // shows whether libstdc++ runs on winpthreads
 #endif
 
-// `thread_end_hook` calls a function when a thread that armed it ends. The function gets the value
-// that it was armed with, because MinGW and macOS may have freed the thread's variables by then.
+// `thread_end_hook` calls a function, unless that is null, when a thread that armed it ends. The
+// function passes its argument to `armed_value`. That gives what the hook was armed with, because
+// MinGW and macOS may have freed the thread's variables by then, or null if another call will
+// follow.
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -19,52 +23,73 @@ namespace detail::platform {
 #if TRACELET_DETAIL_POSIX || (TRACELET_DETAIL_WINDOWS && defined(_GLIBCXX_GCC_GTHR_POSIX_H))
 
 /// A key's destructor runs after those of `thread_local` objects, which may still record.
-template <void (*Function)(void*)>
-class TRACELET_DETAIL_LOCAL thread_end_hook {
+class thread_end_hook {
  public:
-  static void open() noexcept { is_open = ::pthread_key_create(&key, &on_end) == 0; }
+  explicit thread_end_hook(void (*function)(void*)) noexcept
+      : is_open_(function != nullptr && ::pthread_key_create(&key_, function) == 0) {}
+
   /// `value` is an even address.
-  static void arm(void* value) noexcept {
-    if (is_open) ::pthread_setspecific(key, value);
+  void arm(void* value) const noexcept {
+    if (is_open_) ::pthread_setspecific(key_, value);
   }
-  /// Before the module with `Function` is unloaded.
-  static void close() noexcept {
-    if (is_open) ::pthread_key_delete(key);
-    is_open = false;
+
+  // Other keys' destructors may record too, so the first round only asks for a second, which it
+  // marks with an odd address.
+  void* armed_value(void* argument) const noexcept {
+    auto* const address = static_cast<char*>(argument);
+    if (reinterpret_cast<std::uintptr_t>(argument) % 2 != 0) return address - 1;
+    arm(address + 1);
+    return nullptr;
+  }
+
+  /// Before the module with the function is unloaded.
+  void close() noexcept {
+    if (is_open_) ::pthread_key_delete(key_);
+    is_open_ = false;
   }
 
  private:
-  // Other keys' destructors may record too, so the first round only asks for a second, which it
-  // marks with an odd address.
-  static void on_end(void* value) noexcept {
-    auto* const address = static_cast<char*>(value);
-    if (reinterpret_cast<std::uintptr_t>(value) % 2 != 0) return Function(address - 1);
-    ::pthread_setspecific(key, address + 1);
-  }
-
-  static inline constinit pthread_key_t key{};
-  static inline constinit bool is_open = false;
+  pthread_key_t key_{};
+  bool is_open_;
 };
 
 #else
 
-template <void (*Function)(void*)>
-struct thread_end_hook {
-  static void open() noexcept {}
-  static void arm(void* value) noexcept {
+class thread_end_hook {
+ public:
+  explicit thread_end_hook(void (*function)(void*)) noexcept : function_(function) {}
+
+  void arm(void* value) const noexcept {
     // A destructor that records after ours arms again, and must not reach the dead object.
-    thread_local void* armed = nullptr;
+    thread_local call* newest = nullptr;
+    thread_local bool has_ended = false;
     struct at_end {
       ~at_end() {
-        if (armed != nullptr) Function(armed);  // null if the variables were freed first
+        has_ended = true;
+        while (call const* const next = newest) {  // null if the variables were freed first
+          newest = next->older;
+          next->function(next->value);
+          std::free(const_cast<call*>(next));
+        }
       }
     };
-    bool const is_first = armed == nullptr;
-    armed = value;
-    if (!is_first) return;
+    if (function_ == nullptr || has_ended) return;
     [[maybe_unused]] thread_local at_end const hook;
+    if (void* const block = std::malloc(sizeof(call)))
+      newest = new (block) call{function_, value, newest};
   }
+
+  static void* armed_value(void* argument) noexcept { return argument; }
   static void close() noexcept {}
+
+ private:
+  struct call {
+    void (*function)(void*);
+    void* value;
+    call* older;
+  };
+
+  void (*function_)(void*);
 };
 
 #endif

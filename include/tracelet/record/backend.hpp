@@ -107,7 +107,7 @@ class backend {
 
   // For the hooks of the module that owns the trace.
 
-  virtual void end_thread(thread_block& block) noexcept = 0;
+  virtual void end_thread(void* value) noexcept = 0;
   virtual void at_exit() noexcept = 0;
   virtual void before_fork() noexcept = 0;
   virtual void after_fork(bool in_child) noexcept = 0;

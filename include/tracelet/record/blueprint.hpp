@@ -89,9 +89,8 @@ struct owner_spec {
   thread_locals& (*locals)() noexcept;
   /// Has the engine told of exit and of forks.
   void (*add_hooks)() noexcept;
-  /// Has it told when this thread ends. Null if threads are not watched.
-  void (*watch_thread)(void* block) noexcept;
-  void (*stop_watching)() noexcept;
+  /// Calls the engine's function of this name. Null if threads are not watched.
+  void (*end_thread)(void* value);
 };
 
 /// A tracer's policies as plain data, so that one compiled engine serves all tracers.

@@ -88,7 +88,7 @@ TRACELET_DETAIL_NOINLINE void log_tensor(label name, std::int64_t index, tensor 
     if (data != 0 && !log_tensor_data<Site>(t, elements, data)) data = 0;
   }
   auto const description = make_group<'{', '}'>(
-      arg<"dtype">(facts.name), arg<"shape">(t.shape.view()),
+      arg<"dtype">(facts.name), arg<"shape">(t.shape),
       optional_value{elements < 0, arg<"invalid">(true)},
       optional_value{s.finite != 0, arg<"min">(s.least)},
       optional_value{s.finite != 0, arg<"max">(s.greatest)},

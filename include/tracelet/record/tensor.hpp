@@ -4,7 +4,6 @@
 #include <concepts>
 #include <cstdint>
 #include <initializer_list>
-#include <span>
 #include <string_view>
 #include <tracelet/record/layout.hpp>
 
@@ -74,9 +73,9 @@ struct extents {
   }
   constexpr extents(Range const& range) noexcept { assign(range); }
 
-  constexpr std::span<std::int64_t const> view() const noexcept {
-    return {values, count < limit ? count : limit};
-  }
+  constexpr std::size_t size() const noexcept { return count < limit ? count : limit; }
+  constexpr std::int64_t const* begin() const noexcept { return values; }
+  constexpr std::int64_t const* end() const noexcept { return values + size(); }
 
  private:
   constexpr void assign(auto const& range) noexcept {

@@ -12,7 +12,7 @@ inline std::int64_t element_count(tensor const& t) noexcept {
   if (t.strides.count != 0 && t.strides.count != t.shape.count) return -1;
   constexpr std::int64_t limit = std::int64_t{1} << 48U;
   std::int64_t count = 1;
-  for (std::int64_t const extent : t.shape.view()) {
+  for (std::int64_t const extent : t.shape) {
     if (extent < 0) return -1;
     count = extent == 0 ? 0 : count <= limit / extent ? count * extent : limit + 1;
   }

@@ -180,9 +180,9 @@ class engine final : public backend {
     keeper_->read_totals(add, rows, reset);
   }
 
-  TRACELET_DETAIL_COLD void end_thread(thread_block& block) noexcept override {
+  TRACELET_DETAIL_COLD void end_thread(void* value) noexcept override {
     inside_tracer const inside(plan_);
-    store_.end_thread(block);
+    store_.end_thread(value);
   }
 
   TRACELET_DETAIL_COLD void at_exit() noexcept override {

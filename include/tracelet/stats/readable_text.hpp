@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <string_view>
+#include <tracelet/base/compiler.hpp>
 #include <tracelet/base/utf8.hpp>
 #include <tracelet/output/byte_sink.hpp>
 
@@ -41,19 +42,20 @@ inline number_text duration_text(std::int64_t time_ns) noexcept {
 
 /// C0, DEL and C1, and the characters that turn the direction of the text behind them.
 constexpr bool is_control(std::string_view character) noexcept {
-  return character < " " || character == "\x7F" ||
-         (character >= "\xC2\x80" && character < "\xC2\xA0") ||
-         (character > "\xE2\x80\xA9" && character < "\xE2\x80\xAF") ||
-         (character > "\xE2\x81\xA5" && character < "\xE2\x81\xAA");
+  std::uint32_t bytes = 0;
+  for (char const c : character) bytes = bytes << 8U | static_cast<unsigned char>(c);
+  return bytes < 0x20 || bytes == 0x7F || (bytes >= 0xC280 && bytes < 0xC2A0) ||
+         (bytes > 0xE280A9 && bytes < 0xE280AF) || (bytes > 0xE281A5 && bytes < 0xE281AA);
 }
 
 /// Writes text so that a terminal shows it and does not obey it: the bytes of control characters
 /// and of invalid UTF-8 become escapes such as \x1b. Characters in `allowed` stay as they are.
-inline void write_printable(byte_sink& out, std::string_view text, std::string_view allowed = {}) {
+TRACELET_DETAIL_COLD inline void write_printable(byte_sink& out, std::string_view text,
+                                                 std::string_view allowed = {}) {
   std::size_t clean = 0;
   while (clean < text.size()) {
     auto const byte = static_cast<unsigned char>(text[clean]);
-    std::size_t const length = character_length(text.substr(clean));
+    std::size_t const length = character_length({&text[clean], text.size() - clean});
     if (length != 0 && (!is_control({&text[clean], length}) ||
                         allowed.find(text[clean]) != std::string_view::npos)) {
       clean += length;
@@ -61,7 +63,7 @@ inline void write_printable(byte_sink& out, std::string_view text, std::string_v
     }
     char escape[8];
     std::snprintf(escape, sizeof escape, "\\x%02x", byte);
-    out.write(text.substr(0, clean));
+    out.write({text.data(), clean});
     out.write(escape);
     text.remove_prefix(clean + 1);
     clean = 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tracelet/base/fixed_string.hpp>
 #include <tracelet/base/heap_sort.hpp>
 #include <tracelet/event/event_sink.hpp>
 #include <tracelet/store/payload.hpp>
@@ -85,7 +86,7 @@ class loose_spans {
   }
 
  private:
-  TRACELET_DETAIL_NOINLINE static bool precedes(piece const& a, piece const& b) noexcept {
+  static bool precedes(piece const& a, piece const& b) noexcept {
     bool const on_track = a.what == part::on_track;
     if (on_track != (b.what == part::on_track)) return !on_track;
     if (a.group != b.group) return a.group < b.group;
@@ -95,8 +96,8 @@ class loose_spans {
   }
 
   /// False if more of the span is still to come.
-  bool emit_one(std::span<piece const> parts, snapshot const& from, payload_reader& reader,
-                event_sink& sink, bool at_end) {
+  TRACELET_DETAIL_COLD bool emit_one(std::span<piece const> parts, snapshot const& from,
+                                     payload_reader& reader, event_sink& sink, bool at_end) {
     piece const* begin = nullptr;
     piece const* end = nullptr;  // or else the slot that says that it is open
     for (piece const& p : parts) {
@@ -160,7 +161,7 @@ class loose_spans {
     buffer<std::byte> kept(*memory_);
     for (piece& p : pieces_) {
       std::size_t const offset = kept.size();
-      if (!kept.append(values_.view().subspan(p.offset, p.size))) p.size = 0;
+      if (!kept.append({values_.data() + p.offset, p.size})) p.size = 0;
       p.offset = offset;
     }
     values_.clear();

@@ -12,7 +12,7 @@ inline namespace TRACELET_ABI {
 namespace detail {
 
 /// Sites are never removed, so a snapshot that is used again gets only the new ones.
-inline void note_catalog(trace_root const& root, snapshot& into) noexcept {
+TRACELET_DETAIL_COLD inline void note_catalog(trace_root const& root, snapshot& into) noexcept {
   std::size_t const known = into.sites.size();
   if (root.newest_site != nullptr && into.sites.cover(root.newest_site->id)) {
     for (site_entry* site = root.newest_site; site != nullptr && site->id > known;
@@ -38,7 +38,7 @@ inline void note_slots(trace_root const& root, snapshot& into) noexcept {
   }
 }
 
-inline void note_thread(thread_block& block, snapshot& into) noexcept {
+TRACELET_DETAIL_COLD inline void note_thread(thread_block& block, snapshot& into) noexcept {
   thread_view thread{.block = &block,
                      .serial = block.serial,
                      // Before the position, so that no event is counted as written that is not.

@@ -37,8 +37,8 @@ class thread_decoder {
       shared_->sink->write(
           {.kind = event_kind::thread_name, .pid = event_.pid, .tid = event_.tid, .name = name});
     }
-    for (segment const& s :
-         from.segments.view().subspan(thread.first_segment, thread.segment_count)) {
+    for (std::uint32_t i = 0; i < thread.segment_count; ++i) {
+      segment const& s = from.segments[thread.first_segment + i];
       std::uint32_t at = !started_ ? sizeof(chunk) : s.index == index_ ? offset_ : s.carried;
       // What lies before the mark is read only to learn the epoch, and which spans are open.
       if (!started_ || muted_)
@@ -144,18 +144,19 @@ class thread_decoder {
     shared_->reader.clear();
     if (!site.schema.empty()) next = shared_->reader.read(site.schema, next, end);
     if (next == nullptr) return nullptr;
+    std::span<std::byte const> const bytes(start, static_cast<std::size_t>(next - start));
     if (!begins_span(site.kind)) {
-      take_other(id, time, {start, next}, target);
+      take_other(id, time, bytes, target);
     } else if (open_.push({r, time, held_.size(), site.kind == site_kind::scope})) {
-      if (!site.schema.empty()) held_.append({start, next});
+      if (!site.schema.empty()) held_.append(bytes);
       emit(event_kind::begin, id, time, 0, open_.size() - 1);
       reader_has_innermost_ = true;
     }
     return next;
   }
 
-  TRACELET_DETAIL_NOINLINE void take_other(std::uint32_t id, std::int64_t time,
-                                           std::span<std::byte const> bytes, std::size_t target) {
+  TRACELET_DETAIL_COLD void take_other(std::uint32_t id, std::int64_t time,
+                                       std::span<std::byte const> bytes, std::size_t target) {
     using part = loose_spans::part;
     site_kind const kind = shared_->from->sites[id - 1].kind;
     if (kind == site_kind::note) return annotate(target, bytes);

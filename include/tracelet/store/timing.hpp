@@ -60,7 +60,7 @@ class timing {
   }
 
   /// The resolution is the least step seen, so it is never below the cost of a reading.
-  void measure_clock(trace_root& root) noexcept {
+  TRACELET_DETAIL_COLD void measure_clock(trace_root& root) noexcept {
     constexpr int readings = 64;
     std::uint64_t least_ns = UINT64_MAX;
     for (int round = 0; round < 3; ++round) {

@@ -3,6 +3,7 @@
 #include <tracelet/io/say.hpp>
 #include <tracelet/platform/process.hpp>
 #include <tracelet/platform/thread.hpp>
+#include <tracelet/platform/thread_end.hpp>
 #include <tracelet/store/async_slots.hpp>
 #include <tracelet/store/chunk_store.hpp>
 #include <tracelet/store/take_snapshot.hpp>
@@ -35,7 +36,10 @@ class trace_store {
   };
 
   explicit trace_store(blueprint const& plan) noexcept
-      : plan_(&plan), areas_(plan.storage.make()), chunks_(plan, areas_.catalog) {}
+      : plan_(&plan),
+        areas_(plan.storage.make()),
+        chunks_(plan, areas_.catalog),
+        thread_end_(plan.owner.end_thread) {}
 
   [[nodiscard]] locked lock() noexcept { return locked(*this); }
 
@@ -117,18 +121,19 @@ class trace_store {
   }
 
   /// A thread that still has open spans keeps its block, since an end may yet be written there.
-  void end_thread(thread_block& block) noexcept {
+  TRACELET_DETAIL_COLD void end_thread(void* hook_value) noexcept {
     thread_locals& locals = plan_->owner.locals();
     platform::lock const held(mutex_);
-    if (kept_for_ends(block) != 0) return;
-    if (locals.own == &block) locals.own = nullptr;
-    chunks_.retire(block);
+    auto* const block = static_cast<thread_block*>(thread_end_.armed_value(hook_value));
+    if (block == nullptr || kept_for_ends(*block) != 0) return;
+    if (locals.own == block) locals.own = nullptr;
+    chunks_.retire(*block);
   }
 
   /// Under the lock, so that no thread is being registered meanwhile.
   void stop_watching_threads() noexcept {
     platform::lock const held(mutex_);
-    if (plan_->owner.stop_watching != nullptr) plan_->owner.stop_watching();
+    thread_end_.close();
   }
 
   void set_metadata(field const& fact) noexcept {
@@ -217,7 +222,7 @@ class trace_store {
     if (own != nullptr) return own;
     own = chunks_.add_thread(platform::thread_id());
     if (own == nullptr) return nullptr;
-    if (plan_->owner.watch_thread != nullptr) plan_->owner.watch_thread(own);
+    thread_end_.arm(own);
     // A thread that was given no name inherits the program's, which says nothing.
     char name[64];
     char program[256];
@@ -240,6 +245,7 @@ class trace_store {
 
   platform::mutex mutex_;
   chunk_store chunks_;
+  platform::thread_end_hook thread_end_;
   bool clock_started_ = false, is_closed_ = false;
 };
 

@@ -12,24 +12,31 @@ namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
-/// The length of the element that starts `glob`, or 0 if it is not closed.
-constexpr std::size_t glob_element(std::string_view glob) noexcept {
-  if (glob[0] == '\\') return glob.size() > 1 ? 2 : 0;
-  if (glob[0] != '[') return 1;
-  return glob.find(']', glob.starts_with("[!") ? 3 : 2) + 1;
+// These two give the length of the element that starts `glob`, or 0 if it is not closed.
+
+TRACELET_DETAIL_NOINLINE constexpr std::size_t set_length(std::string_view glob) noexcept {
+  std::size_t close = glob.size() > 1 && glob[1] == '!' ? 3 : 2;
+  while (close < glob.size() && glob[close] != ']') ++close;
+  return close < glob.size() ? close + 1 : 0;
 }
 
-constexpr bool is_valid_glob(std::string_view glob) noexcept {
+constexpr std::size_t glob_element(std::string_view glob) noexcept {
+  if (glob[0] == '\\') return glob.size() > 1 ? 2 : 0;
+  return glob[0] == '[' ? set_length(glob) : 1;
+}
+
+TRACELET_DETAIL_COLD constexpr bool is_valid_glob(std::string_view glob) noexcept {
   for (std::size_t length = 0; !glob.empty(); glob.remove_prefix(length)) {
     if ((length = glob_element(glob)) == 0) return false;
   }
   return true;
 }
 
-/// How many bytes of `text` one element other than * matches: 0, or those of one character.
-constexpr std::size_t match_element(std::string_view element, std::string_view text) noexcept {
-  if (element[0] != '?' && element[0] != '[') return element.back() == text[0] ? 1 : 0;
-  std::size_t const length = character_length(text) > 1 ? character_length(text) : 1;
+/// How many bytes of `text` a ? or a set matches: 0, or those of one character.
+TRACELET_DETAIL_NOINLINE constexpr std::size_t match_wildcard(std::string_view element,
+                                                              std::string_view text) noexcept {
+  std::size_t const valid = character_length(text);
+  std::size_t const length = valid != 0 ? valid : 1;
   if (element[0] == '?') return length;
   bool const negated = element[1] == '!';
   bool listed = false;
@@ -39,6 +46,12 @@ constexpr std::size_t match_element(std::string_view element, std::string_view t
     listed = listed || (text[0] >= first && text[0] <= element[i]);
   }
   return listed != negated ? length : 0;
+}
+
+/// The same for any element other than *.
+constexpr std::size_t match_element(std::string_view element, std::string_view text) noexcept {
+  if (element[0] == '?' || element[0] == '[') return match_wildcard(element, text);
+  return element.back() == text[0] ? 1 : 0;
 }
 
 /// Whether a valid glob matches all of `text`. Only the last * is ever tried again, so the time is
@@ -60,7 +73,7 @@ TRACELET_DETAIL_NOINLINE inline bool matches_glob(std::string_view glob,
       glob.remove_prefix(length);
       text.remove_prefix(taken);
     } else if (!star_text.empty()) {
-      star_text.remove_prefix(match_element("?", star_text));
+      star_text.remove_prefix(match_wildcard("?", star_text));
       glob = star_glob;
       text = star_text;
     } else {

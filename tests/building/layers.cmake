@@ -1,0 +1,66 @@
+# Fails if a header includes one of a later layer, or a folder has too many files. Needs -DROOT=the
+# project.
+
+cmake_minimum_required(VERSION 3.21)
+
+# Folders that share a line do not include each other. The top-level headers count as front/.
+set(layers base platform event record "clock|filter|storage|output" stats io format store runtime
+           analysis front)
+set(folder_limit 25)
+
+# Sets `folder` and its `layer`.
+function(place header)
+  set(folder front)
+  if(header MATCHES "^([^/]+)/")
+    set(folder ${CMAKE_MATCH_1})
+  endif()
+  set(folder ${folder} PARENT_SCOPE)
+  set(layer 0)
+  foreach(names IN LISTS layers)
+    if(folder MATCHES "^(${names})$")
+      set(layer ${layer} PARENT_SCOPE)
+      return()
+    endif()
+    math(EXPR layer "${layer} + 1")
+  endforeach()
+  message(FATAL_ERROR "${header} is in no layer")
+endfunction()
+
+set(checked 0)
+file(GLOB_RECURSE headers RELATIVE ${ROOT}/include/tracelet ${ROOT}/include/tracelet/*)
+foreach(header IN LISTS headers)
+  place(${header})
+  set(own_folder ${folder})
+  set(own_layer ${layer})
+  file(STRINGS ${ROOT}/include/tracelet/${header} lines REGEX "^ *# *include *(<tracelet/|\")")
+  foreach(line IN LISTS lines)
+    if(NOT line MATCHES "<tracelet/([^>]+)>")
+      message(SEND_ERROR "${header}: write <tracelet/...> in ${line}")
+      continue()
+    endif()
+    set(included ${CMAKE_MATCH_1})
+    place(${included})
+    math(EXPR checked "${checked} + 1")
+    if(NOT folder STREQUAL own_folder AND layer GREATER_EQUAL own_layer)
+      message(SEND_ERROR "${header} includes ${included}, of a layer that is not below it")
+    elseif(own_folder STREQUAL analysis AND folder STREQUAL runtime)
+      message(SEND_ERROR "${header} includes ${included}: reading needs no tracer")
+    elseif(own_folder STREQUAL front AND folder MATCHES "^(io|format|store|runtime|analysis)$"
+           AND NOT "${header} ${included}" MATCHES "^(tracelet|core).hpp runtime/(door|implement)")
+      message(SEND_ERROR "${header} includes ${included}, which a file that only records would parse")
+    endif()
+  endforeach()
+endforeach()
+if(checked EQUAL 0)
+  message(FATAL_ERROR "found no includes to check")
+endif()
+
+file(GLOB_RECURSE entries LIST_DIRECTORIES true ${ROOT}/include/* ${ROOT}/tools/* ${ROOT}/tests/*
+     ${ROOT}/benchmarks/* ${ROOT}/docs/*)
+foreach(entry IN LISTS entries)
+  file(GLOB files LIST_DIRECTORIES false ${entry}/*)
+  list(LENGTH files count)
+  if(count GREATER folder_limit)
+    message(SEND_ERROR "${entry} has ${count} files; the limit is ${folder_limit}")
+  endif()
+endforeach()
