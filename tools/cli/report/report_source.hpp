@@ -80,7 +80,7 @@ struct report_source {
 
   std::vector<std::string> files;
   diff_side runs;
-  trace_summary summary = summarize({}, {}, {});
+  trace_summary summary = summarize({}, {}, {});  // of no trace, at first
   call_tree tree;
   std::vector<about_file<counter_chart>> counters;
   std::vector<about_file<std::string>> warnings, remarks;
