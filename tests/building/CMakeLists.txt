@@ -1,5 +1,9 @@
+tracelet_add_command_test(layers ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P
+                          ${CMAKE_CURRENT_SOURCE_DIR}/layers.cmake)
+
 # These tests run compilers and binutils, and read ELF objects.
 if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux OR CMAKE_CROSSCOMPILING)
+  tracelet_skip_test(building "needs Linux and a native compiler")
   return()
 endif()
 
