@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <iterator>
 #include <span>
+#include <string_view>
 
 #include "skip.hpp"
 
@@ -25,7 +26,9 @@ struct survey_listener final : doctest::IReporter {
     selected = query.num_data;
     for (doctest::TestCaseData const* const found : std::span(query.data, query.num_data)) {
       if (!found->m_skip) continue;
-      test::report_skip(found->m_name);
+      // Without a template's arguments, which each compiler spells in its own way.
+      std::string_view const name = found->m_name;
+      test::report_skip(name.ends_with('>') ? name.substr(0, name.find('<')) : name);
       ++skipped;
     }
   }
