@@ -43,13 +43,13 @@ set_tests_properties(disabled PROPERTIES DISABLED ON)
 END
 expect 2 'results.xml' "$skips" results.xml
 expect 0 '100% tests passed' ctest --output-junit results.xml
-printf '%s\n' 'case: is skipped' 'part: a part' silent disabled >all
+printf '%s\n' 'case: is skipped' 'part: a part' silent disabled | tee each >all
 expect 0 'case: is skipped' "$skips" results.xml
 expect 0 'case: is skipped' "$skips" results.xml all
 while read -r skip; do
   grep -vxF "$skip" all >others
   expect 1 "Not allowed to skip: $skip" "$skips" results.xml others
-done <all
+done <each
 expect 0 '100% tests passed' ctest --output-junit results.xml --test-output-size-passed 10
 expect 2 'cut short' "$skips" results.xml all
 
