@@ -48,7 +48,6 @@ SOFTWARE.
 #include <cstdint>
 #include <cstring>
 #include <initializer_list>
-#include <span>
 #include <string>
 #include <string_view>
 
@@ -110,12 +109,23 @@ SOFTWARE.
 #error "tracelet: the macros need the standard preprocessor. Compile with /Zc:preprocessor."
 #endif
 
+// Each drop-in file compiles the engine, most of which runs once. GCC takes a quarter less time
+// over that at -O1. It then also stops looking into every override of a virtual function that is
+// called, which would have it work on writers that no tracer names. Before version 12 the attribute
+// dropped the command line's other options.
+#if defined(__GNUC__) && __GNUC__ >= 12 && !defined(__clang__) && defined(__OPTIMIZE__) && \
+    !defined(__OPTIMIZE_SIZE__)
+#define TRACELET_DETAIL_LIGHT [[gnu::noinline, gnu::optimize("O1")]]
+#else
+#define TRACELET_DETAIL_LIGHT TRACELET_DETAIL_NOINLINE
+#endif
+
 #if defined(__GNUC__)
 // Inlined even at -O0, which is how a null tracer leaves no call behind.
 #define TRACELET_DETAIL_INLINE [[gnu::always_inline]] inline
 #define TRACELET_DETAIL_NOINLINE [[gnu::noinline]]
 // Optimized for size and kept out of line, which also makes it quick to compile.
-#define TRACELET_DETAIL_COLD [[gnu::cold, gnu::noinline]]
+#define TRACELET_DETAIL_COLD [[gnu::cold]] TRACELET_DETAIL_LIGHT
 #define TRACELET_DETAIL_SIGNATURE __PRETTY_FUNCTION__
 #elif defined(_MSC_VER)
 #define TRACELET_DETAIL_INLINE __forceinline
@@ -265,10 +275,10 @@ TRACELET_DETAIL_COLD inline bool contains(std::string_view text, std::string_vie
 }
 
 /// The index of the first of `prefixes` that `text` starts with, or their number.
-TRACELET_DETAIL_COLD inline std::size_t find_prefix(
-    std::string_view text, std::span<std::string_view const> prefixes) noexcept {
+TRACELET_DETAIL_COLD inline std::size_t find_prefix(std::string_view text,
+                                                    text_parts prefixes) noexcept {
   std::size_t index = 0;
-  while (index < prefixes.size() && !starts_with(text, prefixes[index])) ++index;
+  while (index < prefixes.size() && !starts_with(text, prefixes.begin()[index])) ++index;
   return index;
 }
 
@@ -4609,7 +4619,7 @@ class slabs {
  public:
   explicit slabs(std::size_t limit) noexcept : left_(limit) {}
 
-  TRACELET_DETAIL_COLD std::span<std::byte> acquire(std::size_t size) noexcept {
+  TRACELET_DETAIL_INLINE std::span<std::byte> acquire(std::size_t size) noexcept {
     if (size > left_) return {};
     std::byte* chunk = free_.take(size);
     if (chunk == nullptr) chunk = size >= platform::huge_page ? take_slab(size) : take_piece(size);
@@ -4623,7 +4633,7 @@ class slabs {
     left_ += chunk.size();
   }
 
-  TRACELET_DETAIL_COLD bool prefault(std::size_t size) noexcept {
+  TRACELET_DETAIL_INLINE bool prefault(std::size_t size) noexcept {
     platform::touch_pages(slab_.data(), slab_.size());
     size = size < left_ ? size : left_;
     if (size <= paid_.size()) return true;
@@ -4637,7 +4647,7 @@ class slabs {
   }
 
  private:
-  std::byte* take_piece(std::size_t size) noexcept {
+  TRACELET_DETAIL_INLINE std::byte* take_piece(std::size_t size) noexcept {
     if (slab_.size() < size) {
       std::byte* const slab = take_slab(platform::huge_page);
       if (slab == nullptr) return nullptr;
@@ -5084,9 +5094,15 @@ class TRACELET_DETAIL_LOCAL storage_objects {
     }
   }
 
-  static std::span<std::byte> acquire(std::size_t size) noexcept { return memory().acquire(size); }
-  static void release(std::span<std::byte> chunk) noexcept { memory().release(chunk); }
-  static bool prefault(std::size_t size) noexcept { return memory().prefault(size); }
+  TRACELET_DETAIL_COLD static std::span<std::byte> acquire(std::size_t size) noexcept {
+    return memory().acquire(size);
+  }
+  TRACELET_DETAIL_COLD static void release(std::span<std::byte> chunk) noexcept {
+    memory().release(chunk);
+  }
+  TRACELET_DETAIL_COLD static bool prefault(std::size_t size) noexcept {
+    return memory().prefault(size);
+  }
   static thread_block* victim_among(thread_block* threads, pool_state pool) noexcept {
     return choose_victim(keep(), threads, pool);
   }
@@ -5475,7 +5491,6 @@ struct category
 #define TRACELET_DETAIL_BASE_HEAP_SORT_HPP
 
 #include <cstddef>
-#include <span>
 #include <utility>
 
 namespace tracelet {
@@ -5486,8 +5501,8 @@ namespace detail {
 /// <algorithm> is past the budget of compile time. At -O0, GCC's also leaves symbols in every
 /// object, where a null tracer must leave none.
 template <class T, class Less>
-TRACELET_DETAIL_COLD void heap_sort(std::span<T> items, Less less) noexcept {
-  for (std::size_t unheaped = items.size() / 2, size = items.size(); size > 1;) {
+TRACELET_DETAIL_COLD void heap_sort(T* items, std::size_t count, Less less) noexcept {
+  for (std::size_t unheaped = count / 2, size = count; size > 1;) {
     if (unheaped > 0) {
       --unheaped;
     } else {
@@ -5613,13 +5628,14 @@ class scratch {
 
   /// For what `make` returned, or its only base.
   template <class T>
-  void destroy(T* made) const noexcept {
+  TRACELET_DETAIL_COLD void destroy(T* made) const noexcept {
     if (made != nullptr) made->~T();
     release(made);
   }
 
  private:
-  void* carve(void const* old, std::size_t old_size, std::size_t size) noexcept {
+  TRACELET_DETAIL_COLD void* carve(void const* old, std::size_t old_size,
+                                   std::size_t size) noexcept {
     constexpr std::size_t alignment = alignof(std::max_align_t);
     size = (size + alignment - 1) / alignment * alignment;
     if (size > area_.size() - used_) return nullptr;
@@ -5910,11 +5926,11 @@ class TRACELET_DETAIL_LOCAL trace_owner {
     platform::on_fork(&before_fork, &in_parent, &in_child);
   }
 
-  static void end_thread(void* value) { home.running->end_thread(value); }
-  static void at_exit() { home.running->at_exit(); }
-  static void before_fork() { home.running->before_fork(); }
-  static void in_parent() { home.running->after_fork(false); }
-  static void in_child() { home.running->after_fork(true); }
+  TRACELET_DETAIL_COLD static void end_thread(void* value) { home.running->end_thread(value); }
+  TRACELET_DETAIL_COLD static void at_exit() { home.running->at_exit(); }
+  TRACELET_DETAIL_COLD static void before_fork() { home.running->before_fork(); }
+  TRACELET_DETAIL_COLD static void in_parent() { home.running->after_fork(false); }
+  TRACELET_DETAIL_COLD static void in_child() { home.running->after_fork(true); }
 
   static inline constinit engine_home home{};
   static inline constinit platform::exit_hook exit_hook{};
@@ -5977,7 +5993,7 @@ double median_span_ns() noexcept {
     ns = time_spans<Twin>(count);
     trace_access<typename Twin::key>::engine().discard();
   }
-  heap_sort(std::span<double>(rounds), [](double a, double b) { return a < b; });
+  heap_sort(rounds, std::size(rounds), [](double a, double b) { return a < b; });
   return rounds[std::size(rounds) / 2];
 }
 
@@ -6252,13 +6268,14 @@ class scratch {
 
   /// For what `make` returned, or its only base.
   template <class T>
-  void destroy(T* made) const noexcept {
+  TRACELET_DETAIL_COLD void destroy(T* made) const noexcept {
     if (made != nullptr) made->~T();
     release(made);
   }
 
  private:
-  void* carve(void const* old, std::size_t old_size, std::size_t size) noexcept {
+  TRACELET_DETAIL_COLD void* carve(void const* old, std::size_t old_size,
+                                   std::size_t size) noexcept {
     constexpr std::size_t alignment = alignof(std::max_align_t);
     size = (size + alignment - 1) / alignment * alignment;
     if (size > area_.size() - used_) return nullptr;
@@ -7945,7 +7962,6 @@ class long_spans final : public event_sink {
 #define TRACELET_DETAIL_BASE_HEAP_SORT_HPP
 
 #include <cstddef>
-#include <span>
 #include <utility>
 
 namespace tracelet {
@@ -7956,8 +7972,8 @@ namespace detail {
 /// <algorithm> is past the budget of compile time. At -O0, GCC's also leaves symbols in every
 /// object, where a null tracer must leave none.
 template <class T, class Less>
-TRACELET_DETAIL_COLD void heap_sort(std::span<T> items, Less less) noexcept {
-  for (std::size_t unheaped = items.size() / 2, size = items.size(); size > 1;) {
+TRACELET_DETAIL_COLD void heap_sort(T* items, std::size_t count, Less less) noexcept {
+  for (std::size_t unheaped = count / 2, size = count; size > 1;) {
     if (unheaped > 0) {
       --unheaped;
     } else {
@@ -8688,7 +8704,7 @@ class perfetto_backlog {
   // `qsort` is much the faster on the millions of spans of a converted trace, but it may allocate.
   void sort_held() noexcept {
     if (has_heap_) return std::qsort(held_.data(), held_.size(), sizeof(held), compare);
-    heap_sort(std::span(held_.data(), held_.size()),
+    heap_sort(held_.data(), held_.size(),
               [](held const& a, held const& b) { return compare(&a, &b) < 0; });
   }
 
@@ -9308,8 +9324,8 @@ class file {
 
 TRACELET_DETAIL_COLD inline bool is_stream(char const* path) noexcept {
   // These stand for a descriptor, even where that leads to a regular file.
-  static constexpr std::string_view prefixes[] = {"/dev/std", "/dev/fd/", "/proc/self/fd/"};
-  if (find_prefix(path, prefixes) < std::size(prefixes)) return true;
+  text_parts const prefixes = {"/dev/std", "/dev/fd/", "/proc/self/fd/"};
+  if (find_prefix(path, prefixes) < prefixes.size()) return true;
   struct stat info {};
   return ::stat(path, &info) == 0 && !S_ISREG(info.st_mode) && !S_ISDIR(info.st_mode);
 }
@@ -10472,7 +10488,7 @@ class live_totals final : public event_sink {
                 mean_time(t.sum_ns, t.calls), percentile(t, 50), percentile(t, 90),
                 percentile(t, 99), t.max_ns});
     }
-    heap_sort(std::span(out.data(), out.size()), comes_first);
+    heap_sort(out.data(), out.size(), comes_first);
   }
 
   /// Forgets the spans that have ended. One that is open now counts, whole, when it ends.
@@ -10946,7 +10962,7 @@ class time_stamp {
   operator std::string_view() const noexcept { return text_; }
 
  private:
-  static constexpr unsigned days_in(unsigned year, unsigned month) noexcept {
+  TRACELET_DETAIL_COLD static constexpr unsigned days_in(unsigned year, unsigned month) noexcept {
     constexpr unsigned char days[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
     bool const is_leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
     return month == 2 && is_leap ? 29 : days[month - 1];
@@ -10995,20 +11011,19 @@ TRACELET_DETAIL_COLD inline text_buffer expand_pattern(std::string_view pattern,
   decimal const pid(fields.pid);
   decimal const rank(fields.rank > 0 ? static_cast<std::uint64_t>(fields.rank) : 0);
   decimal const number(fields.number);
-  static constexpr std::string_view keys[] = {"{program}", "{host}", "{pid}",
-                                              "{rank}",    "{time}", "{n}"};
+  text_parts const keys = {"{program}", "{host}", "{pid}", "{rank}", "{time}", "{n}"};
   std::string_view const values[] = {
       platform::program_name(program), platform::host_name(host), pid, rank, time, number};
 
   text_buffer path;
   for (std::size_t at = 0; at < pattern.size();) {
     std::size_t const key = find_prefix({pattern.data() + at, pattern.size() - at}, keys);
-    if (key == std::size(keys)) {
+    if (key == keys.size()) {
       ++at;
       continue;
     }
     path.append({{pattern.data(), at}, safe_name(values[key])});
-    pattern.remove_prefix(at + keys[key].size());
+    pattern.remove_prefix(at + keys.begin()[key].size());
     at = 0;
   }
   path.append({pattern});
@@ -11306,7 +11321,7 @@ class path_list {
   TRACELET_DETAIL_COLD void add(std::string_view path) { paths_.append({path, {"", 1}}); }
 
   /// Gives each path in turn, and then an empty one.
-  std::string_view next() noexcept {
+  TRACELET_DETAIL_COLD std::string_view next() noexcept {
     if (read_ == paths_.view().size()) return {};
     std::string_view const path = paths_.c_str() + read_;
     read_ += path.size() + 1;
@@ -11354,7 +11369,7 @@ class open_outputs final : public event_sink {
     added.writer = spec.make(added.file, *memory_);
   }
 
-  std::span<entry const> entries() const noexcept { return entries_.view(); }
+  buffer<entry> const& entries() const noexcept { return entries_; }
 
   /// False if there is no point in decoding anything.
   TRACELET_DETAIL_COLD bool is_usable() const noexcept {
@@ -11367,7 +11382,7 @@ class open_outputs final : public event_sink {
     base_time_ns_ = info.base_time_ns;
     for (entry const& e : entries_) e.writer->start(info);
   }
-  void write(event const& e) override {
+  TRACELET_DETAIL_LIGHT void write(event const& e) override {
     if (e.kind == event_kind::tensor_data) [[unlikely]] {
       return write_tensor_data(e);
     }
@@ -12002,7 +12017,7 @@ namespace detail {
 
 // These two give the length of the element that starts `glob`, or 0 if it is not closed.
 
-TRACELET_DETAIL_NOINLINE constexpr std::size_t set_length(std::string_view glob) noexcept {
+TRACELET_DETAIL_COLD constexpr std::size_t set_length(std::string_view glob) noexcept {
   std::size_t close = glob.size() > 1 && glob[1] == '!' ? 3 : 2;
   while (close < glob.size() && glob[close] != ']') ++close;
   return close < glob.size() ? close + 1 : 0;
@@ -12021,8 +12036,8 @@ TRACELET_DETAIL_COLD constexpr bool is_valid_glob(std::string_view glob) noexcep
 }
 
 /// How many bytes of `text` a ? or a set matches: 0, or those of one character.
-TRACELET_DETAIL_NOINLINE constexpr std::size_t match_wildcard(std::string_view element,
-                                                              std::string_view text) noexcept {
+TRACELET_DETAIL_LIGHT constexpr std::size_t match_wildcard(std::string_view element,
+                                                           std::string_view text) noexcept {
   std::size_t const valid = character_length(text);
   std::size_t const length = valid != 0 ? valid : 1;
   if (element[0] == '?') return length;
@@ -12252,7 +12267,7 @@ struct schedule {
 
   /// Reads text such as "skip=100,warmup=1,active=10,repeat=1". Empty text is no schedule.
   [[nodiscard]] bool parse(std::string_view text) noexcept {
-    static constexpr std::string_view keys[] = {"skip=", "wait=", "warmup=", "active=", "repeat="};
+    text_parts const keys = {"skip=", "wait=", "warmup=", "active=", "repeat="};
     std::int64_t* const values[] = {&skip, &wait, &warmup, &active, &repeat};
     for (std::string_view rest = text; !(rest = trim(rest)).empty();) {
       std::size_t size = 0;
@@ -12260,8 +12275,8 @@ struct schedule {
       std::string_view item(rest.data(), size);
       rest.remove_prefix(size < rest.size() ? size + 1 : size);
       std::size_t const key = find_prefix(item, keys);
-      if (key == std::size(keys)) return false;
-      item.remove_prefix(keys[key].size());
+      if (key == keys.size()) return false;
+      item.remove_prefix(keys.begin()[key].size());
       if (!parse_count(trim(item), *values[key])) return false;
     }
     return is_set() || trim(text).empty();
@@ -12327,7 +12342,7 @@ class tensor_budget {
 
   /// An id for a tensor's bytes, or 0 if there is no room for them. A ring forgets old data by
   /// itself, so there they do not `add_up`.
-  std::uint64_t admit(std::uint64_t size, bool add_up) noexcept {
+  TRACELET_DETAIL_COLD std::uint64_t admit(std::uint64_t size, bool add_up) noexcept {
     std::uint64_t used = platform::load_relaxed(used_);
     do {
       if (used + size > platform::load_relaxed(limit_)) return 0;
@@ -12432,7 +12447,7 @@ class steering {
     bool ends_window, ends_warmup;
   };
 
-  step_taken step() noexcept {
+  TRACELET_DETAIL_COLD step_taken step() noexcept {
     platform::lock const held(mutex_);
     bool const ends_window = schedule_.ends_window(step_ - first_step_);
     bool const was_warmup = present_phase() == schedule::phase::warmup;
@@ -12454,7 +12469,7 @@ class steering {
   void renew_tensor_budget() noexcept { tensors_.renew(); }
 
   void before_fork() noexcept { mutex_.lock(); }
-  void after_fork(bool in_child) noexcept {
+  TRACELET_DETAIL_COLD void after_fork(bool in_child) noexcept {
     if (in_child) tensors_.renew();
     mutex_.unlock();
   }
@@ -12942,10 +12957,12 @@ TRACELET_DETAIL_COLD inline std::size_t kept_for_ends(thread_block const& block)
   return block.last->size - published_size(block) - static_cast<std::size_t>(block.budget);
 }
 
-/// The thread's open spans, innermost first. Only pools keep them.
-inline std::span<open_entry const> open_entries(thread_block const& block) noexcept {
-  if (block.open == nullptr) return {};
-  return {block.open, reinterpret_cast<open_entry*>(block.last->bytes() + block.last->size)};
+/// The number of the thread's open spans, which start at `block.open` with the innermost. Only
+/// pools keep them.
+TRACELET_DETAIL_COLD inline std::size_t open_count(thread_block const& block) noexcept {
+  if (block.open == nullptr) return 0;
+  auto const* const bottom = reinterpret_cast<open_entry*>(block.last->bytes() + block.last->size);
+  return static_cast<std::size_t>(bottom - block.open);
 }
 
 /// The least size of a next chunk that has `needed` bytes free.
@@ -12953,7 +12970,8 @@ TRACELET_DETAIL_COLD inline std::size_t next_chunk_size(thread_block const& bloc
                                                         std::size_t needed) noexcept {
   std::size_t size = sizeof(chunk) + kept_for_ends(block) + needed;
   std::uint32_t epoch = no_epoch;
-  for (open_entry const entry : open_entries(block)) {
+  for (std::size_t i = open_count(block); i-- > 0;) {
+    open_entry const entry = block.open[i];
     size += entry.size() + (entry.epoch != epoch ? sizeof(record) : 0);
     epoch = entry.epoch;
   }
@@ -12968,7 +12986,7 @@ TRACELET_DETAIL_COLD inline std::size_t next_chunk_size(thread_block const& bloc
 TRACELET_DETAIL_COLD inline void move_on(thread_block& block, std::span<std::byte> memory,
                                          std::uint64_t sequence, bool in_pool) noexcept {
   std::size_t const kept = kept_for_ends(block);
-  std::span<open_entry const> const open = open_entries(block);
+  std::size_t const open = open_count(block);
   TRACELET_DETAIL_ASSERT(reinterpret_cast<std::uintptr_t>(memory.data()) % alignof(chunk) == 0);
   TRACELET_DETAIL_ASSERT(memory.size() >= next_chunk_size(block, 0));
   TRACELET_DETAIL_ASSERT(!in_pool ||
@@ -12979,8 +12997,8 @@ TRACELET_DETAIL_COLD inline void move_on(thread_block& block, std::span<std::byt
   std::byte* at = memory.data() + sizeof(chunk);
   auto* top = reinterpret_cast<open_entry*>(memory.data() + memory.size());
   std::uint32_t epoch = no_epoch;
-  for (std::size_t i = open.size(); i-- > 0;) {
-    open_entry entry = open[i];
+  for (std::size_t i = open; i-- > 0;) {
+    open_entry entry = block.open[i];
     if (entry.epoch != epoch) at = put_record(at, {epoch = entry.epoch, epoch_head});
     std::memcpy(at, begin_of(entry, block.position), entry.size());
     entry.address = static_cast<std::uint16_t>(reinterpret_cast<std::uintptr_t>(at));
@@ -12990,7 +13008,7 @@ TRACELET_DETAIL_COLD inline void move_on(thread_block& block, std::span<std::byt
 
   fresh->thread = block.serial;
   fresh->index = old != nullptr ? old->index + 1 : block.mark.index;
-  fresh->events_before = block.events - open.size();
+  fresh->events_before = block.events - open;
   fresh->size = static_cast<std::uint32_t>(memory.size());
   fresh->carried = static_cast<std::uint32_t>(at - memory.data());
   // In this order a mapped file can be read after a kill between any two of the stores.
@@ -13001,7 +13019,7 @@ TRACELET_DETAIL_COLD inline void move_on(thread_block& block, std::span<std::byt
   (old != nullptr ? old->next : block.first) = fresh;
   block.last = fresh;
   block.budget = static_cast<std::ptrdiff_t>(fresh->size - fresh->carried - kept);
-  TRACELET_DETAIL_ASSERT(block.budget >= 0 && open.size() * sizeof(open_entry) <= kept);
+  TRACELET_DETAIL_ASSERT(block.budget >= 0 && open * sizeof(open_entry) <= kept);
   block.open = in_pool ? top : nullptr;
   block.epoch = no_epoch;
 }
@@ -13037,13 +13055,13 @@ class chunk_supply {
     return {chunk, chunk != nullptr ? size : 0};
   }
 
-  void release(std::span<std::byte> chunk) noexcept {
+  TRACELET_DETAIL_COLD void release(std::span<std::byte> chunk) noexcept {
     if (storage_->plan.is_pool()) return free_.put(chunk);
     storage_->release(chunk);
   }
 
   /// Takes now the page faults of the next `size` bytes.
-  bool prefault(std::size_t size) noexcept {
+  TRACELET_DETAIL_COLD bool prefault(std::size_t size) noexcept {
     if (!storage_->plan.is_pool()) return storage_->prefault == nullptr || storage_->prefault(size);
     if (!open_pool()) return false;
     std::size_t const step = storage_->plan.largest_chunk;
@@ -13054,7 +13072,7 @@ class chunk_supply {
   }
 
   /// Makes `area` the pool, with all its chunks but `kept` free. It touches none of them.
-  void use(std::byte* area, std::byte* kept = nullptr) noexcept {
+  TRACELET_DETAIL_COLD void use(std::byte* area, std::byte* kept = nullptr) noexcept {
     pool_ = area;
     unused_ = {area, area != nullptr ? storage_->plan.pool_bytes() : 0};
     free_ = {};
@@ -13240,7 +13258,7 @@ class chunk_store {
   }
 
   /// The thread has ended. Its events stay until their chunks are reused.
-  void retire(thread_block& block) noexcept {
+  TRACELET_DETAIL_COLD void retire(thread_block& block) noexcept {
     block.state = thread_state::dead;
     --alive_;
     if (block.last != nullptr) {
@@ -13450,7 +13468,7 @@ struct fact_view {
 
 /// All that a trace held at one moment, in a tracer's memory or in a mapped file.
 struct snapshot {
-  explicit snapshot(scratch& memory) noexcept
+  TRACELET_DETAIL_COLD explicit snapshot(scratch& memory) noexcept
       : sites(memory),
         facts(memory),
         threads(memory),
@@ -13730,7 +13748,7 @@ class trace_store {
     bool should_drain = false;  // without a block: drain now, and ask again
   };
 
-  explicit trace_store(blueprint const& plan) noexcept
+  TRACELET_DETAIL_COLD explicit trace_store(blueprint const& plan) noexcept
       : plan_(&plan),
         areas_(plan.storage.make()),
         chunks_(plan, areas_.catalog),
@@ -13810,7 +13828,7 @@ class trace_store {
     return {};
   }
 
-  void name_thread(std::string_view name) noexcept {
+  TRACELET_DETAIL_COLD void name_thread(std::string_view name) noexcept {
     platform::lock const held(mutex_);
     if (thread_block* const block = own_block()) set_name(*block, name);
   }
@@ -13826,19 +13844,19 @@ class trace_store {
   }
 
   /// Under the lock, so that no thread is being registered meanwhile.
-  void stop_watching_threads() noexcept {
+  TRACELET_DETAIL_COLD void stop_watching_threads() noexcept {
     platform::lock const held(mutex_);
     thread_end_.close();
   }
 
-  void set_metadata(field const& fact) noexcept {
+  TRACELET_DETAIL_COLD void set_metadata(field const& fact) noexcept {
     platform::lock const held(mutex_);
     if (!chunks_.entries.set_fact(fact, true))
       say({TRACELET_DETAIL_TEXT("no room for the metadata "), fact.key});
   }
 
   /// No thread gets another chunk.
-  void close() noexcept {
+  TRACELET_DETAIL_COLD void close() noexcept {
     platform::lock const held(mutex_);
     if (!std::exchange(is_closed_, true) && plan_->storage.on_close != nullptr)
       plan_->storage.on_close();
@@ -13879,7 +13897,7 @@ class trace_store {
   }
 
   /// In a forked child, before `after_fork`. True if the thread that forked has open spans.
-  bool leave_parent(thread_block* own) noexcept {
+  TRACELET_DETAIL_COLD bool leave_parent(thread_block* own) noexcept {
     chunks_.keep_only(own, platform::thread_id());
     chunks_.entries.root().pid = platform::process_id();
     chunks_.entries.root().cut_ticks = plan_->clock.now() | ticks_present;
@@ -13895,7 +13913,7 @@ class trace_store {
     chunks_.entries.set_fact(text_field(key, text), false);
   }
 
-  static std::int64_t read_rank() noexcept {
+  TRACELET_DETAIL_COLD static std::int64_t read_rank() noexcept {
     for (char const* const name : {"RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID"}) {
       std::string_view const text = trim(platform::setting(name));
       if (std::int64_t rank = 0; parse_count(text, rank)) return rank;
@@ -13904,7 +13922,7 @@ class trace_store {
     return -1;
   }
 
-  bool register_site(site_ref site) noexcept {
+  TRACELET_DETAIL_COLD bool register_site(site_ref site) noexcept {
     if (is_registered(site)) return true;
     std::uint32_t const id = chunks_.entries.add_site(site);
     if (id != 0) platform::store_release(site.words->head, site_head | id);
@@ -13972,7 +13990,7 @@ class file_namer {
     return is_new && output_setting().empty();
   }
 
-  void set_callback(file_callback* callback) noexcept {
+  TRACELET_DETAIL_COLD void set_callback(file_callback* callback) noexcept {
     while (!platform::compare_exchange(callback_, callback->older, callback)) continue;
   }
 
@@ -13991,7 +14009,7 @@ class file_namer {
   }
 
   void before_fork() noexcept { mutex_.lock(); }
-  void after_fork(bool in_child) noexcept {
+  TRACELET_DETAIL_COLD void after_fork(bool in_child) noexcept {
     if (in_child) {
       is_child_ = pattern_is_inherited_ = true;
       files_written_ = 0;
@@ -14064,20 +14082,20 @@ class file_namer {
     if (!is_exact && is_numbered(spec, request.why) && !contains(pattern, "{n}")) {
       path = marked_path(path, "n", files_written_ + 1);
     }
-    text_buffer free{path};
+    text_buffer free{path.view()};
     for (std::uint64_t n = 2; !claims_.reserve(free, root.base_time_ns); ++n) {
       free = marked_path(path, "", n);
     }
     return free;
   }
 
-  void count_file(write_request const& request) noexcept {
+  TRACELET_DETAIL_COLD void count_file(write_request const& request) noexcept {
     if (request.path.empty() || contains(request.path, "{n}")) ++files_written_;
   }
 
   /// No later file will take these paths.
   void mark_written(std::string_view path) noexcept { claims_.mark_written(path); }
-  void mark_written(open_outputs const& outputs) noexcept {
+  TRACELET_DETAIL_COLD void mark_written(open_outputs const& outputs) noexcept {
     for (open_outputs::entry const& e : outputs.entries()) {
       if (e.file != nullptr) mark_written(e.file->path());
     }
@@ -14410,14 +14428,14 @@ class loose_spans {
   TRACELET_DETAIL_COLD void emit(snapshot const& from, payload_reader& reader, event_sink& sink,
                                  bool at_end) {
     if (pieces_.size() == kept_ && !at_end) return;
-    heap_sort(std::span(pieces_.data(), pieces_.size()), precedes);
+    heap_sort(pieces_.data(), pieces_.size(), precedes);
     kept_ = 0;
     for (std::size_t first = 0, last = 0; first < pieces_.size(); first = last) {
       do {
         ++last;
       } while (last < pieces_.size() && pieces_[last].what != part::on_track &&
                pieces_[last].group == pieces_[first].group);
-      std::span<piece const> const parts(pieces_.data() + first, last - first);
+      one_span const parts{pieces_.data() + first, pieces_.data() + last};
       if (emit_one(parts, from, reader, sink, at_end)) continue;
       for (piece const& p : parts) pieces_[kept_++] = p;
     }
@@ -14427,6 +14445,13 @@ class loose_spans {
   }
 
  private:
+  /// The pieces of one span.
+  struct one_span {
+    piece const *first, *last;
+    piece const* begin() const noexcept { return first; }
+    piece const* end() const noexcept { return last; }
+  };
+
   static bool precedes(piece const& a, piece const& b) noexcept {
     bool const on_track = a.what == part::on_track;
     if (on_track != (b.what == part::on_track)) return !on_track;
@@ -14437,8 +14462,8 @@ class loose_spans {
   }
 
   /// False if more of the span is still to come.
-  TRACELET_DETAIL_COLD bool emit_one(std::span<piece const> parts, snapshot const& from,
-                                     payload_reader& reader, event_sink& sink, bool at_end) {
+  TRACELET_DETAIL_COLD bool emit_one(one_span parts, snapshot const& from, payload_reader& reader,
+                                     event_sink& sink, bool at_end) {
     piece const* begin = nullptr;
     piece const* end = nullptr;  // or else the slot that says that it is open
     for (piece const& p : parts) {
@@ -14485,8 +14510,8 @@ class loose_spans {
     return true;
   }
 
-  void read_args(std::span<piece const> parts, snapshot const& from,
-                 payload_reader& reader) const noexcept {
+  TRACELET_DETAIL_COLD void read_args(one_span parts, snapshot const& from,
+                                      payload_reader& reader) const noexcept {
     reader.clear();
     for (piece const& p : parts) {
       if (p.size == 0) continue;
@@ -14642,7 +14667,7 @@ class thread_decoder {
   }
 
   /// The index of the span, or the number of open spans if it is not among them.
-  TRACELET_DETAIL_NOINLINE std::size_t find_open(record target) const noexcept {
+  TRACELET_DETAIL_LIGHT std::size_t find_open(record target) const noexcept {
     for (std::size_t i = open_.size(); i-- > 0;) {
       if (target_of(open_[i].begin) == target) return i;
     }
@@ -14754,7 +14779,7 @@ class thread_decoder {
     for (; depth < open_.size(); ++depth) open_[depth].held -= size;
   }
 
-  TRACELET_DETAIL_NOINLINE void read_held(std::size_t depth) noexcept {
+  TRACELET_DETAIL_LIGHT void read_held(std::size_t depth) noexcept {
     std::byte const* const end = held_.data() + held_end(depth);
     for (std::byte const* at = held_.data() + open_[depth].held; at != nullptr && at != end;) {
       std::uint32_t const id = get_raw<record>(at).head & ~site_head;
@@ -14777,8 +14802,8 @@ class thread_decoder {
   }
 
   /// Writes an event with the reader's fields.
-  TRACELET_DETAIL_NOINLINE void emit(event_kind kind, std::uint32_t id, std::int64_t time,
-                                     std::int64_t duration, std::size_t depth) {
+  TRACELET_DETAIL_LIGHT void emit(event_kind kind, std::uint32_t id, std::int64_t time,
+                                  std::int64_t duration, std::size_t depth) {
     if (muted_) return;
     site_view const& site = shared_->from->sites[id - 1];
     event_.kind = kind;
@@ -15014,7 +15039,7 @@ class keeper {
   }
 
   /// It starts behind `taken`, which has been consumed.
-  void start_next_file(snapshot const& taken) noexcept {
+  TRACELET_DETAIL_COLD void start_next_file(snapshot const& taken) noexcept {
     parts_.store->cut_behind(taken);
     parts_.settings->renew_tensor_budget();
   }
@@ -15072,7 +15097,7 @@ class engine final : public backend {
         files_(plan_, store_, steering_),
         keeper_(plan_.storage.make_keeper(keeper_room_, {&plan_, &store_, &steering_, &files_})) {}
 
-  TRACELET_DETAIL_NOINLINE claimed claim(site_ref site, std::size_t size) noexcept override {
+  TRACELET_DETAIL_LIGHT claimed claim(site_ref site, std::size_t size) noexcept override {
     thread_locals const& thread = locals();
     if (thread.busy) return {};
     // Inline code leaves the budget overdrawn if that is why it came here.
@@ -15091,7 +15116,7 @@ class engine final : public backend {
     return {block, {now.low, platform::load_relaxed(site.words->head)}};
   }
 
-  claimed judge_and_claim(site_ref site, std::size_t size) noexcept override {
+  TRACELET_DETAIL_LIGHT claimed judge_and_claim(site_ref site, std::size_t size) noexcept override {
     std::uint32_t verdict = platform::load_acquire(site.words->verdict);
     // An overdrawn budget means that the site has passed, and `claim` must make that good.
     bool const has_passed = locals().fast->budget < 0 ||
@@ -15108,7 +15133,8 @@ class engine final : public backend {
 
   bool is_own(thread_block const* block) noexcept override { return block == locals().own; }
 
-  void end_slowly(thread_block* block, record const* target) noexcept override {
+  TRACELET_DETAIL_LIGHT void end_slowly(thread_block* block,
+                                        record const* target) noexcept override {
     thread_block* const own = locals().own;
     if (block != own) return store_.count_drop(own);
     append_end(*block, platform::split(plan_.clock.now()), target, plan_.storage.plan.is_pool());
@@ -15279,8 +15305,8 @@ class engine final : public backend {
   thread_locals& locals() const noexcept { return plan_.owner.locals(); }
 
   /// This thread's block, with `size` bytes free and the site, if any, registered. Or null.
-  TRACELET_DETAIL_NOINLINE thread_block* make_room(thread_block* own, site_ref site,
-                                                   std::size_t size) noexcept {
+  TRACELET_DETAIL_LIGHT thread_block* make_room(thread_block* own, site_ref site,
+                                                std::size_t size) noexcept {
     if (own != nullptr) {
       // A full storage is not asked again until something has changed, so a drop takes no lock.
       if (store_.is_still_full_for(*own)) return nullptr;

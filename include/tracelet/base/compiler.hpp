@@ -6,12 +6,23 @@
 #error "tracelet: the macros need the standard preprocessor. Compile with /Zc:preprocessor."
 #endif
 
+// Each drop-in file compiles the engine, most of which runs once. GCC takes a quarter less time
+// over that at -O1. It then also stops looking into every override of a virtual function that is
+// called, which would have it work on writers that no tracer names. Before version 12 the attribute
+// dropped the command line's other options.
+#if defined(__GNUC__) && __GNUC__ >= 12 && !defined(__clang__) && defined(__OPTIMIZE__) && \
+    !defined(__OPTIMIZE_SIZE__)
+#define TRACELET_DETAIL_LIGHT [[gnu::noinline, gnu::optimize("O1")]]
+#else
+#define TRACELET_DETAIL_LIGHT TRACELET_DETAIL_NOINLINE
+#endif
+
 #if defined(__GNUC__)
 // Inlined even at -O0, which is how a null tracer leaves no call behind.
 #define TRACELET_DETAIL_INLINE [[gnu::always_inline]] inline
 #define TRACELET_DETAIL_NOINLINE [[gnu::noinline]]
 // Optimized for size and kept out of line, which also makes it quick to compile.
-#define TRACELET_DETAIL_COLD [[gnu::cold, gnu::noinline]]
+#define TRACELET_DETAIL_COLD [[gnu::cold]] TRACELET_DETAIL_LIGHT
 #define TRACELET_DETAIL_SIGNATURE __PRETTY_FUNCTION__
 #elif defined(_MSC_VER)
 #define TRACELET_DETAIL_INLINE __forceinline

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <span>
 #include <tracelet/base/compiler.hpp>
 #include <utility>
 
@@ -13,8 +12,8 @@ namespace detail {
 /// <algorithm> is past the budget of compile time. At -O0, GCC's also leaves symbols in every
 /// object, where a null tracer must leave none.
 template <class T, class Less>
-TRACELET_DETAIL_COLD void heap_sort(std::span<T> items, Less less) noexcept {
-  for (std::size_t unheaped = items.size() / 2, size = items.size(); size > 1;) {
+TRACELET_DETAIL_COLD void heap_sort(T* items, std::size_t count, Less less) noexcept {
+  for (std::size_t unheaped = count / 2, size = count; size > 1;) {
     if (unheaped > 0) {
       --unheaped;
     } else {

@@ -51,13 +51,14 @@ class scratch {
 
   /// For what `make` returned, or its only base.
   template <class T>
-  void destroy(T* made) const noexcept {
+  TRACELET_DETAIL_COLD void destroy(T* made) const noexcept {
     if (made != nullptr) made->~T();
     release(made);
   }
 
  private:
-  void* carve(void const* old, std::size_t old_size, std::size_t size) noexcept {
+  TRACELET_DETAIL_COLD void* carve(void const* old, std::size_t old_size,
+                                   std::size_t size) noexcept {
     constexpr std::size_t alignment = alignof(std::max_align_t);
     size = (size + alignment - 1) / alignment * alignment;
     if (size > area_.size() - used_) return nullptr;

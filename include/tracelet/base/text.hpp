@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <cstring>
 #include <initializer_list>
-#include <span>
 #include <string>
 #include <string_view>
 #include <tracelet/base/compiler.hpp>
@@ -71,10 +70,10 @@ TRACELET_DETAIL_COLD inline bool contains(std::string_view text, std::string_vie
 }
 
 /// The index of the first of `prefixes` that `text` starts with, or their number.
-TRACELET_DETAIL_COLD inline std::size_t find_prefix(
-    std::string_view text, std::span<std::string_view const> prefixes) noexcept {
+TRACELET_DETAIL_COLD inline std::size_t find_prefix(std::string_view text,
+                                                    text_parts prefixes) noexcept {
   std::size_t index = 0;
-  while (index < prefixes.size() && !starts_with(text, prefixes[index])) ++index;
+  while (index < prefixes.size() && !starts_with(text, prefixes.begin()[index])) ++index;
   return index;
 }
 

@@ -31,7 +31,7 @@ class time_stamp {
   operator std::string_view() const noexcept { return text_; }
 
  private:
-  static constexpr unsigned days_in(unsigned year, unsigned month) noexcept {
+  TRACELET_DETAIL_COLD static constexpr unsigned days_in(unsigned year, unsigned month) noexcept {
     constexpr unsigned char days[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
     bool const is_leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
     return month == 2 && is_leap ? 29 : days[month - 1];

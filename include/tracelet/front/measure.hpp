@@ -53,7 +53,7 @@ double median_span_ns() noexcept {
     ns = time_spans<Twin>(count);
     trace_access<typename Twin::key>::engine().discard();
   }
-  heap_sort(std::span<double>(rounds), [](double a, double b) { return a < b; });
+  heap_sort(rounds, std::size(rounds), [](double a, double b) { return a < b; });
   return rounds[std::size(rounds) / 2];
 }
 

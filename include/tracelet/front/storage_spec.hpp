@@ -114,9 +114,15 @@ class TRACELET_DETAIL_LOCAL storage_objects {
     }
   }
 
-  static std::span<std::byte> acquire(std::size_t size) noexcept { return memory().acquire(size); }
-  static void release(std::span<std::byte> chunk) noexcept { memory().release(chunk); }
-  static bool prefault(std::size_t size) noexcept { return memory().prefault(size); }
+  TRACELET_DETAIL_COLD static std::span<std::byte> acquire(std::size_t size) noexcept {
+    return memory().acquire(size);
+  }
+  TRACELET_DETAIL_COLD static void release(std::span<std::byte> chunk) noexcept {
+    memory().release(chunk);
+  }
+  TRACELET_DETAIL_COLD static bool prefault(std::size_t size) noexcept {
+    return memory().prefault(size);
+  }
   static thread_block* victim_among(thread_block* threads, pool_state pool) noexcept {
     return choose_victim(keep(), threads, pool);
   }

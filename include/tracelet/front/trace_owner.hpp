@@ -79,11 +79,11 @@ class TRACELET_DETAIL_LOCAL trace_owner {
     platform::on_fork(&before_fork, &in_parent, &in_child);
   }
 
-  static void end_thread(void* value) { home.running->end_thread(value); }
-  static void at_exit() { home.running->at_exit(); }
-  static void before_fork() { home.running->before_fork(); }
-  static void in_parent() { home.running->after_fork(false); }
-  static void in_child() { home.running->after_fork(true); }
+  TRACELET_DETAIL_COLD static void end_thread(void* value) { home.running->end_thread(value); }
+  TRACELET_DETAIL_COLD static void at_exit() { home.running->at_exit(); }
+  TRACELET_DETAIL_COLD static void before_fork() { home.running->before_fork(); }
+  TRACELET_DETAIL_COLD static void in_parent() { home.running->after_fork(false); }
+  TRACELET_DETAIL_COLD static void in_child() { home.running->after_fork(true); }
 
   static inline constinit engine_home home{};
   static inline constinit platform::exit_hook exit_hook{};

@@ -135,8 +135,8 @@ class file {
 
 TRACELET_DETAIL_COLD inline bool is_stream(char const* path) noexcept {
   // These stand for a descriptor, even where that leads to a regular file.
-  static constexpr std::string_view prefixes[] = {"/dev/std", "/dev/fd/", "/proc/self/fd/"};
-  if (find_prefix(path, prefixes) < std::size(prefixes)) return true;
+  text_parts const prefixes = {"/dev/std", "/dev/fd/", "/proc/self/fd/"};
+  if (find_prefix(path, prefixes) < prefixes.size()) return true;
   struct stat info {};
   return ::stat(path, &info) == 0 && !S_ISREG(info.st_mode) && !S_ISDIR(info.st_mode);
 }

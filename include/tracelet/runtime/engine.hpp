@@ -25,7 +25,7 @@ class engine final : public backend {
         files_(plan_, store_, steering_),
         keeper_(plan_.storage.make_keeper(keeper_room_, {&plan_, &store_, &steering_, &files_})) {}
 
-  TRACELET_DETAIL_NOINLINE claimed claim(site_ref site, std::size_t size) noexcept override {
+  TRACELET_DETAIL_LIGHT claimed claim(site_ref site, std::size_t size) noexcept override {
     thread_locals const& thread = locals();
     if (thread.busy) return {};
     // Inline code leaves the budget overdrawn if that is why it came here.
@@ -44,7 +44,7 @@ class engine final : public backend {
     return {block, {now.low, platform::load_relaxed(site.words->head)}};
   }
 
-  claimed judge_and_claim(site_ref site, std::size_t size) noexcept override {
+  TRACELET_DETAIL_LIGHT claimed judge_and_claim(site_ref site, std::size_t size) noexcept override {
     std::uint32_t verdict = platform::load_acquire(site.words->verdict);
     // An overdrawn budget means that the site has passed, and `claim` must make that good.
     bool const has_passed = locals().fast->budget < 0 ||
@@ -61,7 +61,8 @@ class engine final : public backend {
 
   bool is_own(thread_block const* block) noexcept override { return block == locals().own; }
 
-  void end_slowly(thread_block* block, record const* target) noexcept override {
+  TRACELET_DETAIL_LIGHT void end_slowly(thread_block* block,
+                                        record const* target) noexcept override {
     thread_block* const own = locals().own;
     if (block != own) return store_.count_drop(own);
     append_end(*block, platform::split(plan_.clock.now()), target, plan_.storage.plan.is_pool());
@@ -232,8 +233,8 @@ class engine final : public backend {
   thread_locals& locals() const noexcept { return plan_.owner.locals(); }
 
   /// This thread's block, with `size` bytes free and the site, if any, registered. Or null.
-  TRACELET_DETAIL_NOINLINE thread_block* make_room(thread_block* own, site_ref site,
-                                                   std::size_t size) noexcept {
+  TRACELET_DETAIL_LIGHT thread_block* make_room(thread_block* own, site_ref site,
+                                                std::size_t size) noexcept {
     if (own != nullptr) {
       // A full storage is not asked again until something has changed, so a drop takes no lock.
       if (store_.is_still_full_for(*own)) return nullptr;

@@ -51,7 +51,7 @@ class live_totals final : public event_sink {
                 mean_time(t.sum_ns, t.calls), percentile(t, 50), percentile(t, 90),
                 percentile(t, 99), t.max_ns});
     }
-    heap_sort(std::span(out.data(), out.size()), comes_first);
+    heap_sort(out.data(), out.size(), comes_first);
   }
 
   /// Forgets the spans that have ended. One that is open now counts, whole, when it ends.

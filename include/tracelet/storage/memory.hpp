@@ -12,7 +12,7 @@ class slabs {
  public:
   explicit slabs(std::size_t limit) noexcept : left_(limit) {}
 
-  TRACELET_DETAIL_COLD std::span<std::byte> acquire(std::size_t size) noexcept {
+  TRACELET_DETAIL_INLINE std::span<std::byte> acquire(std::size_t size) noexcept {
     if (size > left_) return {};
     std::byte* chunk = free_.take(size);
     if (chunk == nullptr) chunk = size >= platform::huge_page ? take_slab(size) : take_piece(size);
@@ -26,7 +26,7 @@ class slabs {
     left_ += chunk.size();
   }
 
-  TRACELET_DETAIL_COLD bool prefault(std::size_t size) noexcept {
+  TRACELET_DETAIL_INLINE bool prefault(std::size_t size) noexcept {
     platform::touch_pages(slab_.data(), slab_.size());
     size = size < left_ ? size : left_;
     if (size <= paid_.size()) return true;
@@ -40,7 +40,7 @@ class slabs {
   }
 
  private:
-  std::byte* take_piece(std::size_t size) noexcept {
+  TRACELET_DETAIL_INLINE std::byte* take_piece(std::size_t size) noexcept {
     if (slab_.size() < size) {
       std::byte* const slab = take_slab(platform::huge_page);
       if (slab == nullptr) return nullptr;

@@ -37,10 +37,12 @@ TRACELET_DETAIL_COLD inline std::size_t kept_for_ends(thread_block const& block)
   return block.last->size - published_size(block) - static_cast<std::size_t>(block.budget);
 }
 
-/// The thread's open spans, innermost first. Only pools keep them.
-inline std::span<open_entry const> open_entries(thread_block const& block) noexcept {
-  if (block.open == nullptr) return {};
-  return {block.open, reinterpret_cast<open_entry*>(block.last->bytes() + block.last->size)};
+/// The number of the thread's open spans, which start at `block.open` with the innermost. Only
+/// pools keep them.
+TRACELET_DETAIL_COLD inline std::size_t open_count(thread_block const& block) noexcept {
+  if (block.open == nullptr) return 0;
+  auto const* const bottom = reinterpret_cast<open_entry*>(block.last->bytes() + block.last->size);
+  return static_cast<std::size_t>(bottom - block.open);
 }
 
 /// The least size of a next chunk that has `needed` bytes free.
@@ -48,7 +50,8 @@ TRACELET_DETAIL_COLD inline std::size_t next_chunk_size(thread_block const& bloc
                                                         std::size_t needed) noexcept {
   std::size_t size = sizeof(chunk) + kept_for_ends(block) + needed;
   std::uint32_t epoch = no_epoch;
-  for (open_entry const entry : open_entries(block)) {
+  for (std::size_t i = open_count(block); i-- > 0;) {
+    open_entry const entry = block.open[i];
     size += entry.size() + (entry.epoch != epoch ? sizeof(record) : 0);
     epoch = entry.epoch;
   }
@@ -63,7 +66,7 @@ TRACELET_DETAIL_COLD inline std::size_t next_chunk_size(thread_block const& bloc
 TRACELET_DETAIL_COLD inline void move_on(thread_block& block, std::span<std::byte> memory,
                                          std::uint64_t sequence, bool in_pool) noexcept {
   std::size_t const kept = kept_for_ends(block);
-  std::span<open_entry const> const open = open_entries(block);
+  std::size_t const open = open_count(block);
   TRACELET_DETAIL_ASSERT(reinterpret_cast<std::uintptr_t>(memory.data()) % alignof(chunk) == 0);
   TRACELET_DETAIL_ASSERT(memory.size() >= next_chunk_size(block, 0));
   TRACELET_DETAIL_ASSERT(!in_pool ||
@@ -74,8 +77,8 @@ TRACELET_DETAIL_COLD inline void move_on(thread_block& block, std::span<std::byt
   std::byte* at = memory.data() + sizeof(chunk);
   auto* top = reinterpret_cast<open_entry*>(memory.data() + memory.size());
   std::uint32_t epoch = no_epoch;
-  for (std::size_t i = open.size(); i-- > 0;) {
-    open_entry entry = open[i];
+  for (std::size_t i = open; i-- > 0;) {
+    open_entry entry = block.open[i];
     if (entry.epoch != epoch) at = put_record(at, {epoch = entry.epoch, epoch_head});
     std::memcpy(at, begin_of(entry, block.position), entry.size());
     entry.address = static_cast<std::uint16_t>(reinterpret_cast<std::uintptr_t>(at));
@@ -85,7 +88,7 @@ TRACELET_DETAIL_COLD inline void move_on(thread_block& block, std::span<std::byt
 
   fresh->thread = block.serial;
   fresh->index = old != nullptr ? old->index + 1 : block.mark.index;
-  fresh->events_before = block.events - open.size();
+  fresh->events_before = block.events - open;
   fresh->size = static_cast<std::uint32_t>(memory.size());
   fresh->carried = static_cast<std::uint32_t>(at - memory.data());
   // In this order a mapped file can be read after a kill between any two of the stores.
@@ -96,7 +99,7 @@ TRACELET_DETAIL_COLD inline void move_on(thread_block& block, std::span<std::byt
   (old != nullptr ? old->next : block.first) = fresh;
   block.last = fresh;
   block.budget = static_cast<std::ptrdiff_t>(fresh->size - fresh->carried - kept);
-  TRACELET_DETAIL_ASSERT(block.budget >= 0 && open.size() * sizeof(open_entry) <= kept);
+  TRACELET_DETAIL_ASSERT(block.budget >= 0 && open * sizeof(open_entry) <= kept);
   block.open = in_pool ? top : nullptr;
   block.epoch = no_epoch;
 }

@@ -67,7 +67,7 @@ class chunk_store {
   }
 
   /// The thread has ended. Its events stay until their chunks are reused.
-  void retire(thread_block& block) noexcept {
+  TRACELET_DETAIL_COLD void retire(thread_block& block) noexcept {
     block.state = thread_state::dead;
     --alive_;
     if (block.last != nullptr) {

@@ -25,13 +25,13 @@ class chunk_supply {
     return {chunk, chunk != nullptr ? size : 0};
   }
 
-  void release(std::span<std::byte> chunk) noexcept {
+  TRACELET_DETAIL_COLD void release(std::span<std::byte> chunk) noexcept {
     if (storage_->plan.is_pool()) return free_.put(chunk);
     storage_->release(chunk);
   }
 
   /// Takes now the page faults of the next `size` bytes.
-  bool prefault(std::size_t size) noexcept {
+  TRACELET_DETAIL_COLD bool prefault(std::size_t size) noexcept {
     if (!storage_->plan.is_pool()) return storage_->prefault == nullptr || storage_->prefault(size);
     if (!open_pool()) return false;
     std::size_t const step = storage_->plan.largest_chunk;
@@ -42,7 +42,7 @@ class chunk_supply {
   }
 
   /// Makes `area` the pool, with all its chunks but `kept` free. It touches none of them.
-  void use(std::byte* area, std::byte* kept = nullptr) noexcept {
+  TRACELET_DETAIL_COLD void use(std::byte* area, std::byte* kept = nullptr) noexcept {
     pool_ = area;
     unused_ = {area, area != nullptr ? storage_->plan.pool_bytes() : 0};
     free_ = {};

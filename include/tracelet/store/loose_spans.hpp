@@ -69,14 +69,14 @@ class loose_spans {
   TRACELET_DETAIL_COLD void emit(snapshot const& from, payload_reader& reader, event_sink& sink,
                                  bool at_end) {
     if (pieces_.size() == kept_ && !at_end) return;
-    heap_sort(std::span(pieces_.data(), pieces_.size()), precedes);
+    heap_sort(pieces_.data(), pieces_.size(), precedes);
     kept_ = 0;
     for (std::size_t first = 0, last = 0; first < pieces_.size(); first = last) {
       do {
         ++last;
       } while (last < pieces_.size() && pieces_[last].what != part::on_track &&
                pieces_[last].group == pieces_[first].group);
-      std::span<piece const> const parts(pieces_.data() + first, last - first);
+      one_span const parts{pieces_.data() + first, pieces_.data() + last};
       if (emit_one(parts, from, reader, sink, at_end)) continue;
       for (piece const& p : parts) pieces_[kept_++] = p;
     }
@@ -86,6 +86,13 @@ class loose_spans {
   }
 
  private:
+  /// The pieces of one span.
+  struct one_span {
+    piece const *first, *last;
+    piece const* begin() const noexcept { return first; }
+    piece const* end() const noexcept { return last; }
+  };
+
   static bool precedes(piece const& a, piece const& b) noexcept {
     bool const on_track = a.what == part::on_track;
     if (on_track != (b.what == part::on_track)) return !on_track;
@@ -96,8 +103,8 @@ class loose_spans {
   }
 
   /// False if more of the span is still to come.
-  TRACELET_DETAIL_COLD bool emit_one(std::span<piece const> parts, snapshot const& from,
-                                     payload_reader& reader, event_sink& sink, bool at_end) {
+  TRACELET_DETAIL_COLD bool emit_one(one_span parts, snapshot const& from, payload_reader& reader,
+                                     event_sink& sink, bool at_end) {
     piece const* begin = nullptr;
     piece const* end = nullptr;  // or else the slot that says that it is open
     for (piece const& p : parts) {
@@ -144,8 +151,8 @@ class loose_spans {
     return true;
   }
 
-  void read_args(std::span<piece const> parts, snapshot const& from,
-                 payload_reader& reader) const noexcept {
+  TRACELET_DETAIL_COLD void read_args(one_span parts, snapshot const& from,
+                                      payload_reader& reader) const noexcept {
     reader.clear();
     for (piece const& p : parts) {
       if (p.size == 0) continue;

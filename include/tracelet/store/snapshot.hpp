@@ -68,7 +68,7 @@ struct fact_view {
 
 /// All that a trace held at one moment, in a tracer's memory or in a mapped file.
 struct snapshot {
-  explicit snapshot(scratch& memory) noexcept
+  TRACELET_DETAIL_COLD explicit snapshot(scratch& memory) noexcept
       : sites(memory),
         facts(memory),
         threads(memory),

@@ -124,7 +124,7 @@ class thread_decoder {
   }
 
   /// The index of the span, or the number of open spans if it is not among them.
-  TRACELET_DETAIL_NOINLINE std::size_t find_open(record target) const noexcept {
+  TRACELET_DETAIL_LIGHT std::size_t find_open(record target) const noexcept {
     for (std::size_t i = open_.size(); i-- > 0;) {
       if (target_of(open_[i].begin) == target) return i;
     }
@@ -236,7 +236,7 @@ class thread_decoder {
     for (; depth < open_.size(); ++depth) open_[depth].held -= size;
   }
 
-  TRACELET_DETAIL_NOINLINE void read_held(std::size_t depth) noexcept {
+  TRACELET_DETAIL_LIGHT void read_held(std::size_t depth) noexcept {
     std::byte const* const end = held_.data() + held_end(depth);
     for (std::byte const* at = held_.data() + open_[depth].held; at != nullptr && at != end;) {
       std::uint32_t const id = get_raw<record>(at).head & ~site_head;
@@ -259,8 +259,8 @@ class thread_decoder {
   }
 
   /// Writes an event with the reader's fields.
-  TRACELET_DETAIL_NOINLINE void emit(event_kind kind, std::uint32_t id, std::int64_t time,
-                                     std::int64_t duration, std::size_t depth) {
+  TRACELET_DETAIL_LIGHT void emit(event_kind kind, std::uint32_t id, std::int64_t time,
+                                  std::int64_t duration, std::size_t depth) {
     if (muted_) return;
     site_view const& site = shared_->from->sites[id - 1];
     event_.kind = kind;

@@ -35,7 +35,7 @@ class trace_store {
     bool should_drain = false;  // without a block: drain now, and ask again
   };
 
-  explicit trace_store(blueprint const& plan) noexcept
+  TRACELET_DETAIL_COLD explicit trace_store(blueprint const& plan) noexcept
       : plan_(&plan),
         areas_(plan.storage.make()),
         chunks_(plan, areas_.catalog),
@@ -115,7 +115,7 @@ class trace_store {
     return {};
   }
 
-  void name_thread(std::string_view name) noexcept {
+  TRACELET_DETAIL_COLD void name_thread(std::string_view name) noexcept {
     platform::lock const held(mutex_);
     if (thread_block* const block = own_block()) set_name(*block, name);
   }
@@ -131,19 +131,19 @@ class trace_store {
   }
 
   /// Under the lock, so that no thread is being registered meanwhile.
-  void stop_watching_threads() noexcept {
+  TRACELET_DETAIL_COLD void stop_watching_threads() noexcept {
     platform::lock const held(mutex_);
     thread_end_.close();
   }
 
-  void set_metadata(field const& fact) noexcept {
+  TRACELET_DETAIL_COLD void set_metadata(field const& fact) noexcept {
     platform::lock const held(mutex_);
     if (!chunks_.entries.set_fact(fact, true))
       say({TRACELET_DETAIL_TEXT("no room for the metadata "), fact.key});
   }
 
   /// No thread gets another chunk.
-  void close() noexcept {
+  TRACELET_DETAIL_COLD void close() noexcept {
     platform::lock const held(mutex_);
     if (!std::exchange(is_closed_, true) && plan_->storage.on_close != nullptr)
       plan_->storage.on_close();
@@ -184,7 +184,7 @@ class trace_store {
   }
 
   /// In a forked child, before `after_fork`. True if the thread that forked has open spans.
-  bool leave_parent(thread_block* own) noexcept {
+  TRACELET_DETAIL_COLD bool leave_parent(thread_block* own) noexcept {
     chunks_.keep_only(own, platform::thread_id());
     chunks_.entries.root().pid = platform::process_id();
     chunks_.entries.root().cut_ticks = plan_->clock.now() | ticks_present;
@@ -200,7 +200,7 @@ class trace_store {
     chunks_.entries.set_fact(text_field(key, text), false);
   }
 
-  static std::int64_t read_rank() noexcept {
+  TRACELET_DETAIL_COLD static std::int64_t read_rank() noexcept {
     for (char const* const name : {"RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID"}) {
       std::string_view const text = trim(platform::setting(name));
       if (std::int64_t rank = 0; parse_count(text, rank)) return rank;
@@ -209,7 +209,7 @@ class trace_store {
     return -1;
   }
 
-  bool register_site(site_ref site) noexcept {
+  TRACELET_DETAIL_COLD bool register_site(site_ref site) noexcept {
     if (is_registered(site)) return true;
     std::uint32_t const id = chunks_.entries.add_site(site);
     if (id != 0) platform::store_release(site.words->head, site_head | id);

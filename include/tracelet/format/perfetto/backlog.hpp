@@ -89,7 +89,7 @@ class perfetto_backlog {
   // `qsort` is much the faster on the millions of spans of a converted trace, but it may allocate.
   void sort_held() noexcept {
     if (has_heap_) return std::qsort(held_.data(), held_.size(), sizeof(held), compare);
-    heap_sort(std::span(held_.data(), held_.size()),
+    heap_sort(held_.data(), held_.size(),
               [](held const& a, held const& b) { return compare(&a, &b) < 0; });
   }
 

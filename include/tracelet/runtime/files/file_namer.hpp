@@ -30,7 +30,7 @@ class file_namer {
     return is_new && output_setting().empty();
   }
 
-  void set_callback(file_callback* callback) noexcept {
+  TRACELET_DETAIL_COLD void set_callback(file_callback* callback) noexcept {
     while (!platform::compare_exchange(callback_, callback->older, callback)) continue;
   }
 
@@ -49,7 +49,7 @@ class file_namer {
   }
 
   void before_fork() noexcept { mutex_.lock(); }
-  void after_fork(bool in_child) noexcept {
+  TRACELET_DETAIL_COLD void after_fork(bool in_child) noexcept {
     if (in_child) {
       is_child_ = pattern_is_inherited_ = true;
       files_written_ = 0;
@@ -122,20 +122,20 @@ class file_namer {
     if (!is_exact && is_numbered(spec, request.why) && !contains(pattern, "{n}")) {
       path = marked_path(path, "n", files_written_ + 1);
     }
-    text_buffer free{path};
+    text_buffer free{path.view()};
     for (std::uint64_t n = 2; !claims_.reserve(free, root.base_time_ns); ++n) {
       free = marked_path(path, "", n);
     }
     return free;
   }
 
-  void count_file(write_request const& request) noexcept {
+  TRACELET_DETAIL_COLD void count_file(write_request const& request) noexcept {
     if (request.path.empty() || contains(request.path, "{n}")) ++files_written_;
   }
 
   /// No later file will take these paths.
   void mark_written(std::string_view path) noexcept { claims_.mark_written(path); }
-  void mark_written(open_outputs const& outputs) noexcept {
+  TRACELET_DETAIL_COLD void mark_written(open_outputs const& outputs) noexcept {
     for (open_outputs::entry const& e : outputs.entries()) {
       if (e.file != nullptr) mark_written(e.file->path());
     }

@@ -41,20 +41,19 @@ TRACELET_DETAIL_COLD inline text_buffer expand_pattern(std::string_view pattern,
   decimal const pid(fields.pid);
   decimal const rank(fields.rank > 0 ? static_cast<std::uint64_t>(fields.rank) : 0);
   decimal const number(fields.number);
-  static constexpr std::string_view keys[] = {"{program}", "{host}", "{pid}",
-                                              "{rank}",    "{time}", "{n}"};
+  text_parts const keys = {"{program}", "{host}", "{pid}", "{rank}", "{time}", "{n}"};
   std::string_view const values[] = {
       platform::program_name(program), platform::host_name(host), pid, rank, time, number};
 
   text_buffer path;
   for (std::size_t at = 0; at < pattern.size();) {
     std::size_t const key = find_prefix({pattern.data() + at, pattern.size() - at}, keys);
-    if (key == std::size(keys)) {
+    if (key == keys.size()) {
       ++at;
       continue;
     }
     path.append({{pattern.data(), at}, safe_name(values[key])});
-    pattern.remove_prefix(at + keys[key].size());
+    pattern.remove_prefix(at + keys.begin()[key].size());
     at = 0;
   }
   path.append({pattern});

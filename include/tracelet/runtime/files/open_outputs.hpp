@@ -16,7 +16,7 @@ class path_list {
   TRACELET_DETAIL_COLD void add(std::string_view path) { paths_.append({path, {"", 1}}); }
 
   /// Gives each path in turn, and then an empty one.
-  std::string_view next() noexcept {
+  TRACELET_DETAIL_COLD std::string_view next() noexcept {
     if (read_ == paths_.view().size()) return {};
     std::string_view const path = paths_.c_str() + read_;
     read_ += path.size() + 1;
@@ -64,7 +64,7 @@ class open_outputs final : public event_sink {
     added.writer = spec.make(added.file, *memory_);
   }
 
-  std::span<entry const> entries() const noexcept { return entries_.view(); }
+  buffer<entry> const& entries() const noexcept { return entries_; }
 
   /// False if there is no point in decoding anything.
   TRACELET_DETAIL_COLD bool is_usable() const noexcept {
@@ -77,7 +77,7 @@ class open_outputs final : public event_sink {
     base_time_ns_ = info.base_time_ns;
     for (entry const& e : entries_) e.writer->start(info);
   }
-  void write(event const& e) override {
+  TRACELET_DETAIL_LIGHT void write(event const& e) override {
     if (e.kind == event_kind::tensor_data) [[unlikely]] {
       return write_tensor_data(e);
     }

@@ -138,7 +138,7 @@ class keeper {
   }
 
   /// It starts behind `taken`, which has been consumed.
-  void start_next_file(snapshot const& taken) noexcept {
+  TRACELET_DETAIL_COLD void start_next_file(snapshot const& taken) noexcept {
     parts_.store->cut_behind(taken);
     parts_.settings->renew_tensor_budget();
   }

@@ -14,7 +14,7 @@ namespace detail {
 
 // These two give the length of the element that starts `glob`, or 0 if it is not closed.
 
-TRACELET_DETAIL_NOINLINE constexpr std::size_t set_length(std::string_view glob) noexcept {
+TRACELET_DETAIL_COLD constexpr std::size_t set_length(std::string_view glob) noexcept {
   std::size_t close = glob.size() > 1 && glob[1] == '!' ? 3 : 2;
   while (close < glob.size() && glob[close] != ']') ++close;
   return close < glob.size() ? close + 1 : 0;
@@ -33,8 +33,8 @@ TRACELET_DETAIL_COLD constexpr bool is_valid_glob(std::string_view glob) noexcep
 }
 
 /// How many bytes of `text` a ? or a set matches: 0, or those of one character.
-TRACELET_DETAIL_NOINLINE constexpr std::size_t match_wildcard(std::string_view element,
-                                                              std::string_view text) noexcept {
+TRACELET_DETAIL_LIGHT constexpr std::size_t match_wildcard(std::string_view element,
+                                                           std::string_view text) noexcept {
   std::size_t const valid = character_length(text);
   std::size_t const length = valid != 0 ? valid : 1;
   if (element[0] == '?') return length;

@@ -38,7 +38,7 @@ struct schedule {
 
   /// Reads text such as "skip=100,warmup=1,active=10,repeat=1". Empty text is no schedule.
   [[nodiscard]] bool parse(std::string_view text) noexcept {
-    static constexpr std::string_view keys[] = {"skip=", "wait=", "warmup=", "active=", "repeat="};
+    text_parts const keys = {"skip=", "wait=", "warmup=", "active=", "repeat="};
     std::int64_t* const values[] = {&skip, &wait, &warmup, &active, &repeat};
     for (std::string_view rest = text; !(rest = trim(rest)).empty();) {
       std::size_t size = 0;
@@ -46,8 +46,8 @@ struct schedule {
       std::string_view item(rest.data(), size);
       rest.remove_prefix(size < rest.size() ? size + 1 : size);
       std::size_t const key = find_prefix(item, keys);
-      if (key == std::size(keys)) return false;
-      item.remove_prefix(keys[key].size());
+      if (key == keys.size()) return false;
+      item.remove_prefix(keys.begin()[key].size());
       if (!parse_count(trim(item), *values[key])) return false;
     }
     return is_set() || trim(text).empty();

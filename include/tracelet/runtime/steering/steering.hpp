@@ -90,7 +90,7 @@ class steering {
     bool ends_window, ends_warmup;
   };
 
-  step_taken step() noexcept {
+  TRACELET_DETAIL_COLD step_taken step() noexcept {
     platform::lock const held(mutex_);
     bool const ends_window = schedule_.ends_window(step_ - first_step_);
     bool const was_warmup = present_phase() == schedule::phase::warmup;
@@ -112,7 +112,7 @@ class steering {
   void renew_tensor_budget() noexcept { tensors_.renew(); }
 
   void before_fork() noexcept { mutex_.lock(); }
-  void after_fork(bool in_child) noexcept {
+  TRACELET_DETAIL_COLD void after_fork(bool in_child) noexcept {
     if (in_child) tensors_.renew();
     mutex_.unlock();
   }

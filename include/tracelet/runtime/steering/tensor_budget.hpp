@@ -38,7 +38,7 @@ class tensor_budget {
 
   /// An id for a tensor's bytes, or 0 if there is no room for them. A ring forgets old data by
   /// itself, so there they do not `add_up`.
-  std::uint64_t admit(std::uint64_t size, bool add_up) noexcept {
+  TRACELET_DETAIL_COLD std::uint64_t admit(std::uint64_t size, bool add_up) noexcept {
     std::uint64_t used = platform::load_relaxed(used_);
     do {
       if (used + size > platform::load_relaxed(limit_)) return 0;
