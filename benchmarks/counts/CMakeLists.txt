@@ -11,3 +11,8 @@ endfunction()
 add_sites(100)
 add_sites(200 BENCH_MORE_SITES)
 add_sites(untraced TRACELET_DISABLE)
+
+add_library(benchmark-drop-in STATIC ../timing/compiled/one_scope.cpp)
+target_include_directories(benchmark-drop-in PRIVATE ${PROJECT_SOURCE_DIR}/single_include)
+set_target_properties(benchmark-drop-in PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+add_dependencies(benchmark-counts benchmark-drop-in)

@@ -10,6 +10,7 @@ trap 'exit 2' ERR
 
 program=$1/bin/benchmark-counts
 sites=$1/benchmarks/counts/libbenchmark-sites
+drop_in=$1/benchmarks/counts/libbenchmark-drop-in.a
 status=0
 
 # row TITLE LIMIT COMMAND...: the command prints the figure, which is judged to one decimal.
@@ -48,10 +49,13 @@ site_bytes() {
     END { print bytes / 100 }'
 }
 
+# As `size` counts it: with constant data and unwinding tables.
+drop_in_kilobytes() { size "$drop_in" | awk 'NR == 2 { print $1 / 1000 }'; }
+
 valgrind --quiet --tool=callgrind --callgrind-out-file=callgrind.out "$program" instructions
 heading 'Instructions' 'A span'
-row 'Empty span' 30 instructions on
-row 'Switched off' 4 instructions off
+row 'Empty span' 26 instructions on
+row 'Switched off' 3 instructions off
 row 'Filtered out, 1 pattern' 12 instructions filtered
 row 'Filtered out, 500 patterns' 12 instructions filtered_many
 row 'Two integer arguments' - instructions integers
@@ -74,5 +78,9 @@ row 'Code, cold part included' 250 site_bytes 'text|cold'
 row 'of which in the cold section' - site_bytes cold
 row 'Constant data and variables, besides' 32 site_bytes 'rodata|data|bss'
 row 'Unwinding tables, besides' - site_bytes 'eh_frame|gcc_except_table'
+
+echo
+heading 'The drop-in' 'KB'
+row 'A file with one scope, and so the engine' 84 drop_in_kilobytes
 echo
 exit $status

@@ -1,10 +1,8 @@
-// A ring of the user's own, from own_ring.hpp. It also holds the engine.
+// Uses the ring of own_ring.hpp.
 
-#define TRACELET_IMPLEMENT
 #include "own_ring.hpp"
 
 #include <thread>
-#include <tracelet/tracelet.hpp>
 
 struct census {
   static inline int old_spans = 0, new_spans = 0;

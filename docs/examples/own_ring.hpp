@@ -1,7 +1,9 @@
+// A ring of your own: a memory and a keep.
+
 #pragma once
 
 #include <array>
-#include <tracelet/core.hpp>
+#include <tracelet/tracelet.hpp>
 
 /// One array, which could as well be a region that a debugger or another core reads.
 template <std::size_t Bytes>

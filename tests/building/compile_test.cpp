@@ -79,7 +79,7 @@ TEST_CASE("macros work everywhere, without exceptions or RTTI, and among Windows
   std::string const flags = "cxx -fno-exceptions -fno-rtti ";
   shell(flags + "-DTRACELET_DECLARATIONS_ONLY -c \"$S/places.cpp\" && " + flags +
         "places.o \"$S/places_other.cpp\" -o places");
-  CHECK(!shell("nm -C places.o").has("engine"));
+  CHECK(!shell("nm -C places.o").has("trace_store"));
   result const run = shell("TRACELET_OUTPUT=places.json.gz ./places");
   CHECK(run.has("-DTRACELET_ZLIB"));
   CHECK(shell("grep '\"ph\":\"X\"' places.json | cut -d'\"' -f4 | LC_ALL=C sort | paste -sd,")
@@ -101,6 +101,22 @@ TEST_CASE("the header defines no macro without its prefix, and includes nothing 
                                    "/iostream\n", "intrin.h\n", "/windows.h\n"}) {
     INFO(costly);
     CHECK(!headers.has(costly));
+  }
+}
+
+TEST_CASE("core.hpp includes no container, and a drop-in compiles only what its tracer names") {
+  result const headers = shell("cxx -M -include tracelet/core.hpp -x c++ /dev/null | tr ' ' '\\n'");
+  CHECK(headers.has("/recorder.hpp\n"));
+  for (char const* const costly : {"/string\n", "/vector\n", "/stdexcept\n", "/engine.hpp\n"}) {
+    INFO(costly);
+    CHECK(!headers.has(costly));
+  }
+  result const symbols = shell("cxx -c \"$S/settings.cpp\" -o drop_in.o && nm -C drop_in.o");
+  CHECK(symbols.has("json_writer"));
+  for (char const* const unnamed :
+       {"binary_writer", "perfetto", "live_totals", "stream_keeper", "mapped_keeper"}) {
+    INFO(unnamed);
+    CHECK(!symbols.has(unnamed));
   }
 }
 
@@ -161,6 +177,10 @@ TEST_CASE("the first error names the fix") {
            {"tracer<storage::streaming<>>::dump();", "Use output::binary or output::perfetto"},
            {"tracer<storage::streaming<>, output::on_demand<output::binary<>>>::dump();",
             "use storage::ring"},
+           {"tracer<storage::basic<odd, storage::keep::oldest>>::dump();", "a memory needs"},
+           {"tracer<storage::basic<storage::memory::pages<4096>, odd>>::dump();", "a keep needs"},
+           {"tracer<storage::basic<storage::memory::file<4096>, storage::keep::oldest>>::dump();",
+            "with keep::newest"},
            {"tracer<storage::totals<>>::dump();", "Use it with output::summary<>"}}) {
     std::string const error = first_error(m.code);
     INFO(m.code, "\n", error);

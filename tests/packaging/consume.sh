@@ -133,6 +133,16 @@ grep -F "$trace" said || fail "the trace's path was not printed"
 grep '"name":"multiply".*"ph":"X".*"args":{"rows":64}' "$trace" || fail "the span is missing"
 
 case $method in
+  find-package | add-subdirectory)
+    cmake --build build --target app-compiled
+    TRACELET_OUTPUT=compiled.json ./app-compiled
+    grep '"name":"multiply"' compiled.json || fail "tracelet::compiled recorded nothing"
+    nm -u build/CMakeFiles/app-compiled.dir/app.cpp.o | grep -q define_TRACELET_IMPLEMENT ||
+      fail "the program compiled the engine itself"
+    ;;
+esac
+
+case $method in
   analysis) [ "$(./reader "$trace")" = multiply ] || fail "the trace was misread" ;;
   deb | tarball) "$prefix/bin/tracelet" summary "$trace" | grep multiply ;;
   find-package | pkg-config)

@@ -19,3 +19,6 @@ endif()
 
 add_executable(app app.cpp)
 target_link_libraries(app PRIVATE tracelet::tracelet)
+
+add_executable(app-compiled EXCLUDE_FROM_ALL app.cpp)
+target_link_libraries(app-compiled PRIVATE tracelet::compiled)
