@@ -54,7 +54,7 @@ drop_in_kilobytes() { size "$drop_in" | awk 'NR == 2 { print $1 / 1000 }'; }
 
 valgrind --quiet --tool=callgrind --callgrind-out-file=callgrind.out "$program" instructions
 heading 'Instructions' 'A span'
-row 'Empty span' 26 instructions on
+row 'Empty span' 27 instructions on
 row 'Switched off' 3 instructions off
 row 'Filtered out, 1 pattern' 12 instructions filtered
 row 'Filtered out, 500 patterns' 12 instructions filtered_many
