@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <climits>
+#include <csignal>
 #include <thread>
 #include <tracelet/base/assert.hpp>
 #include <vector>
@@ -16,7 +17,11 @@ TEST_CASE("passes") { CHECK(true); }
 TEST_CASE("fails") { CHECK(false); }
 TEST_CASE("is skipped" * doctest::skip()) {}
 TEST_CASE("leaves out a part") { test::report_skip("a part"); }
-TEST_CASE("breaks an invariant") { TRACELET_DETAIL_ASSERT(false); }
+
+TEST_CASE("breaks an invariant") {
+  std::signal(SIGABRT, SIG_DFL);  // doctest's handler allocates, which ThreadSanitizer reports
+  TRACELET_DETAIL_ASSERT(false);
+}
 
 // One defect for each sanitizer, under its name.
 
