@@ -7,6 +7,7 @@ project(tracelet VERSION ${version} LANGUAGES CXX
 
 option(TRACELET_WITH_ZLIB "Compress traces whose path ends in .gz" ON)
 option(TRACELET_BUILD_CLI "Build the tracelet command" ${PROJECT_IS_TOP_LEVEL})
+option(TRACELET_BUILD_C "Build and install tracelet::c even if nothing links it" ${PROJECT_IS_TOP_LEVEL})
 option(TRACELET_BUILD_DEMO "Build the demo" ${PROJECT_IS_TOP_LEVEL})
 option(TRACELET_BUILD_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(TRACELET_BUILD_BENCHMARKS "Build the benchmarks" OFF)
@@ -38,6 +39,11 @@ target_link_libraries(tracelet-compiled INTERFACE tracelet)
 include(tools/cmake/tracelet-engine.cmake)
 tracelet_add_engine(tracelet-compiled tools/cmake/engine.cpp)
 
+include(tools/cmake/c_library.cmake)
+
+if(TRACELET_BUILD_TESTS OR TRACELET_BUILD_BENCHMARKS)
+  enable_language(C)
+endif()
 if(TRACELET_BUILD_CLI)
   add_subdirectory(tools/cli)
 endif()

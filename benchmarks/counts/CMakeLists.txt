@@ -16,3 +16,5 @@ add_library(benchmark-drop-in STATIC ../timing/compiled/one_scope.cpp)
 target_include_directories(benchmark-drop-in PRIVATE ${PROJECT_SOURCE_DIR}/single_include)
 set_target_properties(benchmark-drop-in PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 add_dependencies(benchmark-counts benchmark-drop-in)
+
+target_link_libraries(benchmark-counts PRIVATE benchmark-c-loops)

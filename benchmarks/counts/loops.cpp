@@ -9,6 +9,7 @@
 #include <map>
 #include <string>
 
+#include "harness/c_loops.h"
 #include "harness/tally.hpp"
 
 namespace {
@@ -48,6 +49,9 @@ void count_instructions() {
   count("on", empty_spans<trace>);
   count("integers", two_integers<trace>);
   count("name", run_time_names<trace>);
+  count("interned", interned_names<trace>);
+  count("c", constant_c_spans);
+  count("c_name", named_c_spans);
   count("phases", phases<trace>);
   count("call", traced_calls<trace>);
   count("ring", empty_spans<ring>);
@@ -60,9 +64,10 @@ void count_instructions() {
 
   trace::stop();
   count("off", empty_spans<trace>);
+  count("c_off", constant_c_spans);
   count("call_off", traced_calls<trace>);
 
-  if (settle<trace>(5 * spans_per_loop).dropped + settle<ring>(spans_per_loop).dropped != 0) {
+  if (settle<trace>(8 * spans_per_loop).dropped + settle<ring>(spans_per_loop).dropped != 0) {
     throw std::runtime_error("spans were dropped, which costs less than keeping them");
   }
 }
@@ -76,11 +81,13 @@ void print_bytes(span_loop loop) {
 
 }  // namespace
 
+TRACELET_DEFINE_C(trace);
+
 int main(int argc, char** argv) try {
-  std::map<std::string, span_loop> const loops{{"empty", empty_spans<trace>},
-                                               {"integers", two_integers<trace>},
-                                               {"name", run_time_names<trace>},
-                                               {"phases", phases<trace>}};
+  std::map<std::string, span_loop> const loops{
+      {"empty", empty_spans<trace>},   {"integers", two_integers<trace>},
+      {"name", run_time_names<trace>}, {"interned", interned_names<trace>},
+      {"c", constant_c_spans},         {"phases", phases<trace>}};
   std::string const command = argc > 1 ? argv[1] : "";
   if (command == "instructions") {
     count_instructions();

@@ -60,6 +60,10 @@ row 'Filtered out, 1 pattern' 12 instructions filtered
 row 'Filtered out, 500 patterns' 12 instructions filtered_many
 row 'Two integer arguments' - instructions integers
 row 'A 16-byte run-time name' - instructions name
+row 'An interned name' - instructions interned
+row 'From C, a constant name' - instructions c
+row 'The same, switched off' 4 instructions c_off
+row 'From C, a 16-byte run-time name' - instructions c_name
 row 'Back-to-back phases' - instructions phases
 row 'Empty span in a ring' - instructions ring
 row 'In a function of its own' - instructions call call_loop
@@ -70,6 +74,8 @@ heading 'Storage' 'Bytes a span'
 row 'Empty span' 16 "$program" bytes empty 2>/dev/null
 row 'Two integer arguments' - "$program" bytes integers 2>/dev/null
 row 'A 16-byte run-time name' - "$program" bytes name 2>/dev/null
+row 'An interned name' - "$program" bytes interned 2>/dev/null
+row 'From C, a constant name' - "$program" bytes c 2>/dev/null
 row 'Back-to-back phases' - "$program" bytes phases 2>/dev/null
 
 echo

@@ -8,3 +8,6 @@ target_link_libraries(benchmark-meters PUBLIC benchmark-headers tracelet::compil
 
 add_library(benchmark-table STATIC table.cpp markdown.cpp)
 target_link_libraries(benchmark-table PUBLIC benchmark-meters PRIVATE benchmark::benchmark)
+
+add_library(benchmark-c-loops OBJECT c_loops.c)
+target_link_libraries(benchmark-c-loops PRIVATE benchmark-headers)

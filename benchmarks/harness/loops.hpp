@@ -35,6 +35,16 @@ template <class T>
 }
 
 template <class T>
+[[gnu::noinline]] void interned_names(std::int64_t count) {
+  static tracelet::name name;  // in memory, as an operator's would be
+  name = T::intern(run_time_name());
+  for (std::int64_t i = 0; i < count; ++i) {
+    TRACELET_SCOPE_DYNAMIC(T, name);
+    unknown_work();
+  }
+}
+
+template <class T>
 [[gnu::noinline]] void phases(std::int64_t count) {
   TRACELET_SPAN(phase, T, "first");
   for (std::int64_t i = 1; i < count; ++i) {

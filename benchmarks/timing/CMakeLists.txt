@@ -15,7 +15,7 @@ target_compile_definitions(benchmark-compile PRIVATE
 add_library(benchmark-shared-library SHARED shared_library.cpp)
 target_link_libraries(benchmark-shared-library PRIVATE benchmark-meters)
 target_sources(benchmark-spans PRIVATE peers/rows.cpp)
-target_link_libraries(benchmark-spans PRIVATE benchmark-shared-library)
+target_link_libraries(benchmark-spans PRIVATE benchmark-shared-library benchmark-c-loops)
 
 function(add_peer name)
   add_executable(benchmark-peer-${name} peers/${name}.cpp)

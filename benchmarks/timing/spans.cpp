@@ -1,5 +1,6 @@
 // What a span costs in a tight loop. A policy joins by one line in `main`.
 
+#include "harness/c_loops.h"
 #include "timing/peers/rows.hpp"
 #include "timing/tracelet_spans.hpp"
 
@@ -45,6 +46,8 @@ figures switched_off() {
 
 }  // namespace
 
+TRACELET_DEFINE_C(trace);
+
 int main(int argc, char** argv) {
   std::vector<row> rows{
       {"empty", "Empty span", spans<trace>, {1.12}},
@@ -53,6 +56,9 @@ int main(int argc, char** argv) {
       {"reserved", "Empty span, after `reserve`", paid_up_front},
       {"integers", "Two integer arguments", spans<trace, two_integers<trace>>, {1.15}},
       {"name", "A 16-byte run-time name", spans<trace, run_time_names<trace>>, {1.3}},
+      {"interned", "An interned name", spans<trace, interned_names<trace>>},
+      {"c", "From C, a constant name", spans<trace, constant_c_spans>, {1.25}},
+      {"c_name", "From C, a 16-byte run-time name", spans<trace, named_c_spans>},
       {"phases", "Back-to-back phases", spans<trace, phases<trace>>, {0.65}},
       {"threads", "Two threads", spans<trace, empty_spans<trace>, 2>, {1.1, "empty"}},
       {"call", "A traced function, with its call", spans<trace, traced_calls<trace>>},

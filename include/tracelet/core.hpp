@@ -5,6 +5,7 @@
 #define TRACELET_DECLARATIONS_ONLY
 #endif
 
+#include <tracelet/base/language.hpp>
 #include <tracelet/front/recording.hpp>
 
 #if defined(TRACELET_IMPLEMENT) && !defined(TRACELET_DISABLE)

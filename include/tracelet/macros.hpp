@@ -18,15 +18,20 @@
 /// The same, named after the function.
 #define TRACELET_FUNCTION(T, ...) TRACELET_SCOPE(T, __func__, __VA_ARGS__)
 
-/// The same, named at run time by text or by `with_id(text, id)`. The text is copied.
-#define TRACELET_SCOPE_DYNAMIC(T, text, ...)                                  \
-  TRACELET_DETAIL_ALLOW_COUNTER                                               \
-  TRACELET_DETAIL_DYNAMIC_SCOPE(TRACELET_DETAIL_UNIQUE, T, text, __VA_ARGS__) \
+/// The same, named at run time by text, which is copied, by an interned `name`, or by `with_id` of
+/// either.
+#define TRACELET_SCOPE_DYNAMIC(T, text, ...)                                                \
+  TRACELET_DETAIL_ALLOW_COUNTER                                                             \
+  TRACELET_DETAIL_DYNAMIC_SPAN(dynamic_scope, TRACELET_DETAIL_UNIQUE, T, text, __VA_ARGS__) \
   TRACELET_DETAIL_END_ALLOW
 
 /// Declares `var`, a span that `var.end()` can end early.
 #define TRACELET_SPAN(var, T, name, ...) \
   TRACELET_DETAIL_SPAN(span, var, T, name, passes(), __VA_ARGS__)
+
+/// The same, named as in TRACELET_SCOPE_DYNAMIC.
+#define TRACELET_SPAN_DYNAMIC(var, T, text, ...) \
+  TRACELET_DETAIL_DYNAMIC_SPAN(dynamic_span, var, T, text, __VA_ARGS__)
 
 /// Declares `var`, a span that can be moved, and ended on any thread.
 #define TRACELET_ASYNC(var, T, name, ...) \
@@ -56,20 +61,22 @@
 /// A scalar, a tensor or a list of tensors, named as in TRACELET_SCOPE_DYNAMIC.
 #define TRACELET_VALUE(T, text, ...) \
   TRACELET_DETAIL_DYNAMIC_STATEMENT( \
-      T, text, ::tracelet::detail::log_value<tracelet_site>(tracelet_holder, __VA_ARGS__))
+      T, text, ::tracelet::detail::log_value(tracelet_site{}, tracelet_holder, __VA_ARGS__))
 
 /// A finished span on a `track`, from `begin` to `end` by the track's clock.
-#define TRACELET_TRACK_SPAN(on, text, begin, end, ...)                                 \
-  TRACELET_DETAIL_DYNAMIC_STATEMENT(                                                   \
-      TRACELET_DETAIL_TYPE(on), text,                                                  \
-      ::tracelet::detail::track_access::log<tracelet_site>(tracelet_holder, on, begin, \
-                                                           end __VA_OPT__(, ) __VA_ARGS__))
+#define TRACELET_TRACK_SPAN(on, text, begin, end, ...)                                   \
+  TRACELET_DETAIL_DYNAMIC_STATEMENT(                                                     \
+      TRACELET_DETAIL_TYPE(on), text,                                                    \
+      ::tracelet::detail::track_access::log(tracelet_site{}, tracelet_holder, on, begin, \
+                                            end __VA_OPT__(, ) __VA_ARGS__))
 
 /// The named allocator's live and peak bytes. `bytes` is evaluated even while recording is off.
 #define TRACELET_ALLOC(T, name, bytes) \
-  TRACELET_DETAIL_STATEMENT(T, name, ::tracelet::detail::log_memory<tracelet_site, name>(1, bytes))
+  TRACELET_DETAIL_STATEMENT(T, name,   \
+                            ::tracelet::detail::log_memory<name>(tracelet_site{}, 1, bytes))
 #define TRACELET_FREE(T, name, bytes) \
-  TRACELET_DETAIL_STATEMENT(T, name, ::tracelet::detail::log_memory<tracelet_site, name>(-1, bytes))
+  TRACELET_DETAIL_STATEMENT(T, name,  \
+                            ::tracelet::detail::log_memory<name>(tracelet_site{}, -1, bytes))
 
 /// This thread's name. It is kept even while recording is off.
 #define TRACELET_THREAD_NAME(T, ...)                                   \
@@ -99,10 +106,11 @@
               : ::tracelet::detail::no_span()
 
 // The name is evaluated once, and then the arguments only if it passes.
-#define TRACELET_DETAIL_DYNAMIC_SCOPE(var, T, text, ...) \
-  TRACELET_DETAIL_SPAN(dynamic_scope, var, T, "",        \
+#define TRACELET_DETAIL_DYNAMIC_SPAN(type, var, T, text, ...) \
+  TRACELET_DETAIL_SPAN(type, var, T, "",                      \
                        may_pass() && (TRACELET_DETAIL_SITE(T, "")::admit(var, text)), __VA_ARGS__)
 
+// `tracelet_site` goes to functions as an object: nvcc cannot write it out as a template argument.
 // An initializer, because GCC 12 runs a `co_await` argument twice in a plain expression statement.
 #define TRACELET_DETAIL_STATEMENT(T, name, ...)                                            \
   do {                                                                                     \

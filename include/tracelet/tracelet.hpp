@@ -3,7 +3,10 @@
 // There is no include guard, so that TRACELET_IMPLEMENT also works in a file that has had this
 // header before, as from a precompiled one.
 
+#include <tracelet/base/language.hpp>
+// The rest needs C++20.
 #include <tracelet/check.hpp>
+#include <tracelet/front/define_c.hpp>
 #include <tracelet/front/recording.hpp>
 #include <tracelet/front/totals_rows.hpp>
 #include <tracelet/output/file_name.hpp>

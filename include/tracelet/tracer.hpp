@@ -93,9 +93,15 @@ struct tracer_calls {
     return switched().set_schedule(as_text(schedule));
   }
 
+  /// Stores the text in the trace, once however often it is given.
+  template <text_like Text = std::string_view>
+  static name intern(Text const& text) noexcept {
+    return name_access::make(intern_text<trace_access<typename Policies::key>>(as_text(text)));
+  }
+
   /// Ends a step or a frame: moves the schedule on, and marks the next step in the trace.
   static void step() noexcept {
-    using marks = site<source<Policies, "", level::info>, "step", "", 0>;
+    using marks = site<source<Policies>, "step", "", 0>;
     if (std::int64_t const number = engine().step(); number >= 0) {
       marks::template append<site_kind::step>(nullptr, arg<"step">(number));
     }
@@ -182,6 +188,10 @@ struct tracer_calls<null_policies> {
   TRACELET_DETAIL_INLINE static status set_schedule(Text const& /*text*/) noexcept {
     return {};
   }
+  template <class Text = std::string_view>
+  TRACELET_DETAIL_INLINE static name intern(Text const& /*text*/) noexcept {
+    return {};
+  }
   TRACELET_DETAIL_INLINE static void step() noexcept {}
   TRACELET_DETAIL_INLINE static void set_tensor_detail(tensor_detail /*wanted*/,
                                                        std::uint64_t /*budget*/ = 0) noexcept {}
@@ -227,7 +237,8 @@ template <class... Policies>
 struct tracer : detail::tracer_calls<typename detail::choose_policies<Policies...>::type> {
   // For the macros.
   using policies = typename detail::choose_policies<Policies...>::type;
-  using source = detail::source_for<policies, "", level::info>;
+  using source = std::conditional_t<detail::is_compiled_in<policies>("", level::info),
+                                    detail::source<policies>, detail::null_source>;
   using declared_key = typename detail::declared_key_of<tracer, policies>::type;
 };
 
@@ -238,10 +249,14 @@ using null_tracer = tracer<storage::null>;
 template <class T, detail::fixed_string Name, level Level = level::info>
 struct category
     : detail::tracer_calls<
-          std::conditional_t<detail::source_for<typename T::policies, Name, Level>::active,
+          std::conditional_t<detail::is_compiled_in<typename T::policies>(Name.view(), Level),
                              typename T::policies, detail::null_policies>> {
+  // For the macros.
   using policies = typename T::policies;
-  using source = detail::source_for<policies, Name, Level>;
+  static constexpr auto category_name = Name;
+  static constexpr level category_rank = Level;
+  using source = std::conditional_t<category::enabled, detail::source<policies, category>,
+                                    detail::null_source>;
 };
 
 }  // namespace TRACELET_ABI

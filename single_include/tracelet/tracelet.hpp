@@ -30,6 +30,22 @@ SOFTWARE.
 // There is no include guard, so that TRACELET_IMPLEMENT also works in a file that has had this
 // header before, as from a precompiled one.
 
+// base/language.hpp
+#ifndef TRACELET_DETAIL_BASE_LANGUAGE_HPP
+#define TRACELET_DETAIL_BASE_LANGUAGE_HPP
+
+#if !defined(__cplusplus) || \
+    (__cplusplus <= 201703L && !(defined(_MSVC_LANG) && _MSVC_LANG > 201703L))
+// Unlike #error, this ends the compilation before the program's own errors follow.
+// clang-format off
+#include <this tracelet header needs C++20; in C and in older C++, include tracelet/tracelet.h instead>
+// clang-format on
+#endif
+
+#endif  // base/language.hpp
+
+// The rest needs C++20.
+
 // check.hpp
 #ifndef TRACELET_DETAIL_CHECK_HPP
 #define TRACELET_DETAIL_CHECK_HPP
@@ -165,8 +181,17 @@ SOFTWARE.
 #define TRACELET_DETAIL_MERGES_DATA 1
 #endif
 
-// GCC takes a class template's friend that is no template for a mistake.
-#if defined(__GNUC__) && !defined(__clang__)
+// GCC and nvcc take a class template's friend that is no template for a mistake.
+#if defined(__NVCC__) && defined(__GNUC__) && !defined(__clang__)
+#define TRACELET_DETAIL_NON_TEMPLATE_FRIEND(declaration)                                        \
+  _Pragma("nv_diagnostic push") _Pragma("nv_diag_suppress 1301") _Pragma("GCC diagnostic push") \
+      _Pragma("GCC diagnostic ignored \"-Wnon-template-friend\"")                               \
+          declaration _Pragma("GCC diagnostic pop") _Pragma("nv_diagnostic pop")
+#elif defined(__NVCC__)
+#define TRACELET_DETAIL_NON_TEMPLATE_FRIEND(declaration)         \
+  _Pragma("nv_diagnostic push") _Pragma("nv_diag_suppress 1301") \
+      declaration _Pragma("nv_diagnostic pop")
+#elif defined(__GNUC__) && !defined(__clang__)
 #define TRACELET_DETAIL_NON_TEMPLATE_FRIEND(declaration)                                     \
   _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wnon-template-friend\"") \
       declaration _Pragma("GCC diagnostic pop")
@@ -230,6 +255,9 @@ class decimal {
   char digits_[20]{};
   std::size_t first_ = sizeof digits_;
 };
+
+inline constexpr char null_character_bytes[1]{};
+inline constexpr std::string_view null_character(null_character_bytes, 1);
 
 using text_parts = std::initializer_list<std::string_view>;
 
@@ -370,12 +398,16 @@ struct fixed_string {
 
   /// Up to the first null character.
   constexpr std::string_view view() const noexcept { return text; }
+  /// With any null characters inside it.
+  constexpr std::string_view bytes() const noexcept { return {text, Size - 1}; }
 };
 
 /// Joins strings whole, with any null characters inside them.
 template <std::size_t... Size>
 constexpr auto concatenate(fixed_string<Size> const&... parts) noexcept {
-  fixed_string<(1 + ... + (Size - 1))> joined;
+  // In two steps, or nvcc would repeat the expression wherever it writes out a type of this size.
+  constexpr std::size_t size = (1 + ... + (Size - 1));
+  fixed_string<size> joined;
   std::size_t at = 0;
   [[maybe_unused]] auto const add = [&](auto const& part) {
     for (std::size_t i = 0; i + 1 < sizeof part.text; ++i) joined.text[at++] = part.text[i];
@@ -387,7 +419,8 @@ constexpr auto concatenate(fixed_string<Size> const&... parts) noexcept {
 /// `Text` up to its first null character, which then counts as part of the string.
 template <fixed_string Text>
 constexpr auto terminated() noexcept {
-  fixed_string<Text.view().size() + 2> result;
+  constexpr std::size_t size = Text.view().size() + 2;  // as in `concatenate`
+  fixed_string<size> result;
   for (std::size_t i = 0; Text.text[i] != '\0'; ++i) result.text[i] = Text.text[i];
   return result;
 }
@@ -485,72 +518,275 @@ constexpr bool is_file_local() noexcept {
 
 #endif  // base/types.hpp
 
-// record/values.hpp
-#ifndef TRACELET_DETAIL_RECORD_VALUES_HPP
-#define TRACELET_DETAIL_RECORD_VALUES_HPP
+// record/name.hpp
+#ifndef TRACELET_DETAIL_RECORD_NAME_HPP
+#define TRACELET_DETAIL_RECORD_NAME_HPP
 
-#include <bit>
 #include <cstdint>
-#include <cstring>
 #include <string_view>
 
-// base/utf8.hpp
-#ifndef TRACELET_DETAIL_BASE_UTF8_HPP
-#define TRACELET_DETAIL_BASE_UTF8_HPP
+// record/door.hpp
+#ifndef TRACELET_DETAIL_RECORD_DOOR_HPP
+#define TRACELET_DETAIL_RECORD_DOOR_HPP
+
+// record/blueprint.hpp
+#ifndef TRACELET_DETAIL_RECORD_BLUEPRINT_HPP
+#define TRACELET_DETAIL_RECORD_BLUEPRINT_HPP
 
 #include <cstddef>
+#include <cstdint>
+#include <span>
 #include <string_view>
+
+// record/storage_plan.hpp
+#ifndef TRACELET_DETAIL_RECORD_STORAGE_PLAN_HPP
+#define TRACELET_DETAIL_RECORD_STORAGE_PLAN_HPP
+
+#include <cstddef>
+
+// base/free_chunks.hpp
+#ifndef TRACELET_DETAIL_BASE_FREE_CHUNKS_HPP
+#define TRACELET_DETAIL_BASE_FREE_CHUNKS_HPP
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <span>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
-/// U+FFFD, which stands for each byte that is not part of a valid character.
-inline constexpr std::string_view replacement_character = "\xEF\xBF\xBD";
-/// U+2026, which ends text that was cut.
-inline constexpr std::string_view cut_mark = "\xE2\x80\xA6";
+inline constexpr std::size_t kibibyte = 1024;
+inline constexpr std::size_t mebibyte = 1024 * kibibyte;
 
-constexpr bool is_continuation(char c) noexcept {
-  return (static_cast<unsigned char>(c) & 0xC0U) == 0x80U;
-}
-
-/// The length of the valid character that starts `text`, or 0. `text` is not empty.
-constexpr std::size_t character_length(std::string_view text) noexcept {
-  auto const lead = static_cast<unsigned char>(text[0]);
-  if (lead < 0x80) return 1;
-  std::size_t const length = lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
-  if (lead < 0xC2 || lead > 0xF4 || text.size() < length) return 0;
-  for (std::size_t i = 1; i < length; ++i) {
-    if (!is_continuation(text[i])) return 0;
+/// Released chunks by size, newest first. Each holds the link to the next in its last bytes, which
+/// leaves its header for a reader of a mapped file.
+class free_chunks {
+ public:
+  void put(std::span<std::byte> chunk) noexcept {
+    std::byte*& first = first_[class_of(chunk.size())];
+    std::memcpy(chunk.data() + chunk.size() - sizeof first, &first, sizeof first);
+    first = chunk.data();
   }
-  // Overlong forms, surrogates and values past U+10FFFF show in the second byte.
-  auto const second = static_cast<unsigned char>(text[1]);
-  bool const illegal = (lead == 0xE0 && second < 0xA0) || (lead == 0xED && second > 0x9F) ||
-                       (lead == 0xF0 && second < 0x90) || (lead == 0xF4 && second > 0x8F);
-  return illegal ? 0 : length;
-}
 
-/// The longest start of `text` that has at most `limit` bytes and splits no character.
-constexpr std::string_view cut_text(std::string_view text, std::size_t limit) noexcept {
-  if (text.size() <= limit) return text;
-  std::size_t size = limit;
-  while (size > 0 && size + 3 > limit && is_continuation(text[size])) --size;
-  return {text.data(), size};
+  /// Null if there is none of this size.
+  std::byte* take(std::size_t size) noexcept {
+    std::byte*& first = first_[class_of(size)];
+    std::byte* const chunk = first;
+    if (chunk != nullptr) std::memcpy(&first, chunk + size - sizeof first, sizeof first);
+    return chunk;
+  }
+
+ private:
+  static int class_of(std::size_t size) noexcept {
+    return std::countr_zero(size | ~(SIZE_MAX / 2));
+  }
+
+  std::byte* first_[8 * sizeof(std::size_t)]{};
+};
+
+/// Cuts `size` bytes off the front of `area`. Null if it is too small.
+inline std::byte* carve(std::span<std::byte>& area, std::size_t size) noexcept {
+  if (area.size() < size) return nullptr;
+  std::byte* const piece = area.data();
+  area = {piece + size, area.size() - size};
+  return piece;
 }
 
 }  // namespace detail
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
 
-#endif  // base/utf8.hpp
+#endif  // base/free_chunks.hpp
 
-// record/layout.hpp
-#ifndef TRACELET_DETAIL_RECORD_LAYOUT_HPP
-#define TRACELET_DETAIL_RECORD_LAYOUT_HPP
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace storage::keep {
 
-#include <cstddef>
+/// What becomes of a chunk that its thread has filled. All but `kept` reuse it.
+enum class fate {
+  kept,         // it stays until the trace is written
+  overwritten,  // it stays until there is no free chunk
+  written,      // a background thread passes its events to the outputs
+  totalled,     // its spans are folded into statistics
+};
+
+/// The equal chunks of a storage that reuses them.
+struct pool_state {
+  std::size_t chunks;
+  std::size_t in_use;
+  std::size_t threads;  // those that have recorded and are alive
+};
+
+}  // namespace storage::keep
+
+namespace detail {
+
+using storage::keep::fate;
+using storage::keep::pool_state;
+
+/// A storage's constants. A bare memory has these defaults.
+struct storage_plan {
+  fate full_chunks = fate::kept;
+  std::size_t largest_chunk = 64 * kibibyte;
+  /// If chunks are reused: how many there are. They then all have the largest size.
+  std::size_t chunk_count = 0;
+  bool waits = false;
+  bool in_file = false;
+
+  constexpr bool is_pool() const noexcept { return full_chunks != fate::kept; }
+  constexpr bool is_ring() const noexcept { return full_chunks == fate::overwritten; }
+  constexpr bool is_drained() const noexcept { return is_pool() && !is_ring(); }
+  constexpr std::size_t pool_bytes() const noexcept { return chunk_count * largest_chunk; }
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // record/storage_plan.hpp
+
+// record/trace_state.hpp
+#ifndef TRACELET_DETAIL_RECORD_TRACE_STATE_HPP
+#define TRACELET_DETAIL_RECORD_TRACE_STATE_HPP
+
 #include <cstdint>
+
+// record/backend.hpp
+#ifndef TRACELET_DETAIL_RECORD_BACKEND_HPP
+#define TRACELET_DETAIL_RECORD_BACKEND_HPP
+
+#include <cstdint>
+#include <string_view>
+
+// base/status.hpp
+#ifndef TRACELET_DETAIL_BASE_STATUS_HPP
+#define TRACELET_DETAIL_BASE_STATUS_HPP
+
+#include <concepts>
+#include <cstdlib>
 #include <cstring>
+#include <new>
+#include <string_view>
+
+// base/string_name.hpp
+#ifndef TRACELET_DETAIL_BASE_STRING_NAME_HPP
+#define TRACELET_DETAIL_BASE_STRING_NAME_HPP
+
+// The name `std::string`, for templates that use it only when their caller has <string>. That
+// header would be a quarter of the time that core.hpp takes to compile.
+
+#include <iosfwd>
+
+// These two libraries declare it in <iosfwd>.
+#if !defined(__GLIBCXX__) && !defined(_LIBCPP_VERSION)
+#include <string>
+#endif
+
+#endif  // base/string_name.hpp
+
+#include <utility>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// A status's message and path, whose bytes follow this in one block.
+struct status_text {
+  std::string_view message, path;
+
+  /// Null if there is no memory.
+  TRACELET_DETAIL_COLD static status_text* make(std::string_view message,
+                                                std::string_view path) noexcept {
+    void* const block = std::malloc(sizeof(status_text) + message.size() + path.size());
+    if (block == nullptr) return nullptr;
+    char* const first = static_cast<char*>(block) + sizeof(status_text);
+    std::size_t const size = message.size();
+    if (size != 0) std::memcpy(first, message.data(), size);
+    if (!path.empty()) std::memcpy(first + size, path.data(), path.size());
+    return new (block) status_text{{first, size}, {first + size, path.size()}};
+  }
+};
+
+/// `String` is always `std::string`. As a parameter, it need be complete only for a caller of
+/// `message` or `path`.
+template <class String>
+class basic_status {
+ public:
+  /// A success. It holds no text, so a null tracer's calls leave no code.
+  basic_status() = default;
+  basic_status(int code, std::string_view message, std::string_view path = {}) noexcept
+      : code_(code), text_(status_text::make(message, path)) {}
+  /// Needs no memory. `message()` is then empty.
+  explicit basic_status(int code) noexcept : code_(code) {}
+
+  basic_status(basic_status const& other) noexcept : code_(other.code_) {
+    if (other.text_ != nullptr) text_ = status_text::make(other.text_->message, other.text_->path);
+  }
+  basic_status(basic_status&& other) noexcept : code_(other.code_), text_(other.text_) {
+    other.text_ = nullptr;
+  }
+  basic_status& operator=(basic_status other) noexcept {
+    code_ = other.code_;
+    std::swap(text_, other.text_);
+    return *this;
+  }
+  TRACELET_DETAIL_INLINE ~basic_status() {
+    if (text_ != nullptr) std::free(text_);
+  }
+
+  /// To `bool` alone: as an exit code or a count, it would mean the opposite of `code()`.
+  template <std::same_as<bool> Truth>
+  TRACELET_DETAIL_INLINE operator Truth() const noexcept {
+    return code_ == 0;
+  }
+  /// 0, or an `errno` value.
+  TRACELET_DETAIL_INLINE int code() const noexcept { return code_; }
+  /// What went wrong. Empty on success, and under TRACELET_STRIP_MESSAGES it may be too.
+  String message() const { return String(message_of(*this)); }
+  /// The file that was written, or that could not be. Empty if there was none.
+  String path() const { return text_ != nullptr ? String(text_->path) : String(); }
+
+ private:
+  friend std::string_view message_of(basic_status const& result) noexcept {
+    return result.text_ != nullptr ? result.text_->message : std::string_view();
+  }
+
+  int code_ = 0;
+  status_text* text_ = nullptr;
+};
+
+}  // namespace detail
+
+/// The result of a call that can fail. True means success.
+using status = detail::basic_status<std::string>;
+
+namespace detail {
+
+/// What our own functions return, so that we cannot overlook a failure. Users may.
+struct [[nodiscard]] checked_status : status {
+  using status::status;
+  checked_status() = default;
+  checked_status(checked_status&&) = default;
+
+  // It returns nothing, because nvcc would warn that a reference to this type is ignored.
+  void operator=(checked_status other) noexcept {  // NOLINT(misc-unconventional-assign-operator)
+    status::operator=(std::move(other));
+  }
+};
+
+/// A status without text, for an `errno` value or 0.
+TRACELET_DETAIL_INLINE checked_status status_of(int code) noexcept {
+  return checked_status(code);  // NOLINT(modernize-return-braced-init-list): it is explicit
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // base/status.hpp
 
 // event/field.hpp
 #ifndef TRACELET_DETAIL_EVENT_FIELD_HPP
@@ -649,6 +885,14 @@ constexpr field const* find_field(field_list fields, std::string_view key) noexc
 }  // namespace tracelet
 
 #endif  // event/field.hpp
+
+// record/layout.hpp
+#ifndef TRACELET_DETAIL_RECORD_LAYOUT_HPP
+#define TRACELET_DETAIL_RECORD_LAYOUT_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
 
 // platform/atomic.hpp
 #ifndef TRACELET_DETAIL_PLATFORM_ATOMIC_HPP
@@ -784,6 +1028,7 @@ enum class site_kind : char {
   async_note = 'b',   // likewise
   track_span = 't',   // the first values are the track, a tick, and two offsets from it in ns
   tensor_data = 'd',  // an id, and bytes
+  name = 'N',         // no site, but an interned name: its text stands in place of a schema
 };
 
 constexpr bool begins_span(site_kind kind) noexcept {
@@ -873,7 +1118,7 @@ struct alignas(64) thread_block {
   chunk* last;
   read_mark mark;
   char name[thread_name_limit];
-  async_slot* slots;
+  async_slot* first_slot;
 
   // The thread's own search for a free slot.
   async_slot* slot_cursor;
@@ -886,6 +1131,13 @@ struct site_entry {
   site_entry* older;
   site_entry* same_hash;
   std::uint32_t id, description_size, file_size, unused;
+};
+
+/// A site's description, taken apart.
+struct site_view {
+  site_kind kind;
+  std::uint32_t line;  // 0 if it has no place in the source
+  std::string_view name, category, schema, file;
 };
 
 /// In the description that a site holds, which has 4 bytes of size in front of all that.
@@ -920,6 +1172,65 @@ struct trace_root {
 
 #endif  // record/layout.hpp
 
+// record/values.hpp
+#ifndef TRACELET_DETAIL_RECORD_VALUES_HPP
+#define TRACELET_DETAIL_RECORD_VALUES_HPP
+
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+
+// base/utf8.hpp
+#ifndef TRACELET_DETAIL_BASE_UTF8_HPP
+#define TRACELET_DETAIL_BASE_UTF8_HPP
+
+#include <cstddef>
+#include <string_view>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// U+FFFD, which stands for each byte that is not part of a valid character.
+inline constexpr std::string_view replacement_character = "\xEF\xBF\xBD";
+/// U+2026, which ends text that was cut.
+inline constexpr std::string_view cut_mark = "\xE2\x80\xA6";
+
+constexpr bool is_continuation(char c) noexcept {
+  return (static_cast<unsigned char>(c) & 0xC0U) == 0x80U;
+}
+
+/// The length of the valid character that starts `text`, or 0. `text` is not empty.
+constexpr std::size_t character_length(std::string_view text) noexcept {
+  auto const lead = static_cast<unsigned char>(text[0]);
+  if (lead < 0x80) return 1;
+  std::size_t const length = lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
+  if (lead < 0xC2 || lead > 0xF4 || text.size() < length) return 0;
+  for (std::size_t i = 1; i < length; ++i) {
+    if (!is_continuation(text[i])) return 0;
+  }
+  // Overlong forms, surrogates and values past U+10FFFF show in the second byte.
+  auto const second = static_cast<unsigned char>(text[1]);
+  bool const illegal = (lead == 0xE0 && second < 0xA0) || (lead == 0xED && second > 0x9F) ||
+                       (lead == 0xF0 && second < 0x90) || (lead == 0xF4 && second > 0x8F);
+  return illegal ? 0 : length;
+}
+
+/// The longest start of `text` that has at most `limit` bytes and splits no character.
+constexpr std::string_view cut_text(std::string_view text, std::size_t limit) noexcept {
+  if (text.size() <= limit) return text;
+  std::size_t size = limit;
+  while (size > 0 && size + 3 > limit && is_continuation(text[size])) --size;
+  return {text.data(), size};
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // base/utf8.hpp
+
 #include <type_traits>
 
 // Arguments, ready to be copied into a record. Each has a constant `schema`, which is stored once
@@ -929,7 +1240,8 @@ struct trace_root {
 //   b f d p            bool, float, double, pointer
 //   > <                the id of a flow that leaves, or arrives
 //   t                  text: a 2-byte length with flags, then the bytes
-//   n                  the event's name, as text, and then its id if the length says so
+//   n                  the event's name, as text or as the 4-byte id of an interned name, and then
+//                      the number of `with_id`; the length's flags say which
 //   [ X                numbers of type X: a 2-byte count with flags, then the elements
 //   : key\0 X          X with a key
 //   ? X                a byte, and X if that is not 0
@@ -947,6 +1259,10 @@ inline constexpr std::uint16_t length_mask = 0x1FFF;
 inline constexpr std::uint16_t cut_flag = 0x2000;
 inline constexpr std::uint16_t null_flag = 0x4000;
 inline constexpr std::uint16_t id_flag = 0x8000;
+inline constexpr std::uint16_t interned_flags = null_flag | cut_flag;
+
+/// The text of the interned name with the id 0.
+inline constexpr std::string_view not_interned = "(not interned)";
 
 template <class V>
 concept value = requires(V const& v, std::byte* at) {
@@ -1021,15 +1337,22 @@ struct label {
   static constexpr fixed_string schema = "n";
   text_value text;
   std::int64_t id = 0;
+  bool is_interned = false;  // a constant at each site, so that only one way is compiled
+  std::uint32_t interned = 0;
 
   TRACELET_DETAIL_INLINE constexpr bool has_id() const noexcept {
     return (text.length & id_flag) != 0;
   }
   TRACELET_DETAIL_INLINE std::size_t size() const noexcept {
-    return text.size() + (has_id() ? sizeof id : 0);
+    return (is_interned ? 2 + sizeof interned : text.size()) + (has_id() ? sizeof id : 0);
   }
   TRACELET_DETAIL_INLINE std::byte* put(std::byte* at) const noexcept {
-    at = text.put(at);
+    if (is_interned) {
+      at = put_raw(at, static_cast<std::uint16_t>(interned_flags | (text.length & id_flag)));
+      at = put_raw(at, interned);
+    } else {
+      at = text.put(at);
+    }
     return has_id() ? put_raw(at, id) : at;
   }
 };
@@ -1116,669 +1439,6 @@ TRACELET_DETAIL_INLINE constexpr auto make_group(Values... values) {
 }  // namespace tracelet
 
 #endif  // record/values.hpp
-
-#include <type_traits>
-#include <utility>
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-
-/// Specialize this to record a type of your own. Give it `static auto convert(T const&)`, which
-/// returns anything that `arg` takes, or `fields(arg<"a">(...), ...)` for an object.
-template <class T>
-struct arg_traits {};
-
-namespace detail {
-
-template <class T>
-concept has_arg_traits = requires(T&& source) {
-  arg_traits<std::remove_cvref_t<T>>::convert(std::forward<T>(source));
-};
-
-template <class T>
-concept number = std::is_floating_point_v<T> ||
-    ((std::is_integral_v<T> || std::is_enum_v<T>)&&sizeof(T) <= 8);
-
-template <class T>
-concept text_like = std::convertible_to<T const&, std::string_view> && !std::is_null_pointer_v<T>;
-
-template <class T>
-using element_t = std::remove_cvref_t<decltype(*std::begin(std::declval<T const&>()))>;
-
-template <class T>
-concept number_range = number<element_t<T>> && requires(T const& range) {
-  std::size(range);
-};
-
-/// The type in which a number is stored.
-template <number T>
-constexpr auto stored_number(T source) noexcept {
-  if constexpr (std::is_enum_v<T>) {
-    return static_cast<std::underlying_type_t<T>>(source);
-  } else if constexpr (std::is_floating_point_v<T> && !std::is_same_v<T, float>) {
-    return static_cast<double>(source);
-  } else {
-    return source;
-  }
-}
-template <class T>
-using number_value = scalar_value<decltype(stored_number(T{}))>;
-
-/// Reads no further than `bound`, so an array need not end in a null character.
-TRACELET_DETAIL_INLINE constexpr std::string_view bounded_text(char const* text,
-                                                               std::size_t bound) noexcept {
-  if (TRACELET_DETAIL_IS_CONSTANT_EVALUATED()) return text;
-  char const* const end = std::char_traits<char>::find(text, bound, '\0');
-  return {text, end != nullptr ? static_cast<std::size_t>(end - text) : bound};
-}
-
-/// Any text as a view. A null pointer is empty.
-template <class T>
-TRACELET_DETAIL_INLINE constexpr std::string_view as_text(T const& source) noexcept {
-  if constexpr (std::is_bounded_array_v<T>) {
-    return bounded_text(source, std::extent_v<T>);
-  } else if constexpr (std::is_convertible_v<T const&, char const*>) {
-    char const* const text = source;
-    return text != nullptr ? text : "";
-  } else {
-    static_assert(text_like<T>,
-                  "tracelet: this must be text: a string, a string_view or a char pointer");
-    return source;
-  }
-}
-
-template <class T>
-TRACELET_DETAIL_INLINE constexpr text_value view_text(T const& source) noexcept {
-  if constexpr (std::is_pointer_v<T> || std::is_null_pointer_v<T>) {
-    if (source == nullptr) return {};
-  }
-  return text_value(as_text(source));
-}
-
-/// The array member of a temporary struct, which may be gone before it is recorded.
-template <std::size_t Size>
-struct kept_chars {
-  std::array<char, Size> chars;
-  constexpr operator std::string_view() const noexcept { return bounded_text(chars.data(), Size); }
-};
-
-/// Turns anything that `arg` takes into a value. A temporary that owns its contents is moved in.
-template <class Source>
-TRACELET_DETAIL_INLINE constexpr auto capture(Source&& source) {
-  using T = std::remove_cvref_t<Source>;
-  constexpr bool is_temporary = std::is_class_v<T> && !std::is_lvalue_reference_v<Source>;
-  if constexpr (value<T>) {
-    return T(std::forward<Source>(source));
-  } else if constexpr (has_arg_traits<Source>) {
-    return capture(arg_traits<T>::convert(std::forward<Source>(source)));
-  } else if constexpr (number<T>) {
-    return number_value<T>{stored_number(source)};
-  } else if constexpr (std::is_array_v<T> && !std::is_lvalue_reference_v<Source>) {
-    if constexpr (text_like<T>) {
-      return capture(kept_chars<std::extent_v<T>>{std::to_array(source)});
-    } else {
-      return capture(std::to_array(source));
-    }
-  } else if constexpr (text_like<T> && is_temporary && !std::is_same_v<T, std::string_view>) {
-    return owned_text<T>{std::forward<Source>(source)};
-  } else if constexpr (text_like<T> || std::is_null_pointer_v<T>) {
-    return view_text(source);
-  } else if constexpr (std::is_pointer_v<T>) {
-    return scalar_value<std::uint64_t, 'p'>{reinterpret_cast<std::uintptr_t>(source)};
-  } else if constexpr (number_range<T>) {
-    using range = std::conditional_t<is_temporary, T, T const&>;
-    return range_value<range, number_value<element_t<T>>>{std::forward<Source>(source)};
-  } else {
-    static_assert(always_false<T>,
-                  "tracelet: arg takes numbers, enums, pointers, text, ranges of numbers and Hana "
-                  "structs. For this type, specialize tracelet::arg_traits<T> with 'static auto "
-                  "convert(T const&)'.");
-    return text_value();
-  }
-}
-
-template <fixed_string Key, class Source>
-TRACELET_DETAIL_INLINE constexpr auto name_value(Source&& source) {
-  using captured = decltype(capture(std::forward<Source>(source)));
-  return named_value<Key, captured>{capture(std::forward<Source>(source))};
-}
-
-template <class... Args>
-constexpr bool check_args() noexcept {
-  static_assert((... && named<Args>),
-                "tracelet: give each argument a key: tracelet::arg<\"key\">(value)");
-  return true;
-}
-
-template <class Text>
-TRACELET_DETAIL_INLINE constexpr label make_label(Text const& text) noexcept {
-  if constexpr (std::is_same_v<Text, label>) {
-    return text;
-  } else {
-    return {view_text(text)};
-  }
-}
-
-}  // namespace detail
-
-/// An argument of an event. Text and ranges are copied when the event is recorded.
-template <detail::fixed_string Key, class T>
-TRACELET_DETAIL_INLINE constexpr auto arg(T&& source) requires(
-    !detail::number<std::remove_cvref_t<T>>) {
-  return detail::name_value<Key>(std::forward<T>(source));
-}
-/// Numbers go by value, so that bit-fields and members of packed structs can be given.
-template <detail::fixed_string Key, detail::number T>
-TRACELET_DETAIL_INLINE constexpr auto arg(T source) {
-  return detail::name_value<Key>(std::move(source));
-}
-
-/// Arguments as one nested object.
-template <class... Args>
-TRACELET_DETAIL_INLINE constexpr auto fields(Args... args) {
-  static_assert(detail::check_args<Args...>());
-  return detail::make_group<'{', '}'>(std::move(args)...);
-}
-
-/// Arguments that draw an arrow from the event that has `flow_out(id)` to the later one that has
-/// `flow_in(id)`. An event with both is a step on the way.
-TRACELET_DETAIL_INLINE constexpr auto flow_out(std::uint64_t id) noexcept {
-  return detail::named_value<"flow_out", detail::scalar_value<std::uint64_t, '>'>>{{id}};
-}
-TRACELET_DETAIL_INLINE constexpr auto flow_in(std::uint64_t id) noexcept {
-  return detail::named_value<"flow_in", detail::scalar_value<std::uint64_t, '<'>>{{id}};
-}
-
-/// A run-time name with the number of its layer or operator, which filters can select by range.
-/// The number is recorded as the argument "id".
-template <class Text, std::integral Id>
-TRACELET_DETAIL_INLINE constexpr detail::label with_id(Text const& name, Id id) noexcept {
-  detail::label result{detail::view_text(name), static_cast<std::int64_t>(id)};
-  result.text.length |= detail::id_flag;
-  return result;
-}
-
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // record/arg.hpp
-
-/// Checks `condition` in every build. On failure it joins the parts (text, numbers and ranges of
-/// numbers) into a message and throws `check_error`, or aborts where there are no exceptions. Under
-/// TRACELET_STRIP_MESSAGES the parts are never evaluated, and no text remains.
-#define TRACELET_CHECK(condition, ...)                                                     \
-  do {                                                                                     \
-    if (condition) [[likely]] {                                                            \
-    } else {                                                                               \
-      using tracelet_check = ::tracelet::detail::failed_check<TRACELET_DETAIL_EXCEPTIONS>; \
-      constexpr ::std::uint32_t tracelet_code = ::tracelet::detail::file_code(__FILE__);   \
-      TRACELET_DETAIL_STRIPPED                                                             \
-      ? tracelet_check::raise(tracelet_code, __LINE__)                                     \
-      : tracelet_check::explain(tracelet_code, __LINE__, __FILE__,                         \
-                                #condition __VA_OPT__(, ) __VA_ARGS__);                    \
-    }                                                                                      \
-  } while (false)
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-
-class TRACELET_DETAIL_SHARED check_error : public std::runtime_error {
- public:
-  check_error(char const* message, std::uint32_t code, std::uint32_t line)
-      : runtime_error(message), code_(code), line_(line) {}
-
-  /// Stands for the source file: `printf %s conv.cpp | cksum` prints the code of conv.cpp.
-  std::uint32_t code() const noexcept { return code_; }
-  std::uint32_t line() const noexcept { return line_; }
-
- private:
-  std::uint32_t code_, line_;
-};
-
-namespace detail {
-
-/// POSIX `cksum` of the file's name without its folders, so that it is the same on every machine
-/// and a standard command finds it again.
-constexpr std::uint32_t file_code(std::string_view path) noexcept {
-  path.remove_prefix(path.find_last_of("/\\") + 1);
-  std::uint32_t crc = 0;
-  auto const add = [&crc](std::size_t byte) {
-    crc ^= static_cast<std::uint32_t>(byte & 0xFFU) << 24U;
-    for (int bit = 0; bit < 8; ++bit) crc = crc << 1U ^ (crc >> 31U != 0 ? 0x04C11DB7U : 0U);
-  };
-  for (char const c : path) add(static_cast<unsigned char>(c));
-  for (std::size_t size = path.size(); size != 0; size >>= 8U) add(size);
-  return ~crc;
-}
-
-template <class Part>
-void append_part(std::string& message, Part const& part) {
-  if constexpr (has_arg_traits<Part const&>) {
-    append_part(message, arg_traits<Part>::convert(part));
-  } else if constexpr (std::is_same_v<Part, bool>) {
-    message += part ? "true" : "false";
-  } else if constexpr (std::is_same_v<Part, char>) {
-    message += part;
-  } else if constexpr (number<Part>) {
-    char digits[32];
-    message.append(digits, std::to_chars(digits, digits + sizeof digits, +stored_number(part)).ptr);
-  } else if constexpr (text_like<Part>) {
-    message += as_text(part);
-  } else {
-    static_assert(
-        number_range<Part>,
-        "tracelet: the parts of a check's message are text, numbers and ranges of numbers. "
-        "For another type, specialize tracelet::arg_traits to convert it to one of them.");
-    char const* separator = "";
-    message += '[';
-    for (element_t<Part> const element : part) {
-      append_part(message += std::exchange(separator, ", "), element);
-    }
-    message += ']';
-  }
-}
-
-/// A template on exceptions, so that files built with and without them can be linked together.
-template <bool Throws>
-struct failed_check {
-  /// The message is "CODE:LINE".
-  [[noreturn]] TRACELET_DETAIL_COLD static void raise(std::uint32_t code, std::uint32_t line) {
-    raise(join({decimal(code), ":", decimal(line)}), code, line);
-  }
-
-  // Literals decay, so that checks whose texts differ only in length share one function.
-  template <class... Parts>
-  [[noreturn]] TRACELET_DETAIL_INLINE static void explain(std::uint32_t code, std::uint32_t line,
-                                                          char const* file, char const* condition,
-                                                          Parts const&... parts) {
-    format<std::conditional_t<std::is_array_v<Parts> && text_like<Parts>, char const*,
-                              Parts const&>...>(code, line, file, condition, parts...);
-  }
-
- private:
-  template <class... Parts>
-  [[noreturn]] TRACELET_DETAIL_COLD static void format(std::uint32_t code, std::uint32_t line,
-                                                       char const* file, char const* condition,
-                                                       Parts... parts) {
-    std::string message = join({file, ":", decimal(line), ": check failed: ", condition,
-                                sizeof...(parts) != 0 ? ": " : ""});
-    (append_part(message, parts), ...);
-    raise(message, code, line);
-  }
-
-  [[noreturn]] static void raise(std::string const& message, [[maybe_unused]] std::uint32_t code,
-                                 [[maybe_unused]] std::uint32_t line) {
-#if TRACELET_DETAIL_EXCEPTIONS
-    throw check_error(message.c_str(), code, line);
-#else
-    std::fputs(message.c_str(), stderr);
-    std::fputc('\n', stderr);
-    std::abort();
-#endif
-  }
-};
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // check.hpp
-
-// front/recording.hpp
-#ifndef TRACELET_DETAIL_FRONT_RECORDING_HPP
-#define TRACELET_DETAIL_FRONT_RECORDING_HPP
-
-// The macros, arguments and policies. Nothing here includes <string> or <vector>.
-
-// clock/fast.hpp
-#ifndef TRACELET_DETAIL_CLOCK_FAST_HPP
-#define TRACELET_DETAIL_CLOCK_FAST_HPP
-
-// clock/concept.hpp
-#ifndef TRACELET_DETAIL_CLOCK_CONCEPT_HPP
-#define TRACELET_DETAIL_CLOCK_CONCEPT_HPP
-
-#include <concepts>
-#include <cstdint>
-
-// platform/time.hpp
-#ifndef TRACELET_DETAIL_PLATFORM_TIME_HPP
-#define TRACELET_DETAIL_PLATFORM_TIME_HPP
-
-#include <cstdint>
-
-// platform/system.hpp
-#ifndef TRACELET_DETAIL_PLATFORM_SYSTEM_HPP
-#define TRACELET_DETAIL_PLATFORM_SYSTEM_HPP
-
-// Which implementation the other headers of this folder choose. Every other system, and any system
-// under TRACELET_PORTABLE, gets standard C++.
-#if (defined(__linux__) || defined(__APPLE__)) && defined(__GNUC__) && !TRACELET_DETAIL_PORTABLE
-#define TRACELET_DETAIL_POSIX 1
-#else
-#define TRACELET_DETAIL_POSIX 0
-#endif
-
-#if TRACELET_DETAIL_POSIX && defined(__linux__)
-#define TRACELET_DETAIL_LINUX 1
-#else
-#define TRACELET_DETAIL_LINUX 0
-#endif
-
-#if defined(_WIN32) && !TRACELET_DETAIL_PORTABLE
-#define TRACELET_DETAIL_WINDOWS 1
-#else
-#define TRACELET_DETAIL_WINDOWS 0
-#endif
-
-#endif  // platform/system.hpp
-
-#if TRACELET_DETAIL_POSIX
-#include <ctime>
-#else
-#include <chrono>
-#endif
-
-#if defined(__GNUC__) && (defined(__x86_64__) || defined(__aarch64__)) && !TRACELET_DETAIL_PORTABLE
-#define TRACELET_DETAIL_COUNTER 1
-#else
-#define TRACELET_DETAIL_COUNTER 0
-#endif
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail::platform {
-
-#if TRACELET_DETAIL_POSIX
-
-inline std::uint64_t read_clock(clockid_t clock) noexcept {
-  timespec now{};
-  ::clock_gettime(clock, &now);
-  return static_cast<std::uint64_t>(now.tv_sec) * 1'000'000'000 +
-         static_cast<std::uint64_t>(now.tv_nsec);
-}
-inline std::uint64_t steady_ns() noexcept { return read_clock(CLOCK_MONOTONIC); }
-inline std::uint64_t wall_ns() noexcept { return read_clock(CLOCK_REALTIME); }
-
-#else
-
-template <class Clock>
-std::uint64_t read_clock() noexcept {
-  return static_cast<std::uint64_t>(
-      std::chrono::duration_cast<std::chrono::nanoseconds>(Clock::now().time_since_epoch())
-          .count());
-}
-inline std::uint64_t steady_ns() noexcept { return read_clock<std::chrono::steady_clock>(); }
-inline std::uint64_t wall_ns() noexcept { return read_clock<std::chrono::system_clock>(); }
-
-#endif
-
-/// A clock's reading as records hold it. The top bit of `high` is clear.
-struct split_ticks {
-  std::uint32_t low, high;
-};
-
-TRACELET_DETAIL_INLINE split_ticks split(std::uint64_t ticks) noexcept {
-  return {static_cast<std::uint32_t>(ticks), static_cast<std::uint32_t>(ticks >> 32U) & 0x7FFFFFFF};
-}
-
-inline constexpr bool has_counter = TRACELET_DETAIL_COUNTER;
-
-// Neither counter read waits for earlier instructions: a fence would double the cost of a span to
-// gain a few nanoseconds of precision.
-#if TRACELET_DETAIL_COUNTER && defined(__x86_64__)
-
-inline constexpr char counter_name[] = "tsc";
-
-/// The instruction's own halves. `counter_is_reliable` has checked the top bit.
-TRACELET_DETAIL_INLINE split_ticks split_counter() noexcept {
-  split_ticks ticks;
-  asm volatile("rdtsc" : "=a"(ticks.low), "=d"(ticks.high));
-  return ticks;
-}
-TRACELET_DETAIL_INLINE std::uint64_t counter() noexcept { return __builtin_ia32_rdtsc(); }
-
-#elif TRACELET_DETAIL_COUNTER
-
-inline constexpr char counter_name[] = "cntvct";
-
-TRACELET_DETAIL_INLINE std::uint64_t counter() noexcept {
-  std::uint64_t ticks;
-  asm volatile("mrs %0, cntvct_el0" : "=r"(ticks));
-  return ticks;
-}
-TRACELET_DETAIL_INLINE split_ticks split_counter() noexcept { return split(counter()); }
-
-#else
-
-inline constexpr char counter_name[] = "steady";
-
-inline std::uint64_t counter() noexcept { return steady_ns(); }
-inline split_ticks split_counter() noexcept { return split(counter()); }
-
-#endif
-
-}  // namespace detail::platform
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // platform/time.hpp
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-
-/// Any thread may call `now()`, and all must see one clock. The count may wrap at 64 bits.
-///
-/// A clock that knows its rate has `static constexpr double ticks_per_second`. Any other is
-/// measured against the steady clock.
-template <class C>
-concept clock_policy = requires {
-  { C::now() }
-  noexcept->std::same_as<std::uint64_t>;
-};
-
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // clock/concept.hpp
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace clock {
-
-/// The CPU's counter, on x86-64 and AArch64. On other CPUs, and where the kernel has found the
-/// counter unreliable, a tracer reads the steady clock instead.
-struct fast {
-  TRACELET_DETAIL_INLINE static std::uint64_t now() noexcept { return detail::platform::counter(); }
-  TRACELET_DETAIL_INLINE static detail::platform::split_ticks split_now() noexcept {
-    return detail::platform::split_counter();
-  }
-};
-
-}  // namespace clock
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // clock/fast.hpp
-
-// clock/manual.hpp
-#ifndef TRACELET_DETAIL_CLOCK_MANUAL_HPP
-#define TRACELET_DETAIL_CLOCK_MANUAL_HPP
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace clock {
-
-/// Nanoseconds that pass only when a test says so. There is one for the process.
-class TRACELET_DETAIL_SHARED manual {
- public:
-  static constexpr double ticks_per_second = 1e9;
-
-  static std::uint64_t now() noexcept { return detail::platform::load_relaxed(ticks); }
-  static void set(std::uint64_t ns) noexcept { detail::platform::store_relaxed(ticks, ns); }
-  static void advance(std::uint64_t ns) noexcept { detail::platform::add_to(ticks, ns); }
-
- private:
-  static inline constinit std::uint64_t ticks = 0;
-};
-
-}  // namespace clock
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // clock/manual.hpp
-
-// clock/steady.hpp
-#ifndef TRACELET_DETAIL_CLOCK_STEADY_HPP
-#define TRACELET_DETAIL_CLOCK_STEADY_HPP
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace clock {
-
-/// The system's monotonic clock.
-struct steady {
-  static constexpr double ticks_per_second = 1e9;
-  static std::uint64_t now() noexcept { return detail::platform::steady_ns(); }
-};
-
-}  // namespace clock
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // clock/steady.hpp
-
-// declare.hpp
-#ifndef TRACELET_DETAIL_DECLARE_HPP
-#define TRACELET_DETAIL_DECLARE_HPP
-
-// record/trace_state.hpp
-#ifndef TRACELET_DETAIL_RECORD_TRACE_STATE_HPP
-#define TRACELET_DETAIL_RECORD_TRACE_STATE_HPP
-
-#include <cstdint>
-
-// record/backend.hpp
-#ifndef TRACELET_DETAIL_RECORD_BACKEND_HPP
-#define TRACELET_DETAIL_RECORD_BACKEND_HPP
-
-#include <cstdint>
-#include <string_view>
-
-// base/status.hpp
-#ifndef TRACELET_DETAIL_BASE_STATUS_HPP
-#define TRACELET_DETAIL_BASE_STATUS_HPP
-
-#include <concepts>
-#include <cstdlib>
-#include <cstring>
-#include <new>
-#include <string_view>
-
-// base/string_name.hpp
-#ifndef TRACELET_DETAIL_BASE_STRING_NAME_HPP
-#define TRACELET_DETAIL_BASE_STRING_NAME_HPP
-
-// The name `std::string`, for templates that use it only when their caller has <string>. That
-// header would be a quarter of the time that core.hpp takes to compile.
-
-#include <iosfwd>
-
-// These two libraries declare it in <iosfwd>.
-#if !defined(__GLIBCXX__) && !defined(_LIBCPP_VERSION)
-#include <string>
-#endif
-
-#endif  // base/string_name.hpp
-
-#include <utility>
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-/// A status's message and path, whose bytes follow this in one block.
-struct status_text {
-  std::string_view message, path;
-
-  /// Null if there is no memory.
-  TRACELET_DETAIL_COLD static status_text* make(std::string_view message,
-                                                std::string_view path) noexcept {
-    void* const block = std::malloc(sizeof(status_text) + message.size() + path.size());
-    if (block == nullptr) return nullptr;
-    char* const first = static_cast<char*>(block) + sizeof(status_text);
-    std::size_t const size = message.size();
-    if (size != 0) std::memcpy(first, message.data(), size);
-    if (!path.empty()) std::memcpy(first + size, path.data(), path.size());
-    return new (block) status_text{{first, size}, {first + size, path.size()}};
-  }
-};
-
-/// `String` is always `std::string`. As a parameter, it need be complete only for a caller of
-/// `message` or `path`.
-template <class String>
-class basic_status {
- public:
-  /// A success. It holds no text, so a null tracer's calls leave no code.
-  basic_status() = default;
-  basic_status(int code, std::string_view message, std::string_view path = {}) noexcept
-      : code_(code), text_(status_text::make(message, path)) {}
-  /// Needs no memory. `message()` is then empty.
-  explicit basic_status(int code) noexcept : code_(code) {}
-
-  basic_status(basic_status const& other) noexcept : code_(other.code_) {
-    if (other.text_ != nullptr) text_ = status_text::make(other.text_->message, other.text_->path);
-  }
-  basic_status(basic_status&& other) noexcept : code_(other.code_), text_(other.text_) {
-    other.text_ = nullptr;
-  }
-  basic_status& operator=(basic_status other) noexcept {
-    code_ = other.code_;
-    std::swap(text_, other.text_);
-    return *this;
-  }
-  TRACELET_DETAIL_INLINE ~basic_status() {
-    if (text_ != nullptr) std::free(text_);
-  }
-
-  /// To `bool` alone: as an exit code or a count, it would mean the opposite of `code()`.
-  template <std::same_as<bool> Bool>
-  TRACELET_DETAIL_INLINE operator Bool() const noexcept {
-    return code_ == 0;
-  }
-  /// 0, or an `errno` value.
-  TRACELET_DETAIL_INLINE int code() const noexcept { return code_; }
-  /// What went wrong. Empty on success, and under TRACELET_STRIP_MESSAGES it may be too.
-  String message() const { return String(message_of(*this)); }
-  /// The file that was written, or that could not be. Empty if there was none.
-  String path() const { return text_ != nullptr ? String(text_->path) : String(); }
-
- private:
-  friend std::string_view message_of(basic_status const& result) noexcept {
-    return result.text_ != nullptr ? result.text_->message : std::string_view();
-  }
-
-  int code_ = 0;
-  status_text* text_ = nullptr;
-};
-
-}  // namespace detail
-
-/// The result of a call that can fail. True means success.
-using status = detail::basic_status<std::string>;
-
-namespace detail {
-
-/// What our own functions return, so that we cannot overlook a failure. Users may.
-struct [[nodiscard]] checked_status : status {
-  using status::status;
-};
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // base/status.hpp
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -2008,47 +1668,2389 @@ struct trace_access {
 
 #endif  // record/trace_state.hpp
 
-/// For large projects, in the manner of `extern template`. TRACELET_DECLARE(T) stands in the header
-/// with the alias, at global scope, before any use. T's out-of-line code is then compiled only in
-/// the one file that has TRACELET_DEFINE(T). Between Windows DLLs, give the export or import
-/// attribute as a second argument.
-#define TRACELET_DECLARE(T, ...)                                               \
-  TRACELET_DETAIL_SHARED __VA_ARGS__ ::tracelet::detail::exported_trace const& \
-  tracelet_declared_trace(TRACELET_DETAIL_KEY(T)) noexcept
-
-#define TRACELET_DEFINE(T)                                           \
-  ::tracelet::detail::exported_trace const& tracelet_declared_trace( \
-      TRACELET_DETAIL_KEY(T)) noexcept {                             \
-    return ::tracelet::detail::exports_of<T::policies>;              \
-  }                                                                  \
-  static_assert(true)
-
-#define TRACELET_DETAIL_KEY(T) T::declared_key
-
 namespace tracelet {
 inline namespace TRACELET_ABI {
+
+class byte_sink;
+class event_sink;
+
 namespace detail {
 
-template <class Policies>
-inline constexpr exported_trace exports_of = [] {
-  if constexpr (Policies::enabled) {
-    using state = trace_state<typename Policies::key>;
-    return exported_trace{&start_backend<Policies>, &state::gate,
-                          []() noexcept { return state::thread.fast; }};
-  } else {
-    return exported_trace{};
-  }
-}();
+class keeper;
+class scratch;
+struct engine_parts;
+
+/// The memory of a storage that allows no heap. Both are empty for any other.
+struct static_areas {
+  std::span<std::byte> catalog, scratch;
+};
+
+/// A storage. The functions behind `prefault` are null where its keep has no such member.
+struct storage_spec {
+  storage_plan plan;
+  /// Makes the policy's objects, before any other function is called.
+  static_areas (*make)() noexcept;
+  std::span<std::byte> (*acquire)(std::size_t size) noexcept;
+  void (*release)(std::span<std::byte> chunk) noexcept;
+  bool (*prefault)(std::size_t size) noexcept;
+  /// The thread whose first chunk is to be overwritten, or null.
+  thread_block* (*choose_victim)(thread_block* threads, pool_state pool) noexcept;
+  bool (*should_drain)(pool_state pool) noexcept;
+  void (*on_fork)() noexcept;
+  void (*on_close)() noexcept;
+  keeper* (*make_keeper)(void* room, engine_parts const& parts) noexcept;
+};
+
+struct clock_spec {
+  std::uint64_t (*now)() noexcept;
+  char const* name;
+  double ticks_per_second;  // 0 if it must be measured
+  bool is_counter;          // the CPU's, which may prove unreliable
+  /// False if `now` stands in for the policy's clock, which inline code must then not read.
+  bool is_inline = true;
+};
+
+/// One destination of a trace.
+struct output_spec {
+  std::string_view suffix;  // empty if it writes no file
+  std::string_view pattern;
+  bool on_demand;
+  /// Makes the writer in `memory`. Null if there is no room.
+  event_sink* (*make)(byte_sink* out, scratch& memory);
+};
+
+/// An expression, compiled by the user's regular expression engine.
+class regex_matcher {
+ public:
+  virtual ~regex_matcher() = default;
+  virtual bool matches(std::string_view name) const noexcept = 0;
+};
+
+/// Throws if the engine rejects the expression.
+using regex_maker = regex_matcher* (*)(std::string_view expression);
+
+struct filter_spec {
+  bool is_switched = false;  // it has a `filter::runtime`
+  bool starts_on = true;
+  regex_maker make_regex = nullptr;
+};
+
+/// Static memory for an engine. It is never destroyed, since threads may record during exit.
+struct engine_home {
+  alignas(64) std::byte room[18 * kibibyte];
+  backend* running;
+  std::uint32_t maker;  // the id of the process that is making the engine
+  bool is_ready;
+};
+
+/// What the module that owns a trace provides: all that must go when that module is unloaded.
+struct owner_spec {
+  engine_home* home;
+  std::uint32_t* gate;
+  thread_locals& (*locals)() noexcept;
+  /// Has the engine told of exit and of forks.
+  void (*add_hooks)() noexcept;
+  /// Calls the engine's function of this name. Null if threads are not watched.
+  void (*end_thread)(void* value);
+};
+
+/// A tracer's policies as plain data, so that one compiled engine serves all tracers.
+struct blueprint {
+  storage_spec storage;
+  clock_spec clock;
+  std::span<output_spec const> outputs;
+  filter_spec filter;
+  /// For the trace that `measure` makes, which no setting may change.
+  bool ignores_environment;
+  owner_spec owner;
+};
 
 }  // namespace detail
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
 
-#endif  // declare.hpp
+#endif  // record/blueprint.hpp
 
-// event/event_sink.hpp
-#ifndef TRACELET_DETAIL_EVENT_EVENT_SINK_HPP
-#define TRACELET_DETAIL_EVENT_EVENT_SINK_HPP
+// A file that uses the engine of another has it from any module of the program.
+#if defined(TRACELET_DECLARATIONS_ONLY) || defined(TRACELET_IMPLEMENT)
+#define TRACELET_DETAIL_DOOR TRACELET_DETAIL_SHARED
+#else
+#define TRACELET_DETAIL_DOOR
+#endif
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+class engine;
+class long_spans;
+class mapped_keeper;
+class stream_keeper;
+class totals_keeper;
+struct runtime_site;
+
+/// The only way from recording code into runtime/. These are templates, so that a drop-in file
+/// compiles just those that its tracers name; runtime/door.hpp defines them, and
+/// runtime/implement.hpp instantiates them all. The name is what a failed link shows.
+// NOLINTNEXTLINE(readability-identifier-naming)
+namespace define_TRACELET_IMPLEMENT_in_one_file_or_link_tracelet_compiled {
+
+/// Makes the engine at its first use.
+template <class Engine>
+TRACELET_DETAIL_DOOR TRACELET_DETAIL_COLD backend& open_backend(blueprint const& plan) noexcept;
+
+/// The site with this description, which is made if it is new. Null, and counted, if there is no
+/// room for it.
+template <class Engine>
+TRACELET_DETAIL_DOOR TRACELET_DETAIL_NOINLINE runtime_site* find_site(
+    backend& running, site_view const& key) noexcept;
+/// The interned name whose own text starts at `address`, or null.
+template <class Engine>
+TRACELET_DETAIL_DOOR TRACELET_DETAIL_NOINLINE runtime_site* find_name_at(
+    backend& running, char const* address) noexcept;
+template <class Engine>
+TRACELET_DETAIL_DOOR TRACELET_DETAIL_COLD void count_drop(backend& running) noexcept;
+
+template <class Keeper>
+TRACELET_DETAIL_DOOR TRACELET_DETAIL_COLD keeper* make_keeper(void* room,
+                                                              engine_parts const& parts) noexcept;
+
+/// These two return null if `memory` has no room.
+template <class Writer>
+TRACELET_DETAIL_DOOR TRACELET_DETAIL_COLD event_sink* make_writer(byte_sink* out, scratch& memory);
+/// Takes `writer` over.
+template <class Adaptor>
+TRACELET_DETAIL_DOOR TRACELET_DETAIL_COLD event_sink* make_adaptor(event_sink* writer,
+                                                                   std::int64_t ns,
+                                                                   scratch& memory);
+
+}  // namespace define_TRACELET_IMPLEMENT_in_one_file_or_link_tracelet_compiled
+
+namespace door = define_TRACELET_IMPLEMENT_in_one_file_or_link_tracelet_compiled;
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // record/door.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+inline constexpr std::size_t runtime_site_limit = 65'536;
+
+/// A site that was made at run time, for a call from C or for an interned name. It lies in the
+/// catalog, and only its words change.
+struct runtime_site {
+  site_words words;
+  std::uint32_t const* gate;  // tells which trace it belongs to
+  site_view key;
+  runtime_site* by_key[4];      // see `site_table`
+  runtime_site* by_address[4];  // for names
+};
+
+/// The entry of a name, or null if there is no room for it.
+template <class Trace>
+TRACELET_DETAIL_NOINLINE runtime_site const* intern_text(std::string_view text) noexcept {
+  if (Trace::is_busy()) return nullptr;
+  return door::find_site<engine>(Trace::engine(), {site_kind::name, 0, {}, {}, text, {}});
+}
+
+struct name_access;
+
+}  // namespace detail
+
+/// A name that `intern` has stored in a trace, so that an event holds only its number. It is valid
+/// to the end of the program.
+class name {
+ public:
+  name() = default;
+
+  /// The text, or "(not interned)" for a name that no trace holds.
+  TRACELET_DETAIL_INLINE constexpr operator std::string_view() const noexcept {
+    return site_ != nullptr ? site_->key.schema : detail::not_interned;
+  }
+
+ private:
+  friend struct detail::name_access;
+
+  detail::runtime_site const* site_ = nullptr;
+};
+
+namespace detail {
+
+/// What `with_id` makes of an interned name.
+struct numbered_name {
+  name text;
+  std::int64_t id;
+};
+
+struct name_access {
+  TRACELET_DETAIL_INLINE static name make(runtime_site const* site) noexcept {
+    name made;
+    made.site_ = site;
+    return made;
+  }
+
+  /// Another tracer's name is interned again, since its number means nothing in `Trace`.
+  template <class Trace>
+  TRACELET_DETAIL_INLINE static label label_in(name given) noexcept {
+    if (given.site_ != nullptr && given.site_->gate != &Trace::gate()) [[unlikely]] {
+      given.site_ = intern_text<Trace>(given);
+    }
+    return {.text = text_value(given),
+            .is_interned = true,
+            .interned = given.site_ != nullptr ? given.site_->words.head & site_id_mask : 0};
+  }
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // record/name.hpp
+
+#include <type_traits>
+#include <utility>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+
+/// Specialize this to record a type of your own. Give it `static auto convert(T const&)`, which
+/// returns anything that `arg` takes, or `fields(arg<"a">(...), ...)` for an object.
+template <class T>
+struct arg_traits {};
+
+namespace detail {
+
+template <class T>
+concept has_arg_traits = requires(T&& source) {
+  arg_traits<std::remove_cvref_t<T>>::convert(std::forward<T>(source));
+};
+
+template <class T>
+concept number = std::is_floating_point_v<T> ||
+    ((std::is_integral_v<T> || std::is_enum_v<T>)&&sizeof(T) <= 8);
+
+template <class T>
+concept text_like = std::convertible_to<T const&, std::string_view> && !std::is_null_pointer_v<T>;
+
+template <class T>
+using element_t = std::remove_cvref_t<decltype(*std::begin(std::declval<T const&>()))>;
+
+template <class T>
+concept number_range = number<element_t<T>> && requires(T const& range) {
+  std::size(range);
+};
+
+/// The type in which a number is stored.
+template <number T>
+constexpr auto stored_number(T source) noexcept {
+  if constexpr (std::is_enum_v<T>) {
+    return static_cast<std::underlying_type_t<T>>(source);
+  } else if constexpr (std::is_floating_point_v<T> && !std::is_same_v<T, float>) {
+    return static_cast<double>(source);
+  } else {
+    return source;
+  }
+}
+template <class T>
+using number_value = scalar_value<decltype(stored_number(T{}))>;
+
+/// Reads no further than `bound`, so an array need not end in a null character.
+TRACELET_DETAIL_INLINE constexpr std::string_view bounded_text(char const* text,
+                                                               std::size_t bound) noexcept {
+  if (TRACELET_DETAIL_IS_CONSTANT_EVALUATED()) return text;
+  char const* const end = std::char_traits<char>::find(text, bound, '\0');
+  std::size_t const size = end != nullptr ? static_cast<std::size_t>(end - text) : bound;
+  TRACELET_DETAIL_ASSUME(size <= bound);  // or GCC warns of a long copy from a short array
+  return {text, size};
+}
+
+/// Any text as a view. A null pointer is empty.
+template <class T>
+TRACELET_DETAIL_INLINE constexpr std::string_view as_text(T const& source) noexcept {
+  if constexpr (std::is_bounded_array_v<T>) {
+    return bounded_text(source, std::extent_v<T>);
+  } else if constexpr (std::is_convertible_v<T const&, char const*>) {
+    char const* const text = source;
+    return text != nullptr ? text : "";
+  } else {
+    static_assert(text_like<T>,
+                  "tracelet: this must be text: a string, a string_view or a char pointer");
+    return source;
+  }
+}
+
+template <class T>
+TRACELET_DETAIL_INLINE constexpr text_value view_text(T const& source) noexcept {
+  if constexpr (std::is_pointer_v<T> || std::is_null_pointer_v<T>) {
+    if (source == nullptr) return {};
+  }
+  return text_value(as_text(source));
+}
+
+/// The array member of a temporary struct, which may be gone before it is recorded.
+template <std::size_t Size>
+struct kept_chars {
+  std::array<char, Size> chars;
+  constexpr operator std::string_view() const noexcept { return bounded_text(chars.data(), Size); }
+};
+
+/// Turns anything that `arg` takes into a value. A temporary that owns its contents is moved in.
+template <class Source>
+TRACELET_DETAIL_INLINE constexpr auto capture(Source&& source) {
+  using T = std::remove_cvref_t<Source>;
+  constexpr bool is_temporary = std::is_class_v<T> && !std::is_lvalue_reference_v<Source>;
+  if constexpr (value<T>) {
+    return T(std::forward<Source>(source));
+  } else if constexpr (has_arg_traits<Source>) {
+    return capture(arg_traits<T>::convert(std::forward<Source>(source)));
+  } else if constexpr (number<T>) {
+    return number_value<T>{stored_number(source)};
+  } else if constexpr (std::is_array_v<T> && !std::is_lvalue_reference_v<Source>) {
+    if constexpr (text_like<T>) {
+      return capture(kept_chars<std::extent_v<T>>{std::to_array(source)});
+    } else {
+      return capture(std::to_array(source));
+    }
+  } else if constexpr (text_like<T> && is_temporary && !std::is_same_v<T, std::string_view>) {
+    return owned_text<T>{std::forward<Source>(source)};
+  } else if constexpr (text_like<T> || std::is_null_pointer_v<T>) {
+    return view_text(source);
+  } else if constexpr (std::is_pointer_v<T>) {
+    return scalar_value<std::uint64_t, 'p'>{reinterpret_cast<std::uintptr_t>(source)};
+  } else if constexpr (number_range<T>) {
+    using range = std::conditional_t<is_temporary, T, T const&>;
+    return range_value<range, number_value<element_t<T>>>{std::forward<Source>(source)};
+  } else {
+    static_assert(always_false<T>,
+                  "tracelet: arg takes numbers, enums, pointers, text, ranges of numbers and Hana "
+                  "structs. For this type, specialize tracelet::arg_traits<T> with 'static auto "
+                  "convert(T const&)'.");
+    return text_value();
+  }
+}
+
+template <fixed_string Key, class Source>
+TRACELET_DETAIL_INLINE constexpr auto name_value(Source&& source) {
+  using captured = decltype(capture(std::forward<Source>(source)));
+  return named_value<Key, captured>{capture(std::forward<Source>(source))};
+}
+
+template <class... Args>
+constexpr bool check_args() noexcept {
+  static_assert((... && named<Args>),
+                "tracelet: give each argument a key: tracelet::arg<\"key\">(value)");
+  return true;
+}
+
+template <class Text>
+TRACELET_DETAIL_INLINE constexpr label make_label(Text const& text) noexcept {
+  if constexpr (std::is_same_v<Text, label>) {
+    return text;
+  } else if constexpr (std::is_same_v<Text, numbered_name>) {
+    return make_label(text.text);
+  } else {
+    return {view_text(text)};
+  }
+}
+
+/// The same for an event of `Trace`, which need not copy an interned name.
+template <class Trace, class Text>
+TRACELET_DETAIL_INLINE label make_label_in(Text const& text) noexcept {
+  if constexpr (std::is_same_v<Text, name>) {
+    return name_access::label_in<Trace>(text);
+  } else if constexpr (std::is_same_v<Text, numbered_name>) {
+    label result = name_access::label_in<Trace>(text.text);
+    result.text.length |= id_flag;
+    result.id = text.id;
+    return result;
+  } else {
+    return make_label(text);
+  }
+}
+
+}  // namespace detail
+
+/// An argument of an event. Text and ranges are copied when the event is recorded.
+template <detail::fixed_string Key, class T>
+TRACELET_DETAIL_INLINE constexpr auto arg(T&& source) requires(
+    !detail::number<std::remove_cvref_t<T>>) {
+  return detail::name_value<Key>(std::forward<T>(source));
+}
+/// Numbers go by value, so that bit-fields and members of packed structs can be given.
+template <detail::fixed_string Key, detail::number T>
+TRACELET_DETAIL_INLINE constexpr auto arg(T source) {
+  return detail::name_value<Key>(std::move(source));
+}
+
+/// Arguments as one nested object.
+template <class... Args>
+TRACELET_DETAIL_INLINE constexpr auto fields(Args... args) {
+  static_assert(detail::check_args<Args...>());
+  return detail::make_group<'{', '}'>(std::move(args)...);
+}
+
+/// Arguments that draw an arrow from the event that has `flow_out(id)` to the later one that has
+/// `flow_in(id)`. An event with both is a step on the way.
+TRACELET_DETAIL_INLINE constexpr auto flow_out(std::uint64_t id) noexcept {
+  return detail::named_value<"flow_out", detail::scalar_value<std::uint64_t, '>'>>{{id}};
+}
+TRACELET_DETAIL_INLINE constexpr auto flow_in(std::uint64_t id) noexcept {
+  return detail::named_value<"flow_in", detail::scalar_value<std::uint64_t, '<'>>{{id}};
+}
+
+/// A run-time name with the number of its layer or operator, which filters can select by range.
+/// The number is recorded as the argument "id".
+template <class Text, std::integral Id>
+TRACELET_DETAIL_INLINE constexpr detail::label with_id(Text const& text, Id id) noexcept {
+  detail::label result{detail::view_text(text), static_cast<std::int64_t>(id)};
+  result.text.length |= detail::id_flag;
+  return result;
+}
+template <std::integral Id>
+TRACELET_DETAIL_INLINE constexpr detail::numbered_name with_id(name text, Id id) noexcept {
+  return {text, static_cast<std::int64_t>(id)};
+}
+
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // record/arg.hpp
+
+/// Checks `condition` in every build. On failure it joins the parts (text, numbers and ranges of
+/// numbers) into a message and throws `check_error`, or aborts where there are no exceptions. Under
+/// TRACELET_STRIP_MESSAGES the parts are never evaluated, and no text remains.
+#define TRACELET_CHECK(condition, ...)                                                     \
+  do {                                                                                     \
+    if (condition) [[likely]] {                                                            \
+    } else {                                                                               \
+      using tracelet_check = ::tracelet::detail::failed_check<TRACELET_DETAIL_EXCEPTIONS>; \
+      constexpr ::std::uint32_t tracelet_code = ::tracelet::detail::file_code(__FILE__);   \
+      TRACELET_DETAIL_STRIPPED                                                             \
+      ? tracelet_check::raise(tracelet_code, __LINE__)                                     \
+      : tracelet_check::explain(tracelet_code, __LINE__, __FILE__,                         \
+                                #condition __VA_OPT__(, ) __VA_ARGS__);                    \
+    }                                                                                      \
+  } while (false)
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+
+class TRACELET_DETAIL_SHARED check_error : public std::runtime_error {
+ public:
+  check_error(char const* message, std::uint32_t code, std::uint32_t line)
+      : runtime_error(message), code_(code), line_(line) {}
+
+  /// Stands for the source file: `printf %s conv.cpp | cksum` prints the code of conv.cpp.
+  std::uint32_t code() const noexcept { return code_; }
+  std::uint32_t line() const noexcept { return line_; }
+
+ private:
+  std::uint32_t code_, line_;
+};
+
+namespace detail {
+
+/// POSIX `cksum` of the file's name without its folders, so that it is the same on every machine
+/// and a standard command finds it again.
+constexpr std::uint32_t file_code(std::string_view path) noexcept {
+  path.remove_prefix(path.find_last_of("/\\") + 1);
+  std::uint32_t crc = 0;
+  auto const add = [&crc](std::size_t byte) {
+    crc ^= static_cast<std::uint32_t>(byte & 0xFFU) << 24U;
+    for (int bit = 0; bit < 8; ++bit) crc = crc << 1U ^ (crc >> 31U != 0 ? 0x04C11DB7U : 0U);
+  };
+  for (char const c : path) add(static_cast<unsigned char>(c));
+  for (std::size_t size = path.size(); size != 0; size >>= 8U) add(size);
+  return ~crc;
+}
+
+template <class Part>
+void append_part(std::string& message, Part const& part) {
+  if constexpr (has_arg_traits<Part const&>) {
+    append_part(message, arg_traits<Part>::convert(part));
+  } else if constexpr (std::is_same_v<Part, bool>) {
+    message += part ? "true" : "false";
+  } else if constexpr (std::is_same_v<Part, char>) {
+    message += part;
+  } else if constexpr (number<Part>) {
+    char digits[32];
+    message.append(digits, std::to_chars(digits, digits + sizeof digits, +stored_number(part)).ptr);
+  } else if constexpr (text_like<Part>) {
+    message += as_text(part);
+  } else {
+    static_assert(
+        number_range<Part>,
+        "tracelet: the parts of a check's message are text, numbers and ranges of numbers. "
+        "For another type, specialize tracelet::arg_traits to convert it to one of them.");
+    char const* separator = "";
+    message += '[';
+    for (element_t<Part> const element : part) {
+      append_part(message += std::exchange(separator, ", "), element);
+    }
+    message += ']';
+  }
+}
+
+/// A template on exceptions, so that files built with and without them can be linked together.
+template <bool Throws>
+struct failed_check {
+  /// The message is "CODE:LINE".
+  [[noreturn]] TRACELET_DETAIL_COLD static void raise(std::uint32_t code, std::uint32_t line) {
+    raise(join({decimal(code), ":", decimal(line)}), code, line);
+  }
+
+  // Literals decay, so that checks whose texts differ only in length share one function.
+  template <class... Parts>
+  [[noreturn]] TRACELET_DETAIL_INLINE static void explain(std::uint32_t code, std::uint32_t line,
+                                                          char const* file, char const* condition,
+                                                          Parts const&... parts) {
+    format<std::conditional_t<std::is_array_v<Parts> && text_like<Parts>, char const*,
+                              Parts const&>...>(code, line, file, condition, parts...);
+  }
+
+ private:
+  template <class... Parts>
+  [[noreturn]] TRACELET_DETAIL_COLD static void format(std::uint32_t code, std::uint32_t line,
+                                                       char const* file, char const* condition,
+                                                       Parts... parts) {
+    std::string message = join({file, ":", decimal(line), ": check failed: ", condition,
+                                sizeof...(parts) != 0 ? ": " : ""});
+    (append_part(message, parts), ...);
+    raise(message, code, line);
+  }
+
+  [[noreturn]] static void raise(std::string const& message, [[maybe_unused]] std::uint32_t code,
+                                 [[maybe_unused]] std::uint32_t line) {
+#if TRACELET_DETAIL_EXCEPTIONS
+    throw check_error(message.c_str(), code, line);
+#else
+    std::fputs(message.c_str(), stderr);
+    std::fputc('\n', stderr);
+    std::abort();
+#endif
+  }
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // check.hpp
+
+// front/define_c.hpp
+#ifndef TRACELET_DETAIL_FRONT_DEFINE_C_HPP
+#define TRACELET_DETAIL_FRONT_DEFINE_C_HPP
+
+#include <cerrno>
+
+// front/c_events.hpp
+#ifndef TRACELET_DETAIL_FRONT_C_EVENTS_HPP
+#define TRACELET_DETAIL_FRONT_C_EVENTS_HPP
+
+// base/c_types.h
+#ifndef TRACELET_DETAIL_BASE_C_TYPES_H
+#define TRACELET_DETAIL_BASE_C_TYPES_H
+/* The types that C code and the C++ file with TRACELET_DEFINE_C share. */
+
+#include <stddef.h> /* NOLINT(modernize-deprecated-headers) */
+#include <stdint.h> /* NOLINT(modernize-deprecated-headers) */
+
+/* For a Windows DLL, define this as its export or import attribute. */
+#ifndef TRACELET_C_API
+#if defined(__GNUC__) && !defined(_WIN32)
+#define TRACELET_C_API __attribute__((visibility("default")))
+#else
+#define TRACELET_C_API
+#endif
+#endif
+
+struct tracelet_detail_span {
+  uint64_t token; /* 0 if nothing was recorded */
+  uint64_t data;
+};
+
+/* A constant site. The first two members start as 0, and are those of `site_words`. */
+struct tracelet_detail_site {
+  uint32_t head;
+  uint32_t verdict;
+  char const* category;
+  char const* name;
+  char const* file;
+  uint32_t line;
+};
+
+#endif  // base/c_types.h
+
+// front/open_c_spans.hpp
+#ifndef TRACELET_DETAIL_FRONT_OPEN_C_SPANS_HPP
+#define TRACELET_DETAIL_FRONT_OPEN_C_SPANS_HPP
+
+#include <cstdint>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// The spans that a thread has begun from C. A C handle can be copied and ended twice, but a record
+/// has room for one end. So a handle holds a token, which is valid while this table holds it too.
+class open_c_spans {
+ public:
+  static constexpr std::uint32_t limit = 512;
+
+  bool is_full() const noexcept { return first_free_ == limit; }
+
+  /// Returns the new span's token: the thread, a count, and the place in this table.
+  std::uint64_t add(thread_block* block) noexcept {
+    if (block != block_) [[unlikely]] {
+      block_ = block;
+      last_token_ = (block->serial % thread_count + 1) << thread_shift;
+    }
+    std::uint32_t const place = first_free_;
+    first_free_ = place + 1 + static_cast<std::uint32_t>(tokens_[place]);
+    last_token_ += limit;
+    return tokens_[place] = last_token_ | place;
+  }
+
+  bool holds(std::uint64_t token) const noexcept { return tokens_[token % limit] == token; }
+  bool is_of_another_thread(std::uint64_t token) const noexcept {
+    return token >> thread_shift != last_token_ >> thread_shift;
+  }
+
+  /// `holds(token)`.
+  void remove(std::uint64_t token) noexcept {
+    auto const place = static_cast<std::uint32_t>(token % limit);
+    tokens_[place] = first_free_ - (place + 1);
+    first_free_ = place;
+  }
+
+  thread_block* block() const noexcept { return block_; }
+
+ private:
+  static constexpr unsigned thread_shift = 40;
+  static constexpr std::uint64_t thread_count = 1U << 22U;
+
+  thread_block* block_ = nullptr;
+  std::uint64_t last_token_ = 0;
+  std::uint32_t first_free_ = 0;
+  // A free place holds the next free one's distance from the place behind it, in 32 bits. So all
+  // zeros is an empty table, and no token is mistaken for it.
+  std::uint64_t tokens_[limit]{};
+};
+
+/// Shared between modules, as the trace is.
+template <class Key>
+struct TRACELET_DETAIL_SHARED c_state {
+  static inline constinit thread_local open_c_spans spans{};
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // front/open_c_spans.hpp
+
+// record/site.hpp
+#ifndef TRACELET_DETAIL_RECORD_SITE_HPP
+#define TRACELET_DETAIL_RECORD_SITE_HPP
+
+// record/source.hpp
+#ifndef TRACELET_DETAIL_RECORD_SOURCE_HPP
+#define TRACELET_DETAIL_RECORD_SOURCE_HPP
+
+// record/scope.hpp
+#ifndef TRACELET_DETAIL_RECORD_SCOPE_HPP
+#define TRACELET_DETAIL_RECORD_SCOPE_HPP
+
+// record/recorder.hpp
+#ifndef TRACELET_DETAIL_RECORD_RECORDER_HPP
+#define TRACELET_DETAIL_RECORD_RECORDER_HPP
+
+#include <cstddef>
+
+// base/assert.hpp
+#ifndef TRACELET_DETAIL_BASE_ASSERT_HPP
+#define TRACELET_DETAIL_BASE_ASSERT_HPP
+
+// Invariants are checked only in tracelet's own tests, which define TRACELET_DETAIL_ASSERTS: a
+// tracer must not end its host, even in the host's debug build.
+#ifdef TRACELET_DETAIL_ASSERTS
+#include <cstdio>
+#include <cstdlib>
+
+#define TRACELET_DETAIL_ASSERT(condition) \
+  ((condition) ? void() : ::tracelet::detail::assertion_failed(#condition, __FILE__, __LINE__))
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+[[noreturn]] inline void assertion_failed(char const* condition, char const* file,
+                                          int line) noexcept {
+  std::fprintf(stderr, "%s:%d: broken invariant: %s\n", file, line, condition);
+  std::abort();
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+#else
+#define TRACELET_DETAIL_ASSERT(condition) void()
+#endif
+
+#endif  // base/assert.hpp
+
+// platform/time.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_TIME_HPP
+#define TRACELET_DETAIL_PLATFORM_TIME_HPP
+
+#include <cstdint>
+
+// platform/system.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_SYSTEM_HPP
+#define TRACELET_DETAIL_PLATFORM_SYSTEM_HPP
+
+// Which implementation the other headers of this folder choose. Every other system, and any system
+// under TRACELET_PORTABLE, gets standard C++.
+#if (defined(__linux__) || defined(__APPLE__)) && defined(__GNUC__) && !TRACELET_DETAIL_PORTABLE
+#define TRACELET_DETAIL_POSIX 1
+#else
+#define TRACELET_DETAIL_POSIX 0
+#endif
+
+#if TRACELET_DETAIL_POSIX && defined(__linux__)
+#define TRACELET_DETAIL_LINUX 1
+#else
+#define TRACELET_DETAIL_LINUX 0
+#endif
+
+#if defined(_WIN32) && !TRACELET_DETAIL_PORTABLE
+#define TRACELET_DETAIL_WINDOWS 1
+#else
+#define TRACELET_DETAIL_WINDOWS 0
+#endif
+
+#endif  // platform/system.hpp
+
+#if TRACELET_DETAIL_POSIX
+#include <ctime>
+#else
+#include <chrono>
+#endif
+
+#if defined(__GNUC__) && (defined(__x86_64__) || defined(__aarch64__)) && !TRACELET_DETAIL_PORTABLE
+#define TRACELET_DETAIL_COUNTER 1
+#else
+#define TRACELET_DETAIL_COUNTER 0
+#endif
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
+
+#if TRACELET_DETAIL_POSIX
+
+inline std::uint64_t read_clock(clockid_t clock) noexcept {
+  timespec now{};
+  ::clock_gettime(clock, &now);
+  return static_cast<std::uint64_t>(now.tv_sec) * 1'000'000'000 +
+         static_cast<std::uint64_t>(now.tv_nsec);
+}
+inline std::uint64_t steady_ns() noexcept { return read_clock(CLOCK_MONOTONIC); }
+inline std::uint64_t wall_ns() noexcept { return read_clock(CLOCK_REALTIME); }
+
+#else
+
+template <class Clock>
+std::uint64_t read_clock() noexcept {
+  return static_cast<std::uint64_t>(
+      std::chrono::duration_cast<std::chrono::nanoseconds>(Clock::now().time_since_epoch())
+          .count());
+}
+inline std::uint64_t steady_ns() noexcept { return read_clock<std::chrono::steady_clock>(); }
+inline std::uint64_t wall_ns() noexcept { return read_clock<std::chrono::system_clock>(); }
+
+#endif
+
+/// A clock's reading as records hold it. The top bit of `high` is clear.
+struct split_ticks {
+  std::uint32_t low, high;
+};
+
+TRACELET_DETAIL_INLINE split_ticks split(std::uint64_t ticks) noexcept {
+  return {static_cast<std::uint32_t>(ticks), static_cast<std::uint32_t>(ticks >> 32U) & 0x7FFFFFFF};
+}
+
+inline constexpr bool has_counter = TRACELET_DETAIL_COUNTER;
+
+// Neither counter read waits for earlier instructions: a fence would double the cost of a span to
+// gain a few nanoseconds of precision.
+#if TRACELET_DETAIL_COUNTER && defined(__x86_64__)
+
+inline constexpr char counter_name[] = "tsc";
+
+/// The instruction's own halves. `counter_is_reliable` has checked the top bit.
+TRACELET_DETAIL_INLINE split_ticks split_counter() noexcept {
+  split_ticks ticks;
+  asm volatile("rdtsc" : "=a"(ticks.low), "=d"(ticks.high));
+  return ticks;
+}
+TRACELET_DETAIL_INLINE std::uint64_t counter() noexcept { return __builtin_ia32_rdtsc(); }
+
+#elif TRACELET_DETAIL_COUNTER
+
+inline constexpr char counter_name[] = "cntvct";
+
+TRACELET_DETAIL_INLINE std::uint64_t counter() noexcept {
+  std::uint64_t ticks;
+  asm volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+  return ticks;
+}
+TRACELET_DETAIL_INLINE split_ticks split_counter() noexcept { return split(counter()); }
+
+#else
+
+inline constexpr char counter_name[] = "steady";
+
+inline std::uint64_t counter() noexcept { return steady_ns(); }
+inline split_ticks split_counter() noexcept { return split(counter()); }
+
+#endif
+
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // platform/time.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// What a begin sets aside, so that its end cannot fail. A span with a name may end before those
+/// inside it, so its end says which span it means.
+inline constexpr std::size_t scope_end_size = sizeof(record);
+inline constexpr std::size_t span_end_size = 2 * sizeof(record);
+
+template <class Clock>
+TRACELET_DETAIL_INLINE platform::split_ticks read_split() noexcept {
+  if constexpr (requires { Clock::split_now(); }) {
+    return Clock::split_now();
+  } else {
+    return platform::split(Clock::now());
+  }
+}
+
+/// The begin that `entry` notes, which lies less than 64 KiB before `position`.
+inline std::byte* begin_of(open_entry entry, std::byte* position) noexcept {
+  return position -
+         static_cast<std::uint16_t>(reinterpret_cast<std::uintptr_t>(position) - entry.address);
+}
+
+/// Takes a span off the thread's stack, wherever it is: the one that began with `begin`, or if that
+/// is all zeros, the innermost scope.
+TRACELET_DETAIL_NOINLINE inline void forget_open(thread_block& block, record begin) noexcept {
+  auto const is_wanted = [&](open_entry entry) {
+    return begin.head == 0 ? entry.is_scope()
+                           : get_raw<record>(begin_of(entry, block.position)) == begin;
+  };
+  auto* const bottom = reinterpret_cast<open_entry*>(block.last->bytes() + block.last->size);
+  open_entry* entry = block.open;
+  while (entry + 1 < bottom && !is_wanted(*entry)) ++entry;
+  for (; entry != block.open; --entry) entry[0] = entry[-1];
+  ++block.open;
+}
+
+/// Writes an end into the room that its begin set aside.
+TRACELET_DETAIL_INLINE void append_end(thread_block& block, platform::split_ticks now,
+                                       record const* begin, bool in_pool) noexcept {
+  if (in_pool && begin == nullptr && TRACELET_DETAIL_LIKELY(block.open->is_scope())) {
+    ++block.open;
+  } else if (in_pool) {
+    forget_open(block, begin != nullptr ? *begin : record{});
+  }
+  std::byte* at = block.position;
+  if (begin != nullptr) at = put_record(at, target_of(*begin));
+  TRACELET_DETAIL_ASSERT(at + sizeof(record) <= block.last->bytes() + block.last->size);
+  platform::store_release(block.position, put_record(at, {now.low, now.high}));
+}
+
+/// The one recorder: reads the clock, copies a few bytes, publishes them.
+template <class Policies>
+struct recorder {
+  using trace = trace_access<typename Policies::key>;
+  using clock = typename Policies::clock;
+  static constexpr bool in_pool = Policies::plan.is_pool();
+
+  /// Records an event, about the open span `target` if there is one. `site` is a `site_data`, or
+  /// the head of a site that was made at run time. `EndSize` is what a span's begin adds to the
+  /// room set aside. Returns no block if the event was dropped.
+  template <site_kind Kind, std::size_t EndSize = 0, class Site, value... Values>
+  TRACELET_DETAIL_INLINE static claimed append(Site site, record const* target,
+                                               Values const&... values) noexcept {
+    std::size_t const size = record_size(values...);
+    claimed const room = claim(site, size + EndSize + (target != nullptr ? sizeof(record) : 0));
+    if (room.block != nullptr) [[likely]] {
+      write<Kind>(room, size, target, values...);
+    }
+    return room;
+  }
+
+  /// The commonest site: a scope without arguments, under the plain run-time filter. Nothing has to
+  /// be evaluated between the verdict and the record, so one check and one slow call serve both,
+  /// and the site's code is a sixth shorter.
+  template <class Site>
+  TRACELET_DETAIL_INLINE static thread_block* judge_and_begin() noexcept {
+    std::uint32_t const gate = platform::load_relaxed(trace::gate());
+    if (gate == 0) return nullptr;
+    std::uint32_t const verdict = platform::load_acquire(Site::words.verdict);
+    claimed room{};
+    if (!TRACELET_DETAIL_LIKELY(verdict == gate)) {
+      if (verdict - gate == 1) return nullptr;
+    } else if (claim_quickly(platform::load_relaxed(Site::words.head), bare_size, room)) {
+      write<site_kind::scope>(room, sizeof(record), nullptr);
+      return room.block;
+    }
+    return judge_and_begin_slowly<typename Site::file>(Site::words, Site::description.text);
+  }
+
+  template <class Site, value... Values>
+  TRACELET_DETAIL_INLINE static async_slot* begin_async(Site site,
+                                                        Values const&... values) noexcept {
+    using id_value = scalar_value<std::uint64_t>;
+    std::size_t const size = record_size(id_value{}, values...);
+    claimed const room = claim(site, size);
+    async_slot* const slot =
+        room.block != nullptr ? trace::engine().open_async(room, size) : nullptr;
+    if (slot != nullptr) {
+      write<site_kind::async_begin>(room, size, nullptr, id_value{slot->id}, values...);
+    }
+    return slot;
+  }
+
+  // The comparison also keeps a scope that wrongly moved to another thread out of the first one's
+  // block, where it would race.
+  // These are not forced inline, so that the copy for an exception's path can be a call.
+  static void end(thread_block* block) noexcept {
+    if (block != trace::block()) [[unlikely]] {
+      return end_slowly(block);
+    }
+    append_end(*block, read_split<clock>(), nullptr, in_pool);
+  }
+  static void end(thread_block* block, record begin) noexcept {
+    if (block != trace::block()) [[unlikely]] {
+      return end_slowly(block, begin);
+    }
+    append_end(*block, read_split<clock>(), &begin, in_pool);
+  }
+
+  TRACELET_DETAIL_NOINLINE static bool is_own(thread_block* block) noexcept {
+    return trace::engine().is_own(block);
+  }
+
+ private:
+  static constexpr std::size_t bare_size = sizeof(record) + scope_end_size;
+
+  template <value... Values>
+  TRACELET_DETAIL_INLINE static std::size_t record_size(Values const&... values) noexcept {
+    return padded((sizeof(record) + ... + values.size()));
+  }
+
+  TRACELET_DETAIL_INLINE static bool claim_quickly(std::uint32_t head, std::size_t size,
+                                                   claimed& room) noexcept {
+    thread_block* const block = trace::block();
+    TRACELET_DETAIL_ASSUME(block != nullptr);
+    platform::split_ticks const now = read_split<clock>();
+    room = {block, {now.low, head}};
+    return TRACELET_DETAIL_LIKELY(now.high == block->epoch) &&
+           TRACELET_DETAIL_LIKELY((block->budget -= static_cast<std::ptrdiff_t>(size)) >= 0);
+  }
+
+  template <class Site>
+  TRACELET_DETAIL_INLINE static claimed claim(Site /*site*/, std::size_t size) noexcept {
+    // Acquire, so that whoever sees this event also sees its site's description.
+    std::uint32_t const head = platform::load_acquire(Site::words.head);
+    claimed room{};
+    if (TRACELET_DETAIL_LIKELY(head != 0) && claim_quickly(head, size, room)) return room;
+    return claim_slowly<typename Site::file>(Site::words, Site::description.text, size);
+  }
+
+  TRACELET_DETAIL_INLINE static claimed claim(std::uint32_t head, std::size_t size) noexcept {
+    claimed room{};
+    return claim_quickly(head, size, room) ? room : claim_slowly(head, size);
+  }
+
+  template <site_kind Kind, value... Values>
+  TRACELET_DETAIL_INLINE static void write(claimed room, std::size_t size, record const* target,
+                                           Values const&... values) noexcept {
+    thread_block& block = *room.block;
+    std::byte* start = block.position;
+    if constexpr (in_pool && begins_span(Kind)) {
+      if (target != nullptr) forget_open(block, *target);
+      std::size_t const skipped = target != nullptr ? sizeof(record) : 0;
+      *--block.open = {
+          static_cast<std::uint16_t>(reinterpret_cast<std::uintptr_t>(start + skipped)),
+          static_cast<std::uint16_t>(size + (Kind == site_kind::span ? 1 : 0)), block.epoch};
+    }
+    if constexpr (in_pool && is_counted(Kind)) {
+      platform::store_relaxed(block.events, block.events + 1);
+    }
+    if (target != nullptr) start = put_record(start, target_of(*target));
+    [[maybe_unused]] std::byte* at = put_record(start, room.start);
+    ((at = values.put(at)), ...);
+    TRACELET_DETAIL_ASSERT(padded(static_cast<std::size_t>(at - start)) == size);
+    TRACELET_DETAIL_ASSERT(block.budget >= 0 &&
+                           start + size + block.budget <= block.last->bytes() + block.last->size);
+    TRACELET_DETAIL_ASSERT(!in_pool || start + size <= reinterpret_cast<std::byte*>(block.open));
+    // Release, because a snapshot reads the record as soon as it sees the new position.
+    platform::store_release(block.position, start + size);
+  }
+
+  // One for each source file, which keeps a site's cold part short. These are not marked cold:
+  // GCC 12 would then take the code that they rejoin for cold too.
+  template <class File>
+  TRACELET_DETAIL_NOINLINE static claimed claim_slowly(site_words& words, char const* description,
+                                                       std::size_t size) noexcept {
+    if (trace::is_busy()) return {};
+    return trace::engine().claim({&words, description, File::value.text}, size);
+  }
+  template <class File>
+  TRACELET_DETAIL_NOINLINE static thread_block* judge_and_begin_slowly(
+      site_words& words, char const* description) noexcept {
+    if (trace::is_busy()) return nullptr;
+    claimed const room =
+        trace::engine().judge_and_claim({&words, description, File::value.text}, bare_size);
+    if (room.block != nullptr) write<site_kind::scope>(room, sizeof(record), nullptr);
+    return room.block;
+  }
+  TRACELET_DETAIL_NOINLINE static claimed claim_slowly(std::uint32_t head,
+                                                       std::size_t size) noexcept {
+    site_words words{head, 0};
+    return trace::is_busy() ? claimed{} : trace::engine().claim({&words, nullptr, nullptr}, size);
+  }
+  TRACELET_DETAIL_NOINLINE static void end_slowly(thread_block* block) noexcept {
+    trace::engine().end_slowly(block, nullptr);
+  }
+  TRACELET_DETAIL_NOINLINE static void end_slowly(thread_block* block, record begin) noexcept {
+    trace::engine().end_slowly(block, &begin);
+  }
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // record/recorder.hpp
+
+#include <utility>
+
+// The objects that macros declare. They start idle, and a site begins them. Those of a null tracer
+// are empty.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// A span to the end of the block.
+template <class Policies>
+class scope {
+ public:
+  TRACELET_DETAIL_INLINE constexpr scope(std::nullptr_t = {}) noexcept {}
+  scope(scope const&) = delete;
+  scope& operator=(scope const&) = delete;
+  TRACELET_DETAIL_INLINE constexpr ~scope() {
+    if (block_ != nullptr) recorder<Policies>::end(block_);
+  }
+
+ private:
+  template <class, fixed_string, fixed_string, unsigned>
+  friend struct site;
+
+  thread_block* block_ = nullptr;
+};
+
+/// Holds its name between the filter's verdict and the evaluation of the arguments.
+template <class Policies>
+class dynamic_scope : public scope<Policies> {
+ public:
+  label name;
+
+  TRACELET_DETAIL_INLINE constexpr dynamic_scope(std::nullptr_t = {}) noexcept {}
+  TRACELET_DETAIL_INLINE constexpr ~dynamic_scope() = default;
+};
+
+/// A span that can end early, gain arguments, or give way to the next phase. It stays on its
+/// thread.
+template <class Policies, class Source>
+class span {
+ public:
+  using source = Source;
+
+  TRACELET_DETAIL_INLINE constexpr span(std::nullptr_t = {}) noexcept {}
+  span(span const&) = delete;
+  span& operator=(span const&) = delete;
+  TRACELET_DETAIL_INLINE constexpr ~span() { end(); }
+
+  TRACELET_DETAIL_INLINE constexpr void end() noexcept {
+    if (open_.block != nullptr) recorder<Policies>::end(open_.block, open_.start);
+    open_.block = nullptr;
+  }
+
+ private:
+  template <class, fixed_string, fixed_string, unsigned>
+  friend struct site;
+
+  TRACELET_DETAIL_INLINE constexpr bool is_open() const noexcept {
+    using writer = recorder<Policies>;
+    return open_.block != nullptr &&
+           (open_.block == writer::trace::block() || writer::is_own(open_.block));
+  }
+
+  claimed open_{};
+};
+
+/// The same with a run-time name, which it holds as `dynamic_scope` does.
+template <class Policies, class Source>
+class dynamic_span : public span<Policies, Source> {
+ public:
+  label name;
+
+  TRACELET_DETAIL_INLINE constexpr dynamic_span(std::nullptr_t = {}) noexcept {}
+  TRACELET_DETAIL_INLINE constexpr ~dynamic_span() = default;
+};
+
+/// A span that may be moved, and may end on any thread.
+template <class Policies, class Source>
+class async_span {
+ public:
+  using source = Source;
+
+  constexpr async_span(std::nullptr_t = {}) noexcept {}
+  constexpr async_span(async_span&& other) noexcept : slot_(std::exchange(other.slot_, nullptr)) {}
+  /// Ends the span that this one held.
+  constexpr async_span& operator=(async_span&& other) noexcept {
+    async_slot* const slot = std::exchange(other.slot_, nullptr);
+    end();
+    slot_ = slot;
+    return *this;
+  }
+  constexpr ~async_span() { end(); }
+
+  constexpr void end() noexcept {
+    if (slot_ != nullptr) recorder<Policies>::trace::engine().end_async(slot_);
+    slot_ = nullptr;
+  }
+
+ private:
+  template <class, fixed_string, fixed_string, unsigned>
+  friend struct site;
+
+  constexpr bool is_open() const noexcept { return slot_ != nullptr; }
+
+  async_slot* slot_ = nullptr;
+};
+
+/// In a coroutine, GCC 12 warns that a plain `nullptr` in this place has no effect.
+TRACELET_DETAIL_INLINE constexpr std::nullptr_t no_span() noexcept { return nullptr; }
+
+struct null_source;
+
+/// Also takes the result of a null tracer's macro. Unlike a scalar or a plain empty struct, it is
+/// never stored to: Clang would order a function's variables differently, and so choose other
+/// registers.
+struct null_scope {
+  using source = null_source;
+
+  TRACELET_DETAIL_INLINE constexpr null_scope(bool /*result*/ = false) noexcept {}
+  TRACELET_DETAIL_INLINE constexpr null_scope(std::nullptr_t) noexcept {}
+  TRACELET_DETAIL_INLINE constexpr void end() const noexcept {}
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // record/scope.hpp
+
+// record/verdict.hpp
+#ifndef TRACELET_DETAIL_RECORD_VERDICT_HPP
+#define TRACELET_DETAIL_RECORD_VERDICT_HPP
+
+// How a site asks its filter.
+
+#include <concepts>
+#include <string_view>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+
+enum class level { debug, info, important };
+
+namespace detail {
+
+template <class F>
+concept decides_at_compile_time = requires(std::string_view category, level rank) {
+  { F::accepts(category, rank) } -> std::same_as<bool>;
+};
+
+template <class F>
+concept decides_at_run_time = requires(std::string_view name, std::string_view category) {
+  { F::passes(name, category) }
+  noexcept->std::same_as<bool>;
+};
+
+/// The base of our filters that are made of others, or need the tracer's switch. They have
+/// `decide`, `ask`, `switch_type` and `needs_switch`, as the functions below describe them.
+struct compound_filter {};
+
+template <class F>
+concept compound = std::derived_from<F, compound_filter>;
+
+template <class F>
+concept any_filter = decides_at_compile_time<F> || decides_at_run_time<F> || compound<F>;
+
+enum class verdict { never, ask, always };
+
+template <any_filter F>
+constexpr verdict decide(std::string_view category, level rank) noexcept {
+  if constexpr (compound<F>) {
+    return F::decide(category, rank);
+  } else {
+    if constexpr (decides_at_compile_time<F>) {
+      if (!F::accepts(category, rank)) return verdict::never;
+    }
+    return decides_at_run_time<F> ? verdict::ask : verdict::always;
+  }
+}
+
+template <any_filter F>
+TRACELET_DETAIL_INLINE bool ask_at_run_time([[maybe_unused]] auto const& probe) noexcept {
+  if constexpr (compound<F>) {
+    return F::ask(probe);
+  } else if constexpr (decides_at_run_time<F>) {
+    return F::passes(probe.name(), probe.category());
+  } else {
+    return true;
+  }
+}
+
+/// Whether the event that `probe` describes is recorded. A probe `varies` if its category is known
+/// only at run time, as in C.
+template <any_filter F, class Probe>
+TRACELET_DETAIL_INLINE bool ask([[maybe_unused]] Probe const& probe) noexcept {
+  if constexpr (requires { Probe::varies; }) {
+    verdict const known = decide<F>(probe.category(), Probe::rank);
+    return known == verdict::ask ? ask_at_run_time<F>(probe) : known == verdict::always;
+  } else if constexpr (constexpr verdict known = decide<F>(Probe::category(), Probe::rank);
+                       known == verdict::ask) {
+    return ask_at_run_time<F>(probe);
+  } else {
+    return known == verdict::always;
+  }
+}
+
+/// The `filter::runtime` in `F`, or `void`.
+template <class F>
+struct switch_in : std::type_identity<void> {};
+template <compound F>
+struct switch_in<F> : std::type_identity<typename F::switch_type> {};
+template <class F>
+using switch_in_t = typename switch_in<F>::type;
+
+/// Whether nothing passes while the switch is off.
+template <class F>
+inline constexpr bool needs_switch = false;
+template <compound F>
+inline constexpr bool needs_switch<F> = F::needs_switch;
+
+/// Whether nothing ever passes, so that the tracer compiles to nothing.
+template <class F>
+inline constexpr bool is_null_filter = false;
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // record/verdict.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// One copy of a string in each module. A template argument's own object would be exported.
+template <fixed_string Text>
+struct TRACELET_DETAIL_LOCAL constant_text {
+  static constexpr auto value = Text;
+};
+
+template <fixed_string Text>
+TRACELET_DETAIL_INLINE constexpr std::string_view text_of() noexcept {
+  constexpr std::size_t size = Text.view().size();
+  return {constant_text<Text>::value.text, size};
+}
+
+/// A bare tracer's category.
+struct no_category {
+  static constexpr fixed_string category_name = "";
+  static constexpr level category_rank = level::info;
+};
+
+/// Where a macro's events come from: a trace and a category, which its filter compiles in. The
+/// category is a type, because nvcc cannot write out a string that one template gave to another.
+template <class Policies, class Category = no_category>
+struct source {
+  using policies = Policies;
+  using trace = trace_access<typename Policies::key>;
+  using scope = detail::scope<Policies>;
+  using dynamic_scope = detail::dynamic_scope<Policies>;
+  using span = detail::span<Policies, source>;
+  using dynamic_span = detail::dynamic_span<Policies, source>;
+  using async_span = detail::async_span<Policies, source>;
+
+  using result = bool;
+
+  static constexpr bool active = true;
+  static constexpr level rank = Category::category_rank;
+  static constexpr auto category_name = Category::category_name;
+  TRACELET_DETAIL_INLINE static constexpr std::string_view category() noexcept {
+    return text_of<category_name>();
+  }
+
+  /// False where no name could pass, so that a run-time name need not be evaluated.
+  TRACELET_DETAIL_INLINE static constexpr bool may_pass() noexcept {
+    if (TRACELET_DETAIL_IS_CONSTANT_EVALUATED()) return false;
+    return !needs_switch<typename Policies::filter> || platform::load_relaxed(trace::gate()) != 0;
+  }
+
+  TRACELET_DETAIL_NOINLINE static bool judge(std::uint32_t& known, char const* name) noexcept {
+    return !trace::is_busy() && trace::engine().judge(known, name, category());
+  }
+};
+
+struct null_source {
+  using scope = null_scope;
+  using dynamic_scope = null_scope;
+  using span = null_scope;
+  using dynamic_span = null_scope;
+  using async_span = null_scope;
+  using result = null_scope;
+  static constexpr bool active = false;
+};
+
+template <class Policies>
+constexpr bool is_compiled_in(std::string_view category, level rank) noexcept {
+  return decide<typename Policies::filter>(category, rank) != verdict::never;
+}
+
+/// What filters are asked about an event with a constant name.
+template <class Source, fixed_string Name>
+struct TRACELET_DETAIL_LOCAL named_probe : Source {
+  // The patterns are matched once. They cannot tell a site of a change, since it may be in a plugin
+  // that is gone, so the gate does.
+  static inline constinit std::uint32_t known = 0;
+
+  TRACELET_DETAIL_INLINE static constexpr std::string_view name() noexcept {
+    return text_of<Name>();
+  }
+
+  TRACELET_DETAIL_INLINE static bool passes_switch() noexcept {
+    std::uint32_t const gate = platform::load_relaxed(Source::trace::gate());
+    if (gate == 0) return false;
+    std::uint32_t const last = platform::load_relaxed(known);
+    if (TRACELET_DETAIL_LIKELY(last == gate)) return true;
+    return last - gate != 1 && Source::judge(known, name().data());
+  }
+};
+
+/// The same for a name given at run time. Its verdict says only whether there are patterns at all.
+template <class Source>
+struct TRACELET_DETAIL_LOCAL dynamic_probe : Source {
+  static inline constinit std::uint32_t known = 0;
+  label given;
+
+  TRACELET_DETAIL_INLINE std::string_view name() const noexcept { return given.text.view(); }
+
+  TRACELET_DETAIL_INLINE bool passes_switch() const noexcept {
+    std::uint32_t const gate = platform::load_relaxed(Source::trace::gate());
+    if (gate == 0) return false;
+    if (TRACELET_DETAIL_LIKELY(platform::load_relaxed(known) == gate)) return true;
+    return judge(given.text, given.id);
+  }
+
+ private:
+  TRACELET_DETAIL_NOINLINE static bool judge(text_value text, std::int64_t id) noexcept {
+    return !Source::trace::is_busy() &&
+           Source::trace::engine().judge(known, label{text, id}, Source::category());
+  }
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // record/source.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+constexpr fixed_string<5> little_endian(std::size_t number) noexcept {
+  fixed_string<5> bytes;
+  for (std::size_t i = 0; i < 4; ++i) bytes.text[i] = static_cast<char>(number >> (8 * i) & 0xFFU);
+  return bytes;
+}
+
+template <std::size_t Size>
+constexpr auto with_size(fixed_string<Size> const& text) noexcept {
+  return concatenate(little_endian(Size - 1), text);
+}
+
+/// A site's constant description, and the words that it changes. `Site` and the types of the
+/// values make it unique.
+template <class Site, site_kind Kind, class... Values>
+struct TRACELET_DETAIL_LOCAL site_data {
+  static constexpr auto description =
+      with_size(concatenate(letter(static_cast<char>(Kind)), Site::place(), Values::schema...));
+  static inline constinit site_words words{};
+
+  using file = typename Site::file;
+};
+
+/// What a macro calls. Those with a run-time name have an empty `Name`.
+template <class Source, fixed_string Name, fixed_string File, unsigned Line>
+struct site {
+  using policies = typename Source::policies;
+  using writer = recorder<policies>;
+  using file = constant_text<File>;
+
+  static constexpr auto place() noexcept {
+    return concatenate(little_endian(Line), terminated<Name>(),
+                       terminated<Source::category_name>());
+  }
+
+  TRACELET_DETAIL_INLINE static constexpr bool passes() noexcept {
+    return !TRACELET_DETAIL_IS_CONSTANT_EVALUATED() &&
+           ask<typename policies::filter>(named_probe<Source, Name>{});
+  }
+
+  /// A scope without arguments may leave the verdict to `scope`.
+  template <bool HasArgs>
+  TRACELET_DETAIL_INLINE static constexpr bool scope_passes() noexcept {
+    if constexpr (HasArgs || !is_plainly_switched) {
+      return passes();
+    } else {
+      return !TRACELET_DETAIL_IS_CONSTANT_EVALUATED();
+    }
+  }
+
+  TRACELET_DETAIL_INLINE static constexpr bool may_pass() noexcept { return Source::may_pass(); }
+
+  /// Keeps the run-time name in `holder`, and asks the filter about it.
+  TRACELET_DETAIL_INLINE static bool admit(auto& holder, auto const& text) noexcept {
+    holder.name = make_label_in<typename Source::trace>(text);
+    return ask<typename policies::filter>(dynamic_probe<Source>{{}, holder.name});
+  }
+
+  /// Records values of any kind, for this file and those that add kinds of events.
+  template <site_kind Kind, std::size_t EndSize = 0, class... Values>
+  TRACELET_DETAIL_INLINE static claimed append(record const* target,
+                                               Values const&... values) noexcept {
+    return writer::template append<Kind, EndSize>(site_data<site, Kind, Values...>{}, target,
+                                                  values...);
+  }
+
+  template <class... Args>
+  TRACELET_DETAIL_INLINE static std::nullptr_t scope(typename Source::scope& into,
+                                                     Args const&... args) noexcept {
+    static_assert(check_args<Args...>());
+    if constexpr (sizeof...(args) == 0 && is_plainly_switched) {
+      into.block_ = writer::template judge_and_begin<site_data<site, site_kind::scope>>();
+    } else {
+      into.block_ = append<site_kind::scope, scope_end_size>(nullptr, args...).block;
+    }
+    return nullptr;
+  }
+
+  template <class... Args>
+  TRACELET_DETAIL_INLINE static std::nullptr_t dynamic_scope(typename Source::dynamic_scope& into,
+                                                             Args const&... args) noexcept {
+    static_assert(check_args<Args...>());
+    into.block_ = append<site_kind::scope, scope_end_size>(nullptr, into.name, args...).block;
+    return nullptr;
+  }
+
+  template <class... Args>
+  TRACELET_DETAIL_INLINE static std::nullptr_t span(typename Source::span& into,
+                                                    Args const&... args) noexcept {
+    static_assert(check_args<Args...>());
+    into.open_ = append<site_kind::span, span_end_size>(nullptr, args...);
+    return nullptr;
+  }
+
+  template <class... Args>
+  TRACELET_DETAIL_INLINE static std::nullptr_t dynamic_span(typename Source::dynamic_span& into,
+                                                            Args const&... args) noexcept {
+    static_assert(check_args<Args...>());
+    into.open_ = append<site_kind::span, span_end_size>(nullptr, into.name, args...);
+    return nullptr;
+  }
+
+  /// One reading of the clock ends a span and begins the next, which takes over its room for an
+  /// end.
+  template <class... Args>
+  TRACELET_DETAIL_INLINE static bool next(typename Source::span& current,
+                                          Args const&... args) noexcept {
+    static_assert(check_args<Args...>());
+    if (current.is_open()) [[likely]] {
+      claimed const room = append<site_kind::span>(&current.open_.start, args...);
+      if (room.block != nullptr) current.open_ = room;
+      return room.block != nullptr;
+    }
+    current.end();
+    current.open_ = append<site_kind::span, span_end_size>(nullptr, args...);
+    return true;
+  }
+
+  template <class... Args>
+  static std::nullptr_t async_span(typename Source::async_span& into,
+                                   Args const&... args) noexcept {
+    static_assert(check_args<Args...>());
+    using data = site_data<site, site_kind::async_begin, id_value, Args...>;
+    into.slot_ = writer::begin_async(data{}, args...);
+    return nullptr;
+  }
+
+  TRACELET_DETAIL_INLINE static constexpr bool is_open(auto const& any_span) noexcept {
+    return any_span.is_open();
+  }
+
+  template <class... Args>
+  TRACELET_DETAIL_INLINE static bool annotate(typename Source::span const& target,
+                                              Args const&... args) noexcept {
+    static_assert(check_args<Args...>());
+    return append<site_kind::note>(&target.open_.start, args...).block != nullptr;
+  }
+  template <class... Args>
+  static bool annotate(typename Source::async_span const& target, Args const&... args) noexcept {
+    static_assert(check_args<Args...>());
+    id_value const id{{target.slot_->id}};
+    return append<site_kind::async_note>(nullptr, id, args...).block != nullptr;
+  }
+
+  template <class... Args>
+  TRACELET_DETAIL_INLINE static bool instant(Args const&... args) noexcept {
+    static_assert(check_args<Args...>());
+    return append<site_kind::instant>(nullptr, args...).block != nullptr;
+  }
+
+  template <class Number>
+  TRACELET_DETAIL_INLINE static bool counter(Number sample) noexcept {
+    static_assert(number<Number>, "tracelet: TRACELET_COUNTER takes a number");
+    using stored = std::conditional_t<std::is_same_v<Number, bool>, int, Number>;
+    return append<site_kind::counter>(nullptr, arg<"value">(stored{sample})).block != nullptr;
+  }
+
+ private:
+  static constexpr bool is_plainly_switched =
+      std::is_same_v<typename policies::filter, switch_in_t<typename policies::filter>>;
+  using id_value = named_value<"", scalar_value<std::uint64_t>>;
+};
+
+/// Checks the types of a null tracer's arguments. Nothing calls it.
+struct null_site {
+  static constexpr bool passes() noexcept { return false; }
+  template <bool HasArgs>
+  static constexpr bool scope_passes() noexcept {
+    return false;
+  }
+  static constexpr bool may_pass() noexcept { return false; }
+  static constexpr bool is_open(null_scope const& /*span*/) noexcept { return false; }
+  static constexpr bool admit(auto& /*holder*/, auto const& text) noexcept {
+    return make_label(text).has_id();
+  }
+
+  template <class... Args>
+  static constexpr bool instant(Args const&... /*args*/) noexcept {
+    return check_args<Args...>();
+  }
+  static constexpr std::nullptr_t scope(null_scope& /*into*/, auto const&... args) noexcept {
+    return instant(args...), nullptr;
+  }
+  static constexpr std::nullptr_t dynamic_scope(auto&&... args) noexcept { return scope(args...); }
+  static constexpr std::nullptr_t span(auto&&... args) noexcept { return scope(args...); }
+  static constexpr std::nullptr_t dynamic_span(auto&&... args) noexcept { return scope(args...); }
+  static constexpr std::nullptr_t async_span(auto&&... args) noexcept { return scope(args...); }
+  static constexpr bool next(null_scope& /*current*/, auto const&... args) noexcept {
+    return instant(args...);
+  }
+  static constexpr bool annotate(null_scope const& /*target*/, auto const&... args) noexcept {
+    return instant(args...);
+  }
+  template <class Number>
+  static constexpr bool counter(Number /*sample*/) noexcept {
+    static_assert(number<Number>, "tracelet: TRACELET_COUNTER takes a number");
+    return false;
+  }
+};
+
+template <class Source, fixed_string Name, fixed_string File, unsigned Line>
+using site_for = std::conditional_t<Source::active, site<Source, Name, File, Line>, null_site>;
+
+/// `T`'s source, once the type of the name has been checked. A macro starts with this, so that a
+/// wrong name gets this message before any other.
+template <class T, class Name = char const (&)[1]>
+struct checked {
+  using array = std::remove_reference_t<Name>;
+  static_assert(std::is_array_v<array> && std::is_same_v<std::remove_extent_t<array>, char const>,
+                "tracelet: this name must be a string literal. For a name known only at run time, "
+                "use TRACELET_SCOPE_DYNAMIC.");
+  static_assert(
+      requires { typename T::source; },
+      "tracelet: a macro's first argument is an alias of a tracer or of a category");
+  using source = typename T::source;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // record/site.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// The events of <tracelet/tracelet.h>. They are the records that the macros write, but their sites
+/// are made at run time.
+template <class Policies>
+class c_events {
+  using handle = tracelet_detail_span;
+  using writer = recorder<Policies>;
+  using trace = typename writer::trace;
+  using filter = typename Policies::filter;
+
+ public:
+  static handle begin_site(tracelet_detail_site& site) noexcept {
+    if (!ask<filter>(constant_probe{&site})) return {};
+    std::uint32_t head = platform::load_acquire(site.head);
+    if (head == 0) [[unlikely]] {
+      head = register_site(site);
+      if (head == 0) return {};
+    }
+    return open(head);
+  }
+
+  static handle begin(char const* category, char const* text) noexcept {
+    label name;
+    std::uint32_t const head = admit(site_kind::span, category, text, name, label::schema.view());
+    return head != 0 ? open(head, name) : handle{};
+  }
+
+  /// Its name is its site's, because a ring may overwrite the record of its begin.
+  static handle async(char const* category, char const* text) noexcept {
+    if (!may_pass() || trace::is_busy()) return {};
+    std::uint32_t verdict = 0;
+    label const name = make_label(text);
+    if (!ask<filter>(named_at_run_time{short_text(category), name, &verdict})) return {};
+    runtime_site const* const site =
+        find({site_kind::async_begin, 0, name.text.view(), short_text(category), id_schema, {}});
+    if (site == nullptr) return {};
+    async_slot* const slot = writer::begin_async(site->words.head);
+    if (slot == nullptr) return {};
+    return {slot->id | async_flag, reinterpret_cast<std::uintptr_t>(slot)};
+  }
+
+  static void end(handle span) noexcept {
+    open_c_spans& spans = own_spans();
+    if (span.token != 0 && spans.holds(span.token)) [[likely]] {
+      spans.remove(span.token);
+      writer::end(spans.block(), std::bit_cast<record>(span.data));
+    } else {
+      end_other(span);
+    }
+  }
+
+  template <value Value>
+  static void annotate(handle span, char const* key, Value const& content) noexcept {
+    bool const is_async = open_slot(span) != nullptr;
+    if (!is_async && (span.token == 0 || !own_spans().holds(span.token))) return;
+    if (trace::is_busy()) return;
+
+    char schema[sizeof id_value::schema + text_limit_for_keys + sizeof Value::schema + 2];
+    std::size_t size = is_async ? id_schema.copy(schema, id_schema.size()) : 0;
+    schema[size++] = ':';
+    size += short_text(key).copy(schema + size, text_limit_for_keys);
+    schema[size++] = '\0';
+    size += Value::schema.view().copy(schema + size, sizeof Value::schema);
+
+    site_kind const kind = is_async ? site_kind::async_note : site_kind::note;
+    runtime_site const* const site = find({kind, 0, {}, {}, {schema, size}, {}});
+    if (site == nullptr) return;
+    if (is_async) {
+      id_value const id{{open_id(span)}};
+      writer::template append<site_kind::async_note>(site->words.head, nullptr, id, content);
+    } else {
+      auto const target = std::bit_cast<record>(span.data);
+      writer::template append<site_kind::note>(site->words.head, &target, content);
+    }
+  }
+
+  /// An instant or a counter.
+  template <site_kind Kind, named... Args>
+  static void moment(char const* category, char const* text, Args const&... args) noexcept {
+    static constexpr auto schema = concatenate(label::schema, Args::schema...);
+    label name;
+    std::uint32_t const head = admit(Kind, category, text, name, schema.bytes());
+    if (head != 0) writer::template append<Kind>(head, nullptr, name, args...);
+  }
+
+ private:
+  using id_value = named_value<"", scalar_value<std::uint64_t>>;
+
+  static constexpr std::string_view id_schema = id_value::schema.bytes();
+  static constexpr std::uint64_t async_flag = std::uint64_t{1} << 63U;
+  static constexpr std::size_t text_limit_for_keys = 256;  // and for categories
+
+  struct constant_probe {
+    static constexpr bool varies = true;
+    static constexpr level rank = level::info;
+    tracelet_detail_site* site;
+
+    std::string_view name() const noexcept { return site->name; }
+    std::string_view category() const noexcept { return site->category; }
+    TRACELET_DETAIL_INLINE bool passes_switch() const noexcept {
+      std::uint32_t const gate = platform::load_relaxed(trace::gate());
+      if (gate == 0) return false;
+      std::uint32_t const last = platform::load_relaxed(site->verdict);
+      return TRACELET_DETAIL_LIKELY(last == gate) || (last - gate != 1 && judge(site));
+    }
+    TRACELET_DETAIL_NOINLINE static bool judge(tracelet_detail_site* site) noexcept {
+      return !trace::is_busy() && trace::engine().judge(site->verdict, site->name, site->category);
+    }
+  };
+
+  struct named_at_run_time {
+    static constexpr bool varies = true;
+    static constexpr level rank = level::info;
+    std::string_view given_category;
+    label given;
+    std::uint32_t* verdict;
+
+    std::string_view name() const noexcept { return given.text.view(); }
+    std::string_view category() const noexcept { return given_category; }
+    bool passes_switch() const noexcept {
+      std::uint32_t const gate = platform::load_relaxed(trace::gate());
+      return gate != 0 && (platform::load_relaxed(*verdict) == gate ||
+                           trace::engine().judge(*verdict, given, given_category));
+    }
+  };
+
+  static open_c_spans& own_spans() noexcept { return c_state<typename Policies::key>::spans; }
+
+  static bool may_pass() noexcept {
+    return !needs_switch<filter> || platform::load_relaxed(trace::gate()) != 0;
+  }
+
+  static std::string_view short_text(char const* text) noexcept {
+    return cut_text(as_text(text), text_limit_for_keys);
+  }
+
+  static runtime_site* find(site_view const& key) noexcept {
+    return door::find_site<engine>(trace::engine(), key);
+  }
+
+  TRACELET_DETAIL_NOINLINE static std::uint32_t register_site(tracelet_detail_site& site) noexcept {
+    if (trace::is_busy()) return 0;
+    runtime_site const* const found =
+        find({site_kind::span, site.line, site.name, site.category, {}, site.file});
+    if (found == nullptr) return 0;
+    platform::store_release(site.head, found->words.head);
+    return found->words.head;
+  }
+
+  /// Fills in `name`, and returns the head of the event's record, or 0 if it is not to be recorded.
+  static std::uint32_t admit(site_kind kind, char const* category, char const* text, label& name,
+                             std::string_view schema) noexcept {
+    if (!may_pass() || trace::is_busy()) return 0;
+    runtime_site* const site = find({kind, 0, {}, short_text(category), schema, {}});
+    if (site == nullptr) return 0;
+    runtime_site const* const interned = door::find_name_at<engine>(trace::engine(), text);
+    name = interned != nullptr ? name_access::label_in<trace>(name_access::make(interned))
+                               : make_label(text);
+    return ask<filter>(named_at_run_time{site->key.category, name, &site->words.verdict})
+               ? site->words.head
+               : 0;
+  }
+
+  template <value... Name>
+  TRACELET_DETAIL_INLINE static handle open(std::uint32_t head, Name const&... name) noexcept {
+    open_c_spans& spans = own_spans();
+    if (spans.is_full()) [[unlikely]] {
+      count_drop();
+      return {};
+    }
+    claimed const room =
+        writer::template append<site_kind::span, span_end_size>(head, nullptr, name...);
+    if (room.block == nullptr) return {};
+    return {spans.add(room.block), std::bit_cast<std::uint64_t>(room.start)};
+  }
+
+  static std::uint64_t open_id(handle span) noexcept { return span.token & ~async_flag; }
+
+  /// Null unless the handle is of an async span that is still open.
+  static async_slot* open_slot(handle span) noexcept {
+    if ((span.token & async_flag) == 0) return nullptr;
+    auto* const slot = reinterpret_cast<async_slot*>(static_cast<std::uintptr_t>(span.data));
+    bool const is_open = platform::load_acquire(slot->stranded_end) == 0 &&
+                         platform::load_acquire(slot->id) == open_id(span);
+    return is_open ? slot : nullptr;
+  }
+
+  TRACELET_DETAIL_NOINLINE static void end_other(handle span) noexcept {
+    if (async_slot* const slot = open_slot(span)) {
+      trace::engine().end_async(slot);
+    } else if (span.token != 0 && span.token < async_flag &&
+               own_spans().is_of_another_thread(span.token)) {
+      count_drop();
+    }
+  }
+
+  TRACELET_DETAIL_NOINLINE static void count_drop() noexcept {
+    if (!trace::is_busy()) door::count_drop<engine>(trace::engine());
+  }
+};
+
+/// A null tracer's.
+template <class Policies>
+requires(!Policies::enabled) class c_events<Policies> {
+ public:
+  static tracelet_detail_span begin_site(auto const& /*site*/) noexcept { return {}; }
+  static tracelet_detail_span begin(auto const&... /*names*/) noexcept { return {}; }
+  static tracelet_detail_span async(auto const&... /*names*/) noexcept { return {}; }
+  static void end(tracelet_detail_span /*span*/) noexcept {}
+  static void annotate(auto const&... /*argument*/) noexcept {}
+  template <site_kind Kind>
+  static void moment(auto const&... /*event*/) noexcept {}
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // front/c_events.hpp
+
+// tracer.hpp
+#ifndef TRACELET_DETAIL_TRACER_HPP
+#define TRACELET_DETAIL_TRACER_HPP
+
+#include <string_view>
+
+// front/policy_set.hpp
+#ifndef TRACELET_DETAIL_FRONT_POLICY_SET_HPP
+#define TRACELET_DETAIL_FRONT_POLICY_SET_HPP
+
+// clock/fast.hpp
+#ifndef TRACELET_DETAIL_CLOCK_FAST_HPP
+#define TRACELET_DETAIL_CLOCK_FAST_HPP
+
+// clock/concept.hpp
+#ifndef TRACELET_DETAIL_CLOCK_CONCEPT_HPP
+#define TRACELET_DETAIL_CLOCK_CONCEPT_HPP
+
+#include <concepts>
+#include <cstdint>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+
+/// Any thread may call `now()`, and all must see one clock. The count may wrap at 64 bits.
+///
+/// A clock that knows its rate has `static constexpr double ticks_per_second`. Any other is
+/// measured against the steady clock.
+template <class C>
+concept clock_policy = requires {
+  { C::now() }
+  noexcept->std::same_as<std::uint64_t>;
+};
+
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // clock/concept.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace clock {
+
+/// The CPU's counter, on x86-64 and AArch64. On other CPUs, and where the kernel has found the
+/// counter unreliable, a tracer reads the steady clock instead.
+struct fast {
+  TRACELET_DETAIL_INLINE static std::uint64_t now() noexcept { return detail::platform::counter(); }
+  TRACELET_DETAIL_INLINE static detail::platform::split_ticks split_now() noexcept {
+    return detail::platform::split_counter();
+  }
+};
+
+}  // namespace clock
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // clock/fast.hpp
+
+// filter/null.hpp
+#ifndef TRACELET_DETAIL_FILTER_NULL_HPP
+#define TRACELET_DETAIL_FILTER_NULL_HPP
+
+// filter/concept.hpp
+#ifndef TRACELET_DETAIL_FILTER_CONCEPT_HPP
+#define TRACELET_DETAIL_FILTER_CONCEPT_HPP
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+
+/// A filter has one or both of these.
+///
+///   static constexpr bool accepts(std::string_view category, level);
+///     Asked at compile time. What it rejects leaves no code.
+///   static bool passes(std::string_view name, std::string_view category) noexcept;
+///     Asked before each event, from any thread, before the arguments are evaluated.
+template <class F>
+concept filter_policy = detail::any_filter<F>;
+
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // filter/concept.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace filter {
+
+/// Makes the tracer compile to nothing.
+struct null {
+  static constexpr bool accepts(std::string_view /*category*/, level /*rank*/) { return false; }
+};
+
+}  // namespace filter
+
+template <>
+inline constexpr bool detail::is_null_filter<filter::null> = true;
+
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // filter/null.hpp
+
+// filter/runtime.hpp
+#ifndef TRACELET_DETAIL_FILTER_RUNTIME_HPP
+#define TRACELET_DETAIL_FILTER_RUNTIME_HPP
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace filter {
+
+/// The run-time switch, patterns and schedule.
+///
+/// `Regex` is the engine for "re:" patterns, such as `std::regex`: a type made from a string, for
+/// which `regex_match(first, last, regex)` is found by argument-dependent lookup.
+template <bool StartsOn = true, class Regex = void>
+struct runtime : detail::compound_filter {
+  using switch_type = runtime;
+  using regex_type = Regex;
+  static constexpr bool starts_on = StartsOn;
+  static constexpr bool needs_switch = true;
+
+  static constexpr detail::verdict decide(std::string_view /*category*/, level /*rank*/) noexcept {
+    return detail::verdict::ask;
+  }
+  TRACELET_DETAIL_INLINE static bool ask(auto const& probe) noexcept {
+    return probe.passes_switch();
+  }
+};
+
+}  // namespace filter
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // filter/runtime.hpp
+
+// front/storage_spec.hpp
+#ifndef TRACELET_DETAIL_FRONT_STORAGE_SPEC_HPP
+#define TRACELET_DETAIL_FRONT_STORAGE_SPEC_HPP
+
+#include <new>
+
+// platform/memory.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_MEMORY_HPP
+#define TRACELET_DETAIL_PLATFORM_MEMORY_HPP
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+
+#if TRACELET_DETAIL_POSIX
+#include <sys/mman.h>
+#endif
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
+
+inline constexpr std::size_t small_page = 4096;
+inline constexpr std::size_t huge_page = 2 * 1024 * 1024;
+
+/// Files store pointers as they are, so a reader must know their size and order.
+inline constexpr bool can_map_files =
+    TRACELET_DETAIL_LINUX && sizeof(void*) == 8 && std::endian::native == std::endian::little;
+
+/// Page faults are most of a span's cost beyond the clock, and a huge page takes only one.
+inline void prefer_huge_pages([[maybe_unused]] std::byte* start,
+                              [[maybe_unused]] std::size_t size) noexcept {
+#if TRACELET_DETAIL_LINUX
+  if (size >= huge_page) ::madvise(start, size, MADV_HUGEPAGE);
+#endif
+}
+
+/// Zeroed memory that is never given back, aligned to a page, or null. It does not come from
+/// `malloc`, which the host may be tracing.
+TRACELET_DETAIL_COLD inline std::byte* take_pages(std::size_t size, bool huge) noexcept {
+  std::size_t const alignment = size >= huge_page ? huge_page : small_page;
+#if TRACELET_DETAIL_POSIX
+  void* const area = ::mmap(nullptr, size + alignment - small_page, PROT_READ | PROT_WRITE,
+                            MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (area == MAP_FAILED) return nullptr;
+#else
+  void* const area = std::calloc(size + alignment, 1);
+  if (area == nullptr) return nullptr;
+#endif
+  std::byte* const start =
+      static_cast<std::byte*>(area) + (0 - reinterpret_cast<std::uintptr_t>(area)) % alignment;
+  if (huge) prefer_huge_pages(start, size);
+  return start;
+}
+
+/// Takes the page faults of unused memory now.
+TRACELET_DETAIL_COLD inline void touch_pages(std::byte* start, std::size_t size) noexcept {
+  for (std::size_t at = 0; at < size; at += small_page) {
+    *static_cast<std::byte volatile*>(start + at) = std::byte{0};
+  }
+}
+
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // platform/memory.hpp
+
+// storage/keep.hpp
+#ifndef TRACELET_DETAIL_STORAGE_KEEP_HPP
+#define TRACELET_DETAIL_STORAGE_KEEP_HPP
+
+// storage/concept.hpp
+#ifndef TRACELET_DETAIL_STORAGE_CONCEPT_HPP
+#define TRACELET_DETAIL_STORAGE_CONCEPT_HPP
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+
+/// A storage lends opaque chunks of memory. The tracer makes one object, never destroys it, and
+/// calls it under a lock, from any thread. Unless it is a `storage::basic`, it keeps the oldest
+/// events.
+///
+/// `acquire(size)` returns `size` bytes aligned as `malloc` aligns them, or an empty span if it has
+/// no such room; the tracer then tries smaller sizes, and after that counts events as dropped.
+/// Sizes are powers of two. `release` takes back a chunk whose events are no longer needed.
+template <class S>
+concept storage_policy = std::default_initializable<S> &&
+    requires(S storage, std::size_t size, std::span<std::byte> chunk) {
+  { storage.acquire(size) }
+  noexcept->std::same_as<std::span<std::byte>>;
+  { storage.release(chunk) }
+  noexcept;
+};
+
+/// The half of a `storage::basic` that lends bytes: a storage that knows how many it has. A keep
+/// that reuses chunks acquires them all at once, in at most `capacity` bytes, and for good.
+///
+/// It may also have any of these.
+///
+///   static constexpr std::size_t largest_chunk;
+///     The most that a keep which does not reuse chunks should ask for. The default is 64 KiB.
+///   bool prefault(std::size_t size) noexcept;
+///     For `reserve`: takes the page faults of the next `size` bytes now.
+///   std::span<std::byte> catalog_area() noexcept, scratch_area() noexcept;
+///     Memory for the sites and threads, and to write a trace with. The tracer then uses no heap.
+///   static constexpr bool in_file = true;
+///     The tracer acquires an eighth more, for the sites and threads, and maps a file over it all.
+///     The bytes must start at a page.
+template <class M>
+concept memory_policy = storage_policy<M> && requires {
+  { M::capacity } -> std::convertible_to<std::size_t>;
+};
+
+/// What a thread does when it records faster than its chunks are drained.
+enum class when_full { drop, wait };
+
+namespace storage {
+
+using tracelet::when_full;
+
+namespace keep {
+
+/// A chunk that may be overwritten. Of each thread's, only the oldest may.
+struct full_chunk {
+  std::uint64_t sequence;  // counts the trace's chunks, in the order that they were begun
+  std::size_t held;        // the chunks of its thread; all threads that have ended count as one
+  bool thread_has_ended;
+};
+
+}  // namespace keep
+}  // namespace storage
+
+namespace detail {
+
+template <class K>
+concept overwrites = K::full_chunks ==
+                     fate::overwritten&& requires(K keep, storage::keep::full_chunk const& chunk,
+                                                  pool_state const& pool) {
+  { keep.overwrite_order(chunk, pool) }
+  noexcept->std::same_as<std::uint64_t>;
+};
+
+template <class K>
+concept drains = (K::full_chunks == fate::written || K::full_chunks == fate::totalled) &&
+                 requires(K keep, pool_state const& pool) {
+  { K::no_room } -> std::convertible_to<when_full>;
+  { keep.should_drain(pool) }
+  noexcept->std::same_as<bool>;
+};
+
+}  // namespace detail
+
+/// The half of a `storage::basic` that says what becomes of full chunks, by its constant
+/// `keep::fate full_chunks`. The tracer makes one object, never destroys it, and calls it under the
+/// same lock as the memory. It must not call its tracer.
+///
+///   kept                 Needs nothing more.
+///   overwritten          `overwrite_order(full_chunk, pool_state)`: when no chunk is free, the one
+///                        with the lowest number is reused.
+///   written, totalled    `should_drain(pool_state)` is asked whenever a thread has taken a chunk.
+///                        The constant `when_full no_room` says what a thread does that finds none.
+///
+/// It may also have `on_fork()`, which runs in a forked child, and `on_close()`, which runs when
+/// recording stops for good. All its functions are `noexcept`.
+template <class K>
+concept keep_policy = std::default_initializable<K> &&
+    (K::full_chunks == detail::fate::kept || detail::overwrites<K> || detail::drains<K>);
+
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // storage/concept.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace storage::keep {
+
+/// Keeps the oldest events, and counts the rest.
+struct oldest {
+  static constexpr fate full_chunks = fate::kept;
+};
+
+/// Overwrites the oldest chunk, except that a busy thread cannot push out the quiet ones: each
+/// keeps a share of the ring while any other holds more than its own.
+struct newest {
+  static constexpr fate full_chunks = fate::overwritten;
+
+  static std::uint64_t overwrite_order(full_chunk const& chunk, pool_state const& pool) noexcept {
+    std::size_t const share = pool.chunks / (4 * (pool.threads + 1));
+    // At least two, since a thread's current chunk may still be empty.
+    bool const is_within_share = chunk.held <= 2 || chunk.held <= share;
+    return chunk.sequence + (is_within_share ? UINT64_MAX / 2 : 0);
+  }
+};
+
+/// Has the outputs written as the program runs.
+template <when_full Full = when_full::drop>
+struct draining {
+  static constexpr fate full_chunks = fate::written;
+  static constexpr when_full no_room = Full;
+
+  static bool should_drain(pool_state const& pool) noexcept {
+    return pool.in_use >= pool.chunks / 8;
+  }
+};
+
+/// Folds each chunk into statistics as soon as it is full.
+struct totals {
+  static constexpr fate full_chunks = fate::totalled;
+  static constexpr when_full no_room = when_full::wait;
+
+  static bool should_drain(pool_state const& /*pool*/) noexcept { return true; }
+};
+
+}  // namespace storage::keep
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // storage/keep.hpp
+
+// From a storage policy to the plain data that the engine takes.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// A `storage::basic`, or a type derived from one.
+template <class Storage>
+concept has_keep = requires {
+  { Storage::plan } -> std::same_as<storage_plan const&>;
+};
+
+template <class Storage>
+concept has_static_areas = requires(Storage memory) {
+  memory.catalog_area();
+  memory.scratch_area();
+};
+
+/// A bare memory keeps the oldest events.
+template <class Storage>
+struct storage_traits {
+  using keep_type = storage::keep::oldest;
+  static constexpr storage_plan plan{};
+};
+template <has_keep Storage>
+struct storage_traits<Storage> {
+  using keep_type = typename Storage::keep_type;
+  static constexpr storage_plan plan = Storage::plan;
+};
+
+inline std::size_t chunks_held(thread_block const& block) noexcept {
+  return block.first != nullptr
+             ? static_cast<std::size_t>(block.last->index - block.first->index) + 1
+             : 0;
+}
+
+/// The thread whose first chunk `keep` would overwrite first, or null if none is full.
+template <overwrites Keep>
+thread_block* choose_victim(Keep& keep, thread_block* threads, pool_state const& pool) noexcept {
+  std::size_t held_by_dead = 0;
+  for (thread_block const* block = threads; block != nullptr; block = block->next) {
+    if (block->state == thread_state::dead) held_by_dead += chunks_held(*block);
+  }
+  thread_block* victim = nullptr;
+  std::uint64_t lowest = 0;
+  for (thread_block* block = threads; block != nullptr; block = block->next) {
+    if (block->first == nullptr || block->first->sealed == 0) continue;
+    bool const is_dead = block->state == thread_state::dead;
+    storage::keep::full_chunk const first{block->first->sequence,
+                                          is_dead ? held_by_dead : chunks_held(*block), is_dead};
+    std::uint64_t const order = keep.overwrite_order(first, pool);
+    if (victim == nullptr || order < lowest) {
+      victim = block;
+      lowest = order;
+    }
+  }
+  return victim;
+}
+
+/// This module's memory and keep for a tracer.
+template <class Policies>
+class TRACELET_DETAIL_LOCAL storage_objects {
+  using memory_type = typename Policies::storage;
+  using keep_type = typename storage_traits<memory_type>::keep_type;
+  static constexpr storage_plan plan = Policies::plan;
+
+  static_assert(!plan.in_file || platform::can_map_files,
+                "tracelet: storage::mapped needs 64-bit little-endian Linux. Elsewhere, use "
+                "storage::ring or storage::streaming.");
+
+  using keeper_type = std::conditional_t<
+      plan.in_file, mapped_keeper,
+      std::conditional_t<plan.full_chunks == fate::written, stream_keeper,
+                         std::conditional_t<plan.is_drained(), totals_keeper, keeper>>>;
+
+ public:
+  static consteval storage_spec describe() noexcept {
+    storage_spec spec{};
+    spec.plan = plan;
+    spec.make = &make;
+    spec.acquire = &acquire;
+    spec.release = &release;
+    spec.make_keeper = &door::make_keeper<keeper_type>;
+    if constexpr (requires { memory().prefault(std::size_t{}); }) spec.prefault = &prefault;
+    if constexpr (overwrites<keep_type>) spec.choose_victim = &victim_among;
+    if constexpr (drains<keep_type>) spec.should_drain = &should_drain;
+    if constexpr (requires { keep().on_fork(); }) spec.on_fork = &on_fork;
+    if constexpr (requires { keep().on_close(); }) spec.on_close = &on_close;
+    return spec;
+  }
+
+ private:
+  static memory_type& memory() noexcept {
+    return *std::launder(reinterpret_cast<memory_type*>(memory_bytes));
+  }
+  static keep_type& keep() noexcept {
+    return *std::launder(reinterpret_cast<keep_type*>(keep_bytes));
+  }
+
+  TRACELET_DETAIL_COLD static static_areas make() noexcept {
+    new (memory_bytes) memory_type();
+    new (keep_bytes) keep_type();
+    if constexpr (has_static_areas<memory_type>) {
+      return {memory().catalog_area(), memory().scratch_area()};
+    } else {
+      return {};
+    }
+  }
+
+  TRACELET_DETAIL_COLD static std::span<std::byte> acquire(std::size_t size) noexcept {
+    return memory().acquire(size);
+  }
+  TRACELET_DETAIL_COLD static void release(std::span<std::byte> chunk) noexcept {
+    memory().release(chunk);
+  }
+  TRACELET_DETAIL_COLD static bool prefault(std::size_t size) noexcept {
+    return memory().prefault(size);
+  }
+  static thread_block* victim_among(thread_block* threads, pool_state pool) noexcept {
+    return choose_victim(keep(), threads, pool);
+  }
+  static bool should_drain(pool_state pool) noexcept { return keep().should_drain(pool); }
+  static void on_fork() noexcept { keep().on_fork(); }
+  static void on_close() noexcept { keep().on_close(); }
+
+  // The objects are never destroyed, since threads may record during exit.
+  alignas(memory_type) static inline std::byte memory_bytes[sizeof(memory_type)];
+  alignas(keep_type) static inline std::byte keep_bytes[sizeof(keep_type)];
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // front/storage_spec.hpp
+
+// output/json.hpp
+#ifndef TRACELET_DETAIL_OUTPUT_JSON_HPP
+#define TRACELET_DETAIL_OUTPUT_JSON_HPP
+
+// output/concept.hpp
+#ifndef TRACELET_DETAIL_OUTPUT_CONCEPT_HPP
+#define TRACELET_DETAIL_OUTPUT_CONCEPT_HPP
+
+#include <concepts>
+#include <cstdint>
+#include <string_view>
 
 // event/event.hpp
 #ifndef TRACELET_DETAIL_EVENT_EVENT_HPP
@@ -2144,6 +4146,949 @@ inline constexpr field unfinished_mark{field_kind::boolean, "tracelet.unfinished
 
 #endif  // event/event.hpp
 
+// output/byte_sink.hpp
+#ifndef TRACELET_DETAIL_OUTPUT_BYTE_SINK_HPP
+#define TRACELET_DETAIL_OUTPUT_BYTE_SINK_HPP
+
+#include <string_view>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+
+/// Where a file output's bytes go.
+class byte_sink {
+ public:
+  virtual ~byte_sink() = default;
+
+  /// Returns false if the bytes could not be taken. The trace then counts as not written, so a
+  /// writer need not check.
+  virtual bool write(std::string_view bytes) = 0;
+};
+
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // output/byte_sink.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+template <class O>
+concept writes_file = requires {
+  { O::suffix } -> std::convertible_to<std::string_view>;
+};
+
+template <class O>
+concept takes_events = requires(O output, event const& e) {
+  output.write(e);
+}
+&&((writes_file<O> && std::constructible_from<O, byte_sink&>) ||
+   (!writes_file<O> && std::default_initializable<O>));
+
+/// One destination of a trace. Our own outputs are only names for lists of these, so that a file
+/// that records need not parse any writer.
+template <class Writer, fixed_string Suffix = "", fixed_string Pattern = "", bool OnDemand = false,
+          std::int64_t LongerThanNs = -1>
+struct destination {
+  using writer = Writer;
+  using on_demand = destination<Writer, Suffix, Pattern, true, LongerThanNs>;
+  template <std::int64_t Ns>
+  using longer_than =
+      destination<Writer, Suffix, Pattern, OnDemand, (Ns > LongerThanNs ? Ns : LongerThanNs)>;
+
+  static constexpr auto suffix = Suffix;
+  static constexpr auto pattern = Pattern;
+  static constexpr bool only_on_demand = OnDemand;
+  static constexpr std::int64_t longer_than_ns = LongerThanNs;
+};
+
+/// Stands for a user's output where a writer is named.
+template <class Output>
+class user_writer;
+
+template <class O>
+struct destinations_of : std::type_identity<type_list<destination<user_writer<O>>>> {};
+template <class O>
+requires requires { typename O::destinations; }
+struct destinations_of<O> : std::type_identity<typename O::destinations> {};
+template <class O>
+using destinations_t = typename destinations_of<O>::type;
+
+template <class Writer, fixed_string Suffix, fixed_string Pattern>
+struct file_output {
+  using destinations = type_list<destination<Writer, Suffix, Pattern>>;
+  static constexpr std::uint64_t salt = hash_text(Pattern.view());
+};
+
+}  // namespace detail
+
+/// An output has `void write(event const&)`, and may have `start(trace_info const&)` and
+/// `finish(trace_info const&)`. The tracer makes one object for each trace that it writes, and uses
+/// it from one thread at a time. An exception from it fails that write and no more.
+///
+/// To write a file, also give it `static constexpr std::string_view suffix` and a constructor from
+/// `byte_sink&`. The tracer names, compresses and renames the file.
+template <class O>
+concept output_policy = detail::takes_events<O> || requires {
+  typename O::destinations;
+};
+
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // output/concept.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+class json_writer;
+}  // namespace detail
+
+namespace output {
+
+/// Chrome's JSON format, which every viewer reads.
+template <detail::fixed_string Pattern = "">
+struct json : detail::file_output<detail::json_writer, ".json", Pattern> {};
+
+}  // namespace output
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // output/json.hpp
+
+// output/summary.hpp
+#ifndef TRACELET_DETAIL_OUTPUT_SUMMARY_HPP
+#define TRACELET_DETAIL_OUTPUT_SUMMARY_HPP
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+class summary_writer;
+}  // namespace detail
+
+namespace output {
+
+/// A table on stderr: calls, total and self time, and percentiles for each name.
+template <std::same_as<void> = void>
+struct summary {
+  using destinations = detail::type_list<detail::destination<detail::summary_writer>>;
+};
+
+}  // namespace output
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // output/summary.hpp
+
+// storage/growing.hpp
+#ifndef TRACELET_DETAIL_STORAGE_GROWING_HPP
+#define TRACELET_DETAIL_STORAGE_GROWING_HPP
+
+// storage/basic.hpp
+#ifndef TRACELET_DETAIL_STORAGE_BASIC_HPP
+#define TRACELET_DETAIL_STORAGE_BASIC_HPP
+
+#include <bit>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// A chunk size that leaves room for `parts` of them in `bytes`, within bounds.
+constexpr std::size_t chunk_size_for(std::size_t bytes, std::size_t parts, std::size_t largest) {
+  std::size_t const smallest = bytes < 4 * kibibyte ? 256 : kibibyte;
+  std::size_t const size = std::bit_floor(bytes / parts);
+  return size < smallest ? smallest : size > largest ? largest : size;
+}
+
+template <memory_policy Memory, keep_policy Keep>
+constexpr storage_plan plan_for() noexcept {
+  storage_plan plan{Keep::full_chunks};
+  if constexpr (requires { Memory::largest_chunk; }) plan.largest_chunk = Memory::largest_chunk;
+  if constexpr (requires { Memory::in_file; }) plan.in_file = Memory::in_file;
+  if constexpr (drains<Keep>) plan.waits = Keep::no_room == when_full::wait;
+  if (plan.is_pool()) {
+    // Every thread holds a chunk, so there must be many; each refill takes a lock, so not too many.
+    plan.largest_chunk = chunk_size_for(Memory::capacity, 256, 16 * kibibyte);
+    plan.chunk_count = Memory::capacity / plan.largest_chunk;
+  } else {
+    plan.largest_chunk = chunk_size_for(Memory::capacity, 64, std::bit_floor(plan.largest_chunk));
+  }
+  return plan;
+}
+
+}  // namespace detail
+
+namespace storage {
+
+/// A storage of two choices: where its bytes come from, and what becomes of full chunks.
+template <class Memory, class Keep>
+struct basic : Memory {
+  static_assert(memory_policy<Memory>,
+                "tracelet: a memory needs 'static constexpr std::size_t capacity', "
+                "'std::span<std::byte> acquire(std::size_t) noexcept' and "
+                "'void release(std::span<std::byte>) noexcept'.");
+  static_assert(keep_policy<Keep>,
+                "tracelet: a keep needs 'static constexpr keep::fate full_chunks', and the members "
+                "that keep_policy lists for that fate. See storage/keep.hpp for small models.");
+
+  using keep_type = Keep;
+  static constexpr detail::storage_plan plan = detail::plan_for<Memory, Keep>();
+
+  static_assert(Memory::capacity >= 256, "tracelet: a storage needs at least 256 bytes");
+  static_assert(!plan.is_pool() || Memory::capacity >= detail::kibibyte,
+                "tracelet: a storage that reuses its chunks needs at least 1024 bytes");
+  static_assert(!plan.in_file || plan.is_ring(),
+                "tracelet: a mapped file is a ring. Use memory::file with keep::newest.");
+
+  // Not `= default`, which would zero a large memory and so touch all its pages.
+  basic() noexcept : Memory() {}  // NOLINT(modernize-use-equals-default)
+};
+
+}  // namespace storage
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // storage/basic.hpp
+
+// storage/memory.hpp
+#ifndef TRACELET_DETAIL_STORAGE_MEMORY_HPP
+#define TRACELET_DETAIL_STORAGE_MEMORY_HPP
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// Carves all threads' chunks from shared slabs of a huge page each.
+class slabs {
+ public:
+  explicit slabs(std::size_t limit) noexcept : left_(limit) {}
+
+  TRACELET_DETAIL_INLINE std::span<std::byte> acquire(std::size_t size) noexcept {
+    if (size > left_) return {};
+    std::byte* chunk = free_.take(size);
+    if (chunk == nullptr) chunk = size >= platform::huge_page ? take_slab(size) : take_piece(size);
+    if (chunk == nullptr) return {};
+    left_ -= size;
+    return {chunk, size};
+  }
+
+  void release(std::span<std::byte> chunk) noexcept {
+    free_.put(chunk);
+    left_ += chunk.size();
+  }
+
+  TRACELET_DETAIL_INLINE bool prefault(std::size_t size) noexcept {
+    platform::touch_pages(slab_.data(), slab_.size());
+    size = size < left_ ? size : left_;
+    if (size <= paid_.size()) return true;
+    // One more slab, because small chunks and whole slabs are carved apart.
+    size = (size / platform::huge_page + 2) * platform::huge_page;
+    std::byte* const area = platform::take_pages(size, true);
+    if (area == nullptr) return false;
+    platform::touch_pages(area, size);
+    paid_ = {area, size};
+    return true;
+  }
+
+ private:
+  TRACELET_DETAIL_INLINE std::byte* take_piece(std::size_t size) noexcept {
+    if (slab_.size() < size) {
+      std::byte* const slab = take_slab(platform::huge_page);
+      if (slab == nullptr) return nullptr;
+      slab_ = {slab, platform::huge_page};
+    }
+    return carve(slab_, size);
+  }
+
+  // The first slab has small pages, so that a short trace costs a few of them and no more.
+  TRACELET_DETAIL_COLD std::byte* take_slab(std::size_t size) noexcept {
+    if (std::byte* const slab = carve(paid_, size)) return slab;
+    return platform::take_pages(size, slab_.data() != nullptr);
+  }
+
+  std::size_t left_;
+  std::span<std::byte> slab_, paid_;
+  free_chunks free_;
+};
+
+}  // namespace detail
+
+namespace storage::memory {
+
+/// Pages from the system, as they are needed.
+template <std::size_t Bytes>
+struct pages : detail::slabs {
+  static constexpr std::size_t capacity = Bytes;
+  static constexpr std::size_t largest_chunk = detail::platform::huge_page;
+
+  pages() noexcept : slabs(Bytes) {}
+};
+
+/// Pages with a file behind them, which outlives the process.
+template <std::size_t Bytes>
+struct file {
+  static constexpr std::size_t capacity = Bytes;
+  static constexpr bool in_file = true;
+
+  static std::span<std::byte> acquire(std::size_t size) noexcept {
+    std::byte* const area = detail::platform::take_pages(size, false);
+    return {area, area != nullptr ? size : 0};
+  }
+  static void release(std::span<std::byte> /*chunk*/) noexcept {}
+};
+
+}  // namespace storage::memory
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // storage/memory.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace storage {
+
+/// Takes memory as it is needed, up to `Bytes`. Keeps the oldest events and counts the rest.
+template <std::size_t Bytes = 256 * detail::mebibyte>
+struct growing : basic<memory::pages<Bytes>, keep::oldest> {};
+
+}  // namespace storage
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // storage/growing.hpp
+
+// storage/null.hpp
+#ifndef TRACELET_DETAIL_STORAGE_NULL_HPP
+#define TRACELET_DETAIL_STORAGE_NULL_HPP
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace storage {
+
+/// Makes the tracer compile to nothing.
+struct null {
+  static std::span<std::byte> acquire(std::size_t /*size*/) noexcept { return {}; }
+  static void release(std::span<std::byte> /*chunk*/) noexcept {}
+};
+
+}  // namespace storage
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // storage/null.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+
+namespace detail {
+struct tag_base {};
+}  // namespace detail
+
+/// Keeps a tracer's trace apart from those of others with the same policies.
+template <detail::fixed_string Name>
+struct tag : detail::tag_base {
+  static constexpr std::uint64_t salt = detail::hash_text(Name.view());
+};
+
+namespace detail {
+
+template <class T>
+concept is_tag = std::derived_from<T, tag_base>;
+
+/// What a policy set is to macros once it is known to be null.
+struct null_policies {
+  static constexpr bool enabled = false;
+  static constexpr bool is_switched = false;
+  static constexpr storage_plan plan{};
+  using filter = tracelet::filter::null;
+};
+
+template <class Storage, class... Destinations>
+constexpr bool check_combination(type_list<Destinations...> /*destinations*/) noexcept {
+  constexpr storage_plan plan = storage_traits<Storage>::plan;
+  if constexpr (plan.full_chunks == fate::written) {
+    static_assert(
+        (... && !std::is_same_v<typename Destinations::writer, json_writer>),
+        "tracelet: storage::streaming cannot write JSON, which is valid only when whole. "
+        "Use output::binary or output::perfetto; 'tracelet convert' makes JSON of the first.");
+    static_assert((... && !Destinations::only_on_demand),
+                  "tracelet: storage::streaming writes all the time, so output::on_demand cannot "
+                  "work with it. To write only on demand, use storage::ring.");
+  }
+  if constexpr (plan.full_chunks == fate::totalled) {
+    static_assert(
+        (... && (std::is_same_v<typename Destinations::writer, summary_writer> &&
+                 Destinations::longer_than_ns < 0)),
+        "tracelet: storage::totals keeps no events to write or to select from. Use it with "
+        "output::summary<>, or with output::on_demand of that.");
+  }
+  return true;
+}
+
+/// One of each kind of policy, in a fixed order.
+template <storage_policy Storage, filter_policy Filter, output_policy Output, clock_policy Clock,
+          class Tag>
+struct policy_set {
+  using storage = Storage;
+  using filter = Filter;
+  using output = Output;
+  using clock = Clock;
+  using tag = Tag;
+  using destinations = destinations_t<Output>;
+
+  static constexpr bool enabled = true;
+  static constexpr bool is_switched = !std::is_void_v<switch_in_t<Filter>>;
+  static constexpr storage_plan plan = storage_traits<Storage>::plan;
+  static_assert(check_combination<Storage>(destinations{}));
+
+  using key =
+      trace_key<type_hash<Storage, Filter, Output, Clock, Tag>(),
+                std::conditional_t<is_file_local<policy_set>(), policy_set, tracelet_global>>;
+  friend auto policies_of(key) { return policy_set{}; }
+};
+
+template <class... Policies>
+struct choose_policies {
+  static_assert(
+      (... && (storage_policy<Policies> || filter_policy<Policies> || output_policy<Policies> ||
+               clock_policy<Policies> || is_tag<Policies>)),
+      "tracelet: a type given to tracer<...> is no policy. A storage needs "
+      "'std::span<std::byte> acquire(std::size_t) noexcept' and "
+      "'void release(std::span<std::byte>) noexcept'; "
+      "a filter 'static constexpr bool accepts(std::string_view category, level)'; "
+      "an output 'void write(event const&)'; a clock 'static std::uint64_t now() noexcept'.");
+  static_assert((0 + ... + int{storage_policy<Policies>}) <= 1,
+                "tracelet: a tracer takes at most one storage");
+  static_assert((0 + ... + int{filter_policy<Policies>}) <= 1,
+                "tracelet: a tracer takes at most one filter. Combine them with filter::all_of.");
+  static_assert((0 + ... + int{output_policy<Policies>}) <= 1,
+                "tracelet: a tracer takes at most one output. Combine them with output::tee.");
+  static_assert((0 + ... + int{clock_policy<Policies>}) <= 1,
+                "tracelet: a tracer takes at most one clock");
+  static_assert((0 + ... + int{is_tag<Policies>}) <= 1, "tracelet: a tracer takes at most one tag");
+
+  template <bool Is, class Policy>
+  using only_if = std::conditional_t<Is, Policy, void>;
+
+  using storage =
+      first_present_t<only_if<storage_policy<Policies>, Policies>..., tracelet::storage::growing<>>;
+  using filter =
+      first_present_t<only_if<filter_policy<Policies>, Policies>..., tracelet::filter::runtime<>>;
+  using output =
+      first_present_t<only_if<output_policy<Policies>, Policies>..., tracelet::output::json<>>;
+  using clock =
+      first_present_t<only_if<clock_policy<Policies>, Policies>..., tracelet::clock::fast>;
+  using tag = first_present_t<only_if<is_tag<Policies>, Policies>..., tracelet::tag<"">>;
+
+  static constexpr bool is_null =
+      TRACELET_DETAIL_DISABLED || std::is_same_v<storage, tracelet::storage::null> ||
+      is_null_filter<filter> || std::is_same_v<destinations_t<output>, type_list<>>;
+
+  using type =
+      std::conditional_t<is_null, null_policies, policy_set<storage, filter, output, clock, tag>>;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // front/policy_set.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+
+/// What `tracer::measure` found, in nanoseconds.
+struct overhead {
+  double span_ns = 0;        // an empty span that is recorded
+  double span_off_ns = 0;    // the same while the switch is off
+  double clock_cost_ns = 0;  // one reading; a span needs two
+  double clock_resolution_ns = 0;
+};
+
+namespace detail {
+
+/// Defined in front/measure.hpp.
+template <class Policies>
+overhead measure_overhead();
+
+/// Defined in front/totals_rows.hpp, which core.hpp leaves out because it needs <vector>. The name
+/// is what the compiler then shows.
+template <class Row>
+struct include_tracelet_hpp_for_totals;
+
+/// `String` is a parameter so that only a user of this needs <string>.
+template <class Function, class String = std::string>
+class file_callback_of final : public file_callback {
+ public:
+  explicit file_callback_of(Function function) : function_(std::move(function)) {}
+  void call(std::string_view path) override {
+    String const text(path);
+    function_(text);
+  }
+
+ private:
+  Function function_;
+};
+
+/// Text in UTF-8, or a `std::filesystem::path`, whose header is too costly to include.
+template <class T>
+concept path_like = text_like<T> || requires(T const& path) {
+  path.u8string();
+};
+
+/// Calls `use` with the path as a `string_view`.
+template <path_like T>
+auto with_path_text(T const& path, auto const& use) {
+  if constexpr (text_like<T>) {
+    return use(as_text(path));
+  } else {
+    auto const utf8 = path.u8string();
+    return use(std::string_view(reinterpret_cast<char const*>(utf8.data()), utf8.size()));
+  }
+}
+
+template <class Content>
+field make_field(std::string_view key, Content const& content) noexcept {
+  if constexpr (std::is_same_v<Content, bool>) {
+    return {field_kind::boolean, key, content ? 1U : 0U};
+  } else if constexpr (std::is_floating_point_v<Content>) {
+    return real_field(key, static_cast<double>(content));
+  } else if constexpr (number<Content>) {
+    constexpr bool is_signed = std::is_signed_v<decltype(stored_number(content))>;
+    return {is_signed ? field_kind::integer : field_kind::unsigned_integer, key,
+            static_cast<std::uint64_t>(content)};
+  } else {
+    return text_field(key, as_text(content));
+  }
+}
+
+/// The calls of a tracer. Any thread may make them.
+template <class Policies>
+struct tracer_calls {
+  /// Whether the tracer is compiled in.
+  static constexpr bool enabled = true;
+
+  static bool recording() noexcept { return engine().recording(); }
+  static void start() noexcept { switched().set_switch(true); }
+  static void stop() noexcept { switched().set_switch(false); }
+
+  /// On failure the filter or the schedule stays as it was.
+  template <text_like Text = std::string_view>
+  static status set_filter(Text const& patterns) noexcept {
+    return switched().set_filter(as_text(patterns));
+  }
+  template <text_like Text = std::string_view>
+  static status set_schedule(Text const& schedule) noexcept {
+    return switched().set_schedule(as_text(schedule));
+  }
+
+  /// Stores the text in the trace, once however often it is given.
+  template <text_like Text = std::string_view>
+  static name intern(Text const& text) noexcept {
+    return name_access::make(intern_text<trace_access<typename Policies::key>>(as_text(text)));
+  }
+
+  /// Ends a step or a frame: moves the schedule on, and marks the next step in the trace.
+  static void step() noexcept {
+    using marks = site<source<Policies>, "step", "", 0>;
+    if (std::int64_t const number = engine().step(); number >= 0) {
+      marks::template append<site_kind::step>(nullptr, arg<"step">(number));
+    }
+  }
+
+  /// `budget` limits the bytes of tensors' data in one trace.
+  static void set_tensor_detail(tensor_detail wanted,
+                                std::uint64_t budget = default_tensor_budget) noexcept {
+    engine().set_tensor_detail(wanted, budget);
+  }
+
+  static void set_output(path_like auto const& pattern) {
+    with_path_text(pattern, [](std::string_view text) { engine().set_output(text); });
+  }
+
+  /// `content` is text, a number or a bool. It replaces any earlier one of this key.
+  template <class Key, class Content>
+  static void set_metadata(Key const& key, Content const& content) noexcept {
+    engine().set_metadata(make_field(as_text(key), content));
+  }
+
+  /// `callback` gets each finished file's path as a `std::string`, on the thread that wrote it.
+  template <std::invocable<std::string const&> Callback>
+  static void on_file(Callback callback) {
+    engine().on_file(new file_callback_of<Callback>(std::move(callback)));
+  }
+
+  /// Pays now for the memory of the next `bytes` of events, so that recording takes no page fault.
+  static status reserve(std::size_t bytes) noexcept { return engine().reserve(bytes); }
+
+  /// Writes a snapshot and goes on: to `path`, or else to the next file of the output's pattern.
+  static status dump() noexcept { return engine().dump("", nullptr); }
+  static status dump(path_like auto const& path) {
+    return with_path_text(path, [](std::string_view text) { return engine().dump(text, nullptr); });
+  }
+  /// Writes a snapshot to `sink`, in the format of the first file output.
+  static status dump(byte_sink& sink) noexcept { return engine().dump("", &sink); }
+
+  /// Stops recording for good and writes the final trace, which otherwise happens at exit.
+  static status shutdown() noexcept { return engine().shutdown(); }
+
+  /// With `storage::totals`: a `std::vector<span_totals>` of the rows so far, most self time first.
+  /// Their names stay valid.
+  static auto totals() { return read_totals(false); }
+  /// The same, and starts again from nothing, with no span missed in between.
+  static auto reset_totals() { return read_totals(true); }
+
+  /// Times this configuration on this machine, in a trace of its own that is never written.
+  static overhead measure() { return measure_overhead<Policies>(); }
+
+ private:
+  static backend& engine() noexcept { return trace_access<typename Policies::key>::engine(); }
+
+  static backend& switched() noexcept {
+    static_assert(
+        Policies::is_switched,
+        "tracelet: start, stop, set_filter and set_schedule need filter::runtime. Make it "
+        "the tracer's filter, or add it with filter::all_of<filter::runtime<>, ...>.");
+    return engine();
+  }
+
+  template <class Row = span_totals>
+  static auto read_totals(bool reset) {
+    static_assert(Policies::plan.full_chunks == fate::totalled,
+                  "tracelet: totals and reset_totals need storage::totals<>");
+    return include_tracelet_hpp_for_totals<Row>::read(engine(), reset);
+  }
+};
+
+/// Every call compiles, succeeds and leaves no code. The arguments are taken as they come, so that
+/// not even a conversion is left.
+template <>
+struct tracer_calls<null_policies> {
+  static constexpr bool enabled = false;
+
+  TRACELET_DETAIL_INLINE static constexpr bool recording() noexcept { return false; }
+  TRACELET_DETAIL_INLINE static void start() noexcept {}
+  TRACELET_DETAIL_INLINE static void stop() noexcept {}
+  template <class Text = std::string_view>
+  TRACELET_DETAIL_INLINE static status set_filter(Text const& /*patterns*/) noexcept {
+    return {};
+  }
+  template <class Text = std::string_view>
+  TRACELET_DETAIL_INLINE static status set_schedule(Text const& /*text*/) noexcept {
+    return {};
+  }
+  template <class Text = std::string_view>
+  TRACELET_DETAIL_INLINE static name intern(Text const& /*text*/) noexcept {
+    return {};
+  }
+  TRACELET_DETAIL_INLINE static void step() noexcept {}
+  TRACELET_DETAIL_INLINE static void set_tensor_detail(tensor_detail /*wanted*/,
+                                                       std::uint64_t /*budget*/ = 0) noexcept {}
+  TRACELET_DETAIL_INLINE static void set_output(auto const& /*pattern*/) noexcept {}
+  TRACELET_DETAIL_INLINE static void set_metadata(auto const& /*key*/,
+                                                  auto const& /*content*/) noexcept {}
+  TRACELET_DETAIL_INLINE static void on_file(auto const& /*callback*/) noexcept {}
+  TRACELET_DETAIL_INLINE static status reserve(std::size_t /*bytes*/) noexcept { return {}; }
+  TRACELET_DETAIL_INLINE static status dump(auto&&... /*where*/) noexcept { return {}; }
+  TRACELET_DETAIL_INLINE static status shutdown() noexcept { return {}; }
+  template <class Row = span_totals>
+  TRACELET_DETAIL_INLINE static auto totals() noexcept {
+    return include_tracelet_hpp_for_totals<Row>::none();
+  }
+  template <class Row = span_totals>
+  TRACELET_DETAIL_INLINE static auto reset_totals() noexcept {
+    return totals<Row>();
+  }
+  TRACELET_DETAIL_INLINE static overhead measure() noexcept { return {}; }
+};
+
+template <class T>
+TRACELET_DETAIL_INLINE constexpr bool name_thread(auto const& text) noexcept {
+  [[maybe_unused]] std::string_view const name = as_text(text);
+  if constexpr (T::enabled) {
+    if (!TRACELET_DETAIL_IS_CONSTANT_EVALUATED()) {
+      trace_access<typename T::policies::key>::engine().name_thread(name);
+    }
+  }
+  return true;
+}
+
+template <class Tracer, class Policies>
+struct declared_key_of : std::type_identity<typename Policies::key> {};
+template <class Tracer>
+struct declared_key_of<Tracer, null_policies> : std::type_identity<Tracer> {};
+
+}  // namespace detail
+
+/// A trace. It takes at most one storage, filter, output, clock and tag, in any order; the defaults
+/// are `storage::growing<>`, `filter::runtime<>`, `output::json<>` and `clock::fast`.
+template <class... Policies>
+struct tracer : detail::tracer_calls<typename detail::choose_policies<Policies...>::type> {
+  // For the macros.
+  using policies = typename detail::choose_policies<Policies...>::type;
+  using source = std::conditional_t<detail::is_compiled_in<policies>("", level::info),
+                                    detail::source<policies>, detail::null_source>;
+  using declared_key = typename detail::declared_key_of<tracer, policies>::type;
+};
+
+using null_tracer = tracer<storage::null>;
+
+/// Records into `T`'s trace under a category. It is null where `T`'s filter rejects it at compile
+/// time.
+template <class T, detail::fixed_string Name, level Level = level::info>
+struct category
+    : detail::tracer_calls<
+          std::conditional_t<detail::is_compiled_in<typename T::policies>(Name.view(), Level),
+                             typename T::policies, detail::null_policies>> {
+  // For the macros.
+  using policies = typename T::policies;
+  static constexpr auto category_name = Name;
+  static constexpr level category_rank = Level;
+  using source = std::conditional_t<category::enabled, detail::source<policies, category>,
+                                    detail::null_source>;
+};
+
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // tracer.hpp
+
+/// Makes the tracer `T` the one that <tracelet/tracelet.h> records into. It stands in one file of
+/// the program, at global scope.
+#ifdef TRACELET_DISABLE
+#define TRACELET_DEFINE_C(T) static_assert(true)
+#else
+// The names are in parentheses, because the C header also has macros for some.
+// clang-format off
+#define TRACELET_DEFINE_C(T)                                                                       \
+  using tracelet_detail_c = ::tracelet::detail::c_calls<T>;                                        \
+  extern "C" {                                                                                     \
+  TRACELET_C_API extern uint32_t const* const tracelet_needs_TRACELET_DEFINE_C_or_tracelet_c;      \
+  constinit uint32_t const* const tracelet_needs_TRACELET_DEFINE_C_or_tracelet_c =                 \
+      tracelet_detail_c::gate();                                                                   \
+  TRACELET_DETAIL_C(tracelet_detail_span, detail_begin_site, (tracelet_detail_site* site),         \
+                    begin_site(*site))                                                             \
+  TRACELET_DETAIL_C(tracelet_detail_span, begin, (char const* category, char const* name),         \
+                    begin(category, name))                                                         \
+  TRACELET_DETAIL_C(tracelet_detail_span, async, (char const* category, char const* name),         \
+                    async(category, name))                                                         \
+  TRACELET_DETAIL_C(void, end, (tracelet_detail_span span), end(span))                             \
+  TRACELET_DETAIL_C(void, arg_int, (tracelet_detail_span span, char const* key, int64_t value),    \
+                    add(span, key, value))                                                         \
+  TRACELET_DETAIL_C(void, arg_real, (tracelet_detail_span span, char const* key, double value),    \
+                    add(span, key, value))                                                         \
+  TRACELET_DETAIL_C(void, arg_text,                                                                \
+                    (tracelet_detail_span span, char const* key, char const* text),                \
+                    add(span, key, text))                                                          \
+  TRACELET_DETAIL_C(void, arg_ints,                                                                \
+                    (tracelet_detail_span span, char const* key, int64_t const* values,            \
+                     size_t count),                                                                \
+                    add_all(span, key, values, count))                                             \
+  TRACELET_DETAIL_C(void, instant, (char const* category, char const* name),                       \
+                    instant(category, name))                                                       \
+  TRACELET_DETAIL_C(void, counter, (char const* category, char const* name, double value),         \
+                    counter(category, name, value))                                                \
+  TRACELET_DETAIL_C(void, value, (char const* category, char const* name, double value),           \
+                    log(category, name, value))                                                    \
+  TRACELET_DETAIL_C(char const*, intern, (char const* text), intern(text))                         \
+  TRACELET_DETAIL_C(void, thread_name, (char const* name), thread_name(name))                      \
+  TRACELET_DETAIL_C(int, recording, (), calls::recording() ? 1 : 0)                                \
+  TRACELET_DETAIL_C(void, start, (), set_switch(true))                                             \
+  TRACELET_DETAIL_C(void, stop, (), set_switch(false))                                             \
+  TRACELET_DETAIL_C(void, step, (), calls::step())                                                 \
+  TRACELET_DETAIL_C(void, set_output, (char const* pattern), calls::set_output(pattern))           \
+  TRACELET_DETAIL_C(void, set_metadata, (char const* key, char const* text),                       \
+                    calls::set_metadata(key, text))                                                \
+  TRACELET_DETAIL_C(int, set_filter, (char const* patterns), set_filter(patterns))                 \
+  TRACELET_DETAIL_C(int, set_schedule, (char const* schedule), set_schedule(schedule))             \
+  TRACELET_DETAIL_C(int, reserve, (size_t bytes), calls::reserve(bytes).code())                    \
+  TRACELET_DETAIL_C(int, dump, (char const* path), calls::dump(path).code())                       \
+  TRACELET_DETAIL_C(int, shutdown, (), calls::shutdown().code())                                   \
+  }                                                                                                \
+  static_assert(true)
+// clang-format on
+
+// It is declared first, for -Wmissing-declarations.
+#define TRACELET_DETAIL_C(result, name, parameters, ...)      \
+  TRACELET_C_API result(tracelet_##name) parameters noexcept; \
+  result(tracelet_##name) parameters noexcept { return tracelet_detail_c::__VA_ARGS__; }
+#endif
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// The C functions that need more than a call of the same name in `T` or in `c_events`.
+template <class T>
+struct c_calls : c_events<typename T::policies> {
+  using calls = T;
+  using policies = typename T::policies;
+
+  static constexpr std::uint32_t closed = 0, open = 1;
+
+  /// What C code tests before it makes a call.
+  static constexpr std::uint32_t const* gate() noexcept {
+    if constexpr (!policies::enabled) {
+      return &closed;
+    } else if constexpr (!needs_switch<typename policies::filter> ||
+                         trace_access<typename policies::key>::is_remote) {
+      return &open;
+    } else {
+      return &trace_state<typename policies::key>::gate;
+    }
+  }
+
+  static void add(tracelet_detail_span span, char const* key, auto content) noexcept {
+    c_calls::annotate(span, key, capture(content));
+  }
+  static void add_all(tracelet_detail_span span, char const* key, std::int64_t const* values,
+                      std::size_t count) noexcept {
+    struct integers {
+      std::int64_t const* first;
+      std::size_t count;
+      std::int64_t const* begin() const noexcept { return first; }
+      std::size_t size() const noexcept { return count; }
+    };
+    add(span, key, integers{values, values != nullptr ? count : 0});
+  }
+
+  static void instant(char const* category, char const* text) noexcept {
+    c_calls::template moment<site_kind::instant>(category, text);
+  }
+  static void counter(char const* category, char const* text, double sample) noexcept {
+    c_calls::template moment<site_kind::counter>(category, text, arg<"value">(sample));
+  }
+  static void log(char const* category, char const* text, double content) noexcept {
+    c_calls::template moment<site_kind::instant>(category, text, arg<"value">(content));
+  }
+
+  static char const* intern(char const* text) noexcept {
+    return std::string_view(T::intern(text)).data();
+  }
+  static void thread_name(char const* text) noexcept { name_thread<T>(text); }
+
+  // C code is compiled without knowing the tracer, so the lack of a switch is no error.
+
+  static void set_switch([[maybe_unused]] bool on) noexcept {
+    if constexpr (policies::is_switched) on ? T::start() : T::stop();
+  }
+  static int set_filter([[maybe_unused]] char const* patterns) noexcept {
+    if constexpr (policies::is_switched) return T::set_filter(patterns).code();
+    return policies::enabled ? ENOTSUP : 0;
+  }
+  static int set_schedule([[maybe_unused]] char const* text) noexcept {
+    if constexpr (policies::is_switched) return T::set_schedule(text).code();
+    return policies::enabled ? ENOTSUP : 0;
+  }
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // front/define_c.hpp
+
+// front/recording.hpp
+#ifndef TRACELET_DETAIL_FRONT_RECORDING_HPP
+#define TRACELET_DETAIL_FRONT_RECORDING_HPP
+
+// The macros, arguments and policies. Nothing here includes <string> or <vector>.
+
+// clock/manual.hpp
+#ifndef TRACELET_DETAIL_CLOCK_MANUAL_HPP
+#define TRACELET_DETAIL_CLOCK_MANUAL_HPP
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace clock {
+
+/// Nanoseconds that pass only when a test says so. There is one for the process.
+class TRACELET_DETAIL_SHARED manual {
+ public:
+  static constexpr double ticks_per_second = 1e9;
+
+  static std::uint64_t now() noexcept { return detail::platform::load_relaxed(ticks); }
+  static void set(std::uint64_t ns) noexcept { detail::platform::store_relaxed(ticks, ns); }
+  static void advance(std::uint64_t ns) noexcept { detail::platform::add_to(ticks, ns); }
+
+ private:
+  static inline constinit std::uint64_t ticks = 0;
+};
+
+}  // namespace clock
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // clock/manual.hpp
+
+// clock/steady.hpp
+#ifndef TRACELET_DETAIL_CLOCK_STEADY_HPP
+#define TRACELET_DETAIL_CLOCK_STEADY_HPP
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace clock {
+
+/// The system's monotonic clock.
+struct steady {
+  static constexpr double ticks_per_second = 1e9;
+  static std::uint64_t now() noexcept { return detail::platform::steady_ns(); }
+};
+
+}  // namespace clock
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // clock/steady.hpp
+
+// declare.hpp
+#ifndef TRACELET_DETAIL_DECLARE_HPP
+#define TRACELET_DETAIL_DECLARE_HPP
+
+/// For large projects, in the manner of `extern template`. TRACELET_DECLARE(T) stands in the header
+/// with the alias, at global scope, before any use. T's out-of-line code is then compiled only in
+/// the one file that has TRACELET_DEFINE(T). Between Windows DLLs, give the export or import
+/// attribute as a second argument.
+#define TRACELET_DECLARE(T, ...)                                               \
+  TRACELET_DETAIL_SHARED __VA_ARGS__ ::tracelet::detail::exported_trace const& \
+  tracelet_declared_trace(TRACELET_DETAIL_KEY(T)) noexcept
+
+#define TRACELET_DEFINE(T)                                           \
+  ::tracelet::detail::exported_trace const& tracelet_declared_trace( \
+      TRACELET_DETAIL_KEY(T)) noexcept {                             \
+    return ::tracelet::detail::exports_of<T::policies>;              \
+  }                                                                  \
+  static_assert(true)
+
+#define TRACELET_DETAIL_KEY(T) T::declared_key
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+template <class Policies>
+inline constexpr exported_trace exports_of = [] {
+  if constexpr (Policies::enabled) {
+    using state = trace_state<typename Policies::key>;
+    return exported_trace{&start_backend<Policies>, &state::gate,
+                          []() noexcept { return state::thread.fast; }};
+  } else {
+    return exported_trace{};
+  }
+}();
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // declare.hpp
+
+// event/event_sink.hpp
+#ifndef TRACELET_DETAIL_EVENT_EVENT_SINK_HPP
+#define TRACELET_DETAIL_EVENT_EVENT_SINK_HPP
+
 namespace tracelet {
 inline namespace TRACELET_ABI {
 
@@ -2178,115 +5123,6 @@ struct null_sink final : event_sink {
 // filter/all.hpp
 #ifndef TRACELET_DETAIL_FILTER_ALL_HPP
 #define TRACELET_DETAIL_FILTER_ALL_HPP
-
-// filter/concept.hpp
-#ifndef TRACELET_DETAIL_FILTER_CONCEPT_HPP
-#define TRACELET_DETAIL_FILTER_CONCEPT_HPP
-
-// record/verdict.hpp
-#ifndef TRACELET_DETAIL_RECORD_VERDICT_HPP
-#define TRACELET_DETAIL_RECORD_VERDICT_HPP
-
-// How a site asks its filter.
-
-#include <concepts>
-#include <string_view>
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-
-enum class level { debug, info, important };
-
-namespace detail {
-
-template <class F>
-concept decides_at_compile_time = requires(std::string_view category, level rank) {
-  { F::accepts(category, rank) } -> std::same_as<bool>;
-};
-
-template <class F>
-concept decides_at_run_time = requires(std::string_view name, std::string_view category) {
-  { F::passes(name, category) }
-  noexcept->std::same_as<bool>;
-};
-
-/// The base of our filters that are made of others, or need the tracer's switch. They have
-/// `decide`, `ask`, `switch_type` and `needs_switch`, as the functions below describe them.
-struct compound_filter {};
-
-template <class F>
-concept compound = std::derived_from<F, compound_filter>;
-
-template <class F>
-concept any_filter = decides_at_compile_time<F> || decides_at_run_time<F> || compound<F>;
-
-enum class verdict { never, ask, always };
-
-template <any_filter F>
-constexpr verdict decide(std::string_view category, level rank) noexcept {
-  if constexpr (compound<F>) {
-    return F::decide(category, rank);
-  } else {
-    if constexpr (decides_at_compile_time<F>) {
-      if (!F::accepts(category, rank)) return verdict::never;
-    }
-    return decides_at_run_time<F> ? verdict::ask : verdict::always;
-  }
-}
-
-/// Whether the event that `probe` describes is recorded.
-template <any_filter F, class Probe>
-TRACELET_DETAIL_INLINE bool ask([[maybe_unused]] Probe const& probe) noexcept {
-  constexpr verdict known = decide<F>(Probe::category(), Probe::rank);
-  if constexpr (known != verdict::ask) {
-    return known == verdict::always;
-  } else if constexpr (compound<F>) {
-    return F::ask(probe);
-  } else {
-    return F::passes(probe.name(), Probe::category());
-  }
-}
-
-/// The `filter::runtime` in `F`, or `void`.
-template <class F>
-struct switch_in : std::type_identity<void> {};
-template <compound F>
-struct switch_in<F> : std::type_identity<typename F::switch_type> {};
-template <class F>
-using switch_in_t = typename switch_in<F>::type;
-
-/// Whether nothing passes while the switch is off.
-template <class F>
-inline constexpr bool needs_switch = false;
-template <compound F>
-inline constexpr bool needs_switch<F> = F::needs_switch;
-
-/// Whether nothing ever passes, so that the tracer compiles to nothing.
-template <class F>
-inline constexpr bool is_null_filter = false;
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // record/verdict.hpp
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-
-/// A filter has one or both of these.
-///
-///   static constexpr bool accepts(std::string_view category, level);
-///     Asked at compile time. What it rejects leaves no code.
-///   static bool passes(std::string_view name, std::string_view category) noexcept;
-///     Asked before each event, from any thread, before the arguments are evaluated.
-template <class F>
-concept filter_policy = detail::any_filter<F>;
-
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // filter/concept.hpp
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -2439,62 +5275,6 @@ struct min_level {
 
 #endif  // filter/min_level.hpp
 
-// filter/null.hpp
-#ifndef TRACELET_DETAIL_FILTER_NULL_HPP
-#define TRACELET_DETAIL_FILTER_NULL_HPP
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace filter {
-
-/// Makes the tracer compile to nothing.
-struct null {
-  static constexpr bool accepts(std::string_view /*category*/, level /*rank*/) { return false; }
-};
-
-}  // namespace filter
-
-template <>
-inline constexpr bool detail::is_null_filter<filter::null> = true;
-
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // filter/null.hpp
-
-// filter/runtime.hpp
-#ifndef TRACELET_DETAIL_FILTER_RUNTIME_HPP
-#define TRACELET_DETAIL_FILTER_RUNTIME_HPP
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace filter {
-
-/// The run-time switch, patterns and schedule.
-///
-/// `Regex` is the engine for "re:" patterns, such as `std::regex`: a type made from a string, for
-/// which `regex_match(first, last, regex)` is found by argument-dependent lookup.
-template <bool StartsOn = true, class Regex = void>
-struct runtime : detail::compound_filter {
-  using switch_type = runtime;
-  using regex_type = Regex;
-  static constexpr bool starts_on = StartsOn;
-  static constexpr bool needs_switch = true;
-
-  static constexpr detail::verdict decide(std::string_view /*category*/, level /*rank*/) noexcept {
-    return detail::verdict::ask;
-  }
-  TRACELET_DETAIL_INLINE static bool ask(auto const& probe) noexcept {
-    return probe.passes_switch();
-  }
-};
-
-}  // namespace filter
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // filter/runtime.hpp
-
 // macros.hpp
 #ifndef TRACELET_DETAIL_MACROS_HPP
 #define TRACELET_DETAIL_MACROS_HPP
@@ -2502,708 +5282,6 @@ struct runtime : detail::compound_filter {
 // record/log_value.hpp
 #ifndef TRACELET_DETAIL_RECORD_LOG_VALUE_HPP
 #define TRACELET_DETAIL_RECORD_LOG_VALUE_HPP
-
-// record/site.hpp
-#ifndef TRACELET_DETAIL_RECORD_SITE_HPP
-#define TRACELET_DETAIL_RECORD_SITE_HPP
-
-// record/source.hpp
-#ifndef TRACELET_DETAIL_RECORD_SOURCE_HPP
-#define TRACELET_DETAIL_RECORD_SOURCE_HPP
-
-// record/scope.hpp
-#ifndef TRACELET_DETAIL_RECORD_SCOPE_HPP
-#define TRACELET_DETAIL_RECORD_SCOPE_HPP
-
-// record/recorder.hpp
-#ifndef TRACELET_DETAIL_RECORD_RECORDER_HPP
-#define TRACELET_DETAIL_RECORD_RECORDER_HPP
-
-#include <cstddef>
-
-// base/assert.hpp
-#ifndef TRACELET_DETAIL_BASE_ASSERT_HPP
-#define TRACELET_DETAIL_BASE_ASSERT_HPP
-
-// Invariants are checked only in tracelet's own tests, which define TRACELET_DETAIL_ASSERTS: a
-// tracer must not end its host, even in the host's debug build.
-#ifdef TRACELET_DETAIL_ASSERTS
-#include <cstdio>
-#include <cstdlib>
-
-#define TRACELET_DETAIL_ASSERT(condition) \
-  ((condition) ? void() : ::tracelet::detail::assertion_failed(#condition, __FILE__, __LINE__))
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-[[noreturn]] inline void assertion_failed(char const* condition, char const* file,
-                                          int line) noexcept {
-  std::fprintf(stderr, "%s:%d: broken invariant: %s\n", file, line, condition);
-  std::abort();
-}
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-#else
-#define TRACELET_DETAIL_ASSERT(condition) void()
-#endif
-
-#endif  // base/assert.hpp
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-/// What a begin sets aside, so that its end cannot fail. A span with a name may end before those
-/// inside it, so its end says which span it means.
-inline constexpr std::size_t scope_end_size = sizeof(record);
-inline constexpr std::size_t span_end_size = 2 * sizeof(record);
-
-template <class Clock>
-TRACELET_DETAIL_INLINE platform::split_ticks read_split() noexcept {
-  if constexpr (requires { Clock::split_now(); }) {
-    return Clock::split_now();
-  } else {
-    return platform::split(Clock::now());
-  }
-}
-
-/// The begin that `entry` notes, which lies less than 64 KiB before `position`.
-inline std::byte* begin_of(open_entry entry, std::byte* position) noexcept {
-  return position -
-         static_cast<std::uint16_t>(reinterpret_cast<std::uintptr_t>(position) - entry.address);
-}
-
-/// Takes a span off the thread's stack, wherever it is: the one that began with `begin`, or if that
-/// is all zeros, the innermost scope.
-TRACELET_DETAIL_NOINLINE inline void forget_open(thread_block& block, record begin) noexcept {
-  auto const is_wanted = [&](open_entry entry) {
-    return begin.head == 0 ? entry.is_scope()
-                           : get_raw<record>(begin_of(entry, block.position)) == begin;
-  };
-  auto* const bottom = reinterpret_cast<open_entry*>(block.last->bytes() + block.last->size);
-  open_entry* entry = block.open;
-  while (entry + 1 < bottom && !is_wanted(*entry)) ++entry;
-  for (; entry != block.open; --entry) entry[0] = entry[-1];
-  ++block.open;
-}
-
-/// Writes an end into the room that its begin set aside.
-TRACELET_DETAIL_INLINE void append_end(thread_block& block, platform::split_ticks now,
-                                       record const* begin, bool in_pool) noexcept {
-  if (in_pool && begin == nullptr && TRACELET_DETAIL_LIKELY(block.open->is_scope())) {
-    ++block.open;
-  } else if (in_pool) {
-    forget_open(block, begin != nullptr ? *begin : record{});
-  }
-  std::byte* at = block.position;
-  if (begin != nullptr) at = put_record(at, target_of(*begin));
-  TRACELET_DETAIL_ASSERT(at + sizeof(record) <= block.last->bytes() + block.last->size);
-  platform::store_release(block.position, put_record(at, {now.low, now.high}));
-}
-
-/// The one recorder: reads the clock, copies a few bytes, publishes them.
-template <class Policies>
-struct recorder {
-  using trace = trace_access<typename Policies::key>;
-  using clock = typename Policies::clock;
-  static constexpr bool in_pool = Policies::plan.is_pool();
-
-  /// Records an event of `Site`, about the open span `target` if there is one. `EndSize` is what a
-  /// span's begin adds to the room set aside. Returns no block if the event was dropped.
-  template <class Site, site_kind Kind, std::size_t EndSize, value... Values>
-  TRACELET_DETAIL_INLINE static claimed append(record const* target,
-                                               Values const&... values) noexcept {
-    std::size_t const size = record_size(values...);
-    claimed const room = claim<Site>(size + EndSize + (target != nullptr ? sizeof(record) : 0));
-    if (room.block != nullptr) [[likely]] {
-      write<Kind>(room, size, target, values...);
-    }
-    return room;
-  }
-
-  /// The commonest site: a scope without arguments, under the plain run-time filter. Nothing has to
-  /// be evaluated between the verdict and the record, so one check and one slow call serve both,
-  /// and the site's code is a sixth shorter.
-  template <class Site>
-  TRACELET_DETAIL_INLINE static thread_block* judge_and_begin() noexcept {
-    std::uint32_t const gate = platform::load_relaxed(trace::gate());
-    if (gate == 0) return nullptr;
-    std::uint32_t const verdict = platform::load_acquire(Site::words.verdict);
-    claimed room{};
-    if (!TRACELET_DETAIL_LIKELY(verdict == gate)) {
-      if (verdict - gate == 1) return nullptr;
-    } else if (claim_quickly(platform::load_relaxed(Site::words.head), bare_size, room)) {
-      write<site_kind::scope>(room, sizeof(record), nullptr);
-      return room.block;
-    }
-    return judge_and_begin_slowly<typename Site::file>(Site::words, Site::description.text);
-  }
-
-  template <class Site, value... Values>
-  TRACELET_DETAIL_INLINE static async_slot* begin_async(Values const&... values) noexcept {
-    using id_value = scalar_value<std::uint64_t>;
-    std::size_t const size = record_size(id_value{}, values...);
-    claimed const room = claim<Site>(size);
-    async_slot* const slot =
-        room.block != nullptr ? trace::engine().open_async(room, size) : nullptr;
-    if (slot != nullptr) {
-      write<site_kind::async_begin>(room, size, nullptr, id_value{slot->id}, values...);
-    }
-    return slot;
-  }
-
-  // The comparison also keeps a scope that wrongly moved to another thread out of the first one's
-  // block, where it would race.
-  // These are not forced inline, so that the copy for an exception's path can be a call.
-  static void end(thread_block* block) noexcept {
-    if (block != trace::block()) [[unlikely]] {
-      return end_slowly(block);
-    }
-    append_end(*block, read_split<clock>(), nullptr, in_pool);
-  }
-  static void end(thread_block* block, record begin) noexcept {
-    if (block != trace::block()) [[unlikely]] {
-      return end_slowly(block, begin);
-    }
-    append_end(*block, read_split<clock>(), &begin, in_pool);
-  }
-
-  TRACELET_DETAIL_NOINLINE static bool is_own(thread_block* block) noexcept {
-    return trace::engine().is_own(block);
-  }
-
- private:
-  static constexpr std::size_t bare_size = sizeof(record) + scope_end_size;
-
-  template <value... Values>
-  TRACELET_DETAIL_INLINE static std::size_t record_size(Values const&... values) noexcept {
-    return padded((sizeof(record) + ... + values.size()));
-  }
-
-  TRACELET_DETAIL_INLINE static bool claim_quickly(std::uint32_t head, std::size_t size,
-                                                   claimed& room) noexcept {
-    thread_block* const block = trace::block();
-    TRACELET_DETAIL_ASSUME(block != nullptr);
-    platform::split_ticks const now = read_split<clock>();
-    room = {block, {now.low, head}};
-    return TRACELET_DETAIL_LIKELY(now.high == block->epoch) &&
-           TRACELET_DETAIL_LIKELY((block->budget -= static_cast<std::ptrdiff_t>(size)) >= 0);
-  }
-
-  template <class Site>
-  TRACELET_DETAIL_INLINE static claimed claim(std::size_t size) noexcept {
-    // Acquire, so that whoever sees this event also sees its site's description.
-    std::uint32_t const head = platform::load_acquire(Site::words.head);
-    claimed room{};
-    if (TRACELET_DETAIL_LIKELY(head != 0) && claim_quickly(head, size, room)) return room;
-    return claim_slowly<typename Site::file>(Site::words, Site::description.text, size);
-  }
-
-  template <site_kind Kind, value... Values>
-  TRACELET_DETAIL_INLINE static void write(claimed room, std::size_t size, record const* target,
-                                           Values const&... values) noexcept {
-    thread_block& block = *room.block;
-    std::byte* start = block.position;
-    if constexpr (in_pool && begins_span(Kind)) {
-      if (target != nullptr) forget_open(block, *target);
-      std::size_t const skipped = target != nullptr ? sizeof(record) : 0;
-      *--block.open = {
-          static_cast<std::uint16_t>(reinterpret_cast<std::uintptr_t>(start + skipped)),
-          static_cast<std::uint16_t>(size + (Kind == site_kind::span ? 1 : 0)), block.epoch};
-    }
-    if constexpr (in_pool && is_counted(Kind)) {
-      platform::store_relaxed(block.events, block.events + 1);
-    }
-    if (target != nullptr) start = put_record(start, target_of(*target));
-    [[maybe_unused]] std::byte* at = put_record(start, room.start);
-    ((at = values.put(at)), ...);
-    TRACELET_DETAIL_ASSERT(padded(static_cast<std::size_t>(at - start)) == size);
-    TRACELET_DETAIL_ASSERT(block.budget >= 0 &&
-                           start + size + block.budget <= block.last->bytes() + block.last->size);
-    TRACELET_DETAIL_ASSERT(!in_pool || start + size <= reinterpret_cast<std::byte*>(block.open));
-    // Release, because a snapshot reads the record as soon as it sees the new position.
-    platform::store_release(block.position, start + size);
-  }
-
-  // One for each source file, which keeps a site's cold part short. These are not marked cold:
-  // GCC 12 would then take the code that they rejoin for cold too.
-  template <class File>
-  TRACELET_DETAIL_NOINLINE static claimed claim_slowly(site_words& words, char const* description,
-                                                       std::size_t size) noexcept {
-    if (trace::is_busy()) return {};
-    return trace::engine().claim({&words, description, File::value.text}, size);
-  }
-  template <class File>
-  TRACELET_DETAIL_NOINLINE static thread_block* judge_and_begin_slowly(
-      site_words& words, char const* description) noexcept {
-    if (trace::is_busy()) return nullptr;
-    claimed const room =
-        trace::engine().judge_and_claim({&words, description, File::value.text}, bare_size);
-    if (room.block != nullptr) write<site_kind::scope>(room, sizeof(record), nullptr);
-    return room.block;
-  }
-  TRACELET_DETAIL_NOINLINE static void end_slowly(thread_block* block) noexcept {
-    trace::engine().end_slowly(block, nullptr);
-  }
-  TRACELET_DETAIL_NOINLINE static void end_slowly(thread_block* block, record begin) noexcept {
-    trace::engine().end_slowly(block, &begin);
-  }
-};
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // record/recorder.hpp
-
-#include <utility>
-
-// The objects that macros declare. They start idle, and a site begins them. Those of a null tracer
-// are empty.
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-/// A span to the end of the block.
-template <class Policies>
-class scope {
- public:
-  TRACELET_DETAIL_INLINE constexpr scope(std::nullptr_t = {}) noexcept {}
-  scope(scope const&) = delete;
-  scope& operator=(scope const&) = delete;
-  TRACELET_DETAIL_INLINE constexpr ~scope() {
-    if (block_ != nullptr) recorder<Policies>::end(block_);
-  }
-
- private:
-  template <class, fixed_string, fixed_string, unsigned>
-  friend struct site;
-
-  thread_block* block_ = nullptr;
-};
-
-/// Holds its name between the filter's verdict and the evaluation of the arguments.
-template <class Policies>
-class dynamic_scope : public scope<Policies> {
- public:
-  label name;
-
-  TRACELET_DETAIL_INLINE constexpr dynamic_scope(std::nullptr_t = {}) noexcept {}
-  TRACELET_DETAIL_INLINE constexpr ~dynamic_scope() = default;
-};
-
-/// A span that can end early, gain arguments, or give way to the next phase. It stays on its
-/// thread.
-template <class Policies, class Source>
-class span {
- public:
-  using source = Source;
-
-  TRACELET_DETAIL_INLINE constexpr span(std::nullptr_t = {}) noexcept {}
-  span(span const&) = delete;
-  span& operator=(span const&) = delete;
-  TRACELET_DETAIL_INLINE constexpr ~span() { end(); }
-
-  TRACELET_DETAIL_INLINE constexpr void end() noexcept {
-    if (open_.block != nullptr) recorder<Policies>::end(open_.block, open_.start);
-    open_.block = nullptr;
-  }
-
- private:
-  template <class, fixed_string, fixed_string, unsigned>
-  friend struct site;
-
-  TRACELET_DETAIL_INLINE constexpr bool is_open() const noexcept {
-    using writer = recorder<Policies>;
-    return open_.block != nullptr &&
-           (open_.block == writer::trace::block() || writer::is_own(open_.block));
-  }
-
-  claimed open_{};
-};
-
-/// A span that may be moved, and may end on any thread.
-template <class Policies, class Source>
-class async_span {
- public:
-  using source = Source;
-
-  constexpr async_span(std::nullptr_t = {}) noexcept {}
-  constexpr async_span(async_span&& other) noexcept : slot_(std::exchange(other.slot_, nullptr)) {}
-  /// Ends the span that this one held.
-  constexpr async_span& operator=(async_span&& other) noexcept {
-    async_slot* const slot = std::exchange(other.slot_, nullptr);
-    end();
-    slot_ = slot;
-    return *this;
-  }
-  constexpr ~async_span() { end(); }
-
-  constexpr void end() noexcept {
-    if (slot_ != nullptr) recorder<Policies>::trace::engine().end_async(slot_);
-    slot_ = nullptr;
-  }
-
- private:
-  template <class, fixed_string, fixed_string, unsigned>
-  friend struct site;
-
-  constexpr bool is_open() const noexcept { return slot_ != nullptr; }
-
-  async_slot* slot_ = nullptr;
-};
-
-/// In a coroutine, GCC 12 warns that a plain `nullptr` in this place has no effect.
-TRACELET_DETAIL_INLINE constexpr std::nullptr_t no_span() noexcept { return nullptr; }
-
-struct null_source;
-
-/// Also takes the result of a null tracer's macro. Unlike a scalar or a plain empty struct, it is
-/// never stored to: Clang would order a function's variables differently, and so choose other
-/// registers.
-struct null_scope {
-  using source = null_source;
-
-  TRACELET_DETAIL_INLINE constexpr null_scope(bool /*result*/ = false) noexcept {}
-  TRACELET_DETAIL_INLINE constexpr null_scope(std::nullptr_t) noexcept {}
-  TRACELET_DETAIL_INLINE constexpr void end() const noexcept {}
-};
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // record/scope.hpp
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-/// One copy of a string in each module. A template argument's own object would be exported.
-template <fixed_string Text>
-struct TRACELET_DETAIL_LOCAL constant_text {
-  static constexpr auto value = Text;
-};
-
-template <fixed_string Text>
-TRACELET_DETAIL_INLINE constexpr std::string_view text_of() noexcept {
-  constexpr std::size_t size = Text.view().size();
-  return {constant_text<Text>::value.text, size};
-}
-
-/// Where a macro's events come from: a trace and a category, which its filter compiles in.
-template <class Policies, fixed_string Category, level Rank>
-struct source {
-  using policies = Policies;
-  using trace = trace_access<typename Policies::key>;
-  using scope = detail::scope<Policies>;
-  using dynamic_scope = detail::dynamic_scope<Policies>;
-  using span = detail::span<Policies, source>;
-  using async_span = detail::async_span<Policies, source>;
-
-  using result = bool;
-
-  static constexpr bool active = true;
-  static constexpr level rank = Rank;
-  static constexpr auto category_name = Category;
-  TRACELET_DETAIL_INLINE static constexpr std::string_view category() noexcept {
-    return text_of<Category>();
-  }
-
-  /// False where no name could pass, so that a run-time name need not be evaluated.
-  TRACELET_DETAIL_INLINE static constexpr bool may_pass() noexcept {
-    if (TRACELET_DETAIL_IS_CONSTANT_EVALUATED()) return false;
-    return !needs_switch<typename Policies::filter> || platform::load_relaxed(trace::gate()) != 0;
-  }
-
-  TRACELET_DETAIL_NOINLINE static bool judge(std::uint32_t& known, char const* name) noexcept {
-    return !trace::is_busy() && trace::engine().judge(known, name, category());
-  }
-};
-
-struct null_source {
-  using scope = null_scope;
-  using dynamic_scope = null_scope;
-  using span = null_scope;
-  using async_span = null_scope;
-  using result = null_scope;
-  static constexpr bool active = false;
-};
-
-template <class Policies, fixed_string Category, level Rank>
-using source_for =
-    std::conditional_t<decide<typename Policies::filter>(Category.view(), Rank) != verdict::never,
-                       source<Policies, Category, Rank>, null_source>;
-
-/// What filters are asked about an event with a constant name.
-template <class Source, fixed_string Name>
-struct TRACELET_DETAIL_LOCAL named_probe : Source {
-  // The patterns are matched once. They cannot tell a site of a change, since it may be in a plugin
-  // that is gone, so the gate does.
-  static inline constinit std::uint32_t known = 0;
-
-  TRACELET_DETAIL_INLINE static constexpr std::string_view name() noexcept {
-    return text_of<Name>();
-  }
-
-  TRACELET_DETAIL_INLINE static bool passes_switch() noexcept {
-    std::uint32_t const gate = platform::load_relaxed(Source::trace::gate());
-    if (gate == 0) return false;
-    std::uint32_t const last = platform::load_relaxed(known);
-    if (TRACELET_DETAIL_LIKELY(last == gate)) return true;
-    return last - gate != 1 && Source::judge(known, name().data());
-  }
-};
-
-/// The same for a name given at run time. Its verdict says only whether there are patterns at all.
-template <class Source>
-struct TRACELET_DETAIL_LOCAL dynamic_probe : Source {
-  static inline constinit std::uint32_t known = 0;
-  label given;
-
-  TRACELET_DETAIL_INLINE std::string_view name() const noexcept { return given.text.view(); }
-
-  TRACELET_DETAIL_INLINE bool passes_switch() const noexcept {
-    std::uint32_t const gate = platform::load_relaxed(Source::trace::gate());
-    if (gate == 0) return false;
-    if (TRACELET_DETAIL_LIKELY(platform::load_relaxed(known) == gate)) return true;
-    return judge(given.text, given.id);
-  }
-
- private:
-  TRACELET_DETAIL_NOINLINE static bool judge(text_value text, std::int64_t id) noexcept {
-    return !Source::trace::is_busy() &&
-           Source::trace::engine().judge(known, label{text, id}, Source::category());
-  }
-};
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // record/source.hpp
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-constexpr fixed_string<5> little_endian(std::size_t number) noexcept {
-  fixed_string<5> bytes;
-  for (std::size_t i = 0; i < 4; ++i) bytes.text[i] = static_cast<char>(number >> (8 * i) & 0xFFU);
-  return bytes;
-}
-
-template <std::size_t Size>
-constexpr auto with_size(fixed_string<Size> const& text) noexcept {
-  return concatenate(little_endian(Size - 1), text);
-}
-
-/// A site's constant description, and the words that it changes. `Site` and the types of the
-/// values make it unique.
-template <class Site, site_kind Kind, class... Values>
-struct TRACELET_DETAIL_LOCAL site_data {
-  static constexpr auto description =
-      with_size(concatenate(letter(static_cast<char>(Kind)), Site::place(), Values::schema...));
-  static inline constinit site_words words{};
-
-  using file = typename Site::file;
-};
-
-/// What a macro calls. Those with a run-time name have an empty `Name`.
-template <class Source, fixed_string Name, fixed_string File, unsigned Line>
-struct site {
-  using policies = typename Source::policies;
-  using writer = recorder<policies>;
-  using file = constant_text<File>;
-
-  static constexpr auto place() noexcept {
-    return concatenate(little_endian(Line), terminated<Name>(),
-                       terminated<Source::category_name>());
-  }
-
-  TRACELET_DETAIL_INLINE static constexpr bool passes() noexcept {
-    return !TRACELET_DETAIL_IS_CONSTANT_EVALUATED() &&
-           ask<typename policies::filter>(named_probe<Source, Name>{});
-  }
-
-  /// A scope without arguments may leave the verdict to `scope`.
-  template <bool HasArgs>
-  TRACELET_DETAIL_INLINE static constexpr bool scope_passes() noexcept {
-    if constexpr (HasArgs || !is_plainly_switched) {
-      return passes();
-    } else {
-      return !TRACELET_DETAIL_IS_CONSTANT_EVALUATED();
-    }
-  }
-
-  TRACELET_DETAIL_INLINE static constexpr bool may_pass() noexcept { return Source::may_pass(); }
-
-  /// Keeps the run-time name in `holder`, and asks the filter about it.
-  TRACELET_DETAIL_INLINE static bool admit(auto& holder, auto const& text) noexcept {
-    holder.name = make_label(text);
-    return ask<typename policies::filter>(dynamic_probe<Source>{{}, holder.name});
-  }
-
-  /// Records values of any kind, for this file and those that add kinds of events.
-  template <site_kind Kind, std::size_t EndSize = 0, class... Values>
-  TRACELET_DETAIL_INLINE static claimed append(record const* target,
-                                               Values const&... values) noexcept {
-    return writer::template append<site_data<site, Kind, Values...>, Kind, EndSize>(target,
-                                                                                    values...);
-  }
-
-  template <class... Args>
-  TRACELET_DETAIL_INLINE static std::nullptr_t scope(typename Source::scope& into,
-                                                     Args const&... args) noexcept {
-    static_assert(check_args<Args...>());
-    if constexpr (sizeof...(args) == 0 && is_plainly_switched) {
-      into.block_ = writer::template judge_and_begin<site_data<site, site_kind::scope>>();
-    } else {
-      into.block_ = append<site_kind::scope, scope_end_size>(nullptr, args...).block;
-    }
-    return nullptr;
-  }
-
-  template <class... Args>
-  TRACELET_DETAIL_INLINE static std::nullptr_t dynamic_scope(typename Source::dynamic_scope& into,
-                                                             Args const&... args) noexcept {
-    static_assert(check_args<Args...>());
-    into.block_ = append<site_kind::scope, scope_end_size>(nullptr, into.name, args...).block;
-    return nullptr;
-  }
-
-  template <class... Args>
-  TRACELET_DETAIL_INLINE static std::nullptr_t span(typename Source::span& into,
-                                                    Args const&... args) noexcept {
-    static_assert(check_args<Args...>());
-    into.open_ = append<site_kind::span, span_end_size>(nullptr, args...);
-    return nullptr;
-  }
-
-  /// One reading of the clock ends a span and begins the next, which takes over its room for an
-  /// end.
-  template <class... Args>
-  TRACELET_DETAIL_INLINE static bool next(typename Source::span& current,
-                                          Args const&... args) noexcept {
-    static_assert(check_args<Args...>());
-    if (current.is_open()) [[likely]] {
-      claimed const room = append<site_kind::span>(&current.open_.start, args...);
-      if (room.block != nullptr) current.open_ = room;
-      return room.block != nullptr;
-    }
-    current.end();
-    current.open_ = append<site_kind::span, span_end_size>(nullptr, args...);
-    return true;
-  }
-
-  template <class... Args>
-  static std::nullptr_t async_span(typename Source::async_span& into,
-                                   Args const&... args) noexcept {
-    static_assert(check_args<Args...>());
-    using data = site_data<site, site_kind::async_begin, id_value, Args...>;
-    into.slot_ = writer::template begin_async<data>(args...);
-    return nullptr;
-  }
-
-  TRACELET_DETAIL_INLINE static constexpr bool is_open(auto const& any_span) noexcept {
-    return any_span.is_open();
-  }
-
-  template <class... Args>
-  TRACELET_DETAIL_INLINE static bool annotate(typename Source::span const& target,
-                                              Args const&... args) noexcept {
-    static_assert(check_args<Args...>());
-    return append<site_kind::note>(&target.open_.start, args...).block != nullptr;
-  }
-  template <class... Args>
-  static bool annotate(typename Source::async_span const& target, Args const&... args) noexcept {
-    static_assert(check_args<Args...>());
-    id_value const id{{target.slot_->id}};
-    return append<site_kind::async_note>(nullptr, id, args...).block != nullptr;
-  }
-
-  template <class... Args>
-  TRACELET_DETAIL_INLINE static bool instant(Args const&... args) noexcept {
-    static_assert(check_args<Args...>());
-    return append<site_kind::instant>(nullptr, args...).block != nullptr;
-  }
-
-  template <class Number>
-  TRACELET_DETAIL_INLINE static bool counter(Number sample) noexcept {
-    static_assert(number<Number>, "tracelet: TRACELET_COUNTER takes a number");
-    using stored = std::conditional_t<std::is_same_v<Number, bool>, int, Number>;
-    return append<site_kind::counter>(nullptr, arg<"value">(stored{sample})).block != nullptr;
-  }
-
- private:
-  static constexpr bool is_plainly_switched =
-      std::is_same_v<typename policies::filter, switch_in_t<typename policies::filter>>;
-  using id_value = named_value<"", scalar_value<std::uint64_t>>;
-};
-
-/// Checks the types of a null tracer's arguments. Nothing calls it.
-struct null_site {
-  static constexpr bool passes() noexcept { return false; }
-  template <bool HasArgs>
-  static constexpr bool scope_passes() noexcept {
-    return false;
-  }
-  static constexpr bool may_pass() noexcept { return false; }
-  static constexpr bool is_open(null_scope const& /*span*/) noexcept { return false; }
-  static constexpr bool admit(auto& /*holder*/, auto const& text) noexcept {
-    return make_label(text).has_id();
-  }
-
-  template <class... Args>
-  static constexpr bool instant(Args const&... /*args*/) noexcept {
-    return check_args<Args...>();
-  }
-  static constexpr std::nullptr_t scope(null_scope& /*into*/, auto const&... args) noexcept {
-    return instant(args...), nullptr;
-  }
-  static constexpr std::nullptr_t dynamic_scope(auto&&... args) noexcept { return scope(args...); }
-  static constexpr std::nullptr_t span(auto&&... args) noexcept { return scope(args...); }
-  static constexpr std::nullptr_t async_span(auto&&... args) noexcept { return scope(args...); }
-  static constexpr bool next(null_scope& /*current*/, auto const&... args) noexcept {
-    return instant(args...);
-  }
-  static constexpr bool annotate(null_scope const& /*target*/, auto const&... args) noexcept {
-    return instant(args...);
-  }
-  template <class Number>
-  static constexpr bool counter(Number /*sample*/) noexcept {
-    static_assert(number<Number>, "tracelet: TRACELET_COUNTER takes a number");
-    return false;
-  }
-};
-
-template <class Source, fixed_string Name, fixed_string File, unsigned Line>
-using site_for = std::conditional_t<Source::active, site<Source, Name, File, Line>, null_site>;
-
-/// `T`'s source, once the type of the name has been checked. A macro starts with this, so that a
-/// wrong name gets this message before any other.
-template <class T, class Name = char const (&)[1]>
-struct checked {
-  using array = std::remove_reference_t<Name>;
-  static_assert(std::is_array_v<array> && std::is_same_v<std::remove_extent_t<array>, char const>,
-                "tracelet: this name must be a string literal. For a name known only at run time, "
-                "use TRACELET_SCOPE_DYNAMIC.");
-  static_assert(
-      requires { typename T::source; },
-      "tracelet: a macro's first argument is an alias of a tracer or of a category");
-  using source = typename T::source;
-};
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // record/site.hpp
 
 // record/tensor_walk.hpp
 #ifndef TRACELET_DETAIL_RECORD_TENSOR_WALK_HPP
@@ -3539,7 +5617,7 @@ constexpr decltype(auto) as_tensor(T const& source) {
 }
 
 template <class Site, class T>
-TRACELET_DETAIL_INLINE bool log_value([[maybe_unused]] auto const& holder,
+TRACELET_DETAIL_INLINE bool log_value(Site /*site*/, [[maybe_unused]] auto const& holder,
                                       [[maybe_unused]] T const& source) {
   constexpr bool active = !std::is_same_v<Site, null_site>;
   if constexpr (tensor_like<T>) {
@@ -3578,9 +5656,10 @@ struct TRACELET_DETAIL_SHARED memory_use {
   static inline constinit std::int64_t peak = 0;
 };
 
-template <class Site, fixed_string Name>
+template <fixed_string Name, class Site>
 TRACELET_DETAIL_INLINE constexpr bool log_memory(
-    [[maybe_unused]] std::int64_t sign, [[maybe_unused]] std::integral auto bytes) noexcept {
+    Site /*site*/, [[maybe_unused]] std::int64_t sign,
+    [[maybe_unused]] std::integral auto bytes) noexcept {
   if constexpr (!std::is_same_v<Site, null_site>) {
     if (TRACELET_DETAIL_IS_CONSTANT_EVALUATED()) return false;
     using use = memory_use<typename Site::policies::key, hash_text(Name.view())>;
@@ -3656,8 +5735,9 @@ struct track_access {
   /// A record carries the pairing, so a ring that overwrites older ones loses nothing that it
   /// needs.
   template <class Site, class T, class... Args>
-  static bool log([[maybe_unused]] auto const& holder, [[maybe_unused]] track<T> const& on,
-                  [[maybe_unused]] std::uint64_t begin, [[maybe_unused]] std::uint64_t end,
+  static bool log(Site /*site*/, [[maybe_unused]] auto const& holder,
+                  [[maybe_unused]] track<T> const& on, [[maybe_unused]] std::uint64_t begin,
+                  [[maybe_unused]] std::uint64_t end,
                   [[maybe_unused]] Args const&... args) noexcept {
     static_assert(check_args<Args...>());
     if constexpr (T::source::active) {
@@ -3693,15 +5773,20 @@ struct track_access {
 /// The same, named after the function.
 #define TRACELET_FUNCTION(T, ...) TRACELET_SCOPE(T, __func__, __VA_ARGS__)
 
-/// The same, named at run time by text or by `with_id(text, id)`. The text is copied.
-#define TRACELET_SCOPE_DYNAMIC(T, text, ...)                                  \
-  TRACELET_DETAIL_ALLOW_COUNTER                                               \
-  TRACELET_DETAIL_DYNAMIC_SCOPE(TRACELET_DETAIL_UNIQUE, T, text, __VA_ARGS__) \
+/// The same, named at run time by text, which is copied, by an interned `name`, or by `with_id` of
+/// either.
+#define TRACELET_SCOPE_DYNAMIC(T, text, ...)                                                \
+  TRACELET_DETAIL_ALLOW_COUNTER                                                             \
+  TRACELET_DETAIL_DYNAMIC_SPAN(dynamic_scope, TRACELET_DETAIL_UNIQUE, T, text, __VA_ARGS__) \
   TRACELET_DETAIL_END_ALLOW
 
 /// Declares `var`, a span that `var.end()` can end early.
 #define TRACELET_SPAN(var, T, name, ...) \
   TRACELET_DETAIL_SPAN(span, var, T, name, passes(), __VA_ARGS__)
+
+/// The same, named as in TRACELET_SCOPE_DYNAMIC.
+#define TRACELET_SPAN_DYNAMIC(var, T, text, ...) \
+  TRACELET_DETAIL_DYNAMIC_SPAN(dynamic_span, var, T, text, __VA_ARGS__)
 
 /// Declares `var`, a span that can be moved, and ended on any thread.
 #define TRACELET_ASYNC(var, T, name, ...) \
@@ -3731,20 +5816,22 @@ struct track_access {
 /// A scalar, a tensor or a list of tensors, named as in TRACELET_SCOPE_DYNAMIC.
 #define TRACELET_VALUE(T, text, ...) \
   TRACELET_DETAIL_DYNAMIC_STATEMENT( \
-      T, text, ::tracelet::detail::log_value<tracelet_site>(tracelet_holder, __VA_ARGS__))
+      T, text, ::tracelet::detail::log_value(tracelet_site{}, tracelet_holder, __VA_ARGS__))
 
 /// A finished span on a `track`, from `begin` to `end` by the track's clock.
-#define TRACELET_TRACK_SPAN(on, text, begin, end, ...)                                 \
-  TRACELET_DETAIL_DYNAMIC_STATEMENT(                                                   \
-      TRACELET_DETAIL_TYPE(on), text,                                                  \
-      ::tracelet::detail::track_access::log<tracelet_site>(tracelet_holder, on, begin, \
-                                                           end __VA_OPT__(, ) __VA_ARGS__))
+#define TRACELET_TRACK_SPAN(on, text, begin, end, ...)                                   \
+  TRACELET_DETAIL_DYNAMIC_STATEMENT(                                                     \
+      TRACELET_DETAIL_TYPE(on), text,                                                    \
+      ::tracelet::detail::track_access::log(tracelet_site{}, tracelet_holder, on, begin, \
+                                            end __VA_OPT__(, ) __VA_ARGS__))
 
 /// The named allocator's live and peak bytes. `bytes` is evaluated even while recording is off.
 #define TRACELET_ALLOC(T, name, bytes) \
-  TRACELET_DETAIL_STATEMENT(T, name, ::tracelet::detail::log_memory<tracelet_site, name>(1, bytes))
+  TRACELET_DETAIL_STATEMENT(T, name,   \
+                            ::tracelet::detail::log_memory<name>(tracelet_site{}, 1, bytes))
 #define TRACELET_FREE(T, name, bytes) \
-  TRACELET_DETAIL_STATEMENT(T, name, ::tracelet::detail::log_memory<tracelet_site, name>(-1, bytes))
+  TRACELET_DETAIL_STATEMENT(T, name,  \
+                            ::tracelet::detail::log_memory<name>(tracelet_site{}, -1, bytes))
 
 /// This thread's name. It is kept even while recording is off.
 #define TRACELET_THREAD_NAME(T, ...)                                   \
@@ -3774,10 +5861,11 @@ struct track_access {
               : ::tracelet::detail::no_span()
 
 // The name is evaluated once, and then the arguments only if it passes.
-#define TRACELET_DETAIL_DYNAMIC_SCOPE(var, T, text, ...) \
-  TRACELET_DETAIL_SPAN(dynamic_scope, var, T, "",        \
+#define TRACELET_DETAIL_DYNAMIC_SPAN(type, var, T, text, ...) \
+  TRACELET_DETAIL_SPAN(type, var, T, "",                      \
                        may_pass() && (TRACELET_DETAIL_SITE(T, "")::admit(var, text)), __VA_ARGS__)
 
+// `tracelet_site` goes to functions as an object: nvcc cannot write it out as a template argument.
 // An initializer, because GCC 12 runs a `co_await` argument twice in a plain expression statement.
 #define TRACELET_DETAIL_STATEMENT(T, name, ...)                                            \
   do {                                                                                     \
@@ -3798,107 +5886,6 @@ struct track_access {
 // output/adaptors.hpp
 #ifndef TRACELET_DETAIL_OUTPUT_ADAPTORS_HPP
 #define TRACELET_DETAIL_OUTPUT_ADAPTORS_HPP
-
-// output/concept.hpp
-#ifndef TRACELET_DETAIL_OUTPUT_CONCEPT_HPP
-#define TRACELET_DETAIL_OUTPUT_CONCEPT_HPP
-
-#include <concepts>
-#include <cstdint>
-#include <string_view>
-
-// output/byte_sink.hpp
-#ifndef TRACELET_DETAIL_OUTPUT_BYTE_SINK_HPP
-#define TRACELET_DETAIL_OUTPUT_BYTE_SINK_HPP
-
-#include <string_view>
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-
-/// Where a file output's bytes go.
-class byte_sink {
- public:
-  virtual ~byte_sink() = default;
-
-  /// Returns false if the bytes could not be taken. The trace then counts as not written, so a
-  /// writer need not check.
-  virtual bool write(std::string_view bytes) = 0;
-};
-
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // output/byte_sink.hpp
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-template <class O>
-concept writes_file = requires {
-  { O::suffix } -> std::convertible_to<std::string_view>;
-};
-
-template <class O>
-concept takes_events = requires(O output, event const& e) {
-  output.write(e);
-}
-&&((writes_file<O> && std::constructible_from<O, byte_sink&>) ||
-   (!writes_file<O> && std::default_initializable<O>));
-
-/// One destination of a trace. Our own outputs are only names for lists of these, so that a file
-/// that records need not parse any writer.
-template <class Writer, fixed_string Suffix = "", fixed_string Pattern = "", bool OnDemand = false,
-          std::int64_t LongerThanNs = -1>
-struct destination {
-  using writer = Writer;
-  using on_demand = destination<Writer, Suffix, Pattern, true, LongerThanNs>;
-  template <std::int64_t Ns>
-  using longer_than =
-      destination<Writer, Suffix, Pattern, OnDemand, (Ns > LongerThanNs ? Ns : LongerThanNs)>;
-
-  static constexpr auto suffix = Suffix;
-  static constexpr auto pattern = Pattern;
-  static constexpr bool only_on_demand = OnDemand;
-  static constexpr std::int64_t longer_than_ns = LongerThanNs;
-};
-
-/// Stands for a user's output where a writer is named.
-template <class Output>
-class user_writer;
-
-template <class O>
-struct destinations_of : std::type_identity<type_list<destination<user_writer<O>>>> {};
-template <class O>
-requires requires { typename O::destinations; }
-struct destinations_of<O> : std::type_identity<typename O::destinations> {};
-template <class O>
-using destinations_t = typename destinations_of<O>::type;
-
-template <class Writer, fixed_string Suffix, fixed_string Pattern>
-struct file_output {
-  using destinations = type_list<destination<Writer, Suffix, Pattern>>;
-  static constexpr std::uint64_t salt = hash_text(Pattern.view());
-};
-
-}  // namespace detail
-
-/// An output has `void write(event const&)`, and may have `start(trace_info const&)` and
-/// `finish(trace_info const&)`. The tracer makes one object for each trace that it writes, and uses
-/// it from one thread at a time. An exception from it fails that write and no more.
-///
-/// To write a file, also give it `static constexpr std::string_view suffix` and a constructor from
-/// `byte_sink&`. The tracer names, compresses and renames the file.
-template <class O>
-concept output_policy = detail::takes_events<O> || requires {
-  typename O::destinations;
-};
-
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // output/concept.hpp
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -3969,28 +5956,6 @@ struct binary : detail::file_output<detail::binary_writer, ".tracelet", Pattern>
 
 #endif  // output/binary.hpp
 
-// output/json.hpp
-#ifndef TRACELET_DETAIL_OUTPUT_JSON_HPP
-#define TRACELET_DETAIL_OUTPUT_JSON_HPP
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-class json_writer;
-}  // namespace detail
-
-namespace output {
-
-/// Chrome's JSON format, which every viewer reads.
-template <detail::fixed_string Pattern = "">
-struct json : detail::file_output<detail::json_writer, ".json", Pattern> {};
-
-}  // namespace output
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // output/json.hpp
-
 // output/null.hpp
 #ifndef TRACELET_DETAIL_OUTPUT_NULL_HPP
 #define TRACELET_DETAIL_OUTPUT_NULL_HPP
@@ -4031,30 +5996,6 @@ struct perfetto : detail::file_output<detail::perfetto_writer, ".pftrace", Patte
 }  // namespace tracelet
 
 #endif  // output/perfetto.hpp
-
-// output/summary.hpp
-#ifndef TRACELET_DETAIL_OUTPUT_SUMMARY_HPP
-#define TRACELET_DETAIL_OUTPUT_SUMMARY_HPP
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-class summary_writer;
-}  // namespace detail
-
-namespace output {
-
-/// A table on stderr: calls, total and self time, and percentiles for each name.
-template <std::same_as<void> = void>
-struct summary {
-  using destinations = detail::type_list<detail::destination<detail::summary_writer>>;
-};
-
-}  // namespace output
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // output/summary.hpp
 
 // record/hana.hpp
 #ifndef TRACELET_DETAIL_RECORD_HANA_HPP
@@ -4102,7 +6043,8 @@ constexpr auto hana_key() noexcept {
       requires { Key::c_str(); },
       "tracelet: the keys of a Hana map must be Hana strings, such as BOOST_HANA_STRING(\"key\")");
   constexpr std::string_view text = Key::c_str();
-  fixed_string<text.size() + 1> key;
+  constexpr std::size_t size = text.size() + 1;  // as in `concatenate`
+  fixed_string<size> key;
   for (std::size_t i = 0; i < text.size(); ++i) key.text[i] = text[i];
   return key;
 }
@@ -4152,404 +6094,6 @@ struct arg_traits<T> {
 // storage/fixed.hpp
 #ifndef TRACELET_DETAIL_STORAGE_FIXED_HPP
 #define TRACELET_DETAIL_STORAGE_FIXED_HPP
-
-// platform/memory.hpp
-#ifndef TRACELET_DETAIL_PLATFORM_MEMORY_HPP
-#define TRACELET_DETAIL_PLATFORM_MEMORY_HPP
-
-#include <bit>
-#include <cstddef>
-#include <cstdint>
-#include <cstdlib>
-
-#if TRACELET_DETAIL_POSIX
-#include <sys/mman.h>
-#endif
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail::platform {
-
-inline constexpr std::size_t small_page = 4096;
-inline constexpr std::size_t huge_page = 2 * 1024 * 1024;
-
-/// Files store pointers as they are, so a reader must know their size and order.
-inline constexpr bool can_map_files =
-    TRACELET_DETAIL_LINUX && sizeof(void*) == 8 && std::endian::native == std::endian::little;
-
-/// Page faults are most of a span's cost beyond the clock, and a huge page takes only one.
-inline void prefer_huge_pages([[maybe_unused]] std::byte* start,
-                              [[maybe_unused]] std::size_t size) noexcept {
-#if TRACELET_DETAIL_LINUX
-  if (size >= huge_page) ::madvise(start, size, MADV_HUGEPAGE);
-#endif
-}
-
-/// Zeroed memory that is never given back, aligned to a page, or null. It does not come from
-/// `malloc`, which the host may be tracing.
-TRACELET_DETAIL_COLD inline std::byte* take_pages(std::size_t size, bool huge) noexcept {
-  std::size_t const alignment = size >= huge_page ? huge_page : small_page;
-#if TRACELET_DETAIL_POSIX
-  void* const area = ::mmap(nullptr, size + alignment - small_page, PROT_READ | PROT_WRITE,
-                            MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (area == MAP_FAILED) return nullptr;
-#else
-  void* const area = std::calloc(size + alignment, 1);
-  if (area == nullptr) return nullptr;
-#endif
-  std::byte* const start =
-      static_cast<std::byte*>(area) + (0 - reinterpret_cast<std::uintptr_t>(area)) % alignment;
-  if (huge) prefer_huge_pages(start, size);
-  return start;
-}
-
-/// Takes the page faults of unused memory now.
-TRACELET_DETAIL_COLD inline void touch_pages(std::byte* start, std::size_t size) noexcept {
-  for (std::size_t at = 0; at < size; at += small_page) {
-    *static_cast<std::byte volatile*>(start + at) = std::byte{0};
-  }
-}
-
-}  // namespace detail::platform
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // platform/memory.hpp
-
-// storage/basic.hpp
-#ifndef TRACELET_DETAIL_STORAGE_BASIC_HPP
-#define TRACELET_DETAIL_STORAGE_BASIC_HPP
-
-#include <bit>
-
-// storage/concept.hpp
-#ifndef TRACELET_DETAIL_STORAGE_CONCEPT_HPP
-#define TRACELET_DETAIL_STORAGE_CONCEPT_HPP
-
-#include <concepts>
-#include <cstddef>
-#include <cstdint>
-#include <span>
-
-// record/storage_plan.hpp
-#ifndef TRACELET_DETAIL_RECORD_STORAGE_PLAN_HPP
-#define TRACELET_DETAIL_RECORD_STORAGE_PLAN_HPP
-
-#include <cstddef>
-
-// base/free_chunks.hpp
-#ifndef TRACELET_DETAIL_BASE_FREE_CHUNKS_HPP
-#define TRACELET_DETAIL_BASE_FREE_CHUNKS_HPP
-
-#include <bit>
-#include <cstddef>
-#include <cstdint>
-#include <cstring>
-#include <span>
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-inline constexpr std::size_t kibibyte = 1024;
-inline constexpr std::size_t mebibyte = 1024 * kibibyte;
-
-/// Released chunks by size, newest first. Each holds the link to the next in its last bytes, which
-/// leaves its header for a reader of a mapped file.
-class free_chunks {
- public:
-  void put(std::span<std::byte> chunk) noexcept {
-    std::byte*& first = first_[class_of(chunk.size())];
-    std::memcpy(chunk.data() + chunk.size() - sizeof first, &first, sizeof first);
-    first = chunk.data();
-  }
-
-  /// Null if there is none of this size.
-  std::byte* take(std::size_t size) noexcept {
-    std::byte*& first = first_[class_of(size)];
-    std::byte* const chunk = first;
-    if (chunk != nullptr) std::memcpy(&first, chunk + size - sizeof first, sizeof first);
-    return chunk;
-  }
-
- private:
-  static int class_of(std::size_t size) noexcept {
-    return std::countr_zero(size | ~(SIZE_MAX / 2));
-  }
-
-  std::byte* first_[8 * sizeof(std::size_t)]{};
-};
-
-/// Cuts `size` bytes off the front of `area`. Null if it is too small.
-inline std::byte* carve(std::span<std::byte>& area, std::size_t size) noexcept {
-  if (area.size() < size) return nullptr;
-  std::byte* const piece = area.data();
-  area = {piece + size, area.size() - size};
-  return piece;
-}
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // base/free_chunks.hpp
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace storage::keep {
-
-/// What becomes of a chunk that its thread has filled. All but `kept` reuse it.
-enum class fate {
-  kept,         // it stays until the trace is written
-  overwritten,  // it stays until there is no free chunk
-  written,      // a background thread passes its events to the outputs
-  totalled,     // its spans are folded into statistics
-};
-
-/// The equal chunks of a storage that reuses them.
-struct pool_state {
-  std::size_t chunks;
-  std::size_t in_use;
-  std::size_t threads;  // those that have recorded and are alive
-};
-
-}  // namespace storage::keep
-
-namespace detail {
-
-using storage::keep::fate;
-using storage::keep::pool_state;
-
-/// A storage's constants. A bare memory has these defaults.
-struct storage_plan {
-  fate full_chunks = fate::kept;
-  std::size_t largest_chunk = 64 * kibibyte;
-  /// If chunks are reused: how many there are. They then all have the largest size.
-  std::size_t chunk_count = 0;
-  bool waits = false;
-  bool in_file = false;
-
-  constexpr bool is_pool() const noexcept { return full_chunks != fate::kept; }
-  constexpr bool is_ring() const noexcept { return full_chunks == fate::overwritten; }
-  constexpr bool is_drained() const noexcept { return is_pool() && !is_ring(); }
-  constexpr std::size_t pool_bytes() const noexcept { return chunk_count * largest_chunk; }
-};
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // record/storage_plan.hpp
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-
-/// A storage lends opaque chunks of memory. The tracer makes one object, never destroys it, and
-/// calls it under a lock, from any thread. Unless it is a `storage::basic`, it keeps the oldest
-/// events.
-///
-/// `acquire(size)` returns `size` bytes aligned as `malloc` aligns them, or an empty span if it has
-/// no such room; the tracer then tries smaller sizes, and after that counts events as dropped.
-/// Sizes are powers of two. `release` takes back a chunk whose events are no longer needed.
-template <class S>
-concept storage_policy = std::default_initializable<S> &&
-    requires(S storage, std::size_t size, std::span<std::byte> chunk) {
-  { storage.acquire(size) }
-  noexcept->std::same_as<std::span<std::byte>>;
-  { storage.release(chunk) }
-  noexcept;
-};
-
-/// The half of a `storage::basic` that lends bytes: a storage that knows how many it has. A keep
-/// that reuses chunks acquires them all at once, in at most `capacity` bytes, and for good.
-///
-/// It may also have any of these.
-///
-///   static constexpr std::size_t largest_chunk;
-///     The most that a keep which does not reuse chunks should ask for. The default is 64 KiB.
-///   bool prefault(std::size_t size) noexcept;
-///     For `reserve`: takes the page faults of the next `size` bytes now.
-///   std::span<std::byte> catalog_area() noexcept, scratch_area() noexcept;
-///     Memory for the sites and threads, and to write a trace with. The tracer then uses no heap.
-///   static constexpr bool in_file = true;
-///     The tracer acquires an eighth more, for the sites and threads, and maps a file over it all.
-///     The bytes must start at a page.
-template <class M>
-concept memory_policy = storage_policy<M> && requires {
-  { M::capacity } -> std::convertible_to<std::size_t>;
-};
-
-/// What a thread does when it records faster than its chunks are drained.
-enum class when_full { drop, wait };
-
-namespace storage {
-
-using tracelet::when_full;
-
-namespace keep {
-
-/// A chunk that may be overwritten. Of each thread's, only the oldest may.
-struct full_chunk {
-  std::uint64_t sequence;  // counts the trace's chunks, in the order that they were begun
-  std::size_t held;        // the chunks of its thread; all threads that have ended count as one
-  bool thread_has_ended;
-};
-
-}  // namespace keep
-}  // namespace storage
-
-namespace detail {
-
-template <class K>
-concept overwrites = K::full_chunks ==
-                     fate::overwritten&& requires(K keep, storage::keep::full_chunk const& chunk,
-                                                  pool_state const& pool) {
-  { keep.overwrite_order(chunk, pool) }
-  noexcept->std::same_as<std::uint64_t>;
-};
-
-template <class K>
-concept drains = (K::full_chunks == fate::written || K::full_chunks == fate::totalled) &&
-                 requires(K keep, pool_state const& pool) {
-  { K::no_room } -> std::convertible_to<when_full>;
-  { keep.should_drain(pool) }
-  noexcept->std::same_as<bool>;
-};
-
-}  // namespace detail
-
-/// The half of a `storage::basic` that says what becomes of full chunks, by its constant
-/// `keep::fate full_chunks`. The tracer makes one object, never destroys it, and calls it under the
-/// same lock as the memory. It must not call its tracer.
-///
-///   kept                 Needs nothing more.
-///   overwritten          `overwrite_order(full_chunk, pool_state)`: when no chunk is free, the one
-///                        with the lowest number is reused.
-///   written, totalled    `should_drain(pool_state)` is asked whenever a thread has taken a chunk.
-///                        The constant `when_full no_room` says what a thread does that finds none.
-///
-/// It may also have `on_fork()`, which runs in a forked child, and `on_close()`, which runs when
-/// recording stops for good. All its functions are `noexcept`.
-template <class K>
-concept keep_policy = std::default_initializable<K> &&
-    (K::full_chunks == detail::fate::kept || detail::overwrites<K> || detail::drains<K>);
-
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // storage/concept.hpp
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-/// A chunk size that leaves room for `parts` of them in `bytes`, within bounds.
-constexpr std::size_t chunk_size_for(std::size_t bytes, std::size_t parts, std::size_t largest) {
-  std::size_t const smallest = bytes < 4 * kibibyte ? 256 : kibibyte;
-  std::size_t const size = std::bit_floor(bytes / parts);
-  return size < smallest ? smallest : size > largest ? largest : size;
-}
-
-template <memory_policy Memory, keep_policy Keep>
-constexpr storage_plan plan_for() noexcept {
-  storage_plan plan{Keep::full_chunks};
-  if constexpr (requires { Memory::largest_chunk; }) plan.largest_chunk = Memory::largest_chunk;
-  if constexpr (requires { Memory::in_file; }) plan.in_file = Memory::in_file;
-  if constexpr (drains<Keep>) plan.waits = Keep::no_room == when_full::wait;
-  if (plan.is_pool()) {
-    // Every thread holds a chunk, so there must be many; each refill takes a lock, so not too many.
-    plan.largest_chunk = chunk_size_for(Memory::capacity, 256, 16 * kibibyte);
-    plan.chunk_count = Memory::capacity / plan.largest_chunk;
-  } else {
-    plan.largest_chunk = chunk_size_for(Memory::capacity, 64, std::bit_floor(plan.largest_chunk));
-  }
-  return plan;
-}
-
-}  // namespace detail
-
-namespace storage {
-
-/// A storage of two choices: where its bytes come from, and what becomes of full chunks.
-template <class Memory, class Keep>
-struct basic : Memory {
-  static_assert(memory_policy<Memory>,
-                "tracelet: a memory needs 'static constexpr std::size_t capacity', "
-                "'std::span<std::byte> acquire(std::size_t) noexcept' and "
-                "'void release(std::span<std::byte>) noexcept'.");
-  static_assert(keep_policy<Keep>,
-                "tracelet: a keep needs 'static constexpr keep::fate full_chunks', and the members "
-                "that keep_policy lists for that fate. See storage/keep.hpp for small models.");
-
-  using keep_type = Keep;
-  static constexpr detail::storage_plan plan = detail::plan_for<Memory, Keep>();
-
-  static_assert(Memory::capacity >= 256, "tracelet: a storage needs at least 256 bytes");
-  static_assert(!plan.is_pool() || Memory::capacity >= detail::kibibyte,
-                "tracelet: a storage that reuses its chunks needs at least 1024 bytes");
-  static_assert(!plan.in_file || plan.is_ring(),
-                "tracelet: a mapped file is a ring. Use memory::file with keep::newest.");
-
-  // Not `= default`, which would zero a large memory and so touch all its pages.
-  basic() noexcept : Memory() {}  // NOLINT(modernize-use-equals-default)
-};
-
-}  // namespace storage
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // storage/basic.hpp
-
-// storage/keep.hpp
-#ifndef TRACELET_DETAIL_STORAGE_KEEP_HPP
-#define TRACELET_DETAIL_STORAGE_KEEP_HPP
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace storage::keep {
-
-/// Keeps the oldest events, and counts the rest.
-struct oldest {
-  static constexpr fate full_chunks = fate::kept;
-};
-
-/// Overwrites the oldest chunk, except that a busy thread cannot push out the quiet ones: each
-/// keeps a share of the ring while any other holds more than its own.
-struct newest {
-  static constexpr fate full_chunks = fate::overwritten;
-
-  static std::uint64_t overwrite_order(full_chunk const& chunk, pool_state const& pool) noexcept {
-    std::size_t const share = pool.chunks / (4 * (pool.threads + 1));
-    // At least two, since a thread's current chunk may still be empty.
-    bool const is_within_share = chunk.held <= 2 || chunk.held <= share;
-    return chunk.sequence + (is_within_share ? UINT64_MAX / 2 : 0);
-  }
-};
-
-/// Has the outputs written as the program runs.
-template <when_full Full = when_full::drop>
-struct draining {
-  static constexpr fate full_chunks = fate::written;
-  static constexpr when_full no_room = Full;
-
-  static bool should_drain(pool_state const& pool) noexcept {
-    return pool.in_use >= pool.chunks / 8;
-  }
-};
-
-/// Folds each chunk into statistics as soon as it is full.
-struct totals {
-  static constexpr fate full_chunks = fate::totalled;
-  static constexpr when_full no_room = when_full::wait;
-
-  static bool should_drain(pool_state const& /*pool*/) noexcept { return true; }
-};
-
-}  // namespace storage::keep
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // storage/keep.hpp
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -4602,117 +6146,6 @@ struct fixed : basic<memory::fixed<Bytes>, keep::oldest> {
 
 #endif  // storage/fixed.hpp
 
-// storage/growing.hpp
-#ifndef TRACELET_DETAIL_STORAGE_GROWING_HPP
-#define TRACELET_DETAIL_STORAGE_GROWING_HPP
-
-// storage/memory.hpp
-#ifndef TRACELET_DETAIL_STORAGE_MEMORY_HPP
-#define TRACELET_DETAIL_STORAGE_MEMORY_HPP
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-/// Carves all threads' chunks from shared slabs of a huge page each.
-class slabs {
- public:
-  explicit slabs(std::size_t limit) noexcept : left_(limit) {}
-
-  TRACELET_DETAIL_INLINE std::span<std::byte> acquire(std::size_t size) noexcept {
-    if (size > left_) return {};
-    std::byte* chunk = free_.take(size);
-    if (chunk == nullptr) chunk = size >= platform::huge_page ? take_slab(size) : take_piece(size);
-    if (chunk == nullptr) return {};
-    left_ -= size;
-    return {chunk, size};
-  }
-
-  void release(std::span<std::byte> chunk) noexcept {
-    free_.put(chunk);
-    left_ += chunk.size();
-  }
-
-  TRACELET_DETAIL_INLINE bool prefault(std::size_t size) noexcept {
-    platform::touch_pages(slab_.data(), slab_.size());
-    size = size < left_ ? size : left_;
-    if (size <= paid_.size()) return true;
-    // One more slab, because small chunks and whole slabs are carved apart.
-    size = (size / platform::huge_page + 2) * platform::huge_page;
-    std::byte* const area = platform::take_pages(size, true);
-    if (area == nullptr) return false;
-    platform::touch_pages(area, size);
-    paid_ = {area, size};
-    return true;
-  }
-
- private:
-  TRACELET_DETAIL_INLINE std::byte* take_piece(std::size_t size) noexcept {
-    if (slab_.size() < size) {
-      std::byte* const slab = take_slab(platform::huge_page);
-      if (slab == nullptr) return nullptr;
-      slab_ = {slab, platform::huge_page};
-    }
-    return carve(slab_, size);
-  }
-
-  // The first slab has small pages, so that a short trace costs a few of them and no more.
-  TRACELET_DETAIL_COLD std::byte* take_slab(std::size_t size) noexcept {
-    if (std::byte* const slab = carve(paid_, size)) return slab;
-    return platform::take_pages(size, slab_.data() != nullptr);
-  }
-
-  std::size_t left_;
-  std::span<std::byte> slab_, paid_;
-  free_chunks free_;
-};
-
-}  // namespace detail
-
-namespace storage::memory {
-
-/// Pages from the system, as they are needed.
-template <std::size_t Bytes>
-struct pages : detail::slabs {
-  static constexpr std::size_t capacity = Bytes;
-  static constexpr std::size_t largest_chunk = detail::platform::huge_page;
-
-  pages() noexcept : slabs(Bytes) {}
-};
-
-/// Pages with a file behind them, which outlives the process.
-template <std::size_t Bytes>
-struct file {
-  static constexpr std::size_t capacity = Bytes;
-  static constexpr bool in_file = true;
-
-  static std::span<std::byte> acquire(std::size_t size) noexcept {
-    std::byte* const area = detail::platform::take_pages(size, false);
-    return {area, area != nullptr ? size : 0};
-  }
-  static void release(std::span<std::byte> /*chunk*/) noexcept {}
-};
-
-}  // namespace storage::memory
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // storage/memory.hpp
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace storage {
-
-/// Takes memory as it is needed, up to `Bytes`. Keeps the oldest events and counts the rest.
-template <std::size_t Bytes = 256 * detail::mebibyte>
-struct growing : basic<memory::pages<Bytes>, keep::oldest> {};
-
-}  // namespace storage
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // storage/growing.hpp
-
 // storage/mapped.hpp
 #ifndef TRACELET_DETAIL_STORAGE_MAPPED_HPP
 #define TRACELET_DETAIL_STORAGE_MAPPED_HPP
@@ -4731,26 +6164,6 @@ struct mapped : basic<memory::file<Bytes>, keep::newest> {};
 }  // namespace tracelet
 
 #endif  // storage/mapped.hpp
-
-// storage/null.hpp
-#ifndef TRACELET_DETAIL_STORAGE_NULL_HPP
-#define TRACELET_DETAIL_STORAGE_NULL_HPP
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace storage {
-
-/// Makes the tracer compile to nothing.
-struct null {
-  static std::span<std::byte> acquire(std::size_t /*size*/) noexcept { return {}; }
-  static void release(std::span<std::byte> /*chunk*/) noexcept {}
-};
-
-}  // namespace storage
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // storage/null.hpp
 
 // storage/ring.hpp
 #ifndef TRACELET_DETAIL_STORAGE_RING_HPP
@@ -4805,680 +6218,6 @@ struct totals : basic<memory::pages<Bytes>, keep::totals> {};
 }  // namespace tracelet
 
 #endif  // storage/totals.hpp
-
-// tracer.hpp
-#ifndef TRACELET_DETAIL_TRACER_HPP
-#define TRACELET_DETAIL_TRACER_HPP
-
-#include <string_view>
-
-// front/policy_set.hpp
-#ifndef TRACELET_DETAIL_FRONT_POLICY_SET_HPP
-#define TRACELET_DETAIL_FRONT_POLICY_SET_HPP
-
-// front/storage_spec.hpp
-#ifndef TRACELET_DETAIL_FRONT_STORAGE_SPEC_HPP
-#define TRACELET_DETAIL_FRONT_STORAGE_SPEC_HPP
-
-#include <new>
-
-// record/door.hpp
-#ifndef TRACELET_DETAIL_RECORD_DOOR_HPP
-#define TRACELET_DETAIL_RECORD_DOOR_HPP
-
-// record/blueprint.hpp
-#ifndef TRACELET_DETAIL_RECORD_BLUEPRINT_HPP
-#define TRACELET_DETAIL_RECORD_BLUEPRINT_HPP
-
-#include <cstddef>
-#include <cstdint>
-#include <span>
-#include <string_view>
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-
-class byte_sink;
-class event_sink;
-
-namespace detail {
-
-class keeper;
-class scratch;
-struct engine_parts;
-
-/// The memory of a storage that allows no heap. Both are empty for any other.
-struct static_areas {
-  std::span<std::byte> catalog, scratch;
-};
-
-/// A storage. The functions behind `prefault` are null where its keep has no such member.
-struct storage_spec {
-  storage_plan plan;
-  /// Makes the policy's objects, before any other function is called.
-  static_areas (*make)() noexcept;
-  std::span<std::byte> (*acquire)(std::size_t size) noexcept;
-  void (*release)(std::span<std::byte> chunk) noexcept;
-  bool (*prefault)(std::size_t size) noexcept;
-  /// The thread whose first chunk is to be overwritten, or null.
-  thread_block* (*choose_victim)(thread_block* threads, pool_state pool) noexcept;
-  bool (*should_drain)(pool_state pool) noexcept;
-  void (*on_fork)() noexcept;
-  void (*on_close)() noexcept;
-  keeper* (*make_keeper)(void* room, engine_parts const& parts) noexcept;
-};
-
-struct clock_spec {
-  std::uint64_t (*now)() noexcept;
-  char const* name;
-  double ticks_per_second;  // 0 if it must be measured
-  bool is_counter;          // the CPU's, which may prove unreliable
-  /// False if `now` stands in for the policy's clock, which inline code must then not read.
-  bool is_inline = true;
-};
-
-/// One destination of a trace.
-struct output_spec {
-  std::string_view suffix;  // empty if it writes no file
-  std::string_view pattern;
-  bool on_demand;
-  /// Makes the writer in `memory`. Null if there is no room.
-  event_sink* (*make)(byte_sink* out, scratch& memory);
-};
-
-/// An expression, compiled by the user's regular expression engine.
-class regex_matcher {
- public:
-  virtual ~regex_matcher() = default;
-  virtual bool matches(std::string_view name) const noexcept = 0;
-};
-
-/// Throws if the engine rejects the expression.
-using regex_maker = regex_matcher* (*)(std::string_view expression);
-
-struct filter_spec {
-  bool is_switched = false;  // it has a `filter::runtime`
-  bool starts_on = true;
-  regex_maker make_regex = nullptr;
-};
-
-/// Static memory for an engine. It is never destroyed, since threads may record during exit.
-struct engine_home {
-  alignas(64) std::byte room[18 * kibibyte];
-  backend* running;
-  std::uint32_t maker;  // the id of the process that is making the engine
-  bool is_ready;
-};
-
-/// What the module that owns a trace provides: all that must go when that module is unloaded.
-struct owner_spec {
-  engine_home* home;
-  std::uint32_t* gate;
-  thread_locals& (*locals)() noexcept;
-  /// Has the engine told of exit and of forks.
-  void (*add_hooks)() noexcept;
-  /// Calls the engine's function of this name. Null if threads are not watched.
-  void (*end_thread)(void* value);
-};
-
-/// A tracer's policies as plain data, so that one compiled engine serves all tracers.
-struct blueprint {
-  storage_spec storage;
-  clock_spec clock;
-  std::span<output_spec const> outputs;
-  filter_spec filter;
-  /// For the trace that `measure` makes, which no setting may change.
-  bool ignores_environment;
-  owner_spec owner;
-};
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // record/blueprint.hpp
-
-// A file that uses the engine of another has it from any module of the program.
-#if defined(TRACELET_DECLARATIONS_ONLY) || defined(TRACELET_IMPLEMENT)
-#define TRACELET_DETAIL_DOOR TRACELET_DETAIL_SHARED
-#else
-#define TRACELET_DETAIL_DOOR
-#endif
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-class engine;
-class long_spans;
-class mapped_keeper;
-class stream_keeper;
-class totals_keeper;
-
-/// The only way from recording code into runtime/. These are templates, so that a drop-in file
-/// compiles just those that its tracers name; runtime/door.hpp defines them, and
-/// runtime/implement.hpp instantiates them all. The name is what a failed link shows.
-// NOLINTNEXTLINE(readability-identifier-naming)
-namespace define_TRACELET_IMPLEMENT_in_one_file_or_link_tracelet_compiled {
-
-/// Makes the engine at its first use.
-template <class Engine>
-TRACELET_DETAIL_DOOR backend& open_backend(blueprint const& plan) noexcept;
-
-template <class Keeper>
-TRACELET_DETAIL_DOOR keeper* make_keeper(void* room, engine_parts const& parts) noexcept;
-
-/// These two return null if `memory` has no room.
-template <class Writer>
-TRACELET_DETAIL_DOOR event_sink* make_writer(byte_sink* out, scratch& memory);
-/// Takes `writer` over.
-template <class Adaptor>
-TRACELET_DETAIL_DOOR event_sink* make_adaptor(event_sink* writer, std::int64_t ns, scratch& memory);
-
-}  // namespace define_TRACELET_IMPLEMENT_in_one_file_or_link_tracelet_compiled
-
-namespace door = define_TRACELET_IMPLEMENT_in_one_file_or_link_tracelet_compiled;
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // record/door.hpp
-
-// From a storage policy to the plain data that the engine takes.
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-/// A `storage::basic`, or a type derived from one.
-template <class Storage>
-concept has_keep = requires {
-  { Storage::plan } -> std::same_as<storage_plan const&>;
-};
-
-template <class Storage>
-concept has_static_areas = requires(Storage memory) {
-  memory.catalog_area();
-  memory.scratch_area();
-};
-
-/// A bare memory keeps the oldest events.
-template <class Storage>
-struct storage_traits {
-  using keep_type = storage::keep::oldest;
-  static constexpr storage_plan plan{};
-};
-template <has_keep Storage>
-struct storage_traits<Storage> {
-  using keep_type = typename Storage::keep_type;
-  static constexpr storage_plan plan = Storage::plan;
-};
-
-inline std::size_t chunks_held(thread_block const& block) noexcept {
-  return block.first != nullptr
-             ? static_cast<std::size_t>(block.last->index - block.first->index) + 1
-             : 0;
-}
-
-/// The thread whose first chunk `keep` would overwrite first, or null if none is full.
-template <overwrites Keep>
-thread_block* choose_victim(Keep& keep, thread_block* threads, pool_state const& pool) noexcept {
-  std::size_t held_by_dead = 0;
-  for (thread_block const* block = threads; block != nullptr; block = block->next) {
-    if (block->state == thread_state::dead) held_by_dead += chunks_held(*block);
-  }
-  thread_block* victim = nullptr;
-  std::uint64_t lowest = 0;
-  for (thread_block* block = threads; block != nullptr; block = block->next) {
-    if (block->first == nullptr || block->first->sealed == 0) continue;
-    bool const is_dead = block->state == thread_state::dead;
-    storage::keep::full_chunk const first{block->first->sequence,
-                                          is_dead ? held_by_dead : chunks_held(*block), is_dead};
-    std::uint64_t const order = keep.overwrite_order(first, pool);
-    if (victim == nullptr || order < lowest) {
-      victim = block;
-      lowest = order;
-    }
-  }
-  return victim;
-}
-
-/// This module's memory and keep for a tracer.
-template <class Policies>
-class TRACELET_DETAIL_LOCAL storage_objects {
-  using memory_type = typename Policies::storage;
-  using keep_type = typename storage_traits<memory_type>::keep_type;
-  static constexpr storage_plan plan = Policies::plan;
-
-  static_assert(!plan.in_file || platform::can_map_files,
-                "tracelet: storage::mapped needs 64-bit little-endian Linux. Elsewhere, use "
-                "storage::ring or storage::streaming.");
-
-  using keeper_type = std::conditional_t<
-      plan.in_file, mapped_keeper,
-      std::conditional_t<plan.full_chunks == fate::written, stream_keeper,
-                         std::conditional_t<plan.is_drained(), totals_keeper, keeper>>>;
-
- public:
-  static consteval storage_spec describe() noexcept {
-    storage_spec spec{};
-    spec.plan = plan;
-    spec.make = &make;
-    spec.acquire = &acquire;
-    spec.release = &release;
-    spec.make_keeper = &door::make_keeper<keeper_type>;
-    if constexpr (requires { memory().prefault(std::size_t{}); }) spec.prefault = &prefault;
-    if constexpr (overwrites<keep_type>) spec.choose_victim = &victim_among;
-    if constexpr (drains<keep_type>) spec.should_drain = &should_drain;
-    if constexpr (requires { keep().on_fork(); }) spec.on_fork = &on_fork;
-    if constexpr (requires { keep().on_close(); }) spec.on_close = &on_close;
-    return spec;
-  }
-
- private:
-  static memory_type& memory() noexcept {
-    return *std::launder(reinterpret_cast<memory_type*>(memory_bytes));
-  }
-  static keep_type& keep() noexcept {
-    return *std::launder(reinterpret_cast<keep_type*>(keep_bytes));
-  }
-
-  TRACELET_DETAIL_COLD static static_areas make() noexcept {
-    new (memory_bytes) memory_type();
-    new (keep_bytes) keep_type();
-    if constexpr (has_static_areas<memory_type>) {
-      return {memory().catalog_area(), memory().scratch_area()};
-    } else {
-      return {};
-    }
-  }
-
-  TRACELET_DETAIL_COLD static std::span<std::byte> acquire(std::size_t size) noexcept {
-    return memory().acquire(size);
-  }
-  TRACELET_DETAIL_COLD static void release(std::span<std::byte> chunk) noexcept {
-    memory().release(chunk);
-  }
-  TRACELET_DETAIL_COLD static bool prefault(std::size_t size) noexcept {
-    return memory().prefault(size);
-  }
-  static thread_block* victim_among(thread_block* threads, pool_state pool) noexcept {
-    return choose_victim(keep(), threads, pool);
-  }
-  static bool should_drain(pool_state pool) noexcept { return keep().should_drain(pool); }
-  static void on_fork() noexcept { keep().on_fork(); }
-  static void on_close() noexcept { keep().on_close(); }
-
-  // The objects are never destroyed, since threads may record during exit.
-  alignas(memory_type) static inline std::byte memory_bytes[sizeof(memory_type)];
-  alignas(keep_type) static inline std::byte keep_bytes[sizeof(keep_type)];
-};
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // front/storage_spec.hpp
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-
-/// Keeps a tracer's trace apart from those of others with the same policies.
-template <detail::fixed_string Name>
-struct tag {
-  static constexpr std::uint64_t salt = detail::hash_text(Name.view());
-};
-
-namespace detail {
-
-template <class T>
-inline constexpr bool is_tag = false;
-template <fixed_string Name>
-inline constexpr bool is_tag<tag<Name>> = true;
-
-/// What a policy set is to macros once it is known to be null.
-struct null_policies {
-  static constexpr bool enabled = false;
-  static constexpr bool is_switched = false;
-  static constexpr storage_plan plan{};
-  using filter = tracelet::filter::null;
-};
-
-template <class Storage, class... Destinations>
-constexpr bool check_combination(type_list<Destinations...> /*destinations*/) noexcept {
-  constexpr storage_plan plan = storage_traits<Storage>::plan;
-  if constexpr (plan.full_chunks == fate::written) {
-    static_assert(
-        (... && !std::is_same_v<typename Destinations::writer, json_writer>),
-        "tracelet: storage::streaming cannot write JSON, which is valid only when whole. "
-        "Use output::binary or output::perfetto; 'tracelet convert' makes JSON of the first.");
-    static_assert((... && !Destinations::only_on_demand),
-                  "tracelet: storage::streaming writes all the time, so output::on_demand cannot "
-                  "work with it. To write only on demand, use storage::ring.");
-  }
-  if constexpr (plan.full_chunks == fate::totalled) {
-    static_assert(
-        (... && (std::is_same_v<typename Destinations::writer, summary_writer> &&
-                 Destinations::longer_than_ns < 0)),
-        "tracelet: storage::totals keeps no events to write or to select from. Use it with "
-        "output::summary<>, or with output::on_demand of that.");
-  }
-  return true;
-}
-
-/// One of each kind of policy, in a fixed order.
-template <storage_policy Storage, filter_policy Filter, output_policy Output, clock_policy Clock,
-          class Tag>
-struct policy_set {
-  using storage = Storage;
-  using filter = Filter;
-  using output = Output;
-  using clock = Clock;
-  using tag = Tag;
-  using destinations = destinations_t<Output>;
-
-  static constexpr bool enabled = true;
-  static constexpr bool is_switched = !std::is_void_v<switch_in_t<Filter>>;
-  static constexpr storage_plan plan = storage_traits<Storage>::plan;
-  static_assert(check_combination<Storage>(destinations{}));
-
-  using key =
-      trace_key<type_hash<Storage, Filter, Output, Clock, Tag>(),
-                std::conditional_t<is_file_local<policy_set>(), policy_set, tracelet_global>>;
-  friend auto policies_of(key) { return policy_set{}; }
-};
-
-template <class... Policies>
-struct choose_policies {
-  static_assert(
-      (... && (storage_policy<Policies> || filter_policy<Policies> || output_policy<Policies> ||
-               clock_policy<Policies> || is_tag<Policies>)),
-      "tracelet: a type given to tracer<...> is no policy. A storage needs "
-      "'std::span<std::byte> acquire(std::size_t) noexcept' and "
-      "'void release(std::span<std::byte>) noexcept'; "
-      "a filter 'static constexpr bool accepts(std::string_view category, level)'; "
-      "an output 'void write(event const&)'; a clock 'static std::uint64_t now() noexcept'.");
-  static_assert((0 + ... + int{storage_policy<Policies>}) <= 1,
-                "tracelet: a tracer takes at most one storage");
-  static_assert((0 + ... + int{filter_policy<Policies>}) <= 1,
-                "tracelet: a tracer takes at most one filter. Combine them with filter::all_of.");
-  static_assert((0 + ... + int{output_policy<Policies>}) <= 1,
-                "tracelet: a tracer takes at most one output. Combine them with output::tee.");
-  static_assert((0 + ... + int{clock_policy<Policies>}) <= 1,
-                "tracelet: a tracer takes at most one clock");
-  static_assert((0 + ... + int{is_tag<Policies>}) <= 1, "tracelet: a tracer takes at most one tag");
-
-  template <bool Is, class Policy>
-  using only_if = std::conditional_t<Is, Policy, void>;
-
-  using storage =
-      first_present_t<only_if<storage_policy<Policies>, Policies>..., tracelet::storage::growing<>>;
-  using filter =
-      first_present_t<only_if<filter_policy<Policies>, Policies>..., tracelet::filter::runtime<>>;
-  using output =
-      first_present_t<only_if<output_policy<Policies>, Policies>..., tracelet::output::json<>>;
-  using clock =
-      first_present_t<only_if<clock_policy<Policies>, Policies>..., tracelet::clock::fast>;
-  using tag = first_present_t<only_if<is_tag<Policies>, Policies>..., tracelet::tag<"">>;
-
-  static constexpr bool is_null =
-      TRACELET_DETAIL_DISABLED || std::is_same_v<storage, tracelet::storage::null> ||
-      is_null_filter<filter> || std::is_same_v<destinations_t<output>, type_list<>>;
-
-  using type =
-      std::conditional_t<is_null, null_policies, policy_set<storage, filter, output, clock, tag>>;
-};
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // front/policy_set.hpp
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-
-/// What `tracer::measure` found, in nanoseconds.
-struct overhead {
-  double span_ns = 0;        // an empty span that is recorded
-  double span_off_ns = 0;    // the same while the switch is off
-  double clock_cost_ns = 0;  // one reading; a span needs two
-  double clock_resolution_ns = 0;
-};
-
-namespace detail {
-
-/// Defined in front/measure.hpp.
-template <class Policies>
-overhead measure_overhead();
-
-/// Defined in front/totals_rows.hpp, which core.hpp leaves out because it needs <vector>. The name
-/// is what the compiler then shows.
-template <class Row>
-struct include_tracelet_hpp_for_totals;
-
-/// `String` is a parameter so that only a user of this needs <string>.
-template <class Function, class String = std::string>
-class file_callback_of final : public file_callback {
- public:
-  explicit file_callback_of(Function function) : function_(std::move(function)) {}
-  void call(std::string_view path) override {
-    String const text(path);
-    function_(text);
-  }
-
- private:
-  Function function_;
-};
-
-/// Text in UTF-8, or a `std::filesystem::path`, whose header is too costly to include.
-template <class T>
-concept path_like = text_like<T> || requires(T const& path) {
-  path.u8string();
-};
-
-/// Calls `use` with the path as a `string_view`.
-template <path_like T>
-auto with_path_text(T const& path, auto const& use) {
-  if constexpr (text_like<T>) {
-    return use(as_text(path));
-  } else {
-    auto const utf8 = path.u8string();
-    return use(std::string_view(reinterpret_cast<char const*>(utf8.data()), utf8.size()));
-  }
-}
-
-template <class Content>
-field make_field(std::string_view key, Content const& content) noexcept {
-  if constexpr (std::is_same_v<Content, bool>) {
-    return {field_kind::boolean, key, content ? 1U : 0U};
-  } else if constexpr (std::is_floating_point_v<Content>) {
-    return real_field(key, static_cast<double>(content));
-  } else if constexpr (number<Content>) {
-    constexpr bool is_signed = std::is_signed_v<decltype(stored_number(content))>;
-    return {is_signed ? field_kind::integer : field_kind::unsigned_integer, key,
-            static_cast<std::uint64_t>(content)};
-  } else {
-    return text_field(key, as_text(content));
-  }
-}
-
-/// The calls of a tracer. Any thread may make them.
-template <class Policies>
-struct tracer_calls {
-  /// Whether the tracer is compiled in.
-  static constexpr bool enabled = true;
-
-  static bool recording() noexcept { return engine().recording(); }
-  static void start() noexcept { switched().set_switch(true); }
-  static void stop() noexcept { switched().set_switch(false); }
-
-  /// On failure the filter or the schedule stays as it was.
-  template <text_like Text = std::string_view>
-  static status set_filter(Text const& patterns) noexcept {
-    return switched().set_filter(as_text(patterns));
-  }
-  template <text_like Text = std::string_view>
-  static status set_schedule(Text const& schedule) noexcept {
-    return switched().set_schedule(as_text(schedule));
-  }
-
-  /// Ends a step or a frame: moves the schedule on, and marks the next step in the trace.
-  static void step() noexcept {
-    using marks = site<source<Policies, "", level::info>, "step", "", 0>;
-    if (std::int64_t const number = engine().step(); number >= 0) {
-      marks::template append<site_kind::step>(nullptr, arg<"step">(number));
-    }
-  }
-
-  /// `budget` limits the bytes of tensors' data in one trace.
-  static void set_tensor_detail(tensor_detail wanted,
-                                std::uint64_t budget = default_tensor_budget) noexcept {
-    engine().set_tensor_detail(wanted, budget);
-  }
-
-  static void set_output(path_like auto const& pattern) {
-    with_path_text(pattern, [](std::string_view text) { engine().set_output(text); });
-  }
-
-  /// `content` is text, a number or a bool. It replaces any earlier one of this key.
-  template <class Key, class Content>
-  static void set_metadata(Key const& key, Content const& content) noexcept {
-    engine().set_metadata(make_field(as_text(key), content));
-  }
-
-  /// `callback` gets each finished file's path as a `std::string`, on the thread that wrote it.
-  template <std::invocable<std::string const&> Callback>
-  static void on_file(Callback callback) {
-    engine().on_file(new file_callback_of<Callback>(std::move(callback)));
-  }
-
-  /// Pays now for the memory of the next `bytes` of events, so that recording takes no page fault.
-  static status reserve(std::size_t bytes) noexcept { return engine().reserve(bytes); }
-
-  /// Writes a snapshot and goes on: to `path`, or else to the next file of the output's pattern.
-  static status dump() noexcept { return engine().dump("", nullptr); }
-  static status dump(path_like auto const& path) {
-    return with_path_text(path, [](std::string_view text) { return engine().dump(text, nullptr); });
-  }
-  /// Writes a snapshot to `sink`, in the format of the first file output.
-  static status dump(byte_sink& sink) noexcept { return engine().dump("", &sink); }
-
-  /// Stops recording for good and writes the final trace, which otherwise happens at exit.
-  static status shutdown() noexcept { return engine().shutdown(); }
-
-  /// With `storage::totals`: a `std::vector<span_totals>` of the rows so far, most self time first.
-  /// Their names stay valid.
-  static auto totals() { return read_totals(false); }
-  /// The same, and starts again from nothing, with no span missed in between.
-  static auto reset_totals() { return read_totals(true); }
-
-  /// Times this configuration on this machine, in a trace of its own that is never written.
-  static overhead measure() { return measure_overhead<Policies>(); }
-
- private:
-  static backend& engine() noexcept { return trace_access<typename Policies::key>::engine(); }
-
-  static backend& switched() noexcept {
-    static_assert(
-        Policies::is_switched,
-        "tracelet: start, stop, set_filter and set_schedule need filter::runtime. Make it "
-        "the tracer's filter, or add it with filter::all_of<filter::runtime<>, ...>.");
-    return engine();
-  }
-
-  template <class Row = span_totals>
-  static auto read_totals(bool reset) {
-    static_assert(Policies::plan.full_chunks == fate::totalled,
-                  "tracelet: totals and reset_totals need storage::totals<>");
-    return include_tracelet_hpp_for_totals<Row>::read(engine(), reset);
-  }
-};
-
-/// Every call compiles, succeeds and leaves no code. The arguments are taken as they come, so that
-/// not even a conversion is left.
-template <>
-struct tracer_calls<null_policies> {
-  static constexpr bool enabled = false;
-
-  TRACELET_DETAIL_INLINE static constexpr bool recording() noexcept { return false; }
-  TRACELET_DETAIL_INLINE static void start() noexcept {}
-  TRACELET_DETAIL_INLINE static void stop() noexcept {}
-  template <class Text = std::string_view>
-  TRACELET_DETAIL_INLINE static status set_filter(Text const& /*patterns*/) noexcept {
-    return {};
-  }
-  template <class Text = std::string_view>
-  TRACELET_DETAIL_INLINE static status set_schedule(Text const& /*text*/) noexcept {
-    return {};
-  }
-  TRACELET_DETAIL_INLINE static void step() noexcept {}
-  TRACELET_DETAIL_INLINE static void set_tensor_detail(tensor_detail /*wanted*/,
-                                                       std::uint64_t /*budget*/ = 0) noexcept {}
-  TRACELET_DETAIL_INLINE static void set_output(auto const& /*pattern*/) noexcept {}
-  TRACELET_DETAIL_INLINE static void set_metadata(auto const& /*key*/,
-                                                  auto const& /*content*/) noexcept {}
-  TRACELET_DETAIL_INLINE static void on_file(auto const& /*callback*/) noexcept {}
-  TRACELET_DETAIL_INLINE static status reserve(std::size_t /*bytes*/) noexcept { return {}; }
-  TRACELET_DETAIL_INLINE static status dump(auto&&... /*where*/) noexcept { return {}; }
-  TRACELET_DETAIL_INLINE static status shutdown() noexcept { return {}; }
-  template <class Row = span_totals>
-  TRACELET_DETAIL_INLINE static auto totals() noexcept {
-    return include_tracelet_hpp_for_totals<Row>::none();
-  }
-  template <class Row = span_totals>
-  TRACELET_DETAIL_INLINE static auto reset_totals() noexcept {
-    return totals<Row>();
-  }
-  TRACELET_DETAIL_INLINE static overhead measure() noexcept { return {}; }
-};
-
-template <class T>
-TRACELET_DETAIL_INLINE constexpr bool name_thread(auto const& text) noexcept {
-  [[maybe_unused]] std::string_view const name = as_text(text);
-  if constexpr (T::enabled) {
-    if (!TRACELET_DETAIL_IS_CONSTANT_EVALUATED()) {
-      trace_access<typename T::policies::key>::engine().name_thread(name);
-    }
-  }
-  return true;
-}
-
-template <class Tracer, class Policies>
-struct declared_key_of : std::type_identity<typename Policies::key> {};
-template <class Tracer>
-struct declared_key_of<Tracer, null_policies> : std::type_identity<Tracer> {};
-
-}  // namespace detail
-
-/// A trace. It takes at most one storage, filter, output, clock and tag, in any order; the defaults
-/// are `storage::growing<>`, `filter::runtime<>`, `output::json<>` and `clock::fast`.
-template <class... Policies>
-struct tracer : detail::tracer_calls<typename detail::choose_policies<Policies...>::type> {
-  // For the macros.
-  using policies = typename detail::choose_policies<Policies...>::type;
-  using source = detail::source_for<policies, "", level::info>;
-  using declared_key = typename detail::declared_key_of<tracer, policies>::type;
-};
-
-using null_tracer = tracer<storage::null>;
-
-/// Records into `T`'s trace under a category. It is null where `T`'s filter rejects it at compile
-/// time.
-template <class T, detail::fixed_string Name, level Level = level::info>
-struct category
-    : detail::tracer_calls<
-          std::conditional_t<detail::source_for<typename T::policies, Name, Level>::active,
-                             typename T::policies, detail::null_policies>> {
-  using policies = typename T::policies;
-  using source = detail::source_for<policies, Name, Level>;
-};
-
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // tracer.hpp
 
 #ifndef TRACELET_DISABLE
 
@@ -5973,7 +6712,7 @@ using measured_twin =
 
 template <class Twin>
 TRACELET_DETAIL_NOINLINE double time_spans(int count) noexcept {
-  using here = site<source<Twin, "", level::info>, "measure", "", 0>;
+  using here = site<source<Twin>, "measure", "", 0>;
   std::uint64_t const start = platform::steady_ns();
   for (int i = 0; i < count; ++i) {
     scope<Twin> span;
@@ -6326,15 +7065,15 @@ class untyped_buffer {
   TRACELET_DETAIL_NOINLINE bool append(void const* values, std::size_t count,
                                        std::size_t item) noexcept {
     if (count == 0) return true;
-    void* const slots = extend(count, item);
-    if (slots != nullptr) std::memcpy(slots, values, count * item);
-    return slots != nullptr;
+    void* const added = extend(count, item);
+    if (added != nullptr) std::memcpy(added, values, count * item);
+    return added != nullptr;
   }
 
   TRACELET_DETAIL_NOINLINE bool append_zeros(std::size_t count, std::size_t item) noexcept {
-    void* const slots = extend(count, item);
-    if (slots != nullptr) std::memset(slots, 0, count * item);
-    return slots != nullptr;
+    void* const added = extend(count, item);
+    if (added != nullptr) std::memset(added, 0, count * item);
+    return added != nullptr;
   }
 
   void erase(std::size_t at, std::size_t count, std::size_t item) noexcept {
@@ -9483,7 +10222,7 @@ WideCharToMultiByte(unsigned, dword, wchar_t const*, int, char*, int, char const
 TRACELET_DETAIL_CALL(int) WriteFile(handle, void const*, dword, dword*, _OVERLAPPED*);
 #undef TRACELET_DETAIL_CALL
 
-inline constexpr dword forever = 0xFFFFFFFF;
+inline constexpr dword no_timeout = 0xFFFFFFFF;
 inline constexpr unsigned utf8_page = 65001;
 
 /// The result of a call as an errno value.
@@ -10013,7 +10752,7 @@ WideCharToMultiByte(unsigned, dword, wchar_t const*, int, char*, int, char const
 TRACELET_DETAIL_CALL(int) WriteFile(handle, void const*, dword, dword*, _OVERLAPPED*);
 #undef TRACELET_DETAIL_CALL
 
-inline constexpr dword forever = 0xFFFFFFFF;
+inline constexpr dword no_timeout = 0xFFFFFFFF;
 inline constexpr unsigned utf8_page = 65001;
 
 /// The result of a call as an errno value.
@@ -10736,11 +11475,11 @@ TRACELET_DETAIL_COLD inline checked_status caught_status() noexcept {
   try {
     throw;
   } catch (std::bad_alloc const&) {
-    return checked_status(ENOMEM);
+    return status_of(ENOMEM);
   } catch (std::exception const& error) {
     return {ECANCELED, error.what()};
   } catch (...) {
-    return checked_status(ECANCELED);
+    return status_of(ECANCELED);
   }
 }
 #endif
@@ -11318,7 +12057,7 @@ namespace detail {
 /// The paths of finished files, each ended by a null character.
 class path_list {
  public:
-  TRACELET_DETAIL_COLD void add(std::string_view path) { paths_.append({path, {"", 1}}); }
+  TRACELET_DETAIL_COLD void add(std::string_view path) { paths_.append({path, null_character}); }
 
   /// Gives each path in turn, and then an empty one.
   TRACELET_DETAIL_COLD std::string_view next() noexcept {
@@ -11690,7 +12429,7 @@ WideCharToMultiByte(unsigned, dword, wchar_t const*, int, char*, int, char const
 TRACELET_DETAIL_CALL(int) WriteFile(handle, void const*, dword, dword*, _OVERLAPPED*);
 #undef TRACELET_DETAIL_CALL
 
-inline constexpr dword forever = 0xFFFFFFFF;
+inline constexpr dword no_timeout = 0xFFFFFFFF;
 inline constexpr unsigned utf8_page = 65001;
 
 /// The result of a call as an errno value.
@@ -11764,7 +12503,7 @@ namespace detail::platform {
 /// call, but no event's path takes a lock. The handle is never closed, as no engine is destroyed.
 class mutex {
  public:
-  void lock() const noexcept { win32::WaitForSingleObject(handle_, win32::forever); }
+  void lock() const noexcept { win32::WaitForSingleObject(handle_, win32::no_timeout); }
   bool try_lock() const noexcept { return win32::WaitForSingleObject(handle_, 0) != timed_out; }
   void unlock() const noexcept { win32::ReleaseMutex(handle_); }
   static void reset() noexcept {}
@@ -11789,7 +12528,7 @@ class worker {
     if (thread_ == nullptr) return;
     std::uint32_t seen = parked;
     compare_exchange(state_, seen, asleep);
-    if (!is_this_thread()) win32::WaitForSingleObject(thread_, win32::forever);
+    if (!is_this_thread()) win32::WaitForSingleObject(thread_, win32::no_timeout);
     win32::CloseHandle(std::exchange(thread_, nullptr));
   }
 
@@ -12127,7 +12866,7 @@ class patterns {
                 text_buffer{TRACELET_DETAIL_TEXT("bad pattern "), "'", item, "': ", problem}};
       }
     }
-    return checked_status(memory_.exhausted() ? ENOMEM : 0);
+    return status_of(memory_.exhausted() ? ENOMEM : 0);
   }
 
   /// `id` is null for an event that has none, which no range affects.
@@ -12285,10 +13024,11 @@ struct schedule {
   static checked_status refusal(std::string_view text) noexcept {
     checked_status result(EINVAL);
     ignore_exceptions([&] {
-      text_buffer const message{
-          TRACELET_DETAIL_TEXT("bad schedule "), "'", text, "'",
-          TRACELET_DETAIL_TEXT(": write active=N, at least 1, and any of skip=N, wait=N, warmup=N "
-                               "and repeat=N, separated by commas")};
+      constexpr std::string_view fix = TRACELET_DETAIL_TEXT(
+          ": write active=N, at least 1, and any of skip=N, wait=N, warmup=N and repeat=N, "
+          "separated "
+          "by commas");
+      text_buffer const message{TRACELET_DETAIL_TEXT("bad schedule "), "'", text, "'", fix};
       result = {EINVAL, message};
     });
     return result;
@@ -12415,12 +13155,12 @@ class steering {
 
   checked_status set_filter(std::string_view text) noexcept {
     change const held(*this);
-    return held.is_reentered() ? checked_status(EDEADLK) : use_patterns(text);
+    return held.is_reentered() ? status_of(EDEADLK) : use_patterns(text);
   }
 
   checked_status set_schedule(std::string_view text) noexcept {
     change const held(*this);
-    return held.is_reentered() ? checked_status(EDEADLK) : use_schedule(text);
+    return held.is_reentered() ? status_of(EDEADLK) : use_schedule(text);
   }
 
   /// Stops recording for good. False if a schedule has no window open.
@@ -12538,7 +13278,7 @@ class steering {
     while (chosen != nullptr && !is_same_text(chosen->text(), text)) chosen = chosen->older;
     if (chosen == nullptr && !text.empty()) {
       checked_status parsed = attempt([&] {
-        chosen = new patterns(text);
+        chosen = new patterns(text);  // NOLINT(bugprone-unhandled-exception-at-new): see `attempt`
         return chosen->parse(plan_->filter.make_regex);
       });
       if (!parsed) {
@@ -12699,6 +13439,12 @@ class thread_end_hook {
 #include <span>
 #include <string_view>
 
+// store/site_text.hpp
+#ifndef TRACELET_DETAIL_STORE_SITE_TEXT_HPP
+#define TRACELET_DETAIL_STORE_SITE_TEXT_HPP
+
+#include <string_view>
+
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
@@ -12708,6 +13454,42 @@ template <class Entry>
 char* text_after(Entry* entry) noexcept {
   return reinterpret_cast<char*>(entry + 1);
 }
+
+/// Takes a site's description apart. Whatever is missing from it is empty.
+TRACELET_DETAIL_COLD inline site_view view_site(std::string_view description,
+                                                std::string_view file) noexcept {
+  site_view site{site_kind::instant, 0, {}, {}, {}, file};
+  if (description.size() < 5) return site;
+  site.kind = static_cast<site_kind>(description[0]);
+  for (std::size_t i = 4; i > 0; --i) {
+    site.line = site.line << 8U | static_cast<unsigned char>(description[i]);
+  }
+  description.remove_prefix(5);
+  for (std::string_view* const part : {&site.name, &site.category}) {
+    std::size_t const end = description.find('\0');
+    if (end == std::string_view::npos) return site;
+    *part = {description.data(), end};
+    description.remove_prefix(end + 1);
+  }
+  site.schema = description;
+  return site;
+}
+
+inline site_view view_entry(site_entry& entry) noexcept {
+  char const* const text = text_after(&entry);
+  return view_site({text, entry.description_size},
+                   {text + entry.description_size, entry.file_size});
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // store/site_text.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 inline bool is_registered(site_ref site) noexcept {
   return site.words == nullptr || platform::load_acquire(site.words->head) != 0;
@@ -12762,18 +13544,28 @@ class catalog {
         return known->id;
       }
     }
-    site_entry* const older = root_->newest_site;
-    auto* const entry = make<site_entry>(size + file.size());
+    site_entry* const entry = link_site({description}, file);
     if (entry == nullptr) return 0;
-    *entry = {older,
-              bucket,
-              older != nullptr ? older->id + 1 : 1,
-              static_cast<std::uint32_t>(size),
-              static_cast<std::uint32_t>(file.size()),
-              0};
-    copy_parts(text_after(entry), {description, file});
-    platform::store_release(root_->newest_site, bucket = entry);
+    entry->same_hash = bucket;
+    bucket = entry;
     return entry->id;
+  }
+
+  /// Adds a site under the next id. A null character follows its text. Null if there is no room.
+  TRACELET_DETAIL_COLD site_entry* link_site(text_parts description,
+                                             std::string_view file) noexcept {
+    std::size_t size = 0;
+    for (std::string_view const part : description) size += part.size();
+    auto* const entry = make<site_entry>(size + file.size() + 1);
+    if (entry == nullptr) return nullptr;
+    entry->older = root_->newest_site;
+    entry->id = entry->older != nullptr ? entry->older->id + 1 : 1;
+    entry->description_size =
+        static_cast<std::uint32_t>(copy_parts(text_after(entry), description));
+    entry->file_size = static_cast<std::uint32_t>(file.size());
+    copy_parts(text_after(entry) + size, {file, null_character});
+    platform::store_release(root_->newest_site, entry);
+    return entry;
   }
 
   /// Replaces any fact of this key, in place if it fits. False if there is no room.
@@ -12846,7 +13638,7 @@ namespace detail {
 TRACELET_DETAIL_NOINLINE inline async_slot* find_free_slot(thread_block& block) noexcept {
   while (block.slot_cursor != nullptr) {
     async_slot* const slot = block.slot_cursor->next;
-    if (slot == block.slots) {
+    if (slot == block.first_slot) {
       bool const crowded = block.slots_found <= block.slot_count / 4;
       block.slots_found = crowded ? block.slot_count : 0;  // the next try goes on in any case
       if (crowded) return nullptr;
@@ -12886,9 +13678,9 @@ TRACELET_DETAIL_COLD inline void add_slots(thread_block& block, catalog& memory)
     if (block.slot_count >= 16 && memory.is_scarce()) return;
     auto* const slot = memory.make<async_slot>();
     if (slot == nullptr) return;
-    if (block.slots == nullptr) {
+    if (block.first_slot == nullptr) {
       slot->next = block.slot_cursor = slot;
-      platform::store_release(block.slots, slot);
+      platform::store_release(block.first_slot, slot);
     } else {
       slot->next = block.slot_cursor->next;
       platform::store_release(block.slot_cursor->next, slot);
@@ -13394,6 +14186,106 @@ class chunk_store {
 
 #endif  // store/chunk_store.hpp
 
+// store/site_table.hpp
+#ifndef TRACELET_DETAIL_STORE_SITE_TABLE_HPP
+#define TRACELET_DETAIL_STORE_SITE_TABLE_HPP
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// Finds the sites that were made at run time. Each is a node of a tree that branches on two bits
+/// of a hash at each level. Nodes are only ever added, so a search needs no lock.
+class site_table {
+ public:
+  runtime_site* find(site_view const& key) noexcept {
+    return platform::load_acquire(*link_for(key));
+  }
+
+  /// The name whose own text starts at `address`, or null.
+  runtime_site* find_name_at(char const* address) noexcept {
+    return platform::load_acquire(*link_for(address));
+  }
+
+  /// Null if there is no room, or if it `is_limited` and past the limit. The caller holds the
+  /// store's lock.
+  runtime_site* add(site_view const& key, bool is_limited, catalog& entries,
+                    std::uint32_t const* gate) noexcept {
+    runtime_site** const link = link_for(key);
+    if (*link != nullptr) return *link;
+    // Names are counted apart, so that a flood of them leaves room for categories and keys.
+    std::size_t& count = holds_name(key) ? names_ : others_;
+    if (is_limited && (count >= runtime_site_limit || entries.is_scarce())) return nullptr;
+
+    auto* const site = entries.make<runtime_site>();
+    site_entry* const entry = site != nullptr ? describe(key, entries) : nullptr;
+    if (entry == nullptr) return nullptr;
+    count += is_limited ? 1 : 0;
+    site->words.head = site_head | entry->id;
+    site->gate = gate;
+    site->key = view_entry(*entry);
+    if (key.kind == site_kind::name)
+      platform::store_release(*link_for(site->key.schema.data()), site);
+    platform::store_release(*link, site);
+    return site;
+  }
+
+  static constexpr bool holds_name(site_view const& key) noexcept {
+    return key.kind == site_kind::name || key.kind == site_kind::async_begin;
+  }
+
+ private:
+  using children = runtime_site* (runtime_site::*)[4];
+
+  /// The link that holds the match, or else the empty one where it belongs.
+  template <class Match>
+  static runtime_site** descend(runtime_site** link, children below, std::uint64_t hash,
+                                Match const& matches) noexcept {
+    for (runtime_site* site = nullptr;
+         (site = platform::load_acquire(*link)) != nullptr && !matches(*site); hash <<= 2U) {
+      link = &(site->*below)[hash >> 62U];
+    }
+    return link;
+  }
+
+  runtime_site** link_for(site_view const& key) noexcept {
+    std::uint64_t hash =
+        hash_text(key.name, std::uint64_t{key.line} << 8U | static_cast<unsigned char>(key.kind));
+    hash = hash_text(key.schema, hash_text(key.category, hash)) * golden_ratio;
+    return descend(&by_key_, &runtime_site::by_key, hash, [&](runtime_site const& site) {
+      site_view const& own = site.key;
+      return own.kind == key.kind && own.line == key.line && own.schema == key.schema &&
+             own.category == key.category && own.name == key.name && own.file == key.file;
+    });
+  }
+
+  runtime_site** link_for(char const* address) noexcept {
+    return descend(&by_address_, &runtime_site::by_address,
+                   std::uint64_t{reinterpret_cast<std::uintptr_t>(address)} * golden_ratio,
+                   [&](runtime_site const& site) { return site.key.schema.data() == address; });
+  }
+
+  static site_entry* describe(site_view const& key, catalog& entries) noexcept {
+    char start[5] = {static_cast<char>(key.kind)};
+    put_little_endian(start + 1, key.line, 4);
+    return entries.link_site(
+        {{start, sizeof start}, key.name, null_character, key.category, null_character, key.schema},
+        key.file);
+  }
+
+  static constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;  // spreads low bits upwards
+
+  runtime_site* by_key_ = nullptr;
+  runtime_site* by_address_ = nullptr;
+  std::size_t names_ = 0, others_ = 0;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // store/site_table.hpp
+
 // store/take_snapshot.hpp
 #ifndef TRACELET_DETAIL_STORE_TAKE_SNAPSHOT_HPP
 #define TRACELET_DETAIL_STORE_TAKE_SNAPSHOT_HPP
@@ -13411,32 +14303,6 @@ class chunk_store {
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
-
-struct site_view {
-  site_kind kind;
-  std::uint32_t line;
-  std::string_view name, category, schema, file;
-};
-
-/// Takes a site's description apart. Whatever is missing from it is empty.
-TRACELET_DETAIL_COLD inline site_view view_site(std::string_view description,
-                                                std::string_view file) noexcept {
-  site_view site{site_kind::instant, 0, {}, {}, {}, file};
-  if (description.size() < 5) return site;
-  site.kind = static_cast<site_kind>(description[0]);
-  for (std::size_t i = 4; i > 0; --i) {
-    site.line = site.line << 8U | static_cast<unsigned char>(description[i]);
-  }
-  description.remove_prefix(5);
-  for (std::string_view* const part : {&site.name, &site.category}) {
-    std::size_t const end = description.find('\0');
-    if (end == std::string_view::npos) return site;
-    *part = {description.data(), end};
-    description.remove_prefix(end + 1);
-  }
-  site.schema = description;
-  return site;
-}
 
 /// The published part of a chunk. Offsets count from the chunk's start.
 struct segment {
@@ -13473,7 +14339,7 @@ struct snapshot {
         facts(memory),
         threads(memory),
         segments(memory),
-        slots(memory),
+        async_slots(memory),
         text(memory),
         copies(memory),
         details_(memory) {}
@@ -13484,7 +14350,7 @@ struct snapshot {
   buffer<fact_view> facts;
   buffer<thread_view> threads;  // newest first
   buffer<segment> segments;
-  buffer<async_slot> slots;  // those in use
+  buffer<async_slot> async_slots;  // those in use
   buffer<char> text;
   buffer<std::byte> copies;  // of chunks that could be reused while they are read
 
@@ -13493,7 +14359,7 @@ struct snapshot {
     facts.clear();
     threads.clear();
     segments.clear();
-    slots.clear();
+    async_slots.clear();
     text.clear();
   }
 
@@ -13543,7 +14409,9 @@ struct snapshot {
   /// Valid until the next call.
   TRACELET_DETAIL_COLD trace_info describe() noexcept {
     // All the room at once, since a static area cannot reuse what growing leaves behind.
-    details_.cover(6 * sites.size() + facts.size() + 5);
+    std::size_t count = facts.size() + 5;
+    for (site_view const& site : sites) count += site.line != 0 ? 6 : 0;
+    details_.cover(count);
     details_.clear();
     add_facts(false);
     add({field_kind::unsigned_integer, "pid", totals.pid});
@@ -13608,9 +14476,7 @@ TRACELET_DETAIL_COLD inline void note_catalog(trace_root const& root, snapshot& 
   if (root.newest_site != nullptr && into.sites.cover(root.newest_site->id)) {
     for (site_entry* site = root.newest_site; site != nullptr && site->id > known;
          site = site->older) {
-      char const* const text = text_after(site);
-      into.sites[site->id - 1] = view_site({text, site->description_size},
-                                           {text + site->description_size, site->file_size});
+      into.sites[site->id - 1] = view_entry(*site);
     }
   }
   for (fact_entry* fact = root.facts; fact != nullptr; fact = fact->next) {
@@ -13620,11 +14486,11 @@ TRACELET_DETAIL_COLD inline void note_catalog(trace_root const& root, snapshot& 
 
 inline void note_slots(trace_root const& root, snapshot& into) noexcept {
   for (thread_block* block = root.newest_thread; block != nullptr; block = block->older) {
-    async_slot* slot = block->slots;
+    async_slot* slot = block->first_slot;
     for (std::uint32_t left = block->slot_count; left != 0; --left, slot = slot->next) {
       async_slot copy = read_slot(*slot);
       copy.next = slot;
-      if (copy.id != 0) into.slots.push(copy);
+      if (copy.id != 0) into.async_slots.push(copy);
     }
   }
 }
@@ -13708,7 +14574,7 @@ TRACELET_DETAIL_COLD inline void consume_snapshot(chunk_store& store,
     }
     if (thread.dead) store.remove(block);
   }
-  for (async_slot const& copy : taken.slots) {
+  for (async_slot const& copy : taken.async_slots) {
     if (copy.stranded_end != 0) platform::store_release(copy.next->id, 0);
   }
   store.entries.root().overwritten = 0;
@@ -13756,11 +14622,12 @@ class trace_store {
 
   [[nodiscard]] locked lock() noexcept { return locked(*this); }
 
-  // These five need no lock.
+  // These need no lock.
 
   /// Its times, rank and pid do not change once the clock has started.
   trace_root const& root() const noexcept { return chunks_.entries.root(); }
   std::span<std::byte> scratch_area() const noexcept { return areas_.scratch; }
+  site_table& sites() noexcept { return sites_; }
   /// Counts the async spans that ended in their slots.
   std::uint64_t stranded_ends() const noexcept { return platform::load_relaxed(stranded_ends_); }
 
@@ -13826,6 +14693,25 @@ class trace_store {
       block->epoch = no_epoch;
     }
     return {};
+  }
+
+  /// Null if there is no room. That is counted: as a name that was not interned, or as a dropped
+  /// event.
+  TRACELET_DETAIL_COLD runtime_site* add_site(site_view key) noexcept {
+    char shortened[text_limit + cut_mark.size()];
+    if (key.kind == site_kind::name && key.schema.size() > text_limit) {
+      key.schema = {shortened, copy_parts(shortened, {cut_text(key.schema, text_limit), cut_mark})};
+    }
+    platform::lock const held(mutex_);
+    runtime_site* site = sites_.add(key, key.line == 0, chunks_.entries, plan_->owner.gate);
+    if (site == nullptr && site_table::holds_name(key)) {
+      count_name_not_interned();
+      if (key.kind == site_kind::name) return nullptr;
+      key.name = not_interned;
+      site = sites_.add(key, false, chunks_.entries, plan_->owner.gate);
+    }
+    if (site == nullptr) count_drop(plan_->owner.locals().own);
+    return site;
   }
 
   TRACELET_DETAIL_COLD void name_thread(std::string_view name) noexcept {
@@ -13909,6 +14795,14 @@ class trace_store {
   void after_fork() noexcept { mutex_.unlock(); }
 
  private:
+  void count_name_not_interned() noexcept {
+    chunks_.entries.set_fact(
+        {field_kind::unsigned_integer, "names_not_interned", ++names_not_interned_}, false);
+    if (names_not_interned_ != 1) return;
+    say({TRACELET_DETAIL_TEXT("no room to intern more names; their events are called "),
+         not_interned});
+  }
+
   TRACELET_DETAIL_COLD void add_fact(char const* key, std::string_view text) noexcept {
     chunks_.entries.set_fact(text_field(key, text), false);
   }
@@ -13958,6 +14852,8 @@ class trace_store {
 
   platform::mutex mutex_;
   chunk_store chunks_;
+  site_table sites_;
+  std::uint64_t names_not_interned_ = 0;
   platform::thread_end_hook thread_end_;
   bool clock_started_ = false, is_closed_ = false;
 };
@@ -14062,7 +14958,8 @@ class file_namer {
       }
       pattern.append({given});
     }
-    pattern = pattern_for(pattern, spec, spec.suffix.empty() ? spec : *first_file_output());
+    output_spec const* const first = first_file_output();
+    pattern = pattern_for(pattern, spec, first != nullptr && !spec.suffix.empty() ? *first : spec);
 
     trace_root const& root = store_->root();
     auto const time_ns =
@@ -14190,7 +15087,8 @@ namespace detail {
 /// text field without a key. Schema and bytes may come from a damaged file.
 class payload_reader {
  public:
-  explicit payload_reader(scratch& memory) noexcept : fields_(memory), marked_(memory) {}
+  payload_reader(buffer<site_view> const& sites, scratch& memory) noexcept
+      : sites_(&sites), fields_(memory), marked_(memory) {}
 
   void clear() noexcept {
     fields_.clear();
@@ -14301,6 +15199,7 @@ class payload_reader {
     std::byte const* const header = take(2);
     if (header == nullptr) return false;
     auto const length = get_raw<std::uint16_t>(header);
+    if ((length & interned_flags) == interned_flags) return read_interned(key, length);
     std::size_t const size = length & length_mask;
     auto const* const text = reinterpret_cast<char const*>(take(size));
     if (text == nullptr) return false;
@@ -14309,6 +15208,15 @@ class payload_reader {
     if ((length & cut_flag) != 0) mark_cut(f);
     add(f);
     return (length & id_flag) == 0 || read_scalar("id", 'l');
+  }
+
+  TRACELET_DETAIL_LIGHT bool read_interned(std::string_view key, std::uint16_t flags) noexcept {
+    std::byte const* const at = take(4);
+    if (at == nullptr) return false;
+    std::size_t const id = get_raw<std::uint32_t>(at);
+    if (id > sites_->size()) return false;
+    add(text_field(key, id != 0 ? (*sites_)[id - 1].schema : not_interned));
+    return (flags & id_flag) == 0 || read_scalar("id", 'l');
   }
 
   TRACELET_DETAIL_NOINLINE bool read_scalar(std::string_view key, char code) noexcept {
@@ -14351,6 +15259,7 @@ class payload_reader {
     }
   }
 
+  buffer<site_view> const* sites_;
   buffer<field> fields_;
   buffer<char> marked_;
   std::string_view schema_;
@@ -14425,8 +15334,8 @@ class loose_spans {
   }
 
   /// Writes all that is whole. The rest is kept, unless this is the end of the trace.
-  TRACELET_DETAIL_COLD void emit(snapshot const& from, payload_reader& reader, event_sink& sink,
-                                 bool at_end) {
+  TRACELET_DETAIL_COLD void write_whole(snapshot const& from, payload_reader& reader,
+                                        event_sink& sink, bool at_end) {
     if (pieces_.size() == kept_ && !at_end) return;
     heap_sort(pieces_.data(), pieces_.size(), precedes);
     kept_ = 0;
@@ -14436,7 +15345,7 @@ class loose_spans {
       } while (last < pieces_.size() && pieces_[last].what != part::on_track &&
                pieces_[last].group == pieces_[first].group);
       one_span const parts{pieces_.data() + first, pieces_.data() + last};
-      if (emit_one(parts, from, reader, sink, at_end)) continue;
+      if (write_one(parts, from, reader, sink, at_end)) continue;
       for (piece const& p : parts) pieces_[kept_++] = p;
     }
     pieces_.truncate(kept_);
@@ -14462,8 +15371,8 @@ class loose_spans {
   }
 
   /// False if more of the span is still to come.
-  TRACELET_DETAIL_COLD bool emit_one(one_span parts, snapshot const& from, payload_reader& reader,
-                                     event_sink& sink, bool at_end) {
+  TRACELET_DETAIL_COLD bool write_one(one_span parts, snapshot const& from, payload_reader& reader,
+                                      event_sink& sink, bool at_end) {
     piece const* begin = nullptr;
     piece const* end = nullptr;  // or else the slot that says that it is open
     for (piece const& p : parts) {
@@ -14555,7 +15464,7 @@ namespace detail {
 /// What the decoders of a trace's threads share.
 struct decoding {
   decoding(snapshot& source, scratch& memory) noexcept
-      : from(&source), reader(memory), loose(memory) {}
+      : from(&source), reader(source.sites, memory), loose(memory) {}
 
   snapshot* from;
   event_sink* sink = nullptr;
@@ -14692,7 +15601,7 @@ class thread_decoder {
       take_other(id, time, bytes, target);
     } else if (open_.push({r, time, held_.size(), site.kind == site_kind::scope})) {
       if (!site.schema.empty()) held_.append(bytes);
-      emit(event_kind::begin, id, time, 0, open_.size() - 1);
+      write_event(event_kind::begin, id, time, 0, open_.size() - 1);
       reader_has_innermost_ = true;
     }
     return next;
@@ -14704,10 +15613,10 @@ class thread_decoder {
     site_kind const kind = shared_->from->sites[id - 1].kind;
     if (kind == site_kind::note) return annotate(target, bytes);
     if (muted_) return;
-    if (kind == site_kind::counter) return emit(event_kind::counter, id, time, 0, 0);
+    if (kind == site_kind::counter) return write_event(event_kind::counter, id, time, 0, 0);
     if (kind == site_kind::instant || kind == site_kind::step) {
       event_.scope = kind == site_kind::step ? event_scope::process : event_scope::thread;
-      emit(event_kind::instant, id, time, 0, 0);
+      write_event(event_kind::instant, id, time, 0, 0);
       event_.scope = event_scope::thread;
       return;
     }
@@ -14771,8 +15680,8 @@ class thread_decoder {
     }
     reader_has_innermost_ = false;
     if (unfinished) shared_->reader.add(unfinished_mark);
-    emit(event_kind::span, span.begin.head & ~site_head, span.start_ns, time - span.start_ns,
-         depth);
+    write_event(event_kind::span, span.begin.head & ~site_head, span.start_ns, time - span.start_ns,
+                depth);
     open_.erase(depth);
     if (size == 0) return;
     held_.erase(span.held, size);
@@ -14796,14 +15705,14 @@ class thread_decoder {
     for (std::size_t depth = 0; depth < open_.size(); ++depth) {
       shared_->reader.clear();
       read_held(depth);
-      emit(event_kind::begin, open_[depth].begin.head & ~site_head, open_[depth].start_ns, 0,
-           depth);
+      write_event(event_kind::begin, open_[depth].begin.head & ~site_head, open_[depth].start_ns, 0,
+                  depth);
     }
   }
 
   /// Writes an event with the reader's fields.
-  TRACELET_DETAIL_LIGHT void emit(event_kind kind, std::uint32_t id, std::int64_t time,
-                                  std::int64_t duration, std::size_t depth) {
+  TRACELET_DETAIL_LIGHT void write_event(event_kind kind, std::uint32_t id, std::int64_t time,
+                                         std::int64_t duration, std::size_t depth) {
     if (muted_) return;
     site_view const& site = shared_->from->sites[id - 1];
     event_.kind = kind;
@@ -14860,7 +15769,7 @@ TRACELET_DETAIL_COLD inline void start_trace(decoding& state, event_sink& sink) 
 /// Takes in the async spans that are open, or whose ends found no room in a chunk.
 TRACELET_DETAIL_COLD inline void add_slots(decoding& state, bool open_too) noexcept {
   snapshot const& from = *state.from;
-  for (async_slot const& slot : from.slots) {
+  for (async_slot const& slot : from.async_slots) {
     bool const ended = slot.stranded_end != 0;
     if (!ended && !open_too) continue;
     state.loose.add({slot.id, from.to_ns(slot.begin_ticks), from.to_ns(slot.stranded_end),
@@ -14872,7 +15781,7 @@ TRACELET_DETAIL_COLD inline void add_slots(decoding& state, bool open_too) noexc
 
 /// Returns the number of dropped events.
 TRACELET_DETAIL_COLD inline std::uint64_t finish_trace(decoding& state) {
-  state.loose.emit(*state.from, state.reader, *state.sink, true);
+  state.loose.write_whole(*state.from, state.reader, *state.sink, true);
   trace_info info = state.from->describe();
   info.dropped_events += std::exchange(state.loose.dropped, 0);
   auto const overwritten =
@@ -14943,7 +15852,7 @@ class keeper {
     checked_status result;
     {
       inside_tracer const inside(*parts_.plan);
-      if (inside.is_reentered()) return checked_status(EDEADLK);
+      if (inside.is_reentered()) return status_of(EDEADLK);
       platform::lock const held(mutex_);
       result = write_locked(request, finished);
     }
@@ -15023,12 +15932,12 @@ class keeper {
       } else if (output_spec const* const first = parts_.files->first_file_output()) {
         outputs.add(*first, &sink);
       } else {
-        return checked_status(ENOTSUP);
+        return status_of(ENOTSUP);
       }
       // With only `on_demand` outputs, a window waits in memory for a dump.
       if (request.why == write_reason::window && outputs.entries().empty()) return {};
       if (outputs.is_usable()) warn_of_drops(decode_snapshot(taken, memory, outputs));
-      if (sink.failed) return checked_status(EIO);
+      if (sink.failed) return status_of(EIO);
       result = parts_.files->commit(outputs, request, finished);
     }
     if (result && request.forgets_events()) {
@@ -15224,9 +16133,9 @@ class engine final : public backend {
   TRACELET_DETAIL_COLD checked_status reserve(std::size_t bytes) noexcept override {
     steering_.configure();
     inside_tracer const inside(plan_);
-    if (inside.is_reentered()) return checked_status(EDEADLK);
+    if (inside.is_reentered()) return status_of(EDEADLK);
     keeper_->before_reserve();
-    return checked_status(store_.lock()->supply.prefault(bytes) ? 0 : ENOMEM);
+    return status_of(store_.lock()->supply.prefault(bytes) ? 0 : ENOMEM);
   }
 
   TRACELET_DETAIL_COLD checked_status dump(std::string_view path,
@@ -15239,7 +16148,7 @@ class engine final : public backend {
   }
 
   TRACELET_DETAIL_COLD checked_status shutdown() noexcept override {
-    if (locals().busy) return checked_status(EDEADLK);
+    if (locals().busy) return status_of(EDEADLK);
     bool const is_in_window = steering_.close();
     {
       inside_tracer const inside(plan_);
@@ -15293,6 +16202,18 @@ class engine final : public backend {
     files_.after_fork(in_child);
     steering_.after_fork(in_child);
   }
+
+  // These are not virtual, so that only a program that names them has their code.
+
+  runtime_site* find_site(site_view const& key) noexcept {
+    if (runtime_site* const known = store_.sites().find(key)) return known;
+    inside_tracer const inside(plan_);
+    return store_.add_site(key);
+  }
+  runtime_site* find_name_at(char const* address) noexcept {
+    return store_.sites().find_name_at(address);
+  }
+  void count_drop() noexcept { store_.count_drop(locals().own); }
 
  private:
   TRACELET_DETAIL_COLD static blueprint with_reliable_clock(blueprint plan) noexcept {
@@ -15440,7 +16361,7 @@ inline namespace TRACELET_ABI {
 namespace detail {
 
 inline constexpr std::string_view mapped_magic = "\x89TRACMAP";
-inline constexpr std::uint32_t mapped_version = 1;
+inline constexpr std::uint32_t mapped_version = 2;  // version 1 had no interned names
 
 /// The start of a mapped file. The root follows, then the rest of the catalog, then the chunks.
 struct mapped_header {
@@ -15453,7 +16374,7 @@ struct mapped_header {
   std::uint64_t unused[3];
 };
 
-// Version 1 is these sizes, with 8-byte pointers and little-endian numbers.
+// Both versions have these sizes, with 8-byte pointers and little-endian numbers.
 static_assert(sizeof(void*) != 8 ||
               (sizeof(mapped_header) == 64 && sizeof(trace_root) == 104 && sizeof(chunk) == 64 &&
                sizeof(thread_block) == 256 && sizeof(site_entry) == 32 &&
@@ -15622,7 +16543,7 @@ class mapped_keeper final : public keeper {
   TRACELET_DETAIL_COLD void on_first_event() noexcept override {
     if (std::exchange(has_tried_, true) || parts_.settings->is_closed()) return;
     checked_status const result =
-        area_.empty() ? checked_status(ENOMEM)
+        area_.empty() ? status_of(ENOMEM)
                       : attempt([&] { return take_name(&mapped_keeper::map_file); });
     if (result) return;
     say({cause_of(result),
@@ -15683,7 +16604,7 @@ class drain {
   /// Writes what is new, and gives the chunks that are done back to the store.
   void pass_on() {
     decode(false);
-    state_.loose.emit(taken, state_.reader, *state_.sink, false);
+    state_.loose.write_whole(taken, state_.reader, *state_.sink, false);
     store_->consume(taken);
   }
 
@@ -15822,12 +16743,12 @@ namespace detail {
 TRACELET_DETAIL_COLD inline checked_status copy_stream(open_outputs::entry const& from,
                                                        trace_info const& info, byte_sink& to) {
   watched_sink sink(&to);
-  if (int const error = read_back(*from.file, sink)) return checked_status(error);
+  if (int const error = read_back(*from.file, sink)) return status_of(error);
   scratch memory;
   open_outputs ending(memory);
   ending.add(*from.spec, &sink);
   if (ending.is_usable()) ending.finish(info);
-  return checked_status(memory.exhausted() ? ENOMEM : sink.failed ? EIO : 0);
+  return status_of(memory.exhausted() ? ENOMEM : sink.failed ? EIO : 0);
 }
 
 /// Copies the tensors' file too, and adds the new files to `finished`.
@@ -16127,7 +17048,7 @@ class totals_keeper final : public keeper {
 
   TRACELET_DETAIL_COLD checked_status write_trace(write_request const& request,
                                                   path_list& /*finished*/) override {
-    if (request.sink != nullptr) return checked_status(ENOTSUP);
+    if (request.sink != nullptr) return status_of(ENOTSUP);
     if (request.why == write_reason::final) {
       take(true);
       table_->events.finish();
@@ -16141,7 +17062,7 @@ class totals_keeper final : public keeper {
       table_->writer.finish(table_->events.taken.describe());
     }
     if (request.forgets_events()) table_->writer.totals.reset();
-    return checked_status(table_->events.memory.exhausted() ? ENOMEM : 0);
+    return status_of(table_->events.memory.exhausted() ? ENOMEM : 0);
   }
 
   per_process<table> table_;
@@ -16162,7 +17083,7 @@ namespace detail {
 // Not a local static or `std::call_once`: a child forked while another thread makes the engine
 // would wait for ever. Here it sees that the maker is in another process, and starts again.
 template <class Engine>
-TRACELET_DETAIL_COLD backend& door::open_backend(blueprint const& plan) noexcept {
+backend& door::open_backend(blueprint const& plan) noexcept {
   engine_home& home = *plan.owner.home;
   static_assert(sizeof(Engine) <= sizeof home.room);
   int const host_errno = errno;
@@ -16181,15 +17102,29 @@ TRACELET_DETAIL_COLD backend& door::open_backend(blueprint const& plan) noexcept
   return *home.running;
 }
 
+template <class Engine>
+runtime_site* door::find_site(backend& running, site_view const& key) noexcept {
+  return static_cast<Engine&>(running).find_site(key);
+}
+
+template <class Engine>
+runtime_site* door::find_name_at(backend& running, char const* address) noexcept {
+  return static_cast<Engine&>(running).find_name_at(address);
+}
+
+template <class Engine>
+void door::count_drop(backend& running) noexcept {
+  static_cast<Engine&>(running).count_drop();
+}
+
 template <class Keeper>
-TRACELET_DETAIL_COLD keeper* door::make_keeper(void* room, engine_parts const& parts) noexcept {
+keeper* door::make_keeper(void* room, engine_parts const& parts) noexcept {
   static_assert(sizeof(Keeper) <= keeper_room);
   return new (room) Keeper(parts);
 }
 
 template <class Writer>
-TRACELET_DETAIL_COLD event_sink* door::make_writer([[maybe_unused]] byte_sink* out,
-                                                   scratch& memory) {
+event_sink* door::make_writer([[maybe_unused]] byte_sink* out, scratch& memory) {
   if constexpr (std::constructible_from<Writer, scratch&>) {
     return memory.make<Writer>(memory);
   } else {
@@ -16198,8 +17133,7 @@ TRACELET_DETAIL_COLD event_sink* door::make_writer([[maybe_unused]] byte_sink* o
 }
 
 template <class Adaptor>
-TRACELET_DETAIL_COLD event_sink* door::make_adaptor(event_sink* writer, std::int64_t ns,
-                                                    scratch& memory) {
+event_sink* door::make_adaptor(event_sink* writer, std::int64_t ns, scratch& memory) {
   event_sink* const adaptor =
       writer != nullptr ? memory.make<Adaptor>(*writer, ns, memory) : nullptr;
   if (adaptor == nullptr) memory.destroy(writer);
@@ -16228,6 +17162,9 @@ namespace detail {
 #define TRACELET_DETAIL_PART template TRACELET_DETAIL_SHARED_INSTANCE
 
 TRACELET_DETAIL_PART backend& door::open_backend<engine>(blueprint const&) noexcept;
+TRACELET_DETAIL_PART runtime_site* door::find_site<engine>(backend&, site_view const&) noexcept;
+TRACELET_DETAIL_PART runtime_site* door::find_name_at<engine>(backend&, char const*) noexcept;
+TRACELET_DETAIL_PART void door::count_drop<engine>(backend&) noexcept;
 
 TRACELET_DETAIL_PART keeper* door::make_keeper<keeper>(void*, engine_parts const&) noexcept;
 TRACELET_DETAIL_PART keeper* door::make_keeper<mapped_keeper>(void*, engine_parts const&) noexcept;

@@ -1,4 +1,4 @@
-# Fails if a C++ snippet of the manual does not stand, white space aside, in a file that is compiled.
+# Fails if a C or C++ snippet of the manual does not stand, white space aside, in a file that is compiled.
 
 function(read_squeezed path into)
   file(READ ${path} text)
@@ -6,7 +6,8 @@ function(read_squeezed path into)
   set(${into} "${text}" PARENT_SCOPE)
 endfunction()
 
-file(GLOB_RECURSE sources ${ROOT}/docs/examples/*.?pp ${ROOT}/tests/*.?pp)
+file(GLOB_RECURSE sources ${ROOT}/docs/examples/*.?pp ${ROOT}/docs/examples/*.c ${ROOT}/tests/*.?pp
+     ${ROOT}/tools/cmake/*.cpp)
 set(compiled "")
 foreach(source IN LISTS sources)
   read_squeezed(${source} text)
@@ -19,7 +20,7 @@ file(GLOB pages ${ROOT}/README.md ${ROOT}/docs/*.md)
 list(REMOVE_ITEM pages ${ROOT}/docs/analysis.md)
 foreach(page IN LISTS pages)
   read_squeezed(${page} rest)
-  while("${rest}" MATCHES "```cpp([^`]*(`[^`]+)*)```(.*)")
+  while("${rest}" MATCHES "```cp?p?([^`a-z][^`]*(`[^`]+)*)```(.*)")
     set(snippet "${CMAKE_MATCH_1}")
     set(rest "${CMAKE_MATCH_3}")
     string(FIND "${compiled}" "${snippet}" found)

@@ -33,6 +33,16 @@ foreach(method IN LISTS methods)
                                                       SKIP_RETURN_CODE 77)
 endforeach()
 
+set(methods add-subdirectory)
+if(TRACELET_INSTALL AND TRACELET_BUILD_C)
+  list(APPEND methods find-package pkg-config)
+endif()
+foreach(method IN LISTS methods)
+  tracelet_add_command_test(packaging-c-${method} sh ${CMAKE_CURRENT_SOURCE_DIR}/consume_c.sh ${method}
+                            ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+  set_tests_properties(packaging-c-${method} PROPERTIES ENVIRONMENT "${environment}")
+endforeach()
+
 # Never built: it tells clang-tidy and editors how the consumer's files are compiled.
 if(TARGET tracelet::analysis)
   add_library(packaging-consumer OBJECT EXCLUDE_FROM_ALL consumer/app.cpp consumer/reader.cpp)

@@ -28,13 +28,12 @@ if(TRACELET_SANITIZE MATCHES undefined AND CMAKE_CXX_COMPILER_ID MATCHES Clang)
 endif()
 
 tracelet_add_test(recording arguments.cpp contract.cpp events.cpp files.cpp filters.cpp
-                  lifetime.cpp mapped.cpp sharing.cpp spans.cpp storages.cpp)
+                  lifetime.cpp mapped.cpp names.cpp sharing.cpp spans.cpp storages.cpp)
 target_link_libraries(test-recording PRIVATE recording-support)
 set_target_properties(test-recording PROPERTIES PRECOMPILE_HEADERS_REUSE_FROM recording-support)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-  # False alarms of GCC 12 at -O2, which users see too: in copy_text for a name in a char array of
-  # under 8 bytes, and at the end of a coroutine that has a co_await in a macro's argument.
-  set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS -Wno-error=array-bounds)
+  # A false alarm of GCC 12 at -O2, which users see too: at the end of a coroutine that has a
+  # co_await in a macro's argument.
   set_source_files_properties(spans.cpp PROPERTIES COMPILE_OPTIONS -Wno-error=unused-value)
 endif()
 set_tests_properties(recording PROPERTIES COST 50)

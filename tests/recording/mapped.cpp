@@ -17,11 +17,11 @@ namespace {
 
 using mapped = timed_with<storage::mapped<16384>>;
 
-/// The fixture was made by this, too.
+/// The fixtures were made by this, too. Version 1's has a constant name for "serve".
 void die_by(int signal) {
   mapped::set_metadata("model", "tiny");
   TRACELET_THREAD_NAME(mapped, "server");
-  TRACELET_SCOPE(mapped, "serve", arg<"port">(80));
+  TRACELET_SCOPE_DYNAMIC(mapped, mapped::intern("serve"), arg<"port">(80));
   record_numbered<mapped>(2000);
   TRACELET_ASYNC(request, mapped, "request", arg<"path">("/"));
   TRACELET_SPAN(phase, mapped, "parse");
@@ -64,7 +64,8 @@ TEST_CASE("a mapped file survives a crash with its open scopes, and then a resta
   }
 }
 
-TEST_CASE("the mapped file of version 1 is still read") {
+TEST_CASE("the mapped files of all versions are still read") {
+  check_last_moments(FIXTURES_DIR "/mapped-2.tracelet");
   check_last_moments(FIXTURES_DIR "/mapped-1.tracelet");
 }
 
@@ -153,7 +154,7 @@ TEST_CASE("read while it runs and killed at 200 moments, each thread's newest ru
 }
 
 TEST_CASE("a damaged or cut mapped file gives a message or its readable part") {
-  std::string const whole = read_file(FIXTURES_DIR "/mapped-1.tracelet");
+  std::string const whole = read_file(FIXTURES_DIR "/mapped-2.tracelet");
   std::mt19937 random(2);
   int read = 0;
   int refused = 0;

@@ -42,6 +42,19 @@ file(RELATIVE_PATH pkg_config_to_headers ${CMAKE_INSTALL_FULL_DATADIR}/pkgconfig
 configure_file(tools/cmake/tracelet.pc.in ${generated}/tracelet.pc @ONLY)
 install(FILES ${generated}/tracelet.pc DESTINATION ${pkg_config_dir})
 
+# The library is optional, so that the headers can be installed without a build.
+if(TRACELET_BUILD_C)
+  set_target_properties(tracelet-c PROPERTIES EXPORT_NAME c)
+  install(TARGETS tracelet-c-library OPTIONAL)
+  install(TARGETS tracelet-c EXPORT tracelet-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  file(RELATIVE_PATH pkg_config_to_libraries ${CMAKE_INSTALL_FULL_DATADIR}/pkgconfig
+       ${CMAKE_INSTALL_FULL_LIBDIR})
+  list(TRANSFORM c_library_needs PREPEND -l OUTPUT_VARIABLE pkg_config_c_libraries)
+  list(JOIN pkg_config_c_libraries " " pkg_config_c_libraries)
+  configure_file(tools/cmake/tracelet-c.pc.in ${generated}/tracelet-c.pc @ONLY)
+  install(FILES ${generated}/tracelet-c.pc DESTINATION ${pkg_config_dir})
+endif()
+
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR TGZ)
   set(CPACK_PACKAGE_CONTACT "The tracelet authors")

@@ -18,11 +18,11 @@ TRACELET_DETAIL_COLD inline checked_status caught_status() noexcept {
   try {
     throw;
   } catch (std::bad_alloc const&) {
-    return checked_status(ENOMEM);
+    return status_of(ENOMEM);
   } catch (std::exception const& error) {
     return {ECANCELED, error.what()};
   } catch (...) {
-    return checked_status(ECANCELED);
+    return status_of(ECANCELED);
   }
 }
 #endif

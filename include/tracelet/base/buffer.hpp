@@ -34,15 +34,15 @@ class untyped_buffer {
   TRACELET_DETAIL_NOINLINE bool append(void const* values, std::size_t count,
                                        std::size_t item) noexcept {
     if (count == 0) return true;
-    void* const slots = extend(count, item);
-    if (slots != nullptr) std::memcpy(slots, values, count * item);
-    return slots != nullptr;
+    void* const added = extend(count, item);
+    if (added != nullptr) std::memcpy(added, values, count * item);
+    return added != nullptr;
   }
 
   TRACELET_DETAIL_NOINLINE bool append_zeros(std::size_t count, std::size_t item) noexcept {
-    void* const slots = extend(count, item);
-    if (slots != nullptr) std::memset(slots, 0, count * item);
-    return slots != nullptr;
+    void* const added = extend(count, item);
+    if (added != nullptr) std::memset(added, 0, count * item);
+    return added != nullptr;
   }
 
   void erase(std::size_t at, std::size_t count, std::size_t item) noexcept {

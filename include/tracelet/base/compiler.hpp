@@ -62,8 +62,17 @@
 #define TRACELET_DETAIL_MERGES_DATA 1
 #endif
 
-// GCC takes a class template's friend that is no template for a mistake.
-#if defined(__GNUC__) && !defined(__clang__)
+// GCC and nvcc take a class template's friend that is no template for a mistake.
+#if defined(__NVCC__) && defined(__GNUC__) && !defined(__clang__)
+#define TRACELET_DETAIL_NON_TEMPLATE_FRIEND(declaration)                                        \
+  _Pragma("nv_diagnostic push") _Pragma("nv_diag_suppress 1301") _Pragma("GCC diagnostic push") \
+      _Pragma("GCC diagnostic ignored \"-Wnon-template-friend\"")                               \
+          declaration _Pragma("GCC diagnostic pop") _Pragma("nv_diagnostic pop")
+#elif defined(__NVCC__)
+#define TRACELET_DETAIL_NON_TEMPLATE_FRIEND(declaration)         \
+  _Pragma("nv_diagnostic push") _Pragma("nv_diag_suppress 1301") \
+      declaration _Pragma("nv_diagnostic pop")
+#elif defined(__GNUC__) && !defined(__clang__)
 #define TRACELET_DETAIL_NON_TEMPLATE_FRIEND(declaration)                                     \
   _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wnon-template-friend\"") \
       declaration _Pragma("GCC diagnostic pop")

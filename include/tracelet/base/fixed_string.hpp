@@ -21,12 +21,16 @@ struct fixed_string {
 
   /// Up to the first null character.
   constexpr std::string_view view() const noexcept { return text; }
+  /// With any null characters inside it.
+  constexpr std::string_view bytes() const noexcept { return {text, Size - 1}; }
 };
 
 /// Joins strings whole, with any null characters inside them.
 template <std::size_t... Size>
 constexpr auto concatenate(fixed_string<Size> const&... parts) noexcept {
-  fixed_string<(1 + ... + (Size - 1))> joined;
+  // In two steps, or nvcc would repeat the expression wherever it writes out a type of this size.
+  constexpr std::size_t size = (1 + ... + (Size - 1));
+  fixed_string<size> joined;
   std::size_t at = 0;
   [[maybe_unused]] auto const add = [&](auto const& part) {
     for (std::size_t i = 0; i + 1 < sizeof part.text; ++i) joined.text[at++] = part.text[i];
@@ -38,7 +42,8 @@ constexpr auto concatenate(fixed_string<Size> const&... parts) noexcept {
 /// `Text` up to its first null character, which then counts as part of the string.
 template <fixed_string Text>
 constexpr auto terminated() noexcept {
-  fixed_string<Text.view().size() + 2> result;
+  constexpr std::size_t size = Text.view().size() + 2;  // as in `concatenate`
+  fixed_string<size> result;
   for (std::size_t i = 0; Text.text[i] != '\0'; ++i) result.text[i] = Text.text[i];
   return result;
 }

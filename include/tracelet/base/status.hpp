@@ -58,8 +58,8 @@ class basic_status {
   }
 
   /// To `bool` alone: as an exit code or a count, it would mean the opposite of `code()`.
-  template <std::same_as<bool> Bool>
-  TRACELET_DETAIL_INLINE operator Bool() const noexcept {
+  template <std::same_as<bool> Truth>
+  TRACELET_DETAIL_INLINE operator Truth() const noexcept {
     return code_ == 0;
   }
   /// 0, or an `errno` value.
@@ -88,7 +88,19 @@ namespace detail {
 /// What our own functions return, so that we cannot overlook a failure. Users may.
 struct [[nodiscard]] checked_status : status {
   using status::status;
+  checked_status() = default;
+  checked_status(checked_status&&) = default;
+
+  // It returns nothing, because nvcc would warn that a reference to this type is ignored.
+  void operator=(checked_status other) noexcept {  // NOLINT(misc-unconventional-assign-operator)
+    status::operator=(std::move(other));
+  }
 };
+
+/// A status without text, for an `errno` value or 0.
+TRACELET_DETAIL_INLINE checked_status status_of(int code) noexcept {
+  return checked_status(code);  // NOLINT(modernize-return-braced-init-list): it is explicit
+}
 
 }  // namespace detail
 }  // namespace TRACELET_ABI

@@ -26,6 +26,9 @@ class decimal {
   std::size_t first_ = sizeof digits_;
 };
 
+inline constexpr char null_character_bytes[1]{};
+inline constexpr std::string_view null_character(null_character_bytes, 1);
+
 using text_parts = std::initializer_list<std::string_view>;
 
 /// One call, where each `+` on strings would be inlined at its own cost in compile time.

@@ -33,7 +33,7 @@ using measured_twin =
 
 template <class Twin>
 TRACELET_DETAIL_NOINLINE double time_spans(int count) noexcept {
-  using here = site<source<Twin, "", level::info>, "measure", "", 0>;
+  using here = site<source<Twin>, "measure", "", 0>;
   std::uint64_t const start = platform::steady_ns();
   for (int i = 0; i < count; ++i) {
     scope<Twin> span;

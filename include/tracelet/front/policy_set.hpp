@@ -13,18 +13,20 @@
 namespace tracelet {
 inline namespace TRACELET_ABI {
 
+namespace detail {
+struct tag_base {};
+}  // namespace detail
+
 /// Keeps a tracer's trace apart from those of others with the same policies.
 template <detail::fixed_string Name>
-struct tag {
+struct tag : detail::tag_base {
   static constexpr std::uint64_t salt = detail::hash_text(Name.view());
 };
 
 namespace detail {
 
 template <class T>
-inline constexpr bool is_tag = false;
-template <fixed_string Name>
-inline constexpr bool is_tag<tag<Name>> = true;
+concept is_tag = std::derived_from<T, tag_base>;
 
 /// What a policy set is to macros once it is known to be null.
 struct null_policies {

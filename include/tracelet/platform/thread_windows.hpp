@@ -24,7 +24,7 @@ namespace detail::platform {
 /// call, but no event's path takes a lock. The handle is never closed, as no engine is destroyed.
 class mutex {
  public:
-  void lock() const noexcept { win32::WaitForSingleObject(handle_, win32::forever); }
+  void lock() const noexcept { win32::WaitForSingleObject(handle_, win32::no_timeout); }
   bool try_lock() const noexcept { return win32::WaitForSingleObject(handle_, 0) != timed_out; }
   void unlock() const noexcept { win32::ReleaseMutex(handle_); }
   static void reset() noexcept {}
@@ -49,7 +49,7 @@ class worker {
     if (thread_ == nullptr) return;
     std::uint32_t seen = parked;
     compare_exchange(state_, seen, asleep);
-    if (!is_this_thread()) win32::WaitForSingleObject(thread_, win32::forever);
+    if (!is_this_thread()) win32::WaitForSingleObject(thread_, win32::no_timeout);
     win32::CloseHandle(std::exchange(thread_, nullptr));
   }
 

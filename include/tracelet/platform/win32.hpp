@@ -59,7 +59,7 @@ WideCharToMultiByte(unsigned, dword, wchar_t const*, int, char*, int, char const
 TRACELET_DETAIL_CALL(int) WriteFile(handle, void const*, dword, dword*, _OVERLAPPED*);
 #undef TRACELET_DETAIL_CALL
 
-inline constexpr dword forever = 0xFFFFFFFF;
+inline constexpr dword no_timeout = 0xFFFFFFFF;
 inline constexpr unsigned utf8_page = 65001;
 
 /// The result of a call as an errno value.

@@ -6,6 +6,7 @@
 #include <span>
 #include <string_view>
 #include <tracelet/base/types.hpp>
+#include <tracelet/record/name.hpp>
 #include <tracelet/record/values.hpp>
 #include <type_traits>
 #include <utility>
@@ -59,7 +60,9 @@ TRACELET_DETAIL_INLINE constexpr std::string_view bounded_text(char const* text,
                                                                std::size_t bound) noexcept {
   if (TRACELET_DETAIL_IS_CONSTANT_EVALUATED()) return text;
   char const* const end = std::char_traits<char>::find(text, bound, '\0');
-  return {text, end != nullptr ? static_cast<std::size_t>(end - text) : bound};
+  std::size_t const size = end != nullptr ? static_cast<std::size_t>(end - text) : bound;
+  TRACELET_DETAIL_ASSUME(size <= bound);  // or GCC warns of a long copy from a short array
+  return {text, size};
 }
 
 /// Any text as a view. A null pointer is empty.
@@ -144,8 +147,25 @@ template <class Text>
 TRACELET_DETAIL_INLINE constexpr label make_label(Text const& text) noexcept {
   if constexpr (std::is_same_v<Text, label>) {
     return text;
+  } else if constexpr (std::is_same_v<Text, numbered_name>) {
+    return make_label(text.text);
   } else {
     return {view_text(text)};
+  }
+}
+
+/// The same for an event of `Trace`, which need not copy an interned name.
+template <class Trace, class Text>
+TRACELET_DETAIL_INLINE label make_label_in(Text const& text) noexcept {
+  if constexpr (std::is_same_v<Text, name>) {
+    return name_access::label_in<Trace>(text);
+  } else if constexpr (std::is_same_v<Text, numbered_name>) {
+    label result = name_access::label_in<Trace>(text.text);
+    result.text.length |= id_flag;
+    result.id = text.id;
+    return result;
+  } else {
+    return make_label(text);
   }
 }
 
@@ -182,10 +202,14 @@ TRACELET_DETAIL_INLINE constexpr auto flow_in(std::uint64_t id) noexcept {
 /// A run-time name with the number of its layer or operator, which filters can select by range.
 /// The number is recorded as the argument "id".
 template <class Text, std::integral Id>
-TRACELET_DETAIL_INLINE constexpr detail::label with_id(Text const& name, Id id) noexcept {
-  detail::label result{detail::view_text(name), static_cast<std::int64_t>(id)};
+TRACELET_DETAIL_INLINE constexpr detail::label with_id(Text const& text, Id id) noexcept {
+  detail::label result{detail::view_text(text), static_cast<std::int64_t>(id)};
   result.text.length |= detail::id_flag;
   return result;
+}
+template <std::integral Id>
+TRACELET_DETAIL_INLINE constexpr detail::numbered_name with_id(name text, Id id) noexcept {
+  return {text, static_cast<std::int64_t>(id)};
 }
 
 }  // namespace TRACELET_ABI

@@ -18,6 +18,7 @@ class long_spans;
 class mapped_keeper;
 class stream_keeper;
 class totals_keeper;
+struct runtime_site;
 
 /// The only way from recording code into runtime/. These are templates, so that a drop-in file
 /// compiles just those that its tracers name; runtime/door.hpp defines them, and
@@ -27,17 +28,32 @@ namespace define_TRACELET_IMPLEMENT_in_one_file_or_link_tracelet_compiled {
 
 /// Makes the engine at its first use.
 template <class Engine>
-TRACELET_DETAIL_DOOR backend& open_backend(blueprint const& plan) noexcept;
+TRACELET_DETAIL_DOOR TRACELET_DETAIL_COLD backend& open_backend(blueprint const& plan) noexcept;
+
+/// The site with this description, which is made if it is new. Null, and counted, if there is no
+/// room for it.
+template <class Engine>
+TRACELET_DETAIL_DOOR TRACELET_DETAIL_NOINLINE runtime_site* find_site(
+    backend& running, site_view const& key) noexcept;
+/// The interned name whose own text starts at `address`, or null.
+template <class Engine>
+TRACELET_DETAIL_DOOR TRACELET_DETAIL_NOINLINE runtime_site* find_name_at(
+    backend& running, char const* address) noexcept;
+template <class Engine>
+TRACELET_DETAIL_DOOR TRACELET_DETAIL_COLD void count_drop(backend& running) noexcept;
 
 template <class Keeper>
-TRACELET_DETAIL_DOOR keeper* make_keeper(void* room, engine_parts const& parts) noexcept;
+TRACELET_DETAIL_DOOR TRACELET_DETAIL_COLD keeper* make_keeper(void* room,
+                                                              engine_parts const& parts) noexcept;
 
 /// These two return null if `memory` has no room.
 template <class Writer>
-TRACELET_DETAIL_DOOR event_sink* make_writer(byte_sink* out, scratch& memory);
+TRACELET_DETAIL_DOOR TRACELET_DETAIL_COLD event_sink* make_writer(byte_sink* out, scratch& memory);
 /// Takes `writer` over.
 template <class Adaptor>
-TRACELET_DETAIL_DOOR event_sink* make_adaptor(event_sink* writer, std::int64_t ns, scratch& memory);
+TRACELET_DETAIL_DOOR TRACELET_DETAIL_COLD event_sink* make_adaptor(event_sink* writer,
+                                                                   std::int64_t ns,
+                                                                   scratch& memory);
 
 }  // namespace define_TRACELET_IMPLEMENT_in_one_file_or_link_tracelet_compiled
 

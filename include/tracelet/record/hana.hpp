@@ -44,7 +44,8 @@ constexpr auto hana_key() noexcept {
       requires { Key::c_str(); },
       "tracelet: the keys of a Hana map must be Hana strings, such as BOOST_HANA_STRING(\"key\")");
   constexpr std::string_view text = Key::c_str();
-  fixed_string<text.size() + 1> key;
+  constexpr std::size_t size = text.size() + 1;  // as in `concatenate`
+  fixed_string<size> key;
   for (std::size_t i = 0; i < text.size(); ++i) key.text[i] = text[i];
   return key;
 }

@@ -70,6 +70,7 @@ enum class site_kind : char {
   async_note = 'b',   // likewise
   track_span = 't',   // the first values are the track, a tick, and two offsets from it in ns
   tensor_data = 'd',  // an id, and bytes
+  name = 'N',         // no site, but an interned name: its text stands in place of a schema
 };
 
 constexpr bool begins_span(site_kind kind) noexcept {
@@ -159,7 +160,7 @@ struct alignas(64) thread_block {
   chunk* last;
   read_mark mark;
   char name[thread_name_limit];
-  async_slot* slots;
+  async_slot* first_slot;
 
   // The thread's own search for a free slot.
   async_slot* slot_cursor;
@@ -172,6 +173,13 @@ struct site_entry {
   site_entry* older;
   site_entry* same_hash;
   std::uint32_t id, description_size, file_size, unused;
+};
+
+/// A site's description, taken apart.
+struct site_view {
+  site_kind kind;
+  std::uint32_t line;  // 0 if it has no place in the source
+  std::string_view name, category, schema, file;
 };
 
 /// In the description that a site holds, which has 4 bytes of size in front of all that.

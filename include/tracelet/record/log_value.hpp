@@ -110,7 +110,7 @@ constexpr decltype(auto) as_tensor(T const& source) {
 }
 
 template <class Site, class T>
-TRACELET_DETAIL_INLINE bool log_value([[maybe_unused]] auto const& holder,
+TRACELET_DETAIL_INLINE bool log_value(Site /*site*/, [[maybe_unused]] auto const& holder,
                                       [[maybe_unused]] T const& source) {
   constexpr bool active = !std::is_same_v<Site, null_site>;
   if constexpr (tensor_like<T>) {

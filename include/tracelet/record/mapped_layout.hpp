@@ -10,7 +10,7 @@ inline namespace TRACELET_ABI {
 namespace detail {
 
 inline constexpr std::string_view mapped_magic = "\x89TRACMAP";
-inline constexpr std::uint32_t mapped_version = 1;
+inline constexpr std::uint32_t mapped_version = 2;  // version 1 had no interned names
 
 /// The start of a mapped file. The root follows, then the rest of the catalog, then the chunks.
 struct mapped_header {
@@ -23,7 +23,7 @@ struct mapped_header {
   std::uint64_t unused[3];
 };
 
-// Version 1 is these sizes, with 8-byte pointers and little-endian numbers.
+// Both versions have these sizes, with 8-byte pointers and little-endian numbers.
 static_assert(sizeof(void*) != 8 ||
               (sizeof(mapped_header) == 64 && sizeof(trace_root) == 104 && sizeof(chunk) == 64 &&
                sizeof(thread_block) == 256 && sizeof(site_entry) == 32 &&

@@ -14,9 +14,10 @@ struct TRACELET_DETAIL_SHARED memory_use {
   static inline constinit std::int64_t peak = 0;
 };
 
-template <class Site, fixed_string Name>
+template <fixed_string Name, class Site>
 TRACELET_DETAIL_INLINE constexpr bool log_memory(
-    [[maybe_unused]] std::int64_t sign, [[maybe_unused]] std::integral auto bytes) noexcept {
+    Site /*site*/, [[maybe_unused]] std::int64_t sign,
+    [[maybe_unused]] std::integral auto bytes) noexcept {
   if constexpr (!std::is_same_v<Site, null_site>) {
     if (TRACELET_DETAIL_IS_CONSTANT_EVALUATED()) return false;
     using use = memory_use<typename Site::policies::key, hash_text(Name.view())>;

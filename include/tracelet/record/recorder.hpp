@@ -67,13 +67,14 @@ struct recorder {
   using clock = typename Policies::clock;
   static constexpr bool in_pool = Policies::plan.is_pool();
 
-  /// Records an event of `Site`, about the open span `target` if there is one. `EndSize` is what a
-  /// span's begin adds to the room set aside. Returns no block if the event was dropped.
-  template <class Site, site_kind Kind, std::size_t EndSize, value... Values>
-  TRACELET_DETAIL_INLINE static claimed append(record const* target,
+  /// Records an event, about the open span `target` if there is one. `site` is a `site_data`, or
+  /// the head of a site that was made at run time. `EndSize` is what a span's begin adds to the
+  /// room set aside. Returns no block if the event was dropped.
+  template <site_kind Kind, std::size_t EndSize = 0, class Site, value... Values>
+  TRACELET_DETAIL_INLINE static claimed append(Site site, record const* target,
                                                Values const&... values) noexcept {
     std::size_t const size = record_size(values...);
-    claimed const room = claim<Site>(size + EndSize + (target != nullptr ? sizeof(record) : 0));
+    claimed const room = claim(site, size + EndSize + (target != nullptr ? sizeof(record) : 0));
     if (room.block != nullptr) [[likely]] {
       write<Kind>(room, size, target, values...);
     }
@@ -99,10 +100,11 @@ struct recorder {
   }
 
   template <class Site, value... Values>
-  TRACELET_DETAIL_INLINE static async_slot* begin_async(Values const&... values) noexcept {
+  TRACELET_DETAIL_INLINE static async_slot* begin_async(Site site,
+                                                        Values const&... values) noexcept {
     using id_value = scalar_value<std::uint64_t>;
     std::size_t const size = record_size(id_value{}, values...);
-    claimed const room = claim<Site>(size);
+    claimed const room = claim(site, size);
     async_slot* const slot =
         room.block != nullptr ? trace::engine().open_async(room, size) : nullptr;
     if (slot != nullptr) {
@@ -150,12 +152,17 @@ struct recorder {
   }
 
   template <class Site>
-  TRACELET_DETAIL_INLINE static claimed claim(std::size_t size) noexcept {
+  TRACELET_DETAIL_INLINE static claimed claim(Site /*site*/, std::size_t size) noexcept {
     // Acquire, so that whoever sees this event also sees its site's description.
     std::uint32_t const head = platform::load_acquire(Site::words.head);
     claimed room{};
     if (TRACELET_DETAIL_LIKELY(head != 0) && claim_quickly(head, size, room)) return room;
     return claim_slowly<typename Site::file>(Site::words, Site::description.text, size);
+  }
+
+  TRACELET_DETAIL_INLINE static claimed claim(std::uint32_t head, std::size_t size) noexcept {
+    claimed room{};
+    return claim_quickly(head, size, room) ? room : claim_slowly(head, size);
   }
 
   template <site_kind Kind, value... Values>
@@ -200,6 +207,11 @@ struct recorder {
         trace::engine().judge_and_claim({&words, description, File::value.text}, bare_size);
     if (room.block != nullptr) write<site_kind::scope>(room, sizeof(record), nullptr);
     return room.block;
+  }
+  TRACELET_DETAIL_NOINLINE static claimed claim_slowly(std::uint32_t head,
+                                                       std::size_t size) noexcept {
+    site_words words{head, 0};
+    return trace::is_busy() ? claimed{} : trace::engine().claim({&words, nullptr, nullptr}, size);
   }
   TRACELET_DETAIL_NOINLINE static void end_slowly(thread_block* block) noexcept {
     trace::engine().end_slowly(block, nullptr);

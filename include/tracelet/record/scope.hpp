@@ -68,6 +68,16 @@ class span {
   claimed open_{};
 };
 
+/// The same with a run-time name, which it holds as `dynamic_scope` does.
+template <class Policies, class Source>
+class dynamic_span : public span<Policies, Source> {
+ public:
+  label name;
+
+  TRACELET_DETAIL_INLINE constexpr dynamic_span(std::nullptr_t = {}) noexcept {}
+  TRACELET_DETAIL_INLINE constexpr ~dynamic_span() = default;
+};
+
 /// A span that may be moved, and may end on any thread.
 template <class Policies, class Source>
 class async_span {

@@ -59,7 +59,7 @@ struct site {
 
   /// Keeps the run-time name in `holder`, and asks the filter about it.
   TRACELET_DETAIL_INLINE static bool admit(auto& holder, auto const& text) noexcept {
-    holder.name = make_label(text);
+    holder.name = make_label_in<typename Source::trace>(text);
     return ask<typename policies::filter>(dynamic_probe<Source>{{}, holder.name});
   }
 
@@ -67,8 +67,8 @@ struct site {
   template <site_kind Kind, std::size_t EndSize = 0, class... Values>
   TRACELET_DETAIL_INLINE static claimed append(record const* target,
                                                Values const&... values) noexcept {
-    return writer::template append<site_data<site, Kind, Values...>, Kind, EndSize>(target,
-                                                                                    values...);
+    return writer::template append<Kind, EndSize>(site_data<site, Kind, Values...>{}, target,
+                                                  values...);
   }
 
   template <class... Args>
@@ -99,6 +99,14 @@ struct site {
     return nullptr;
   }
 
+  template <class... Args>
+  TRACELET_DETAIL_INLINE static std::nullptr_t dynamic_span(typename Source::dynamic_span& into,
+                                                            Args const&... args) noexcept {
+    static_assert(check_args<Args...>());
+    into.open_ = append<site_kind::span, span_end_size>(nullptr, into.name, args...);
+    return nullptr;
+  }
+
   /// One reading of the clock ends a span and begins the next, which takes over its room for an
   /// end.
   template <class... Args>
@@ -120,7 +128,7 @@ struct site {
                                    Args const&... args) noexcept {
     static_assert(check_args<Args...>());
     using data = site_data<site, site_kind::async_begin, id_value, Args...>;
-    into.slot_ = writer::template begin_async<data>(args...);
+    into.slot_ = writer::begin_async(data{}, args...);
     return nullptr;
   }
 
@@ -182,6 +190,7 @@ struct null_site {
   }
   static constexpr std::nullptr_t dynamic_scope(auto&&... args) noexcept { return scope(args...); }
   static constexpr std::nullptr_t span(auto&&... args) noexcept { return scope(args...); }
+  static constexpr std::nullptr_t dynamic_span(auto&&... args) noexcept { return scope(args...); }
   static constexpr std::nullptr_t async_span(auto&&... args) noexcept { return scope(args...); }
   static constexpr bool next(null_scope& /*current*/, auto const&... args) noexcept {
     return instant(args...);

@@ -21,23 +21,31 @@ TRACELET_DETAIL_INLINE constexpr std::string_view text_of() noexcept {
   return {constant_text<Text>::value.text, size};
 }
 
-/// Where a macro's events come from: a trace and a category, which its filter compiles in.
-template <class Policies, fixed_string Category, level Rank>
+/// A bare tracer's category.
+struct no_category {
+  static constexpr fixed_string category_name = "";
+  static constexpr level category_rank = level::info;
+};
+
+/// Where a macro's events come from: a trace and a category, which its filter compiles in. The
+/// category is a type, because nvcc cannot write out a string that one template gave to another.
+template <class Policies, class Category = no_category>
 struct source {
   using policies = Policies;
   using trace = trace_access<typename Policies::key>;
   using scope = detail::scope<Policies>;
   using dynamic_scope = detail::dynamic_scope<Policies>;
   using span = detail::span<Policies, source>;
+  using dynamic_span = detail::dynamic_span<Policies, source>;
   using async_span = detail::async_span<Policies, source>;
 
   using result = bool;
 
   static constexpr bool active = true;
-  static constexpr level rank = Rank;
-  static constexpr auto category_name = Category;
+  static constexpr level rank = Category::category_rank;
+  static constexpr auto category_name = Category::category_name;
   TRACELET_DETAIL_INLINE static constexpr std::string_view category() noexcept {
-    return text_of<Category>();
+    return text_of<category_name>();
   }
 
   /// False where no name could pass, so that a run-time name need not be evaluated.
@@ -55,15 +63,16 @@ struct null_source {
   using scope = null_scope;
   using dynamic_scope = null_scope;
   using span = null_scope;
+  using dynamic_span = null_scope;
   using async_span = null_scope;
   using result = null_scope;
   static constexpr bool active = false;
 };
 
-template <class Policies, fixed_string Category, level Rank>
-using source_for =
-    std::conditional_t<decide<typename Policies::filter>(Category.view(), Rank) != verdict::never,
-                       source<Policies, Category, Rank>, null_source>;
+template <class Policies>
+constexpr bool is_compiled_in(std::string_view category, level rank) noexcept {
+  return decide<typename Policies::filter>(category, rank) != verdict::never;
+}
 
 /// What filters are asked about an event with a constant name.
 template <class Source, fixed_string Name>

@@ -52,8 +52,9 @@ struct track_access {
   /// A record carries the pairing, so a ring that overwrites older ones loses nothing that it
   /// needs.
   template <class Site, class T, class... Args>
-  static bool log([[maybe_unused]] auto const& holder, [[maybe_unused]] track<T> const& on,
-                  [[maybe_unused]] std::uint64_t begin, [[maybe_unused]] std::uint64_t end,
+  static bool log(Site /*site*/, [[maybe_unused]] auto const& holder,
+                  [[maybe_unused]] track<T> const& on, [[maybe_unused]] std::uint64_t begin,
+                  [[maybe_unused]] std::uint64_t end,
                   [[maybe_unused]] Args const&... args) noexcept {
     static_assert(check_args<Args...>());
     if constexpr (T::source::active) {

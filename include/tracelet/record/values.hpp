@@ -16,7 +16,8 @@
 //   b f d p            bool, float, double, pointer
 //   > <                the id of a flow that leaves, or arrives
 //   t                  text: a 2-byte length with flags, then the bytes
-//   n                  the event's name, as text, and then its id if the length says so
+//   n                  the event's name, as text or as the 4-byte id of an interned name, and then
+//                      the number of `with_id`; the length's flags say which
 //   [ X                numbers of type X: a 2-byte count with flags, then the elements
 //   : key\0 X          X with a key
 //   ? X                a byte, and X if that is not 0
@@ -34,6 +35,10 @@ inline constexpr std::uint16_t length_mask = 0x1FFF;
 inline constexpr std::uint16_t cut_flag = 0x2000;
 inline constexpr std::uint16_t null_flag = 0x4000;
 inline constexpr std::uint16_t id_flag = 0x8000;
+inline constexpr std::uint16_t interned_flags = null_flag | cut_flag;
+
+/// The text of the interned name with the id 0.
+inline constexpr std::string_view not_interned = "(not interned)";
 
 template <class V>
 concept value = requires(V const& v, std::byte* at) {
@@ -108,15 +113,22 @@ struct label {
   static constexpr fixed_string schema = "n";
   text_value text;
   std::int64_t id = 0;
+  bool is_interned = false;  // a constant at each site, so that only one way is compiled
+  std::uint32_t interned = 0;
 
   TRACELET_DETAIL_INLINE constexpr bool has_id() const noexcept {
     return (text.length & id_flag) != 0;
   }
   TRACELET_DETAIL_INLINE std::size_t size() const noexcept {
-    return text.size() + (has_id() ? sizeof id : 0);
+    return (is_interned ? 2 + sizeof interned : text.size()) + (has_id() ? sizeof id : 0);
   }
   TRACELET_DETAIL_INLINE std::byte* put(std::byte* at) const noexcept {
-    at = text.put(at);
+    if (is_interned) {
+      at = put_raw(at, static_cast<std::uint16_t>(interned_flags | (text.length & id_flag)));
+      at = put_raw(at, interned);
+    } else {
+      at = text.put(at);
+    }
     return has_id() ? put_raw(at, id) : at;
   }
 };

@@ -48,16 +48,29 @@ constexpr verdict decide(std::string_view category, level rank) noexcept {
   }
 }
 
-/// Whether the event that `probe` describes is recorded.
+template <any_filter F>
+TRACELET_DETAIL_INLINE bool ask_at_run_time([[maybe_unused]] auto const& probe) noexcept {
+  if constexpr (compound<F>) {
+    return F::ask(probe);
+  } else if constexpr (decides_at_run_time<F>) {
+    return F::passes(probe.name(), probe.category());
+  } else {
+    return true;
+  }
+}
+
+/// Whether the event that `probe` describes is recorded. A probe `varies` if its category is known
+/// only at run time, as in C.
 template <any_filter F, class Probe>
 TRACELET_DETAIL_INLINE bool ask([[maybe_unused]] Probe const& probe) noexcept {
-  constexpr verdict known = decide<F>(Probe::category(), Probe::rank);
-  if constexpr (known != verdict::ask) {
-    return known == verdict::always;
-  } else if constexpr (compound<F>) {
-    return F::ask(probe);
+  if constexpr (requires { Probe::varies; }) {
+    verdict const known = decide<F>(probe.category(), Probe::rank);
+    return known == verdict::ask ? ask_at_run_time<F>(probe) : known == verdict::always;
+  } else if constexpr (constexpr verdict known = decide<F>(Probe::category(), Probe::rank);
+                       known == verdict::ask) {
+    return ask_at_run_time<F>(probe);
   } else {
-    return F::passes(probe.name(), Probe::category());
+    return known == verdict::always;
   }
 }
 

@@ -22,7 +22,7 @@ namespace detail {
 // Not a local static or `std::call_once`: a child forked while another thread makes the engine
 // would wait for ever. Here it sees that the maker is in another process, and starts again.
 template <class Engine>
-TRACELET_DETAIL_COLD backend& door::open_backend(blueprint const& plan) noexcept {
+backend& door::open_backend(blueprint const& plan) noexcept {
   engine_home& home = *plan.owner.home;
   static_assert(sizeof(Engine) <= sizeof home.room);
   int const host_errno = errno;
@@ -41,15 +41,29 @@ TRACELET_DETAIL_COLD backend& door::open_backend(blueprint const& plan) noexcept
   return *home.running;
 }
 
+template <class Engine>
+runtime_site* door::find_site(backend& running, site_view const& key) noexcept {
+  return static_cast<Engine&>(running).find_site(key);
+}
+
+template <class Engine>
+runtime_site* door::find_name_at(backend& running, char const* address) noexcept {
+  return static_cast<Engine&>(running).find_name_at(address);
+}
+
+template <class Engine>
+void door::count_drop(backend& running) noexcept {
+  static_cast<Engine&>(running).count_drop();
+}
+
 template <class Keeper>
-TRACELET_DETAIL_COLD keeper* door::make_keeper(void* room, engine_parts const& parts) noexcept {
+keeper* door::make_keeper(void* room, engine_parts const& parts) noexcept {
   static_assert(sizeof(Keeper) <= keeper_room);
   return new (room) Keeper(parts);
 }
 
 template <class Writer>
-TRACELET_DETAIL_COLD event_sink* door::make_writer([[maybe_unused]] byte_sink* out,
-                                                   scratch& memory) {
+event_sink* door::make_writer([[maybe_unused]] byte_sink* out, scratch& memory) {
   if constexpr (std::constructible_from<Writer, scratch&>) {
     return memory.make<Writer>(memory);
   } else {
@@ -58,8 +72,7 @@ TRACELET_DETAIL_COLD event_sink* door::make_writer([[maybe_unused]] byte_sink* o
 }
 
 template <class Adaptor>
-TRACELET_DETAIL_COLD event_sink* door::make_adaptor(event_sink* writer, std::int64_t ns,
-                                                    scratch& memory) {
+event_sink* door::make_adaptor(event_sink* writer, std::int64_t ns, scratch& memory) {
   event_sink* const adaptor =
       writer != nullptr ? memory.make<Adaptor>(*writer, ns, memory) : nullptr;
   if (adaptor == nullptr) memory.destroy(writer);

@@ -152,9 +152,9 @@ class engine final : public backend {
   TRACELET_DETAIL_COLD checked_status reserve(std::size_t bytes) noexcept override {
     steering_.configure();
     inside_tracer const inside(plan_);
-    if (inside.is_reentered()) return checked_status(EDEADLK);
+    if (inside.is_reentered()) return status_of(EDEADLK);
     keeper_->before_reserve();
-    return checked_status(store_.lock()->supply.prefault(bytes) ? 0 : ENOMEM);
+    return status_of(store_.lock()->supply.prefault(bytes) ? 0 : ENOMEM);
   }
 
   TRACELET_DETAIL_COLD checked_status dump(std::string_view path,
@@ -167,7 +167,7 @@ class engine final : public backend {
   }
 
   TRACELET_DETAIL_COLD checked_status shutdown() noexcept override {
-    if (locals().busy) return checked_status(EDEADLK);
+    if (locals().busy) return status_of(EDEADLK);
     bool const is_in_window = steering_.close();
     {
       inside_tracer const inside(plan_);
@@ -221,6 +221,18 @@ class engine final : public backend {
     files_.after_fork(in_child);
     steering_.after_fork(in_child);
   }
+
+  // These are not virtual, so that only a program that names them has their code.
+
+  runtime_site* find_site(site_view const& key) noexcept {
+    if (runtime_site* const known = store_.sites().find(key)) return known;
+    inside_tracer const inside(plan_);
+    return store_.add_site(key);
+  }
+  runtime_site* find_name_at(char const* address) noexcept {
+    return store_.sites().find_name_at(address);
+  }
+  void count_drop() noexcept { store_.count_drop(locals().own); }
 
  private:
   TRACELET_DETAIL_COLD static blueprint with_reliable_clock(blueprint plan) noexcept {

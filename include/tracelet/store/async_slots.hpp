@@ -15,7 +15,7 @@ namespace detail {
 TRACELET_DETAIL_NOINLINE inline async_slot* find_free_slot(thread_block& block) noexcept {
   while (block.slot_cursor != nullptr) {
     async_slot* const slot = block.slot_cursor->next;
-    if (slot == block.slots) {
+    if (slot == block.first_slot) {
       bool const crowded = block.slots_found <= block.slot_count / 4;
       block.slots_found = crowded ? block.slot_count : 0;  // the next try goes on in any case
       if (crowded) return nullptr;
@@ -55,9 +55,9 @@ TRACELET_DETAIL_COLD inline void add_slots(thread_block& block, catalog& memory)
     if (block.slot_count >= 16 && memory.is_scarce()) return;
     auto* const slot = memory.make<async_slot>();
     if (slot == nullptr) return;
-    if (block.slots == nullptr) {
+    if (block.first_slot == nullptr) {
       slot->next = block.slot_cursor = slot;
-      platform::store_release(block.slots, slot);
+      platform::store_release(block.first_slot, slot);
     } else {
       slot->next = block.slot_cursor->next;
       platform::store_release(block.slot_cursor->next, slot);

@@ -11,16 +11,11 @@
 #include <tracelet/platform/memory.hpp>
 #include <tracelet/record/backend.hpp>
 #include <tracelet/record/layout.hpp>
+#include <tracelet/store/site_text.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
-
-/// The bytes that follow an entry.
-template <class Entry>
-char* text_after(Entry* entry) noexcept {
-  return reinterpret_cast<char*>(entry + 1);
-}
 
 inline bool is_registered(site_ref site) noexcept {
   return site.words == nullptr || platform::load_acquire(site.words->head) != 0;
@@ -75,18 +70,28 @@ class catalog {
         return known->id;
       }
     }
-    site_entry* const older = root_->newest_site;
-    auto* const entry = make<site_entry>(size + file.size());
+    site_entry* const entry = link_site({description}, file);
     if (entry == nullptr) return 0;
-    *entry = {older,
-              bucket,
-              older != nullptr ? older->id + 1 : 1,
-              static_cast<std::uint32_t>(size),
-              static_cast<std::uint32_t>(file.size()),
-              0};
-    copy_parts(text_after(entry), {description, file});
-    platform::store_release(root_->newest_site, bucket = entry);
+    entry->same_hash = bucket;
+    bucket = entry;
     return entry->id;
+  }
+
+  /// Adds a site under the next id. A null character follows its text. Null if there is no room.
+  TRACELET_DETAIL_COLD site_entry* link_site(text_parts description,
+                                             std::string_view file) noexcept {
+    std::size_t size = 0;
+    for (std::string_view const part : description) size += part.size();
+    auto* const entry = make<site_entry>(size + file.size() + 1);
+    if (entry == nullptr) return nullptr;
+    entry->older = root_->newest_site;
+    entry->id = entry->older != nullptr ? entry->older->id + 1 : 1;
+    entry->description_size =
+        static_cast<std::uint32_t>(copy_parts(text_after(entry), description));
+    entry->file_size = static_cast<std::uint32_t>(file.size());
+    copy_parts(text_after(entry) + size, {file, null_character});
+    platform::store_release(root_->newest_site, entry);
+    return entry;
   }
 
   /// Replaces any fact of this key, in place if it fits. False if there is no room.

@@ -21,7 +21,7 @@ TRACELET_DETAIL_COLD inline void start_trace(decoding& state, event_sink& sink) 
 /// Takes in the async spans that are open, or whose ends found no room in a chunk.
 TRACELET_DETAIL_COLD inline void add_slots(decoding& state, bool open_too) noexcept {
   snapshot const& from = *state.from;
-  for (async_slot const& slot : from.slots) {
+  for (async_slot const& slot : from.async_slots) {
     bool const ended = slot.stranded_end != 0;
     if (!ended && !open_too) continue;
     state.loose.add({slot.id, from.to_ns(slot.begin_ticks), from.to_ns(slot.stranded_end),
@@ -33,7 +33,7 @@ TRACELET_DETAIL_COLD inline void add_slots(decoding& state, bool open_too) noexc
 
 /// Returns the number of dropped events.
 TRACELET_DETAIL_COLD inline std::uint64_t finish_trace(decoding& state) {
-  state.loose.emit(*state.from, state.reader, *state.sink, true);
+  state.loose.write_whole(*state.from, state.reader, *state.sink, true);
   trace_info info = state.from->describe();
   info.dropped_events += std::exchange(state.loose.dropped, 0);
   auto const overwritten =

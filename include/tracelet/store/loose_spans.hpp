@@ -66,8 +66,8 @@ class loose_spans {
   }
 
   /// Writes all that is whole. The rest is kept, unless this is the end of the trace.
-  TRACELET_DETAIL_COLD void emit(snapshot const& from, payload_reader& reader, event_sink& sink,
-                                 bool at_end) {
+  TRACELET_DETAIL_COLD void write_whole(snapshot const& from, payload_reader& reader,
+                                        event_sink& sink, bool at_end) {
     if (pieces_.size() == kept_ && !at_end) return;
     heap_sort(pieces_.data(), pieces_.size(), precedes);
     kept_ = 0;
@@ -77,7 +77,7 @@ class loose_spans {
       } while (last < pieces_.size() && pieces_[last].what != part::on_track &&
                pieces_[last].group == pieces_[first].group);
       one_span const parts{pieces_.data() + first, pieces_.data() + last};
-      if (emit_one(parts, from, reader, sink, at_end)) continue;
+      if (write_one(parts, from, reader, sink, at_end)) continue;
       for (piece const& p : parts) pieces_[kept_++] = p;
     }
     pieces_.truncate(kept_);
@@ -103,8 +103,8 @@ class loose_spans {
   }
 
   /// False if more of the span is still to come.
-  TRACELET_DETAIL_COLD bool emit_one(one_span parts, snapshot const& from, payload_reader& reader,
-                                     event_sink& sink, bool at_end) {
+  TRACELET_DETAIL_COLD bool write_one(one_span parts, snapshot const& from, payload_reader& reader,
+                                      event_sink& sink, bool at_end) {
     piece const* begin = nullptr;
     piece const* end = nullptr;  // or else the slot that says that it is open
     for (piece const& p : parts) {

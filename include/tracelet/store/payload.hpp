@@ -14,7 +14,8 @@ namespace detail {
 /// text field without a key. Schema and bytes may come from a damaged file.
 class payload_reader {
  public:
-  explicit payload_reader(scratch& memory) noexcept : fields_(memory), marked_(memory) {}
+  payload_reader(buffer<site_view> const& sites, scratch& memory) noexcept
+      : sites_(&sites), fields_(memory), marked_(memory) {}
 
   void clear() noexcept {
     fields_.clear();
@@ -125,6 +126,7 @@ class payload_reader {
     std::byte const* const header = take(2);
     if (header == nullptr) return false;
     auto const length = get_raw<std::uint16_t>(header);
+    if ((length & interned_flags) == interned_flags) return read_interned(key, length);
     std::size_t const size = length & length_mask;
     auto const* const text = reinterpret_cast<char const*>(take(size));
     if (text == nullptr) return false;
@@ -133,6 +135,15 @@ class payload_reader {
     if ((length & cut_flag) != 0) mark_cut(f);
     add(f);
     return (length & id_flag) == 0 || read_scalar("id", 'l');
+  }
+
+  TRACELET_DETAIL_LIGHT bool read_interned(std::string_view key, std::uint16_t flags) noexcept {
+    std::byte const* const at = take(4);
+    if (at == nullptr) return false;
+    std::size_t const id = get_raw<std::uint32_t>(at);
+    if (id > sites_->size()) return false;
+    add(text_field(key, id != 0 ? (*sites_)[id - 1].schema : not_interned));
+    return (flags & id_flag) == 0 || read_scalar("id", 'l');
   }
 
   TRACELET_DETAIL_NOINLINE bool read_scalar(std::string_view key, char code) noexcept {
@@ -175,6 +186,7 @@ class payload_reader {
     }
   }
 
+  buffer<site_view> const* sites_;
   buffer<field> fields_;
   buffer<char> marked_;
   std::string_view schema_;

@@ -6,37 +6,11 @@
 #include <tracelet/base/buffer.hpp>
 #include <tracelet/base/text.hpp>
 #include <tracelet/event/event.hpp>
-#include <tracelet/record/layout.hpp>
+#include <tracelet/store/site_text.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
-
-struct site_view {
-  site_kind kind;
-  std::uint32_t line;
-  std::string_view name, category, schema, file;
-};
-
-/// Takes a site's description apart. Whatever is missing from it is empty.
-TRACELET_DETAIL_COLD inline site_view view_site(std::string_view description,
-                                                std::string_view file) noexcept {
-  site_view site{site_kind::instant, 0, {}, {}, {}, file};
-  if (description.size() < 5) return site;
-  site.kind = static_cast<site_kind>(description[0]);
-  for (std::size_t i = 4; i > 0; --i) {
-    site.line = site.line << 8U | static_cast<unsigned char>(description[i]);
-  }
-  description.remove_prefix(5);
-  for (std::string_view* const part : {&site.name, &site.category}) {
-    std::size_t const end = description.find('\0');
-    if (end == std::string_view::npos) return site;
-    *part = {description.data(), end};
-    description.remove_prefix(end + 1);
-  }
-  site.schema = description;
-  return site;
-}
 
 /// The published part of a chunk. Offsets count from the chunk's start.
 struct segment {
@@ -73,7 +47,7 @@ struct snapshot {
         facts(memory),
         threads(memory),
         segments(memory),
-        slots(memory),
+        async_slots(memory),
         text(memory),
         copies(memory),
         details_(memory) {}
@@ -84,7 +58,7 @@ struct snapshot {
   buffer<fact_view> facts;
   buffer<thread_view> threads;  // newest first
   buffer<segment> segments;
-  buffer<async_slot> slots;  // those in use
+  buffer<async_slot> async_slots;  // those in use
   buffer<char> text;
   buffer<std::byte> copies;  // of chunks that could be reused while they are read
 
@@ -93,7 +67,7 @@ struct snapshot {
     facts.clear();
     threads.clear();
     segments.clear();
-    slots.clear();
+    async_slots.clear();
     text.clear();
   }
 
@@ -143,7 +117,9 @@ struct snapshot {
   /// Valid until the next call.
   TRACELET_DETAIL_COLD trace_info describe() noexcept {
     // All the room at once, since a static area cannot reuse what growing leaves behind.
-    details_.cover(6 * sites.size() + facts.size() + 5);
+    std::size_t count = facts.size() + 5;
+    for (site_view const& site : sites) count += site.line != 0 ? 6 : 0;
+    details_.cover(count);
     details_.clear();
     add_facts(false);
     add({field_kind::unsigned_integer, "pid", totals.pid});

@@ -17,9 +17,7 @@ TRACELET_DETAIL_COLD inline void note_catalog(trace_root const& root, snapshot& 
   if (root.newest_site != nullptr && into.sites.cover(root.newest_site->id)) {
     for (site_entry* site = root.newest_site; site != nullptr && site->id > known;
          site = site->older) {
-      char const* const text = text_after(site);
-      into.sites[site->id - 1] = view_site({text, site->description_size},
-                                           {text + site->description_size, site->file_size});
+      into.sites[site->id - 1] = view_entry(*site);
     }
   }
   for (fact_entry* fact = root.facts; fact != nullptr; fact = fact->next) {
@@ -29,11 +27,11 @@ TRACELET_DETAIL_COLD inline void note_catalog(trace_root const& root, snapshot& 
 
 inline void note_slots(trace_root const& root, snapshot& into) noexcept {
   for (thread_block* block = root.newest_thread; block != nullptr; block = block->older) {
-    async_slot* slot = block->slots;
+    async_slot* slot = block->first_slot;
     for (std::uint32_t left = block->slot_count; left != 0; --left, slot = slot->next) {
       async_slot copy = read_slot(*slot);
       copy.next = slot;
-      if (copy.id != 0) into.slots.push(copy);
+      if (copy.id != 0) into.async_slots.push(copy);
     }
   }
 }
@@ -117,7 +115,7 @@ TRACELET_DETAIL_COLD inline void consume_snapshot(chunk_store& store,
     }
     if (thread.dead) store.remove(block);
   }
-  for (async_slot const& copy : taken.slots) {
+  for (async_slot const& copy : taken.async_slots) {
     if (copy.stranded_end != 0) platform::store_release(copy.next->id, 0);
   }
   store.entries.root().overwritten = 0;

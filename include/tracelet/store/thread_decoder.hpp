@@ -12,7 +12,7 @@ namespace detail {
 /// What the decoders of a trace's threads share.
 struct decoding {
   decoding(snapshot& source, scratch& memory) noexcept
-      : from(&source), reader(memory), loose(memory) {}
+      : from(&source), reader(source.sites, memory), loose(memory) {}
 
   snapshot* from;
   event_sink* sink = nullptr;
@@ -149,7 +149,7 @@ class thread_decoder {
       take_other(id, time, bytes, target);
     } else if (open_.push({r, time, held_.size(), site.kind == site_kind::scope})) {
       if (!site.schema.empty()) held_.append(bytes);
-      emit(event_kind::begin, id, time, 0, open_.size() - 1);
+      write_event(event_kind::begin, id, time, 0, open_.size() - 1);
       reader_has_innermost_ = true;
     }
     return next;
@@ -161,10 +161,10 @@ class thread_decoder {
     site_kind const kind = shared_->from->sites[id - 1].kind;
     if (kind == site_kind::note) return annotate(target, bytes);
     if (muted_) return;
-    if (kind == site_kind::counter) return emit(event_kind::counter, id, time, 0, 0);
+    if (kind == site_kind::counter) return write_event(event_kind::counter, id, time, 0, 0);
     if (kind == site_kind::instant || kind == site_kind::step) {
       event_.scope = kind == site_kind::step ? event_scope::process : event_scope::thread;
-      emit(event_kind::instant, id, time, 0, 0);
+      write_event(event_kind::instant, id, time, 0, 0);
       event_.scope = event_scope::thread;
       return;
     }
@@ -228,8 +228,8 @@ class thread_decoder {
     }
     reader_has_innermost_ = false;
     if (unfinished) shared_->reader.add(unfinished_mark);
-    emit(event_kind::span, span.begin.head & ~site_head, span.start_ns, time - span.start_ns,
-         depth);
+    write_event(event_kind::span, span.begin.head & ~site_head, span.start_ns, time - span.start_ns,
+                depth);
     open_.erase(depth);
     if (size == 0) return;
     held_.erase(span.held, size);
@@ -253,14 +253,14 @@ class thread_decoder {
     for (std::size_t depth = 0; depth < open_.size(); ++depth) {
       shared_->reader.clear();
       read_held(depth);
-      emit(event_kind::begin, open_[depth].begin.head & ~site_head, open_[depth].start_ns, 0,
-           depth);
+      write_event(event_kind::begin, open_[depth].begin.head & ~site_head, open_[depth].start_ns, 0,
+                  depth);
     }
   }
 
   /// Writes an event with the reader's fields.
-  TRACELET_DETAIL_LIGHT void emit(event_kind kind, std::uint32_t id, std::int64_t time,
-                                  std::int64_t duration, std::size_t depth) {
+  TRACELET_DETAIL_LIGHT void write_event(event_kind kind, std::uint32_t id, std::int64_t time,
+                                         std::int64_t duration, std::size_t depth) {
     if (muted_) return;
     site_view const& site = shared_->from->sites[id - 1];
     event_.kind = kind;

@@ -6,6 +6,7 @@
 #include <tracelet/platform/thread_end.hpp>
 #include <tracelet/store/async_slots.hpp>
 #include <tracelet/store/chunk_store.hpp>
+#include <tracelet/store/site_table.hpp>
 #include <tracelet/store/take_snapshot.hpp>
 #include <utility>
 
@@ -43,11 +44,12 @@ class trace_store {
 
   [[nodiscard]] locked lock() noexcept { return locked(*this); }
 
-  // These five need no lock.
+  // These need no lock.
 
   /// Its times, rank and pid do not change once the clock has started.
   trace_root const& root() const noexcept { return chunks_.entries.root(); }
   std::span<std::byte> scratch_area() const noexcept { return areas_.scratch; }
+  site_table& sites() noexcept { return sites_; }
   /// Counts the async spans that ended in their slots.
   std::uint64_t stranded_ends() const noexcept { return platform::load_relaxed(stranded_ends_); }
 
@@ -113,6 +115,25 @@ class trace_store {
       block->epoch = no_epoch;
     }
     return {};
+  }
+
+  /// Null if there is no room. That is counted: as a name that was not interned, or as a dropped
+  /// event.
+  TRACELET_DETAIL_COLD runtime_site* add_site(site_view key) noexcept {
+    char shortened[text_limit + cut_mark.size()];
+    if (key.kind == site_kind::name && key.schema.size() > text_limit) {
+      key.schema = {shortened, copy_parts(shortened, {cut_text(key.schema, text_limit), cut_mark})};
+    }
+    platform::lock const held(mutex_);
+    runtime_site* site = sites_.add(key, key.line == 0, chunks_.entries, plan_->owner.gate);
+    if (site == nullptr && site_table::holds_name(key)) {
+      count_name_not_interned();
+      if (key.kind == site_kind::name) return nullptr;
+      key.name = not_interned;
+      site = sites_.add(key, false, chunks_.entries, plan_->owner.gate);
+    }
+    if (site == nullptr) count_drop(plan_->owner.locals().own);
+    return site;
   }
 
   TRACELET_DETAIL_COLD void name_thread(std::string_view name) noexcept {
@@ -196,6 +217,14 @@ class trace_store {
   void after_fork() noexcept { mutex_.unlock(); }
 
  private:
+  void count_name_not_interned() noexcept {
+    chunks_.entries.set_fact(
+        {field_kind::unsigned_integer, "names_not_interned", ++names_not_interned_}, false);
+    if (names_not_interned_ != 1) return;
+    say({TRACELET_DETAIL_TEXT("no room to intern more names; their events are called "),
+         not_interned});
+  }
+
   TRACELET_DETAIL_COLD void add_fact(char const* key, std::string_view text) noexcept {
     chunks_.entries.set_fact(text_field(key, text), false);
   }
@@ -245,6 +274,8 @@ class trace_store {
 
   platform::mutex mutex_;
   chunk_store chunks_;
+  site_table sites_;
+  std::uint64_t names_not_interned_ = 0;
   platform::thread_end_hook thread_end_;
   bool clock_started_ = false, is_closed_ = false;
 };

@@ -26,6 +26,7 @@ std::string secret_text();
       sum += work(i);                                                                    \
       TRACE(TRACELET_NEXT(span, "secret_phase"); TRACELET_ANNOTATE(async, arg<"n">(i));) \
       TRACE(span.end(); async.end();)                                                    \
+      TRACE(TRACELET_SPAN_DYNAMIC(named, T, T::intern("secret_name")); named.end();)     \
       TRACE(TRACELET_COUNTER(T, "secret_counter", work(sum));)                           \
     }                                                                                    \
     TRACE(TRACELET_INSTANT(T, "secret_instant", arg<"shape">(std::vector{1, 2}));)       \

@@ -17,6 +17,7 @@
 #include <tracelet/analysis/read_options.hpp>
 #include <tracelet/analysis/trace_error.hpp>
 #include <tracelet/platform/binary_mode.hpp>
+#include <tracelet/platform/process.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -81,7 +82,7 @@ inline trace_notes read_file(std::string const& path, event_sink& sink,
   // Its program may be changing it. Other files keep the buffer, without which libc++ is slow.
   if (is_mapped_file(path)) in.rdbuf()->pubsetbuf(nullptr, 0);
   in.open(path, std::ios::binary);
-  if (!in) throw trace_error(path + ": " + std::strerror(errno));
+  if (!in) throw trace_error(path + ": " + platform::error_text(errno));
   if (!options.tensor_data) return read_stream(in, path, sink, options);
   tensor_file_reader with_data(sink, path);
   trace_notes notes = read_stream(in, path, with_data, options);

@@ -11,6 +11,7 @@
 #include <tracelet/analysis/trace_error.hpp>
 #include <tracelet/event/event_sink.hpp>
 #include <tracelet/event/packed_event.hpp>
+#include <tracelet/platform/process.hpp>
 #include <vector>
 
 namespace tracelet {
@@ -85,7 +86,8 @@ class event_spool {
   }
 
   static void require(bool worked) {
-    if (!worked) throw trace_error(join({"cannot use a temporary file: ", std::strerror(errno)}));
+    if (!worked)
+      throw trace_error(join({"cannot use a temporary file: ", platform::error_text(errno)}));
   }
 
   std::string recent_;

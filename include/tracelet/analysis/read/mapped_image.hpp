@@ -105,7 +105,7 @@ class mapped_image {
     if (file_size_ < least || !read_at(0, &header_, sizeof header_)) {
       refuse_at(file_size_, {"the mapped file ends inside its header"});
     }
-    if (header_.version != mapped_version) {
+    if (header_.version == 0 || header_.version > mapped_version) {
       refuse_at(8, {"the mapped file has version ", decimal(header_.version),
                     ", which is damage or needs a newer tracelet"});
     }

@@ -114,9 +114,9 @@ class mapped_snapshot {
   }
 
   void add_slots(thread_block const& block) {
-    image_->walk(block.slots, [&](async_slot const& slot, std::string_view /*rest*/) {
-      if (slot.id != 0) into_->slots.push(slot);
-      return slot.next != block.slots ? slot.next : nullptr;
+    image_->walk(block.first_slot, [&](async_slot const& slot, std::string_view /*rest*/) {
+      if (slot.id != 0) into_->async_slots.push(slot);
+      return slot.next != block.first_slot ? slot.next : nullptr;
     });
   }
 

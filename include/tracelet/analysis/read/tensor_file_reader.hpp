@@ -10,6 +10,7 @@
 #include <tracelet/analysis/trace_error.hpp>
 #include <tracelet/base/varint.hpp>
 #include <tracelet/format/tensor/writer.hpp>
+#include <tracelet/platform/process.hpp>
 #include <utility>
 
 namespace tracelet {
@@ -47,7 +48,7 @@ class tensor_file_reader final : public forwarding_sink {
   /// Returns what went wrong, if anything.
   std::string read(trace_info const& info) {
     in_.open(path_, std::ios::binary);
-    if (!in_) return std::strerror(errno);
+    if (!in_) return platform::error_text(errno);
     if (take(tensor_file_magic.size()) != tensor_file_magic || take(16).size() != 16) {
       return "this is not a file of tensors";
     }

@@ -102,7 +102,8 @@ class file_namer {
       }
       pattern.append({given});
     }
-    pattern = pattern_for(pattern, spec, spec.suffix.empty() ? spec : *first_file_output());
+    output_spec const* const first = first_file_output();
+    pattern = pattern_for(pattern, spec, first != nullptr && !spec.suffix.empty() ? *first : spec);
 
     trace_root const& root = store_->root();
     auto const time_ns =

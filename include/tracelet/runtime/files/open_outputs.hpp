@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cerrno>
+#include <tracelet/base/buffer.hpp>
 #include <tracelet/event/event_sink.hpp>
 #include <tracelet/format/tensor/writer.hpp>
 #include <tracelet/io/file_sink.hpp>
@@ -13,7 +14,7 @@ namespace detail {
 /// The paths of finished files, each ended by a null character.
 class path_list {
  public:
-  TRACELET_DETAIL_COLD void add(std::string_view path) { paths_.append({path, {"", 1}}); }
+  TRACELET_DETAIL_COLD void add(std::string_view path) { paths_.append({path, null_character}); }
 
   /// Gives each path in turn, and then an empty one.
   TRACELET_DETAIL_COLD std::string_view next() noexcept {

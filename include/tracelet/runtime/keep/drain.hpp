@@ -31,7 +31,7 @@ class drain {
   /// Writes what is new, and gives the chunks that are done back to the store.
   void pass_on() {
     decode(false);
-    state_.loose.emit(taken, state_.reader, *state_.sink, false);
+    state_.loose.write_whole(taken, state_.reader, *state_.sink, false);
     store_->consume(taken);
   }
 

@@ -42,7 +42,7 @@ class keeper {
     checked_status result;
     {
       inside_tracer const inside(*parts_.plan);
-      if (inside.is_reentered()) return checked_status(EDEADLK);
+      if (inside.is_reentered()) return status_of(EDEADLK);
       platform::lock const held(mutex_);
       result = write_locked(request, finished);
     }
@@ -122,12 +122,12 @@ class keeper {
       } else if (output_spec const* const first = parts_.files->first_file_output()) {
         outputs.add(*first, &sink);
       } else {
-        return checked_status(ENOTSUP);
+        return status_of(ENOTSUP);
       }
       // With only `on_demand` outputs, a window waits in memory for a dump.
       if (request.why == write_reason::window && outputs.entries().empty()) return {};
       if (outputs.is_usable()) warn_of_drops(decode_snapshot(taken, memory, outputs));
-      if (sink.failed) return checked_status(EIO);
+      if (sink.failed) return status_of(EIO);
       result = parts_.files->commit(outputs, request, finished);
     }
     if (result && request.forgets_events()) {

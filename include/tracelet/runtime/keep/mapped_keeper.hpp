@@ -156,7 +156,7 @@ class mapped_keeper final : public keeper {
   TRACELET_DETAIL_COLD void on_first_event() noexcept override {
     if (std::exchange(has_tried_, true) || parts_.settings->is_closed()) return;
     checked_status const result =
-        area_.empty() ? checked_status(ENOMEM)
+        area_.empty() ? status_of(ENOMEM)
                       : attempt([&] { return take_name(&mapped_keeper::map_file); });
     if (result) return;
     say({cause_of(result),

@@ -12,12 +12,12 @@ namespace detail {
 TRACELET_DETAIL_COLD inline checked_status copy_stream(open_outputs::entry const& from,
                                                        trace_info const& info, byte_sink& to) {
   watched_sink sink(&to);
-  if (int const error = read_back(*from.file, sink)) return checked_status(error);
+  if (int const error = read_back(*from.file, sink)) return status_of(error);
   scratch memory;
   open_outputs ending(memory);
   ending.add(*from.spec, &sink);
   if (ending.is_usable()) ending.finish(info);
-  return checked_status(memory.exhausted() ? ENOMEM : sink.failed ? EIO : 0);
+  return status_of(memory.exhausted() ? ENOMEM : sink.failed ? EIO : 0);
 }
 
 /// Copies the tensors' file too, and adds the new files to `finished`.

@@ -66,7 +66,7 @@ class totals_keeper final : public keeper {
 
   TRACELET_DETAIL_COLD checked_status write_trace(write_request const& request,
                                                   path_list& /*finished*/) override {
-    if (request.sink != nullptr) return checked_status(ENOTSUP);
+    if (request.sink != nullptr) return status_of(ENOTSUP);
     if (request.why == write_reason::final) {
       take(true);
       table_->events.finish();
@@ -80,7 +80,7 @@ class totals_keeper final : public keeper {
       table_->writer.finish(table_->events.taken.describe());
     }
     if (request.forgets_events()) table_->writer.totals.reset();
-    return checked_status(table_->events.memory.exhausted() ? ENOMEM : 0);
+    return status_of(table_->events.memory.exhausted() ? ENOMEM : 0);
   }
 
   per_process<table> table_;

@@ -44,7 +44,7 @@ class patterns {
                 text_buffer{TRACELET_DETAIL_TEXT("bad pattern "), "'", item, "': ", problem}};
       }
     }
-    return checked_status(memory_.exhausted() ? ENOMEM : 0);
+    return status_of(memory_.exhausted() ? ENOMEM : 0);
   }
 
   /// `id` is null for an event that has none, which no range affects.

@@ -56,10 +56,11 @@ struct schedule {
   static checked_status refusal(std::string_view text) noexcept {
     checked_status result(EINVAL);
     ignore_exceptions([&] {
-      text_buffer const message{
-          TRACELET_DETAIL_TEXT("bad schedule "), "'", text, "'",
-          TRACELET_DETAIL_TEXT(": write active=N, at least 1, and any of skip=N, wait=N, warmup=N "
-                               "and repeat=N, separated by commas")};
+      constexpr std::string_view fix = TRACELET_DETAIL_TEXT(
+          ": write active=N, at least 1, and any of skip=N, wait=N, warmup=N and repeat=N, "
+          "separated "
+          "by commas");
+      text_buffer const message{TRACELET_DETAIL_TEXT("bad schedule "), "'", text, "'", fix};
       result = {EINVAL, message};
     });
     return result;

@@ -58,12 +58,12 @@ class steering {
 
   checked_status set_filter(std::string_view text) noexcept {
     change const held(*this);
-    return held.is_reentered() ? checked_status(EDEADLK) : use_patterns(text);
+    return held.is_reentered() ? status_of(EDEADLK) : use_patterns(text);
   }
 
   checked_status set_schedule(std::string_view text) noexcept {
     change const held(*this);
-    return held.is_reentered() ? checked_status(EDEADLK) : use_schedule(text);
+    return held.is_reentered() ? status_of(EDEADLK) : use_schedule(text);
   }
 
   /// Stops recording for good. False if a schedule has no window open.
@@ -181,7 +181,7 @@ class steering {
     while (chosen != nullptr && !is_same_text(chosen->text(), text)) chosen = chosen->older;
     if (chosen == nullptr && !text.empty()) {
       checked_status parsed = attempt([&] {
-        chosen = new patterns(text);
+        chosen = new patterns(text);  // NOLINT(bugprone-unhandled-exception-at-new): see `attempt`
         return chosen->parse(plan_->filter.make_regex);
       });
       if (!parsed) {

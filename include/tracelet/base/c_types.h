@@ -1,0 +1,30 @@
+/* The types that C code and the C++ file with TRACELET_DEFINE_C share. */
+
+#pragma once
+
+#include <stddef.h> /* NOLINT(modernize-deprecated-headers) */
+#include <stdint.h> /* NOLINT(modernize-deprecated-headers) */
+
+/* For a Windows DLL, define this as its export or import attribute. */
+#ifndef TRACELET_C_API
+#if defined(__GNUC__) && !defined(_WIN32)
+#define TRACELET_C_API __attribute__((visibility("default")))
+#else
+#define TRACELET_C_API
+#endif
+#endif
+
+struct tracelet_detail_span {
+  uint64_t token; /* 0 if nothing was recorded */
+  uint64_t data;
+};
+
+/* A constant site. The first two members start as 0, and are those of `site_words`. */
+struct tracelet_detail_site {
+  uint32_t head;
+  uint32_t verdict;
+  char const* category;
+  char const* name;
+  char const* file;
+  uint32_t line;
+};

@@ -1,0 +1,228 @@
+#pragma once
+
+#include <tracelet/base/c_types.h>
+
+#include <tracelet/front/open_c_spans.hpp>
+#include <tracelet/record/name.hpp>
+#include <tracelet/record/site.hpp>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// The events of <tracelet/tracelet.h>. They are the records that the macros write, but their sites
+/// are made at run time.
+template <class Policies>
+class c_events {
+  using handle = tracelet_detail_span;
+  using writer = recorder<Policies>;
+  using trace = typename writer::trace;
+  using filter = typename Policies::filter;
+
+ public:
+  static handle begin_site(tracelet_detail_site& site) noexcept {
+    if (!ask<filter>(constant_probe{&site})) return {};
+    std::uint32_t head = platform::load_acquire(site.head);
+    if (head == 0) [[unlikely]] {
+      head = register_site(site);
+      if (head == 0) return {};
+    }
+    return open(head);
+  }
+
+  static handle begin(char const* category, char const* text) noexcept {
+    label name;
+    std::uint32_t const head = admit(site_kind::span, category, text, name, label::schema.view());
+    return head != 0 ? open(head, name) : handle{};
+  }
+
+  /// Its name is its site's, because a ring may overwrite the record of its begin.
+  static handle async(char const* category, char const* text) noexcept {
+    if (!may_pass() || trace::is_busy()) return {};
+    std::uint32_t verdict = 0;
+    label const name = make_label(text);
+    if (!ask<filter>(named_at_run_time{short_text(category), name, &verdict})) return {};
+    runtime_site const* const site =
+        find({site_kind::async_begin, 0, name.text.view(), short_text(category), id_schema, {}});
+    if (site == nullptr) return {};
+    async_slot* const slot = writer::begin_async(site->words.head);
+    if (slot == nullptr) return {};
+    return {slot->id | async_flag, reinterpret_cast<std::uintptr_t>(slot)};
+  }
+
+  static void end(handle span) noexcept {
+    open_c_spans& spans = own_spans();
+    if (span.token != 0 && spans.holds(span.token)) [[likely]] {
+      spans.remove(span.token);
+      writer::end(spans.block(), std::bit_cast<record>(span.data));
+    } else {
+      end_other(span);
+    }
+  }
+
+  template <value Value>
+  static void annotate(handle span, char const* key, Value const& content) noexcept {
+    bool const is_async = open_slot(span) != nullptr;
+    if (!is_async && (span.token == 0 || !own_spans().holds(span.token))) return;
+    if (trace::is_busy()) return;
+
+    char schema[sizeof id_value::schema + text_limit_for_keys + sizeof Value::schema + 2];
+    std::size_t size = is_async ? id_schema.copy(schema, id_schema.size()) : 0;
+    schema[size++] = ':';
+    size += short_text(key).copy(schema + size, text_limit_for_keys);
+    schema[size++] = '\0';
+    size += Value::schema.view().copy(schema + size, sizeof Value::schema);
+
+    site_kind const kind = is_async ? site_kind::async_note : site_kind::note;
+    runtime_site const* const site = find({kind, 0, {}, {}, {schema, size}, {}});
+    if (site == nullptr) return;
+    if (is_async) {
+      id_value const id{{open_id(span)}};
+      writer::template append<site_kind::async_note>(site->words.head, nullptr, id, content);
+    } else {
+      auto const target = std::bit_cast<record>(span.data);
+      writer::template append<site_kind::note>(site->words.head, &target, content);
+    }
+  }
+
+  /// An instant or a counter.
+  template <site_kind Kind, named... Args>
+  static void moment(char const* category, char const* text, Args const&... args) noexcept {
+    static constexpr auto schema = concatenate(label::schema, Args::schema...);
+    label name;
+    std::uint32_t const head = admit(Kind, category, text, name, schema.bytes());
+    if (head != 0) writer::template append<Kind>(head, nullptr, name, args...);
+  }
+
+ private:
+  using id_value = named_value<"", scalar_value<std::uint64_t>>;
+
+  static constexpr std::string_view id_schema = id_value::schema.bytes();
+  static constexpr std::uint64_t async_flag = std::uint64_t{1} << 63U;
+  static constexpr std::size_t text_limit_for_keys = 256;  // and for categories
+
+  struct constant_probe {
+    static constexpr bool varies = true;
+    static constexpr level rank = level::info;
+    tracelet_detail_site* site;
+
+    std::string_view name() const noexcept { return site->name; }
+    std::string_view category() const noexcept { return site->category; }
+    TRACELET_DETAIL_INLINE bool passes_switch() const noexcept {
+      std::uint32_t const gate = platform::load_relaxed(trace::gate());
+      if (gate == 0) return false;
+      std::uint32_t const last = platform::load_relaxed(site->verdict);
+      return TRACELET_DETAIL_LIKELY(last == gate) || (last - gate != 1 && judge(site));
+    }
+    TRACELET_DETAIL_NOINLINE static bool judge(tracelet_detail_site* site) noexcept {
+      return !trace::is_busy() && trace::engine().judge(site->verdict, site->name, site->category);
+    }
+  };
+
+  struct named_at_run_time {
+    static constexpr bool varies = true;
+    static constexpr level rank = level::info;
+    std::string_view given_category;
+    label given;
+    std::uint32_t* verdict;
+
+    std::string_view name() const noexcept { return given.text.view(); }
+    std::string_view category() const noexcept { return given_category; }
+    bool passes_switch() const noexcept {
+      std::uint32_t const gate = platform::load_relaxed(trace::gate());
+      return gate != 0 && (platform::load_relaxed(*verdict) == gate ||
+                           trace::engine().judge(*verdict, given, given_category));
+    }
+  };
+
+  static open_c_spans& own_spans() noexcept { return c_state<typename Policies::key>::spans; }
+
+  static bool may_pass() noexcept {
+    return !needs_switch<filter> || platform::load_relaxed(trace::gate()) != 0;
+  }
+
+  static std::string_view short_text(char const* text) noexcept {
+    return cut_text(as_text(text), text_limit_for_keys);
+  }
+
+  static runtime_site* find(site_view const& key) noexcept {
+    return door::find_site<engine>(trace::engine(), key);
+  }
+
+  TRACELET_DETAIL_NOINLINE static std::uint32_t register_site(tracelet_detail_site& site) noexcept {
+    if (trace::is_busy()) return 0;
+    runtime_site const* const found =
+        find({site_kind::span, site.line, site.name, site.category, {}, site.file});
+    if (found == nullptr) return 0;
+    platform::store_release(site.head, found->words.head);
+    return found->words.head;
+  }
+
+  /// Fills in `name`, and returns the head of the event's record, or 0 if it is not to be recorded.
+  static std::uint32_t admit(site_kind kind, char const* category, char const* text, label& name,
+                             std::string_view schema) noexcept {
+    if (!may_pass() || trace::is_busy()) return 0;
+    runtime_site* const site = find({kind, 0, {}, short_text(category), schema, {}});
+    if (site == nullptr) return 0;
+    runtime_site const* const interned = door::find_name_at<engine>(trace::engine(), text);
+    name = interned != nullptr ? name_access::label_in<trace>(name_access::make(interned))
+                               : make_label(text);
+    return ask<filter>(named_at_run_time{site->key.category, name, &site->words.verdict})
+               ? site->words.head
+               : 0;
+  }
+
+  template <value... Name>
+  TRACELET_DETAIL_INLINE static handle open(std::uint32_t head, Name const&... name) noexcept {
+    open_c_spans& spans = own_spans();
+    if (spans.is_full()) [[unlikely]] {
+      count_drop();
+      return {};
+    }
+    claimed const room =
+        writer::template append<site_kind::span, span_end_size>(head, nullptr, name...);
+    if (room.block == nullptr) return {};
+    return {spans.add(room.block), std::bit_cast<std::uint64_t>(room.start)};
+  }
+
+  static std::uint64_t open_id(handle span) noexcept { return span.token & ~async_flag; }
+
+  /// Null unless the handle is of an async span that is still open.
+  static async_slot* open_slot(handle span) noexcept {
+    if ((span.token & async_flag) == 0) return nullptr;
+    auto* const slot = reinterpret_cast<async_slot*>(static_cast<std::uintptr_t>(span.data));
+    bool const is_open = platform::load_acquire(slot->stranded_end) == 0 &&
+                         platform::load_acquire(slot->id) == open_id(span);
+    return is_open ? slot : nullptr;
+  }
+
+  TRACELET_DETAIL_NOINLINE static void end_other(handle span) noexcept {
+    if (async_slot* const slot = open_slot(span)) {
+      trace::engine().end_async(slot);
+    } else if (span.token != 0 && span.token < async_flag &&
+               own_spans().is_of_another_thread(span.token)) {
+      count_drop();
+    }
+  }
+
+  TRACELET_DETAIL_NOINLINE static void count_drop() noexcept {
+    if (!trace::is_busy()) door::count_drop<engine>(trace::engine());
+  }
+};
+
+/// A null tracer's.
+template <class Policies>
+requires(!Policies::enabled) class c_events<Policies> {
+ public:
+  static tracelet_detail_span begin_site(auto const& /*site*/) noexcept { return {}; }
+  static tracelet_detail_span begin(auto const&... /*names*/) noexcept { return {}; }
+  static tracelet_detail_span async(auto const&... /*names*/) noexcept { return {}; }
+  static void end(tracelet_detail_span /*span*/) noexcept {}
+  static void annotate(auto const&... /*argument*/) noexcept {}
+  template <site_kind Kind>
+  static void moment(auto const&... /*event*/) noexcept {}
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

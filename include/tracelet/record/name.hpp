@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <tracelet/record/door.hpp>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+inline constexpr std::size_t runtime_site_limit = 65'536;
+
+/// A site that was made at run time, for a call from C or for an interned name. It lies in the
+/// catalog, and only its words change.
+struct runtime_site {
+  site_words words;
+  std::uint32_t const* gate;  // tells which trace it belongs to
+  site_view key;
+  runtime_site* by_key[4];      // see `site_table`
+  runtime_site* by_address[4];  // for names
+};
+
+/// The entry of a name, or null if there is no room for it.
+template <class Trace>
+TRACELET_DETAIL_NOINLINE runtime_site const* intern_text(std::string_view text) noexcept {
+  if (Trace::is_busy()) return nullptr;
+  return door::find_site<engine>(Trace::engine(), {site_kind::name, 0, {}, {}, text, {}});
+}
+
+struct name_access;
+
+}  // namespace detail
+
+/// A name that `intern` has stored in a trace, so that an event holds only its number. It is valid
+/// to the end of the program.
+class name {
+ public:
+  name() = default;
+
+  /// The text, or "(not interned)" for a name that no trace holds.
+  TRACELET_DETAIL_INLINE constexpr operator std::string_view() const noexcept {
+    return site_ != nullptr ? site_->key.schema : detail::not_interned;
+  }
+
+ private:
+  friend struct detail::name_access;
+
+  detail::runtime_site const* site_ = nullptr;
+};
+
+namespace detail {
+
+/// What `with_id` makes of an interned name.
+struct numbered_name {
+  name text;
+  std::int64_t id;
+};
+
+struct name_access {
+  TRACELET_DETAIL_INLINE static name make(runtime_site const* site) noexcept {
+    name made;
+    made.site_ = site;
+    return made;
+  }
+
+  /// Another tracer's name is interned again, since its number means nothing in `Trace`.
+  template <class Trace>
+  TRACELET_DETAIL_INLINE static label label_in(name given) noexcept {
+    if (given.site_ != nullptr && given.site_->gate != &Trace::gate()) [[unlikely]] {
+      given.site_ = intern_text<Trace>(given);
+    }
+    return {.text = text_value(given),
+            .is_interned = true,
+            .interned = given.site_ != nullptr ? given.site_->words.head & site_id_mask : 0};
+  }
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

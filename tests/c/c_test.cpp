@@ -1,0 +1,259 @@
+#include <sys/wait.h>
+#include <tracelet/tracelet.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <random>
+
+#include "../recording/support.hpp"
+#include "calls.h"
+
+namespace test {
+
+struct no_polls {
+  static bool passes(std::string_view name, std::string_view /*category*/) noexcept {
+    return name != "poll";
+  }
+};
+
+// A ring, whose stack of open spans a stray end would ruin, and a filter of each kind.
+using trace = timed_with<storage::ring<1 << 20>,
+                         filter::all_of<filter::runtime<>, no_polls,
+                                        filter::none_of<filter::categories<"compiled out">>>>;
+
+}  // namespace test
+
+TRACELET_DEFINE_C(test::trace);
+
+namespace test {
+namespace {
+
+TEST_CASE("every call works from C99 and from C++11") {
+  for (bool const is_c : {true, false}) {
+    run([=] { EXPECT((is_c ? calls_from_c() : calls_from_cxx11()) == 17); }, no_output_setting);
+    REQUIRE(files() == lines{"dump.json", "other.json"});
+    trace_file const file("other.json");
+    CHECK(file.timeline() ==
+          lines{std::string(R"(constant 0+0 {"language":")") + (is_c ? "C" : "C++11") + "\"}",
+                R"(counter 0+0 {"value":3})", "instant 0+0", "interned 0+0",
+                R"(request 0+0 {"shape":[2,-3]})", R"(run-time 0+0 {"rows":-7,"scale":0.5})",
+                "scope 0+0", R"(step 0+0 {"step":1})", R"(value 0+0 {"value":1.5})"});
+    CHECK(file.only("constant").category == "graph");
+    CHECK(file.only("run-time").category == "op");
+    CHECK(file.only("request").category == "net");
+    CHECK(file.only("request").phase == 'b');
+    CHECK(file.only("counter").phase == 'C');
+    CHECK(file.thread_names.at(file.only("scope").tid) == "worker");
+    CHECK(file.other.at("metadata") == R"({"model":"tiny"})");
+    CHECK(file.other.at("sites").find("every_call.h") != std::string::npos);
+    CHECK(trace_file("dump.json").only("scope").unfinished());
+  }
+}
+
+TEST_CASE("spans of C and of C++ nest in one trace") {
+  run([] {
+    TRACELET_SCOPE(trace, "outer C++");
+    pass(1);
+    tracelet_span const span = tracelet_begin("", "outer C");
+    {
+      pass(1);
+      TRACELET_SCOPE(trace, "inner C++");
+      pass(1);
+      TRACELET_C_SCOPE("", "inner C");
+      pass(1);
+    }
+    pass(1);
+    tracelet_end(span);
+    pass(1);
+  });
+  CHECK(trace_file().timeline() ==
+        lines{"inner C 3+1", "inner C++ 2+2", "outer C 1+4", "outer C++ 0+6"});
+}
+
+TEST_CASE("C obeys the filters of C++") {
+  run(
+      [] {
+        for (int round = 0; round < 2; ++round) {
+          for (char const* const category : {"op", "compiled out", "io"}) {
+            for (char const* const name : {"conv", "poll", "relu"}) {
+              tracelet_end(tracelet_begin(category, name));
+              tracelet_end(tracelet_begin(category, tracelet_intern(name)));
+              tracelet_end(tracelet_async(category, name));
+              tracelet_instant(category, name);
+            }
+          }
+          TRACELET_C_SCOPE("op", "constant");
+          TRACELET_C_SCOPE("io", "constant io");
+          TRACELET_C_SCOPE("compiled out", "constant");
+          TRACELET_C_SCOPE("op", "poll");
+          EXPECT(tracelet_set_filter("[") == EINVAL && tracelet_set_filter("constant io") == 0);
+        }
+      },
+      {{"TRACELET_FILTER", "-io,-relu"}});
+  CHECK(trace_file().names() == lines{"constant", "constant io", "conv", "conv", "conv", "conv"});
+}
+
+TEST_CASE("null pointers and handles that are zeroed, ended twice or out of order do no harm") {
+  run([] {
+    tracelet_span const zeroed{};
+    tracelet_end(zeroed);
+    (tracelet_end)(zeroed);
+    tracelet_arg_int(zeroed, "lost", 1);
+
+    tracelet_span const nameless = tracelet_begin(nullptr, nullptr);
+    tracelet_arg_text(nameless, nullptr, nullptr);
+    tracelet_arg_ints(nameless, "none", nullptr, 3);
+    tracelet_end(nameless);
+    EXPECT(*tracelet_intern(nullptr) == '\0');
+    tracelet_thread_name(nullptr);
+    tracelet_set_metadata(nullptr, nullptr);
+    tracelet_set_output(nullptr);
+    EXPECT(tracelet_set_filter(nullptr) == 0 && tracelet_set_schedule(nullptr) == 0);
+
+    pass(1);
+    tracelet_span const first = tracelet_begin("", "first");
+    tracelet_span const async = tracelet_async("", "async");
+    pass(1);
+    tracelet_span const second = tracelet_begin("", "second");
+    tracelet_end(first);
+    tracelet_end(async);
+    // These take the places of those, which the old handles must not reach.
+    tracelet_span const third = tracelet_begin("", "third");
+    tracelet_span const later = tracelet_async("", "later");
+    for (tracelet_span const stale : {first, async}) {
+      tracelet_arg_int(stale, "lost", 1);
+      tracelet_end(stale);
+    }
+    pass(1);
+    for (tracelet_span const open : {second, third, later}) tracelet_end(open);
+    EXPECT(tracelet_dump(nullptr) == 0);
+  });
+  trace_file const file;
+  CHECK(file.timeline() == lines{R"( 0+0 {"":null,"none":[]})", "async 1+1", "first 1+1",
+                                 "later 2+1", "second 2+1", "third 2+1"});
+  CHECK(file.dropped == 0);
+  CHECK(files() == lines{"out-n1.json", "out.json"});
+}
+
+TEST_CASE("random ends, many of them repeated, leave each span its own time as the ring turns") {
+  constexpr int count = 60'000;
+  run([] {
+    std::mt19937 random(1);
+    struct known {
+      tracelet_span span;
+      std::uint64_t start;
+    } spans[40]{};
+    for (int i = 0; i < count; ++i) {
+      pass(1);
+      known& chosen = spans[random() % std::size(spans)];
+      tracelet_span const old = chosen.span;
+      tracelet_arg_int(old, "lasted",
+                       static_cast<std::int64_t>(clock::manual::now() - chosen.start));
+      tracelet_end(old);
+      chosen = {tracelet_begin("", "work"), clock::manual::now()};
+      if (random() % 2 == 0) tracelet_end(old);
+    }
+  });
+  trace_file const file;
+  CHECK(file.overwritten > 0);
+  CHECK(count_of(file) + file.overwritten == count);
+  CHECK(std::ranges::count_if(file.items, &item::unfinished) == 40);
+  CHECK(std::ranges::all_of(file.items, [](item const& span) {
+    return span.unfinished() || span.args.empty() || span.number("lasted") == span.duration;
+  }));
+}
+
+TEST_CASE("only an async span ends on another thread, and the other's end is counted") {
+  run([] {
+    tracelet_span const span = tracelet_begin("", "stays");
+    tracelet_span const async = tracelet_async("", "moves");
+    pass(2);
+    std::thread([=] {
+      TRACELET_C_SCOPE("", "own");
+      tracelet_arg_int(async, "status", 200);
+      tracelet_end(async);
+      tracelet_end(span);
+    }).join();
+    pass(1);
+    tracelet_end(span);
+  });
+  trace_file const file;
+  CHECK(file.timeline() == lines{R"(moves 0+2 {"status":200})", "own 2+0", "stays 0+3"});
+  CHECK(file.dropped == 1);
+}
+
+TEST_CASE("spans beyond the 512 that a thread may have open are counted") {
+  using open_spans = detail::open_c_spans;
+  open_spans table;
+  detail::thread_block block{};
+  std::vector<std::uint64_t> tokens;
+  while (!table.is_full()) tokens.push_back(table.add(&block));
+  CHECK(tokens.size() == 512);
+  table.remove(tokens[7]);
+  CHECK(!table.holds(tokens[7]));
+  CHECK(table.add(&block) != tokens[7]);
+  CHECK(table.is_full());
+
+  run([] {
+    std::vector<tracelet_span> spans;
+    for (int i = 0; i < 600; ++i) {
+      TRACELET_C_BEGIN(span, "", "deep");
+      spans.push_back(span);
+    }
+    for (tracelet_span const span : spans) tracelet_end(span);
+    TRACELET_C_SCOPE("", "after");
+  });
+  trace_file const file;
+  CHECK(file.dropped >= 600 - 512);
+  CHECK(count_of(file) + file.dropped == 601);
+  CHECK(file.named("after").size() == 1);
+}
+
+TEST_CASE("a name from tracelet_intern is stored once, and a buffer that is reused is copied") {
+  run([] {
+    std::string const text(3000, 'n');
+    tracelet_name const name = tracelet_intern(text.c_str());
+    EXPECT(name == tracelet_intern(name) && text == name);
+    for (int i = 0; i < 5000; ++i) tracelet_end(tracelet_begin("", name));
+    tracelet_end(tracelet_begin("", name + 2998));
+    char reused[] = "a";
+    for (; reused[0] != 'c'; ++reused[0]) tracelet_end(tracelet_begin(reused, reused));
+  });
+  trace_file const file;
+  CHECK(file.named(std::string(3000, 'n')).size() == 5000);
+  CHECK(file.named("nn").size() == 1);
+  CHECK(file.only("b").category == "b");
+}
+
+TEST_CASE("threads share the categories and keys that they make at once") {
+  run([] {
+    in_threads(4, [](int) {
+      for (int i = 0; i < 500; ++i) {
+        std::string const text = std::to_string(i);
+        tracelet_span const span = tracelet_begin(text.c_str(), tracelet_intern(text.c_str()));
+        tracelet_arg_int(span, text.c_str(), i);
+        tracelet_end(span);
+      }
+    });
+  });
+  trace_file const file;
+  CHECK(file.items.size() == 2000);
+  CHECK(std::ranges::all_of(file.items, [](item const& span) {
+    return span.name == span.category && std::to_string(span.number(span.name)) == span.name;
+  }));
+}
+
+TEST_CASE("a forked child ends the C spans that were open") {
+  run([] {
+    tracelet_span const span = tracelet_begin("", "both");
+    pid_t const child = fork();
+    pass(child == 0 ? 1 : 2);
+    tracelet_end(span);
+    if (child != 0) wait(nullptr);
+  });
+  CHECK(trace_file(files().at(0)).timeline() == lines{"both 0+1"});
+  CHECK(trace_file().timeline() == lines{"both 0+2"});
+}
+
+}  // namespace
+}  // namespace test

@@ -1,0 +1,3 @@
+#include "calls.h"
+
+int main(void) { return calls_from_c() + calls_from_cxx11(); }
