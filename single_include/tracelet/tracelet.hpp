@@ -654,6 +654,7 @@ constexpr field const* find_field(field_list fields, std::string_view key) noexc
 #ifndef TRACELET_DETAIL_PLATFORM_ATOMIC_HPP
 #define TRACELET_DETAIL_PLATFORM_ATOMIC_HPP
 
+#include <cstdint>
 #include <type_traits>
 
 // Atomic access to plain variables. What threads share must stay trivially copyable, because it
@@ -671,34 +672,39 @@ namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail::platform {
 
+/// An atomic access needs its variable aligned to its size, and i386 aligns a 64-bit member to 4
+/// bytes. So no 32-bit system accepts a plain one.
 template <class T>
+concept atomic_word = sizeof(T) <= sizeof(void*);  // else declare it as shared_u64 or shared_i64
+
+template <atomic_word T>
 TRACELET_DETAIL_INLINE T load_relaxed(T const& from) noexcept {
   return TRACELET_DETAIL_ATOMIC(
       __atomic_load_n(&from, __ATOMIC_RELAXED),
       std::atomic_ref(const_cast<T&>(from)).load(std::memory_order_relaxed));
 }
 
-template <class T>
+template <atomic_word T>
 TRACELET_DETAIL_INLINE T load_acquire(T const& from) noexcept {
   return TRACELET_DETAIL_ATOMIC(
       __atomic_load_n(&from, __ATOMIC_ACQUIRE),
       std::atomic_ref(const_cast<T&>(from)).load(std::memory_order_acquire));
 }
 
-template <class T>
+template <atomic_word T>
 TRACELET_DETAIL_INLINE void store_relaxed(T& to, std::type_identity_t<T> value) noexcept {
   TRACELET_DETAIL_ATOMIC(__atomic_store_n(&to, value, __ATOMIC_RELAXED),
                          std::atomic_ref(to).store(value, std::memory_order_relaxed));
 }
 
-template <class T>
+template <atomic_word T>
 TRACELET_DETAIL_INLINE void store_release(T& to, std::type_identity_t<T> value) noexcept {
   TRACELET_DETAIL_ATOMIC(__atomic_store_n(&to, value, __ATOMIC_RELEASE),
                          std::atomic_ref(to).store(value, std::memory_order_release));
 }
 
 /// Relaxed. Returns the new value.
-template <class T>
+template <atomic_word T>
 TRACELET_DETAIL_INLINE T add_to(T& to, std::type_identity_t<T> value) noexcept {
   return TRACELET_DETAIL_ATOMIC(
       __atomic_add_fetch(&to, value, __ATOMIC_RELAXED),
@@ -706,13 +712,83 @@ TRACELET_DETAIL_INLINE T add_to(T& to, std::type_identity_t<T> value) noexcept {
 }
 
 /// Acquires and releases. On failure `expected` gets the present value.
-template <class T>
+template <atomic_word T>
 TRACELET_DETAIL_INLINE bool compare_exchange(T& to, T& expected,
                                              std::type_identity_t<T> value) noexcept {
   return TRACELET_DETAIL_ATOMIC(
       __atomic_compare_exchange_n(&to, &expected, value, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE),
       std::atomic_ref(to).compare_exchange_strong(expected, value, std::memory_order_acq_rel));
 }
+
+#if UINTPTR_MAX > UINT32_MAX
+
+using shared_u64 = std::uint64_t;
+using shared_i64 = std::int64_t;
+
+#else
+
+/// A class, because a template's argument loses an alignment that a member or an alias was given.
+template <class T>
+struct double_word {
+  double_word() = default;
+  constexpr double_word(T initial) noexcept : value(initial) {}
+  constexpr operator T() const noexcept { return value; }
+  constexpr void operator+=(T more) noexcept { value += more; }
+  constexpr void operator-=(T less) noexcept { value -= less; }
+
+  alignas(8) T value;
+};
+
+using shared_u64 = double_word<std::uint64_t>;
+using shared_i64 = double_word<std::int64_t>;
+
+// Each names the member in the builtin itself. Given a `T&`, Clang would call libatomic.
+
+template <class T>
+TRACELET_DETAIL_INLINE T load_relaxed(double_word<T> const& from) noexcept {
+  return TRACELET_DETAIL_ATOMIC(
+      __atomic_load_n(&from.value, __ATOMIC_RELAXED),
+      std::atomic_ref(const_cast<T&>(from.value)).load(std::memory_order_relaxed));
+}
+
+template <class T>
+TRACELET_DETAIL_INLINE T load_acquire(double_word<T> const& from) noexcept {
+  return TRACELET_DETAIL_ATOMIC(
+      __atomic_load_n(&from.value, __ATOMIC_ACQUIRE),
+      std::atomic_ref(const_cast<T&>(from.value)).load(std::memory_order_acquire));
+}
+
+template <class T>
+TRACELET_DETAIL_INLINE void store_relaxed(double_word<T>& to,
+                                          std::type_identity_t<T> value) noexcept {
+  TRACELET_DETAIL_ATOMIC(__atomic_store_n(&to.value, value, __ATOMIC_RELAXED),
+                         std::atomic_ref(to.value).store(value, std::memory_order_relaxed));
+}
+
+template <class T>
+TRACELET_DETAIL_INLINE void store_release(double_word<T>& to,
+                                          std::type_identity_t<T> value) noexcept {
+  TRACELET_DETAIL_ATOMIC(__atomic_store_n(&to.value, value, __ATOMIC_RELEASE),
+                         std::atomic_ref(to.value).store(value, std::memory_order_release));
+}
+
+template <class T>
+TRACELET_DETAIL_INLINE T add_to(double_word<T>& to, std::type_identity_t<T> value) noexcept {
+  return TRACELET_DETAIL_ATOMIC(
+      __atomic_add_fetch(&to.value, value, __ATOMIC_RELAXED),
+      std::atomic_ref(to.value).fetch_add(value, std::memory_order_relaxed) + value);
+}
+
+template <class T>
+TRACELET_DETAIL_INLINE bool compare_exchange(double_word<T>& to, T& expected,
+                                             std::type_identity_t<T> value) noexcept {
+  return TRACELET_DETAIL_ATOMIC(__atomic_compare_exchange_n(&to.value, &expected, value, false,
+                                                            __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE),
+                                std::atomic_ref(to.value).compare_exchange_strong(
+                                    expected, value, std::memory_order_acq_rel));
+}
+
+#endif
 
 }  // namespace detail::platform
 }  // namespace TRACELET_ABI
@@ -805,11 +881,11 @@ struct async_end {
 
 /// Holds an async span while it is open, and its end if storage had no room for that.
 struct async_slot {
-  async_slot* next;    // a circle
-  std::uint64_t id;    // 0 while free
-  std::uint64_t site;  // its id, and in the high half the id of the thread that began the span
-  std::uint64_t begin_ticks;
-  std::uint64_t stranded_end;  // with `ticks_present`
+  async_slot* next;           // a circle
+  platform::shared_u64 id;    // 0 while free
+  platform::shared_u64 site;  // its id; the high half is the id of the thread that began the span
+  platform::shared_u64 begin_ticks;
+  platform::shared_u64 stranded_end;  // with `ticks_present`
 };
 
 /// Where the begin of an open span lies, so that it can be carried into the next chunk.
@@ -824,10 +900,10 @@ struct open_entry {
 
 /// The header of a chunk; records follow it.
 struct chunk {
-  std::uint64_t sequence;  // counts the tracer's chunks from 1; 0 while the chunk holds nothing
-  std::uint64_t thread;    // the owner's serial number
-  std::uint64_t index;     // counts the owner's chunks
-  std::uint64_t events_before;  // the owner's events in earlier chunks, less those carried
+  platform::shared_u64 sequence;  // counts the tracer's chunks from 1; 0 while this one is empty
+  std::uint64_t thread;           // the owner's serial number
+  std::uint64_t index;            // counts the owner's chunks
+  std::uint64_t events_before;    // the owner's events in earlier chunks, less those carried
   std::uint32_t size;
   std::uint32_t sealed;   // the end of the records; 0 while the owner still appends
   std::uint32_t carried;  // the end of the records repeated from earlier chunks
@@ -857,9 +933,9 @@ struct alignas(64) thread_block {
   std::ptrdiff_t budget;  // the free bytes, less those kept for the ends of open spans
   std::uint32_t epoch;
   std::uint32_t tid;
-  open_entry* open;      // pools only: a stack that grows down through the bytes kept for ends
-  std::uint64_t events;  // pools only
-  std::uint64_t dropped;
+  open_entry* open;  // pools only: a stack that grows down through the bytes kept for ends
+  platform::shared_u64 events;  // pools only
+  platform::shared_u64 dropped;
   std::uint64_t async_count;
   std::uint64_t starved_at;  // the store's count of releases when it last had no chunk, or 0
 
@@ -903,12 +979,14 @@ struct fact_entry {
 /// The root of all that a trace needs besides its chunks.
 struct trace_root {
   std::uint64_t origin_ticks;
-  std::uint64_t ns_per_tick;  // a double's bits
+  platform::shared_u64 ns_per_tick;  // a double's bits
   std::int64_t base_time_ns, rank;
   double clock_cost_ns, clock_resolution_ns;
   std::uint64_t pid;
-  std::uint64_t dropped, overwritten;  // of threads that have no block
-  std::uint64_t cut_ticks;  // when the last file ended or the process forked, with `ticks_present`
+  platform::shared_u64 dropped;  // of threads that have no block
+  std::uint64_t overwritten;     // likewise
+  // When the last file ended or the process forked, with `ticks_present`.
+  platform::shared_u64 cut_ticks;
   site_entry* newest_site;
   fact_entry* facts;
   thread_block* newest_thread;
@@ -1465,6 +1543,14 @@ struct failed_check {
 #define TRACELET_DETAIL_LINUX 0
 #endif
 
+#if TRACELET_DETAIL_LINUX && defined(__ANDROID__)
+#define TRACELET_DETAIL_ANDROID 1
+#else
+#define TRACELET_DETAIL_ANDROID 0
+#endif
+
+#define TRACELET_DETAIL_CANCELS_THREADS (TRACELET_DETAIL_POSIX && !TRACELET_DETAIL_ANDROID)
+
 #if defined(_WIN32) && !TRACELET_DETAIL_PORTABLE
 #define TRACELET_DETAIL_WINDOWS 1
 #else
@@ -1479,10 +1565,23 @@ struct failed_check {
 #include <chrono>
 #endif
 
-#if defined(__GNUC__) && (defined(__x86_64__) || defined(__aarch64__)) && !TRACELET_DETAIL_PORTABLE
-#define TRACELET_DETAIL_COUNTER 1
+// Which counter the CPU has. ARM64EC passes for x86-64, but would only emulate that one's.
+#if TRACELET_DETAIL_PORTABLE || !(defined(__GNUC__) || defined(_MSC_VER))
+#define TRACELET_DETAIL_TSC 0
+#define TRACELET_DETAIL_CNTVCT 0
+#elif (defined(__x86_64__) || defined(_M_X64)) && !defined(_M_ARM64EC)
+#define TRACELET_DETAIL_TSC 1
+#define TRACELET_DETAIL_CNTVCT 0
+#elif defined(__aarch64__) || defined(_M_ARM64)
+#define TRACELET_DETAIL_TSC 0
+#define TRACELET_DETAIL_CNTVCT 1
 #else
-#define TRACELET_DETAIL_COUNTER 0
+#define TRACELET_DETAIL_TSC 0
+#define TRACELET_DETAIL_CNTVCT 0
+#endif
+
+#if (TRACELET_DETAIL_TSC || TRACELET_DETAIL_CNTVCT) && !defined(__GNUC__)
+#include <intrin.h>
 #endif
 
 namespace tracelet {
@@ -1497,7 +1596,12 @@ inline std::uint64_t read_clock(clockid_t clock) noexcept {
   return static_cast<std::uint64_t>(now.tv_sec) * 1'000'000'000 +
          static_cast<std::uint64_t>(now.tv_nsec);
 }
+#if defined(__APPLE__)
+// There CLOCK_MONOTONIC counts whole microseconds.
+inline std::uint64_t steady_ns() noexcept { return read_clock(CLOCK_UPTIME_RAW); }
+#else
 inline std::uint64_t steady_ns() noexcept { return read_clock(CLOCK_MONOTONIC); }
+#endif
 inline std::uint64_t wall_ns() noexcept { return read_clock(CLOCK_REALTIME); }
 
 #else
@@ -1522,14 +1626,15 @@ TRACELET_DETAIL_INLINE split_ticks split(std::uint64_t ticks) noexcept {
   return {static_cast<std::uint32_t>(ticks), static_cast<std::uint32_t>(ticks >> 32U) & 0x7FFFFFFF};
 }
 
-inline constexpr bool has_counter = TRACELET_DETAIL_COUNTER;
+inline constexpr bool has_counter = TRACELET_DETAIL_TSC + TRACELET_DETAIL_CNTVCT != 0;
 
 // Neither counter read waits for earlier instructions: a fence would double the cost of a span to
 // gain a few nanoseconds of precision.
-#if TRACELET_DETAIL_COUNTER && defined(__x86_64__)
+#if TRACELET_DETAIL_TSC
 
 inline constexpr char counter_name[] = "tsc";
 
+#if defined(__GNUC__)
 /// The instruction's own halves. `counter_is_reliable` has checked the top bit.
 TRACELET_DETAIL_INLINE split_ticks split_counter() noexcept {
   split_ticks ticks;
@@ -1537,15 +1642,24 @@ TRACELET_DETAIL_INLINE split_ticks split_counter() noexcept {
   return ticks;
 }
 TRACELET_DETAIL_INLINE std::uint64_t counter() noexcept { return __builtin_ia32_rdtsc(); }
+#else
+TRACELET_DETAIL_INLINE std::uint64_t counter() noexcept { return __rdtsc(); }
+TRACELET_DETAIL_INLINE split_ticks split_counter() noexcept { return split(counter()); }
+#endif
 
-#elif TRACELET_DETAIL_COUNTER
+#elif TRACELET_DETAIL_CNTVCT
 
 inline constexpr char counter_name[] = "cntvct";
 
 TRACELET_DETAIL_INLINE std::uint64_t counter() noexcept {
+#if defined(__GNUC__)
   std::uint64_t ticks;
   asm volatile("mrs %0, cntvct_el0" : "=r"(ticks));
   return ticks;
+#else
+  constexpr int cntvct_el0 = 0x5F02;  // ARM64_SYSREG(3, 3, 14, 0, 2), which needs <windows.h>
+  return static_cast<std::uint64_t>(_ReadStatusReg(cntvct_el0));
+#endif
 }
 TRACELET_DETAIL_INLINE split_ticks split_counter() noexcept { return split(counter()); }
 
@@ -1619,7 +1733,7 @@ class TRACELET_DETAIL_SHARED manual {
   static void advance(std::uint64_t ns) noexcept { detail::platform::add_to(ticks, ns); }
 
  private:
-  static inline constinit std::uint64_t ticks = 0;
+  static inline constinit detail::platform::shared_u64 ticks = 0;
 };
 
 }  // namespace clock
@@ -3574,8 +3688,8 @@ namespace detail {
 /// and each sample holds totals, so it is right whatever was filtered or overwritten before it.
 template <class Key, std::uint64_t NameHash>
 struct TRACELET_DETAIL_SHARED memory_use {
-  static inline constinit std::int64_t live = 0;
-  static inline constinit std::int64_t peak = 0;
+  static inline constinit platform::shared_i64 live = 0;
+  static inline constinit platform::shared_i64 peak = 0;
 };
 
 template <class Site, fixed_string Name>
@@ -5746,6 +5860,9 @@ struct TRACELET_DETAIL_LOCAL output_specs<type_list<Destinations...>> {
 extern "C" [[gnu::visibility("hidden"), gnu::weak]] char const __ehdr_start[];
 #endif
 
+// Android runs a shared library's .fini_array only if it is unloaded, and never at exit.
+#define TRACELET_DETAIL_FINI_ARRAY (TRACELET_DETAIL_LINUX && !TRACELET_DETAIL_ANDROID)
+
 #if TRACELET_DETAIL_WINDOWS && defined(__GNUC__)
 #define TRACELET_DETAIL_MINGW 1
 #else
@@ -5759,7 +5876,7 @@ namespace detail::platform {
 /// Static memory for `call_at_exit`, which calls a function as late as can be when the program
 /// exits or this module is unloaded. Only MinGW runs anything at start-up: one `atexit`.
 class TRACELET_DETAIL_LOCAL exit_hook {
-#if TRACELET_DETAIL_LINUX || TRACELET_DETAIL_MINGW
+#if TRACELET_DETAIL_FINI_ARRAY || TRACELET_DETAIL_MINGW
  public:
   TRACELET_DETAIL_COLD void add(void (*function)()) noexcept {
     if (function_ != nullptr) return;
@@ -5800,7 +5917,7 @@ class TRACELET_DETAIL_LOCAL exit_hook {
 #endif
 };
 
-#if TRACELET_DETAIL_LINUX
+#if TRACELET_DETAIL_FINI_ARRAY
 // `atexit` would run before the destructors of earlier statics, and lose their events. An entry of
 // the lowest priority runs after them. It is a variable, because a `destructor` function would be
 // kept even in files where all tracers are null, and GCC drops a template's priority. And it is in
@@ -9205,6 +9322,100 @@ class text_buffer {
 
 #endif  // base/text_buffer.hpp
 
+// platform/large_files.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_LARGE_FILES_HPP
+#define TRACELET_DETAIL_PLATFORM_LARGE_FILES_HPP
+
+#if TRACELET_DETAIL_POSIX
+#include <fcntl.h>
+#include <sys/stat.h>
+
+// On 32-bit glibc and Android, the plain calls have 32-bit sizes, offsets or inode numbers unless
+// the program defines _FILE_OFFSET_BITS, which a header cannot do for it. These have 64 bits
+// everywhere. They are always inlined, since the files of one program may differ in _TIME_BITS.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
+
+#if (defined(__GLIBC__) || TRACELET_DETAIL_ANDROID) && !defined(__LP64__)
+
+using file_info = struct stat64;
+using file_range = struct flock64;
+inline constexpr int large_file_flag = O_LARGEFILE;
+
+TRACELET_DETAIL_INLINE bool look_up(char const* path, file_info& info) noexcept {
+  return ::stat64(path, &info) == 0;
+}
+TRACELET_DETAIL_INLINE bool look_up(int descriptor, file_info& info) noexcept {
+  return ::fstat64(descriptor, &info) == 0;
+}
+
+#else
+
+using file_info = struct stat;
+using file_range = struct flock;
+inline constexpr int large_file_flag = 0;
+
+TRACELET_DETAIL_INLINE bool look_up(char const* path, file_info& info) noexcept {
+  return ::stat(path, &info) == 0;
+}
+TRACELET_DETAIL_INLINE bool look_up(int descriptor, file_info& info) noexcept {
+  return ::fstat(descriptor, &info) == 0;
+}
+
+#endif
+
+static_assert(sizeof(file_info::st_size) == 8 && sizeof(file_info::st_ino) == 8 &&
+              sizeof(file_range::l_start) == 8);
+
+/// `command` is one of F_OFD_*. Android, and glibc before 2.28, pass the range on as it is.
+TRACELET_DETAIL_INLINE bool control_lock(int descriptor, int command, file_range& range) noexcept {
+#if defined(__GLIBC__) && !defined(__LP64__) && (__GLIBC__ > 2 || __GLIBC_MINOR__ >= 28)
+  return ::fcntl64(descriptor, command, &range) == 0;
+#else
+  return ::fcntl(descriptor, command, &range) == 0;
+#endif
+}
+
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+#endif
+
+#endif  // platform/large_files.hpp
+
+// platform/signal_mask.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_SIGNAL_MASK_HPP
+#define TRACELET_DETAIL_PLATFORM_SIGNAL_MASK_HPP
+
+#if TRACELET_DETAIL_POSIX
+#include <pthread.h>
+
+#include <csignal>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
+
+/// Undoes a SIG_BLOCK on this thread.
+TRACELET_DETAIL_INLINE void restore_signal_mask(sigset_t const& before) noexcept {
+#if TRACELET_DETAIL_ANDROID && !defined(__LP64__)
+  // This set is one word with no room for real-time signals, so SIG_SETMASK would unblock them.
+  sigset_t const others = ~before;
+  ::pthread_sigmask(SIG_UNBLOCK, &others, nullptr);
+#else
+  ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
+#endif
+}
+
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+#endif
+
+#endif  // platform/signal_mask.hpp
+
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail::platform {
@@ -9230,7 +9441,7 @@ class quiet_signals {
       sigaddset(&set, number);
       sigwait(&set, &number);
     }
-    pthread_sigmask(SIG_SETMASK, &before_, nullptr);
+    restore_signal_mask(before_);
   }
 
  private:
@@ -9238,8 +9449,32 @@ class quiet_signals {
   sigset_t before_{};
 };
 
+#if defined(F_SETNOSIGPIPE)
+/// macOS sends SIGPIPE to the process, so another thread would take it. The flag is put back,
+/// because the host's own descriptor for a standard stream shares it.
+class quiet_pipe {
+ public:
+  explicit quiet_pipe(int descriptor) noexcept
+      : descriptor_(descriptor), was_loud_(::fcntl(descriptor, F_GETNOSIGPIPE) == 0) {
+    if (was_loud_) ::fcntl(descriptor_, F_SETNOSIGPIPE, 1);
+  }
+  quiet_pipe(quiet_pipe const&) = delete;
+  quiet_pipe& operator=(quiet_pipe const&) = delete;
+  ~quiet_pipe() {
+    if (was_loud_) ::fcntl(descriptor_, F_SETNOSIGPIPE, 0);
+  }
+
+ private:
+  int descriptor_;
+  bool was_loud_;
+};
+#endif
+
 TRACELET_DETAIL_COLD inline int write_all(int descriptor, std::string_view bytes) noexcept {
   quiet_signals const quiet;
+#if defined(F_SETNOSIGPIPE)
+  quiet_pipe const no_sigpipe(descriptor);
+#endif
   while (!bytes.empty()) {
     ssize_t const written = ::write(descriptor, bytes.data(), bytes.size());
     if (written < 0 && errno != EINTR) return errno;
@@ -9265,7 +9500,7 @@ class file {
     int const standard = is_same_text(path, "/dev/stdout")   ? STDOUT_FILENO
                          : is_same_text(path, "/dev/stderr") ? STDERR_FILENO
                                                              : -1;
-    if (struct stat info{}; ::fstat(standard, &info) == 0 && S_ISREG(info.st_mode)) {
+    if (file_info info{}; look_up(standard, info) && S_ISREG(info.st_mode)) {
       return adopt(::fcntl(standard, F_DUPFD_CLOEXEC, 0));
     }
     constexpr int flags = O_WRONLY | O_APPEND | O_NOCTTY;
@@ -9298,13 +9533,13 @@ class file {
 
  private:
   TRACELET_DETAIL_COLD int open(char const* path, int flags) noexcept {
-    return adopt(::open(path, flags | O_CLOEXEC, 0666));
+    return adopt(::open(path, flags | O_CLOEXEC | large_file_flag, 0666));
   }
 
   TRACELET_DETAIL_COLD int adopt(int descriptor) noexcept {
-    struct stat info {};
+    file_info info{};
     descriptor_ = descriptor;
-    if (descriptor < 0 || ::fstat(descriptor, &info) != 0) return errno;
+    if (descriptor < 0 || !look_up(descriptor, info)) return errno;
     device_ = info.st_dev;
     inode_ = info.st_ino;
     return 0;
@@ -9312,22 +9547,22 @@ class file {
 
   /// A daemon closes all descriptors, and the number may then stand for a file of its own.
   TRACELET_DETAIL_COLD bool is_still_ours() const noexcept {
-    struct stat info {};
-    return descriptor_ >= 0 && ::fstat(descriptor_, &info) == 0 && info.st_dev == device_ &&
+    file_info info{};
+    return descriptor_ >= 0 && look_up(descriptor_, info) && info.st_dev == device_ &&
            info.st_ino == inode_;
   }
 
   int descriptor_ = -1;
-  dev_t device_{};
-  ino_t inode_{};
+  decltype(file_info::st_dev) device_{};
+  decltype(file_info::st_ino) inode_{};
 };
 
 TRACELET_DETAIL_COLD inline bool is_stream(char const* path) noexcept {
   // These stand for a descriptor, even where that leads to a regular file.
   text_parts const prefixes = {"/dev/std", "/dev/fd/", "/proc/self/fd/"};
   if (find_prefix(path, prefixes) < prefixes.size()) return true;
-  struct stat info {};
-  return ::stat(path, &info) == 0 && !S_ISREG(info.st_mode) && !S_ISDIR(info.st_mode);
+  file_info info{};
+  return look_up(path, info) && !S_ISREG(info.st_mode) && !S_ISDIR(info.st_mode);
 }
 
 TRACELET_DETAIL_COLD inline text_buffer follow_links(char const* path) {
@@ -9347,8 +9582,7 @@ TRACELET_DETAIL_COLD inline int make_folders_for(char const* path) {
 /// A file that its owner made private stays so. It gets the exact time, for `was_written_since`:
 /// the system's own stamps lag by a tick.
 TRACELET_DETAIL_COLD inline int replace_file(char const* from, char const* to) noexcept {
-  if (struct stat old{}; ::stat(to, &old) == 0 && S_ISREG(old.st_mode))
-    ::chmod(from, old.st_mode & 0777U);
+  if (file_info old{}; look_up(to, old) && S_ISREG(old.st_mode)) ::chmod(from, old.st_mode & 0777U);
   timespec times[2] = {{0, UTIME_OMIT}, {}};
   ::clock_gettime(CLOCK_REALTIME, &times[1]);
   ::utimensat(AT_FDCWD, from, times, 0);
@@ -9360,8 +9594,8 @@ inline void remove_file(char const* path) noexcept { ::unlink(path); }
 /// Whether something was written to `path` between `since_ns`, by the wall clock, and now.
 TRACELET_DETAIL_COLD inline bool was_written_since(char const* path,
                                                    std::int64_t since_ns) noexcept {
-  struct stat info {};
-  if (::stat(path, &info) != 0 || !S_ISREG(info.st_mode) || info.st_size == 0) return false;
+  file_info info{};
+  if (!look_up(path, info) || !S_ISREG(info.st_mode) || info.st_size == 0) return false;
 #if defined(__APPLE__)
   timespec const time = info.st_mtimespec;
 #else
@@ -9386,16 +9620,15 @@ class file_claim {
     text_buffer const folder{folder_of(target)};
     std::size_t const name = folder.view().size();
     if (folder_.open_to_read(name == 0 ? "." : folder.c_str()) != 0) return true;
-    struct flock range {};
-    range.l_start =
-        static_cast<off_t>(hash_text(target.c_str() + name) >> (66 - 8 * sizeof(off_t)));
+    file_range range{};
+    range.l_start = static_cast<std::int64_t>(hash_text(target.c_str() + name) >> 2U);
     range.l_len = 1;
     // A folder takes only shared locks. Of two that lock and then look, at least one sees the
     // other.
     range.l_type = F_RDLCK;
-    ::fcntl(folder_.descriptor(), F_OFD_SETLK, &range);
+    control_lock(folder_.descriptor(), F_OFD_SETLK, range);
     range.l_type = F_WRLCK;
-    if (::fcntl(folder_.descriptor(), F_OFD_GETLK, &range) != 0 || range.l_type == F_UNLCK)
+    if (!control_lock(folder_.descriptor(), F_OFD_GETLK, range) || range.l_type == F_UNLCK)
       return true;
     release();
     return false;
@@ -10150,8 +10383,18 @@ inline std::string_view host_name(std::span<char> buffer) noexcept {
 }
 
 inline std::string_view thread_name(std::span<char> buffer) noexcept {
+#if TRACELET_DETAIL_LINUX && !defined(__GLIBC__)
+  // pthread_getname_np needs Android's API 26, or musl 1.2.3. And musl's <sys/prctl.h> clashes with
+  // the kernel's header, which the host may include.
+  constexpr long get_name = 16;
+  constexpr std::size_t name_size = 16;
+  bool const worked =
+      buffer.size() >= name_size && ::syscall(SYS_prctl, get_name, buffer.data()) == 0;
+  return worked ? buffer.data() : "";
+#else
   return ::pthread_getname_np(::pthread_self(), buffer.data(), buffer.size()) == 0 ? buffer.data()
                                                                                    : "";
+#endif
 }
 
 inline void print_error(std::string_view text) noexcept { write_all(STDERR_FILENO, text); }
@@ -10160,9 +10403,6 @@ inline void print_error(std::string_view text) noexcept { write_all(STDERR_FILEN
 inline std::uint32_t thread_id() noexcept {
   return static_cast<std::uint32_t>(::syscall(SYS_gettid));
 }
-inline std::string_view program_name(std::span<char> /*buffer*/) noexcept {
-  return program_invocation_short_name;
-}
 inline bool is_privileged() noexcept { return ::getauxval(AT_SECURE) != 0; }
 #else
 inline std::uint32_t thread_id() noexcept {
@@ -10170,11 +10410,17 @@ inline std::uint32_t thread_id() noexcept {
   ::pthread_threadid_np(nullptr, &id);
   return static_cast<std::uint32_t>(id);
 }
-inline std::string_view program_name(std::span<char> /*buffer*/) noexcept {
-  return ::getprogname();
-}
 inline bool is_privileged() noexcept { return ::issetugid() != 0; }
 #endif
+
+inline std::string_view program_name(std::span<char> /*buffer*/) noexcept {
+#if TRACELET_DETAIL_LINUX && !TRACELET_DETAIL_ANDROID
+  return program_invocation_short_name;
+#else
+  char const* const name = ::getprogname();
+  return name != nullptr ? name : "";
+#endif
+}
 
 #else
 
@@ -10199,6 +10445,15 @@ inline void print_error(std::string_view text) noexcept {
 
 #endif
 
+// Microsoft's library deprecates `getenv` and `strerror` for versions that need a buffer.
+#if defined(_MSC_VER) && defined(__clang__)
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wdeprecated-declarations"
+#elif defined(_MSC_VER)
+#pragma warning(push)
+#pragma warning(disable : 4996)
+#endif
+
 #if !TRACELET_DETAIL_WINDOWS
 /// An environment variable. A set-uid program has none, or its user could make it write anywhere.
 TRACELET_DETAIL_COLD inline std::string_view setting(char const* name) noexcept {
@@ -10216,10 +10471,16 @@ TRACELET_DETAIL_COLD inline char const* error_text(int code) noexcept {
   return std::strerror(code);
 }
 
+#if defined(_MSC_VER) && defined(__clang__)
+#pragma clang diagnostic pop
+#elif defined(_MSC_VER)
+#pragma warning(pop)
+#endif
+
 /// Linux takes the TSC off its list of clock sources when it finds that cores disagree or that the
 /// rate varies. AArch64's counter is steady by design.
 TRACELET_DETAIL_COLD inline bool counter_is_reliable() noexcept {
-#if TRACELET_DETAIL_COUNTER && defined(__x86_64__)
+#if TRACELET_DETAIL_TSC
   if (counter() >> 62U != 0) return false;  // records have no room for the top bit
 #if TRACELET_DETAIL_LINUX
   int const list = ::open("/sys/devices/system/clocksource/clocksource0/available_clocksource",
@@ -11537,6 +11798,37 @@ struct watched_sink final : byte_sink {
 #include <csignal>
 #include <cstdint>
 
+// platform/signal_mask.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_SIGNAL_MASK_HPP
+#define TRACELET_DETAIL_PLATFORM_SIGNAL_MASK_HPP
+
+#if TRACELET_DETAIL_POSIX
+#include <pthread.h>
+
+#include <csignal>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
+
+/// Undoes a SIG_BLOCK on this thread.
+TRACELET_DETAIL_INLINE void restore_signal_mask(sigset_t const& before) noexcept {
+#if TRACELET_DETAIL_ANDROID && !defined(__LP64__)
+  // This set is one word with no room for real-time signals, so SIG_SETMASK would unblock them.
+  sigset_t const others = ~before;
+  ::pthread_sigmask(SIG_UNBLOCK, &others, nullptr);
+#else
+  ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
+#endif
+}
+
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+#endif
+
+#endif  // platform/signal_mask.hpp
+
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail::platform {
@@ -11553,6 +11845,7 @@ class mutex {
   pthread_mutex_t native_ = PTHREAD_MUTEX_INITIALIZER;
 };
 
+#if TRACELET_DETAIL_CANCELS_THREADS
 class uninterrupted {
  public:
   uninterrupted() noexcept { ::pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &before_); }
@@ -11563,6 +11856,7 @@ class uninterrupted {
  private:
   int before_ = 0;
 };
+#endif
 
 class worker {
  public:
@@ -11571,9 +11865,9 @@ class worker {
     sigset_t all;
     sigset_t before;
     sigfillset(&all);
-    ::pthread_sigmask(SIG_SETMASK, &all, &before);
+    ::pthread_sigmask(SIG_BLOCK, &all, &before);
     started_ = ::pthread_create(&thread_, nullptr, body, argument) == 0;
-    ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
+    restore_signal_mask(before);
     return started_;
   }
 
@@ -11933,7 +12227,7 @@ namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail::platform {
 
-#if !TRACELET_DETAIL_POSIX
+#if !TRACELET_DETAIL_CANCELS_THREADS
 struct uninterrupted {
   // Not `= default`, or Clang would call a member of this type unused.
   uninterrupted() noexcept {}  // NOLINT(modernize-use-equals-default)
@@ -12355,7 +12649,7 @@ class tensor_budget {
 
  private:
   int wanted_ = static_cast<int>(tensor_detail::statistics);
-  std::uint64_t limit_ = default_tensor_budget, used_ = 0, ids_ = 0;
+  platform::shared_u64 limit_ = default_tensor_budget, used_ = 0, ids_ = 0;
 };
 
 }  // namespace detail
@@ -13383,7 +13677,8 @@ class chunk_store {
   storage_spec const* storage_;
   thread_block* threads_ = nullptr;
   thread_block* free_ = nullptr;
-  std::uint64_t serials_ = 0, sequence_ = 0, releases_ = 1;
+  std::uint64_t serials_ = 0, sequence_ = 0;
+  platform::shared_u64 releases_ = 1;
   std::size_t alive_ = 0, holders_ = 0, in_use_ = 0;
   std::uint8_t seen_ids_[8192]{};
 };
@@ -13953,7 +14248,7 @@ class trace_store {
 
   blueprint const* plan_;
   static_areas areas_;
-  std::uint64_t stranded_ends_ = 0;
+  platform::shared_u64 stranded_ends_ = 0;
   std::uint64_t dropped_before_ = 0;  // in earlier files; only the taker of snapshots uses it
 
   platform::mutex mutex_;

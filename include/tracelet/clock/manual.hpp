@@ -17,7 +17,7 @@ class TRACELET_DETAIL_SHARED manual {
   static void advance(std::uint64_t ns) noexcept { detail::platform::add_to(ticks, ns); }
 
  private:
-  static inline constinit std::uint64_t ticks = 0;
+  static inline constinit detail::platform::shared_u64 ticks = 0;
 };
 
 }  // namespace clock

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <tracelet/base/compiler.hpp>
 #include <type_traits>
 
@@ -18,34 +19,39 @@ namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail::platform {
 
+/// An atomic access needs its variable aligned to its size, and i386 aligns a 64-bit member to 4
+/// bytes. So no 32-bit system accepts a plain one.
 template <class T>
+concept atomic_word = sizeof(T) <= sizeof(void*);  // else declare it as shared_u64 or shared_i64
+
+template <atomic_word T>
 TRACELET_DETAIL_INLINE T load_relaxed(T const& from) noexcept {
   return TRACELET_DETAIL_ATOMIC(
       __atomic_load_n(&from, __ATOMIC_RELAXED),
       std::atomic_ref(const_cast<T&>(from)).load(std::memory_order_relaxed));
 }
 
-template <class T>
+template <atomic_word T>
 TRACELET_DETAIL_INLINE T load_acquire(T const& from) noexcept {
   return TRACELET_DETAIL_ATOMIC(
       __atomic_load_n(&from, __ATOMIC_ACQUIRE),
       std::atomic_ref(const_cast<T&>(from)).load(std::memory_order_acquire));
 }
 
-template <class T>
+template <atomic_word T>
 TRACELET_DETAIL_INLINE void store_relaxed(T& to, std::type_identity_t<T> value) noexcept {
   TRACELET_DETAIL_ATOMIC(__atomic_store_n(&to, value, __ATOMIC_RELAXED),
                          std::atomic_ref(to).store(value, std::memory_order_relaxed));
 }
 
-template <class T>
+template <atomic_word T>
 TRACELET_DETAIL_INLINE void store_release(T& to, std::type_identity_t<T> value) noexcept {
   TRACELET_DETAIL_ATOMIC(__atomic_store_n(&to, value, __ATOMIC_RELEASE),
                          std::atomic_ref(to).store(value, std::memory_order_release));
 }
 
 /// Relaxed. Returns the new value.
-template <class T>
+template <atomic_word T>
 TRACELET_DETAIL_INLINE T add_to(T& to, std::type_identity_t<T> value) noexcept {
   return TRACELET_DETAIL_ATOMIC(
       __atomic_add_fetch(&to, value, __ATOMIC_RELAXED),
@@ -53,13 +59,83 @@ TRACELET_DETAIL_INLINE T add_to(T& to, std::type_identity_t<T> value) noexcept {
 }
 
 /// Acquires and releases. On failure `expected` gets the present value.
-template <class T>
+template <atomic_word T>
 TRACELET_DETAIL_INLINE bool compare_exchange(T& to, T& expected,
                                              std::type_identity_t<T> value) noexcept {
   return TRACELET_DETAIL_ATOMIC(
       __atomic_compare_exchange_n(&to, &expected, value, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE),
       std::atomic_ref(to).compare_exchange_strong(expected, value, std::memory_order_acq_rel));
 }
+
+#if UINTPTR_MAX > UINT32_MAX
+
+using shared_u64 = std::uint64_t;
+using shared_i64 = std::int64_t;
+
+#else
+
+/// A class, because a template's argument loses an alignment that a member or an alias was given.
+template <class T>
+struct double_word {
+  double_word() = default;
+  constexpr double_word(T initial) noexcept : value(initial) {}
+  constexpr operator T() const noexcept { return value; }
+  constexpr void operator+=(T more) noexcept { value += more; }
+  constexpr void operator-=(T less) noexcept { value -= less; }
+
+  alignas(8) T value;
+};
+
+using shared_u64 = double_word<std::uint64_t>;
+using shared_i64 = double_word<std::int64_t>;
+
+// Each names the member in the builtin itself. Given a `T&`, Clang would call libatomic.
+
+template <class T>
+TRACELET_DETAIL_INLINE T load_relaxed(double_word<T> const& from) noexcept {
+  return TRACELET_DETAIL_ATOMIC(
+      __atomic_load_n(&from.value, __ATOMIC_RELAXED),
+      std::atomic_ref(const_cast<T&>(from.value)).load(std::memory_order_relaxed));
+}
+
+template <class T>
+TRACELET_DETAIL_INLINE T load_acquire(double_word<T> const& from) noexcept {
+  return TRACELET_DETAIL_ATOMIC(
+      __atomic_load_n(&from.value, __ATOMIC_ACQUIRE),
+      std::atomic_ref(const_cast<T&>(from.value)).load(std::memory_order_acquire));
+}
+
+template <class T>
+TRACELET_DETAIL_INLINE void store_relaxed(double_word<T>& to,
+                                          std::type_identity_t<T> value) noexcept {
+  TRACELET_DETAIL_ATOMIC(__atomic_store_n(&to.value, value, __ATOMIC_RELAXED),
+                         std::atomic_ref(to.value).store(value, std::memory_order_relaxed));
+}
+
+template <class T>
+TRACELET_DETAIL_INLINE void store_release(double_word<T>& to,
+                                          std::type_identity_t<T> value) noexcept {
+  TRACELET_DETAIL_ATOMIC(__atomic_store_n(&to.value, value, __ATOMIC_RELEASE),
+                         std::atomic_ref(to.value).store(value, std::memory_order_release));
+}
+
+template <class T>
+TRACELET_DETAIL_INLINE T add_to(double_word<T>& to, std::type_identity_t<T> value) noexcept {
+  return TRACELET_DETAIL_ATOMIC(
+      __atomic_add_fetch(&to.value, value, __ATOMIC_RELAXED),
+      std::atomic_ref(to.value).fetch_add(value, std::memory_order_relaxed) + value);
+}
+
+template <class T>
+TRACELET_DETAIL_INLINE bool compare_exchange(double_word<T>& to, T& expected,
+                                             std::type_identity_t<T> value) noexcept {
+  return TRACELET_DETAIL_ATOMIC(__atomic_compare_exchange_n(&to.value, &expected, value, false,
+                                                            __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE),
+                                std::atomic_ref(to.value).compare_exchange_strong(
+                                    expected, value, std::memory_order_acq_rel));
+}
+
+#endif
 
 }  // namespace detail::platform
 }  // namespace TRACELET_ABI

@@ -12,6 +12,9 @@
 extern "C" [[gnu::visibility("hidden"), gnu::weak]] char const __ehdr_start[];
 #endif
 
+// Android runs a shared library's .fini_array only if it is unloaded, and never at exit.
+#define TRACELET_DETAIL_FINI_ARRAY (TRACELET_DETAIL_LINUX && !TRACELET_DETAIL_ANDROID)
+
 #if TRACELET_DETAIL_WINDOWS && defined(__GNUC__)
 #define TRACELET_DETAIL_MINGW 1
 #else
@@ -25,7 +28,7 @@ namespace detail::platform {
 /// Static memory for `call_at_exit`, which calls a function as late as can be when the program
 /// exits or this module is unloaded. Only MinGW runs anything at start-up: one `atexit`.
 class TRACELET_DETAIL_LOCAL exit_hook {
-#if TRACELET_DETAIL_LINUX || TRACELET_DETAIL_MINGW
+#if TRACELET_DETAIL_FINI_ARRAY || TRACELET_DETAIL_MINGW
  public:
   TRACELET_DETAIL_COLD void add(void (*function)()) noexcept {
     if (function_ != nullptr) return;
@@ -66,7 +69,7 @@ class TRACELET_DETAIL_LOCAL exit_hook {
 #endif
 };
 
-#if TRACELET_DETAIL_LINUX
+#if TRACELET_DETAIL_FINI_ARRAY
 // `atexit` would run before the destructors of earlier statics, and lose their events. An entry of
 // the lowest priority runs after them. It is a variable, because a `destructor` function would be
 // kept even in files where all tracers are null, and GCC drops a template's priority. And it is in

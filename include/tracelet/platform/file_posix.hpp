@@ -14,6 +14,8 @@
 #include <string_view>
 #include <tracelet/base/fixed_string.hpp>
 #include <tracelet/base/text_buffer.hpp>
+#include <tracelet/platform/large_files.hpp>
+#include <tracelet/platform/signal_mask.hpp>
 #include <tracelet/platform/time.hpp>
 
 namespace tracelet {
@@ -41,7 +43,7 @@ class quiet_signals {
       sigaddset(&set, number);
       sigwait(&set, &number);
     }
-    pthread_sigmask(SIG_SETMASK, &before_, nullptr);
+    restore_signal_mask(before_);
   }
 
  private:
@@ -49,8 +51,32 @@ class quiet_signals {
   sigset_t before_{};
 };
 
+#if defined(F_SETNOSIGPIPE)
+/// macOS sends SIGPIPE to the process, so another thread would take it. The flag is put back,
+/// because the host's own descriptor for a standard stream shares it.
+class quiet_pipe {
+ public:
+  explicit quiet_pipe(int descriptor) noexcept
+      : descriptor_(descriptor), was_loud_(::fcntl(descriptor, F_GETNOSIGPIPE) == 0) {
+    if (was_loud_) ::fcntl(descriptor_, F_SETNOSIGPIPE, 1);
+  }
+  quiet_pipe(quiet_pipe const&) = delete;
+  quiet_pipe& operator=(quiet_pipe const&) = delete;
+  ~quiet_pipe() {
+    if (was_loud_) ::fcntl(descriptor_, F_SETNOSIGPIPE, 0);
+  }
+
+ private:
+  int descriptor_;
+  bool was_loud_;
+};
+#endif
+
 TRACELET_DETAIL_COLD inline int write_all(int descriptor, std::string_view bytes) noexcept {
   quiet_signals const quiet;
+#if defined(F_SETNOSIGPIPE)
+  quiet_pipe const no_sigpipe(descriptor);
+#endif
   while (!bytes.empty()) {
     ssize_t const written = ::write(descriptor, bytes.data(), bytes.size());
     if (written < 0 && errno != EINTR) return errno;
@@ -76,7 +102,7 @@ class file {
     int const standard = is_same_text(path, "/dev/stdout")   ? STDOUT_FILENO
                          : is_same_text(path, "/dev/stderr") ? STDERR_FILENO
                                                              : -1;
-    if (struct stat info{}; ::fstat(standard, &info) == 0 && S_ISREG(info.st_mode)) {
+    if (file_info info{}; look_up(standard, info) && S_ISREG(info.st_mode)) {
       return adopt(::fcntl(standard, F_DUPFD_CLOEXEC, 0));
     }
     constexpr int flags = O_WRONLY | O_APPEND | O_NOCTTY;
@@ -109,13 +135,13 @@ class file {
 
  private:
   TRACELET_DETAIL_COLD int open(char const* path, int flags) noexcept {
-    return adopt(::open(path, flags | O_CLOEXEC, 0666));
+    return adopt(::open(path, flags | O_CLOEXEC | large_file_flag, 0666));
   }
 
   TRACELET_DETAIL_COLD int adopt(int descriptor) noexcept {
-    struct stat info {};
+    file_info info{};
     descriptor_ = descriptor;
-    if (descriptor < 0 || ::fstat(descriptor, &info) != 0) return errno;
+    if (descriptor < 0 || !look_up(descriptor, info)) return errno;
     device_ = info.st_dev;
     inode_ = info.st_ino;
     return 0;
@@ -123,22 +149,22 @@ class file {
 
   /// A daemon closes all descriptors, and the number may then stand for a file of its own.
   TRACELET_DETAIL_COLD bool is_still_ours() const noexcept {
-    struct stat info {};
-    return descriptor_ >= 0 && ::fstat(descriptor_, &info) == 0 && info.st_dev == device_ &&
+    file_info info{};
+    return descriptor_ >= 0 && look_up(descriptor_, info) && info.st_dev == device_ &&
            info.st_ino == inode_;
   }
 
   int descriptor_ = -1;
-  dev_t device_{};
-  ino_t inode_{};
+  decltype(file_info::st_dev) device_{};
+  decltype(file_info::st_ino) inode_{};
 };
 
 TRACELET_DETAIL_COLD inline bool is_stream(char const* path) noexcept {
   // These stand for a descriptor, even where that leads to a regular file.
   text_parts const prefixes = {"/dev/std", "/dev/fd/", "/proc/self/fd/"};
   if (find_prefix(path, prefixes) < prefixes.size()) return true;
-  struct stat info {};
-  return ::stat(path, &info) == 0 && !S_ISREG(info.st_mode) && !S_ISDIR(info.st_mode);
+  file_info info{};
+  return look_up(path, info) && !S_ISREG(info.st_mode) && !S_ISDIR(info.st_mode);
 }
 
 TRACELET_DETAIL_COLD inline text_buffer follow_links(char const* path) {
@@ -158,8 +184,7 @@ TRACELET_DETAIL_COLD inline int make_folders_for(char const* path) {
 /// A file that its owner made private stays so. It gets the exact time, for `was_written_since`:
 /// the system's own stamps lag by a tick.
 TRACELET_DETAIL_COLD inline int replace_file(char const* from, char const* to) noexcept {
-  if (struct stat old{}; ::stat(to, &old) == 0 && S_ISREG(old.st_mode))
-    ::chmod(from, old.st_mode & 0777U);
+  if (file_info old{}; look_up(to, old) && S_ISREG(old.st_mode)) ::chmod(from, old.st_mode & 0777U);
   timespec times[2] = {{0, UTIME_OMIT}, {}};
   ::clock_gettime(CLOCK_REALTIME, &times[1]);
   ::utimensat(AT_FDCWD, from, times, 0);
@@ -171,8 +196,8 @@ inline void remove_file(char const* path) noexcept { ::unlink(path); }
 /// Whether something was written to `path` between `since_ns`, by the wall clock, and now.
 TRACELET_DETAIL_COLD inline bool was_written_since(char const* path,
                                                    std::int64_t since_ns) noexcept {
-  struct stat info {};
-  if (::stat(path, &info) != 0 || !S_ISREG(info.st_mode) || info.st_size == 0) return false;
+  file_info info{};
+  if (!look_up(path, info) || !S_ISREG(info.st_mode) || info.st_size == 0) return false;
 #if defined(__APPLE__)
   timespec const time = info.st_mtimespec;
 #else
@@ -197,16 +222,15 @@ class file_claim {
     text_buffer const folder{folder_of(target)};
     std::size_t const name = folder.view().size();
     if (folder_.open_to_read(name == 0 ? "." : folder.c_str()) != 0) return true;
-    struct flock range {};
-    range.l_start =
-        static_cast<off_t>(hash_text(target.c_str() + name) >> (66 - 8 * sizeof(off_t)));
+    file_range range{};
+    range.l_start = static_cast<std::int64_t>(hash_text(target.c_str() + name) >> 2U);
     range.l_len = 1;
     // A folder takes only shared locks. Of two that lock and then look, at least one sees the
     // other.
     range.l_type = F_RDLCK;
-    ::fcntl(folder_.descriptor(), F_OFD_SETLK, &range);
+    control_lock(folder_.descriptor(), F_OFD_SETLK, range);
     range.l_type = F_WRLCK;
-    if (::fcntl(folder_.descriptor(), F_OFD_GETLK, &range) != 0 || range.l_type == F_UNLCK)
+    if (!control_lock(folder_.descriptor(), F_OFD_GETLK, range) || range.l_type == F_UNLCK)
       return true;
     release();
     return false;

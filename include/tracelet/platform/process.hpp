@@ -37,8 +37,18 @@ inline std::string_view host_name(std::span<char> buffer) noexcept {
 }
 
 inline std::string_view thread_name(std::span<char> buffer) noexcept {
+#if TRACELET_DETAIL_LINUX && !defined(__GLIBC__)
+  // pthread_getname_np needs Android's API 26, or musl 1.2.3. And musl's <sys/prctl.h> clashes with
+  // the kernel's header, which the host may include.
+  constexpr long get_name = 16;
+  constexpr std::size_t name_size = 16;
+  bool const worked =
+      buffer.size() >= name_size && ::syscall(SYS_prctl, get_name, buffer.data()) == 0;
+  return worked ? buffer.data() : "";
+#else
   return ::pthread_getname_np(::pthread_self(), buffer.data(), buffer.size()) == 0 ? buffer.data()
                                                                                    : "";
+#endif
 }
 
 inline void print_error(std::string_view text) noexcept { write_all(STDERR_FILENO, text); }
@@ -47,9 +57,6 @@ inline void print_error(std::string_view text) noexcept { write_all(STDERR_FILEN
 inline std::uint32_t thread_id() noexcept {
   return static_cast<std::uint32_t>(::syscall(SYS_gettid));
 }
-inline std::string_view program_name(std::span<char> /*buffer*/) noexcept {
-  return program_invocation_short_name;
-}
 inline bool is_privileged() noexcept { return ::getauxval(AT_SECURE) != 0; }
 #else
 inline std::uint32_t thread_id() noexcept {
@@ -57,11 +64,17 @@ inline std::uint32_t thread_id() noexcept {
   ::pthread_threadid_np(nullptr, &id);
   return static_cast<std::uint32_t>(id);
 }
-inline std::string_view program_name(std::span<char> /*buffer*/) noexcept {
-  return ::getprogname();
-}
 inline bool is_privileged() noexcept { return ::issetugid() != 0; }
 #endif
+
+inline std::string_view program_name(std::span<char> /*buffer*/) noexcept {
+#if TRACELET_DETAIL_LINUX && !TRACELET_DETAIL_ANDROID
+  return program_invocation_short_name;
+#else
+  char const* const name = ::getprogname();
+  return name != nullptr ? name : "";
+#endif
+}
 
 #else
 
@@ -86,6 +99,15 @@ inline void print_error(std::string_view text) noexcept {
 
 #endif
 
+// Microsoft's library deprecates `getenv` and `strerror` for versions that need a buffer.
+#if defined(_MSC_VER) && defined(__clang__)
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wdeprecated-declarations"
+#elif defined(_MSC_VER)
+#pragma warning(push)
+#pragma warning(disable : 4996)
+#endif
+
 #if !TRACELET_DETAIL_WINDOWS
 /// An environment variable. A set-uid program has none, or its user could make it write anywhere.
 TRACELET_DETAIL_COLD inline std::string_view setting(char const* name) noexcept {
@@ -103,10 +125,16 @@ TRACELET_DETAIL_COLD inline char const* error_text(int code) noexcept {
   return std::strerror(code);
 }
 
+#if defined(_MSC_VER) && defined(__clang__)
+#pragma clang diagnostic pop
+#elif defined(_MSC_VER)
+#pragma warning(pop)
+#endif
+
 /// Linux takes the TSC off its list of clock sources when it finds that cores disagree or that the
 /// rate varies. AArch64's counter is steady by design.
 TRACELET_DETAIL_COLD inline bool counter_is_reliable() noexcept {
-#if TRACELET_DETAIL_COUNTER && defined(__x86_64__)
+#if TRACELET_DETAIL_TSC
   if (counter() >> 62U != 0) return false;  // records have no room for the top bit
 #if TRACELET_DETAIL_LINUX
   int const list = ::open("/sys/devices/system/clocksource/clocksource0/available_clocksource",

@@ -21,7 +21,7 @@ namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail::platform {
 
-#if !TRACELET_DETAIL_POSIX
+#if !TRACELET_DETAIL_CANCELS_THREADS
 struct uninterrupted {
   // Not `= default`, or Clang would call a member of this type unused.
   uninterrupted() noexcept {}  // NOLINT(modernize-use-equals-default)

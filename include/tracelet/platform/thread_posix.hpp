@@ -8,6 +8,7 @@
 
 #include <csignal>
 #include <cstdint>
+#include <tracelet/platform/signal_mask.hpp>
 #include <tracelet/platform/time.hpp>
 
 namespace tracelet {
@@ -26,6 +27,7 @@ class mutex {
   pthread_mutex_t native_ = PTHREAD_MUTEX_INITIALIZER;
 };
 
+#if TRACELET_DETAIL_CANCELS_THREADS
 class uninterrupted {
  public:
   uninterrupted() noexcept { ::pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &before_); }
@@ -36,6 +38,7 @@ class uninterrupted {
  private:
   int before_ = 0;
 };
+#endif
 
 class worker {
  public:
@@ -44,9 +47,9 @@ class worker {
     sigset_t all;
     sigset_t before;
     sigfillset(&all);
-    ::pthread_sigmask(SIG_SETMASK, &all, &before);
+    ::pthread_sigmask(SIG_BLOCK, &all, &before);
     started_ = ::pthread_create(&thread_, nullptr, body, argument) == 0;
-    ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
+    restore_signal_mask(before);
     return started_;
   }
 

@@ -91,11 +91,11 @@ struct async_end {
 
 /// Holds an async span while it is open, and its end if storage had no room for that.
 struct async_slot {
-  async_slot* next;    // a circle
-  std::uint64_t id;    // 0 while free
-  std::uint64_t site;  // its id, and in the high half the id of the thread that began the span
-  std::uint64_t begin_ticks;
-  std::uint64_t stranded_end;  // with `ticks_present`
+  async_slot* next;           // a circle
+  platform::shared_u64 id;    // 0 while free
+  platform::shared_u64 site;  // its id; the high half is the id of the thread that began the span
+  platform::shared_u64 begin_ticks;
+  platform::shared_u64 stranded_end;  // with `ticks_present`
 };
 
 /// Where the begin of an open span lies, so that it can be carried into the next chunk.
@@ -110,10 +110,10 @@ struct open_entry {
 
 /// The header of a chunk; records follow it.
 struct chunk {
-  std::uint64_t sequence;  // counts the tracer's chunks from 1; 0 while the chunk holds nothing
-  std::uint64_t thread;    // the owner's serial number
-  std::uint64_t index;     // counts the owner's chunks
-  std::uint64_t events_before;  // the owner's events in earlier chunks, less those carried
+  platform::shared_u64 sequence;  // counts the tracer's chunks from 1; 0 while this one is empty
+  std::uint64_t thread;           // the owner's serial number
+  std::uint64_t index;            // counts the owner's chunks
+  std::uint64_t events_before;    // the owner's events in earlier chunks, less those carried
   std::uint32_t size;
   std::uint32_t sealed;   // the end of the records; 0 while the owner still appends
   std::uint32_t carried;  // the end of the records repeated from earlier chunks
@@ -143,9 +143,9 @@ struct alignas(64) thread_block {
   std::ptrdiff_t budget;  // the free bytes, less those kept for the ends of open spans
   std::uint32_t epoch;
   std::uint32_t tid;
-  open_entry* open;      // pools only: a stack that grows down through the bytes kept for ends
-  std::uint64_t events;  // pools only
-  std::uint64_t dropped;
+  open_entry* open;  // pools only: a stack that grows down through the bytes kept for ends
+  platform::shared_u64 events;  // pools only
+  platform::shared_u64 dropped;
   std::uint64_t async_count;
   std::uint64_t starved_at;  // the store's count of releases when it last had no chunk, or 0
 
@@ -189,12 +189,14 @@ struct fact_entry {
 /// The root of all that a trace needs besides its chunks.
 struct trace_root {
   std::uint64_t origin_ticks;
-  std::uint64_t ns_per_tick;  // a double's bits
+  platform::shared_u64 ns_per_tick;  // a double's bits
   std::int64_t base_time_ns, rank;
   double clock_cost_ns, clock_resolution_ns;
   std::uint64_t pid;
-  std::uint64_t dropped, overwritten;  // of threads that have no block
-  std::uint64_t cut_ticks;  // when the last file ended or the process forked, with `ticks_present`
+  platform::shared_u64 dropped;  // of threads that have no block
+  std::uint64_t overwritten;     // likewise
+  // When the last file ended or the process forked, with `ticks_present`.
+  platform::shared_u64 cut_ticks;
   site_entry* newest_site;
   fact_entry* facts;
   thread_block* newest_thread;

@@ -10,8 +10,8 @@ namespace detail {
 /// and each sample holds totals, so it is right whatever was filtered or overwritten before it.
 template <class Key, std::uint64_t NameHash>
 struct TRACELET_DETAIL_SHARED memory_use {
-  static inline constinit std::int64_t live = 0;
-  static inline constinit std::int64_t peak = 0;
+  static inline constinit platform::shared_i64 live = 0;
+  static inline constinit platform::shared_i64 peak = 0;
 };
 
 template <class Site, fixed_string Name>

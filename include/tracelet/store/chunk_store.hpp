@@ -192,7 +192,8 @@ class chunk_store {
   storage_spec const* storage_;
   thread_block* threads_ = nullptr;
   thread_block* free_ = nullptr;
-  std::uint64_t serials_ = 0, sequence_ = 0, releases_ = 1;
+  std::uint64_t serials_ = 0, sequence_ = 0;
+  platform::shared_u64 releases_ = 1;
   std::size_t alive_ = 0, holders_ = 0, in_use_ = 0;
   std::uint8_t seen_ids_[8192]{};
 };

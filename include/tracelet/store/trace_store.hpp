@@ -240,7 +240,7 @@ class trace_store {
 
   blueprint const* plan_;
   static_areas areas_;
-  std::uint64_t stranded_ends_ = 0;
+  platform::shared_u64 stranded_ends_ = 0;
   std::uint64_t dropped_before_ = 0;  // in earlier files; only the taker of snapshots uses it
 
   platform::mutex mutex_;

@@ -51,7 +51,7 @@ class tensor_budget {
 
  private:
   int wanted_ = static_cast<int>(tensor_detail::statistics);
-  std::uint64_t limit_ = default_tensor_budget, used_ = 0, ids_ = 0;
+  platform::shared_u64 limit_ = default_tensor_budget, used_ = 0, ids_ = 0;
 };
 
 }  // namespace detail
