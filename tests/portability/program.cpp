@@ -13,6 +13,10 @@
 #include <tracelet/tracelet.hpp>
 #include <vector>
 
+#if defined(__linux__)
+#include <pthread.h>
+#endif
+
 #include "names.hpp"
 
 #define EXPECT(...) expect(__VA_ARGS__, #__VA_ARGS__, __LINE__)
@@ -173,6 +177,30 @@ void check_failure() {
   EXPECT(has(message, "ratio 0.25"));
 }
 
+#if defined(__linux__) && !defined(__LP64__)
+/// Makes any trace 2 GiB and 1 MiB long.
+struct ballast {
+  static constexpr std::string_view suffix = ".ballast";
+
+  explicit ballast(byte_sink& to) : out(&to) {}
+
+  static void write(event const& /*e*/) {}
+  void finish(trace_info const& /*info*/) const {
+    std::string const mebibyte(1 << 20, 'x');
+    for (int i = 0; i < 2049; ++i) out->write(mebibyte);
+  }
+
+  byte_sink* out;
+};
+
+int write_large_file() {
+  using trace = tracer<ballast>;
+  trace::set_output("large.ballast");
+  work<trace>(1);
+  return trace::shutdown().code();
+}
+#endif
+
 using kept = tracer<output::json<"exit/kept.json">>;
 using streamed = tracer<storage::streaming<>, names>;
 
@@ -193,19 +221,28 @@ void leave_traces() {
     [[maybe_unused]] thread_local thread_farewell const at_end;
     work<streamed>(1);
   }).join();
+#if defined(__linux__)
+  std::thread([] {
+    ::pthread_setname_np(::pthread_self(), "christened");
+    TRACELET_INSTANT(kept, "in a named thread");
+  }).join();
+#endif
   work_on_threads<kept>();
   work<streamed>(all_spans - 1);
 }
 
 }  // namespace
 
-/// With any argument, it only leaves traces to be written at exit.
-int main(int argc, char** /*argv*/) {
+/// With the argument "leave", it only leaves traces to be written at exit.
+int main(int argc, [[maybe_unused]] char** argv) {
+#if defined(__linux__) && !defined(__LP64__)
+  if (argc == 2 && std::string_view(argv[1]) == "large") return write_large_file();
+#endif
   if (argc == 1) {
     check_macros_and_files();
     check_fixed();
     check_ring<storage::ring<65536>>();
-#if defined(__linux__) && !defined(TRACELET_PORTABLE)
+#if defined(__linux__) && defined(__LP64__) && !defined(TRACELET_PORTABLE)
     check_ring<storage::mapped<65536>>();
 #endif
     check_streaming();

@@ -1,7 +1,8 @@
 #!/bin/sh
 # Usage: run.sh SYSTEM PROGRAM [EMULATOR...]
 # Runs the built program.cpp in a temporary folder, and checks the traces that it writes at exit.
-# SYSTEM is native, portable or windows. For windows, host.exe and its DLLs lie beside PROGRAM.
+# SYSTEM is linux, linux32, portable or windows. For windows, host.exe and its DLLs lie beside
+# PROGRAM. linux32 checks the limits of a 32-bit process, which an emulator would lift.
 set -eu
 system=$1 program=$2
 shift 2
@@ -33,6 +34,27 @@ done
 TRACELET_OUTPUT=среда/環境.json "$@" "$program" leave
 holds 6000 work среда/環境.json
 holds 6000 work среда/環境-2.json
+
+if [ "$system" = linux ] || [ "$system" = linux32 ]; then
+  # The system knows the names of the program and its threads.
+  TRACELET_OUTPUT='named/{program}.json' "$@" "$program" leave
+  grep -q '"thread_name".*"name":"christened"' named/program*.json
+fi
+
+if [ "$system" = linux32 ]; then
+  "$@" "$program" large
+  [ "$(stat -c %s large.ballast)" = $((2049 * 1024 * 1024)) ]
+  rm large.ballast
+
+  # A large file is seen to be private before it is replaced, and can be appended to.
+  truncate -s 5G private.json appended
+  chmod 600 private.json
+  touch -d yesterday private.json
+  TRACELET_OUTPUT=private.json "$@" "$program" leave
+  [ "$(stat -c %a private.json)" = 600 ] && [ "$(stat -c %s private.json)" -lt 1000000 ] || exit 1
+  TRACELET_OUTPUT=/dev/fd/3 "$@" "$program" leave 3>>appended
+  tail -c +$((5 * 1024 * 1024 * 1024 + 1)) appended | grep -q '"name":"work"'
+fi
 
 [ "$system" = windows ] || exit 0
 
