@@ -16,15 +16,26 @@ if(PROJECT_IS_TOP_LEVEL)
   include(tools/cmake/development.cmake)
 endif()
 
-find_package(Boost 1.74 CONFIG REQUIRED)
+# Only our own programs need Boost. The library uses Hana wherever that is on the include path.
+if(TRACELET_BUILD_CLI OR TRACELET_BUILD_DEMO OR TRACELET_BUILD_TESTS)
+  find_package(Boost 1.74 CONFIG REQUIRED)
+elseif(NOT TARGET Boost::headers)
+  find_package(Boost 1.74 CONFIG QUIET)
+endif()
 find_package(Threads REQUIRED)
 
 add_library(tracelet INTERFACE)
 add_library(tracelet::tracelet ALIAS tracelet)
 target_compile_features(tracelet INTERFACE cxx_std_20)
-target_compile_options(tracelet INTERFACE $<$<CXX_COMPILER_ID:MSVC>:/Zc:preprocessor>)
+target_compile_options(tracelet INTERFACE
+  $<$<COMPILE_LANG_AND_ID:CXX,MSVC>:/Zc:preprocessor>
+  $<$<AND:$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>,$<CXX_COMPILER_ID:MSVC>>:-Xcompiler=/Zc:preprocessor>)
 target_include_directories(tracelet INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_link_libraries(tracelet INTERFACE Boost::headers Threads::Threads)
+target_link_libraries(tracelet INTERFACE Threads::Threads)
+if(TARGET Boost::headers)
+  # An installed copy looks for Boost again, on its user's machine.
+  target_link_libraries(tracelet INTERFACE $<BUILD_INTERFACE:Boost::headers>)
+endif()
 if(TRACELET_WITH_ZLIB)
   find_package(ZLIB REQUIRED)
   target_compile_definitions(tracelet INTERFACE TRACELET_ZLIB)

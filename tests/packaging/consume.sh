@@ -82,9 +82,13 @@ case $method in
     compile -Icopied -MD -MF used "$@"
     ! grep /boost/ used || fail "Boost was visible"
     ;;
-  find-package | analysis)
+  find-package)
     install_and_move
-    build_with_cmake
+    build_with_cmake -DCMAKE_DISABLE_FIND_PACKAGE_Boost=ON
+    ;;
+  analysis)
+    install_and_move
+    build_with_cmake -DEXPECT_BOOST=ON
     ;;
   fetch-content)
     need git
@@ -102,7 +106,7 @@ case $method in
   add-subdirectory)
     copy_source
     build_as_subproject -DSOURCE="$scratch/source" -DTRACELET_WITH_ZLIB=OFF \
-      -DCMAKE_DISABLE_FIND_PACKAGE_ZLIB=ON
+      -DCMAKE_DISABLE_FIND_PACKAGE_ZLIB=ON -DCMAKE_DISABLE_FIND_PACKAGE_Boost=ON
     ;;
   pkg-config)
     need pkg-config
@@ -113,7 +117,9 @@ case $method in
   deb)
     need dpkg-deb dpkg-shlibdeps file
     pack DEB
-    dpkg-deb --field ../packed/tracelet_*.deb Depends | grep 'libboost.*libstdc++\|libc++'
+    dpkg-deb --field ../packed/tracelet_*.deb Depends >depends
+    grep 'libstdc++\|libc++' depends
+    ! grep boost depends || fail "needs Boost"
     dpkg-deb --extract ../packed/tracelet_*.deb ../root
     mv ../root/usr "$prefix"
     build_with_cmake -DMETHOD=find-package

@@ -17,6 +17,11 @@ else()
   add_subdirectory(${SOURCE} tracelet)
 endif()
 
+get_target_property(links tracelet::tracelet INTERFACE_LINK_LIBRARIES)
+if(EXPECT_BOOST AND NOT links MATCHES Boost::headers)
+  message(FATAL_ERROR "Boost is there, but was not passed on")
+endif()
+
 add_executable(app app.cpp)
 target_link_libraries(app PRIVATE tracelet::tracelet)
 
