@@ -89,6 +89,10 @@ void run_layer(int layer, float const* output, std::uint64_t device_now) {
   TRACELET_TRACK_SPAN(stream, "conv kernel", device_now + 100, device_now + 900);
   stream.synchronize(device_now + 1000);
 
+  name const relu = trace::intern(std::string("relu"));
+  TRACELET_SPAN_DYNAMIC(op, trace, relu);
+  op.end();
+
   for (dtype const type :
        {dtype::f64, dtype::f32, dtype::f16, dtype::bf16, dtype::i8, dtype::i16, dtype::i32,
         dtype::i64, dtype::u8, dtype::u16, dtype::u32, dtype::u64, dtype::boolean}) {
