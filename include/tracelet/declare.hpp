@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tracelet/record/trace_state.hpp>
+#include <tracelet/record/name.hpp>
 
 /// For large projects, in the manner of `extern template`. TRACELET_DECLARE(T) stands in the header
 /// with the alias, at global scope, before any use. T's out-of-line code is then compiled only in
@@ -28,7 +28,7 @@ inline constexpr exported_trace exports_of = [] {
   if constexpr (Policies::enabled) {
     using state = trace_state<typename Policies::key>;
     return exported_trace{&start_backend<Policies>, &state::gate,
-                          []() noexcept { return state::thread.fast; }};
+                          []() noexcept { return state::thread.fast; }, own_site_calls<state>()};
   } else {
     return exported_trace{};
   }

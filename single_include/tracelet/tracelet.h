@@ -32,7 +32,7 @@ SOFTWARE.
  * One C++20 file of the program says TRACELET_DEFINE_C(trace), or the program links tracelet::c.
  * With TRACELET_DISABLE no argument is evaluated, and there is nothing to link.
  *
- * All text is copied, and a null pointer is empty text. Any thread may make any call. */
+ * All text is copied, and may be a null pointer. Any thread may make any call. */
 
 // base/c_types.h
 #ifndef TRACELET_DETAIL_BASE_C_TYPES_H
@@ -152,6 +152,15 @@ TRACELET_C_API extern uint32_t const* const tracelet_needs_TRACELET_DEFINE_C_or_
 #define TRACELET_DETAIL_C_UNUSED
 #endif
 
+/* Not static where that can be helped: a user's inline function may not use what is. */
+#if defined(__cplusplus)
+#define TRACELET_DETAIL_C_INLINE inline
+#elif defined(__GNUC__)
+#define TRACELET_DETAIL_C_INLINE extern inline __attribute__((gnu_inline, always_inline))
+#else
+#define TRACELET_DETAIL_C_INLINE static inline
+#endif
+
 #ifndef TRACELET_DISABLE
 
 #ifdef TRACELET_STRIP_MESSAGES
@@ -162,7 +171,7 @@ TRACELET_C_API extern uint32_t const* const tracelet_needs_TRACELET_DEFINE_C_or_
 
 /* While recording is off, a span makes no call. */
 
-static inline int tracelet_detail_may_record(void) {
+TRACELET_DETAIL_C_INLINE int tracelet_detail_may_record(void) {
 #ifdef __GNUC__
   return __atomic_load_n(tracelet_needs_TRACELET_DEFINE_C_or_tracelet_c, __ATOMIC_RELAXED) != 0;
 #else
@@ -171,11 +180,12 @@ static inline int tracelet_detail_may_record(void) {
 #endif
 }
 
-static inline tracelet_span tracelet_detail_begin(char const* category, char const* name) {
+TRACELET_DETAIL_C_INLINE tracelet_span tracelet_detail_begin(char const* category,
+                                                             char const* name) {
   return tracelet_detail_may_record() ? tracelet_begin(category, name) : TRACELET_DETAIL_C_NO_SPAN;
 }
 
-static inline void tracelet_detail_end(tracelet_span span) {
+TRACELET_DETAIL_C_INLINE void tracelet_detail_end(tracelet_span span) {
   if (span.token != 0) tracelet_end(span);
 }
 
@@ -218,7 +228,9 @@ class tracelet_detail_scope {
   TRACELET_DETAIL_C_SITE(var, category, name);       \
   tracelet_detail_scope const var(TRACELET_DETAIL_C_START(var))
 #elif defined(__GNUC__)
-static inline void tracelet_detail_leave(tracelet_span const* span) { tracelet_detail_end(*span); }
+TRACELET_DETAIL_C_INLINE void tracelet_detail_leave(tracelet_span const* span) {
+  tracelet_detail_end(*span);
+}
 
 #define TRACELET_DETAIL_C_SCOPE(var, category, name)                                \
   TRACELET_DETAIL_C_SITE(var, category, name);                                      \
@@ -231,12 +243,17 @@ static inline void tracelet_detail_leave(tracelet_span const* span) { tracelet_d
 /* A call that is never made still has its arguments checked, and counts as their use. */
 #define TRACELET_DETAIL_C_OFF(call, result) (0 ? call : result)
 #define TRACELET_DETAIL_C_VOID(call) TRACELET_DETAIL_C_OFF(call, TRACELET_DETAIL_C_NOTHING)
-#define TRACELET_DETAIL_C_SPAN(call) TRACELET_DETAIL_C_OFF(call, TRACELET_DETAIL_C_NO_SPAN)
+#define TRACELET_DETAIL_C_SPAN(call) tracelet_detail_span_of(TRACELET_DETAIL_C_OFF(call.token, 0))
 #define TRACELET_DETAIL_C_ZERO(call) tracelet_detail_int(TRACELET_DETAIL_C_OFF(call, 0))
 
 /* A result may be ignored, and GCC warns of that unless it comes from a function. */
-static inline int tracelet_detail_int(int result) { return result; }
-static inline char const* tracelet_detail_text(char const* result) { return result; }
+TRACELET_DETAIL_C_INLINE int tracelet_detail_int(int result) { return result; }
+TRACELET_DETAIL_C_INLINE char const* tracelet_detail_text(char const* result) { return result; }
+/* Clang would keep the call in a conditional whose type is a struct. */
+TRACELET_DETAIL_C_INLINE tracelet_span tracelet_detail_span_of(uint64_t token) {
+  tracelet_span const span = {token, 0};
+  return span;
+}
 
 #define tracelet_begin(...) TRACELET_DETAIL_C_SPAN(tracelet_begin(__VA_ARGS__))
 #define tracelet_async(...) TRACELET_DETAIL_C_SPAN(tracelet_async(__VA_ARGS__))

@@ -1676,11 +1676,21 @@ TRACELET_DETAIL_LOCAL backend& start_backend() noexcept;
 
 using backend_getter = backend& (*)() noexcept;
 
+struct runtime_site;
+
+/// The functions of record/door.hpp for sites that are made at run time.
+struct site_calls {
+  runtime_site* (*find_site)(backend& running, site_view const& key) noexcept;
+  runtime_site* (*find_name_at)(backend& running, char const* address) noexcept;
+  void (*count_drop)(backend& running) noexcept;
+};
+
 /// What TRACELET_DEFINE gives the other modules of its trace.
 struct exported_trace {
   backend_getter engine;
   std::uint32_t* gate;
   thread_block* (*block)() noexcept;
+  site_calls sites;
 };
 
 /// TRACELET_DECLARE adds an overload for a tracer's key, and TRACELET_DEFINE defines it.
@@ -1711,6 +1721,8 @@ struct TRACELET_DETAIL_SHARED trace_state {
 /// tracer asks the module that defines it.
 template <class Key>
 struct trace_access {
+  using key = Key;
+
   static constexpr bool is_remote = !TRACELET_DETAIL_MERGES_DATA && declared<Key>;
 
   TRACELET_DETAIL_INLINE static backend& engine() noexcept {
@@ -1865,7 +1877,6 @@ class long_spans;
 class mapped_keeper;
 class stream_keeper;
 class totals_keeper;
-struct runtime_site;
 
 /// The only way from recording code into runtime/. These are templates, so that a drop-in file
 /// compiles just those that its tracers name; runtime/door.hpp defines them, and
@@ -1928,11 +1939,26 @@ struct runtime_site {
   runtime_site* by_address[4];  // for names
 };
 
+template <class Trace, class Engine = engine>
+constexpr site_calls own_site_calls() noexcept {
+  return {&door::find_site<Engine>, &door::find_name_at<Engine>, &door::count_drop<Engine>};
+}
+
+/// For a declared tracer, only the file that defines it need have the engine.
+template <class Trace>
+TRACELET_DETAIL_INLINE site_calls site_calls_of() noexcept {
+  if constexpr (declared<typename Trace::key>) {
+    return tracelet_declared_trace(typename Trace::key{}).sites;
+  } else {
+    return own_site_calls<Trace>();
+  }
+}
+
 /// The entry of a name, or null if there is no room for it.
 template <class Trace>
 TRACELET_DETAIL_NOINLINE runtime_site const* intern_text(std::string_view text) noexcept {
   if (Trace::is_busy()) return nullptr;
-  return door::find_site<engine>(Trace::engine(), {site_kind::name, 0, {}, {}, text, {}});
+  return site_calls_of<Trace>().find_site(Trace::engine(), {site_kind::name, 0, {}, {}, text, {}});
 }
 
 struct name_access;
@@ -2381,8 +2407,14 @@ class open_c_spans {
 
   bool is_full() const noexcept { return first_free_ == limit; }
 
+  /// Whether a span that is open may have begun at this reading of the clock.
+  bool may_hold_tick(std::uint32_t tick) const noexcept { return tick == last_tick_; }
+  /// The place of the next span, which no open one has.
+  std::uint32_t next_place() const noexcept { return first_free_; }
+
   /// Returns the new span's token: the thread, a count, and the place in this table.
-  std::uint64_t add(thread_block* block) noexcept {
+  std::uint64_t add(thread_block* block, std::uint32_t tick) noexcept {
+    last_tick_ = tick;
     if (block != block_) [[unlikely]] {
       block_ = block;
       last_token_ = (block->serial % thread_count + 1) << thread_shift;
@@ -2413,7 +2445,7 @@ class open_c_spans {
 
   thread_block* block_ = nullptr;
   std::uint64_t last_token_ = 0;
-  std::uint32_t first_free_ = 0;
+  std::uint32_t first_free_ = 0, last_tick_ = 0;
   // A free place holds the next free one's distance from the place behind it, in 32 bits. So all
   // zeros is an empty table, and no token is mistaken for it.
   std::uint64_t tokens_[limit]{};
@@ -2710,6 +2742,23 @@ struct recorder {
     if (room.block != nullptr) [[likely]] {
       write<Kind>(room, size, target, values...);
     }
+    return room;
+  }
+
+  /// The same for the begin of a span, whose head `choose(start)` gives once the clock has been
+  /// read. With 0 it gives the span up.
+  template <value... Values>
+  TRACELET_DETAIL_INLINE static claimed begin_span(std::uint32_t head, auto const& choose,
+                                                   Values const&... values) noexcept {
+    std::size_t const size = record_size(values...);
+    claimed room = claim(head, size + span_end_size);
+    if (room.block == nullptr) return {};
+    room.start.head = choose(room.start);
+    if (room.start.head == 0) [[unlikely]] {
+      room.block->budget += static_cast<std::ptrdiff_t>(size + span_end_size);
+      return {};
+    }
+    write<site_kind::span>(room, size, nullptr, values...);
     return room;
   }
 
@@ -3410,8 +3459,9 @@ struct null_site {
   }
 };
 
+/// Not an alias, since nvcc cannot write out a string that one template gave to another.
 template <class Source, fixed_string Name, fixed_string File, unsigned Line>
-using site_for = std::conditional_t<Source::active, site<Source, Name, File, Line>, null_site>;
+struct site_for : std::conditional_t<Source::active, site<Source, Name, File, Line>, null_site> {};
 
 /// `T`'s source, once the type of the name has been checked. A macro starts with this, so that a
 /// wrong name gets this message before any other.
@@ -3454,13 +3504,16 @@ class c_events {
       head = register_site(site);
       if (head == 0) return {};
     }
-    return open(head);
+    return open(head, [&site] { return key_of(site); });
   }
 
   static handle begin(char const* category, char const* text) noexcept {
     label name;
-    std::uint32_t const head = admit(site_kind::span, category, text, name, label::schema.view());
-    return head != 0 ? open(head, name) : handle{};
+    runtime_site const* const site =
+        admit(site_kind::span, category, text, name, label::schema.view());
+    return site != nullptr ? open(
+                                 site->words.head, [site] { return site->key; }, name)
+                           : handle{};
   }
 
   /// Its name is its site's, because a ring may overwrite the record of its begin.
@@ -3517,8 +3570,8 @@ class c_events {
   static void moment(char const* category, char const* text, Args const&... args) noexcept {
     static constexpr auto schema = concatenate(label::schema, Args::schema...);
     label name;
-    std::uint32_t const head = admit(Kind, category, text, name, schema.bytes());
-    if (head != 0) writer::template append<Kind>(head, nullptr, name, args...);
+    runtime_site const* const site = admit(Kind, category, text, name, schema.bytes());
+    if (site != nullptr) writer::template append<Kind>(site->words.head, nullptr, name, args...);
   }
 
  private:
@@ -3573,43 +3626,62 @@ class c_events {
   }
 
   static runtime_site* find(site_view const& key) noexcept {
-    return door::find_site<engine>(trace::engine(), key);
+    return site_calls_of<trace>().find_site(trace::engine(), key);
+  }
+
+  static site_view key_of(tracelet_detail_site const& site) noexcept {
+    return {site_kind::span, site.line, site.name, site.category, {}, site.file};
+  }
+
+  /// An end or an argument names its span by site and tick, and with a coarse clock, open spans may
+  /// share both. So the later ones get a twin of the site, one for each place among the open spans.
+  TRACELET_DETAIL_NOINLINE static std::uint32_t twin_head(site_view key,
+                                                          std::uint32_t place) noexcept {
+    char const mark[] = {static_cast<char>(place >> 8U), static_cast<char>(place)};
+    key.line = 0;
+    key.file = {mark, sizeof mark};
+    runtime_site const* const twin = find(key);
+    return twin != nullptr ? twin->words.head : 0;
   }
 
   TRACELET_DETAIL_NOINLINE static std::uint32_t register_site(tracelet_detail_site& site) noexcept {
     if (trace::is_busy()) return 0;
-    runtime_site const* const found =
-        find({site_kind::span, site.line, site.name, site.category, {}, site.file});
+    runtime_site const* const found = find(key_of(site));
     if (found == nullptr) return 0;
     platform::store_release(site.head, found->words.head);
     return found->words.head;
   }
 
-  /// Fills in `name`, and returns the head of the event's record, or 0 if it is not to be recorded.
-  static std::uint32_t admit(site_kind kind, char const* category, char const* text, label& name,
-                             std::string_view schema) noexcept {
-    if (!may_pass() || trace::is_busy()) return 0;
+  /// Fills in `name`, and returns the event's site, or null if it is not to be recorded.
+  static runtime_site const* admit(site_kind kind, char const* category, char const* text,
+                                   label& name, std::string_view schema) noexcept {
+    if (!may_pass() || trace::is_busy()) return nullptr;
     runtime_site* const site = find({kind, 0, {}, short_text(category), schema, {}});
-    if (site == nullptr) return 0;
-    runtime_site const* const interned = door::find_name_at<engine>(trace::engine(), text);
+    if (site == nullptr) return nullptr;
+    runtime_site const* const interned = site_calls_of<trace>().find_name_at(trace::engine(), text);
     name = interned != nullptr ? name_access::label_in<trace>(name_access::make(interned))
                                : make_label(text);
-    return ask<filter>(named_at_run_time{site->key.category, name, &site->words.verdict})
-               ? site->words.head
-               : 0;
+    return ask<filter>(named_at_run_time{site->key.category, name, &site->words.verdict}) ? site
+                                                                                          : nullptr;
   }
 
   template <value... Name>
-  TRACELET_DETAIL_INLINE static handle open(std::uint32_t head, Name const&... name) noexcept {
+  TRACELET_DETAIL_INLINE static handle open(std::uint32_t head, auto const& key,
+                                            Name const&... name) noexcept {
     open_c_spans& spans = own_spans();
     if (spans.is_full()) [[unlikely]] {
       count_drop();
       return {};
     }
-    claimed const room =
-        writer::template append<site_kind::span, span_end_size>(head, nullptr, name...);
+    auto const choose_head = [&](record start) {
+      if (!spans.may_hold_tick(start.low)) [[likely]] {
+        return start.head;
+      }
+      return twin_head(key(), spans.next_place());
+    };
+    claimed const room = writer::begin_span(head, choose_head, name...);
     if (room.block == nullptr) return {};
-    return {spans.add(room.block), std::bit_cast<std::uint64_t>(room.start)};
+    return {spans.add(room.block, room.start.low), std::bit_cast<std::uint64_t>(room.start)};
   }
 
   static std::uint64_t open_id(handle span) noexcept { return span.token & ~async_flag; }
@@ -3633,7 +3705,7 @@ class c_events {
   }
 
   TRACELET_DETAIL_NOINLINE static void count_drop() noexcept {
-    if (!trace::is_busy()) door::count_drop<engine>(trace::engine());
+    if (!trace::is_busy()) site_calls_of<trace>().count_drop(trace::engine());
   }
 };
 
@@ -3906,9 +3978,9 @@ concept storage_policy = std::default_initializable<S> &&
 ///   static constexpr bool in_file = true;
 ///     The tracer acquires an eighth more, for the sites and threads, and maps a file over it all.
 ///     The bytes must start at a page.
-template <class M>
-concept memory_policy = storage_policy<M> && requires {
-  { M::capacity } -> std::convertible_to<std::size_t>;
+template <class Memory>
+concept memory_policy = storage_policy<Memory> && requires {
+  { Memory::capacity } -> std::convertible_to<std::size_t>;
 };
 
 /// What a thread does when it records faster than its chunks are drained.
@@ -3932,18 +4004,18 @@ struct full_chunk {
 
 namespace detail {
 
-template <class K>
-concept overwrites = K::full_chunks ==
-                     fate::overwritten&& requires(K keep, storage::keep::full_chunk const& chunk,
+template <class Keep>
+concept overwrites = Keep::full_chunks ==
+                     fate::overwritten&& requires(Keep keep, storage::keep::full_chunk const& chunk,
                                                   pool_state const& pool) {
   { keep.overwrite_order(chunk, pool) }
   noexcept->std::same_as<std::uint64_t>;
 };
 
-template <class K>
-concept drains = (K::full_chunks == fate::written || K::full_chunks == fate::totalled) &&
-                 requires(K keep, pool_state const& pool) {
-  { K::no_room } -> std::convertible_to<when_full>;
+template <class Keep>
+concept drains = (Keep::full_chunks == fate::written || Keep::full_chunks == fate::totalled) &&
+                 requires(Keep keep, pool_state const& pool) {
+  { Keep::no_room } -> std::convertible_to<when_full>;
   { keep.should_drain(pool) }
   noexcept->std::same_as<bool>;
 };
@@ -3962,9 +4034,9 @@ concept drains = (K::full_chunks == fate::written || K::full_chunks == fate::tot
 ///
 /// It may also have `on_fork()`, which runs in a forked child, and `on_close()`, which runs when
 /// recording stops for good. All its functions are `noexcept`.
-template <class K>
-concept keep_policy = std::default_initializable<K> &&
-    (K::full_chunks == detail::fate::kept || detail::overwrites<K> || detail::drains<K>);
+template <class Keep>
+concept keep_policy = std::default_initializable<Keep> &&
+    (Keep::full_chunks == detail::fate::kept || detail::overwrites<Keep> || detail::drains<Keep>);
 
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
@@ -4969,15 +5041,15 @@ struct category
 
 #endif  // tracer.hpp
 
-/// Makes the tracer `T` the one that <tracelet/tracelet.h> records into. It stands in one file of
+/// Makes a tracer the one that <tracelet/tracelet.h> records into. It stands in one file of
 /// the program, at global scope.
 #ifdef TRACELET_DISABLE
-#define TRACELET_DEFINE_C(T) static_assert(true)
+#define TRACELET_DEFINE_C(...) static_assert(true)
 #else
 // The names are in parentheses, because the C header also has macros for some.
 // clang-format off
-#define TRACELET_DEFINE_C(T)                                                                       \
-  using tracelet_detail_c = ::tracelet::detail::c_calls<T>;                                        \
+#define TRACELET_DEFINE_C(...)                                                                     \
+  using tracelet_detail_c = ::tracelet::detail::c_calls<__VA_ARGS__>;                              \
   extern "C" {                                                                                     \
   TRACELET_C_API extern uint32_t const* const tracelet_needs_TRACELET_DEFINE_C_or_tracelet_c;      \
   constinit uint32_t const* const tracelet_needs_TRACELET_DEFINE_C_or_tracelet_c =                 \
@@ -5187,7 +5259,7 @@ inline constexpr exported_trace exports_of = [] {
   if constexpr (Policies::enabled) {
     using state = trace_state<typename Policies::key>;
     return exported_trace{&start_backend<Policies>, &state::gate,
-                          []() noexcept { return state::thread.fast; }};
+                          []() noexcept { return state::thread.fast; }, own_site_calls<state>()};
   } else {
     return exported_trace{};
   }
@@ -5733,7 +5805,7 @@ constexpr decltype(auto) as_tensor(T const& source) {
 template <class Site, class T>
 TRACELET_DETAIL_INLINE bool log_value(Site /*site*/, [[maybe_unused]] auto const& holder,
                                       [[maybe_unused]] T const& source) {
-  constexpr bool active = !std::is_same_v<Site, null_site>;
+  constexpr bool active = !std::is_base_of_v<null_site, Site>;
   if constexpr (tensor_like<T>) {
     if constexpr (active) log_tensor<Site>(holder.name, -1, as_tensor(source));
   } else if constexpr (tensor_list<T>) {
@@ -5774,7 +5846,7 @@ template <fixed_string Name, class Site>
 TRACELET_DETAIL_INLINE constexpr bool log_memory(
     Site /*site*/, [[maybe_unused]] std::int64_t sign,
     [[maybe_unused]] std::integral auto bytes) noexcept {
-  if constexpr (!std::is_same_v<Site, null_site>) {
+  if constexpr (!std::is_base_of_v<null_site, Site>) {
     if (TRACELET_DETAIL_IS_CONSTANT_EVALUATED()) return false;
     using use = memory_use<typename Site::policies::key, hash_text(Name.view())>;
     std::int64_t const live = platform::add_to(use::live, sign * static_cast<std::int64_t>(bytes));
@@ -13812,8 +13884,10 @@ class catalog {
   /// Where the used part of the area ends.
   std::byte* end() const noexcept { return unused_.data(); }
 
-  /// Whether an area that cannot grow has only its last quarter left.
-  bool is_scarce() const noexcept { return !grows_ && unused_.size() < size_ / 4; }
+  /// Whether an area that cannot grow has less than this part of it left.
+  bool has_less_than_one_in(std::size_t parts) const noexcept {
+    return !grows_ && unused_.size() < size_ / parts;
+  }
 
   /// A zeroed `T` with room for `more` bytes after it, or null.
   template <class T>
@@ -13969,7 +14043,7 @@ inline void append_async_end(thread_block& block, async_slot& slot, std::uint64_
 TRACELET_DETAIL_COLD inline void add_slots(thread_block& block, catalog& memory) noexcept {
   for (std::uint32_t more = block.slot_count + 1; more != 0; --more) {
     // Slots are never given back, so a burst must leave room for later sites and threads.
-    if (block.slot_count >= 16 && memory.is_scarce()) return;
+    if (block.slot_count >= 16 && memory.has_less_than_one_in(4)) return;
     auto* const slot = memory.make<async_slot>();
     if (slot == nullptr) return;
     if (block.first_slot == nullptr) {
@@ -14508,9 +14582,10 @@ class site_table {
                     std::uint32_t const* gate) noexcept {
     runtime_site** const link = link_for(key);
     if (*link != nullptr) return *link;
-    // Names are counted apart, so that a flood of them leaves room for categories and keys.
+    // Names are counted apart and stop sooner, so that a flood of them leaves room for the rest.
     std::size_t& count = holds_name(key) ? names_ : others_;
-    if (is_limited && (count >= runtime_site_limit || entries.is_scarce())) return nullptr;
+    bool const is_scarce = entries.has_less_than_one_in(holds_name(key) ? 2 : 4);
+    if (is_limited && (count >= runtime_site_limit || is_scarce)) return nullptr;
 
     auto* const site = entries.make<runtime_site>();
     site_entry* const entry = site != nullptr ? describe(key, entries) : nullptr;
@@ -14998,7 +15073,9 @@ class trace_store {
       key.schema = {shortened, copy_parts(shortened, {cut_text(key.schema, text_limit), cut_mark})};
     }
     platform::lock const held(mutex_);
-    runtime_site* site = sites_.add(key, key.line == 0, chunks_.entries, plan_->owner.gate);
+    // Only what a program can make without end is limited, and not its places in the source.
+    bool const is_limited = key.line == 0 && key.file.empty();
+    runtime_site* site = sites_.add(key, is_limited, chunks_.entries, plan_->owner.gate);
     if (site == nullptr && site_table::holds_name(key)) {
       count_name_not_interned();
       if (key.kind == site_kind::name) return nullptr;
@@ -16837,9 +16914,10 @@ class mapped_keeper final : public keeper {
 
   TRACELET_DETAIL_COLD void on_first_event() noexcept override {
     if (std::exchange(has_tried_, true) || parts_.settings->is_closed()) return;
-    checked_status const result =
-        area_.empty() ? status_of(ENOMEM)
-                      : attempt([&] { return take_name(&mapped_keeper::map_file); });
+    checked_status const result = attempt([&] {
+      if (area_.empty()) return status_of(ENOMEM);
+      return take_name(&mapped_keeper::map_file);
+    });
     if (result) return;
     say({cause_of(result),
          TRACELET_DETAIL_TEXT("; events are kept in memory, and would not survive a crash")});

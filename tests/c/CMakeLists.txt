@@ -14,6 +14,7 @@ set_target_properties(c-disabled PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 add_executable(c-without-library disabled.c $<TARGET_OBJECTS:c-disabled>)
 set_target_properties(c-without-library PROPERTIES LINKER_LANGUAGE C)
 tracelet_add_command_test(c-disabled c-without-library)
+tracelet_sanitize(c-without-library TESTS c-disabled) # which is Clang's turn
 
 tracelet_add_test(c c_test.cpp $<TARGET_OBJECTS:c-calls>)
 target_link_libraries(test-c PRIVATE recording-support)

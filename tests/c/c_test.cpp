@@ -135,6 +135,42 @@ TEST_CASE("null pointers and handles that are zeroed, ended twice or out of orde
   CHECK(files() == lines{"out-n1.json", "out.json"});
 }
 
+tracelet_span begin_constant() {
+  TRACELET_C_BEGIN(span, "op", "constant");
+  return span;
+}
+
+TEST_CASE("spans of one site that begin in the same tick keep their own arguments and ends") {
+  run([] {
+    tracelet_span const spans[] = {tracelet_begin("op", "a"), tracelet_begin("op", "b"),
+                                   tracelet_begin("op", "c"), begin_constant(), begin_constant()};
+    std::int64_t number = 0;
+    for (tracelet_span const span : spans) {
+      pass(1);
+      tracelet_arg_int(span, "n", ++number);
+      tracelet_end(span);
+    }
+  });
+  CHECK(trace_file().timeline() == lines{R"(a 0+1 {"n":1})", R"(b 0+2 {"n":2})", R"(c 0+3 {"n":3})",
+                                         R"(constant 0+4 {"n":4})", R"(constant 0+5 {"n":5})"});
+}
+
+TEST_CASE("a flood of names in static memory leaves room for new categories and keys") {
+  using small = tracer<storage::fixed<65536>>;
+  using calls = detail::c_calls<small>;
+  run([] {
+    for (int i = 0; i < 2000; ++i) calls::intern(std::to_string(i).c_str());
+    tracelet_span const span = calls::begin("op", "late");
+    calls::add(span, "key", 1);
+    calls::end(span);
+    calls::end(calls::async("op", "late async"));
+  });
+  trace_file const file;
+  CHECK(file.names() == lines{"(not interned)", "late"});
+  CHECK(file.only("late").args == R"({"key":1})");
+  CHECK(file.dropped == 0);
+}
+
 TEST_CASE("random ends, many of them repeated, leave each span its own time as the ring turns") {
   constexpr int count = 60'000;
   run([] {
@@ -187,11 +223,11 @@ TEST_CASE("spans beyond the 512 that a thread may have open are counted") {
   open_spans table;
   detail::thread_block block{};
   std::vector<std::uint64_t> tokens;
-  while (!table.is_full()) tokens.push_back(table.add(&block));
+  while (!table.is_full()) tokens.push_back(table.add(&block, 0));
   CHECK(tokens.size() == 512);
   table.remove(tokens[7]);
   CHECK(!table.holds(tokens[7]));
-  CHECK(table.add(&block) != tokens[7]);
+  CHECK(table.add(&block, 0) != tokens[7]);
   CHECK(table.is_full());
 
   run([] {

@@ -42,11 +42,11 @@ case $host in
       sys/socket.h sys/stat.h sys/sysmacros.h sys/time.h sys/user.h sys/wait.h math.h complex.h'
     ;;
   windows)
-    # MinGW's C++ library turns min and max off, and MSVC's does not.
+    # Microsoft's <windows.h> has min and max in C++ too. MinGW has them in <minmax.h>.
     compiler=x86_64-w64-mingw32-g++-posix
-    printf '%s\n' '#include <cstddef>' '#undef NOMINMAX' '#include <windows.h>' \
+    printf '%s\n' '#include <cstddef>' '#undef NOMINMAX' '#include <windows.h>' '#include <minmax.h>' \
       '#if !defined(min) || !defined(max)' '#error the macros are missing' '#endif' >with_min_max.h
-    # That library's own headers do not survive the macros, so they come first.
+    # The C++ library's own headers do not survive the macros, so they come first.
     around 'algorithm array bit charconv chrono concepts limits mutex span stdexcept string
       system_error vector with_min_max.h'
     ;;

@@ -31,6 +31,12 @@ case $method in
     command -v pkg-config >/dev/null || { echo "Skipped: no pkg-config" && exit 77; }
     flags=$(PKG_CONFIG_PATH="$prefix/share/pkgconfig" pkg-config --cflags --libs tracelet-c)
     eval "cc -std=c99 first.c -o app $flags"
+    # A C++20 file with the same flags records into the library's trace.
+    printf '%s\n' '#include <tracelet/tracelet.hpp>' \
+      'int const early = [] { TRACELET_SCOPE(tracelet::tracer<>, "C++"); return 0; }();' >early.cpp
+    eval "cc -c first.c $flags && $CXX -std=c++20 early.cpp first.o -o mixed $flags"
+    TRACELET_OUTPUT=mixed.json ./mixed
+    [ "$(grep -c '^{"name":"\(C++\|matmul\)".*"ph":"X"' mixed.json)" -eq 2 ]
     ;;
 esac
 

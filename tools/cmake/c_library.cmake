@@ -1,8 +1,9 @@
 # tracelet::c: the C functions for the default tracer, as a static library.
 
 add_library(tracelet-c-library STATIC ${CMAKE_CURRENT_LIST_DIR}/c_library.cpp)
-set_target_properties(tracelet-c-library PROPERTIES OUTPUT_NAME tracelet_c POSITION_INDEPENDENT_CODE ON
-                                                    EXCLUDE_FROM_ALL $<NOT:$<BOOL:${TRACELET_BUILD_C}>>)
+set_target_properties(tracelet-c-library PROPERTIES
+  OUTPUT_NAME tracelet_c DEBUG_POSTFIX ""
+  POSITION_INDEPENDENT_CODE ON EXCLUDE_FROM_ALL $<NOT:$<BOOL:${TRACELET_BUILD_C}>>)
 target_link_libraries(tracelet-c-library PRIVATE tracelet)
 
 # What a C compiler must be told to link, and a C++ compiler knows.
@@ -16,6 +17,8 @@ add_library(tracelet-c INTERFACE)
 add_library(tracelet::c ALIAS tracelet-c)
 add_dependencies(tracelet-c tracelet-c-library)
 target_include_directories(tracelet-c INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+# C++20 files share the library's trace only if they have its settings.
+target_compile_definitions(tracelet-c INTERFACE $<$<BOOL:${TRACELET_WITH_ZLIB}>:TRACELET_ZLIB>)
 target_link_libraries(tracelet-c INTERFACE $<BUILD_INTERFACE:$<TARGET_FILE:tracelet-c-library>>)
 
 if(TRACELET_BUILD_C AND TRACELET_INSTALL)

@@ -27,13 +27,16 @@ class c_events {
       head = register_site(site);
       if (head == 0) return {};
     }
-    return open(head);
+    return open(head, [&site] { return key_of(site); });
   }
 
   static handle begin(char const* category, char const* text) noexcept {
     label name;
-    std::uint32_t const head = admit(site_kind::span, category, text, name, label::schema.view());
-    return head != 0 ? open(head, name) : handle{};
+    runtime_site const* const site =
+        admit(site_kind::span, category, text, name, label::schema.view());
+    return site != nullptr ? open(
+                                 site->words.head, [site] { return site->key; }, name)
+                           : handle{};
   }
 
   /// Its name is its site's, because a ring may overwrite the record of its begin.
@@ -90,8 +93,8 @@ class c_events {
   static void moment(char const* category, char const* text, Args const&... args) noexcept {
     static constexpr auto schema = concatenate(label::schema, Args::schema...);
     label name;
-    std::uint32_t const head = admit(Kind, category, text, name, schema.bytes());
-    if (head != 0) writer::template append<Kind>(head, nullptr, name, args...);
+    runtime_site const* const site = admit(Kind, category, text, name, schema.bytes());
+    if (site != nullptr) writer::template append<Kind>(site->words.head, nullptr, name, args...);
   }
 
  private:
@@ -146,43 +149,62 @@ class c_events {
   }
 
   static runtime_site* find(site_view const& key) noexcept {
-    return door::find_site<engine>(trace::engine(), key);
+    return site_calls_of<trace>().find_site(trace::engine(), key);
+  }
+
+  static site_view key_of(tracelet_detail_site const& site) noexcept {
+    return {site_kind::span, site.line, site.name, site.category, {}, site.file};
+  }
+
+  /// An end or an argument names its span by site and tick, and with a coarse clock, open spans may
+  /// share both. So the later ones get a twin of the site, one for each place among the open spans.
+  TRACELET_DETAIL_NOINLINE static std::uint32_t twin_head(site_view key,
+                                                          std::uint32_t place) noexcept {
+    char const mark[] = {static_cast<char>(place >> 8U), static_cast<char>(place)};
+    key.line = 0;
+    key.file = {mark, sizeof mark};
+    runtime_site const* const twin = find(key);
+    return twin != nullptr ? twin->words.head : 0;
   }
 
   TRACELET_DETAIL_NOINLINE static std::uint32_t register_site(tracelet_detail_site& site) noexcept {
     if (trace::is_busy()) return 0;
-    runtime_site const* const found =
-        find({site_kind::span, site.line, site.name, site.category, {}, site.file});
+    runtime_site const* const found = find(key_of(site));
     if (found == nullptr) return 0;
     platform::store_release(site.head, found->words.head);
     return found->words.head;
   }
 
-  /// Fills in `name`, and returns the head of the event's record, or 0 if it is not to be recorded.
-  static std::uint32_t admit(site_kind kind, char const* category, char const* text, label& name,
-                             std::string_view schema) noexcept {
-    if (!may_pass() || trace::is_busy()) return 0;
+  /// Fills in `name`, and returns the event's site, or null if it is not to be recorded.
+  static runtime_site const* admit(site_kind kind, char const* category, char const* text,
+                                   label& name, std::string_view schema) noexcept {
+    if (!may_pass() || trace::is_busy()) return nullptr;
     runtime_site* const site = find({kind, 0, {}, short_text(category), schema, {}});
-    if (site == nullptr) return 0;
-    runtime_site const* const interned = door::find_name_at<engine>(trace::engine(), text);
+    if (site == nullptr) return nullptr;
+    runtime_site const* const interned = site_calls_of<trace>().find_name_at(trace::engine(), text);
     name = interned != nullptr ? name_access::label_in<trace>(name_access::make(interned))
                                : make_label(text);
-    return ask<filter>(named_at_run_time{site->key.category, name, &site->words.verdict})
-               ? site->words.head
-               : 0;
+    return ask<filter>(named_at_run_time{site->key.category, name, &site->words.verdict}) ? site
+                                                                                          : nullptr;
   }
 
   template <value... Name>
-  TRACELET_DETAIL_INLINE static handle open(std::uint32_t head, Name const&... name) noexcept {
+  TRACELET_DETAIL_INLINE static handle open(std::uint32_t head, auto const& key,
+                                            Name const&... name) noexcept {
     open_c_spans& spans = own_spans();
     if (spans.is_full()) [[unlikely]] {
       count_drop();
       return {};
     }
-    claimed const room =
-        writer::template append<site_kind::span, span_end_size>(head, nullptr, name...);
+    auto const choose_head = [&](record start) {
+      if (!spans.may_hold_tick(start.low)) [[likely]] {
+        return start.head;
+      }
+      return twin_head(key(), spans.next_place());
+    };
+    claimed const room = writer::begin_span(head, choose_head, name...);
     if (room.block == nullptr) return {};
-    return {spans.add(room.block), std::bit_cast<std::uint64_t>(room.start)};
+    return {spans.add(room.block, room.start.low), std::bit_cast<std::uint64_t>(room.start)};
   }
 
   static std::uint64_t open_id(handle span) noexcept { return span.token & ~async_flag; }
@@ -206,7 +228,7 @@ class c_events {
   }
 
   TRACELET_DETAIL_NOINLINE static void count_drop() noexcept {
-    if (!trace::is_busy()) door::count_drop<engine>(trace::engine());
+    if (!trace::is_busy()) site_calls_of<trace>().count_drop(trace::engine());
   }
 };
 

@@ -4,15 +4,15 @@
 #include <tracelet/front/c_events.hpp>
 #include <tracelet/tracer.hpp>
 
-/// Makes the tracer `T` the one that <tracelet/tracelet.h> records into. It stands in one file of
+/// Makes a tracer the one that <tracelet/tracelet.h> records into. It stands in one file of
 /// the program, at global scope.
 #ifdef TRACELET_DISABLE
-#define TRACELET_DEFINE_C(T) static_assert(true)
+#define TRACELET_DEFINE_C(...) static_assert(true)
 #else
 // The names are in parentheses, because the C header also has macros for some.
 // clang-format off
-#define TRACELET_DEFINE_C(T)                                                                       \
-  using tracelet_detail_c = ::tracelet::detail::c_calls<T>;                                        \
+#define TRACELET_DEFINE_C(...)                                                                     \
+  using tracelet_detail_c = ::tracelet::detail::c_calls<__VA_ARGS__>;                              \
   extern "C" {                                                                                     \
   TRACELET_C_API extern uint32_t const* const tracelet_needs_TRACELET_DEFINE_C_or_tracelet_c;      \
   constinit uint32_t const* const tracelet_needs_TRACELET_DEFINE_C_or_tracelet_c =                 \

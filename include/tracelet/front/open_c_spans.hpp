@@ -15,8 +15,14 @@ class open_c_spans {
 
   bool is_full() const noexcept { return first_free_ == limit; }
 
+  /// Whether a span that is open may have begun at this reading of the clock.
+  bool may_hold_tick(std::uint32_t tick) const noexcept { return tick == last_tick_; }
+  /// The place of the next span, which no open one has.
+  std::uint32_t next_place() const noexcept { return first_free_; }
+
   /// Returns the new span's token: the thread, a count, and the place in this table.
-  std::uint64_t add(thread_block* block) noexcept {
+  std::uint64_t add(thread_block* block, std::uint32_t tick) noexcept {
+    last_tick_ = tick;
     if (block != block_) [[unlikely]] {
       block_ = block;
       last_token_ = (block->serial % thread_count + 1) << thread_shift;
@@ -47,7 +53,7 @@ class open_c_spans {
 
   thread_block* block_ = nullptr;
   std::uint64_t last_token_ = 0;
-  std::uint32_t first_free_ = 0;
+  std::uint32_t first_free_ = 0, last_tick_ = 0;
   // A free place holds the next free one's distance from the place behind it, in 32 bits. So all
   // zeros is an empty table, and no token is mistaken for it.
   std::uint64_t tokens_[limit]{};

@@ -18,7 +18,6 @@ class long_spans;
 class mapped_keeper;
 class stream_keeper;
 class totals_keeper;
-struct runtime_site;
 
 /// The only way from recording code into runtime/. These are templates, so that a drop-in file
 /// compiles just those that its tracers name; runtime/door.hpp defines them, and

@@ -112,7 +112,7 @@ constexpr decltype(auto) as_tensor(T const& source) {
 template <class Site, class T>
 TRACELET_DETAIL_INLINE bool log_value(Site /*site*/, [[maybe_unused]] auto const& holder,
                                       [[maybe_unused]] T const& source) {
-  constexpr bool active = !std::is_same_v<Site, null_site>;
+  constexpr bool active = !std::is_base_of_v<null_site, Site>;
   if constexpr (tensor_like<T>) {
     if constexpr (active) log_tensor<Site>(holder.name, -1, as_tensor(source));
   } else if constexpr (tensor_list<T>) {

@@ -18,7 +18,7 @@ template <fixed_string Name, class Site>
 TRACELET_DETAIL_INLINE constexpr bool log_memory(
     Site /*site*/, [[maybe_unused]] std::int64_t sign,
     [[maybe_unused]] std::integral auto bytes) noexcept {
-  if constexpr (!std::is_same_v<Site, null_site>) {
+  if constexpr (!std::is_base_of_v<null_site, Site>) {
     if (TRACELET_DETAIL_IS_CONSTANT_EVALUATED()) return false;
     using use = memory_use<typename Site::policies::key, hash_text(Name.view())>;
     std::int64_t const live = platform::add_to(use::live, sign * static_cast<std::int64_t>(bytes));

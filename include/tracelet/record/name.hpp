@@ -20,11 +20,26 @@ struct runtime_site {
   runtime_site* by_address[4];  // for names
 };
 
+template <class Trace, class Engine = engine>
+constexpr site_calls own_site_calls() noexcept {
+  return {&door::find_site<Engine>, &door::find_name_at<Engine>, &door::count_drop<Engine>};
+}
+
+/// For a declared tracer, only the file that defines it need have the engine.
+template <class Trace>
+TRACELET_DETAIL_INLINE site_calls site_calls_of() noexcept {
+  if constexpr (declared<typename Trace::key>) {
+    return tracelet_declared_trace(typename Trace::key{}).sites;
+  } else {
+    return own_site_calls<Trace>();
+  }
+}
+
 /// The entry of a name, or null if there is no room for it.
 template <class Trace>
 TRACELET_DETAIL_NOINLINE runtime_site const* intern_text(std::string_view text) noexcept {
   if (Trace::is_busy()) return nullptr;
-  return door::find_site<engine>(Trace::engine(), {site_kind::name, 0, {}, {}, text, {}});
+  return site_calls_of<Trace>().find_site(Trace::engine(), {site_kind::name, 0, {}, {}, text, {}});
 }
 
 struct name_access;

@@ -81,6 +81,23 @@ struct recorder {
     return room;
   }
 
+  /// The same for the begin of a span, whose head `choose(start)` gives once the clock has been
+  /// read. With 0 it gives the span up.
+  template <value... Values>
+  TRACELET_DETAIL_INLINE static claimed begin_span(std::uint32_t head, auto const& choose,
+                                                   Values const&... values) noexcept {
+    std::size_t const size = record_size(values...);
+    claimed room = claim(head, size + span_end_size);
+    if (room.block == nullptr) return {};
+    room.start.head = choose(room.start);
+    if (room.start.head == 0) [[unlikely]] {
+      room.block->budget += static_cast<std::ptrdiff_t>(size + span_end_size);
+      return {};
+    }
+    write<site_kind::span>(room, size, nullptr, values...);
+    return room;
+  }
+
   /// The commonest site: a scope without arguments, under the plain run-time filter. Nothing has to
   /// be evaluated between the verdict and the record, so one check and one slow call serve both,
   /// and the site's code is a sixth shorter.

@@ -205,8 +205,9 @@ struct null_site {
   }
 };
 
+/// Not an alias, since nvcc cannot write out a string that one template gave to another.
 template <class Source, fixed_string Name, fixed_string File, unsigned Line>
-using site_for = std::conditional_t<Source::active, site<Source, Name, File, Line>, null_site>;
+struct site_for : std::conditional_t<Source::active, site<Source, Name, File, Line>, null_site> {};
 
 /// `T`'s source, once the type of the name has been checked. A macro starts with this, so that a
 /// wrong name gets this message before any other.

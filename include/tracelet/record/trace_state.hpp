@@ -47,11 +47,21 @@ TRACELET_DETAIL_LOCAL backend& start_backend() noexcept;
 
 using backend_getter = backend& (*)() noexcept;
 
+struct runtime_site;
+
+/// The functions of record/door.hpp for sites that are made at run time.
+struct site_calls {
+  runtime_site* (*find_site)(backend& running, site_view const& key) noexcept;
+  runtime_site* (*find_name_at)(backend& running, char const* address) noexcept;
+  void (*count_drop)(backend& running) noexcept;
+};
+
 /// What TRACELET_DEFINE gives the other modules of its trace.
 struct exported_trace {
   backend_getter engine;
   std::uint32_t* gate;
   thread_block* (*block)() noexcept;
+  site_calls sites;
 };
 
 /// TRACELET_DECLARE adds an overload for a tracer's key, and TRACELET_DEFINE defines it.
@@ -82,6 +92,8 @@ struct TRACELET_DETAIL_SHARED trace_state {
 /// tracer asks the module that defines it.
 template <class Key>
 struct trace_access {
+  using key = Key;
+
   static constexpr bool is_remote = !TRACELET_DETAIL_MERGES_DATA && declared<Key>;
 
   TRACELET_DETAIL_INLINE static backend& engine() noexcept {

@@ -39,9 +39,9 @@ concept storage_policy = std::default_initializable<S> &&
 ///   static constexpr bool in_file = true;
 ///     The tracer acquires an eighth more, for the sites and threads, and maps a file over it all.
 ///     The bytes must start at a page.
-template <class M>
-concept memory_policy = storage_policy<M> && requires {
-  { M::capacity } -> std::convertible_to<std::size_t>;
+template <class Memory>
+concept memory_policy = storage_policy<Memory> && requires {
+  { Memory::capacity } -> std::convertible_to<std::size_t>;
 };
 
 /// What a thread does when it records faster than its chunks are drained.
@@ -65,18 +65,18 @@ struct full_chunk {
 
 namespace detail {
 
-template <class K>
-concept overwrites = K::full_chunks ==
-                     fate::overwritten&& requires(K keep, storage::keep::full_chunk const& chunk,
+template <class Keep>
+concept overwrites = Keep::full_chunks ==
+                     fate::overwritten&& requires(Keep keep, storage::keep::full_chunk const& chunk,
                                                   pool_state const& pool) {
   { keep.overwrite_order(chunk, pool) }
   noexcept->std::same_as<std::uint64_t>;
 };
 
-template <class K>
-concept drains = (K::full_chunks == fate::written || K::full_chunks == fate::totalled) &&
-                 requires(K keep, pool_state const& pool) {
-  { K::no_room } -> std::convertible_to<when_full>;
+template <class Keep>
+concept drains = (Keep::full_chunks == fate::written || Keep::full_chunks == fate::totalled) &&
+                 requires(Keep keep, pool_state const& pool) {
+  { Keep::no_room } -> std::convertible_to<when_full>;
   { keep.should_drain(pool) }
   noexcept->std::same_as<bool>;
 };
@@ -95,9 +95,9 @@ concept drains = (K::full_chunks == fate::written || K::full_chunks == fate::tot
 ///
 /// It may also have `on_fork()`, which runs in a forked child, and `on_close()`, which runs when
 /// recording stops for good. All its functions are `noexcept`.
-template <class K>
-concept keep_policy = std::default_initializable<K> &&
-    (K::full_chunks == detail::fate::kept || detail::overwrites<K> || detail::drains<K>);
+template <class Keep>
+concept keep_policy = std::default_initializable<Keep> &&
+    (Keep::full_chunks == detail::fate::kept || detail::overwrites<Keep> || detail::drains<Keep>);
 
 }  // namespace TRACELET_ABI
 }  // namespace tracelet

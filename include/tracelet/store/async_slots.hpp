@@ -52,7 +52,7 @@ inline void append_async_end(thread_block& block, async_slot& slot, std::uint64_
 TRACELET_DETAIL_COLD inline void add_slots(thread_block& block, catalog& memory) noexcept {
   for (std::uint32_t more = block.slot_count + 1; more != 0; --more) {
     // Slots are never given back, so a burst must leave room for later sites and threads.
-    if (block.slot_count >= 16 && memory.is_scarce()) return;
+    if (block.slot_count >= 16 && memory.has_less_than_one_in(4)) return;
     auto* const slot = memory.make<async_slot>();
     if (slot == nullptr) return;
     if (block.first_slot == nullptr) {

@@ -44,8 +44,10 @@ class catalog {
   /// Where the used part of the area ends.
   std::byte* end() const noexcept { return unused_.data(); }
 
-  /// Whether an area that cannot grow has only its last quarter left.
-  bool is_scarce() const noexcept { return !grows_ && unused_.size() < size_ / 4; }
+  /// Whether an area that cannot grow has less than this part of it left.
+  bool has_less_than_one_in(std::size_t parts) const noexcept {
+    return !grows_ && unused_.size() < size_ / parts;
+  }
 
   /// A zeroed `T` with room for `more` bytes after it, or null.
   template <class T>

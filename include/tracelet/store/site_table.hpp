@@ -27,9 +27,10 @@ class site_table {
                     std::uint32_t const* gate) noexcept {
     runtime_site** const link = link_for(key);
     if (*link != nullptr) return *link;
-    // Names are counted apart, so that a flood of them leaves room for categories and keys.
+    // Names are counted apart and stop sooner, so that a flood of them leaves room for the rest.
     std::size_t& count = holds_name(key) ? names_ : others_;
-    if (is_limited && (count >= runtime_site_limit || entries.is_scarce())) return nullptr;
+    bool const is_scarce = entries.has_less_than_one_in(holds_name(key) ? 2 : 4);
+    if (is_limited && (count >= runtime_site_limit || is_scarce)) return nullptr;
 
     auto* const site = entries.make<runtime_site>();
     site_entry* const entry = site != nullptr ? describe(key, entries) : nullptr;

@@ -125,7 +125,9 @@ class trace_store {
       key.schema = {shortened, copy_parts(shortened, {cut_text(key.schema, text_limit), cut_mark})};
     }
     platform::lock const held(mutex_);
-    runtime_site* site = sites_.add(key, key.line == 0, chunks_.entries, plan_->owner.gate);
+    // Only what a program can make without end is limited, and not its places in the source.
+    bool const is_limited = key.line == 0 && key.file.empty();
+    runtime_site* site = sites_.add(key, is_limited, chunks_.entries, plan_->owner.gate);
     if (site == nullptr && site_table::holds_name(key)) {
       count_name_not_interned();
       if (key.kind == site_kind::name) return nullptr;

@@ -12,7 +12,7 @@ struct witness {
 int main() {
   trace::set_output("out.json");
   TRACELET_SCOPE(trace, "main");
-  TRACELET_SCOPE(declared, "declared in main");
+  TRACELET_SCOPE_DYNAMIC(declared, declared::intern("declared in main"));
   shared_inline();
   library_call();
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string_view>
+#include <tracelet/base/compiler.hpp>
 #include <tracelet/output/byte_sink.hpp>
 
 namespace tracelet {

@@ -155,9 +155,10 @@ class mapped_keeper final : public keeper {
 
   TRACELET_DETAIL_COLD void on_first_event() noexcept override {
     if (std::exchange(has_tried_, true) || parts_.settings->is_closed()) return;
-    checked_status const result =
-        area_.empty() ? status_of(ENOMEM)
-                      : attempt([&] { return take_name(&mapped_keeper::map_file); });
+    checked_status const result = attempt([&] {
+      if (area_.empty()) return status_of(ENOMEM);
+      return take_name(&mapped_keeper::map_file);
+    });
     if (result) return;
     say({cause_of(result),
          TRACELET_DETAIL_TEXT("; events are kept in memory, and would not survive a crash")});
