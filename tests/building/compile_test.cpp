@@ -152,7 +152,7 @@ TEST_CASE("a stripped build has no message, diagnostic or path, and still checks
 /// The first error of a program with this in `main`.
 std::string first_error(std::string const& code) {
   std::ofstream(scratch.path / "misuse.cpp")
-      << "#include <tracelet/tracelet.hpp>\nusing namespace tracelet;\nstruct odd {};\n"
+      << "#include <tracelet/core.hpp>\nusing namespace tracelet;\nstruct odd {};\n"
       << "using trace = tracer<>;\nint main(int, char** argv) { " << code << " }\n";
   return try_shell(
              "cxx -w -fsyntax-only -DTRACELET_DECLARATIONS_ONLY misuse.cpp 2>&1 | grep -m1 'error'")
@@ -172,7 +172,8 @@ TEST_CASE("the first error names the fix") {
             "specialize tracelet::arg_traits"},
            {"TRACELET_SCOPE(trace, \"a\", 3);", "give each argument a key"},
            {"TRACELET_SCOPE(trace, argv[0]);", "use TRACELET_SCOPE_DYNAMIC"},
-           {"std::string name; TRACELET_INSTANT(null_tracer, name);", "must be a string literal"},
+           {"std::string_view name; TRACELET_INSTANT(null_tracer, name);",
+            "must be a string literal"},
            {"tracer<filter::all>::stop();", "need filter::runtime"},
            {"tracer<storage::streaming<>>::dump();", "Use output::binary or output::perfetto"},
            {"tracer<storage::streaming<>, output::on_demand<output::binary<>>>::dump();",

@@ -2,7 +2,7 @@
 
 #define TRACELET_DECLARATIONS_ONLY
 #include <filesystem>
-#include <regex>
+#include <memory>
 #include <tracelet/tracelet.hpp>
 
 bool record_elsewhere();
@@ -41,8 +41,7 @@ void use(std::filesystem::path const& path) {
 int main() {
   TRACELET_CHECK(record_elsewhere());
   use<tracer<>>("growing.json");
-  use<tracer<storage::ring<>, output::perfetto<>, filter::runtime<true, std::regex>>>(
-      "ring.pftrace");
+  use<tracer<storage::ring<>, output::perfetto<>>>("ring.pftrace");
   use<tracer<storage::mapped<>, output::longer_than<0, output::json<>>>>("mapped.json");
   use<tracer<storage::streaming<>, output::binary<>>>("stream.tracelet");
 

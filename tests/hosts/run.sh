@@ -10,14 +10,11 @@ folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
 cd "$folder"
 
-need() { "$@" >/dev/null 2>&1 || { echo "Skipped: $* failed" && exit 77; }; }
-
 # around HEADERS FLAG...: the whole engine and every macro, after those headers and before them.
 around() {
   for header in $1; do echo "#include <$header>"; done >theirs.h
   shift
   set -- "$compiler" -std=c++20 -fsyntax-only -Wall -Wextra -Werror -I"$root/include" -I. "$@"
-  need "$@" -x c++ theirs.h
   "$@" -DTRACELET_IMPLEMENT -include theirs.h "$here/every_macro.cpp"
   "$@" -DLATER_HEADERS='"theirs.h"' "$here/every_macro.cpp"
 }
@@ -30,7 +27,6 @@ cuda() {
 
 case $host in
   qt)
-    need pkg-config Qt5Widgets
     # shellcheck disable=SC2046 # several flags
     around 'QApplication QObject QThread' -fPIC \
       $(pkg-config --cflags Qt5Widgets | sed 's/\(^\| \)-I/ -isystem /g')
@@ -42,10 +38,10 @@ case $host in
       sys/socket.h sys/stat.h sys/sysmacros.h sys/time.h sys/user.h sys/wait.h math.h complex.h'
     ;;
   windows)
-    # Microsoft's <windows.h> has min and max in C++ too. MinGW has them in <minmax.h>.
     compiler=x86_64-w64-mingw32-g++-posix
-    printf '%s\n' '#include <cstddef>' '#undef NOMINMAX' '#include <windows.h>' '#include <minmax.h>' \
-      '#if !defined(min) || !defined(max)' '#error the macros are missing' '#endif' >with_min_max.h
+    # Microsoft's <windows.h> defines min and max in C++ too, and MinGW's only in C.
+    printf '%s\n' '#include <windows.h>' '#define min(a, b) ((a) < (b) ? (a) : (b))' \
+      '#define max(a, b) ((a) > (b) ? (a) : (b))' >with_min_max.h
     # The C++ library's own headers do not survive the macros, so they come first.
     around 'algorithm array bit charconv chrono concepts limits mutex span stdexcept string
       system_error vector with_min_max.h'
@@ -62,7 +58,6 @@ case $host in
     done
     ;;
   nvcc)
-    need nvcc --version
     cuda -O2 "$here/every_macro.cpp" -o every_macro.o
     cuda -DTRACELET_DISABLE "$here/every_macro.cpp" -o disabled.o
     cuda -DTRACELET_DECLARATIONS_ONLY "$root/docs/examples/tour.cpp" -o tour.o

@@ -33,7 +33,8 @@ case $method in
     eval "cc -std=c99 first.c -o app $flags"
     # A C++20 file with the same flags records into the library's trace.
     printf '%s\n' '#include <tracelet/tracelet.hpp>' \
-      'int const early = [] { TRACELET_SCOPE(tracelet::tracer<>, "C++"); return 0; }();' >early.cpp
+      'int record() { TRACELET_SCOPE(tracelet::tracer<>, "C++"); return 0; }' \
+      'int const early = record();' >early.cpp
     eval "cc -c first.c $flags && $CXX -std=c++20 early.cpp first.o -o mixed $flags"
     TRACELET_OUTPUT=mixed.json ./mixed
     [ "$(grep -c '^{"name":"\(C++\|matmul\)".*"ph":"X"' mixed.json)" -eq 2 ]

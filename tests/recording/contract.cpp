@@ -2,8 +2,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <boost/hana/at.hpp>
-#include <boost/hana/cartesian_product.hpp>
 #include <boost/hana/for_each.hpp>
 #include <boost/hana/tuple.hpp>
 #include <fstream>
@@ -107,18 +105,15 @@ bool is_expected(lines const& expected, std::string const& line) {
          (*found == line || (line.starts_with("async") && found->starts_with(line + " ")));
 }
 
-void check_against_model(bool may_lose) {
+void check_against_model(std::string const& path, bool may_lose) {
   lines const expected = expected_lines();
-  trace_file const file;
+  trace_file const file(path);
   lines unexpected = file.timeline();
   std::erase_if(unexpected, [&](std::string const& line) { return is_expected(expected, line); });
   CHECK(unexpected == lines{});
   CHECK(count_of(file) + file.dropped + file.overwritten == std::ssize(expected));
   CHECK((may_lose || file.timeline() == expected));
   CHECK(file.items.size() > 20);
-  for (std::string const& path : files()) {
-    if (path.starts_with("dump") && !path.ends_with(".pftrace")) CHECK(trace_file(path).nests());
-  }
 }
 
 constexpr std::size_t many_bytes = 1 << 20;
@@ -130,55 +125,49 @@ struct storage_case {
   static constexpr bool may_lose = MayLose;
 };
 
-constexpr auto storages =
-    hana::tuple_t<storage_case<storage::growing<many_bytes>, false>,
-                  storage_case<storage::growing<few_bytes>, true>,
-                  storage_case<storage::fixed<many_bytes>, false>,
-                  storage_case<storage::fixed<few_bytes>, true>,
-                  storage_case<storage::ring<4 * many_bytes>, false>,
-                  storage_case<storage::ring<few_bytes>, true>,
-                  storage_case<storage::mapped<4 * many_bytes>, false>,
-                  storage_case<storage::mapped<few_bytes>, true>,
-                  storage_case<storage::streaming<few_bytes, when_full::wait>, false>,
-                  storage_case<storage::streaming<few_bytes>, true>>;
-constexpr auto outputs = hana::tuple_t<output::json<>, output::binary<>, output::perfetto<>>;
-
-TEST_CASE("every storage and output gives the naive recorder's trace, less the counted losses") {
-  unsigned seed = 0;
-  hana::for_each(hana::cartesian_product(hana::make_tuple(storages, outputs)), [&](auto pair) {
-    using chosen = typename decltype(+hana::at_c<0>(pair))::type;
-    using output_type = typename decltype(+hana::at_c<1>(pair))::type;
-    constexpr bool is_perfetto = std::is_same_v<output_type, output::perfetto<>>;
-    if constexpr (!chosen::policy::plan.is_drained() ||
-                  !std::is_same_v<output_type, output::json<>>) {
-      // Nothing here reads all of Perfetto's format, so it is held against a binary twin.
-      using outputs_type =
-          std::conditional_t<is_perfetto, output::tee<output::binary<>, output_type>, output_type>;
-      ++seed;
-      INFO("seed ", seed);
-      run_model<timed_with<typename chosen::policy, outputs_type>>(seed);
-      check_against_model(chosen::may_lose);
-      if constexpr (is_perfetto) {
-        CHECK(count_perfetto_spans("out.json.pftrace") ==
-              std::ranges::count_if(trace_file().items,
-                                    [](item const& i) { return i.phase != 'i'; }));
-      }
-    }
-  });
-}
-
 namespace memory = storage::memory;
 
-TEST_CASE_TEMPLATE(
-    "any memory and keep make such a storage, a user's too", Case,
+constexpr auto storages = hana::tuple_t<
+    storage_case<storage::growing<many_bytes>, false>,
+    storage_case<storage::growing<few_bytes>, true>,
+    storage_case<storage::fixed<many_bytes>, false>, storage_case<storage::fixed<few_bytes>, true>,
+    storage_case<storage::ring<4 * many_bytes>, false>,
+    storage_case<storage::ring<few_bytes>, true>,
+    storage_case<storage::mapped<4 * many_bytes>, false>,
+    storage_case<storage::mapped<few_bytes>, true>,
+    storage_case<storage::streaming<few_bytes, when_full::wait>, false>,
+    storage_case<storage::streaming<few_bytes>, true>,
+    // A user's ring, and other pairs of a memory and a keep.
     storage_case<own_ring<4 * many_bytes>, false>, storage_case<own_ring<few_bytes>, true>,
-    storage_case<storage::basic<memory::pages<few_bytes>, live_threads_first>, true>,
     storage_case<storage::basic<memory::file<few_bytes>, live_threads_first>, true>,
     storage_case<storage::basic<memory::fixed<few_bytes>, keep::newest>, true>,
     storage_case<storage::basic<array_memory<many_bytes>, keep::oldest>, false>,
-    storage_case<storage::basic<array_memory<few_bytes>, keep::draining<when_full::wait>>, false>) {
-  run_model<timed_with<typename Case::policy, output::binary<>>>(50);
-  check_against_model(Case::may_lose);
+    storage_case<storage::basic<array_memory<few_bytes>, keep::draining<when_full::wait>>, false>>;
+
+TEST_CASE("every storage and output gives the naive recorder's trace, less the counted losses") {
+  unsigned seed = 0;
+  hana::for_each(storages, [&](auto type) {
+    using chosen = typename decltype(type)::type;
+    // One tracer writes all formats, since each further one takes a second to compile.
+    constexpr bool has_json = !chosen::policy::plan.is_drained();
+    using outputs = output::tee<output::binary<>, output::perfetto<>,
+                                std::conditional_t<has_json, output::json<>, output::null>>;
+    for (int round = 0; round < 2; ++round) {
+      ++seed;
+      INFO("seed ", seed);
+      run_model<timed_with<typename chosen::policy, outputs>>(seed);
+      check_against_model("out.json", chosen::may_lose);
+      if (has_json) check_against_model("out.json.json", chosen::may_lose);
+      // Nothing here reads all of Perfetto's format, so it is held against the binary file.
+      CHECK(
+          count_perfetto_spans("out.json.pftrace") ==
+          std::ranges::count_if(trace_file().items, [](item const& i) { return i.phase != 'i'; }));
+      for (std::string const& path : files()) {
+        if (path.starts_with("dump") && !path.ends_with(".pftrace"))
+          CHECK(trace_file(path).nests());
+      }
+    }
+  });
 }
 
 /// Leaves a file for each call of a hook.

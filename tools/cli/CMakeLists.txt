@@ -35,3 +35,10 @@ if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
   # Optimizing CLI11 triples this file's build time, and it runs once.
   set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 endif()
+
+# What nearly every file of the command parses. The step `tidy` of .ci/run reads each file without
+# it, and so finds a missing include.
+target_precompile_headers(tracelet-cli PRIVATE <algorithm> <cmath> <deque> <filesystem> <fstream>
+  <functional> <map> <memory> <optional> <set> <sstream> <string> <unordered_map> <vector>
+  <tracelet/analysis/trace_summary.hpp>)
+set_source_files_properties(main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON) # for its own -O0
