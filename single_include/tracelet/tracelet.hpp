@@ -7267,8 +7267,9 @@ class untyped_buffer {
 
   void erase(std::size_t at, std::size_t count, std::size_t item) noexcept {
     size_ -= count;
-    if (at < size_)
+    if (at < size_) {
       std::memmove(data_ + at * item, data_ + (at + count) * item, (size_ - at) * item);
+    }
   }
 
   char* data_ = nullptr;
@@ -8821,8 +8822,9 @@ class long_spans final : public event_sink {
 
   void hold(event const& begin) noexcept {
     buffer<std::uint64_t>& words = begins_.of(thread_key(begin));
-    if (pack_event(begin, words))
+    if (pack_event(begin, words)) {
       open_.of(thread_key(begin)).push({begin.time_ns, packed_size(begin)});
+    }
   }
 
   void end(event const& e, bool passes) {
@@ -10439,8 +10441,9 @@ class file_claim {
     range.l_type = F_RDLCK;
     control_lock(folder_.descriptor(), F_OFD_SETLK, range);
     range.l_type = F_WRLCK;
-    if (!control_lock(folder_.descriptor(), F_OFD_GETLK, range) || range.l_type == F_UNLCK)
+    if (!control_lock(folder_.descriptor(), F_OFD_GETLK, range) || range.l_type == F_UNLCK) {
       return true;
+    }
     release();
     return false;
 #else
@@ -11925,8 +11928,9 @@ class name_claims {
     }
     entry& added = make_room(path);
     // In this order, since whoever wrote the file held the path until it was there.
-    if (!added.claim.take(path.c_str()) || platform::was_written_since(path.c_str(), began_ns))
+    if (!added.claim.take(path.c_str()) || platform::was_written_since(path.c_str(), began_ns)) {
       return false;
+    }
     keep(added, path, use::reserved);
     return true;
   }
@@ -12426,8 +12430,9 @@ class open_outputs final : public event_sink {
 
   /// Adds an output that writes to `out`, or to no bytes at all.
   TRACELET_DETAIL_COLD void add(output_spec const& spec, byte_sink* out) {
-    if (entries_.push({&spec, nullptr, nullptr, nullptr}))
+    if (entries_.push({&spec, nullptr, nullptr, nullptr})) {
       entries_.back().writer = spec.make(out, *memory_);
+    }
   }
 
   TRACELET_DETAIL_COLD void add_file(output_spec const& spec, text_buffer path) {
@@ -12683,8 +12688,9 @@ class worker {
   }
 
   void join() noexcept {
-    if (started_ && ::pthread_equal(thread_, ::pthread_self()) == 0)
+    if (started_ && ::pthread_equal(thread_, ::pthread_self()) == 0) {
       ::pthread_join(thread_, nullptr);
+    }
     started_ = false;
   }
 
@@ -12925,8 +12931,9 @@ class worker {
   }
 
   void leave_sleep(std::uint32_t state) noexcept {
-    for (std::uint32_t seen = asleep; !compare_exchange(state_, seen, state); seen = asleep)
+    for (std::uint32_t seen = asleep; !compare_exchange(state_, seen, state); seen = asleep) {
       win32::Sleep(1);
+    }
   }
 
   TRACELET_DETAIL_COLD void enlist() noexcept {
@@ -13767,8 +13774,9 @@ class thread_end_hook {
     };
     if (function_ == nullptr || has_ended) return;
     [[maybe_unused]] thread_local at_end const hook;
-    if (void* const block = std::malloc(sizeof(call)))
+    if (void* const block = std::malloc(sizeof(call))) {
       newest = new (block) call{function_, value, newest};
+    }
   }
 
   static void* armed_value(void* argument) noexcept { return argument; }
@@ -13900,8 +13908,9 @@ class catalog {
   /// plugin; if that is loaded again, its sites get their old ids.
   TRACELET_DETAIL_COLD std::uint32_t add_site(site_ref site) noexcept {
     std::size_t size = 0;
-    for (int i = 3; i >= 0; --i)
+    for (int i = 3; i >= 0; --i) {
       size = size << 8U | static_cast<unsigned char>(site.description[i]);
+    }
     std::string_view const description(site.description + 4, size);
     std::string_view const file = site.file;
 
@@ -14336,8 +14345,9 @@ class timing {
       std::uint64_t last = now();
       for (int i = 1; i < readings; ++i) {
         std::uint64_t const step = now() - last;
-        if (step != 0 && (resolution_ticks_ == 0 || step < resolution_ticks_))
+        if (step != 0 && (resolution_ticks_ == 0 || step < resolution_ticks_)) {
           resolution_ticks_ = step;
+        }
         last += step;
       }
       std::uint64_t const elapsed = platform::steady_ns() - start;
@@ -14510,8 +14520,9 @@ class chunk_store {
     // Deep recursion gets room to go on, not just for one more level.
     while (size < least + kept_for_ends(block)) size *= 2;
     for (; size >= least; size /= 2) {
-      if (auto const memory = supply.acquire(size); memory.size() >= size)
+      if (auto const memory = supply.acquire(size); memory.size() >= size) {
         return memory.first(size);
+      }
     }
     return {};
   }
@@ -14594,8 +14605,9 @@ class site_table {
     site->words.head = site_head | entry->id;
     site->gate = gate;
     site->key = view_entry(*entry);
-    if (key.kind == site_kind::name)
+    if (key.kind == site_kind::name) {
       platform::store_release(*link_for(site->key.schema.data()), site);
+    }
     platform::store_release(*link, site);
     return site;
   }
@@ -14757,8 +14769,9 @@ struct snapshot {
     thread.name = keep(name);
     threads.push(thread);
     totals.dropped += dropped;
-    if (events_before > thread.mark.events)
+    if (events_before > thread.mark.events) {
       totals.overwritten += events_before - thread.mark.events;
+    }
   }
 
   /// Nanoseconds from the trace's start. The clock may wrap, or stand before the start.
@@ -15109,15 +15122,17 @@ class trace_store {
 
   TRACELET_DETAIL_COLD void set_metadata(field const& fact) noexcept {
     platform::lock const held(mutex_);
-    if (!chunks_.entries.set_fact(fact, true))
+    if (!chunks_.entries.set_fact(fact, true)) {
       say({TRACELET_DETAIL_TEXT("no room for the metadata "), fact.key});
+    }
   }
 
   /// No thread gets another chunk.
   TRACELET_DETAIL_COLD void close() noexcept {
     platform::lock const held(mutex_);
-    if (!std::exchange(is_closed_, true) && plan_->storage.on_close != nullptr)
+    if (!std::exchange(is_closed_, true) && plan_->storage.on_close != nullptr) {
       plan_->storage.on_close();
+    }
   }
 
   /// One snapshot at a time may be taken and used. `with_slots` may be false if open async spans do
@@ -15345,8 +15360,9 @@ class file_namer {
       return path;
     }
 
-    if (needs_rank(pattern))
+    if (needs_rank(pattern)) {
       path = marked_path(path, "rank", static_cast<std::uint64_t>(root.rank));
+    }
     if (is_inherited && !contains(pattern, "{pid}")) path = marked_path(path, "", root.pid);
     if (!is_exact && is_numbered(spec, request.why) && !contains(pattern, "{n}")) {
       path = marked_path(path, "n", files_written_ + 1);
@@ -15865,8 +15881,9 @@ class thread_decoder {
       segment const& s = from.segments[thread.first_segment + i];
       std::uint32_t at = !started_ ? sizeof(chunk) : s.index == index_ ? offset_ : s.carried;
       // What lies before the mark is read only to learn the epoch, and which spans are open.
-      if (!started_ || muted_)
+      if (!started_ || muted_) {
         muted_ = s.index < thread.mark.index + (thread.mark.offset != 0 ? 1 : 0);
+      }
       started_ = true;
       if (muted_ && s.index == thread.mark.index) {
         std::uint32_t const mark = thread.mark.offset < s.size ? thread.mark.offset : s.size;
@@ -16667,8 +16684,9 @@ namespace detail::platform {
 inline void
 copy_unchecked(std::byte* to, std::byte const* from, std::size_t size) noexcept {
   // Volatile, or the compiler would make a call of memcpy of it, which the sanitizer intercepts.
-  for (std::size_t at = 0; at < size; ++at)
+  for (std::size_t at = 0; at < size; ++at) {
     to[at] = static_cast<std::byte const volatile*>(from)[at];
+  }
 }
 
 #if TRACELET_DETAIL_LINUX
@@ -16805,8 +16823,9 @@ class mapped_keeper final : public keeper {
     platform::lock const held(mutex_);
     if (path_.empty()) return;
     checked_status const result = attempt([&] { return take_name(&mapped_keeper::move_file); });
-    if (!result)
+    if (!result) {
       say({cause_of(result), TRACELET_DETAIL_TEXT("; the mapped file stays at "), path_});
+    }
   }
 
   // The child would share the file, which the parent goes on changing. So what the child needs is
@@ -17209,8 +17228,9 @@ class stream_keeper final : public keeper {
     if (platform::load_relaxed(worker_runs_) || parts_.settings->is_closed()) return;
     worker_.join();
     platform::store_relaxed(worker_runs_, true);
-    if (!worker_.start(&work, this))
+    if (!worker_.start(&work, this)) {
       say({TRACELET_DETAIL_TEXT("cannot start the writer's thread")});
+    }
   }
 
   static void* work(void* argument) noexcept {
@@ -17334,8 +17354,9 @@ class stream_keeper final : public keeper {
   checked_status copy_file(open_outputs::entry const& from, write_request const& request,
                            path_list& finished) {
     text_buffer const path = parts_.files->path_for(*from.spec, request);
-    if (platform::follow_links(path.c_str()).view() == from.file->location())
+    if (platform::follow_links(path.c_str()).view() == from.file->location()) {
       return from.file->result();
+    }
     checked_status result = copy_stream(from, describe(), path, finished);
     if (result) parts_.files->mark_written(path);
     return result;

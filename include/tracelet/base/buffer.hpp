@@ -47,8 +47,9 @@ class untyped_buffer {
 
   void erase(std::size_t at, std::size_t count, std::size_t item) noexcept {
     size_ -= count;
-    if (at < size_)
+    if (at < size_) {
       std::memmove(data_ + at * item, data_ + (at + count) * item, (size_ - at) * item);
+    }
   }
 
   char* data_ = nullptr;

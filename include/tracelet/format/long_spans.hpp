@@ -45,8 +45,9 @@ class long_spans final : public event_sink {
 
   void hold(event const& begin) noexcept {
     buffer<std::uint64_t>& words = begins_.of(thread_key(begin));
-    if (pack_event(begin, words))
+    if (pack_event(begin, words)) {
       open_.of(thread_key(begin)).push({begin.time_ns, packed_size(begin)});
+    }
   }
 
   void end(event const& e, bool passes) {

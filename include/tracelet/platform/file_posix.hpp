@@ -230,8 +230,9 @@ class file_claim {
     range.l_type = F_RDLCK;
     control_lock(folder_.descriptor(), F_OFD_SETLK, range);
     range.l_type = F_WRLCK;
-    if (!control_lock(folder_.descriptor(), F_OFD_GETLK, range) || range.l_type == F_UNLCK)
+    if (!control_lock(folder_.descriptor(), F_OFD_GETLK, range) || range.l_type == F_UNLCK) {
       return true;
+    }
     release();
     return false;
 #else

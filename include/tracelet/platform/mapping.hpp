@@ -24,8 +24,9 @@ namespace detail::platform {
 inline void
 copy_unchecked(std::byte* to, std::byte const* from, std::size_t size) noexcept {
   // Volatile, or the compiler would make a call of memcpy of it, which the sanitizer intercepts.
-  for (std::size_t at = 0; at < size; ++at)
+  for (std::size_t at = 0; at < size; ++at) {
     to[at] = static_cast<std::byte const volatile*>(from)[at];
+  }
 }
 
 #if TRACELET_DETAIL_LINUX

@@ -75,8 +75,9 @@ class thread_end_hook {
     };
     if (function_ == nullptr || has_ended) return;
     [[maybe_unused]] thread_local at_end const hook;
-    if (void* const block = std::malloc(sizeof(call)))
+    if (void* const block = std::malloc(sizeof(call))) {
       newest = new (block) call{function_, value, newest};
+    }
   }
 
   static void* armed_value(void* argument) noexcept { return argument; }

@@ -54,8 +54,9 @@ class worker {
   }
 
   void join() noexcept {
-    if (started_ && ::pthread_equal(thread_, ::pthread_self()) == 0)
+    if (started_ && ::pthread_equal(thread_, ::pthread_self()) == 0) {
       ::pthread_join(thread_, nullptr);
+    }
     started_ = false;
   }
 

@@ -80,8 +80,9 @@ class worker {
   }
 
   void leave_sleep(std::uint32_t state) noexcept {
-    for (std::uint32_t seen = asleep; !compare_exchange(state_, seen, state); seen = asleep)
+    for (std::uint32_t seen = asleep; !compare_exchange(state_, seen, state); seen = asleep) {
       win32::Sleep(1);
+    }
   }
 
   TRACELET_DETAIL_COLD void enlist() noexcept {

@@ -60,8 +60,9 @@ class catalog {
   /// plugin; if that is loaded again, its sites get their old ids.
   TRACELET_DETAIL_COLD std::uint32_t add_site(site_ref site) noexcept {
     std::size_t size = 0;
-    for (int i = 3; i >= 0; --i)
+    for (int i = 3; i >= 0; --i) {
       size = size << 8U | static_cast<unsigned char>(site.description[i]);
+    }
     std::string_view const description(site.description + 4, size);
     std::string_view const file = site.file;
 

@@ -159,8 +159,9 @@ class chunk_store {
     // Deep recursion gets room to go on, not just for one more level.
     while (size < least + kept_for_ends(block)) size *= 2;
     for (; size >= least; size /= 2) {
-      if (auto const memory = supply.acquire(size); memory.size() >= size)
+      if (auto const memory = supply.acquire(size); memory.size() >= size) {
         return memory.first(size);
+      }
     }
     return {};
   }

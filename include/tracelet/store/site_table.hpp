@@ -39,8 +39,9 @@ class site_table {
     site->words.head = site_head | entry->id;
     site->gate = gate;
     site->key = view_entry(*entry);
-    if (key.kind == site_kind::name)
+    if (key.kind == site_kind::name) {
       platform::store_release(*link_for(site->key.schema.data()), site);
+    }
     platform::store_release(*link, site);
     return site;
   }

@@ -95,8 +95,9 @@ struct snapshot {
     thread.name = keep(name);
     threads.push(thread);
     totals.dropped += dropped;
-    if (events_before > thread.mark.events)
+    if (events_before > thread.mark.events) {
       totals.overwritten += events_before - thread.mark.events;
+    }
   }
 
   /// Nanoseconds from the trace's start. The clock may wrap, or stand before the start.

@@ -41,8 +41,9 @@ class thread_decoder {
       segment const& s = from.segments[thread.first_segment + i];
       std::uint32_t at = !started_ ? sizeof(chunk) : s.index == index_ ? offset_ : s.carried;
       // What lies before the mark is read only to learn the epoch, and which spans are open.
-      if (!started_ || muted_)
+      if (!started_ || muted_) {
         muted_ = s.index < thread.mark.index + (thread.mark.offset != 0 ? 1 : 0);
+      }
       started_ = true;
       if (muted_ && s.index == thread.mark.index) {
         std::uint32_t const mark = thread.mark.offset < s.size ? thread.mark.offset : s.size;

@@ -68,8 +68,9 @@ class timing {
       std::uint64_t last = now();
       for (int i = 1; i < readings; ++i) {
         std::uint64_t const step = now() - last;
-        if (step != 0 && (resolution_ticks_ == 0 || step < resolution_ticks_))
+        if (step != 0 && (resolution_ticks_ == 0 || step < resolution_ticks_)) {
           resolution_ticks_ = step;
+        }
         last += step;
       }
       std::uint64_t const elapsed = platform::steady_ns() - start;

@@ -161,15 +161,17 @@ class trace_store {
 
   TRACELET_DETAIL_COLD void set_metadata(field const& fact) noexcept {
     platform::lock const held(mutex_);
-    if (!chunks_.entries.set_fact(fact, true))
+    if (!chunks_.entries.set_fact(fact, true)) {
       say({TRACELET_DETAIL_TEXT("no room for the metadata "), fact.key});
+    }
   }
 
   /// No thread gets another chunk.
   TRACELET_DETAIL_COLD void close() noexcept {
     platform::lock const held(mutex_);
-    if (!std::exchange(is_closed_, true) && plan_->storage.on_close != nullptr)
+    if (!std::exchange(is_closed_, true) && plan_->storage.on_close != nullptr) {
       plan_->storage.on_close();
+    }
   }
 
   /// One snapshot at a time may be taken and used. `with_slots` may be false if open async spans do

@@ -86,8 +86,9 @@ class event_spool {
   }
 
   static void require(bool worked) {
-    if (!worked)
+    if (!worked) {
       throw trace_error(join({"cannot use a temporary file: ", platform::error_text(errno)}));
+    }
   }
 
   std::string recent_;

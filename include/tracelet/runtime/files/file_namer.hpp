@@ -117,8 +117,9 @@ class file_namer {
       return path;
     }
 
-    if (needs_rank(pattern))
+    if (needs_rank(pattern)) {
       path = marked_path(path, "rank", static_cast<std::uint64_t>(root.rank));
+    }
     if (is_inherited && !contains(pattern, "{pid}")) path = marked_path(path, "", root.pid);
     if (!is_exact && is_numbered(spec, request.why) && !contains(pattern, "{n}")) {
       path = marked_path(path, "n", files_written_ + 1);

@@ -22,8 +22,9 @@ class name_claims {
     }
     entry& added = make_room(path);
     // In this order, since whoever wrote the file held the path until it was there.
-    if (!added.claim.take(path.c_str()) || platform::was_written_since(path.c_str(), began_ns))
+    if (!added.claim.take(path.c_str()) || platform::was_written_since(path.c_str(), began_ns)) {
       return false;
+    }
     keep(added, path, use::reserved);
     return true;
   }

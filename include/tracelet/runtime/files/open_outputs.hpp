@@ -50,8 +50,9 @@ class open_outputs final : public event_sink {
 
   /// Adds an output that writes to `out`, or to no bytes at all.
   TRACELET_DETAIL_COLD void add(output_spec const& spec, byte_sink* out) {
-    if (entries_.push({&spec, nullptr, nullptr, nullptr}))
+    if (entries_.push({&spec, nullptr, nullptr, nullptr})) {
       entries_.back().writer = spec.make(out, *memory_);
+    }
   }
 
   TRACELET_DETAIL_COLD void add_file(output_spec const& spec, text_buffer path) {

@@ -46,8 +46,9 @@ class mapped_keeper final : public keeper {
     platform::lock const held(mutex_);
     if (path_.empty()) return;
     checked_status const result = attempt([&] { return take_name(&mapped_keeper::move_file); });
-    if (!result)
+    if (!result) {
       say({cause_of(result), TRACELET_DETAIL_TEXT("; the mapped file stays at "), path_});
+    }
   }
 
   // The child would share the file, which the parent goes on changing. So what the child needs is

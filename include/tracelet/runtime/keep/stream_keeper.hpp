@@ -66,8 +66,9 @@ class stream_keeper final : public keeper {
     if (platform::load_relaxed(worker_runs_) || parts_.settings->is_closed()) return;
     worker_.join();
     platform::store_relaxed(worker_runs_, true);
-    if (!worker_.start(&work, this))
+    if (!worker_.start(&work, this)) {
       say({TRACELET_DETAIL_TEXT("cannot start the writer's thread")});
+    }
   }
 
   static void* work(void* argument) noexcept {
@@ -191,8 +192,9 @@ class stream_keeper final : public keeper {
   checked_status copy_file(open_outputs::entry const& from, write_request const& request,
                            path_list& finished) {
     text_buffer const path = parts_.files->path_for(*from.spec, request);
-    if (platform::follow_links(path.c_str()).view() == from.file->location())
+    if (platform::follow_links(path.c_str()).view() == from.file->location()) {
       return from.file->result();
+    }
     checked_status result = copy_stream(from, describe(), path, finished);
     if (result) parts_.files->mark_written(path);
     return result;
