@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 
+#include <clocale>
 #include <cstdarg>
 #include <cstddef>
 #include <cstdio>
@@ -61,11 +62,11 @@ int __vsnprintf_chk(char* to, std::size_t size, int /*level*/, std::size_t /*roo
   return std::vsnprintf(to, size, format, values);
 }
 
-long long strtoll_l(char const* text, char** end, int base, void* /*locale*/) {
+long long strtoll_l(char const* text, char** end, int base, locale_t /*locale*/) {
   return std::strtoll(text, end, base);
 }
 
-unsigned long long strtoull_l(char const* text, char** end, int base, void* /*locale*/) {
+unsigned long long strtoull_l(char const* text, char** end, int base, locale_t /*locale*/) {
   return std::strtoull(text, end, base);
 }
 }
