@@ -209,6 +209,8 @@ int main() {
   TRACELET_COUNTER(counted, "n", 1);
   TRACELET_CHECK(counted::shutdown() && counting_output::sum > 0);
 
+  trace::handle_signals();
+
   clock::manual::set(0);
   clock::manual::advance(1);
   TRACELET_SCOPE(the_rest, "span");

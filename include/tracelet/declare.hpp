@@ -27,8 +27,9 @@ template <class Policies>
 inline constexpr exported_trace exports_of = [] {
   if constexpr (Policies::enabled) {
     using state = trace_state<typename Policies::key>;
-    return exported_trace{&start_backend<Policies>, &state::gate,
-                          []() noexcept { return state::thread.fast; }, own_site_calls<state>()};
+    return exported_trace{
+        &start_backend<Policies>, &state::gate, []() noexcept { return state::thread.fast; },
+        &door::open_services<std::conditional_t<Policies::enabled, engine_services, void>>};
   } else {
     return exported_trace{};
   }

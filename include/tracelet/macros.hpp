@@ -38,51 +38,41 @@
   TRACELET_DETAIL_SPAN(async_span, var, T, name, passes(), __VA_ARGS__)
 
 /// Ends the span `var` and begins the next phase in it, with one reading of the clock.
-#define TRACELET_NEXT(var, name, ...)                                                     \
-  TRACELET_DETAIL_STATEMENT(                                                              \
-      TRACELET_DETAIL_TYPE(var), name,                                                    \
-      (tracelet_site::passes() && tracelet_site::next(var __VA_OPT__(, ) __VA_ARGS__)) || \
-          ((var).end(), false))
+#define TRACELET_NEXT(var, name, ...) \
+  TRACELET_DETAIL_STATEMENT(NEXT, TRACELET_DETAIL_TYPE(var), name, var __VA_OPT__(, ) __VA_ARGS__)
 
 /// Adds arguments to the open span `var`.
-#define TRACELET_ANNOTATE(var, ...)  \
-  TRACELET_DETAIL_STATEMENT(         \
-      TRACELET_DETAIL_TYPE(var), "", \
-      tracelet_site::is_open(var) && tracelet_site::annotate(var, __VA_ARGS__))
+#define TRACELET_ANNOTATE(var, ...) \
+  TRACELET_DETAIL_STATEMENT(ANNOTATE, TRACELET_DETAIL_TYPE(var), "", var, __VA_ARGS__)
 
 /// A moment.
 #define TRACELET_INSTANT(T, name, ...) \
-  TRACELET_DETAIL_STATEMENT(T, name, tracelet_site::passes() && tracelet_site::instant(__VA_ARGS__))
+  TRACELET_DETAIL_STATEMENT(IF_PASSES, T, name, instant, __VA_ARGS__)
 
 /// A number over time.
 #define TRACELET_COUNTER(T, name, ...) \
-  TRACELET_DETAIL_STATEMENT(T, name, tracelet_site::passes() && tracelet_site::counter(__VA_ARGS__))
+  TRACELET_DETAIL_STATEMENT(IF_PASSES, T, name, counter, __VA_ARGS__)
 
 /// A scalar, a tensor or a list of tensors, named as in TRACELET_SCOPE_DYNAMIC.
 #define TRACELET_VALUE(T, text, ...) \
-  TRACELET_DETAIL_DYNAMIC_STATEMENT( \
-      T, text, ::tracelet::detail::log_value(tracelet_site{}, tracelet_holder, __VA_ARGS__))
+  TRACELET_DETAIL_STATEMENT(NAMED, T, "", log_value, text, __VA_ARGS__)
 
 /// A finished span on a `track`, from `begin` to `end` by the track's clock.
-#define TRACELET_TRACK_SPAN(on, text, begin, end, ...)                                   \
-  TRACELET_DETAIL_DYNAMIC_STATEMENT(                                                     \
-      TRACELET_DETAIL_TYPE(on), text,                                                    \
-      ::tracelet::detail::track_access::log(tracelet_site{}, tracelet_holder, on, begin, \
-                                            end __VA_OPT__(, ) __VA_ARGS__))
+#define TRACELET_TRACK_SPAN(on, text, begin, end, ...)                                        \
+  TRACELET_DETAIL_STATEMENT(NAMED, TRACELET_DETAIL_TYPE(on), "", track_access::log, text, on, \
+                            begin, end __VA_OPT__(, ) __VA_ARGS__)
 
 /// The named allocator's live and peak bytes. `bytes` is evaluated even while recording is off.
-#define TRACELET_ALLOC(T, name, bytes) \
-  TRACELET_DETAIL_STATEMENT(T, name,   \
-                            ::tracelet::detail::log_memory<name>(tracelet_site{}, 1, bytes))
-#define TRACELET_FREE(T, name, bytes) \
-  TRACELET_DETAIL_STATEMENT(T, name,  \
-                            ::tracelet::detail::log_memory<name>(tracelet_site{}, -1, bytes))
+#define TRACELET_ALLOC(T, name, bytes) TRACELET_DETAIL_STATEMENT(MEMORY, T, name, name, 1, bytes)
+#define TRACELET_FREE(T, name, bytes) TRACELET_DETAIL_STATEMENT(MEMORY, T, name, name, -1, bytes)
 
 /// This thread's name. It is kept even while recording is off.
-#define TRACELET_THREAD_NAME(T, ...)                                   \
-  do {                                                                 \
-    [[maybe_unused]] ::tracelet::detail::null_scope tracelet_done =    \
-        T::enabled && ::tracelet::detail::name_thread<T>(__VA_ARGS__); \
+#define TRACELET_THREAD_NAME(T, ...)                                         \
+  do {                                                                       \
+    TRACELET_DETAIL_ALLOW_COUNTER                                            \
+    [[maybe_unused]] ::tracelet::detail::null_scope TRACELET_DETAIL_UNIQUE = \
+        T::enabled && ::tracelet::detail::name_thread<T>(__VA_ARGS__);       \
+    TRACELET_DETAIL_END_ALLOW                                                \
   } while (false)
 
 #define TRACELET_DETAIL_PASTE(a, b) a##b
@@ -110,18 +100,33 @@
   TRACELET_DETAIL_SPAN(type, var, T, "",                      \
                        may_pass() && (TRACELET_DETAIL_SITE(T, "")::admit(var, text)), __VA_ARGS__)
 
-// `tracelet_site` goes to functions as an object: nvcc cannot write it out as a template argument.
-// An initializer, because GCC 12 runs a `co_await` argument twice in a plain expression statement.
-#define TRACELET_DETAIL_STATEMENT(T, name, ...)                                            \
-  do {                                                                                     \
-    using tracelet_source = typename TRACELET_DETAIL_SOURCE(T, name);                      \
-    using tracelet_site = TRACELET_DETAIL_SITE(T, name);                                   \
-    [[maybe_unused]] ::tracelet::detail::name_holder_for<tracelet_source> tracelet_holder; \
-    [[maybe_unused]] typename tracelet_source::result tracelet_done =                      \
-        tracelet_source::active && (__VA_ARGS__);                                          \
+// A statement does one of the expressions below. Its names are unique, since a lambda in an
+// argument may hold another statement.
+#define TRACELET_DETAIL_STATEMENT(what, ...)                                                     \
+  do {                                                                                           \
+    TRACELET_DETAIL_ALLOW_COUNTER                                                                \
+    TRACELET_DETAIL_STATEMENT_AS(TRACELET_DETAIL_UNIQUE, TRACELET_DETAIL_DO_##what, __VA_ARGS__) \
+    TRACELET_DETAIL_END_ALLOW                                                                    \
   } while (false)
 
-#define TRACELET_DETAIL_DYNAMIC_STATEMENT(T, text, ...) \
-  TRACELET_DETAIL_STATEMENT(                            \
-      T, "",                                            \
-      tracelet_site::may_pass() && tracelet_site::admit(tracelet_holder, text) && __VA_ARGS__)
+// An initializer, because GCC 12 runs a `co_await` argument twice in a plain expression statement.
+#define TRACELET_DETAIL_STATEMENT_AS(id, what, T, name, ...)                                \
+  using id = typename TRACELET_DETAIL_SOURCE(T, name);                                      \
+  using TRACELET_DETAIL_JOIN(id, _site) = TRACELET_DETAIL_SITE(T, name);                    \
+  [[maybe_unused]] ::tracelet::detail::name_holder_for<id> TRACELET_DETAIL_JOIN(id, _name); \
+  [[maybe_unused]] typename id::result TRACELET_DETAIL_JOIN(id, _done) =                    \
+      id::active &&                                                                         \
+      (what(TRACELET_DETAIL_JOIN(id, _site), TRACELET_DETAIL_JOIN(id, _name), __VA_ARGS__));
+
+// A site goes to functions as an object: nvcc cannot write it out as a template argument.
+#define TRACELET_DETAIL_DO_IF_PASSES(site, holder, member, ...) \
+  site::passes() && site::member(__VA_ARGS__)
+#define TRACELET_DETAIL_DO_NEXT(site, holder, var, ...) \
+  (site::passes() && site::next(var __VA_OPT__(, ) __VA_ARGS__)) || ((var).end(), false)
+#define TRACELET_DETAIL_DO_ANNOTATE(site, holder, var, ...) \
+  site::is_open(var) && site::annotate(var, __VA_ARGS__)
+#define TRACELET_DETAIL_DO_NAMED(site, holder, function, text, ...) \
+  site::may_pass() && site::admit(holder, text) &&                  \
+      ::tracelet::detail::function(site{}, holder, __VA_ARGS__)
+#define TRACELET_DETAIL_DO_MEMORY(site, holder, name, ...) \
+  ::tracelet::detail::log_memory<name>(site{}, __VA_ARGS__)

@@ -79,18 +79,18 @@ struct tracer_calls {
   /// Whether the tracer is compiled in.
   static constexpr bool enabled = true;
 
-  static bool recording() noexcept { return engine().recording(); }
-  static void start() noexcept { switched().set_switch(true); }
-  static void stop() noexcept { switched().set_switch(false); }
+  static bool recording() noexcept { return trace::template request<&services::recording>(); }
+  static void start() noexcept { switched<&services::set_switch>(true); }
+  static void stop() noexcept { switched<&services::set_switch>(false); }
 
   /// On failure the filter or the schedule stays as it was.
   template <text_like Text = std::string_view>
   static status set_filter(Text const& patterns) noexcept {
-    return switched().set_filter(as_text(patterns));
+    return switched<&services::set_filter>(as_text(patterns));
   }
   template <text_like Text = std::string_view>
   static status set_schedule(Text const& schedule) noexcept {
-    return switched().set_schedule(as_text(schedule));
+    return switched<&services::set_schedule>(as_text(schedule));
   }
 
   /// Stores the text in the trace, once however often it is given.
@@ -102,7 +102,7 @@ struct tracer_calls {
   /// Ends a step or a frame: moves the schedule on, and marks the next step in the trace.
   static void step() noexcept {
     using marks = site<source<Policies>, "step", "", 0>;
-    if (std::int64_t const number = engine().step(); number >= 0) {
+    if (std::int64_t const number = trace::template request<&services::step>(); number >= 0) {
       marks::template append<site_kind::step>(nullptr, arg<"step">(number));
     }
   }
@@ -110,27 +110,32 @@ struct tracer_calls {
   /// `budget` limits the bytes of tensors' data in one trace.
   static void set_tensor_detail(tensor_detail wanted,
                                 std::uint64_t budget = default_tensor_budget) noexcept {
-    engine().set_tensor_detail(wanted, budget);
+    trace::template request<&services::set_tensor_detail>(wanted, budget);
   }
 
   static void set_output(path_like auto const& pattern) {
-    with_path_text(pattern, [](std::string_view text) { engine().set_output(text); });
+    with_path_text(pattern, [](std::string_view text) {
+      trace::template request<&services::set_output>(text);
+    });
   }
 
   /// `content` is text, a number or a bool. It replaces any earlier one of this key.
   template <class Key, class Content>
   static void set_metadata(Key const& key, Content const& content) noexcept {
-    engine().set_metadata(make_field(as_text(key), content));
+    trace::template request<&services::set_metadata>(make_field(as_text(key), content));
   }
 
   /// `callback` gets each finished file's path as a `std::string`, on the thread that wrote it.
   template <std::invocable<std::string const&> Callback>
   static void on_file(Callback callback) {
-    engine().on_file(new file_callback_of<Callback>(std::move(callback)));
+    trace::template request<&services::on_file>(
+        new file_callback_of<Callback>(std::move(callback)));
   }
 
   /// Pays now for the memory of the next `bytes` of events, so that recording takes no page fault.
-  static status reserve(std::size_t bytes) noexcept { return engine().reserve(bytes); }
+  static status reserve(std::size_t bytes) noexcept {
+    return trace::template request<&services::reserve>(bytes);
+  }
 
   /// Writes a snapshot and goes on: to `path`, or else to the next file of the output's pattern.
   static status dump() noexcept { return engine().dump("", nullptr); }
@@ -143,6 +148,10 @@ struct tracer_calls {
   /// Stops recording for good and writes the final trace, which otherwise happens at exit.
   static status shutdown() noexcept { return engine().shutdown(); }
 
+  /// SIGINT, SIGTERM and SIGHUP write the final trace, and then end the program. SIGUSR1 flips the
+  /// switch, and SIGUSR2 dumps. A signal that the program handles or ignores is left to it.
+  static status handle_signals() noexcept { return engine().handle_signals(); }
+
   /// With `storage::totals`: a `std::vector<span_totals>` of the rows so far, most self time first.
   /// Their names stay valid.
   static auto totals() { return read_totals(false); }
@@ -153,21 +162,24 @@ struct tracer_calls {
   static overhead measure() { return measure_overhead<Policies>(); }
 
  private:
-  static backend& engine() noexcept { return trace_access<typename Policies::key>::engine(); }
+  using trace = trace_access<typename Policies::key>;
 
-  static backend& switched() noexcept {
+  static backend& engine() noexcept { return trace::engine(); }
+
+  template <auto Service>
+  static auto switched(auto setting) noexcept {
     static_assert(
         Policies::is_switched,
         "tracelet: start, stop, set_filter and set_schedule need filter::runtime. Make it "
         "the tracer's filter, or add it with filter::all_of<filter::runtime<>, ...>.");
-    return engine();
+    return trace::template request<Service>(setting);
   }
 
   template <class Row = span_totals>
   static auto read_totals(bool reset) {
     static_assert(Policies::plan.full_chunks == fate::totalled,
                   "tracelet: totals and reset_totals need storage::totals<>");
-    return include_tracelet_hpp_for_totals<Row>::read(engine(), reset);
+    return include_tracelet_hpp_for_totals<Row>::template read<trace>(reset);
   }
 };
 
@@ -202,6 +214,7 @@ struct tracer_calls<null_policies> {
   TRACELET_DETAIL_INLINE static status reserve(std::size_t /*bytes*/) noexcept { return {}; }
   TRACELET_DETAIL_INLINE static status dump(auto&&... /*where*/) noexcept { return {}; }
   TRACELET_DETAIL_INLINE static status shutdown() noexcept { return {}; }
+  TRACELET_DETAIL_INLINE static status handle_signals() noexcept { return {}; }
   template <class Row = span_totals>
   TRACELET_DETAIL_INLINE static auto totals() noexcept {
     return include_tracelet_hpp_for_totals<Row>::none();
@@ -218,7 +231,7 @@ TRACELET_DETAIL_INLINE constexpr bool name_thread(auto const& text) noexcept {
   [[maybe_unused]] std::string_view const name = as_text(text);
   if constexpr (T::enabled) {
     if (!TRACELET_DETAIL_IS_CONSTANT_EVALUATED()) {
-      trace_access<typename T::policies::key>::engine().name_thread(name);
+      trace_access<typename T::policies::key>::template request<&services::name_thread>(name);
     }
   }
   return true;

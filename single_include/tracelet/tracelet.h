@@ -124,6 +124,7 @@ TRACELET_DETAIL_C_CALL(int, tracelet_set_schedule, (char const* schedule));
 TRACELET_DETAIL_C_CALL(int, tracelet_reserve, (size_t bytes));
 TRACELET_DETAIL_C_CALL(int, tracelet_dump, (char const* path));
 TRACELET_DETAIL_C_CALL(int, tracelet_shutdown, (void));
+TRACELET_DETAIL_C_CALL(int, tracelet_handle_signals, (void));
 
 TRACELET_DETAIL_C_CALL(tracelet_span, tracelet_detail_begin_site,
                        (struct tracelet_detail_site* site));
@@ -279,6 +280,7 @@ TRACELET_DETAIL_C_INLINE tracelet_span tracelet_detail_span_of(uint64_t token) {
 #define tracelet_reserve(...) TRACELET_DETAIL_C_ZERO(tracelet_reserve(__VA_ARGS__))
 #define tracelet_dump(...) TRACELET_DETAIL_C_ZERO(tracelet_dump(__VA_ARGS__))
 #define tracelet_shutdown() TRACELET_DETAIL_C_ZERO(tracelet_shutdown())
+#define tracelet_handle_signals() TRACELET_DETAIL_C_ZERO(tracelet_handle_signals())
 
 #define TRACELET_C_BEGIN(var, category, name) \
   TRACELET_DETAIL_C_UNUSED tracelet_span var = tracelet_begin("" category, "" name)

@@ -132,7 +132,14 @@ SOFTWARE.
 #if defined(__GNUC__) && __GNUC__ >= 12 && !defined(__clang__) && defined(__OPTIMIZE__) && \
     !defined(__OPTIMIZE_SIZE__)
 #define TRACELET_DETAIL_LIGHT [[gnu::noinline, gnu::optimize("O1")]]
+// The first two passes cost the most time. The rest is cheap, and makes code and its unwinding
+// tables smaller.
+#define TRACELET_DETAIL_SMALL                                                                  \
+  [[gnu::noinline,                                                                             \
+    gnu::optimize("O1,no-tree-pta,no-tree-loop-optimize,no-shrink-wrap,no-omit-frame-pointer," \
+                  "peephole2,optimize-sibling-calls,crossjumping,store-merging")]]
 #else
+#define TRACELET_DETAIL_SMALL TRACELET_DETAIL_NOINLINE
 #define TRACELET_DETAIL_LIGHT TRACELET_DETAIL_NOINLINE
 #endif
 
@@ -141,7 +148,7 @@ SOFTWARE.
 #define TRACELET_DETAIL_INLINE [[gnu::always_inline]] inline
 #define TRACELET_DETAIL_NOINLINE [[gnu::noinline]]
 // Optimized for size and kept out of line, which also makes it quick to compile.
-#define TRACELET_DETAIL_COLD [[gnu::cold]] TRACELET_DETAIL_LIGHT
+#define TRACELET_DETAIL_COLD [[gnu::cold]] TRACELET_DETAIL_SMALL
 #define TRACELET_DETAIL_SIGNATURE __PRETTY_FUNCTION__
 #elif defined(_MSC_VER)
 #define TRACELET_DETAIL_INLINE __forceinline
@@ -351,6 +358,16 @@ TRACELET_DETAIL_COLD constexpr std::string_view trim(std::string_view text) noex
   return text;
 }
 
+/// Takes the text before the first `end`, or else all of it, off `text`, and gives it trimmed.
+TRACELET_DETAIL_COLD constexpr std::string_view take_until(std::string_view& text,
+                                                           char end) noexcept {
+  std::size_t size = 0;
+  while (size < text.size() && text[size] != end) ++size;
+  std::string_view const taken(text.data(), size);
+  text.remove_prefix(size < text.size() ? size + 1 : size);
+  return trim(taken);
+}
+
 }  // namespace detail
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
@@ -538,122 +555,6 @@ constexpr bool is_file_local() noexcept {
 #include <span>
 #include <string_view>
 
-// record/storage_plan.hpp
-#ifndef TRACELET_DETAIL_RECORD_STORAGE_PLAN_HPP
-#define TRACELET_DETAIL_RECORD_STORAGE_PLAN_HPP
-
-#include <cstddef>
-
-// base/free_chunks.hpp
-#ifndef TRACELET_DETAIL_BASE_FREE_CHUNKS_HPP
-#define TRACELET_DETAIL_BASE_FREE_CHUNKS_HPP
-
-#include <bit>
-#include <cstddef>
-#include <cstdint>
-#include <cstring>
-#include <span>
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-inline constexpr std::size_t kibibyte = 1024;
-inline constexpr std::size_t mebibyte = 1024 * kibibyte;
-
-/// Released chunks by size, newest first. Each holds the link to the next in its last bytes, which
-/// leaves its header for a reader of a mapped file.
-class free_chunks {
- public:
-  void put(std::span<std::byte> chunk) noexcept {
-    std::byte*& first = first_[class_of(chunk.size())];
-    std::memcpy(chunk.data() + chunk.size() - sizeof first, &first, sizeof first);
-    first = chunk.data();
-  }
-
-  /// Null if there is none of this size.
-  std::byte* take(std::size_t size) noexcept {
-    std::byte*& first = first_[class_of(size)];
-    std::byte* const chunk = first;
-    if (chunk != nullptr) std::memcpy(&first, chunk + size - sizeof first, sizeof first);
-    return chunk;
-  }
-
- private:
-  static int class_of(std::size_t size) noexcept {
-    return std::countr_zero(size | ~(SIZE_MAX / 2));
-  }
-
-  std::byte* first_[8 * sizeof(std::size_t)]{};
-};
-
-/// Cuts `size` bytes off the front of `area`. Null if it is too small.
-inline std::byte* carve(std::span<std::byte>& area, std::size_t size) noexcept {
-  if (area.size() < size) return nullptr;
-  std::byte* const piece = area.data();
-  area = {piece + size, area.size() - size};
-  return piece;
-}
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // base/free_chunks.hpp
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace storage::keep {
-
-/// What becomes of a chunk that its thread has filled. All but `kept` reuse it.
-enum class fate {
-  kept,         // it stays until the trace is written
-  overwritten,  // it stays until there is no free chunk
-  written,      // a background thread passes its events to the outputs
-  totalled,     // its spans are folded into statistics
-};
-
-/// The equal chunks of a storage that reuses them.
-struct pool_state {
-  std::size_t chunks;
-  std::size_t in_use;
-  std::size_t threads;  // those that have recorded and are alive
-};
-
-}  // namespace storage::keep
-
-namespace detail {
-
-using storage::keep::fate;
-using storage::keep::pool_state;
-
-/// A storage's constants. A bare memory has these defaults.
-struct storage_plan {
-  fate full_chunks = fate::kept;
-  std::size_t largest_chunk = 64 * kibibyte;
-  /// If chunks are reused: how many there are. They then all have the largest size.
-  std::size_t chunk_count = 0;
-  bool waits = false;
-  bool in_file = false;
-
-  constexpr bool is_pool() const noexcept { return full_chunks != fate::kept; }
-  constexpr bool is_ring() const noexcept { return full_chunks == fate::overwritten; }
-  constexpr bool is_drained() const noexcept { return is_pool() && !is_ring(); }
-  constexpr std::size_t pool_bytes() const noexcept { return chunk_count * largest_chunk; }
-};
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // record/storage_plan.hpp
-
-// record/trace_state.hpp
-#ifndef TRACELET_DETAIL_RECORD_TRACE_STATE_HPP
-#define TRACELET_DETAIL_RECORD_TRACE_STATE_HPP
-
-#include <cstdint>
-
 // record/backend.hpp
 #ifndef TRACELET_DETAIL_RECORD_BACKEND_HPP
 #define TRACELET_DETAIL_RECORD_BACKEND_HPP
@@ -747,11 +648,15 @@ class basic_status {
   /// What went wrong. Empty on success, and under TRACELET_STRIP_MESSAGES it may be too.
   String message() const { return String(message_of(*this)); }
   /// The file that was written, or that could not be. Empty if there was none.
-  String path() const { return text_ != nullptr ? String(text_->path) : String(); }
+  String path() const { return String(path_of(*this)); }
 
  private:
   friend std::string_view message_of(basic_status const& result) noexcept {
     return result.text_ != nullptr ? result.text_->message : std::string_view();
+  }
+
+  friend std::string_view path_of(basic_status const& result) noexcept {
+    return result.text_ != nullptr ? result.text_->path : std::string_view();
   }
 
   int code_ = 0;
@@ -787,6 +692,14 @@ TRACELET_DETAIL_INLINE checked_status status_of(int code) noexcept {
 }  // namespace tracelet
 
 #endif  // base/status.hpp
+
+// record/layout.hpp
+#ifndef TRACELET_DETAIL_RECORD_LAYOUT_HPP
+#define TRACELET_DETAIL_RECORD_LAYOUT_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
 
 // event/field.hpp
 #ifndef TRACELET_DETAIL_EVENT_FIELD_HPP
@@ -886,18 +799,11 @@ constexpr field const* find_field(field_list fields, std::string_view key) noexc
 
 #endif  // event/field.hpp
 
-// record/layout.hpp
-#ifndef TRACELET_DETAIL_RECORD_LAYOUT_HPP
-#define TRACELET_DETAIL_RECORD_LAYOUT_HPP
-
-#include <cstddef>
-#include <cstdint>
-#include <cstring>
-
 // platform/atomic.hpp
 #ifndef TRACELET_DETAIL_PLATFORM_ATOMIC_HPP
 #define TRACELET_DETAIL_PLATFORM_ATOMIC_HPP
 
+#include <cstddef>
 #include <cstdint>
 #include <type_traits>
 
@@ -910,6 +816,20 @@ constexpr field const* find_field(field_list fields, std::string_view key) noexc
 #else
 #include <atomic>
 #define TRACELET_DETAIL_ATOMIC(builtin, standard) standard
+#endif
+
+// Whether every store is a release, and no sanitizer needs to be told so.
+#if defined(__has_feature)
+#define TRACELET_DETAIL_HAS_FEATURE(name) __has_feature(name)
+#else
+#define TRACELET_DETAIL_HAS_FEATURE(name) 0
+#endif
+#if defined(__GNUC__) && defined(__x86_64__) && !defined(__ILP32__) && \
+    !TRACELET_DETAIL_PORTABLE && !defined(__SANITIZE_THREAD__) &&      \
+    !TRACELET_DETAIL_HAS_FEATURE(thread_sanitizer)
+#define TRACELET_DETAIL_ORDERED_STORES 1
+#else
+#define TRACELET_DETAIL_ORDERED_STORES 0
 #endif
 
 namespace tracelet {
@@ -945,6 +865,16 @@ template <atomic_word T>
 TRACELET_DETAIL_INLINE void store_release(T& to, std::type_identity_t<T> value) noexcept {
   TRACELET_DETAIL_ATOMIC(__atomic_store_n(&to, value, __ATOMIC_RELEASE),
                          std::atomic_ref(to).store(value, std::memory_order_release));
+}
+
+/// Moves a pointer on, as `store_release` would. No other thread may change it.
+TRACELET_DETAIL_INLINE void advance_release(std::byte*& pointer, std::size_t size) noexcept {
+#if TRACELET_DETAIL_ORDERED_STORES
+  // One instruction, where compilers spend two on an atomic.
+  asm volatile("add{q %1, %0| %0, %1}" : "+m"(pointer) : "er"(size) : "memory");
+#else
+  store_release(pointer, pointer + size);
+#endif
 }
 
 /// Relaxed. Returns the new value.
@@ -1049,8 +979,8 @@ namespace detail {
 
 /// The 8 bytes that start every record. The top bits of `head` tell them apart.
 ///
-/// | 0   | the end of its target, or else of the innermost scope; the rest is the whole clock |
-/// | 10  | an event of the site with this id; its values follow, padded to 8 bytes            |
+/// | 0   | the end of its target, or of a scope: the rest is the whole clock, XOR its mark    |
+/// | 10  | an event of the site with this mark and id; its values follow, padded to 8 bytes   |
 /// | 110 | the next record is about the open span that began with this id and `low`           |
 /// | 111 | `epoch_head`, or `async_end_head`                                                  |
 struct record {
@@ -1065,11 +995,27 @@ inline constexpr std::uint32_t site_head = 0x8000'0000;
 inline constexpr std::uint32_t target_head = 0xC000'0000;
 inline constexpr std::uint32_t epoch_head = 0xE000'0000;  // `low` is the clock's new high half
 inline constexpr std::uint32_t async_end_head = 0xE000'0001;
-inline constexpr std::uint32_t site_id_mask = 0x1FFF'FFFF;
+inline constexpr std::uint32_t site_id_mask = 0x0007'FFFF;
 inline constexpr std::uint32_t no_epoch = 0xFFFF'FFFF;
 inline constexpr std::uint64_t tick_mask = ~std::uint64_t{0} >> 1U;
 
 inline constexpr std::uint64_t ticks_present = ~tick_mask;  // tells a reading of 0 from none
+
+/// A scope's end may never come, as after a `longjmp`. So each end says which site it is of, by a
+/// mark of 10 bits that is XORed into the top of the clock, where nothing changes for weeks.
+/// Only scopes have one.
+inline constexpr std::uint32_t mark_unit = 1U << 21U;
+
+TRACELET_DETAIL_INLINE constexpr std::uint32_t scope_mark(std::string_view name,
+                                                          std::uint32_t line) noexcept {
+  return static_cast<std::uint32_t>((hash_text(name) + line) % 1023 + 1) * mark_unit;
+}
+
+constexpr std::uint32_t head_of(std::uint32_t site_id, std::uint32_t mark) noexcept {
+  return site_head | mark >> 2U | site_id;
+}
+
+constexpr std::uint32_t mark_in(record begin) noexcept { return (begin.head & 0x1FF8'0000U) << 2U; }
 
 constexpr std::size_t padded(std::size_t size) noexcept { return (size + 7) & ~std::size_t{7}; }
 
@@ -1135,15 +1081,13 @@ struct async_slot {
 
 /// Where the begin of an open span lies, so that it can be carried into the next chunk.
 struct open_entry {
-  std::uint16_t address;        // its low bits, since chunks that are reused are small
-  std::uint16_t size_and_flag;  // sizes are multiples of 8; the lowest bit says that it is no scope
-  std::uint32_t epoch;
-
-  constexpr std::size_t size() const noexcept { return size_and_flag & ~1U; }
-  constexpr bool is_scope() const noexcept { return (size_and_flag & 1U) == 0; }
+  std::uint16_t address;  // its low bits, since chunks that are reused are small
+  std::uint16_t size;
+  std::uint32_t marked_epoch;  // the head that a scope's end would have if it came at once
 };
 
-/// The header of a chunk; records follow it.
+/// The header of a chunk; records follow it. In a pool its last 8 bytes are an `open_entry` that
+/// no end matches, and once it is sealed, the clock's reading at that time.
 struct chunk {
   platform::shared_u64 sequence;  // counts the tracer's chunks from 1; 0 while this one is empty
   std::uint64_t thread;           // the owner's serial number
@@ -1242,6 +1186,7 @@ struct trace_root {
   site_entry* newest_site;
   fact_entry* facts;
   thread_block* newest_thread;
+  std::uint64_t overwritten_until;  // no overwritten event is later than this tick
 };
 
 }  // namespace detail
@@ -1435,17 +1380,6 @@ struct label {
   }
 };
 
-/// Text that came as a temporary, and so must be kept until it is copied.
-template <class String>
-struct owned_text {
-  static constexpr fixed_string schema = "t";
-  String string;
-
-  std::string_view view() const noexcept { return string; }
-  std::size_t size() const noexcept { return text_value(view()).size(); }
-  std::byte* put(std::byte* at) const noexcept { return text_value(view()).put(at); }
-};
-
 /// `Range` is a reference, or a temporary that is kept. `Element` is the value of each number.
 template <class Range, class Element>
 struct range_value {
@@ -1522,14 +1456,8 @@ namespace tracelet {
 inline namespace TRACELET_ABI {
 
 class byte_sink;
-struct span_totals;
-
-/// How much of a tensor is recorded. Each includes the one before.
-enum class tensor_detail { shape, statistics, data };
 
 namespace detail {
-
-inline constexpr std::uint64_t default_tensor_budget = 64 * 1024 * 1024;
 
 /// All that a site ever changes.
 struct site_words {
@@ -1550,21 +1478,7 @@ struct claimed {
   record start;
 };
 
-/// What `on_file` was given. One that is replaced may still be running, so none is ever freed.
-class file_callback {
- public:
-  virtual void call(std::string_view path) = 0;
-
-  file_callback* older = nullptr;
-
- protected:
-  ~file_callback() = default;
-};
-
-/// Adds a row to a list of the caller's.
-using add_totals = void (*)(void* rows, span_totals const& row);
-
-/// All that a tracer does out of line. `engine` implements it.
+/// What every tracer does out of line; `services` has the rest. `engine` implements it.
 class backend {
  public:
   // For the recorder.
@@ -1572,15 +1486,10 @@ class backend {
   /// Registers the thread and the site, and takes a new chunk, as needed.
   virtual claimed claim(site_ref site, std::size_t size) noexcept = 0;
   virtual claimed judge_and_claim(site_ref site, std::size_t size) noexcept = 0;
-  /// Ends a span when `block` is not the one that this thread uses inline.
-  virtual void end_slowly(thread_block* block, record const* target) noexcept = 0;
+  /// Ends the scope with this mark, or `target`, where inline code cannot.
+  virtual void end_slowly(thread_block* block, std::uint32_t mark,
+                          record const* target) noexcept = 0;
   virtual bool is_own(thread_block const* block) noexcept = 0;
-  /// Null if there is no memory; the claim of `size` bytes is then undone.
-  virtual async_slot* open_async(claimed room, std::size_t size) noexcept = 0;
-  virtual void end_async(async_slot* slot) noexcept = 0;
-
-  /// The clock that records use, which is not always the policy's.
-  virtual std::uint64_t now() noexcept = 0;
 
   // For the run-time filter. A site keeps its verdict until the gate changes.
 
@@ -1588,33 +1497,11 @@ class backend {
                      std::string_view category) noexcept = 0;
   virtual bool judge(std::uint32_t& verdict, label name, std::string_view category) noexcept = 0;
 
-  // For tensors.
-
-  virtual tensor_detail tensor_setting() noexcept = 0;
-  /// Takes `size` bytes from the budget and returns an id for them, or 0.
-  virtual std::uint64_t admit_tensor(std::uint64_t size) noexcept = 0;
-
-  // The calls of `tracer`.
-
-  virtual bool recording() noexcept = 0;
-  virtual void set_switch(bool on) noexcept = 0;
-  virtual checked_status set_filter(std::string_view patterns) noexcept = 0;
-  virtual checked_status set_schedule(std::string_view schedule) noexcept = 0;
-  /// The number of the step that begins, or a negative one if it is not recorded.
-  virtual std::int64_t step() noexcept = 0;
-  virtual void set_tensor_detail(tensor_detail wanted, std::uint64_t budget) noexcept = 0;
-  virtual void name_thread(std::string_view name) noexcept = 0;
-  virtual void set_metadata(field const& fact) noexcept = 0;
-  virtual void set_output(std::string_view pattern) noexcept = 0;
-  virtual void on_file(file_callback* callback) noexcept = 0;
-  virtual checked_status reserve(std::size_t bytes) noexcept = 0;
+  // What a signal may ask for too.
   /// To `sink`, or if that is null to `path`, or if that is empty to the output's next file.
   virtual checked_status dump(std::string_view path, byte_sink* sink) noexcept = 0;
   virtual checked_status shutdown() noexcept = 0;
-  /// Forgets all events so far.
-  virtual void discard() noexcept = 0;
-  /// For `storage::totals`.
-  virtual void read_totals(add_totals add, void* rows, bool reset) = 0;
+  virtual checked_status handle_signals() noexcept = 0;
 
   // For the hooks of the module that owns the trace.
 
@@ -1633,9 +1520,119 @@ class backend {
 
 #endif  // record/backend.hpp
 
-/// Part of each trace's key, so that argument-dependent lookup finds what TRACELET_DECLARE has put
-/// in the global namespace.
-struct TRACELET_DETAIL_SHARED tracelet_global;
+// record/storage_plan.hpp
+#ifndef TRACELET_DETAIL_RECORD_STORAGE_PLAN_HPP
+#define TRACELET_DETAIL_RECORD_STORAGE_PLAN_HPP
+
+#include <cstddef>
+
+// base/free_chunks.hpp
+#ifndef TRACELET_DETAIL_BASE_FREE_CHUNKS_HPP
+#define TRACELET_DETAIL_BASE_FREE_CHUNKS_HPP
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <span>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+inline constexpr std::size_t kibibyte = 1024;
+inline constexpr std::size_t mebibyte = 1024 * kibibyte;
+
+/// Released chunks by size, newest first. Each holds the link to the next in its last bytes, which
+/// leaves its header for a reader of a mapped file.
+class free_chunks {
+ public:
+  void put(std::span<std::byte> chunk) noexcept {
+    std::byte*& first = first_[class_of(chunk.size())];
+    std::memcpy(chunk.data() + chunk.size() - sizeof first, &first, sizeof first);
+    first = chunk.data();
+  }
+
+  /// Null if there is none of this size.
+  std::byte* take(std::size_t size) noexcept {
+    std::byte*& first = first_[class_of(size)];
+    std::byte* const chunk = first;
+    if (chunk != nullptr) std::memcpy(&first, chunk + size - sizeof first, sizeof first);
+    return chunk;
+  }
+
+ private:
+  static int class_of(std::size_t size) noexcept {
+    return std::countr_zero(size | ~(SIZE_MAX / 2));
+  }
+
+  std::byte* first_[8 * sizeof(std::size_t)]{};
+};
+
+/// Cuts `size` bytes off the front of `area`. Null if it is too small.
+inline std::byte* carve(std::span<std::byte>& area, std::size_t size) noexcept {
+  if (area.size() < size) return nullptr;
+  std::byte* const piece = area.data();
+  area = {piece + size, area.size() - size};
+  return piece;
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // base/free_chunks.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace storage::keep {
+
+/// What becomes of a chunk that its thread has filled. All but `kept` reuse it.
+enum class fate {
+  kept,         // it stays until the trace is written
+  overwritten,  // it stays until there is no free chunk
+  written,      // a background thread passes its events to the outputs
+  totalled,     // its spans are folded into statistics
+};
+
+/// The equal chunks of a storage that reuses them.
+struct pool_state {
+  std::size_t chunks;
+  std::size_t in_use;
+  std::size_t threads;  // those that have recorded and are alive
+};
+
+}  // namespace storage::keep
+
+namespace detail {
+
+using storage::keep::fate;
+using storage::keep::pool_state;
+
+/// A storage's constants. A bare memory has these defaults.
+struct storage_plan {
+  fate full_chunks = fate::kept;
+  std::size_t largest_chunk = 64 * kibibyte;
+  /// If chunks are reused: how many there are. They then all have the largest size.
+  std::size_t chunk_count = 0;
+  bool waits = false;
+  bool in_file = false;
+
+  constexpr bool is_pool() const noexcept { return full_chunks != fate::kept; }
+  constexpr bool is_ring() const noexcept { return full_chunks == fate::overwritten; }
+  constexpr bool is_drained() const noexcept { return is_pool() && !is_ring(); }
+  constexpr std::size_t pool_bytes() const noexcept { return chunk_count * largest_chunk; }
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // record/storage_plan.hpp
+
+// record/thread_locals.hpp
+#ifndef TRACELET_DETAIL_RECORD_THREAD_LOCALS_HPP
+#define TRACELET_DETAIL_RECORD_THREAD_LOCALS_HPP
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -1657,106 +1654,11 @@ struct thread_locals {
   bool busy = false;
 };
 
-/// The gate is 0 while recording is off. Otherwise it is even, and counts changes of the filter.
-/// A site's verdict is the gate if it passes, and the gate plus one if not.
-inline constexpr std::uint32_t unopened_gate = 2;
-
-/// What names a trace: a hash of its policies. A key made of the policy types would be hidden by
-/// -fvisibility=hidden, and each shared library would get a trace of its own. `Local` is the
-/// policies themselves if one is in an unnamed namespace, where its name says too little.
-template <std::uint64_t Hash, class Local = tracelet_global>
-struct TRACELET_DETAIL_SHARED trace_key {
-  // Defined by the `policy_set` with this key, and so the way back from a key to its policies.
-  TRACELET_DETAIL_NON_TEMPLATE_FRIEND(friend auto policies_of(trace_key);)
-};
-
-/// Defined in front/trace_owner.hpp.
-template <class Policies>
-TRACELET_DETAIL_LOCAL backend& start_backend() noexcept;
-
-using backend_getter = backend& (*)() noexcept;
-
-struct runtime_site;
-
-/// The functions of record/door.hpp for sites that are made at run time.
-struct site_calls {
-  runtime_site* (*find_site)(backend& running, site_view const& key) noexcept;
-  runtime_site* (*find_name_at)(backend& running, char const* address) noexcept;
-  void (*count_drop)(backend& running) noexcept;
-};
-
-/// What TRACELET_DEFINE gives the other modules of its trace.
-struct exported_trace {
-  backend_getter engine;
-  std::uint32_t* gate;
-  thread_block* (*block)() noexcept;
-  site_calls sites;
-};
-
-/// TRACELET_DECLARE adds an overload for a tracer's key, and TRACELET_DEFINE defines it.
-template <class Key>
-concept declared = requires(Key key) {
-  tracelet_declared_trace(key);
-};
-
-template <class Key>
-TRACELET_DETAIL_LOCAL backend& find_backend() noexcept {
-  if constexpr (declared<Key>) {
-    return tracelet_declared_trace(Key{}).engine();
-  } else {
-    return start_backend<decltype(policies_of(Key{}))>();
-  }
-}
-
-/// The dynamic linker picks one copy of these for the process. `owner` then leads to the backend of
-/// the module whose copy it picked. All are constant-initialized: nothing runs at start-up.
-template <class Key>
-struct TRACELET_DETAIL_SHARED trace_state {
-  static inline constinit std::uint32_t gate = unopened_gate;
-  static inline constinit thread_local thread_locals thread{};
-  static inline constinit backend_getter owner = &find_backend<Key>;
-};
-
-/// How recording code reaches a trace. Windows merges no data between DLLs, so there a declared
-/// tracer asks the module that defines it.
-template <class Key>
-struct trace_access {
-  using key = Key;
-
-  static constexpr bool is_remote = !TRACELET_DETAIL_MERGES_DATA && declared<Key>;
-
-  TRACELET_DETAIL_INLINE static backend& engine() noexcept {
-    if constexpr (is_remote) {
-      return find_backend<Key>();
-    } else {
-      return trace_state<Key>::owner();
-    }
-  }
-  /// An event now would come from the tracer's own work, perhaps while it is still being made.
-  TRACELET_DETAIL_INLINE static bool is_busy() noexcept {
-    return !is_remote && trace_state<Key>::thread.busy;
-  }
-  TRACELET_DETAIL_INLINE static std::uint32_t& gate() noexcept {
-    if constexpr (is_remote) {
-      return *tracelet_declared_trace(Key{}).gate;
-    } else {
-      return trace_state<Key>::gate;
-    }
-  }
-  TRACELET_DETAIL_INLINE static thread_block* block() noexcept {
-    if constexpr (is_remote) {
-      return tracelet_declared_trace(Key{}).block();
-    } else {
-      return trace_state<Key>::thread.fast;
-    }
-  }
-};
-
 }  // namespace detail
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
 
-#endif  // record/trace_state.hpp
+#endif  // record/thread_locals.hpp
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -1807,6 +1709,7 @@ struct output_spec {
   bool on_demand;
   /// Makes the writer in `memory`. Null if there is no room.
   event_sink* (*make)(byte_sink* out, scratch& memory);
+  bool is_binary = false;  // `make` gives a `binary_writer` itself
 };
 
 /// An expression, compiled by the user's regular expression engine.
@@ -1861,6 +1764,90 @@ struct blueprint {
 
 #endif  // record/blueprint.hpp
 
+// record/services.hpp
+#ifndef TRACELET_DETAIL_RECORD_SERVICES_HPP
+#define TRACELET_DETAIL_RECORD_SERVICES_HPP
+
+#include <cstdint>
+#include <string_view>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+
+struct span_totals;
+
+/// How much of a tensor is recorded. Each includes the one before.
+enum class tensor_detail { shape, statistics, data };
+
+namespace detail {
+
+inline constexpr std::uint64_t default_tensor_budget = 64 * 1024 * 1024;
+
+struct runtime_site;
+
+/// What `on_file` was given. One that is replaced may still be running, so none is ever freed.
+class file_callback {
+ public:
+  virtual void call(std::string_view path) = 0;
+
+  file_callback* older = nullptr;
+
+ protected:
+  ~file_callback() = default;
+};
+
+/// Adds a row to a list of the caller's.
+using add_totals = void (*)(void* rows, span_totals const& row);
+
+/// What a tracer does out of line only on request, so that a file which makes no such request need
+/// not compile it. `engine_services` implements it, for any backend `of`.
+class services {
+ public:
+  // For the recorder.
+  /// Null if there is no memory; the claim of `size` bytes is then undone.
+  virtual async_slot* open_async(backend& of, claimed room, std::size_t size) const noexcept = 0;
+  virtual void end_async(backend& of, async_slot* slot) const noexcept = 0;
+  /// The site with this description, which is made if it is new. Null, and counted, if there is no
+  /// room for it.
+  virtual runtime_site* find_site(backend& of, site_view const& key) const noexcept = 0;
+  /// The interned name whose own text starts at `address`, or null.
+  virtual runtime_site* find_name_at(backend& of, char const* address) const noexcept = 0;
+  virtual void count_drop(backend& of) const noexcept = 0;
+  /// The clock that records use, which is not always the policy's.
+  virtual std::uint64_t now(backend& of) const noexcept = 0;
+  virtual tensor_detail tensor_setting(backend& of) const noexcept = 0;
+  /// Takes `size` bytes from the budget and returns an id for them, or 0.
+  virtual std::uint64_t admit_tensor(backend& of, std::uint64_t size) const noexcept = 0;
+
+  // The calls of `tracer`.
+  virtual bool recording(backend& of) const noexcept = 0;
+  virtual void set_switch(backend& of, bool on) const noexcept = 0;
+  virtual checked_status set_filter(backend& of, std::string_view patterns) const noexcept = 0;
+  virtual checked_status set_schedule(backend& of, std::string_view schedule) const noexcept = 0;
+  /// The number of the step that begins, or a negative one if it is not recorded.
+  virtual std::int64_t step(backend& of) const noexcept = 0;
+  virtual void set_tensor_detail(backend& of, tensor_detail wanted,
+                                 std::uint64_t budget) const noexcept = 0;
+  virtual void name_thread(backend& of, std::string_view name) const noexcept = 0;
+  virtual void set_metadata(backend& of, field const& fact) const noexcept = 0;
+  virtual void set_output(backend& of, std::string_view pattern) const noexcept = 0;
+  virtual void on_file(backend& of, file_callback* callback) const noexcept = 0;
+  virtual checked_status reserve(backend& of, std::size_t bytes) const noexcept = 0;
+  /// Forgets all events so far.
+  virtual void discard(backend& of) const noexcept = 0;
+  /// For `storage::totals`.
+  virtual void read_totals(backend& of, add_totals add, void* rows, bool reset) const = 0;
+
+ protected:
+  ~services() = default;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // record/services.hpp
+
 // A file that uses the engine of another has it from any module of the program.
 #if defined(TRACELET_DECLARATIONS_ONLY) || defined(TRACELET_IMPLEMENT)
 #define TRACELET_DETAIL_DOOR TRACELET_DETAIL_SHARED
@@ -1873,6 +1860,7 @@ inline namespace TRACELET_ABI {
 namespace detail {
 
 class engine;
+class engine_services;
 class long_spans;
 class mapped_keeper;
 class stream_keeper;
@@ -1888,17 +1876,8 @@ namespace define_TRACELET_IMPLEMENT_in_one_file_or_link_tracelet_compiled {
 template <class Engine>
 TRACELET_DETAIL_DOOR TRACELET_DETAIL_COLD backend& open_backend(blueprint const& plan) noexcept;
 
-/// The site with this description, which is made if it is new. Null, and counted, if there is no
-/// room for it.
-template <class Engine>
-TRACELET_DETAIL_DOOR TRACELET_DETAIL_NOINLINE runtime_site* find_site(
-    backend& running, site_view const& key) noexcept;
-/// The interned name whose own text starts at `address`, or null.
-template <class Engine>
-TRACELET_DETAIL_DOOR TRACELET_DETAIL_NOINLINE runtime_site* find_name_at(
-    backend& running, char const* address) noexcept;
-template <class Engine>
-TRACELET_DETAIL_DOOR TRACELET_DETAIL_COLD void count_drop(backend& running) noexcept;
+template <class Services>
+TRACELET_DETAIL_DOOR services const& open_services() noexcept;
 
 template <class Keeper>
 TRACELET_DETAIL_DOOR TRACELET_DETAIL_COLD keeper* make_keeper(void* room,
@@ -1923,6 +1902,160 @@ namespace door = define_TRACELET_IMPLEMENT_in_one_file_or_link_tracelet_compiled
 
 #endif  // record/door.hpp
 
+// record/trace_state.hpp
+#ifndef TRACELET_DETAIL_RECORD_TRACE_STATE_HPP
+#define TRACELET_DETAIL_RECORD_TRACE_STATE_HPP
+
+#include <cstdint>
+
+// platform/thread_local.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_THREAD_LOCAL_HPP
+#define TRACELET_DETAIL_PLATFORM_THREAD_LOCAL_HPP
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
+
+/// Whether each access to a thread-local is one instruction that finds the present thread's. That
+/// is so in an x86-64 executable.
+#if defined(__x86_64__) && defined(__ELF__) && !defined(__ANDROID__) && \
+    (!defined(__PIC__) || defined(__PIE__))
+inline constexpr bool rereads_thread_locals = true;
+#else
+inline constexpr bool rereads_thread_locals = false;
+#endif
+
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // platform/thread_local.hpp
+
+/// Part of each trace's key, so that argument-dependent lookup finds what TRACELET_DECLARE has put
+/// in the global namespace.
+struct TRACELET_DETAIL_SHARED tracelet_global;
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// The gate is 0 while recording is off. Otherwise it is even, and counts changes of the filter.
+/// A site's verdict is the gate if it passes, and the gate plus one if not.
+inline constexpr std::uint32_t unopened_gate = 2;
+
+/// What names a trace: a hash of its policies. A key made of the policy types would be hidden by
+/// -fvisibility=hidden, and each shared library would get a trace of its own. `Local` is the
+/// policies themselves if one is in an unnamed namespace, where its name says too little.
+template <std::uint64_t Hash, class Local = tracelet_global>
+struct TRACELET_DETAIL_SHARED trace_key {
+  // Defined by the `policy_set` with this key, and so the way back from a key to its policies.
+  TRACELET_DETAIL_NON_TEMPLATE_FRIEND(friend auto policies_of(trace_key);)
+};
+
+/// Defined in front/trace_owner.hpp.
+template <class Policies>
+TRACELET_DETAIL_LOCAL backend& start_backend() noexcept;
+
+using backend_getter = backend& (*)() noexcept;
+
+/// What TRACELET_DEFINE gives the other modules of its trace.
+struct exported_trace {
+  backend_getter engine;
+  std::uint32_t* gate;
+  thread_block* (*block)() noexcept;
+  services const& (*open_services)() noexcept;
+};
+
+/// TRACELET_DECLARE adds an overload for a tracer's key, and TRACELET_DEFINE defines it.
+template <class Key>
+concept declared = requires(Key key) {
+  tracelet_declared_trace(key);
+};
+
+template <class Key>
+TRACELET_DETAIL_LOCAL backend& find_backend() noexcept {
+  if constexpr (declared<Key>) {
+    return tracelet_declared_trace(Key{}).engine();
+  } else {
+    return start_backend<decltype(policies_of(Key{}))>();
+  }
+}
+
+/// The dynamic linker picks one copy of these for the process. `owner` then leads to the backend of
+/// the module whose copy it picked. All are constant-initialized: nothing runs at start-up.
+template <class Key>
+struct TRACELET_DETAIL_SHARED trace_state {
+  static inline constinit std::uint32_t gate = unopened_gate;
+  static inline constinit thread_local thread_locals thread{};
+  static inline constinit backend_getter owner = &find_backend<Key>;
+};
+
+/// Compilers keep a thread-local's address across calls, though a fiber may come back from one on
+/// another thread. So it is taken in a function of its own.
+template <class Key>
+TRACELET_DETAIL_LOCAL TRACELET_DETAIL_NOINLINE thread_block* look_up_block() noexcept {
+  return trace_state<Key>::thread.fast;
+}
+
+/// How recording code reaches a trace. Windows merges no data between DLLs, so there a declared
+/// tracer asks the module that defines it.
+template <class Key>
+struct trace_access {
+  using key = Key;
+
+  static constexpr bool is_remote = !TRACELET_DETAIL_MERGES_DATA && declared<Key>;
+
+  TRACELET_DETAIL_INLINE static backend& engine() noexcept {
+    if constexpr (is_remote) {
+      return find_backend<Key>();
+    } else {
+      return trace_state<Key>::owner();
+    }
+  }
+  /// For a declared tracer, only the file that defines it need have the engine.
+  template <class Services = engine_services>
+  TRACELET_DETAIL_INLINE static services const& service() noexcept {
+    if constexpr (declared<Key>) {
+      return tracelet_declared_trace(Key{}).open_services();
+    } else {
+      return door::open_services<Services>();
+    }
+  }
+
+  /// Calls one of the services for this trace.
+  template <auto Service, class... Args>
+  TRACELET_DETAIL_INLINE static auto request(Args&&... args) {
+    return (service().*Service)(engine(), static_cast<Args&&>(args)...);
+  }
+
+  /// An event now would come from the tracer's own work, perhaps while it is still being made.
+  TRACELET_DETAIL_INLINE static bool is_busy() noexcept {
+    return !is_remote && trace_state<Key>::thread.busy;
+  }
+  TRACELET_DETAIL_INLINE static std::uint32_t& gate() noexcept {
+    if constexpr (is_remote) {
+      return *tracelet_declared_trace(Key{}).gate;
+    } else {
+      return trace_state<Key>::gate;
+    }
+  }
+  TRACELET_DETAIL_INLINE static thread_block* block() noexcept {
+    if constexpr (is_remote) {
+      return tracelet_declared_trace(Key{}).block();
+    } else if constexpr (platform::rereads_thread_locals) {
+      return trace_state<Key>::thread.fast;
+    } else {
+      return look_up_block<Key>();
+    }
+  }
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // record/trace_state.hpp
+
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
@@ -1939,26 +2072,12 @@ struct runtime_site {
   runtime_site* by_address[4];  // for names
 };
 
-template <class Trace, class Engine = engine>
-constexpr site_calls own_site_calls() noexcept {
-  return {&door::find_site<Engine>, &door::find_name_at<Engine>, &door::count_drop<Engine>};
-}
-
-/// For a declared tracer, only the file that defines it need have the engine.
-template <class Trace>
-TRACELET_DETAIL_INLINE site_calls site_calls_of() noexcept {
-  if constexpr (declared<typename Trace::key>) {
-    return tracelet_declared_trace(typename Trace::key{}).sites;
-  } else {
-    return own_site_calls<Trace>();
-  }
-}
-
 /// The entry of a name, or null if there is no room for it.
 template <class Trace>
 TRACELET_DETAIL_NOINLINE runtime_site const* intern_text(std::string_view text) noexcept {
   if (Trace::is_busy()) return nullptr;
-  return site_calls_of<Trace>().find_site(Trace::engine(), {site_kind::name, 0, {}, {}, text, {}});
+  return Trace::template request<&services::find_site>(
+      site_view{site_kind::name, 0, {}, {}, text, {}});
 }
 
 struct name_access;
@@ -2038,7 +2157,11 @@ concept number = std::is_floating_point_v<T> ||
     ((std::is_integral_v<T> || std::is_enum_v<T>)&&sizeof(T) <= 8);
 
 template <class T>
-concept text_like = std::convertible_to<T const&, std::string_view> && !std::is_null_pointer_v<T>;
+concept utf8_like = std::convertible_to<T const&, std::u8string_view> && !std::is_null_pointer_v<T>;
+
+template <class T>
+concept text_like =
+    (std::convertible_to<T const&, std::string_view> && !std::is_null_pointer_v<T>) || utf8_like<T>;
 
 template <class T>
 using element_t = std::remove_cvref_t<decltype(*std::begin(std::declval<T const&>()))>;
@@ -2072,10 +2195,21 @@ TRACELET_DETAIL_INLINE constexpr std::string_view bounded_text(char const* text,
   return {text, size};
 }
 
+/// Out of line, or GCC warns of a long copy from a short literal.
+TRACELET_DETAIL_NOINLINE inline std::string_view utf8_text(std::u8string_view text) noexcept {
+  return {reinterpret_cast<char const*>(text.data()), text.size()};
+}
+
 /// Any text as a view. A null pointer is empty.
 template <class T>
 TRACELET_DETAIL_INLINE constexpr std::string_view as_text(T const& source) noexcept {
-  if constexpr (std::is_bounded_array_v<T>) {
+  if constexpr (utf8_like<T> && std::is_bounded_array_v<T>) {
+    return bounded_text(reinterpret_cast<char const*>(source), std::extent_v<T>);
+  } else if constexpr (utf8_like<T> && std::is_pointer_v<std::decay_t<T>>) {
+    return as_text(reinterpret_cast<char const*>(source));
+  } else if constexpr (utf8_like<T> && !std::convertible_to<T const&, std::string_view>) {
+    return utf8_text(source);
+  } else if constexpr (std::is_bounded_array_v<T>) {
     return bounded_text(source, std::extent_v<T>);
   } else if constexpr (std::is_convertible_v<T const&, char const*>) {
     char const* const text = source;
@@ -2102,6 +2236,16 @@ struct kept_chars {
   constexpr operator std::string_view() const noexcept { return bounded_text(chars.data(), Size); }
 };
 
+/// Text that came as a temporary, and so must be kept until it is copied.
+template <class String>
+struct owned_text {
+  static constexpr fixed_string schema = "t";
+  String string;
+
+  std::size_t size() const noexcept { return text_value(as_text(string)).size(); }
+  std::byte* put(std::byte* at) const noexcept { return text_value(as_text(string)).put(at); }
+};
+
 /// Turns anything that `arg` takes into a value. A temporary that owns its contents is moved in.
 template <class Source>
 TRACELET_DETAIL_INLINE constexpr auto capture(Source&& source) {
@@ -2115,7 +2259,8 @@ TRACELET_DETAIL_INLINE constexpr auto capture(Source&& source) {
     return number_value<T>{stored_number(source)};
   } else if constexpr (std::is_array_v<T> && !std::is_lvalue_reference_v<Source>) {
     if constexpr (text_like<T>) {
-      return capture(kept_chars<std::extent_v<T>>{std::to_array(source)});
+      return capture(kept_chars<std::extent_v<T>>{
+          std::bit_cast<std::array<char, std::extent_v<T>>>(std::to_array(source))});
     } else {
       return capture(std::to_array(source));
     }
@@ -2407,6 +2552,13 @@ class open_c_spans {
 
   bool is_full() const noexcept { return first_free_ == limit; }
 
+  /// For a begin that finds the table full. If that goes on, ends were probably skipped, as by
+  /// `longjmp`, so the inner half of the spans is given up.
+  TRACELET_DETAIL_COLD void refuse() noexcept {
+    if (++refusals_ % patience != 0) return;
+    for (std::uint32_t place = limit; place-- > limit / 2;) remove(tokens_[place]);
+  }
+
   /// Whether a span that is open may have begun at this reading of the clock.
   bool may_hold_tick(std::uint32_t tick) const noexcept { return tick == last_tick_; }
   /// The place of the next span, which no open one has.
@@ -2440,12 +2592,13 @@ class open_c_spans {
   thread_block* block() const noexcept { return block_; }
 
  private:
+  static constexpr std::uint32_t patience = 4096;
   static constexpr unsigned thread_shift = 40;
   static constexpr std::uint64_t thread_count = 1U << 22U;
 
   thread_block* block_ = nullptr;
   std::uint64_t last_token_ = 0;
-  std::uint32_t first_free_ = 0, last_tick_ = 0;
+  std::uint32_t first_free_ = 0, last_tick_ = 0, refusals_ = 0;
   // A free place holds the next free one's distance from the place behind it, in 32 bits. So all
   // zeros is an empty table, and no token is mistaken for it.
   std::uint64_t tokens_[limit]{};
@@ -2593,8 +2746,11 @@ inline std::uint64_t read_clock(clockid_t clock) noexcept {
 #if defined(__APPLE__)
 // There CLOCK_MONOTONIC counts whole microseconds.
 inline std::uint64_t steady_ns() noexcept { return read_clock(CLOCK_UPTIME_RAW); }
+inline std::uint64_t uptime_ns() noexcept { return read_clock(CLOCK_MONOTONIC_RAW); }
 #else
 inline std::uint64_t steady_ns() noexcept { return read_clock(CLOCK_MONOTONIC); }
+/// Unlike the steady clock, this goes on while the system is suspended.
+inline std::uint64_t uptime_ns() noexcept { return read_clock(CLOCK_BOOTTIME); }
 #endif
 inline std::uint64_t wall_ns() noexcept { return read_clock(CLOCK_REALTIME); }
 
@@ -2607,6 +2763,7 @@ std::uint64_t read_clock() noexcept {
           .count());
 }
 inline std::uint64_t steady_ns() noexcept { return read_clock<std::chrono::steady_clock>(); }
+inline std::uint64_t uptime_ns() noexcept { return steady_ns(); }
 inline std::uint64_t wall_ns() noexcept { return read_clock<std::chrono::system_clock>(); }
 
 #endif
@@ -2672,6 +2829,48 @@ inline split_ticks split_counter() noexcept { return split(counter()); }
 
 #endif  // platform/time.hpp
 
+// record/open_stack.hpp
+#ifndef TRACELET_DETAIL_RECORD_OPEN_STACK_HPP
+#define TRACELET_DETAIL_RECORD_OPEN_STACK_HPP
+
+#include <cstddef>
+#include <cstdint>
+
+// In a pool, each thread has a stack of the spans that have room set aside for their ends. It lies
+// in that room, and grows down from the end of the chunk.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// The begin that `entry` notes, which lies less than 64 KiB before the thread's position.
+inline std::byte* begin_of(open_entry entry, thread_block const& block) noexcept {
+  auto const position = reinterpret_cast<std::uintptr_t>(block.position);
+  return block.position - static_cast<std::uint16_t>(position - entry.address);
+}
+
+constexpr bool is_bottom(open_entry entry) noexcept { return entry.marked_epoch == no_epoch; }
+
+inline void remove_open(thread_block& block, open_entry* entry) noexcept {
+  for (; entry != block.open; --entry) entry[0] = entry[-1];
+  ++block.open;
+}
+
+/// Takes the span that began with `begin` off the stack. False if it is not there.
+TRACELET_DETAIL_NOINLINE inline bool forget_open(thread_block& block, record begin) noexcept {
+  open_entry* entry = block.open;
+  while (!is_bottom(*entry) && get_raw<record>(begin_of(*entry, block)) != begin) ++entry;
+  if (is_bottom(*entry)) return false;
+  remove_open(block, entry);
+  return true;
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // record/open_stack.hpp
+
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
@@ -2690,38 +2889,14 @@ TRACELET_DETAIL_INLINE platform::split_ticks read_split() noexcept {
   }
 }
 
-/// The begin that `entry` notes, which lies less than 64 KiB before `position`.
-inline std::byte* begin_of(open_entry entry, std::byte* position) noexcept {
-  return position -
-         static_cast<std::uint16_t>(reinterpret_cast<std::uintptr_t>(position) - entry.address);
-}
-
-/// Takes a span off the thread's stack, wherever it is: the one that began with `begin`, or if that
-/// is all zeros, the innermost scope.
-TRACELET_DETAIL_NOINLINE inline void forget_open(thread_block& block, record begin) noexcept {
-  auto const is_wanted = [&](open_entry entry) {
-    return begin.head == 0 ? entry.is_scope()
-                           : get_raw<record>(begin_of(entry, block.position)) == begin;
-  };
-  auto* const bottom = reinterpret_cast<open_entry*>(block.last->bytes() + block.last->size);
-  open_entry* entry = block.open;
-  while (entry + 1 < bottom && !is_wanted(*entry)) ++entry;
-  for (; entry != block.open; --entry) entry[0] = entry[-1];
-  ++block.open;
-}
-
 /// Writes an end into the room that its begin set aside.
-TRACELET_DETAIL_INLINE void append_end(thread_block& block, platform::split_ticks now,
-                                       record const* begin, bool in_pool) noexcept {
-  if (in_pool && begin == nullptr && TRACELET_DETAIL_LIKELY(block.open->is_scope())) {
-    ++block.open;
-  } else if (in_pool) {
-    forget_open(block, begin != nullptr ? *begin : record{});
-  }
+TRACELET_DETAIL_INLINE void append_end(thread_block& block, record end,
+                                       record const* begin) noexcept {
   std::byte* at = block.position;
   if (begin != nullptr) at = put_record(at, target_of(*begin));
   TRACELET_DETAIL_ASSERT(at + sizeof(record) <= block.last->bytes() + block.last->size);
-  platform::store_release(block.position, put_record(at, {now.low, now.high}));
+  put_record(at, end);
+  platform::advance_release(block.position, (begin != nullptr ? 2 : 1) * sizeof(record));
 }
 
 /// The one recorder: reads the clock, copies a few bytes, publishes them.
@@ -2740,7 +2915,7 @@ struct recorder {
     std::size_t const size = record_size(values...);
     claimed const room = claim(site, size + EndSize + (target != nullptr ? sizeof(record) : 0));
     if (room.block != nullptr) [[likely]] {
-      write<Kind>(room, size, target, values...);
+      write<Kind>(room, size, mark_of(site), target, values...);
     }
     return room;
   }
@@ -2758,7 +2933,7 @@ struct recorder {
       room.block->budget += static_cast<std::ptrdiff_t>(size + span_end_size);
       return {};
     }
-    write<site_kind::span>(room, size, nullptr, values...);
+    write<site_kind::span>(room, size, 0, nullptr, values...);
     return room;
   }
 
@@ -2774,7 +2949,7 @@ struct recorder {
     if (!TRACELET_DETAIL_LIKELY(verdict == gate)) {
       if (verdict - gate == 1) return nullptr;
     } else if (claim_quickly(platform::load_relaxed(Site::words.head), bare_size, room)) {
-      write<site_kind::scope>(room, sizeof(record), nullptr);
+      write<site_kind::scope>(room, sizeof(record), Site::mark, nullptr);
       return room.block;
     }
     return judge_and_begin_slowly<typename Site::file>(Site::words, Site::description.text);
@@ -2786,10 +2961,11 @@ struct recorder {
     using id_value = scalar_value<std::uint64_t>;
     std::size_t const size = record_size(id_value{}, values...);
     claimed const room = claim(site, size);
-    async_slot* const slot =
-        room.block != nullptr ? trace::engine().open_async(room, size) : nullptr;
+    async_slot* const slot = room.block != nullptr
+                                 ? trace::template request<&services::open_async>(room, size)
+                                 : nullptr;
     if (slot != nullptr) {
-      write<site_kind::async_begin>(room, size, nullptr, id_value{slot->id}, values...);
+      write<site_kind::async_begin>(room, size, 0, nullptr, id_value{slot->id}, values...);
     }
     return slot;
   }
@@ -2797,17 +2973,26 @@ struct recorder {
   // The comparison also keeps a scope that wrongly moved to another thread out of the first one's
   // block, where it would race.
   // These are not forced inline, so that the copy for an exception's path can be a call.
-  static void end(thread_block* block) noexcept {
+  static void end(thread_block* block, std::uint32_t mark) noexcept {
     if (block != trace::block()) [[unlikely]] {
-      return end_slowly(block);
+      return end_slowly(block, mark);
     }
-    append_end(*block, read_split<clock>(), nullptr, in_pool);
+    platform::split_ticks const now = read_split<clock>();
+    record const end{now.low, now.high ^ mark};
+    if constexpr (in_pool) {
+      if (block->open->marked_epoch != end.head) [[unlikely]] {
+        return end_slowly(block, mark);
+      }
+      ++block->open;
+    }
+    append_end(*block, end, nullptr);
   }
   static void end(thread_block* block, record begin) noexcept {
-    if (block != trace::block()) [[unlikely]] {
+    platform::split_ticks const now = read_split<clock>();
+    if (block != trace::block() || (in_pool && !forget_open(*block, begin))) [[unlikely]] {
       return end_slowly(block, begin);
     }
-    append_end(*block, read_split<clock>(), &begin, in_pool);
+    append_end(*block, {now.low, now.high}, &begin);
   }
 
   TRACELET_DETAIL_NOINLINE static bool is_own(thread_block* block) noexcept {
@@ -2816,6 +3001,14 @@ struct recorder {
 
  private:
   static constexpr std::size_t bare_size = sizeof(record) + scope_end_size;
+
+  template <class Site>
+  TRACELET_DETAIL_INLINE static constexpr std::uint32_t mark_of(Site /*site*/) noexcept {
+    return Site::mark;
+  }
+  TRACELET_DETAIL_INLINE static constexpr std::uint32_t mark_of(std::uint32_t /*head*/) noexcept {
+    return 0;
+  }
 
   template <value... Values>
   TRACELET_DETAIL_INLINE static std::size_t record_size(Values const&... values) noexcept {
@@ -2847,16 +3040,17 @@ struct recorder {
   }
 
   template <site_kind Kind, value... Values>
-  TRACELET_DETAIL_INLINE static void write(claimed room, std::size_t size, record const* target,
-                                           Values const&... values) noexcept {
+  TRACELET_DETAIL_INLINE static void write(claimed room, std::size_t size, std::uint32_t mark,
+                                           record const* target, Values const&... values) noexcept {
     thread_block& block = *room.block;
     std::byte* start = block.position;
     if constexpr (in_pool && begins_span(Kind)) {
-      if (target != nullptr) forget_open(block, *target);
+      if (target != nullptr && forget_open(block, *target))
+        block.budget += std::ptrdiff_t{span_end_size};
       std::size_t const skipped = target != nullptr ? sizeof(record) : 0;
       *--block.open = {
           static_cast<std::uint16_t>(reinterpret_cast<std::uintptr_t>(start + skipped)),
-          static_cast<std::uint16_t>(size + (Kind == site_kind::span ? 1 : 0)), block.epoch};
+          static_cast<std::uint16_t>(size), block.epoch ^ mark};
     }
     if constexpr (in_pool && is_counted(Kind)) {
       platform::store_relaxed(block.events, block.events + 1);
@@ -2886,7 +3080,8 @@ struct recorder {
     if (trace::is_busy()) return nullptr;
     claimed const room =
         trace::engine().judge_and_claim({&words, description, File::value.text}, bare_size);
-    if (room.block != nullptr) write<site_kind::scope>(room, sizeof(record), nullptr);
+    if (room.block == nullptr) return nullptr;
+    write<site_kind::scope>(room, sizeof(record), mark_in(room.start), nullptr);
     return room.block;
   }
   TRACELET_DETAIL_NOINLINE static claimed claim_slowly(std::uint32_t head,
@@ -2894,11 +3089,12 @@ struct recorder {
     site_words words{head, 0};
     return trace::is_busy() ? claimed{} : trace::engine().claim({&words, nullptr, nullptr}, size);
   }
-  TRACELET_DETAIL_NOINLINE static void end_slowly(thread_block* block) noexcept {
-    trace::engine().end_slowly(block, nullptr);
+  TRACELET_DETAIL_NOINLINE static void end_slowly(thread_block* block,
+                                                  std::uint32_t mark) noexcept {
+    trace::engine().end_slowly(block, mark, nullptr);
   }
   TRACELET_DETAIL_NOINLINE static void end_slowly(thread_block* block, record begin) noexcept {
-    trace::engine().end_slowly(block, &begin);
+    trace::engine().end_slowly(block, 0, &begin);
   }
 };
 
@@ -2925,7 +3121,7 @@ class scope {
   scope(scope const&) = delete;
   scope& operator=(scope const&) = delete;
   TRACELET_DETAIL_INLINE constexpr ~scope() {
-    if (block_ != nullptr) recorder<Policies>::end(block_);
+    if (block_ != nullptr) recorder<Policies>::end(block_, mark_);
   }
 
  private:
@@ -2933,6 +3129,7 @@ class scope {
   friend struct site;
 
   thread_block* block_ = nullptr;
+  std::uint32_t mark_ = 0;  // a constant, once the site is inlined
 };
 
 /// Holds its name between the filter's verdict and the evaluation of the arguments.
@@ -3003,7 +3200,7 @@ class async_span {
   constexpr ~async_span() { end(); }
 
   constexpr void end() noexcept {
-    if (slot_ != nullptr) recorder<Policies>::trace::engine().end_async(slot_);
+    if (slot_ != nullptr) recorder<Policies>::trace::template request<&services::end_async>(slot_);
     slot_ = nullptr;
   }
 
@@ -3277,6 +3474,7 @@ template <class Site, site_kind Kind, class... Values>
 struct TRACELET_DETAIL_LOCAL site_data {
   static constexpr auto description =
       with_size(concatenate(letter(static_cast<char>(Kind)), Site::place(), Values::schema...));
+  static constexpr std::uint32_t mark = Kind == site_kind::scope ? Site::mark : 0;
   static inline constinit site_words words{};
 
   using file = typename Site::file;
@@ -3293,6 +3491,8 @@ struct site {
     return concatenate(little_endian(Line), terminated<Name>(),
                        terminated<Source::category_name>());
   }
+
+  static constexpr std::uint32_t mark = scope_mark(Name.view(), Line);
 
   TRACELET_DETAIL_INLINE static constexpr bool passes() noexcept {
     return !TRACELET_DETAIL_IS_CONSTANT_EVALUATED() &&
@@ -3329,6 +3529,7 @@ struct site {
   TRACELET_DETAIL_INLINE static std::nullptr_t scope(typename Source::scope& into,
                                                      Args const&... args) noexcept {
     static_assert(check_args<Args...>());
+    into.mark_ = mark;
     if constexpr (sizeof...(args) == 0 && is_plainly_switched) {
       into.block_ = writer::template judge_and_begin<site_data<site, site_kind::scope>>();
     } else {
@@ -3341,6 +3542,7 @@ struct site {
   TRACELET_DETAIL_INLINE static std::nullptr_t dynamic_scope(typename Source::dynamic_scope& into,
                                                              Args const&... args) noexcept {
     static_assert(check_args<Args...>());
+    into.mark_ = mark;
     into.block_ = append<site_kind::scope, scope_end_size>(nullptr, into.name, args...).block;
     return nullptr;
   }
@@ -3368,7 +3570,9 @@ struct site {
                                           Args const&... args) noexcept {
     static_assert(check_args<Args...>());
     if (current.is_open()) [[likely]] {
-      claimed const room = append<site_kind::span>(&current.open_.start, args...);
+      // A pool may have given that room up, and so counts it only when it finds the span.
+      constexpr std::size_t end_size = writer::in_pool ? span_end_size : 0;
+      claimed const room = append<site_kind::span, end_size>(&current.open_.start, args...);
       if (room.block != nullptr) current.open_ = room;
       return room.block != nullptr;
     }
@@ -3626,7 +3830,7 @@ class c_events {
   }
 
   static runtime_site* find(site_view const& key) noexcept {
-    return site_calls_of<trace>().find_site(trace::engine(), key);
+    return trace::template request<&services::find_site>(key);
   }
 
   static site_view key_of(tracelet_detail_site const& site) noexcept {
@@ -3658,7 +3862,7 @@ class c_events {
     if (!may_pass() || trace::is_busy()) return nullptr;
     runtime_site* const site = find({kind, 0, {}, short_text(category), schema, {}});
     if (site == nullptr) return nullptr;
-    runtime_site const* const interned = site_calls_of<trace>().find_name_at(trace::engine(), text);
+    runtime_site const* const interned = trace::template request<&services::find_name_at>(text);
     name = interned != nullptr ? name_access::label_in<trace>(name_access::make(interned))
                                : make_label(text);
     return ask<filter>(named_at_run_time{site->key.category, name, &site->words.verdict}) ? site
@@ -3670,6 +3874,7 @@ class c_events {
                                             Name const&... name) noexcept {
     open_c_spans& spans = own_spans();
     if (spans.is_full()) [[unlikely]] {
+      spans.refuse();
       count_drop();
       return {};
     }
@@ -3697,7 +3902,7 @@ class c_events {
 
   TRACELET_DETAIL_NOINLINE static void end_other(handle span) noexcept {
     if (async_slot* const slot = open_slot(span)) {
-      trace::engine().end_async(slot);
+      trace::template request<&services::end_async>(slot);
     } else if (span.token != 0 && span.token < async_flag &&
                own_spans().is_of_another_thread(span.token)) {
       count_drop();
@@ -3705,7 +3910,7 @@ class c_events {
   }
 
   TRACELET_DETAIL_NOINLINE static void count_drop() noexcept {
-    if (!trace::is_busy()) site_calls_of<trace>().count_drop(trace::engine());
+    if (!trace::is_busy()) trace::template request<&services::count_drop>();
   }
 };
 
@@ -4253,7 +4458,8 @@ enum class event_kind : std::uint8_t {
   /// A span on a thread, whole, with all its arguments. Each span arrives exactly once as this.
   span,
   /// Announces a `span` that will follow, with the arguments known so far. Only for outputs that
-  /// follow nesting as it happens; the others ignore it.
+  /// follow nesting as it happens; the others ignore it. If the file is rotated meanwhile, the
+  /// span is in a later one, which announces it again.
   begin,
   /// A whole span that belongs to no thread's nesting. `id` tells overlapping ones apart.
   async_span,
@@ -4325,6 +4531,17 @@ namespace detail {
 
 /// The last argument of a span that was still open when the trace was written.
 inline constexpr field unfinished_mark{field_kind::boolean, "tracelet.unfinished", 1};
+
+/// An argument of a span that was given a `flow_in` after its start: how long after.
+inline constexpr std::string_view flow_delay_key = "tracelet.flow_delay_ns";
+
+/// A detail of a trace that lacks earlier events: from this time on it has those of all threads.
+inline constexpr std::string_view complete_from_key = "complete_from_ns";
+
+/// Details of the files of a rotation: which of them this is, from 1, and that the next one has the
+/// spans that are still open.
+inline constexpr std::string_view part_key = "part";
+inline constexpr field continued_mark{field_kind::boolean, "continued", 1};
 
 }  // namespace detail
 }  // namespace TRACELET_ABI
@@ -4856,18 +5073,18 @@ struct tracer_calls {
   /// Whether the tracer is compiled in.
   static constexpr bool enabled = true;
 
-  static bool recording() noexcept { return engine().recording(); }
-  static void start() noexcept { switched().set_switch(true); }
-  static void stop() noexcept { switched().set_switch(false); }
+  static bool recording() noexcept { return trace::template request<&services::recording>(); }
+  static void start() noexcept { switched<&services::set_switch>(true); }
+  static void stop() noexcept { switched<&services::set_switch>(false); }
 
   /// On failure the filter or the schedule stays as it was.
   template <text_like Text = std::string_view>
   static status set_filter(Text const& patterns) noexcept {
-    return switched().set_filter(as_text(patterns));
+    return switched<&services::set_filter>(as_text(patterns));
   }
   template <text_like Text = std::string_view>
   static status set_schedule(Text const& schedule) noexcept {
-    return switched().set_schedule(as_text(schedule));
+    return switched<&services::set_schedule>(as_text(schedule));
   }
 
   /// Stores the text in the trace, once however often it is given.
@@ -4879,7 +5096,7 @@ struct tracer_calls {
   /// Ends a step or a frame: moves the schedule on, and marks the next step in the trace.
   static void step() noexcept {
     using marks = site<source<Policies>, "step", "", 0>;
-    if (std::int64_t const number = engine().step(); number >= 0) {
+    if (std::int64_t const number = trace::template request<&services::step>(); number >= 0) {
       marks::template append<site_kind::step>(nullptr, arg<"step">(number));
     }
   }
@@ -4887,27 +5104,32 @@ struct tracer_calls {
   /// `budget` limits the bytes of tensors' data in one trace.
   static void set_tensor_detail(tensor_detail wanted,
                                 std::uint64_t budget = default_tensor_budget) noexcept {
-    engine().set_tensor_detail(wanted, budget);
+    trace::template request<&services::set_tensor_detail>(wanted, budget);
   }
 
   static void set_output(path_like auto const& pattern) {
-    with_path_text(pattern, [](std::string_view text) { engine().set_output(text); });
+    with_path_text(pattern, [](std::string_view text) {
+      trace::template request<&services::set_output>(text);
+    });
   }
 
   /// `content` is text, a number or a bool. It replaces any earlier one of this key.
   template <class Key, class Content>
   static void set_metadata(Key const& key, Content const& content) noexcept {
-    engine().set_metadata(make_field(as_text(key), content));
+    trace::template request<&services::set_metadata>(make_field(as_text(key), content));
   }
 
   /// `callback` gets each finished file's path as a `std::string`, on the thread that wrote it.
   template <std::invocable<std::string const&> Callback>
   static void on_file(Callback callback) {
-    engine().on_file(new file_callback_of<Callback>(std::move(callback)));
+    trace::template request<&services::on_file>(
+        new file_callback_of<Callback>(std::move(callback)));
   }
 
   /// Pays now for the memory of the next `bytes` of events, so that recording takes no page fault.
-  static status reserve(std::size_t bytes) noexcept { return engine().reserve(bytes); }
+  static status reserve(std::size_t bytes) noexcept {
+    return trace::template request<&services::reserve>(bytes);
+  }
 
   /// Writes a snapshot and goes on: to `path`, or else to the next file of the output's pattern.
   static status dump() noexcept { return engine().dump("", nullptr); }
@@ -4920,6 +5142,10 @@ struct tracer_calls {
   /// Stops recording for good and writes the final trace, which otherwise happens at exit.
   static status shutdown() noexcept { return engine().shutdown(); }
 
+  /// SIGINT, SIGTERM and SIGHUP write the final trace, and then end the program. SIGUSR1 flips the
+  /// switch, and SIGUSR2 dumps. A signal that the program handles or ignores is left to it.
+  static status handle_signals() noexcept { return engine().handle_signals(); }
+
   /// With `storage::totals`: a `std::vector<span_totals>` of the rows so far, most self time first.
   /// Their names stay valid.
   static auto totals() { return read_totals(false); }
@@ -4930,21 +5156,24 @@ struct tracer_calls {
   static overhead measure() { return measure_overhead<Policies>(); }
 
  private:
-  static backend& engine() noexcept { return trace_access<typename Policies::key>::engine(); }
+  using trace = trace_access<typename Policies::key>;
 
-  static backend& switched() noexcept {
+  static backend& engine() noexcept { return trace::engine(); }
+
+  template <auto Service>
+  static auto switched(auto setting) noexcept {
     static_assert(
         Policies::is_switched,
         "tracelet: start, stop, set_filter and set_schedule need filter::runtime. Make it "
         "the tracer's filter, or add it with filter::all_of<filter::runtime<>, ...>.");
-    return engine();
+    return trace::template request<Service>(setting);
   }
 
   template <class Row = span_totals>
   static auto read_totals(bool reset) {
     static_assert(Policies::plan.full_chunks == fate::totalled,
                   "tracelet: totals and reset_totals need storage::totals<>");
-    return include_tracelet_hpp_for_totals<Row>::read(engine(), reset);
+    return include_tracelet_hpp_for_totals<Row>::template read<trace>(reset);
   }
 };
 
@@ -4979,6 +5208,7 @@ struct tracer_calls<null_policies> {
   TRACELET_DETAIL_INLINE static status reserve(std::size_t /*bytes*/) noexcept { return {}; }
   TRACELET_DETAIL_INLINE static status dump(auto&&... /*where*/) noexcept { return {}; }
   TRACELET_DETAIL_INLINE static status shutdown() noexcept { return {}; }
+  TRACELET_DETAIL_INLINE static status handle_signals() noexcept { return {}; }
   template <class Row = span_totals>
   TRACELET_DETAIL_INLINE static auto totals() noexcept {
     return include_tracelet_hpp_for_totals<Row>::none();
@@ -4995,7 +5225,7 @@ TRACELET_DETAIL_INLINE constexpr bool name_thread(auto const& text) noexcept {
   [[maybe_unused]] std::string_view const name = as_text(text);
   if constexpr (T::enabled) {
     if (!TRACELET_DETAIL_IS_CONSTANT_EVALUATED()) {
-      trace_access<typename T::policies::key>::engine().name_thread(name);
+      trace_access<typename T::policies::key>::template request<&services::name_thread>(name);
     }
   }
   return true;
@@ -5091,6 +5321,7 @@ struct category
   TRACELET_DETAIL_C(int, set_schedule, (char const* schedule), set_schedule(schedule))             \
   TRACELET_DETAIL_C(int, reserve, (size_t bytes), calls::reserve(bytes).code())                    \
   TRACELET_DETAIL_C(int, dump, (char const* path), calls::dump(path).code())                       \
+  TRACELET_DETAIL_C(int, handle_signals, (), calls::handle_signals().code())                       \
   TRACELET_DETAIL_C(int, shutdown, (), calls::shutdown().code())                                   \
   }                                                                                                \
   static_assert(true)
@@ -5258,8 +5489,9 @@ template <class Policies>
 inline constexpr exported_trace exports_of = [] {
   if constexpr (Policies::enabled) {
     using state = trace_state<typename Policies::key>;
-    return exported_trace{&start_backend<Policies>, &state::gate,
-                          []() noexcept { return state::thread.fast; }, own_site_calls<state>()};
+    return exported_trace{
+        &start_backend<Policies>, &state::gate, []() noexcept { return state::thread.fast; },
+        &door::open_services<std::conditional_t<Policies::enabled, engine_services, void>>};
   } else {
     return exported_trace{};
   }
@@ -5768,16 +6000,18 @@ bool log_tensor_data(tensor const& t, std::int64_t elements, std::uint64_t id) n
 /// `index` is the tensor's place in a list, or negative.
 template <class Site>
 TRACELET_DETAIL_NOINLINE void log_tensor(label name, std::int64_t index, tensor const& t) noexcept {
-  backend& engine = Site::writer::trace::engine();
+  using trace = typename Site::writer::trace;
   std::int64_t const elements = element_count(t);
   dtype_facts const facts = facts_of(t.type <= dtype::boolean ? t.type : dtype::u8);
-  tensor_detail const wanted = elements < 0 ? tensor_detail::shape : engine.tensor_setting();
+  tensor_detail const wanted =
+      elements < 0 ? tensor_detail::shape : trace::template request<&services::tensor_setting>();
   bool const measured = wanted >= tensor_detail::statistics;
   tensor_statistics const s = measured ? measure_tensor(t, elements) : tensor_statistics{};
 
   std::uint64_t data = 0;
   if (wanted == tensor_detail::data) {
-    data = engine.admit_tensor(static_cast<std::uint64_t>(elements) * facts.size);
+    data = trace::template request<&services::admit_tensor>(static_cast<std::uint64_t>(elements) *
+                                                            facts.size);
     if (data != 0 && !log_tensor_data<Site>(t, elements, data)) data = 0;
   }
   auto const description = make_group<'{', '}'>(
@@ -5898,7 +6132,7 @@ class track {
   /// Pairs the two clocks afresh, against drift. No other thread may use the track meanwhile.
   TRACELET_DETAIL_INLINE void synchronize([[maybe_unused]] std::uint64_t device_now) noexcept {
     if constexpr (source::active) {
-      state_.ticks = source::trace::engine().now();
+      state_.ticks = source::trace::template request<&detail::services::now>();
       state_.device_ticks = device_now;
     }
   }
@@ -5979,51 +6213,41 @@ struct track_access {
   TRACELET_DETAIL_SPAN(async_span, var, T, name, passes(), __VA_ARGS__)
 
 /// Ends the span `var` and begins the next phase in it, with one reading of the clock.
-#define TRACELET_NEXT(var, name, ...)                                                     \
-  TRACELET_DETAIL_STATEMENT(                                                              \
-      TRACELET_DETAIL_TYPE(var), name,                                                    \
-      (tracelet_site::passes() && tracelet_site::next(var __VA_OPT__(, ) __VA_ARGS__)) || \
-          ((var).end(), false))
+#define TRACELET_NEXT(var, name, ...) \
+  TRACELET_DETAIL_STATEMENT(NEXT, TRACELET_DETAIL_TYPE(var), name, var __VA_OPT__(, ) __VA_ARGS__)
 
 /// Adds arguments to the open span `var`.
-#define TRACELET_ANNOTATE(var, ...)  \
-  TRACELET_DETAIL_STATEMENT(         \
-      TRACELET_DETAIL_TYPE(var), "", \
-      tracelet_site::is_open(var) && tracelet_site::annotate(var, __VA_ARGS__))
+#define TRACELET_ANNOTATE(var, ...) \
+  TRACELET_DETAIL_STATEMENT(ANNOTATE, TRACELET_DETAIL_TYPE(var), "", var, __VA_ARGS__)
 
 /// A moment.
 #define TRACELET_INSTANT(T, name, ...) \
-  TRACELET_DETAIL_STATEMENT(T, name, tracelet_site::passes() && tracelet_site::instant(__VA_ARGS__))
+  TRACELET_DETAIL_STATEMENT(IF_PASSES, T, name, instant, __VA_ARGS__)
 
 /// A number over time.
 #define TRACELET_COUNTER(T, name, ...) \
-  TRACELET_DETAIL_STATEMENT(T, name, tracelet_site::passes() && tracelet_site::counter(__VA_ARGS__))
+  TRACELET_DETAIL_STATEMENT(IF_PASSES, T, name, counter, __VA_ARGS__)
 
 /// A scalar, a tensor or a list of tensors, named as in TRACELET_SCOPE_DYNAMIC.
 #define TRACELET_VALUE(T, text, ...) \
-  TRACELET_DETAIL_DYNAMIC_STATEMENT( \
-      T, text, ::tracelet::detail::log_value(tracelet_site{}, tracelet_holder, __VA_ARGS__))
+  TRACELET_DETAIL_STATEMENT(NAMED, T, "", log_value, text, __VA_ARGS__)
 
 /// A finished span on a `track`, from `begin` to `end` by the track's clock.
-#define TRACELET_TRACK_SPAN(on, text, begin, end, ...)                                   \
-  TRACELET_DETAIL_DYNAMIC_STATEMENT(                                                     \
-      TRACELET_DETAIL_TYPE(on), text,                                                    \
-      ::tracelet::detail::track_access::log(tracelet_site{}, tracelet_holder, on, begin, \
-                                            end __VA_OPT__(, ) __VA_ARGS__))
+#define TRACELET_TRACK_SPAN(on, text, begin, end, ...)                                        \
+  TRACELET_DETAIL_STATEMENT(NAMED, TRACELET_DETAIL_TYPE(on), "", track_access::log, text, on, \
+                            begin, end __VA_OPT__(, ) __VA_ARGS__)
 
 /// The named allocator's live and peak bytes. `bytes` is evaluated even while recording is off.
-#define TRACELET_ALLOC(T, name, bytes) \
-  TRACELET_DETAIL_STATEMENT(T, name,   \
-                            ::tracelet::detail::log_memory<name>(tracelet_site{}, 1, bytes))
-#define TRACELET_FREE(T, name, bytes) \
-  TRACELET_DETAIL_STATEMENT(T, name,  \
-                            ::tracelet::detail::log_memory<name>(tracelet_site{}, -1, bytes))
+#define TRACELET_ALLOC(T, name, bytes) TRACELET_DETAIL_STATEMENT(MEMORY, T, name, name, 1, bytes)
+#define TRACELET_FREE(T, name, bytes) TRACELET_DETAIL_STATEMENT(MEMORY, T, name, name, -1, bytes)
 
 /// This thread's name. It is kept even while recording is off.
-#define TRACELET_THREAD_NAME(T, ...)                                   \
-  do {                                                                 \
-    [[maybe_unused]] ::tracelet::detail::null_scope tracelet_done =    \
-        T::enabled && ::tracelet::detail::name_thread<T>(__VA_ARGS__); \
+#define TRACELET_THREAD_NAME(T, ...)                                         \
+  do {                                                                       \
+    TRACELET_DETAIL_ALLOW_COUNTER                                            \
+    [[maybe_unused]] ::tracelet::detail::null_scope TRACELET_DETAIL_UNIQUE = \
+        T::enabled && ::tracelet::detail::name_thread<T>(__VA_ARGS__);       \
+    TRACELET_DETAIL_END_ALLOW                                                \
   } while (false)
 
 #define TRACELET_DETAIL_PASTE(a, b) a##b
@@ -6051,21 +6275,36 @@ struct track_access {
   TRACELET_DETAIL_SPAN(type, var, T, "",                      \
                        may_pass() && (TRACELET_DETAIL_SITE(T, "")::admit(var, text)), __VA_ARGS__)
 
-// `tracelet_site` goes to functions as an object: nvcc cannot write it out as a template argument.
-// An initializer, because GCC 12 runs a `co_await` argument twice in a plain expression statement.
-#define TRACELET_DETAIL_STATEMENT(T, name, ...)                                            \
-  do {                                                                                     \
-    using tracelet_source = typename TRACELET_DETAIL_SOURCE(T, name);                      \
-    using tracelet_site = TRACELET_DETAIL_SITE(T, name);                                   \
-    [[maybe_unused]] ::tracelet::detail::name_holder_for<tracelet_source> tracelet_holder; \
-    [[maybe_unused]] typename tracelet_source::result tracelet_done =                      \
-        tracelet_source::active && (__VA_ARGS__);                                          \
+// A statement does one of the expressions below. Its names are unique, since a lambda in an
+// argument may hold another statement.
+#define TRACELET_DETAIL_STATEMENT(what, ...)                                                     \
+  do {                                                                                           \
+    TRACELET_DETAIL_ALLOW_COUNTER                                                                \
+    TRACELET_DETAIL_STATEMENT_AS(TRACELET_DETAIL_UNIQUE, TRACELET_DETAIL_DO_##what, __VA_ARGS__) \
+    TRACELET_DETAIL_END_ALLOW                                                                    \
   } while (false)
 
-#define TRACELET_DETAIL_DYNAMIC_STATEMENT(T, text, ...) \
-  TRACELET_DETAIL_STATEMENT(                            \
-      T, "",                                            \
-      tracelet_site::may_pass() && tracelet_site::admit(tracelet_holder, text) && __VA_ARGS__)
+// An initializer, because GCC 12 runs a `co_await` argument twice in a plain expression statement.
+#define TRACELET_DETAIL_STATEMENT_AS(id, what, T, name, ...)                                \
+  using id = typename TRACELET_DETAIL_SOURCE(T, name);                                      \
+  using TRACELET_DETAIL_JOIN(id, _site) = TRACELET_DETAIL_SITE(T, name);                    \
+  [[maybe_unused]] ::tracelet::detail::name_holder_for<id> TRACELET_DETAIL_JOIN(id, _name); \
+  [[maybe_unused]] typename id::result TRACELET_DETAIL_JOIN(id, _done) =                    \
+      id::active &&                                                                         \
+      (what(TRACELET_DETAIL_JOIN(id, _site), TRACELET_DETAIL_JOIN(id, _name), __VA_ARGS__));
+
+// A site goes to functions as an object: nvcc cannot write it out as a template argument.
+#define TRACELET_DETAIL_DO_IF_PASSES(site, holder, member, ...) \
+  site::passes() && site::member(__VA_ARGS__)
+#define TRACELET_DETAIL_DO_NEXT(site, holder, var, ...) \
+  (site::passes() && site::next(var __VA_OPT__(, ) __VA_ARGS__)) || ((var).end(), false)
+#define TRACELET_DETAIL_DO_ANNOTATE(site, holder, var, ...) \
+  site::is_open(var) && site::annotate(var, __VA_ARGS__)
+#define TRACELET_DETAIL_DO_NAMED(site, holder, function, text, ...) \
+  site::may_pass() && site::admit(holder, text) &&                  \
+      ::tracelet::detail::function(site{}, holder, __VA_ARGS__)
+#define TRACELET_DETAIL_DO_MEMORY(site, holder, name, ...) \
+  ::tracelet::detail::log_memory<name>(site{}, __VA_ARGS__)
 
 #endif  // macros.hpp
 
@@ -6504,6 +6743,7 @@ consteval filter_spec describe_filter() noexcept {
 #define TRACELET_DETAIL_BASE_SCRATCH_HPP
 
 #include <cstddef>
+#include <cstdint>
 #include <cstdlib>
 #include <cstring>
 #include <new>
@@ -6519,22 +6759,32 @@ class scratch {
  public:
   scratch() = default;
   /// An empty area means the heap.
-  explicit scratch(std::span<std::byte> area) noexcept : area_(area) {}
+  explicit scratch(std::span<std::byte> area) noexcept : area_(area), is_static_(!area.empty()) {}
 
-  bool is_static() const noexcept { return !area_.empty(); }
+  /// For the heap: bytes to go on with while it has none.
+  void keep_spare(std::span<std::byte> spare) noexcept { area_ = spare; }
+
+  bool is_static() const noexcept { return is_static_; }
   bool exhausted() const noexcept { return exhausted_; }
   /// For a caller that has dealt with its own failure.
   void set_exhausted(bool exhausted) noexcept { exhausted_ = exhausted; }
 
   /// Like `realloc`.
   TRACELET_DETAIL_COLD void* resize(void* old, std::size_t old_size, std::size_t size) noexcept {
-    void* const block = area_.empty() ? std::realloc(old, size) : carve(old, old_size, size);
-    if (block == nullptr) exhausted_ = true;
+    void* block = is_static_ ? nullptr : std::realloc(is_carved(old) ? nullptr : old, size);
+    if (block != nullptr && !is_carved(old)) return block;
+    if (block == nullptr) block = carve(size);
+    if (block == nullptr) {
+      exhausted_ = true;
+    } else {
+      if (old_size != 0) std::memcpy(block, old, old_size);
+      release(old);
+    }
     return block;
   }
 
   TRACELET_DETAIL_NOINLINE void release(void* block) const noexcept {
-    if (area_.empty()) std::free(block);
+    if (!is_carved(block)) std::free(block);
   }
 
   /// A new `T`, or null.
@@ -6559,20 +6809,23 @@ class scratch {
   }
 
  private:
-  TRACELET_DETAIL_COLD void* carve(void const* old, std::size_t old_size,
-                                   std::size_t size) noexcept {
+  bool is_carved(void const* block) const noexcept {
+    auto const start = reinterpret_cast<std::uintptr_t>(area_.data());
+    return reinterpret_cast<std::uintptr_t>(block) - start < area_.size();
+  }
+
+  void* carve(std::size_t size) noexcept {
     constexpr std::size_t alignment = alignof(std::max_align_t);
     size = (size + alignment - 1) / alignment * alignment;
     if (size > area_.size() - used_) return nullptr;
     void* const block = area_.data() + used_;
     used_ += size;
-    if (old_size != 0) std::memcpy(block, old, old_size);
     return block;
   }
 
   std::span<std::byte> area_;
   std::size_t used_ = 0;
-  bool exhausted_ = false;
+  bool is_static_ = false, exhausted_ = false;
 };
 
 }  // namespace detail
@@ -6640,7 +6893,11 @@ consteval output_spec describe_output() noexcept {
   using writer = writer_of<Destination>;
   output_spec spec{writer::suffix, Destination::pattern.view(), Destination::only_on_demand,
                    writer::make};
-  if constexpr (Destination::longer_than_ns >= 0) spec.make = &make_long_spans<Destination>;
+  if constexpr (Destination::longer_than_ns >= 0) {
+    spec.make = &make_long_spans<Destination>;
+  } else {
+    spec.is_binary = std::is_same_v<typename Destination::writer, binary_writer>;
+  }
   return spec;
 }
 
@@ -6919,7 +7176,7 @@ double median_span_ns() noexcept {
   double rounds[31];
   for (double& ns : rounds) {
     ns = time_spans<Twin>(count);
-    trace_access<typename Twin::key>::engine().discard();
+    trace_access<typename Twin::key>::template request<&services::discard>();
   }
   heap_sort(rounds, std::size(rounds), [](double a, double b) { return a < b; });
   return rounds[std::size(rounds) / 2];
@@ -6929,13 +7186,13 @@ template <class Policies>
 overhead measure_overhead() {
   using twin = measured_twin<Policies>;
   static_assert(twin::enabled);
-  backend& engine = trace_access<typename twin::key>::engine();
+  using trace = trace_access<typename twin::key>;
   overhead result;
-  engine.set_switch(true);
+  trace::template request<&services::set_switch>(true);
   result.span_ns = median_span_ns<twin>();
-  engine.set_switch(false);
+  trace::template request<&services::set_switch>(false);
   result.span_off_ns = Policies::is_switched ? median_span_ns<twin>() : result.span_ns;
-  if (!engine.dump("", nullptr)) return result;
+  if (!trace::engine().dump("", nullptr)) return result;
   result.clock_cost_ns = clock_report<Policies>::seen.clock_cost_ns;
   result.clock_resolution_ns = clock_report<Policies>::seen.clock_resolution_ns;
   return result;
@@ -6998,10 +7255,34 @@ constexpr void add_time(std::int64_t& sum_ns, std::int64_t more_ns) noexcept {
   sum_ns = more_ns > INT64_MAX - sum_ns ? INT64_MAX : sum_ns + more_ns;
 }
 
+/// The sum of durations behind a mean, which stays right past 292 years.
+class time_sum {
+ public:
+  constexpr void add(std::int64_t more_ns) noexcept {
+    low_ += static_cast<std::uint64_t>(more_ns);
+    high_ += low_ >> 63U;
+    low_ &= INT64_MAX;
+  }
+
+  constexpr std::int64_t mean(std::uint64_t calls) const noexcept;
+
+ private:
+  std::uint64_t low_ = 0, high_ = 0;  // `high_` counts in 2^63
+};
+
+inline constexpr std::string_view saturated_note =
+    "Sums stop at 292 years, so some totals and shares are wrong.";
+
 /// Rounded to the nearest nanosecond; 0 without calls.
 constexpr std::int64_t mean_time(std::int64_t sum_ns, std::uint64_t calls) noexcept {
   if (calls == 0) return 0;
   return static_cast<std::int64_t>((static_cast<std::uint64_t>(sum_ns) + calls / 2) / calls);
+}
+
+constexpr std::int64_t time_sum::mean(std::uint64_t calls) const noexcept {
+  if (high_ == 0) return mean_time(static_cast<std::int64_t>(low_), calls);
+  double const sum = static_cast<double>(high_) * 0x1p63 + static_cast<double>(low_);
+  return static_cast<std::int64_t>(sum / static_cast<double>(calls));
 }
 
 /// Which of `count` sorted values is the percentile, counting from 1.
@@ -7035,9 +7316,10 @@ template <class Row>
 struct include_tracelet_hpp_for_totals {
   TRACELET_DETAIL_INLINE static std::vector<Row> none() noexcept { return {}; }
 
-  static std::vector<Row> read(backend& engine, bool reset) {
+  template <class Trace>
+  static std::vector<Row> read(bool reset) {
     std::vector<Row> rows;
-    engine.read_totals(&add, &rows, reset);
+    Trace::template request<&services::read_totals>(&add, &rows, reset);
     return rows;
   }
 
@@ -7147,6 +7429,7 @@ std::string trace_file_name(char const* name, Rank rank) {
 #define TRACELET_DETAIL_BASE_SCRATCH_HPP
 
 #include <cstddef>
+#include <cstdint>
 #include <cstdlib>
 #include <cstring>
 #include <new>
@@ -7162,22 +7445,32 @@ class scratch {
  public:
   scratch() = default;
   /// An empty area means the heap.
-  explicit scratch(std::span<std::byte> area) noexcept : area_(area) {}
+  explicit scratch(std::span<std::byte> area) noexcept : area_(area), is_static_(!area.empty()) {}
 
-  bool is_static() const noexcept { return !area_.empty(); }
+  /// For the heap: bytes to go on with while it has none.
+  void keep_spare(std::span<std::byte> spare) noexcept { area_ = spare; }
+
+  bool is_static() const noexcept { return is_static_; }
   bool exhausted() const noexcept { return exhausted_; }
   /// For a caller that has dealt with its own failure.
   void set_exhausted(bool exhausted) noexcept { exhausted_ = exhausted; }
 
   /// Like `realloc`.
   TRACELET_DETAIL_COLD void* resize(void* old, std::size_t old_size, std::size_t size) noexcept {
-    void* const block = area_.empty() ? std::realloc(old, size) : carve(old, old_size, size);
-    if (block == nullptr) exhausted_ = true;
+    void* block = is_static_ ? nullptr : std::realloc(is_carved(old) ? nullptr : old, size);
+    if (block != nullptr && !is_carved(old)) return block;
+    if (block == nullptr) block = carve(size);
+    if (block == nullptr) {
+      exhausted_ = true;
+    } else {
+      if (old_size != 0) std::memcpy(block, old, old_size);
+      release(old);
+    }
     return block;
   }
 
   TRACELET_DETAIL_NOINLINE void release(void* block) const noexcept {
-    if (area_.empty()) std::free(block);
+    if (!is_carved(block)) std::free(block);
   }
 
   /// A new `T`, or null.
@@ -7202,20 +7495,23 @@ class scratch {
   }
 
  private:
-  TRACELET_DETAIL_COLD void* carve(void const* old, std::size_t old_size,
-                                   std::size_t size) noexcept {
+  bool is_carved(void const* block) const noexcept {
+    auto const start = reinterpret_cast<std::uintptr_t>(area_.data());
+    return reinterpret_cast<std::uintptr_t>(block) - start < area_.size();
+  }
+
+  void* carve(std::size_t size) noexcept {
     constexpr std::size_t alignment = alignof(std::max_align_t);
     size = (size + alignment - 1) / alignment * alignment;
     if (size > area_.size() - used_) return nullptr;
     void* const block = area_.data() + used_;
     used_ += size;
-    if (old_size != 0) std::memcpy(block, old, old_size);
     return block;
   }
 
   std::span<std::byte> area_;
   std::size_t used_ = 0;
-  bool exhausted_ = false;
+  bool is_static_ = false, exhausted_ = false;
 };
 
 }  // namespace detail
@@ -7312,7 +7608,7 @@ class buffer : public untyped_buffer {
     return untyped_buffer::append(values.data(), values.size(), item);
   }
   /// Adds zeroed elements until there are at least `count`.
-  bool cover(std::size_t count) noexcept {
+  TRACELET_DETAIL_INLINE bool cover(std::size_t count) noexcept {
     return count <= size_ || append_zeros(count - size_, item);
   }
 
@@ -7324,7 +7620,7 @@ class buffer : public untyped_buffer {
   T* begin() const noexcept { return data(); }
   T* end() const noexcept { return data() + size_; }
   T& back() const noexcept { return data()[size_ - 1]; }
-  T& operator[](std::size_t at) const noexcept { return data()[at]; }
+  TRACELET_DETAIL_INLINE T& operator[](std::size_t at) const noexcept { return data()[at]; }
   std::span<T const> view() const noexcept { return {data(), size_}; }
 
  private:
@@ -7801,6 +8097,10 @@ inline constexpr std::uint64_t has_duration_and_id = 1U << 6;
 inline constexpr unsigned key_shift = 4;
 inline constexpr std::uint64_t no_key = 0, new_key = 1, first_key = 2;
 
+/// A checkpoint lets a reader start in the middle of a file. It is a `details` record whose first
+/// key is this, and it stands behind a `forget` at the start of a block.
+inline constexpr std::string_view checkpoint_key = "tracelet.checkpoint";
+
 static_assert(static_cast<int>(event_kind::tensor_data) == 11 &&
                   static_cast<int>(event_scope::next_span) == 3 &&
                   static_cast<int>(field_kind::flow_in) == 12,
@@ -8004,6 +8304,31 @@ class binary_writer final : public event_sink {
     out_.end_block();
   }
 
+  // A checkpoint is `open_checkpoint`, the names of threads and the begins of all open spans, and
+  // `close_checkpoint`.
+  TRACELET_DETAIL_COLD void open_checkpoint(std::int64_t now_ns) {
+    out_.end_block();
+    forget();
+    open_record(record::details);
+    field const state[] = {integer_field(binary_format::checkpoint_key, now_ns),
+                           {field_kind::unsigned_integer, {}, time_},
+                           {field_kind::unsigned_integer, {}, thread_}};
+    write_values(state);
+  }
+  TRACELET_DETAIL_COLD void add_to_checkpoint(event const& e) {
+    field const parts[] = {{field_kind::unsigned_integer, {}, static_cast<std::uint64_t>(e.kind)},
+                           {field_kind::unsigned_integer, {}, thread_key(e)},
+                           integer_field({}, e.time_ns),
+                           text_field({}, e.name),
+                           text_field({}, e.category)};
+    write_values(parts);
+  }
+  TRACELET_DETAIL_COLD void close_checkpoint(trace_info const& info) {
+    write_fields({});
+    changes_ = {};
+    flush(info);
+  }
+
  private:
   // A static area cannot give back what a growing table has left behind.
   static constexpr std::size_t static_limit = 16 * 1024;
@@ -8081,7 +8406,12 @@ class binary_writer final : public event_sink {
     return known - 1;
   }
 
-  TRACELET_DETAIL_NOINLINE void write_fields(field_list fields) {
+  void write_fields(field_list fields) {
+    write_values(fields);
+    out_.number(static_cast<std::uint64_t>(field_kind::close));
+  }
+
+  TRACELET_DETAIL_NOINLINE void write_values(field_list fields) {
     for (field const& f : fields) {
       write_key(f);
       switch (f.kind) {
@@ -8096,7 +8426,6 @@ class binary_writer final : public event_sink {
         default: out_.number(f.bits);
       }
     }
-    out_.number(static_cast<std::uint64_t>(field_kind::close));
   }
 
   void write_key(field const& f) {
@@ -8393,6 +8722,20 @@ inline std::size_t json_members_bound(field_list fields) noexcept {
   return bound;
 }
 
+/// Whether a later member of the same object has this one's key. Only the next few are looked at,
+/// so that the time stays linear.
+inline bool is_replaced(field_list fields, std::size_t at) noexcept {
+  std::size_t const end = at + 32 < fields.size() ? at + 32 : fields.size();
+  int depth = 0;
+  for (std::size_t next = at + 1; next < end && depth >= 0 && !is_group(fields[at]); ++next) {
+    field const& f = fields[next];
+    if (depth == 0 && f.kind != field_kind::close && !is_flow(f) && f.key == fields[at].key)
+      return true;
+    depth += is_group(f) ? 1 : f.kind == field_kind::close ? -1 : 0;
+  }
+  return false;
+}
+
 /// Writes fields as an object's members, without its braces and without flows. `closers` is
 /// working memory.
 TRACELET_DETAIL_NOINLINE inline char* put_json_members(char* out, field_list fields,
@@ -8408,8 +8751,10 @@ TRACELET_DETAIL_NOINLINE inline char* put_json_members(char* out, field_list fie
       first = false;
       continue;
     }
+    bool const is_member = closers.empty() || closers.back() == '}';
+    if (is_member && is_replaced(fields, static_cast<std::size_t>(&f - fields.data()))) continue;
     if (!first) *out++ = ',';
-    if (closers.empty() || closers.back() == '}') {
+    if (is_member) {
       out = put_json_string(out, f.key);
       *out++ = ':';
     }
@@ -8456,6 +8801,8 @@ TRACELET_DETAIL_COLD inline bool become_flow(event& e, field const& arrow) noexc
     passes_through |= is_flow(f) && f.kind != arrow.kind && f.bits == arrow.bits;
   }
   bool const arrives = arrow.kind == field_kind::flow_in;
+  field const* const delay = arrives || passes_through ? e.find(flow_delay_key) : nullptr;
+  bool const is_late = delay != nullptr && delay->bits < static_cast<std::uint64_t>(e.duration_ns);
   e = {.kind = arrives          ? event_kind::flow_end
                : passes_through ? event_kind::flow_step
                                 : event_kind::flow_start,
@@ -8463,7 +8810,7 @@ TRACELET_DETAIL_COLD inline bool become_flow(event& e, field const& arrow) noexc
        .tid = e.tid,
        .name = "flow",
        .category = "flow",
-       .time_ns = e.time_ns,
+       .time_ns = e.time_ns + (is_late ? delay->as_integer() : 0),
        .id = arrow.bits};
   return !(arrives && passes_through);
 }
@@ -10049,16 +10396,25 @@ class perfetto_writer final : public event_sink {
 #ifndef TRACELET_DETAIL_PLATFORM_FILE_HPP
 #define TRACELET_DETAIL_PLATFORM_FILE_HPP
 
+#include <cerrno>
+#include <climits>
+
 // All implementations offer the same. Paths are UTF-8, and errors are errno values, 0 for none.
 //
-//   file                    an unbuffered file that child programs do not inherit
+//   file                    an unbuffered file that child programs do not inherit. `write` takes
+//                           what it has written off its argument.
 //   is_stream(path)         a pipe or a device, which must be written in place
 //   follow_links(path)      the file that a rename must replace
 //   make_folders_for(path), replace_file(from, to), remove_file(path)
+//   is_mounted(path)        a file of another file system than its folder
 //   was_written_since(path, time)   false where the system cannot tell
 //   file_claim              marks a name as this run's, so that another tracer leaves it alone
 
 #if TRACELET_DETAIL_POSIX
+
+// platform/file_claim_posix.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_FILE_CLAIM_POSIX_HPP
+#define TRACELET_DETAIL_PLATFORM_FILE_CLAIM_POSIX_HPP
 
 // platform/file_posix.hpp
 #ifndef TRACELET_DETAIL_PLATFORM_FILE_POSIX_HPP
@@ -10066,10 +10422,12 @@ class perfetto_writer final : public event_sink {
 
 #if TRACELET_DETAIL_POSIX
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <climits>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -10198,9 +10556,9 @@ TRACELET_DETAIL_INLINE bool control_lock(int descriptor, int command, file_range
 
 #endif  // platform/large_files.hpp
 
-// platform/signal_mask.hpp
-#ifndef TRACELET_DETAIL_PLATFORM_SIGNAL_MASK_HPP
-#define TRACELET_DETAIL_PLATFORM_SIGNAL_MASK_HPP
+// platform/signals/mask.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_SIGNALS_MASK_HPP
+#define TRACELET_DETAIL_PLATFORM_SIGNALS_MASK_HPP
 
 #if TRACELET_DETAIL_POSIX
 #include <pthread.h>
@@ -10227,7 +10585,9 @@ TRACELET_DETAIL_INLINE void restore_signal_mask(sigset_t const& before) noexcept
 }  // namespace tracelet
 #endif
 
-#endif  // platform/signal_mask.hpp
+#endif  // platform/signals/mask.hpp
+
+#include <utility>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -10283,17 +10643,51 @@ class quiet_pipe {
 };
 #endif
 
-TRACELET_DETAIL_COLD inline int write_all(int descriptor, std::string_view bytes) noexcept {
+inline std::uint64_t modified_ns(file_info const& info) noexcept {
+#if defined(__APPLE__)
+  timespec const time = info.st_mtimespec;
+#else
+  timespec const time = info.st_mtim;
+#endif
+  return static_cast<std::uint64_t>(time.tv_sec) * 1'000'000'000 +
+         static_cast<std::uint64_t>(time.tv_nsec);
+}
+
+/// `rest` keeps what was not written. With a patience, a pipe or a socket that takes nothing for
+/// that long is ETIMEDOUT.
+TRACELET_DETAIL_COLD inline int write_all(int descriptor, std::string_view& rest,
+                                          int patience_ms) noexcept {
   quiet_signals const quiet;
 #if defined(F_SETNOSIGPIPE)
   quiet_pipe const no_sigpipe(descriptor);
 #endif
-  while (!bytes.empty()) {
-    ssize_t const written = ::write(descriptor, bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) return errno;
-    if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
+  for (int waits = 0; !rest.empty();) {
+    // The host may share the descriptor's flags, so it may block, but not for this much.
+    std::size_t const size = patience_ms >= 0 && rest.size() > PIPE_BUF ? PIPE_BUF : rest.size();
+    if (pollfd ready{descriptor, POLLOUT, 0};
+        patience_ms >= 0 && ::poll(&ready, 1, patience_ms / 50) <= 0) {
+      if (++waits > 50) return ETIMEDOUT;
+      continue;
+    }
+    ssize_t const written = ::write(descriptor, rest.data(), size);
+    if (written < 0 && errno != EINTR && (errno != EAGAIN || patience_ms < 0)) return errno;
+    if (written > 0) rest.remove_prefix(static_cast<std::size_t>(written));
+    waits = 0;
   }
   return 0;
+}
+
+/// The descriptor that a path such as "/dev/stdout" stands for, or -1.
+TRACELET_DETAIL_COLD inline int named_descriptor(std::string_view path) noexcept {
+  text_parts const names = {"/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/fd/",
+                            "/proc/self/fd/"};
+  std::size_t const found = find_prefix(path, names);
+  if (found == names.size()) return -1;
+  path.remove_prefix(names.begin()[found].size());
+  auto number = static_cast<std::int64_t>(found);
+  return (found <= STDERR_FILENO ? path.empty() : parse_count(path, number))
+             ? static_cast<int>(number)
+             : -1;
 }
 
 class file {
@@ -10304,33 +10698,69 @@ class file {
   ~file() { close(); }
 
   /// Fails with EEXIST if there is such a file.
-  int create(char const* path) noexcept { return open(path, O_RDWR | O_CREAT | O_EXCL); }
-  int open_to_read(char const* path) noexcept { return open(path, O_RDONLY); }
+  TRACELET_DETAIL_INLINE int create(char const* path) noexcept {
+    return open(path, O_RDWR | O_CREAT | O_EXCL);
+  }
+  TRACELET_DETAIL_INLINE int overwrite(char const* path) noexcept {
+    return open(path, O_RDWR | O_CREAT | O_TRUNC);
+  }
+  TRACELET_DETAIL_INLINE int open_to_read(char const* path) noexcept {
+    return open(path, O_RDONLY);
+  }
 
   /// Waits two seconds for a pipe's reader: a blocking open could hang the host's exit for good.
   TRACELET_DETAIL_COLD int open_stream(char const* path) noexcept {
-    // Opened anew, a redirected standard stream would not move the host's place in the file.
-    int const standard = is_same_text(path, "/dev/stdout")   ? STDOUT_FILENO
-                         : is_same_text(path, "/dev/stderr") ? STDERR_FILENO
-                                                             : -1;
-    if (file_info info{}; look_up(standard, info) && S_ISREG(info.st_mode)) {
-      return adopt(::fcntl(standard, F_DUPFD_CLOEXEC, 0));
+    // A socket cannot be opened anew, and a file would not move the host's place in it.
+    if (int const named = named_descriptor(path); named >= 0) {
+      return adopt(::fcntl(named, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
     }
-    constexpr int flags = O_WRONLY | O_APPEND | O_NOCTTY;
+    constexpr int flags = O_WRONLY | O_APPEND | O_NOCTTY | O_NONBLOCK;
     int error = 0;
-    for (int tries = 0; (error = open(path, flags | O_NONBLOCK)) == ENXIO && tries < 200; ++tries) {
+    for (int tries = 0; (error = open(path, flags)) == ENXIO && tries < 200; ++tries) {
       ::usleep(10'000);
     }
-    if (error == 0) ::fcntl(descriptor_, F_SETFL, flags);
     return error;
   }
 
-  int write(std::string_view bytes) const noexcept {
-    return is_still_ours() ? write_all(descriptor_, bytes) : EBADF;
+  TRACELET_DETAIL_INLINE int write(std::string_view& rest, int patience_ms) const noexcept {
+    return is_still_ours() ? write_all(descriptor_, rest, is_regular_ ? -1 : patience_ms) : EBADF;
+  }
+
+  /// Copies this file over the one at `path`, and goes on there.
+  TRACELET_DETAIL_COLD int move_into(char const* path) noexcept {
+    file copy;
+    int error = is_still_ours() ? copy.overwrite(path) : EBADF;
+    char bytes[8192];
+    if (error == 0) ::lseek(descriptor_, 0, SEEK_SET);
+    for (std::size_t size = 1; error == 0 && size != 0;) {
+      error = read(bytes, size = sizeof bytes);
+      if (std::string_view rest(bytes, size); error == 0) error = copy.write(rest, -1);
+    }
+    if (error != 0) return error;
+    close();
+    return adopt(std::exchange(copy.descriptor_, -1));
+  }
+
+  /// Goes on at the end of this file, which lies at `path`, after the host has closed it.
+  int reopen(char const* path) noexcept {
+    return lies_at(path) ? open(path, O_RDWR | O_APPEND) : ENOENT;
+  }
+
+  bool lies_at(char const* path) const noexcept {
+    file_info info{};
+    return look_up(path, info) && info.st_dev == device_ && info.st_ino == inode_;
+  }
+
+  /// Differs for another file, and after any change of this one.
+  std::uint64_t stamp() const noexcept {
+    file_info info{};
+    look_up(descriptor_, info);
+    return (std::uint64_t{inode_} * 31 + static_cast<std::uint64_t>(info.st_size)) * 31 +
+           modified_ns(info);
   }
 
   /// Sets `size` to the number of bytes read, which is 0 at the end.
-  int read(char* bytes, std::size_t& size) const noexcept {
+  TRACELET_DETAIL_INLINE int read(char* bytes, std::size_t& size) const noexcept {
     ssize_t const count = ::read(descriptor_, bytes, size);
     size = count > 0 ? static_cast<std::size_t>(count) : 0;
     return count < 0 ? errno : 0;
@@ -10345,8 +10775,16 @@ class file {
   int descriptor() const noexcept { return descriptor_; }
 
  private:
+  /// A daemon closes descriptors 0 to 2, and still writes to them. So any that are free are taken
+  /// up for the moment.
   TRACELET_DETAIL_COLD int open(char const* path, int flags) noexcept {
-    return adopt(::open(path, flags | O_CLOEXEC | large_file_flag, 0666));
+    int const plug = ::open("/dev/null", O_RDONLY | O_CLOEXEC);
+    bool const is_standard = plug >= 0 && plug <= STDERR_FILENO;
+    if (plug > STDERR_FILENO) ::close(plug);
+    int const error = is_standard ? open(path, flags)
+                                  : adopt(::open(path, flags | O_CLOEXEC | large_file_flag, 0666));
+    if (is_standard) ::close(plug);
+    return error;
   }
 
   TRACELET_DETAIL_COLD int adopt(int descriptor) noexcept {
@@ -10355,6 +10793,7 @@ class file {
     if (descriptor < 0 || !look_up(descriptor, info)) return errno;
     device_ = info.st_dev;
     inode_ = info.st_ino;
+    is_regular_ = S_ISREG(info.st_mode);
     return 0;
   }
 
@@ -10366,21 +10805,36 @@ class file {
   }
 
   int descriptor_ = -1;
+  bool is_regular_ = false;
   decltype(file_info::st_dev) device_{};
   decltype(file_info::st_ino) inode_{};
 };
 
 TRACELET_DETAIL_COLD inline bool is_stream(char const* path) noexcept {
-  // These stand for a descriptor, even where that leads to a regular file.
-  text_parts const prefixes = {"/dev/std", "/dev/fd/", "/proc/self/fd/"};
-  if (find_prefix(path, prefixes) < prefixes.size()) return true;
+  if (named_descriptor(path) >= 0) return true;  // even if it leads to a regular file
   file_info info{};
   return look_up(path, info) && !S_ISREG(info.st_mode) && !S_ISDIR(info.st_mode);
 }
 
 TRACELET_DETAIL_COLD inline text_buffer follow_links(char const* path) {
-  char resolved[4096];
-  return {::realpath(path, resolved) != nullptr ? resolved : path};
+  char text[4096];
+  text_buffer target{path};
+  // `realpath` fails at a link to a file that is yet to be made.
+  for (int links = 0; links < 40; ++links) {
+    if (::realpath(target.c_str(), text) != nullptr) return {text};
+    ssize_t const size = ::readlink(target.c_str(), text, sizeof text);
+    if (size <= 0) break;
+    target = text_buffer{text[0] == '/' ? "" : folder_of(target),
+                         {text, static_cast<std::size_t>(size)}};
+  }
+  return target;
+}
+
+TRACELET_DETAIL_COLD inline bool is_mounted(char const* path) {
+  file_info own{};
+  file_info folder{};
+  return look_up(path, own) && S_ISREG(own.st_mode) &&
+         look_up(text_buffer{folder_of(path), "."}.c_str(), folder) && own.st_dev != folder.st_dev;
 }
 
 TRACELET_DETAIL_COLD inline int make_folders_for(char const* path) {
@@ -10409,52 +10863,10 @@ TRACELET_DETAIL_COLD inline bool was_written_since(char const* path,
                                                    std::int64_t since_ns) noexcept {
   file_info info{};
   if (!look_up(path, info) || !S_ISREG(info.st_mode) || info.st_size == 0) return false;
-#if defined(__APPLE__)
-  timespec const time = info.st_mtimespec;
-#else
-  timespec const time = info.st_mtim;
-#endif
   // Unsigned, so that a time before the start wraps around.
   auto const since = static_cast<std::uint64_t>(since_ns);
-  return static_cast<std::uint64_t>(time.tv_sec) * 1'000'000'000 +
-             static_cast<std::uint64_t>(time.tv_nsec) - since <=
-         wall_ns() - since;
+  return modified_ns(info) - since <= wall_ns() - since;
 }
-
-/// An advisory lock on the byte of the folder that the name hashes to, so the file need not exist.
-/// Unlike a list in memory, other processes and isolated plugins see it, and it ends with the
-/// process.
-class file_claim {
- public:
-  /// False if another has the name. Otherwise it holds until `release`.
-  TRACELET_DETAIL_COLD bool take([[maybe_unused]] char const* path) {
-#if defined(F_OFD_SETLK)
-    text_buffer const target = follow_links(path);
-    text_buffer const folder{folder_of(target)};
-    std::size_t const name = folder.view().size();
-    if (folder_.open_to_read(name == 0 ? "." : folder.c_str()) != 0) return true;
-    file_range range{};
-    range.l_start = static_cast<std::int64_t>(hash_text(target.c_str() + name) >> 2U);
-    range.l_len = 1;
-    // A folder takes only shared locks. Of two that lock and then look, at least one sees the
-    // other.
-    range.l_type = F_RDLCK;
-    control_lock(folder_.descriptor(), F_OFD_SETLK, range);
-    range.l_type = F_WRLCK;
-    if (!control_lock(folder_.descriptor(), F_OFD_GETLK, range) || range.l_type == F_UNLCK) {
-      return true;
-    }
-    release();
-    return false;
-#else
-    return true;
-#endif
-  }
-  void release() noexcept { folder_.close(); }
-
- private:
-  file folder_;
-};
 
 }  // namespace detail::platform
 }  // namespace TRACELET_ABI
@@ -10462,6 +10874,78 @@ class file_claim {
 #endif
 
 #endif  // platform/file_posix.hpp
+
+#if TRACELET_DETAIL_POSIX
+#include <sys/mman.h>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
+
+#if defined(F_OFD_SETLK)
+
+/// An advisory lock on the byte of the folder that the name hashes to, so the file need not exist.
+/// Unlike a list in memory, other processes and isolated plugins see it, and it ends with the
+/// process.
+class file_claim {
+ public:
+  /// False if another has the name. Otherwise it holds until `release`.
+  TRACELET_DETAIL_COLD bool take(char const* path) {
+    text_buffer const target = follow_links(path);
+    std::string_view const folder = folder_of(target);
+    if (folder_.open_to_read(text_buffer{folder, "."}.c_str()) != 0) return true;
+    auto const byte = static_cast<std::int64_t>(hash_text(target.c_str() + folder.size()) >> 2U);
+    // A folder takes only shared locks. Of two that lock and then look, at least one sees the
+    // other.
+    lock(folder_, F_OFD_SETLK, byte);
+    file written;
+    bool const is_free = !lock(folder_, F_OFD_GETLK, byte) &&
+                         (written.open_to_read(path) != 0 || !lock(written, F_OFD_GETLK, far_byte));
+    if (!is_free) release();
+    return is_free;
+  }
+  void release() noexcept { folder_.close(); }
+
+  /// For a plugin that is unloaded, and may come again: keeps the name of a written file to the end
+  /// of the process. A mapping holds that lock, so it needs no descriptor.
+  TRACELET_DETAIL_COLD static void keep_for_good(char const* path) noexcept {
+    file written;
+    if (written.open_to_read(path) != 0) return;
+    lock(written, F_OFD_SETLK, far_byte);
+    static_cast<void>(::mmap(nullptr, 1, PROT_NONE, MAP_SHARED, written.descriptor(), 0));
+  }
+
+ private:
+  static constexpr std::int64_t far_byte = std::int64_t{1} << 62U;
+
+  /// For F_OFD_GETLK: whether another holds the byte.
+  TRACELET_DETAIL_COLD static bool lock(file const& of, int command, std::int64_t byte) noexcept {
+    file_range range{};
+    range.l_type = command == F_OFD_SETLK ? F_RDLCK : F_WRLCK;
+    range.l_start = byte;
+    range.l_len = 1;
+    return control_lock(of.descriptor(), command, range) && range.l_type == F_RDLCK;
+  }
+
+  file folder_;
+};
+
+#else
+
+struct file_claim {
+  static bool take(char const* /*path*/) noexcept { return true; }
+  static void release() noexcept {}
+  static void keep_for_good(char const* /*path*/) noexcept {}
+};
+
+#endif
+
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+#endif
+
+#endif  // platform/file_claim_posix.hpp
 
 #elif TRACELET_DETAIL_WINDOWS
 
@@ -10680,7 +11164,7 @@ class file {
   int open_to_read(char const* path) { return open(path, generic_read, open_existing); }
   int open_stream(char const* path) { return open(path, generic_write, open_existing); }
 
-  TRACELET_DETAIL_COLD int write(std::string_view bytes) const noexcept {
+  TRACELET_DETAIL_COLD int write(std::string_view& bytes, int /*patience_ms*/) const noexcept {
     for (win32::dword count = 0; !bytes.empty(); bytes.remove_prefix(count)) {
       if (win32::WriteFile(handle_, bytes.data(), portion(bytes.size()), &count, nullptr) == 0) {
         return win32::errno_unless(false);
@@ -10700,6 +11184,13 @@ class file {
     return win32::errno_unless(handle_ == nullptr ||
                                win32::CloseHandle(std::exchange(handle_, nullptr)) != 0);
   }
+
+  // The rest is for what only POSIX lets happen to an open file.
+  static int overwrite(char const* /*path*/) noexcept { return ENOSYS; }
+  static int move_into(char const* /*path*/) noexcept { return EBUSY; }
+  static int reopen(char const* /*path*/) noexcept { return EBADF; }
+  static bool lies_at(char const* /*path*/) noexcept { return true; }
+  static std::uint64_t stamp() noexcept { return 0; }
 
  private:
   static constexpr win32::dword generic_read = 0x80000000, generic_write = 0x40000000;
@@ -10741,6 +11232,8 @@ TRACELET_DETAIL_COLD inline int replace_file(char const* from, char const* to) {
 
 inline void remove_file(char const* path) { win32::DeleteFileW(native_path(path).c_str()); }
 
+inline bool is_mounted(char const* /*path*/) noexcept { return false; }
+
 inline bool was_written_since(char const* /*path*/, std::int64_t /*since_ns*/) noexcept {
   return false;
 }
@@ -10757,6 +11250,7 @@ class file_claim {
     if (is_taken) release();
     return !is_taken;
   }
+  static void keep_for_good(char const* /*path*/) noexcept {}
   void release() noexcept {
     if (event_ != nullptr) win32::CloseHandle(std::exchange(event_, nullptr));
   }
@@ -10877,9 +11371,10 @@ class file {
   int open_to_read(char const* path) { return open(path, std::ios::in); }
   int open_stream(char const* path) { return open(path, std::ios::out); }
 
-  int write(std::string_view bytes) {
+  int write(std::string_view& bytes, int /*patience_ms*/) {
     errno = 0;
     stream_.write(bytes.data(), static_cast<std::streamsize>(bytes.size())).flush();
+    if (stream_.good()) bytes = {};
     return result(stream_.good());
   }
 
@@ -10891,6 +11386,13 @@ class file {
   }
 
   int close() { return result(!stream_.is_open() || stream_.rdbuf()->close() != nullptr); }
+
+  // The rest is for what only POSIX lets happen to an open file.
+  static int overwrite(char const* /*path*/) noexcept { return ENOSYS; }
+  static int move_into(char const* /*path*/) noexcept { return EBUSY; }
+  static int reopen(char const* /*path*/) noexcept { return EBADF; }
+  static bool lies_at(char const* /*path*/) noexcept { return true; }
+  static std::uint64_t stamp() noexcept { return 0; }
 
  private:
   // Streams need not set errno, though all that we know of do.
@@ -10934,6 +11436,8 @@ inline void remove_file(char const* path) {
   std::filesystem::remove(native_path(path), ignored);
 }
 
+inline bool is_mounted(char const* /*path*/) noexcept { return false; }
+
 inline bool was_written_since(char const* /*path*/, std::int64_t /*since_ns*/) noexcept {
   return false;
 }
@@ -10947,6 +11451,7 @@ class file_claim {
     claims().paths.push_back(path_ = path);
     return true;
   }
+  static void keep_for_good(char const* /*path*/) noexcept {}
   void release() {
     std::scoped_lock const lock(claims().mutex);
     std::erase(claims().paths, path_);
@@ -10979,6 +11484,20 @@ class file_claim {
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail::platform {
+
+constexpr bool is_absolute(char const* path) noexcept {
+  return path[0] == '/' ||
+         (!TRACELET_DETAIL_POSIX && (path[0] == '\\' || (path[0] != '\0' && path[1] == ':')));
+}
+
+/// For how long a pipe or a socket may take nothing. A traced program must not hang on its reader.
+inline constexpr int host_patience_ms = 5000, endless_patience_ms = INT_MAX;
+
+#if defined(EDQUOT)
+inline constexpr int over_quota = EDQUOT;
+#else
+inline constexpr int over_quota = ENOSPC;
+#endif
 
 constexpr bool is_separator(char c) noexcept {
   return c == '/' || (TRACELET_DETAIL_WINDOWS && c == '\\');
@@ -11191,12 +11710,12 @@ namespace detail::platform {
 
 inline std::uint32_t process_id() noexcept { return static_cast<std::uint32_t>(::getpid()); }
 
-inline std::string_view host_name(std::span<char> buffer) noexcept {
+TRACELET_DETAIL_INLINE std::string_view host_name(std::span<char> buffer) noexcept {
   buffer.back() = '\0';
   return ::gethostname(buffer.data(), buffer.size() - 1) == 0 ? buffer.data() : "";
 }
 
-inline std::string_view thread_name(std::span<char> buffer) noexcept {
+TRACELET_DETAIL_INLINE std::string_view thread_name(std::span<char> buffer) noexcept {
 #if TRACELET_DETAIL_LINUX && !defined(__GLIBC__)
   // pthread_getname_np needs Android's API 26, or musl 1.2.3. And musl's <sys/prctl.h> clashes with
   // the kernel's header, which the host may include.
@@ -11211,7 +11730,9 @@ inline std::string_view thread_name(std::span<char> buffer) noexcept {
 #endif
 }
 
-inline void print_error(std::string_view text) noexcept { write_all(STDERR_FILENO, text); }
+inline void print_error(std::string_view text) noexcept {
+  write_all(STDERR_FILENO, text, host_patience_ms);
+}
 
 #if TRACELET_DETAIL_LINUX
 inline std::uint32_t thread_id() noexcept {
@@ -11560,8 +12081,8 @@ class live_totals final : public event_sink {
       tally const& t = tallies_[row];
       if (t.calls == 0) continue;
       out.push({name_of(row / 2), row % 2 == 1, t.calls, t.total_ns, t.self_ns, t.min_ns,
-                mean_time(t.sum_ns, t.calls), percentile(t, 50), percentile(t, 90),
-                percentile(t, 99), t.max_ns});
+                t.sum.mean(t.calls), percentile(t, 50), percentile(t, 90), percentile(t, 99),
+                t.max_ns});
     }
     heap_sort(out.data(), out.size(), comes_first);
   }
@@ -11578,7 +12099,8 @@ class live_totals final : public event_sink {
 
   struct tally {
     std::uint64_t calls;
-    std::int64_t total_ns, self_ns, sum_ns, min_ns, max_ns;
+    std::int64_t total_ns, self_ns, min_ns, max_ns;
+    time_sum sum;
     // How many spans of this row the current thread has open, and since when it has had any.
     std::uint32_t open_count;
     std::int64_t open_since_ns;
@@ -11658,7 +12180,7 @@ class live_totals final : public event_sink {
     if (t.calls == 0 || duration_ns < t.min_ns) t.min_ns = duration_ns;
     ++t.calls;
     if (duration_ns > t.max_ns) t.max_ns = duration_ns;
-    add_time(t.sum_ns, duration_ns);
+    t.sum.add(duration_ns);
     add_time(t.total_ns, total_ns);
     add_time(t.self_ns, self_ns);
     durations_.add(t.durations, duration_ns);
@@ -11704,6 +12226,12 @@ inline std::int64_t thread_time_ns(std::span<span_totals const> rows) noexcept {
   return sum_ns;
 }
 
+inline bool is_saturated(std::span<span_totals const> rows) noexcept {
+  bool found = thread_time_ns(rows) == INT64_MAX;
+  for (span_totals const& row : rows) found = found || row.total_ns == INT64_MAX;
+  return found;
+}
+
 /// Writes the rows of `live_totals` as aligned text. `info` tells of the clock.
 TRACELET_DETAIL_COLD inline void write_totals_table(byte_sink& out,
                                                     std::span<span_totals const> rows,
@@ -11744,6 +12272,10 @@ TRACELET_DETAIL_COLD inline void write_totals_table(byte_sink& out,
   }
   out.write(any_too_short ? "Percentiles are within 1%. " : "Percentiles are within 1%.");
   if (any_too_short) out.write(too_short_legend);
+  if (is_saturated(rows)) {
+    out.write(" ");
+    out.write(saturated_note);
+  }
   out.write("\n");
 }
 
@@ -11782,813 +12314,126 @@ class summary_writer final : public event_sink {
 
 #endif  // format/summary_writer.hpp
 
+// runtime/engine_services.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_ENGINE_SERVICES_HPP
+#define TRACELET_DETAIL_RUNTIME_ENGINE_SERVICES_HPP
+
 // runtime/engine.hpp
 #ifndef TRACELET_DETAIL_RUNTIME_ENGINE_HPP
 #define TRACELET_DETAIL_RUNTIME_ENGINE_HPP
 
-// runtime/files/file_namer.hpp
-#ifndef TRACELET_DETAIL_RUNTIME_FILES_FILE_NAMER_HPP
-#define TRACELET_DETAIL_RUNTIME_FILES_FILE_NAMER_HPP
-
-// base/attempt.hpp
-#ifndef TRACELET_DETAIL_BASE_ATTEMPT_HPP
-#define TRACELET_DETAIL_BASE_ATTEMPT_HPP
+// platform/signals/listener.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_SIGNALS_LISTENER_HPP
+#define TRACELET_DETAIL_PLATFORM_SIGNALS_LISTENER_HPP
 
 #include <cerrno>
-#include <exception>
-#include <new>
-#include <type_traits>
 
-// No exception reaches the host: neither a lack of memory nor one from a user's policy or callback.
+// platform/signals/inbox.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_SIGNALS_INBOX_HPP
+#define TRACELET_DETAIL_PLATFORM_SIGNALS_INBOX_HPP
+
+#if TRACELET_DETAIL_POSIX
+#include <poll.h>
+#include <semaphore.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstdint>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
-namespace detail {
+namespace detail::platform {
 
-#if TRACELET_DETAIL_EXCEPTIONS
-/// The exception that is being handled, as a status.
-TRACELET_DETAIL_COLD inline checked_status caught_status() noexcept {
-  try {
-    throw;
-  } catch (std::bad_alloc const&) {
-    return status_of(ENOMEM);
-  } catch (std::exception const& error) {
-    return {ECANCELED, error.what()};
-  } catch (...) {
-    return status_of(ECANCELED);
+/// What a signal handler leaves for a thread. All that the handler calls is async-signal-safe.
+/// There is no pipe, since a daemon would close it and reuse its number.
+struct signal_inbox {
+  static constexpr int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2};
+
+  /// Before the handler is installed, and in a forked child.
+  TRACELET_DETAIL_INLINE void open() noexcept {
+#if TRACELET_DETAIL_LINUX
+    ::sem_init(&posted, 0, 0);
+#endif
+    flips = dumps = ending = 0;
+    store_release(reader, ::getpid());
   }
-}
-#endif
 
-/// Runs `action`, which returns a status or nothing.
-template <std::invocable Action>
-TRACELET_DETAIL_INLINE checked_status attempt(Action const& action) noexcept {
-#if TRACELET_DETAIL_EXCEPTIONS
-  try {
-#endif
-    if constexpr (std::is_void_v<decltype(action())>) {
-      action();
-      return {};
+  TRACELET_DETAIL_INLINE void receive(int number) noexcept {
+    bool const ends = number != SIGUSR1 && number != SIGUSR2;
+    if (load_acquire(reader) != ::getpid()) {  // a child that no fork handler has seen
+      if (ends) die_by(number);
+    } else if (ends) {
+      receive_end(number);
     } else {
-      return action();
+      add_to(number == SIGUSR1 ? flips : dumps, 1);
+      post();
     }
-#if TRACELET_DETAIL_EXCEPTIONS
-  } catch (...) {
-    return caught_status();
-  }
-#endif
-}
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // base/attempt.hpp
-
-// runtime/files/name_claims.hpp
-#ifndef TRACELET_DETAIL_RUNTIME_FILES_NAME_CLAIMS_HPP
-#define TRACELET_DETAIL_RUNTIME_FILES_NAME_CLAIMS_HPP
-
-#include <cstdint>
-#include <string_view>
-
-// base/text_buffer.hpp
-#ifndef TRACELET_DETAIL_BASE_TEXT_BUFFER_HPP
-#define TRACELET_DETAIL_BASE_TEXT_BUFFER_HPP
-
-#include <string_view>
-#include <utility>
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-/// The engine's string. Every drop-in file compiles the engine, and `std::string`'s inline members
-/// would take it past its budget of compile time. Like that, it throws when memory runs out.
-class text_buffer {
- public:
-  text_buffer() = default;
-  TRACELET_DETAIL_COLD text_buffer(text_parts parts) { append(parts); }
-  text_buffer(text_buffer&& other) noexcept : data_(other.data_), size_(other.size_) {
-    other.data_ = nullptr;
-    other.size_ = 0;
-  }
-  text_buffer& operator=(text_buffer&& other) noexcept {
-    std::swap(data_, other.data_);
-    std::swap(size_, other.size_);
-    return *this;
-  }
-  TRACELET_DETAIL_COLD ~text_buffer() { delete[] data_; }
-
-  /// Copies all of the text, so give the parts together. They may lie in this text itself.
-  TRACELET_DETAIL_COLD void append(text_parts parts) {
-    std::size_t size = size_;
-    for (std::string_view const part : parts) size += part.size();
-    char* const data = new char[size + 1];
-    copy_parts(data + copy_parts(data, {view()}), parts);
-    data[size] = '\0';
-    size_ = size;
-    delete[] data_;
-    data_ = data;
   }
 
-  /// `size` is less than the present one.
-  void truncate(std::size_t size) noexcept { data_[size_ = size] = '\0'; }
-
-  bool empty() const noexcept { return size_ == 0; }
-  char* data() noexcept { return data_; }
-  char const* c_str() const noexcept { return data_ != nullptr ? data_ : ""; }
-  std::string_view view() const noexcept { return {data_, size_}; }
-  operator std::string_view() const noexcept { return {data_, size_}; }
-
- private:
-  char* data_ = nullptr;
-  std::size_t size_ = 0;
-};
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // base/text_buffer.hpp
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-/// The paths that a tracer has taken. Only the newest few are held, since each takes a descriptor.
-class name_claims {
- public:
-  /// False if another tracer holds the path, or a trace has gone there since this one began.
-  TRACELET_DETAIL_COLD bool reserve(text_buffer const& path, std::int64_t began_ns) {
-    if (entry* const held = find(path)) {
-      if (held->state == use::written) return false;
-      held->state = use::reserved;
-      return true;
-    }
-    entry& added = make_room(path);
-    // In this order, since whoever wrote the file held the path until it was there.
-    if (!added.claim.take(path.c_str()) || platform::was_written_since(path.c_str(), began_ns)) {
-      return false;
-    }
-    keep(added, path, use::reserved);
-    return true;
+  /// The signal that is to end the process, or 0.
+  int ending_signal() const noexcept {
+    return static_cast<int>(load_relaxed(ending) % signal_limit);
   }
 
-  /// For a path that the program insists on. A later file of this tracer may replace that one.
-  TRACELET_DETAIL_COLD void insist(text_buffer const& path) {
-    if (find(path) != nullptr) return;
-    entry& added = make_room(path);
-    added.claim.take(path.c_str());
-    keep(added, path, use::insisted);
+  /// As if there were no handler.
+  [[noreturn]] TRACELET_DETAIL_COLD static void die_by(int number) noexcept {
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    ::signal(number, SIG_DFL);
+    ::pthread_sigmask(SIG_UNBLOCK, &only, nullptr);
+    ::raise(number);
+    ::_exit(128 + number);  // the first process of a container ignores its own signal
   }
 
-  /// A reserved path now has its file.
-  TRACELET_DETAIL_COLD void mark_written(std::string_view path) noexcept {
-    entry* const held = find(path);
-    if (held != nullptr && held->state == use::reserved) held->state = use::written;
+#if TRACELET_DETAIL_LINUX
+  void post() noexcept { ::sem_post(&posted); }
+  /// For two seconds at most.
+  TRACELET_DETAIL_INLINE void wait() noexcept {
+    timespec const until{::time(nullptr) + 2, 0};
+    ::sem_timedwait(&posted, &until);
   }
-
-  /// In a forked child the claims are the parent's.
-  TRACELET_DETAIL_COLD void forget() noexcept {
-    for (entry& held : entries_) held.clear();
-  }
-
- private:
-  enum class use : std::uint8_t { reserved, insisted, written };
-
-  struct entry {
-    void clear() noexcept {
-      claim.release();
-      path_hash = 0;
-    }
-
-    std::uint64_t path_hash = 0;
-    use state = use::reserved;
-    platform::file_claim claim;
-  };
-
-  TRACELET_DETAIL_COLD entry* find(std::string_view path) noexcept {
-    std::uint64_t const wanted = hash_text(path);
-    for (entry& held : entries_) {
-      if (held.path_hash == wanted) return &held;
-    }
-    return nullptr;
-  }
-
-  TRACELET_DETAIL_COLD entry& make_room(text_buffer const& path) {
-    platform::make_folders_for(path.c_str());  // a failure shows when the file is made
-    entries_[next_].clear();
-    return entries_[next_];
-  }
-
-  TRACELET_DETAIL_COLD void keep(entry& added, std::string_view path, use state) noexcept {
-    added.path_hash = hash_text(path);
-    added.state = state;
-    next_ = (next_ + 1) % std::size(entries_);
-  }
-
-  entry entries_[8];
-  std::size_t next_ = 0;
-};
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // runtime/files/name_claims.hpp
-
-// runtime/files/name_pattern.hpp
-#ifndef TRACELET_DETAIL_RUNTIME_FILES_NAME_PATTERN_HPP
-#define TRACELET_DETAIL_RUNTIME_FILES_NAME_PATTERN_HPP
-
-#include <string_view>
-
-// base/time_stamp.hpp
-#ifndef TRACELET_DETAIL_BASE_TIME_STAMP_HPP
-#define TRACELET_DETAIL_BASE_TIME_STAMP_HPP
-
-#include <cstdint>
-#include <cstdio>
-#include <string_view>
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-/// "YYYYMMDD-HHMMSS" in UTC, for seconds since 1970.
-///
-/// Not `gmtime_r`: it takes the C library's time zone lock, which a forked child may have inherited
-/// from a thread that no longer exists. And <chrono> would slow every file's compilation.
-class time_stamp {
- public:
-  TRACELET_DETAIL_COLD explicit time_stamp(std::uint64_t seconds) noexcept {
-    unsigned year = 1970;
-    unsigned month = 1;
-    auto day = static_cast<unsigned>(seconds / 86'400);
-    for (unsigned days = 0; day >= (days = days_in(year, month)); day -= days) {
-      year += month / 12;
-      month = month % 12 + 1;
-    }
-    auto const second = static_cast<unsigned>(seconds % 86'400);
-    std::snprintf(text_, sizeof text_, "%u%02u%02u-%02u%02u%02u", year, month, day + 1,
-                  second / 3600, second / 60 % 60, second % 60);
-  }
-
-  operator std::string_view() const noexcept { return text_; }
-
- private:
-  TRACELET_DETAIL_COLD static constexpr unsigned days_in(unsigned year, unsigned month) noexcept {
-    constexpr unsigned char days[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
-    bool const is_leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-    return month == 2 && is_leap ? 29 : days[month - 1];
-  }
-
-  char text_[48];
-};
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // base/time_stamp.hpp
-
-// From a pattern such as "trace-{pid}.json" to a path.
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-inline constexpr std::string_view default_name = "trace-{program}-{time}-{pid}";
-
-/// Puts a mark, of a word and a number, in front of the extension: "a.json.gz" may become
-/// "a-rank2.json.gz".
-TRACELET_DETAIL_COLD inline text_buffer marked_path(std::string_view path, std::string_view word,
-                                                    std::uint64_t number) {
-  std::string_view const plain = without_suffix(path, ".gz");
-  std::size_t const name = folder_of(plain).size();
-  std::size_t dot = plain.size();
-  while (dot > name && plain[--dot] != '.') continue;
-  if (dot == name) dot = plain.size();
-  return {{path.data(), dot}, "-", word, decimal(number), {path.data() + dot, path.size() - dot}};
-}
-
-/// What a pattern's fields stand for.
-struct name_fields {
-  std::int64_t time_ns, rank;
-  std::uint64_t pid, number;
-};
-
-TRACELET_DETAIL_COLD inline text_buffer expand_pattern(std::string_view pattern,
-                                                       name_fields const& fields) {
-  char program[256];
-  char host[256];
-  time_stamp const time(static_cast<std::uint64_t>(fields.time_ns) / 1'000'000'000);
-  decimal const pid(fields.pid);
-  decimal const rank(fields.rank > 0 ? static_cast<std::uint64_t>(fields.rank) : 0);
-  decimal const number(fields.number);
-  text_parts const keys = {"{program}", "{host}", "{pid}", "{rank}", "{time}", "{n}"};
-  std::string_view const values[] = {
-      platform::program_name(program), platform::host_name(host), pid, rank, time, number};
-
-  text_buffer path;
-  for (std::size_t at = 0; at < pattern.size();) {
-    std::size_t const key = find_prefix({pattern.data() + at, pattern.size() - at}, keys);
-    if (key == keys.size()) {
-      ++at;
-      continue;
-    }
-    path.append({{pattern.data(), at}, safe_name(values[key])});
-    pattern.remove_prefix(at + keys.begin()[key].size());
-    at = 0;
-  }
-  path.append({pattern});
-  return path;
-}
-
-/// The pattern of `output`. `given` is one from the program or the environment, or empty; it is for
-/// `first`, the tracer's first file output, and the others put their own suffix on it.
-TRACELET_DETAIL_COLD inline text_buffer pattern_for(std::string_view given,
-                                                    output_spec const& output,
-                                                    output_spec const& first) {
-  bool const is_own = &output == &first || (given.empty() && !output.pattern.empty());
-  if (given.empty()) given = is_own ? output.pattern : first.pattern;
-  if (!is_own && platform::is_stream(text_buffer{given}.c_str())) given = {};
-  if (given.empty() || platform::is_separator(given.back())) {
-    return {given, default_name, output.suffix};
-  }
-  if (is_own) return {given};
-  std::string_view const plain = without_suffix(given, ".gz");
-  return {without_suffix(plain, first.suffix), output.suffix,
-          plain.size() != given.size() ? ".gz" : ""};
-}
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // runtime/files/name_pattern.hpp
-
-// runtime/files/open_outputs.hpp
-#ifndef TRACELET_DETAIL_RUNTIME_FILES_OPEN_OUTPUTS_HPP
-#define TRACELET_DETAIL_RUNTIME_FILES_OPEN_OUTPUTS_HPP
-
-#include <cerrno>
-
-// format/tensor/writer.hpp
-#ifndef TRACELET_DETAIL_FORMAT_TENSOR_WRITER_HPP
-#define TRACELET_DETAIL_FORMAT_TENSOR_WRITER_HPP
-
-#include <cstdint>
-#include <string_view>
-
-// io/file_sink.hpp
-#ifndef TRACELET_DETAIL_IO_FILE_SINK_HPP
-#define TRACELET_DETAIL_IO_FILE_SINK_HPP
-
-#include <cerrno>
-#include <string_view>
-
-// io/gzip_stream.hpp
-#ifndef TRACELET_DETAIL_IO_GZIP_STREAM_HPP
-#define TRACELET_DETAIL_IO_GZIP_STREAM_HPP
-
-#include <cerrno>
-#include <string_view>
-
-#if TRACELET_DETAIL_ZLIB
-#include <zlib.h>
-#endif
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-enum class gzip_step { more, flush, finish };
-
-#if TRACELET_DETAIL_ZLIB
-
-/// Compresses into one gzip member: Perfetto 47 silently ignores any after the first.
-class gzip_stream {
- public:
-  gzip_stream() = default;
-  gzip_stream(gzip_stream const&) = delete;
-  gzip_stream& operator=(gzip_stream const&) = delete;
-  ~gzip_stream() { deflateEnd(&stream_); }
-
-  /// Returns an errno value.
-  TRACELET_DETAIL_COLD int write(std::string_view bytes, gzip_step step, platform::file& out) {
-    // The fastest level: the host waits for this at exit, and traces compress well at any.
-    constexpr int gzip_window = MAX_WBITS + 16;
-    if (stream_.state == nullptr && deflateInit2(&stream_, Z_BEST_SPEED, Z_DEFLATED, gzip_window, 8,
-                                                 Z_DEFAULT_STRATEGY) != Z_OK) {
-      return ENOMEM;
-    }
-    constexpr int modes[] = {Z_NO_FLUSH, Z_SYNC_FLUSH, Z_FINISH};
-    constexpr std::size_t most = 1U << 30U;  // zlib counts in 32 bits
-    for (; bytes.size() > most; bytes.remove_prefix(most)) {
-      if (int const error = compress({bytes.data(), most}, Z_NO_FLUSH, out)) return error;
-    }
-    return compress(bytes, modes[static_cast<int>(step)], out);
-  }
-
- private:
-  TRACELET_DETAIL_COLD int compress(std::string_view bytes, int mode, platform::file& out) {
-    char packed[16 * 1024];
-    stream_.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(bytes.data()));
-    stream_.avail_in = static_cast<uInt>(bytes.size());
-    int error = 0;
-    do {
-      stream_.next_out = reinterpret_cast<Bytef*>(packed);
-      stream_.avail_out = sizeof packed;
-      deflate(&stream_, mode);
-      error = out.write({packed, sizeof packed - stream_.avail_out});
-    } while (error == 0 && stream_.avail_out == 0);
-    stream_.next_out = nullptr;
-    return error;
-  }
-
-  z_stream stream_{};
-};
-
+  sem_t posted;
 #else
-
-struct gzip_stream {
-  static int write(std::string_view /*bytes*/, gzip_step /*step*/, platform::file& /*out*/) {
-    return ENOSYS;
-  }
-};
-
+  // macOS has no unnamed semaphores.
+  static void post() noexcept {}
+  static void wait() noexcept { ::poll(nullptr, 0, 50); }
 #endif
 
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // io/gzip_stream.hpp
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-TRACELET_DETAIL_COLD inline checked_status file_error(int code, std::string_view path) {
-  return {
-      code,
-      text_buffer{TRACELET_DETAIL_TEXT("cannot write "), path, ": ", platform::error_text(code)},
-      path};
-}
-
-/// Writes a file whole or not at all: under a temporary name until `commit`. It makes missing
-/// folders, writes pipes and devices in place, and compresses if the path ends in ".gz".
-class file_sink final : public byte_sink {
- public:
-  TRACELET_DETAIL_COLD explicit file_sink(std::string_view path)
-      : path_{path}, compressed_(TRACELET_DETAIL_ZLIB && ends_with(path, ".gz")) {
-    error_ =
-        platform::is_stream(path_.c_str()) ? file_.open_stream(path_.c_str()) : create_temporary();
-  }
-  file_sink(file_sink const&) = delete;
-  file_sink& operator=(file_sink const&) = delete;
-  TRACELET_DETAIL_COLD ~file_sink() override {
-    file_.close();
-    if (!temporary_.empty()) platform::remove_file(temporary_.c_str());
-  }
-
-  bool write(std::string_view bytes) override { return pass(bytes, gzip_step::more); }
-
-  /// Gives the file its name while it still grows, with all that was written so far readable.
-  void publish() {
-    pass({}, gzip_step::flush);
-    rename();
-  }
-
-  TRACELET_DETAIL_COLD checked_status commit() {
-    pass({}, gzip_step::finish);
-    fail(file_.close());
-    rename();
-    return result();
-  }
-
-  /// The first error is kept, and nothing is written after it.
-  void fail(int code) noexcept {
-    if (error_ == 0) error_ = code;
-  }
-  bool failed() const noexcept { return error_ != 0; }
-  checked_status result() const {
-    if (failed()) return file_error(error_, path_);
-    return {0, "", path_};
-  }
-  std::string_view path() const noexcept { return path_; }
-
-  /// Where the file lies once it has its name, whatever the working folder is by then. Empty for a
-  /// pipe or a device.
-  char const* location() const noexcept { return target_.c_str(); }
-  bool is_stream() const noexcept { return is_stream_; }
-  bool is_compressed() const noexcept { return compressed_; }
-
-  /// For a forked child, which must leave its parent's file as it is.
-  void abandon() noexcept {
-    file_.close();
-    if (!temporary_.empty()) temporary_.truncate(0);
-    fail(EBADF);
-  }
+  pid_t reader;
+  std::uint32_t flips, dumps;  // so far
+  std::uint32_t ending;        // the signal, and above it the millisecond at which it came
 
  private:
-  TRACELET_DETAIL_COLD bool pass(std::string_view bytes, gzip_step step) {
-    if (failed()) return false;
-    if (compressed_) {
-      error_ = gzip_.write(bytes, step, file_);
-    } else if (!bytes.empty()) {
-      error_ = file_.write(bytes);
+  static constexpr std::uint32_t signal_limit = 32;
+
+  TRACELET_DETAIL_COLD static std::uint32_t now() noexcept {
+    return static_cast<std::uint32_t>(steady_ns() / 1'000'000) * signal_limit;
+  }
+
+  TRACELET_DETAIL_INLINE void receive_end(int number) noexcept {
+    std::uint32_t first = 0;
+    std::uint32_t const came = now();
+    // `timeout` and launchers send one signal twice, which is no second Ctrl-C.
+    if (!compare_exchange(ending, first, came + static_cast<std::uint32_t>(number)) &&
+        number == SIGINT &&
+        static_cast<std::int32_t>(came - first) > 20 * static_cast<std::int32_t>(signal_limit)) {
+      die_by(SIGINT);
     }
-    return !failed();
+    post();
+    // The program expects no EINTR from this signal, so its thread stays here. But not for good:
+    // it may hold a lock that the write needs.
+    while (now() - came < 1000 * signal_limit) ::poll(nullptr, 0, 10);
   }
-
-  // Beside the target, since a rename cannot cross file systems. The name is short, since the
-  // target's may be as long as a name can be.
-  int create_temporary() {
-    is_stream_ = false;
-    if (int const error = platform::make_folders_for(path_.c_str())) return error;
-    target_ = platform::follow_links(path_.c_str());
-    int error = EEXIST;
-    for (auto n = reinterpret_cast<std::uintptr_t>(this); error == EEXIST; ++n) {
-      temporary_ = text_buffer{folder_of(target_), ".tracelet-", decimal(n), ".tmp"};
-      error = file_.create(temporary_.c_str());
-    }
-    if (error != 0) temporary_.truncate(0);
-    return error;
-  }
-
-  TRACELET_DETAIL_COLD void rename() {
-    if (failed() || temporary_.empty()) return;
-    fail(platform::replace_file(temporary_.c_str(), target_.c_str()));
-    if (failed()) return;
-    temporary_.truncate(0);
-    target_ = platform::follow_links(target_.c_str());
-  }
-
-  text_buffer path_, target_, temporary_;
-  bool compressed_, is_stream_ = true;
-  platform::file file_;
-  int error_ = 0;
-  gzip_stream gzip_;
 };
 
-}  // namespace detail
+}  // namespace detail::platform
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
+#endif
 
-#endif  // io/file_sink.hpp
-
-// The file beside a trace that holds its tensors' data. See docs/formats.md.
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-inline constexpr std::string_view tensor_file_magic = "\x89TRACTEN";
-inline constexpr std::uint64_t tensor_file_version = 1;
-
-TRACELET_DETAIL_COLD inline text_buffer tensor_file_path(std::string_view trace_path) {
-  return {without_suffix(trace_path, ".gz"), ".tensors"};
-}
-
-class tensor_file_writer {
- public:
-  /// The trace's base time ties the two files together.
-  TRACELET_DETAIL_COLD tensor_file_writer(std::string_view trace_path, std::int64_t base_time_ns)
-      : file(tensor_file_path(trace_path)) {
-    file.write(tensor_file_magic);
-    write_numbers(tensor_file_version, static_cast<std::uint64_t>(base_time_ns));
-  }
-
-  /// `e` is a `tensor_data` event.
-  TRACELET_DETAIL_COLD void write(event const& e) {
-    if (e.args.empty()) return;
-    write_numbers(e.id, e.args[0].text.size());
-    file.write(e.args[0].text);
-  }
-
-  file_sink file;
-
- private:
-  TRACELET_DETAIL_COLD void write_numbers(std::uint64_t first, std::uint64_t second) {
-    char bytes[16];
-    for (unsigned i = 0; i < 16; ++i) {
-      bytes[i] = static_cast<char>((i < 8 ? first : second) >> (i % 8 * 8) & 0xFFU);
-    }
-    file.write({bytes, sizeof bytes});
-  }
-};
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // format/tensor/writer.hpp
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-/// The paths of finished files, each ended by a null character.
-class path_list {
- public:
-  TRACELET_DETAIL_COLD void add(std::string_view path) { paths_.append({path, null_character}); }
-
-  /// Gives each path in turn, and then an empty one.
-  TRACELET_DETAIL_COLD std::string_view next() noexcept {
-    if (read_ == paths_.view().size()) return {};
-    std::string_view const path = paths_.c_str() + read_;
-    read_ += path.size() + 1;
-    return path;
-  }
-
- private:
-  text_buffer paths_;
-  std::size_t read_ = 0;
-};
-
-/// The writers and files of one trace while it is written. It passes each event to all of them.
-class open_outputs final : public event_sink {
- public:
-  struct entry {
-    output_spec const* spec;
-    event_sink* writer;
-    file_sink* file;              // null if it writes none
-    tensor_file_writer* tensors;  // null until there is data
-  };
-
-  explicit open_outputs(scratch& memory) noexcept : memory_(&memory), entries_(memory) {}
-  TRACELET_DETAIL_COLD ~open_outputs() override {
-    for (entry const& e : entries_) {
-      memory_->destroy(e.writer);
-      delete e.file;
-      delete e.tensors;
-    }
-  }
-
-  /// Adds an output that writes to `out`, or to no bytes at all.
-  TRACELET_DETAIL_COLD void add(output_spec const& spec, byte_sink* out) {
-    if (entries_.push({&spec, nullptr, nullptr, nullptr})) {
-      entries_.back().writer = spec.make(out, *memory_);
-    }
-  }
-
-  TRACELET_DETAIL_COLD void add_file(output_spec const& spec, text_buffer path) {
-    // Two outputs of one format would otherwise share a name.
-    for (entry const& e : entries_) {
-      if (e.file != nullptr && is_same_text(e.file->path(), path)) path = marked_path(path, "", 2);
-    }
-    if (!entries_.push({&spec, nullptr, nullptr, nullptr})) return;
-    entry& added = entries_.back();
-    added.file = new file_sink(path);
-    added.writer = spec.make(added.file, *memory_);
-  }
-
-  buffer<entry> const& entries() const noexcept { return entries_; }
-
-  /// False if there is no point in decoding anything.
-  TRACELET_DETAIL_COLD bool is_usable() const noexcept {
-    bool any = false;
-    for (entry const& e : entries_) any = any || e.file == nullptr || !e.file->failed();
-    return any && !memory_->exhausted();
-  }
-
-  TRACELET_DETAIL_COLD void start(trace_info const& info) override {
-    base_time_ns_ = info.base_time_ns;
-    for (entry const& e : entries_) e.writer->start(info);
-  }
-  TRACELET_DETAIL_LIGHT void write(event const& e) override {
-    if (e.kind == event_kind::tensor_data) [[unlikely]] {
-      return write_tensor_data(e);
-    }
-    for (entry const& to : entries_) to.writer->write(e);
-  }
-  /// Also makes the files so far readable under their own names.
-  TRACELET_DETAIL_COLD void flush(trace_info const& info) override {
-    for (entry const& e : entries_) {
-      e.writer->flush(info);
-      if (e.tensors != nullptr) e.tensors->file.publish();
-      if (e.file != nullptr) e.file->publish();
-    }
-  }
-  TRACELET_DETAIL_COLD void finish(trace_info const& info) override {
-    for (entry const& e : entries_) e.writer->finish(info);
-  }
-
-  /// Completes the files, and adds those that are whole to `finished`. Returns the first failure,
-  /// or else the first path.
-  TRACELET_DETAIL_COLD checked_status commit(path_list& finished) {
-    checked_status result(memory_->exhausted() ? ENOMEM : 0);
-    bool has_path = false;
-    for (entry const& e : entries_) {
-      // The data goes first, so that whoever sees the trace finds it.
-      for (file_sink* const file : {e.tensors != nullptr ? &e.tensors->file : nullptr, e.file}) {
-        if (file == nullptr) continue;
-        if (memory_->exhausted()) file->fail(ENOMEM);
-        checked_status outcome = file->commit();
-        if (outcome) finished.add(file->path());
-        bool const is_news = outcome ? result && !has_path && file == e.file : result || !has_path;
-        if (is_news) result = std::move(outcome);
-        has_path = has_path || is_news;
-      }
-    }
-    return result;
-  }
-
-  /// After a writer has thrown, none of the files is whole.
-  void fail(int code) noexcept {
-    for (entry const& e : entries_) {
-      if (e.file != nullptr) e.file->fail(code);
-    }
-  }
-
-  /// In a forked child.
-  TRACELET_DETAIL_COLD void abandon() noexcept {
-    for (entry const& e : entries_) {
-      if (e.file != nullptr) e.file->abandon();
-      if (e.tensors != nullptr) e.tensors->file.abandon();
-    }
-  }
-
- private:
-  // Beside a pipe there is no place for a second file, so there the writer gets the data.
-  TRACELET_DETAIL_COLD void write_tensor_data(event const& e) {
-    for (entry& to : entries_) {
-      if (to.tensors == nullptr && to.file != nullptr && !to.file->is_stream()) {
-        to.tensors = new tensor_file_writer(to.file->path(), base_time_ns_);
-      }
-      to.tensors != nullptr ? to.tensors->write(e) : to.writer->write(e);
-    }
-  }
-
-  scratch* memory_;
-  buffer<entry> entries_;
-  std::int64_t base_time_ns_ = 0;
-};
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // runtime/files/open_outputs.hpp
-
-// runtime/files/write_request.hpp
-#ifndef TRACELET_DETAIL_RUNTIME_FILES_WRITE_REQUEST_HPP
-#define TRACELET_DETAIL_RUNTIME_FILES_WRITE_REQUEST_HPP
-
-#include <string_view>
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-enum class write_reason {
-  dump,
-  window,   // a file of the run ends, and its events are then forgotten
-  discard,  // the same, but nothing is written
-  final,
-};
-
-struct write_request {
-  write_reason why;
-  std::string_view path = {};  // if given, it is meant exactly
-  byte_sink* sink = nullptr;
-
-  constexpr bool forgets_events() const noexcept {
-    return why == write_reason::window || why == write_reason::discard;
-  }
-};
-
-/// Remembers whether the caller's sink refused anything.
-struct watched_sink final : byte_sink {
-  explicit watched_sink(byte_sink* to) noexcept : out(to) {}
-
-  TRACELET_DETAIL_COLD bool write(std::string_view bytes) override {
-    failed = failed || !out->write(bytes);
-    return !failed;
-  }
-
-  byte_sink* out;
-  bool failed = false;
-};
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // runtime/files/write_request.hpp
-
-// runtime/steering/steering.hpp
-#ifndef TRACELET_DETAIL_RUNTIME_STEERING_STEERING_HPP
-#define TRACELET_DETAIL_RUNTIME_STEERING_STEERING_HPP
-
-// runtime/inside_tracer.hpp
-#ifndef TRACELET_DETAIL_RUNTIME_INSIDE_TRACER_HPP
-#define TRACELET_DETAIL_RUNTIME_INSIDE_TRACER_HPP
-
-#include <cerrno>
+#endif  // platform/signals/inbox.hpp
 
 // platform/thread.hpp
 #ifndef TRACELET_DETAIL_PLATFORM_THREAD_HPP
@@ -12614,9 +12459,9 @@ struct watched_sink final : byte_sink {
 #include <csignal>
 #include <cstdint>
 
-// platform/signal_mask.hpp
-#ifndef TRACELET_DETAIL_PLATFORM_SIGNAL_MASK_HPP
-#define TRACELET_DETAIL_PLATFORM_SIGNAL_MASK_HPP
+// platform/signals/mask.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_SIGNALS_MASK_HPP
+#define TRACELET_DETAIL_PLATFORM_SIGNALS_MASK_HPP
 
 #if TRACELET_DETAIL_POSIX
 #include <pthread.h>
@@ -12643,7 +12488,7 @@ TRACELET_DETAIL_INLINE void restore_signal_mask(sigset_t const& before) noexcept
 }  // namespace tracelet
 #endif
 
-#endif  // platform/signal_mask.hpp
+#endif  // platform/signals/mask.hpp
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -12674,17 +12519,25 @@ class uninterrupted {
 };
 #endif
 
+/// The thread takes none of the host's signals.
+TRACELET_DETAIL_COLD inline bool start_thread(pthread_t& thread, void* (*body)(void*),
+                                              void* argument) noexcept {
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  ::pthread_sigmask(SIG_BLOCK, &all, &before);
+  bool const has_started = ::pthread_create(&thread, nullptr, body, argument) == 0;
+  restore_signal_mask(before);
+  return has_started;
+}
+
 class worker {
  public:
-  /// The thread takes none of the host's signals. Any earlier one must have been joined.
+  worker() noexcept { reset(); }
+
+  /// Any earlier thread must have been joined.
   bool start(void* (*body)(void*), void* argument) noexcept {
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    ::pthread_sigmask(SIG_BLOCK, &all, &before);
-    started_ = ::pthread_create(&thread_, nullptr, body, argument) == 0;
-    restore_signal_mask(before);
-    return started_;
+    return started_ = start_thread(thread_, body, argument);
   }
 
   void join() noexcept {
@@ -12702,11 +12555,17 @@ class worker {
   }
 
   void sleep(std::uint64_t ns) noexcept {
-    ns += wall_ns();
+#if !defined(__APPLE__)
+    ns += steady_ns();
+#endif
     timespec const until{static_cast<time_t>(ns / 1'000'000'000),
                          static_cast<long>(ns % 1'000'000'000)};
     mutex_.lock();
+#if defined(__APPLE__)
+    if (!woken_) ::pthread_cond_timedwait_relative_np(&wakeup_, mutex_.native(), &until);
+#else
     if (!woken_) ::pthread_cond_timedwait(&wakeup_, mutex_.native(), &until);
+#endif
     woken_ = false;
     mutex_.unlock();
   }
@@ -12714,14 +12573,20 @@ class worker {
   /// In a forked child, where the thread does not exist.
   void reset() noexcept {
     mutex_.reset();
-    ::pthread_cond_init(&wakeup_, nullptr);
+    pthread_condattr_t settings;
+    ::pthread_condattr_init(&settings);
+#if !defined(__APPLE__)
+    ::pthread_condattr_setclock(&settings, CLOCK_MONOTONIC);  // the wall clock may be set back
+#endif
+    ::pthread_cond_init(&wakeup_, &settings);
+    ::pthread_condattr_destroy(&settings);
     started_ = false;
   }
 
  private:
   pthread_t thread_{};
   mutex mutex_;
-  pthread_cond_t wakeup_ = PTHREAD_COND_INITIALIZER;
+  pthread_cond_t wakeup_{};
   bool started_ = false, woken_ = false;
 };
 
@@ -12991,6 +12856,61 @@ inline void yield() noexcept { win32::Sleep(0); }
 #include <mutex>
 #include <thread>
 
+// base/attempt.hpp
+#ifndef TRACELET_DETAIL_BASE_ATTEMPT_HPP
+#define TRACELET_DETAIL_BASE_ATTEMPT_HPP
+
+#include <cerrno>
+#include <exception>
+#include <new>
+#include <type_traits>
+
+// No exception reaches the host: neither a lack of memory nor one from a user's policy or callback.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+#if TRACELET_DETAIL_EXCEPTIONS
+/// The exception that is being handled, as a status.
+TRACELET_DETAIL_COLD inline checked_status caught_status() noexcept {
+  try {
+    throw;
+  } catch (std::bad_alloc const&) {
+    return status_of(ENOMEM);
+  } catch (std::exception const& error) {
+    return {ECANCELED, error.what()};
+  } catch (...) {
+    return status_of(ECANCELED);
+  }
+}
+#endif
+
+/// Runs `action`, which returns a status or nothing.
+template <std::invocable Action>
+TRACELET_DETAIL_INLINE checked_status attempt(Action const& action) noexcept {
+#if TRACELET_DETAIL_EXCEPTIONS
+  try {
+#endif
+    if constexpr (std::is_void_v<decltype(action())>) {
+      action();
+      return {};
+    } else {
+      return action();
+    }
+#if TRACELET_DETAIL_EXCEPTIONS
+  } catch (...) {
+    return caught_status();
+  }
+#endif
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // base/attempt.hpp
+
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail::platform {
@@ -13070,6 +12990,1078 @@ class lock {
 
 #endif  // platform/thread.hpp
 
+#if TRACELET_DETAIL_POSIX
+
+// platform/large_files.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_LARGE_FILES_HPP
+#define TRACELET_DETAIL_PLATFORM_LARGE_FILES_HPP
+
+#if TRACELET_DETAIL_POSIX
+#include <fcntl.h>
+#include <sys/stat.h>
+
+// On 32-bit glibc and Android, the plain calls have 32-bit sizes, offsets or inode numbers unless
+// the program defines _FILE_OFFSET_BITS, which a header cannot do for it. These have 64 bits
+// everywhere. They are always inlined, since the files of one program may differ in _TIME_BITS.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
+
+#if (defined(__GLIBC__) || TRACELET_DETAIL_ANDROID) && !defined(__LP64__)
+
+using file_info = struct stat64;
+using file_range = struct flock64;
+inline constexpr int large_file_flag = O_LARGEFILE;
+
+TRACELET_DETAIL_INLINE bool look_up(char const* path, file_info& info) noexcept {
+  return ::stat64(path, &info) == 0;
+}
+TRACELET_DETAIL_INLINE bool look_up(int descriptor, file_info& info) noexcept {
+  return ::fstat64(descriptor, &info) == 0;
+}
+
+#else
+
+using file_info = struct stat;
+using file_range = struct flock;
+inline constexpr int large_file_flag = 0;
+
+TRACELET_DETAIL_INLINE bool look_up(char const* path, file_info& info) noexcept {
+  return ::stat(path, &info) == 0;
+}
+TRACELET_DETAIL_INLINE bool look_up(int descriptor, file_info& info) noexcept {
+  return ::fstat(descriptor, &info) == 0;
+}
+
+#endif
+
+static_assert(sizeof(file_info::st_size) == 8 && sizeof(file_info::st_ino) == 8 &&
+              sizeof(file_range::l_start) == 8);
+
+/// `command` is one of F_OFD_*. Android, and glibc before 2.28, pass the range on as it is.
+TRACELET_DETAIL_INLINE bool control_lock(int descriptor, int command, file_range& range) noexcept {
+#if defined(__GLIBC__) && !defined(__LP64__) && (__GLIBC__ > 2 || __GLIBC_MINOR__ >= 28)
+  return ::fcntl64(descriptor, command, &range) == 0;
+#else
+  return ::fcntl(descriptor, command, &range) == 0;
+#endif
+}
+
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+#endif
+
+#endif  // platform/large_files.hpp
+
+#endif
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
+
+enum class signal_request { flip, dump, end };
+
+#if TRACELET_DETAIL_POSIX
+
+class signal_listener;
+
+/// One for the process, as far as its modules share symbols.
+struct TRACELET_DETAIL_SHARED signal_state {
+  static inline constinit signal_inbox inbox{};
+  static inline constinit mutex listing, answering;  // the second is held while listeners run
+  static inline constinit signal_listener* newest = nullptr;
+  static inline constinit signal_listener* serving =
+      nullptr;  // whose thread and handler are in use
+  static inline constinit std::uint32_t flips_done = 0, dumps_done = 0;
+  static inline constinit pid_t process = 0;  // which the locks belong to
+};
+
+/// A tracer's part in the handling of signals. All are told when a signal ends the process, and
+/// those that `listen` get the other requests too. They are answered on a thread of their own.
+class signal_listener : signal_state {
+ public:
+  TRACELET_DETAIL_INLINE void enlist() noexcept {
+    lock const held(listing);
+    process = ::getpid();
+    older_ = newest;
+    store_release(newest, this);
+  }
+
+  /// Returns an errno value.
+  TRACELET_DETAIL_INLINE int listen() noexcept {
+    lock const held(listing);
+    store_relaxed(listens_, true);
+    return serving != nullptr || serve() ? 0 : EAGAIN;
+  }
+
+  /// When the program exits, or this module is unloaded.
+  TRACELET_DETAIL_COLD void leave() noexcept {
+    if (is_serving_thread()) {  // a callback has called `exit`
+      if (int const number = inbox.ending_signal()) signal_inbox::die_by(number);
+      return;
+    }
+    {
+      lock const idle(answering);
+      end_if_asked();
+      lock const held(listing);
+      signal_listener** link = &newest;
+      while (*link != nullptr && *link != this) link = &(*link)->older_;
+      if (*link == this) store_release(*link, older_);
+      if (serving != this) return;
+      stop_serving();
+    }
+    inbox.post();
+    ::pthread_join(thread_, nullptr);
+    lock const held(listing);
+    for (signal_listener* other = newest; other != nullptr && serving == nullptr;
+         other = other->older_) {
+      if (other->listens_) other->serve();
+    }
+  }
+
+  TRACELET_DETAIL_COLD void in_child() noexcept {
+    if (process != ::getpid()) {
+      process = ::getpid();
+      listing.reset();
+      answering.reset();
+    }
+    if (serving == this && !serve()) stop_serving();
+  }
+
+ protected:
+  ~signal_listener() = default;
+
+ private:
+  virtual void answer(signal_request request) noexcept = 0;
+
+  TRACELET_DETAIL_COLD static void handle(int number) noexcept {
+    int const host_errno = errno;
+    inbox.receive(number);
+    errno = host_errno;
+  }
+
+  /// A signal that the program handles or ignores is left to it.
+  TRACELET_DETAIL_COLD static void replace_handlers(void (*from)(int), void (*to)(int)) noexcept {
+    for (int const number : signal_inbox::numbers) {
+      struct sigaction action {};
+      if (::sigaction(number, nullptr, &action) != 0 || action.sa_handler != from) continue;
+      action.sa_handler = to;
+      action.sa_flags = SA_RESTART | SA_NODEFER | SA_ONSTACK;
+      sigemptyset(&action.sa_mask);
+      ::sigaction(number, &action, nullptr);
+    }
+  }
+
+  /// Virtual, so that the thread and the handler are code of this listener's module.
+  TRACELET_DETAIL_COLD virtual bool serve() noexcept {
+    if (inbox.reader != ::getpid()) {
+      flips_done = dumps_done = 0;
+      inbox.open();
+    }
+    store_release(serving, this);
+    if (start_thread(thread_, &run, this)) {
+      replace_handlers(SIG_DFL, &handle);
+      return true;
+    }
+    store_release(serving, nullptr);
+    return false;
+  }
+
+  TRACELET_DETAIL_INLINE static void stop_serving() noexcept {
+    replace_handlers(&handle, SIG_DFL);
+    store_release(serving, nullptr);
+  }
+
+  TRACELET_DETAIL_INLINE static bool is_serving_thread() noexcept {
+    lock const held(listing);
+    return serving != nullptr && ::pthread_equal(serving->thread_, ::pthread_self()) != 0;
+  }
+
+  TRACELET_DETAIL_COLD static void* run(void* self) noexcept {
+    while (load_acquire(serving) == self && !is_last_thread()) {
+      inbox.wait();
+      lock const held(answering);
+      for (; flips_done != load_relaxed(inbox.flips); ++flips_done) tell_all(signal_request::flip);
+      if (std::uint32_t const dumps = load_relaxed(inbox.dumps); dumps != dumps_done) {
+        dumps_done = dumps;
+        tell_all(signal_request::dump);
+      }
+      end_if_asked();
+    }
+    return nullptr;
+  }
+
+  TRACELET_DETAIL_COLD static void tell_all(signal_request request) noexcept {
+    for (signal_listener* each = load_acquire(newest); each != nullptr;
+         each = load_acquire(each->older_)) {
+      if (request == signal_request::end || load_relaxed(each->listens_)) each->answer(request);
+    }
+  }
+
+  TRACELET_DETAIL_COLD static void end_if_asked() noexcept {
+    if (int const number = inbox.ending_signal()) {
+      tell_all(signal_request::end);
+      signal_inbox::die_by(number);
+    }
+  }
+
+  /// This thread must not keep alive a process whose main thread has left by `pthread_exit`. Linux
+  /// then has no executable for it, but still lists that thread, as well as "." and "..".
+  TRACELET_DETAIL_INLINE static bool is_last_thread() noexcept {
+    file_info info{};
+    char first = 0;
+    return look_up("/proc/self/task", info) && info.st_nlink == 4 &&
+           ::readlink("/proc/self/exe", &first, 1) < 0 && errno == ENOENT;
+  }
+
+  signal_listener* older_ = nullptr;
+  pthread_t thread_{};
+  bool listens_ = false;
+};
+
+#else
+
+class signal_listener {
+ public:
+  static void enlist() noexcept {}
+  static int listen() noexcept { return ENOTSUP; }
+  static void leave() noexcept {}
+  static void in_child() noexcept {}
+
+ protected:
+  ~signal_listener() = default;
+
+ private:
+  virtual void answer(signal_request request) noexcept = 0;
+};
+
+#endif
+
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // platform/signals/listener.hpp
+
+// runtime/files/file_namer.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_FILES_FILE_NAMER_HPP
+#define TRACELET_DETAIL_RUNTIME_FILES_FILE_NAMER_HPP
+
+// base/attempt.hpp
+#ifndef TRACELET_DETAIL_BASE_ATTEMPT_HPP
+#define TRACELET_DETAIL_BASE_ATTEMPT_HPP
+
+#include <cerrno>
+#include <exception>
+#include <new>
+#include <type_traits>
+
+// No exception reaches the host: neither a lack of memory nor one from a user's policy or callback.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+#if TRACELET_DETAIL_EXCEPTIONS
+/// The exception that is being handled, as a status.
+TRACELET_DETAIL_COLD inline checked_status caught_status() noexcept {
+  try {
+    throw;
+  } catch (std::bad_alloc const&) {
+    return status_of(ENOMEM);
+  } catch (std::exception const& error) {
+    return {ECANCELED, error.what()};
+  } catch (...) {
+    return status_of(ECANCELED);
+  }
+}
+#endif
+
+/// Runs `action`, which returns a status or nothing.
+template <std::invocable Action>
+TRACELET_DETAIL_INLINE checked_status attempt(Action const& action) noexcept {
+#if TRACELET_DETAIL_EXCEPTIONS
+  try {
+#endif
+    if constexpr (std::is_void_v<decltype(action())>) {
+      action();
+      return {};
+    } else {
+      return action();
+    }
+#if TRACELET_DETAIL_EXCEPTIONS
+  } catch (...) {
+    return caught_status();
+  }
+#endif
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // base/attempt.hpp
+
+// runtime/files/name_claims.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_FILES_NAME_CLAIMS_HPP
+#define TRACELET_DETAIL_RUNTIME_FILES_NAME_CLAIMS_HPP
+
+#include <cstdint>
+#include <string_view>
+
+// base/text_buffer.hpp
+#ifndef TRACELET_DETAIL_BASE_TEXT_BUFFER_HPP
+#define TRACELET_DETAIL_BASE_TEXT_BUFFER_HPP
+
+#include <string_view>
+#include <utility>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// The engine's string. Every drop-in file compiles the engine, and `std::string`'s inline members
+/// would take it past its budget of compile time. Like that, it throws when memory runs out.
+class text_buffer {
+ public:
+  text_buffer() = default;
+  TRACELET_DETAIL_COLD text_buffer(text_parts parts) { append(parts); }
+  text_buffer(text_buffer&& other) noexcept : data_(other.data_), size_(other.size_) {
+    other.data_ = nullptr;
+    other.size_ = 0;
+  }
+  text_buffer& operator=(text_buffer&& other) noexcept {
+    std::swap(data_, other.data_);
+    std::swap(size_, other.size_);
+    return *this;
+  }
+  TRACELET_DETAIL_COLD ~text_buffer() { delete[] data_; }
+
+  /// Copies all of the text, so give the parts together. They may lie in this text itself.
+  TRACELET_DETAIL_COLD void append(text_parts parts) {
+    std::size_t size = size_;
+    for (std::string_view const part : parts) size += part.size();
+    char* const data = new char[size + 1];
+    copy_parts(data + copy_parts(data, {view()}), parts);
+    data[size] = '\0';
+    size_ = size;
+    delete[] data_;
+    data_ = data;
+  }
+
+  /// `size` is less than the present one.
+  void truncate(std::size_t size) noexcept { data_[size_ = size] = '\0'; }
+
+  bool empty() const noexcept { return size_ == 0; }
+  char* data() noexcept { return data_; }
+  char const* c_str() const noexcept { return data_ != nullptr ? data_ : ""; }
+  std::string_view view() const noexcept { return {data_, size_}; }
+  operator std::string_view() const noexcept { return {data_, size_}; }
+
+ private:
+  char* data_ = nullptr;
+  std::size_t size_ = 0;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // base/text_buffer.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// The paths that a tracer has taken. Only the newest few are held, since each takes a descriptor.
+class name_claims {
+ public:
+  /// False if another tracer holds the path, or a trace has gone there since this one began.
+  TRACELET_DETAIL_COLD bool reserve(text_buffer const& path, std::int64_t began_ns) {
+    if (entry* const held = find(path)) {
+      if (held->state == use::written) return false;
+      held->state = use::reserved;
+      return true;
+    }
+    entry& added = make_room(path);
+    // In this order, since whoever wrote the file held the path until it was there.
+    if (!added.claim.take(path.c_str()) || platform::was_written_since(path.c_str(), began_ns)) {
+      return false;
+    }
+    keep(added, path, use::reserved);
+    return true;
+  }
+
+  /// For a path that the program insists on. A later file of this tracer may replace that one.
+  TRACELET_DETAIL_COLD void insist(text_buffer const& path) {
+    if (find(path) != nullptr) return;
+    entry& added = make_room(path);
+    added.claim.take(path.c_str());
+    keep(added, path, use::insisted);
+  }
+
+  /// A reserved path now has its file.
+  TRACELET_DETAIL_COLD void mark_written(std::string_view path) noexcept {
+    entry* const held = find(path);
+    if (held != nullptr && held->state == use::reserved) held->state = use::written;
+  }
+
+  /// In a forked child the claims are the parent's.
+  TRACELET_DETAIL_COLD void forget() noexcept {
+    for (entry& held : entries_) held.clear();
+  }
+
+  /// Gives the descriptors back. The files that were written keep their names.
+  TRACELET_DETAIL_COLD void leave() noexcept {
+    for (entry const& held : entries_) {
+      if (held.state == use::written) platform::file_claim::keep_for_good(held.path.c_str());
+    }
+    forget();
+  }
+
+ private:
+  enum class use : std::uint8_t { reserved, insisted, written };
+
+  struct entry {
+    TRACELET_DETAIL_INLINE void clear() noexcept {
+      claim.release();
+      path = {};
+      state = use::reserved;
+    }
+
+    text_buffer path;
+    use state = use::reserved;
+    platform::file_claim claim;
+  };
+
+  TRACELET_DETAIL_COLD entry* find(std::string_view path) noexcept {
+    for (entry& held : entries_) {
+      if (is_same_text(held.path, path)) return &held;
+    }
+    return nullptr;
+  }
+
+  TRACELET_DETAIL_COLD entry& make_room(text_buffer const& path) {
+    platform::make_folders_for(path.c_str());  // a failure shows when the file is made
+    entries_[next_].clear();
+    return entries_[next_];
+  }
+
+  TRACELET_DETAIL_COLD void keep(entry& added, std::string_view path, use state) {
+    added.path = text_buffer{path};
+    added.state = state;
+    next_ = (next_ + 1) % std::size(entries_);
+  }
+
+  entry entries_[8];
+  std::size_t next_ = 0;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // runtime/files/name_claims.hpp
+
+// runtime/files/name_pattern.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_FILES_NAME_PATTERN_HPP
+#define TRACELET_DETAIL_RUNTIME_FILES_NAME_PATTERN_HPP
+
+#include <string_view>
+
+// base/time_stamp.hpp
+#ifndef TRACELET_DETAIL_BASE_TIME_STAMP_HPP
+#define TRACELET_DETAIL_BASE_TIME_STAMP_HPP
+
+#include <cstdint>
+#include <cstdio>
+#include <string_view>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// "YYYYMMDD-HHMMSS" in UTC, for seconds since 1970.
+///
+/// Not `gmtime_r`: it takes the C library's time zone lock, which a forked child may have inherited
+/// from a thread that no longer exists. And <chrono> would slow every file's compilation.
+class time_stamp {
+ public:
+  TRACELET_DETAIL_COLD explicit time_stamp(std::uint64_t seconds) noexcept {
+    unsigned year = 1970;
+    unsigned month = 1;
+    auto day = static_cast<unsigned>(seconds / 86'400);
+    for (unsigned days = 0; day >= (days = days_in(year, month)); day -= days) {
+      year += month / 12;
+      month = month % 12 + 1;
+    }
+    auto const second = static_cast<unsigned>(seconds % 86'400);
+    std::snprintf(text_, sizeof text_, "%u%02u%02u-%02u%02u%02u", year, month, day + 1,
+                  second / 3600, second / 60 % 60, second % 60);
+  }
+
+  operator std::string_view() const noexcept { return text_; }
+
+ private:
+  TRACELET_DETAIL_COLD static constexpr unsigned days_in(unsigned year, unsigned month) noexcept {
+    constexpr unsigned char days[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+    bool const is_leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
+    return month == 2 && is_leap ? 29 : days[month - 1];
+  }
+
+  char text_[48];
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // base/time_stamp.hpp
+
+// From a pattern such as "trace-{pid}.json" to a path.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+inline constexpr std::string_view default_name = "trace-{program}-{time}-{pid}";
+
+/// Puts a mark, of a word and a number, in front of the extension: "a.json.gz" may become
+/// "a-rank2.json.gz".
+TRACELET_DETAIL_COLD inline text_buffer marked_path(std::string_view path, std::string_view word,
+                                                    std::uint64_t number) {
+  std::string_view const plain = without_suffix(path, ".gz");
+  std::size_t const name = folder_of(plain).size();
+  std::size_t dot = plain.size();
+  while (dot > name && plain[--dot] != '.') continue;
+  if (dot == name) dot = plain.size();
+  return {{path.data(), dot}, "-", word, decimal(number), {path.data() + dot, path.size() - dot}};
+}
+
+/// What a pattern's fields stand for.
+struct name_fields {
+  std::int64_t time_ns, rank;
+  std::uint64_t pid, number;
+};
+
+TRACELET_DETAIL_COLD inline text_buffer expand_pattern(std::string_view pattern,
+                                                       name_fields const& fields) {
+  char program[256];
+  char host[256];
+  time_stamp const time(static_cast<std::uint64_t>(fields.time_ns) / 1'000'000'000);
+  decimal const pid(fields.pid);
+  decimal const rank(fields.rank > 0 ? static_cast<std::uint64_t>(fields.rank) : 0);
+  decimal const number(fields.number);
+  text_parts const keys = {"{program}", "{host}", "{pid}", "{rank}", "{time}", "{n}"};
+  std::string_view const values[] = {
+      platform::program_name(program), platform::host_name(host), pid, rank, time, number};
+
+  text_buffer path;
+  for (std::size_t at = 0; at < pattern.size();) {
+    std::size_t const key = find_prefix({pattern.data() + at, pattern.size() - at}, keys);
+    if (key == keys.size()) {
+      ++at;
+      continue;
+    }
+    path.append({{pattern.data(), at}, safe_name(values[key])});
+    pattern.remove_prefix(at + keys.begin()[key].size());
+    at = 0;
+  }
+  path.append({pattern});
+  return path;
+}
+
+/// The pattern of `output`. `given` is one from the program or the environment, or empty; it is for
+/// `first`, the tracer's first file output, and the others put their own suffix on it.
+TRACELET_DETAIL_COLD inline text_buffer pattern_for(std::string_view given,
+                                                    output_spec const& output,
+                                                    output_spec const& first) {
+  bool const is_own = &output == &first || (given.empty() && !output.pattern.empty());
+  if (given.empty()) given = is_own ? output.pattern : first.pattern;
+  if (!is_own && platform::is_stream(text_buffer{given}.c_str())) given = {};
+  if (given.empty() || platform::is_separator(given.back())) {
+    return {given, default_name, output.suffix};
+  }
+  if (is_own) return {given};
+  std::string_view const plain = without_suffix(given, ".gz");
+  return {without_suffix(plain, first.suffix), output.suffix,
+          plain.size() != given.size() ? ".gz" : ""};
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // runtime/files/name_pattern.hpp
+
+// runtime/files/open_outputs.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_FILES_OPEN_OUTPUTS_HPP
+#define TRACELET_DETAIL_RUNTIME_FILES_OPEN_OUTPUTS_HPP
+
+#include <cerrno>
+
+// format/tensor/writer.hpp
+#ifndef TRACELET_DETAIL_FORMAT_TENSOR_WRITER_HPP
+#define TRACELET_DETAIL_FORMAT_TENSOR_WRITER_HPP
+
+#include <cstdint>
+#include <string_view>
+
+// The file beside a trace that holds its tensors' data. See docs/formats.md.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+inline constexpr std::string_view tensor_file_magic = "\x89TRACTEN";
+inline constexpr std::uint64_t tensor_file_version = 1;
+
+TRACELET_DETAIL_COLD inline text_buffer tensor_file_path(std::string_view trace_path) {
+  return {without_suffix(trace_path, ".gz"), ".tensors"};
+}
+
+TRACELET_DETAIL_COLD inline void write_tensor_numbers(byte_sink& out, std::uint64_t first,
+                                                      std::uint64_t second) {
+  char bytes[16];
+  put_little_endian(put_little_endian(bytes, first, 8), second, 8);
+  out.write({bytes, sizeof bytes});
+}
+
+/// The trace's base time ties the two files together.
+TRACELET_DETAIL_COLD inline void start_tensor_file(byte_sink& out, std::int64_t base_time_ns) {
+  out.write(tensor_file_magic);
+  write_tensor_numbers(out, tensor_file_version, static_cast<std::uint64_t>(base_time_ns));
+}
+
+/// `e` is a `tensor_data` event.
+TRACELET_DETAIL_COLD inline void write_tensor_frame(byte_sink& out, event const& e) {
+  if (e.args.empty()) return;
+  write_tensor_numbers(out, e.id, e.args[0].text.size());
+  out.write(e.args[0].text);
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // format/tensor/writer.hpp
+
+// io/file_sink.hpp
+#ifndef TRACELET_DETAIL_IO_FILE_SINK_HPP
+#define TRACELET_DETAIL_IO_FILE_SINK_HPP
+
+#include <cerrno>
+#include <string_view>
+
+// io/gzip_stream.hpp
+#ifndef TRACELET_DETAIL_IO_GZIP_STREAM_HPP
+#define TRACELET_DETAIL_IO_GZIP_STREAM_HPP
+
+#include <cerrno>
+#include <string_view>
+
+#if TRACELET_DETAIL_ZLIB
+#include <zlib.h>
+#endif
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+enum class gzip_step { more, flush, finish };
+
+#if TRACELET_DETAIL_ZLIB
+
+/// Compresses into one gzip member: Perfetto 47 silently ignores any after the first.
+class gzip_stream {
+ public:
+  gzip_stream() = default;
+  gzip_stream(gzip_stream const&) = delete;
+  gzip_stream& operator=(gzip_stream const&) = delete;
+  ~gzip_stream() { deflateEnd(&stream_); }
+
+  /// Returns an errno value, as `out` does for each piece.
+  TRACELET_DETAIL_COLD int write(std::string_view bytes, gzip_step step, auto const& out) {
+    // The fastest level: the host waits for this at exit, and traces compress well at any.
+    constexpr int gzip_window = MAX_WBITS + 16;
+    if (stream_.state == nullptr && deflateInit2(&stream_, Z_BEST_SPEED, Z_DEFLATED, gzip_window, 8,
+                                                 Z_DEFAULT_STRATEGY) != Z_OK) {
+      return ENOMEM;
+    }
+    constexpr int modes[] = {Z_NO_FLUSH, Z_SYNC_FLUSH, Z_FINISH};
+    constexpr std::size_t most = 1U << 30U;  // zlib counts in 32 bits
+    for (; bytes.size() > most; bytes.remove_prefix(most)) {
+      if (int const error = compress({bytes.data(), most}, Z_NO_FLUSH, out)) return error;
+    }
+    return compress(bytes, modes[static_cast<int>(step)], out);
+  }
+
+ private:
+  TRACELET_DETAIL_COLD int compress(std::string_view bytes, int mode, auto const& out) {
+    char packed[16 * 1024];
+    stream_.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(bytes.data()));
+    stream_.avail_in = static_cast<uInt>(bytes.size());
+    int error = 0;
+    do {
+      stream_.next_out = reinterpret_cast<Bytef*>(packed);
+      stream_.avail_out = sizeof packed;
+      deflate(&stream_, mode);
+      error = out({packed, sizeof packed - stream_.avail_out});
+    } while (error == 0 && stream_.avail_out == 0);
+    stream_.next_out = nullptr;
+    return error;
+  }
+
+  z_stream stream_{};
+};
+
+#else
+
+struct gzip_stream {
+  static int write(std::string_view /*bytes*/, gzip_step /*step*/, auto const& /*out*/) {
+    return ENOSYS;
+  }
+};
+
+#endif
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // io/gzip_stream.hpp
+
+#include <utility>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+TRACELET_DETAIL_COLD inline checked_status file_error(int code, std::string_view path) {
+  return {
+      code,
+      text_buffer{TRACELET_DETAIL_TEXT("cannot write "), path, ": ", platform::error_text(code)},
+      path};
+}
+
+/// A shell leaves "~/" as it is in quotes and in settings files.
+TRACELET_DETAIL_COLD inline text_buffer with_home(std::string_view path) {
+  if (!starts_with(path, "~/")) return {path};
+  std::string_view const home = platform::setting(TRACELET_DETAIL_WINDOWS ? "USERPROFILE" : "HOME");
+  path.remove_prefix(1);
+  return {home.empty() ? "." : home, path};
+}
+
+/// Writes a file whole or not at all: under a temporary name until `commit`. It makes missing
+/// folders, writes pipes and devices in place, and compresses if the path ends in ".gz".
+class file_sink : public byte_sink {
+ public:
+  /// `patience_ms` is how long a pipe may take nothing.
+  TRACELET_DETAIL_COLD explicit file_sink(std::string_view path,
+                                          int patience_ms = platform::endless_patience_ms)
+      : patience_ms_(patience_ms),
+        path_{path},
+        compressed_(TRACELET_DETAIL_ZLIB && ends_with(path, ".gz")) {
+    error_ = open();
+  }
+  file_sink(file_sink const&) = delete;
+  file_sink& operator=(file_sink const&) = delete;
+  TRACELET_DETAIL_COLD ~file_sink() override {
+    file_.close();
+    if (!temporary_.empty()) platform::remove_file(temporary_.c_str());
+  }
+
+  bool write(std::string_view bytes) override { return pass(bytes, gzip_step::more); }
+
+  TRACELET_DETAIL_COLD checked_status commit() {
+    end();
+    fail(file_.close());
+    rename();
+    return result();
+  }
+
+  /// The first error is kept, and nothing is written after it.
+  void fail(int code) noexcept {
+    if (error_ == 0) error_ = code;
+  }
+  bool failed() const noexcept { return error_ != 0; }
+  checked_status result() const {
+    if (failed()) return file_error(error_, path_);
+    return {0, "", path_};
+  }
+  std::string_view path() const noexcept { return path_; }
+
+  /// Where the file lies once it has its name, whatever the working folder is by then. Empty for a
+  /// pipe or a device.
+  char const* location() const noexcept { return target_.c_str(); }
+  bool is_stream() const noexcept { return is_stream_; }
+  bool is_compressed() const noexcept { return compressed_; }
+
+  /// For a forked child, which must leave its parent's file as it is.
+  void abandon() noexcept {
+    file_.close();
+    if (!temporary_.empty()) temporary_.truncate(0);
+    fail(EBADF);
+  }
+
+ protected:
+  /// Takes the file's bytes, compressed already. Returns an errno value.
+  virtual int put(std::string_view bytes) { return file_.write(bytes, patience_ms_); }
+
+  TRACELET_DETAIL_COLD bool pass(std::string_view bytes, gzip_step step) {
+    if (failed()) return false;
+    if (compressed_) {
+      error_ = gzip_.write(bytes, step, [this](std::string_view packed) { return put(packed); });
+    } else if (!bytes.empty()) {
+      error_ = put(bytes);
+    }
+    return !failed();
+  }
+
+  bool is_named() const noexcept { return temporary_.empty(); }
+
+  TRACELET_DETAIL_INLINE void end() {
+    if (!std::exchange(has_ended_, true)) pass({}, gzip_step::finish);
+  }
+
+  // The temporary file lies beside the target, since a rename cannot cross file systems. Its name
+  // is short, since the target's may be as long as a name can be.
+  TRACELET_DETAIL_COLD int open() {
+    is_stream_ = platform::is_stream(path_.c_str());
+    if (is_stream_) return file_.open_stream(path_.c_str());
+    target_ = platform::follow_links(path_.c_str());
+    if (int const error = platform::make_folders_for(target_.c_str())) return error;
+    int error = EEXIST;
+    for (auto n = reinterpret_cast<std::uintptr_t>(this); error == EEXIST; ++n) {
+      temporary_ = text_buffer{folder_of(target_), ".tracelet-", decimal(n), ".tmp"};
+      error = file_.create(temporary_.c_str());
+    }
+    if (error == 0) return 0;
+    temporary_.truncate(0);
+    // A container may have just this file to write to.
+    return platform::is_mounted(target_.c_str()) ? file_.overwrite(target_.c_str()) : error;
+  }
+
+  TRACELET_DETAIL_COLD void rename() {
+    if (failed() || temporary_.empty()) return;
+    int error = platform::replace_file(temporary_.c_str(), target_.c_str());
+    if (error == EBUSY) {  // the target is a mount point
+      if (has_ended_) file_.open_to_read(temporary_.c_str());
+      error = file_.move_into(target_.c_str());
+      platform::remove_file(temporary_.c_str());
+    }
+    fail(error);
+    if (failed()) return;
+    temporary_.truncate(0);
+    target_ = platform::follow_links(target_.c_str());
+  }
+
+  platform::file file_;
+  int patience_ms_, error_ = 0;
+
+ private:
+  text_buffer path_, target_, temporary_;
+  bool compressed_, is_stream_ = false, has_ended_ = false;
+  gzip_stream gzip_;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // io/file_sink.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// The paths of finished files, each ended by a null character.
+class path_list {
+ public:
+  bool has_said_failure = false;  // of the write, while it went on
+
+  TRACELET_DETAIL_COLD void add(std::string_view path) { paths_.append({path, null_character}); }
+
+  /// Gives each path in turn, and then an empty one.
+  TRACELET_DETAIL_COLD std::string_view next() noexcept {
+    if (read_ == paths_.view().size()) return {};
+    std::string_view const path = paths_.c_str() + read_;
+    read_ += path.size() + 1;
+    return path;
+  }
+
+ private:
+  text_buffer paths_;
+  std::size_t read_ = 0;
+};
+
+/// The writers and files of one trace while it is written. It passes each event to all of them.
+class open_outputs : public event_sink {
+ public:
+  struct entry {
+    output_spec const* spec;
+    event_sink* writer;
+    file_sink* file;     // null if it writes none
+    file_sink* tensors;  // null until there is data
+  };
+
+  explicit open_outputs(scratch& memory) noexcept : memory_(&memory), entries_(memory) {}
+  TRACELET_DETAIL_COLD ~open_outputs() override {
+    for (entry const& e : entries_) {
+      memory_->destroy(e.writer);
+      delete e.file;
+      delete e.tensors;
+    }
+  }
+
+  /// Adds an output that writes to `out`, or to no bytes at all.
+  TRACELET_DETAIL_COLD void add(output_spec const& spec, byte_sink* out) {
+    if (entries_.push({&spec, nullptr, nullptr, nullptr})) {
+      entries_.back().writer = spec.make(out, *memory_);
+    }
+  }
+
+  TRACELET_DETAIL_COLD void add_file(output_spec const& spec, text_buffer path) {
+    // Two outputs of one format would otherwise share a name.
+    for (entry const& e : entries_) {
+      if (e.file != nullptr && is_same_text(e.file->path(), path)) path = marked_path(path, "", 2);
+    }
+    if (!entries_.push({&spec, nullptr, nullptr, nullptr})) return;
+    entry& added = entries_.back();
+    added.file = make_file(path);
+    added.writer = spec.make(added.file, *memory_);
+  }
+
+  buffer<entry> const& entries() const noexcept { return entries_; }
+
+  /// False if there is no point in decoding anything.
+  TRACELET_DETAIL_COLD bool is_usable() const noexcept {
+    bool any = false;
+    for (entry const& e : entries_) any = any || e.file == nullptr || !e.file->failed();
+    return any && !memory_->exhausted();
+  }
+
+  TRACELET_DETAIL_COLD void start(trace_info const& info) override {
+    base_time_ns_ = info.base_time_ns;
+    for (entry const& e : entries_) e.writer->start(info);
+  }
+  TRACELET_DETAIL_LIGHT void write(event const& e) override {
+    if (e.kind == event_kind::tensor_data) [[unlikely]] {
+      return write_tensor_data(e);
+    }
+    for (entry const& to : entries_) to.writer->write(e);
+  }
+  TRACELET_DETAIL_COLD void finish(trace_info const& info) override {
+    for (entry const& e : entries_) e.writer->finish(info);
+  }
+
+  /// Completes the files, and adds those that are whole to `finished`. Returns the first failure,
+  /// or else the first path.
+  TRACELET_DETAIL_COLD checked_status commit(path_list& finished) {
+    checked_status result(memory_->exhausted() ? ENOMEM : 0);
+    bool has_path = false;
+    for (entry const& e : entries_) {
+      // The data goes first, so that whoever sees the trace finds it.
+      for (file_sink* const file : {e.tensors, e.file}) {
+        if (file == nullptr) continue;
+        if (memory_->exhausted()) file->fail(ENOMEM);
+        checked_status outcome = file->commit();
+        if (outcome) finished.add(file->path());
+        bool const is_news = outcome ? result && !has_path && file == e.file : result || !has_path;
+        if (is_news) result = std::move(outcome);
+        has_path = has_path || is_news;
+      }
+    }
+    return result;
+  }
+
+ private:
+  TRACELET_DETAIL_COLD virtual file_sink* make_file(std::string_view path) {
+    return new file_sink(path, platform::host_patience_ms);
+  }
+
+  // Beside a pipe there is no place for a second file, so there the writer gets the data.
+  TRACELET_DETAIL_COLD void write_tensor_data(event const& e) {
+    for (entry& to : entries_) {
+      if (to.tensors == nullptr && to.file != nullptr && !to.file->is_stream()) {
+        to.tensors = make_file(tensor_file_path(to.file->path()));
+        start_tensor_file(*to.tensors, base_time_ns_);
+      }
+      to.tensors != nullptr ? write_tensor_frame(*to.tensors, e) : to.writer->write(e);
+    }
+  }
+
+  scratch* memory_;
+  buffer<entry> entries_;
+  std::int64_t base_time_ns_ = 0;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // runtime/files/open_outputs.hpp
+
+// runtime/files/write_request.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_FILES_WRITE_REQUEST_HPP
+#define TRACELET_DETAIL_RUNTIME_FILES_WRITE_REQUEST_HPP
+
+#include <string_view>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+enum class write_reason {
+  dump,
+  window,   // a file of the run ends, and its events are then forgotten
+  discard,  // the same, but nothing is written
+  final,
+};
+
+struct write_request {
+  write_reason why;
+  std::string_view path = {};  // if given, it is meant exactly
+  byte_sink* sink = nullptr;
+  /// Only for the files of a rotation: what a relative path starts from.
+  std::string_view rotation_folder = {};
+
+  constexpr bool forgets_events() const noexcept {
+    return why == write_reason::window || why == write_reason::discard;
+  }
+};
+
+/// Remembers whether the caller's sink refused anything.
+struct watched_sink final : byte_sink {
+  explicit watched_sink(byte_sink* to) noexcept : out(to) {}
+
+  TRACELET_DETAIL_COLD bool write(std::string_view bytes) override {
+    failed = failed || !out->write(bytes);
+    return !failed;
+  }
+
+  byte_sink* out;
+  bool failed = false;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // runtime/files/write_request.hpp
+
+// runtime/steering/steering.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_STEERING_STEERING_HPP
+#define TRACELET_DETAIL_RUNTIME_STEERING_STEERING_HPP
+
+// runtime/inside_tracer.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_INSIDE_TRACER_HPP
+#define TRACELET_DETAIL_RUNTIME_INSIDE_TRACER_HPP
+
+#include <cerrno>
+
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
@@ -13087,7 +14079,8 @@ class inside_tracer : platform::uninterrupted {
   inside_tracer& operator=(inside_tracer const&) = delete;
   TRACELET_DETAIL_COLD ~inside_tracer() {
     locals_->busy = was_busy_;
-    if (!was_busy_ && inline_ && locals_->own != nullptr) locals_->fast = locals_->own;
+    thread_block* const own = locals_->own;
+    if (!was_busy_ && inline_ && own != nullptr && own->position != nullptr) locals_->fast = own;
     errno = errno_;
   }
 
@@ -13204,6 +14197,41 @@ TRACELET_DETAIL_NOINLINE inline bool matches_glob(std::string_view glob,
 
 #endif  // runtime/steering/glob.hpp
 
+// store/hash_tree.hpp
+#ifndef TRACELET_DETAIL_STORE_HASH_TREE_HPP
+#define TRACELET_DETAIL_STORE_HASH_TREE_HPP
+
+#include <cstdint>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+inline constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;  // spreads low bits upwards
+
+/// A node of a tree that branches on the bits of its keys, which are hashes. It needs no balancing
+/// and no table that must grow, so its nodes may lie anywhere.
+struct hash_node {
+  std::uint64_t hash;
+  hash_node* below[2];
+};
+
+/// The link that holds the node with this hash, or else the empty one where it belongs.
+TRACELET_DETAIL_COLD inline hash_node*& find_link(hash_node*& root, std::uint64_t hash) noexcept {
+  hash_node** link = &root;
+  for (std::uint64_t path = hash * golden_ratio; *link != nullptr && (*link)->hash != hash;
+       path <<= 1U) {
+    link = &(*link)->below[path >> 63U];
+  }
+  return *link;
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // store/hash_tree.hpp
+
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
@@ -13214,21 +14242,20 @@ namespace detail {
 ///
 /// Names and ids are two halves that must both pass. In each, exclusions win, and with no inclusion
 /// everything else passes. So a half that was not set up has no effect.
-class patterns {
+class patterns : public hash_node {
  public:
-  explicit patterns(std::string_view text) : text_{text}, rules_(memory_) {}
+  TRACELET_DETAIL_INLINE explicit patterns(std::string_view text)
+      : hash_node{hash_text(text), {}}, text_{text}, rules_(memory_) {}
   patterns(patterns const&) = delete;
   patterns& operator=(patterns const&) = delete;
   TRACELET_DETAIL_COLD ~patterns() {
     for (rule const& r : rules_) delete r.regex;
   }
 
-  patterns* older = nullptr;  // those that the tracer was given before
-
   std::string_view text() const noexcept { return text_; }
   bool empty() const noexcept { return rules_.empty(); }
 
-  checked_status parse(regex_maker make_regex) {
+  TRACELET_DETAIL_COLD checked_status parse(regex_maker make_regex) {
     for (std::string_view rest = text_; !(rest = trim(rest)).empty();) {
       std::size_t const size = item_size(rest);
       std::string_view const item = trim({rest.data(), size});
@@ -13269,7 +14296,7 @@ class patterns {
   };
 
   /// Up to the next comma that is neither escaped nor in brackets, as that of "x{1,3}" is.
-  static std::size_t item_size(std::string_view rest) noexcept {
+  TRACELET_DETAIL_COLD static std::size_t item_size(std::string_view rest) noexcept {
     bool const is_regex = starts_with(rest, "re:") || starts_with(rest, "-re:");
     bool in_set = false;
     int depth = 0;
@@ -13289,7 +14316,7 @@ class patterns {
   }
 
   /// Null, or what is wrong.
-  char const* add(std::string_view item, regex_maker make_regex) {
+  TRACELET_DETAIL_COLD char const* add(std::string_view item, regex_maker make_regex) {
     rule r{.excludes = item.starts_with('-')};
     if (r.excludes) item.remove_prefix(1);
     if (starts_with(item, "id:")) {
@@ -13315,7 +14342,7 @@ class patterns {
     return nullptr;
   }
 
-  static bool parse_range(std::string_view text, rule& r) noexcept {
+  TRACELET_DETAIL_INLINE static bool parse_range(std::string_view text, rule& r) noexcept {
     std::size_t const dots = text.find('.');
     if (dots == std::string_view::npos) {
       if (!parse_count(text, r.first)) return false;
@@ -13348,6 +14375,93 @@ class patterns {
 #include <cstdint>
 #include <string_view>
 
+// base/setting_text.hpp
+#ifndef TRACELET_DETAIL_BASE_SETTING_TEXT_HPP
+#define TRACELET_DETAIL_BASE_SETTING_TEXT_HPP
+
+#include <cstdint>
+#include <string_view>
+
+// Settings as people type them: in any case, and with spaces around their parts.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// Reads "key=value,key=value" into `values`, in the order of `keys`. Those that are not given stay
+/// as they are. False for any other text.
+TRACELET_DETAIL_COLD inline bool split_setting(std::string_view text, text_parts keys,
+                                               std::string_view* values) noexcept {
+  while (!(text = trim(text)).empty()) {
+    std::string_view const key = take_until(text, '=');
+    std::size_t index = 0;
+    while (index < keys.size() && !is_word(key, keys.begin()[index])) ++index;
+    if (index == keys.size() || (values[index] = take_until(text, ',')).empty()) return false;
+  }
+  return true;
+}
+
+/// A number such as "1.5", and what follows it.
+struct quantity {
+  TRACELET_DETAIL_COLD explicit quantity(std::string_view text) noexcept {
+    double divisor = 0;  // 0 before the point
+    for (; !text.empty(); text.remove_prefix(1)) {
+      if (text[0] == '.' && divisor == 0) {
+        divisor = 1;
+      } else if (text[0] >= '0' && text[0] <= '9') {
+        number = (number < 0 ? 0 : number * 10) + (text[0] - '0');
+        divisor *= 10;
+      } else {
+        break;
+      }
+    }
+    if (divisor != 0) number /= divisor;
+    unit = trim(text);
+  }
+
+  /// False if there is no number, or it is too large.
+  bool scale(double factor, std::int64_t& value) const noexcept {
+    if (number < 0 || number * factor > 1e18) return false;
+    value = static_cast<std::int64_t>(number * factor);
+    return true;
+  }
+
+  double number = -1;
+  std::string_view unit;
+};
+
+/// "4096", "64k", "200M", "200 MB" or "1.5GiB". All units are powers of 1,024.
+TRACELET_DETAIL_COLD inline bool parse_size(std::string_view text, std::int64_t& bytes) noexcept {
+  quantity size(text);
+  double factor = 1;
+  for (unsigned power = 0; power < 4 && factor == 1 && !size.unit.empty(); ++power) {
+    if ((size.unit[0] | 0x20) != "kmgt"[power]) continue;
+    factor = static_cast<double>(std::int64_t{1024} << (10 * power));
+    size.unit.remove_prefix(1);
+  }
+  return (size.unit.empty() || is_word(size.unit, "b") || is_word(size.unit, "ib")) &&
+         size.scale(factor, bytes);
+}
+
+/// "500ms", "60s", "5m" or "5min", "1h" or "1d".
+TRACELET_DETAIL_COLD inline bool parse_period(std::string_view text, std::int64_t& ns) noexcept {
+  constexpr struct {
+    std::string_view name;
+    double ns;
+  } units[] = {{"ms", 1e6}, {"s", 1e9}, {"m", 60e9}, {"min", 60e9}, {"h", 3600e9}, {"d", 86400e9}};
+  quantity const period(text);
+  for (auto const& unit : units) {
+    if (is_word(period.unit, unit.name)) return period.scale(unit.ns, ns);
+  }
+  return false;
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // base/setting_text.hpp
+
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
@@ -13373,28 +14487,24 @@ struct schedule {
 
   constexpr std::int64_t first_active_step() const noexcept { return skip + wait + warmup; }
 
-  constexpr bool ends_window(std::int64_t step) const noexcept {
+  TRACELET_DETAIL_INLINE constexpr bool ends_window(std::int64_t step) const noexcept {
     return is_set() && phase_of(step) == phase::active && (step - skip + 1) % cycle() == 0;
   }
 
   /// Reads text such as "skip=100,warmup=1,active=10,repeat=1". Empty text is no schedule.
-  [[nodiscard]] bool parse(std::string_view text) noexcept {
-    text_parts const keys = {"skip=", "wait=", "warmup=", "active=", "repeat="};
-    std::int64_t* const values[] = {&skip, &wait, &warmup, &active, &repeat};
-    for (std::string_view rest = text; !(rest = trim(rest)).empty();) {
-      std::size_t size = 0;
-      while (size < rest.size() && rest[size] != ',') ++size;
-      std::string_view item(rest.data(), size);
-      rest.remove_prefix(size < rest.size() ? size + 1 : size);
-      std::size_t const key = find_prefix(item, keys);
-      if (key == keys.size()) return false;
-      item.remove_prefix(keys.begin()[key].size());
-      if (!parse_count(trim(item), *values[key])) return false;
+  [[nodiscard]] TRACELET_DETAIL_COLD bool parse(std::string_view text) noexcept {
+    // The last is PyTorch's name for the first.
+    text_parts const keys = {"skip", "wait", "warmup", "active", "repeat", "skip_first"};
+    std::int64_t* const values[] = {&skip, &wait, &warmup, &active, &repeat, &skip};
+    std::string_view given[std::size(values)];
+    if (!split_setting(text, keys, given)) return false;
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+      if (!given[i].empty() && !parse_count(given[i], *values[i])) return false;
     }
     return is_set() || trim(text).empty();
   }
 
-  static checked_status refusal(std::string_view text) noexcept {
+  TRACELET_DETAIL_COLD static checked_status refusal(std::string_view text) noexcept {
     checked_status result(EINVAL);
     ignore_exceptions([&] {
       constexpr std::string_view fix = TRACELET_DETAIL_TEXT(
@@ -13417,6 +14527,33 @@ struct schedule {
 
 #endif  // runtime/steering/schedule.hpp
 
+// runtime/steering/switch_setting.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_STEERING_SWITCH_SETTING_HPP
+#define TRACELET_DETAIL_RUNTIME_STEERING_SWITCH_SETTING_HPP
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// The value of a setting that is on or off, or `otherwise` if it has none.
+TRACELET_DETAIL_COLD inline bool switch_setting(char const* name, bool otherwise) noexcept {
+  std::string_view const wanted = trim(platform::setting(name));
+  bool meaning = false;
+  for (std::string_view words = "on,off,1,0,true,false,yes,no"; !words.empty();) {
+    meaning = !meaning;
+    if (is_word(wanted, take_until(words, ','))) return meaning;
+  }
+  if (!wanted.empty())
+    say({name, "=", wanted, TRACELET_DETAIL_TEXT(" is ignored: write on or off")});
+  return otherwise;
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // runtime/steering/switch_setting.hpp
+
 // runtime/steering/tensor_budget.hpp
 #ifndef TRACELET_DETAIL_RUNTIME_STEERING_TENSOR_BUDGET_HPP
 #define TRACELET_DETAIL_RUNTIME_STEERING_TENSOR_BUDGET_HPP
@@ -13432,21 +14569,23 @@ class tensor_budget {
     return static_cast<tensor_detail>(platform::load_relaxed(wanted_));
   }
 
-  void set(tensor_detail wanted, std::uint64_t limit) noexcept {
+  TRACELET_DETAIL_INLINE void set(tensor_detail wanted, std::uint64_t limit) noexcept {
     platform::store_relaxed(wanted_, static_cast<int>(wanted));
     platform::store_relaxed(limit_, limit);
   }
 
   /// Takes the value of TRACELET_TENSORS.
   TRACELET_DETAIL_COLD void read_setting(std::string_view text) noexcept {
-    std::int64_t megabytes = default_tensor_budget >> 20U;
-    if (is_same_text(text, "shape")) {
+    std::string_view budget = text;
+    std::string_view const word = take_until(budget, ':');
+    std::int64_t bytes = default_tensor_budget;
+    // A bare number could as well mean megabytes.
+    if (is_word(text, "data") ||
+        (is_word(word, "data") && parse_size(trim(budget), bytes) && text.back() > '9')) {
+      set(tensor_detail::data, static_cast<std::uint64_t>(bytes));
+    } else if (is_word(text, "shape")) {
       set(tensor_detail::shape, 0);
-    } else if (is_same_text(text, "data") ||
-               (starts_with(text, "data:") && text.back() == 'M' && text.size() < 16 &&
-                parse_count({text.data() + 5, text.size() - 6}, megabytes))) {
-      set(tensor_detail::data, static_cast<std::uint64_t>(megabytes) << 20U);
-    } else if (!text.empty() && !is_same_text(text, "statistics")) {
+    } else if (!text.empty() && !is_word(text, "statistics")) {
       say({"TRACELET_TENSORS=", text,
            TRACELET_DETAIL_TEXT(" is ignored: write shape, statistics, data, or a budget as in "
                                 "data:200M")});
@@ -13485,7 +14624,8 @@ namespace detail {
 /// sites. Changes take its lock; judging needs none.
 class steering {
  public:
-  explicit steering(blueprint const& plan) noexcept : plan_(&plan), on_(plan.filter.starts_on) {}
+  TRACELET_DETAIL_INLINE explicit steering(blueprint const& plan) noexcept
+      : plan_(&plan), on_(plan.filter.starts_on) {}
 
   /// The environment is read at the first use, not in the constructor: parsing it may allocate, and
   /// so come back to the tracer.
@@ -13516,39 +14656,53 @@ class steering {
     patterns const* const current = platform::load_acquire(patterns_);
     if (gate == 0) return false;
     bool const passes = current == nullptr || match(*current, name, category, id);
+    if (bool& seen = passes ? has_passed_ : has_refused_; !platform::load_relaxed(seen))
+      platform::store_relaxed(seen, true);
     if (is_constant || current == nullptr) {
       platform::store_relaxed(verdict, passes ? gate : gate + 1);
     }
     return passes;
   }
 
-  void set_switch(bool on) noexcept {
+  TRACELET_DETAIL_INLINE void set_switch(bool on) noexcept {
     if (change const held(*this); !held.is_reentered()) on_ = on;
   }
 
-  checked_status set_filter(std::string_view text) noexcept {
+  /// Returns the switch's new state.
+  TRACELET_DETAIL_INLINE bool flip_switch() noexcept {
+    change const held(*this);
+    return on_ = !on_;
+  }
+
+  TRACELET_DETAIL_INLINE checked_status set_filter(std::string_view text) noexcept {
     change const held(*this);
     return held.is_reentered() ? status_of(EDEADLK) : use_patterns(text);
   }
 
-  checked_status set_schedule(std::string_view text) noexcept {
+  TRACELET_DETAIL_INLINE checked_status set_schedule(std::string_view text) noexcept {
     change const held(*this);
     return held.is_reentered() ? status_of(EDEADLK) : use_schedule(text);
   }
 
   /// Stops recording for good. False if a schedule has no window open.
-  bool close() noexcept {
+  TRACELET_DETAIL_COLD bool close() noexcept {
     change const held(*this);
     if (!is_closed_ && step_ - first_step_ < schedule_.first_active_step()) {
       say({TRACELET_DETAIL_TEXT(
           "nothing was written: the program ended before the schedule's first active step")});
+    }
+    if (!is_closed_ && patterns_ != nullptr && platform::load_relaxed(has_refused_) &&
+        !platform::load_relaxed(has_passed_)) {
+      say({TRACELET_DETAIL_TEXT("nothing matched the filter '"), patterns_->text(),
+           TRACELET_DETAIL_TEXT("'. Patterns are whole names in their own case, with commas "
+                                "between them and - before an exclusion.")});
     }
     platform::store_release(is_closed_, true);
     return present_phase() == schedule::phase::active;
   }
 
   /// The next step's number, or -1 if the step is the keeper's to make.
-  std::int64_t step_unless_scheduled() noexcept {
+  TRACELET_DETAIL_INLINE std::int64_t step_unless_scheduled() noexcept {
     change const held(*this);
     return schedule_.is_set() ? -1 : ++step_;
   }
@@ -13633,22 +14787,14 @@ class steering {
                 use_patterns(platform::setting("TRACELET_FILTER")));
     say_failure(TRACELET_DETAIL_TEXT("TRACELET_SCHEDULE is ignored: "),
                 use_schedule(platform::setting("TRACELET_SCHEDULE")));
-    on_ = on_ || schedule_.is_set();
-    std::string_view const wanted = trim(platform::setting("TRACELET"));
-    if (is_word(wanted, "on") || is_word(wanted, "1")) {
-      on_ = true;
-    } else if (is_word(wanted, "off") || is_word(wanted, "0")) {
-      on_ = false;
-    } else if (!wanted.empty()) {
-      say({"TRACELET=", wanted, TRACELET_DETAIL_TEXT(" is ignored: write on or off")});
-    }
+    on_ = switch_setting("TRACELET", on_ || schedule_.is_set());
   }
 
   /// Patterns are never freed, since a thread may be matching a run-time name against them. The
   /// same text is parsed only once, so switching between a few filters takes no more memory.
   TRACELET_DETAIL_COLD checked_status use_patterns(std::string_view text) noexcept {
-    patterns* chosen = newest_patterns_;
-    while (chosen != nullptr && !is_same_text(chosen->text(), text)) chosen = chosen->older;
+    hash_node*& known = find_link(known_patterns_, hash_text(text));
+    auto* chosen = static_cast<patterns*>(known);
     if (chosen == nullptr && !text.empty()) {
       checked_status parsed = attempt([&] {
         chosen = new patterns(text);  // NOLINT(bugprone-unhandled-exception-at-new): see `attempt`
@@ -13658,8 +14804,7 @@ class steering {
         delete chosen;
         return parsed;
       }
-      chosen->older = newest_patterns_;
-      newest_patterns_ = chosen;
+      known = chosen;
     }
     platform::store_release(patterns_, chosen != nullptr && !chosen->empty() ? chosen : nullptr);
     generation_ = generation_ + 2 > unopened_gate ? generation_ + 2 : unopened_gate + 2;
@@ -13677,10 +14822,11 @@ class steering {
 
   blueprint const* plan_;
   platform::mutex mutex_;
-  patterns* newest_patterns_ = nullptr;
+  hash_node* known_patterns_ = nullptr;
   patterns const* patterns_ = nullptr;  // those in force
   std::uint32_t generation_ = unopened_gate + 2;
   bool on_, is_closed_ = false, is_configured_ = false;
+  bool has_passed_ = false, has_refused_ = false;  // any event
   schedule schedule_;
   std::int64_t step_ = 0, first_step_ = 0;
   tensor_budget tensors_;
@@ -13724,17 +14870,17 @@ namespace detail::platform {
 /// A key's destructor runs after those of `thread_local` objects, which may still record.
 class thread_end_hook {
  public:
-  explicit thread_end_hook(void (*function)(void*)) noexcept
+  TRACELET_DETAIL_INLINE explicit thread_end_hook(void (*function)(void*)) noexcept
       : is_open_(function != nullptr && ::pthread_key_create(&key_, function) == 0) {}
 
   /// `value` is an even address.
-  void arm(void* value) const noexcept {
+  TRACELET_DETAIL_INLINE void arm(void* value) const noexcept {
     if (is_open_) ::pthread_setspecific(key_, value);
   }
 
   // Other keys' destructors may record too, so the first round only asks for a second, which it
   // marks with an odd address.
-  void* armed_value(void* argument) const noexcept {
+  TRACELET_DETAIL_INLINE void* armed_value(void* argument) const noexcept {
     auto* const address = static_cast<char*>(argument);
     if (reinterpret_cast<std::uintptr_t>(argument) % 2 != 0) return address - 1;
     arm(address + 1);
@@ -13742,7 +14888,7 @@ class thread_end_hook {
   }
 
   /// Before the module with the function is unloaded.
-  void close() noexcept {
+  TRACELET_DETAIL_INLINE void close() noexcept {
     if (is_open_) ::pthread_key_delete(key_);
     is_open_ = false;
   }
@@ -13825,7 +14971,7 @@ namespace detail {
 
 /// The bytes that follow an entry.
 template <class Entry>
-char* text_after(Entry* entry) noexcept {
+TRACELET_DETAIL_INLINE char* text_after(Entry* entry) noexcept {
   return reinterpret_cast<char*>(entry + 1);
 }
 
@@ -13886,6 +15032,7 @@ class catalog {
     grows_ = false;
     root_ = make<trace_root>();
     if (root_ == nullptr) root_ = &own_root_;
+    last_link_ = &root_->facts;
   }
 
   trace_root& root() const noexcept { return *root_; }
@@ -13899,14 +15046,14 @@ class catalog {
 
   /// A zeroed `T` with room for `more` bytes after it, or null.
   template <class T>
-  T* make(std::size_t more = 0) noexcept {
+  TRACELET_DETAIL_INLINE T* make(std::size_t more = 0) noexcept {
     void* const place = allocate(sizeof(T) + more, alignof(T));
     return place != nullptr ? new (place) T{} : nullptr;
   }
 
-  /// The site's id, or 0 if there is no room. The strings are copied, because the site may be in a
+  /// Null if there is no room. The strings are copied, because the site may be in a
   /// plugin; if that is loaded again, its sites get their old ids.
-  TRACELET_DETAIL_COLD std::uint32_t add_site(site_ref site) noexcept {
+  TRACELET_DETAIL_COLD site_entry* add_site(site_ref site) noexcept {
     std::size_t size = 0;
     for (int i = 3; i >= 0; --i) {
       size = size << 8U | static_cast<unsigned char>(site.description[i]);
@@ -13918,19 +15065,20 @@ class catalog {
     for (site_entry* known = bucket; known != nullptr; known = known->same_hash) {
       if (is_same_text({text_after(known), known->description_size}, description) &&
           is_same_text({text_after(known) + size, known->file_size}, file)) {
-        return known->id;
+        return known;
       }
     }
     site_entry* const entry = link_site({description}, file);
-    if (entry == nullptr) return 0;
+    if (entry == nullptr) return nullptr;
     entry->same_hash = bucket;
     bucket = entry;
-    return entry->id;
+    return entry;
   }
 
   /// Adds a site under the next id. A null character follows its text. Null if there is no room.
   TRACELET_DETAIL_COLD site_entry* link_site(text_parts description,
                                              std::string_view file) noexcept {
+    if (root_->newest_site != nullptr && root_->newest_site->id == site_id_mask) return nullptr;
     std::size_t size = 0;
     for (std::string_view const part : description) size += part.size();
     auto* const entry = make<site_entry>(size + file.size() + 1);
@@ -13952,11 +15100,15 @@ class catalog {
     std::string_view const mark = text.size() < fact.text.size() ? cut_mark : "";
     std::size_t const size = key.size() + text.size() + mark.size();
 
-    fact_entry** link = &root_->facts;
-    while (*link != nullptr && (((*link)->from_user != 0) != from_user ||
-                                !is_same_text({text_after(*link), (*link)->key_size}, key))) {
-      link = &(*link)->next;
+    hash_node*& node = node_of(key, from_user);
+    if (node == nullptr) {
+      auto* const added = make<fact_node>();
+      if (added == nullptr) return false;
+      added->hash = hash_of(key, from_user);
+      node = added;
     }
+    fact_entry**& known_link = static_cast<fact_node*>(node)->link;
+    fact_entry** const link = known_link != nullptr ? known_link : last_link_;
     fact_entry* entry = *link;
     if (entry == nullptr || entry->capacity < size) {
       std::size_t const capacity = entry != nullptr ? 2 * size : size;
@@ -13972,11 +15124,34 @@ class catalog {
     entry->kind = fact.kind;
     entry->from_user = from_user ? 1 : 0;
     platform::store_release(*link, entry);
+
+    known_link = link;
+    if (fact_entry* const next = entry->next) {
+      hash_node* const behind = node_of({text_after(next), next->key_size}, next->from_user != 0);
+      static_cast<fact_node*>(behind)->link = &entry->next;
+    } else {
+      last_link_ = &entry->next;
+    }
+    ++fact_changes_;
     return true;
   }
 
+  std::uint64_t fact_changes() const noexcept { return fact_changes_; }
+
  private:
   static constexpr std::size_t fact_limit = 64 * kibibyte;
+
+  /// Finds a fact without a walk along the list.
+  struct fact_node : hash_node {
+    fact_entry** link;
+  };
+
+  TRACELET_DETAIL_COLD static std::uint64_t hash_of(std::string_view key, bool from_user) noexcept {
+    return hash_text(key) + (from_user ? 1 : 0);
+  }
+  TRACELET_DETAIL_INLINE hash_node*& node_of(std::string_view key, bool from_user) noexcept {
+    return find_link(facts_, hash_of(key, from_user));
+  }
 
   TRACELET_DETAIL_COLD void* allocate(std::size_t size, std::size_t alignment) noexcept {
     std::size_t gap = (0 - reinterpret_cast<std::uintptr_t>(unused_.data())) % alignment;
@@ -13996,6 +15171,9 @@ class catalog {
   trace_root own_root_{};
   trace_root* root_ = &own_root_;
   site_entry* buckets_[509]{};
+  hash_node* facts_ = nullptr;
+  fact_entry** last_link_ = &own_root_.facts;
+  std::uint64_t fact_changes_ = 0;
 };
 
 }  // namespace detail
@@ -14096,6 +15274,7 @@ inline async_slot read_slot(async_slot const& slot) noexcept {
 #include <cstring>
 #include <new>
 #include <span>
+#include <utility>
 
 // How a thread moves on from one chunk to the next.
 
@@ -14120,29 +15299,68 @@ inline void enter_epoch(thread_block& block, std::uint32_t epoch) noexcept {
   platform::store_release(block.position, put_record(block.position, {epoch, epoch_head}));
 }
 
+/// What a pool's chunk keeps at its end: see `chunk`.
+constexpr std::size_t tail_size(bool in_pool) noexcept { return in_pool ? sizeof(open_entry) : 0; }
+
+inline std::byte* tail_of(chunk& in_pool) noexcept {
+  return in_pool.bytes() + in_pool.size - tail_size(true);
+}
+
 /// The bytes set aside for the ends of the thread's open spans.
 TRACELET_DETAIL_COLD inline std::size_t kept_for_ends(thread_block const& block) noexcept {
   if (block.last == nullptr) return 0;
-  return block.last->size - published_size(block) - static_cast<std::size_t>(block.budget);
+  return block.last->size - tail_size(block.open != nullptr) - published_size(block) -
+         static_cast<std::size_t>(block.budget);
 }
 
 /// The number of the thread's open spans, which start at `block.open` with the innermost. Only
 /// pools keep them.
 TRACELET_DETAIL_COLD inline std::size_t open_count(thread_block const& block) noexcept {
   if (block.open == nullptr) return 0;
-  auto const* const bottom = reinterpret_cast<open_entry*>(block.last->bytes() + block.last->size);
-  return static_cast<std::size_t>(bottom - block.open);
+  return static_cast<std::size_t>(reinterpret_cast<open_entry*>(tail_of(*block.last)) - block.open);
+}
+
+/// The mark of the open span at `depth`, where 0 is the innermost.
+TRACELET_DETAIL_COLD inline std::uint32_t open_mark(thread_block const& block,
+                                                    std::size_t depth) noexcept {
+  return mark_in(get_raw<record>(begin_of(block.open[depth], block)));
+}
+
+/// Takes a span off the stack, and frees the room for its end.
+TRACELET_DETAIL_COLD inline void give_up_open(thread_block& block, std::size_t depth) noexcept {
+  std::size_t const room = open_mark(block, depth) != 0 ? scope_end_size : span_end_size;
+  block.budget += static_cast<std::ptrdiff_t>(room);
+  remove_open(block, block.open + depth);
+}
+
+/// Takes the innermost scope with this mark off the stack, and gives up the scopes inside it, whose
+/// ends were skipped. False if it is not there.
+TRACELET_DETAIL_COLD inline bool forget_scope(thread_block& block, std::uint32_t mark) noexcept {
+  std::size_t depth = 0;
+  while (!is_bottom(block.open[depth]) && open_mark(block, depth) != mark) ++depth;
+  if (is_bottom(block.open[depth])) return false;
+  remove_open(block, block.open + depth);
+  while (depth-- > 0) {
+    if (open_mark(block, depth) != 0) give_up_open(block, depth);
+  }
+  return true;
+}
+
+/// For a stack that fills a chunk, as when ends are skipped again and again. The outermost and the
+/// innermost spans are the likeliest to be real, so the half between them is given up.
+TRACELET_DETAIL_COLD inline void thin_open(thread_block& block) noexcept {
+  std::size_t const count = open_count(block);
+  for (std::size_t left = count - count / 4 * 2; left != 0; --left) give_up_open(block, count / 4);
 }
 
 /// The least size of a next chunk that has `needed` bytes free.
 TRACELET_DETAIL_COLD inline std::size_t next_chunk_size(thread_block const& block,
-                                                        std::size_t needed) noexcept {
-  std::size_t size = sizeof(chunk) + kept_for_ends(block) + needed;
+                                                        std::size_t needed, bool in_pool) noexcept {
+  std::size_t size = sizeof(chunk) + tail_size(in_pool) + kept_for_ends(block) + needed;
   std::uint32_t epoch = no_epoch;
   for (std::size_t i = open_count(block); i-- > 0;) {
-    open_entry const entry = block.open[i];
-    size += entry.size() + (entry.epoch != epoch ? sizeof(record) : 0);
-    epoch = entry.epoch;
+    std::uint32_t const began = block.open[i].marked_epoch ^ open_mark(block, i);
+    size += block.open[i].size + (std::exchange(epoch, began) != began ? sizeof(record) : 0);
   }
   return size;
 }
@@ -14157,7 +15375,7 @@ TRACELET_DETAIL_COLD inline void move_on(thread_block& block, std::span<std::byt
   std::size_t const kept = kept_for_ends(block);
   std::size_t const open = open_count(block);
   TRACELET_DETAIL_ASSERT(reinterpret_cast<std::uintptr_t>(memory.data()) % alignof(chunk) == 0);
-  TRACELET_DETAIL_ASSERT(memory.size() >= next_chunk_size(block, 0));
+  TRACELET_DETAIL_ASSERT(memory.size() >= next_chunk_size(block, 0, in_pool));
   TRACELET_DETAIL_ASSERT(!in_pool ||
                          memory.size() <= 0x10000);  // `open_entry` has 16 bits for an address
   chunk* const old = block.last;
@@ -14165,14 +15383,16 @@ TRACELET_DETAIL_COLD inline void move_on(thread_block& block, std::span<std::byt
 
   std::byte* at = memory.data() + sizeof(chunk);
   auto* top = reinterpret_cast<open_entry*>(memory.data() + memory.size());
+  if (in_pool) *--top = {0, 0, no_epoch};
   std::uint32_t epoch = no_epoch;
   for (std::size_t i = open; i-- > 0;) {
     open_entry entry = block.open[i];
-    if (entry.epoch != epoch) at = put_record(at, {epoch = entry.epoch, epoch_head});
-    std::memcpy(at, begin_of(entry, block.position), entry.size());
+    std::uint32_t const began = entry.marked_epoch ^ open_mark(block, i);
+    if (std::exchange(epoch, began) != began) at = put_record(at, {epoch, epoch_head});
+    std::memcpy(at, begin_of(entry, block), entry.size);
     entry.address = static_cast<std::uint16_t>(reinterpret_cast<std::uintptr_t>(at));
     *--top = entry;
-    at += entry.size();
+    at += entry.size;
   }
 
   fresh->thread = block.serial;
@@ -14187,7 +15407,8 @@ TRACELET_DETAIL_COLD inline void move_on(thread_block& block, std::span<std::byt
 
   (old != nullptr ? old->next : block.first) = fresh;
   block.last = fresh;
-  block.budget = static_cast<std::ptrdiff_t>(fresh->size - fresh->carried - kept);
+  block.budget =
+      static_cast<std::ptrdiff_t>(fresh->size - tail_size(in_pool) - fresh->carried - kept);
   TRACELET_DETAIL_ASSERT(block.budget >= 0 && open * sizeof(open_entry) <= kept);
   block.open = in_pool ? top : nullptr;
   block.epoch = no_epoch;
@@ -14249,7 +15470,7 @@ class chunk_supply {
   }
 
   /// Takes back all of a pool's chunks but `kept`, which may be null.
-  void restart(std::byte* kept) noexcept { use(pool_, kept); }
+  TRACELET_DETAIL_INLINE void restart(std::byte* kept) noexcept { use(pool_, kept); }
 
  private:
   TRACELET_DETAIL_COLD bool open_pool() noexcept {
@@ -14287,8 +15508,8 @@ namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
-/// Ties a clock to nanoseconds, by pairs of readings of it and of the steady clock. It never
-/// sleeps: the pairs are as far apart as the events between them.
+/// Ties a clock to nanoseconds, by pairs of readings of it and of the steady clock. The pairs are
+/// as far apart as the events between them.
 class timing {
  public:
   explicit timing(clock_spec const& clock) noexcept : clock_(&clock) {}
@@ -14297,21 +15518,19 @@ class timing {
 
   /// Makes this moment the trace's start.
   TRACELET_DETAIL_COLD void start(trace_root& root) noexcept {
-    origin_ = read_pair();
+    last_ = read_pair();
     root.base_time_ns = static_cast<std::int64_t>(platform::wall_ns());
-    root.origin_ticks = origin_.ticks;
+    root.origin_ticks = last_.ticks;
     measure_clock(root);
     calibrate(root);
   }
 
-  TRACELET_DETAIL_COLD void calibrate(trace_root& root) const noexcept {
+  TRACELET_DETAIL_COLD void calibrate(trace_root& root) noexcept {
     double ns_per_tick = 1;
     if (clock_->ticks_per_second > 0) {
       ns_per_tick = 1e9 / clock_->ticks_per_second;
-    } else if (pair const latest = read_pair();
-               static_cast<std::int64_t>(latest.ticks - origin_.ticks) > 0) {
-      ns_per_tick = static_cast<double>(latest.ns - origin_.ns) /
-                    static_cast<double>(latest.ticks - origin_.ticks);
+    } else if (measure_rate(); static_cast<std::int64_t>(ticks_) > 0) {
+      ns_per_tick = static_cast<double>(ns_) / static_cast<double>(ticks_);
     }
     // One store, so that a mapped file never holds half of it.
     platform::store_relaxed(root.ns_per_tick, std::bit_cast<std::uint64_t>(ns_per_tick));
@@ -14321,7 +15540,22 @@ class timing {
  private:
   struct pair {
     std::uint64_t ticks, ns;
+    std::uint64_t asleep_ns;  // for how long the system has been suspended
   };
+
+  /// The steady clock stands still in a suspend, and a counter may do anything. So such a stretch
+  /// is left out, and if little is left, the rate is measured now.
+  TRACELET_DETAIL_COLD void measure_rate() noexcept {
+    constexpr std::uint64_t millisecond = 1'000'000;
+    pair latest = read_pair();
+    if (static_cast<std::int64_t>(latest.asleep_ns - last_.asleep_ns) > std::int64_t{millisecond}) {
+      last_ = latest;
+      while (ns_ + (latest.ns - last_.ns) < 5 * millisecond) latest = read_pair();
+    }
+    ticks_ += latest.ticks - last_.ticks;
+    ns_ += latest.ns - last_.ns;
+    last_ = latest;
+  }
 
   /// The tightest of a few, in case the thread was interrupted.
   TRACELET_DETAIL_COLD pair read_pair() const noexcept {
@@ -14330,8 +15564,9 @@ class timing {
     for (int tries = 0; tries < 3; ++tries) {
       std::uint64_t const before = platform::steady_ns();
       std::uint64_t const ticks = now();
+      std::uint64_t const asleep = platform::uptime_ns() - before;
       std::uint64_t const width = platform::steady_ns() - before;
-      if (width < least) best = {ticks, before + (least = width) / 2};
+      if (width < least) best = {ticks, before + (least = width) / 2, asleep};
     }
     return best;
   }
@@ -14357,7 +15592,8 @@ class timing {
   }
 
   clock_spec const* clock_;
-  pair origin_{};
+  pair last_{};
+  std::uint64_t ticks_ = 0, ns_ = 0;  // of the same stretches
   std::uint64_t resolution_ticks_ = 0;
 };
 
@@ -14374,7 +15610,8 @@ namespace detail {
 /// Hands a storage's chunks to threads, and takes them back. `trace_store` has the lock for it.
 class chunk_store {
  public:
-  chunk_store(blueprint const& plan, std::span<std::byte> catalog_area) noexcept
+  TRACELET_DETAIL_INLINE chunk_store(blueprint const& plan,
+                                     std::span<std::byte> catalog_area) noexcept
       : entries(catalog_area), supply(plan.storage), clock(plan.clock), storage_(&plan.storage) {}
 
   catalog entries;
@@ -14383,7 +15620,7 @@ class chunk_store {
 
   storage_plan const& plan() const noexcept { return storage_->plan; }
   pool_state state() const noexcept { return {plan().chunk_count, in_use_, alive_}; }
-  void calibrate() noexcept { clock.calibrate(entries.root()); }
+  TRACELET_DETAIL_INLINE void calibrate() noexcept { clock.calibrate(entries.root()); }
 
   /// The threads that are alive or still have chunks, newest first.
   thread_block* threads() const noexcept { return threads_; }
@@ -14391,12 +15628,12 @@ class chunk_store {
   std::uint64_t releases() const noexcept { return platform::load_relaxed(releases_); }
 
   /// One chunk of a pool is never held by a live thread, so that a full one can be exchanged.
-  bool may_hold_chunk(thread_block const& block) const noexcept {
+  TRACELET_DETAIL_INLINE bool may_hold_chunk(thread_block const& block) const noexcept {
     return block.last != nullptr || holders_ + 1 < plan().chunk_count;
   }
 
   /// Null if there is no memory.
-  thread_block* add_thread(std::uint32_t os_id) noexcept {
+  TRACELET_DETAIL_COLD thread_block* add_thread(std::uint32_t os_id) noexcept {
     thread_block* block = free_;
     if (block != nullptr) {
       free_ = block->next;
@@ -14416,14 +15653,16 @@ class chunk_store {
   }
 
   /// Gives the thread a chunk with `needed` bytes free.
-  bool refill(thread_block& block, std::size_t needed) noexcept {
-    std::size_t const least = next_chunk_size(block, needed);
+  TRACELET_DETAIL_COLD bool refill(thread_block& block, std::size_t needed) noexcept {
+    std::size_t const least = next_chunk_size(block, needed, plan().is_pool());
     std::span<std::byte> const memory =
         plan().is_pool() ? take_from_pool(block) : take_growing(block, least);
     if (memory.empty()) return false;
-    if (block.last == nullptr) ++holders_;
+    chunk* const full = block.last;
+    if (full == nullptr) ++holders_;
     ++in_use_;
     move_on(block, memory, ++sequence_, plan().is_pool());
+    if (full != nullptr) note_time_in(*full);
     return true;
   }
 
@@ -14433,6 +15672,7 @@ class chunk_store {
     --alive_;
     if (block.last != nullptr) {
       platform::store_release(block.last->sealed, published_size(block));
+      note_time_in(*block.last);
       --holders_;
       platform::store_relaxed(releases_, releases_ + 1);
     } else if (!plan().is_drained()) {
@@ -14507,9 +15747,18 @@ class chunk_store {
     block.mark = {};
   }
 
+  static bool is_later(std::uint64_t ticks, std::uint64_t than) noexcept {
+    return static_cast<std::int64_t>((ticks - than) << 1U) > 0;
+  }
+
+  TRACELET_DETAIL_COLD void note_time_in(chunk& sealed) const noexcept {
+    if (plan().is_ring()) put_raw(tail_of(sealed), clock.now() | ticks_present);
+  }
+
   // Chunks start small, for the sake of short threads, and double. What was written out does not
   // count, or a long schedule would leave each thread with the largest.
-  std::span<std::byte> take_growing(thread_block const& block, std::size_t least) noexcept {
+  TRACELET_DETAIL_INLINE std::span<std::byte> take_growing(thread_block const& block,
+                                                           std::size_t least) noexcept {
     std::size_t size = 256;
     if (chunk const* const last = block.last) {
       std::size_t const unwritten =
@@ -14527,12 +15776,15 @@ class chunk_store {
     return {};
   }
 
-  std::span<std::byte> take_from_pool(thread_block const& block) noexcept {
+  TRACELET_DETAIL_INLINE std::span<std::byte> take_from_pool(thread_block const& block) noexcept {
     if (!may_hold_chunk(block)) return {};
     std::span<std::byte> const memory = supply.acquire(plan().largest_chunk);
     thread_block* const victim =
         memory.empty() && plan().is_ring() ? storage_->choose_victim(threads_, state()) : nullptr;
     if (victim == nullptr) return memory;
+    std::uint64_t& until = entries.root().overwritten_until;
+    auto const sealed_at = get_raw<std::uint64_t>(tail_of(*victim->first));
+    if (until == 0 || is_later(sealed_at, until)) until = sealed_at;
     std::uint64_t const releases_before = releases_;
     release_first(*victim);
     platform::store_relaxed(releases_, releases_before);  // the chunk is taken again at once
@@ -14602,7 +15854,7 @@ class site_table {
     site_entry* const entry = site != nullptr ? describe(key, entries) : nullptr;
     if (entry == nullptr) return nullptr;
     count += is_limited ? 1 : 0;
-    site->words.head = site_head | entry->id;
+    site->words.head = head_of(entry->id, 0);
     site->gate = gate;
     site->key = view_entry(*entry);
     if (key.kind == site_kind::name) {
@@ -14654,8 +15906,6 @@ class site_table {
         {{start, sizeof start}, key.name, null_character, key.category, null_character, key.schema},
         key.file);
   }
-
-  static constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;  // spreads low bits upwards
 
   runtime_site* by_key_ = nullptr;
   runtime_site* by_address_ = nullptr;
@@ -14736,13 +15986,15 @@ struct snapshot {
   buffer<char> text;
   buffer<std::byte> copies;  // of chunks that could be reused while they are read
 
-  /// For the next one. The sites stay, since they never change.
+  std::uint64_t fact_changes = 0;  // as the catalog counts them
+  std::size_t facts_size = 0;      // their part of `text`
+
+  /// For the next one. The sites and facts stay, since they seldom change.
   void clear() noexcept {
-    facts.clear();
     threads.clear();
     segments.clear();
     async_slots.clear();
-    text.clear();
+    text.truncate(facts_size);
   }
 
   TRACELET_DETAIL_COLD text_range keep(std::string_view more) noexcept {
@@ -14792,12 +16044,15 @@ struct snapshot {
   /// Valid until the next call.
   TRACELET_DETAIL_COLD trace_info describe() noexcept {
     // All the room at once, since a static area cannot reuse what growing leaves behind.
-    std::size_t count = facts.size() + 5;
+    std::size_t count = facts.size() + 6;
     for (site_view const& site : sites) count += site.line != 0 ? 6 : 0;
     details_.cover(count);
     details_.clear();
     add_facts(false);
     add({field_kind::unsigned_integer, "pid", totals.pid});
+    if (totals.overwritten != 0 && totals.overwritten_until != 0) {
+      add(integer_field(complete_from_key, to_ns(totals.overwritten_until)));
+    }
     add({field_kind::object, "metadata"});
     add_facts(true);
     add({field_kind::close});
@@ -14847,6 +16102,8 @@ struct snapshot {
 
 #endif  // store/snapshot.hpp
 
+#include <utility>
+
 // From a store into a snapshot, and back. The caller holds the store's lock.
 
 namespace tracelet {
@@ -14854,7 +16111,8 @@ inline namespace TRACELET_ABI {
 namespace detail {
 
 /// Sites are never removed, so a snapshot that is used again gets only the new ones.
-TRACELET_DETAIL_COLD inline void note_catalog(trace_root const& root, snapshot& into) noexcept {
+TRACELET_DETAIL_COLD inline void note_catalog(catalog const& entries, snapshot& into) noexcept {
+  trace_root const& root = entries.root();
   std::size_t const known = into.sites.size();
   if (root.newest_site != nullptr && into.sites.cover(root.newest_site->id)) {
     for (site_entry* site = root.newest_site; site != nullptr && site->id > known;
@@ -14862,12 +16120,16 @@ TRACELET_DETAIL_COLD inline void note_catalog(trace_root const& root, snapshot& 
       into.sites[site->id - 1] = view_entry(*site);
     }
   }
+  if (std::exchange(into.fact_changes, entries.fact_changes()) == entries.fact_changes()) return;
+  into.facts.clear();
+  into.text.clear();
   for (fact_entry* fact = root.facts; fact != nullptr; fact = fact->next) {
     into.add_fact(*fact, text_after(fact));
   }
+  into.facts_size = into.text.size();
 }
 
-inline void note_slots(trace_root const& root, snapshot& into) noexcept {
+TRACELET_DETAIL_INLINE void note_slots(trace_root const& root, snapshot& into) noexcept {
   for (thread_block* block = root.newest_thread; block != nullptr; block = block->older) {
     async_slot* slot = block->first_slot;
     for (std::uint32_t left = block->slot_count; left != 0; --left, slot = slot->next) {
@@ -14920,14 +16182,15 @@ TRACELET_DETAIL_COLD inline void note_store(chunk_store& store, bool with_slots,
                  root.cut_ticks,
                  nullptr,
                  nullptr,
-                 nullptr};
+                 nullptr,
+                 root.overwritten_until};
+  note_catalog(store.entries, into);
   into.first_ticks = store.clock.now();
   if (with_slots) note_slots(root, into);
   for (thread_block* block = store.threads(); block != nullptr; block = block->next) {
     note_thread(*block, into);
   }
   into.last_ticks = store.clock.now();
-  note_catalog(root, into);
   if (!store.plan().is_ring()) into.totals.overwritten = 0;
   for (std::size_t i = 0; store.plan().is_ring() && i < into.segments.size(); ++i) {
     TRACELET_DETAIL_ASSERT(i < store.plan().chunk_count);
@@ -14935,7 +16198,7 @@ TRACELET_DETAIL_COLD inline void note_store(chunk_store& store, bool with_slots,
   }
 }
 
-inline void copy_segment(segment& s, std::byte* place) noexcept {
+TRACELET_DETAIL_INLINE void copy_segment(segment& s, std::byte* place) noexcept {
   chunk& source = chunk_of(s);
   if (source.copy_to == place) std::memcpy(place, &source, s.size);
   source.copy_to = nullptr;
@@ -15057,7 +16320,10 @@ class trace_store {
     thread_block* const block = own_block();
     if (block == nullptr || !register_site(site)) return {};
     if (has_room(*block, size)) return {block};
-    if (plan.is_pool() && next_chunk_size(*block, size) > plan.largest_chunk) return {};
+    while (plan.is_pool() && next_chunk_size(*block, size, true) > plan.largest_chunk) {
+      if (size > plan.largest_chunk / 4) return {};
+      thin_open(*block);
+    }
     if (!is_closed_ && chunks_.refill(*block, size)) {
       block->starved_at = 0;
       if (plan.in_file) chunks_.calibrate();  // a mapped file must be readable as it stands
@@ -15104,12 +16370,13 @@ class trace_store {
     if (thread_block* const block = own_block()) set_name(*block, name);
   }
 
-  /// A thread that still has open spans keeps its block, since an end may yet be written there.
+  /// Outside a pool, a thread that has open spans keeps its block: a fiber may yet end one, and
+  /// would take the block's next owner for this thread.
   TRACELET_DETAIL_COLD void end_thread(void* hook_value) noexcept {
     thread_locals& locals = plan_->owner.locals();
     platform::lock const held(mutex_);
     auto* const block = static_cast<thread_block*>(thread_end_.armed_value(hook_value));
-    if (block == nullptr || kept_for_ends(*block) != 0) return;
+    if (block == nullptr || (block->open == nullptr && kept_for_ends(*block) != 0)) return;
     if (locals.own == block) locals.own = nullptr;
     chunks_.retire(*block);
   }
@@ -15156,11 +16423,13 @@ class trace_store {
   }
 
   /// Takes what `taken` holds out of the store.
-  void consume(snapshot const& taken) noexcept { consume_snapshot(*lock(), taken); }
+  TRACELET_DETAIL_INLINE void consume(snapshot const& taken) noexcept {
+    consume_snapshot(*lock(), taken);
+  }
 
   /// Ends a file of the run behind `taken`, so that the next does not count its losses again.
-  void cut_behind(snapshot const& taken) noexcept {
-    dropped_before_ += taken.totals.dropped;
+  void cut_behind(snapshot& taken) noexcept {
+    dropped_before_ += std::exchange(taken.totals.dropped, 0);
     platform::store_relaxed(chunks_.entries.root().cut_ticks, taken.first_ticks | ticks_present);
   }
 
@@ -15205,9 +16474,12 @@ class trace_store {
 
   TRACELET_DETAIL_COLD bool register_site(site_ref site) noexcept {
     if (is_registered(site)) return true;
-    std::uint32_t const id = chunks_.entries.add_site(site);
-    if (id != 0) platform::store_release(site.words->head, site_head | id);
-    return id != 0;
+    site_entry* const entry = chunks_.entries.add_site(site);
+    if (entry == nullptr) return false;
+    site_view const view = view_entry(*entry);
+    std::uint32_t const mark = view.kind == site_kind::scope ? scope_mark(view.name, view.line) : 0;
+    platform::store_release(site.words->head, head_of(entry->id, mark));
+    return true;
   }
 
   /// Null if there is no memory for one.
@@ -15259,11 +16531,12 @@ namespace detail {
 /// replaces another of this run.
 class file_namer {
  public:
-  file_namer(blueprint const& plan, trace_store const& store, steering& settings) noexcept
+  TRACELET_DETAIL_INLINE file_namer(blueprint const& plan, trace_store const& store,
+                                    steering& settings) noexcept
       : plan_(&plan), store_(&store), settings_(&settings) {}
 
   /// True if files will now go elsewhere.
-  bool set_pattern(std::string_view pattern) noexcept {
+  TRACELET_DETAIL_COLD bool set_pattern(std::string_view pattern) noexcept {
     inside_tracer const inside(*plan_);
     if (inside.is_reentered()) return false;
     platform::lock const held(mutex_);
@@ -15282,7 +16555,7 @@ class file_namer {
   TRACELET_DETAIL_COLD void announce(write_request const& request, status const& result,
                                      path_list& finished) noexcept {
     file_callback* const callback = platform::load_acquire(callback_);
-    if (request.sink == nullptr) say_failure("", result);
+    if (request.sink == nullptr && !finished.has_said_failure) say_failure("", result);
     for (std::string_view path; !(path = finished.next()).empty();) {
       if (request.why != write_reason::dump) say({TRACELET_DETAIL_TEXT("wrote "), path});
       if (callback == nullptr) continue;
@@ -15352,8 +16625,9 @@ class file_namer {
     auto const time_ns =
         is_exact ? static_cast<std::int64_t>(platform::wall_ns()) : root.base_time_ns;
     text_buffer path = expand_pattern(pattern, {time_ns, root.rank, root.pid, files_written_ + 1});
-    warn_and_mend(pattern, path);
+    warn_and_mend(pattern, spec, path);
     if (platform::is_stream(path.c_str())) return path;
+    if (!platform::is_absolute(path.c_str())) path = text_buffer{request.rotation_folder, path};
     // Whoever leaves part of the name to the clock does not mean to replace a file.
     if (is_exact && !contains(pattern, "{time}")) {
       claims_.insist(path);
@@ -15364,7 +16638,7 @@ class file_namer {
       path = marked_path(path, "rank", static_cast<std::uint64_t>(root.rank));
     }
     if (is_inherited && !contains(pattern, "{pid}")) path = marked_path(path, "", root.pid);
-    if (!is_exact && is_numbered(spec, request.why) && !contains(pattern, "{n}")) {
+    if (!is_exact && is_numbered(spec, request) && !contains(pattern, "{n}")) {
       path = marked_path(path, "n", files_written_ + 1);
     }
     text_buffer free{path.view()};
@@ -15377,6 +16651,9 @@ class file_namer {
   TRACELET_DETAIL_COLD void count_file(write_request const& request) noexcept {
     if (request.path.empty() || contains(request.path, "{n}")) ++files_written_;
   }
+
+  /// When the program exits, or the module is unloaded.
+  void leave() noexcept { claims_.leave(); }
 
   /// No later file will take these paths.
   void mark_written(std::string_view path) noexcept { claims_.mark_written(path); }
@@ -15392,14 +16669,15 @@ class file_namer {
   }
 
   /// The plain name is the final trace's, or where there is none, the first dump's.
-  bool is_numbered(output_spec const& spec, write_reason why) const noexcept {
-    return settings_->is_scheduled() ||
-           (why == write_reason::dump && (!spec.on_demand || files_written_ != 0));
+  TRACELET_DETAIL_INLINE bool is_numbered(output_spec const& spec,
+                                          write_request const& request) const noexcept {
+    return settings_->is_scheduled() || !request.rotation_folder.empty() ||
+           (request.why == write_reason::dump && (!spec.on_demand || files_written_ != 0));
   }
 
   /// Not if the name has the rank already, as one from `trace_file_name` does, or a pid that the
   /// user asked for.
-  bool needs_rank(std::string_view pattern) const {
+  TRACELET_DETAIL_COLD bool needs_rank(std::string_view pattern) const {
     std::int64_t const rank = store_->root().rank;
     return rank >= 0 && !contains(pattern, "{rank}") &&
            !contains(pattern,
@@ -15408,7 +16686,16 @@ class file_namer {
   }
 
   /// Each warning is given once.
-  void warn_and_mend(std::string_view pattern, text_buffer& path) noexcept {
+  TRACELET_DETAIL_COLD void warn_and_mend(std::string_view pattern, output_spec const& spec,
+                                          text_buffer& path) {
+    path = with_home(path);
+    for (std::string_view const suffix : {".json", ".pftrace", ".tracelet"}) {
+      if (!ends_with(without_suffix(path, ".gz"), suffix) || is_same_text(suffix, spec.suffix))
+        continue;
+      if (spec.suffix.empty() || std::exchange(warned_of_suffix_, true)) continue;
+      say({path, TRACELET_DETAIL_TEXT(" gets the format of "), spec.suffix,
+           TRACELET_DETAIL_TEXT(": the output policy chooses that, not the name")});
+    }
     if (contains(path, "{") && !std::exchange(warned_of_field_, true)) {
       say({pattern,
            TRACELET_DETAIL_TEXT(" has an unknown field, which stays as it is. The fields are "
@@ -15435,7 +16722,8 @@ class file_namer {
 
   name_claims claims_;
   std::uint64_t files_written_ = 0;
-  bool is_child_ = false, warned_of_field_ = false, warned_of_gzip_ = false;
+  bool is_child_ = false, warned_of_field_ = false, warned_of_gzip_ = false,
+       warned_of_suffix_ = false;
 };
 
 }  // namespace detail
@@ -15662,6 +16950,8 @@ class payload_reader {
 
 #endif  // store/payload.hpp
 
+#include <utility>
+
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
@@ -15679,7 +16969,14 @@ class loose_spans {
     std::uint32_t site, tid;
     part what;
     std::uint32_t size = 0;
-    std::size_t offset = 0;  // of its values
+    std::size_t offset = 0;   // of its values
+    std::uint64_t order = 0;  // of its arrival
+  };
+
+  struct known_track : hash_node {
+    known_track* older;
+    std::uint32_t number, name_size;
+    char name[64];
   };
 
   static constexpr std::uint32_t first_track_id = 2'000'000'000;
@@ -15687,7 +16984,10 @@ class loose_spans {
   static constexpr std::size_t track_values = 4;
 
   explicit loose_spans(scratch& memory) noexcept
-      : memory_(&memory), pieces_(memory), values_(memory), tracks_(memory) {}
+      : memory_(&memory), pieces_(memory), values_(memory) {}
+  loose_spans(loose_spans const&) = delete;
+  loose_spans& operator=(loose_spans const&) = delete;
+  ~loose_spans() { forget_tracks(); }
 
   /// Spans that there was no memory for.
   std::uint64_t dropped = 0;
@@ -15697,6 +16997,7 @@ class loose_spans {
 
   TRACELET_DETAIL_COLD void add(piece p, std::span<std::byte const> values = {}) noexcept {
     p.offset = values_.size();
+    if (p.order == 0) p.order = ++arrivals_;
     p.size = static_cast<std::uint32_t>(values.size());
     bool const was_exhausted = memory_->exhausted();
     if (values_.append(values) && pieces_.push(p)) return;
@@ -15709,24 +17010,31 @@ class loose_spans {
   /// The track's number. A new one is announced to `sink` as a thread.
   TRACELET_DETAIL_COLD std::uint32_t track(std::string_view name, std::uint32_t pid,
                                            event_sink& sink) {
-    std::uint64_t const hash = hash_text(name);
-    std::uint32_t number = 0;
-    while (number < tracks_.size() && tracks_[number] != hash) ++number;
-    if (number == tracks_.size() && tracks_.push(hash)) {
-      sink.write({.kind = event_kind::thread_name,
-                  .pid = pid,
-                  .tid = first_track_id + number,
-                  .name = name});
+    hash_node*& known = find_link(tracks_, hash_text(name));
+    if (known != nullptr) return static_cast<known_track*>(known)->number;
+    std::uint32_t const number = newest_track_ != nullptr ? newest_track_->number + 1 : 0;
+    if (auto* const added = memory_->make<known_track>()) {
+      added->hash = hash_text(name);
+      added->older = std::exchange(newest_track_, added);
+      added->number = number;
+      added->name_size =
+          static_cast<std::uint32_t>(copy_parts(added->name, {cut_text(name, sizeof added->name)}));
+      known = added;
     }
+    sink.write({.kind = event_kind::thread_name,
+                .pid = pid,
+                .tid = first_track_id + number,
+                .name = name});
     return number;
   }
 
-  /// Writes all that is whole. The rest is kept, unless this is the end of the trace.
+  known_track const* newest_track() const noexcept { return newest_track_; }
+
+  /// Writes all that is whole. The rest stays, unless this is the end of the trace.
   TRACELET_DETAIL_COLD void write_whole(snapshot const& from, payload_reader& reader,
                                         event_sink& sink, bool at_end) {
-    if (pieces_.size() == kept_ && !at_end) return;
     heap_sort(pieces_.data(), pieces_.size(), precedes);
-    kept_ = 0;
+    std::size_t kept = 0;
     for (std::size_t first = 0, last = 0; first < pieces_.size(); first = last) {
       do {
         ++last;
@@ -15734,11 +17042,21 @@ class loose_spans {
                pieces_[last].group == pieces_[first].group);
       one_span const parts{pieces_.data() + first, pieces_.data() + last};
       if (write_one(parts, from, reader, sink, at_end)) continue;
-      for (piece const& p : parts) pieces_[kept_++] = p;
+      for (piece const& p : parts) pieces_[kept++] = p;
     }
-    pieces_.truncate(kept_);
-    compact();
-    if (at_end) tracks_.clear();
+    pieces_.truncate(kept);
+    if (!at_end) return;
+    clear();
+    forget_tracks();
+  }
+
+  buffer<piece> const& pieces() const noexcept { return pieces_; }
+  std::span<std::byte const> values_of(piece const& p) const noexcept {
+    return {values_.data() + p.offset, p.size};
+  }
+  void clear() noexcept {
+    pieces_.clear();
+    values_.clear();
   }
 
  private:
@@ -15755,7 +17073,7 @@ class loose_spans {
     if (a.group != b.group) return a.group < b.group;
     if (a.what != b.what) return a.what < b.what;
     if (a.begin_ns != b.begin_ns) return a.begin_ns < b.begin_ns;
-    return a.end_ns != b.end_ns ? a.end_ns > b.end_ns : a.offset < b.offset;
+    return a.end_ns != b.end_ns ? a.end_ns > b.end_ns : a.order < b.order;
   }
 
   /// False if more of the span is still to come.
@@ -15770,10 +17088,12 @@ class loose_spans {
     bool const ended = end != nullptr && end->what != part::still_open;
     if (!at_end && (begin == nullptr || !ended)) return false;
     if (begin == nullptr && end == nullptr) return true;
-    // It began in an earlier file of this run, or in a parent process, and is counted there.
-    std::uint64_t const cut = from.totals.cut_ticks;
-    if (begin == nullptr && cut != 0 && end->begin_ns <= from.to_ns(cut)) return true;
+    // A span is counted in the file that has its begin, unless a ring has overwritten that.
     bool const overwrites = from.totals.overwritten != 0;
+    std::uint64_t const cut = from.totals.cut_ticks;
+    if (begin == nullptr &&
+        (!(overwrites || incomplete_) || (cut != 0 && end->begin_ns <= from.to_ns(cut))))
+      return true;
     // No slot holds it, and it did not begin after the slots were read: it has ended.
     if (end == nullptr && (overwrites || incomplete_) &&
         begin->begin_ns <= from.to_ns(from.first_ticks)) {
@@ -15819,23 +17139,18 @@ class loose_spans {
     }
   }
 
-  TRACELET_DETAIL_COLD void compact() noexcept {
-    if (pieces_.empty()) return values_.clear();
-    buffer<std::byte> kept(*memory_);
-    for (piece& p : pieces_) {
-      std::size_t const offset = kept.size();
-      if (!kept.append({values_.data() + p.offset, p.size})) p.size = 0;
-      p.offset = offset;
-    }
-    values_.clear();
-    values_.append(kept.view());
+  TRACELET_DETAIL_COLD void forget_tracks() noexcept {
+    while (newest_track_ != nullptr)
+      memory_->release(std::exchange(newest_track_, newest_track_->older));
+    tracks_ = nullptr;
   }
 
   scratch* memory_;
   buffer<piece> pieces_;
   buffer<std::byte> values_;
-  buffer<std::uint64_t> tracks_;
-  std::size_t kept_ = 0;
+  hash_node* tracks_ = nullptr;
+  known_track* newest_track_ = nullptr;
+  std::uint64_t arrivals_ = 0;
   bool incomplete_ = false;
 };
 
@@ -15851,7 +17166,7 @@ namespace detail {
 
 /// What the decoders of a trace's threads share.
 struct decoding {
-  decoding(snapshot& source, scratch& memory) noexcept
+  TRACELET_DETAIL_INLINE decoding(snapshot& source, scratch& memory) noexcept
       : from(&source), reader(source.sites, memory), loose(memory) {}
 
   snapshot* from;
@@ -15864,7 +17179,7 @@ struct decoding {
 /// Turns one thread's records into events. It may go on with a later snapshot.
 class thread_decoder {
  public:
-  thread_decoder(decoding& shared, scratch& memory) noexcept
+  TRACELET_DETAIL_INLINE thread_decoder(decoding& shared, scratch& memory) noexcept
       : shared_(&shared), open_(memory), held_(memory) {}
 
   TRACELET_DETAIL_COLD void decode(thread_view const& thread) {
@@ -15904,6 +17219,19 @@ class thread_decoder {
     name_hash_ = 0;
   }
 
+  /// Writes the begins of the open spans, for a sink that has not had them.
+  TRACELET_DETAIL_COLD void announce_open(payload_reader& reader, event_sink& sink) const {
+    event begin{.kind = event_kind::begin, .pid = event_.pid, .tid = event_.tid};
+    for (; begin.depth < open_.size() && !muted_; ++begin.depth) {
+      open_span const& span = open_[begin.depth];
+      reader.clear();
+      read_held(begin.depth, reader);
+      begin.time_ns = span.start_ns;
+      describe(begin, span.begin.head & site_id_mask, reader);
+      sink.write(begin);
+    }
+  }
+
   /// Gets ready for another thread.
   void reset() noexcept {
     started_ = muted_ = false;
@@ -15916,9 +17244,11 @@ class thread_decoder {
     std::int64_t start_ns;
     std::size_t held;  // where its records start in `held_`, if it has values or notes
     bool is_scope;
+    std::int64_t arrival_ns = 0;  // of an arrow that was added to it, or `after_child`
   };
 
   static constexpr std::size_t no_target = ~std::size_t{0};
+  static constexpr std::int64_t after_child = INT64_MAX;
 
   TRACELET_DETAIL_NOINLINE void run(std::byte const* at, std::byte const* end) {
     std::size_t target = no_target;
@@ -15927,9 +17257,7 @@ class thread_decoder {
       auto const r = get_raw<record>(at);
       at += sizeof r;
       if (r.head < site_head) {
-        std::int64_t const time = time_of(std::uint64_t{r.head} << 32U | r.low, true);
-        if (target == no_target) target = innermost_scope();
-        if (target < open_.size()) close(target, time, false);
+        take_end(r, target != no_target ? target : scope_ended_by(r));
       } else if (r.head < target_head) {
         at = take_event(r, start, end, target);
       } else if (r.head < epoch_head) {
@@ -15957,11 +17285,43 @@ class thread_decoder {
     return last_ns_ = raw + shift_ns_;
   }
 
-  /// A span's next phase may begin inside a scope and outlast it.
-  std::size_t innermost_scope() const noexcept {
-    std::size_t depth = open_.size() - 1;
-    while (depth < open_.size() && !open_[depth].is_scope) --depth;
-    return depth;
+  static std::uint64_t ticks_of(record end, open_span const& span) noexcept {
+    return std::uint64_t{end.head ^ mark_in(span.begin)} << 32U | end.low;
+  }
+
+  /// With the right mark, an end's time is within weeks of the last begin.
+  bool is_end_of(record end, open_span const& span) const noexcept {
+    auto const apart = static_cast<std::uint32_t>((ticks_of(end, span) - epoch_) >> 32U);
+    return span.is_scope && (apart + mark_unit / 2) % site_head < mark_unit;
+  }
+
+  std::size_t scope_ended_by(record end) const noexcept {
+    return !open_.empty() && is_end_of(end, open_.back()) ? open_.size() - 1 : search_scope(end);
+  }
+
+  /// The index of the scope, or the number of open spans if it is not among them.
+  TRACELET_DETAIL_COLD std::size_t search_scope(record end) const noexcept {
+    std::size_t innermost = open_.size();
+    for (std::size_t depth = open_.size(); depth-- > 0;) {
+      if (is_end_of(end, open_[depth])) return depth;
+      if (open_[depth].is_scope && innermost == open_.size()) innermost = depth;
+    }
+    if (innermost == open_.size()) return innermost;
+    // The thread may really have slept for that long.
+    snapshot const& from = *shared_->from;
+    std::int64_t const time = from.to_ns(ticks_of(end, open_[innermost]));
+    bool const is_possible = time >= last_ns_ && time <= from.to_ns(from.last_ticks);
+    return is_possible || mark_in(open_[innermost].begin) == 0 ? innermost : open_.size();
+  }
+
+  void take_end(record end, std::size_t depth) {
+    if (depth >= open_.size()) return;
+    std::int64_t const time = time_of(ticks_of(end, open_[depth]), true);
+    // The ends of scopes inside this one were skipped. But a span's next phase may outlast it.
+    for (std::size_t inner = open_.size() - 1; inner > depth && open_[depth].is_scope; --inner) {
+      if (open_[inner].is_scope) close(inner, time, true);
+    }
+    close(depth, time, false);
   }
 
   /// The index of the span, or the number of open spans if it is not among them.
@@ -15974,7 +17334,7 @@ class thread_decoder {
 
   std::byte const* take_event(record r, std::byte const* start, std::byte const* end,
                               std::size_t target) {
-    std::uint32_t const id = r.head & ~site_head;
+    std::uint32_t const id = r.head & site_id_mask;
     if (id - 1 >= shared_->from->sites.size()) return nullptr;
     site_view const& site = shared_->from->sites[id - 1];
     std::int64_t const time = time_of(epoch_ | r.low, false);
@@ -16000,7 +17360,7 @@ class thread_decoder {
                                        std::span<std::byte const> bytes, std::size_t target) {
     using part = loose_spans::part;
     site_kind const kind = shared_->from->sites[id - 1].kind;
-    if (kind == site_kind::note) return annotate(target, bytes);
+    if (kind == site_kind::note) return annotate(target, time, bytes);
     if (muted_) return;
     if (kind == site_kind::counter) return write_event(event_kind::counter, id, time, 0, 0);
     if (kind == site_kind::instant || kind == site_kind::step) {
@@ -16051,8 +17411,14 @@ class thread_decoder {
     return depth + 1 < open_.size() ? open_[depth + 1].held : held_.size();
   }
 
-  TRACELET_DETAIL_COLD void annotate(std::size_t depth, std::span<std::byte const> note) noexcept {
+  TRACELET_DETAIL_COLD void annotate(std::size_t depth, std::int64_t time,
+                                     std::span<std::byte const> note) noexcept {
     if (depth >= open_.size()) return;
+    // Viewers bind an arrow to the span that is innermost at its time.
+    for (field const& f : shared_->reader.fields()) {
+      if (f.kind != field_kind::flow_in) continue;
+      open_[depth].arrival_ns = depth + 1 == open_.size() ? time : after_child;
+    }
     std::size_t const at = held_end(depth);
     if (held_.extend(note.size()) == nullptr) return;
     std::memmove(&held_[at] + note.size(), &held_[at], held_.size() - note.size() - at);
@@ -16065,23 +17431,32 @@ class thread_decoder {
     std::size_t const size = held_end(depth) - span.held;
     if (!reader_has_innermost_ || depth + 1 != open_.size()) {
       shared_->reader.clear();
-      if (size != 0) read_held(depth);
+      if (size != 0) read_held(depth, shared_->reader);
     }
     reader_has_innermost_ = false;
+    if (span.arrival_ns > span.start_ns) add_flow_delay(span, time);
+    if (depth != 0 && open_[depth - 1].arrival_ns == after_child)
+      open_[depth - 1].arrival_ns = time;
     if (unfinished) shared_->reader.add(unfinished_mark);
-    write_event(event_kind::span, span.begin.head & ~site_head, span.start_ns, time - span.start_ns,
-                depth);
+    write_event(event_kind::span, span.begin.head & site_id_mask, span.start_ns,
+                time - span.start_ns, depth);
     open_.erase(depth);
     if (size == 0) return;
     held_.erase(span.held, size);
     for (; depth < open_.size(); ++depth) open_[depth].held -= size;
   }
 
-  TRACELET_DETAIL_LIGHT void read_held(std::size_t depth) noexcept {
+  TRACELET_DETAIL_COLD void add_flow_delay(open_span const& span, std::int64_t end_ns) noexcept {
+    std::int64_t const delay =
+        (span.arrival_ns < end_ns ? span.arrival_ns : end_ns - 1) - span.start_ns;
+    if (delay > 0) shared_->reader.add(integer_field(flow_delay_key, delay));
+  }
+
+  TRACELET_DETAIL_LIGHT void read_held(std::size_t depth, payload_reader& reader) const noexcept {
     std::byte const* const end = held_.data() + held_end(depth);
     for (std::byte const* at = held_.data() + open_[depth].held; at != nullptr && at != end;) {
-      std::uint32_t const id = get_raw<record>(at).head & ~site_head;
-      at = shared_->reader.read(shared_->from->sites[id - 1].schema, at + sizeof(record), end);
+      std::uint32_t const id = get_raw<record>(at).head & site_id_mask;
+      at = reader.read(shared_->from->sites[id - 1].schema, at + sizeof(record), end);
     }
   }
 
@@ -16091,34 +17466,34 @@ class thread_decoder {
       open_.clear();
       held_.clear();
     }
-    for (std::size_t depth = 0; depth < open_.size(); ++depth) {
-      shared_->reader.clear();
-      read_held(depth);
-      write_event(event_kind::begin, open_[depth].begin.head & ~site_head, open_[depth].start_ns, 0,
-                  depth);
-    }
+    announce_open(shared_->reader, *shared_->sink);
   }
 
   /// Writes an event with the reader's fields.
   TRACELET_DETAIL_LIGHT void write_event(event_kind kind, std::uint32_t id, std::int64_t time,
                                          std::int64_t duration, std::size_t depth) {
     if (muted_) return;
-    site_view const& site = shared_->from->sites[id - 1];
     event_.kind = kind;
     event_.announced = kind == event_kind::span;
     event_.depth = static_cast<std::uint32_t>(depth);
-    event_.name_id = id;
-    event_.name = site.name;
-    event_.category = site.category;
     event_.time_ns = time;
     event_.duration_ns = duration;
-    event_.args = shared_->reader.fields();
-    if (!event_.args.empty() && site.schema.starts_with('n')) {
-      event_.name_id = 0;
-      event_.name = event_.args[0].text;
-      event_.args = event_.args.subspan(1);
-    }
+    describe(event_, id, shared_->reader);
     shared_->sink->write(event_);
+  }
+
+  TRACELET_DETAIL_INLINE void describe(event& e, std::uint32_t id,
+                                       payload_reader& reader) const noexcept {
+    site_view const& site = shared_->from->sites[id - 1];
+    e.name_id = id;
+    e.name = site.name;
+    e.category = site.category;
+    e.args = reader.fields();
+    if (!e.args.empty() && site.schema.starts_with('n')) {
+      e.name_id = 0;
+      e.name = e.args[0].text;
+      e.args = e.args.subspan(1);
+    }
   }
 
   decoding* shared_;
@@ -16140,19 +17515,17 @@ class thread_decoder {
 
 #include <utility>
 
-// A trace is decoded by `start_trace`, a `thread_decoder` for each thread, and `finish_trace`.
+// A trace is decoded by a `thread_decoder` for each thread, and `finish_trace`.
 // `decode_snapshot` does all that for one snapshot.
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
-TRACELET_DETAIL_COLD inline void start_trace(decoding& state, event_sink& sink) {
-  state.sink = &sink;
-  sink.start(state.from->describe());
+TRACELET_DETAIL_COLD inline void name_process(snapshot const& from, event_sink& sink) {
   sink.write({.kind = event_kind::process_name,
-              .pid = static_cast<std::uint32_t>(state.from->totals.pid),
-              .name = state.from->fact("program")});
+              .pid = static_cast<std::uint32_t>(from.totals.pid),
+              .name = from.fact("program")});
 }
 
 /// Takes in the async spans that are open, or whose ends found no room in a chunk.
@@ -16186,7 +17559,9 @@ TRACELET_DETAIL_COLD inline std::uint64_t decode_snapshot(snapshot& from, scratc
                                                           event_sink& sink, bool damaged = false) {
   decoding state(from, memory);
   state.damaged = damaged;
-  start_trace(state, sink);
+  state.sink = &sink;
+  sink.start(from.describe());
+  name_process(from, sink);
   add_slots(state, true);
   thread_decoder decoder(state, memory);
   for (std::size_t i = from.threads.size(); i-- > 0;) {
@@ -16216,6 +17591,12 @@ struct engine_parts {
   trace_store* store;
   steering* settings;
   file_namer* files;
+
+  /// It starts behind `taken`, which is consumed.
+  TRACELET_DETAIL_INLINE void start_next_file(snapshot& taken) const noexcept {
+    store->cut_behind(taken);
+    settings->renew_tensor_budget();
+  }
 };
 
 /// The engine's part that gets events from the store to the outputs: on demand, by the schedule,
@@ -16231,6 +17612,10 @@ class keeper {
   TRACELET_DETAIL_COLD void start() noexcept {
     platform::lock const held(mutex_);
     if (has_started_) return;
+    if (parts_.plan->storage.plan.full_chunks != fate::written &&
+        !parts_.plan->ignores_environment && !platform::setting("TRACELET_ROTATE").empty()) {
+      say({TRACELET_DETAIL_TEXT("TRACELET_ROTATE is ignored: it needs storage::streaming")});
+    }
     parts_.store->start_clock();
     on_first_event();
     platform::store_release(has_started_, true);
@@ -16250,11 +17635,13 @@ class keeper {
   }
 
   /// For a write with no caller to return a failure to. `write` has put it on stderr.
-  void write_or_say(write_reason why) noexcept { static_cast<void>(write({why})); }
+  TRACELET_DETAIL_COLD void write_or_say(write_reason why) noexcept {
+    static_cast<void>(write({why}));
+  }
 
   /// The phase changes under this lock, so that a stream's thread never sees a window's events in
   /// the phase after it. Returns the step's number.
-  std::int64_t step_schedule() noexcept {
+  TRACELET_DETAIL_COLD std::int64_t step_schedule() noexcept {
     path_list finished;
     checked_status result;
     steering::step_taken step{};
@@ -16271,7 +17658,11 @@ class keeper {
     return step.number;
   }
 
-  void wait_for_write() noexcept { platform::lock const wait(mutex_); }
+  /// Another thread may be in `shutdown`, and the process must not end under it.
+  TRACELET_DETAIL_INLINE void at_exit() noexcept {
+    platform::lock const held(mutex_);
+    parts_.files->leave();
+  }
 
   /// In a forked child, after the store has left its parent.
   void restart(bool inherits_spans) noexcept {
@@ -16331,15 +17722,9 @@ class keeper {
     }
     if (result && request.forgets_events()) {
       parts_.store->consume(taken);
-      start_next_file(taken);
+      parts_.start_next_file(taken);
     }
     return result;
-  }
-
-  /// It starts behind `taken`, which has been consumed.
-  TRACELET_DETAIL_COLD void start_next_file(snapshot const& taken) noexcept {
-    parts_.store->cut_behind(taken);
-    parts_.settings->renew_tensor_budget();
   }
 
   TRACELET_DETAIL_COLD void warn_of_drops(std::uint64_t dropped) noexcept {
@@ -16359,12 +17744,18 @@ class keeper {
     bool const has_trace = is_dump || ((has_started_ || inherits_spans_) && !has_finished_);
     if (has_trace) parts_.store->start_clock();
     checked_status result =
-        has_trace ? attempt([&] { return write_trace(request, finished); }) : checked_status();
+        has_trace ? attempt([&] { return call_write_trace(request, finished); }) : checked_status();
     if (result && !is_dump && parts_.settings->is_closed()) {
       has_finished_ = true;
       on_finished();
     }
     return result;
+  }
+
+  // From a lambda, GCC would work on every keeper's override: see TRACELET_DETAIL_LIGHT.
+  TRACELET_DETAIL_COLD checked_status call_write_trace(write_request const& request,
+                                                       path_list& finished) {
+    return write_trace(request, finished);
   }
 
   bool has_started_ = false, has_finished_ = false;
@@ -16386,7 +17777,7 @@ namespace detail {
 ///
 /// Each part has its own lock. The keeper's is held for a whole write, and is taken first. The
 /// others' are short, and only a fork holds several of them.
-class engine final : public backend {
+class engine final : public backend, platform::signal_listener {
  public:
   TRACELET_DETAIL_COLD explicit engine(blueprint const& plan) noexcept
       : plan_(with_reliable_clock(plan)),
@@ -16431,39 +17822,19 @@ class engine final : public backend {
 
   bool is_own(thread_block const* block) noexcept override { return block == locals().own; }
 
-  TRACELET_DETAIL_LIGHT void end_slowly(thread_block* block,
+  TRACELET_DETAIL_LIGHT void end_slowly(thread_block* block, std::uint32_t mark,
                                         record const* target) noexcept override {
-    thread_block* const own = locals().own;
-    if (block != own) return store_.count_drop(own);
-    append_end(*block, platform::split(plan_.clock.now()), target, plan_.storage.plan.is_pool());
-  }
-
-  async_slot* open_async(claimed room, std::size_t size) noexcept override {
-    async_slot* slot = find_free_slot(*room.block);
-    if (slot == nullptr) slot = grow_slots(*room.block);
-    if (slot != nullptr) {
-      fill_slot(*slot, *room.block, room.start);
-    } else {
-      room.block->budget += static_cast<std::ptrdiff_t>(size);
-      store_.count_drop(room.block);
-    }
-    return slot;
-  }
-
-  void end_async(async_slot* slot) noexcept override {
-    std::uint64_t const ticks = plan_.clock.now();
     thread_locals const& thread = locals();
-    if (thread_block* const block =
-            thread.busy ? nullptr : make_room(thread.own, {}, sizeof(async_end))) {
-      append_async_end(*block, *slot, ticks);
-    } else {
-      store_.strand(*slot, ticks);
+    if (block != thread.own || block->position == nullptr) return store_.count_drop(thread.own);
+    platform::split_ticks const now = platform::split(plan_.clock.now());
+    if (block->open != nullptr &&
+        !(target != nullptr ? forget_open(*block, *target) : forget_scope(*block, mark))) {
+      // The span has no room set aside any more.
+      std::size_t const size = target != nullptr ? span_end_size : scope_end_size;
+      if (thread.busy || make_room(block, {}, size) == nullptr) return store_.count_drop(block);
+      block->budget -= static_cast<std::ptrdiff_t>(size);
     }
-  }
-
-  TRACELET_DETAIL_COLD std::uint64_t now() noexcept override {
-    if (inside_tracer const inside(plan_); !inside.is_reentered()) store_.start_clock();
-    return plan_.clock.now();
+    append_end(*block, {now.low, now.high ^ mark}, target);
   }
 
   TRACELET_DETAIL_COLD bool judge(std::uint32_t& verdict, std::string_view name,
@@ -16475,65 +17846,9 @@ class engine final : public backend {
     return steering_.judge(verdict, false, name.text.view(), category, id);
   }
 
-  tensor_detail tensor_setting() noexcept override { return steering_.tensors().wanted(); }
-  TRACELET_DETAIL_COLD std::uint64_t admit_tensor(std::uint64_t size) noexcept override {
-    return steering_.tensors().admit(size, !plan_.storage.plan.is_ring());
-  }
-  TRACELET_DETAIL_COLD void set_tensor_detail(tensor_detail wanted,
-                                              std::uint64_t budget) noexcept override {
-    steering_.tensors().set(wanted, budget);
-  }
-
-  bool recording() noexcept override { return steering_.is_open(); }
-  TRACELET_DETAIL_COLD void set_switch(bool on) noexcept override { steering_.set_switch(on); }
-  TRACELET_DETAIL_COLD checked_status set_filter(std::string_view patterns) noexcept override {
-    return steering_.set_filter(patterns);
-  }
-  TRACELET_DETAIL_COLD checked_status set_schedule(std::string_view text) noexcept override {
-    return steering_.set_schedule(text);
-  }
-
-  TRACELET_DETAIL_COLD std::int64_t step() noexcept override {
-    if (locals().busy) return -1;
-    // Without a schedule a step does not wait for a write.
-    std::int64_t number = steering_.step_unless_scheduled();
-    if (number < 0) number = keeper_->step_schedule();
-    return steering_.is_open() ? number : -1;
-  }
-
-  TRACELET_DETAIL_COLD void name_thread(std::string_view name) noexcept override {
-    if (inside_tracer const inside(plan_); !inside.is_reentered()) store_.name_thread(name);
-  }
-
-  TRACELET_DETAIL_COLD void set_metadata(field const& fact) noexcept override {
-    steering_.configure();
-    if (inside_tracer const inside(plan_); !inside.is_reentered()) store_.set_metadata(fact);
-  }
-
-  TRACELET_DETAIL_COLD void set_output(std::string_view pattern) noexcept override {
-    steering_.configure();
-    if (files_.set_pattern(pattern)) keeper_->on_new_output();
-  }
-
-  TRACELET_DETAIL_COLD void on_file(file_callback* callback) noexcept override {
-    files_.set_callback(callback);
-  }
-
-  TRACELET_DETAIL_COLD checked_status reserve(std::size_t bytes) noexcept override {
-    steering_.configure();
-    inside_tracer const inside(plan_);
-    if (inside.is_reentered()) return status_of(EDEADLK);
-    keeper_->before_reserve();
-    return status_of(store_.lock()->supply.prefault(bytes) ? 0 : ENOMEM);
-  }
-
   TRACELET_DETAIL_COLD checked_status dump(std::string_view path,
                                            byte_sink* sink) noexcept override {
     return keeper_->write({write_reason::dump, path, sink});
-  }
-
-  TRACELET_DETAIL_COLD void discard() noexcept override {
-    keeper_->write_or_say(write_reason::discard);
   }
 
   TRACELET_DETAIL_COLD checked_status shutdown() noexcept override {
@@ -16547,8 +17862,9 @@ class engine final : public backend {
     return keeper_->write({is_in_window ? write_reason::final : write_reason::discard});
   }
 
-  TRACELET_DETAIL_COLD void read_totals(add_totals add, void* rows, bool reset) override {
-    keeper_->read_totals(add, rows, reset);
+  TRACELET_DETAIL_COLD checked_status handle_signals() noexcept override {
+    inside_tracer const inside(plan_);
+    return status_of(listen());
   }
 
   TRACELET_DETAIL_COLD void end_thread(void* value) noexcept override {
@@ -16560,8 +17876,8 @@ class engine final : public backend {
     if (locals().busy) return;
     // A `shutdown` that fails says so, and is not tried again.
     if (!steering_.is_closed()) static_cast<void>(shutdown());
-    // Another thread may be in `shutdown`, and the process must not end under it.
-    keeper_->wait_for_write();
+    leave();
+    keeper_->at_exit();
     store_.stop_watching_threads();
   }
 
@@ -16590,26 +17906,39 @@ class engine final : public backend {
     store_.after_fork();
     files_.after_fork(in_child);
     steering_.after_fork(in_child);
+    if (in_child) signal_listener::in_child();
   }
 
-  // These are not virtual, so that only a program that names them has their code.
-
-  runtime_site* find_site(site_view const& key) noexcept {
-    if (runtime_site* const known = store_.sites().find(key)) return known;
-    inside_tracer const inside(plan_);
-    return store_.add_site(key);
+  /// The last step of opening, when other threads can call this object.
+  TRACELET_DETAIL_COLD void read_settings() noexcept {
+    if (plan_.ignores_environment) return;
+    enlist();
+    if (switch_setting("TRACELET_SIGNALS", false))
+      say_failure(TRACELET_DETAIL_TEXT("TRACELET_SIGNALS is ignored: "), handle_signals());
   }
-  runtime_site* find_name_at(char const* address) noexcept {
-    return store_.sites().find_name_at(address);
-  }
-  void count_drop() noexcept { store_.count_drop(locals().own); }
 
  private:
+  friend class engine_services;
+
   TRACELET_DETAIL_COLD static blueprint with_reliable_clock(blueprint plan) noexcept {
     if (plan.clock.is_counter && !platform::counter_is_reliable()) {
       plan.clock = {&platform::steady_ns, "steady", 1e9, false, false};
     }
     return plan;
+  }
+
+  /// No caller sees a result, so it is said.
+  TRACELET_DETAIL_COLD void answer(platform::signal_request request) noexcept override {
+    if (steering_.is_closed() && request != platform::signal_request::end) return;
+    if (request == platform::signal_request::end) {
+      static_cast<void>(shutdown());  // it says what it wrote, or why not
+    } else if (request == platform::signal_request::dump) {
+      checked_status const result = dump({}, nullptr);
+      if (result && !path_of(result).empty())
+        say({TRACELET_DETAIL_TEXT("wrote "), path_of(result)});
+    } else if (plan_.filter.is_switched) {
+      say({TRACELET_DETAIL_TEXT("recording is "), steering_.flip_switch() ? "on" : "off"});
+    }
   }
 
   thread_locals& locals() const noexcept { return plan_.owner.locals(); }
@@ -16631,12 +17960,6 @@ class engine final : public backend {
     }
   }
 
-  TRACELET_DETAIL_COLD async_slot* grow_slots(thread_block& block) noexcept {
-    inside_tracer const inside(plan_);
-    add_slots(block, store_.lock()->entries);
-    return find_free_slot(block);
-  }
-
   blueprint const plan_;
   trace_store store_;
   steering steering_;
@@ -16652,6 +17975,158 @@ class engine final : public backend {
 }  // namespace tracelet
 
 #endif  // runtime/engine.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// Hands each request to the part of an engine whose job it is.
+class engine_services final : public services {
+ public:
+  async_slot* open_async(backend& of, claimed room, std::size_t size) const noexcept override {
+    async_slot* slot = find_free_slot(*room.block);
+    if (slot == nullptr) slot = grow_slots(as_engine(of), *room.block);
+    if (slot != nullptr) {
+      fill_slot(*slot, *room.block, room.start);
+    } else {
+      room.block->budget += static_cast<std::ptrdiff_t>(size);
+      as_engine(of).store_.count_drop(room.block);
+    }
+    return slot;
+  }
+
+  void end_async(backend& of, async_slot* slot) const noexcept override {
+    engine& e = as_engine(of);
+    std::uint64_t const ticks = e.plan_.clock.now();
+    thread_locals const& thread = e.locals();
+    if (thread_block* const block =
+            thread.busy ? nullptr : e.make_room(thread.own, {}, sizeof(async_end))) {
+      append_async_end(*block, *slot, ticks);
+    } else {
+      e.store_.strand(*slot, ticks);
+    }
+  }
+
+  runtime_site* find_site(backend& of, site_view const& key) const noexcept override {
+    engine& e = as_engine(of);
+    if (runtime_site* const known = e.store_.sites().find(key)) return known;
+    inside_tracer const inside(e.plan_);
+    return e.store_.add_site(key);
+  }
+
+  runtime_site* find_name_at(backend& of, char const* address) const noexcept override {
+    return as_engine(of).store_.sites().find_name_at(address);
+  }
+
+  TRACELET_DETAIL_COLD void count_drop(backend& of) const noexcept override {
+    as_engine(of).store_.count_drop(as_engine(of).locals().own);
+  }
+
+  TRACELET_DETAIL_COLD std::uint64_t now(backend& of) const noexcept override {
+    engine& e = as_engine(of);
+    if (inside_tracer const inside(e.plan_); !inside.is_reentered()) e.store_.start_clock();
+    return e.plan_.clock.now();
+  }
+
+  tensor_detail tensor_setting(backend& of) const noexcept override {
+    return as_engine(of).steering_.tensors().wanted();
+  }
+
+  TRACELET_DETAIL_COLD std::uint64_t admit_tensor(backend& of,
+                                                  std::uint64_t size) const noexcept override {
+    engine& e = as_engine(of);
+    return e.steering_.tensors().admit(size, !e.plan_.storage.plan.is_ring());
+  }
+
+  bool recording(backend& of) const noexcept override { return as_engine(of).steering_.is_open(); }
+
+  TRACELET_DETAIL_COLD void set_switch(backend& of, bool on) const noexcept override {
+    as_engine(of).steering_.set_switch(on);
+  }
+
+  TRACELET_DETAIL_COLD checked_status
+  set_filter(backend& of, std::string_view patterns) const noexcept override {
+    return as_engine(of).steering_.set_filter(patterns);
+  }
+
+  TRACELET_DETAIL_COLD checked_status set_schedule(backend& of,
+                                                   std::string_view text) const noexcept override {
+    return as_engine(of).steering_.set_schedule(text);
+  }
+
+  TRACELET_DETAIL_COLD std::int64_t step(backend& of) const noexcept override {
+    engine& e = as_engine(of);
+    if (e.locals().busy) return -1;
+    // Without a schedule a step does not wait for a write.
+    std::int64_t number = e.steering_.step_unless_scheduled();
+    if (number < 0) number = e.keeper_->step_schedule();
+    return e.steering_.is_open() ? number : -1;
+  }
+
+  TRACELET_DETAIL_COLD void set_tensor_detail(backend& of, tensor_detail wanted,
+                                              std::uint64_t budget) const noexcept override {
+    as_engine(of).steering_.tensors().set(wanted, budget);
+  }
+
+  TRACELET_DETAIL_COLD void name_thread(backend& of,
+                                        std::string_view name) const noexcept override {
+    engine& e = as_engine(of);
+    if (inside_tracer const inside(e.plan_); !inside.is_reentered()) e.store_.name_thread(name);
+  }
+
+  TRACELET_DETAIL_COLD void set_metadata(backend& of, field const& fact) const noexcept override {
+    engine& e = as_engine(of);
+    e.steering_.configure();
+    if (inside_tracer const inside(e.plan_); !inside.is_reentered()) e.store_.set_metadata(fact);
+  }
+
+  TRACELET_DETAIL_COLD void set_output(backend& of,
+                                       std::string_view pattern) const noexcept override {
+    engine& e = as_engine(of);
+    e.steering_.configure();
+    if (e.files_.set_pattern(pattern)) e.keeper_->on_new_output();
+  }
+
+  TRACELET_DETAIL_COLD void on_file(backend& of, file_callback* callback) const noexcept override {
+    as_engine(of).files_.set_callback(callback);
+  }
+
+  TRACELET_DETAIL_COLD checked_status reserve(backend& of,
+                                              std::size_t bytes) const noexcept override {
+    engine& e = as_engine(of);
+    e.steering_.configure();
+    inside_tracer const inside(e.plan_);
+    if (inside.is_reentered()) return status_of(EDEADLK);
+    e.keeper_->before_reserve();
+    return status_of(e.store_.lock()->supply.prefault(bytes) ? 0 : ENOMEM);
+  }
+
+  TRACELET_DETAIL_COLD void discard(backend& of) const noexcept override {
+    as_engine(of).keeper_->write_or_say(write_reason::discard);
+  }
+
+  TRACELET_DETAIL_COLD void read_totals(backend& of, add_totals add, void* rows,
+                                        bool reset) const override {
+    as_engine(of).keeper_->read_totals(add, rows, reset);
+  }
+
+ private:
+  TRACELET_DETAIL_INLINE static engine& as_engine(backend& of) noexcept {
+    return static_cast<engine&>(of);
+  }
+
+  TRACELET_DETAIL_COLD static async_slot* grow_slots(engine& e, thread_block& block) noexcept {
+    inside_tracer const inside(e.plan_);
+    add_slots(block, e.store_.lock()->entries);
+    return find_free_slot(block);
+  }
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // runtime/engine_services.hpp
 
 // runtime/keep/mapped_keeper.hpp
 #ifndef TRACELET_DETAIL_RUNTIME_KEEP_MAPPED_KEEPER_HPP
@@ -16706,7 +18181,8 @@ inline int map_new_file(char const* path, std::span<std::byte> area,
   for (std::span<std::byte> const part : kept) {
     if (error != 0 || part.empty()) continue;
     ::lseek(backing.descriptor(), part.data() - area.data(), SEEK_SET);
-    error = backing.write({reinterpret_cast<char const*>(part.data()), part.size()});
+    std::string_view rest(reinterpret_cast<char const*>(part.data()), part.size());
+    error = backing.write(rest, -1);
   }
   if (error == 0 && ::mmap(area.data(), area.size(), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
                            backing.descriptor(), 0) == MAP_FAILED) {
@@ -16714,6 +18190,12 @@ inline int map_new_file(char const* path, std::span<std::byte> area,
   }
   if (error != 0) remove_file(path);
   return error;
+}
+
+/// Puts the pages of `copy`, which are from `take_pages`, in the place of `area` in one step.
+inline bool replace_pages(std::span<std::byte> area, std::byte* copy) noexcept {
+  return ::mremap(copy, area.size(), area.size(), MREMAP_MAYMOVE | MREMAP_FIXED, area.data()) !=
+         MAP_FAILED;
 }
 
 /// Makes `area` private zeroed memory again.
@@ -16727,6 +18209,9 @@ inline bool unmap_file(std::span<std::byte> area) noexcept {
 inline int map_new_file(char const* /*path*/, std::span<std::byte> /*area*/,
                         std::span<std::span<std::byte> const> /*kept*/) noexcept {
   return ENOSYS;
+}
+inline bool replace_pages(std::span<std::byte> /*area*/, std::byte* /*copy*/) noexcept {
+  return false;
 }
 inline bool unmap_file(std::span<std::byte> /*area*/) noexcept { return false; }
 
@@ -16751,7 +18236,7 @@ inline namespace TRACELET_ABI {
 namespace detail {
 
 inline constexpr std::string_view mapped_magic = "\x89TRACMAP";
-inline constexpr std::uint32_t mapped_version = 2;  // version 1 had no interned names
+inline constexpr std::uint32_t mapped_version = 2;
 
 /// The start of a mapped file. The root follows, then the rest of the catalog, then the chunks.
 struct mapped_header {
@@ -16764,9 +18249,9 @@ struct mapped_header {
   std::uint64_t unused[3];
 };
 
-// Both versions have these sizes, with 8-byte pointers and little-endian numbers.
+// The sizes with 8-byte pointers. Those of version 1 differ only in the root, which had 104 bytes.
 static_assert(sizeof(void*) != 8 ||
-              (sizeof(mapped_header) == 64 && sizeof(trace_root) == 104 && sizeof(chunk) == 64 &&
+              (sizeof(mapped_header) == 64 && sizeof(trace_root) == 112 && sizeof(chunk) == 64 &&
                sizeof(thread_block) == 256 && sizeof(site_entry) == 32 &&
                sizeof(fact_entry) == 32 && sizeof(async_slot) == 40 && sizeof(async_end) == 32));
 // A reader of a live file fetches these two alone.
@@ -16945,6 +18430,30 @@ class mapped_keeper final : public keeper {
   TRACELET_DETAIL_COLD void on_finished() noexcept override {
     if (!path_.empty()) platform::remove_file(path_.c_str());
     set_path({});
+    if (is_mapped_) leave_file();
+  }
+
+  /// A removed file keeps its disk space while it is mapped. Threads may still be recording, so the
+  /// memory must stay as it is, but for the last moments of their blocks.
+  TRACELET_DETAIL_COLD void leave_file() noexcept {
+    trace_store::locked const chunks = parts_.store->lock();
+    std::byte* const copy = platform::take_pages(area_.size(), false);
+    if (copy == nullptr) return;
+    auto const place_of = [&](void const* in_area) {
+      return copy + (static_cast<std::byte const*>(in_area) - area_.data());
+    };
+    platform::copy_unchecked(copy, area_.data(),
+                             static_cast<std::size_t>(chunks->entries.end() - area_.data()));
+    for (thread_block const* block = chunks->threads(); block != nullptr; block = block->next) {
+      for (chunk* c = block->first; c != nullptr; c = c->next) {
+        platform::copy_unchecked(place_of(c), c->bytes(), c->size);
+      }
+      // Its budget may be out of date, so it begins nothing more.
+      auto& copied = *reinterpret_cast<thread_block*>(place_of(block));
+      copied.epoch = no_epoch;
+      copied.starved_at = chunks->releases();
+    }
+    is_mapped_ = !platform::replace_pages(area_, copy);
   }
 
   std::span<std::byte> area_;
@@ -16964,115 +18473,9 @@ class mapped_keeper final : public keeper {
 #ifndef TRACELET_DETAIL_RUNTIME_KEEP_STREAM_KEEPER_HPP
 #define TRACELET_DETAIL_RUNTIME_KEEP_STREAM_KEEPER_HPP
 
-// runtime/keep/drain.hpp
-#ifndef TRACELET_DETAIL_RUNTIME_KEEP_DRAIN_HPP
-#define TRACELET_DETAIL_RUNTIME_KEEP_DRAIN_HPP
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-/// Decodes a trace bit by bit, so that its chunks can be reused while the program runs.
-class drain {
- public:
-  explicit drain(trace_store& store) noexcept : store_(&store) {}
-  drain(drain const&) = delete;
-  drain& operator=(drain const&) = delete;
-  ~drain() {
-    for (thread_decoder const* const decoder : threads_) delete decoder;
-  }
-
-  scratch memory;
-  snapshot taken{memory};
-
-  /// Fills `taken`, which each of the other calls needs first. `at_end` is for a file's last.
-  void take(bool at_end) noexcept {
-    bool const has_new_ends = std::exchange(stranded_, store_->stranded_ends()) != stranded_;
-    store_->take(taken, has_new_ends || at_end);
-  }
-
-  void start(event_sink& sink) { start_trace(state_, sink); }
-
-  /// Writes what is new, and gives the chunks that are done back to the store.
-  void pass_on() {
-    decode(false);
-    state_.loose.write_whole(taken, state_.reader, *state_.sink, false);
-    store_->consume(taken);
-  }
-
-  /// The same, and ends the trace. Another may be started. Returns the number of dropped events.
-  std::uint64_t finish() {
-    decode(true);
-    std::uint64_t const dropped = finish_trace(state_);
-    store_->consume(taken);
-    return dropped;
-  }
-
- private:
-  // The decoders stand in the order of the threads, which leave the store only through here.
-  void decode(bool at_end) {
-    add_slots(state_, at_end);
-    std::size_t at = 0;
-    for (std::size_t i = taken.threads.size(); i-- > 0;) {
-      thread_view const& thread = taken.threads[i];
-      if (at == threads_.size()) {
-        if (!threads_.push(nullptr)) break;
-        threads_.back() = new thread_decoder(state_, memory);
-      }
-      thread_decoder& decoder = *threads_[at];
-      decoder.decode(thread);
-      if (at_end || thread.dead) decoder.close_open();
-      if (thread.dead) {
-        delete &decoder;
-        threads_.erase(at);
-      } else {
-        ++at;
-      }
-    }
-  }
-
-  trace_store* store_;
-  decoding state_{taken, memory};
-  buffer<thread_decoder*> threads_{memory};
-  std::uint64_t stranded_ = 0;
-};
-
-/// An object that is made at its first use, and made again in a forked child. The parent's may be
-/// in the middle of a change there, so it is left as it is, and stays reachable for leak checkers.
-template <class T>
-class per_process {
- public:
-  /// Null before `make`.
-  T* get() const noexcept {
-    return is_inherited_ || newest_ == nullptr ? nullptr : &newest_->object;
-  }
-  T* operator->() const noexcept { return &newest_->object; }
-
-  void make(trace_store& store) {
-    newest_ = new node{T(store), newest_};
-    is_inherited_ = false;
-  }
-  void leave_parent() noexcept { is_inherited_ = true; }
-
- private:
-  struct node {
-    T object;
-    node* older;
-  };
-
-  node* newest_ = nullptr;
-  bool is_inherited_ = false;
-};
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // runtime/keep/drain.hpp
-
-// runtime/keep/stream_copy.hpp
-#ifndef TRACELET_DETAIL_RUNTIME_KEEP_STREAM_COPY_HPP
-#define TRACELET_DETAIL_RUNTIME_KEEP_STREAM_COPY_HPP
+// runtime/stream/copy.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_STREAM_COPY_HPP
+#define TRACELET_DETAIL_RUNTIME_STREAM_COPY_HPP
 
 // io/read_back.hpp
 #ifndef TRACELET_DETAIL_IO_READ_BACK_HPP
@@ -17147,10 +18550,10 @@ TRACELET_DETAIL_COLD inline checked_status copy_stream(open_outputs::entry const
 TRACELET_DETAIL_COLD inline checked_status copy_stream(open_outputs::entry const& from,
                                                        trace_info const& info,
                                                        std::string_view path, path_list& finished) {
-  file_sink copy(path);
+  file_sink copy(path, platform::host_patience_ms);
   if (from.tensors != nullptr) {
     file_sink tensors(tensor_file_path(path));
-    tensors.fail(read_back(from.tensors->file, tensors));
+    tensors.fail(read_back(*from.tensors, tensors));
     if (checked_status result = tensors.commit(); !result) return result;
     finished.add(tensors.path());
   }
@@ -17164,7 +18567,858 @@ TRACELET_DETAIL_COLD inline checked_status copy_stream(open_outputs::entry const
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
 
-#endif  // runtime/keep/stream_copy.hpp
+#endif  // runtime/stream/copy.hpp
+
+// runtime/stream/stream.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_STREAM_STREAM_HPP
+#define TRACELET_DETAIL_RUNTIME_STREAM_STREAM_HPP
+
+// runtime/stream/part.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_STREAM_PART_HPP
+#define TRACELET_DETAIL_RUNTIME_STREAM_PART_HPP
+
+// io/growing_file.hpp
+#ifndef TRACELET_DETAIL_IO_GROWING_FILE_HPP
+#define TRACELET_DETAIL_IO_GROWING_FILE_HPP
+
+#include <cerrno>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// The file of a stream, which has its name while it grows. A fault that may pass, such as a full
+/// disk, only stalls it: it holds what it is given until `catch_up` can write that.
+class growing_file final : public file_sink {
+ public:
+  TRACELET_DETAIL_COLD growing_file(std::string_view path, scratch& memory)
+      : file_sink(path, platform::host_patience_ms), held_(memory), is_open_(!failed()) {
+    if (may_pass(error_)) stall_ = std::exchange(error_, 0);
+  }
+
+  /// The bytes so far, held ones included.
+  std::uint64_t size() const noexcept { return size_; }
+  /// Why bytes are held, or 0.
+  int stall() const noexcept { return failed() ? 0 : stall_; }
+
+  TRACELET_DETAIL_COLD void catch_up(int patience_ms = 0) {
+    if (stall() == 0) return;
+    int error = !is_open_ ? open() : stall_ == EBADF ? file_.reopen(location()) : 0;
+    is_open_ = is_open_ || error == 0;
+    std::string_view rest(held_.data(), held_.size());
+    if (error == 0) error = file_.write(rest, patience_ms);
+    held_.erase(0, held_.size() - rest.size());
+    if (!may_pass(error)) fail(error);
+    // A descriptor that could not be opened again is still closed.
+    if (stall_ != EBADF || (error != EMFILE && error != ENFILE)) stall_ = error;
+  }
+
+  /// Makes all that was written so far readable under the file's name.
+  TRACELET_DETAIL_COLD void publish() {
+    pass({}, gzip_step::flush);
+    if (stall_ == EBADF) catch_up();
+    if (stall_ == 0) rename();
+  }
+
+  /// Nothing more may be written.
+  using file_sink::end;
+
+  /// Before `commit`: the last try. A file that was removed meanwhile is put back.
+  TRACELET_DETAIL_COLD void settle() {
+    end();
+    catch_up(patience_ms_);
+    fail(stall_);
+    if (failed() || is_stream() || !is_named() || file_.lies_at(location())) return;
+    fail(platform::make_folders_for(location()));
+    fail(file_.move_into(location()));
+  }
+
+ private:
+  bool may_pass(int error) const noexcept {
+    if (is_stream()) return error == ETIMEDOUT;
+    return error == ENOSPC || error == platform::over_quota || error == EFBIG || error == EMFILE ||
+           error == ENFILE || error == EBADF;
+  }
+
+  int put(std::string_view bytes) override {
+    size_ += bytes.size();
+    if (stall_ == 0) {
+      stall_ = file_.write(bytes, patience_ms_);
+      if (!may_pass(stall_)) return stall_;
+    }
+    return held_.append(bytes) ? 0 : ENOMEM;
+  }
+
+  buffer<char> held_;
+  std::uint64_t size_ = 0;
+  int stall_ = 0;
+  bool is_open_;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // io/growing_file.hpp
+
+// runtime/keep/drain.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_KEEP_DRAIN_HPP
+#define TRACELET_DETAIL_RUNTIME_KEEP_DRAIN_HPP
+
+// runtime/keep/waiting_spans.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_KEEP_WAITING_SPANS_HPP
+#define TRACELET_DETAIL_RUNTIME_KEEP_WAITING_SPANS_HPP
+
+#include <cstring>
+#include <utility>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// The pieces of async spans that have not ended, from one pass of a drain to the next. They are
+/// found by their id, so a pass costs no more for the number that wait.
+class waiting_spans {
+ public:
+  explicit waiting_spans(scratch& memory) noexcept : memory_(&memory), buckets_(memory) {}
+  waiting_spans(waiting_spans const&) = delete;
+  waiting_spans& operator=(waiting_spans const&) = delete;
+  ~waiting_spans() {
+    for (node* list = take_all(); list != nullptr;)
+      memory_->release(std::exchange(list, list->next));
+  }
+
+  /// Takes all pieces out of `loose`.
+  TRACELET_DETAIL_COLD void take_from(loose_spans& loose) noexcept {
+    bool const was_exhausted = memory_->exhausted();
+    for (piece const& p : loose.pieces()) {
+      if (count_ >= buckets_.size()) grow();
+      void* const room =
+          buckets_.empty() ? nullptr : memory_->resize(nullptr, 0, sizeof(node) + p.size);
+      if (room == nullptr) {
+        ++loose.dropped;
+        continue;
+      }
+      auto* const added = new (room) node{nullptr, p};
+      if (p.size != 0) std::memcpy(added->values(), loose.values_of(p).data(), p.size);
+      insert(added);
+    }
+    memory_->set_exhausted(was_exhausted);
+    loose.clear();
+  }
+
+  /// Gives back the pieces of the spans that those in `loose` may complete.
+  TRACELET_DETAIL_COLD void complete(loose_spans& loose) noexcept {
+    for (std::size_t i = loose.pieces().size(); i-- > 0 && count_ != 0;) {
+      piece const p = loose.pieces()[i];
+      if (p.what == loose_spans::part::note || p.what == loose_spans::part::on_track) continue;
+      for (node** link = &bucket_of(p.group); *link != nullptr;) {
+        if ((*link)->what.group == p.group) {
+          --count_;
+          give(std::exchange(*link, (*link)->next), loose);
+        } else {
+          link = &(*link)->next;
+        }
+      }
+    }
+  }
+
+  TRACELET_DETAIL_COLD void give_all(loose_spans& loose) noexcept {
+    for (node* list = take_all(); list != nullptr;) give(std::exchange(list, list->next), loose);
+  }
+
+ private:
+  using piece = loose_spans::piece;
+
+  struct node {
+    node* next;
+    piece what;
+
+    std::byte* values() noexcept { return reinterpret_cast<std::byte*>(this + 1); }
+  };
+
+  node*& bucket_of(std::uint64_t id) const noexcept {
+    return buckets_[static_cast<std::size_t>(id * golden_ratio >> 32U) % buckets_.size()];
+  }
+
+  void insert(node* added) noexcept {
+    added->next = std::exchange(bucket_of(added->what.group), added);
+    ++count_;
+  }
+
+  void give(node* taken, loose_spans& to) const noexcept {
+    to.add(taken->what, {taken->values(), taken->what.size});
+    memory_->release(taken);
+  }
+
+  TRACELET_DETAIL_COLD node* take_all() noexcept {
+    node* list = nullptr;
+    for (node*& bucket : buckets_) {
+      while (bucket != nullptr) {
+        node* const taken = std::exchange(bucket, bucket->next);
+        taken->next = std::exchange(list, taken);
+      }
+    }
+    count_ = 0;
+    return list;
+  }
+
+  TRACELET_DETAIL_COLD void grow() noexcept {
+    if (!buckets_.cover(2 * count_ + 64)) return;
+    for (node* list = take_all(); list != nullptr;) insert(std::exchange(list, list->next));
+  }
+
+  scratch* memory_;
+  buffer<node*> buckets_;
+  std::size_t count_ = 0;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // runtime/keep/waiting_spans.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// Decodes a trace bit by bit, so that its chunks can be reused while the program runs.
+class drain {
+ public:
+  explicit drain(trace_store& store) noexcept : store_(&store) { memory.keep_spare(spare_); }
+  drain(drain const&) = delete;
+  drain& operator=(drain const&) = delete;
+  ~drain() {
+    for (thread_decoder* const decoder : threads_) memory.destroy(decoder);
+  }
+
+  scratch memory;
+  snapshot taken{memory};
+
+  /// Fills `taken`, which each of the other calls needs first. `at_end` is for a file's last. False
+  /// if there is no memory; the events then stay in the store.
+  [[nodiscard]] TRACELET_DETAIL_COLD bool take(bool at_end) noexcept {
+    bool const was_exhausted = memory.exhausted();
+    memory.set_exhausted(false);
+    std::uint64_t const stranded = store_->stranded_ends();
+    store_->take(taken, stranded != stranded_ || at_end);
+    while (threads_.size() < taken.threads.size() && !memory.exhausted()) {
+      auto* const added = memory.make<thread_decoder>(state_, memory);
+      if (added != nullptr && !threads_.push(added)) memory.destroy(added);
+    }
+    bool const is_whole = !memory.exhausted();
+    memory.set_exhausted(was_exhausted);
+    if (is_whole) {
+      stranded_ = stranded;
+    } else {
+      taken.fact_changes = 0;
+    }
+    return is_whole;
+  }
+
+  void send_to(event_sink& sink) noexcept { state_.sink = &sink; }
+
+  /// Writes what is new, and gives the chunks that are done back to the store.
+  void pass_on() {
+    decode(false);
+    waiting_.complete(state_.loose);
+    state_.loose.write_whole(taken, state_.reader, *state_.sink, false);
+    waiting_.take_from(state_.loose);
+    store_->consume(taken);
+  }
+
+  /// The same, and ends the trace. Another may be started. Returns the number of dropped events.
+  std::uint64_t finish() {
+    decode(true);
+    waiting_.give_all(state_.loose);
+    std::uint64_t const dropped = finish_trace(state_);
+    store_->consume(taken);
+    return dropped;
+  }
+
+  /// Tells a sink that joins the trace now the names of all threads, and the spans that are open.
+  /// The sink that is being written may call this, right after any event but an announced span.
+  TRACELET_DETAIL_COLD void introduce(event_sink& sink) {
+    name_process(taken, sink);
+    event name{.kind = event_kind::thread_name,
+               .pid = static_cast<std::uint32_t>(taken.totals.pid)};
+    auto const write_name = [&](std::uint32_t tid, std::string_view text) {
+      name.tid = tid;
+      name.name = text;
+      if (!text.empty()) sink.write(name);
+    };
+    for (thread_view const& thread : taken.threads) write_name(thread.tid, taken.view(thread.name));
+    for (auto const* track = state_.loose.newest_track(); track != nullptr; track = track->older) {
+      write_name(loose_spans::first_track_id + track->number, {track->name, track->name_size});
+    }
+    payload_reader reader(taken.sites, memory);
+    for (thread_decoder const* const decoder : threads_) decoder->announce_open(reader, sink);
+  }
+
+ private:
+  // The decoders stand in the order of the threads, which leave the store only through here.
+  void decode(bool at_end) {
+    add_slots(state_, at_end);
+    std::size_t at = 0;
+    for (std::size_t i = taken.threads.size(); i-- > 0;) {
+      thread_view const& thread = taken.threads[i];
+      thread_decoder& decoder = *threads_[at];
+      decoder.decode(thread);
+      if (at_end || thread.dead) decoder.close_open();
+      if (thread.dead) {
+        memory.destroy(&decoder);
+        threads_.erase(at);
+      } else {
+        ++at;
+      }
+    }
+  }
+
+  std::byte spare_[mebibyte];  // not touched until the heap has no more
+  trace_store* store_;
+  decoding state_{taken, memory};
+  buffer<thread_decoder*> threads_{memory};
+  waiting_spans waiting_{memory};
+  std::uint64_t stranded_ = 0;
+};
+
+/// An object that is made at its first use, and made again in a forked child. The parent's may be
+/// in the middle of a change there, so it is left as it is, and stays reachable for leak checkers.
+template <class T>
+class per_process {
+ public:
+  /// Null before `make`.
+  T* get() const noexcept {
+    return is_inherited_ || newest_ == nullptr ? nullptr : &newest_->object;
+  }
+  T* operator->() const noexcept { return &newest_->object; }
+
+  void make(auto& source) {
+    newest_ = new node{T(source), newest_};
+    is_inherited_ = false;
+  }
+  void leave_parent() noexcept { is_inherited_ = true; }
+
+ private:
+  struct node {
+    T object;
+    node* older;
+  };
+
+  node* newest_ = nullptr;
+  bool is_inherited_ = false;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // runtime/keep/drain.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// The files that a stream has open at one time. No exception of an output leaves it: that ends the
+/// files, and their later events are only counted.
+class stream_part final : public open_outputs {
+ public:
+  explicit stream_part(scratch& memory) noexcept : open_outputs(memory), memory_(&memory) {}
+
+  TRACELET_DETAIL_COLD void begin(trace_info const& info, drain& events) noexcept {
+    is_alive_ = is_alive_ && is_usable();
+    guard([&] {
+      start(info);
+      events.introduce(*this);
+    });
+    flush(info);
+    began_ns_ = platform::steady_ns();
+    first_size_ = checked_size_ = size();
+  }
+
+  void take(event const& e) noexcept {
+    if (!e.announced && is_recorded(e.kind)) ++events_;
+    guard([&] { write(e); });
+  }
+
+  /// Also makes the files so far readable under their own names.
+  TRACELET_DETAIL_COLD void flush(trace_info const& info) noexcept override {
+    guard([&] {
+      for (entry const& e : entries()) e.writer->flush(info);
+      each_file([](growing_file& file) { file.publish(); });
+    });
+    flushed_ = events_ + info.dropped_events;
+    note_saved();
+  }
+
+  /// Lets `tracelet top` start here. They are spaced so that they add an eighth at most.
+  TRACELET_DETAIL_COLD void add_checkpoint_if_due(trace_info const& info, drain& events) noexcept {
+    std::uint64_t const before = size();
+    if (before - checked_size_ < checkpoint_spacing_) return;
+    for (entry const& e : entries()) {
+      if (!e.spec->is_binary || e.file->is_stream() || e.file->is_compressed()) continue;
+      guard([&] { checkpoint(static_cast<binary_writer&>(*e.writer), info, events); });
+    }
+    checked_size_ = size();
+    checkpoint_spacing_ = least_spacing + 8 * (checked_size_ - before);
+  }
+
+  TRACELET_DETAIL_COLD void end(trace_info const& info) noexcept {
+    guard([&] {
+      finish(info);
+      each_file([](growing_file& file) { file.end(); });
+    });
+    flushed_ = events_ + info.dropped_events;
+    note_saved();
+  }
+
+  /// False while a file is stalled.
+  TRACELET_DETAIL_COLD bool catch_up() noexcept {
+    if (!is_stalled()) return true;
+    guard([&] { each_file([](growing_file& file) { file.catch_up(); }); });
+    return !is_stalled();
+  }
+
+  /// After `end`.
+  TRACELET_DETAIL_COLD checked_status close(path_list& finished) {
+    each_file([](growing_file& file) { file.settle(); });
+    checked_status result = commit(finished);
+    if (result) saved_ = flushed_;
+    return result;
+  }
+
+  /// After an output has thrown, none of the files is whole.
+  TRACELET_DETAIL_COLD void cancel(checked_status cause) noexcept {
+    each_file([&](growing_file& file) { file.fail(cause.code()); });
+    cancelled_ = std::move(cause);
+    is_alive_ = false;
+  }
+
+  /// In a forked child.
+  void abandon() noexcept {
+    each_file([](growing_file& file) { file.abandon(); });
+  }
+
+  /// What keeps events from a file, for now or for good.
+  TRACELET_DETAIL_COLD checked_status trouble() const {
+    if (!cancelled_) return {cancelled_.code(), cause_of(cancelled_)};
+    checked_status found;
+    each_file([&](growing_file const& file) {
+      if (file.failed()) found = file.result();
+      if (file.stall() != 0) found = file_error(file.stall(), file.path());
+    });
+    return found;
+  }
+
+  bool is_stalled() const noexcept {
+    return any_file([](growing_file const& file) { return file.stall() != 0; });
+  }
+  bool has_failed() const noexcept {
+    return any_file([](growing_file const& file) { return file.failed(); });
+  }
+  bool has_pipe() const noexcept {
+    return any_file([](growing_file const& file) { return file.is_stream(); });
+  }
+
+  bool has_events() const noexcept { return events_ != 0; }
+  /// After `end`: the events, and the drops, that the files may lack.
+  std::uint64_t unsaved() const noexcept { return flushed_ - saved_; }
+  std::uint64_t age_ns() const noexcept { return platform::steady_ns() - began_ns_; }
+
+  /// A file must hold more than its introduction, however small the limit.
+  bool has_reached(std::uint64_t limit) const noexcept {
+    return size() >= limit && size() >= 2 * first_size_;
+  }
+
+ private:
+  static constexpr std::uint64_t least_spacing = 64 * kibibyte;
+
+  static constexpr bool is_recorded(event_kind kind) noexcept {
+    return kind < event_kind::thread_name;
+  }
+
+  file_sink* make_file(std::string_view path) override { return new growing_file(path, *memory_); }
+
+  /// The tensors' data goes first, so that whoever sees the trace finds it.
+  void each_file(auto const& visit) const {
+    for (entry const& e : entries()) {
+      if (e.tensors != nullptr) visit(static_cast<growing_file&>(*e.tensors));
+      if (e.file != nullptr) visit(static_cast<growing_file&>(*e.file));
+    }
+  }
+
+  bool any_file(auto const& holds) const noexcept {
+    bool found = false;
+    each_file([&](growing_file const& file) { found = found || holds(file); });
+    return found;
+  }
+
+  /// Of the largest file.
+  std::uint64_t size() const noexcept {
+    std::uint64_t largest = 0;
+    each_file(
+        [&](growing_file const& file) { largest = file.size() > largest ? file.size() : largest; });
+    return largest;
+  }
+
+  TRACELET_DETAIL_INLINE void guard(auto const& action) noexcept {
+    if (!is_alive_) return;
+    if (checked_status result = attempt(action); !result) cancel(std::move(result));
+  }
+
+  void note_saved() noexcept {
+    if (is_alive_ && !is_stalled() && !has_failed()) saved_ = flushed_;
+  }
+
+  static void checkpoint(binary_writer& writer, trace_info const& info, drain& events) {
+    struct adder final : event_sink {
+      void write(event const& e) override { to->add_to_checkpoint(e); }
+      binary_writer* to = nullptr;
+    } state;
+    state.to = &writer;
+    writer.open_checkpoint(events.taken.to_ns(events.taken.last_ticks));
+    events.introduce(state);
+    writer.close_checkpoint(info);
+  }
+
+  scratch* memory_;
+  checked_status cancelled_;
+  std::uint64_t events_ = 0, flushed_ = 0, saved_ = 0;
+  std::uint64_t began_ns_ = 0, first_size_ = 0, checked_size_ = 0;
+  std::uint64_t checkpoint_spacing_ = least_spacing;
+  bool is_alive_ = true;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // runtime/stream/part.hpp
+
+// runtime/stream/rotation.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_STREAM_ROTATION_HPP
+#define TRACELET_DETAIL_RUNTIME_STREAM_ROTATION_HPP
+
+#include <utility>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// When a stream starts a new file, and how many it keeps. A limit of 0 is none.
+struct rotation_rule {
+  std::int64_t size = 0, every_ns = 0, keep = 0;
+
+  constexpr bool is_set() const noexcept { return size != 0 || every_ns != 0; }
+
+  TRACELET_DETAIL_COLD static rotation_rule from_environment() noexcept {
+    std::string_view const text = trim(platform::setting("TRACELET_ROTATE"));
+    rotation_rule rule;
+    if (text.empty() || rule.parse(text)) return rule;
+    say({"TRACELET_ROTATE=", text,
+         TRACELET_DETAIL_TEXT(" is ignored: write size=100M or every=60s, or both, and perhaps "
+                              "keep=10, separated by commas")});
+    return {};
+  }
+
+ private:
+  bool parse(std::string_view text) noexcept {
+    std::string_view given[3];
+    return split_setting(text, {"size", "every", "keep"}, given) &&
+           (given[0].empty() || (parse_size(given[0], size) && size != 0)) &&
+           (given[1].empty() || (parse_period(given[1], every_ns) && every_ns != 0)) &&
+           (given[2].empty() || (parse_count(given[2], keep) && keep != 0)) && is_set();
+  }
+};
+
+/// The finished files of a rotation, oldest first, until they have been announced and removed.
+class rotated_files {
+ public:
+  explicit rotated_files(std::int64_t keep) noexcept : keep_(keep) {}
+
+  /// The files of one part.
+  TRACELET_DETAIL_COLD void add(path_list& paths) {
+    ++parts_;
+    for (std::string_view path; !(path = paths.next()).empty();) {
+      text_buffer name{path};
+      std::uint64_t const stamp = stamp_of(name);
+      *end_ = new node{std::move(name), stamp, parts_};
+      if (unannounced_ == nullptr) unannounced_ = *end_;
+      end_ = &(*end_)->next;
+    }
+  }
+
+  /// Makes room for one more part. A file that anyone has changed or replaced is theirs.
+  TRACELET_DETAIL_COLD void remove_oldest() {
+    while (keep_ != 0 && oldest_ != nullptr && oldest_->part + keep_ <= parts_ + 1) {
+      if (stamp_of(oldest_->path) == oldest_->stamp) platform::remove_file(oldest_->path.c_str());
+      forget_oldest();
+    }
+  }
+
+  /// Those that are new since the last call.
+  TRACELET_DETAIL_COLD void announce(path_list& into) {
+    for (; unannounced_ != nullptr; unannounced_ = unannounced_->next) into.add(unannounced_->path);
+    while (keep_ == 0 && oldest_ != nullptr) forget_oldest();
+  }
+
+ private:
+  struct node {
+    text_buffer path;
+    std::uint64_t stamp;
+    std::int64_t part;
+    node* next = nullptr;
+  };
+
+  static std::uint64_t stamp_of(text_buffer const& path) {
+    platform::file file;
+    return !platform::is_stream(path.c_str()) && file.open_to_read(path.c_str()) == 0 ? file.stamp()
+                                                                                      : 0;
+  }
+
+  void forget_oldest() noexcept {
+    if (unannounced_ == oldest_) unannounced_ = oldest_->next;
+    delete std::exchange(oldest_, oldest_->next);
+    if (oldest_ == nullptr) end_ = &oldest_;
+  }
+
+  std::int64_t keep_, parts_ = 0;
+  node* oldest_ = nullptr;
+  node* unannounced_ = nullptr;
+  node** end_ = &oldest_;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // runtime/stream/rotation.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// Passes a store's events on to one part after another. The keeper's lock guards it.
+///
+/// While a file is stalled, no chunk is drained. The storage then fills, and what it drops is
+/// counted as any drop is.
+class stream final : event_sink {
+ public:
+  TRACELET_DETAIL_COLD explicit stream(engine_parts const& parts) noexcept
+      : parts_(parts), events_(*parts.store) {}
+
+  /// Null between files.
+  stream_part const* part() const noexcept { return part_; }
+  trace_info describe() noexcept { return as_part(events_.taken.describe(), false); }
+  /// The drops of the last trace that ended.
+  std::uint64_t dropped() const noexcept { return dropped_; }
+  void announce(path_list& into) { rotated_.announce(into); }
+
+  TRACELET_DETAIL_COLD void pass_on(bool flushes) {
+    may_rotate_ = true;
+    if (!catch_up() || !events_.take(false)) return;
+    if (!is_started_) {
+      // Between a schedule's cycles there is no trace, and events wait for the next.
+      schedule::phase const phase = parts_.settings->phase();
+      if (phase == schedule::phase::idle || !start_trace(phase == schedule::phase::active)) return;
+    }
+    events_.pass_on();
+    if (part_ == nullptr) return;
+    if (flushes) {
+      part_->flush(describe());
+      if (is_due()) rotate();
+    }
+    part_->add_checkpoint_if_due(describe(), events_);
+    say_once(part_->trouble());
+  }
+
+  /// Ends the trace, with its open spans unfinished. Another may follow.
+  TRACELET_DETAIL_COLD checked_status end(bool is_kept, path_list& finished) {
+    catch_up();
+    if (!events_.take(true) || (!is_started_ && !start_trace(is_kept))) return status_of(ENOMEM);
+    events_.finish();
+    parts_.start_next_file(events_.taken);
+    is_started_ = false;
+    if (ending_ != nullptr) retire(ending_);
+    if (part_ == nullptr) return {};
+
+    parts_.files->count_file({write_reason::final});
+    path_list paths;
+    checked_status result = close(part_, is_rotating_ ? paths : finished);
+    rotated_.add(paths);
+    rotated_.announce(finished);
+    finished.has_said_failure = result.code() == said_code_;
+    if (lost_ != 0)
+      say({TRACELET_DETAIL_TEXT("events that may be missing from the file: "),
+           decimal(std::exchange(lost_, 0))});
+    said_code_ = 0;
+    return result;
+  }
+
+  /// In a forked child.
+  void abandon() noexcept {
+    for (stream_part* const open : {part_, ending_}) {
+      if (open != nullptr) open->abandon();
+    }
+  }
+
+ private:
+  void write(event const& e) override {
+    if (part_ == nullptr) return;
+    part_->take(e);
+    if (rule_.size != 0 && !e.announced && e.kind < event_kind::thread_name && is_full()) rotate();
+  }
+
+  TRACELET_DETAIL_COLD void finish(trace_info const& info) override {
+    if (part_ != nullptr) end_part(as_part(info, false));
+  }
+
+  /// False if there is no memory. Without `is_kept`, the trace goes nowhere.
+  bool start_trace(bool is_kept) {
+    if (is_kept) {
+      // A daemon changes its folder, and the files must stay together.
+      folder_ = text_buffer{without_suffix(platform::follow_links("."), "/"), "/"};
+      is_rotating_ = rule_.is_set();
+      if ((part_ = open_part()) == nullptr) return false;
+      if (part_->has_pipe() && std::exchange(is_rotating_, false))
+        say({TRACELET_DETAIL_TEXT("TRACELET_ROTATE is ignored: the output is no regular file")});
+      complete_from_ns_ = 0;
+      begin_part();
+    }
+    dropped_ = 0;
+    events_.send_to(*this);
+    return is_started_ = true;
+  }
+
+  /// Null if there is no memory.
+  TRACELET_DETAIL_COLD stream_part* open_part() noexcept {
+    stream_part* opened = nullptr;
+    checked_status result = attempt([&] {
+      opened = new stream_part(events_.memory);
+      write_request const request{.why = write_reason::final,
+                                  .rotation_folder = is_rotating_ ? folder_.view() : ""};
+      // An earlier run's files are not ours to replace.
+      while (is_rotating_ && is_name_taken(request)) parts_.files->count_file(request);
+      parts_.files->open(*opened, request);
+      parts_.files->mark_written(*opened);
+    });
+    if (result.code() == ENOMEM) delete std::exchange(opened, nullptr);
+    if (opened != nullptr && !result) opened->cancel(std::move(result));
+    return opened;
+  }
+
+  bool is_name_taken(write_request const& request) const {
+    for (output_spec const& spec : parts_.plan->outputs) {
+      if (spec.suffix.empty()) continue;
+      text_buffer const path = parts_.files->path_for(spec, request);
+      if (!platform::is_stream(path.c_str()) && platform::file().open_to_read(path.c_str()) == 0)
+        return true;
+    }
+    return false;
+  }
+
+  void begin_part() {
+    ++number_;
+    rotated_.remove_oldest();
+    part_->begin(describe(), events_);
+  }
+
+  void end_part(trace_info const& info) noexcept {
+    dropped_ += info.dropped_events;
+    lost_ = 0;
+    part_->end(info);
+  }
+
+  bool is_full() const noexcept {
+    return part_->has_reached(static_cast<std::uint64_t>(rule_.size));
+  }
+
+  /// An idle program keeps its file, so that empty ones do not push out the others.
+  bool is_due() const noexcept {
+    bool const is_old =
+        rule_.every_ns != 0 && part_->age_ns() >= static_cast<std::uint64_t>(rule_.every_ns);
+    return part_->has_events() && (is_old || (rule_.size != 0 && is_full()) || part_->has_failed());
+  }
+
+  /// The spans that are open go on in the new part, and only there do they count.
+  TRACELET_DETAIL_COLD void rotate() noexcept {
+    if (!is_rotating_ || !may_rotate_ || ending_ != nullptr || part_->is_stalled()) return;
+    parts_.files->count_file({write_reason::final});
+    stream_part* const next = open_part();
+    may_rotate_ = next != nullptr;
+    if (!may_rotate_) return;
+    end_part(as_part(events_.taken.describe(), true));
+    parts_.start_next_file(events_.taken);
+    complete_from_ns_ = events_.taken.to_ns(events_.taken.last_ticks);
+    ending_ = std::exchange(part_, next);
+    if (!ending_->is_stalled()) retire(ending_);
+    begin_part();
+  }
+
+  /// False while a file is stalled.
+  bool catch_up() noexcept {
+    if (ending_ != nullptr && ending_->catch_up()) retire(ending_);
+    return part_ == nullptr || part_->catch_up();
+  }
+
+  TRACELET_DETAIL_COLD void retire(stream_part*& old) noexcept {
+    say_once(attempt([&] {
+      path_list paths;
+      checked_status result = close(old, paths);
+      rotated_.add(paths);
+      rotated_.remove_oldest();
+      return result;
+    }));
+  }
+
+  checked_status close(stream_part*& old, path_list& finished) noexcept {
+    checked_status result = attempt([&] { return old->close(finished); });
+    lost_ += old->unsaved();
+    delete std::exchange(old, nullptr);
+    events_.memory.set_exhausted(false);
+    return result;
+  }
+
+  void say_once(checked_status const& result) noexcept {
+    if (!result && std::exchange(said_code_, result.code()) != result.code())
+      say_failure("", result);
+  }
+
+  /// Valid until the next call.
+  TRACELET_DETAIL_COLD trace_info as_part(trace_info info, bool is_continued) noexcept {
+    if (!is_rotating_) return info;
+    details_.clear();
+    details_.append(info.details);
+    details_.push(integer_field(part_key, number_));
+    if (complete_from_ns_ != 0) details_.push(integer_field(complete_from_key, complete_from_ns_));
+    if (is_continued) details_.push(continued_mark);
+    info.details = details_.view();
+    info.dropped_events += lost_;
+    return info;
+  }
+
+  engine_parts const parts_;
+  drain events_;
+  buffer<field> details_{events_.memory};
+  rotation_rule const rule_ = rotation_rule::from_environment();
+  rotated_files rotated_{rule_.keep};
+  text_buffer folder_;
+
+  stream_part* part_ = nullptr;
+  stream_part* ending_ = nullptr;  // the one before, while it is stalled
+  std::int64_t number_ = 0, complete_from_ns_ = 0;
+  std::uint64_t dropped_ = 0;
+  std::uint64_t lost_ = 0;  // with files that failed; the next part counts them
+  int said_code_ = 0;
+  bool is_started_ = false, is_rotating_ = false, may_rotate_ = true;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // runtime/stream/stream.hpp
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -17188,6 +19442,8 @@ class stream_keeper final : public keeper {
 
   TRACELET_DETAIL_COLD void on_close() noexcept override {
     worker_.wake();
+    // Its `on_file` callback may have come here, while another thread waits for it.
+    if (platform::load_relaxed(worker_locals_) == &parts_.plan->owner.locals()) return;
     platform::lock const held(joining_);
     worker_.join();
   }
@@ -17197,25 +19453,17 @@ class stream_keeper final : public keeper {
   }
 
   TRACELET_DETAIL_COLD bool leave_parent() noexcept override {
-    if (stream_.get() != nullptr && stream_->outputs != nullptr) stream_->outputs->abandon();
+    if (stream_.get() != nullptr) stream_->abandon();
     stream_.leave_parent();
     worker_.reset();
     joining_.reset();
     worker_runs_ = false;
+    worker_locals_ = nullptr;
     return true;
   }
 
  private:
   static constexpr std::uint64_t flush_interval_ns = 100'000'000;
-
-  struct stream {
-    explicit stream(trace_store& store) noexcept : events(store) {}
-
-    drain events;
-    open_outputs* outputs = nullptr;
-    event_sink* sink = nullptr;  // null between files
-    bool said_failure = false;
-  };
 
   /// The first pass is made at once, so that a bad path is reported at the start of a long run.
   void on_first_event() noexcept override {
@@ -17235,7 +19483,7 @@ class stream_keeper final : public keeper {
 
   static void* work(void* argument) noexcept {
     auto& self = *static_cast<stream_keeper*>(argument);
-    inside_tracer const inside(*self.parts_.plan);
+    platform::store_relaxed(self.worker_locals_, &self.parts_.plan->owner.locals());
     std::uint64_t flushed_at = 0;
     for (bool is_last = false; !is_last;) {
       self.worker_.sleep(flush_interval_ns);
@@ -17243,10 +19491,22 @@ class stream_keeper final : public keeper {
       is_last = self.retire_worker_if_alone();
       bool const flushes = is_last || platform::steady_ns() - flushed_at >= flush_interval_ns;
       if (flushes) flushed_at = platform::steady_ns();
-      platform::lock const held(self.mutex_);
-      self.pass_on(flushes);
+      self.pass_on_and_announce(flushes);
     }
+    platform::store_relaxed(self.worker_locals_, nullptr);
     return nullptr;
+  }
+
+  /// Only here are rotated files announced, so that no callback runs inside a recording call.
+  void pass_on_and_announce(bool flushes) noexcept {
+    path_list finished;
+    {
+      inside_tracer const inside(*parts_.plan);
+      platform::lock const held(mutex_);
+      pass_on(flushes);
+      if (stream_.get() != nullptr) ignore_exceptions([&] { stream_->announce(finished); });
+    }
+    parts_.files->announce({write_reason::window}, {}, finished);
   }
 
   /// The worker ends with the last thread that recorded, or it would keep alive a process whose
@@ -17259,73 +19519,21 @@ class stream_keeper final : public keeper {
     return is_alone;
   }
 
-  /// A file that fails is reported once, and the chunks are freed all the same.
+  stream& own_stream() {
+    if (stream_.get() == nullptr) stream_.make(parts_);
+    return *stream_.get();
+  }
+
+  /// Without memory the events wait for the next pass.
   void pass_on(bool flushes) noexcept {
-    checked_status const result = attempt([&] { return write_new_events(flushes); });
-    if (result || stream_.get() == nullptr) return;
-    if (!std::exchange(stream_->said_failure, true)) say_failure("", result);
-    if (result.code() == ECANCELED && stream_->outputs != nullptr) {
-      stream_->outputs->fail(result.code());
-      send_to(nowhere_);
-    }
-  }
-
-  checked_status write_new_events(bool flushes) {
-    take(false);
-    if (stream_->sink == nullptr) {
-      // Between a schedule's cycles there is no trace, and events wait for the next.
-      schedule::phase const phase = parts_.settings->phase();
-      if (phase == schedule::phase::idle) return {};
-      start_trace(phase == schedule::phase::active);
-    }
-    stream_->events.pass_on();
-    if (!flushes || stream_->outputs == nullptr) return {};
-    stream_->sink->flush(describe());
-    for (open_outputs::entry const& e : stream_->outputs->entries()) {
-      if (e.file != nullptr && e.file->failed()) return e.file->result();
-    }
-    return {};
-  }
-
-  void take(bool at_end) {
-    if (stream_.get() == nullptr) stream_.make(*parts_.store);
-    stream_->events.take(at_end);
-  }
-
-  trace_info describe() const noexcept { return stream_->events.taken.describe(); }
-
-  void send_to(event_sink& sink) {
-    stream_->sink = &sink;
-    stream_->events.start(sink);
-  }
-
-  /// Starts the next files, or with `is_kept` false, a trace that goes nowhere.
-  void start_trace(bool is_kept) {
-    send_to(nowhere_);
-    if (!is_kept) return;
-    stream_->said_failure = false;
-    stream_->outputs = new open_outputs(stream_->events.memory);
-    parts_.files->open(*stream_->outputs, {write_reason::final});
-    if (!stream_->outputs->is_usable()) return;
-    send_to(*stream_->outputs);
-    stream_->outputs->flush(describe());
-    parts_.files->mark_written(*stream_->outputs);
+    ignore_exceptions([&] { own_stream().pass_on(flushes); });
   }
 
   TRACELET_DETAIL_COLD checked_status write_trace(write_request const& request,
                                                   path_list& finished) override {
     if (request.why == write_reason::dump) return copy_so_far(request, finished);
-    take(true);
-    if (stream_->sink == nullptr) start_trace(request.why != write_reason::discard);
-    std::uint64_t const dropped = stream_->events.finish();
-    start_next_file(stream_->events.taken);
-    stream_->sink = nullptr;
-    checked_status result;
-    if (stream_->outputs != nullptr) {
-      warn_of_drops(dropped);
-      result = parts_.files->commit(*stream_->outputs, request, finished);
-      delete std::exchange(stream_->outputs, nullptr);
-    }
+    checked_status result = own_stream().end(request.why != write_reason::discard, finished);
+    warn_of_drops(stream_->dropped());
     // At once, while the pattern is still the one that the next events are meant for.
     if (!parts_.settings->is_closed()) pass_on(true);
     return result;
@@ -17334,14 +19542,15 @@ class stream_keeper final : public keeper {
   TRACELET_DETAIL_COLD checked_status copy_so_far(write_request const& request,
                                                   path_list& finished) {
     pass_on(true);
-    if (stream_.get() == nullptr || stream_->outputs == nullptr) {
+    if (stream_.get() == nullptr || stream_->part() == nullptr) {
       return {ENOENT,
               TRACELET_DETAIL_TEXT("storage::streaming has no open file to take a snapshot of")};
     }
+    if (stream_->part()->is_stalled()) return stream_->part()->trouble();
     checked_status result;
-    for (open_outputs::entry const& e : stream_->outputs->entries()) {
+    for (open_outputs::entry const& e : stream_->part()->entries()) {
       if (e.file == nullptr) continue;
-      if (request.sink != nullptr) return copy_stream(e, describe(), *request.sink);
+      if (request.sink != nullptr) return copy_stream(e, stream_->describe(), *request.sink);
       bool const is_first = e.spec == parts_.files->first_file_output();
       checked_status copied =
           request.path.empty() ? e.file->result() : copy_file(e, request, finished);
@@ -17357,16 +19566,16 @@ class stream_keeper final : public keeper {
     if (platform::follow_links(path.c_str()).view() == from.file->location()) {
       return from.file->result();
     }
-    checked_status result = copy_stream(from, describe(), path, finished);
+    checked_status result = copy_stream(from, stream_->describe(), path, finished);
     if (result) parts_.files->mark_written(path);
     return result;
   }
 
   per_process<stream> stream_;
-  null_sink nowhere_;
 
   platform::worker worker_;
-  platform::mutex joining_;  // for starting and joining the worker
+  platform::mutex joining_;                       // for starting and joining the worker
+  thread_locals const* worker_locals_ = nullptr;  // tells the worker from other threads
   bool worker_runs_ = false;
 };
 
@@ -17405,8 +19614,7 @@ class totals_keeper final : public keeper {
     inside_tracer const inside(*parts_.plan);
     if (inside.is_reentered()) return;
     platform::lock const held(mutex_);
-    if (!has_started()) return;
-    fold();
+    if (!has_started() || !fold()) return;
     buffer<span_totals> sorted(table_->events.memory);
     table_->writer.totals.rows(sorted);
     for (span_totals const& row : sorted) add(rows, row);
@@ -17421,38 +19629,40 @@ class totals_keeper final : public keeper {
  private:
   /// Passes events on, and leaves it to the keeper when the table is printed.
   struct table final : event_sink {
-    explicit table(trace_store& store) noexcept : events(store) {}
+    explicit table(trace_store& store) noexcept : events(store) { events.send_to(*this); }
     void write(event const& e) override { writer.totals.write(e); }
 
     drain events;
     summary_writer writer{events.memory};
   };
 
-  void take(bool at_end) {
-    bool const is_new = table_.get() == nullptr;
-    if (is_new) table_.make(*parts_.store);
-    table_->events.take(at_end);
-    if (is_new) table_->events.start(*table_.get());
+  /// While there still is memory.
+  void on_first_event() noexcept override {
+    ignore_exceptions([&] { fold(); });
   }
 
-  void fold() {
-    take(false);
+  bool take(bool at_end) {
+    if (table_.get() == nullptr) table_.make(*parts_.store);
+    return table_->events.take(at_end);
+  }
+
+  bool fold() {
+    if (!take(false)) return false;
     table_->events.pass_on();
+    return true;
   }
 
   TRACELET_DETAIL_COLD checked_status write_trace(write_request const& request,
                                                   path_list& /*finished*/) override {
     if (request.sink != nullptr) return status_of(ENOTSUP);
-    if (request.why == write_reason::final) {
-      take(true);
-      table_->events.finish();
-    } else {
-      fold();
-    }
+    bool const is_final = request.why == write_reason::final;
+    if (!(is_final ? take(true) : fold())) return status_of(ENOMEM);
+    std::uint64_t const dropped =
+        is_final ? table_->events.finish() : table_->events.taken.totals.dropped;
     bool prints = request.why == write_reason::dump;
     for (output_spec const& spec : parts_.plan->outputs) prints = prints || !spec.on_demand;
     if (prints && request.why != write_reason::discard) {
-      warn_of_drops(table_->events.taken.totals.dropped);
+      warn_of_drops(dropped);
       table_->writer.finish(table_->events.taken.describe());
     }
     if (request.forgets_events()) table_->writer.totals.reset();
@@ -17486,8 +19696,10 @@ backend& door::open_backend(blueprint const& plan) noexcept {
     std::uint32_t seen = platform::load_relaxed(home.maker);
     if (seen == self || !platform::compare_exchange(home.maker, seen, self)) continue;
     plan.owner.locals().busy = true;
-    home.running = new (home.room) Engine(plan);
+    auto* const made = new (home.room) Engine(plan);
+    home.running = made;
     plan.owner.add_hooks();
+    made->read_settings();
     plan.owner.locals().busy = false;
     platform::store_release(home.is_ready, true);
     break;
@@ -17496,19 +19708,10 @@ backend& door::open_backend(blueprint const& plan) noexcept {
   return *home.running;
 }
 
-template <class Engine>
-runtime_site* door::find_site(backend& running, site_view const& key) noexcept {
-  return static_cast<Engine&>(running).find_site(key);
-}
-
-template <class Engine>
-runtime_site* door::find_name_at(backend& running, char const* address) noexcept {
-  return static_cast<Engine&>(running).find_name_at(address);
-}
-
-template <class Engine>
-void door::count_drop(backend& running) noexcept {
-  static_cast<Engine&>(running).count_drop();
+template <class Services>
+services const& door::open_services() noexcept {
+  static constexpr Services only;
+  return only;
 }
 
 template <class Keeper>
@@ -17556,10 +19759,7 @@ namespace detail {
 #define TRACELET_DETAIL_PART template TRACELET_DETAIL_SHARED_INSTANCE
 
 TRACELET_DETAIL_PART backend& door::open_backend<engine>(blueprint const&) noexcept;
-TRACELET_DETAIL_PART runtime_site* door::find_site<engine>(backend&, site_view const&) noexcept;
-TRACELET_DETAIL_PART runtime_site* door::find_name_at<engine>(backend&, char const*) noexcept;
-TRACELET_DETAIL_PART void door::count_drop<engine>(backend&) noexcept;
-
+TRACELET_DETAIL_PART services const& door::open_services<engine_services>() noexcept;
 TRACELET_DETAIL_PART keeper* door::make_keeper<keeper>(void*, engine_parts const&) noexcept;
 TRACELET_DETAIL_PART keeper* door::make_keeper<mapped_keeper>(void*, engine_parts const&) noexcept;
 TRACELET_DETAIL_PART keeper* door::make_keeper<stream_keeper>(void*, engine_parts const&) noexcept;

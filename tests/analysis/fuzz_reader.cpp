@@ -10,7 +10,7 @@
 #include <tracelet/format/json/writer.hpp>
 
 #include "common/call_tree.hpp"
-#include "common/spooled_trace.hpp"
+#include "input/spooled_trace.hpp"
 #include "ops/operator_tables.hpp"
 
 namespace {

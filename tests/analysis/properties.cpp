@@ -11,7 +11,7 @@
 #include <tracelet/stats/live_totals.hpp>
 #include <vector>
 
-#include "convert/window_filter.hpp"
+#include "input/window_filter.hpp"
 #include "support.hpp"
 
 namespace {
@@ -197,7 +197,9 @@ TEST_CASE("a window gives the model's totals, and its filter a stream that still
     CHECK(summarize(events, {.window = window}) == model(events, window));
 
     checker cut;
-    cli::window_filter filter(cut, window, 0);
+    detail::origin_finder extent;
+    extent.cover(0, 0);
+    cli::window_filter filter(cut, window, extent);
     for (event const& e : events) filter.write(e);
     CHECK(cut.nested);
     CHECK(cut.open == 0);

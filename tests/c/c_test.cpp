@@ -229,6 +229,9 @@ TEST_CASE("spans beyond the 512 that a thread may have open are counted") {
   CHECK(!table.holds(tokens[7]));
   CHECK(table.add(&block, 0) != tokens[7]);
   CHECK(table.is_full());
+  // Ends that are skipped for ever do not keep it so.
+  for (int i = 0; i < 4096; ++i) table.refuse();
+  CHECK((!table.is_full() && table.holds(tokens[255]) && !table.holds(tokens[256])));
 
   run([] {
     std::vector<tracelet_span> spans;

@@ -37,6 +37,7 @@ static void every_call(char const* unused_when_disabled) {
   tracelet_set_schedule(counted(""));
   tracelet_reserve(4096);
   tracelet_stop();
+  tracelet_handle_signals();
   if (tracelet_recording()) tracelet_shutdown();
   tracelet_instant("op", "while off");
   tracelet_start();

@@ -18,7 +18,12 @@ add_executable(log-tensors programs/log_tensors.cpp)
 target_link_libraries(log-tensors PRIVATE tracelet::compiled)
 
 tracelet_add_suite(cli summary.cpp ops.cpp convert.cpp references.cpp formats.cpp diff.cpp merge.cpp
-                   tensors.cpp combinations.cpp compatibility.cpp)
+                   tensors.cpp combinations.cpp compatibility.cpp windows.cpp)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  add_subdirectory(${PROJECT_SOURCE_DIR}/docs/examples/server server)
+  target_sources(test-cli PRIVATE servers.cpp)
+  add_dependencies(test-cli example-server example-flight-recorder example-load)
+endif()
 add_dependencies(test-cli example-runtime log-tensors)
 target_link_libraries(test-cli PRIVATE tracelet-cli-test-support tracelet::analysis)
 tracelet_add_command_test(cli test-cli --test-suite-exclude=shared,mpi)

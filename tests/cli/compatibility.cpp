@@ -16,7 +16,8 @@ using words = std::vector<std::string>;
 
 words const selecting = {"--by name",  "--by category",  "--by thread", "--by process",
                          "--by arg:n", "--category x,y", "--from 5us",  "--to 1ms",
-                         "--skip 1",   "--fold-steps"};
+                         "--skip 1",   "--fold-steps",   "--last 1s"};
+words const windows = {"--from 5us", "--from @1ms", "--to 1h", "--to @1h", "--last 1h"};
 words const sorting = {"--sort name", "--reverse", "--top 1"};
 words const printing = {"--format text", "--format markdown", "--format csv", "--format json"};
 words const writing = {"-o - --format json",   "-o - --format pftrace", "-o - --format tracelet",
@@ -34,17 +35,23 @@ std::vector<command> const commands = {
     {"ops",
      "'" TRACELET_TEST_DATA "/synthetic_ort_cuda.json'",
      {printing,
+      windows,
       {"--table nodes", "--table top-nodes", "--table operators", "--table providers",
        "--table kernels", "--table kernel-operators", "--threshold 0.1", "--kernel-time-only",
        "--skip-runs 0"}}},
-    {"convert", "t.json", {writing, {"-o - --from 5us", "-o - --to 1ms"}}},
+    {"convert", "t.json", {writing}},
+    {"convert", "t.json -o -", {windows}},
     {"diff",
      "t.json t.json",
      {selecting, sorting, printing, {"--fail-above 10", "--allow-incomplete"}}},
     {"merge", "t.json t.json", {writing, {"-o - --align A"}}},
+    {"merge", "t.json t.json -o -", {windows}},
+    {"top",
+     "'" TRACELET_TEST_DATA "/../../recording/fixtures/mapped-2.tracelet'",
+     {sorting, printing, {"--last 1s", "--every 1s", "--count 1"}}},
     {"tensors",
      "'" TRACELET_TEST_DATA "/tensors-v1.json'",
-     {sorting, printing, {"--atol 0.1", "--rtol 0.1", "--filter '*'", "--extract kept"}}},
+     {sorting, printing, windows, {"--atol 0.1", "--rtol 0.1", "--filter '*'", "--extract kept"}}},
     {"report", "t.json", {{"-o kept.html", "--output kept.htm", "-o - --base t.json"}}},
     {"report", "t.json -o -", {selecting}}};
 

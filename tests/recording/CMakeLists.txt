@@ -28,7 +28,8 @@ if(TRACELET_SANITIZE MATCHES undefined AND CMAKE_CXX_COMPILER_ID MATCHES Clang)
 endif()
 
 tracelet_add_test(recording arguments.cpp contract.cpp events.cpp files.cpp filters.cpp
-                  lifetime.cpp mapped.cpp names.cpp sharing.cpp spans.cpp storages.cpp)
+                  lifetime.cpp long_runs.cpp mapped.cpp names.cpp rotation.cpp sharing.cpp
+                  signals.cpp skipped_ends.cpp spans.cpp spellings.cpp storages.cpp)
 target_link_libraries(test-recording PRIVATE recording-support)
 set_target_properties(test-recording PROPERTIES PRECOMPILE_HEADERS_REUSE_FROM recording-support)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
@@ -63,12 +64,15 @@ set_target_properties(host-exporting PROPERTIES ENABLE_EXPORTS ON)
 add_dependencies(test-recording statics plugin host host-exporting)
 
 if(NOT TRACELET_SANITIZE)
-  foreach(program no-heap traced-new main-leaves)
+  foreach(program no-heap traced-new main-leaves suspended fibers)
     add_executable(${program} programs/${program}.cpp)
     add_dependencies(test-recording ${program})
   endforeach()
   target_link_libraries(traced-new PRIVATE tracelet::compiled)
   target_link_libraries(main-leaves PRIVATE tracelet::compiled)
+  target_link_libraries(suspended PRIVATE tracelet::compiled)
+  add_library(fibers-library SHARED programs/fibers_library.cpp)
+  target_link_libraries(fibers PRIVATE fibers-library)
 endif()
 
 # A locale with a decimal comma, where the system has the means to make one.

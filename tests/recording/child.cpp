@@ -49,12 +49,13 @@ void enter_empty_folder() {
 pid_t start(std::function<void()> const& body, settings const& given) {
   std::fflush(nullptr);
   if (pid_t const child = fork()) return child;
-  for (int const number : {SIGSEGV, SIGABRT, SIGTERM, SIGILL, SIGFPE}) signal(number, SIG_DFL);
+  for (int const number : {SIGSEGV, SIGABRT, SIGTERM, SIGINT, SIGHUP, SIGILL, SIGFPE})
+    signal(number, SIG_DFL);
   alarm(120);
   dup2(open(errors_path().c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND, 0666), STDERR_FILENO);
   for (char const* const name :
-       {"TRACELET", "TRACELET_FILTER", "TRACELET_SCHEDULE", "TRACELET_TENSORS", "RANK",
-        "OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID"}) {
+       {"TRACELET", "TRACELET_FILTER", "TRACELET_SCHEDULE", "TRACELET_TENSORS", "TRACELET_SIGNALS",
+        "TRACELET_ROTATE", "RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID"}) {
     unsetenv(name);
   }
   setenv("TRACELET_OUTPUT", "out.json", 1);
@@ -67,7 +68,7 @@ outcome finish(pid_t child) {
   int status = 0;
   waitpid(child, &status, 0);
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), child,
-          read_file(errors_path())};
+          read_file(errors_path()), WIFSIGNALED(status) ? WTERMSIG(status) : 0};
 }
 
 outcome run(std::function<void()> const& body, settings const& given) {

@@ -17,6 +17,7 @@ struct outcome {
   int exit_code = -1;  // or 128 plus the signal
   pid_t pid = 0;
   std::string errors;  // all of stderr
+  int signal = 0;      // that ended it
 
   /// How many lines of stderr hold `text`.
   int lines_with(std::string const& text) const;

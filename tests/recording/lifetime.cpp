@@ -117,7 +117,8 @@ TEST_CASE_TEMPLATE("events after shutdown harm nothing", T, ALL_THAT_KEEP_EVENTS
   });
   CHECK(files() == lines{"out.json"});
   CHECK(trace_file().names() == lines{"open"});
-  CHECK(result.errors == "tracelet: wrote out.json\n");
+  CHECK(result.errors.ends_with("tracelet: wrote out.json\n"));
+  CHECK(result.lines_with("tracelet:") == 1 + result.lines_with("gets the format"));
 }
 
 TEST_CASE("10,000 short threads keep their events and names in under 10 MB") {
@@ -241,8 +242,10 @@ TEST_CASE("a child writes its trace while a thread of the parent holds the time 
 
 TEST_CASE("the writer's thread does not outlive a main thread that leaves" *
           doctest::skip(sanitized)) {
-  run_program("main-leaves");
-  CHECK(trace_file().names() == lines{"last"});
+  for (char const* const signals : {"off", "on"}) {
+    run_program("main-leaves", {}, {{"TRACELET_SIGNALS", signals}});
+    CHECK(trace_file().names() == lines{"last"});
+  }
 }
 
 }  // namespace

@@ -84,11 +84,12 @@ TEST_CASE("a stream does not write to a descriptor that the host closed and took
     int const own = open("own.txt", O_WRONLY | O_CREAT, 0666);
     for (int number = 3; number < 64; ++number) dup2(own, number);
     record_numbered<streamed>(1);
-    EXPECT(!streamed::shutdown());
+    EXPECT(streamed::shutdown());
     for (int number = 3; number < 64; ++number) EXPECT(fcntl(number, F_GETFD) != -1);
   });
   CHECK(read_file("own.txt").empty());
-  CHECK(result.lines_with("cannot write") > 0);
+  CHECK(result.lines_with("cannot write") == 0);
+  CHECK(count_of(trace_file()) == 2);
 }
 
 TEST_CASE("a trace on a redirected standard output is not overwritten by what follows") {

@@ -18,6 +18,11 @@ using plain = tracer<>;
 
 inline void pass(std::uint64_t ns) { clock::manual::advance(ns); }
 
+/// A child that waits for ever is killed.
+void wait_until(auto const& holds) {
+  while (!holds()) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+}
+
 /// Runs `body(i)` on `count` threads at once.
 void in_threads(int count, auto const& body) {
   std::vector<std::thread> threads;

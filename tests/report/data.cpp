@@ -19,7 +19,7 @@ struct test_span {
 };
 
 report_source source_of(std::vector<test_span> const& spans) {
-  auto const read = [&](std::string const& /*path*/, report_sink& trace) {
+  auto const read = [&](run_files const& /*run*/, report_sink& trace) {
     for (test_span const& span : spans) {
       event e;
       e.kind = event_kind::span;
@@ -31,7 +31,7 @@ report_source source_of(std::vector<test_span> const& spans) {
     trace.finish({});
     return trace_notes();
   };
-  return {{"trace.json"}, {}, false, read};
+  return {{run_files("trace.json")}, {}, false, read};
 }
 
 TEST_CASE("bins hold every call, where the scale says") {

@@ -25,9 +25,9 @@ embed_page(${CMAKE_CURRENT_BINARY_DIR}/generated/report/page.hpp)
 
 # main.cpp comes last: of a function that several files share, the linker keeps the first copy.
 add_executable(tracelet-cli
-  common/console.cpp common/input.cpp common/options.cpp output/output_options.cpp
+  common/console.cpp input/input.cpp input/run_files.cpp common/options.cpp output/output_options.cpp
   convert/convert.cpp diff/diff.cpp merge/merge.cpp ops/ops.cpp report/report.cpp
-  summary/summary.cpp tensors/tensors.cpp main.cpp)
+  summary/summary.cpp tensors/tensors.cpp top/top.cpp main.cpp)
 set_target_properties(tracelet-cli PROPERTIES OUTPUT_NAME tracelet)
 target_include_directories(tracelet-cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_link_libraries(tracelet-cli PRIVATE tracelet-cli-core CLI11::CLI11)

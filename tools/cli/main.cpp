@@ -22,6 +22,7 @@ std::unique_ptr<subcommand> make_diff();
 std::unique_ptr<subcommand> make_merge();
 std::unique_ptr<subcommand> make_tensors();
 std::unique_ptr<subcommand> make_report();
+std::unique_ptr<subcommand> make_top();
 
 namespace {
 
@@ -110,7 +111,7 @@ int main(int argc, char** argv) {
   try {
     std::unique_ptr<subcommand> const subcommands[] = {
         make_summary(), make_ops(),     make_convert(), make_diff(),
-        make_merge(),   make_tensors(), make_report(),
+        make_merge(),   make_tensors(), make_report(),  make_top(),
     };
     exit_status const result = parse_and_run(argc, argv, subcommands);
     finish_standard_output();

@@ -6,6 +6,7 @@
 #include <tracelet/analysis/spans/span_groups.hpp>
 #include <tracelet/analysis/spans/span_table.hpp>
 #include <tracelet/analysis/summary_options.hpp>
+#include <tracelet/stats/totals_table.hpp>
 #include <vector>
 
 namespace tracelet {
@@ -48,6 +49,7 @@ class trace_summary {
     }
     groups_.note_names_in_two_rows(notes_);
     rows_ = groups_.totals();
+    if (detail::is_saturated(rows_)) notes_.emplace_back(detail::saturated_note);
   }
 
   /// Largest self time first. Their names are valid as long as this object.

@@ -92,7 +92,7 @@ class buffer : public untyped_buffer {
     return untyped_buffer::append(values.data(), values.size(), item);
   }
   /// Adds zeroed elements until there are at least `count`.
-  bool cover(std::size_t count) noexcept {
+  TRACELET_DETAIL_INLINE bool cover(std::size_t count) noexcept {
     return count <= size_ || append_zeros(count - size_, item);
   }
 
@@ -104,7 +104,7 @@ class buffer : public untyped_buffer {
   T* begin() const noexcept { return data(); }
   T* end() const noexcept { return data() + size_; }
   T& back() const noexcept { return data()[size_ - 1]; }
-  T& operator[](std::size_t at) const noexcept { return data()[at]; }
+  TRACELET_DETAIL_INLINE T& operator[](std::size_t at) const noexcept { return data()[at]; }
   std::span<T const> view() const noexcept { return {data(), size_}; }
 
  private:

@@ -13,7 +13,14 @@
 #if defined(__GNUC__) && __GNUC__ >= 12 && !defined(__clang__) && defined(__OPTIMIZE__) && \
     !defined(__OPTIMIZE_SIZE__)
 #define TRACELET_DETAIL_LIGHT [[gnu::noinline, gnu::optimize("O1")]]
+// The first two passes cost the most time. The rest is cheap, and makes code and its unwinding
+// tables smaller.
+#define TRACELET_DETAIL_SMALL                                                                  \
+  [[gnu::noinline,                                                                             \
+    gnu::optimize("O1,no-tree-pta,no-tree-loop-optimize,no-shrink-wrap,no-omit-frame-pointer," \
+                  "peephole2,optimize-sibling-calls,crossjumping,store-merging")]]
 #else
+#define TRACELET_DETAIL_SMALL TRACELET_DETAIL_NOINLINE
 #define TRACELET_DETAIL_LIGHT TRACELET_DETAIL_NOINLINE
 #endif
 
@@ -22,7 +29,7 @@
 #define TRACELET_DETAIL_INLINE [[gnu::always_inline]] inline
 #define TRACELET_DETAIL_NOINLINE [[gnu::noinline]]
 // Optimized for size and kept out of line, which also makes it quick to compile.
-#define TRACELET_DETAIL_COLD [[gnu::cold]] TRACELET_DETAIL_LIGHT
+#define TRACELET_DETAIL_COLD [[gnu::cold]] TRACELET_DETAIL_SMALL
 #define TRACELET_DETAIL_SIGNATURE __PRETTY_FUNCTION__
 #elif defined(_MSC_VER)
 #define TRACELET_DETAIL_INLINE __forceinline

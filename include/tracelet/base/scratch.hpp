@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <cstdlib>
 #include <cstring>
 #include <new>
@@ -17,22 +18,32 @@ class scratch {
  public:
   scratch() = default;
   /// An empty area means the heap.
-  explicit scratch(std::span<std::byte> area) noexcept : area_(area) {}
+  explicit scratch(std::span<std::byte> area) noexcept : area_(area), is_static_(!area.empty()) {}
 
-  bool is_static() const noexcept { return !area_.empty(); }
+  /// For the heap: bytes to go on with while it has none.
+  void keep_spare(std::span<std::byte> spare) noexcept { area_ = spare; }
+
+  bool is_static() const noexcept { return is_static_; }
   bool exhausted() const noexcept { return exhausted_; }
   /// For a caller that has dealt with its own failure.
   void set_exhausted(bool exhausted) noexcept { exhausted_ = exhausted; }
 
   /// Like `realloc`.
   TRACELET_DETAIL_COLD void* resize(void* old, std::size_t old_size, std::size_t size) noexcept {
-    void* const block = area_.empty() ? std::realloc(old, size) : carve(old, old_size, size);
-    if (block == nullptr) exhausted_ = true;
+    void* block = is_static_ ? nullptr : std::realloc(is_carved(old) ? nullptr : old, size);
+    if (block != nullptr && !is_carved(old)) return block;
+    if (block == nullptr) block = carve(size);
+    if (block == nullptr) {
+      exhausted_ = true;
+    } else {
+      if (old_size != 0) std::memcpy(block, old, old_size);
+      release(old);
+    }
     return block;
   }
 
   TRACELET_DETAIL_NOINLINE void release(void* block) const noexcept {
-    if (area_.empty()) std::free(block);
+    if (!is_carved(block)) std::free(block);
   }
 
   /// A new `T`, or null.
@@ -57,20 +68,23 @@ class scratch {
   }
 
  private:
-  TRACELET_DETAIL_COLD void* carve(void const* old, std::size_t old_size,
-                                   std::size_t size) noexcept {
+  bool is_carved(void const* block) const noexcept {
+    auto const start = reinterpret_cast<std::uintptr_t>(area_.data());
+    return reinterpret_cast<std::uintptr_t>(block) - start < area_.size();
+  }
+
+  void* carve(std::size_t size) noexcept {
     constexpr std::size_t alignment = alignof(std::max_align_t);
     size = (size + alignment - 1) / alignment * alignment;
     if (size > area_.size() - used_) return nullptr;
     void* const block = area_.data() + used_;
     used_ += size;
-    if (old_size != 0) std::memcpy(block, old, old_size);
     return block;
   }
 
   std::span<std::byte> area_;
   std::size_t used_ = 0;
-  bool exhausted_ = false;
+  bool is_static_ = false, exhausted_ = false;
 };
 
 }  // namespace detail

@@ -67,11 +67,15 @@ class basic_status {
   /// What went wrong. Empty on success, and under TRACELET_STRIP_MESSAGES it may be too.
   String message() const { return String(message_of(*this)); }
   /// The file that was written, or that could not be. Empty if there was none.
-  String path() const { return text_ != nullptr ? String(text_->path) : String(); }
+  String path() const { return String(path_of(*this)); }
 
  private:
   friend std::string_view message_of(basic_status const& result) noexcept {
     return result.text_ != nullptr ? result.text_->message : std::string_view();
+  }
+
+  friend std::string_view path_of(basic_status const& result) noexcept {
+    return result.text_ != nullptr ? result.text_->path : std::string_view();
   }
 
   int code_ = 0;

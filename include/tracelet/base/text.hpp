@@ -121,6 +121,16 @@ TRACELET_DETAIL_COLD constexpr std::string_view trim(std::string_view text) noex
   return text;
 }
 
+/// Takes the text before the first `end`, or else all of it, off `text`, and gives it trimmed.
+TRACELET_DETAIL_COLD constexpr std::string_view take_until(std::string_view& text,
+                                                           char end) noexcept {
+  std::size_t size = 0;
+  while (size < text.size() && text[size] != end) ++size;
+  std::string_view const taken(text.data(), size);
+  text.remove_prefix(size < text.size() ? size + 1 : size);
+  return trim(taken);
+}
+
 }  // namespace detail
 }  // namespace TRACELET_ABI
 }  // namespace tracelet

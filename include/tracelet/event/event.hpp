@@ -12,7 +12,8 @@ enum class event_kind : std::uint8_t {
   /// A span on a thread, whole, with all its arguments. Each span arrives exactly once as this.
   span,
   /// Announces a `span` that will follow, with the arguments known so far. Only for outputs that
-  /// follow nesting as it happens; the others ignore it.
+  /// follow nesting as it happens; the others ignore it. If the file is rotated meanwhile, the
+  /// span is in a later one, which announces it again.
   begin,
   /// A whole span that belongs to no thread's nesting. `id` tells overlapping ones apart.
   async_span,
@@ -84,6 +85,17 @@ namespace detail {
 
 /// The last argument of a span that was still open when the trace was written.
 inline constexpr field unfinished_mark{field_kind::boolean, "tracelet.unfinished", 1};
+
+/// An argument of a span that was given a `flow_in` after its start: how long after.
+inline constexpr std::string_view flow_delay_key = "tracelet.flow_delay_ns";
+
+/// A detail of a trace that lacks earlier events: from this time on it has those of all threads.
+inline constexpr std::string_view complete_from_key = "complete_from_ns";
+
+/// Details of the files of a rotation: which of them this is, from 1, and that the next one has the
+/// spans that are still open.
+inline constexpr std::string_view part_key = "part";
+inline constexpr field continued_mark{field_kind::boolean, "continued", 1};
 
 }  // namespace detail
 }  // namespace TRACELET_ABI

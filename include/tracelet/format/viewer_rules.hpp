@@ -25,6 +25,8 @@ TRACELET_DETAIL_COLD inline bool become_flow(event& e, field const& arrow) noexc
     passes_through |= is_flow(f) && f.kind != arrow.kind && f.bits == arrow.bits;
   }
   bool const arrives = arrow.kind == field_kind::flow_in;
+  field const* const delay = arrives || passes_through ? e.find(flow_delay_key) : nullptr;
+  bool const is_late = delay != nullptr && delay->bits < static_cast<std::uint64_t>(e.duration_ns);
   e = {.kind = arrives          ? event_kind::flow_end
                : passes_through ? event_kind::flow_step
                                 : event_kind::flow_start,
@@ -32,7 +34,7 @@ TRACELET_DETAIL_COLD inline bool become_flow(event& e, field const& arrow) noexc
        .tid = e.tid,
        .name = "flow",
        .category = "flow",
-       .time_ns = e.time_ns,
+       .time_ns = e.time_ns + (is_late ? delay->as_integer() : 0),
        .id = arrow.bits};
   return !(arrives && passes_through);
 }

@@ -149,7 +149,7 @@ class c_events {
   }
 
   static runtime_site* find(site_view const& key) noexcept {
-    return site_calls_of<trace>().find_site(trace::engine(), key);
+    return trace::template request<&services::find_site>(key);
   }
 
   static site_view key_of(tracelet_detail_site const& site) noexcept {
@@ -181,7 +181,7 @@ class c_events {
     if (!may_pass() || trace::is_busy()) return nullptr;
     runtime_site* const site = find({kind, 0, {}, short_text(category), schema, {}});
     if (site == nullptr) return nullptr;
-    runtime_site const* const interned = site_calls_of<trace>().find_name_at(trace::engine(), text);
+    runtime_site const* const interned = trace::template request<&services::find_name_at>(text);
     name = interned != nullptr ? name_access::label_in<trace>(name_access::make(interned))
                                : make_label(text);
     return ask<filter>(named_at_run_time{site->key.category, name, &site->words.verdict}) ? site
@@ -193,6 +193,7 @@ class c_events {
                                             Name const&... name) noexcept {
     open_c_spans& spans = own_spans();
     if (spans.is_full()) [[unlikely]] {
+      spans.refuse();
       count_drop();
       return {};
     }
@@ -220,7 +221,7 @@ class c_events {
 
   TRACELET_DETAIL_NOINLINE static void end_other(handle span) noexcept {
     if (async_slot* const slot = open_slot(span)) {
-      trace::engine().end_async(slot);
+      trace::template request<&services::end_async>(slot);
     } else if (span.token != 0 && span.token < async_flag &&
                own_spans().is_of_another_thread(span.token)) {
       count_drop();
@@ -228,7 +229,7 @@ class c_events {
   }
 
   TRACELET_DETAIL_NOINLINE static void count_drop() noexcept {
-    if (!trace::is_busy()) site_calls_of<trace>().count_drop(trace::engine());
+    if (!trace::is_busy()) trace::template request<&services::count_drop>();
   }
 };
 

@@ -51,7 +51,7 @@ double median_span_ns() noexcept {
   double rounds[31];
   for (double& ns : rounds) {
     ns = time_spans<Twin>(count);
-    trace_access<typename Twin::key>::engine().discard();
+    trace_access<typename Twin::key>::template request<&services::discard>();
   }
   heap_sort(rounds, std::size(rounds), [](double a, double b) { return a < b; });
   return rounds[std::size(rounds) / 2];
@@ -61,13 +61,13 @@ template <class Policies>
 overhead measure_overhead() {
   using twin = measured_twin<Policies>;
   static_assert(twin::enabled);
-  backend& engine = trace_access<typename twin::key>::engine();
+  using trace = trace_access<typename twin::key>;
   overhead result;
-  engine.set_switch(true);
+  trace::template request<&services::set_switch>(true);
   result.span_ns = median_span_ns<twin>();
-  engine.set_switch(false);
+  trace::template request<&services::set_switch>(false);
   result.span_off_ns = Policies::is_switched ? median_span_ns<twin>() : result.span_ns;
-  if (!engine.dump("", nullptr)) return result;
+  if (!trace::engine().dump("", nullptr)) return result;
   result.clock_cost_ns = clock_report<Policies>::seen.clock_cost_ns;
   result.clock_resolution_ns = clock_report<Policies>::seen.clock_resolution_ns;
   return result;

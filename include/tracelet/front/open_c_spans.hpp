@@ -15,6 +15,13 @@ class open_c_spans {
 
   bool is_full() const noexcept { return first_free_ == limit; }
 
+  /// For a begin that finds the table full. If that goes on, ends were probably skipped, as by
+  /// `longjmp`, so the inner half of the spans is given up.
+  TRACELET_DETAIL_COLD void refuse() noexcept {
+    if (++refusals_ % patience != 0) return;
+    for (std::uint32_t place = limit; place-- > limit / 2;) remove(tokens_[place]);
+  }
+
   /// Whether a span that is open may have begun at this reading of the clock.
   bool may_hold_tick(std::uint32_t tick) const noexcept { return tick == last_tick_; }
   /// The place of the next span, which no open one has.
@@ -48,12 +55,13 @@ class open_c_spans {
   thread_block* block() const noexcept { return block_; }
 
  private:
+  static constexpr std::uint32_t patience = 4096;
   static constexpr unsigned thread_shift = 40;
   static constexpr std::uint64_t thread_count = 1U << 22U;
 
   thread_block* block_ = nullptr;
   std::uint64_t last_token_ = 0;
-  std::uint32_t first_free_ = 0, last_tick_ = 0;
+  std::uint32_t first_free_ = 0, last_tick_ = 0, refusals_ = 0;
   // A free place holds the next free one's distance from the place behind it, in 32 bits. So all
   // zeros is an empty table, and no token is mistaken for it.
   std::uint64_t tokens_[limit]{};

@@ -2,6 +2,7 @@
 
 #include <tracelet/base/scratch.hpp>
 #include <tracelet/event/event_sink.hpp>
+#include <tracelet/output/binary.hpp>
 #include <tracelet/output/concept.hpp>
 #include <tracelet/record/door.hpp>
 
@@ -64,7 +65,11 @@ consteval output_spec describe_output() noexcept {
   using writer = writer_of<Destination>;
   output_spec spec{writer::suffix, Destination::pattern.view(), Destination::only_on_demand,
                    writer::make};
-  if constexpr (Destination::longer_than_ns >= 0) spec.make = &make_long_spans<Destination>;
+  if constexpr (Destination::longer_than_ns >= 0) {
+    spec.make = &make_long_spans<Destination>;
+  } else {
+    spec.is_binary = std::is_same_v<typename Destination::writer, binary_writer>;
+  }
   return spec;
 }
 

@@ -12,9 +12,10 @@ template <class Row>
 struct include_tracelet_hpp_for_totals {
   TRACELET_DETAIL_INLINE static std::vector<Row> none() noexcept { return {}; }
 
-  static std::vector<Row> read(backend& engine, bool reset) {
+  template <class Trace>
+  static std::vector<Row> read(bool reset) {
     std::vector<Row> rows;
-    engine.read_totals(&add, &rows, reset);
+    Trace::template request<&services::read_totals>(&add, &rows, reset);
     return rows;
   }
 

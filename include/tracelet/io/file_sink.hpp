@@ -8,6 +8,7 @@
 #include <tracelet/output/byte_sink.hpp>
 #include <tracelet/platform/file.hpp>
 #include <tracelet/platform/process.hpp>
+#include <utility>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -20,14 +21,25 @@ TRACELET_DETAIL_COLD inline checked_status file_error(int code, std::string_view
       path};
 }
 
+/// A shell leaves "~/" as it is in quotes and in settings files.
+TRACELET_DETAIL_COLD inline text_buffer with_home(std::string_view path) {
+  if (!starts_with(path, "~/")) return {path};
+  std::string_view const home = platform::setting(TRACELET_DETAIL_WINDOWS ? "USERPROFILE" : "HOME");
+  path.remove_prefix(1);
+  return {home.empty() ? "." : home, path};
+}
+
 /// Writes a file whole or not at all: under a temporary name until `commit`. It makes missing
 /// folders, writes pipes and devices in place, and compresses if the path ends in ".gz".
-class file_sink final : public byte_sink {
+class file_sink : public byte_sink {
  public:
-  TRACELET_DETAIL_COLD explicit file_sink(std::string_view path)
-      : path_{path}, compressed_(TRACELET_DETAIL_ZLIB && ends_with(path, ".gz")) {
-    error_ =
-        platform::is_stream(path_.c_str()) ? file_.open_stream(path_.c_str()) : create_temporary();
+  /// `patience_ms` is how long a pipe may take nothing.
+  TRACELET_DETAIL_COLD explicit file_sink(std::string_view path,
+                                          int patience_ms = platform::endless_patience_ms)
+      : patience_ms_(patience_ms),
+        path_{path},
+        compressed_(TRACELET_DETAIL_ZLIB && ends_with(path, ".gz")) {
+    error_ = open();
   }
   file_sink(file_sink const&) = delete;
   file_sink& operator=(file_sink const&) = delete;
@@ -38,14 +50,8 @@ class file_sink final : public byte_sink {
 
   bool write(std::string_view bytes) override { return pass(bytes, gzip_step::more); }
 
-  /// Gives the file its name while it still grows, with all that was written so far readable.
-  void publish() {
-    pass({}, gzip_step::flush);
-    rename();
-  }
-
   TRACELET_DETAIL_COLD checked_status commit() {
-    pass({}, gzip_step::finish);
+    end();
     fail(file_.close());
     rename();
     return result();
@@ -75,44 +81,64 @@ class file_sink final : public byte_sink {
     fail(EBADF);
   }
 
- private:
+ protected:
+  /// Takes the file's bytes, compressed already. Returns an errno value.
+  virtual int put(std::string_view bytes) { return file_.write(bytes, patience_ms_); }
+
   TRACELET_DETAIL_COLD bool pass(std::string_view bytes, gzip_step step) {
     if (failed()) return false;
     if (compressed_) {
-      error_ = gzip_.write(bytes, step, file_);
+      error_ = gzip_.write(bytes, step, [this](std::string_view packed) { return put(packed); });
     } else if (!bytes.empty()) {
-      error_ = file_.write(bytes);
+      error_ = put(bytes);
     }
     return !failed();
   }
 
-  // Beside the target, since a rename cannot cross file systems. The name is short, since the
-  // target's may be as long as a name can be.
-  int create_temporary() {
-    is_stream_ = false;
-    if (int const error = platform::make_folders_for(path_.c_str())) return error;
+  bool is_named() const noexcept { return temporary_.empty(); }
+
+  TRACELET_DETAIL_INLINE void end() {
+    if (!std::exchange(has_ended_, true)) pass({}, gzip_step::finish);
+  }
+
+  // The temporary file lies beside the target, since a rename cannot cross file systems. Its name
+  // is short, since the target's may be as long as a name can be.
+  TRACELET_DETAIL_COLD int open() {
+    is_stream_ = platform::is_stream(path_.c_str());
+    if (is_stream_) return file_.open_stream(path_.c_str());
     target_ = platform::follow_links(path_.c_str());
+    if (int const error = platform::make_folders_for(target_.c_str())) return error;
     int error = EEXIST;
     for (auto n = reinterpret_cast<std::uintptr_t>(this); error == EEXIST; ++n) {
       temporary_ = text_buffer{folder_of(target_), ".tracelet-", decimal(n), ".tmp"};
       error = file_.create(temporary_.c_str());
     }
-    if (error != 0) temporary_.truncate(0);
-    return error;
+    if (error == 0) return 0;
+    temporary_.truncate(0);
+    // A container may have just this file to write to.
+    return platform::is_mounted(target_.c_str()) ? file_.overwrite(target_.c_str()) : error;
   }
 
   TRACELET_DETAIL_COLD void rename() {
     if (failed() || temporary_.empty()) return;
-    fail(platform::replace_file(temporary_.c_str(), target_.c_str()));
+    int error = platform::replace_file(temporary_.c_str(), target_.c_str());
+    if (error == EBUSY) {  // the target is a mount point
+      if (has_ended_) file_.open_to_read(temporary_.c_str());
+      error = file_.move_into(target_.c_str());
+      platform::remove_file(temporary_.c_str());
+    }
+    fail(error);
     if (failed()) return;
     temporary_.truncate(0);
     target_ = platform::follow_links(target_.c_str());
   }
 
-  text_buffer path_, target_, temporary_;
-  bool compressed_, is_stream_ = true;
   platform::file file_;
-  int error_ = 0;
+  int patience_ms_, error_ = 0;
+
+ private:
+  text_buffer path_, target_, temporary_;
+  bool compressed_, is_stream_ = false, has_ended_ = false;
   gzip_stream gzip_;
 };
 

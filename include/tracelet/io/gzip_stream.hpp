@@ -3,7 +3,6 @@
 #include <cerrno>
 #include <string_view>
 #include <tracelet/base/compiler.hpp>
-#include <tracelet/platform/file.hpp>
 
 #if TRACELET_DETAIL_ZLIB
 #include <zlib.h>
@@ -25,8 +24,8 @@ class gzip_stream {
   gzip_stream& operator=(gzip_stream const&) = delete;
   ~gzip_stream() { deflateEnd(&stream_); }
 
-  /// Returns an errno value.
-  TRACELET_DETAIL_COLD int write(std::string_view bytes, gzip_step step, platform::file& out) {
+  /// Returns an errno value, as `out` does for each piece.
+  TRACELET_DETAIL_COLD int write(std::string_view bytes, gzip_step step, auto const& out) {
     // The fastest level: the host waits for this at exit, and traces compress well at any.
     constexpr int gzip_window = MAX_WBITS + 16;
     if (stream_.state == nullptr && deflateInit2(&stream_, Z_BEST_SPEED, Z_DEFLATED, gzip_window, 8,
@@ -42,7 +41,7 @@ class gzip_stream {
   }
 
  private:
-  TRACELET_DETAIL_COLD int compress(std::string_view bytes, int mode, platform::file& out) {
+  TRACELET_DETAIL_COLD int compress(std::string_view bytes, int mode, auto const& out) {
     char packed[16 * 1024];
     stream_.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(bytes.data()));
     stream_.avail_in = static_cast<uInt>(bytes.size());
@@ -51,7 +50,7 @@ class gzip_stream {
       stream_.next_out = reinterpret_cast<Bytef*>(packed);
       stream_.avail_out = sizeof packed;
       deflate(&stream_, mode);
-      error = out.write({packed, sizeof packed - stream_.avail_out});
+      error = out({packed, sizeof packed - stream_.avail_out});
     } while (error == 0 && stream_.avail_out == 0);
     stream_.next_out = nullptr;
     return error;
@@ -63,7 +62,7 @@ class gzip_stream {
 #else
 
 struct gzip_stream {
-  static int write(std::string_view /*bytes*/, gzip_step /*step*/, platform::file& /*out*/) {
+  static int write(std::string_view /*bytes*/, gzip_step /*step*/, auto const& /*out*/) {
     return ENOSYS;
   }
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <tracelet/base/compiler.hpp>
 #include <type_traits>
@@ -13,6 +14,20 @@
 #else
 #include <atomic>
 #define TRACELET_DETAIL_ATOMIC(builtin, standard) standard
+#endif
+
+// Whether every store is a release, and no sanitizer needs to be told so.
+#if defined(__has_feature)
+#define TRACELET_DETAIL_HAS_FEATURE(name) __has_feature(name)
+#else
+#define TRACELET_DETAIL_HAS_FEATURE(name) 0
+#endif
+#if defined(__GNUC__) && defined(__x86_64__) && !defined(__ILP32__) && \
+    !TRACELET_DETAIL_PORTABLE && !defined(__SANITIZE_THREAD__) &&      \
+    !TRACELET_DETAIL_HAS_FEATURE(thread_sanitizer)
+#define TRACELET_DETAIL_ORDERED_STORES 1
+#else
+#define TRACELET_DETAIL_ORDERED_STORES 0
 #endif
 
 namespace tracelet {
@@ -48,6 +63,16 @@ template <atomic_word T>
 TRACELET_DETAIL_INLINE void store_release(T& to, std::type_identity_t<T> value) noexcept {
   TRACELET_DETAIL_ATOMIC(__atomic_store_n(&to, value, __ATOMIC_RELEASE),
                          std::atomic_ref(to).store(value, std::memory_order_release));
+}
+
+/// Moves a pointer on, as `store_release` would. No other thread may change it.
+TRACELET_DETAIL_INLINE void advance_release(std::byte*& pointer, std::size_t size) noexcept {
+#if TRACELET_DETAIL_ORDERED_STORES
+  // One instruction, where compilers spend two on an atomic.
+  asm volatile("add{q %1, %0| %0, %1}" : "+m"(pointer) : "er"(size) : "memory");
+#else
+  store_release(pointer, pointer + size);
+#endif
 }
 
 /// Relaxed. Returns the new value.

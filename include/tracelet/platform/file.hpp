@@ -1,17 +1,22 @@
 #pragma once
 
+#include <cerrno>
+#include <climits>
 #include <tracelet/platform/system.hpp>
 
 // All implementations offer the same. Paths are UTF-8, and errors are errno values, 0 for none.
 //
-//   file                    an unbuffered file that child programs do not inherit
+//   file                    an unbuffered file that child programs do not inherit. `write` takes
+//                           what it has written off its argument.
 //   is_stream(path)         a pipe or a device, which must be written in place
 //   follow_links(path)      the file that a rename must replace
 //   make_folders_for(path), replace_file(from, to), remove_file(path)
+//   is_mounted(path)        a file of another file system than its folder
 //   was_written_since(path, time)   false where the system cannot tell
 //   file_claim              marks a name as this run's, so that another tracer leaves it alone
 
 #if TRACELET_DETAIL_POSIX
+#include <tracelet/platform/file_claim_posix.hpp>
 #include <tracelet/platform/file_posix.hpp>
 #elif TRACELET_DETAIL_WINDOWS
 #include <tracelet/platform/file_windows.hpp>
@@ -22,6 +27,20 @@
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail::platform {
+
+constexpr bool is_absolute(char const* path) noexcept {
+  return path[0] == '/' ||
+         (!TRACELET_DETAIL_POSIX && (path[0] == '\\' || (path[0] != '\0' && path[1] == ':')));
+}
+
+/// For how long a pipe or a socket may take nothing. A traced program must not hang on its reader.
+inline constexpr int host_patience_ms = 5000, endless_patience_ms = INT_MAX;
+
+#if defined(EDQUOT)
+inline constexpr int over_quota = EDQUOT;
+#else
+inline constexpr int over_quota = ENOSPC;
+#endif
 
 constexpr bool is_separator(char c) noexcept {
   return c == '/' || (TRACELET_DETAIL_WINDOWS && c == '\\');

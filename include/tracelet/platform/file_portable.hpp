@@ -35,9 +35,10 @@ class file {
   int open_to_read(char const* path) { return open(path, std::ios::in); }
   int open_stream(char const* path) { return open(path, std::ios::out); }
 
-  int write(std::string_view bytes) {
+  int write(std::string_view& bytes, int /*patience_ms*/) {
     errno = 0;
     stream_.write(bytes.data(), static_cast<std::streamsize>(bytes.size())).flush();
+    if (stream_.good()) bytes = {};
     return result(stream_.good());
   }
 
@@ -49,6 +50,13 @@ class file {
   }
 
   int close() { return result(!stream_.is_open() || stream_.rdbuf()->close() != nullptr); }
+
+  // The rest is for what only POSIX lets happen to an open file.
+  static int overwrite(char const* /*path*/) noexcept { return ENOSYS; }
+  static int move_into(char const* /*path*/) noexcept { return EBUSY; }
+  static int reopen(char const* /*path*/) noexcept { return EBADF; }
+  static bool lies_at(char const* /*path*/) noexcept { return true; }
+  static std::uint64_t stamp() noexcept { return 0; }
 
  private:
   // Streams need not set errno, though all that we know of do.
@@ -92,6 +100,8 @@ inline void remove_file(char const* path) {
   std::filesystem::remove(native_path(path), ignored);
 }
 
+inline bool is_mounted(char const* /*path*/) noexcept { return false; }
+
 inline bool was_written_since(char const* /*path*/, std::int64_t /*since_ns*/) noexcept {
   return false;
 }
@@ -105,6 +115,7 @@ class file_claim {
     claims().paths.push_back(path_ = path);
     return true;
   }
+  static void keep_for_good(char const* /*path*/) noexcept {}
   void release() {
     std::scoped_lock const lock(claims().mutex);
     std::erase(claims().paths, path_);

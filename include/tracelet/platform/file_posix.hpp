@@ -4,10 +4,12 @@
 
 #if TRACELET_DETAIL_POSIX
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <climits>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -15,8 +17,9 @@
 #include <tracelet/base/fixed_string.hpp>
 #include <tracelet/base/text_buffer.hpp>
 #include <tracelet/platform/large_files.hpp>
-#include <tracelet/platform/signal_mask.hpp>
+#include <tracelet/platform/signals/mask.hpp>
 #include <tracelet/platform/time.hpp>
+#include <utility>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -72,17 +75,51 @@ class quiet_pipe {
 };
 #endif
 
-TRACELET_DETAIL_COLD inline int write_all(int descriptor, std::string_view bytes) noexcept {
+inline std::uint64_t modified_ns(file_info const& info) noexcept {
+#if defined(__APPLE__)
+  timespec const time = info.st_mtimespec;
+#else
+  timespec const time = info.st_mtim;
+#endif
+  return static_cast<std::uint64_t>(time.tv_sec) * 1'000'000'000 +
+         static_cast<std::uint64_t>(time.tv_nsec);
+}
+
+/// `rest` keeps what was not written. With a patience, a pipe or a socket that takes nothing for
+/// that long is ETIMEDOUT.
+TRACELET_DETAIL_COLD inline int write_all(int descriptor, std::string_view& rest,
+                                          int patience_ms) noexcept {
   quiet_signals const quiet;
 #if defined(F_SETNOSIGPIPE)
   quiet_pipe const no_sigpipe(descriptor);
 #endif
-  while (!bytes.empty()) {
-    ssize_t const written = ::write(descriptor, bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) return errno;
-    if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
+  for (int waits = 0; !rest.empty();) {
+    // The host may share the descriptor's flags, so it may block, but not for this much.
+    std::size_t const size = patience_ms >= 0 && rest.size() > PIPE_BUF ? PIPE_BUF : rest.size();
+    if (pollfd ready{descriptor, POLLOUT, 0};
+        patience_ms >= 0 && ::poll(&ready, 1, patience_ms / 50) <= 0) {
+      if (++waits > 50) return ETIMEDOUT;
+      continue;
+    }
+    ssize_t const written = ::write(descriptor, rest.data(), size);
+    if (written < 0 && errno != EINTR && (errno != EAGAIN || patience_ms < 0)) return errno;
+    if (written > 0) rest.remove_prefix(static_cast<std::size_t>(written));
+    waits = 0;
   }
   return 0;
+}
+
+/// The descriptor that a path such as "/dev/stdout" stands for, or -1.
+TRACELET_DETAIL_COLD inline int named_descriptor(std::string_view path) noexcept {
+  text_parts const names = {"/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/fd/",
+                            "/proc/self/fd/"};
+  std::size_t const found = find_prefix(path, names);
+  if (found == names.size()) return -1;
+  path.remove_prefix(names.begin()[found].size());
+  auto number = static_cast<std::int64_t>(found);
+  return (found <= STDERR_FILENO ? path.empty() : parse_count(path, number))
+             ? static_cast<int>(number)
+             : -1;
 }
 
 class file {
@@ -93,33 +130,69 @@ class file {
   ~file() { close(); }
 
   /// Fails with EEXIST if there is such a file.
-  int create(char const* path) noexcept { return open(path, O_RDWR | O_CREAT | O_EXCL); }
-  int open_to_read(char const* path) noexcept { return open(path, O_RDONLY); }
+  TRACELET_DETAIL_INLINE int create(char const* path) noexcept {
+    return open(path, O_RDWR | O_CREAT | O_EXCL);
+  }
+  TRACELET_DETAIL_INLINE int overwrite(char const* path) noexcept {
+    return open(path, O_RDWR | O_CREAT | O_TRUNC);
+  }
+  TRACELET_DETAIL_INLINE int open_to_read(char const* path) noexcept {
+    return open(path, O_RDONLY);
+  }
 
   /// Waits two seconds for a pipe's reader: a blocking open could hang the host's exit for good.
   TRACELET_DETAIL_COLD int open_stream(char const* path) noexcept {
-    // Opened anew, a redirected standard stream would not move the host's place in the file.
-    int const standard = is_same_text(path, "/dev/stdout")   ? STDOUT_FILENO
-                         : is_same_text(path, "/dev/stderr") ? STDERR_FILENO
-                                                             : -1;
-    if (file_info info{}; look_up(standard, info) && S_ISREG(info.st_mode)) {
-      return adopt(::fcntl(standard, F_DUPFD_CLOEXEC, 0));
+    // A socket cannot be opened anew, and a file would not move the host's place in it.
+    if (int const named = named_descriptor(path); named >= 0) {
+      return adopt(::fcntl(named, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
     }
-    constexpr int flags = O_WRONLY | O_APPEND | O_NOCTTY;
+    constexpr int flags = O_WRONLY | O_APPEND | O_NOCTTY | O_NONBLOCK;
     int error = 0;
-    for (int tries = 0; (error = open(path, flags | O_NONBLOCK)) == ENXIO && tries < 200; ++tries) {
+    for (int tries = 0; (error = open(path, flags)) == ENXIO && tries < 200; ++tries) {
       ::usleep(10'000);
     }
-    if (error == 0) ::fcntl(descriptor_, F_SETFL, flags);
     return error;
   }
 
-  int write(std::string_view bytes) const noexcept {
-    return is_still_ours() ? write_all(descriptor_, bytes) : EBADF;
+  TRACELET_DETAIL_INLINE int write(std::string_view& rest, int patience_ms) const noexcept {
+    return is_still_ours() ? write_all(descriptor_, rest, is_regular_ ? -1 : patience_ms) : EBADF;
+  }
+
+  /// Copies this file over the one at `path`, and goes on there.
+  TRACELET_DETAIL_COLD int move_into(char const* path) noexcept {
+    file copy;
+    int error = is_still_ours() ? copy.overwrite(path) : EBADF;
+    char bytes[8192];
+    if (error == 0) ::lseek(descriptor_, 0, SEEK_SET);
+    for (std::size_t size = 1; error == 0 && size != 0;) {
+      error = read(bytes, size = sizeof bytes);
+      if (std::string_view rest(bytes, size); error == 0) error = copy.write(rest, -1);
+    }
+    if (error != 0) return error;
+    close();
+    return adopt(std::exchange(copy.descriptor_, -1));
+  }
+
+  /// Goes on at the end of this file, which lies at `path`, after the host has closed it.
+  int reopen(char const* path) noexcept {
+    return lies_at(path) ? open(path, O_RDWR | O_APPEND) : ENOENT;
+  }
+
+  bool lies_at(char const* path) const noexcept {
+    file_info info{};
+    return look_up(path, info) && info.st_dev == device_ && info.st_ino == inode_;
+  }
+
+  /// Differs for another file, and after any change of this one.
+  std::uint64_t stamp() const noexcept {
+    file_info info{};
+    look_up(descriptor_, info);
+    return (std::uint64_t{inode_} * 31 + static_cast<std::uint64_t>(info.st_size)) * 31 +
+           modified_ns(info);
   }
 
   /// Sets `size` to the number of bytes read, which is 0 at the end.
-  int read(char* bytes, std::size_t& size) const noexcept {
+  TRACELET_DETAIL_INLINE int read(char* bytes, std::size_t& size) const noexcept {
     ssize_t const count = ::read(descriptor_, bytes, size);
     size = count > 0 ? static_cast<std::size_t>(count) : 0;
     return count < 0 ? errno : 0;
@@ -134,8 +207,16 @@ class file {
   int descriptor() const noexcept { return descriptor_; }
 
  private:
+  /// A daemon closes descriptors 0 to 2, and still writes to them. So any that are free are taken
+  /// up for the moment.
   TRACELET_DETAIL_COLD int open(char const* path, int flags) noexcept {
-    return adopt(::open(path, flags | O_CLOEXEC | large_file_flag, 0666));
+    int const plug = ::open("/dev/null", O_RDONLY | O_CLOEXEC);
+    bool const is_standard = plug >= 0 && plug <= STDERR_FILENO;
+    if (plug > STDERR_FILENO) ::close(plug);
+    int const error = is_standard ? open(path, flags)
+                                  : adopt(::open(path, flags | O_CLOEXEC | large_file_flag, 0666));
+    if (is_standard) ::close(plug);
+    return error;
   }
 
   TRACELET_DETAIL_COLD int adopt(int descriptor) noexcept {
@@ -144,6 +225,7 @@ class file {
     if (descriptor < 0 || !look_up(descriptor, info)) return errno;
     device_ = info.st_dev;
     inode_ = info.st_ino;
+    is_regular_ = S_ISREG(info.st_mode);
     return 0;
   }
 
@@ -155,21 +237,36 @@ class file {
   }
 
   int descriptor_ = -1;
+  bool is_regular_ = false;
   decltype(file_info::st_dev) device_{};
   decltype(file_info::st_ino) inode_{};
 };
 
 TRACELET_DETAIL_COLD inline bool is_stream(char const* path) noexcept {
-  // These stand for a descriptor, even where that leads to a regular file.
-  text_parts const prefixes = {"/dev/std", "/dev/fd/", "/proc/self/fd/"};
-  if (find_prefix(path, prefixes) < prefixes.size()) return true;
+  if (named_descriptor(path) >= 0) return true;  // even if it leads to a regular file
   file_info info{};
   return look_up(path, info) && !S_ISREG(info.st_mode) && !S_ISDIR(info.st_mode);
 }
 
 TRACELET_DETAIL_COLD inline text_buffer follow_links(char const* path) {
-  char resolved[4096];
-  return {::realpath(path, resolved) != nullptr ? resolved : path};
+  char text[4096];
+  text_buffer target{path};
+  // `realpath` fails at a link to a file that is yet to be made.
+  for (int links = 0; links < 40; ++links) {
+    if (::realpath(target.c_str(), text) != nullptr) return {text};
+    ssize_t const size = ::readlink(target.c_str(), text, sizeof text);
+    if (size <= 0) break;
+    target = text_buffer{text[0] == '/' ? "" : folder_of(target),
+                         {text, static_cast<std::size_t>(size)}};
+  }
+  return target;
+}
+
+TRACELET_DETAIL_COLD inline bool is_mounted(char const* path) {
+  file_info own{};
+  file_info folder{};
+  return look_up(path, own) && S_ISREG(own.st_mode) &&
+         look_up(text_buffer{folder_of(path), "."}.c_str(), folder) && own.st_dev != folder.st_dev;
 }
 
 TRACELET_DETAIL_COLD inline int make_folders_for(char const* path) {
@@ -198,52 +295,10 @@ TRACELET_DETAIL_COLD inline bool was_written_since(char const* path,
                                                    std::int64_t since_ns) noexcept {
   file_info info{};
   if (!look_up(path, info) || !S_ISREG(info.st_mode) || info.st_size == 0) return false;
-#if defined(__APPLE__)
-  timespec const time = info.st_mtimespec;
-#else
-  timespec const time = info.st_mtim;
-#endif
   // Unsigned, so that a time before the start wraps around.
   auto const since = static_cast<std::uint64_t>(since_ns);
-  return static_cast<std::uint64_t>(time.tv_sec) * 1'000'000'000 +
-             static_cast<std::uint64_t>(time.tv_nsec) - since <=
-         wall_ns() - since;
+  return modified_ns(info) - since <= wall_ns() - since;
 }
-
-/// An advisory lock on the byte of the folder that the name hashes to, so the file need not exist.
-/// Unlike a list in memory, other processes and isolated plugins see it, and it ends with the
-/// process.
-class file_claim {
- public:
-  /// False if another has the name. Otherwise it holds until `release`.
-  TRACELET_DETAIL_COLD bool take([[maybe_unused]] char const* path) {
-#if defined(F_OFD_SETLK)
-    text_buffer const target = follow_links(path);
-    text_buffer const folder{folder_of(target)};
-    std::size_t const name = folder.view().size();
-    if (folder_.open_to_read(name == 0 ? "." : folder.c_str()) != 0) return true;
-    file_range range{};
-    range.l_start = static_cast<std::int64_t>(hash_text(target.c_str() + name) >> 2U);
-    range.l_len = 1;
-    // A folder takes only shared locks. Of two that lock and then look, at least one sees the
-    // other.
-    range.l_type = F_RDLCK;
-    control_lock(folder_.descriptor(), F_OFD_SETLK, range);
-    range.l_type = F_WRLCK;
-    if (!control_lock(folder_.descriptor(), F_OFD_GETLK, range) || range.l_type == F_UNLCK) {
-      return true;
-    }
-    release();
-    return false;
-#else
-    return true;
-#endif
-  }
-  void release() noexcept { folder_.close(); }
-
- private:
-  file folder_;
-};
 
 }  // namespace detail::platform
 }  // namespace TRACELET_ABI

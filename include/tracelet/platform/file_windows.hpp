@@ -39,7 +39,7 @@ class file {
   int open_to_read(char const* path) { return open(path, generic_read, open_existing); }
   int open_stream(char const* path) { return open(path, generic_write, open_existing); }
 
-  TRACELET_DETAIL_COLD int write(std::string_view bytes) const noexcept {
+  TRACELET_DETAIL_COLD int write(std::string_view& bytes, int /*patience_ms*/) const noexcept {
     for (win32::dword count = 0; !bytes.empty(); bytes.remove_prefix(count)) {
       if (win32::WriteFile(handle_, bytes.data(), portion(bytes.size()), &count, nullptr) == 0) {
         return win32::errno_unless(false);
@@ -59,6 +59,13 @@ class file {
     return win32::errno_unless(handle_ == nullptr ||
                                win32::CloseHandle(std::exchange(handle_, nullptr)) != 0);
   }
+
+  // The rest is for what only POSIX lets happen to an open file.
+  static int overwrite(char const* /*path*/) noexcept { return ENOSYS; }
+  static int move_into(char const* /*path*/) noexcept { return EBUSY; }
+  static int reopen(char const* /*path*/) noexcept { return EBADF; }
+  static bool lies_at(char const* /*path*/) noexcept { return true; }
+  static std::uint64_t stamp() noexcept { return 0; }
 
  private:
   static constexpr win32::dword generic_read = 0x80000000, generic_write = 0x40000000;
@@ -100,6 +107,8 @@ TRACELET_DETAIL_COLD inline int replace_file(char const* from, char const* to) {
 
 inline void remove_file(char const* path) { win32::DeleteFileW(native_path(path).c_str()); }
 
+inline bool is_mounted(char const* /*path*/) noexcept { return false; }
+
 inline bool was_written_since(char const* /*path*/, std::int64_t /*since_ns*/) noexcept {
   return false;
 }
@@ -116,6 +125,7 @@ class file_claim {
     if (is_taken) release();
     return !is_taken;
   }
+  static void keep_for_good(char const* /*path*/) noexcept {}
   void release() noexcept {
     if (event_ != nullptr) win32::CloseHandle(std::exchange(event_, nullptr));
   }

@@ -46,7 +46,8 @@ inline int map_new_file(char const* path, std::span<std::byte> area,
   for (std::span<std::byte> const part : kept) {
     if (error != 0 || part.empty()) continue;
     ::lseek(backing.descriptor(), part.data() - area.data(), SEEK_SET);
-    error = backing.write({reinterpret_cast<char const*>(part.data()), part.size()});
+    std::string_view rest(reinterpret_cast<char const*>(part.data()), part.size());
+    error = backing.write(rest, -1);
   }
   if (error == 0 && ::mmap(area.data(), area.size(), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
                            backing.descriptor(), 0) == MAP_FAILED) {
@@ -54,6 +55,12 @@ inline int map_new_file(char const* path, std::span<std::byte> area,
   }
   if (error != 0) remove_file(path);
   return error;
+}
+
+/// Puts the pages of `copy`, which are from `take_pages`, in the place of `area` in one step.
+inline bool replace_pages(std::span<std::byte> area, std::byte* copy) noexcept {
+  return ::mremap(copy, area.size(), area.size(), MREMAP_MAYMOVE | MREMAP_FIXED, area.data()) !=
+         MAP_FAILED;
 }
 
 /// Makes `area` private zeroed memory again.
@@ -67,6 +74,9 @@ inline bool unmap_file(std::span<std::byte> area) noexcept {
 inline int map_new_file(char const* /*path*/, std::span<std::byte> /*area*/,
                         std::span<std::span<std::byte> const> /*kept*/) noexcept {
   return ENOSYS;
+}
+inline bool replace_pages(std::span<std::byte> /*area*/, std::byte* /*copy*/) noexcept {
+  return false;
 }
 inline bool unmap_file(std::span<std::byte> /*area*/) noexcept { return false; }
 

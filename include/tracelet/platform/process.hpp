@@ -31,12 +31,12 @@ namespace detail::platform {
 
 inline std::uint32_t process_id() noexcept { return static_cast<std::uint32_t>(::getpid()); }
 
-inline std::string_view host_name(std::span<char> buffer) noexcept {
+TRACELET_DETAIL_INLINE std::string_view host_name(std::span<char> buffer) noexcept {
   buffer.back() = '\0';
   return ::gethostname(buffer.data(), buffer.size() - 1) == 0 ? buffer.data() : "";
 }
 
-inline std::string_view thread_name(std::span<char> buffer) noexcept {
+TRACELET_DETAIL_INLINE std::string_view thread_name(std::span<char> buffer) noexcept {
 #if TRACELET_DETAIL_LINUX && !defined(__GLIBC__)
   // pthread_getname_np needs Android's API 26, or musl 1.2.3. And musl's <sys/prctl.h> clashes with
   // the kernel's header, which the host may include.
@@ -51,7 +51,9 @@ inline std::string_view thread_name(std::span<char> buffer) noexcept {
 #endif
 }
 
-inline void print_error(std::string_view text) noexcept { write_all(STDERR_FILENO, text); }
+inline void print_error(std::string_view text) noexcept {
+  write_all(STDERR_FILENO, text, host_patience_ms);
+}
 
 #if TRACELET_DETAIL_LINUX
 inline std::uint32_t thread_id() noexcept {

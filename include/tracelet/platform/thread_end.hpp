@@ -25,17 +25,17 @@ namespace detail::platform {
 /// A key's destructor runs after those of `thread_local` objects, which may still record.
 class thread_end_hook {
  public:
-  explicit thread_end_hook(void (*function)(void*)) noexcept
+  TRACELET_DETAIL_INLINE explicit thread_end_hook(void (*function)(void*)) noexcept
       : is_open_(function != nullptr && ::pthread_key_create(&key_, function) == 0) {}
 
   /// `value` is an even address.
-  void arm(void* value) const noexcept {
+  TRACELET_DETAIL_INLINE void arm(void* value) const noexcept {
     if (is_open_) ::pthread_setspecific(key_, value);
   }
 
   // Other keys' destructors may record too, so the first round only asks for a second, which it
   // marks with an odd address.
-  void* armed_value(void* argument) const noexcept {
+  TRACELET_DETAIL_INLINE void* armed_value(void* argument) const noexcept {
     auto* const address = static_cast<char*>(argument);
     if (reinterpret_cast<std::uintptr_t>(argument) % 2 != 0) return address - 1;
     arm(address + 1);
@@ -43,7 +43,7 @@ class thread_end_hook {
   }
 
   /// Before the module with the function is unloaded.
-  void close() noexcept {
+  TRACELET_DETAIL_INLINE void close() noexcept {
     if (is_open_) ::pthread_key_delete(key_);
     is_open_ = false;
   }

@@ -8,7 +8,7 @@
 
 #include <csignal>
 #include <cstdint>
-#include <tracelet/platform/signal_mask.hpp>
+#include <tracelet/platform/signals/mask.hpp>
 #include <tracelet/platform/time.hpp>
 
 namespace tracelet {
@@ -40,17 +40,25 @@ class uninterrupted {
 };
 #endif
 
+/// The thread takes none of the host's signals.
+TRACELET_DETAIL_COLD inline bool start_thread(pthread_t& thread, void* (*body)(void*),
+                                              void* argument) noexcept {
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  ::pthread_sigmask(SIG_BLOCK, &all, &before);
+  bool const has_started = ::pthread_create(&thread, nullptr, body, argument) == 0;
+  restore_signal_mask(before);
+  return has_started;
+}
+
 class worker {
  public:
-  /// The thread takes none of the host's signals. Any earlier one must have been joined.
+  worker() noexcept { reset(); }
+
+  /// Any earlier thread must have been joined.
   bool start(void* (*body)(void*), void* argument) noexcept {
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    ::pthread_sigmask(SIG_BLOCK, &all, &before);
-    started_ = ::pthread_create(&thread_, nullptr, body, argument) == 0;
-    restore_signal_mask(before);
-    return started_;
+    return started_ = start_thread(thread_, body, argument);
   }
 
   void join() noexcept {
@@ -68,11 +76,17 @@ class worker {
   }
 
   void sleep(std::uint64_t ns) noexcept {
-    ns += wall_ns();
+#if !defined(__APPLE__)
+    ns += steady_ns();
+#endif
     timespec const until{static_cast<time_t>(ns / 1'000'000'000),
                          static_cast<long>(ns % 1'000'000'000)};
     mutex_.lock();
+#if defined(__APPLE__)
+    if (!woken_) ::pthread_cond_timedwait_relative_np(&wakeup_, mutex_.native(), &until);
+#else
     if (!woken_) ::pthread_cond_timedwait(&wakeup_, mutex_.native(), &until);
+#endif
     woken_ = false;
     mutex_.unlock();
   }
@@ -80,14 +94,20 @@ class worker {
   /// In a forked child, where the thread does not exist.
   void reset() noexcept {
     mutex_.reset();
-    ::pthread_cond_init(&wakeup_, nullptr);
+    pthread_condattr_t settings;
+    ::pthread_condattr_init(&settings);
+#if !defined(__APPLE__)
+    ::pthread_condattr_setclock(&settings, CLOCK_MONOTONIC);  // the wall clock may be set back
+#endif
+    ::pthread_cond_init(&wakeup_, &settings);
+    ::pthread_condattr_destroy(&settings);
     started_ = false;
   }
 
  private:
   pthread_t thread_{};
   mutex mutex_;
-  pthread_cond_t wakeup_ = PTHREAD_COND_INITIALIZER;
+  pthread_cond_t wakeup_{};
   bool started_ = false, woken_ = false;
 };
 

@@ -43,8 +43,11 @@ inline std::uint64_t read_clock(clockid_t clock) noexcept {
 #if defined(__APPLE__)
 // There CLOCK_MONOTONIC counts whole microseconds.
 inline std::uint64_t steady_ns() noexcept { return read_clock(CLOCK_UPTIME_RAW); }
+inline std::uint64_t uptime_ns() noexcept { return read_clock(CLOCK_MONOTONIC_RAW); }
 #else
 inline std::uint64_t steady_ns() noexcept { return read_clock(CLOCK_MONOTONIC); }
+/// Unlike the steady clock, this goes on while the system is suspended.
+inline std::uint64_t uptime_ns() noexcept { return read_clock(CLOCK_BOOTTIME); }
 #endif
 inline std::uint64_t wall_ns() noexcept { return read_clock(CLOCK_REALTIME); }
 
@@ -57,6 +60,7 @@ std::uint64_t read_clock() noexcept {
           .count());
 }
 inline std::uint64_t steady_ns() noexcept { return read_clock<std::chrono::steady_clock>(); }
+inline std::uint64_t uptime_ns() noexcept { return steady_ns(); }
 inline std::uint64_t wall_ns() noexcept { return read_clock<std::chrono::system_clock>(); }
 
 #endif

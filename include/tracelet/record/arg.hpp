@@ -31,7 +31,11 @@ concept number = std::is_floating_point_v<T> ||
     ((std::is_integral_v<T> || std::is_enum_v<T>)&&sizeof(T) <= 8);
 
 template <class T>
-concept text_like = std::convertible_to<T const&, std::string_view> && !std::is_null_pointer_v<T>;
+concept utf8_like = std::convertible_to<T const&, std::u8string_view> && !std::is_null_pointer_v<T>;
+
+template <class T>
+concept text_like =
+    (std::convertible_to<T const&, std::string_view> && !std::is_null_pointer_v<T>) || utf8_like<T>;
 
 template <class T>
 using element_t = std::remove_cvref_t<decltype(*std::begin(std::declval<T const&>()))>;
@@ -65,10 +69,21 @@ TRACELET_DETAIL_INLINE constexpr std::string_view bounded_text(char const* text,
   return {text, size};
 }
 
+/// Out of line, or GCC warns of a long copy from a short literal.
+TRACELET_DETAIL_NOINLINE inline std::string_view utf8_text(std::u8string_view text) noexcept {
+  return {reinterpret_cast<char const*>(text.data()), text.size()};
+}
+
 /// Any text as a view. A null pointer is empty.
 template <class T>
 TRACELET_DETAIL_INLINE constexpr std::string_view as_text(T const& source) noexcept {
-  if constexpr (std::is_bounded_array_v<T>) {
+  if constexpr (utf8_like<T> && std::is_bounded_array_v<T>) {
+    return bounded_text(reinterpret_cast<char const*>(source), std::extent_v<T>);
+  } else if constexpr (utf8_like<T> && std::is_pointer_v<std::decay_t<T>>) {
+    return as_text(reinterpret_cast<char const*>(source));
+  } else if constexpr (utf8_like<T> && !std::convertible_to<T const&, std::string_view>) {
+    return utf8_text(source);
+  } else if constexpr (std::is_bounded_array_v<T>) {
     return bounded_text(source, std::extent_v<T>);
   } else if constexpr (std::is_convertible_v<T const&, char const*>) {
     char const* const text = source;
@@ -95,6 +110,16 @@ struct kept_chars {
   constexpr operator std::string_view() const noexcept { return bounded_text(chars.data(), Size); }
 };
 
+/// Text that came as a temporary, and so must be kept until it is copied.
+template <class String>
+struct owned_text {
+  static constexpr fixed_string schema = "t";
+  String string;
+
+  std::size_t size() const noexcept { return text_value(as_text(string)).size(); }
+  std::byte* put(std::byte* at) const noexcept { return text_value(as_text(string)).put(at); }
+};
+
 /// Turns anything that `arg` takes into a value. A temporary that owns its contents is moved in.
 template <class Source>
 TRACELET_DETAIL_INLINE constexpr auto capture(Source&& source) {
@@ -108,7 +133,8 @@ TRACELET_DETAIL_INLINE constexpr auto capture(Source&& source) {
     return number_value<T>{stored_number(source)};
   } else if constexpr (std::is_array_v<T> && !std::is_lvalue_reference_v<Source>) {
     if constexpr (text_like<T>) {
-      return capture(kept_chars<std::extent_v<T>>{std::to_array(source)});
+      return capture(kept_chars<std::extent_v<T>>{
+          std::bit_cast<std::array<char, std::extent_v<T>>>(std::to_array(source))});
     } else {
       return capture(std::to_array(source));
     }

@@ -4,8 +4,9 @@
 #include <cstdint>
 #include <span>
 #include <string_view>
+#include <tracelet/record/backend.hpp>
 #include <tracelet/record/storage_plan.hpp>
-#include <tracelet/record/trace_state.hpp>
+#include <tracelet/record/thread_locals.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -56,6 +57,7 @@ struct output_spec {
   bool on_demand;
   /// Makes the writer in `memory`. Null if there is no room.
   event_sink* (*make)(byte_sink* out, scratch& memory);
+  bool is_binary = false;  // `make` gives a `binary_writer` itself
 };
 
 /// An expression, compiled by the user's regular expression engine.

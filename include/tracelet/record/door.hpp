@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tracelet/record/blueprint.hpp>
+#include <tracelet/record/services.hpp>
 
 // A file that uses the engine of another has it from any module of the program.
 #if defined(TRACELET_DECLARATIONS_ONLY) || defined(TRACELET_IMPLEMENT)
@@ -14,6 +15,7 @@ inline namespace TRACELET_ABI {
 namespace detail {
 
 class engine;
+class engine_services;
 class long_spans;
 class mapped_keeper;
 class stream_keeper;
@@ -29,17 +31,8 @@ namespace define_TRACELET_IMPLEMENT_in_one_file_or_link_tracelet_compiled {
 template <class Engine>
 TRACELET_DETAIL_DOOR TRACELET_DETAIL_COLD backend& open_backend(blueprint const& plan) noexcept;
 
-/// The site with this description, which is made if it is new. Null, and counted, if there is no
-/// room for it.
-template <class Engine>
-TRACELET_DETAIL_DOOR TRACELET_DETAIL_NOINLINE runtime_site* find_site(
-    backend& running, site_view const& key) noexcept;
-/// The interned name whose own text starts at `address`, or null.
-template <class Engine>
-TRACELET_DETAIL_DOOR TRACELET_DETAIL_NOINLINE runtime_site* find_name_at(
-    backend& running, char const* address) noexcept;
-template <class Engine>
-TRACELET_DETAIL_DOOR TRACELET_DETAIL_COLD void count_drop(backend& running) noexcept;
+template <class Services>
+TRACELET_DETAIL_DOOR services const& open_services() noexcept;
 
 template <class Keeper>
 TRACELET_DETAIL_DOOR TRACELET_DETAIL_COLD keeper* make_keeper(void* room,

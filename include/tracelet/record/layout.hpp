@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <tracelet/base/fixed_string.hpp>
 #include <tracelet/event/field.hpp>
 #include <tracelet/platform/atomic.hpp>
 
@@ -15,8 +16,8 @@ namespace detail {
 
 /// The 8 bytes that start every record. The top bits of `head` tell them apart.
 ///
-/// | 0   | the end of its target, or else of the innermost scope; the rest is the whole clock |
-/// | 10  | an event of the site with this id; its values follow, padded to 8 bytes            |
+/// | 0   | the end of its target, or of a scope: the rest is the whole clock, XOR its mark    |
+/// | 10  | an event of the site with this mark and id; its values follow, padded to 8 bytes   |
 /// | 110 | the next record is about the open span that began with this id and `low`           |
 /// | 111 | `epoch_head`, or `async_end_head`                                                  |
 struct record {
@@ -31,11 +32,27 @@ inline constexpr std::uint32_t site_head = 0x8000'0000;
 inline constexpr std::uint32_t target_head = 0xC000'0000;
 inline constexpr std::uint32_t epoch_head = 0xE000'0000;  // `low` is the clock's new high half
 inline constexpr std::uint32_t async_end_head = 0xE000'0001;
-inline constexpr std::uint32_t site_id_mask = 0x1FFF'FFFF;
+inline constexpr std::uint32_t site_id_mask = 0x0007'FFFF;
 inline constexpr std::uint32_t no_epoch = 0xFFFF'FFFF;
 inline constexpr std::uint64_t tick_mask = ~std::uint64_t{0} >> 1U;
 
 inline constexpr std::uint64_t ticks_present = ~tick_mask;  // tells a reading of 0 from none
+
+/// A scope's end may never come, as after a `longjmp`. So each end says which site it is of, by a
+/// mark of 10 bits that is XORed into the top of the clock, where nothing changes for weeks.
+/// Only scopes have one.
+inline constexpr std::uint32_t mark_unit = 1U << 21U;
+
+TRACELET_DETAIL_INLINE constexpr std::uint32_t scope_mark(std::string_view name,
+                                                          std::uint32_t line) noexcept {
+  return static_cast<std::uint32_t>((hash_text(name) + line) % 1023 + 1) * mark_unit;
+}
+
+constexpr std::uint32_t head_of(std::uint32_t site_id, std::uint32_t mark) noexcept {
+  return site_head | mark >> 2U | site_id;
+}
+
+constexpr std::uint32_t mark_in(record begin) noexcept { return (begin.head & 0x1FF8'0000U) << 2U; }
 
 constexpr std::size_t padded(std::size_t size) noexcept { return (size + 7) & ~std::size_t{7}; }
 
@@ -101,15 +118,13 @@ struct async_slot {
 
 /// Where the begin of an open span lies, so that it can be carried into the next chunk.
 struct open_entry {
-  std::uint16_t address;        // its low bits, since chunks that are reused are small
-  std::uint16_t size_and_flag;  // sizes are multiples of 8; the lowest bit says that it is no scope
-  std::uint32_t epoch;
-
-  constexpr std::size_t size() const noexcept { return size_and_flag & ~1U; }
-  constexpr bool is_scope() const noexcept { return (size_and_flag & 1U) == 0; }
+  std::uint16_t address;  // its low bits, since chunks that are reused are small
+  std::uint16_t size;
+  std::uint32_t marked_epoch;  // the head that a scope's end would have if it came at once
 };
 
-/// The header of a chunk; records follow it.
+/// The header of a chunk; records follow it. In a pool its last 8 bytes are an `open_entry` that
+/// no end matches, and once it is sealed, the clock's reading at that time.
 struct chunk {
   platform::shared_u64 sequence;  // counts the tracer's chunks from 1; 0 while this one is empty
   std::uint64_t thread;           // the owner's serial number
@@ -208,6 +223,7 @@ struct trace_root {
   site_entry* newest_site;
   fact_entry* facts;
   thread_block* newest_thread;
+  std::uint64_t overwritten_until;  // no overwritten event is later than this tick
 };
 
 }  // namespace detail

@@ -75,16 +75,18 @@ bool log_tensor_data(tensor const& t, std::int64_t elements, std::uint64_t id) n
 /// `index` is the tensor's place in a list, or negative.
 template <class Site>
 TRACELET_DETAIL_NOINLINE void log_tensor(label name, std::int64_t index, tensor const& t) noexcept {
-  backend& engine = Site::writer::trace::engine();
+  using trace = typename Site::writer::trace;
   std::int64_t const elements = element_count(t);
   dtype_facts const facts = facts_of(t.type <= dtype::boolean ? t.type : dtype::u8);
-  tensor_detail const wanted = elements < 0 ? tensor_detail::shape : engine.tensor_setting();
+  tensor_detail const wanted =
+      elements < 0 ? tensor_detail::shape : trace::template request<&services::tensor_setting>();
   bool const measured = wanted >= tensor_detail::statistics;
   tensor_statistics const s = measured ? measure_tensor(t, elements) : tensor_statistics{};
 
   std::uint64_t data = 0;
   if (wanted == tensor_detail::data) {
-    data = engine.admit_tensor(static_cast<std::uint64_t>(elements) * facts.size);
+    data = trace::template request<&services::admit_tensor>(static_cast<std::uint64_t>(elements) *
+                                                            facts.size);
     if (data != 0 && !log_tensor_data<Site>(t, elements, data)) data = 0;
   }
   auto const description = make_group<'{', '}'>(

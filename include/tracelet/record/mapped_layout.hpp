@@ -10,7 +10,7 @@ inline namespace TRACELET_ABI {
 namespace detail {
 
 inline constexpr std::string_view mapped_magic = "\x89TRACMAP";
-inline constexpr std::uint32_t mapped_version = 2;  // version 1 had no interned names
+inline constexpr std::uint32_t mapped_version = 2;
 
 /// The start of a mapped file. The root follows, then the rest of the catalog, then the chunks.
 struct mapped_header {
@@ -23,9 +23,9 @@ struct mapped_header {
   std::uint64_t unused[3];
 };
 
-// Both versions have these sizes, with 8-byte pointers and little-endian numbers.
+// The sizes with 8-byte pointers. Those of version 1 differ only in the root, which had 104 bytes.
 static_assert(sizeof(void*) != 8 ||
-              (sizeof(mapped_header) == 64 && sizeof(trace_root) == 104 && sizeof(chunk) == 64 &&
+              (sizeof(mapped_header) == 64 && sizeof(trace_root) == 112 && sizeof(chunk) == 64 &&
                sizeof(thread_block) == 256 && sizeof(site_entry) == 32 &&
                sizeof(fact_entry) == 32 && sizeof(async_slot) == 40 && sizeof(async_end) == 32));
 // A reader of a live file fetches these two alone.

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string_view>
 #include <tracelet/record/door.hpp>
+#include <tracelet/record/trace_state.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -20,26 +21,12 @@ struct runtime_site {
   runtime_site* by_address[4];  // for names
 };
 
-template <class Trace, class Engine = engine>
-constexpr site_calls own_site_calls() noexcept {
-  return {&door::find_site<Engine>, &door::find_name_at<Engine>, &door::count_drop<Engine>};
-}
-
-/// For a declared tracer, only the file that defines it need have the engine.
-template <class Trace>
-TRACELET_DETAIL_INLINE site_calls site_calls_of() noexcept {
-  if constexpr (declared<typename Trace::key>) {
-    return tracelet_declared_trace(typename Trace::key{}).sites;
-  } else {
-    return own_site_calls<Trace>();
-  }
-}
-
 /// The entry of a name, or null if there is no room for it.
 template <class Trace>
 TRACELET_DETAIL_NOINLINE runtime_site const* intern_text(std::string_view text) noexcept {
   if (Trace::is_busy()) return nullptr;
-  return site_calls_of<Trace>().find_site(Trace::engine(), {site_kind::name, 0, {}, {}, text, {}});
+  return Trace::template request<&services::find_site>(
+      site_view{site_kind::name, 0, {}, {}, text, {}});
 }
 
 struct name_access;

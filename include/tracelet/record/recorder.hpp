@@ -5,6 +5,7 @@
 #include <tracelet/platform/atomic.hpp>
 #include <tracelet/platform/time.hpp>
 #include <tracelet/record/layout.hpp>
+#include <tracelet/record/open_stack.hpp>
 #include <tracelet/record/trace_state.hpp>
 #include <tracelet/record/values.hpp>
 
@@ -26,38 +27,14 @@ TRACELET_DETAIL_INLINE platform::split_ticks read_split() noexcept {
   }
 }
 
-/// The begin that `entry` notes, which lies less than 64 KiB before `position`.
-inline std::byte* begin_of(open_entry entry, std::byte* position) noexcept {
-  return position -
-         static_cast<std::uint16_t>(reinterpret_cast<std::uintptr_t>(position) - entry.address);
-}
-
-/// Takes a span off the thread's stack, wherever it is: the one that began with `begin`, or if that
-/// is all zeros, the innermost scope.
-TRACELET_DETAIL_NOINLINE inline void forget_open(thread_block& block, record begin) noexcept {
-  auto const is_wanted = [&](open_entry entry) {
-    return begin.head == 0 ? entry.is_scope()
-                           : get_raw<record>(begin_of(entry, block.position)) == begin;
-  };
-  auto* const bottom = reinterpret_cast<open_entry*>(block.last->bytes() + block.last->size);
-  open_entry* entry = block.open;
-  while (entry + 1 < bottom && !is_wanted(*entry)) ++entry;
-  for (; entry != block.open; --entry) entry[0] = entry[-1];
-  ++block.open;
-}
-
 /// Writes an end into the room that its begin set aside.
-TRACELET_DETAIL_INLINE void append_end(thread_block& block, platform::split_ticks now,
-                                       record const* begin, bool in_pool) noexcept {
-  if (in_pool && begin == nullptr && TRACELET_DETAIL_LIKELY(block.open->is_scope())) {
-    ++block.open;
-  } else if (in_pool) {
-    forget_open(block, begin != nullptr ? *begin : record{});
-  }
+TRACELET_DETAIL_INLINE void append_end(thread_block& block, record end,
+                                       record const* begin) noexcept {
   std::byte* at = block.position;
   if (begin != nullptr) at = put_record(at, target_of(*begin));
   TRACELET_DETAIL_ASSERT(at + sizeof(record) <= block.last->bytes() + block.last->size);
-  platform::store_release(block.position, put_record(at, {now.low, now.high}));
+  put_record(at, end);
+  platform::advance_release(block.position, (begin != nullptr ? 2 : 1) * sizeof(record));
 }
 
 /// The one recorder: reads the clock, copies a few bytes, publishes them.
@@ -76,7 +53,7 @@ struct recorder {
     std::size_t const size = record_size(values...);
     claimed const room = claim(site, size + EndSize + (target != nullptr ? sizeof(record) : 0));
     if (room.block != nullptr) [[likely]] {
-      write<Kind>(room, size, target, values...);
+      write<Kind>(room, size, mark_of(site), target, values...);
     }
     return room;
   }
@@ -94,7 +71,7 @@ struct recorder {
       room.block->budget += static_cast<std::ptrdiff_t>(size + span_end_size);
       return {};
     }
-    write<site_kind::span>(room, size, nullptr, values...);
+    write<site_kind::span>(room, size, 0, nullptr, values...);
     return room;
   }
 
@@ -110,7 +87,7 @@ struct recorder {
     if (!TRACELET_DETAIL_LIKELY(verdict == gate)) {
       if (verdict - gate == 1) return nullptr;
     } else if (claim_quickly(platform::load_relaxed(Site::words.head), bare_size, room)) {
-      write<site_kind::scope>(room, sizeof(record), nullptr);
+      write<site_kind::scope>(room, sizeof(record), Site::mark, nullptr);
       return room.block;
     }
     return judge_and_begin_slowly<typename Site::file>(Site::words, Site::description.text);
@@ -122,10 +99,11 @@ struct recorder {
     using id_value = scalar_value<std::uint64_t>;
     std::size_t const size = record_size(id_value{}, values...);
     claimed const room = claim(site, size);
-    async_slot* const slot =
-        room.block != nullptr ? trace::engine().open_async(room, size) : nullptr;
+    async_slot* const slot = room.block != nullptr
+                                 ? trace::template request<&services::open_async>(room, size)
+                                 : nullptr;
     if (slot != nullptr) {
-      write<site_kind::async_begin>(room, size, nullptr, id_value{slot->id}, values...);
+      write<site_kind::async_begin>(room, size, 0, nullptr, id_value{slot->id}, values...);
     }
     return slot;
   }
@@ -133,17 +111,26 @@ struct recorder {
   // The comparison also keeps a scope that wrongly moved to another thread out of the first one's
   // block, where it would race.
   // These are not forced inline, so that the copy for an exception's path can be a call.
-  static void end(thread_block* block) noexcept {
+  static void end(thread_block* block, std::uint32_t mark) noexcept {
     if (block != trace::block()) [[unlikely]] {
-      return end_slowly(block);
+      return end_slowly(block, mark);
     }
-    append_end(*block, read_split<clock>(), nullptr, in_pool);
+    platform::split_ticks const now = read_split<clock>();
+    record const end{now.low, now.high ^ mark};
+    if constexpr (in_pool) {
+      if (block->open->marked_epoch != end.head) [[unlikely]] {
+        return end_slowly(block, mark);
+      }
+      ++block->open;
+    }
+    append_end(*block, end, nullptr);
   }
   static void end(thread_block* block, record begin) noexcept {
-    if (block != trace::block()) [[unlikely]] {
+    platform::split_ticks const now = read_split<clock>();
+    if (block != trace::block() || (in_pool && !forget_open(*block, begin))) [[unlikely]] {
       return end_slowly(block, begin);
     }
-    append_end(*block, read_split<clock>(), &begin, in_pool);
+    append_end(*block, {now.low, now.high}, &begin);
   }
 
   TRACELET_DETAIL_NOINLINE static bool is_own(thread_block* block) noexcept {
@@ -152,6 +139,14 @@ struct recorder {
 
  private:
   static constexpr std::size_t bare_size = sizeof(record) + scope_end_size;
+
+  template <class Site>
+  TRACELET_DETAIL_INLINE static constexpr std::uint32_t mark_of(Site /*site*/) noexcept {
+    return Site::mark;
+  }
+  TRACELET_DETAIL_INLINE static constexpr std::uint32_t mark_of(std::uint32_t /*head*/) noexcept {
+    return 0;
+  }
 
   template <value... Values>
   TRACELET_DETAIL_INLINE static std::size_t record_size(Values const&... values) noexcept {
@@ -183,16 +178,17 @@ struct recorder {
   }
 
   template <site_kind Kind, value... Values>
-  TRACELET_DETAIL_INLINE static void write(claimed room, std::size_t size, record const* target,
-                                           Values const&... values) noexcept {
+  TRACELET_DETAIL_INLINE static void write(claimed room, std::size_t size, std::uint32_t mark,
+                                           record const* target, Values const&... values) noexcept {
     thread_block& block = *room.block;
     std::byte* start = block.position;
     if constexpr (in_pool && begins_span(Kind)) {
-      if (target != nullptr) forget_open(block, *target);
+      if (target != nullptr && forget_open(block, *target))
+        block.budget += std::ptrdiff_t{span_end_size};
       std::size_t const skipped = target != nullptr ? sizeof(record) : 0;
       *--block.open = {
           static_cast<std::uint16_t>(reinterpret_cast<std::uintptr_t>(start + skipped)),
-          static_cast<std::uint16_t>(size + (Kind == site_kind::span ? 1 : 0)), block.epoch};
+          static_cast<std::uint16_t>(size), block.epoch ^ mark};
     }
     if constexpr (in_pool && is_counted(Kind)) {
       platform::store_relaxed(block.events, block.events + 1);
@@ -222,7 +218,8 @@ struct recorder {
     if (trace::is_busy()) return nullptr;
     claimed const room =
         trace::engine().judge_and_claim({&words, description, File::value.text}, bare_size);
-    if (room.block != nullptr) write<site_kind::scope>(room, sizeof(record), nullptr);
+    if (room.block == nullptr) return nullptr;
+    write<site_kind::scope>(room, sizeof(record), mark_in(room.start), nullptr);
     return room.block;
   }
   TRACELET_DETAIL_NOINLINE static claimed claim_slowly(std::uint32_t head,
@@ -230,11 +227,12 @@ struct recorder {
     site_words words{head, 0};
     return trace::is_busy() ? claimed{} : trace::engine().claim({&words, nullptr, nullptr}, size);
   }
-  TRACELET_DETAIL_NOINLINE static void end_slowly(thread_block* block) noexcept {
-    trace::engine().end_slowly(block, nullptr);
+  TRACELET_DETAIL_NOINLINE static void end_slowly(thread_block* block,
+                                                  std::uint32_t mark) noexcept {
+    trace::engine().end_slowly(block, mark, nullptr);
   }
   TRACELET_DETAIL_NOINLINE static void end_slowly(thread_block* block, record begin) noexcept {
-    trace::engine().end_slowly(block, &begin);
+    trace::engine().end_slowly(block, 0, &begin);
   }
 };
 

@@ -18,7 +18,7 @@ class scope {
   scope(scope const&) = delete;
   scope& operator=(scope const&) = delete;
   TRACELET_DETAIL_INLINE constexpr ~scope() {
-    if (block_ != nullptr) recorder<Policies>::end(block_);
+    if (block_ != nullptr) recorder<Policies>::end(block_, mark_);
   }
 
  private:
@@ -26,6 +26,7 @@ class scope {
   friend struct site;
 
   thread_block* block_ = nullptr;
+  std::uint32_t mark_ = 0;  // a constant, once the site is inlined
 };
 
 /// Holds its name between the filter's verdict and the evaluation of the arguments.
@@ -96,7 +97,7 @@ class async_span {
   constexpr ~async_span() { end(); }
 
   constexpr void end() noexcept {
-    if (slot_ != nullptr) recorder<Policies>::trace::engine().end_async(slot_);
+    if (slot_ != nullptr) recorder<Policies>::trace::template request<&services::end_async>(slot_);
     slot_ = nullptr;
   }
 

@@ -23,6 +23,7 @@ template <class Site, site_kind Kind, class... Values>
 struct TRACELET_DETAIL_LOCAL site_data {
   static constexpr auto description =
       with_size(concatenate(letter(static_cast<char>(Kind)), Site::place(), Values::schema...));
+  static constexpr std::uint32_t mark = Kind == site_kind::scope ? Site::mark : 0;
   static inline constinit site_words words{};
 
   using file = typename Site::file;
@@ -39,6 +40,8 @@ struct site {
     return concatenate(little_endian(Line), terminated<Name>(),
                        terminated<Source::category_name>());
   }
+
+  static constexpr std::uint32_t mark = scope_mark(Name.view(), Line);
 
   TRACELET_DETAIL_INLINE static constexpr bool passes() noexcept {
     return !TRACELET_DETAIL_IS_CONSTANT_EVALUATED() &&
@@ -75,6 +78,7 @@ struct site {
   TRACELET_DETAIL_INLINE static std::nullptr_t scope(typename Source::scope& into,
                                                      Args const&... args) noexcept {
     static_assert(check_args<Args...>());
+    into.mark_ = mark;
     if constexpr (sizeof...(args) == 0 && is_plainly_switched) {
       into.block_ = writer::template judge_and_begin<site_data<site, site_kind::scope>>();
     } else {
@@ -87,6 +91,7 @@ struct site {
   TRACELET_DETAIL_INLINE static std::nullptr_t dynamic_scope(typename Source::dynamic_scope& into,
                                                              Args const&... args) noexcept {
     static_assert(check_args<Args...>());
+    into.mark_ = mark;
     into.block_ = append<site_kind::scope, scope_end_size>(nullptr, into.name, args...).block;
     return nullptr;
   }
@@ -114,7 +119,9 @@ struct site {
                                           Args const&... args) noexcept {
     static_assert(check_args<Args...>());
     if (current.is_open()) [[likely]] {
-      claimed const room = append<site_kind::span>(&current.open_.start, args...);
+      // A pool may have given that room up, and so counts it only when it finds the span.
+      constexpr std::size_t end_size = writer::in_pool ? span_end_size : 0;
+      claimed const room = append<site_kind::span, end_size>(&current.open_.start, args...);
       if (room.block != nullptr) current.open_ = room;
       return room.block != nullptr;
     }

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <tracelet/platform/thread_local.hpp>
 #include <tracelet/record/backend.hpp>
+#include <tracelet/record/door.hpp>
 #include <tracelet/record/layout.hpp>
 
 /// Part of each trace's key, so that argument-dependent lookup finds what TRACELET_DECLARE has put
@@ -11,22 +13,6 @@ struct TRACELET_DETAIL_SHARED tracelet_global;
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
-
-/// A thread starts with this block. No clock matches its epoch, so it is never written.
-inline constexpr thread_block no_block = [] {
-  thread_block block{};
-  block.epoch = no_epoch;
-  return block;
-}();
-
-/// What a thread keeps for each tracer. It has no destructor, so it serves to the thread's end.
-struct thread_locals {
-  /// The block for inline code; `no_block` sends every event out of line.
-  thread_block* fast = const_cast<thread_block*>(&no_block);
-  thread_block* own = nullptr;
-  /// Inside the tracer. Its own use of a traced `operator new` must not come back to it.
-  bool busy = false;
-};
 
 /// The gate is 0 while recording is off. Otherwise it is even, and counts changes of the filter.
 /// A site's verdict is the gate if it passes, and the gate plus one if not.
@@ -47,21 +33,12 @@ TRACELET_DETAIL_LOCAL backend& start_backend() noexcept;
 
 using backend_getter = backend& (*)() noexcept;
 
-struct runtime_site;
-
-/// The functions of record/door.hpp for sites that are made at run time.
-struct site_calls {
-  runtime_site* (*find_site)(backend& running, site_view const& key) noexcept;
-  runtime_site* (*find_name_at)(backend& running, char const* address) noexcept;
-  void (*count_drop)(backend& running) noexcept;
-};
-
 /// What TRACELET_DEFINE gives the other modules of its trace.
 struct exported_trace {
   backend_getter engine;
   std::uint32_t* gate;
   thread_block* (*block)() noexcept;
-  site_calls sites;
+  services const& (*open_services)() noexcept;
 };
 
 /// TRACELET_DECLARE adds an overload for a tracer's key, and TRACELET_DEFINE defines it.
@@ -88,6 +65,13 @@ struct TRACELET_DETAIL_SHARED trace_state {
   static inline constinit backend_getter owner = &find_backend<Key>;
 };
 
+/// Compilers keep a thread-local's address across calls, though a fiber may come back from one on
+/// another thread. So it is taken in a function of its own.
+template <class Key>
+TRACELET_DETAIL_LOCAL TRACELET_DETAIL_NOINLINE thread_block* look_up_block() noexcept {
+  return trace_state<Key>::thread.fast;
+}
+
 /// How recording code reaches a trace. Windows merges no data between DLLs, so there a declared
 /// tracer asks the module that defines it.
 template <class Key>
@@ -103,6 +87,22 @@ struct trace_access {
       return trace_state<Key>::owner();
     }
   }
+  /// For a declared tracer, only the file that defines it need have the engine.
+  template <class Services = engine_services>
+  TRACELET_DETAIL_INLINE static services const& service() noexcept {
+    if constexpr (declared<Key>) {
+      return tracelet_declared_trace(Key{}).open_services();
+    } else {
+      return door::open_services<Services>();
+    }
+  }
+
+  /// Calls one of the services for this trace.
+  template <auto Service, class... Args>
+  TRACELET_DETAIL_INLINE static auto request(Args&&... args) {
+    return (service().*Service)(engine(), static_cast<Args&&>(args)...);
+  }
+
   /// An event now would come from the tracer's own work, perhaps while it is still being made.
   TRACELET_DETAIL_INLINE static bool is_busy() noexcept {
     return !is_remote && trace_state<Key>::thread.busy;
@@ -117,8 +117,10 @@ struct trace_access {
   TRACELET_DETAIL_INLINE static thread_block* block() noexcept {
     if constexpr (is_remote) {
       return tracelet_declared_trace(Key{}).block();
-    } else {
+    } else if constexpr (platform::rereads_thread_locals) {
       return trace_state<Key>::thread.fast;
+    } else {
+      return look_up_block<Key>();
     }
   }
 };

@@ -29,7 +29,7 @@ class track {
   /// Pairs the two clocks afresh, against drift. No other thread may use the track meanwhile.
   TRACELET_DETAIL_INLINE void synchronize([[maybe_unused]] std::uint64_t device_now) noexcept {
     if constexpr (source::active) {
-      state_.ticks = source::trace::engine().now();
+      state_.ticks = source::trace::template request<&detail::services::now>();
       state_.device_ticks = device_now;
     }
   }

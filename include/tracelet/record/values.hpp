@@ -133,17 +133,6 @@ struct label {
   }
 };
 
-/// Text that came as a temporary, and so must be kept until it is copied.
-template <class String>
-struct owned_text {
-  static constexpr fixed_string schema = "t";
-  String string;
-
-  std::string_view view() const noexcept { return string; }
-  std::size_t size() const noexcept { return text_value(view()).size(); }
-  std::byte* put(std::byte* at) const noexcept { return text_value(view()).put(at); }
-};
-
 /// `Range` is a reference, or a temporary that is kept. `Element` is the value of each number.
 template <class Range, class Element>
 struct range_value {

@@ -8,7 +8,7 @@
 #include <tracelet/format/perfetto/writer.hpp>
 #include <tracelet/format/summary_writer.hpp>
 #include <tracelet/record/door.hpp>
-#include <tracelet/runtime/engine.hpp>
+#include <tracelet/runtime/engine_services.hpp>
 #include <tracelet/runtime/keep/mapped_keeper.hpp>
 #include <tracelet/runtime/keep/stream_keeper.hpp>
 #include <tracelet/runtime/keep/totals_keeper.hpp>
@@ -31,8 +31,10 @@ backend& door::open_backend(blueprint const& plan) noexcept {
     std::uint32_t seen = platform::load_relaxed(home.maker);
     if (seen == self || !platform::compare_exchange(home.maker, seen, self)) continue;
     plan.owner.locals().busy = true;
-    home.running = new (home.room) Engine(plan);
+    auto* const made = new (home.room) Engine(plan);
+    home.running = made;
     plan.owner.add_hooks();
+    made->read_settings();
     plan.owner.locals().busy = false;
     platform::store_release(home.is_ready, true);
     break;
@@ -41,19 +43,10 @@ backend& door::open_backend(blueprint const& plan) noexcept {
   return *home.running;
 }
 
-template <class Engine>
-runtime_site* door::find_site(backend& running, site_view const& key) noexcept {
-  return static_cast<Engine&>(running).find_site(key);
-}
-
-template <class Engine>
-runtime_site* door::find_name_at(backend& running, char const* address) noexcept {
-  return static_cast<Engine&>(running).find_name_at(address);
-}
-
-template <class Engine>
-void door::count_drop(backend& running) noexcept {
-  static_cast<Engine&>(running).count_drop();
+template <class Services>
+services const& door::open_services() noexcept {
+  static constexpr Services only;
+  return only;
 }
 
 template <class Keeper>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tracelet/platform/signals/listener.hpp>
 #include <tracelet/record/backend.hpp>
 #include <tracelet/runtime/files/file_namer.hpp>
 #include <tracelet/runtime/inside_tracer.hpp>
@@ -16,7 +17,7 @@ namespace detail {
 ///
 /// Each part has its own lock. The keeper's is held for a whole write, and is taken first. The
 /// others' are short, and only a fork holds several of them.
-class engine final : public backend {
+class engine final : public backend, platform::signal_listener {
  public:
   TRACELET_DETAIL_COLD explicit engine(blueprint const& plan) noexcept
       : plan_(with_reliable_clock(plan)),
@@ -61,39 +62,19 @@ class engine final : public backend {
 
   bool is_own(thread_block const* block) noexcept override { return block == locals().own; }
 
-  TRACELET_DETAIL_LIGHT void end_slowly(thread_block* block,
+  TRACELET_DETAIL_LIGHT void end_slowly(thread_block* block, std::uint32_t mark,
                                         record const* target) noexcept override {
-    thread_block* const own = locals().own;
-    if (block != own) return store_.count_drop(own);
-    append_end(*block, platform::split(plan_.clock.now()), target, plan_.storage.plan.is_pool());
-  }
-
-  async_slot* open_async(claimed room, std::size_t size) noexcept override {
-    async_slot* slot = find_free_slot(*room.block);
-    if (slot == nullptr) slot = grow_slots(*room.block);
-    if (slot != nullptr) {
-      fill_slot(*slot, *room.block, room.start);
-    } else {
-      room.block->budget += static_cast<std::ptrdiff_t>(size);
-      store_.count_drop(room.block);
-    }
-    return slot;
-  }
-
-  void end_async(async_slot* slot) noexcept override {
-    std::uint64_t const ticks = plan_.clock.now();
     thread_locals const& thread = locals();
-    if (thread_block* const block =
-            thread.busy ? nullptr : make_room(thread.own, {}, sizeof(async_end))) {
-      append_async_end(*block, *slot, ticks);
-    } else {
-      store_.strand(*slot, ticks);
+    if (block != thread.own || block->position == nullptr) return store_.count_drop(thread.own);
+    platform::split_ticks const now = platform::split(plan_.clock.now());
+    if (block->open != nullptr &&
+        !(target != nullptr ? forget_open(*block, *target) : forget_scope(*block, mark))) {
+      // The span has no room set aside any more.
+      std::size_t const size = target != nullptr ? span_end_size : scope_end_size;
+      if (thread.busy || make_room(block, {}, size) == nullptr) return store_.count_drop(block);
+      block->budget -= static_cast<std::ptrdiff_t>(size);
     }
-  }
-
-  TRACELET_DETAIL_COLD std::uint64_t now() noexcept override {
-    if (inside_tracer const inside(plan_); !inside.is_reentered()) store_.start_clock();
-    return plan_.clock.now();
+    append_end(*block, {now.low, now.high ^ mark}, target);
   }
 
   TRACELET_DETAIL_COLD bool judge(std::uint32_t& verdict, std::string_view name,
@@ -105,65 +86,9 @@ class engine final : public backend {
     return steering_.judge(verdict, false, name.text.view(), category, id);
   }
 
-  tensor_detail tensor_setting() noexcept override { return steering_.tensors().wanted(); }
-  TRACELET_DETAIL_COLD std::uint64_t admit_tensor(std::uint64_t size) noexcept override {
-    return steering_.tensors().admit(size, !plan_.storage.plan.is_ring());
-  }
-  TRACELET_DETAIL_COLD void set_tensor_detail(tensor_detail wanted,
-                                              std::uint64_t budget) noexcept override {
-    steering_.tensors().set(wanted, budget);
-  }
-
-  bool recording() noexcept override { return steering_.is_open(); }
-  TRACELET_DETAIL_COLD void set_switch(bool on) noexcept override { steering_.set_switch(on); }
-  TRACELET_DETAIL_COLD checked_status set_filter(std::string_view patterns) noexcept override {
-    return steering_.set_filter(patterns);
-  }
-  TRACELET_DETAIL_COLD checked_status set_schedule(std::string_view text) noexcept override {
-    return steering_.set_schedule(text);
-  }
-
-  TRACELET_DETAIL_COLD std::int64_t step() noexcept override {
-    if (locals().busy) return -1;
-    // Without a schedule a step does not wait for a write.
-    std::int64_t number = steering_.step_unless_scheduled();
-    if (number < 0) number = keeper_->step_schedule();
-    return steering_.is_open() ? number : -1;
-  }
-
-  TRACELET_DETAIL_COLD void name_thread(std::string_view name) noexcept override {
-    if (inside_tracer const inside(plan_); !inside.is_reentered()) store_.name_thread(name);
-  }
-
-  TRACELET_DETAIL_COLD void set_metadata(field const& fact) noexcept override {
-    steering_.configure();
-    if (inside_tracer const inside(plan_); !inside.is_reentered()) store_.set_metadata(fact);
-  }
-
-  TRACELET_DETAIL_COLD void set_output(std::string_view pattern) noexcept override {
-    steering_.configure();
-    if (files_.set_pattern(pattern)) keeper_->on_new_output();
-  }
-
-  TRACELET_DETAIL_COLD void on_file(file_callback* callback) noexcept override {
-    files_.set_callback(callback);
-  }
-
-  TRACELET_DETAIL_COLD checked_status reserve(std::size_t bytes) noexcept override {
-    steering_.configure();
-    inside_tracer const inside(plan_);
-    if (inside.is_reentered()) return status_of(EDEADLK);
-    keeper_->before_reserve();
-    return status_of(store_.lock()->supply.prefault(bytes) ? 0 : ENOMEM);
-  }
-
   TRACELET_DETAIL_COLD checked_status dump(std::string_view path,
                                            byte_sink* sink) noexcept override {
     return keeper_->write({write_reason::dump, path, sink});
-  }
-
-  TRACELET_DETAIL_COLD void discard() noexcept override {
-    keeper_->write_or_say(write_reason::discard);
   }
 
   TRACELET_DETAIL_COLD checked_status shutdown() noexcept override {
@@ -177,8 +102,9 @@ class engine final : public backend {
     return keeper_->write({is_in_window ? write_reason::final : write_reason::discard});
   }
 
-  TRACELET_DETAIL_COLD void read_totals(add_totals add, void* rows, bool reset) override {
-    keeper_->read_totals(add, rows, reset);
+  TRACELET_DETAIL_COLD checked_status handle_signals() noexcept override {
+    inside_tracer const inside(plan_);
+    return status_of(listen());
   }
 
   TRACELET_DETAIL_COLD void end_thread(void* value) noexcept override {
@@ -190,8 +116,8 @@ class engine final : public backend {
     if (locals().busy) return;
     // A `shutdown` that fails says so, and is not tried again.
     if (!steering_.is_closed()) static_cast<void>(shutdown());
-    // Another thread may be in `shutdown`, and the process must not end under it.
-    keeper_->wait_for_write();
+    leave();
+    keeper_->at_exit();
     store_.stop_watching_threads();
   }
 
@@ -220,26 +146,39 @@ class engine final : public backend {
     store_.after_fork();
     files_.after_fork(in_child);
     steering_.after_fork(in_child);
+    if (in_child) signal_listener::in_child();
   }
 
-  // These are not virtual, so that only a program that names them has their code.
-
-  runtime_site* find_site(site_view const& key) noexcept {
-    if (runtime_site* const known = store_.sites().find(key)) return known;
-    inside_tracer const inside(plan_);
-    return store_.add_site(key);
+  /// The last step of opening, when other threads can call this object.
+  TRACELET_DETAIL_COLD void read_settings() noexcept {
+    if (plan_.ignores_environment) return;
+    enlist();
+    if (switch_setting("TRACELET_SIGNALS", false))
+      say_failure(TRACELET_DETAIL_TEXT("TRACELET_SIGNALS is ignored: "), handle_signals());
   }
-  runtime_site* find_name_at(char const* address) noexcept {
-    return store_.sites().find_name_at(address);
-  }
-  void count_drop() noexcept { store_.count_drop(locals().own); }
 
  private:
+  friend class engine_services;
+
   TRACELET_DETAIL_COLD static blueprint with_reliable_clock(blueprint plan) noexcept {
     if (plan.clock.is_counter && !platform::counter_is_reliable()) {
       plan.clock = {&platform::steady_ns, "steady", 1e9, false, false};
     }
     return plan;
+  }
+
+  /// No caller sees a result, so it is said.
+  TRACELET_DETAIL_COLD void answer(platform::signal_request request) noexcept override {
+    if (steering_.is_closed() && request != platform::signal_request::end) return;
+    if (request == platform::signal_request::end) {
+      static_cast<void>(shutdown());  // it says what it wrote, or why not
+    } else if (request == platform::signal_request::dump) {
+      checked_status const result = dump({}, nullptr);
+      if (result && !path_of(result).empty())
+        say({TRACELET_DETAIL_TEXT("wrote "), path_of(result)});
+    } else if (plan_.filter.is_switched) {
+      say({TRACELET_DETAIL_TEXT("recording is "), steering_.flip_switch() ? "on" : "off"});
+    }
   }
 
   thread_locals& locals() const noexcept { return plan_.owner.locals(); }
@@ -259,12 +198,6 @@ class engine final : public backend {
       if (found.is_new_chunk) keeper_->on_refill(found.should_drain);
       if (found.block != nullptr || !found.should_drain) return found.block;
     }
-  }
-
-  TRACELET_DETAIL_COLD async_slot* grow_slots(thread_block& block) noexcept {
-    inside_tracer const inside(plan_);
-    add_slots(block, store_.lock()->entries);
-    return find_free_slot(block);
   }
 
   blueprint const plan_;

@@ -12,10 +12,7 @@ namespace detail {
 #define TRACELET_DETAIL_PART template TRACELET_DETAIL_SHARED_INSTANCE
 
 TRACELET_DETAIL_PART backend& door::open_backend<engine>(blueprint const&) noexcept;
-TRACELET_DETAIL_PART runtime_site* door::find_site<engine>(backend&, site_view const&) noexcept;
-TRACELET_DETAIL_PART runtime_site* door::find_name_at<engine>(backend&, char const*) noexcept;
-TRACELET_DETAIL_PART void door::count_drop<engine>(backend&) noexcept;
-
+TRACELET_DETAIL_PART services const& door::open_services<engine_services>() noexcept;
 TRACELET_DETAIL_PART keeper* door::make_keeper<keeper>(void*, engine_parts const&) noexcept;
 TRACELET_DETAIL_PART keeper* door::make_keeper<mapped_keeper>(void*, engine_parts const&) noexcept;
 TRACELET_DETAIL_PART keeper* door::make_keeper<stream_keeper>(void*, engine_parts const&) noexcept;

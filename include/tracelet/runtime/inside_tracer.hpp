@@ -21,7 +21,8 @@ class inside_tracer : platform::uninterrupted {
   inside_tracer& operator=(inside_tracer const&) = delete;
   TRACELET_DETAIL_COLD ~inside_tracer() {
     locals_->busy = was_busy_;
-    if (!was_busy_ && inline_ && locals_->own != nullptr) locals_->fast = locals_->own;
+    thread_block* const own = locals_->own;
+    if (!was_busy_ && inline_ && own != nullptr && own->position != nullptr) locals_->fast = own;
     errno = errno_;
   }
 

@@ -48,8 +48,8 @@ class live_totals final : public event_sink {
       tally const& t = tallies_[row];
       if (t.calls == 0) continue;
       out.push({name_of(row / 2), row % 2 == 1, t.calls, t.total_ns, t.self_ns, t.min_ns,
-                mean_time(t.sum_ns, t.calls), percentile(t, 50), percentile(t, 90),
-                percentile(t, 99), t.max_ns});
+                t.sum.mean(t.calls), percentile(t, 50), percentile(t, 90), percentile(t, 99),
+                t.max_ns});
     }
     heap_sort(out.data(), out.size(), comes_first);
   }
@@ -66,7 +66,8 @@ class live_totals final : public event_sink {
 
   struct tally {
     std::uint64_t calls;
-    std::int64_t total_ns, self_ns, sum_ns, min_ns, max_ns;
+    std::int64_t total_ns, self_ns, min_ns, max_ns;
+    time_sum sum;
     // How many spans of this row the current thread has open, and since when it has had any.
     std::uint32_t open_count;
     std::int64_t open_since_ns;
@@ -146,7 +147,7 @@ class live_totals final : public event_sink {
     if (t.calls == 0 || duration_ns < t.min_ns) t.min_ns = duration_ns;
     ++t.calls;
     if (duration_ns > t.max_ns) t.max_ns = duration_ns;
-    add_time(t.sum_ns, duration_ns);
+    t.sum.add(duration_ns);
     add_time(t.total_ns, total_ns);
     add_time(t.self_ns, self_ns);
     durations_.add(t.durations, duration_ns);

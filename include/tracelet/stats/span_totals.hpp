@@ -40,10 +40,34 @@ constexpr void add_time(std::int64_t& sum_ns, std::int64_t more_ns) noexcept {
   sum_ns = more_ns > INT64_MAX - sum_ns ? INT64_MAX : sum_ns + more_ns;
 }
 
+/// The sum of durations behind a mean, which stays right past 292 years.
+class time_sum {
+ public:
+  constexpr void add(std::int64_t more_ns) noexcept {
+    low_ += static_cast<std::uint64_t>(more_ns);
+    high_ += low_ >> 63U;
+    low_ &= INT64_MAX;
+  }
+
+  constexpr std::int64_t mean(std::uint64_t calls) const noexcept;
+
+ private:
+  std::uint64_t low_ = 0, high_ = 0;  // `high_` counts in 2^63
+};
+
+inline constexpr std::string_view saturated_note =
+    "Sums stop at 292 years, so some totals and shares are wrong.";
+
 /// Rounded to the nearest nanosecond; 0 without calls.
 constexpr std::int64_t mean_time(std::int64_t sum_ns, std::uint64_t calls) noexcept {
   if (calls == 0) return 0;
   return static_cast<std::int64_t>((static_cast<std::uint64_t>(sum_ns) + calls / 2) / calls);
+}
+
+constexpr std::int64_t time_sum::mean(std::uint64_t calls) const noexcept {
+  if (high_ == 0) return mean_time(static_cast<std::int64_t>(low_), calls);
+  double const sum = static_cast<double>(high_) * 0x1p63 + static_cast<double>(low_);
+  return static_cast<std::int64_t>(sum / static_cast<double>(calls));
 }
 
 /// Which of `count` sorted values is the percentile, counting from 1.

@@ -22,6 +22,12 @@ inline std::int64_t thread_time_ns(std::span<span_totals const> rows) noexcept {
   return sum_ns;
 }
 
+inline bool is_saturated(std::span<span_totals const> rows) noexcept {
+  bool found = thread_time_ns(rows) == INT64_MAX;
+  for (span_totals const& row : rows) found = found || row.total_ns == INT64_MAX;
+  return found;
+}
+
 /// Writes the rows of `live_totals` as aligned text. `info` tells of the clock.
 TRACELET_DETAIL_COLD inline void write_totals_table(byte_sink& out,
                                                     std::span<span_totals const> rows,
@@ -62,6 +68,10 @@ TRACELET_DETAIL_COLD inline void write_totals_table(byte_sink& out,
   }
   out.write(any_too_short ? "Percentiles are within 1%. " : "Percentiles are within 1%.");
   if (any_too_short) out.write(too_short_legend);
+  if (is_saturated(rows)) {
+    out.write(" ");
+    out.write(saturated_note);
+  }
   out.write("\n");
 }
 

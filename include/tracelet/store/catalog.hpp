@@ -11,6 +11,7 @@
 #include <tracelet/platform/memory.hpp>
 #include <tracelet/record/backend.hpp>
 #include <tracelet/record/layout.hpp>
+#include <tracelet/store/hash_tree.hpp>
 #include <tracelet/store/site_text.hpp>
 
 namespace tracelet {
@@ -38,6 +39,7 @@ class catalog {
     grows_ = false;
     root_ = make<trace_root>();
     if (root_ == nullptr) root_ = &own_root_;
+    last_link_ = &root_->facts;
   }
 
   trace_root& root() const noexcept { return *root_; }
@@ -51,14 +53,14 @@ class catalog {
 
   /// A zeroed `T` with room for `more` bytes after it, or null.
   template <class T>
-  T* make(std::size_t more = 0) noexcept {
+  TRACELET_DETAIL_INLINE T* make(std::size_t more = 0) noexcept {
     void* const place = allocate(sizeof(T) + more, alignof(T));
     return place != nullptr ? new (place) T{} : nullptr;
   }
 
-  /// The site's id, or 0 if there is no room. The strings are copied, because the site may be in a
+  /// Null if there is no room. The strings are copied, because the site may be in a
   /// plugin; if that is loaded again, its sites get their old ids.
-  TRACELET_DETAIL_COLD std::uint32_t add_site(site_ref site) noexcept {
+  TRACELET_DETAIL_COLD site_entry* add_site(site_ref site) noexcept {
     std::size_t size = 0;
     for (int i = 3; i >= 0; --i) {
       size = size << 8U | static_cast<unsigned char>(site.description[i]);
@@ -70,19 +72,20 @@ class catalog {
     for (site_entry* known = bucket; known != nullptr; known = known->same_hash) {
       if (is_same_text({text_after(known), known->description_size}, description) &&
           is_same_text({text_after(known) + size, known->file_size}, file)) {
-        return known->id;
+        return known;
       }
     }
     site_entry* const entry = link_site({description}, file);
-    if (entry == nullptr) return 0;
+    if (entry == nullptr) return nullptr;
     entry->same_hash = bucket;
     bucket = entry;
-    return entry->id;
+    return entry;
   }
 
   /// Adds a site under the next id. A null character follows its text. Null if there is no room.
   TRACELET_DETAIL_COLD site_entry* link_site(text_parts description,
                                              std::string_view file) noexcept {
+    if (root_->newest_site != nullptr && root_->newest_site->id == site_id_mask) return nullptr;
     std::size_t size = 0;
     for (std::string_view const part : description) size += part.size();
     auto* const entry = make<site_entry>(size + file.size() + 1);
@@ -104,11 +107,15 @@ class catalog {
     std::string_view const mark = text.size() < fact.text.size() ? cut_mark : "";
     std::size_t const size = key.size() + text.size() + mark.size();
 
-    fact_entry** link = &root_->facts;
-    while (*link != nullptr && (((*link)->from_user != 0) != from_user ||
-                                !is_same_text({text_after(*link), (*link)->key_size}, key))) {
-      link = &(*link)->next;
+    hash_node*& node = node_of(key, from_user);
+    if (node == nullptr) {
+      auto* const added = make<fact_node>();
+      if (added == nullptr) return false;
+      added->hash = hash_of(key, from_user);
+      node = added;
     }
+    fact_entry**& known_link = static_cast<fact_node*>(node)->link;
+    fact_entry** const link = known_link != nullptr ? known_link : last_link_;
     fact_entry* entry = *link;
     if (entry == nullptr || entry->capacity < size) {
       std::size_t const capacity = entry != nullptr ? 2 * size : size;
@@ -124,11 +131,34 @@ class catalog {
     entry->kind = fact.kind;
     entry->from_user = from_user ? 1 : 0;
     platform::store_release(*link, entry);
+
+    known_link = link;
+    if (fact_entry* const next = entry->next) {
+      hash_node* const behind = node_of({text_after(next), next->key_size}, next->from_user != 0);
+      static_cast<fact_node*>(behind)->link = &entry->next;
+    } else {
+      last_link_ = &entry->next;
+    }
+    ++fact_changes_;
     return true;
   }
 
+  std::uint64_t fact_changes() const noexcept { return fact_changes_; }
+
  private:
   static constexpr std::size_t fact_limit = 64 * kibibyte;
+
+  /// Finds a fact without a walk along the list.
+  struct fact_node : hash_node {
+    fact_entry** link;
+  };
+
+  TRACELET_DETAIL_COLD static std::uint64_t hash_of(std::string_view key, bool from_user) noexcept {
+    return hash_text(key) + (from_user ? 1 : 0);
+  }
+  TRACELET_DETAIL_INLINE hash_node*& node_of(std::string_view key, bool from_user) noexcept {
+    return find_link(facts_, hash_of(key, from_user));
+  }
 
   TRACELET_DETAIL_COLD void* allocate(std::size_t size, std::size_t alignment) noexcept {
     std::size_t gap = (0 - reinterpret_cast<std::uintptr_t>(unused_.data())) % alignment;
@@ -148,6 +178,9 @@ class catalog {
   trace_root own_root_{};
   trace_root* root_ = &own_root_;
   site_entry* buckets_[509]{};
+  hash_node* facts_ = nullptr;
+  fact_entry** last_link_ = &own_root_.facts;
+  std::uint64_t fact_changes_ = 0;
 };
 
 }  // namespace detail

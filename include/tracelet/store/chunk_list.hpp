@@ -7,6 +7,7 @@
 #include <tracelet/platform/atomic.hpp>
 #include <tracelet/record/layout.hpp>
 #include <tracelet/record/recorder.hpp>
+#include <utility>
 
 // How a thread moves on from one chunk to the next.
 
@@ -31,29 +32,68 @@ inline void enter_epoch(thread_block& block, std::uint32_t epoch) noexcept {
   platform::store_release(block.position, put_record(block.position, {epoch, epoch_head}));
 }
 
+/// What a pool's chunk keeps at its end: see `chunk`.
+constexpr std::size_t tail_size(bool in_pool) noexcept { return in_pool ? sizeof(open_entry) : 0; }
+
+inline std::byte* tail_of(chunk& in_pool) noexcept {
+  return in_pool.bytes() + in_pool.size - tail_size(true);
+}
+
 /// The bytes set aside for the ends of the thread's open spans.
 TRACELET_DETAIL_COLD inline std::size_t kept_for_ends(thread_block const& block) noexcept {
   if (block.last == nullptr) return 0;
-  return block.last->size - published_size(block) - static_cast<std::size_t>(block.budget);
+  return block.last->size - tail_size(block.open != nullptr) - published_size(block) -
+         static_cast<std::size_t>(block.budget);
 }
 
 /// The number of the thread's open spans, which start at `block.open` with the innermost. Only
 /// pools keep them.
 TRACELET_DETAIL_COLD inline std::size_t open_count(thread_block const& block) noexcept {
   if (block.open == nullptr) return 0;
-  auto const* const bottom = reinterpret_cast<open_entry*>(block.last->bytes() + block.last->size);
-  return static_cast<std::size_t>(bottom - block.open);
+  return static_cast<std::size_t>(reinterpret_cast<open_entry*>(tail_of(*block.last)) - block.open);
+}
+
+/// The mark of the open span at `depth`, where 0 is the innermost.
+TRACELET_DETAIL_COLD inline std::uint32_t open_mark(thread_block const& block,
+                                                    std::size_t depth) noexcept {
+  return mark_in(get_raw<record>(begin_of(block.open[depth], block)));
+}
+
+/// Takes a span off the stack, and frees the room for its end.
+TRACELET_DETAIL_COLD inline void give_up_open(thread_block& block, std::size_t depth) noexcept {
+  std::size_t const room = open_mark(block, depth) != 0 ? scope_end_size : span_end_size;
+  block.budget += static_cast<std::ptrdiff_t>(room);
+  remove_open(block, block.open + depth);
+}
+
+/// Takes the innermost scope with this mark off the stack, and gives up the scopes inside it, whose
+/// ends were skipped. False if it is not there.
+TRACELET_DETAIL_COLD inline bool forget_scope(thread_block& block, std::uint32_t mark) noexcept {
+  std::size_t depth = 0;
+  while (!is_bottom(block.open[depth]) && open_mark(block, depth) != mark) ++depth;
+  if (is_bottom(block.open[depth])) return false;
+  remove_open(block, block.open + depth);
+  while (depth-- > 0) {
+    if (open_mark(block, depth) != 0) give_up_open(block, depth);
+  }
+  return true;
+}
+
+/// For a stack that fills a chunk, as when ends are skipped again and again. The outermost and the
+/// innermost spans are the likeliest to be real, so the half between them is given up.
+TRACELET_DETAIL_COLD inline void thin_open(thread_block& block) noexcept {
+  std::size_t const count = open_count(block);
+  for (std::size_t left = count - count / 4 * 2; left != 0; --left) give_up_open(block, count / 4);
 }
 
 /// The least size of a next chunk that has `needed` bytes free.
 TRACELET_DETAIL_COLD inline std::size_t next_chunk_size(thread_block const& block,
-                                                        std::size_t needed) noexcept {
-  std::size_t size = sizeof(chunk) + kept_for_ends(block) + needed;
+                                                        std::size_t needed, bool in_pool) noexcept {
+  std::size_t size = sizeof(chunk) + tail_size(in_pool) + kept_for_ends(block) + needed;
   std::uint32_t epoch = no_epoch;
   for (std::size_t i = open_count(block); i-- > 0;) {
-    open_entry const entry = block.open[i];
-    size += entry.size() + (entry.epoch != epoch ? sizeof(record) : 0);
-    epoch = entry.epoch;
+    std::uint32_t const began = block.open[i].marked_epoch ^ open_mark(block, i);
+    size += block.open[i].size + (std::exchange(epoch, began) != began ? sizeof(record) : 0);
   }
   return size;
 }
@@ -68,7 +108,7 @@ TRACELET_DETAIL_COLD inline void move_on(thread_block& block, std::span<std::byt
   std::size_t const kept = kept_for_ends(block);
   std::size_t const open = open_count(block);
   TRACELET_DETAIL_ASSERT(reinterpret_cast<std::uintptr_t>(memory.data()) % alignof(chunk) == 0);
-  TRACELET_DETAIL_ASSERT(memory.size() >= next_chunk_size(block, 0));
+  TRACELET_DETAIL_ASSERT(memory.size() >= next_chunk_size(block, 0, in_pool));
   TRACELET_DETAIL_ASSERT(!in_pool ||
                          memory.size() <= 0x10000);  // `open_entry` has 16 bits for an address
   chunk* const old = block.last;
@@ -76,14 +116,16 @@ TRACELET_DETAIL_COLD inline void move_on(thread_block& block, std::span<std::byt
 
   std::byte* at = memory.data() + sizeof(chunk);
   auto* top = reinterpret_cast<open_entry*>(memory.data() + memory.size());
+  if (in_pool) *--top = {0, 0, no_epoch};
   std::uint32_t epoch = no_epoch;
   for (std::size_t i = open; i-- > 0;) {
     open_entry entry = block.open[i];
-    if (entry.epoch != epoch) at = put_record(at, {epoch = entry.epoch, epoch_head});
-    std::memcpy(at, begin_of(entry, block.position), entry.size());
+    std::uint32_t const began = entry.marked_epoch ^ open_mark(block, i);
+    if (std::exchange(epoch, began) != began) at = put_record(at, {epoch, epoch_head});
+    std::memcpy(at, begin_of(entry, block), entry.size);
     entry.address = static_cast<std::uint16_t>(reinterpret_cast<std::uintptr_t>(at));
     *--top = entry;
-    at += entry.size();
+    at += entry.size;
   }
 
   fresh->thread = block.serial;
@@ -98,7 +140,8 @@ TRACELET_DETAIL_COLD inline void move_on(thread_block& block, std::span<std::byt
 
   (old != nullptr ? old->next : block.first) = fresh;
   block.last = fresh;
-  block.budget = static_cast<std::ptrdiff_t>(fresh->size - fresh->carried - kept);
+  block.budget =
+      static_cast<std::ptrdiff_t>(fresh->size - tail_size(in_pool) - fresh->carried - kept);
   TRACELET_DETAIL_ASSERT(block.budget >= 0 && open * sizeof(open_entry) <= kept);
   block.open = in_pool ? top : nullptr;
   block.epoch = no_epoch;

@@ -13,7 +13,8 @@ namespace detail {
 /// Hands a storage's chunks to threads, and takes them back. `trace_store` has the lock for it.
 class chunk_store {
  public:
-  chunk_store(blueprint const& plan, std::span<std::byte> catalog_area) noexcept
+  TRACELET_DETAIL_INLINE chunk_store(blueprint const& plan,
+                                     std::span<std::byte> catalog_area) noexcept
       : entries(catalog_area), supply(plan.storage), clock(plan.clock), storage_(&plan.storage) {}
 
   catalog entries;
@@ -22,7 +23,7 @@ class chunk_store {
 
   storage_plan const& plan() const noexcept { return storage_->plan; }
   pool_state state() const noexcept { return {plan().chunk_count, in_use_, alive_}; }
-  void calibrate() noexcept { clock.calibrate(entries.root()); }
+  TRACELET_DETAIL_INLINE void calibrate() noexcept { clock.calibrate(entries.root()); }
 
   /// The threads that are alive or still have chunks, newest first.
   thread_block* threads() const noexcept { return threads_; }
@@ -30,12 +31,12 @@ class chunk_store {
   std::uint64_t releases() const noexcept { return platform::load_relaxed(releases_); }
 
   /// One chunk of a pool is never held by a live thread, so that a full one can be exchanged.
-  bool may_hold_chunk(thread_block const& block) const noexcept {
+  TRACELET_DETAIL_INLINE bool may_hold_chunk(thread_block const& block) const noexcept {
     return block.last != nullptr || holders_ + 1 < plan().chunk_count;
   }
 
   /// Null if there is no memory.
-  thread_block* add_thread(std::uint32_t os_id) noexcept {
+  TRACELET_DETAIL_COLD thread_block* add_thread(std::uint32_t os_id) noexcept {
     thread_block* block = free_;
     if (block != nullptr) {
       free_ = block->next;
@@ -55,14 +56,16 @@ class chunk_store {
   }
 
   /// Gives the thread a chunk with `needed` bytes free.
-  bool refill(thread_block& block, std::size_t needed) noexcept {
-    std::size_t const least = next_chunk_size(block, needed);
+  TRACELET_DETAIL_COLD bool refill(thread_block& block, std::size_t needed) noexcept {
+    std::size_t const least = next_chunk_size(block, needed, plan().is_pool());
     std::span<std::byte> const memory =
         plan().is_pool() ? take_from_pool(block) : take_growing(block, least);
     if (memory.empty()) return false;
-    if (block.last == nullptr) ++holders_;
+    chunk* const full = block.last;
+    if (full == nullptr) ++holders_;
     ++in_use_;
     move_on(block, memory, ++sequence_, plan().is_pool());
+    if (full != nullptr) note_time_in(*full);
     return true;
   }
 
@@ -72,6 +75,7 @@ class chunk_store {
     --alive_;
     if (block.last != nullptr) {
       platform::store_release(block.last->sealed, published_size(block));
+      note_time_in(*block.last);
       --holders_;
       platform::store_relaxed(releases_, releases_ + 1);
     } else if (!plan().is_drained()) {
@@ -146,9 +150,18 @@ class chunk_store {
     block.mark = {};
   }
 
+  static bool is_later(std::uint64_t ticks, std::uint64_t than) noexcept {
+    return static_cast<std::int64_t>((ticks - than) << 1U) > 0;
+  }
+
+  TRACELET_DETAIL_COLD void note_time_in(chunk& sealed) const noexcept {
+    if (plan().is_ring()) put_raw(tail_of(sealed), clock.now() | ticks_present);
+  }
+
   // Chunks start small, for the sake of short threads, and double. What was written out does not
   // count, or a long schedule would leave each thread with the largest.
-  std::span<std::byte> take_growing(thread_block const& block, std::size_t least) noexcept {
+  TRACELET_DETAIL_INLINE std::span<std::byte> take_growing(thread_block const& block,
+                                                           std::size_t least) noexcept {
     std::size_t size = 256;
     if (chunk const* const last = block.last) {
       std::size_t const unwritten =
@@ -166,12 +179,15 @@ class chunk_store {
     return {};
   }
 
-  std::span<std::byte> take_from_pool(thread_block const& block) noexcept {
+  TRACELET_DETAIL_INLINE std::span<std::byte> take_from_pool(thread_block const& block) noexcept {
     if (!may_hold_chunk(block)) return {};
     std::span<std::byte> const memory = supply.acquire(plan().largest_chunk);
     thread_block* const victim =
         memory.empty() && plan().is_ring() ? storage_->choose_victim(threads_, state()) : nullptr;
     if (victim == nullptr) return memory;
+    std::uint64_t& until = entries.root().overwritten_until;
+    auto const sealed_at = get_raw<std::uint64_t>(tail_of(*victim->first));
+    if (until == 0 || is_later(sealed_at, until)) until = sealed_at;
     std::uint64_t const releases_before = releases_;
     release_first(*victim);
     platform::store_relaxed(releases_, releases_before);  // the chunk is taken again at once

@@ -50,7 +50,7 @@ class chunk_supply {
   }
 
   /// Takes back all of a pool's chunks but `kept`, which may be null.
-  void restart(std::byte* kept) noexcept { use(pool_, kept); }
+  TRACELET_DETAIL_INLINE void restart(std::byte* kept) noexcept { use(pool_, kept); }
 
  private:
   TRACELET_DETAIL_COLD bool open_pool() noexcept {

@@ -3,19 +3,17 @@
 #include <tracelet/store/thread_decoder.hpp>
 #include <utility>
 
-// A trace is decoded by `start_trace`, a `thread_decoder` for each thread, and `finish_trace`.
+// A trace is decoded by a `thread_decoder` for each thread, and `finish_trace`.
 // `decode_snapshot` does all that for one snapshot.
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
-TRACELET_DETAIL_COLD inline void start_trace(decoding& state, event_sink& sink) {
-  state.sink = &sink;
-  sink.start(state.from->describe());
+TRACELET_DETAIL_COLD inline void name_process(snapshot const& from, event_sink& sink) {
   sink.write({.kind = event_kind::process_name,
-              .pid = static_cast<std::uint32_t>(state.from->totals.pid),
-              .name = state.from->fact("program")});
+              .pid = static_cast<std::uint32_t>(from.totals.pid),
+              .name = from.fact("program")});
 }
 
 /// Takes in the async spans that are open, or whose ends found no room in a chunk.
@@ -49,7 +47,9 @@ TRACELET_DETAIL_COLD inline std::uint64_t decode_snapshot(snapshot& from, scratc
                                                           event_sink& sink, bool damaged = false) {
   decoding state(from, memory);
   state.damaged = damaged;
-  start_trace(state, sink);
+  state.sink = &sink;
+  sink.start(from.describe());
+  name_process(from, sink);
   add_slots(state, true);
   thread_decoder decoder(state, memory);
   for (std::size_t i = from.threads.size(); i-- > 0;) {

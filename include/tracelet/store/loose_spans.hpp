@@ -2,9 +2,13 @@
 
 #include <tracelet/base/fixed_string.hpp>
 #include <tracelet/base/heap_sort.hpp>
+#include <tracelet/base/text.hpp>
+#include <tracelet/base/utf8.hpp>
 #include <tracelet/event/event_sink.hpp>
+#include <tracelet/store/hash_tree.hpp>
 #include <tracelet/store/payload.hpp>
 #include <tracelet/store/snapshot.hpp>
+#include <utility>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -23,7 +27,14 @@ class loose_spans {
     std::uint32_t site, tid;
     part what;
     std::uint32_t size = 0;
-    std::size_t offset = 0;  // of its values
+    std::size_t offset = 0;   // of its values
+    std::uint64_t order = 0;  // of its arrival
+  };
+
+  struct known_track : hash_node {
+    known_track* older;
+    std::uint32_t number, name_size;
+    char name[64];
   };
 
   static constexpr std::uint32_t first_track_id = 2'000'000'000;
@@ -31,7 +42,10 @@ class loose_spans {
   static constexpr std::size_t track_values = 4;
 
   explicit loose_spans(scratch& memory) noexcept
-      : memory_(&memory), pieces_(memory), values_(memory), tracks_(memory) {}
+      : memory_(&memory), pieces_(memory), values_(memory) {}
+  loose_spans(loose_spans const&) = delete;
+  loose_spans& operator=(loose_spans const&) = delete;
+  ~loose_spans() { forget_tracks(); }
 
   /// Spans that there was no memory for.
   std::uint64_t dropped = 0;
@@ -41,6 +55,7 @@ class loose_spans {
 
   TRACELET_DETAIL_COLD void add(piece p, std::span<std::byte const> values = {}) noexcept {
     p.offset = values_.size();
+    if (p.order == 0) p.order = ++arrivals_;
     p.size = static_cast<std::uint32_t>(values.size());
     bool const was_exhausted = memory_->exhausted();
     if (values_.append(values) && pieces_.push(p)) return;
@@ -53,24 +68,31 @@ class loose_spans {
   /// The track's number. A new one is announced to `sink` as a thread.
   TRACELET_DETAIL_COLD std::uint32_t track(std::string_view name, std::uint32_t pid,
                                            event_sink& sink) {
-    std::uint64_t const hash = hash_text(name);
-    std::uint32_t number = 0;
-    while (number < tracks_.size() && tracks_[number] != hash) ++number;
-    if (number == tracks_.size() && tracks_.push(hash)) {
-      sink.write({.kind = event_kind::thread_name,
-                  .pid = pid,
-                  .tid = first_track_id + number,
-                  .name = name});
+    hash_node*& known = find_link(tracks_, hash_text(name));
+    if (known != nullptr) return static_cast<known_track*>(known)->number;
+    std::uint32_t const number = newest_track_ != nullptr ? newest_track_->number + 1 : 0;
+    if (auto* const added = memory_->make<known_track>()) {
+      added->hash = hash_text(name);
+      added->older = std::exchange(newest_track_, added);
+      added->number = number;
+      added->name_size =
+          static_cast<std::uint32_t>(copy_parts(added->name, {cut_text(name, sizeof added->name)}));
+      known = added;
     }
+    sink.write({.kind = event_kind::thread_name,
+                .pid = pid,
+                .tid = first_track_id + number,
+                .name = name});
     return number;
   }
 
-  /// Writes all that is whole. The rest is kept, unless this is the end of the trace.
+  known_track const* newest_track() const noexcept { return newest_track_; }
+
+  /// Writes all that is whole. The rest stays, unless this is the end of the trace.
   TRACELET_DETAIL_COLD void write_whole(snapshot const& from, payload_reader& reader,
                                         event_sink& sink, bool at_end) {
-    if (pieces_.size() == kept_ && !at_end) return;
     heap_sort(pieces_.data(), pieces_.size(), precedes);
-    kept_ = 0;
+    std::size_t kept = 0;
     for (std::size_t first = 0, last = 0; first < pieces_.size(); first = last) {
       do {
         ++last;
@@ -78,11 +100,21 @@ class loose_spans {
                pieces_[last].group == pieces_[first].group);
       one_span const parts{pieces_.data() + first, pieces_.data() + last};
       if (write_one(parts, from, reader, sink, at_end)) continue;
-      for (piece const& p : parts) pieces_[kept_++] = p;
+      for (piece const& p : parts) pieces_[kept++] = p;
     }
-    pieces_.truncate(kept_);
-    compact();
-    if (at_end) tracks_.clear();
+    pieces_.truncate(kept);
+    if (!at_end) return;
+    clear();
+    forget_tracks();
+  }
+
+  buffer<piece> const& pieces() const noexcept { return pieces_; }
+  std::span<std::byte const> values_of(piece const& p) const noexcept {
+    return {values_.data() + p.offset, p.size};
+  }
+  void clear() noexcept {
+    pieces_.clear();
+    values_.clear();
   }
 
  private:
@@ -99,7 +131,7 @@ class loose_spans {
     if (a.group != b.group) return a.group < b.group;
     if (a.what != b.what) return a.what < b.what;
     if (a.begin_ns != b.begin_ns) return a.begin_ns < b.begin_ns;
-    return a.end_ns != b.end_ns ? a.end_ns > b.end_ns : a.offset < b.offset;
+    return a.end_ns != b.end_ns ? a.end_ns > b.end_ns : a.order < b.order;
   }
 
   /// False if more of the span is still to come.
@@ -114,10 +146,12 @@ class loose_spans {
     bool const ended = end != nullptr && end->what != part::still_open;
     if (!at_end && (begin == nullptr || !ended)) return false;
     if (begin == nullptr && end == nullptr) return true;
-    // It began in an earlier file of this run, or in a parent process, and is counted there.
-    std::uint64_t const cut = from.totals.cut_ticks;
-    if (begin == nullptr && cut != 0 && end->begin_ns <= from.to_ns(cut)) return true;
+    // A span is counted in the file that has its begin, unless a ring has overwritten that.
     bool const overwrites = from.totals.overwritten != 0;
+    std::uint64_t const cut = from.totals.cut_ticks;
+    if (begin == nullptr &&
+        (!(overwrites || incomplete_) || (cut != 0 && end->begin_ns <= from.to_ns(cut))))
+      return true;
     // No slot holds it, and it did not begin after the slots were read: it has ended.
     if (end == nullptr && (overwrites || incomplete_) &&
         begin->begin_ns <= from.to_ns(from.first_ticks)) {
@@ -163,23 +197,18 @@ class loose_spans {
     }
   }
 
-  TRACELET_DETAIL_COLD void compact() noexcept {
-    if (pieces_.empty()) return values_.clear();
-    buffer<std::byte> kept(*memory_);
-    for (piece& p : pieces_) {
-      std::size_t const offset = kept.size();
-      if (!kept.append({values_.data() + p.offset, p.size})) p.size = 0;
-      p.offset = offset;
-    }
-    values_.clear();
-    values_.append(kept.view());
+  TRACELET_DETAIL_COLD void forget_tracks() noexcept {
+    while (newest_track_ != nullptr)
+      memory_->release(std::exchange(newest_track_, newest_track_->older));
+    tracks_ = nullptr;
   }
 
   scratch* memory_;
   buffer<piece> pieces_;
   buffer<std::byte> values_;
-  buffer<std::uint64_t> tracks_;
-  std::size_t kept_ = 0;
+  hash_node* tracks_ = nullptr;
+  known_track* newest_track_ = nullptr;
+  std::uint64_t arrivals_ = 0;
   bool incomplete_ = false;
 };
 

@@ -3,6 +3,7 @@
 #include <tracelet/base/varint.hpp>
 #include <tracelet/record/name.hpp>
 #include <tracelet/store/catalog.hpp>
+#include <tracelet/store/hash_tree.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -36,7 +37,7 @@ class site_table {
     site_entry* const entry = site != nullptr ? describe(key, entries) : nullptr;
     if (entry == nullptr) return nullptr;
     count += is_limited ? 1 : 0;
-    site->words.head = site_head | entry->id;
+    site->words.head = head_of(entry->id, 0);
     site->gate = gate;
     site->key = view_entry(*entry);
     if (key.kind == site_kind::name) {
@@ -88,8 +89,6 @@ class site_table {
         {{start, sizeof start}, key.name, null_character, key.category, null_character, key.schema},
         key.file);
   }
-
-  static constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;  // spreads low bits upwards
 
   runtime_site* by_key_ = nullptr;
   runtime_site* by_address_ = nullptr;

@@ -9,7 +9,7 @@ namespace detail {
 
 /// The bytes that follow an entry.
 template <class Entry>
-char* text_after(Entry* entry) noexcept {
+TRACELET_DETAIL_INLINE char* text_after(Entry* entry) noexcept {
   return reinterpret_cast<char*>(entry + 1);
 }
 

@@ -62,13 +62,15 @@ struct snapshot {
   buffer<char> text;
   buffer<std::byte> copies;  // of chunks that could be reused while they are read
 
-  /// For the next one. The sites stay, since they never change.
+  std::uint64_t fact_changes = 0;  // as the catalog counts them
+  std::size_t facts_size = 0;      // their part of `text`
+
+  /// For the next one. The sites and facts stay, since they seldom change.
   void clear() noexcept {
-    facts.clear();
     threads.clear();
     segments.clear();
     async_slots.clear();
-    text.clear();
+    text.truncate(facts_size);
   }
 
   TRACELET_DETAIL_COLD text_range keep(std::string_view more) noexcept {
@@ -118,12 +120,15 @@ struct snapshot {
   /// Valid until the next call.
   TRACELET_DETAIL_COLD trace_info describe() noexcept {
     // All the room at once, since a static area cannot reuse what growing leaves behind.
-    std::size_t count = facts.size() + 5;
+    std::size_t count = facts.size() + 6;
     for (site_view const& site : sites) count += site.line != 0 ? 6 : 0;
     details_.cover(count);
     details_.clear();
     add_facts(false);
     add({field_kind::unsigned_integer, "pid", totals.pid});
+    if (totals.overwritten != 0 && totals.overwritten_until != 0) {
+      add(integer_field(complete_from_key, to_ns(totals.overwritten_until)));
+    }
     add({field_kind::object, "metadata"});
     add_facts(true);
     add({field_kind::close});

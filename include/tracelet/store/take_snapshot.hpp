@@ -4,6 +4,7 @@
 #include <tracelet/store/async_slots.hpp>
 #include <tracelet/store/chunk_store.hpp>
 #include <tracelet/store/snapshot.hpp>
+#include <utility>
 
 // From a store into a snapshot, and back. The caller holds the store's lock.
 
@@ -12,7 +13,8 @@ inline namespace TRACELET_ABI {
 namespace detail {
 
 /// Sites are never removed, so a snapshot that is used again gets only the new ones.
-TRACELET_DETAIL_COLD inline void note_catalog(trace_root const& root, snapshot& into) noexcept {
+TRACELET_DETAIL_COLD inline void note_catalog(catalog const& entries, snapshot& into) noexcept {
+  trace_root const& root = entries.root();
   std::size_t const known = into.sites.size();
   if (root.newest_site != nullptr && into.sites.cover(root.newest_site->id)) {
     for (site_entry* site = root.newest_site; site != nullptr && site->id > known;
@@ -20,12 +22,16 @@ TRACELET_DETAIL_COLD inline void note_catalog(trace_root const& root, snapshot& 
       into.sites[site->id - 1] = view_entry(*site);
     }
   }
+  if (std::exchange(into.fact_changes, entries.fact_changes()) == entries.fact_changes()) return;
+  into.facts.clear();
+  into.text.clear();
   for (fact_entry* fact = root.facts; fact != nullptr; fact = fact->next) {
     into.add_fact(*fact, text_after(fact));
   }
+  into.facts_size = into.text.size();
 }
 
-inline void note_slots(trace_root const& root, snapshot& into) noexcept {
+TRACELET_DETAIL_INLINE void note_slots(trace_root const& root, snapshot& into) noexcept {
   for (thread_block* block = root.newest_thread; block != nullptr; block = block->older) {
     async_slot* slot = block->first_slot;
     for (std::uint32_t left = block->slot_count; left != 0; --left, slot = slot->next) {
@@ -78,14 +84,15 @@ TRACELET_DETAIL_COLD inline void note_store(chunk_store& store, bool with_slots,
                  root.cut_ticks,
                  nullptr,
                  nullptr,
-                 nullptr};
+                 nullptr,
+                 root.overwritten_until};
+  note_catalog(store.entries, into);
   into.first_ticks = store.clock.now();
   if (with_slots) note_slots(root, into);
   for (thread_block* block = store.threads(); block != nullptr; block = block->next) {
     note_thread(*block, into);
   }
   into.last_ticks = store.clock.now();
-  note_catalog(root, into);
   if (!store.plan().is_ring()) into.totals.overwritten = 0;
   for (std::size_t i = 0; store.plan().is_ring() && i < into.segments.size(); ++i) {
     TRACELET_DETAIL_ASSERT(i < store.plan().chunk_count);
@@ -93,7 +100,7 @@ TRACELET_DETAIL_COLD inline void note_store(chunk_store& store, bool with_slots,
   }
 }
 
-inline void copy_segment(segment& s, std::byte* place) noexcept {
+TRACELET_DETAIL_INLINE void copy_segment(segment& s, std::byte* place) noexcept {
   chunk& source = chunk_of(s);
   if (source.copy_to == place) std::memcpy(place, &source, s.size);
   source.copy_to = nullptr;

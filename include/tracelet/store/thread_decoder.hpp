@@ -11,7 +11,7 @@ namespace detail {
 
 /// What the decoders of a trace's threads share.
 struct decoding {
-  decoding(snapshot& source, scratch& memory) noexcept
+  TRACELET_DETAIL_INLINE decoding(snapshot& source, scratch& memory) noexcept
       : from(&source), reader(source.sites, memory), loose(memory) {}
 
   snapshot* from;
@@ -24,7 +24,7 @@ struct decoding {
 /// Turns one thread's records into events. It may go on with a later snapshot.
 class thread_decoder {
  public:
-  thread_decoder(decoding& shared, scratch& memory) noexcept
+  TRACELET_DETAIL_INLINE thread_decoder(decoding& shared, scratch& memory) noexcept
       : shared_(&shared), open_(memory), held_(memory) {}
 
   TRACELET_DETAIL_COLD void decode(thread_view const& thread) {
@@ -64,6 +64,19 @@ class thread_decoder {
     name_hash_ = 0;
   }
 
+  /// Writes the begins of the open spans, for a sink that has not had them.
+  TRACELET_DETAIL_COLD void announce_open(payload_reader& reader, event_sink& sink) const {
+    event begin{.kind = event_kind::begin, .pid = event_.pid, .tid = event_.tid};
+    for (; begin.depth < open_.size() && !muted_; ++begin.depth) {
+      open_span const& span = open_[begin.depth];
+      reader.clear();
+      read_held(begin.depth, reader);
+      begin.time_ns = span.start_ns;
+      describe(begin, span.begin.head & site_id_mask, reader);
+      sink.write(begin);
+    }
+  }
+
   /// Gets ready for another thread.
   void reset() noexcept {
     started_ = muted_ = false;
@@ -76,9 +89,11 @@ class thread_decoder {
     std::int64_t start_ns;
     std::size_t held;  // where its records start in `held_`, if it has values or notes
     bool is_scope;
+    std::int64_t arrival_ns = 0;  // of an arrow that was added to it, or `after_child`
   };
 
   static constexpr std::size_t no_target = ~std::size_t{0};
+  static constexpr std::int64_t after_child = INT64_MAX;
 
   TRACELET_DETAIL_NOINLINE void run(std::byte const* at, std::byte const* end) {
     std::size_t target = no_target;
@@ -87,9 +102,7 @@ class thread_decoder {
       auto const r = get_raw<record>(at);
       at += sizeof r;
       if (r.head < site_head) {
-        std::int64_t const time = time_of(std::uint64_t{r.head} << 32U | r.low, true);
-        if (target == no_target) target = innermost_scope();
-        if (target < open_.size()) close(target, time, false);
+        take_end(r, target != no_target ? target : scope_ended_by(r));
       } else if (r.head < target_head) {
         at = take_event(r, start, end, target);
       } else if (r.head < epoch_head) {
@@ -117,11 +130,43 @@ class thread_decoder {
     return last_ns_ = raw + shift_ns_;
   }
 
-  /// A span's next phase may begin inside a scope and outlast it.
-  std::size_t innermost_scope() const noexcept {
-    std::size_t depth = open_.size() - 1;
-    while (depth < open_.size() && !open_[depth].is_scope) --depth;
-    return depth;
+  static std::uint64_t ticks_of(record end, open_span const& span) noexcept {
+    return std::uint64_t{end.head ^ mark_in(span.begin)} << 32U | end.low;
+  }
+
+  /// With the right mark, an end's time is within weeks of the last begin.
+  bool is_end_of(record end, open_span const& span) const noexcept {
+    auto const apart = static_cast<std::uint32_t>((ticks_of(end, span) - epoch_) >> 32U);
+    return span.is_scope && (apart + mark_unit / 2) % site_head < mark_unit;
+  }
+
+  std::size_t scope_ended_by(record end) const noexcept {
+    return !open_.empty() && is_end_of(end, open_.back()) ? open_.size() - 1 : search_scope(end);
+  }
+
+  /// The index of the scope, or the number of open spans if it is not among them.
+  TRACELET_DETAIL_COLD std::size_t search_scope(record end) const noexcept {
+    std::size_t innermost = open_.size();
+    for (std::size_t depth = open_.size(); depth-- > 0;) {
+      if (is_end_of(end, open_[depth])) return depth;
+      if (open_[depth].is_scope && innermost == open_.size()) innermost = depth;
+    }
+    if (innermost == open_.size()) return innermost;
+    // The thread may really have slept for that long.
+    snapshot const& from = *shared_->from;
+    std::int64_t const time = from.to_ns(ticks_of(end, open_[innermost]));
+    bool const is_possible = time >= last_ns_ && time <= from.to_ns(from.last_ticks);
+    return is_possible || mark_in(open_[innermost].begin) == 0 ? innermost : open_.size();
+  }
+
+  void take_end(record end, std::size_t depth) {
+    if (depth >= open_.size()) return;
+    std::int64_t const time = time_of(ticks_of(end, open_[depth]), true);
+    // The ends of scopes inside this one were skipped. But a span's next phase may outlast it.
+    for (std::size_t inner = open_.size() - 1; inner > depth && open_[depth].is_scope; --inner) {
+      if (open_[inner].is_scope) close(inner, time, true);
+    }
+    close(depth, time, false);
   }
 
   /// The index of the span, or the number of open spans if it is not among them.
@@ -134,7 +179,7 @@ class thread_decoder {
 
   std::byte const* take_event(record r, std::byte const* start, std::byte const* end,
                               std::size_t target) {
-    std::uint32_t const id = r.head & ~site_head;
+    std::uint32_t const id = r.head & site_id_mask;
     if (id - 1 >= shared_->from->sites.size()) return nullptr;
     site_view const& site = shared_->from->sites[id - 1];
     std::int64_t const time = time_of(epoch_ | r.low, false);
@@ -160,7 +205,7 @@ class thread_decoder {
                                        std::span<std::byte const> bytes, std::size_t target) {
     using part = loose_spans::part;
     site_kind const kind = shared_->from->sites[id - 1].kind;
-    if (kind == site_kind::note) return annotate(target, bytes);
+    if (kind == site_kind::note) return annotate(target, time, bytes);
     if (muted_) return;
     if (kind == site_kind::counter) return write_event(event_kind::counter, id, time, 0, 0);
     if (kind == site_kind::instant || kind == site_kind::step) {
@@ -211,8 +256,14 @@ class thread_decoder {
     return depth + 1 < open_.size() ? open_[depth + 1].held : held_.size();
   }
 
-  TRACELET_DETAIL_COLD void annotate(std::size_t depth, std::span<std::byte const> note) noexcept {
+  TRACELET_DETAIL_COLD void annotate(std::size_t depth, std::int64_t time,
+                                     std::span<std::byte const> note) noexcept {
     if (depth >= open_.size()) return;
+    // Viewers bind an arrow to the span that is innermost at its time.
+    for (field const& f : shared_->reader.fields()) {
+      if (f.kind != field_kind::flow_in) continue;
+      open_[depth].arrival_ns = depth + 1 == open_.size() ? time : after_child;
+    }
     std::size_t const at = held_end(depth);
     if (held_.extend(note.size()) == nullptr) return;
     std::memmove(&held_[at] + note.size(), &held_[at], held_.size() - note.size() - at);
@@ -225,23 +276,32 @@ class thread_decoder {
     std::size_t const size = held_end(depth) - span.held;
     if (!reader_has_innermost_ || depth + 1 != open_.size()) {
       shared_->reader.clear();
-      if (size != 0) read_held(depth);
+      if (size != 0) read_held(depth, shared_->reader);
     }
     reader_has_innermost_ = false;
+    if (span.arrival_ns > span.start_ns) add_flow_delay(span, time);
+    if (depth != 0 && open_[depth - 1].arrival_ns == after_child)
+      open_[depth - 1].arrival_ns = time;
     if (unfinished) shared_->reader.add(unfinished_mark);
-    write_event(event_kind::span, span.begin.head & ~site_head, span.start_ns, time - span.start_ns,
-                depth);
+    write_event(event_kind::span, span.begin.head & site_id_mask, span.start_ns,
+                time - span.start_ns, depth);
     open_.erase(depth);
     if (size == 0) return;
     held_.erase(span.held, size);
     for (; depth < open_.size(); ++depth) open_[depth].held -= size;
   }
 
-  TRACELET_DETAIL_LIGHT void read_held(std::size_t depth) noexcept {
+  TRACELET_DETAIL_COLD void add_flow_delay(open_span const& span, std::int64_t end_ns) noexcept {
+    std::int64_t const delay =
+        (span.arrival_ns < end_ns ? span.arrival_ns : end_ns - 1) - span.start_ns;
+    if (delay > 0) shared_->reader.add(integer_field(flow_delay_key, delay));
+  }
+
+  TRACELET_DETAIL_LIGHT void read_held(std::size_t depth, payload_reader& reader) const noexcept {
     std::byte const* const end = held_.data() + held_end(depth);
     for (std::byte const* at = held_.data() + open_[depth].held; at != nullptr && at != end;) {
-      std::uint32_t const id = get_raw<record>(at).head & ~site_head;
-      at = shared_->reader.read(shared_->from->sites[id - 1].schema, at + sizeof(record), end);
+      std::uint32_t const id = get_raw<record>(at).head & site_id_mask;
+      at = reader.read(shared_->from->sites[id - 1].schema, at + sizeof(record), end);
     }
   }
 
@@ -251,34 +311,34 @@ class thread_decoder {
       open_.clear();
       held_.clear();
     }
-    for (std::size_t depth = 0; depth < open_.size(); ++depth) {
-      shared_->reader.clear();
-      read_held(depth);
-      write_event(event_kind::begin, open_[depth].begin.head & ~site_head, open_[depth].start_ns, 0,
-                  depth);
-    }
+    announce_open(shared_->reader, *shared_->sink);
   }
 
   /// Writes an event with the reader's fields.
   TRACELET_DETAIL_LIGHT void write_event(event_kind kind, std::uint32_t id, std::int64_t time,
                                          std::int64_t duration, std::size_t depth) {
     if (muted_) return;
-    site_view const& site = shared_->from->sites[id - 1];
     event_.kind = kind;
     event_.announced = kind == event_kind::span;
     event_.depth = static_cast<std::uint32_t>(depth);
-    event_.name_id = id;
-    event_.name = site.name;
-    event_.category = site.category;
     event_.time_ns = time;
     event_.duration_ns = duration;
-    event_.args = shared_->reader.fields();
-    if (!event_.args.empty() && site.schema.starts_with('n')) {
-      event_.name_id = 0;
-      event_.name = event_.args[0].text;
-      event_.args = event_.args.subspan(1);
-    }
+    describe(event_, id, shared_->reader);
     shared_->sink->write(event_);
+  }
+
+  TRACELET_DETAIL_INLINE void describe(event& e, std::uint32_t id,
+                                       payload_reader& reader) const noexcept {
+    site_view const& site = shared_->from->sites[id - 1];
+    e.name_id = id;
+    e.name = site.name;
+    e.category = site.category;
+    e.args = reader.fields();
+    if (!e.args.empty() && site.schema.starts_with('n')) {
+      e.name_id = 0;
+      e.name = e.args[0].text;
+      e.args = e.args.subspan(1);
+    }
   }
 
   decoding* shared_;

@@ -10,8 +10,8 @@ namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
-/// Ties a clock to nanoseconds, by pairs of readings of it and of the steady clock. It never
-/// sleeps: the pairs are as far apart as the events between them.
+/// Ties a clock to nanoseconds, by pairs of readings of it and of the steady clock. The pairs are
+/// as far apart as the events between them.
 class timing {
  public:
   explicit timing(clock_spec const& clock) noexcept : clock_(&clock) {}
@@ -20,21 +20,19 @@ class timing {
 
   /// Makes this moment the trace's start.
   TRACELET_DETAIL_COLD void start(trace_root& root) noexcept {
-    origin_ = read_pair();
+    last_ = read_pair();
     root.base_time_ns = static_cast<std::int64_t>(platform::wall_ns());
-    root.origin_ticks = origin_.ticks;
+    root.origin_ticks = last_.ticks;
     measure_clock(root);
     calibrate(root);
   }
 
-  TRACELET_DETAIL_COLD void calibrate(trace_root& root) const noexcept {
+  TRACELET_DETAIL_COLD void calibrate(trace_root& root) noexcept {
     double ns_per_tick = 1;
     if (clock_->ticks_per_second > 0) {
       ns_per_tick = 1e9 / clock_->ticks_per_second;
-    } else if (pair const latest = read_pair();
-               static_cast<std::int64_t>(latest.ticks - origin_.ticks) > 0) {
-      ns_per_tick = static_cast<double>(latest.ns - origin_.ns) /
-                    static_cast<double>(latest.ticks - origin_.ticks);
+    } else if (measure_rate(); static_cast<std::int64_t>(ticks_) > 0) {
+      ns_per_tick = static_cast<double>(ns_) / static_cast<double>(ticks_);
     }
     // One store, so that a mapped file never holds half of it.
     platform::store_relaxed(root.ns_per_tick, std::bit_cast<std::uint64_t>(ns_per_tick));
@@ -44,7 +42,22 @@ class timing {
  private:
   struct pair {
     std::uint64_t ticks, ns;
+    std::uint64_t asleep_ns;  // for how long the system has been suspended
   };
+
+  /// The steady clock stands still in a suspend, and a counter may do anything. So such a stretch
+  /// is left out, and if little is left, the rate is measured now.
+  TRACELET_DETAIL_COLD void measure_rate() noexcept {
+    constexpr std::uint64_t millisecond = 1'000'000;
+    pair latest = read_pair();
+    if (static_cast<std::int64_t>(latest.asleep_ns - last_.asleep_ns) > std::int64_t{millisecond}) {
+      last_ = latest;
+      while (ns_ + (latest.ns - last_.ns) < 5 * millisecond) latest = read_pair();
+    }
+    ticks_ += latest.ticks - last_.ticks;
+    ns_ += latest.ns - last_.ns;
+    last_ = latest;
+  }
 
   /// The tightest of a few, in case the thread was interrupted.
   TRACELET_DETAIL_COLD pair read_pair() const noexcept {
@@ -53,8 +66,9 @@ class timing {
     for (int tries = 0; tries < 3; ++tries) {
       std::uint64_t const before = platform::steady_ns();
       std::uint64_t const ticks = now();
+      std::uint64_t const asleep = platform::uptime_ns() - before;
       std::uint64_t const width = platform::steady_ns() - before;
-      if (width < least) best = {ticks, before + (least = width) / 2};
+      if (width < least) best = {ticks, before + (least = width) / 2, asleep};
     }
     return best;
   }
@@ -80,7 +94,8 @@ class timing {
   }
 
   clock_spec const* clock_;
-  pair origin_{};
+  pair last_{};
+  std::uint64_t ticks_ = 0, ns_ = 0;  // of the same stretches
   std::uint64_t resolution_ticks_ = 0;
 };
 

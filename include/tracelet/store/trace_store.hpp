@@ -96,7 +96,10 @@ class trace_store {
     thread_block* const block = own_block();
     if (block == nullptr || !register_site(site)) return {};
     if (has_room(*block, size)) return {block};
-    if (plan.is_pool() && next_chunk_size(*block, size) > plan.largest_chunk) return {};
+    while (plan.is_pool() && next_chunk_size(*block, size, true) > plan.largest_chunk) {
+      if (size > plan.largest_chunk / 4) return {};
+      thin_open(*block);
+    }
     if (!is_closed_ && chunks_.refill(*block, size)) {
       block->starved_at = 0;
       if (plan.in_file) chunks_.calibrate();  // a mapped file must be readable as it stands
@@ -143,12 +146,13 @@ class trace_store {
     if (thread_block* const block = own_block()) set_name(*block, name);
   }
 
-  /// A thread that still has open spans keeps its block, since an end may yet be written there.
+  /// Outside a pool, a thread that has open spans keeps its block: a fiber may yet end one, and
+  /// would take the block's next owner for this thread.
   TRACELET_DETAIL_COLD void end_thread(void* hook_value) noexcept {
     thread_locals& locals = plan_->owner.locals();
     platform::lock const held(mutex_);
     auto* const block = static_cast<thread_block*>(thread_end_.armed_value(hook_value));
-    if (block == nullptr || kept_for_ends(*block) != 0) return;
+    if (block == nullptr || (block->open == nullptr && kept_for_ends(*block) != 0)) return;
     if (locals.own == block) locals.own = nullptr;
     chunks_.retire(*block);
   }
@@ -195,11 +199,13 @@ class trace_store {
   }
 
   /// Takes what `taken` holds out of the store.
-  void consume(snapshot const& taken) noexcept { consume_snapshot(*lock(), taken); }
+  TRACELET_DETAIL_INLINE void consume(snapshot const& taken) noexcept {
+    consume_snapshot(*lock(), taken);
+  }
 
   /// Ends a file of the run behind `taken`, so that the next does not count its losses again.
-  void cut_behind(snapshot const& taken) noexcept {
-    dropped_before_ += taken.totals.dropped;
+  void cut_behind(snapshot& taken) noexcept {
+    dropped_before_ += std::exchange(taken.totals.dropped, 0);
     platform::store_relaxed(chunks_.entries.root().cut_ticks, taken.first_ticks | ticks_present);
   }
 
@@ -244,9 +250,12 @@ class trace_store {
 
   TRACELET_DETAIL_COLD bool register_site(site_ref site) noexcept {
     if (is_registered(site)) return true;
-    std::uint32_t const id = chunks_.entries.add_site(site);
-    if (id != 0) platform::store_release(site.words->head, site_head | id);
-    return id != 0;
+    site_entry* const entry = chunks_.entries.add_site(site);
+    if (entry == nullptr) return false;
+    site_view const view = view_entry(*entry);
+    std::uint32_t const mark = view.kind == site_kind::scope ? scope_mark(view.name, view.line) : 0;
+    platform::store_release(site.words->head, head_of(entry->id, mark));
+    return true;
   }
 
   /// Null if there is no memory for one.

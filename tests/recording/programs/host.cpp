@@ -2,6 +2,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <latch>
 #include <thread>
 
@@ -9,6 +10,12 @@
 
 // Loads a plugin twice. The plugin is the first to record, and a thread that recorded outlives it.
 int main(int argc, char** argv) {
+  auto const lowest_free_descriptor = [] {
+    int const found = dup(STDERR_FILENO);
+    close(found);
+    return found;
+  };
+  int const lowest = lowest_free_descriptor();
   for (int round = 0; argc > 1 && round < 2; ++round) {
     void* const plugin = dlopen(argv[1], RTLD_NOW);
     if (plugin == nullptr) return 1;
@@ -26,7 +33,8 @@ int main(int argc, char** argv) {
     unloaded.count_down();
     thread.join();
     if (dlopen(argv[1], RTLD_NOW | RTLD_NOLOAD) != nullptr) return 2;
-    // No fork handler may be left in the plugin either.
+    // No descriptor or handler may be left behind either.
+    if (lowest_free_descriptor() != lowest || signal(SIGUSR2, SIG_DFL) != SIG_DFL) return 4;
     if (fork() == 0) _exit(0);
     if (int status = 0; wait(&status) < 0 || status != 0) return 3;
   }

@@ -51,6 +51,21 @@ void finish_standard_output() {
   }
 }
 
+bool flush_standard_output() {
+  if (the_stdout().error == 0 && std::fflush(stdout) != 0) the_stdout().error = errno;
+  return the_stdout().error == 0;
+}
+
+std::size_t screen_height() { return takes_escapes(stdout) ? terminal_height(stdout) : 0; }
+
+// No mode stays changed between frames, so Ctrl-C leaves nothing to restore.
+void redraw_screen(std::string_view frame, bool is_first) {
+  std::string text = is_first ? "\x1b[2J\x1b[H\x1b[?7l" : "\x1b[H\x1b[?7l";
+  for (char const c : frame)
+    text += c == '\n' ? std::string_view("\x1b[K\n") : std::string_view(&c, 1);
+  standard_output().write(text + "\x1b[J\x1b[?7h");
+}
+
 bool wants_colour() { return takes_escapes(stdout) && setting("NO_COLOR").empty(); }
 
 void print_note(std::string_view text) {

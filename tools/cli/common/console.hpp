@@ -15,6 +15,15 @@ namespace tracelet::cli {
 byte_sink& standard_output();
 /// Throws if the results could not be written, unless their reader has merely gone.
 void finish_standard_output();
+/// False if the results' reader has gone.
+bool flush_standard_output();
+
+/// The lines of standard output's terminal, or 0 if it is none that takes escapes.
+std::size_t screen_height();
+
+/// Puts `frame` in the place of the last one. Lines that are too long are cut.
+void redraw_screen(std::string_view frame, bool is_first);
+
 /// Whether standard output is a terminal, and the user has not asked for no colour.
 bool wants_colour();
 

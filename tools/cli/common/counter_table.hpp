@@ -49,10 +49,11 @@ class counter_table final : public event_sink {
   }
 
   void finish(trace_info const& /*info*/) override {
+    time_window const window = origin_.resolve(options_.window);
     for (counter_series& series : series_) {
       for (counter_sample& sample : series.samples) sample.time_ns -= origin_.origin_ns();
-      std::erase_if(series.samples, [this](counter_sample const& sample) {
-        return !touches(options_.window, sample.time_ns, 0);
+      std::erase_if(series.samples, [window](counter_sample const& sample) {
+        return !touches(window, sample.time_ns, 0);
       });
       std::stable_sort(series.samples.begin(), series.samples.end(),
                        [](auto const& a, auto const& b) { return a.time_ns < b.time_ns; });

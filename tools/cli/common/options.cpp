@@ -1,4 +1,6 @@
 #include "common/options.hpp"
+#include <tracelet/io/file_sink.hpp>
+#include <tracelet/stats/span_totals.hpp>
 
 #include <algorithm>
 #include <cstdio>
@@ -16,6 +18,36 @@ namespace {
 
 [[noreturn]] void reject(std::string_view given, std::string_view expected) {
   throw std::invalid_argument(join({"\"", given, "\" is not ", expected}));
+}
+
+/// A timestamp may be a bare number: microseconds, as in JSON and in our CSV.
+std::optional<std::int64_t> parse_time(std::string_view text, bool is_timestamp) {
+  struct unit {
+    std::string_view name;
+    int decimals;
+    std::int64_t factor = 1;
+  };
+  constexpr unit units[] = {{"ns", 0},      {"us", 3}, {"\xC2\xB5s", 3}, {"\xCE\xBCs", 3},
+                            {"ms", 6},      {"s", 9},  {"min", 9, 60},   {"m", 9, 60},
+                            {"h", 9, 3600}, {"", 3}};
+  text = trim(text);
+  unit const& found = *std::find_if(std::begin(units), std::end(units),
+                                    [&](unit const& u) { return text.ends_with(u.name); });
+  if (found.name.empty() && !is_timestamp && text != "0") return std::nullopt;
+  auto const parsed =
+      parse_scaled(trim(text.substr(0, text.size() - found.name.size())), found.decimals);
+  if (!parsed || std::abs(*parsed) > INT64_MAX / found.factor) return std::nullopt;
+  return *parsed * found.factor;
+}
+
+option_list::parser bound_into(std::int64_t& time_ns, time_anchor& anchor) {
+  return [&time_ns, &anchor](std::string const& given) {
+    if (!trim(given).starts_with('@')) return time_into(time_ns)(given);
+    auto const parsed = parse_time(trim(given).substr(1), true);
+    if (!parsed) reject(given, "a timestamp, such as @1.5s, or @1500000 in microseconds");
+    time_ns = *parsed;
+    anchor = time_anchor::zero;
+  };
 }
 
 void parse_grouping(std::string const& given, summary_options& into) {
@@ -48,6 +80,10 @@ table_format format_named(std::string const& name) {
 
 option_list::parser text_into(std::string& text) {
   return [&text](std::string const& given) { text = given; };
+}
+
+option_list::parser path_into(std::string& path) {
+  return [&path](std::string const& given) { path = with_home(given).view(); };
 }
 
 option_list::parser choice_into(std::string& choice, std::vector<std::string> allowed) {
@@ -83,27 +119,33 @@ option_list::parser real_into(double& number, double least, double most) {
 
 option_list::parser time_into(std::int64_t& time_ns) {
   return [&time_ns](std::string const& given) {
-    constexpr std::pair<std::string_view, int> units[] = {
-        {"ns", 0}, {"us", 3}, {"\xC2\xB5s", 3}, {"\xCE\xBCs", 3}, {"ms", 6}, {"s", 9}, {"", 0}};
-    std::string_view const text = trim(given);
-    auto const& [unit, scale] = *std::find_if(
-        std::begin(units), std::end(units), [&](auto const& u) { return text.ends_with(u.first); });
-    auto const parsed = parse_scaled(trim(text.substr(0, text.size() - unit.size())), scale);
-    if (!parsed || *parsed < 0 || (unit.empty() && text != "0")) {
+    auto const parsed = parse_time(given, false);
+    if (!parsed || *parsed < 0)
       reject(given, "a time with a unit, such as 1.5s, 200ms, 30us or 5ns");
-    }
     time_ns = *parsed;
   };
 }
 
 void window_options::declare(option_list& options) {
-  options.value({"--from", "TIME", "Start this long after the first event, such as 1.5s or 20ms"},
-                time_into(window_.from_ns));
-  options.value({"--to", "TIME", "End this long after the first event"}, time_into(window_.to_ns));
+  options.value(
+      {"--from", "TIME",
+       "Start this long after the first event, such as 1.5s or 20ms, or at the timestamp @TIME"},
+      bound_into(window_.from_ns, window_.from_anchor));
+  options.value({"--to", "TIME", "End this long after the first event, or at @TIME"},
+                bound_into(window_.to_ns, window_.to_anchor));
+  options.value({"--last", "TIME", "Take only this much before the trace's end"},
+                time_into(last_ns_));
 }
 
 time_window window_options::get() const {
-  if (window_.to_ns <= window_.from_ns) throw std::invalid_argument("--to must be after --from");
+  if (last_ns_ >= 0) {
+    if (window_ != time_window()) throw std::invalid_argument("choose --last, or --from and --to");
+    if (last_ns_ == 0) throw std::invalid_argument("--last must be more than 0");
+    return {.from_ns = -last_ns_, .from_anchor = time_anchor::end};
+  }
+  if (window_.from_anchor == window_.to_anchor && window_.to_ns <= window_.from_ns) {
+    throw std::invalid_argument("--to must be after --from");
+  }
   return window_;
 }
 
@@ -139,6 +181,8 @@ void format_option::declare(option_list& options) {
 bool format_option::for_people() const { return is_for_people(format_named(format_)); }
 
 void format_option::print(std::span<table const> tables) const {
+  if (std::any_of(tables.begin(), tables.end(), std::mem_fn(&table::is_saturated)))
+    print_note(saturated_note);
   write_tables(standard_output(), tables, format_named(format_));
 }
 

@@ -12,13 +12,15 @@ namespace tracelet::cli {
 // Parsers for `option_list::value`. Each stores into its argument.
 
 option_list::parser text_into(std::string& text);
+/// An output's path, in which "~/" is the home folder.
+option_list::parser path_into(std::string& path);
 option_list::parser choice_into(std::string& choice, std::vector<std::string> allowed);
 option_list::parser count_into(std::uint64_t& count);
 option_list::parser real_into(double& number, double least, double most);
 /// A time with a unit, such as "1.5s" or "200us".
 option_list::parser time_into(std::int64_t& time_ns);
 
-/// --from and --to.
+/// --from, --to and --last.
 class window_options {
  public:
   void declare(option_list& options);
@@ -27,6 +29,7 @@ class window_options {
 
  private:
   time_window window_;
+  std::int64_t last_ns_ = -1;
 };
 
 /// The options that select and group spans.

@@ -22,18 +22,20 @@ trace_notes read_trace(std::string const& path, event_sink& sink, read_options c
 
 namespace tracelet::cli {
 
-void for_each_trace(std::vector<std::string> const& paths, summary_options const& options,
+void for_each_trace(std::vector<run_files> const& runs, summary_options const& options,
                     span_visitor const& read) {
-  for (std::string const& path : paths) {
+  for (run_files const& run : runs) {
     span_table spans(options);
-    read(path, spans);
+    read(run, spans);
   }
 }
 
-trace_summary summarize(std::vector<std::string> const& paths, summary_options const& options,
+trace_summary summarize(std::vector<run_files> const& runs, summary_options const& options,
                         span_visitor const& read) {
-  return {paths, options, [&read](std::string const& path, span_table& spans) {
-            read(path, spans);
+  auto next = runs.begin();
+  return {std::vector<std::string>(runs.size()), options,
+          [&](std::string const& /*path*/, span_table& spans) {
+            read(*next++, spans);
             return trace_notes();
           }};
 }

@@ -4,11 +4,11 @@
 #include <stdexcept>
 
 #include "common/console.hpp"
-#include "common/input.hpp"
 #include "common/options.hpp"
 #include "common/summarize.hpp"
 #include "diff/diff_table.hpp"
 #include "diff/loss_finder.hpp"
+#include "input/input.hpp"
 #include "table/table_options.hpp"
 
 namespace tracelet::cli {
@@ -69,28 +69,28 @@ class diff_command final : public subcommand {
 
   diff_side read_side(std::string const& where) const {
     diff_side side;
-    for (std::string const& path : runs_at({where})) {
+    for (run_files const& files : runs_at({where})) {
       trace_summary const run =
-          summarize({path}, selection_.get(), std::bind_front(&diff_command::read_run, this));
+          summarize({files}, selection_.get(), std::bind_front(&diff_command::read_run, this));
       side.add_run(groups_of(run));
     }
     return side;
   }
 
-  void read_run(std::string const& path, span_table& spans) const {
+  void read_run(run_files const& run, span_table& spans) const {
     spans.hide_ids();
     loss_finder losses(spans);
-    read_input(path, losses, spans.needed_input());
+    read_input(run, losses, spans.needed_input());
     trace_notes notes = spans.notes();
     note_count(notes, "spans still open at the end, which look shorter than they were",
                spans.unfinished().size());
-    print_notes(path, notes);
+    print_notes(run.name(), notes);
 
     std::string_view lack = losses.found();
     if (lack.empty() && spans.spans().empty()) lack = "has no spans to compare";
     if (fail_above_ && !allow_incomplete_ && !lack.empty()) {
       throw trace_error(
-          join({input_name(path), ": the trace ", lack,
+          join({input_name(run.name()), ": the trace ", lack,
                 ", and may look faster than it was; --allow-incomplete takes it anyway"}));
     }
   }

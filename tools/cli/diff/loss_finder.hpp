@@ -14,6 +14,8 @@ class loss_finder final : public forwarding_sink {
   using forwarding_sink::forwarding_sink;
 
   void finish(trace_info const& info) override {
+    if (complete_from_ns(info) || find_field(info.details, continued_mark.key) != nullptr)
+      found_ = "is only a part of its run";
     if (find_field(info.details, unfinished_run.key) != nullptr) found_ = "is of an unfinished run";
     if (find_field(info.details, left_out_key) != nullptr) found_ = "has events without a time";
     if (info.dropped_events != 0 || info.overwritten_events != 0) found_ = "lost events";

@@ -3,7 +3,9 @@
 #include <stdexcept>
 
 #include "common/console.hpp"
-#include "common/input.hpp"
+#include "common/options.hpp"
+#include "input/input.hpp"
+#include "input/window_filter.hpp"
 #include "merge/merger.hpp"
 #include "output/output_options.hpp"
 #include "output/tie_order.hpp"
@@ -22,14 +24,15 @@ class merge_command final : public subcommand {
   void declare(option_list& options) override {
     options.values({"FILE", "", "Traces or folders of them; - is standard input", true}, files_);
     output_.declare(options);
+    window_.declare(options);
     options.value({"--align", "NAME", "Align by the first instant or span's end of this name"},
                   [this](std::string const& given) { marker_ = given; });
   }
 
   exit_status run() override {
-    files_ = runs_at(files_);
-    require_one_standard_input(files_);
-    for (std::string const& path : files_) output_.require_other_than(path);
+    time_window const window = window_.get();
+    runs_ = runs_at(files_);
+    for (run_files const& run : runs_) output_.require_other_than(run);
     // What "-o trace-rank*.json" comes to.
     if (std::error_code ignored;
         rank_of_trace({}, output_.path()) && std::filesystem::exists(output_.path(), ignored)) {
@@ -37,34 +40,44 @@ class merge_command final : public subcommand {
           output_.path() +
           ": this is named as one rank's trace; choose another name for the output");
     }
-    output_.write([this](event_sink& out) { merge(out); });
+    // Folded stacks cut their spans to the window by themselves.
+    bool const is_folded = output_.suffix() == "folded";
+    output_.write([&](event_sink& out) { merge(out, is_folded ? time_window() : window); }, window);
     return done;
   }
 
  private:
   // Two passes, since a file may tell its rank and its base time only at its end.
-  void merge(event_sink& out) const {
+  void merge(event_sink& out, time_window window) const {
     std::vector<rereadable_input> inputs;
     merge_surveys traces;
     std::vector<tie_map> misordered;
     bool const mend_ties = output_.suffix() == "json";
-    for (std::string const& path : files_) {
-      event_sink& survey = traces.emplace_back(path, marker_);
+    for (run_files const& run : runs_) {
+      event_sink& survey = traces.emplace_back(run.paths()[0], marker_);
       tie_finder ties(survey);
-      inputs.emplace_back(path).read(mend_ties ? ties : survey, merge_survey::needed_input());
+      inputs.emplace_back(run).read(mend_ties ? ties : survey, merge_survey::needed_input());
       misordered.push_back(ties.take_misordered());
     }
     alignment const times = align(traces, marker_);
     for (std::string const& note : times.notes) print_note(note);
     note_shared_ranks(traces);
 
-    merger all(traces, times, out);
+    origin_finder extent;
+    for (std::size_t at = 0; at < traces.size(); ++at) {
+      merge_survey const& trace = traces[at];
+      if (!trace.first_ns || !trace.last_ns) continue;
+      extent.cover(*trace.first_ns + times.offsets_ns[at], *trace.last_ns + times.offsets_ns[at]);
+    }
+    window_filter filter(out, window, extent);
+    merger all(traces, times, filter);
     all.begin();
     for (std::size_t at = 0; at < inputs.size(); ++at) {
       tie_mender mender(all, std::move(misordered[at]));
       inputs[at].read(mender, {.tensor_data = true});
     }
     all.end();
+    for (std::string const& note : filter.notes()) print_note(note);
   }
 
   static void note_shared_ranks(merge_surveys const& traces) {
@@ -77,6 +90,8 @@ class merge_command final : public subcommand {
   }
 
   std::vector<std::string> files_;
+  std::vector<run_files> runs_;
+  window_options window_;
   std::optional<std::string> marker_;
   output_options output_;
 };

@@ -27,6 +27,8 @@ class merger final : public event_sink {
     details_.push_back({field_kind::close});
     add_mark(unfinished_run.key);
     add_mark(left_out_key);
+    add_mark(continued_mark.key);
+    if (complete_from_ns_) details_.push_back(integer_field(complete_from_key, *complete_from_ns_));
     info_.base_time_ns = times.base_time_ns;
     info_.details = details_;
   }
@@ -110,6 +112,10 @@ class merger final : public event_sink {
     add(info_.dropped_events, from.dropped_events);
     add(info_.overwritten_events, from.overwritten_events);
     info_.truncated = info_.truncated || from.truncated;
+    if (auto const own_ns = complete_from_ns(from)) {
+      std::int64_t const shifted_ns = std::min(*own_ns, trace.last_ns.value_or(0)) + offset_ns;
+      complete_from_ns_ = std::max(complete_from_ns_.value_or(shifted_ns), shifted_ns);
+    }
     info_.clock_cost_ns = std::max(info_.clock_cost_ns, from.clock_cost_ns);
     info_.clock_resolution_ns = std::max(info_.clock_resolution_ns, from.clock_resolution_ns);
     details_.insert(details_.end(), {{field_kind::object},
@@ -124,6 +130,7 @@ class merger final : public event_sink {
   event_sink* out_;
   trace_info info_;
   std::vector<field> details_, args_;
+  std::optional<std::int64_t> complete_from_ns_;
   std::size_t current_ = 0;
   std::unordered_map<std::uint32_t, std::uint32_t> pids_;  // of the current trace
   std::unordered_set<std::uint32_t> original_pids_, taken_pids_;

@@ -1,8 +1,8 @@
 #include <memory>
 
 #include "common/console.hpp"
-#include "common/input.hpp"
 #include "common/options.hpp"
+#include "input/input.hpp"
 #include "ops/operator_tables.hpp"
 #include "table/table_options.hpp"
 
@@ -18,7 +18,8 @@ class ops_command final : public subcommand {
   }
 
   void declare(option_list& options) override {
-    options.value({"FILE", "", "A trace; - is standard input", true}, text_into(file_));
+    options.value({"FILE", "", "A trace, or a folder of rotated files; - is standard input", true},
+                  text_into(file_));
     options.value({"--table", "TABLE",
                    "Only nodes, top-nodes, operators, providers, kernels or kernel-operators"},
                   choice_into(table_, {"nodes", "top-nodes", "operators", "providers", "kernels",
@@ -28,12 +29,13 @@ class ops_command final : public subcommand {
     options.flag("--kernel-time-only", "Leave fences out of the node tables", kernel_time_only_);
     options.value({"--skip-runs", "N", "Leave out the first N runs, as warm-up"},
                   count_into(skip_runs_));
+    window_.declare(options);
     format_.declare(options);
   }
 
   exit_status run() override {
     operator_spans spans(skip_runs_);
-    read_input(file_, spans, operator_spans::needed_input());
+    read_window(one_run_at(file_), window_.get(), spans, operator_spans::needed_input());
     operator_tables const views(spans);
     trace_notes notes;
     if (views.empty()) notes.emplace_back(R"(no counted span has an "op_name"; try summary)");
@@ -64,6 +66,7 @@ class ops_command final : public subcommand {
   double threshold_ = 0.01;
   bool kernel_time_only_ = false;
   std::uint64_t skip_runs_ = 0;
+  window_options window_;
   format_option format_;
 };
 

@@ -19,8 +19,8 @@ class folded_writer final : public event_sink {
   void write(event const& e) override {
     if (e.kind != event_kind::async_span) return spans_.write(e);
     ++async_spans_;
-    // It may be the first event, which the window counts from.
-    spans_.write({.time_ns = e.time_ns});
+    // It may be the first or the last event, which the window counts from.
+    spans_.write({.time_ns = e.time_ns, .duration_ns = e.duration_ns});
   }
 
   void finish(trace_info const& info) override {

@@ -18,7 +18,7 @@ void output_options::declare(option_list& options) {
   }
   options.value({"-o,--output", "OUT",
                  "A file ending in" + suffixes + ", then maybe .gz; or - for stdout", true},
-                text_into(path_));
+                path_into(path_));
   options.value({"--format", "SUFFIX", "Write this format, whatever OUT ends in"},
                 choice_into(format_, names));
 }
@@ -27,11 +27,13 @@ std::string_view output_options::suffix() const {
   return format_of(!format_.empty() ? "." + format_ : path_ == "-" ? ".json" : path_).suffix;
 }
 
-void output_options::require_other_than(std::string const& input) const {
-  std::error_code ignored;
-  if (input == "-" || !std::filesystem::is_regular_file(input, ignored)) return;
-  if (std::filesystem::equivalent(input, path_, ignored)) {
-    throw std::invalid_argument(path_ + ": this is an input; choose another name for the output");
+void output_options::require_other_than(run_files const& run) const {
+  for (std::string const& input : run.paths()) {
+    std::error_code ignored;
+    if (input == "-" || !std::filesystem::is_regular_file(input, ignored)) continue;
+    if (std::filesystem::equivalent(input, path_, ignored)) {
+      throw std::invalid_argument(path_ + ": this is an input; choose another name for the output");
+    }
   }
 }
 

@@ -7,6 +7,7 @@
 #include <tracelet/event/event_sink.hpp>
 
 #include "common/subcommand.hpp"
+#include "input/run_files.hpp"
 
 namespace tracelet::cli {
 
@@ -20,8 +21,8 @@ class output_options {
   /// Only folded stacks take notice of `window`.
   void write(std::function<void(event_sink&)> const& fill, time_window window = {}) const;
   std::string const& path() const noexcept { return path_; }
-  /// Throws if OUT is that file: no format holds all that every other does.
-  void require_other_than(std::string const& input) const;
+  /// Throws if OUT is one of its files: no format holds all that every other does.
+  void require_other_than(run_files const& run) const;
 
  private:
   std::string path_, format_;

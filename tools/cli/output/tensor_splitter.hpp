@@ -5,6 +5,7 @@
 #include <string>
 #include <tracelet/analysis/read/forwarding_sink.hpp>
 #include <tracelet/format/tensor/writer.hpp>
+#include <tracelet/io/file_sink.hpp>
 #include <utility>
 
 #include "common/library.hpp"
@@ -31,20 +32,20 @@ class tensor_splitter final : public forwarding_sink {
       left_out_ = true;
       return;
     }
-    if (!side_) side_.emplace(*trace_path_, base_time_ns_);
-    side_->write(e);
+    if (!side_) start_tensor_file(side_.emplace(tensor_file_path(*trace_path_)), base_time_ns_);
+    write_tensor_frame(*side_, e);
   }
 
   status commit() {
     if (!side_) return {};
-    return side_->file.commit();
+    return side_->commit();
   }
   /// Whether there was data, but no place for it.
   bool left_out() const noexcept { return left_out_; }
 
  private:
   std::optional<std::string> trace_path_;
-  std::optional<tensor_file_writer> side_;
+  std::optional<file_sink> side_;
   std::int64_t base_time_ns_ = 0;
   bool left_out_ = false;
 };

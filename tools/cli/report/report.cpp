@@ -4,9 +4,9 @@
 #include <tracelet/io/file_sink.hpp>
 
 #include "common/console.hpp"
-#include "common/input.hpp"
 #include "common/options.hpp"
 #include "common/suffix.hpp"
+#include "input/input.hpp"
 #include "output/require_written.hpp"
 #include "report/page.hpp"
 #include "report/report_data.hpp"
@@ -27,7 +27,7 @@ class report_command final : public subcommand {
     options.values({"FILE", "", "Traces or folders of them, to add up; - is standard input", true},
                    files_);
     options.value({"-o,--output", "OUT", "A file ending in .html, or - for stdout", true},
-                  text_into(path_));
+                  path_into(path_));
     options.values({"--base", "FILE", "Colour the changes since this run, or folder of runs"},
                    base_files_);
     selection_.declare(options);
@@ -37,7 +37,7 @@ class report_command final : public subcommand {
     std::vector<std::string> inputs = files_;
     inputs.insert(inputs.end(), base_files_.begin(), base_files_.end());
     require_one_standard_input(inputs);
-    std::vector<std::string> const base_runs = runs_at(base_files_), runs = runs_at(files_);
+    std::vector<run_files> const base_runs = runs_at(base_files_), runs = runs_at(files_);
 
     // The file is opened first, since a bad path is better refused before a long read.
     std::optional<file_sink> file;
@@ -56,13 +56,13 @@ class report_command final : public subcommand {
   }
 
  private:
-  report_source read(std::vector<std::string> const& paths) const {
-    auto const read_one = [](std::string const& path, report_sink& trace) {
-      trace_notes notes = read_input(path, trace, trace.spans.needed_input());
-      print_notes(path, trace.spans.notes());
+  report_source read(std::vector<run_files> const& runs) const {
+    auto const read_one = [](run_files const& run, report_sink& trace) {
+      trace_notes notes = read_input(run, trace, trace.spans.needed_input());
+      print_notes(run.name(), trace.spans.notes());
       return notes;
     };
-    return {paths, selection_.get(), !base_files_.empty(), read_one};
+    return {runs, selection_.get(), !base_files_.empty(), read_one};
   }
 
   std::vector<std::string> files_, base_files_;

@@ -61,16 +61,16 @@ struct counter_chart {
 
 /// All that a report may show of any number of traces.
 struct report_source {
-  /// Reads the trace at a path into the sink, and returns what the reader noted.
-  using reader = std::function<trace_notes(std::string const& path, report_sink& trace)>;
+  /// Reads a trace into the sink, and returns what the reader noted.
+  using reader = std::function<trace_notes(run_files const& run, report_sink& trace)>;
 
   /// Only a comparison needs each trace's figures apart, under names that do not hold ids.
-  report_source(std::vector<std::string> const& paths, summary_options const& options,
+  report_source(std::vector<run_files> const& traces, summary_options const& options,
                 bool for_comparison, reader const& read) {
-    summary = summarize(paths, options, [&](std::string const& path, span_table& spans) {
+    summary = summarize(traces, options, [&](run_files const& run, span_table& spans) {
       if (for_comparison) spans.hide_ids();
       report_sink trace(spans, options);
-      add(input_name(path), trace, read(path, trace));
+      add(input_name(run.name()), trace, read(run, trace));
       if (for_comparison) add_run(spans);
     });
   }

@@ -3,10 +3,10 @@
 #include <stdexcept>
 
 #include "common/console.hpp"
-#include "common/input.hpp"
 #include "common/options.hpp"
 #include "common/shared_rows.hpp"
 #include "common/summarize.hpp"
+#include "input/input.hpp"
 #include "summary/rank_spread.hpp"
 #include "summary/summary_tables.hpp"
 #include "table/table_options.hpp"
@@ -21,7 +21,8 @@ class summary_command final : public subcommand {
             "  tracelet summary trace.json.gz --top 20\n"
             "  tracelet summary profile.json --by arg:op_name --skip 1 --format csv\n"
             "  tracelet summary torch.json --category cpu_op,user_annotation --fold-steps --tree\n"
-            "  tracelet summary trace.json --from 2s --to 2.5s --sort p99"};
+            "  tracelet summary trace.json --from 2s --to 2.5s --sort p99\n"
+            "  tracelet summary logs/ --last 5s"};
   }
 
   void declare(option_list& options) override {
@@ -35,8 +36,7 @@ class summary_command final : public subcommand {
   }
 
   exit_status run() override {
-    files_ = runs_at(files_);
-    require_one_standard_input(files_);
+    runs_ = runs_at(files_);
     if (tree_ && counters_) throw std::invalid_argument("choose one of --tree and --counters");
     std::vector<table> tables = {counters_ ? counters() : tree_ ? tree() : totals()};
     if (format_.for_people() && !open_.empty()) {
@@ -53,20 +53,22 @@ class summary_command final : public subcommand {
   }
 
  private:
-  void read_spans(std::string const& path, span_table& spans) {
-    read_input(path, spans, spans.needed_input());
-    print_notes(path, spans.notes());
+  void read_spans(run_files const& run, span_table& spans) {
+    read_input(run, spans, spans.needed_input());
+    print_notes(run.name(), spans.notes());
     add_open_rows(open_, spans);
   }
 
   table totals() {
     order_.check<summary_row, rank_row>();
     trace_summary const summary =
-        summarize(files_, selection_.get(), [this](std::string const& path, span_table& spans) {
-          read_spans(path, spans);
-          ranks_.add(spans, path);
+        summarize(runs_, selection_.get(), [this](run_files const& run, span_table& spans) {
+          read_spans(run, spans);
+          ranks_.add(spans, run.paths()[0]);
         });
-    for (std::string const& note : summary.notes()) print_note(note);
+    for (std::string const& note : summary.notes()) {
+      if (note != saturated_note) print_note(note);  // that goes with any table
+    }
     std::vector<summary_row> const rows = summary_rows(summary);
     table result = make_table("spans", "", rows);
     result.footnote = "Percentiles are exact.";
@@ -92,8 +94,8 @@ class summary_command final : public subcommand {
   table tree() {
     order_.check<tree_row>();
     call_tree calls;
-    for_each_trace(files_, selection_.get(), [&](std::string const& path, span_table& spans) {
-      read_spans(path, spans);
+    for_each_trace(runs_, selection_.get(), [&](run_files const& run, span_table& spans) {
+      read_spans(run, spans);
       calls.add(spans);
     });
     table result = make_table("tree", "", tree_rows(calls, format_.for_people()));
@@ -104,9 +106,9 @@ class summary_command final : public subcommand {
   table counters() {
     order_.check<counter_row>();
     std::vector<counter_row> rows;
-    for (std::string const& path : files_) {
+    for (run_files const& run : runs_) {
       counter_table samples(selection_.get());
-      read_input(path, samples, {.needed_args = std::vector<std::string>()});
+      read_input(run, samples, {.needed_args = std::vector<std::string>()});
       add_counter_rows(rows, samples);
     }
     if (rows.empty()) print_note("there are no counter samples");
@@ -116,6 +118,7 @@ class summary_command final : public subcommand {
   }
 
   std::vector<std::string> files_;
+  std::vector<run_files> runs_;
   selection_options selection_;
   order_options order_;
   format_option format_;

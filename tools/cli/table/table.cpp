@@ -204,6 +204,15 @@ void table::append_columns(table const& more) {
   }
 }
 
+bool table::is_saturated() const {
+  return std::any_of(rows.begin(), rows.end(), [](std::vector<cell> const& row) {
+    return std::any_of(row.begin(), row.end(), [](cell const& value) {
+      auto const* const time = std::get_if<nanoseconds>(&value);
+      return time != nullptr && *time == nanoseconds::max();
+    });
+  });
+}
+
 void table::remove_empty_columns() {
   for (auto at = std::ssize(columns); !rows.empty() && at-- > 0;) {
     auto const is_empty = [at](auto const& row) { return row.begin()[at].index() == 0; };

@@ -86,6 +86,8 @@ struct table {
   void append_columns(table const& more);
 
   void remove_empty_columns();
+  /// Whether a sum of times has reached its limit.
+  bool is_saturated() const;
 };
 
 template <class T>

@@ -16,6 +16,7 @@ class format_option {
   void declare(option_list& options);
   /// Whether it is text or Markdown.
   bool for_people() const;
+  bool is_text() const { return format_ == "text"; }
   void print(std::span<table const> tables) const;
   /// People get `findings` below the table, a line each. For programs they go to stderr.
   void print(table result, std::vector<std::string> const& findings) const;

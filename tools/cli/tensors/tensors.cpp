@@ -8,8 +8,8 @@
 #include <tracelet/output/file_name.hpp>
 
 #include "common/console.hpp"
-#include "common/input.hpp"
 #include "common/options.hpp"
+#include "input/input.hpp"
 #include "output/require_written.hpp"
 #include "table/table_options.hpp"
 #include "tensors/npy.hpp"
@@ -46,7 +46,8 @@ class tensors_command final : public subcommand {
     options.value({"--filter", "PATTERNS", "Only these globs and id ranges, as in TRACELET_FILTER"},
                   text_into(filter_));
     options.value({"--extract", "FOLDER", "With one trace: write each tensor as a .npy file"},
-                  text_into(folder_));
+                  path_into(folder_));
+    window_.declare(options);
     order_.declare(options);
     format_.declare(options);
   }
@@ -63,8 +64,8 @@ class tensors_command final : public subcommand {
   }
 
  private:
-  static void read(std::string const& path, tensor_log& log) {
-    read_input(path, log, {.tensor_data = true});
+  void read(std::string const& path, tensor_log& log) const {
+    read_window(one_run_at(path), window_.get(), log, {.tensor_data = true});
     print_notes(path, log.notes());
   }
 
@@ -180,6 +181,7 @@ class tensors_command final : public subcommand {
   std::string file_, filter_, folder_;
   std::optional<std::string> other_;
   tolerance tolerance_;
+  window_options window_;
   order_options order_;
   format_option format_;
   std::vector<std::string> findings_;

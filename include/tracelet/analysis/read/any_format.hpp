@@ -11,6 +11,7 @@
 #include <tracelet/analysis/read/chrome_reader.hpp>
 #include <tracelet/analysis/read/forwarding_sink.hpp>
 #include <tracelet/analysis/read/json_splitter.hpp>
+#include <tracelet/analysis/read/loss_notes.hpp>
 #include <tracelet/analysis/read/stored_formats.hpp>
 #include <tracelet/analysis/read/tensor_file_reader.hpp>
 #include <tracelet/analysis/read/trace_losses.hpp>
@@ -22,28 +23,6 @@
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
-
-/// Notes what a trace of any format says that it lacks.
-class loss_notes final : public forwarding_sink {
- public:
-  loss_notes(event_sink& next, trace_notes& notes) noexcept
-      : forwarding_sink(next), notes_(&notes) {}
-
-  void finish(trace_info const& info) override {
-    if (info.truncated) {
-      notes_->insert(notes_->begin(), "the trace is truncated; its complete events were read");
-    }
-    if (find_field(info.details, unfinished_run.key) != nullptr) {
-      notes_->emplace_back("the run did not finish: its program died, or is still running");
-    }
-    note_count(*notes_, "events dropped while recording", info.dropped_events);
-    note_count(*notes_, "events overwritten while recording", info.overwritten_events);
-    forwarding_sink::finish(info);
-  }
-
- private:
-  trace_notes* notes_;
-};
 
 /// Tells the format by the first bytes, after decompression.
 inline void read_any_format(byte_source& source, std::istream& in, event_sink& sink,

@@ -9,6 +9,7 @@
 #include <tracelet/analysis/read/binary_fields.hpp>
 #include <tracelet/analysis/read/binary_input.hpp>
 #include <tracelet/analysis/read/binary_nesting.hpp>
+#include <tracelet/analysis/read/trace_losses.hpp>
 #include <tracelet/event/event_sink.hpp>
 #include <unordered_map>
 #include <utility>
@@ -31,11 +32,14 @@ class binary_reader {
       }
       in_.expect_end();
     } catch (binary_error const& error) {
+      checkpoint_ = {};
       damage = error;
       info_.truncated = true;
     }
     start();
-    nesting_.end_all(latest_);
+    latest_ = std::max(latest_, complete_from_ns(info_).value_or(latest_));
+    if (damage || find_field(info_.details, continued_mark.key) == nullptr)
+      nesting_.end_all(latest_);
     sink_->finish(info_);
     return damage;
   }
@@ -181,7 +185,12 @@ class binary_reader {
   }
 
   void read_details() {
-    details_ = stored_event(fields_.read(in_));
+    field_list const fields = fields_.read(in_);
+    if (!fields.empty() && fields[0].key == binary_format::checkpoint_key) {
+      if (!started_) checkpoint_ = stored_event(fields);
+      return;
+    }
+    details_ = stored_event(fields);
     info_.details = details_.args();
   }
 
@@ -202,7 +211,37 @@ class binary_reader {
   }
 
   void start() {
-    if (!std::exchange(started_, true)) sink_->start(info_);
+    if (std::exchange(started_, true)) return;
+    sink_->start(info_);
+    if (checkpoint_.args().size() >= 3) resume(checkpoint_.args());
+  }
+
+  /// The input starts at this checkpoint.
+  void resume(field_list state) {
+    auto const select = [this](std::uint64_t thread) {
+      pid_ = static_cast<std::uint32_t>(thread >> 32U);
+      tid_ = static_cast<std::uint32_t>(thread);
+      nesting_.select(pid_, tid_);
+    };
+    for (field_list rest = state.subspan(3); rest.size() >= 5; rest = rest.subspan(5)) {
+      auto const kind = static_cast<event_kind>(rest[0].bits);
+      if (kind != event_kind::begin && kind != event_kind::thread_name &&
+          kind != event_kind::process_name)
+        continue;
+      select(rest[1].bits);
+      auto const name = std::make_shared<binary_name>(
+          binary_name{std::string(rest[3].text), std::string(rest[4].text)});
+      event const e{.kind = kind,
+                    .pid = pid_,
+                    .tid = tid_,
+                    .name = name->name,
+                    .category = name->category,
+                    .time_ns = as_time(rest[2].bits)};
+      latest_ = std::max(latest_, e.time_ns);
+      kind == event_kind::begin ? nesting_.begin(e, name) : sink_->write(e);
+    }
+    time_ = state[1].bits;
+    select(state[2].bits);
   }
 
   binary_input in_;
@@ -211,7 +250,7 @@ class binary_reader {
   binary_nesting nesting_;
   std::vector<name_entry> names_;
   std::unordered_map<std::uint32_t, std::shared_ptr<binary_name const>> by_id_;
-  stored_event details_;
+  stored_event details_, checkpoint_;
   trace_info info_;
   std::uint64_t time_ = 0;
   std::int64_t latest_ = -time_limit;

@@ -107,6 +107,16 @@ class byte_source {
   bool between_members_ = false, cut_ = false;
 };
 
+/// A function that fills up to `size` bytes from `source`, and returns how many.
+inline auto pull_from(byte_source& source) {
+  return [&source, rest = source.block()](char* bytes, std::size_t size) mutable {
+    if (rest.empty()) rest = source.advance();
+    size = rest.copy(bytes, size);
+    rest.remove_prefix(size);
+    return size;
+  };
+}
+
 }  // namespace detail
 }  // namespace TRACELET_ABI
 }  // namespace tracelet

@@ -45,7 +45,11 @@ class mapped_image {
   std::vector<chunk_copy> chunks;
   bool damaged = false;
 
-  trace_root root() const { return get_raw<trace_root>(catalog_.data() + sizeof(mapped_header)); }
+  trace_root root() const {
+    auto found = get_raw<trace_root>(catalog_.data() + sizeof(mapped_header));
+    if (header_.version == 1) found.overwritten_until = 0;
+    return found;
+  }
 
   /// Calls `visit(entry, rest)` along a list until it returns null. `rest` is all after the entry.
   template <class Entry, class Visit>

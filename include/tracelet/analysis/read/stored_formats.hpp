@@ -45,15 +45,8 @@ inline void refuse_other_formats(std::string_view start) {
 }
 
 inline void read_binary_source(byte_source& source, event_sink& sink, trace_notes& notes) {
-  std::string_view rest = source.block();
-  auto const pull = [&](char* bytes, std::size_t size) {
-    if (rest.empty()) rest = source.advance();
-    size = rest.copy(bytes, size);
-    rest.remove_prefix(size);
-    return size;
-  };
   try {
-    if (auto const damage = read_binary(pull, sink)) {
+    if (auto const damage = read_binary(pull_from(source), sink)) {
       notes.push_back(
           join({"reading stopped at byte ", decimal(damage->offset()), ": ", damage->what()}));
     }

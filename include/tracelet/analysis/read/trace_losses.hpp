@@ -1,6 +1,10 @@
 #pragma once
 
+#include <algorithm>
+#include <optional>
 #include <string_view>
+#include <tracelet/analysis/limits.hpp>
+#include <tracelet/event/event.hpp>
 #include <tracelet/event/field.hpp>
 
 namespace tracelet {
@@ -12,6 +16,17 @@ inline constexpr field unfinished_run{field_kind::boolean, "unfinished_run", 1};
 
 /// A detail of a trace that had events which could not be read.
 inline constexpr std::string_view left_out_key = "events_without_time";
+
+inline std::optional<std::int64_t> integer_detail(trace_info const& info, std::string_view key) {
+  field const* const found = find_field(info.details, key);
+  if (found == nullptr || !found->is_number() || found->is_real()) return std::nullopt;
+  return std::clamp(found->as_integer(), limits::earliest_ns, limits::latest_ns);
+}
+
+/// For a trace that lacks earlier events.
+inline std::optional<std::int64_t> complete_from_ns(trace_info const& info) {
+  return integer_detail(info, complete_from_key);
+}
 
 }  // namespace detail
 }  // namespace TRACELET_ABI

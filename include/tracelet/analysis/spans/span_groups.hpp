@@ -25,15 +25,15 @@ struct span_group {
   }
 
   span_totals totals() const {
-    std::int64_t sum_ns = 0;
-    for (std::int64_t const duration_ns : durations_ns) add_time(sum_ns, duration_ns);
+    time_sum sum;
+    for (std::int64_t const duration_ns : durations_ns) sum.add(duration_ns);
     return {.name = name,
             .async = async,
             .calls = durations_ns.size(),
             .total_ns = total_ns,
             .self_ns = self_ns,
             .min_ns = durations_ns.front(),
-            .mean_ns = mean_time(sum_ns, durations_ns.size()),
+            .mean_ns = sum.mean(durations_ns.size()),
             .p50_ns = percentile(50),
             .p90_ns = percentile(90),
             .p99_ns = percentile(99),

@@ -161,7 +161,7 @@ class span_table final : public event_sink {
   }
 
   void cut_to_window() {
-    time_window const window = options_.window;
+    time_window const window = origin_.resolve(options_.window);
     std::erase_if(spans_, [window](span_record const& span) {
       return !touches(window, span.start_ns, span.duration_ns());
     });
@@ -171,7 +171,7 @@ class span_table final : public event_sink {
     }
     assign_self_times(spans_);
     if (spans_.empty()) {
-      notes_.emplace_back("no span is in the window; it counts from the first event");
+      notes_.emplace_back("no span is in the window; " + origin_.extent_text());
     }
   }
 

@@ -46,6 +46,10 @@ inline constexpr std::uint64_t has_duration_and_id = 1U << 6;
 inline constexpr unsigned key_shift = 4;
 inline constexpr std::uint64_t no_key = 0, new_key = 1, first_key = 2;
 
+/// A checkpoint lets a reader start in the middle of a file. It is a `details` record whose first
+/// key is this, and it stands behind a `forget` at the start of a block.
+inline constexpr std::string_view checkpoint_key = "tracelet.checkpoint";
+
 static_assert(static_cast<int>(event_kind::tensor_data) == 11 &&
                   static_cast<int>(event_scope::next_span) == 3 &&
                   static_cast<int>(field_kind::flow_in) == 12,

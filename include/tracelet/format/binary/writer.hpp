@@ -59,6 +59,31 @@ class binary_writer final : public event_sink {
     out_.end_block();
   }
 
+  // A checkpoint is `open_checkpoint`, the names of threads and the begins of all open spans, and
+  // `close_checkpoint`.
+  TRACELET_DETAIL_COLD void open_checkpoint(std::int64_t now_ns) {
+    out_.end_block();
+    forget();
+    open_record(record::details);
+    field const state[] = {integer_field(binary_format::checkpoint_key, now_ns),
+                           {field_kind::unsigned_integer, {}, time_},
+                           {field_kind::unsigned_integer, {}, thread_}};
+    write_values(state);
+  }
+  TRACELET_DETAIL_COLD void add_to_checkpoint(event const& e) {
+    field const parts[] = {{field_kind::unsigned_integer, {}, static_cast<std::uint64_t>(e.kind)},
+                           {field_kind::unsigned_integer, {}, thread_key(e)},
+                           integer_field({}, e.time_ns),
+                           text_field({}, e.name),
+                           text_field({}, e.category)};
+    write_values(parts);
+  }
+  TRACELET_DETAIL_COLD void close_checkpoint(trace_info const& info) {
+    write_fields({});
+    changes_ = {};
+    flush(info);
+  }
+
  private:
   // A static area cannot give back what a growing table has left behind.
   static constexpr std::size_t static_limit = 16 * 1024;
@@ -136,7 +161,12 @@ class binary_writer final : public event_sink {
     return known - 1;
   }
 
-  TRACELET_DETAIL_NOINLINE void write_fields(field_list fields) {
+  void write_fields(field_list fields) {
+    write_values(fields);
+    out_.number(static_cast<std::uint64_t>(field_kind::close));
+  }
+
+  TRACELET_DETAIL_NOINLINE void write_values(field_list fields) {
     for (field const& f : fields) {
       write_key(f);
       switch (f.kind) {
@@ -151,7 +181,6 @@ class binary_writer final : public event_sink {
         default: out_.number(f.bits);
       }
     }
-    out_.number(static_cast<std::uint64_t>(field_kind::close));
   }
 
   void write_key(field const& f) {

@@ -117,6 +117,20 @@ inline std::size_t json_members_bound(field_list fields) noexcept {
   return bound;
 }
 
+/// Whether a later member of the same object has this one's key. Only the next few are looked at,
+/// so that the time stays linear.
+inline bool is_replaced(field_list fields, std::size_t at) noexcept {
+  std::size_t const end = at + 32 < fields.size() ? at + 32 : fields.size();
+  int depth = 0;
+  for (std::size_t next = at + 1; next < end && depth >= 0 && !is_group(fields[at]); ++next) {
+    field const& f = fields[next];
+    if (depth == 0 && f.kind != field_kind::close && !is_flow(f) && f.key == fields[at].key)
+      return true;
+    depth += is_group(f) ? 1 : f.kind == field_kind::close ? -1 : 0;
+  }
+  return false;
+}
+
 /// Writes fields as an object's members, without its braces and without flows. `closers` is
 /// working memory.
 TRACELET_DETAIL_NOINLINE inline char* put_json_members(char* out, field_list fields,
@@ -132,8 +146,10 @@ TRACELET_DETAIL_NOINLINE inline char* put_json_members(char* out, field_list fie
       first = false;
       continue;
     }
+    bool const is_member = closers.empty() || closers.back() == '}';
+    if (is_member && is_replaced(fields, static_cast<std::size_t>(&f - fields.data()))) continue;
     if (!first) *out++ = ',';
-    if (closers.empty() || closers.back() == '}') {
+    if (is_member) {
       out = put_json_string(out, f.key);
       *out++ = ':';
     }

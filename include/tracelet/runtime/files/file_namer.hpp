@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tracelet/base/attempt.hpp>
+#include <tracelet/record/services.hpp>
 #include <tracelet/runtime/files/name_claims.hpp>
 #include <tracelet/runtime/files/name_pattern.hpp>
 #include <tracelet/runtime/files/open_outputs.hpp>
@@ -16,11 +17,12 @@ namespace detail {
 /// replaces another of this run.
 class file_namer {
  public:
-  file_namer(blueprint const& plan, trace_store const& store, steering& settings) noexcept
+  TRACELET_DETAIL_INLINE file_namer(blueprint const& plan, trace_store const& store,
+                                    steering& settings) noexcept
       : plan_(&plan), store_(&store), settings_(&settings) {}
 
   /// True if files will now go elsewhere.
-  bool set_pattern(std::string_view pattern) noexcept {
+  TRACELET_DETAIL_COLD bool set_pattern(std::string_view pattern) noexcept {
     inside_tracer const inside(*plan_);
     if (inside.is_reentered()) return false;
     platform::lock const held(mutex_);
@@ -39,7 +41,7 @@ class file_namer {
   TRACELET_DETAIL_COLD void announce(write_request const& request, status const& result,
                                      path_list& finished) noexcept {
     file_callback* const callback = platform::load_acquire(callback_);
-    if (request.sink == nullptr) say_failure("", result);
+    if (request.sink == nullptr && !finished.has_said_failure) say_failure("", result);
     for (std::string_view path; !(path = finished.next()).empty();) {
       if (request.why != write_reason::dump) say({TRACELET_DETAIL_TEXT("wrote "), path});
       if (callback == nullptr) continue;
@@ -109,8 +111,9 @@ class file_namer {
     auto const time_ns =
         is_exact ? static_cast<std::int64_t>(platform::wall_ns()) : root.base_time_ns;
     text_buffer path = expand_pattern(pattern, {time_ns, root.rank, root.pid, files_written_ + 1});
-    warn_and_mend(pattern, path);
+    warn_and_mend(pattern, spec, path);
     if (platform::is_stream(path.c_str())) return path;
+    if (!platform::is_absolute(path.c_str())) path = text_buffer{request.rotation_folder, path};
     // Whoever leaves part of the name to the clock does not mean to replace a file.
     if (is_exact && !contains(pattern, "{time}")) {
       claims_.insist(path);
@@ -121,7 +124,7 @@ class file_namer {
       path = marked_path(path, "rank", static_cast<std::uint64_t>(root.rank));
     }
     if (is_inherited && !contains(pattern, "{pid}")) path = marked_path(path, "", root.pid);
-    if (!is_exact && is_numbered(spec, request.why) && !contains(pattern, "{n}")) {
+    if (!is_exact && is_numbered(spec, request) && !contains(pattern, "{n}")) {
       path = marked_path(path, "n", files_written_ + 1);
     }
     text_buffer free{path.view()};
@@ -134,6 +137,9 @@ class file_namer {
   TRACELET_DETAIL_COLD void count_file(write_request const& request) noexcept {
     if (request.path.empty() || contains(request.path, "{n}")) ++files_written_;
   }
+
+  /// When the program exits, or the module is unloaded.
+  void leave() noexcept { claims_.leave(); }
 
   /// No later file will take these paths.
   void mark_written(std::string_view path) noexcept { claims_.mark_written(path); }
@@ -149,14 +155,15 @@ class file_namer {
   }
 
   /// The plain name is the final trace's, or where there is none, the first dump's.
-  bool is_numbered(output_spec const& spec, write_reason why) const noexcept {
-    return settings_->is_scheduled() ||
-           (why == write_reason::dump && (!spec.on_demand || files_written_ != 0));
+  TRACELET_DETAIL_INLINE bool is_numbered(output_spec const& spec,
+                                          write_request const& request) const noexcept {
+    return settings_->is_scheduled() || !request.rotation_folder.empty() ||
+           (request.why == write_reason::dump && (!spec.on_demand || files_written_ != 0));
   }
 
   /// Not if the name has the rank already, as one from `trace_file_name` does, or a pid that the
   /// user asked for.
-  bool needs_rank(std::string_view pattern) const {
+  TRACELET_DETAIL_COLD bool needs_rank(std::string_view pattern) const {
     std::int64_t const rank = store_->root().rank;
     return rank >= 0 && !contains(pattern, "{rank}") &&
            !contains(pattern,
@@ -165,7 +172,16 @@ class file_namer {
   }
 
   /// Each warning is given once.
-  void warn_and_mend(std::string_view pattern, text_buffer& path) noexcept {
+  TRACELET_DETAIL_COLD void warn_and_mend(std::string_view pattern, output_spec const& spec,
+                                          text_buffer& path) {
+    path = with_home(path);
+    for (std::string_view const suffix : {".json", ".pftrace", ".tracelet"}) {
+      if (!ends_with(without_suffix(path, ".gz"), suffix) || is_same_text(suffix, spec.suffix))
+        continue;
+      if (spec.suffix.empty() || std::exchange(warned_of_suffix_, true)) continue;
+      say({path, TRACELET_DETAIL_TEXT(" gets the format of "), spec.suffix,
+           TRACELET_DETAIL_TEXT(": the output policy chooses that, not the name")});
+    }
     if (contains(path, "{") && !std::exchange(warned_of_field_, true)) {
       say({pattern,
            TRACELET_DETAIL_TEXT(" has an unknown field, which stays as it is. The fields are "
@@ -192,7 +208,8 @@ class file_namer {
 
   name_claims claims_;
   std::uint64_t files_written_ = 0;
-  bool is_child_ = false, warned_of_field_ = false, warned_of_gzip_ = false;
+  bool is_child_ = false, warned_of_field_ = false, warned_of_gzip_ = false,
+       warned_of_suffix_ = false;
 };
 
 }  // namespace detail

@@ -48,24 +48,32 @@ class name_claims {
     for (entry& held : entries_) held.clear();
   }
 
+  /// Gives the descriptors back. The files that were written keep their names.
+  TRACELET_DETAIL_COLD void leave() noexcept {
+    for (entry const& held : entries_) {
+      if (held.state == use::written) platform::file_claim::keep_for_good(held.path.c_str());
+    }
+    forget();
+  }
+
  private:
   enum class use : std::uint8_t { reserved, insisted, written };
 
   struct entry {
-    void clear() noexcept {
+    TRACELET_DETAIL_INLINE void clear() noexcept {
       claim.release();
-      path_hash = 0;
+      path = {};
+      state = use::reserved;
     }
 
-    std::uint64_t path_hash = 0;
+    text_buffer path;
     use state = use::reserved;
     platform::file_claim claim;
   };
 
   TRACELET_DETAIL_COLD entry* find(std::string_view path) noexcept {
-    std::uint64_t const wanted = hash_text(path);
     for (entry& held : entries_) {
-      if (held.path_hash == wanted) return &held;
+      if (is_same_text(held.path, path)) return &held;
     }
     return nullptr;
   }
@@ -76,8 +84,8 @@ class name_claims {
     return entries_[next_];
   }
 
-  TRACELET_DETAIL_COLD void keep(entry& added, std::string_view path, use state) noexcept {
-    added.path_hash = hash_text(path);
+  TRACELET_DETAIL_COLD void keep(entry& added, std::string_view path, use state) {
+    added.path = text_buffer{path};
     added.state = state;
     next_ = (next_ + 1) % std::size(entries_);
   }

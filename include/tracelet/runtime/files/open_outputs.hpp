@@ -14,6 +14,8 @@ namespace detail {
 /// The paths of finished files, each ended by a null character.
 class path_list {
  public:
+  bool has_said_failure = false;  // of the write, while it went on
+
   TRACELET_DETAIL_COLD void add(std::string_view path) { paths_.append({path, null_character}); }
 
   /// Gives each path in turn, and then an empty one.
@@ -30,13 +32,13 @@ class path_list {
 };
 
 /// The writers and files of one trace while it is written. It passes each event to all of them.
-class open_outputs final : public event_sink {
+class open_outputs : public event_sink {
  public:
   struct entry {
     output_spec const* spec;
     event_sink* writer;
-    file_sink* file;              // null if it writes none
-    tensor_file_writer* tensors;  // null until there is data
+    file_sink* file;     // null if it writes none
+    file_sink* tensors;  // null until there is data
   };
 
   explicit open_outputs(scratch& memory) noexcept : memory_(&memory), entries_(memory) {}
@@ -62,7 +64,7 @@ class open_outputs final : public event_sink {
     }
     if (!entries_.push({&spec, nullptr, nullptr, nullptr})) return;
     entry& added = entries_.back();
-    added.file = new file_sink(path);
+    added.file = make_file(path);
     added.writer = spec.make(added.file, *memory_);
   }
 
@@ -85,14 +87,6 @@ class open_outputs final : public event_sink {
     }
     for (entry const& to : entries_) to.writer->write(e);
   }
-  /// Also makes the files so far readable under their own names.
-  TRACELET_DETAIL_COLD void flush(trace_info const& info) override {
-    for (entry const& e : entries_) {
-      e.writer->flush(info);
-      if (e.tensors != nullptr) e.tensors->file.publish();
-      if (e.file != nullptr) e.file->publish();
-    }
-  }
   TRACELET_DETAIL_COLD void finish(trace_info const& info) override {
     for (entry const& e : entries_) e.writer->finish(info);
   }
@@ -104,7 +98,7 @@ class open_outputs final : public event_sink {
     bool has_path = false;
     for (entry const& e : entries_) {
       // The data goes first, so that whoever sees the trace finds it.
-      for (file_sink* const file : {e.tensors != nullptr ? &e.tensors->file : nullptr, e.file}) {
+      for (file_sink* const file : {e.tensors, e.file}) {
         if (file == nullptr) continue;
         if (memory_->exhausted()) file->fail(ENOMEM);
         checked_status outcome = file->commit();
@@ -117,29 +111,19 @@ class open_outputs final : public event_sink {
     return result;
   }
 
-  /// After a writer has thrown, none of the files is whole.
-  void fail(int code) noexcept {
-    for (entry const& e : entries_) {
-      if (e.file != nullptr) e.file->fail(code);
-    }
-  }
-
-  /// In a forked child.
-  TRACELET_DETAIL_COLD void abandon() noexcept {
-    for (entry const& e : entries_) {
-      if (e.file != nullptr) e.file->abandon();
-      if (e.tensors != nullptr) e.tensors->file.abandon();
-    }
-  }
-
  private:
+  TRACELET_DETAIL_COLD virtual file_sink* make_file(std::string_view path) {
+    return new file_sink(path, platform::host_patience_ms);
+  }
+
   // Beside a pipe there is no place for a second file, so there the writer gets the data.
   TRACELET_DETAIL_COLD void write_tensor_data(event const& e) {
     for (entry& to : entries_) {
       if (to.tensors == nullptr && to.file != nullptr && !to.file->is_stream()) {
-        to.tensors = new tensor_file_writer(to.file->path(), base_time_ns_);
+        to.tensors = make_file(tensor_file_path(to.file->path()));
+        start_tensor_file(*to.tensors, base_time_ns_);
       }
-      to.tensors != nullptr ? to.tensors->write(e) : to.writer->write(e);
+      to.tensors != nullptr ? write_tensor_frame(*to.tensors, e) : to.writer->write(e);
     }
   }
 

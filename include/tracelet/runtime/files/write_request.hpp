@@ -19,6 +19,8 @@ struct write_request {
   write_reason why;
   std::string_view path = {};  // if given, it is meant exactly
   byte_sink* sink = nullptr;
+  /// Only for the files of a rotation: what a relative path starts from.
+  std::string_view rotation_folder = {};
 
   constexpr bool forgets_events() const noexcept {
     return why == write_reason::window || why == write_reason::discard;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tracelet/record/services.hpp>
 #include <tracelet/runtime/files/file_namer.hpp>
 #include <tracelet/runtime/inside_tracer.hpp>
 #include <tracelet/store/decoder.hpp>
@@ -17,6 +18,12 @@ struct engine_parts {
   trace_store* store;
   steering* settings;
   file_namer* files;
+
+  /// It starts behind `taken`, which is consumed.
+  TRACELET_DETAIL_INLINE void start_next_file(snapshot& taken) const noexcept {
+    store->cut_behind(taken);
+    settings->renew_tensor_budget();
+  }
 };
 
 /// The engine's part that gets events from the store to the outputs: on demand, by the schedule,
@@ -32,6 +39,10 @@ class keeper {
   TRACELET_DETAIL_COLD void start() noexcept {
     platform::lock const held(mutex_);
     if (has_started_) return;
+    if (parts_.plan->storage.plan.full_chunks != fate::written &&
+        !parts_.plan->ignores_environment && !platform::setting("TRACELET_ROTATE").empty()) {
+      say({TRACELET_DETAIL_TEXT("TRACELET_ROTATE is ignored: it needs storage::streaming")});
+    }
     parts_.store->start_clock();
     on_first_event();
     platform::store_release(has_started_, true);
@@ -51,11 +62,13 @@ class keeper {
   }
 
   /// For a write with no caller to return a failure to. `write` has put it on stderr.
-  void write_or_say(write_reason why) noexcept { static_cast<void>(write({why})); }
+  TRACELET_DETAIL_COLD void write_or_say(write_reason why) noexcept {
+    static_cast<void>(write({why}));
+  }
 
   /// The phase changes under this lock, so that a stream's thread never sees a window's events in
   /// the phase after it. Returns the step's number.
-  std::int64_t step_schedule() noexcept {
+  TRACELET_DETAIL_COLD std::int64_t step_schedule() noexcept {
     path_list finished;
     checked_status result;
     steering::step_taken step{};
@@ -72,7 +85,11 @@ class keeper {
     return step.number;
   }
 
-  void wait_for_write() noexcept { platform::lock const wait(mutex_); }
+  /// Another thread may be in `shutdown`, and the process must not end under it.
+  TRACELET_DETAIL_INLINE void at_exit() noexcept {
+    platform::lock const held(mutex_);
+    parts_.files->leave();
+  }
 
   /// In a forked child, after the store has left its parent.
   void restart(bool inherits_spans) noexcept {
@@ -132,15 +149,9 @@ class keeper {
     }
     if (result && request.forgets_events()) {
       parts_.store->consume(taken);
-      start_next_file(taken);
+      parts_.start_next_file(taken);
     }
     return result;
-  }
-
-  /// It starts behind `taken`, which has been consumed.
-  TRACELET_DETAIL_COLD void start_next_file(snapshot const& taken) noexcept {
-    parts_.store->cut_behind(taken);
-    parts_.settings->renew_tensor_budget();
   }
 
   TRACELET_DETAIL_COLD void warn_of_drops(std::uint64_t dropped) noexcept {
@@ -160,12 +171,18 @@ class keeper {
     bool const has_trace = is_dump || ((has_started_ || inherits_spans_) && !has_finished_);
     if (has_trace) parts_.store->start_clock();
     checked_status result =
-        has_trace ? attempt([&] { return write_trace(request, finished); }) : checked_status();
+        has_trace ? attempt([&] { return call_write_trace(request, finished); }) : checked_status();
     if (result && !is_dump && parts_.settings->is_closed()) {
       has_finished_ = true;
       on_finished();
     }
     return result;
+  }
+
+  // From a lambda, GCC would work on every keeper's override: see TRACELET_DETAIL_LIGHT.
+  TRACELET_DETAIL_COLD checked_status call_write_trace(write_request const& request,
+                                                       path_list& finished) {
+    return write_trace(request, finished);
   }
 
   bool has_started_ = false, has_finished_ = false;

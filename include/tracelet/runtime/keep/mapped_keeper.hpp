@@ -168,6 +168,30 @@ class mapped_keeper final : public keeper {
   TRACELET_DETAIL_COLD void on_finished() noexcept override {
     if (!path_.empty()) platform::remove_file(path_.c_str());
     set_path({});
+    if (is_mapped_) leave_file();
+  }
+
+  /// A removed file keeps its disk space while it is mapped. Threads may still be recording, so the
+  /// memory must stay as it is, but for the last moments of their blocks.
+  TRACELET_DETAIL_COLD void leave_file() noexcept {
+    trace_store::locked const chunks = parts_.store->lock();
+    std::byte* const copy = platform::take_pages(area_.size(), false);
+    if (copy == nullptr) return;
+    auto const place_of = [&](void const* in_area) {
+      return copy + (static_cast<std::byte const*>(in_area) - area_.data());
+    };
+    platform::copy_unchecked(copy, area_.data(),
+                             static_cast<std::size_t>(chunks->entries.end() - area_.data()));
+    for (thread_block const* block = chunks->threads(); block != nullptr; block = block->next) {
+      for (chunk* c = block->first; c != nullptr; c = c->next) {
+        platform::copy_unchecked(place_of(c), c->bytes(), c->size);
+      }
+      // Its budget may be out of date, so it begins nothing more.
+      auto& copied = *reinterpret_cast<thread_block*>(place_of(block));
+      copied.epoch = no_epoch;
+      copied.starved_at = chunks->releases();
+    }
+    is_mapped_ = !platform::replace_pages(area_, copy);
   }
 
   std::span<std::byte> area_;

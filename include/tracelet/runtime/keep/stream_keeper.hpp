@@ -1,8 +1,7 @@
 #pragma once
 
-#include <tracelet/runtime/keep/drain.hpp>
-#include <tracelet/runtime/keep/keeper.hpp>
-#include <tracelet/runtime/keep/stream_copy.hpp>
+#include <tracelet/runtime/stream/copy.hpp>
+#include <tracelet/runtime/stream/stream.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -26,6 +25,8 @@ class stream_keeper final : public keeper {
 
   TRACELET_DETAIL_COLD void on_close() noexcept override {
     worker_.wake();
+    // Its `on_file` callback may have come here, while another thread waits for it.
+    if (platform::load_relaxed(worker_locals_) == &parts_.plan->owner.locals()) return;
     platform::lock const held(joining_);
     worker_.join();
   }
@@ -35,25 +36,17 @@ class stream_keeper final : public keeper {
   }
 
   TRACELET_DETAIL_COLD bool leave_parent() noexcept override {
-    if (stream_.get() != nullptr && stream_->outputs != nullptr) stream_->outputs->abandon();
+    if (stream_.get() != nullptr) stream_->abandon();
     stream_.leave_parent();
     worker_.reset();
     joining_.reset();
     worker_runs_ = false;
+    worker_locals_ = nullptr;
     return true;
   }
 
  private:
   static constexpr std::uint64_t flush_interval_ns = 100'000'000;
-
-  struct stream {
-    explicit stream(trace_store& store) noexcept : events(store) {}
-
-    drain events;
-    open_outputs* outputs = nullptr;
-    event_sink* sink = nullptr;  // null between files
-    bool said_failure = false;
-  };
 
   /// The first pass is made at once, so that a bad path is reported at the start of a long run.
   void on_first_event() noexcept override {
@@ -73,7 +66,7 @@ class stream_keeper final : public keeper {
 
   static void* work(void* argument) noexcept {
     auto& self = *static_cast<stream_keeper*>(argument);
-    inside_tracer const inside(*self.parts_.plan);
+    platform::store_relaxed(self.worker_locals_, &self.parts_.plan->owner.locals());
     std::uint64_t flushed_at = 0;
     for (bool is_last = false; !is_last;) {
       self.worker_.sleep(flush_interval_ns);
@@ -81,10 +74,22 @@ class stream_keeper final : public keeper {
       is_last = self.retire_worker_if_alone();
       bool const flushes = is_last || platform::steady_ns() - flushed_at >= flush_interval_ns;
       if (flushes) flushed_at = platform::steady_ns();
-      platform::lock const held(self.mutex_);
-      self.pass_on(flushes);
+      self.pass_on_and_announce(flushes);
     }
+    platform::store_relaxed(self.worker_locals_, nullptr);
     return nullptr;
+  }
+
+  /// Only here are rotated files announced, so that no callback runs inside a recording call.
+  void pass_on_and_announce(bool flushes) noexcept {
+    path_list finished;
+    {
+      inside_tracer const inside(*parts_.plan);
+      platform::lock const held(mutex_);
+      pass_on(flushes);
+      if (stream_.get() != nullptr) ignore_exceptions([&] { stream_->announce(finished); });
+    }
+    parts_.files->announce({write_reason::window}, {}, finished);
   }
 
   /// The worker ends with the last thread that recorded, or it would keep alive a process whose
@@ -97,73 +102,21 @@ class stream_keeper final : public keeper {
     return is_alone;
   }
 
-  /// A file that fails is reported once, and the chunks are freed all the same.
+  stream& own_stream() {
+    if (stream_.get() == nullptr) stream_.make(parts_);
+    return *stream_.get();
+  }
+
+  /// Without memory the events wait for the next pass.
   void pass_on(bool flushes) noexcept {
-    checked_status const result = attempt([&] { return write_new_events(flushes); });
-    if (result || stream_.get() == nullptr) return;
-    if (!std::exchange(stream_->said_failure, true)) say_failure("", result);
-    if (result.code() == ECANCELED && stream_->outputs != nullptr) {
-      stream_->outputs->fail(result.code());
-      send_to(nowhere_);
-    }
-  }
-
-  checked_status write_new_events(bool flushes) {
-    take(false);
-    if (stream_->sink == nullptr) {
-      // Between a schedule's cycles there is no trace, and events wait for the next.
-      schedule::phase const phase = parts_.settings->phase();
-      if (phase == schedule::phase::idle) return {};
-      start_trace(phase == schedule::phase::active);
-    }
-    stream_->events.pass_on();
-    if (!flushes || stream_->outputs == nullptr) return {};
-    stream_->sink->flush(describe());
-    for (open_outputs::entry const& e : stream_->outputs->entries()) {
-      if (e.file != nullptr && e.file->failed()) return e.file->result();
-    }
-    return {};
-  }
-
-  void take(bool at_end) {
-    if (stream_.get() == nullptr) stream_.make(*parts_.store);
-    stream_->events.take(at_end);
-  }
-
-  trace_info describe() const noexcept { return stream_->events.taken.describe(); }
-
-  void send_to(event_sink& sink) {
-    stream_->sink = &sink;
-    stream_->events.start(sink);
-  }
-
-  /// Starts the next files, or with `is_kept` false, a trace that goes nowhere.
-  void start_trace(bool is_kept) {
-    send_to(nowhere_);
-    if (!is_kept) return;
-    stream_->said_failure = false;
-    stream_->outputs = new open_outputs(stream_->events.memory);
-    parts_.files->open(*stream_->outputs, {write_reason::final});
-    if (!stream_->outputs->is_usable()) return;
-    send_to(*stream_->outputs);
-    stream_->outputs->flush(describe());
-    parts_.files->mark_written(*stream_->outputs);
+    ignore_exceptions([&] { own_stream().pass_on(flushes); });
   }
 
   TRACELET_DETAIL_COLD checked_status write_trace(write_request const& request,
                                                   path_list& finished) override {
     if (request.why == write_reason::dump) return copy_so_far(request, finished);
-    take(true);
-    if (stream_->sink == nullptr) start_trace(request.why != write_reason::discard);
-    std::uint64_t const dropped = stream_->events.finish();
-    start_next_file(stream_->events.taken);
-    stream_->sink = nullptr;
-    checked_status result;
-    if (stream_->outputs != nullptr) {
-      warn_of_drops(dropped);
-      result = parts_.files->commit(*stream_->outputs, request, finished);
-      delete std::exchange(stream_->outputs, nullptr);
-    }
+    checked_status result = own_stream().end(request.why != write_reason::discard, finished);
+    warn_of_drops(stream_->dropped());
     // At once, while the pattern is still the one that the next events are meant for.
     if (!parts_.settings->is_closed()) pass_on(true);
     return result;
@@ -172,14 +125,15 @@ class stream_keeper final : public keeper {
   TRACELET_DETAIL_COLD checked_status copy_so_far(write_request const& request,
                                                   path_list& finished) {
     pass_on(true);
-    if (stream_.get() == nullptr || stream_->outputs == nullptr) {
+    if (stream_.get() == nullptr || stream_->part() == nullptr) {
       return {ENOENT,
               TRACELET_DETAIL_TEXT("storage::streaming has no open file to take a snapshot of")};
     }
+    if (stream_->part()->is_stalled()) return stream_->part()->trouble();
     checked_status result;
-    for (open_outputs::entry const& e : stream_->outputs->entries()) {
+    for (open_outputs::entry const& e : stream_->part()->entries()) {
       if (e.file == nullptr) continue;
-      if (request.sink != nullptr) return copy_stream(e, describe(), *request.sink);
+      if (request.sink != nullptr) return copy_stream(e, stream_->describe(), *request.sink);
       bool const is_first = e.spec == parts_.files->first_file_output();
       checked_status copied =
           request.path.empty() ? e.file->result() : copy_file(e, request, finished);
@@ -195,16 +149,16 @@ class stream_keeper final : public keeper {
     if (platform::follow_links(path.c_str()).view() == from.file->location()) {
       return from.file->result();
     }
-    checked_status result = copy_stream(from, describe(), path, finished);
+    checked_status result = copy_stream(from, stream_->describe(), path, finished);
     if (result) parts_.files->mark_written(path);
     return result;
   }
 
   per_process<stream> stream_;
-  null_sink nowhere_;
 
   platform::worker worker_;
-  platform::mutex joining_;  // for starting and joining the worker
+  platform::mutex joining_;                       // for starting and joining the worker
+  thread_locals const* worker_locals_ = nullptr;  // tells the worker from other threads
   bool worker_runs_ = false;
 };
 

@@ -29,8 +29,7 @@ class totals_keeper final : public keeper {
     inside_tracer const inside(*parts_.plan);
     if (inside.is_reentered()) return;
     platform::lock const held(mutex_);
-    if (!has_started()) return;
-    fold();
+    if (!has_started() || !fold()) return;
     buffer<span_totals> sorted(table_->events.memory);
     table_->writer.totals.rows(sorted);
     for (span_totals const& row : sorted) add(rows, row);
@@ -45,38 +44,40 @@ class totals_keeper final : public keeper {
  private:
   /// Passes events on, and leaves it to the keeper when the table is printed.
   struct table final : event_sink {
-    explicit table(trace_store& store) noexcept : events(store) {}
+    explicit table(trace_store& store) noexcept : events(store) { events.send_to(*this); }
     void write(event const& e) override { writer.totals.write(e); }
 
     drain events;
     summary_writer writer{events.memory};
   };
 
-  void take(bool at_end) {
-    bool const is_new = table_.get() == nullptr;
-    if (is_new) table_.make(*parts_.store);
-    table_->events.take(at_end);
-    if (is_new) table_->events.start(*table_.get());
+  /// While there still is memory.
+  void on_first_event() noexcept override {
+    ignore_exceptions([&] { fold(); });
   }
 
-  void fold() {
-    take(false);
+  bool take(bool at_end) {
+    if (table_.get() == nullptr) table_.make(*parts_.store);
+    return table_->events.take(at_end);
+  }
+
+  bool fold() {
+    if (!take(false)) return false;
     table_->events.pass_on();
+    return true;
   }
 
   TRACELET_DETAIL_COLD checked_status write_trace(write_request const& request,
                                                   path_list& /*finished*/) override {
     if (request.sink != nullptr) return status_of(ENOTSUP);
-    if (request.why == write_reason::final) {
-      take(true);
-      table_->events.finish();
-    } else {
-      fold();
-    }
+    bool const is_final = request.why == write_reason::final;
+    if (!(is_final ? take(true) : fold())) return status_of(ENOMEM);
+    std::uint64_t const dropped =
+        is_final ? table_->events.finish() : table_->events.taken.totals.dropped;
     bool prints = request.why == write_reason::dump;
     for (output_spec const& spec : parts_.plan->outputs) prints = prints || !spec.on_demand;
     if (prints && request.why != write_reason::discard) {
-      warn_of_drops(table_->events.taken.totals.dropped);
+      warn_of_drops(dropped);
       table_->writer.finish(table_->events.taken.describe());
     }
     if (request.forgets_events()) table_->writer.totals.reset();

@@ -8,6 +8,7 @@
 #include <tracelet/base/text_buffer.hpp>
 #include <tracelet/record/blueprint.hpp>
 #include <tracelet/runtime/steering/glob.hpp>
+#include <tracelet/store/hash_tree.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -19,21 +20,20 @@ namespace detail {
 ///
 /// Names and ids are two halves that must both pass. In each, exclusions win, and with no inclusion
 /// everything else passes. So a half that was not set up has no effect.
-class patterns {
+class patterns : public hash_node {
  public:
-  explicit patterns(std::string_view text) : text_{text}, rules_(memory_) {}
+  TRACELET_DETAIL_INLINE explicit patterns(std::string_view text)
+      : hash_node{hash_text(text), {}}, text_{text}, rules_(memory_) {}
   patterns(patterns const&) = delete;
   patterns& operator=(patterns const&) = delete;
   TRACELET_DETAIL_COLD ~patterns() {
     for (rule const& r : rules_) delete r.regex;
   }
 
-  patterns* older = nullptr;  // those that the tracer was given before
-
   std::string_view text() const noexcept { return text_; }
   bool empty() const noexcept { return rules_.empty(); }
 
-  checked_status parse(regex_maker make_regex) {
+  TRACELET_DETAIL_COLD checked_status parse(regex_maker make_regex) {
     for (std::string_view rest = text_; !(rest = trim(rest)).empty();) {
       std::size_t const size = item_size(rest);
       std::string_view const item = trim({rest.data(), size});
@@ -74,7 +74,7 @@ class patterns {
   };
 
   /// Up to the next comma that is neither escaped nor in brackets, as that of "x{1,3}" is.
-  static std::size_t item_size(std::string_view rest) noexcept {
+  TRACELET_DETAIL_COLD static std::size_t item_size(std::string_view rest) noexcept {
     bool const is_regex = starts_with(rest, "re:") || starts_with(rest, "-re:");
     bool in_set = false;
     int depth = 0;
@@ -94,7 +94,7 @@ class patterns {
   }
 
   /// Null, or what is wrong.
-  char const* add(std::string_view item, regex_maker make_regex) {
+  TRACELET_DETAIL_COLD char const* add(std::string_view item, regex_maker make_regex) {
     rule r{.excludes = item.starts_with('-')};
     if (r.excludes) item.remove_prefix(1);
     if (starts_with(item, "id:")) {
@@ -120,7 +120,7 @@ class patterns {
     return nullptr;
   }
 
-  static bool parse_range(std::string_view text, rule& r) noexcept {
+  TRACELET_DETAIL_INLINE static bool parse_range(std::string_view text, rule& r) noexcept {
     std::size_t const dots = text.find('.');
     if (dots == std::string_view::npos) {
       if (!parse_count(text, r.first)) return false;

@@ -3,6 +3,7 @@
 #include <cerrno>
 #include <cstdint>
 #include <string_view>
+#include <tracelet/base/setting_text.hpp>
 #include <tracelet/base/status.hpp>
 #include <tracelet/base/text_buffer.hpp>
 #include <tracelet/base/types.hpp>
@@ -32,28 +33,24 @@ struct schedule {
 
   constexpr std::int64_t first_active_step() const noexcept { return skip + wait + warmup; }
 
-  constexpr bool ends_window(std::int64_t step) const noexcept {
+  TRACELET_DETAIL_INLINE constexpr bool ends_window(std::int64_t step) const noexcept {
     return is_set() && phase_of(step) == phase::active && (step - skip + 1) % cycle() == 0;
   }
 
   /// Reads text such as "skip=100,warmup=1,active=10,repeat=1". Empty text is no schedule.
-  [[nodiscard]] bool parse(std::string_view text) noexcept {
-    text_parts const keys = {"skip=", "wait=", "warmup=", "active=", "repeat="};
-    std::int64_t* const values[] = {&skip, &wait, &warmup, &active, &repeat};
-    for (std::string_view rest = text; !(rest = trim(rest)).empty();) {
-      std::size_t size = 0;
-      while (size < rest.size() && rest[size] != ',') ++size;
-      std::string_view item(rest.data(), size);
-      rest.remove_prefix(size < rest.size() ? size + 1 : size);
-      std::size_t const key = find_prefix(item, keys);
-      if (key == keys.size()) return false;
-      item.remove_prefix(keys.begin()[key].size());
-      if (!parse_count(trim(item), *values[key])) return false;
+  [[nodiscard]] TRACELET_DETAIL_COLD bool parse(std::string_view text) noexcept {
+    // The last is PyTorch's name for the first.
+    text_parts const keys = {"skip", "wait", "warmup", "active", "repeat", "skip_first"};
+    std::int64_t* const values[] = {&skip, &wait, &warmup, &active, &repeat, &skip};
+    std::string_view given[std::size(values)];
+    if (!split_setting(text, keys, given)) return false;
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+      if (!given[i].empty() && !parse_count(given[i], *values[i])) return false;
     }
     return is_set() || trim(text).empty();
   }
 
-  static checked_status refusal(std::string_view text) noexcept {
+  TRACELET_DETAIL_COLD static checked_status refusal(std::string_view text) noexcept {
     checked_status result(EINVAL);
     ignore_exceptions([&] {
       constexpr std::string_view fix = TRACELET_DETAIL_TEXT(

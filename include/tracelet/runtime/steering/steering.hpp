@@ -2,9 +2,11 @@
 
 #include <tracelet/io/say.hpp>
 #include <tracelet/platform/atomic.hpp>
+#include <tracelet/record/trace_state.hpp>
 #include <tracelet/runtime/inside_tracer.hpp>
 #include <tracelet/runtime/steering/patterns.hpp>
 #include <tracelet/runtime/steering/schedule.hpp>
+#include <tracelet/runtime/steering/switch_setting.hpp>
 #include <tracelet/runtime/steering/tensor_budget.hpp>
 
 namespace tracelet {
@@ -15,7 +17,8 @@ namespace detail {
 /// sites. Changes take its lock; judging needs none.
 class steering {
  public:
-  explicit steering(blueprint const& plan) noexcept : plan_(&plan), on_(plan.filter.starts_on) {}
+  TRACELET_DETAIL_INLINE explicit steering(blueprint const& plan) noexcept
+      : plan_(&plan), on_(plan.filter.starts_on) {}
 
   /// The environment is read at the first use, not in the constructor: parsing it may allocate, and
   /// so come back to the tracer.
@@ -46,39 +49,53 @@ class steering {
     patterns const* const current = platform::load_acquire(patterns_);
     if (gate == 0) return false;
     bool const passes = current == nullptr || match(*current, name, category, id);
+    if (bool& seen = passes ? has_passed_ : has_refused_; !platform::load_relaxed(seen))
+      platform::store_relaxed(seen, true);
     if (is_constant || current == nullptr) {
       platform::store_relaxed(verdict, passes ? gate : gate + 1);
     }
     return passes;
   }
 
-  void set_switch(bool on) noexcept {
+  TRACELET_DETAIL_INLINE void set_switch(bool on) noexcept {
     if (change const held(*this); !held.is_reentered()) on_ = on;
   }
 
-  checked_status set_filter(std::string_view text) noexcept {
+  /// Returns the switch's new state.
+  TRACELET_DETAIL_INLINE bool flip_switch() noexcept {
+    change const held(*this);
+    return on_ = !on_;
+  }
+
+  TRACELET_DETAIL_INLINE checked_status set_filter(std::string_view text) noexcept {
     change const held(*this);
     return held.is_reentered() ? status_of(EDEADLK) : use_patterns(text);
   }
 
-  checked_status set_schedule(std::string_view text) noexcept {
+  TRACELET_DETAIL_INLINE checked_status set_schedule(std::string_view text) noexcept {
     change const held(*this);
     return held.is_reentered() ? status_of(EDEADLK) : use_schedule(text);
   }
 
   /// Stops recording for good. False if a schedule has no window open.
-  bool close() noexcept {
+  TRACELET_DETAIL_COLD bool close() noexcept {
     change const held(*this);
     if (!is_closed_ && step_ - first_step_ < schedule_.first_active_step()) {
       say({TRACELET_DETAIL_TEXT(
           "nothing was written: the program ended before the schedule's first active step")});
+    }
+    if (!is_closed_ && patterns_ != nullptr && platform::load_relaxed(has_refused_) &&
+        !platform::load_relaxed(has_passed_)) {
+      say({TRACELET_DETAIL_TEXT("nothing matched the filter '"), patterns_->text(),
+           TRACELET_DETAIL_TEXT("'. Patterns are whole names in their own case, with commas "
+                                "between them and - before an exclusion.")});
     }
     platform::store_release(is_closed_, true);
     return present_phase() == schedule::phase::active;
   }
 
   /// The next step's number, or -1 if the step is the keeper's to make.
-  std::int64_t step_unless_scheduled() noexcept {
+  TRACELET_DETAIL_INLINE std::int64_t step_unless_scheduled() noexcept {
     change const held(*this);
     return schedule_.is_set() ? -1 : ++step_;
   }
@@ -163,22 +180,14 @@ class steering {
                 use_patterns(platform::setting("TRACELET_FILTER")));
     say_failure(TRACELET_DETAIL_TEXT("TRACELET_SCHEDULE is ignored: "),
                 use_schedule(platform::setting("TRACELET_SCHEDULE")));
-    on_ = on_ || schedule_.is_set();
-    std::string_view const wanted = trim(platform::setting("TRACELET"));
-    if (is_word(wanted, "on") || is_word(wanted, "1")) {
-      on_ = true;
-    } else if (is_word(wanted, "off") || is_word(wanted, "0")) {
-      on_ = false;
-    } else if (!wanted.empty()) {
-      say({"TRACELET=", wanted, TRACELET_DETAIL_TEXT(" is ignored: write on or off")});
-    }
+    on_ = switch_setting("TRACELET", on_ || schedule_.is_set());
   }
 
   /// Patterns are never freed, since a thread may be matching a run-time name against them. The
   /// same text is parsed only once, so switching between a few filters takes no more memory.
   TRACELET_DETAIL_COLD checked_status use_patterns(std::string_view text) noexcept {
-    patterns* chosen = newest_patterns_;
-    while (chosen != nullptr && !is_same_text(chosen->text(), text)) chosen = chosen->older;
+    hash_node*& known = find_link(known_patterns_, hash_text(text));
+    auto* chosen = static_cast<patterns*>(known);
     if (chosen == nullptr && !text.empty()) {
       checked_status parsed = attempt([&] {
         chosen = new patterns(text);  // NOLINT(bugprone-unhandled-exception-at-new): see `attempt`
@@ -188,8 +197,7 @@ class steering {
         delete chosen;
         return parsed;
       }
-      chosen->older = newest_patterns_;
-      newest_patterns_ = chosen;
+      known = chosen;
     }
     platform::store_release(patterns_, chosen != nullptr && !chosen->empty() ? chosen : nullptr);
     generation_ = generation_ + 2 > unopened_gate ? generation_ + 2 : unopened_gate + 2;
@@ -207,10 +215,11 @@ class steering {
 
   blueprint const* plan_;
   platform::mutex mutex_;
-  patterns* newest_patterns_ = nullptr;
+  hash_node* known_patterns_ = nullptr;
   patterns const* patterns_ = nullptr;  // those in force
   std::uint32_t generation_ = unopened_gate + 2;
   bool on_, is_closed_ = false, is_configured_ = false;
+  bool has_passed_ = false, has_refused_ = false;  // any event
   schedule schedule_;
   std::int64_t step_ = 0, first_step_ = 0;
   tensor_budget tensors_;

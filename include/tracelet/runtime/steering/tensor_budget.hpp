@@ -1,8 +1,9 @@
 #pragma once
 
+#include <tracelet/base/setting_text.hpp>
 #include <tracelet/io/say.hpp>
 #include <tracelet/platform/atomic.hpp>
-#include <tracelet/record/backend.hpp>
+#include <tracelet/record/services.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -15,21 +16,23 @@ class tensor_budget {
     return static_cast<tensor_detail>(platform::load_relaxed(wanted_));
   }
 
-  void set(tensor_detail wanted, std::uint64_t limit) noexcept {
+  TRACELET_DETAIL_INLINE void set(tensor_detail wanted, std::uint64_t limit) noexcept {
     platform::store_relaxed(wanted_, static_cast<int>(wanted));
     platform::store_relaxed(limit_, limit);
   }
 
   /// Takes the value of TRACELET_TENSORS.
   TRACELET_DETAIL_COLD void read_setting(std::string_view text) noexcept {
-    std::int64_t megabytes = default_tensor_budget >> 20U;
-    if (is_same_text(text, "shape")) {
+    std::string_view budget = text;
+    std::string_view const word = take_until(budget, ':');
+    std::int64_t bytes = default_tensor_budget;
+    // A bare number could as well mean megabytes.
+    if (is_word(text, "data") ||
+        (is_word(word, "data") && parse_size(trim(budget), bytes) && text.back() > '9')) {
+      set(tensor_detail::data, static_cast<std::uint64_t>(bytes));
+    } else if (is_word(text, "shape")) {
       set(tensor_detail::shape, 0);
-    } else if (is_same_text(text, "data") ||
-               (starts_with(text, "data:") && text.back() == 'M' && text.size() < 16 &&
-                parse_count({text.data() + 5, text.size() - 6}, megabytes))) {
-      set(tensor_detail::data, static_cast<std::uint64_t>(megabytes) << 20U);
-    } else if (!text.empty() && !is_same_text(text, "statistics")) {
+    } else if (!text.empty() && !is_word(text, "statistics")) {
       say({"TRACELET_TENSORS=", text,
            TRACELET_DETAIL_TEXT(" is ignored: write shape, statistics, data, or a budget as in "
                                 "data:200M")});

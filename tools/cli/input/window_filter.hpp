@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <tracelet/analysis/read/forwarding_sink.hpp>
 #include <tracelet/analysis/time_window.hpp>
+#include <tracelet/analysis/trace_error.hpp>
 #include <tracelet/event/stored_event.hpp>
 #include <tracelet/event/thread_key.hpp>
 #include <unordered_map>
@@ -16,12 +17,16 @@ namespace tracelet::cli {
 /// whole, so those that enclose the window are kept.
 class window_filter final : public forwarding_sink {
  public:
-  window_filter(event_sink& next, time_window window, std::int64_t origin_ns)
-      : forwarding_sink(next), window_(window), origin_ns_(origin_ns) {}
+  /// `extent` has seen the whole trace.
+  window_filter(event_sink& next, time_window window, origin_finder const& extent)
+      : forwarding_sink(next),
+        extent_(&extent),
+        window_(extent.resolve(window)),
+        is_whole_(window == time_window()) {}
 
   void write(event const& e) override {
-    if (!has_time(e)) return forwarding_sink::write(e);
-    std::int64_t const start_ns = e.time_ns - origin_ns_;
+    if (is_whole_ || !has_time(e)) return forwarding_sink::write(e);
+    std::int64_t const start_ns = e.time_ns - extent_->origin_ns();
     bool const inside = touches(window_, start_ns, e.duration_ns);
     is_empty_ = is_empty_ && !inside;
     if (e.kind != event_kind::begin && !e.announced) {
@@ -47,12 +52,15 @@ class window_filter final : public forwarding_sink {
     }
   }
 
-  bool is_empty() const noexcept { return is_empty_; }
+  trace_notes notes() const {
+    if (is_whole_ || !is_empty_) return {};
+    return {"no event is in the window; " + extent_->extent_text()};
+  }
 
  private:
+  origin_finder const* extent_;
   time_window window_;
-  std::int64_t origin_ns_;
-  bool is_empty_ = true;
+  bool is_whole_, is_empty_ = true;
   std::unordered_map<std::uint64_t, std::vector<stored_event>> waiting_;
 };
 

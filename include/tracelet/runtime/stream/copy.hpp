@@ -24,10 +24,10 @@ TRACELET_DETAIL_COLD inline checked_status copy_stream(open_outputs::entry const
 TRACELET_DETAIL_COLD inline checked_status copy_stream(open_outputs::entry const& from,
                                                        trace_info const& info,
                                                        std::string_view path, path_list& finished) {
-  file_sink copy(path);
+  file_sink copy(path, platform::host_patience_ms);
   if (from.tensors != nullptr) {
     file_sink tensors(tensor_file_path(path));
-    tensors.fail(read_back(from.tensors->file, tensors));
+    tensors.fail(read_back(*from.tensors, tensors));
     if (checked_status result = tensors.commit(); !result) return result;
     finished.add(tensors.path());
   }

@@ -1,0 +1,7 @@
+add_executable(example-server server.cpp)
+add_executable(example-flight-recorder server.cpp)
+add_executable(example-load load.cpp)
+target_compile_definitions(example-flight-recorder PRIVATE FLIGHT_RECORDER)
+foreach(program server flight-recorder load)
+  target_link_libraries(example-${program} PRIVATE tracelet::compiled)
+endforeach()

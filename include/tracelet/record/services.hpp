@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <tracelet/event/field.hpp>
+#include <tracelet/record/backend.hpp>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+
+struct span_totals;
+
+/// How much of a tensor is recorded. Each includes the one before.
+enum class tensor_detail { shape, statistics, data };
+
+namespace detail {
+
+inline constexpr std::uint64_t default_tensor_budget = 64 * 1024 * 1024;
+
+struct runtime_site;
+
+/// What `on_file` was given. One that is replaced may still be running, so none is ever freed.
+class file_callback {
+ public:
+  virtual void call(std::string_view path) = 0;
+
+  file_callback* older = nullptr;
+
+ protected:
+  ~file_callback() = default;
+};
+
+/// Adds a row to a list of the caller's.
+using add_totals = void (*)(void* rows, span_totals const& row);
+
+/// What a tracer does out of line only on request, so that a file which makes no such request need
+/// not compile it. `engine_services` implements it, for any backend `of`.
+class services {
+ public:
+  // For the recorder.
+  /// Null if there is no memory; the claim of `size` bytes is then undone.
+  virtual async_slot* open_async(backend& of, claimed room, std::size_t size) const noexcept = 0;
+  virtual void end_async(backend& of, async_slot* slot) const noexcept = 0;
+  /// The site with this description, which is made if it is new. Null, and counted, if there is no
+  /// room for it.
+  virtual runtime_site* find_site(backend& of, site_view const& key) const noexcept = 0;
+  /// The interned name whose own text starts at `address`, or null.
+  virtual runtime_site* find_name_at(backend& of, char const* address) const noexcept = 0;
+  virtual void count_drop(backend& of) const noexcept = 0;
+  /// The clock that records use, which is not always the policy's.
+  virtual std::uint64_t now(backend& of) const noexcept = 0;
+  virtual tensor_detail tensor_setting(backend& of) const noexcept = 0;
+  /// Takes `size` bytes from the budget and returns an id for them, or 0.
+  virtual std::uint64_t admit_tensor(backend& of, std::uint64_t size) const noexcept = 0;
+
+  // The calls of `tracer`.
+  virtual bool recording(backend& of) const noexcept = 0;
+  virtual void set_switch(backend& of, bool on) const noexcept = 0;
+  virtual checked_status set_filter(backend& of, std::string_view patterns) const noexcept = 0;
+  virtual checked_status set_schedule(backend& of, std::string_view schedule) const noexcept = 0;
+  /// The number of the step that begins, or a negative one if it is not recorded.
+  virtual std::int64_t step(backend& of) const noexcept = 0;
+  virtual void set_tensor_detail(backend& of, tensor_detail wanted,
+                                 std::uint64_t budget) const noexcept = 0;
+  virtual void name_thread(backend& of, std::string_view name) const noexcept = 0;
+  virtual void set_metadata(backend& of, field const& fact) const noexcept = 0;
+  virtual void set_output(backend& of, std::string_view pattern) const noexcept = 0;
+  virtual void on_file(backend& of, file_callback* callback) const noexcept = 0;
+  virtual checked_status reserve(backend& of, std::size_t bytes) const noexcept = 0;
+  /// Forgets all events so far.
+  virtual void discard(backend& of) const noexcept = 0;
+  /// For `storage::totals`.
+  virtual void read_totals(backend& of, add_totals add, void* rows, bool reset) const = 0;
+
+ protected:
+  ~services() = default;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

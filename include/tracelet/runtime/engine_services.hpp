@@ -1,0 +1,154 @@
+#pragma once
+
+#include <tracelet/record/services.hpp>
+#include <tracelet/runtime/engine.hpp>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// Hands each request to the part of an engine whose job it is.
+class engine_services final : public services {
+ public:
+  async_slot* open_async(backend& of, claimed room, std::size_t size) const noexcept override {
+    async_slot* slot = find_free_slot(*room.block);
+    if (slot == nullptr) slot = grow_slots(as_engine(of), *room.block);
+    if (slot != nullptr) {
+      fill_slot(*slot, *room.block, room.start);
+    } else {
+      room.block->budget += static_cast<std::ptrdiff_t>(size);
+      as_engine(of).store_.count_drop(room.block);
+    }
+    return slot;
+  }
+
+  void end_async(backend& of, async_slot* slot) const noexcept override {
+    engine& e = as_engine(of);
+    std::uint64_t const ticks = e.plan_.clock.now();
+    thread_locals const& thread = e.locals();
+    if (thread_block* const block =
+            thread.busy ? nullptr : e.make_room(thread.own, {}, sizeof(async_end))) {
+      append_async_end(*block, *slot, ticks);
+    } else {
+      e.store_.strand(*slot, ticks);
+    }
+  }
+
+  runtime_site* find_site(backend& of, site_view const& key) const noexcept override {
+    engine& e = as_engine(of);
+    if (runtime_site* const known = e.store_.sites().find(key)) return known;
+    inside_tracer const inside(e.plan_);
+    return e.store_.add_site(key);
+  }
+
+  runtime_site* find_name_at(backend& of, char const* address) const noexcept override {
+    return as_engine(of).store_.sites().find_name_at(address);
+  }
+
+  TRACELET_DETAIL_COLD void count_drop(backend& of) const noexcept override {
+    as_engine(of).store_.count_drop(as_engine(of).locals().own);
+  }
+
+  TRACELET_DETAIL_COLD std::uint64_t now(backend& of) const noexcept override {
+    engine& e = as_engine(of);
+    if (inside_tracer const inside(e.plan_); !inside.is_reentered()) e.store_.start_clock();
+    return e.plan_.clock.now();
+  }
+
+  tensor_detail tensor_setting(backend& of) const noexcept override {
+    return as_engine(of).steering_.tensors().wanted();
+  }
+
+  TRACELET_DETAIL_COLD std::uint64_t admit_tensor(backend& of,
+                                                  std::uint64_t size) const noexcept override {
+    engine& e = as_engine(of);
+    return e.steering_.tensors().admit(size, !e.plan_.storage.plan.is_ring());
+  }
+
+  bool recording(backend& of) const noexcept override { return as_engine(of).steering_.is_open(); }
+
+  TRACELET_DETAIL_COLD void set_switch(backend& of, bool on) const noexcept override {
+    as_engine(of).steering_.set_switch(on);
+  }
+
+  TRACELET_DETAIL_COLD checked_status
+  set_filter(backend& of, std::string_view patterns) const noexcept override {
+    return as_engine(of).steering_.set_filter(patterns);
+  }
+
+  TRACELET_DETAIL_COLD checked_status set_schedule(backend& of,
+                                                   std::string_view text) const noexcept override {
+    return as_engine(of).steering_.set_schedule(text);
+  }
+
+  TRACELET_DETAIL_COLD std::int64_t step(backend& of) const noexcept override {
+    engine& e = as_engine(of);
+    if (e.locals().busy) return -1;
+    // Without a schedule a step does not wait for a write.
+    std::int64_t number = e.steering_.step_unless_scheduled();
+    if (number < 0) number = e.keeper_->step_schedule();
+    return e.steering_.is_open() ? number : -1;
+  }
+
+  TRACELET_DETAIL_COLD void set_tensor_detail(backend& of, tensor_detail wanted,
+                                              std::uint64_t budget) const noexcept override {
+    as_engine(of).steering_.tensors().set(wanted, budget);
+  }
+
+  TRACELET_DETAIL_COLD void name_thread(backend& of,
+                                        std::string_view name) const noexcept override {
+    engine& e = as_engine(of);
+    if (inside_tracer const inside(e.plan_); !inside.is_reentered()) e.store_.name_thread(name);
+  }
+
+  TRACELET_DETAIL_COLD void set_metadata(backend& of, field const& fact) const noexcept override {
+    engine& e = as_engine(of);
+    e.steering_.configure();
+    if (inside_tracer const inside(e.plan_); !inside.is_reentered()) e.store_.set_metadata(fact);
+  }
+
+  TRACELET_DETAIL_COLD void set_output(backend& of,
+                                       std::string_view pattern) const noexcept override {
+    engine& e = as_engine(of);
+    e.steering_.configure();
+    if (e.files_.set_pattern(pattern)) e.keeper_->on_new_output();
+  }
+
+  TRACELET_DETAIL_COLD void on_file(backend& of, file_callback* callback) const noexcept override {
+    as_engine(of).files_.set_callback(callback);
+  }
+
+  TRACELET_DETAIL_COLD checked_status reserve(backend& of,
+                                              std::size_t bytes) const noexcept override {
+    engine& e = as_engine(of);
+    e.steering_.configure();
+    inside_tracer const inside(e.plan_);
+    if (inside.is_reentered()) return status_of(EDEADLK);
+    e.keeper_->before_reserve();
+    return status_of(e.store_.lock()->supply.prefault(bytes) ? 0 : ENOMEM);
+  }
+
+  TRACELET_DETAIL_COLD void discard(backend& of) const noexcept override {
+    as_engine(of).keeper_->write_or_say(write_reason::discard);
+  }
+
+  TRACELET_DETAIL_COLD void read_totals(backend& of, add_totals add, void* rows,
+                                        bool reset) const override {
+    as_engine(of).keeper_->read_totals(add, rows, reset);
+  }
+
+ private:
+  TRACELET_DETAIL_INLINE static engine& as_engine(backend& of) noexcept {
+    return static_cast<engine&>(of);
+  }
+
+  TRACELET_DETAIL_COLD static async_slot* grow_slots(engine& e, thread_block& block) noexcept {
+    inside_tracer const inside(e.plan_);
+    add_slots(block, e.store_.lock()->entries);
+    return find_free_slot(block);
+  }
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

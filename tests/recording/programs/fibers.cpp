@@ -1,0 +1,3 @@
+void run_fibers();
+
+int main() { run_fibers(); }

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <tracelet/analysis/read_options.hpp>
+#include <tracelet/analysis/time_window.hpp>
+#include <tracelet/analysis/trace_error.hpp>
+#include <tracelet/event/event_sink.hpp>
+#include <vector>
+
+#include "common/library.hpp"
+#include "input/run_files.hpp"
+
+namespace tracelet::cli {
+
+class spooled_trace;
+
+/// `read_trace` with a progress bar, and with its notes printed.
+trace_notes read_input(run_files const& run, event_sink& sink, read_options const& options = {});
+
+/// The same for the events that touch a window, which may take two passes.
+void read_window(run_files const& run, time_window window, event_sink& sink,
+                 read_options const& options);
+
+/// Each file itself, and for a folder its traces, by name. Throws if a folder has none, or if "-"
+/// is given twice.
+std::vector<run_files> runs_at(std::vector<std::string> const& paths);
+
+/// A file, or a folder that holds one rotation.
+run_files one_run_at(std::string const& path);
+
+/// Throws if "-" is given twice.
+void require_one_standard_input(std::vector<std::string> const& paths);
+
+/// An input for several passes, whose notes are printed once. A pipe is kept in a temporary file.
+class rereadable_input {
+ public:
+  explicit rereadable_input(run_files run);
+
+  void read(event_sink& sink, read_options const& options = {});
+
+ private:
+  run_files run_;
+  std::shared_ptr<spooled_trace> copy_;
+  trace_notes printed_;
+};
+
+}  // namespace tracelet::cli
