@@ -71,7 +71,7 @@ TEST_CASE("top watches a stream, a folder and a mapped file, and ends with the p
     auto const live = parse_csv(read_file("watched/live"));
     double const rate = std::stod(row_named(live, "request").at("calls_per_second"));
     CHECK(std::stod(row_named(live, "attention").at("calls_per_second")) ==
-          doctest::Approx(4 * rate));
+          doctest::Approx(4 * rate).epsilon(0.01));  // both are rounded
     CHECK(contains(column(live, "inside"), "accept"));
     auto const idle = parse_csv(read_file("watched/idle"));
     CHECK(std::stod(row_named(idle, "accept").at("self_percent")) == 100);

@@ -90,10 +90,13 @@ TEST_CASE("rotation removes only its own files, and stays flat") {
         };
         record_numbered<rotating>(1);
         EXPECT(chdir("..") == 0);
+        // The chunks that only a backlog would touch are no growth.
+        EXPECT(rotating::reserve(1 << 20));
         record_numbered<rotating>(300'000);
         rotating::dump();
-        long const memory = resident_bytes();
+        // Twice, since the first call makes its own code resident.
         auto const open = descriptors();
+        long const memory = std::max(resident_bytes(), resident_bytes());
         record_numbered<rotating>(sanitized ? 100'000 : 2'500'000);
         rotating::dump();
         EXPECT(descriptors() == open);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <map>
 #include <string>
 #include <tracelet/analysis/keyed_list.hpp>
@@ -91,9 +92,10 @@ class activity final : public event_sink {
                 : std::clamp(durations_.at_rank(t.durations, nearest_rank(t.calls, percent)),
                              t.min_ns, t.max_ns));
       };
-      rows.push_back(
-          {t.name, t.rate, t.async ? std::nullopt : std::optional(share_of(t.self_ns, whole_ns)),
-           percentile(50), percentile(90), percentile(99), percentile(100), mark{t.async}});
+      rows.push_back({t.name, rounded(t.rate),
+                      t.async ? std::nullopt : std::optional(share_of(t.self_ns, whole_ns)),
+                      percentile(50), percentile(90), percentile(99), percentile(100),
+                      mark{t.async}});
     }
     return rows;
   }
@@ -121,6 +123,12 @@ class activity final : public event_sink {
     std::vector<open_span> unfinished;  // those that ended so last, innermost first
     std::int64_t time_ns = 0;
   };
+
+  /// More digits would only flicker.
+  static double rounded(double rate) noexcept {
+    double const scale = rate < 1 ? 1000 : rate < 100 ? 10 : 1;
+    return std::round(rate * scale) / scale;
+  }
 
   std::uint32_t row_of(event const& e) {
     bool const async = e.kind == event_kind::async_span;

@@ -73,7 +73,7 @@ class totals_keeper final : public keeper {
     bool const is_final = request.why == write_reason::final;
     if (!(is_final ? take(true) : fold())) return status_of(ENOMEM);
     std::uint64_t const dropped =
-        is_final ? table_->events.finish() : table_->events.taken.totals.dropped;
+        is_final ? table_->events.finish() : std::uint64_t{table_->events.taken.totals.dropped};
     bool prints = request.why == write_reason::dump;
     for (output_spec const& spec : parts_.plan->outputs) prints = prints || !spec.on_demand;
     if (prints && request.why != write_reason::discard) {
