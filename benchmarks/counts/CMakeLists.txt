@@ -1,6 +1,10 @@
 add_executable(benchmark-counts loops.cpp)
 target_link_libraries(benchmark-counts PRIVATE benchmark-headers)
 
+add_library(benchmark-counts-library SHARED library.cpp)
+target_link_libraries(benchmark-counts-library PRIVATE benchmark-headers)
+target_link_libraries(benchmark-counts PRIVATE benchmark-counts-library)
+
 function(add_sites name)
   add_library(benchmark-sites-${name} STATIC sites.cpp)
   target_compile_definitions(benchmark-sites-${name} PRIVATE ${ARGN})

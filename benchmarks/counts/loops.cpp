@@ -9,6 +9,7 @@
 #include <map>
 #include <string>
 
+#include "counts/library.hpp"
 #include "harness/c_loops.h"
 #include "harness/tally.hpp"
 
@@ -17,8 +18,6 @@ namespace {
 using namespace bench;
 using span_loop = void (*)(std::int64_t);
 
-constexpr std::size_t capacity = 64 * 1024 * 1024;
-using trace = counted<tracelet::storage::growing<capacity>>;
 using ring = counted<tracelet::storage::ring<>>;
 using untraced = tracelet::null_tracer;
 
@@ -55,6 +54,15 @@ void count_instructions() {
   count("phases", phases<trace>);
   count("call", traced_calls<trace>);
   count("ring", empty_spans<ring>);
+  count("operator", operator_spans<ring>);
+  count("string", c_string_names<trace>);
+  count("library", linked_calls);
+
+  require(trace::set_filter("-barrier"));
+  count("string_pattern", c_string_names<trace>);
+  count("interned_pattern", interned_names<trace>);
+  require(trace::set_filter("-op"));
+  count("excluded", c_string_names<tracelet::category<trace, "op">>);
 
   require(trace::set_filter(other_names(1)));
   count("filtered", empty_spans<trace>);
@@ -67,7 +75,7 @@ void count_instructions() {
   count("c_off", constant_c_spans);
   count("call_off", traced_calls<trace>);
 
-  if (settle<trace>(8 * spans_per_loop).dropped + settle<ring>(spans_per_loop).dropped != 0) {
+  if (settle<trace>(12 * spans_per_loop).dropped + settle<ring>(2 * spans_per_loop).dropped != 0) {
     throw std::runtime_error("spans were dropped, which costs less than keeping them");
   }
 }
@@ -84,10 +92,13 @@ void print_bytes(span_loop loop) {
 TRACELET_DEFINE_C(trace);
 
 int main(int argc, char** argv) try {
-  std::map<std::string, span_loop> const loops{
-      {"empty", empty_spans<trace>},   {"integers", two_integers<trace>},
-      {"name", run_time_names<trace>}, {"interned", interned_names<trace>},
-      {"c", constant_c_spans},         {"phases", phases<trace>}};
+  std::map<std::string, span_loop> const loops{{"empty", empty_spans<trace>},
+                                               {"integers", two_integers<trace>},
+                                               {"name", run_time_names<trace>},
+                                               {"interned", interned_names<trace>},
+                                               {"c", constant_c_spans},
+                                               {"phases", phases<trace>},
+                                               {"operator", operator_spans<trace>}};
   std::string const command = argc > 1 ? argv[1] : "";
   if (command == "instructions") {
     count_instructions();

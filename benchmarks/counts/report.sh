@@ -55,19 +55,25 @@ drop_in_kilobytes() { size "$drop_in" | awk 'NR == 2 { print $1 / 1000 }'; }
 valgrind --quiet --tool=callgrind --callgrind-out-file=callgrind.out "$program" instructions
 heading 'Instructions' 'A span'
 row 'Empty span' 27 instructions on
-row 'Switched off' 3 instructions off
+row 'Switched off, with the jump back into the loop' 4 instructions off
 row 'Filtered out, 1 pattern' 12 instructions filtered
 row 'Filtered out, 500 patterns' 12 instructions filtered_many
 row 'Two integer arguments' - instructions integers
 row 'A 16-byte run-time name' - instructions name
 row 'An interned name' - instructions interned
+row 'The same, with an unrelated pattern' - instructions interned_pattern
+row 'A name as a C string' - instructions string
+row 'The same, with an unrelated pattern' - instructions string_pattern
+row 'The same, with its category excluded' 12 instructions excluded
+row 'An interned name and four integers, in a ring' - instructions operator
 row 'From C, a constant name' - instructions c
 row 'The same, switched off' 4 instructions c_off
 row 'From C, a 16-byte run-time name' - instructions c_name
 row 'Back-to-back phases' - instructions phases
 row 'Empty span in a ring' - instructions ring
 row 'In a function of its own' - instructions call call_loop
-row 'The same, switched off' - instructions call_off call_loop
+row 'The same, switched off' 3 instructions call_off call_loop
+row 'The same, recording, in a shared library' - instructions library call_loop
 
 echo
 heading 'Storage' 'Bytes a span'
@@ -75,12 +81,13 @@ row 'Empty span' 16 "$program" bytes empty 2>/dev/null
 row 'Two integer arguments' - "$program" bytes integers 2>/dev/null
 row 'A 16-byte run-time name' - "$program" bytes name 2>/dev/null
 row 'An interned name' - "$program" bytes interned 2>/dev/null
+row 'An interned name and four integers' 40 "$program" bytes operator 2>/dev/null
 row 'From C, a constant name' - "$program" bytes c 2>/dev/null
 row 'Back-to-back phases' - "$program" bytes phases 2>/dev/null
 
 echo
 heading 'Code' 'Bytes a site'
-row 'Code, cold part included' 250 site_bytes 'text|cold'
+row 'Code, cold part included' 150 site_bytes 'text|cold'
 row 'of which in the cold section' - site_bytes cold
 row 'Constant data and variables, besides' 32 site_bytes 'rodata|data|bss'
 row 'Unwinding tables, besides' - site_bytes 'eh_frame|gcc_except_table'

@@ -44,6 +44,33 @@ template <class T>
   }
 }
 
+/// An operator of a graph, as a runtime holds it.
+struct graph_node {
+  tracelet::name name;
+  std::int32_t shape[4];
+};
+
+template <class T>
+[[gnu::noinline]] void operator_spans(std::int64_t count) {
+  using tracelet::arg;
+  static graph_node node;
+  node = {T::intern(run_time_name()), {4096, 32, 1, 1}};
+  for (std::int64_t i = 0; i < count; ++i) {
+    TRACELET_SCOPE_DYNAMIC(T, node.name, arg<"ne0">(node.shape[0]), arg<"ne1">(node.shape[1]),
+                           arg<"ne2">(node.shape[2]), arg<"ne3">(node.shape[3]));
+    unknown_work();
+  }
+}
+
+/// Names as C strings, whose length must be found too.
+template <class T>
+[[gnu::noinline]] void c_string_names(std::int64_t count) {
+  for (std::int64_t i = 0; i < count; ++i) {
+    TRACELET_SCOPE_DYNAMIC(T, run_time_name().data());
+    unknown_work();
+  }
+}
+
 template <class T>
 [[gnu::noinline]] void phases(std::int64_t count) {
   TRACELET_SPAN(phase, T, "first");

@@ -1,6 +1,8 @@
 // The storages of bounded size over a long run: the peak of memory must not grow with it.
 
+#include <cmath>
 #include <filesystem>
+#include <tracelet/analysis/read_trace.hpp>
 
 #include "harness/loops.hpp"
 #include "harness/meters.hpp"
@@ -15,6 +17,7 @@ namespace output = tracelet::output;
 namespace storage = tracelet::storage;
 
 constexpr std::int64_t span_count = 100'000'000;
+constexpr std::int64_t bare_count = 20'000'000;
 constexpr std::int64_t early_count = span_count / 10;
 
 template <when_full Full>
@@ -58,24 +61,49 @@ figures endure() {
           static_cast<double>(found.dropped)};
 }
 
+/// The binary file is the only output, so the spans are counted by reading it.
+figures stream_alone() {
+  using alone = tracelet::tracer<storage::streaming<>, output::binary<"alone.tracelet">>;
+  cost const each = time_spans(empty_spans<alone>, bare_count);
+  double const peak_bytes = peak_resident_bytes();
+  require(alone::shutdown());
+  struct : tracelet::event_sink {
+    void write(tracelet::event const& e) override { counter.write(e); }
+    void finish(tracelet::trace_info const& info) override { counter.finish(info); }
+    counting counter;
+  } sink;
+  tracelet::read_trace("alone.tracelet", sink);
+  std::filesystem::remove("alone.tracelet");
+  tally const found = counting::last.accounting_for(bare_count);
+  return {each.thread_ns / each.floor_ns,
+          each.process_ns / each.floor_ns,
+          each.wall_ns / each.floor_ns,
+          NAN,
+          peak_bytes / mebibyte,
+          static_cast<double>(found.kept),
+          static_cast<double>(found.dropped)};
+}
+
 template <when_full Full>
 constexpr auto endure_stream = endure<streamed<Full>, settle_stream<streamed<Full>>>;
 
 }  // namespace
 
 int main(int argc, char** argv) {
-  return run({"100 million spans",
-              1,
-              {{"Thread CPU, floors"},
-               {"Process CPU, floors"},
-               {"Wall time, floors"},
-               {"Peak after 10 million, MiB", 1},
-               {"Peak after 100 million, MiB", 1},
-               {"Kept", 0},
-               {"Dropped", 0, true}},
-              {{"ring", "`storage::ring`", endure<counted<storage::ring<>>>},
-               {"streaming_wait", "`storage::streaming`, waiting", endure_stream<when_full::wait>},
-               {"streaming_drop", "`storage::streaming`, dropping", endure_stream<when_full::drop>},
-               {"totals", "`storage::totals`", endure<totalled, settle_totals>}}},
-             argc, argv);
+  return run(
+      {"100 million spans",
+       1,
+       {{"Thread CPU, floors"},
+        {"Process CPU, floors"},
+        {"Wall time, floors"},
+        {"Peak after 10 million, MiB", 1},
+        {"Peak at the end, MiB", 1},
+        {"Kept", 0},
+        {"Dropped", 0, true}},
+       {{"ring", "`storage::ring`", endure<counted<storage::ring<>>>},
+        {"streaming_wait", "`storage::streaming`, waiting", endure_stream<when_full::wait>},
+        {"streaming_drop", "`storage::streaming`, dropping", endure_stream<when_full::drop>},
+        {"streaming_alone", "The same for 20 million, with no counting output", stream_alone},
+        {"totals", "`storage::totals`", endure<totalled, settle_totals>}}},
+      argc, argv);
 }

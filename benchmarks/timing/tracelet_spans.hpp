@@ -17,7 +17,10 @@ figures spans() {
                            static_cast<double>(found.overwritten));
 }
 
-/// Defined in a shared library, with a tracer of its own.
-figures spans_in_shared_library();
+/// What a shared library times, with tracers of its own.
+struct library_spans {
+  figures (*calls)();
+  figures (*operators)();
+};
 
 }  // namespace bench

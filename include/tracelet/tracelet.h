@@ -141,7 +141,7 @@ TRACELET_DETAIL_C_INLINE void tracelet_detail_end(tracelet_span span) {
 
 #define TRACELET_DETAIL_C_SITE(var, category, name)                                     \
   static struct tracelet_detail_site TRACELET_DETAIL_C_JOIN(tracelet_site_of_, var) = { \
-      0, 0, "" category, "" name, TRACELET_DETAIL_C_FILE, __LINE__}
+      0, 1, "" category, "" name, TRACELET_DETAIL_C_FILE, __LINE__}
 
 #define TRACELET_DETAIL_C_START(var)                                                 \
   (tracelet_detail_may_record()                                                      \

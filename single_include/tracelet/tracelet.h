@@ -56,7 +56,7 @@ struct tracelet_detail_span {
   uint64_t data;
 };
 
-/* A constant site. The first two members start as 0, and are those of `site_words`. */
+/* A constant site. The first two members are those of `site_words`, and start as they do. */
 struct tracelet_detail_site {
   uint32_t head;
   uint32_t verdict;
@@ -200,7 +200,7 @@ TRACELET_DETAIL_C_INLINE void tracelet_detail_end(tracelet_span span) {
 
 #define TRACELET_DETAIL_C_SITE(var, category, name)                                     \
   static struct tracelet_detail_site TRACELET_DETAIL_C_JOIN(tracelet_site_of_, var) = { \
-      0, 0, "" category, "" name, TRACELET_DETAIL_C_FILE, __LINE__}
+      0, 1, "" category, "" name, TRACELET_DETAIL_C_FILE, __LINE__}
 
 #define TRACELET_DETAIL_C_START(var)                                                 \
   (tracelet_detail_may_record()                                                      \

@@ -693,6 +693,208 @@ TRACELET_DETAIL_INLINE checked_status status_of(int code) noexcept {
 
 #endif  // base/status.hpp
 
+// record/asking/gate.hpp
+#ifndef TRACELET_DETAIL_RECORD_ASKING_GATE_HPP
+#define TRACELET_DETAIL_RECORD_ASKING_GATE_HPP
+
+#include <cstdint>
+#include <string_view>
+
+// platform/atomic.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_ATOMIC_HPP
+#define TRACELET_DETAIL_PLATFORM_ATOMIC_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+// Atomic access to plain variables. What threads share must stay trivially copyable, because it
+// may live in a mapped file, and its owner reads it without any ordering. The builtins spare every
+// file <atomic>, and libc++ has `atomic_ref` only from version 19.
+
+#if defined(__GNUC__) && !(TRACELET_DETAIL_PORTABLE && defined(__GLIBCXX__))
+#define TRACELET_DETAIL_ATOMIC(builtin, standard) builtin
+#else
+#include <atomic>
+#define TRACELET_DETAIL_ATOMIC(builtin, standard) standard
+#endif
+
+// Whether every store is a release, and no sanitizer needs to be told so.
+#if defined(__has_feature)
+#define TRACELET_DETAIL_HAS_FEATURE(name) __has_feature(name)
+#else
+#define TRACELET_DETAIL_HAS_FEATURE(name) 0
+#endif
+#if defined(__GNUC__) && defined(__x86_64__) && !defined(__ILP32__) && \
+    !TRACELET_DETAIL_PORTABLE && !defined(__SANITIZE_THREAD__) &&      \
+    !TRACELET_DETAIL_HAS_FEATURE(thread_sanitizer)
+#define TRACELET_DETAIL_ORDERED_STORES 1
+#else
+#define TRACELET_DETAIL_ORDERED_STORES 0
+#endif
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
+
+/// An atomic access needs its variable aligned to its size, and i386 aligns a 64-bit member to 4
+/// bytes. So no 32-bit system accepts a plain one.
+template <class T>
+concept atomic_word = sizeof(T) <= sizeof(void*);  // else declare it as shared_u64 or shared_i64
+
+template <atomic_word T>
+TRACELET_DETAIL_INLINE T load_relaxed(T const& from) noexcept {
+  return TRACELET_DETAIL_ATOMIC(
+      __atomic_load_n(&from, __ATOMIC_RELAXED),
+      std::atomic_ref(const_cast<T&>(from)).load(std::memory_order_relaxed));
+}
+
+template <atomic_word T>
+TRACELET_DETAIL_INLINE T load_acquire(T const& from) noexcept {
+  return TRACELET_DETAIL_ATOMIC(
+      __atomic_load_n(&from, __ATOMIC_ACQUIRE),
+      std::atomic_ref(const_cast<T&>(from)).load(std::memory_order_acquire));
+}
+
+template <atomic_word T>
+TRACELET_DETAIL_INLINE void store_relaxed(T& to, std::type_identity_t<T> value) noexcept {
+  TRACELET_DETAIL_ATOMIC(__atomic_store_n(&to, value, __ATOMIC_RELAXED),
+                         std::atomic_ref(to).store(value, std::memory_order_relaxed));
+}
+
+template <atomic_word T>
+TRACELET_DETAIL_INLINE void store_release(T& to, std::type_identity_t<T> value) noexcept {
+  TRACELET_DETAIL_ATOMIC(__atomic_store_n(&to, value, __ATOMIC_RELEASE),
+                         std::atomic_ref(to).store(value, std::memory_order_release));
+}
+
+/// Moves a pointer on, as `store_release` would. No other thread may change it.
+TRACELET_DETAIL_INLINE void advance_release(std::byte*& pointer, std::size_t size) noexcept {
+#if TRACELET_DETAIL_ORDERED_STORES
+  // One instruction, where compilers spend two on an atomic.
+  asm volatile("add{q %1, %0| %0, %1}" : "+m"(pointer) : "er"(size) : "memory");
+#else
+  store_release(pointer, pointer + size);
+#endif
+}
+
+enum class order { less, equal, greater };
+
+/// Reads `shared` once, and says how it stands to `value`.
+TRACELET_DETAIL_INLINE order compare_relaxed(std::uint32_t const& shared,
+                                             std::uint32_t value) noexcept {
+#if TRACELET_DETAIL_ORDERED_STORES && !defined(__NVCC__)
+  // Compilers would load it into a register, and compare twice. Unlikely branches are not padded.
+  asm goto("cmp{l %1, %0| %0, %1}\n\tjb %l[less]\n\tjne %l[greater]"
+           :
+           : "m"(shared), "r"(value)
+           : "cc"
+           : less, greater);
+  return order::equal;
+less:
+  [[unlikely]] return order::less;
+greater:
+  [[unlikely]] return order::greater;
+#else
+  std::uint32_t const seen = load_relaxed(shared);
+  if (seen < value) return order::less;
+  return TRACELET_DETAIL_LIKELY(seen == value) ? order::equal : order::greater;
+#endif
+}
+
+/// Relaxed. Returns the new value.
+template <atomic_word T>
+TRACELET_DETAIL_INLINE T add_to(T& to, std::type_identity_t<T> value) noexcept {
+  return TRACELET_DETAIL_ATOMIC(
+      __atomic_add_fetch(&to, value, __ATOMIC_RELAXED),
+      std::atomic_ref(to).fetch_add(value, std::memory_order_relaxed) + value);
+}
+
+/// Acquires and releases. On failure `expected` gets the present value.
+template <atomic_word T>
+TRACELET_DETAIL_INLINE bool compare_exchange(T& to, T& expected,
+                                             std::type_identity_t<T> value) noexcept {
+  return TRACELET_DETAIL_ATOMIC(
+      __atomic_compare_exchange_n(&to, &expected, value, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE),
+      std::atomic_ref(to).compare_exchange_strong(expected, value, std::memory_order_acq_rel));
+}
+
+#if UINTPTR_MAX > UINT32_MAX
+
+using shared_u64 = std::uint64_t;
+using shared_i64 = std::int64_t;
+
+#else
+
+/// A class, because a template's argument loses an alignment that a member or an alias was given.
+template <class T>
+struct double_word {
+  double_word() = default;
+  constexpr double_word(T initial) noexcept : value(initial) {}
+  constexpr operator T() const noexcept { return value; }
+  constexpr void operator+=(T more) noexcept { value += more; }
+  constexpr void operator-=(T less) noexcept { value -= less; }
+
+  alignas(8) T value;
+};
+
+using shared_u64 = double_word<std::uint64_t>;
+using shared_i64 = double_word<std::int64_t>;
+
+// Each names the member in the builtin itself. Given a `T&`, Clang would call libatomic.
+
+template <class T>
+TRACELET_DETAIL_INLINE T load_relaxed(double_word<T> const& from) noexcept {
+  return TRACELET_DETAIL_ATOMIC(
+      __atomic_load_n(&from.value, __ATOMIC_RELAXED),
+      std::atomic_ref(const_cast<T&>(from.value)).load(std::memory_order_relaxed));
+}
+
+template <class T>
+TRACELET_DETAIL_INLINE T load_acquire(double_word<T> const& from) noexcept {
+  return TRACELET_DETAIL_ATOMIC(
+      __atomic_load_n(&from.value, __ATOMIC_ACQUIRE),
+      std::atomic_ref(const_cast<T&>(from.value)).load(std::memory_order_acquire));
+}
+
+template <class T>
+TRACELET_DETAIL_INLINE void store_relaxed(double_word<T>& to,
+                                          std::type_identity_t<T> value) noexcept {
+  TRACELET_DETAIL_ATOMIC(__atomic_store_n(&to.value, value, __ATOMIC_RELAXED),
+                         std::atomic_ref(to.value).store(value, std::memory_order_relaxed));
+}
+
+template <class T>
+TRACELET_DETAIL_INLINE void store_release(double_word<T>& to,
+                                          std::type_identity_t<T> value) noexcept {
+  TRACELET_DETAIL_ATOMIC(__atomic_store_n(&to.value, value, __ATOMIC_RELEASE),
+                         std::atomic_ref(to.value).store(value, std::memory_order_release));
+}
+
+template <class T>
+TRACELET_DETAIL_INLINE T add_to(double_word<T>& to, std::type_identity_t<T> value) noexcept {
+  return TRACELET_DETAIL_ATOMIC(
+      __atomic_add_fetch(&to.value, value, __ATOMIC_RELAXED),
+      std::atomic_ref(to.value).fetch_add(value, std::memory_order_relaxed) + value);
+}
+
+template <class T>
+TRACELET_DETAIL_INLINE bool compare_exchange(double_word<T>& to, T& expected,
+                                             std::type_identity_t<T> value) noexcept {
+  return TRACELET_DETAIL_ATOMIC(__atomic_compare_exchange_n(&to.value, &expected, value, false,
+                                                            __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE),
+                                std::atomic_ref(to.value).compare_exchange_strong(
+                                    expected, value, std::memory_order_acq_rel));
+}
+
+#endif
+
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // platform/atomic.hpp
+
 // record/layout.hpp
 #ifndef TRACELET_DETAIL_RECORD_LAYOUT_HPP
 #define TRACELET_DETAIL_RECORD_LAYOUT_HPP
@@ -798,177 +1000,6 @@ constexpr field const* find_field(field_list fields, std::string_view key) noexc
 }  // namespace tracelet
 
 #endif  // event/field.hpp
-
-// platform/atomic.hpp
-#ifndef TRACELET_DETAIL_PLATFORM_ATOMIC_HPP
-#define TRACELET_DETAIL_PLATFORM_ATOMIC_HPP
-
-#include <cstddef>
-#include <cstdint>
-#include <type_traits>
-
-// Atomic access to plain variables. What threads share must stay trivially copyable, because it
-// may live in a mapped file, and its owner reads it without any ordering. The builtins spare every
-// file <atomic>, and libc++ has `atomic_ref` only from version 19.
-
-#if defined(__GNUC__) && !(TRACELET_DETAIL_PORTABLE && defined(__GLIBCXX__))
-#define TRACELET_DETAIL_ATOMIC(builtin, standard) builtin
-#else
-#include <atomic>
-#define TRACELET_DETAIL_ATOMIC(builtin, standard) standard
-#endif
-
-// Whether every store is a release, and no sanitizer needs to be told so.
-#if defined(__has_feature)
-#define TRACELET_DETAIL_HAS_FEATURE(name) __has_feature(name)
-#else
-#define TRACELET_DETAIL_HAS_FEATURE(name) 0
-#endif
-#if defined(__GNUC__) && defined(__x86_64__) && !defined(__ILP32__) && \
-    !TRACELET_DETAIL_PORTABLE && !defined(__SANITIZE_THREAD__) &&      \
-    !TRACELET_DETAIL_HAS_FEATURE(thread_sanitizer)
-#define TRACELET_DETAIL_ORDERED_STORES 1
-#else
-#define TRACELET_DETAIL_ORDERED_STORES 0
-#endif
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail::platform {
-
-/// An atomic access needs its variable aligned to its size, and i386 aligns a 64-bit member to 4
-/// bytes. So no 32-bit system accepts a plain one.
-template <class T>
-concept atomic_word = sizeof(T) <= sizeof(void*);  // else declare it as shared_u64 or shared_i64
-
-template <atomic_word T>
-TRACELET_DETAIL_INLINE T load_relaxed(T const& from) noexcept {
-  return TRACELET_DETAIL_ATOMIC(
-      __atomic_load_n(&from, __ATOMIC_RELAXED),
-      std::atomic_ref(const_cast<T&>(from)).load(std::memory_order_relaxed));
-}
-
-template <atomic_word T>
-TRACELET_DETAIL_INLINE T load_acquire(T const& from) noexcept {
-  return TRACELET_DETAIL_ATOMIC(
-      __atomic_load_n(&from, __ATOMIC_ACQUIRE),
-      std::atomic_ref(const_cast<T&>(from)).load(std::memory_order_acquire));
-}
-
-template <atomic_word T>
-TRACELET_DETAIL_INLINE void store_relaxed(T& to, std::type_identity_t<T> value) noexcept {
-  TRACELET_DETAIL_ATOMIC(__atomic_store_n(&to, value, __ATOMIC_RELAXED),
-                         std::atomic_ref(to).store(value, std::memory_order_relaxed));
-}
-
-template <atomic_word T>
-TRACELET_DETAIL_INLINE void store_release(T& to, std::type_identity_t<T> value) noexcept {
-  TRACELET_DETAIL_ATOMIC(__atomic_store_n(&to, value, __ATOMIC_RELEASE),
-                         std::atomic_ref(to).store(value, std::memory_order_release));
-}
-
-/// Moves a pointer on, as `store_release` would. No other thread may change it.
-TRACELET_DETAIL_INLINE void advance_release(std::byte*& pointer, std::size_t size) noexcept {
-#if TRACELET_DETAIL_ORDERED_STORES
-  // One instruction, where compilers spend two on an atomic.
-  asm volatile("add{q %1, %0| %0, %1}" : "+m"(pointer) : "er"(size) : "memory");
-#else
-  store_release(pointer, pointer + size);
-#endif
-}
-
-/// Relaxed. Returns the new value.
-template <atomic_word T>
-TRACELET_DETAIL_INLINE T add_to(T& to, std::type_identity_t<T> value) noexcept {
-  return TRACELET_DETAIL_ATOMIC(
-      __atomic_add_fetch(&to, value, __ATOMIC_RELAXED),
-      std::atomic_ref(to).fetch_add(value, std::memory_order_relaxed) + value);
-}
-
-/// Acquires and releases. On failure `expected` gets the present value.
-template <atomic_word T>
-TRACELET_DETAIL_INLINE bool compare_exchange(T& to, T& expected,
-                                             std::type_identity_t<T> value) noexcept {
-  return TRACELET_DETAIL_ATOMIC(
-      __atomic_compare_exchange_n(&to, &expected, value, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE),
-      std::atomic_ref(to).compare_exchange_strong(expected, value, std::memory_order_acq_rel));
-}
-
-#if UINTPTR_MAX > UINT32_MAX
-
-using shared_u64 = std::uint64_t;
-using shared_i64 = std::int64_t;
-
-#else
-
-/// A class, because a template's argument loses an alignment that a member or an alias was given.
-template <class T>
-struct double_word {
-  double_word() = default;
-  constexpr double_word(T initial) noexcept : value(initial) {}
-  constexpr operator T() const noexcept { return value; }
-  constexpr void operator+=(T more) noexcept { value += more; }
-  constexpr void operator-=(T less) noexcept { value -= less; }
-
-  alignas(8) T value;
-};
-
-using shared_u64 = double_word<std::uint64_t>;
-using shared_i64 = double_word<std::int64_t>;
-
-// Each names the member in the builtin itself. Given a `T&`, Clang would call libatomic.
-
-template <class T>
-TRACELET_DETAIL_INLINE T load_relaxed(double_word<T> const& from) noexcept {
-  return TRACELET_DETAIL_ATOMIC(
-      __atomic_load_n(&from.value, __ATOMIC_RELAXED),
-      std::atomic_ref(const_cast<T&>(from.value)).load(std::memory_order_relaxed));
-}
-
-template <class T>
-TRACELET_DETAIL_INLINE T load_acquire(double_word<T> const& from) noexcept {
-  return TRACELET_DETAIL_ATOMIC(
-      __atomic_load_n(&from.value, __ATOMIC_ACQUIRE),
-      std::atomic_ref(const_cast<T&>(from.value)).load(std::memory_order_acquire));
-}
-
-template <class T>
-TRACELET_DETAIL_INLINE void store_relaxed(double_word<T>& to,
-                                          std::type_identity_t<T> value) noexcept {
-  TRACELET_DETAIL_ATOMIC(__atomic_store_n(&to.value, value, __ATOMIC_RELAXED),
-                         std::atomic_ref(to.value).store(value, std::memory_order_relaxed));
-}
-
-template <class T>
-TRACELET_DETAIL_INLINE void store_release(double_word<T>& to,
-                                          std::type_identity_t<T> value) noexcept {
-  TRACELET_DETAIL_ATOMIC(__atomic_store_n(&to.value, value, __ATOMIC_RELEASE),
-                         std::atomic_ref(to.value).store(value, std::memory_order_release));
-}
-
-template <class T>
-TRACELET_DETAIL_INLINE T add_to(double_word<T>& to, std::type_identity_t<T> value) noexcept {
-  return TRACELET_DETAIL_ATOMIC(
-      __atomic_add_fetch(&to.value, value, __ATOMIC_RELAXED),
-      std::atomic_ref(to.value).fetch_add(value, std::memory_order_relaxed) + value);
-}
-
-template <class T>
-TRACELET_DETAIL_INLINE bool compare_exchange(double_word<T>& to, T& expected,
-                                             std::type_identity_t<T> value) noexcept {
-  return TRACELET_DETAIL_ATOMIC(__atomic_compare_exchange_n(&to.value, &expected, value, false,
-                                                            __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE),
-                                std::atomic_ref(to.value).compare_exchange_strong(
-                                    expected, value, std::memory_order_acq_rel));
-}
-
-#endif
-
-}  // namespace detail::platform
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // platform/atomic.hpp
 
 // How a trace lies in memory. A mapped file is this very memory, so on 64-bit systems it is a
 // stored format: see docs/formats.md before changing any of it.
@@ -1195,6 +1226,111 @@ struct trace_root {
 
 #endif  // record/layout.hpp
 
+// How sites remember what the run-time filter said. A change of the filter cannot tell them, since
+// one may be in a plugin that is gone. So each trace has a gate, which is 0 while recording is off
+// and otherwise rises with each change, and a verdict is a word that lies near the gate it was
+// given under:
+//
+//   above the gate    nothing passes, which is so for every word while the gate is 0
+//   the gate          everything passes
+//   1 to 4 below      a category of run-time names, each of which must be ranked: see
+//   `category_needs` further below     out of date
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+inline constexpr std::uint32_t unjudged = 1;
+inline constexpr std::uint32_t gate_step = 8;
+inline constexpr std::uint32_t unopened_gate = gate_step;  // no verdict is given under it
+/// The gate never wraps. Once it is here, no verdict is kept.
+inline constexpr std::uint32_t last_gate = 0U - gate_step;
+
+/// The verdict is read first. Otherwise it might be of a later gate, and seem to lie above.
+TRACELET_DETAIL_INLINE platform::order place_gate(std::uint32_t const& gate,
+                                                  std::uint32_t const& verdict) noexcept {
+  return platform::compare_relaxed(gate, platform::load_acquire(verdict));
+}
+
+/// What the patterns say of one text. A run-time name's word is the gate plus this.
+enum text_rank : std::uint32_t { excluded_text, unmatched_text, included_text };
+
+/// What a category leaves to each event. Its word is the gate, less one, less these.
+enum category_needs : std::uint32_t { needs_inclusion = 1, needs_id_in_range = 2 };
+
+/// The gate that a verdict was given under.
+constexpr std::uint32_t gate_of(std::uint32_t verdict) noexcept {
+  return (verdict + gate_step / 2) / gate_step * gate_step;
+}
+
+/// The two words that decide on an event with a run-time name.
+struct verdicts {
+  std::uint32_t category = unjudged, name = unjudged;
+
+  constexpr std::uint32_t needs(std::uint32_t gate) const noexcept { return gate - 1 - category; }
+  constexpr bool knows_needs(std::uint32_t gate) const noexcept {
+    return needs(gate) <= (needs_inclusion | needs_id_in_range);
+  }
+  constexpr bool knows_name(std::uint32_t gate) const noexcept {
+    return name - gate <= included_text;
+  }
+  constexpr bool name_passes(std::uint32_t gate) const noexcept {
+    return name - gate > (needs(gate) & needs_inclusion);
+  }
+};
+
+/// The ranks of names that are given as text. An entry is a hash of the text and the gate, XOR the
+/// rank, so that one atomic word says both whose it is and whether it still holds. A name takes
+/// another's rank only if 62 bits of their hashes agree.
+class rank_cache {
+ public:
+  TRACELET_DETAIL_INLINE static std::uint64_t hash(std::string_view text,
+                                                   std::uint32_t gate) noexcept {
+    char const* const at = text.data();
+    std::size_t const size = text.size();
+    std::uint64_t const seed = (std::uint64_t{gate} << 32U | size) * 0x9E3779B97F4A7C15;
+    if (size >= 8) {
+      std::uint64_t sum = seed;
+      for (std::size_t i = 0; i < size - 8; i += 8)
+        sum = stir(sum ^ get_raw<std::uint64_t>(at + i));
+      return stir(sum ^ get_raw<std::uint64_t>(at + size - 8));
+    }
+    if (size >= 4) {
+      std::uint64_t const last = get_raw<std::uint32_t>(at + size - 4);
+      return stir(seed ^ (last << 32U | get_raw<std::uint32_t>(at)));
+    }
+    std::uint64_t bytes = 0;
+    for (char const c : text) bytes = bytes << 8U | static_cast<unsigned char>(c);
+    return stir(seed ^ bytes);
+  }
+
+  /// The name's word.
+  TRACELET_DETAIL_INLINE std::uint32_t find(std::uint64_t hash, std::uint32_t gate) const noexcept {
+    std::uint64_t const rank = platform::load_relaxed(entries_[hash >> shift]) ^ hash;
+    return rank <= included_text ? gate + static_cast<std::uint32_t>(rank) : unjudged;
+  }
+  void keep(std::uint64_t hash, std::uint32_t rank) noexcept {
+    platform::store_relaxed(entries_[hash >> shift], hash ^ rank);
+  }
+
+ private:
+  static constexpr unsigned shift = 52;
+
+  TRACELET_DETAIL_INLINE static std::uint64_t stir(std::uint64_t bits) noexcept {
+    bits *= 0xBF58476D1CE4E5B9;
+    bits = (bits ^ bits >> 32U) * 0x94D049BB133111EB;
+    return bits ^ bits >> 29U;
+  }
+
+  platform::shared_u64 entries_[std::size_t{1} << (64 - shift)]{};
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // record/asking/gate.hpp
+
 // record/values.hpp
 #ifndef TRACELET_DETAIL_RECORD_VALUES_HPP
 #define TRACELET_DETAIL_RECORD_VALUES_HPP
@@ -1355,13 +1491,16 @@ struct text_value {
   }
 };
 
+struct runtime_site;
+
 /// A name given at run time, and perhaps an id.
 struct label {
   static constexpr fixed_string schema = "n";
-  text_value text;
+  text_value text;  // of an interned name, only the flags
   std::int64_t id = 0;
   bool is_interned = false;  // a constant at each site, so that only one way is compiled
   std::uint32_t interned = 0;
+  runtime_site* entry = nullptr;  // of an interned name
 
   TRACELET_DETAIL_INLINE constexpr bool has_id() const noexcept {
     return (text.length & id_flag) != 0;
@@ -1461,8 +1600,8 @@ namespace detail {
 
 /// All that a site ever changes.
 struct site_words {
-  std::uint32_t head;     // 0 until the first hit; then its records' head
-  std::uint32_t verdict;  // only for `judge_and_claim`, which lets it pass once `head` is set
+  std::uint32_t head = 0;            // until the first hit; then its records' head
+  std::uint32_t verdict = unjudged;  // `judge_and_claim` lets it pass only once `head` is set
 };
 
 /// A place in the source that records.
@@ -1495,7 +1634,9 @@ class backend {
 
   virtual bool judge(std::uint32_t& verdict, std::string_view name,
                      std::string_view category) noexcept = 0;
-  virtual bool judge(std::uint32_t& verdict, label name, std::string_view category) noexcept = 0;
+  /// For a run-time name. It renews those of the words that are out of date. `id` may be null.
+  virtual bool judge(verdicts& known, std::string_view name, std::string_view category,
+                     std::int64_t const* id) noexcept = 0;
 
   // What a signal may ask for too.
   /// To `sink`, or if that is null to `path`, or if that is empty to the output's next file.
@@ -1634,6 +1775,49 @@ struct storage_plan {
 #ifndef TRACELET_DETAIL_RECORD_THREAD_LOCALS_HPP
 #define TRACELET_DETAIL_RECORD_THREAD_LOCALS_HPP
 
+// platform/thread_local.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_THREAD_LOCAL_HPP
+#define TRACELET_DETAIL_PLATFORM_THREAD_LOCAL_HPP
+
+#include <cstdint>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
+
+/// Whether each access to a thread-local is one instruction that finds the present thread's. That
+/// is so in an x86-64 executable.
+#if defined(__x86_64__) && defined(__ELF__) && !defined(__ANDROID__) && \
+    (!defined(__PIC__) || defined(__PIE__))
+inline constexpr bool rereads_thread_locals = true;
+#else
+inline constexpr bool rereads_thread_locals = false;
+#endif
+
+/// Whether `thread_pointer` is one instruction, and a library's own thread-locals take a call.
+#if defined(__x86_64__) && !defined(__ILP32__) && defined(__linux__) && defined(__GNUC__) && \
+    !defined(__ANDROID__) && !TRACELET_DETAIL_PORTABLE
+inline constexpr bool has_thread_pointer = true;
+
+/// Not 0, and no other living thread's. The ABI has the first word of a thread's control block
+/// point to itself.
+TRACELET_DETAIL_INLINE std::uintptr_t thread_pointer() noexcept {
+  std::uintptr_t address = 0;
+  asm volatile("mov{q %%fs:0, %0| %0, QWORD PTR fs:0}" : "=r"(address));
+  return address;
+}
+#else
+inline constexpr bool has_thread_pointer = false;
+
+TRACELET_DETAIL_INLINE std::uintptr_t thread_pointer() noexcept { return 0; }
+#endif
+
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // platform/thread_local.hpp
+
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
@@ -1645,6 +1829,24 @@ inline constexpr thread_block no_block = [] {
   return block;
 }();
 
+/// A copy of a thread's `fast` that a shared library can reach without a call into the dynamic
+/// linker. It holds the block and not the thread-local's address, so that one left behind does no
+/// harm.
+struct seat {
+  std::uintptr_t thread;  // its `thread_pointer`, or 0
+  thread_block* fast;
+};
+
+/// Each thread has one seat that it may take. If another has that, it uses its thread-local.
+struct seating {
+  seat seats[platform::has_thread_pointer ? 512 : 1];
+
+  TRACELET_DETAIL_INLINE seat& place_of(std::uintptr_t thread) noexcept {
+    return seats[(static_cast<std::uint32_t>(thread >> 12U) * 0x9E3779B9U >> 23U) %
+                 std::size(seats)];
+  }
+};
+
 /// What a thread keeps for each tracer. It has no destructor, so it serves to the thread's end.
 struct thread_locals {
   /// The block for inline code; `no_block` sends every event out of line.
@@ -1652,6 +1854,26 @@ struct thread_locals {
   thread_block* own = nullptr;
   /// Inside the tracer. Its own use of a traced `operator new` must not come back to it.
   bool busy = false;
+  seat* taken = nullptr;
+
+  void use(thread_block const* block) noexcept {
+    fast = const_cast<thread_block*>(block);
+    if (taken != nullptr) taken->fast = fast;
+  }
+
+  // These two need the store's lock.
+  TRACELET_DETAIL_INLINE void take_seat(seating& all) noexcept {
+    std::uintptr_t const self = platform::thread_pointer();
+    seat& place = all.place_of(self);
+    if (!platform::has_thread_pointer || (place.thread != 0 && place.thread != self)) return;
+    taken = &place;
+    place.fast = fast;
+    platform::store_release(place.thread, self);
+  }
+  TRACELET_DETAIL_INLINE void leave_seat() noexcept {
+    if (taken != nullptr) platform::store_relaxed(taken->thread, 0);
+    taken = nullptr;
+  }
 };
 
 }  // namespace detail
@@ -1669,6 +1891,7 @@ class event_sink;
 namespace detail {
 
 class keeper;
+class pool_rules;
 class scratch;
 struct engine_parts;
 
@@ -1685,6 +1908,7 @@ struct storage_spec {
   std::span<std::byte> (*acquire)(std::size_t size) noexcept;
   void (*release)(std::span<std::byte> chunk) noexcept;
   bool (*prefault)(std::size_t size) noexcept;
+  pool_rules const& (*open_pool)() noexcept;  // null unless the plan is a pool's
   /// The thread whose first chunk is to be overwritten, or null.
   thread_block* (*choose_victim)(thread_block* threads, pool_state pool) noexcept;
   bool (*should_drain)(pool_state pool) noexcept;
@@ -1740,6 +1964,7 @@ struct engine_home {
 struct owner_spec {
   engine_home* home;
   std::uint32_t* gate;
+  seating* seats;
   thread_locals& (*locals)() noexcept;
   /// Has the engine told of exit and of forks.
   void (*add_hooks)() noexcept;
@@ -1859,6 +2084,7 @@ namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
+class chunk_pool;
 class engine;
 class engine_services;
 class long_spans;
@@ -1878,6 +2104,9 @@ TRACELET_DETAIL_DOOR TRACELET_DETAIL_COLD backend& open_backend(blueprint const&
 
 template <class Services>
 TRACELET_DETAIL_DOOR services const& open_services() noexcept;
+
+template <class Pool>
+TRACELET_DETAIL_DOOR pool_rules const& open_pool() noexcept;
 
 template <class Keeper>
 TRACELET_DETAIL_DOOR TRACELET_DETAIL_COLD keeper* make_keeper(void* room,
@@ -1908,29 +2137,6 @@ namespace door = define_TRACELET_IMPLEMENT_in_one_file_or_link_tracelet_compiled
 
 #include <cstdint>
 
-// platform/thread_local.hpp
-#ifndef TRACELET_DETAIL_PLATFORM_THREAD_LOCAL_HPP
-#define TRACELET_DETAIL_PLATFORM_THREAD_LOCAL_HPP
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail::platform {
-
-/// Whether each access to a thread-local is one instruction that finds the present thread's. That
-/// is so in an x86-64 executable.
-#if defined(__x86_64__) && defined(__ELF__) && !defined(__ANDROID__) && \
-    (!defined(__PIC__) || defined(__PIE__))
-inline constexpr bool rereads_thread_locals = true;
-#else
-inline constexpr bool rereads_thread_locals = false;
-#endif
-
-}  // namespace detail::platform
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // platform/thread_local.hpp
-
 /// Part of each trace's key, so that argument-dependent lookup finds what TRACELET_DECLARE has put
 /// in the global namespace.
 struct TRACELET_DETAIL_SHARED tracelet_global;
@@ -1938,10 +2144,6 @@ struct TRACELET_DETAIL_SHARED tracelet_global;
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
-
-/// The gate is 0 while recording is off. Otherwise it is even, and counts changes of the filter.
-/// A site's verdict is the gate if it passes, and the gate plus one if not.
-inline constexpr std::uint32_t unopened_gate = 2;
 
 /// What names a trace: a hash of its policies. A key made of the policy types would be hidden by
 /// -fvisibility=hidden, and each shared library would get a trace of its own. `Local` is the
@@ -1987,6 +2189,7 @@ template <class Key>
 struct TRACELET_DETAIL_SHARED trace_state {
   static inline constinit std::uint32_t gate = unopened_gate;
   static inline constinit thread_local thread_locals thread{};
+  static inline constinit seating seats{};
   static inline constinit backend_getter owner = &find_backend<Key>;
 };
 
@@ -1995,6 +2198,21 @@ struct TRACELET_DETAIL_SHARED trace_state {
 template <class Key>
 TRACELET_DETAIL_LOCAL TRACELET_DETAIL_NOINLINE thread_block* look_up_block() noexcept {
   return trace_state<Key>::thread.fast;
+}
+
+/// Always the present thread's, however it is inlined.
+template <class Key>
+TRACELET_DETAIL_INLINE thread_block* present_block() noexcept {
+  if constexpr (platform::rereads_thread_locals) {
+    return trace_state<Key>::thread.fast;
+  } else {
+    if constexpr (platform::has_thread_pointer) {
+      std::uintptr_t const self = platform::thread_pointer();
+      seat const& place = trace_state<Key>::seats.place_of(self);
+      if (TRACELET_DETAIL_LIKELY(platform::load_acquire(place.thread) == self)) return place.fast;
+    }
+    return look_up_block<Key>();
+  }
 }
 
 /// How recording code reaches a trace. Windows merges no data between DLLs, so there a declared
@@ -2042,10 +2260,8 @@ struct trace_access {
   TRACELET_DETAIL_INLINE static thread_block* block() noexcept {
     if constexpr (is_remote) {
       return tracelet_declared_trace(Key{}).block();
-    } else if constexpr (platform::rereads_thread_locals) {
-      return trace_state<Key>::thread.fast;
     } else {
-      return look_up_block<Key>();
+      return present_block<Key>();
     }
   }
 };
@@ -2074,7 +2290,7 @@ struct runtime_site {
 
 /// The entry of a name, or null if there is no room for it.
 template <class Trace>
-TRACELET_DETAIL_NOINLINE runtime_site const* intern_text(std::string_view text) noexcept {
+TRACELET_DETAIL_NOINLINE runtime_site* intern_text(std::string_view text) noexcept {
   if (Trace::is_busy()) return nullptr;
   return Trace::template request<&services::find_site>(
       site_view{site_kind::name, 0, {}, {}, text, {}});
@@ -2098,10 +2314,14 @@ class name {
  private:
   friend struct detail::name_access;
 
-  detail::runtime_site const* site_ = nullptr;
+  detail::runtime_site* site_ = nullptr;
 };
 
 namespace detail {
+
+TRACELET_DETAIL_INLINE std::string_view text_of(label const& given) noexcept {
+  return given.is_interned ? given.entry->key.schema : given.text.view();
+}
 
 /// What `with_id` makes of an interned name.
 struct numbered_name {
@@ -2110,21 +2330,34 @@ struct numbered_name {
 };
 
 struct name_access {
-  TRACELET_DETAIL_INLINE static name make(runtime_site const* site) noexcept {
+  TRACELET_DETAIL_INLINE static name make(runtime_site* site) noexcept {
     name made;
     made.site_ = site;
     return made;
   }
 
-  /// Another tracer's name is interned again, since its number means nothing in `Trace`.
   template <class Trace>
   TRACELET_DETAIL_INLINE static label label_in(name given) noexcept {
-    if (given.site_ != nullptr && given.site_->gate != &Trace::gate()) [[unlikely]] {
-      given.site_ = intern_text<Trace>(given);
+    runtime_site* entry = given.site_;
+    if (entry == nullptr || entry->gate != &Trace::gate()) [[unlikely]] {
+      entry = adopt<Trace>(entry);
     }
-    return {.text = text_value(given),
+    return {.text = {},
             .is_interned = true,
-            .interned = given.site_ != nullptr ? given.site_->words.head & site_id_mask : 0};
+            .interned = entry->words.head & site_id_mask,
+            .entry = entry};
+  }
+
+ private:
+  /// Another tracer's name is interned again, since its number means nothing in `Trace`.
+  template <class Trace>
+  TRACELET_DETAIL_LOCAL TRACELET_DETAIL_NOINLINE static runtime_site* adopt(
+      runtime_site const* foreign) noexcept {
+    static constinit runtime_site nameless{
+        {}, nullptr, {site_kind::name, 0, {}, {}, not_interned, {}}, {}, {}};
+    runtime_site* const own =
+        foreign != nullptr ? intern_text<Trace>(foreign->key.schema) : nullptr;
+    return own != nullptr ? own : &nameless;
   }
 };
 
@@ -2522,7 +2755,7 @@ struct tracelet_detail_span {
   uint64_t data;
 };
 
-/* A constant site. The first two members start as 0, and are those of `site_words`. */
+/* A constant site. The first two members are those of `site_words`, and start as they do. */
 struct tracelet_detail_site {
   uint32_t head;
   uint32_t verdict;
@@ -2623,6 +2856,212 @@ struct TRACELET_DETAIL_SHARED c_state {
 // record/source.hpp
 #ifndef TRACELET_DETAIL_RECORD_SOURCE_HPP
 #define TRACELET_DETAIL_RECORD_SOURCE_HPP
+
+// record/asking/judge.hpp
+#ifndef TRACELET_DETAIL_RECORD_ASKING_JUDGE_HPP
+#define TRACELET_DETAIL_RECORD_ASKING_JUDGE_HPP
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// Asks a trace's switch and patterns, and keeps the answers as gate.hpp describes.
+template <class Trace>
+class TRACELET_DETAIL_LOCAL judge {
+ public:
+  /// `name` and `category` are asked for only if the verdict is out of date.
+  TRACELET_DETAIL_INLINE static bool constant_name(std::uint32_t& verdict,
+                                                   auto const& probe) noexcept {
+    platform::order const gate = place_gate(Trace::gate(), verdict);
+    if (gate == platform::order::less) return false;
+    return TRACELET_DETAIL_LIKELY(gate == platform::order::equal) || probe.judge_again();
+  }
+
+  TRACELET_DETAIL_INLINE static bool again(std::uint32_t& verdict, std::string_view name,
+                                           std::string_view category) noexcept {
+    return !Trace::is_busy() && Trace::engine().judge(verdict, name, category);
+  }
+
+  /// `verdict` is the category's.
+  TRACELET_DETAIL_INLINE static bool any_name(std::uint32_t& verdict, label const& name,
+                                              std::string_view const& category) noexcept {
+    platform::order const gate = place_gate(Trace::gate(), verdict);
+    if (gate == platform::order::less) return false;
+    if (TRACELET_DETAIL_LIKELY(gate == platform::order::equal)) return true;
+    if (name.has_id()) {
+      return name.is_interned ? interned(verdict, category, *name.entry, name.id)
+                              : copied(verdict, category, name.text.view(), name.id);
+    }
+    return name.is_interned ? interned(verdict, category, *name.entry)
+                            : copied(verdict, category, name.text.view());
+  }
+
+ private:
+  template <class... Id>
+  TRACELET_DETAIL_NOINLINE static bool interned(std::uint32_t& verdict,
+                                                std::string_view const& category,
+                                                runtime_site& entry, Id... id) noexcept {
+    verdicts known{platform::load_relaxed(verdict), platform::load_relaxed(entry.words.verdict)};
+    std::uint32_t const gate = platform::load_relaxed(Trace::gate());
+    if (TRACELET_DETAIL_LIKELY(are_enough(known, gate, id...))) return known.name_passes(gate);
+    return ask_engine(verdict, entry.words.verdict, category, entry.key.schema, id...);
+  }
+
+  template <class... Id>
+  TRACELET_DETAIL_NOINLINE static bool copied(std::uint32_t& verdict,
+                                              std::string_view const& category,
+                                              std::string_view name, Id... id) noexcept {
+    std::uint32_t const gate = platform::load_relaxed(Trace::gate());
+    std::uint64_t const hash = rank_cache::hash(name, gate);
+    verdicts known{platform::load_relaxed(verdict), ranks.find(hash, gate)};
+    if (TRACELET_DETAIL_LIKELY(are_enough(known, gate, id...))) return known.name_passes(gate);
+    return rank_and_keep(verdict, category, name, id...);
+  }
+
+  template <class... Id>
+  TRACELET_DETAIL_NOINLINE static bool rank_and_keep(std::uint32_t& verdict,
+                                                     std::string_view const& category,
+                                                     std::string_view name, Id... id) noexcept {
+    std::uint32_t const gate = platform::load_relaxed(Trace::gate());
+    std::uint64_t const hash = rank_cache::hash(name, gate);
+    std::uint32_t const before = ranks.find(hash, gate);
+    std::uint32_t word = before;
+    bool const passes = ask_engine(verdict, word, category, name, id...);
+    if (word != before && word - gate <= included_text) ranks.keep(hash, word - gate);
+    return passes;
+  }
+
+  TRACELET_DETAIL_INLINE static bool are_enough(verdicts known, std::uint32_t gate,
+                                                auto... id) noexcept {
+    return (sizeof...(id) == 0 ? known.knows_needs(gate) : known.needs(gate) <= needs_inclusion) &&
+           known.knows_name(gate);
+  }
+
+  template <class... Id>
+  TRACELET_DETAIL_NOINLINE static bool ask_engine(std::uint32_t& of_category,
+                                                  std::uint32_t& of_name,
+                                                  std::string_view const& category,
+                                                  std::string_view const& name, Id... id) noexcept {
+    if (Trace::is_busy()) return false;
+    verdicts const before{platform::load_relaxed(of_category), platform::load_relaxed(of_name)};
+    verdicts known = before;
+    std::int64_t const* const ids[] = {&id..., nullptr};
+    bool const passes = Trace::engine().judge(known, name, category, ids[0]);
+    // Threads share these, so they are written only to change them.
+    if (known.category != before.category) platform::store_relaxed(of_category, known.category);
+    if (known.name != before.name) platform::store_relaxed(of_name, known.name);
+    return passes;
+  }
+
+  static inline constinit rank_cache ranks{};
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // record/asking/judge.hpp
+
+// record/asking/verdict.hpp
+#ifndef TRACELET_DETAIL_RECORD_ASKING_VERDICT_HPP
+#define TRACELET_DETAIL_RECORD_ASKING_VERDICT_HPP
+
+// How a site asks its filter.
+
+#include <concepts>
+#include <string_view>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+
+enum class level { debug, info, important };
+
+namespace detail {
+
+template <class F>
+concept decides_at_compile_time = requires(std::string_view category, level rank) {
+  { F::accepts(category, rank) } -> std::same_as<bool>;
+};
+
+template <class F>
+concept decides_at_run_time = requires(std::string_view name, std::string_view category) {
+  { F::passes(name, category) }
+  noexcept->std::same_as<bool>;
+};
+
+/// The base of our filters that are made of others, or need the tracer's switch. They have
+/// `decide`, `ask`, `switch_type` and `needs_switch`, as the functions below describe them.
+struct compound_filter {};
+
+template <class F>
+concept compound = std::derived_from<F, compound_filter>;
+
+template <class F>
+concept any_filter = decides_at_compile_time<F> || decides_at_run_time<F> || compound<F>;
+
+enum class verdict { never, ask, always };
+
+template <any_filter F>
+constexpr verdict decide(std::string_view category, level rank) noexcept {
+  if constexpr (compound<F>) {
+    return F::decide(category, rank);
+  } else {
+    if constexpr (decides_at_compile_time<F>) {
+      if (!F::accepts(category, rank)) return verdict::never;
+    }
+    return decides_at_run_time<F> ? verdict::ask : verdict::always;
+  }
+}
+
+template <any_filter F>
+TRACELET_DETAIL_INLINE bool ask_at_run_time([[maybe_unused]] auto const& probe) noexcept {
+  if constexpr (compound<F>) {
+    return F::ask(probe);
+  } else if constexpr (decides_at_run_time<F>) {
+    return F::passes(probe.name(), probe.category());
+  } else {
+    return true;
+  }
+}
+
+/// Whether the event that `probe` describes is recorded. A probe `varies` if its category is known
+/// only at run time, as in C.
+template <any_filter F, class Probe>
+TRACELET_DETAIL_INLINE bool ask([[maybe_unused]] Probe const& probe) noexcept {
+  if constexpr (requires { Probe::varies; }) {
+    verdict const known = decide<F>(probe.category(), Probe::rank);
+    return known == verdict::ask ? ask_at_run_time<F>(probe) : known == verdict::always;
+  } else if constexpr (constexpr verdict known = decide<F>(Probe::category(), Probe::rank);
+                       known == verdict::ask) {
+    return ask_at_run_time<F>(probe);
+  } else {
+    return known == verdict::always;
+  }
+}
+
+/// The `filter::runtime` in `F`, or `void`.
+template <class F>
+struct switch_in : std::type_identity<void> {};
+template <compound F>
+struct switch_in<F> : std::type_identity<typename F::switch_type> {};
+template <class F>
+using switch_in_t = typename switch_in<F>::type;
+
+/// Whether nothing passes while the switch is off.
+template <class F>
+inline constexpr bool needs_switch = false;
+template <compound F>
+inline constexpr bool needs_switch<F> = F::needs_switch;
+
+/// Whether nothing ever passes, so that the tracer compiles to nothing.
+template <class F>
+inline constexpr bool is_null_filter = false;
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // record/asking/verdict.hpp
 
 // record/scope.hpp
 #ifndef TRACELET_DETAIL_RECORD_SCOPE_HPP
@@ -2942,17 +3381,17 @@ struct recorder {
   /// and the site's code is a sixth shorter.
   template <class Site>
   TRACELET_DETAIL_INLINE static thread_block* judge_and_begin() noexcept {
-    std::uint32_t const gate = platform::load_relaxed(trace::gate());
-    if (gate == 0) return nullptr;
-    std::uint32_t const verdict = platform::load_acquire(Site::words.verdict);
-    claimed room{};
-    if (!TRACELET_DETAIL_LIKELY(verdict == gate)) {
-      if (verdict - gate == 1) return nullptr;
-    } else if (claim_quickly(platform::load_relaxed(Site::words.head), bare_size, room)) {
+    platform::order const gate = place_gate(trace::gate(), Site::words.verdict);
+    if (gate == platform::order::less) return nullptr;
+    if (claimed room{}; TRACELET_DETAIL_LIKELY(gate == platform::order::equal) &&
+                        claim_quickly(platform::load_relaxed(Site::words.head), bare_size, room)) {
       write<site_kind::scope>(room, sizeof(record), Site::mark, nullptr);
       return room.block;
     }
-    return judge_and_begin_slowly<typename Site::file>(Site::words, Site::description.text);
+    thread_block* const block =
+        judge_and_begin_slowly<typename Site::file>(Site::words, Site::description.text);
+    TRACELET_DETAIL_ASSUME(block != nullptr);
+    return block;
   }
 
   template <class Site, value... Values>
@@ -2972,8 +3411,8 @@ struct recorder {
 
   // The comparison also keeps a scope that wrongly moved to another thread out of the first one's
   // block, where it would race.
-  // These are not forced inline, so that the copy for an exception's path can be a call.
-  static void end(thread_block* block, std::uint32_t mark) noexcept {
+  // A call costs less time than the clock hides, and a site needs its end on every way out.
+  TRACELET_DETAIL_NOINLINE static void end(thread_block* block, std::uint32_t mark) noexcept {
     if (block != trace::block()) [[unlikely]] {
       return end_slowly(block, mark);
     }
@@ -2987,7 +3426,7 @@ struct recorder {
     }
     append_end(*block, end, nullptr);
   }
-  static void end(thread_block* block, record begin) noexcept {
+  TRACELET_DETAIL_NOINLINE static void end(thread_block* block, record begin) noexcept {
     platform::split_ticks const now = read_split<clock>();
     if (block != trace::block() || (in_pool && !forget_open(*block, begin))) [[unlikely]] {
       return end_slowly(block, begin);
@@ -3001,6 +3440,13 @@ struct recorder {
 
  private:
   static constexpr std::size_t bare_size = sizeof(record) + scope_end_size;
+
+  /// The block of a scope that the slow call refused. It is not null, so that the site need not
+  /// test it.
+  TRACELET_DETAIL_INLINE static thread_block* not_begun() noexcept {
+    return reinterpret_cast<thread_block*>(
+        alignof(thread_block));  // NOLINT(performance-no-int-to-ptr)
+  }
 
   template <class Site>
   TRACELET_DETAIL_INLINE static constexpr std::uint32_t mark_of(Site /*site*/) noexcept {
@@ -3043,7 +3489,8 @@ struct recorder {
   TRACELET_DETAIL_INLINE static void write(claimed room, std::size_t size, std::uint32_t mark,
                                            record const* target, Values const&... values) noexcept {
     thread_block& block = *room.block;
-    std::byte* start = block.position;
+    std::byte* const first = block.position;
+    std::byte* start = first;
     if constexpr (in_pool && begins_span(Kind)) {
       if (target != nullptr && forget_open(block, *target))
         block.budget += std::ptrdiff_t{span_end_size};
@@ -3063,7 +3510,7 @@ struct recorder {
                            start + size + block.budget <= block.last->bytes() + block.last->size);
     TRACELET_DETAIL_ASSERT(!in_pool || start + size <= reinterpret_cast<std::byte*>(block.open));
     // Release, because a snapshot reads the record as soon as it sees the new position.
-    platform::store_release(block.position, start + size);
+    platform::advance_release(block.position, static_cast<std::size_t>(start - first) + size);
   }
 
   // One for each source file, which keeps a site's cold part short. These are not marked cold:
@@ -3077,10 +3524,10 @@ struct recorder {
   template <class File>
   TRACELET_DETAIL_NOINLINE static thread_block* judge_and_begin_slowly(
       site_words& words, char const* description) noexcept {
-    if (trace::is_busy()) return nullptr;
+    if (trace::is_busy()) return not_begun();
     claimed const room =
         trace::engine().judge_and_claim({&words, description, File::value.text}, bare_size);
-    if (room.block == nullptr) return nullptr;
+    if (room.block == nullptr) return not_begun();
     write<site_kind::scope>(room, sizeof(record), mark_in(room.start), nullptr);
     return room.block;
   }
@@ -3091,7 +3538,7 @@ struct recorder {
   }
   TRACELET_DETAIL_NOINLINE static void end_slowly(thread_block* block,
                                                   std::uint32_t mark) noexcept {
-    trace::engine().end_slowly(block, mark, nullptr);
+    if (block != not_begun()) trace::engine().end_slowly(block, mark, nullptr);
   }
   TRACELET_DETAIL_NOINLINE static void end_slowly(thread_block* block, record begin) noexcept {
     trace::engine().end_slowly(block, 0, &begin);
@@ -3235,107 +3682,6 @@ struct null_scope {
 
 #endif  // record/scope.hpp
 
-// record/verdict.hpp
-#ifndef TRACELET_DETAIL_RECORD_VERDICT_HPP
-#define TRACELET_DETAIL_RECORD_VERDICT_HPP
-
-// How a site asks its filter.
-
-#include <concepts>
-#include <string_view>
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-
-enum class level { debug, info, important };
-
-namespace detail {
-
-template <class F>
-concept decides_at_compile_time = requires(std::string_view category, level rank) {
-  { F::accepts(category, rank) } -> std::same_as<bool>;
-};
-
-template <class F>
-concept decides_at_run_time = requires(std::string_view name, std::string_view category) {
-  { F::passes(name, category) }
-  noexcept->std::same_as<bool>;
-};
-
-/// The base of our filters that are made of others, or need the tracer's switch. They have
-/// `decide`, `ask`, `switch_type` and `needs_switch`, as the functions below describe them.
-struct compound_filter {};
-
-template <class F>
-concept compound = std::derived_from<F, compound_filter>;
-
-template <class F>
-concept any_filter = decides_at_compile_time<F> || decides_at_run_time<F> || compound<F>;
-
-enum class verdict { never, ask, always };
-
-template <any_filter F>
-constexpr verdict decide(std::string_view category, level rank) noexcept {
-  if constexpr (compound<F>) {
-    return F::decide(category, rank);
-  } else {
-    if constexpr (decides_at_compile_time<F>) {
-      if (!F::accepts(category, rank)) return verdict::never;
-    }
-    return decides_at_run_time<F> ? verdict::ask : verdict::always;
-  }
-}
-
-template <any_filter F>
-TRACELET_DETAIL_INLINE bool ask_at_run_time([[maybe_unused]] auto const& probe) noexcept {
-  if constexpr (compound<F>) {
-    return F::ask(probe);
-  } else if constexpr (decides_at_run_time<F>) {
-    return F::passes(probe.name(), probe.category());
-  } else {
-    return true;
-  }
-}
-
-/// Whether the event that `probe` describes is recorded. A probe `varies` if its category is known
-/// only at run time, as in C.
-template <any_filter F, class Probe>
-TRACELET_DETAIL_INLINE bool ask([[maybe_unused]] Probe const& probe) noexcept {
-  if constexpr (requires { Probe::varies; }) {
-    verdict const known = decide<F>(probe.category(), Probe::rank);
-    return known == verdict::ask ? ask_at_run_time<F>(probe) : known == verdict::always;
-  } else if constexpr (constexpr verdict known = decide<F>(Probe::category(), Probe::rank);
-                       known == verdict::ask) {
-    return ask_at_run_time<F>(probe);
-  } else {
-    return known == verdict::always;
-  }
-}
-
-/// The `filter::runtime` in `F`, or `void`.
-template <class F>
-struct switch_in : std::type_identity<void> {};
-template <compound F>
-struct switch_in<F> : std::type_identity<typename F::switch_type> {};
-template <class F>
-using switch_in_t = typename switch_in<F>::type;
-
-/// Whether nothing passes while the switch is off.
-template <class F>
-inline constexpr bool needs_switch = false;
-template <compound F>
-inline constexpr bool needs_switch<F> = F::needs_switch;
-
-/// Whether nothing ever passes, so that the tracer compiles to nothing.
-template <class F>
-inline constexpr bool is_null_filter = false;
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // record/verdict.hpp
-
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
@@ -3378,16 +3724,6 @@ struct source {
   TRACELET_DETAIL_INLINE static constexpr std::string_view category() noexcept {
     return text_of<category_name>();
   }
-
-  /// False where no name could pass, so that a run-time name need not be evaluated.
-  TRACELET_DETAIL_INLINE static constexpr bool may_pass() noexcept {
-    if (TRACELET_DETAIL_IS_CONSTANT_EVALUATED()) return false;
-    return !needs_switch<typename Policies::filter> || platform::load_relaxed(trace::gate()) != 0;
-  }
-
-  TRACELET_DETAIL_NOINLINE static bool judge(std::uint32_t& known, char const* name) noexcept {
-    return !trace::is_busy() && trace::engine().judge(known, name, category());
-  }
 };
 
 struct null_source {
@@ -3405,45 +3741,47 @@ constexpr bool is_compiled_in(std::string_view category, level rank) noexcept {
   return decide<typename Policies::filter>(category, rank) != verdict::never;
 }
 
+/// One for each category, which keeps a site's cold part short.
+template <class Source>
+TRACELET_DETAIL_NOINLINE bool judge_in(std::uint32_t& verdict, char const* name) noexcept {
+  return judge<typename Source::trace>::again(verdict, name, Source::category());
+}
+
 /// What filters are asked about an event with a constant name.
 template <class Source, fixed_string Name>
 struct TRACELET_DETAIL_LOCAL named_probe : Source {
-  // The patterns are matched once. They cannot tell a site of a change, since it may be in a plugin
-  // that is gone, so the gate does.
-  static inline constinit std::uint32_t known = 0;
+  static inline constinit std::uint32_t known = unjudged;
 
   TRACELET_DETAIL_INLINE static constexpr std::string_view name() noexcept {
     return text_of<Name>();
   }
 
   TRACELET_DETAIL_INLINE static bool passes_switch() noexcept {
-    std::uint32_t const gate = platform::load_relaxed(Source::trace::gate());
-    if (gate == 0) return false;
-    std::uint32_t const last = platform::load_relaxed(known);
-    if (TRACELET_DETAIL_LIKELY(last == gate)) return true;
-    return last - gate != 1 && Source::judge(known, name().data());
+    return judge<typename Source::trace>::constant_name(known, named_probe{});
+  }
+  TRACELET_DETAIL_INLINE static bool judge_again() noexcept {
+    return judge_in<Source>(known, name().data());
   }
 };
 
-/// The same for a name given at run time. Its verdict says only whether there are patterns at all.
+/// The same for a name given at run time. Its verdict is that of the category.
 template <class Source>
 struct TRACELET_DETAIL_LOCAL dynamic_probe : Source {
-  static inline constinit std::uint32_t known = 0;
+  static inline constinit std::uint32_t known = unjudged;
+  static constexpr std::string_view category_text = Source::category();
   label given;
 
-  TRACELET_DETAIL_INLINE std::string_view name() const noexcept { return given.text.view(); }
-
-  TRACELET_DETAIL_INLINE bool passes_switch() const noexcept {
-    std::uint32_t const gate = platform::load_relaxed(Source::trace::gate());
-    if (gate == 0) return false;
-    if (TRACELET_DETAIL_LIKELY(platform::load_relaxed(known) == gate)) return true;
-    return judge(given.text, given.id);
+  /// False where no name could pass, so that the name need not be evaluated.
+  TRACELET_DETAIL_INLINE static constexpr bool may_pass() noexcept {
+    if (TRACELET_DETAIL_IS_CONSTANT_EVALUATED()) return false;
+    return !needs_switch<typename Source::policies::filter> ||
+           place_gate(Source::trace::gate(), known) != platform::order::less;
   }
 
- private:
-  TRACELET_DETAIL_NOINLINE static bool judge(text_value text, std::int64_t id) noexcept {
-    return !Source::trace::is_busy() &&
-           Source::trace::engine().judge(known, label{text, id}, Source::category());
+  TRACELET_DETAIL_INLINE std::string_view name() const noexcept { return text_of(given); }
+
+  TRACELET_DETAIL_INLINE bool passes_switch() const noexcept {
+    return judge<typename Source::trace>::any_name(known, given, category_text);
   }
 };
 
@@ -3509,7 +3847,9 @@ struct site {
     }
   }
 
-  TRACELET_DETAIL_INLINE static constexpr bool may_pass() noexcept { return Source::may_pass(); }
+  TRACELET_DETAIL_INLINE static constexpr bool may_pass() noexcept {
+    return dynamic_probe<Source>::may_pass();
+  }
 
   /// Keeps the run-time name in `holder`, and asks the filter about it.
   TRACELET_DETAIL_INLINE static bool admit(auto& holder, auto const& text) noexcept {
@@ -3723,7 +4063,7 @@ class c_events {
   /// Its name is its site's, because a ring may overwrite the record of its begin.
   static handle async(char const* category, char const* text) noexcept {
     if (!may_pass() || trace::is_busy()) return {};
-    std::uint32_t verdict = 0;
+    std::uint32_t verdict = unjudged;
     label const name = make_label(text);
     if (!ask<filter>(named_at_run_time{short_text(category), name, &verdict})) return {};
     runtime_site const* const site =
@@ -3793,13 +4133,11 @@ class c_events {
     std::string_view name() const noexcept { return site->name; }
     std::string_view category() const noexcept { return site->category; }
     TRACELET_DETAIL_INLINE bool passes_switch() const noexcept {
-      std::uint32_t const gate = platform::load_relaxed(trace::gate());
-      if (gate == 0) return false;
-      std::uint32_t const last = platform::load_relaxed(site->verdict);
-      return TRACELET_DETAIL_LIKELY(last == gate) || (last - gate != 1 && judge(site));
+      return judge<trace>::constant_name(site->verdict, *this);
     }
-    TRACELET_DETAIL_NOINLINE static bool judge(tracelet_detail_site* site) noexcept {
-      return !trace::is_busy() && trace::engine().judge(site->verdict, site->name, site->category);
+    TRACELET_DETAIL_INLINE bool judge_again() const noexcept { return judge_site(*site); }
+    TRACELET_DETAIL_NOINLINE static bool judge_site(tracelet_detail_site& site) noexcept {
+      return judge<trace>::again(site.verdict, site.name, site.category);
     }
   };
 
@@ -3810,12 +4148,10 @@ class c_events {
     label given;
     std::uint32_t* verdict;
 
-    std::string_view name() const noexcept { return given.text.view(); }
+    std::string_view name() const noexcept { return text_of(given); }
     std::string_view category() const noexcept { return given_category; }
     bool passes_switch() const noexcept {
-      std::uint32_t const gate = platform::load_relaxed(trace::gate());
-      return gate != 0 && (platform::load_relaxed(*verdict) == gate ||
-                           trace::engine().judge(*verdict, given, given_category));
+      return judge<trace>::any_name(*verdict, given, given_category);
     }
   };
 
@@ -3862,7 +4198,7 @@ class c_events {
     if (!may_pass() || trace::is_busy()) return nullptr;
     runtime_site* const site = find({kind, 0, {}, short_text(category), schema, {}});
     if (site == nullptr) return nullptr;
-    runtime_site const* const interned = trace::template request<&services::find_name_at>(text);
+    runtime_site* const interned = trace::template request<&services::find_name_at>(text);
     name = interned != nullptr ? name_access::label_in<trace>(name_access::make(interned))
                                : make_label(text);
     return ask<filter>(named_at_run_time{site->key.category, name, &site->words.verdict}) ? site
@@ -4379,6 +4715,7 @@ class TRACELET_DETAIL_LOCAL storage_objects {
     spec.release = &release;
     spec.make_keeper = &door::make_keeper<keeper_type>;
     if constexpr (requires { memory().prefault(std::size_t{}); }) spec.prefault = &prefault;
+    if constexpr (plan.is_pool()) spec.open_pool = &door::open_pool<chunk_pool>;
     if constexpr (overwrites<keep_type>) spec.choose_victim = &victim_among;
     if constexpr (drains<keep_type>) spec.should_drain = &should_drain;
     if constexpr (requires { keep().on_fork(); }) spec.on_fork = &on_fork;
@@ -5510,6 +5847,15 @@ inline constexpr exported_trace exports_of = [] {
 namespace tracelet {
 inline namespace TRACELET_ABI {
 
+namespace detail {
+
+/// Announced spans of one thread and depth, each with no event between its begin and its end.
+struct leaves {
+  std::span<event const> spans;
+};
+
+}  // namespace detail
+
 /// Takes one trace: `start`, any number of `write`s, then `finish`.
 class event_sink {
  public:
@@ -5524,6 +5870,18 @@ class event_sink {
   /// A pause in a streamed trace: pass on all that is held, so that a crash would not lose it.
   virtual void flush(trace_info const& /*info*/) {}
   virtual void finish(trace_info const& /*info*/) {}
+
+  /// For our own writers. Most spans are leaves, and they take those faster in a row.
+  TRACELET_DETAIL_LIGHT virtual void write_leaves(detail::leaves row) {
+    for (event const& span : row.spans) {
+      event begin = span;
+      begin.kind = event_kind::begin;
+      begin.announced = false;
+      begin.duration_ns = 0;
+      write(begin);
+      write(span);
+    }
+  }
 };
 
 namespace detail {
@@ -6771,8 +7129,9 @@ class scratch {
 
   /// Like `realloc`.
   TRACELET_DETAIL_COLD void* resize(void* old, std::size_t old_size, std::size_t size) noexcept {
-    void* block = is_static_ ? nullptr : std::realloc(is_carved(old) ? nullptr : old, size);
-    if (block != nullptr && !is_carved(old)) return block;
+    bool const is_from_heap = !is_carved(old);
+    void* block = is_static_ ? nullptr : std::realloc(is_from_heap ? old : nullptr, size);
+    if (block != nullptr && is_from_heap) return block;
     if (block == nullptr) block = carve(size);
     if (block == nullptr) {
       exhausted_ = true;
@@ -7097,8 +7456,8 @@ class TRACELET_DETAIL_LOCAL trace_owner {
   TRACELET_DETAIL_COLD static backend& open() noexcept {
     constexpr storage_spec storage = storage_objects<Policies>::describe();
     constexpr filter_spec filter = describe_filter<typename Policies::filter>();
-    owner_spec const owner{&home, &state::gate, &locals, &add_hooks,
-                           watches_threads ? &end_thread : nullptr};
+    owner_spec const owner{&home,   &state::gate, &state::seats,
+                           &locals, &add_hooks,   watches_threads ? &end_thread : nullptr};
     return door::open_backend<engine>({storage, describe_clock<typename Policies::clock>(),
                                        output_specs<typename Policies::destinations>::all, filter,
                                        is_measuring<typename Policies::tag>, owner});
@@ -7457,8 +7816,9 @@ class scratch {
 
   /// Like `realloc`.
   TRACELET_DETAIL_COLD void* resize(void* old, std::size_t old_size, std::size_t size) noexcept {
-    void* block = is_static_ ? nullptr : std::realloc(is_carved(old) ? nullptr : old, size);
-    if (block != nullptr && !is_carved(old)) return block;
+    bool const is_from_heap = !is_carved(old);
+    void* block = is_static_ ? nullptr : std::realloc(is_from_heap ? old : nullptr, size);
+    if (block != nullptr && is_from_heap) return block;
     if (block == nullptr) block = carve(size);
     if (block == nullptr) {
       exhausted_ = true;
@@ -7555,7 +7915,7 @@ class untyped_buffer {
     return added != nullptr;
   }
 
-  TRACELET_DETAIL_NOINLINE bool append_zeros(std::size_t count, std::size_t item) noexcept {
+  TRACELET_DETAIL_LIGHT bool append_zeros(std::size_t count, std::size_t item) noexcept {
     void* const added = extend(count, item);
     if (added != nullptr) std::memset(added, 0, count * item);
     return added != nullptr;
@@ -8137,6 +8497,10 @@ class block_writer {
     out_->write({header, sizeof header});
   }
 
+  /// What is left of this block, for a caller that then says how far it has filled it.
+  std::span<char> free_room() const noexcept { return {at_, room()}; }
+  void fill_to(char* end) noexcept { at_ = end; }
+
   TRACELET_DETAIL_NOINLINE void number(std::uint64_t value) {
     if (room() < varint_bound) end_block();
     at_ = put_varint(at_, value);
@@ -8286,7 +8650,18 @@ class binary_writer final : public event_sink {
       open.erase(e.depth);
     } else {
       if (e.kind == event_kind::begin) open.push(e.args.size());
-      write_event(e);
+      write_event(e, e.kind, e.duration_ns);
+    }
+  }
+
+  void write_leaves(leaves row) override {
+    if (!out_.ready()) return;
+    if (thread_key(row.spans[0]) != thread_) write_thread(row.spans[0]);
+    if (table_.weight() > table_limit_) forget();
+    for (auto rest = row.spans; !(rest = write_plain_leaves(rest)).empty();
+         rest = rest.subspan(1)) {
+      write_event(rest[0], event_kind::begin, 0);
+      write_end(rest[0], true, rest[0].args.size());
     }
   }
 
@@ -8342,19 +8717,49 @@ class binary_writer final : public event_sink {
   static constexpr std::uint64_t key_tag = binary_format::name_id_limit;
   static constexpr std::uint64_t name_tag = key_tag + 1;
 
+  struct recent_name {
+    std::uint16_t id, number;
+
+    bool is_of(event const& e) const noexcept { return id != 0 && id == e.name_id; }
+  };
+
   void open_record(record r) {
     out_.number(binary_format::head(shape::general, static_cast<std::uint64_t>(r)));
   }
 
-  /// From the end of the last event to `time_ns`, modulo 2^64. Moves on to the end of `e`.
-  std::uint64_t advance(event const& e) noexcept {
-    std::uint64_t const step = static_cast<std::uint64_t>(e.time_ns) - time_;
-    time_ += step + static_cast<std::uint64_t>(e.duration_ns);
+  /// From the end of the last event to `time_ns`, modulo 2^64. Moves on by `duration` more.
+  std::uint64_t advance(std::int64_t time_ns, std::uint64_t duration) noexcept {
+    std::uint64_t const step = static_cast<std::uint64_t>(time_ns) - time_;
+    time_ += step + duration;
     return step;
   }
 
+  /// Writes those at the front that take two numbers each, and returns the rest. It works on copies
+  /// of the members, which each byte that is stored might otherwise have changed.
+  std::span<event const> write_plain_leaves(std::span<event const> spans) {
+    std::span<char> const room = out_.free_room();
+    if (room.size() < 2 * varint_bound * spans.size()) return spans;
+    char* out = room.data();
+    std::uint64_t time = time_;
+    std::uint64_t const names = names_;
+    for (; !spans.empty(); spans = spans.subspan(1)) {
+      event const& e = spans[0];
+      recent_name const name = recent_[e.name_id % std::size(recent_)];
+      std::uint64_t const step = static_cast<std::uint64_t>(e.time_ns) - time;
+      auto const duration = static_cast<std::uint64_t>(e.duration_ns);
+      if (!name.is_of(e) || !e.args.empty() || (step | duration) >= plain_step_limit) break;
+      out = put_varint(out, binary_format::head(shape::plain_begin, step * names + name.number));
+      out = put_varint(out, binary_format::head(shape::plain_end, duration));
+      time += step + duration;
+    }
+    time_ = time;
+    out_.fill_to(out);
+    return spans;
+  }
+
   void write_end(event const& e, bool innermost, std::size_t known_args) {
-    std::uint64_t const step = advance(e) + static_cast<std::uint64_t>(e.duration_ns);
+    auto const duration = static_cast<std::uint64_t>(e.duration_ns);
+    std::uint64_t const step = advance(e.time_ns, duration) + duration;
     bool const has_more = e.args.size() > known_args;
     if (innermost && !has_more && step < plain_step_limit) {
       return out_.number(binary_format::head(shape::plain_end, step));
@@ -8365,22 +8770,22 @@ class binary_writer final : public event_sink {
     write_fields(has_more ? e.args.subspan(known_args) : field_list{});
   }
 
-  void write_event(event const& e) {
+  void write_event(event const& e, event_kind kind, std::int64_t duration_ns) {
     std::uint64_t const name = name_number(e);
-    std::uint64_t const step = advance(e);
-    auto const duration = static_cast<std::uint64_t>(e.duration_ns);
+    auto const duration = static_cast<std::uint64_t>(duration_ns);
+    std::uint64_t const step = advance(e.time_ns, duration);
     if (e.args.empty() && e.id == 0 && e.scope == event_scope::thread) {
-      if (e.kind == event_kind::begin && duration == 0 && step < plain_step_limit) {
+      if (kind == event_kind::begin && duration == 0 && step < plain_step_limit) {
         return out_.number(binary_format::head(shape::plain_begin, step * names_ + name));
       }
-      if (e.kind == event_kind::span && zigzag(step) < plain_step_limit) {
+      if (kind == event_kind::span && zigzag(step) < plain_step_limit) {
         out_.number(binary_format::head(shape::plain_span, zigzag(step) * names_ + name));
         return out_.number(duration);
       }
     }
     bool const is_long = duration != 0 || e.id != 0;
     open_record(record::event);
-    out_.number(static_cast<std::uint64_t>(e.kind) |
+    out_.number(static_cast<std::uint64_t>(kind) |
                 static_cast<std::uint64_t>(e.scope) << binary_format::scope_shift |
                 (is_long ? binary_format::has_duration_and_id : 0));
     out_.number(name);
@@ -8392,7 +8797,12 @@ class binary_writer final : public event_sink {
     write_fields(e.args);
   }
 
-  std::uint64_t name_number(event const& e) {
+  TRACELET_DETAIL_INLINE std::uint64_t name_number(event const& e) {
+    recent_name const recent = recent_[e.name_id % std::size(recent_)];
+    return recent.is_of(e) ? recent.number : look_up_name(e);
+  }
+
+  TRACELET_DETAIL_NOINLINE std::uint64_t look_up_name(event const& e) {
     std::uint32_t const id = e.name_id < binary_format::name_id_limit ? e.name_id : 0;
     std::uint64_t& known =
         id != 0 ? table_.at(id) : table_.at(name_tag + e.name.size(), e.name, e.category);
@@ -8402,6 +8812,10 @@ class binary_writer final : public event_sink {
       out_.number(id);
       out_.text(e.name);
       out_.text(e.category);
+    }
+    if (id != 0 && known <= UINT16_MAX) {
+      recent_[id % std::size(recent_)] = {static_cast<std::uint16_t>(id),
+                                          static_cast<std::uint16_t>(known - 1)};
     }
     return known - 1;
   }
@@ -8449,6 +8863,7 @@ class binary_writer final : public event_sink {
   TRACELET_DETAIL_COLD void forget() {
     open_record(record::forget);
     table_.clear();
+    for (recent_name& recent : recent_) recent = {};
     names_ = keys_ = 0;
   }
 
@@ -8471,6 +8886,7 @@ class binary_writer final : public event_sink {
 
   block_writer out_;
   intern_table table_;
+  recent_name recent_[512]{};  // spares most events the table
   thread_stacks<std::uint64_t> open_;
   info_changes changes_;
   std::size_t table_limit_;
@@ -8608,6 +9024,7 @@ class parent_first {
 #ifndef TRACELET_DETAIL_FORMAT_JSON_TEXT_HPP
 #define TRACELET_DETAIL_FORMAT_JSON_TEXT_HPP
 
+#include <bit>
 #include <charconv>
 #include <cstdint>
 #include <cstring>
@@ -8659,8 +9076,34 @@ TRACELET_DETAIL_NOINLINE inline char* put_json_string(char* out, std::string_vie
 /// The most that `put_integer`, `put_microseconds` or `put_json_scalar` writes.
 inline constexpr std::size_t number_bound = 32;
 
-TRACELET_DETAIL_NOINLINE inline char* put_integer(char* out, std::uint64_t value) noexcept {
-  return std::to_chars(out, out + number_bound, value).ptr;
+/// Writes `value`, which is below 10^8, with zeros in front up to `least` digits. Each step halves
+/// all the groups of digits at once, in one word. `to_chars` took a third of the writer's time.
+TRACELET_DETAIL_INLINE char* put_digits(char* out, std::uint32_t value, unsigned least) noexcept {
+  std::uint64_t const fours = value / 10'000 | std::uint64_t{value % 10'000} << 32U;
+  std::uint64_t const hundreds = fours * 10'486 >> 20U & 0x0000'007F'0000'007F;
+  std::uint64_t const twos = hundreds | (fours - hundreds * 100) << 16U;
+  std::uint64_t const tens = twos * 103 >> 10U & 0x000F'000F'000F'000F;
+  std::uint64_t const digits = tens | (twos - tens * 10) << 8U;
+  auto const zeros =
+      static_cast<unsigned>(std::countr_zero(digits | std::uint64_t{1} << 8 * (8 - least))) / 8;
+  std::uint64_t const text = (digits | 0x3030'3030'3030'3030) >> 8 * zeros;
+  if constexpr (std::endian::native == std::endian::little) {
+    std::memcpy(out, &text, sizeof text);
+  } else {
+    put_little_endian(out, text, sizeof text);
+  }
+  return out + 8 - zeros;
+}
+
+TRACELET_DETAIL_NOINLINE inline char* put_integer(char* out, std::uint64_t value,
+                                                  unsigned least = 1) noexcept {
+  constexpr std::uint32_t too_long = 100'000'000;
+  if (value >= too_long) {
+    out = put_integer(out, value / too_long);
+    value %= too_long;
+    least = 8;
+  }
+  return put_digits(out, static_cast<std::uint32_t>(value), least);
 }
 
 /// Writes a minus sign if `value` needs one, and returns its magnitude.
@@ -8671,15 +9114,12 @@ inline std::uint64_t put_sign(char*& out, std::int64_t value) noexcept {
 }
 
 /// Exact, with three decimals: no trip through a double.
-TRACELET_DETAIL_NOINLINE inline char* put_microseconds(char* out, std::int64_t ns) noexcept {
+inline char* put_microseconds(char* out, std::int64_t ns) noexcept {
   std::uint64_t const magnitude = put_sign(out, ns);
-  auto const fraction = static_cast<unsigned>(magnitude % 1000);
-  out = put_integer(out, magnitude / 1000);
-  out[0] = '.';
-  out[1] = static_cast<char>('0' + fraction / 100);
-  out[2] = static_cast<char>('0' + fraction / 10 % 10);
-  out[3] = static_cast<char>('0' + fraction % 10);
-  return out + 4;
+  out = put_integer(out, magnitude, 4);
+  std::memmove(out - 3, out - 4, 4);
+  out[-3] = '.';
+  return out + 1;
 }
 
 TRACELET_DETAIL_COLD inline char* put_json_hex(char* out, std::uint64_t value) noexcept {
@@ -8853,6 +9293,10 @@ class json_writer final : public event_sink {
     if (text_.size() >= batch_size) send();
   }
 
+  TRACELET_DETAIL_LIGHT void write_leaves(leaves row) override {
+    for (event const& span : row.spans) write(span);
+  }
+
   TRACELET_DETAIL_COLD void finish(trace_info const& info) override {
     order_.release_all(text_);
     send();
@@ -8956,7 +9400,7 @@ class json_writer final : public event_sink {
 
   // An arrow stands right behind its span and at its start: only there do viewers never bind it to
   // a child.
-  TRACELET_DETAIL_NOINLINE void write_flows(event const& e) noexcept {
+  TRACELET_DETAIL_LIGHT void write_flows(event const& e) noexcept {
     for (field const& f : e.args) {
       if (!is_flow(f)) continue;
       if (event part = e; become_flow(part, f)) write_other(part);
@@ -13953,6 +14397,9 @@ class open_outputs : public event_sink {
     }
     for (entry const& to : entries_) to.writer->write(e);
   }
+  TRACELET_DETAIL_LIGHT void write_leaves(leaves row) override {
+    for (entry const& to : entries_) to.writer->write_leaves(row);
+  }
   TRACELET_DETAIL_COLD void finish(trace_info const& info) override {
     for (entry const& e : entries_) e.writer->finish(info);
   }
@@ -14073,14 +14520,14 @@ class inside_tracer : platform::uninterrupted {
   TRACELET_DETAIL_COLD explicit inside_tracer(blueprint const& plan) noexcept
       : locals_(&plan.owner.locals()), inline_(plan.clock.is_inline), was_busy_(locals_->busy) {
     locals_->busy = true;
-    locals_->fast = const_cast<thread_block*>(&no_block);
+    locals_->use(&no_block);
   }
   inside_tracer(inside_tracer const&) = delete;
   inside_tracer& operator=(inside_tracer const&) = delete;
   TRACELET_DETAIL_COLD ~inside_tracer() {
     locals_->busy = was_busy_;
     thread_block* const own = locals_->own;
-    if (!was_busy_ && inline_ && own != nullptr && own->position != nullptr) locals_->fast = own;
+    if (!was_busy_ && inline_ && own != nullptr && own->position != nullptr) locals_->use(own);
     errno = errno_;
   }
 
@@ -14164,8 +14611,8 @@ constexpr std::size_t match_element(std::string_view element, std::string_view t
 
 /// Whether a valid glob matches all of `text`. Only the last * is ever tried again, so the time is
 /// at most the product of the lengths.
-TRACELET_DETAIL_NOINLINE inline bool matches_glob(std::string_view glob,
-                                                  std::string_view text) noexcept {
+TRACELET_DETAIL_LIGHT inline bool matches_glob(std::string_view glob,
+                                               std::string_view text) noexcept {
   std::string_view star_glob;
   std::string_view star_text;
   while (!text.empty() || glob.starts_with('*')) {
@@ -14269,22 +14716,33 @@ class patterns : public hash_node {
     return status_of(memory_.exhausted() ? ENOMEM : 0);
   }
 
-  /// `id` is null for an event that has none, which no range affects.
-  TRACELET_DETAIL_NOINLINE bool pass(std::string_view name, std::string_view category,
-                                     std::int64_t const* id) const noexcept {
-    bool wanted[2]{};  // for names, and for ids
-    bool found[2]{};
-    for (rule const& r : rules_) {
-      if (r.is_range && id == nullptr) continue;
-      if (!r.excludes && std::exchange(wanted[r.is_range], true) && found[r.is_range]) continue;
-      bool const matches = r.is_range ? *id >= r.first && *id < r.end
-                           : r.regex != nullptr
-                               ? r.regex->matches(name)
-                               : matches_glob(r.glob, name) || matches_glob(r.glob, category);
-      if (matches && r.excludes) return false;
-      found[r.is_range] |= matches;
+  /// Whether an event passes. Only those of the words that are not of `gate` are worked out. `id`
+  /// is null for an event that has none, which no range affects.
+  TRACELET_DETAIL_LIGHT bool judge(verdicts& known, std::uint32_t gate, std::string_view name,
+                                   std::string_view category,
+                                   std::int64_t const* id) const noexcept {
+    if (gate_of(known.category) != gate) {
+      text_rank const own = rank(category, nullptr, false);
+      std::uint32_t const needs = needs_ & (own == included_text ? needs_id_in_range : ~0U);
+      known.category = own == excluded_text ? gate + 1 : gate - 1 - needs;
     }
-    return found[0] == wanted[0] && found[1] == wanted[1];
+    if (known.category > gate) return false;
+    if (!known.knows_name(gate)) known.name = gate + rank(name, nullptr, true);
+    return known.name_passes(gate) &&
+           (id == nullptr ||
+            rank({}, id, false) >= (includes_ids_ ? included_text : unmatched_text));
+  }
+
+  /// The same for a caller that remembers nothing.
+  bool pass(std::string_view name, std::string_view category,
+            std::int64_t const* id) const noexcept {
+    verdicts known;
+    return judge(known, gate_step, name, category, id);
+  }
+
+  /// Whether the name of an event that was refused would pass, or an inclusion has its category.
+  bool has_matched(verdicts known, std::uint32_t gate) const noexcept {
+    return known.category <= gate && (known.name_passes(gate) || known.needs(gate) != needs_);
   }
 
  private:
@@ -14294,6 +14752,21 @@ class patterns : public hash_node {
     regex_matcher* regex = nullptr;
     std::int64_t first = 0, end = INT64_MAX;
   };
+
+  /// Of an id if there is one, and otherwise of the text. Expressions are only for names.
+  TRACELET_DETAIL_LIGHT text_rank rank(std::string_view text, std::int64_t const* id,
+                                       bool is_name) const noexcept {
+    text_rank found = unmatched_text;
+    for (rule const& r : rules_) {
+      if (r.is_range != (id != nullptr) || (!r.excludes && found == included_text)) continue;
+      bool const matches = id != nullptr        ? *id >= r.first && *id < r.end
+                           : r.regex != nullptr ? is_name && r.regex->matches(text)
+                                                : matches_glob(r.glob, text);
+      if (matches && r.excludes) return excluded_text;
+      if (matches) found = included_text;
+    }
+    return found;
+  }
 
   /// Up to the next comma that is neither escaped nor in brackets, as that of "x{1,3}" is.
   TRACELET_DETAIL_COLD static std::size_t item_size(std::string_view rest) noexcept {
@@ -14338,6 +14811,8 @@ class patterns : public hash_node {
     } else if (r.glob = item; item.empty() || !is_valid_glob(item)) {
       return TRACELET_DETAIL_TEXT("a glob is not empty, and closes each [ or writes it as \\[");
     }
+    needs_ |= r.is_range ? needs_id_in_range : r.excludes ? 0U : needs_inclusion;
+    includes_ids_ |= r.is_range && !r.excludes;
     if (!rules_.push(r)) delete r.regex;
     return nullptr;
   }
@@ -14359,6 +14834,8 @@ class patterns : public hash_node {
   text_buffer text_;
   scratch memory_;
   buffer<rule> rules_;
+  std::uint32_t needs_ = 0;  // of a category that no pattern matches
+  bool includes_ids_ = false;
 };
 
 }  // namespace detail
@@ -14644,23 +15121,34 @@ class steering {
     return tensors_;
   }
 
-  /// `id` is null for an event without one. A name that is not constant has no verdict of its own,
-  /// so its site learns only whether there are patterns.
-  TRACELET_DETAIL_NOINLINE bool judge(std::uint32_t& verdict, bool is_constant,
-                                      std::string_view name, std::string_view category,
-                                      std::int64_t const* id) noexcept {
+  /// See `backend::judge`.
+  TRACELET_DETAIL_INLINE bool judge(verdicts& known, std::string_view name,
+                                    std::string_view category, std::int64_t const* id) noexcept {
     if (plan_->owner.locals().busy) return false;
     configure();
-    // Acquire, so that these patterns are no older than this gate.
-    std::uint32_t const gate = platform::load_acquire(*plan_->owner.gate);
-    patterns const* const current = platform::load_acquire(patterns_);
+    std::uint32_t gate = 0;
+    patterns const* current = nullptr;
+    do {
+      gate = platform::load_acquire(*plan_->owner.gate);
+      current = platform::load_acquire(patterns_of(gate));
+    } while (gate != platform::load_acquire(*plan_->owner.gate));
     if (gate == 0) return false;
-    bool const passes = current == nullptr || match(*current, name, category, id);
-    if (bool& seen = passes ? has_passed_ : has_refused_; !platform::load_relaxed(seen))
-      platform::store_relaxed(seen, true);
-    if (is_constant || current == nullptr) {
-      platform::store_relaxed(verdict, passes ? gate : gate + 1);
+
+    verdicts found = known;
+    bool passes = true;
+    if (current == nullptr) {
+      found.category = gate;
+    } else if (plan_->filter.make_regex == nullptr) {
+      passes = current->judge(found, gate, name, category, id);
+    } else {
+      inside_tracer const inside(*plan_);  // the user's engine may allocate
+      passes = current->judge(found, gate, name, category, id);
     }
+    if (gate != last_gate) known = found;
+    // Events that these words let pass need not come here, so a match that would do is enough.
+    bool const is_match = passes || current->has_matched(found, gate);
+    if (bool& seen = is_match ? has_passed_ : has_refused_; !platform::load_relaxed(seen))
+      platform::store_relaxed(seen, true);
     return passes;
   }
 
@@ -14691,9 +15179,10 @@ class steering {
       say({TRACELET_DETAIL_TEXT(
           "nothing was written: the program ended before the schedule's first active step")});
     }
-    if (!is_closed_ && patterns_ != nullptr && platform::load_relaxed(has_refused_) &&
+    patterns const* const last = patterns_of(generation_);
+    if (!is_closed_ && last != nullptr && platform::load_relaxed(has_refused_) &&
         !platform::load_relaxed(has_passed_)) {
-      say({TRACELET_DETAIL_TEXT("nothing matched the filter '"), patterns_->text(),
+      say({TRACELET_DETAIL_TEXT("nothing matched the filter '"), last->text(),
            TRACELET_DETAIL_TEXT("'. Patterns are whole names in their own case, with commas "
                                 "between them and - before an exclusion.")});
     }
@@ -14764,11 +15253,10 @@ class steering {
     steering* of_;
   };
 
-  bool match(patterns const& against, std::string_view name, std::string_view category,
-             std::int64_t const* id) const noexcept {
-    if (plan_->filter.make_regex == nullptr) return against.pass(name, category, id);
-    inside_tracer const inside(*plan_);  // the user's engine may allocate
-    return against.pass(name, category, id);
+  /// A change fills the other place before it moves the gate, so that all verdicts under one gate
+  /// are of the same patterns.
+  patterns const*& patterns_of(std::uint32_t gate) noexcept {
+    return patterns_[gate / gate_step % 2];
   }
 
   TRACELET_DETAIL_COLD schedule::phase present_phase() const noexcept {
@@ -14806,8 +15294,10 @@ class steering {
       }
       known = chosen;
     }
-    platform::store_release(patterns_, chosen != nullptr && !chosen->empty() ? chosen : nullptr);
-    generation_ = generation_ + 2 > unopened_gate ? generation_ + 2 : unopened_gate + 2;
+    if (chosen != nullptr && chosen->empty()) chosen = nullptr;
+    if (chosen == patterns_of(generation_)) return {};
+    if (generation_ != last_gate) generation_ += gate_step;
+    platform::store_release(patterns_of(generation_), chosen);
     return {};
   }
 
@@ -14823,8 +15313,8 @@ class steering {
   blueprint const* plan_;
   platform::mutex mutex_;
   hash_node* known_patterns_ = nullptr;
-  patterns const* patterns_ = nullptr;  // those in force
-  std::uint32_t generation_ = unopened_gate + 2;
+  patterns const* patterns_[2]{};
+  std::uint32_t generation_ = unopened_gate + gate_step;
   bool on_, is_closed_ = false, is_configured_ = false;
   bool has_passed_ = false, has_refused_ = false;  // any event
   schedule schedule_;
@@ -15326,33 +15816,6 @@ TRACELET_DETAIL_COLD inline std::uint32_t open_mark(thread_block const& block,
   return mark_in(get_raw<record>(begin_of(block.open[depth], block)));
 }
 
-/// Takes a span off the stack, and frees the room for its end.
-TRACELET_DETAIL_COLD inline void give_up_open(thread_block& block, std::size_t depth) noexcept {
-  std::size_t const room = open_mark(block, depth) != 0 ? scope_end_size : span_end_size;
-  block.budget += static_cast<std::ptrdiff_t>(room);
-  remove_open(block, block.open + depth);
-}
-
-/// Takes the innermost scope with this mark off the stack, and gives up the scopes inside it, whose
-/// ends were skipped. False if it is not there.
-TRACELET_DETAIL_COLD inline bool forget_scope(thread_block& block, std::uint32_t mark) noexcept {
-  std::size_t depth = 0;
-  while (!is_bottom(block.open[depth]) && open_mark(block, depth) != mark) ++depth;
-  if (is_bottom(block.open[depth])) return false;
-  remove_open(block, block.open + depth);
-  while (depth-- > 0) {
-    if (open_mark(block, depth) != 0) give_up_open(block, depth);
-  }
-  return true;
-}
-
-/// For a stack that fills a chunk, as when ends are skipped again and again. The outermost and the
-/// innermost spans are the likeliest to be real, so the half between them is given up.
-TRACELET_DETAIL_COLD inline void thin_open(thread_block& block) noexcept {
-  std::size_t const count = open_count(block);
-  for (std::size_t left = count - count / 4 * 2; left != 0; --left) give_up_open(block, count / 4);
-}
-
 /// The least size of a next chunk that has `needed` bytes free.
 TRACELET_DETAIL_COLD inline std::size_t next_chunk_size(thread_block const& block,
                                                         std::size_t needed, bool in_pool) noexcept {
@@ -15428,15 +15891,15 @@ namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
-/// Where the store gets chunks. Those that are not reused come from the memory one by one. A pool
+/// The store's free chunks. Those that are not reused go back to the memory one by one. A pool
 /// is acquired in one piece, at its first use, and cut up here.
 class chunk_supply {
  public:
   explicit chunk_supply(storage_spec const& storage) noexcept : storage_(&storage) {}
 
-  /// Empty if there is no such room.
-  TRACELET_DETAIL_COLD std::span<std::byte> acquire(std::size_t size) noexcept {
-    if (!storage_->plan.is_pool()) return storage_->acquire(size);
+  /// A pool's next free chunk. Empty if there is none.
+  TRACELET_DETAIL_COLD std::span<std::byte> take_free() noexcept {
+    std::size_t const size = storage_->plan.largest_chunk;
     std::byte* chunk = free_.take(size);
     if (chunk == nullptr && open_pool()) {
       if (unused_.data() == kept_) carve(unused_, size);
@@ -15607,6 +16070,27 @@ namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
+class chunk_store;
+
+/// What only a storage that reuses its chunks needs, so that no other compiles it. `chunk_pool`
+/// implements it.
+class pool_rules {
+ public:
+  /// A free chunk, or the next to be overwritten. Empty if there is neither.
+  virtual std::span<std::byte> take(chunk_store& store,
+                                    thread_block const& block) const noexcept = 0;
+  /// Whether a fresh chunk can hold the thread's open spans and `size` bytes. It may give up some
+  /// of those.
+  virtual bool make_fit(thread_block& block, std::size_t size,
+                        std::size_t chunk_size) const noexcept = 0;
+  /// Takes the scope with this mark, or `target`, off the thread's stack. False if it is not there.
+  virtual bool forget(thread_block& block, std::uint32_t mark,
+                      record const* target) const noexcept = 0;
+
+ protected:
+  ~pool_rules() = default;
+};
+
 /// Hands a storage's chunks to threads, and takes them back. `trace_store` has the lock for it.
 class chunk_store {
  public:
@@ -15619,6 +16103,8 @@ class chunk_store {
   timing clock;
 
   storage_plan const& plan() const noexcept { return storage_->plan; }
+  /// Only if the plan is a pool's.
+  pool_rules const& pool() const noexcept { return storage_->open_pool(); }
   pool_state state() const noexcept { return {plan().chunk_count, in_use_, alive_}; }
   TRACELET_DETAIL_INLINE void calibrate() noexcept { clock.calibrate(entries.root()); }
 
@@ -15656,7 +16142,7 @@ class chunk_store {
   TRACELET_DETAIL_COLD bool refill(thread_block& block, std::size_t needed) noexcept {
     std::size_t const least = next_chunk_size(block, needed, plan().is_pool());
     std::span<std::byte> const memory =
-        plan().is_pool() ? take_from_pool(block) : take_growing(block, least);
+        plan().is_pool() ? pool().take(*this, block) : take_growing(block, least);
     if (memory.empty()) return false;
     chunk* const full = block.last;
     if (full == nullptr) ++holders_;
@@ -15736,6 +16222,8 @@ class chunk_store {
   }
 
  private:
+  friend class chunk_pool;
+
   TRACELET_DETAIL_COLD static void clear(thread_block& block) noexcept {
     block.position = nullptr;
     block.budget = 0;
@@ -15745,10 +16233,6 @@ class chunk_store {
     block.name_size = 0;
     block.first = block.last = nullptr;
     block.mark = {};
-  }
-
-  static bool is_later(std::uint64_t ticks, std::uint64_t than) noexcept {
-    return static_cast<std::int64_t>((ticks - than) << 1U) > 0;
   }
 
   TRACELET_DETAIL_COLD void note_time_in(chunk& sealed) const noexcept {
@@ -15769,27 +16253,11 @@ class chunk_store {
     // Deep recursion gets room to go on, not just for one more level.
     while (size < least + kept_for_ends(block)) size *= 2;
     for (; size >= least; size /= 2) {
-      if (auto const memory = supply.acquire(size); memory.size() >= size) {
+      if (auto const memory = storage_->acquire(size); memory.size() >= size) {
         return memory.first(size);
       }
     }
     return {};
-  }
-
-  TRACELET_DETAIL_INLINE std::span<std::byte> take_from_pool(thread_block const& block) noexcept {
-    if (!may_hold_chunk(block)) return {};
-    std::span<std::byte> const memory = supply.acquire(plan().largest_chunk);
-    thread_block* const victim =
-        memory.empty() && plan().is_ring() ? storage_->choose_victim(threads_, state()) : nullptr;
-    if (victim == nullptr) return memory;
-    std::uint64_t& until = entries.root().overwritten_until;
-    auto const sealed_at = get_raw<std::uint64_t>(tail_of(*victim->first));
-    if (until == 0 || is_later(sealed_at, until)) until = sealed_at;
-    std::uint64_t const releases_before = releases_;
-    release_first(*victim);
-    platform::store_relaxed(releases_, releases_before);  // the chunk is taken again at once
-    if (victim->first == nullptr) remove(*victim);
-    return supply.acquire(plan().largest_chunk);
   }
 
   // The system reuses ids, and viewers would merge the threads. A small table says which ids may
@@ -16027,9 +16495,22 @@ struct snapshot {
   }
 
   /// Nanoseconds from the trace's start. The clock may wrap, or stand before the start.
-  std::int64_t to_ns(std::uint64_t ticks) const noexcept {
-    std::int64_t const elapsed = static_cast<std::int64_t>((ticks - totals.origin_ticks) << 1U) / 2;
-    return to_whole_ns(static_cast<double>(elapsed) * std::bit_cast<double>(totals.ns_per_tick));
+  /// Turns ticks into time. A loop that stores much is faster with a copy of its own.
+  struct time_scale {
+    std::uint64_t origin;
+    double ns_per_tick;
+
+    std::int64_t operator()(std::uint64_t ticks) const noexcept {
+      std::int64_t const elapsed = static_cast<std::int64_t>((ticks - origin) << 1U) / 2;
+      return to_whole_ns(static_cast<double>(elapsed) * ns_per_tick);
+    }
+  };
+
+  time_scale scale() const noexcept {
+    return {totals.origin_ticks, std::bit_cast<double>(totals.ns_per_tick)};
+  }
+  TRACELET_DETAIL_NOINLINE std::int64_t to_ns(std::uint64_t ticks) const noexcept {
+    return scale()(ticks);
   }
 
   /// Rounded, and kept within 36 years, so that a few can be added.
@@ -16320,10 +16801,7 @@ class trace_store {
     thread_block* const block = own_block();
     if (block == nullptr || !register_site(site)) return {};
     if (has_room(*block, size)) return {block};
-    while (plan.is_pool() && next_chunk_size(*block, size, true) > plan.largest_chunk) {
-      if (size > plan.largest_chunk / 4) return {};
-      thin_open(*block);
-    }
+    if (plan.is_pool() && !chunks_.pool().make_fit(*block, size, plan.largest_chunk)) return {};
     if (!is_closed_ && chunks_.refill(*block, size)) {
       block->starved_at = 0;
       if (plan.in_file) chunks_.calibrate();  // a mapped file must be readable as it stands
@@ -16375,6 +16853,7 @@ class trace_store {
   TRACELET_DETAIL_COLD void end_thread(void* hook_value) noexcept {
     thread_locals& locals = plan_->owner.locals();
     platform::lock const held(mutex_);
+    locals.leave_seat();
     auto* const block = static_cast<thread_block*>(thread_end_.armed_value(hook_value));
     if (block == nullptr || (block->open == nullptr && kept_for_ends(*block) != 0)) return;
     if (locals.own == block) locals.own = nullptr;
@@ -16473,7 +16952,7 @@ class trace_store {
   }
 
   TRACELET_DETAIL_COLD bool register_site(site_ref site) noexcept {
-    if (is_registered(site)) return true;
+    if (site.words == nullptr || is_registered(site)) return true;
     site_entry* const entry = chunks_.entries.add_site(site);
     if (entry == nullptr) return false;
     site_view const view = view_entry(*entry);
@@ -16484,11 +16963,14 @@ class trace_store {
 
   /// Null if there is no memory for one.
   TRACELET_DETAIL_COLD thread_block* own_block() noexcept {
-    thread_block*& own = plan_->owner.locals().own;
+    thread_locals& locals = plan_->owner.locals();
+    thread_block*& own = locals.own;
     if (own != nullptr) return own;
     own = chunks_.add_thread(platform::thread_id());
     if (own == nullptr) return nullptr;
     thread_end_.arm(own);
+    // Only a thread whose end is seen can leave its seat for the next one at its address.
+    if (plan_->owner.end_thread != nullptr) locals.take_seat(*plan_->owner.seats);
     // A thread that was given no name inherits the program's, which says nothing.
     char name[64];
     char program[256];
@@ -16634,12 +17116,10 @@ class file_namer {
       return path;
     }
 
-    if (needs_rank(pattern)) {
-      path = marked_path(path, "rank", static_cast<std::uint64_t>(root.rank));
-    }
-    if (is_inherited && !contains(pattern, "{pid}")) path = marked_path(path, "", root.pid);
+    if (needs_rank(pattern)) mark(path, "rank", static_cast<std::uint64_t>(root.rank));
+    if (is_inherited && !contains(pattern, "{pid}")) mark(path, "", root.pid);
     if (!is_exact && is_numbered(spec, request) && !contains(pattern, "{n}")) {
-      path = marked_path(path, "n", files_written_ + 1);
+      mark(path, "n", files_written_ + 1);
     }
     text_buffer free{path.view()};
     for (std::uint64_t n = 2; !claims_.reserve(free, root.base_time_ns); ++n) {
@@ -16664,6 +17144,10 @@ class file_namer {
   }
 
  private:
+  TRACELET_DETAIL_COLD static void mark(text_buffer& path, char const* word, std::uint64_t number) {
+    path = marked_path(path, word, number);
+  }
+
   TRACELET_DETAIL_COLD static std::string_view output_setting() noexcept {
     return trim(platform::setting("TRACELET_OUTPUT"));
   }
@@ -17173,6 +17657,7 @@ struct decoding {
   event_sink* sink = nullptr;
   payload_reader reader;
   loose_spans loose;
+  event leaves[16];  // for one call of `write_leaves`
   bool damaged = false;
 };
 
@@ -17247,19 +17732,21 @@ class thread_decoder {
     std::int64_t arrival_ns = 0;  // of an arrow that was added to it, or `after_child`
   };
 
+  static constexpr auto record_size = static_cast<std::ptrdiff_t>(sizeof(record));
   static constexpr std::size_t no_target = ~std::size_t{0};
   static constexpr std::int64_t after_child = INT64_MAX;
 
   TRACELET_DETAIL_NOINLINE void run(std::byte const* at, std::byte const* end) {
     std::size_t target = no_target;
-    while (at != nullptr && end - at >= static_cast<std::ptrdiff_t>(sizeof(record))) {
+    while (at != nullptr && end - at >= record_size) {
       std::byte const* const start = at;
       auto const r = get_raw<record>(at);
       at += sizeof r;
       if (r.head < site_head) {
         take_end(r, target != no_target ? target : scope_ended_by(r));
       } else if (r.head < target_head) {
-        at = take_event(r, start, end, target);
+        at = take_bare_leaves(start, end);
+        if (at == start) at = take_event(r, start, end, target);
       } else if (r.head < epoch_head) {
         target = find_open(r);
         continue;
@@ -17270,14 +17757,13 @@ class thread_decoder {
       }
       target = no_target;
     }
-    reader_has_innermost_ = false;
     if (at == nullptr) shared_->damaged = true;
   }
 
   /// Times never go back on a thread. After the clock has, they are shifted until it catches up, so
   /// that later spans keep their durations.
-  std::int64_t time_of(std::uint64_t ticks, bool is_end) noexcept {
-    std::int64_t const raw = shared_->from->to_ns(ticks);
+  TRACELET_DETAIL_NOINLINE std::int64_t time_of(std::uint64_t ticks, bool is_end) noexcept {
+    std::int64_t const raw = shared_->from->scale()(ticks);
     if (!is_end && raw >= last_ns_) shift_ns_ = 0;
     if (raw + shift_ns_ < last_ns_ || raw + shift_ns_ > std::int64_t{1} << 61U) [[unlikely]] {
       shift_ns_ = last_ns_ - raw;
@@ -17285,14 +17771,17 @@ class thread_decoder {
     return last_ns_ = raw + shift_ns_;
   }
 
-  static std::uint64_t ticks_of(record end, open_span const& span) noexcept {
-    return std::uint64_t{end.head ^ mark_in(span.begin)} << 32U | end.low;
+  static std::uint64_t ticks_of(record end, record begin) noexcept {
+    return std::uint64_t{end.head ^ mark_in(begin)} << 32U | end.low;
   }
 
   /// With the right mark, an end's time is within weeks of the last begin.
+  bool has_mark_of(record end, record begin) const noexcept {
+    auto const apart = static_cast<std::uint32_t>((ticks_of(end, begin) - epoch_) >> 32U);
+    return (apart + mark_unit / 2) % site_head < mark_unit;
+  }
   bool is_end_of(record end, open_span const& span) const noexcept {
-    auto const apart = static_cast<std::uint32_t>((ticks_of(end, span) - epoch_) >> 32U);
-    return span.is_scope && (apart + mark_unit / 2) % site_head < mark_unit;
+    return span.is_scope && has_mark_of(end, span.begin);
   }
 
   std::size_t scope_ended_by(record end) const noexcept {
@@ -17309,14 +17798,14 @@ class thread_decoder {
     if (innermost == open_.size()) return innermost;
     // The thread may really have slept for that long.
     snapshot const& from = *shared_->from;
-    std::int64_t const time = from.to_ns(ticks_of(end, open_[innermost]));
+    std::int64_t const time = from.to_ns(ticks_of(end, open_[innermost].begin));
     bool const is_possible = time >= last_ns_ && time <= from.to_ns(from.last_ticks);
     return is_possible || mark_in(open_[innermost].begin) == 0 ? innermost : open_.size();
   }
 
   void take_end(record end, std::size_t depth) {
     if (depth >= open_.size()) return;
-    std::int64_t const time = time_of(ticks_of(end, open_[depth]), true);
+    std::int64_t const time = time_of(ticks_of(end, open_[depth].begin), true);
     // The ends of scopes inside this one were skipped. But a span's next phase may outlast it.
     for (std::size_t inner = open_.size() - 1; inner > depth && open_[depth].is_scope; --inner) {
       if (open_[inner].is_scope) close(inner, time, true);
@@ -17332,8 +17821,8 @@ class thread_decoder {
     return open_.size();
   }
 
-  std::byte const* take_event(record r, std::byte const* start, std::byte const* end,
-                              std::size_t target) {
+  TRACELET_DETAIL_LIGHT std::byte const* take_event(record r, std::byte const* start,
+                                                    std::byte const* end, std::size_t target) {
     std::uint32_t const id = r.head & site_id_mask;
     if (id - 1 >= shared_->from->sites.size()) return nullptr;
     site_view const& site = shared_->from->sites[id - 1];
@@ -17341,19 +17830,86 @@ class thread_decoder {
     if (site.kind == site_kind::span && target < open_.size()) close(target, time, false);
 
     std::byte const* next = start + sizeof r;
-    reader_has_innermost_ = false;
     shared_->reader.clear();
     if (!site.schema.empty()) next = shared_->reader.read(site.schema, next, end);
     if (next == nullptr) return nullptr;
+    if (std::byte const* const last = end_of_leaf(r, site.kind, next, end)) {
+      event& leaf = shared_->leaves[0];
+      describe(leaf, id, shared_->reader);
+      place_leaf(leaf, time, time_of(ticks_of(get_raw<record>(last), r), true));
+      shared_->sink->write_leaves({{&leaf, 1}});
+      return last + sizeof(record);
+    }
     std::span<std::byte const> const bytes(start, static_cast<std::size_t>(next - start));
     if (!begins_span(site.kind)) {
       take_other(id, time, bytes, target);
     } else if (open_.push({r, time, held_.size(), site.kind == site_kind::scope})) {
       if (!site.schema.empty()) held_.append(bytes);
       write_event(event_kind::begin, id, time, 0, open_.size() - 1);
-      reader_has_innermost_ = true;
     }
     return next;
+  }
+
+  /// The record that ends the span which `begin` began, if that comes next. Otherwise null.
+  TRACELET_DETAIL_INLINE std::byte const* end_of_leaf(record begin, site_kind kind,
+                                                      std::byte const* at,
+                                                      std::byte const* end) const noexcept {
+    if (kind == site_kind::span && end - at >= record_size &&
+        get_raw<record>(at) == target_of(begin)) {
+      at += record_size;
+    } else if (kind != site_kind::scope) {
+      return nullptr;
+    }
+    if (muted_ || end - at < record_size) return nullptr;
+    auto const next = get_raw<record>(at);
+    return next.head < site_head && has_mark_of(next, begin) ? at : nullptr;
+  }
+
+  TRACELET_DETAIL_INLINE void place_leaf(event& leaf, std::int64_t start_ns,
+                                         std::int64_t end_ns) const noexcept {
+    leaf.kind = event_kind::span;
+    leaf.announced = true;
+    leaf.depth = static_cast<std::uint32_t>(open_.size());
+    leaf.pid = event_.pid;
+    leaf.tid = event_.tid;
+    leaf.time_ns = start_ns;
+    leaf.duration_ns = end_ns - start_ns;
+  }
+
+  /// Scopes with no values and nothing inside can come as fast as the clock is read, and a stream
+  /// must keep up. This takes a row of them whose times need no care, and returns its end.
+  TRACELET_DETAIL_NOINLINE std::byte const* take_bare_leaves(std::byte const* at,
+                                                             std::byte const* end) {
+    if (muted_ || shift_ns_ != 0) return at;
+    snapshot::time_scale const to_ns = shared_->from->scale();
+    std::span<site_view const> const sites = shared_->from->sites.view();
+    std::uint64_t const epoch = epoch_;
+    std::int64_t last_ns = last_ns_;
+    std::size_t count = 0;
+    for (; count < std::size(shared_->leaves) && end - at >= 2 * record_size;
+         at += 2 * record_size) {
+      auto const begin = get_raw<record>(at);
+      auto const next = get_raw<record>(at + record_size);
+      std::uint32_t const id = begin.head & site_id_mask;
+      if ((begin.head & target_head) != site_head || id - 1 >= sites.size() ||
+          (next.head ^ mark_in(begin)) != epoch >> 32U)
+        break;
+      site_view const& site = sites[id - 1];
+      std::int64_t const start_ns = to_ns(epoch | begin.low);
+      std::int64_t const end_ns = to_ns(epoch | next.low);
+      if (site.kind != site_kind::scope || !site.schema.empty() || start_ns < last_ns ||
+          end_ns < start_ns)
+        break;
+      event& leaf = shared_->leaves[count++];
+      leaf.name_id = id;
+      leaf.name = site.name;
+      leaf.category = site.category;
+      leaf.args = {};
+      place_leaf(leaf, start_ns, last_ns = end_ns);
+    }
+    last_ns_ = last_ns;
+    if (count != 0) shared_->sink->write_leaves({{shared_->leaves, count}});
+    return at;
   }
 
   TRACELET_DETAIL_COLD void take_other(std::uint32_t id, std::int64_t time,
@@ -17426,14 +17982,11 @@ class thread_decoder {
     while (++depth < open_.size()) open_[depth].held += note.size();
   }
 
-  void close(std::size_t depth, std::int64_t time, bool unfinished) {
+  TRACELET_DETAIL_LIGHT void close(std::size_t depth, std::int64_t time, bool unfinished) {
     open_span const span = open_[depth];
     std::size_t const size = held_end(depth) - span.held;
-    if (!reader_has_innermost_ || depth + 1 != open_.size()) {
-      shared_->reader.clear();
-      if (size != 0) read_held(depth, shared_->reader);
-    }
-    reader_has_innermost_ = false;
+    shared_->reader.clear();
+    if (size != 0) read_held(depth, shared_->reader);
     if (span.arrival_ns > span.start_ns) add_flow_delay(span, time);
     if (depth != 0 && open_[depth - 1].arrival_ns == after_child)
       open_[depth - 1].arrival_ns = time;
@@ -17504,7 +18057,6 @@ class thread_decoder {
   std::int64_t last_ns_ = 0, shift_ns_ = 0;
   std::uint32_t offset_ = 0;
   bool started_ = false, muted_ = false;
-  bool reader_has_innermost_ = false;  // so that a leaf's values are read only once
 };
 
 }  // namespace detail
@@ -17808,8 +18360,8 @@ class engine final : public backend, platform::signal_listener {
   TRACELET_DETAIL_LIGHT claimed judge_and_claim(site_ref site, std::size_t size) noexcept override {
     std::uint32_t verdict = platform::load_acquire(site.words->verdict);
     // An overdrawn budget means that the site has passed, and `claim` must make that good.
-    bool const has_passed = locals().fast->budget < 0 ||
-                            (verdict != 0 && verdict == platform::load_relaxed(*plan_.owner.gate));
+    bool const has_passed =
+        locals().fast->budget < 0 || verdict == platform::load_relaxed(*plan_.owner.gate);
     if (has_passed) return claim(site, size);
     std::string_view const name = site.description + site_name_offset;
     bool const passes = judge(verdict, name, name.data() + name.size() + 1);
@@ -17827,8 +18379,7 @@ class engine final : public backend, platform::signal_listener {
     thread_locals const& thread = locals();
     if (block != thread.own || block->position == nullptr) return store_.count_drop(thread.own);
     platform::split_ticks const now = platform::split(plan_.clock.now());
-    if (block->open != nullptr &&
-        !(target != nullptr ? forget_open(*block, *target) : forget_scope(*block, mark))) {
+    if (block->open != nullptr && !plan_.storage.open_pool().forget(*block, mark, target)) {
       // The span has no room set aside any more.
       std::size_t const size = target != nullptr ? span_end_size : scope_end_size;
       if (thread.busy || make_room(block, {}, size) == nullptr) return store_.count_drop(block);
@@ -17839,11 +18390,17 @@ class engine final : public backend, platform::signal_listener {
 
   TRACELET_DETAIL_COLD bool judge(std::uint32_t& verdict, std::string_view name,
                                   std::string_view category) noexcept override {
-    return steering_.judge(verdict, true, name, category, nullptr);
+    verdicts known;
+    bool const passes = judge(known, name, category, nullptr);
+    if (known.category != unjudged) {
+      platform::store_relaxed(verdict, gate_of(known.category) + (passes ? 0 : 1));
+    }
+    return passes;
   }
-  bool judge(std::uint32_t& verdict, label name, std::string_view category) noexcept override {
-    std::int64_t const* const id = name.has_id() ? &name.id : nullptr;
-    return steering_.judge(verdict, false, name.text.view(), category, id);
+  TRACELET_DETAIL_LIGHT bool judge(verdicts& known, std::string_view name,
+                                   std::string_view category,
+                                   std::int64_t const* id) noexcept override {
+    return steering_.judge(known, name, category, id);
   }
 
   TRACELET_DETAIL_COLD checked_status dump(std::string_view path,
@@ -17887,14 +18444,19 @@ class engine final : public backend, platform::signal_listener {
     files_.before_fork();
     chunk_store& chunks = store_.before_fork();
     // The host's own fork handlers run before the locks are free again, and may be traced.
-    forking_thread_ = locals();
-    locals() = {.own = forking_thread_.own, .busy = true};
+    thread_locals& thread = locals();
+    forking_thread_ = thread;
+    thread.busy = true;
+    thread.use(&no_block);
     keeper_->before_fork(chunks);
   }
 
   TRACELET_DETAIL_COLD void after_fork(bool in_child) noexcept override {
     if (in_child) {
       plan_.owner.home->is_ready = true;  // the thread that was about to say so may be gone
+      for (seat& other : plan_.owner.seats->seats) {
+        if (&other != forking_thread_.taken) other.thread = 0;
+      }
       if (keeper_->leave_parent()) {
         keeper_->restart(store_.leave_parent(forking_thread_.own));
       } else {
@@ -17902,7 +18464,7 @@ class engine final : public backend, platform::signal_listener {
         forking_thread_ = {.busy = true};
       }
     }
-    locals() = forking_thread_;
+    (locals() = forking_thread_).use(forking_thread_.fast);
     store_.after_fork();
     files_.after_fork(in_child);
     steering_.after_fork(in_child);
@@ -18838,7 +19400,8 @@ class drain {
   }
 
   /// Tells a sink that joins the trace now the names of all threads, and the spans that are open.
-  /// The sink that is being written may call this, right after any event but an announced span.
+  /// The sink that is being written may call this, right after leaves, or any event but an
+  /// announced span.
   TRACELET_DETAIL_COLD void introduce(event_sink& sink) {
     name_process(taken, sink);
     event name{.kind = event_kind::thread_name,
@@ -18940,6 +19503,11 @@ class stream_part final : public open_outputs {
   void take(event const& e) noexcept {
     if (!e.announced && is_recorded(e.kind)) ++events_;
     guard([&] { write(e); });
+  }
+
+  void take(leaves row) noexcept {
+    events_ += row.spans.size();
+    guard([&] { write_leaves(row); });
   }
 
   /// Also makes the files so far readable under their own names.
@@ -19270,6 +19838,12 @@ class stream final : event_sink {
     if (rule_.size != 0 && !e.announced && e.kind < event_kind::thread_name && is_full()) rotate();
   }
 
+  void write_leaves(leaves row) override {
+    if (part_ == nullptr) return;
+    part_->take(row);
+    if (rule_.size != 0 && is_full()) rotate();
+  }
+
   TRACELET_DETAIL_COLD void finish(trace_info const& info) override {
     if (part_ != nullptr) end_part(as_part(info, false));
   }
@@ -19295,6 +19869,7 @@ class stream final : event_sink {
   TRACELET_DETAIL_COLD stream_part* open_part() noexcept {
     stream_part* opened = nullptr;
     checked_status result = attempt([&] {
+      // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new): see `attempt`
       opened = new stream_part(events_.memory);
       write_request const request{.why = write_reason::final,
                                   .rotation_folder = is_rotating_ ? folder_.view() : ""};
@@ -19678,6 +20253,88 @@ class totals_keeper final : public keeper {
 
 #endif  // runtime/keep/totals_keeper.hpp
 
+// store/chunk_pool.hpp
+#ifndef TRACELET_DETAIL_STORE_CHUNK_POOL_HPP
+#define TRACELET_DETAIL_STORE_CHUNK_POOL_HPP
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+class chunk_pool final : public pool_rules {
+ public:
+  TRACELET_DETAIL_COLD std::span<std::byte> take(
+      chunk_store& store, thread_block const& block) const noexcept override {
+    if (!store.may_hold_chunk(block)) return {};
+    std::span<std::byte> const memory = store.supply.take_free();
+    thread_block* const victim = memory.empty() && store.plan().is_ring()
+                                     ? store.storage_->choose_victim(store.threads(), store.state())
+                                     : nullptr;
+    if (victim == nullptr) return memory;
+    std::uint64_t& until = store.entries.root().overwritten_until;
+    auto const sealed_at = get_raw<std::uint64_t>(tail_of(*victim->first));
+    if (until == 0 || is_later(sealed_at, until)) until = sealed_at;
+    std::uint64_t const releases_before = store.releases();
+    store.release_first(*victim);
+    platform::store_relaxed(store.releases_, releases_before);  // the chunk is taken again at once
+    if (victim->first == nullptr) store.remove(*victim);
+    return store.supply.take_free();
+  }
+
+  TRACELET_DETAIL_COLD bool make_fit(thread_block& block, std::size_t size,
+                                     std::size_t chunk_size) const noexcept override {
+    while (next_chunk_size(block, size, true) > chunk_size) {
+      if (size > chunk_size / 4) return false;
+      thin_open(block);
+    }
+    return true;
+  }
+
+  TRACELET_DETAIL_LIGHT bool forget(thread_block& block, std::uint32_t mark,
+                                    record const* target) const noexcept override {
+    return target != nullptr ? forget_open(block, *target) : forget_scope(block, mark);
+  }
+
+ private:
+  static bool is_later(std::uint64_t ticks, std::uint64_t than) noexcept {
+    return static_cast<std::int64_t>((ticks - than) << 1U) > 0;
+  }
+
+  /// Takes a span off the stack, and frees the room for its end.
+  TRACELET_DETAIL_COLD static void give_up_open(thread_block& block, std::size_t depth) noexcept {
+    std::size_t const room = open_mark(block, depth) != 0 ? scope_end_size : span_end_size;
+    block.budget += static_cast<std::ptrdiff_t>(room);
+    remove_open(block, block.open + depth);
+  }
+
+  /// Takes the innermost scope with this mark off the stack, and gives up the scopes inside it,
+  /// whose ends were skipped. False if it is not there.
+  TRACELET_DETAIL_COLD static bool forget_scope(thread_block& block, std::uint32_t mark) noexcept {
+    std::size_t depth = 0;
+    while (!is_bottom(block.open[depth]) && open_mark(block, depth) != mark) ++depth;
+    if (is_bottom(block.open[depth])) return false;
+    remove_open(block, block.open + depth);
+    while (depth-- > 0) {
+      if (open_mark(block, depth) != 0) give_up_open(block, depth);
+    }
+    return true;
+  }
+
+  /// For a stack that fills a chunk, as when ends are skipped again and again. The outermost and
+  /// the innermost spans are the likeliest to be real, so the half between them is given up.
+  TRACELET_DETAIL_COLD static void thin_open(thread_block& block) noexcept {
+    std::size_t const count = open_count(block);
+    for (std::size_t left = count - count / 4 * 2; left != 0; --left)
+      give_up_open(block, count / 4);
+  }
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // store/chunk_pool.hpp
+
 // What record/door.hpp declares.
 
 namespace tracelet {
@@ -19711,6 +20368,12 @@ backend& door::open_backend(blueprint const& plan) noexcept {
 template <class Services>
 services const& door::open_services() noexcept {
   static constexpr Services only;
+  return only;
+}
+
+template <class Pool>
+pool_rules const& door::open_pool() noexcept {
+  static constexpr Pool only;
   return only;
 }
 
@@ -19760,6 +20423,7 @@ namespace detail {
 
 TRACELET_DETAIL_PART backend& door::open_backend<engine>(blueprint const&) noexcept;
 TRACELET_DETAIL_PART services const& door::open_services<engine_services>() noexcept;
+TRACELET_DETAIL_PART pool_rules const& door::open_pool<chunk_pool>() noexcept;
 TRACELET_DETAIL_PART keeper* door::make_keeper<keeper>(void*, engine_parts const&) noexcept;
 TRACELET_DETAIL_PART keeper* door::make_keeper<mapped_keeper>(void*, engine_parts const&) noexcept;
 TRACELET_DETAIL_PART keeper* door::make_keeper<stream_keeper>(void*, engine_parts const&) noexcept;

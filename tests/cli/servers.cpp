@@ -10,7 +10,7 @@ using namespace cli_test;
 
 /// Runs `steps` in a new folder, where a server with the id $server is ready. A failure ends both.
 result operate(std::string const& folder, std::string const& server, std::string const& steps) {
-  result const done = run("set -e; rm -rf " + folder + "; mkdir " + folder + "; cd " + folder + R"(
+  result done = run("set -e; rm -rf " + folder + "; mkdir " + folder + "; cd " + folder + R"(
       await() { for _ in $(seq 3000); do "$@" && return; sleep 0.01; done; return 1; }
       )" + server + R"( 2>said &
       server=$!
@@ -27,7 +27,7 @@ std::string calls_of(std::string const& name, std::string const& line) {
 }
 
 TEST_CASE("rotated files are read as one trace") {
-  result const done = operate("rotated", "TRACELET_ROTATE=size=16K example-server", R"(
+  result done = operate("rotated", "TRACELET_ROTATE=size=16K example-server", R"(
       example-load 1000
       kill -USR1 $server; await grep -q 'recording is off' said
       example-load 10
@@ -60,7 +60,8 @@ TEST_CASE("top watches a stream, a folder and a mapped file, and ends with the p
        {std::pair{"example-server", "logs/server.tracelet"},
         {"TRACELET_ROTATE=size=16K example-server", "logs"},
         {"example-flight-recorder", "logs/server.tracelet.tracelet"}}) {
-    INFO(server);
+    std::string const label = server;  // Clang 14 cannot capture a binding
+    INFO(label);
     std::string const top = std::string("tracelet top ") + watched;
     operate("watched", server,
             "example-load 500; sleep 0.7; " + top + " --count 1 --last 1h --format csv >live; " +
@@ -99,7 +100,7 @@ TEST_CASE("top refuses what it cannot watch") {
   run("mkdir -p unwatched; echo text >unwatched.tracelet");
   for (std::string const file :
        {"-", "missing.tracelet", "unwatched", "unwatched.tracelet", "x.json"}) {
-    result const done = run("tracelet top " + file);
+    result done = run("tracelet top " + file);
     CHECK((done.status == 2 && done.out.empty()));
   }
 }

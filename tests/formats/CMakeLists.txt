@@ -1,5 +1,5 @@
-tracelet_add_suite(formats traces.cpp binary_test.cpp copies_test.cpp perfetto_test.cpp
-                   viewer_test.cpp)
+tracelet_add_suite(formats traces.cpp binary_test.cpp copies_test.cpp numbers_test.cpp
+                   perfetto_test.cpp viewer_test.cpp)
 target_compile_definitions(test-formats PRIVATE FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures"
                                                 SHARED_DIR="${TRACELET_SHARED_DIR}")
 

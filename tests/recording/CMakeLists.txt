@@ -29,7 +29,7 @@ endif()
 
 tracelet_add_test(recording arguments.cpp contract.cpp events.cpp files.cpp filters.cpp
                   lifetime.cpp long_runs.cpp mapped.cpp names.cpp rotation.cpp sharing.cpp
-                  signals.cpp skipped_ends.cpp spans.cpp spellings.cpp storages.cpp)
+                  signals.cpp skipped_ends.cpp spans.cpp spellings.cpp storages.cpp verdicts.cpp)
 target_link_libraries(test-recording PRIVATE recording-support)
 set_target_properties(test-recording PROPERTIES PRECOMPILE_HEADERS_REUSE_FROM recording-support)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
@@ -64,15 +64,20 @@ set_target_properties(host-exporting PROPERTIES ENABLE_EXPORTS ON)
 add_dependencies(test-recording statics plugin host host-exporting)
 
 if(NOT TRACELET_SANITIZE)
-  foreach(program no-heap traced-new main-leaves suspended fibers)
+  foreach(program no-heap traced-new main-leaves suspended)
     add_executable(${program} programs/${program}.cpp)
     add_dependencies(test-recording ${program})
   endforeach()
   target_link_libraries(traced-new PRIVATE tracelet::compiled)
   target_link_libraries(main-leaves PRIVATE tracelet::compiled)
   target_link_libraries(suspended PRIVATE tracelet::compiled)
-  add_library(fibers-library SHARED programs/fibers_library.cpp)
-  target_link_libraries(fibers PRIVATE fibers-library)
+  foreach(program fibers crowd)
+    add_library(${program}-library SHARED programs/${program}_library.cpp)
+    add_executable(${program} programs/library_host.cpp)
+    target_link_libraries(${program} PRIVATE ${program}-library)
+    add_dependencies(test-recording ${program})
+  endforeach()
+  target_link_libraries(crowd-library PRIVATE tracelet::compiled)
 endif()
 
 # A locale with a decimal comma, where the system has the means to make one.

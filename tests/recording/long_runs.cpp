@@ -5,6 +5,8 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <algorithm>
+#include <set>
 
 #include <filesystem>
 
@@ -205,6 +207,23 @@ TEST_CASE("fibers may change threads between spans, in a shared library" *
   CHECK(file.dropped == 0);
   CHECK(count_of(file) == 2000);
   for (item const& span : file.items) REQUIRE(span.tid == span.number("tid"));
+}
+
+TEST_CASE("in a shared library, a thread never records as one that had its stack before" *
+          doctest::skip(sanitized)) {
+  run_program("crowd");
+  for (auto const& [path, threads] : {std::pair("out.json", 1200U), {"child.json", 600U}}) {
+    trace_file const file(path);
+    std::set<std::pair<std::int64_t, std::int64_t>> pairs;
+    std::set<std::int64_t> tids;
+    for (item const& span : file.items) {
+      pairs.emplace(span.tid, span.number("thread"));
+      tids.insert(span.tid);
+    }
+    CHECK(file.items.size() == 6 * threads);
+    CHECK(pairs.size() == threads);
+    CHECK(tids.size() == threads);
+  }
 }
 
 }  // namespace

@@ -99,7 +99,7 @@ TEST_CASE("the signal may land in a recording call, in malloc or in a dump") {
       record_numbered<ring>(1);
       std::thread([round, main = pthread_self()] {
         usleep(1000 + 700 * round);
-        pthread_kill(main, SIGTERM);
+        pthread_kill(main, SIGTERM);  // NOLINT(bugprone-bad-signal-to-kill-thread): it is handled
       }).detach();
       static void* volatile block = nullptr;
       for (int i = 1;; ++i) {

@@ -1,5 +1,6 @@
 // Spans whose ends never come, or come on another thread.
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 

@@ -14,6 +14,7 @@ inline constexpr std::int64_t peer_span_count = 1'000'000;
 
 struct peer_loops {
   span_loop empty, integers, name;
+  span_loop operators = nullptr;
 };
 
 /// A peer is a program of its own, because the threads that it starts would not survive a fork.
@@ -23,9 +24,10 @@ inline int run_peer(peer_loops loops, double (*dropped)(), int argc, char** argv
   span_loop const loop = wanted == "empty"      ? loops.empty
                          : wanted == "integers" ? loops.integers
                          : wanted == "name"     ? loops.name
+                         : wanted == "operator" ? loops.operators
                                                 : nullptr;
   if (loop == nullptr) {
-    std::fprintf(stderr, "usage: %s empty|integers|name\n", argv[0]);
+    std::fprintf(stderr, "usage: %s empty|integers|name|operator\n", argv[0]);
     return EXIT_FAILURE;
   }
   timed_spans const timed(loop, peer_span_count);

@@ -29,6 +29,7 @@ void add_peer(std::vector<row>& rows, std::string const& id, std::string const& 
   add("empty", "empty span");
   add("integers", "two integers");
   add("name", "run-time name");
+  if (id == "tracy") add("operator", "run-time name and four integers");
 }
 
 }  // namespace

@@ -39,7 +39,7 @@ class untyped_buffer {
     return added != nullptr;
   }
 
-  TRACELET_DETAIL_NOINLINE bool append_zeros(std::size_t count, std::size_t item) noexcept {
+  TRACELET_DETAIL_LIGHT bool append_zeros(std::size_t count, std::size_t item) noexcept {
     void* const added = extend(count, item);
     if (added != nullptr) std::memset(added, 0, count * item);
     return added != nullptr;

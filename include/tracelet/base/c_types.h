@@ -19,7 +19,7 @@ struct tracelet_detail_span {
   uint64_t data;
 };
 
-/* A constant site. The first two members start as 0, and are those of `site_words`. */
+/* A constant site. The first two members are those of `site_words`, and start as they do. */
 struct tracelet_detail_site {
   uint32_t head;
   uint32_t verdict;

@@ -30,8 +30,9 @@ class scratch {
 
   /// Like `realloc`.
   TRACELET_DETAIL_COLD void* resize(void* old, std::size_t old_size, std::size_t size) noexcept {
-    void* block = is_static_ ? nullptr : std::realloc(is_carved(old) ? nullptr : old, size);
-    if (block != nullptr && !is_carved(old)) return block;
+    bool const is_from_heap = !is_carved(old);
+    void* block = is_static_ ? nullptr : std::realloc(is_from_heap ? old : nullptr, size);
+    if (block != nullptr && is_from_heap) return block;
     if (block == nullptr) block = carve(size);
     if (block == nullptr) {
       exhausted_ = true;

@@ -1,9 +1,19 @@
 #pragma once
 
+#include <tracelet/base/compiler.hpp>
 #include <tracelet/event/event.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
+
+namespace detail {
+
+/// Announced spans of one thread and depth, each with no event between its begin and its end.
+struct leaves {
+  std::span<event const> spans;
+};
+
+}  // namespace detail
 
 /// Takes one trace: `start`, any number of `write`s, then `finish`.
 class event_sink {
@@ -19,6 +29,18 @@ class event_sink {
   /// A pause in a streamed trace: pass on all that is held, so that a crash would not lose it.
   virtual void flush(trace_info const& /*info*/) {}
   virtual void finish(trace_info const& /*info*/) {}
+
+  /// For our own writers. Most spans are leaves, and they take those faster in a row.
+  TRACELET_DETAIL_LIGHT virtual void write_leaves(detail::leaves row) {
+    for (event const& span : row.spans) {
+      event begin = span;
+      begin.kind = event_kind::begin;
+      begin.announced = false;
+      begin.duration_ns = 0;
+      write(begin);
+      write(span);
+    }
+  }
 };
 
 namespace detail {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tracelet/record/verdict.hpp>
+#include <tracelet/record/asking/verdict.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {

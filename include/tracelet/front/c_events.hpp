@@ -42,7 +42,7 @@ class c_events {
   /// Its name is its site's, because a ring may overwrite the record of its begin.
   static handle async(char const* category, char const* text) noexcept {
     if (!may_pass() || trace::is_busy()) return {};
-    std::uint32_t verdict = 0;
+    std::uint32_t verdict = unjudged;
     label const name = make_label(text);
     if (!ask<filter>(named_at_run_time{short_text(category), name, &verdict})) return {};
     runtime_site const* const site =
@@ -112,13 +112,11 @@ class c_events {
     std::string_view name() const noexcept { return site->name; }
     std::string_view category() const noexcept { return site->category; }
     TRACELET_DETAIL_INLINE bool passes_switch() const noexcept {
-      std::uint32_t const gate = platform::load_relaxed(trace::gate());
-      if (gate == 0) return false;
-      std::uint32_t const last = platform::load_relaxed(site->verdict);
-      return TRACELET_DETAIL_LIKELY(last == gate) || (last - gate != 1 && judge(site));
+      return judge<trace>::constant_name(site->verdict, *this);
     }
-    TRACELET_DETAIL_NOINLINE static bool judge(tracelet_detail_site* site) noexcept {
-      return !trace::is_busy() && trace::engine().judge(site->verdict, site->name, site->category);
+    TRACELET_DETAIL_INLINE bool judge_again() const noexcept { return judge_site(*site); }
+    TRACELET_DETAIL_NOINLINE static bool judge_site(tracelet_detail_site& site) noexcept {
+      return judge<trace>::again(site.verdict, site.name, site.category);
     }
   };
 
@@ -129,12 +127,10 @@ class c_events {
     label given;
     std::uint32_t* verdict;
 
-    std::string_view name() const noexcept { return given.text.view(); }
+    std::string_view name() const noexcept { return text_of(given); }
     std::string_view category() const noexcept { return given_category; }
     bool passes_switch() const noexcept {
-      std::uint32_t const gate = platform::load_relaxed(trace::gate());
-      return gate != 0 && (platform::load_relaxed(*verdict) == gate ||
-                           trace::engine().judge(*verdict, given, given_category));
+      return judge<trace>::any_name(*verdict, given, given_category);
     }
   };
 
@@ -181,7 +177,7 @@ class c_events {
     if (!may_pass() || trace::is_busy()) return nullptr;
     runtime_site* const site = find({kind, 0, {}, short_text(category), schema, {}});
     if (site == nullptr) return nullptr;
-    runtime_site const* const interned = trace::template request<&services::find_name_at>(text);
+    runtime_site* const interned = trace::template request<&services::find_name_at>(text);
     name = interned != nullptr ? name_access::label_in<trace>(name_access::make(interned))
                                : make_label(text);
     return ask<filter>(named_at_run_time{site->key.category, name, &site->words.verdict}) ? site

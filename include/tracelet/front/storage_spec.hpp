@@ -89,6 +89,7 @@ class TRACELET_DETAIL_LOCAL storage_objects {
     spec.release = &release;
     spec.make_keeper = &door::make_keeper<keeper_type>;
     if constexpr (requires { memory().prefault(std::size_t{}); }) spec.prefault = &prefault;
+    if constexpr (plan.is_pool()) spec.open_pool = &door::open_pool<chunk_pool>;
     if constexpr (overwrites<keep_type>) spec.choose_victim = &victim_among;
     if constexpr (drains<keep_type>) spec.should_drain = &should_drain;
     if constexpr (requires { keep().on_fork(); }) spec.on_fork = &on_fork;

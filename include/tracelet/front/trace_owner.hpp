@@ -8,6 +8,7 @@
 #include <tracelet/front/storage_spec.hpp>
 #include <tracelet/platform/exit.hpp>
 #include <tracelet/platform/fork.hpp>
+#include <tracelet/record/trace_state.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -65,8 +66,8 @@ class TRACELET_DETAIL_LOCAL trace_owner {
   TRACELET_DETAIL_COLD static backend& open() noexcept {
     constexpr storage_spec storage = storage_objects<Policies>::describe();
     constexpr filter_spec filter = describe_filter<typename Policies::filter>();
-    owner_spec const owner{&home, &state::gate, &locals, &add_hooks,
-                           watches_threads ? &end_thread : nullptr};
+    owner_spec const owner{&home,   &state::gate, &state::seats,
+                           &locals, &add_hooks,   watches_threads ? &end_thread : nullptr};
     return door::open_backend<engine>({storage, describe_clock<typename Policies::clock>(),
                                        output_specs<typename Policies::destinations>::all, filter,
                                        is_measuring<typename Policies::tag>, owner});

@@ -75,6 +75,30 @@ TRACELET_DETAIL_INLINE void advance_release(std::byte*& pointer, std::size_t siz
 #endif
 }
 
+enum class order { less, equal, greater };
+
+/// Reads `shared` once, and says how it stands to `value`.
+TRACELET_DETAIL_INLINE order compare_relaxed(std::uint32_t const& shared,
+                                             std::uint32_t value) noexcept {
+#if TRACELET_DETAIL_ORDERED_STORES && !defined(__NVCC__)
+  // Compilers would load it into a register, and compare twice. Unlikely branches are not padded.
+  asm goto("cmp{l %1, %0| %0, %1}\n\tjb %l[less]\n\tjne %l[greater]"
+           :
+           : "m"(shared), "r"(value)
+           : "cc"
+           : less, greater);
+  return order::equal;
+less:
+  [[unlikely]] return order::less;
+greater:
+  [[unlikely]] return order::greater;
+#else
+  std::uint32_t const seen = load_relaxed(shared);
+  if (seen < value) return order::less;
+  return TRACELET_DETAIL_LIKELY(seen == value) ? order::equal : order::greater;
+#endif
+}
+
 /// Relaxed. Returns the new value.
 template <atomic_word T>
 TRACELET_DETAIL_INLINE T add_to(T& to, std::type_identity_t<T> value) noexcept {

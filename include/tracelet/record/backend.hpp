@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string_view>
 #include <tracelet/base/status.hpp>
+#include <tracelet/record/asking/gate.hpp>
 #include <tracelet/record/layout.hpp>
 #include <tracelet/record/values.hpp>
 
@@ -15,8 +16,8 @@ namespace detail {
 
 /// All that a site ever changes.
 struct site_words {
-  std::uint32_t head;     // 0 until the first hit; then its records' head
-  std::uint32_t verdict;  // only for `judge_and_claim`, which lets it pass once `head` is set
+  std::uint32_t head = 0;            // until the first hit; then its records' head
+  std::uint32_t verdict = unjudged;  // `judge_and_claim` lets it pass only once `head` is set
 };
 
 /// A place in the source that records.
@@ -49,7 +50,9 @@ class backend {
 
   virtual bool judge(std::uint32_t& verdict, std::string_view name,
                      std::string_view category) noexcept = 0;
-  virtual bool judge(std::uint32_t& verdict, label name, std::string_view category) noexcept = 0;
+  /// For a run-time name. It renews those of the words that are out of date. `id` may be null.
+  virtual bool judge(verdicts& known, std::string_view name, std::string_view category,
+                     std::int64_t const* id) noexcept = 0;
 
   // What a signal may ask for too.
   /// To `sink`, or if that is null to `path`, or if that is empty to the output's next file.

@@ -17,6 +17,7 @@ class event_sink;
 namespace detail {
 
 class keeper;
+class pool_rules;
 class scratch;
 struct engine_parts;
 
@@ -33,6 +34,7 @@ struct storage_spec {
   std::span<std::byte> (*acquire)(std::size_t size) noexcept;
   void (*release)(std::span<std::byte> chunk) noexcept;
   bool (*prefault)(std::size_t size) noexcept;
+  pool_rules const& (*open_pool)() noexcept;  // null unless the plan is a pool's
   /// The thread whose first chunk is to be overwritten, or null.
   thread_block* (*choose_victim)(thread_block* threads, pool_state pool) noexcept;
   bool (*should_drain)(pool_state pool) noexcept;
@@ -88,6 +90,7 @@ struct engine_home {
 struct owner_spec {
   engine_home* home;
   std::uint32_t* gate;
+  seating* seats;
   thread_locals& (*locals)() noexcept;
   /// Has the engine told of exit and of forks.
   void (*add_hooks)() noexcept;

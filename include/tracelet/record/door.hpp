@@ -14,6 +14,7 @@ namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
+class chunk_pool;
 class engine;
 class engine_services;
 class long_spans;
@@ -33,6 +34,9 @@ TRACELET_DETAIL_DOOR TRACELET_DETAIL_COLD backend& open_backend(blueprint const&
 
 template <class Services>
 TRACELET_DETAIL_DOOR services const& open_services() noexcept;
+
+template <class Pool>
+TRACELET_DETAIL_DOOR pool_rules const& open_pool() noexcept;
 
 template <class Keeper>
 TRACELET_DETAIL_DOOR TRACELET_DETAIL_COLD keeper* make_keeper(void* room,

@@ -23,7 +23,7 @@ struct runtime_site {
 
 /// The entry of a name, or null if there is no room for it.
 template <class Trace>
-TRACELET_DETAIL_NOINLINE runtime_site const* intern_text(std::string_view text) noexcept {
+TRACELET_DETAIL_NOINLINE runtime_site* intern_text(std::string_view text) noexcept {
   if (Trace::is_busy()) return nullptr;
   return Trace::template request<&services::find_site>(
       site_view{site_kind::name, 0, {}, {}, text, {}});
@@ -47,10 +47,14 @@ class name {
  private:
   friend struct detail::name_access;
 
-  detail::runtime_site const* site_ = nullptr;
+  detail::runtime_site* site_ = nullptr;
 };
 
 namespace detail {
+
+TRACELET_DETAIL_INLINE std::string_view text_of(label const& given) noexcept {
+  return given.is_interned ? given.entry->key.schema : given.text.view();
+}
 
 /// What `with_id` makes of an interned name.
 struct numbered_name {
@@ -59,21 +63,34 @@ struct numbered_name {
 };
 
 struct name_access {
-  TRACELET_DETAIL_INLINE static name make(runtime_site const* site) noexcept {
+  TRACELET_DETAIL_INLINE static name make(runtime_site* site) noexcept {
     name made;
     made.site_ = site;
     return made;
   }
 
-  /// Another tracer's name is interned again, since its number means nothing in `Trace`.
   template <class Trace>
   TRACELET_DETAIL_INLINE static label label_in(name given) noexcept {
-    if (given.site_ != nullptr && given.site_->gate != &Trace::gate()) [[unlikely]] {
-      given.site_ = intern_text<Trace>(given);
+    runtime_site* entry = given.site_;
+    if (entry == nullptr || entry->gate != &Trace::gate()) [[unlikely]] {
+      entry = adopt<Trace>(entry);
     }
-    return {.text = text_value(given),
+    return {.text = {},
             .is_interned = true,
-            .interned = given.site_ != nullptr ? given.site_->words.head & site_id_mask : 0};
+            .interned = entry->words.head & site_id_mask,
+            .entry = entry};
+  }
+
+ private:
+  /// Another tracer's name is interned again, since its number means nothing in `Trace`.
+  template <class Trace>
+  TRACELET_DETAIL_LOCAL TRACELET_DETAIL_NOINLINE static runtime_site* adopt(
+      runtime_site const* foreign) noexcept {
+    static constinit runtime_site nameless{
+        {}, nullptr, {site_kind::name, 0, {}, {}, not_interned, {}}, {}, {}};
+    runtime_site* const own =
+        foreign != nullptr ? intern_text<Trace>(foreign->key.schema) : nullptr;
+    return own != nullptr ? own : &nameless;
   }
 };
 

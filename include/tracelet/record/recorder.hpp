@@ -80,17 +80,17 @@ struct recorder {
   /// and the site's code is a sixth shorter.
   template <class Site>
   TRACELET_DETAIL_INLINE static thread_block* judge_and_begin() noexcept {
-    std::uint32_t const gate = platform::load_relaxed(trace::gate());
-    if (gate == 0) return nullptr;
-    std::uint32_t const verdict = platform::load_acquire(Site::words.verdict);
-    claimed room{};
-    if (!TRACELET_DETAIL_LIKELY(verdict == gate)) {
-      if (verdict - gate == 1) return nullptr;
-    } else if (claim_quickly(platform::load_relaxed(Site::words.head), bare_size, room)) {
+    platform::order const gate = place_gate(trace::gate(), Site::words.verdict);
+    if (gate == platform::order::less) return nullptr;
+    if (claimed room{}; TRACELET_DETAIL_LIKELY(gate == platform::order::equal) &&
+                        claim_quickly(platform::load_relaxed(Site::words.head), bare_size, room)) {
       write<site_kind::scope>(room, sizeof(record), Site::mark, nullptr);
       return room.block;
     }
-    return judge_and_begin_slowly<typename Site::file>(Site::words, Site::description.text);
+    thread_block* const block =
+        judge_and_begin_slowly<typename Site::file>(Site::words, Site::description.text);
+    TRACELET_DETAIL_ASSUME(block != nullptr);
+    return block;
   }
 
   template <class Site, value... Values>
@@ -110,8 +110,8 @@ struct recorder {
 
   // The comparison also keeps a scope that wrongly moved to another thread out of the first one's
   // block, where it would race.
-  // These are not forced inline, so that the copy for an exception's path can be a call.
-  static void end(thread_block* block, std::uint32_t mark) noexcept {
+  // A call costs less time than the clock hides, and a site needs its end on every way out.
+  TRACELET_DETAIL_NOINLINE static void end(thread_block* block, std::uint32_t mark) noexcept {
     if (block != trace::block()) [[unlikely]] {
       return end_slowly(block, mark);
     }
@@ -125,7 +125,7 @@ struct recorder {
     }
     append_end(*block, end, nullptr);
   }
-  static void end(thread_block* block, record begin) noexcept {
+  TRACELET_DETAIL_NOINLINE static void end(thread_block* block, record begin) noexcept {
     platform::split_ticks const now = read_split<clock>();
     if (block != trace::block() || (in_pool && !forget_open(*block, begin))) [[unlikely]] {
       return end_slowly(block, begin);
@@ -139,6 +139,13 @@ struct recorder {
 
  private:
   static constexpr std::size_t bare_size = sizeof(record) + scope_end_size;
+
+  /// The block of a scope that the slow call refused. It is not null, so that the site need not
+  /// test it.
+  TRACELET_DETAIL_INLINE static thread_block* not_begun() noexcept {
+    return reinterpret_cast<thread_block*>(
+        alignof(thread_block));  // NOLINT(performance-no-int-to-ptr)
+  }
 
   template <class Site>
   TRACELET_DETAIL_INLINE static constexpr std::uint32_t mark_of(Site /*site*/) noexcept {
@@ -181,7 +188,8 @@ struct recorder {
   TRACELET_DETAIL_INLINE static void write(claimed room, std::size_t size, std::uint32_t mark,
                                            record const* target, Values const&... values) noexcept {
     thread_block& block = *room.block;
-    std::byte* start = block.position;
+    std::byte* const first = block.position;
+    std::byte* start = first;
     if constexpr (in_pool && begins_span(Kind)) {
       if (target != nullptr && forget_open(block, *target))
         block.budget += std::ptrdiff_t{span_end_size};
@@ -201,7 +209,7 @@ struct recorder {
                            start + size + block.budget <= block.last->bytes() + block.last->size);
     TRACELET_DETAIL_ASSERT(!in_pool || start + size <= reinterpret_cast<std::byte*>(block.open));
     // Release, because a snapshot reads the record as soon as it sees the new position.
-    platform::store_release(block.position, start + size);
+    platform::advance_release(block.position, static_cast<std::size_t>(start - first) + size);
   }
 
   // One for each source file, which keeps a site's cold part short. These are not marked cold:
@@ -215,10 +223,10 @@ struct recorder {
   template <class File>
   TRACELET_DETAIL_NOINLINE static thread_block* judge_and_begin_slowly(
       site_words& words, char const* description) noexcept {
-    if (trace::is_busy()) return nullptr;
+    if (trace::is_busy()) return not_begun();
     claimed const room =
         trace::engine().judge_and_claim({&words, description, File::value.text}, bare_size);
-    if (room.block == nullptr) return nullptr;
+    if (room.block == nullptr) return not_begun();
     write<site_kind::scope>(room, sizeof(record), mark_in(room.start), nullptr);
     return room.block;
   }
@@ -229,7 +237,7 @@ struct recorder {
   }
   TRACELET_DETAIL_NOINLINE static void end_slowly(thread_block* block,
                                                   std::uint32_t mark) noexcept {
-    trace::engine().end_slowly(block, mark, nullptr);
+    if (block != not_begun()) trace::engine().end_slowly(block, mark, nullptr);
   }
   TRACELET_DETAIL_NOINLINE static void end_slowly(thread_block* block, record begin) noexcept {
     trace::engine().end_slowly(block, 0, &begin);

@@ -58,7 +58,9 @@ struct site {
     }
   }
 
-  TRACELET_DETAIL_INLINE static constexpr bool may_pass() noexcept { return Source::may_pass(); }
+  TRACELET_DETAIL_INLINE static constexpr bool may_pass() noexcept {
+    return dynamic_probe<Source>::may_pass();
+  }
 
   /// Keeps the run-time name in `holder`, and asks the filter about it.
   TRACELET_DETAIL_INLINE static bool admit(auto& holder, auto const& text) noexcept {

@@ -2,8 +2,9 @@
 
 #include <tracelet/platform/atomic.hpp>
 #include <tracelet/record/arg.hpp>
+#include <tracelet/record/asking/judge.hpp>
+#include <tracelet/record/asking/verdict.hpp>
 #include <tracelet/record/scope.hpp>
-#include <tracelet/record/verdict.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -47,16 +48,6 @@ struct source {
   TRACELET_DETAIL_INLINE static constexpr std::string_view category() noexcept {
     return text_of<category_name>();
   }
-
-  /// False where no name could pass, so that a run-time name need not be evaluated.
-  TRACELET_DETAIL_INLINE static constexpr bool may_pass() noexcept {
-    if (TRACELET_DETAIL_IS_CONSTANT_EVALUATED()) return false;
-    return !needs_switch<typename Policies::filter> || platform::load_relaxed(trace::gate()) != 0;
-  }
-
-  TRACELET_DETAIL_NOINLINE static bool judge(std::uint32_t& known, char const* name) noexcept {
-    return !trace::is_busy() && trace::engine().judge(known, name, category());
-  }
 };
 
 struct null_source {
@@ -74,45 +65,47 @@ constexpr bool is_compiled_in(std::string_view category, level rank) noexcept {
   return decide<typename Policies::filter>(category, rank) != verdict::never;
 }
 
+/// One for each category, which keeps a site's cold part short.
+template <class Source>
+TRACELET_DETAIL_NOINLINE bool judge_in(std::uint32_t& verdict, char const* name) noexcept {
+  return judge<typename Source::trace>::again(verdict, name, Source::category());
+}
+
 /// What filters are asked about an event with a constant name.
 template <class Source, fixed_string Name>
 struct TRACELET_DETAIL_LOCAL named_probe : Source {
-  // The patterns are matched once. They cannot tell a site of a change, since it may be in a plugin
-  // that is gone, so the gate does.
-  static inline constinit std::uint32_t known = 0;
+  static inline constinit std::uint32_t known = unjudged;
 
   TRACELET_DETAIL_INLINE static constexpr std::string_view name() noexcept {
     return text_of<Name>();
   }
 
   TRACELET_DETAIL_INLINE static bool passes_switch() noexcept {
-    std::uint32_t const gate = platform::load_relaxed(Source::trace::gate());
-    if (gate == 0) return false;
-    std::uint32_t const last = platform::load_relaxed(known);
-    if (TRACELET_DETAIL_LIKELY(last == gate)) return true;
-    return last - gate != 1 && Source::judge(known, name().data());
+    return judge<typename Source::trace>::constant_name(known, named_probe{});
+  }
+  TRACELET_DETAIL_INLINE static bool judge_again() noexcept {
+    return judge_in<Source>(known, name().data());
   }
 };
 
-/// The same for a name given at run time. Its verdict says only whether there are patterns at all.
+/// The same for a name given at run time. Its verdict is that of the category.
 template <class Source>
 struct TRACELET_DETAIL_LOCAL dynamic_probe : Source {
-  static inline constinit std::uint32_t known = 0;
+  static inline constinit std::uint32_t known = unjudged;
+  static constexpr std::string_view category_text = Source::category();
   label given;
 
-  TRACELET_DETAIL_INLINE std::string_view name() const noexcept { return given.text.view(); }
-
-  TRACELET_DETAIL_INLINE bool passes_switch() const noexcept {
-    std::uint32_t const gate = platform::load_relaxed(Source::trace::gate());
-    if (gate == 0) return false;
-    if (TRACELET_DETAIL_LIKELY(platform::load_relaxed(known) == gate)) return true;
-    return judge(given.text, given.id);
+  /// False where no name could pass, so that the name need not be evaluated.
+  TRACELET_DETAIL_INLINE static constexpr bool may_pass() noexcept {
+    if (TRACELET_DETAIL_IS_CONSTANT_EVALUATED()) return false;
+    return !needs_switch<typename Source::policies::filter> ||
+           place_gate(Source::trace::gate(), known) != platform::order::less;
   }
 
- private:
-  TRACELET_DETAIL_NOINLINE static bool judge(text_value text, std::int64_t id) noexcept {
-    return !Source::trace::is_busy() &&
-           Source::trace::engine().judge(known, label{text, id}, Source::category());
+  TRACELET_DETAIL_INLINE std::string_view name() const noexcept { return text_of(given); }
+
+  TRACELET_DETAIL_INLINE bool passes_switch() const noexcept {
+    return judge<typename Source::trace>::any_name(known, given, category_text);
   }
 };
 

@@ -14,10 +14,6 @@ namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
-/// The gate is 0 while recording is off. Otherwise it is even, and counts changes of the filter.
-/// A site's verdict is the gate if it passes, and the gate plus one if not.
-inline constexpr std::uint32_t unopened_gate = 2;
-
 /// What names a trace: a hash of its policies. A key made of the policy types would be hidden by
 /// -fvisibility=hidden, and each shared library would get a trace of its own. `Local` is the
 /// policies themselves if one is in an unnamed namespace, where its name says too little.
@@ -62,6 +58,7 @@ template <class Key>
 struct TRACELET_DETAIL_SHARED trace_state {
   static inline constinit std::uint32_t gate = unopened_gate;
   static inline constinit thread_local thread_locals thread{};
+  static inline constinit seating seats{};
   static inline constinit backend_getter owner = &find_backend<Key>;
 };
 
@@ -70,6 +67,21 @@ struct TRACELET_DETAIL_SHARED trace_state {
 template <class Key>
 TRACELET_DETAIL_LOCAL TRACELET_DETAIL_NOINLINE thread_block* look_up_block() noexcept {
   return trace_state<Key>::thread.fast;
+}
+
+/// Always the present thread's, however it is inlined.
+template <class Key>
+TRACELET_DETAIL_INLINE thread_block* present_block() noexcept {
+  if constexpr (platform::rereads_thread_locals) {
+    return trace_state<Key>::thread.fast;
+  } else {
+    if constexpr (platform::has_thread_pointer) {
+      std::uintptr_t const self = platform::thread_pointer();
+      seat const& place = trace_state<Key>::seats.place_of(self);
+      if (TRACELET_DETAIL_LIKELY(platform::load_acquire(place.thread) == self)) return place.fast;
+    }
+    return look_up_block<Key>();
+  }
 }
 
 /// How recording code reaches a trace. Windows merges no data between DLLs, so there a declared
@@ -117,10 +129,8 @@ struct trace_access {
   TRACELET_DETAIL_INLINE static thread_block* block() noexcept {
     if constexpr (is_remote) {
       return tracelet_declared_trace(Key{}).block();
-    } else if constexpr (platform::rereads_thread_locals) {
-      return trace_state<Key>::thread.fast;
     } else {
-      return look_up_block<Key>();
+      return present_block<Key>();
     }
   }
 };

@@ -108,13 +108,16 @@ struct text_value {
   }
 };
 
+struct runtime_site;
+
 /// A name given at run time, and perhaps an id.
 struct label {
   static constexpr fixed_string schema = "n";
-  text_value text;
+  text_value text;  // of an interned name, only the flags
   std::int64_t id = 0;
   bool is_interned = false;  // a constant at each site, so that only one way is compiled
   std::uint32_t interned = 0;
+  runtime_site* entry = nullptr;  // of an interned name
 
   TRACELET_DETAIL_INLINE constexpr bool has_id() const noexcept {
     return (text.length & id_flag) != 0;

@@ -12,6 +12,7 @@
 #include <tracelet/runtime/keep/mapped_keeper.hpp>
 #include <tracelet/runtime/keep/stream_keeper.hpp>
 #include <tracelet/runtime/keep/totals_keeper.hpp>
+#include <tracelet/store/chunk_pool.hpp>
 
 // What record/door.hpp declares.
 
@@ -46,6 +47,12 @@ backend& door::open_backend(blueprint const& plan) noexcept {
 template <class Services>
 services const& door::open_services() noexcept {
   static constexpr Services only;
+  return only;
+}
+
+template <class Pool>
+pool_rules const& door::open_pool() noexcept {
+  static constexpr Pool only;
   return only;
 }
 

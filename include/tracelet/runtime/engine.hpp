@@ -48,8 +48,8 @@ class engine final : public backend, platform::signal_listener {
   TRACELET_DETAIL_LIGHT claimed judge_and_claim(site_ref site, std::size_t size) noexcept override {
     std::uint32_t verdict = platform::load_acquire(site.words->verdict);
     // An overdrawn budget means that the site has passed, and `claim` must make that good.
-    bool const has_passed = locals().fast->budget < 0 ||
-                            (verdict != 0 && verdict == platform::load_relaxed(*plan_.owner.gate));
+    bool const has_passed =
+        locals().fast->budget < 0 || verdict == platform::load_relaxed(*plan_.owner.gate);
     if (has_passed) return claim(site, size);
     std::string_view const name = site.description + site_name_offset;
     bool const passes = judge(verdict, name, name.data() + name.size() + 1);
@@ -67,8 +67,7 @@ class engine final : public backend, platform::signal_listener {
     thread_locals const& thread = locals();
     if (block != thread.own || block->position == nullptr) return store_.count_drop(thread.own);
     platform::split_ticks const now = platform::split(plan_.clock.now());
-    if (block->open != nullptr &&
-        !(target != nullptr ? forget_open(*block, *target) : forget_scope(*block, mark))) {
+    if (block->open != nullptr && !plan_.storage.open_pool().forget(*block, mark, target)) {
       // The span has no room set aside any more.
       std::size_t const size = target != nullptr ? span_end_size : scope_end_size;
       if (thread.busy || make_room(block, {}, size) == nullptr) return store_.count_drop(block);
@@ -79,11 +78,17 @@ class engine final : public backend, platform::signal_listener {
 
   TRACELET_DETAIL_COLD bool judge(std::uint32_t& verdict, std::string_view name,
                                   std::string_view category) noexcept override {
-    return steering_.judge(verdict, true, name, category, nullptr);
+    verdicts known;
+    bool const passes = judge(known, name, category, nullptr);
+    if (known.category != unjudged) {
+      platform::store_relaxed(verdict, gate_of(known.category) + (passes ? 0 : 1));
+    }
+    return passes;
   }
-  bool judge(std::uint32_t& verdict, label name, std::string_view category) noexcept override {
-    std::int64_t const* const id = name.has_id() ? &name.id : nullptr;
-    return steering_.judge(verdict, false, name.text.view(), category, id);
+  TRACELET_DETAIL_LIGHT bool judge(verdicts& known, std::string_view name,
+                                   std::string_view category,
+                                   std::int64_t const* id) noexcept override {
+    return steering_.judge(known, name, category, id);
   }
 
   TRACELET_DETAIL_COLD checked_status dump(std::string_view path,
@@ -127,14 +132,19 @@ class engine final : public backend, platform::signal_listener {
     files_.before_fork();
     chunk_store& chunks = store_.before_fork();
     // The host's own fork handlers run before the locks are free again, and may be traced.
-    forking_thread_ = locals();
-    locals() = {.own = forking_thread_.own, .busy = true};
+    thread_locals& thread = locals();
+    forking_thread_ = thread;
+    thread.busy = true;
+    thread.use(&no_block);
     keeper_->before_fork(chunks);
   }
 
   TRACELET_DETAIL_COLD void after_fork(bool in_child) noexcept override {
     if (in_child) {
       plan_.owner.home->is_ready = true;  // the thread that was about to say so may be gone
+      for (seat& other : plan_.owner.seats->seats) {
+        if (&other != forking_thread_.taken) other.thread = 0;
+      }
       if (keeper_->leave_parent()) {
         keeper_->restart(store_.leave_parent(forking_thread_.own));
       } else {
@@ -142,7 +152,7 @@ class engine final : public backend, platform::signal_listener {
         forking_thread_ = {.busy = true};
       }
     }
-    locals() = forking_thread_;
+    (locals() = forking_thread_).use(forking_thread_.fast);
     store_.after_fork();
     files_.after_fork(in_child);
     steering_.after_fork(in_child);

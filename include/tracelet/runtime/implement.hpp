@@ -13,6 +13,7 @@ namespace detail {
 
 TRACELET_DETAIL_PART backend& door::open_backend<engine>(blueprint const&) noexcept;
 TRACELET_DETAIL_PART services const& door::open_services<engine_services>() noexcept;
+TRACELET_DETAIL_PART pool_rules const& door::open_pool<chunk_pool>() noexcept;
 TRACELET_DETAIL_PART keeper* door::make_keeper<keeper>(void*, engine_parts const&) noexcept;
 TRACELET_DETAIL_PART keeper* door::make_keeper<mapped_keeper>(void*, engine_parts const&) noexcept;
 TRACELET_DETAIL_PART keeper* door::make_keeper<stream_keeper>(void*, engine_parts const&) noexcept;

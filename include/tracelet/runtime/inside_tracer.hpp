@@ -15,14 +15,14 @@ class inside_tracer : platform::uninterrupted {
   TRACELET_DETAIL_COLD explicit inside_tracer(blueprint const& plan) noexcept
       : locals_(&plan.owner.locals()), inline_(plan.clock.is_inline), was_busy_(locals_->busy) {
     locals_->busy = true;
-    locals_->fast = const_cast<thread_block*>(&no_block);
+    locals_->use(&no_block);
   }
   inside_tracer(inside_tracer const&) = delete;
   inside_tracer& operator=(inside_tracer const&) = delete;
   TRACELET_DETAIL_COLD ~inside_tracer() {
     locals_->busy = was_busy_;
     thread_block* const own = locals_->own;
-    if (!was_busy_ && inline_ && own != nullptr && own->position != nullptr) locals_->fast = own;
+    if (!was_busy_ && inline_ && own != nullptr && own->position != nullptr) locals_->use(own);
     errno = errno_;
   }
 

@@ -59,33 +59,6 @@ TRACELET_DETAIL_COLD inline std::uint32_t open_mark(thread_block const& block,
   return mark_in(get_raw<record>(begin_of(block.open[depth], block)));
 }
 
-/// Takes a span off the stack, and frees the room for its end.
-TRACELET_DETAIL_COLD inline void give_up_open(thread_block& block, std::size_t depth) noexcept {
-  std::size_t const room = open_mark(block, depth) != 0 ? scope_end_size : span_end_size;
-  block.budget += static_cast<std::ptrdiff_t>(room);
-  remove_open(block, block.open + depth);
-}
-
-/// Takes the innermost scope with this mark off the stack, and gives up the scopes inside it, whose
-/// ends were skipped. False if it is not there.
-TRACELET_DETAIL_COLD inline bool forget_scope(thread_block& block, std::uint32_t mark) noexcept {
-  std::size_t depth = 0;
-  while (!is_bottom(block.open[depth]) && open_mark(block, depth) != mark) ++depth;
-  if (is_bottom(block.open[depth])) return false;
-  remove_open(block, block.open + depth);
-  while (depth-- > 0) {
-    if (open_mark(block, depth) != 0) give_up_open(block, depth);
-  }
-  return true;
-}
-
-/// For a stack that fills a chunk, as when ends are skipped again and again. The outermost and the
-/// innermost spans are the likeliest to be real, so the half between them is given up.
-TRACELET_DETAIL_COLD inline void thin_open(thread_block& block) noexcept {
-  std::size_t const count = open_count(block);
-  for (std::size_t left = count - count / 4 * 2; left != 0; --left) give_up_open(block, count / 4);
-}
-
 /// The least size of a next chunk that has `needed` bytes free.
 TRACELET_DETAIL_COLD inline std::size_t next_chunk_size(thread_block const& block,
                                                         std::size_t needed, bool in_pool) noexcept {

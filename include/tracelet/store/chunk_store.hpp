@@ -10,6 +10,27 @@ namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
+class chunk_store;
+
+/// What only a storage that reuses its chunks needs, so that no other compiles it. `chunk_pool`
+/// implements it.
+class pool_rules {
+ public:
+  /// A free chunk, or the next to be overwritten. Empty if there is neither.
+  virtual std::span<std::byte> take(chunk_store& store,
+                                    thread_block const& block) const noexcept = 0;
+  /// Whether a fresh chunk can hold the thread's open spans and `size` bytes. It may give up some
+  /// of those.
+  virtual bool make_fit(thread_block& block, std::size_t size,
+                        std::size_t chunk_size) const noexcept = 0;
+  /// Takes the scope with this mark, or `target`, off the thread's stack. False if it is not there.
+  virtual bool forget(thread_block& block, std::uint32_t mark,
+                      record const* target) const noexcept = 0;
+
+ protected:
+  ~pool_rules() = default;
+};
+
 /// Hands a storage's chunks to threads, and takes them back. `trace_store` has the lock for it.
 class chunk_store {
  public:
@@ -22,6 +43,8 @@ class chunk_store {
   timing clock;
 
   storage_plan const& plan() const noexcept { return storage_->plan; }
+  /// Only if the plan is a pool's.
+  pool_rules const& pool() const noexcept { return storage_->open_pool(); }
   pool_state state() const noexcept { return {plan().chunk_count, in_use_, alive_}; }
   TRACELET_DETAIL_INLINE void calibrate() noexcept { clock.calibrate(entries.root()); }
 
@@ -59,7 +82,7 @@ class chunk_store {
   TRACELET_DETAIL_COLD bool refill(thread_block& block, std::size_t needed) noexcept {
     std::size_t const least = next_chunk_size(block, needed, plan().is_pool());
     std::span<std::byte> const memory =
-        plan().is_pool() ? take_from_pool(block) : take_growing(block, least);
+        plan().is_pool() ? pool().take(*this, block) : take_growing(block, least);
     if (memory.empty()) return false;
     chunk* const full = block.last;
     if (full == nullptr) ++holders_;
@@ -139,6 +162,8 @@ class chunk_store {
   }
 
  private:
+  friend class chunk_pool;
+
   TRACELET_DETAIL_COLD static void clear(thread_block& block) noexcept {
     block.position = nullptr;
     block.budget = 0;
@@ -148,10 +173,6 @@ class chunk_store {
     block.name_size = 0;
     block.first = block.last = nullptr;
     block.mark = {};
-  }
-
-  static bool is_later(std::uint64_t ticks, std::uint64_t than) noexcept {
-    return static_cast<std::int64_t>((ticks - than) << 1U) > 0;
   }
 
   TRACELET_DETAIL_COLD void note_time_in(chunk& sealed) const noexcept {
@@ -172,27 +193,11 @@ class chunk_store {
     // Deep recursion gets room to go on, not just for one more level.
     while (size < least + kept_for_ends(block)) size *= 2;
     for (; size >= least; size /= 2) {
-      if (auto const memory = supply.acquire(size); memory.size() >= size) {
+      if (auto const memory = storage_->acquire(size); memory.size() >= size) {
         return memory.first(size);
       }
     }
     return {};
-  }
-
-  TRACELET_DETAIL_INLINE std::span<std::byte> take_from_pool(thread_block const& block) noexcept {
-    if (!may_hold_chunk(block)) return {};
-    std::span<std::byte> const memory = supply.acquire(plan().largest_chunk);
-    thread_block* const victim =
-        memory.empty() && plan().is_ring() ? storage_->choose_victim(threads_, state()) : nullptr;
-    if (victim == nullptr) return memory;
-    std::uint64_t& until = entries.root().overwritten_until;
-    auto const sealed_at = get_raw<std::uint64_t>(tail_of(*victim->first));
-    if (until == 0 || is_later(sealed_at, until)) until = sealed_at;
-    std::uint64_t const releases_before = releases_;
-    release_first(*victim);
-    platform::store_relaxed(releases_, releases_before);  // the chunk is taken again at once
-    if (victim->first == nullptr) remove(*victim);
-    return supply.acquire(plan().largest_chunk);
   }
 
   // The system reuses ids, and viewers would merge the threads. A small table says which ids may

@@ -8,15 +8,15 @@ namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
-/// Where the store gets chunks. Those that are not reused come from the memory one by one. A pool
+/// The store's free chunks. Those that are not reused go back to the memory one by one. A pool
 /// is acquired in one piece, at its first use, and cut up here.
 class chunk_supply {
  public:
   explicit chunk_supply(storage_spec const& storage) noexcept : storage_(&storage) {}
 
-  /// Empty if there is no such room.
-  TRACELET_DETAIL_COLD std::span<std::byte> acquire(std::size_t size) noexcept {
-    if (!storage_->plan.is_pool()) return storage_->acquire(size);
+  /// A pool's next free chunk. Empty if there is none.
+  TRACELET_DETAIL_COLD std::span<std::byte> take_free() noexcept {
+    std::size_t const size = storage_->plan.largest_chunk;
     std::byte* chunk = free_.take(size);
     if (chunk == nullptr && open_pool()) {
       if (unused_.data() == kept_) carve(unused_, size);

@@ -103,9 +103,22 @@ struct snapshot {
   }
 
   /// Nanoseconds from the trace's start. The clock may wrap, or stand before the start.
-  std::int64_t to_ns(std::uint64_t ticks) const noexcept {
-    std::int64_t const elapsed = static_cast<std::int64_t>((ticks - totals.origin_ticks) << 1U) / 2;
-    return to_whole_ns(static_cast<double>(elapsed) * std::bit_cast<double>(totals.ns_per_tick));
+  /// Turns ticks into time. A loop that stores much is faster with a copy of its own.
+  struct time_scale {
+    std::uint64_t origin;
+    double ns_per_tick;
+
+    std::int64_t operator()(std::uint64_t ticks) const noexcept {
+      std::int64_t const elapsed = static_cast<std::int64_t>((ticks - origin) << 1U) / 2;
+      return to_whole_ns(static_cast<double>(elapsed) * ns_per_tick);
+    }
+  };
+
+  time_scale scale() const noexcept {
+    return {totals.origin_ticks, std::bit_cast<double>(totals.ns_per_tick)};
+  }
+  TRACELET_DETAIL_NOINLINE std::int64_t to_ns(std::uint64_t ticks) const noexcept {
+    return scale()(ticks);
   }
 
   /// Rounded, and kept within 36 years, so that a few can be added.

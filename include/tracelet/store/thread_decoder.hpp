@@ -18,6 +18,7 @@ struct decoding {
   event_sink* sink = nullptr;
   payload_reader reader;
   loose_spans loose;
+  event leaves[16];  // for one call of `write_leaves`
   bool damaged = false;
 };
 
@@ -92,19 +93,21 @@ class thread_decoder {
     std::int64_t arrival_ns = 0;  // of an arrow that was added to it, or `after_child`
   };
 
+  static constexpr auto record_size = static_cast<std::ptrdiff_t>(sizeof(record));
   static constexpr std::size_t no_target = ~std::size_t{0};
   static constexpr std::int64_t after_child = INT64_MAX;
 
   TRACELET_DETAIL_NOINLINE void run(std::byte const* at, std::byte const* end) {
     std::size_t target = no_target;
-    while (at != nullptr && end - at >= static_cast<std::ptrdiff_t>(sizeof(record))) {
+    while (at != nullptr && end - at >= record_size) {
       std::byte const* const start = at;
       auto const r = get_raw<record>(at);
       at += sizeof r;
       if (r.head < site_head) {
         take_end(r, target != no_target ? target : scope_ended_by(r));
       } else if (r.head < target_head) {
-        at = take_event(r, start, end, target);
+        at = take_bare_leaves(start, end);
+        if (at == start) at = take_event(r, start, end, target);
       } else if (r.head < epoch_head) {
         target = find_open(r);
         continue;
@@ -115,14 +118,13 @@ class thread_decoder {
       }
       target = no_target;
     }
-    reader_has_innermost_ = false;
     if (at == nullptr) shared_->damaged = true;
   }
 
   /// Times never go back on a thread. After the clock has, they are shifted until it catches up, so
   /// that later spans keep their durations.
-  std::int64_t time_of(std::uint64_t ticks, bool is_end) noexcept {
-    std::int64_t const raw = shared_->from->to_ns(ticks);
+  TRACELET_DETAIL_NOINLINE std::int64_t time_of(std::uint64_t ticks, bool is_end) noexcept {
+    std::int64_t const raw = shared_->from->scale()(ticks);
     if (!is_end && raw >= last_ns_) shift_ns_ = 0;
     if (raw + shift_ns_ < last_ns_ || raw + shift_ns_ > std::int64_t{1} << 61U) [[unlikely]] {
       shift_ns_ = last_ns_ - raw;
@@ -130,14 +132,17 @@ class thread_decoder {
     return last_ns_ = raw + shift_ns_;
   }
 
-  static std::uint64_t ticks_of(record end, open_span const& span) noexcept {
-    return std::uint64_t{end.head ^ mark_in(span.begin)} << 32U | end.low;
+  static std::uint64_t ticks_of(record end, record begin) noexcept {
+    return std::uint64_t{end.head ^ mark_in(begin)} << 32U | end.low;
   }
 
   /// With the right mark, an end's time is within weeks of the last begin.
+  bool has_mark_of(record end, record begin) const noexcept {
+    auto const apart = static_cast<std::uint32_t>((ticks_of(end, begin) - epoch_) >> 32U);
+    return (apart + mark_unit / 2) % site_head < mark_unit;
+  }
   bool is_end_of(record end, open_span const& span) const noexcept {
-    auto const apart = static_cast<std::uint32_t>((ticks_of(end, span) - epoch_) >> 32U);
-    return span.is_scope && (apart + mark_unit / 2) % site_head < mark_unit;
+    return span.is_scope && has_mark_of(end, span.begin);
   }
 
   std::size_t scope_ended_by(record end) const noexcept {
@@ -154,14 +159,14 @@ class thread_decoder {
     if (innermost == open_.size()) return innermost;
     // The thread may really have slept for that long.
     snapshot const& from = *shared_->from;
-    std::int64_t const time = from.to_ns(ticks_of(end, open_[innermost]));
+    std::int64_t const time = from.to_ns(ticks_of(end, open_[innermost].begin));
     bool const is_possible = time >= last_ns_ && time <= from.to_ns(from.last_ticks);
     return is_possible || mark_in(open_[innermost].begin) == 0 ? innermost : open_.size();
   }
 
   void take_end(record end, std::size_t depth) {
     if (depth >= open_.size()) return;
-    std::int64_t const time = time_of(ticks_of(end, open_[depth]), true);
+    std::int64_t const time = time_of(ticks_of(end, open_[depth].begin), true);
     // The ends of scopes inside this one were skipped. But a span's next phase may outlast it.
     for (std::size_t inner = open_.size() - 1; inner > depth && open_[depth].is_scope; --inner) {
       if (open_[inner].is_scope) close(inner, time, true);
@@ -177,8 +182,8 @@ class thread_decoder {
     return open_.size();
   }
 
-  std::byte const* take_event(record r, std::byte const* start, std::byte const* end,
-                              std::size_t target) {
+  TRACELET_DETAIL_LIGHT std::byte const* take_event(record r, std::byte const* start,
+                                                    std::byte const* end, std::size_t target) {
     std::uint32_t const id = r.head & site_id_mask;
     if (id - 1 >= shared_->from->sites.size()) return nullptr;
     site_view const& site = shared_->from->sites[id - 1];
@@ -186,19 +191,86 @@ class thread_decoder {
     if (site.kind == site_kind::span && target < open_.size()) close(target, time, false);
 
     std::byte const* next = start + sizeof r;
-    reader_has_innermost_ = false;
     shared_->reader.clear();
     if (!site.schema.empty()) next = shared_->reader.read(site.schema, next, end);
     if (next == nullptr) return nullptr;
+    if (std::byte const* const last = end_of_leaf(r, site.kind, next, end)) {
+      event& leaf = shared_->leaves[0];
+      describe(leaf, id, shared_->reader);
+      place_leaf(leaf, time, time_of(ticks_of(get_raw<record>(last), r), true));
+      shared_->sink->write_leaves({{&leaf, 1}});
+      return last + sizeof(record);
+    }
     std::span<std::byte const> const bytes(start, static_cast<std::size_t>(next - start));
     if (!begins_span(site.kind)) {
       take_other(id, time, bytes, target);
     } else if (open_.push({r, time, held_.size(), site.kind == site_kind::scope})) {
       if (!site.schema.empty()) held_.append(bytes);
       write_event(event_kind::begin, id, time, 0, open_.size() - 1);
-      reader_has_innermost_ = true;
     }
     return next;
+  }
+
+  /// The record that ends the span which `begin` began, if that comes next. Otherwise null.
+  TRACELET_DETAIL_INLINE std::byte const* end_of_leaf(record begin, site_kind kind,
+                                                      std::byte const* at,
+                                                      std::byte const* end) const noexcept {
+    if (kind == site_kind::span && end - at >= record_size &&
+        get_raw<record>(at) == target_of(begin)) {
+      at += record_size;
+    } else if (kind != site_kind::scope) {
+      return nullptr;
+    }
+    if (muted_ || end - at < record_size) return nullptr;
+    auto const next = get_raw<record>(at);
+    return next.head < site_head && has_mark_of(next, begin) ? at : nullptr;
+  }
+
+  TRACELET_DETAIL_INLINE void place_leaf(event& leaf, std::int64_t start_ns,
+                                         std::int64_t end_ns) const noexcept {
+    leaf.kind = event_kind::span;
+    leaf.announced = true;
+    leaf.depth = static_cast<std::uint32_t>(open_.size());
+    leaf.pid = event_.pid;
+    leaf.tid = event_.tid;
+    leaf.time_ns = start_ns;
+    leaf.duration_ns = end_ns - start_ns;
+  }
+
+  /// Scopes with no values and nothing inside can come as fast as the clock is read, and a stream
+  /// must keep up. This takes a row of them whose times need no care, and returns its end.
+  TRACELET_DETAIL_NOINLINE std::byte const* take_bare_leaves(std::byte const* at,
+                                                             std::byte const* end) {
+    if (muted_ || shift_ns_ != 0) return at;
+    snapshot::time_scale const to_ns = shared_->from->scale();
+    std::span<site_view const> const sites = shared_->from->sites.view();
+    std::uint64_t const epoch = epoch_;
+    std::int64_t last_ns = last_ns_;
+    std::size_t count = 0;
+    for (; count < std::size(shared_->leaves) && end - at >= 2 * record_size;
+         at += 2 * record_size) {
+      auto const begin = get_raw<record>(at);
+      auto const next = get_raw<record>(at + record_size);
+      std::uint32_t const id = begin.head & site_id_mask;
+      if ((begin.head & target_head) != site_head || id - 1 >= sites.size() ||
+          (next.head ^ mark_in(begin)) != epoch >> 32U)
+        break;
+      site_view const& site = sites[id - 1];
+      std::int64_t const start_ns = to_ns(epoch | begin.low);
+      std::int64_t const end_ns = to_ns(epoch | next.low);
+      if (site.kind != site_kind::scope || !site.schema.empty() || start_ns < last_ns ||
+          end_ns < start_ns)
+        break;
+      event& leaf = shared_->leaves[count++];
+      leaf.name_id = id;
+      leaf.name = site.name;
+      leaf.category = site.category;
+      leaf.args = {};
+      place_leaf(leaf, start_ns, last_ns = end_ns);
+    }
+    last_ns_ = last_ns;
+    if (count != 0) shared_->sink->write_leaves({{shared_->leaves, count}});
+    return at;
   }
 
   TRACELET_DETAIL_COLD void take_other(std::uint32_t id, std::int64_t time,
@@ -271,14 +343,11 @@ class thread_decoder {
     while (++depth < open_.size()) open_[depth].held += note.size();
   }
 
-  void close(std::size_t depth, std::int64_t time, bool unfinished) {
+  TRACELET_DETAIL_LIGHT void close(std::size_t depth, std::int64_t time, bool unfinished) {
     open_span const span = open_[depth];
     std::size_t const size = held_end(depth) - span.held;
-    if (!reader_has_innermost_ || depth + 1 != open_.size()) {
-      shared_->reader.clear();
-      if (size != 0) read_held(depth, shared_->reader);
-    }
-    reader_has_innermost_ = false;
+    shared_->reader.clear();
+    if (size != 0) read_held(depth, shared_->reader);
     if (span.arrival_ns > span.start_ns) add_flow_delay(span, time);
     if (depth != 0 && open_[depth - 1].arrival_ns == after_child)
       open_[depth - 1].arrival_ns = time;
@@ -349,7 +418,6 @@ class thread_decoder {
   std::int64_t last_ns_ = 0, shift_ns_ = 0;
   std::uint32_t offset_ = 0;
   bool started_ = false, muted_ = false;
-  bool reader_has_innermost_ = false;  // so that a leaf's values are read only once
 };
 
 }  // namespace detail

@@ -96,10 +96,7 @@ class trace_store {
     thread_block* const block = own_block();
     if (block == nullptr || !register_site(site)) return {};
     if (has_room(*block, size)) return {block};
-    while (plan.is_pool() && next_chunk_size(*block, size, true) > plan.largest_chunk) {
-      if (size > plan.largest_chunk / 4) return {};
-      thin_open(*block);
-    }
+    if (plan.is_pool() && !chunks_.pool().make_fit(*block, size, plan.largest_chunk)) return {};
     if (!is_closed_ && chunks_.refill(*block, size)) {
       block->starved_at = 0;
       if (plan.in_file) chunks_.calibrate();  // a mapped file must be readable as it stands
@@ -151,6 +148,7 @@ class trace_store {
   TRACELET_DETAIL_COLD void end_thread(void* hook_value) noexcept {
     thread_locals& locals = plan_->owner.locals();
     platform::lock const held(mutex_);
+    locals.leave_seat();
     auto* const block = static_cast<thread_block*>(thread_end_.armed_value(hook_value));
     if (block == nullptr || (block->open == nullptr && kept_for_ends(*block) != 0)) return;
     if (locals.own == block) locals.own = nullptr;
@@ -249,7 +247,7 @@ class trace_store {
   }
 
   TRACELET_DETAIL_COLD bool register_site(site_ref site) noexcept {
-    if (is_registered(site)) return true;
+    if (site.words == nullptr || is_registered(site)) return true;
     site_entry* const entry = chunks_.entries.add_site(site);
     if (entry == nullptr) return false;
     site_view const view = view_entry(*entry);
@@ -260,11 +258,14 @@ class trace_store {
 
   /// Null if there is no memory for one.
   TRACELET_DETAIL_COLD thread_block* own_block() noexcept {
-    thread_block*& own = plan_->owner.locals().own;
+    thread_locals& locals = plan_->owner.locals();
+    thread_block*& own = locals.own;
     if (own != nullptr) return own;
     own = chunks_.add_thread(platform::thread_id());
     if (own == nullptr) return nullptr;
     thread_end_.arm(own);
+    // Only a thread whose end is seen can leave its seat for the next one at its address.
+    if (plan_->owner.end_thread != nullptr) locals.take_seat(*plan_->owner.seats);
     // A thread that was given no name inherits the program's, which says nothing.
     char name[64];
     char program[256];

@@ -26,7 +26,7 @@ void body() {
 
 }  // namespace
 
-[[gnu::visibility("default")]] void run_fibers() {
+[[gnu::visibility("default")]] void run_library() {
   getcontext(&fiber);
   fiber.uc_stack.ss_sp = stack;
   fiber.uc_stack.ss_size = sizeof stack;

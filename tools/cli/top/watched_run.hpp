@@ -27,8 +27,9 @@ class watched_run {
   void read_from(std::int64_t from_ns, event_sink& sink) const {
     // Once a file is open, it does not matter if the program removes it.
     std::deque<piece> pieces;
-    for (auto path = files_.paths().rbegin(); path != files_.paths().rend(); ++path) {
-      piece next{*path, std::ifstream(*path, std::ios::binary)};
+    for (std::size_t i = files_.paths().size(); i-- > 0;) {
+      auto const& path = files_.paths()[i];
+      piece next{path, std::ifstream(path, std::ios::binary)};
       if (!next.in && !pieces.empty()) break;
       if (pieces.emplace_front(std::move(next)).find_start(from_ns)) break;
     }

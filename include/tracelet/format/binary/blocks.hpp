@@ -32,6 +32,10 @@ class block_writer {
     out_->write({header, sizeof header});
   }
 
+  /// What is left of this block, for a caller that then says how far it has filled it.
+  std::span<char> free_room() const noexcept { return {at_, room()}; }
+  void fill_to(char* end) noexcept { at_ = end; }
+
   TRACELET_DETAIL_NOINLINE void number(std::uint64_t value) {
     if (room() < varint_bound) end_block();
     at_ = put_varint(at_, value);

@@ -41,7 +41,18 @@ class binary_writer final : public event_sink {
       open.erase(e.depth);
     } else {
       if (e.kind == event_kind::begin) open.push(e.args.size());
-      write_event(e);
+      write_event(e, e.kind, e.duration_ns);
+    }
+  }
+
+  void write_leaves(leaves row) override {
+    if (!out_.ready()) return;
+    if (thread_key(row.spans[0]) != thread_) write_thread(row.spans[0]);
+    if (table_.weight() > table_limit_) forget();
+    for (auto rest = row.spans; !(rest = write_plain_leaves(rest)).empty();
+         rest = rest.subspan(1)) {
+      write_event(rest[0], event_kind::begin, 0);
+      write_end(rest[0], true, rest[0].args.size());
     }
   }
 
@@ -97,19 +108,49 @@ class binary_writer final : public event_sink {
   static constexpr std::uint64_t key_tag = binary_format::name_id_limit;
   static constexpr std::uint64_t name_tag = key_tag + 1;
 
+  struct recent_name {
+    std::uint16_t id, number;
+
+    bool is_of(event const& e) const noexcept { return id != 0 && id == e.name_id; }
+  };
+
   void open_record(record r) {
     out_.number(binary_format::head(shape::general, static_cast<std::uint64_t>(r)));
   }
 
-  /// From the end of the last event to `time_ns`, modulo 2^64. Moves on to the end of `e`.
-  std::uint64_t advance(event const& e) noexcept {
-    std::uint64_t const step = static_cast<std::uint64_t>(e.time_ns) - time_;
-    time_ += step + static_cast<std::uint64_t>(e.duration_ns);
+  /// From the end of the last event to `time_ns`, modulo 2^64. Moves on by `duration` more.
+  std::uint64_t advance(std::int64_t time_ns, std::uint64_t duration) noexcept {
+    std::uint64_t const step = static_cast<std::uint64_t>(time_ns) - time_;
+    time_ += step + duration;
     return step;
   }
 
+  /// Writes those at the front that take two numbers each, and returns the rest. It works on copies
+  /// of the members, which each byte that is stored might otherwise have changed.
+  std::span<event const> write_plain_leaves(std::span<event const> spans) {
+    std::span<char> const room = out_.free_room();
+    if (room.size() < 2 * varint_bound * spans.size()) return spans;
+    char* out = room.data();
+    std::uint64_t time = time_;
+    std::uint64_t const names = names_;
+    for (; !spans.empty(); spans = spans.subspan(1)) {
+      event const& e = spans[0];
+      recent_name const name = recent_[e.name_id % std::size(recent_)];
+      std::uint64_t const step = static_cast<std::uint64_t>(e.time_ns) - time;
+      auto const duration = static_cast<std::uint64_t>(e.duration_ns);
+      if (!name.is_of(e) || !e.args.empty() || (step | duration) >= plain_step_limit) break;
+      out = put_varint(out, binary_format::head(shape::plain_begin, step * names + name.number));
+      out = put_varint(out, binary_format::head(shape::plain_end, duration));
+      time += step + duration;
+    }
+    time_ = time;
+    out_.fill_to(out);
+    return spans;
+  }
+
   void write_end(event const& e, bool innermost, std::size_t known_args) {
-    std::uint64_t const step = advance(e) + static_cast<std::uint64_t>(e.duration_ns);
+    auto const duration = static_cast<std::uint64_t>(e.duration_ns);
+    std::uint64_t const step = advance(e.time_ns, duration) + duration;
     bool const has_more = e.args.size() > known_args;
     if (innermost && !has_more && step < plain_step_limit) {
       return out_.number(binary_format::head(shape::plain_end, step));
@@ -120,22 +161,22 @@ class binary_writer final : public event_sink {
     write_fields(has_more ? e.args.subspan(known_args) : field_list{});
   }
 
-  void write_event(event const& e) {
+  void write_event(event const& e, event_kind kind, std::int64_t duration_ns) {
     std::uint64_t const name = name_number(e);
-    std::uint64_t const step = advance(e);
-    auto const duration = static_cast<std::uint64_t>(e.duration_ns);
+    auto const duration = static_cast<std::uint64_t>(duration_ns);
+    std::uint64_t const step = advance(e.time_ns, duration);
     if (e.args.empty() && e.id == 0 && e.scope == event_scope::thread) {
-      if (e.kind == event_kind::begin && duration == 0 && step < plain_step_limit) {
+      if (kind == event_kind::begin && duration == 0 && step < plain_step_limit) {
         return out_.number(binary_format::head(shape::plain_begin, step * names_ + name));
       }
-      if (e.kind == event_kind::span && zigzag(step) < plain_step_limit) {
+      if (kind == event_kind::span && zigzag(step) < plain_step_limit) {
         out_.number(binary_format::head(shape::plain_span, zigzag(step) * names_ + name));
         return out_.number(duration);
       }
     }
     bool const is_long = duration != 0 || e.id != 0;
     open_record(record::event);
-    out_.number(static_cast<std::uint64_t>(e.kind) |
+    out_.number(static_cast<std::uint64_t>(kind) |
                 static_cast<std::uint64_t>(e.scope) << binary_format::scope_shift |
                 (is_long ? binary_format::has_duration_and_id : 0));
     out_.number(name);
@@ -147,7 +188,12 @@ class binary_writer final : public event_sink {
     write_fields(e.args);
   }
 
-  std::uint64_t name_number(event const& e) {
+  TRACELET_DETAIL_INLINE std::uint64_t name_number(event const& e) {
+    recent_name const recent = recent_[e.name_id % std::size(recent_)];
+    return recent.is_of(e) ? recent.number : look_up_name(e);
+  }
+
+  TRACELET_DETAIL_NOINLINE std::uint64_t look_up_name(event const& e) {
     std::uint32_t const id = e.name_id < binary_format::name_id_limit ? e.name_id : 0;
     std::uint64_t& known =
         id != 0 ? table_.at(id) : table_.at(name_tag + e.name.size(), e.name, e.category);
@@ -157,6 +203,10 @@ class binary_writer final : public event_sink {
       out_.number(id);
       out_.text(e.name);
       out_.text(e.category);
+    }
+    if (id != 0 && known <= UINT16_MAX) {
+      recent_[id % std::size(recent_)] = {static_cast<std::uint16_t>(id),
+                                          static_cast<std::uint16_t>(known - 1)};
     }
     return known - 1;
   }
@@ -204,6 +254,7 @@ class binary_writer final : public event_sink {
   TRACELET_DETAIL_COLD void forget() {
     open_record(record::forget);
     table_.clear();
+    for (recent_name& recent : recent_) recent = {};
     names_ = keys_ = 0;
   }
 
@@ -226,6 +277,7 @@ class binary_writer final : public event_sink {
 
   block_writer out_;
   intern_table table_;
+  recent_name recent_[512]{};  // spares most events the table
   thread_stacks<std::uint64_t> open_;
   info_changes changes_;
   std::size_t table_limit_;

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <bit>
 #include <charconv>
 #include <cstdint>
 #include <cstring>
 #include <string_view>
 #include <tracelet/base/buffer.hpp>
 #include <tracelet/base/utf8.hpp>
+#include <tracelet/base/varint.hpp>
 #include <tracelet/event/field.hpp>
 
 namespace tracelet {
@@ -54,8 +56,34 @@ TRACELET_DETAIL_NOINLINE inline char* put_json_string(char* out, std::string_vie
 /// The most that `put_integer`, `put_microseconds` or `put_json_scalar` writes.
 inline constexpr std::size_t number_bound = 32;
 
-TRACELET_DETAIL_NOINLINE inline char* put_integer(char* out, std::uint64_t value) noexcept {
-  return std::to_chars(out, out + number_bound, value).ptr;
+/// Writes `value`, which is below 10^8, with zeros in front up to `least` digits. Each step halves
+/// all the groups of digits at once, in one word. `to_chars` took a third of the writer's time.
+TRACELET_DETAIL_INLINE char* put_digits(char* out, std::uint32_t value, unsigned least) noexcept {
+  std::uint64_t const fours = value / 10'000 | std::uint64_t{value % 10'000} << 32U;
+  std::uint64_t const hundreds = fours * 10'486 >> 20U & 0x0000'007F'0000'007F;
+  std::uint64_t const twos = hundreds | (fours - hundreds * 100) << 16U;
+  std::uint64_t const tens = twos * 103 >> 10U & 0x000F'000F'000F'000F;
+  std::uint64_t const digits = tens | (twos - tens * 10) << 8U;
+  auto const zeros =
+      static_cast<unsigned>(std::countr_zero(digits | std::uint64_t{1} << 8 * (8 - least))) / 8;
+  std::uint64_t const text = (digits | 0x3030'3030'3030'3030) >> 8 * zeros;
+  if constexpr (std::endian::native == std::endian::little) {
+    std::memcpy(out, &text, sizeof text);
+  } else {
+    put_little_endian(out, text, sizeof text);
+  }
+  return out + 8 - zeros;
+}
+
+TRACELET_DETAIL_NOINLINE inline char* put_integer(char* out, std::uint64_t value,
+                                                  unsigned least = 1) noexcept {
+  constexpr std::uint32_t too_long = 100'000'000;
+  if (value >= too_long) {
+    out = put_integer(out, value / too_long);
+    value %= too_long;
+    least = 8;
+  }
+  return put_digits(out, static_cast<std::uint32_t>(value), least);
 }
 
 /// Writes a minus sign if `value` needs one, and returns its magnitude.
@@ -66,15 +94,12 @@ inline std::uint64_t put_sign(char*& out, std::int64_t value) noexcept {
 }
 
 /// Exact, with three decimals: no trip through a double.
-TRACELET_DETAIL_NOINLINE inline char* put_microseconds(char* out, std::int64_t ns) noexcept {
+inline char* put_microseconds(char* out, std::int64_t ns) noexcept {
   std::uint64_t const magnitude = put_sign(out, ns);
-  auto const fraction = static_cast<unsigned>(magnitude % 1000);
-  out = put_integer(out, magnitude / 1000);
-  out[0] = '.';
-  out[1] = static_cast<char>('0' + fraction / 100);
-  out[2] = static_cast<char>('0' + fraction / 10 % 10);
-  out[3] = static_cast<char>('0' + fraction % 10);
-  return out + 4;
+  out = put_integer(out, magnitude, 4);
+  std::memmove(out - 3, out - 4, 4);
+  out[-3] = '.';
+  return out + 1;
 }
 
 TRACELET_DETAIL_COLD inline char* put_json_hex(char* out, std::uint64_t value) noexcept {

@@ -40,6 +40,10 @@ class json_writer final : public event_sink {
     if (text_.size() >= batch_size) send();
   }
 
+  TRACELET_DETAIL_LIGHT void write_leaves(leaves row) override {
+    for (event const& span : row.spans) write(span);
+  }
+
   TRACELET_DETAIL_COLD void finish(trace_info const& info) override {
     order_.release_all(text_);
     send();
@@ -143,7 +147,7 @@ class json_writer final : public event_sink {
 
   // An arrow stands right behind its span and at its start: only there do viewers never bind it to
   // a child.
-  TRACELET_DETAIL_NOINLINE void write_flows(event const& e) noexcept {
+  TRACELET_DETAIL_LIGHT void write_flows(event const& e) noexcept {
     for (field const& f : e.args) {
       if (!is_flow(f)) continue;
       if (event part = e; become_flow(part, f)) write_other(part);

@@ -120,12 +120,10 @@ class file_namer {
       return path;
     }
 
-    if (needs_rank(pattern)) {
-      path = marked_path(path, "rank", static_cast<std::uint64_t>(root.rank));
-    }
-    if (is_inherited && !contains(pattern, "{pid}")) path = marked_path(path, "", root.pid);
+    if (needs_rank(pattern)) mark(path, "rank", static_cast<std::uint64_t>(root.rank));
+    if (is_inherited && !contains(pattern, "{pid}")) mark(path, "", root.pid);
     if (!is_exact && is_numbered(spec, request) && !contains(pattern, "{n}")) {
-      path = marked_path(path, "n", files_written_ + 1);
+      mark(path, "n", files_written_ + 1);
     }
     text_buffer free{path.view()};
     for (std::uint64_t n = 2; !claims_.reserve(free, root.base_time_ns); ++n) {
@@ -150,6 +148,10 @@ class file_namer {
   }
 
  private:
+  TRACELET_DETAIL_COLD static void mark(text_buffer& path, char const* word, std::uint64_t number) {
+    path = marked_path(path, word, number);
+  }
+
   TRACELET_DETAIL_COLD static std::string_view output_setting() noexcept {
     return trim(platform::setting("TRACELET_OUTPUT"));
   }

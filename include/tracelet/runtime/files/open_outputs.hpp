@@ -87,6 +87,9 @@ class open_outputs : public event_sink {
     }
     for (entry const& to : entries_) to.writer->write(e);
   }
+  TRACELET_DETAIL_LIGHT void write_leaves(leaves row) override {
+    for (entry const& to : entries_) to.writer->write_leaves(row);
+  }
   TRACELET_DETAIL_COLD void finish(trace_info const& info) override {
     for (entry const& e : entries_) e.writer->finish(info);
   }

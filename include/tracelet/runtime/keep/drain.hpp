@@ -63,7 +63,8 @@ class drain {
   }
 
   /// Tells a sink that joins the trace now the names of all threads, and the spans that are open.
-  /// The sink that is being written may call this, right after any event but an announced span.
+  /// The sink that is being written may call this, right after leaves, or any event but an
+  /// announced span.
   TRACELET_DETAIL_COLD void introduce(event_sink& sink) {
     name_process(taken, sink);
     event name{.kind = event_kind::thread_name,

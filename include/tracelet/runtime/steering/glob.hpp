@@ -56,8 +56,8 @@ constexpr std::size_t match_element(std::string_view element, std::string_view t
 
 /// Whether a valid glob matches all of `text`. Only the last * is ever tried again, so the time is
 /// at most the product of the lengths.
-TRACELET_DETAIL_NOINLINE inline bool matches_glob(std::string_view glob,
-                                                  std::string_view text) noexcept {
+TRACELET_DETAIL_LIGHT inline bool matches_glob(std::string_view glob,
+                                               std::string_view text) noexcept {
   std::string_view star_glob;
   std::string_view star_text;
   while (!text.empty() || glob.starts_with('*')) {

@@ -47,22 +47,33 @@ class patterns : public hash_node {
     return status_of(memory_.exhausted() ? ENOMEM : 0);
   }
 
-  /// `id` is null for an event that has none, which no range affects.
-  TRACELET_DETAIL_NOINLINE bool pass(std::string_view name, std::string_view category,
-                                     std::int64_t const* id) const noexcept {
-    bool wanted[2]{};  // for names, and for ids
-    bool found[2]{};
-    for (rule const& r : rules_) {
-      if (r.is_range && id == nullptr) continue;
-      if (!r.excludes && std::exchange(wanted[r.is_range], true) && found[r.is_range]) continue;
-      bool const matches = r.is_range ? *id >= r.first && *id < r.end
-                           : r.regex != nullptr
-                               ? r.regex->matches(name)
-                               : matches_glob(r.glob, name) || matches_glob(r.glob, category);
-      if (matches && r.excludes) return false;
-      found[r.is_range] |= matches;
+  /// Whether an event passes. Only those of the words that are not of `gate` are worked out. `id`
+  /// is null for an event that has none, which no range affects.
+  TRACELET_DETAIL_LIGHT bool judge(verdicts& known, std::uint32_t gate, std::string_view name,
+                                   std::string_view category,
+                                   std::int64_t const* id) const noexcept {
+    if (gate_of(known.category) != gate) {
+      text_rank const own = rank(category, nullptr, false);
+      std::uint32_t const needs = needs_ & (own == included_text ? needs_id_in_range : ~0U);
+      known.category = own == excluded_text ? gate + 1 : gate - 1 - needs;
     }
-    return found[0] == wanted[0] && found[1] == wanted[1];
+    if (known.category > gate) return false;
+    if (!known.knows_name(gate)) known.name = gate + rank(name, nullptr, true);
+    return known.name_passes(gate) &&
+           (id == nullptr ||
+            rank({}, id, false) >= (includes_ids_ ? included_text : unmatched_text));
+  }
+
+  /// The same for a caller that remembers nothing.
+  bool pass(std::string_view name, std::string_view category,
+            std::int64_t const* id) const noexcept {
+    verdicts known;
+    return judge(known, gate_step, name, category, id);
+  }
+
+  /// Whether the name of an event that was refused would pass, or an inclusion has its category.
+  bool has_matched(verdicts known, std::uint32_t gate) const noexcept {
+    return known.category <= gate && (known.name_passes(gate) || known.needs(gate) != needs_);
   }
 
  private:
@@ -72,6 +83,21 @@ class patterns : public hash_node {
     regex_matcher* regex = nullptr;
     std::int64_t first = 0, end = INT64_MAX;
   };
+
+  /// Of an id if there is one, and otherwise of the text. Expressions are only for names.
+  TRACELET_DETAIL_LIGHT text_rank rank(std::string_view text, std::int64_t const* id,
+                                       bool is_name) const noexcept {
+    text_rank found = unmatched_text;
+    for (rule const& r : rules_) {
+      if (r.is_range != (id != nullptr) || (!r.excludes && found == included_text)) continue;
+      bool const matches = id != nullptr        ? *id >= r.first && *id < r.end
+                           : r.regex != nullptr ? is_name && r.regex->matches(text)
+                                                : matches_glob(r.glob, text);
+      if (matches && r.excludes) return excluded_text;
+      if (matches) found = included_text;
+    }
+    return found;
+  }
 
   /// Up to the next comma that is neither escaped nor in brackets, as that of "x{1,3}" is.
   TRACELET_DETAIL_COLD static std::size_t item_size(std::string_view rest) noexcept {
@@ -116,6 +142,8 @@ class patterns : public hash_node {
     } else if (r.glob = item; item.empty() || !is_valid_glob(item)) {
       return TRACELET_DETAIL_TEXT("a glob is not empty, and closes each [ or writes it as \\[");
     }
+    needs_ |= r.is_range ? needs_id_in_range : r.excludes ? 0U : needs_inclusion;
+    includes_ids_ |= r.is_range && !r.excludes;
     if (!rules_.push(r)) delete r.regex;
     return nullptr;
   }
@@ -137,6 +165,8 @@ class patterns : public hash_node {
   text_buffer text_;
   scratch memory_;
   buffer<rule> rules_;
+  std::uint32_t needs_ = 0;  // of a category that no pattern matches
+  bool includes_ids_ = false;
 };
 
 }  // namespace detail

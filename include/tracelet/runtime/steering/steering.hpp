@@ -37,23 +37,34 @@ class steering {
     return tensors_;
   }
 
-  /// `id` is null for an event without one. A name that is not constant has no verdict of its own,
-  /// so its site learns only whether there are patterns.
-  TRACELET_DETAIL_NOINLINE bool judge(std::uint32_t& verdict, bool is_constant,
-                                      std::string_view name, std::string_view category,
-                                      std::int64_t const* id) noexcept {
+  /// See `backend::judge`.
+  TRACELET_DETAIL_INLINE bool judge(verdicts& known, std::string_view name,
+                                    std::string_view category, std::int64_t const* id) noexcept {
     if (plan_->owner.locals().busy) return false;
     configure();
-    // Acquire, so that these patterns are no older than this gate.
-    std::uint32_t const gate = platform::load_acquire(*plan_->owner.gate);
-    patterns const* const current = platform::load_acquire(patterns_);
+    std::uint32_t gate = 0;
+    patterns const* current = nullptr;
+    do {
+      gate = platform::load_acquire(*plan_->owner.gate);
+      current = platform::load_acquire(patterns_of(gate));
+    } while (gate != platform::load_acquire(*plan_->owner.gate));
     if (gate == 0) return false;
-    bool const passes = current == nullptr || match(*current, name, category, id);
-    if (bool& seen = passes ? has_passed_ : has_refused_; !platform::load_relaxed(seen))
-      platform::store_relaxed(seen, true);
-    if (is_constant || current == nullptr) {
-      platform::store_relaxed(verdict, passes ? gate : gate + 1);
+
+    verdicts found = known;
+    bool passes = true;
+    if (current == nullptr) {
+      found.category = gate;
+    } else if (plan_->filter.make_regex == nullptr) {
+      passes = current->judge(found, gate, name, category, id);
+    } else {
+      inside_tracer const inside(*plan_);  // the user's engine may allocate
+      passes = current->judge(found, gate, name, category, id);
     }
+    if (gate != last_gate) known = found;
+    // Events that these words let pass need not come here, so a match that would do is enough.
+    bool const is_match = passes || current->has_matched(found, gate);
+    if (bool& seen = is_match ? has_passed_ : has_refused_; !platform::load_relaxed(seen))
+      platform::store_relaxed(seen, true);
     return passes;
   }
 
@@ -84,9 +95,10 @@ class steering {
       say({TRACELET_DETAIL_TEXT(
           "nothing was written: the program ended before the schedule's first active step")});
     }
-    if (!is_closed_ && patterns_ != nullptr && platform::load_relaxed(has_refused_) &&
+    patterns const* const last = patterns_of(generation_);
+    if (!is_closed_ && last != nullptr && platform::load_relaxed(has_refused_) &&
         !platform::load_relaxed(has_passed_)) {
-      say({TRACELET_DETAIL_TEXT("nothing matched the filter '"), patterns_->text(),
+      say({TRACELET_DETAIL_TEXT("nothing matched the filter '"), last->text(),
            TRACELET_DETAIL_TEXT("'. Patterns are whole names in their own case, with commas "
                                 "between them and - before an exclusion.")});
     }
@@ -157,11 +169,10 @@ class steering {
     steering* of_;
   };
 
-  bool match(patterns const& against, std::string_view name, std::string_view category,
-             std::int64_t const* id) const noexcept {
-    if (plan_->filter.make_regex == nullptr) return against.pass(name, category, id);
-    inside_tracer const inside(*plan_);  // the user's engine may allocate
-    return against.pass(name, category, id);
+  /// A change fills the other place before it moves the gate, so that all verdicts under one gate
+  /// are of the same patterns.
+  patterns const*& patterns_of(std::uint32_t gate) noexcept {
+    return patterns_[gate / gate_step % 2];
   }
 
   TRACELET_DETAIL_COLD schedule::phase present_phase() const noexcept {
@@ -199,8 +210,10 @@ class steering {
       }
       known = chosen;
     }
-    platform::store_release(patterns_, chosen != nullptr && !chosen->empty() ? chosen : nullptr);
-    generation_ = generation_ + 2 > unopened_gate ? generation_ + 2 : unopened_gate + 2;
+    if (chosen != nullptr && chosen->empty()) chosen = nullptr;
+    if (chosen == patterns_of(generation_)) return {};
+    if (generation_ != last_gate) generation_ += gate_step;
+    platform::store_release(patterns_of(generation_), chosen);
     return {};
   }
 
@@ -216,8 +229,8 @@ class steering {
   blueprint const* plan_;
   platform::mutex mutex_;
   hash_node* known_patterns_ = nullptr;
-  patterns const* patterns_ = nullptr;  // those in force
-  std::uint32_t generation_ = unopened_gate + 2;
+  patterns const* patterns_[2]{};
+  std::uint32_t generation_ = unopened_gate + gate_step;
   bool on_, is_closed_ = false, is_configured_ = false;
   bool has_passed_ = false, has_refused_ = false;  // any event
   schedule schedule_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tracelet/base/attempt.hpp>
 #include <tracelet/format/binary/writer.hpp>
 #include <tracelet/io/growing_file.hpp>
 #include <tracelet/runtime/files/open_outputs.hpp>
@@ -29,6 +30,11 @@ class stream_part final : public open_outputs {
   void take(event const& e) noexcept {
     if (!e.announced && is_recorded(e.kind)) ++events_;
     guard([&] { write(e); });
+  }
+
+  void take(leaves row) noexcept {
+    events_ += row.spans.size();
+    guard([&] { write_leaves(row); });
   }
 
   /// Also makes the files so far readable under their own names.

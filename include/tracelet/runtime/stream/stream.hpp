@@ -79,6 +79,12 @@ class stream final : event_sink {
     if (rule_.size != 0 && !e.announced && e.kind < event_kind::thread_name && is_full()) rotate();
   }
 
+  void write_leaves(leaves row) override {
+    if (part_ == nullptr) return;
+    part_->take(row);
+    if (rule_.size != 0 && is_full()) rotate();
+  }
+
   TRACELET_DETAIL_COLD void finish(trace_info const& info) override {
     if (part_ != nullptr) end_part(as_part(info, false));
   }
@@ -104,6 +110,7 @@ class stream final : event_sink {
   TRACELET_DETAIL_COLD stream_part* open_part() noexcept {
     stream_part* opened = nullptr;
     checked_status result = attempt([&] {
+      // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new): see `attempt`
       opened = new stream_part(events_.memory);
       write_request const request{.why = write_reason::final,
                                   .rotation_folder = is_rotating_ ? folder_.view() : ""};

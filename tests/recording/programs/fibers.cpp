@@ -1,3 +1,0 @@
-void run_fibers();
-
-int main() { run_fibers(); }

@@ -1,0 +1,3 @@
+void run_library();
+
+int main() { run_library(); }
