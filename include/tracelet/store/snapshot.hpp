@@ -102,8 +102,8 @@ struct snapshot {
     }
   }
 
-  /// Nanoseconds from the trace's start. The clock may wrap, or stand before the start.
-  /// Turns ticks into time. A loop that stores much is faster with a copy of its own.
+  /// Gives nanoseconds from the trace's start. The clock may wrap, or stand before the start. A
+  /// loop that stores much is faster with a copy of its own.
   struct time_scale {
     std::uint64_t origin;
     double ns_per_tick;
