@@ -18,7 +18,7 @@ using flight_recorder = tracer<storage::ring<>, output::on_demand<output::json<>
 using crash_proof = tracer<storage::mapped<>, output::perfetto<"server-{pid}.pftrace">>;
 using long_run = tracer<storage::streaming<>, output::binary<"run.tracelet">>;
 using profiler = tracer<storage::totals<>, output::summary<>>;
-using firmware = tracer<storage::fixed<65536>, filter::all, output::on_demand<output::binary<>>>;
+using no_heap = tracer<storage::fixed<65536>, filter::all, output::on_demand<output::binary<>>>;
 using built_in = tracer<filter::runtime<false>>;
 
 using trace =
@@ -174,8 +174,8 @@ void dump_without_a_file() {
     }
     std::size_t sent = 0;
   } port;
-  TRACELET_INSTANT(firmware, "boot");
-  TRACELET_CHECK(firmware::dump(port) && port.sent > 0);
+  TRACELET_INSTANT(no_heap, "boot");
+  TRACELET_CHECK(no_heap::dump(port) && port.sent > 0);
 }
 
 void read_totals() {

@@ -25,7 +25,7 @@ namespace detail {
 
 template <class Policies>
 inline constexpr exported_trace exports_of = [] {
-  if constexpr (Policies::enabled) {
+  if constexpr (Policies::enabled && !Policies::plan.is_image()) {
     using state = trace_state<typename Policies::key>;
     return exported_trace{
         &start_backend<Policies>, &state::gate, []() noexcept { return state::thread.fast; },

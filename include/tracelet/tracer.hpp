@@ -158,11 +158,26 @@ struct tracer_calls {
   /// The same, and starts again from nothing, with no span missed in between.
   static auto reset_totals() { return read_totals(true); }
 
+  // These three are for `storage::image`.
+
+  /// The trace as it stands. These bytes, saved in any way, are a file that every command reads.
+  static std::span<std::byte const> image() noexcept { return image_calls().image(); }
+  /// Until the next call, events outside interrupt handlers are this task's. The low 24 bits count.
+  static void set_task(std::uint32_t number) noexcept { image_calls().set_task(number); }
+  /// Reads the clock, so that a counter does not wrap unseen while nothing is recorded.
+  static void keep_time() noexcept { image_calls().keep_time(); }
+
   /// Times this configuration on this machine, in a trace of its own that is never written.
   static overhead measure() { return measure_overhead<Policies>(); }
 
  private:
   using trace = trace_access<typename Policies::key>;
+
+  static auto image_calls() noexcept {
+    static_assert(Policies::plan.is_image(),
+                  "tracelet: image, set_task and keep_time need storage::image");
+    return trace{};
+  }
 
   static backend& engine() noexcept { return trace::engine(); }
 
@@ -223,6 +238,9 @@ struct tracer_calls<null_policies> {
   TRACELET_DETAIL_INLINE static auto reset_totals() noexcept {
     return totals<Row>();
   }
+  TRACELET_DETAIL_INLINE static std::span<std::byte const> image() noexcept { return {}; }
+  TRACELET_DETAIL_INLINE static void set_task(std::uint32_t /*number*/) noexcept {}
+  TRACELET_DETAIL_INLINE static void keep_time() noexcept {}
   TRACELET_DETAIL_INLINE static overhead measure() noexcept { return {}; }
 };
 

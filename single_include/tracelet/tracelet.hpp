@@ -218,10 +218,13 @@ SOFTWARE.
 
 #if defined(__GNUC__)
 #define TRACELET_DETAIL_ASSUME(condition) ((condition) ? void() : __builtin_unreachable())
+// `std::assume_aligned` would cost every file <memory>.
+#define TRACELET_DETAIL_ALIGNED(pointer, size) __builtin_assume_aligned(pointer, size)
 // GCC 12 lets [[likely]] weigh only the last operand of an &&.
 #define TRACELET_DETAIL_LIKELY(condition) (__builtin_expect(static_cast<long>(condition), 1) != 0)
 #else
 #define TRACELET_DETAIL_ASSUME(condition) void()
+#define TRACELET_DETAIL_ALIGNED(pointer, size) static_cast<void*>(pointer)
 #define TRACELET_DETAIL_LIKELY(condition) (condition)
 #endif
 
@@ -778,6 +781,13 @@ TRACELET_DETAIL_INLINE void advance_release(std::byte*& pointer, std::size_t siz
 #endif
 }
 
+/// Keeps the compiler from moving a store across this, so that a core which is stopped has made
+/// them in order.
+TRACELET_DETAIL_INLINE void keep_order() noexcept {
+  TRACELET_DETAIL_ATOMIC(__atomic_signal_fence(__ATOMIC_SEQ_CST),
+                         std::atomic_signal_fence(std::memory_order_seq_cst));
+}
+
 enum class order { less, equal, greater };
 
 /// Reads `shared` once, and says how it stands to `value`.
@@ -1288,7 +1298,7 @@ class rank_cache {
                                                    std::uint32_t gate) noexcept {
     char const* const at = text.data();
     std::size_t const size = text.size();
-    std::uint64_t const seed = (std::uint64_t{gate} << 32U | size) * 0x9E3779B97F4A7C15;
+    std::uint64_t const seed = gate * 0x9E3779B97F4A7C15 ^ size * 0xD6E8FEB86659FD93;
     if (size >= 8) {
       std::uint64_t sum = seed;
       for (std::size_t i = 0; i < size - 8; i += 8)
@@ -1758,7 +1768,10 @@ struct storage_plan {
   std::size_t chunk_count = 0;
   bool waits = false;
   bool in_file = false;
+  /// For an image, which has no engine: its bytes, and how many of them are for names.
+  std::size_t image_size = 0, image_names = 0;
 
+  constexpr bool is_image() const noexcept { return image_size != 0; }
   constexpr bool is_pool() const noexcept { return full_chunks != fate::kept; }
   constexpr bool is_ring() const noexcept { return full_chunks == fate::overwritten; }
   constexpr bool is_drained() const noexcept { return is_pool() && !is_ring(); }
@@ -1830,8 +1843,8 @@ inline constexpr thread_block no_block = [] {
 }();
 
 /// A copy of a thread's `fast` that a shared library can reach without a call into the dynamic
-/// linker. It holds the block and not the thread-local's address, so that one left behind does no
-/// harm.
+/// linker. A later thread may get the same pointer, so a thread may sit only if it is sure to
+/// leave.
 struct seat {
   std::uintptr_t thread;  // its `thread_pointer`, or 0
   thread_block* fast;
@@ -1854,6 +1867,7 @@ struct thread_locals {
   thread_block* own = nullptr;
   /// Inside the tracer. Its own use of a traced `operator new` must not come back to it.
   bool busy = false;
+  bool is_watched = false, is_ending = false;  // by the hook for its end
   seat* taken = nullptr;
 
   void use(thread_block const* block) noexcept {
@@ -1865,7 +1879,9 @@ struct thread_locals {
   TRACELET_DETAIL_INLINE void take_seat(seating& all) noexcept {
     std::uintptr_t const self = platform::thread_pointer();
     seat& place = all.place_of(self);
-    if (!platform::has_thread_pointer || (place.thread != 0 && place.thread != self)) return;
+    if (!platform::has_thread_pointer || !is_watched || is_ending ||
+        (place.thread != 0 && place.thread != self))
+      return;
     taken = &place;
     place.fast = fast;
     platform::store_release(place.thread, self);
@@ -1873,6 +1889,7 @@ struct thread_locals {
   TRACELET_DETAIL_INLINE void leave_seat() noexcept {
     if (taken != nullptr) platform::store_relaxed(taken->thread, 0);
     taken = nullptr;
+    is_ending = true;
   }
 };
 
@@ -2221,6 +2238,7 @@ template <class Key>
 struct trace_access {
   using key = Key;
 
+  static constexpr bool has_patterns = true;
   static constexpr bool is_remote = !TRACELET_DETAIL_MERGES_DATA && declared<Key>;
 
   TRACELET_DETAIL_INLINE static backend& engine() noexcept {
@@ -2956,6 +2974,18 @@ class TRACELET_DETAIL_LOCAL judge {
   static inline constinit rank_cache ranks{};
 };
 
+/// With only a switch there is nothing to remember.
+template <class Trace>
+requires(!Trace::has_patterns) class judge<Trace> {
+ public:
+  TRACELET_DETAIL_INLINE static bool constant_name(auto const&... /*event*/) noexcept {
+    return any_name();
+  }
+  TRACELET_DETAIL_INLINE static bool any_name(auto const&... /*event*/) noexcept {
+    return platform::load_relaxed(Trace::gate()) != 0;
+  }
+};
+
 }  // namespace detail
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
@@ -3073,6 +3103,12 @@ inline constexpr bool is_null_filter = false;
 
 #include <cstddef>
 
+// record/chunk_room.hpp
+#ifndef TRACELET_DETAIL_RECORD_CHUNK_ROOM_HPP
+#define TRACELET_DETAIL_RECORD_CHUNK_ROOM_HPP
+
+#include <cstddef>
+
 // base/assert.hpp
 #ifndef TRACELET_DETAIL_BASE_ASSERT_HPP
 #define TRACELET_DETAIL_BASE_ASSERT_HPP
@@ -3105,6 +3141,54 @@ namespace detail {
 
 #endif  // base/assert.hpp
 
+// record/open_stack.hpp
+#ifndef TRACELET_DETAIL_RECORD_OPEN_STACK_HPP
+#define TRACELET_DETAIL_RECORD_OPEN_STACK_HPP
+
+#include <cstddef>
+#include <cstdint>
+
+// In a pool, each thread has a stack of the spans that have room set aside for their ends. It lies
+// in that room, and grows down from the end of the chunk.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// The begin that `entry` notes, which lies less than 64 KiB before the thread's position.
+inline std::byte* begin_of(open_entry entry, thread_block const& block) noexcept {
+  auto const position = reinterpret_cast<std::uintptr_t>(block.position);
+  return block.position - static_cast<std::uint16_t>(position - entry.address);
+}
+
+constexpr bool is_bottom(open_entry entry) noexcept { return entry.marked_epoch == no_epoch; }
+
+inline void remove_open(thread_block& block, open_entry* entry) noexcept {
+  for (; entry != block.open; --entry) entry[0] = entry[-1];
+  ++block.open;
+}
+
+/// Takes the span that began with `begin` off the stack. False if it is not there.
+TRACELET_DETAIL_NOINLINE inline bool forget_open(thread_block& block, record begin) noexcept {
+  open_entry* entry = block.open;
+  while (!is_bottom(*entry) && get_raw<record>(begin_of(*entry, block)) != begin) ++entry;
+  if (is_bottom(*entry)) return false;
+  remove_open(block, entry);
+  return true;
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // record/open_stack.hpp
+
+// record/put_event.hpp
+#ifndef TRACELET_DETAIL_RECORD_PUT_EVENT_HPP
+#define TRACELET_DETAIL_RECORD_PUT_EVENT_HPP
+
+#include <cstddef>
+
 // platform/time.hpp
 #ifndef TRACELET_DETAIL_PLATFORM_TIME_HPP
 #define TRACELET_DETAIL_PLATFORM_TIME_HPP
@@ -3133,6 +3217,13 @@ namespace detail {
 #define TRACELET_DETAIL_ANDROID 1
 #else
 #define TRACELET_DETAIL_ANDROID 0
+#endif
+
+#if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M' && defined(__GNUC__) && \
+    !defined(__linux__)
+#define TRACELET_DETAIL_CORTEX_M 1
+#else
+#define TRACELET_DETAIL_CORTEX_M 0
 #endif
 
 #define TRACELET_DETAIL_CANCELS_THREADS (TRACELET_DETAIL_POSIX && !TRACELET_DETAIL_ANDROID)
@@ -3268,56 +3359,11 @@ inline split_ticks split_counter() noexcept { return split(counter()); }
 
 #endif  // platform/time.hpp
 
-// record/open_stack.hpp
-#ifndef TRACELET_DETAIL_RECORD_OPEN_STACK_HPP
-#define TRACELET_DETAIL_RECORD_OPEN_STACK_HPP
-
-#include <cstddef>
-#include <cstdint>
-
-// In a pool, each thread has a stack of the spans that have room set aside for their ends. It lies
-// in that room, and grows down from the end of the chunk.
+// What every room that the recorder writes in has in common.
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
-
-/// The begin that `entry` notes, which lies less than 64 KiB before the thread's position.
-inline std::byte* begin_of(open_entry entry, thread_block const& block) noexcept {
-  auto const position = reinterpret_cast<std::uintptr_t>(block.position);
-  return block.position - static_cast<std::uint16_t>(position - entry.address);
-}
-
-constexpr bool is_bottom(open_entry entry) noexcept { return entry.marked_epoch == no_epoch; }
-
-inline void remove_open(thread_block& block, open_entry* entry) noexcept {
-  for (; entry != block.open; --entry) entry[0] = entry[-1];
-  ++block.open;
-}
-
-/// Takes the span that began with `begin` off the stack. False if it is not there.
-TRACELET_DETAIL_NOINLINE inline bool forget_open(thread_block& block, record begin) noexcept {
-  open_entry* entry = block.open;
-  while (!is_bottom(*entry) && get_raw<record>(begin_of(*entry, block)) != begin) ++entry;
-  if (is_bottom(*entry)) return false;
-  remove_open(block, entry);
-  return true;
-}
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // record/open_stack.hpp
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-/// What a begin sets aside, so that its end cannot fail. A span with a name may end before those
-/// inside it, so its end says which span it means.
-inline constexpr std::size_t scope_end_size = sizeof(record);
-inline constexpr std::size_t span_end_size = 2 * sizeof(record);
 
 template <class Clock>
 TRACELET_DETAIL_INLINE platform::split_ticks read_split() noexcept {
@@ -3327,6 +3373,37 @@ TRACELET_DETAIL_INLINE platform::split_ticks read_split() noexcept {
     return platform::split(Clock::now());
   }
 }
+
+/// Writes an event of `size` bytes, behind a record that names its `target` if it has one.
+template <value... Values>
+TRACELET_DETAIL_INLINE void put_event(std::byte* at, [[maybe_unused]] std::size_t size,
+                                      record const* target, record start,
+                                      Values const&... values) noexcept {
+  if (target != nullptr) at = put_record(at, target_of(*target));
+  [[maybe_unused]] std::byte* end = put_record(at, start);
+  ((end = values.put(end)), ...);
+  TRACELET_DETAIL_ASSERT(padded(static_cast<std::size_t>(end - at)) == size);
+}
+
+/// A number for an open span to hold in place of a block. It is only compared, or turned back.
+TRACELET_DETAIL_INLINE thread_block* as_block(std::uintptr_t number) noexcept {
+  return reinterpret_cast<thread_block*>(number);  // NOLINT(performance-no-int-to-ptr)
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // record/put_event.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// What a begin sets aside, so that its end cannot fail. A span with a name may end before those
+/// inside it, so its end says which span it means.
+inline constexpr std::size_t scope_end_size = sizeof(record);
+inline constexpr std::size_t span_end_size = 2 * sizeof(record);
 
 /// Writes an end into the room that its begin set aside.
 TRACELET_DETAIL_INLINE void append_end(thread_block& block, record end,
@@ -3338,43 +3415,14 @@ TRACELET_DETAIL_INLINE void append_end(thread_block& block, record end,
   platform::advance_release(block.position, (begin != nullptr ? 2 : 1) * sizeof(record));
 }
 
-/// The one recorder: reads the clock, copies a few bytes, publishes them.
+/// Where the recorder writes, for all storages but an image: in the thread's own chunk, with no
+/// lock.
 template <class Policies>
-struct recorder {
+struct chunk_room {
   using trace = trace_access<typename Policies::key>;
   using clock = typename Policies::clock;
+  static constexpr bool keeps_room_for_ends = true;
   static constexpr bool in_pool = Policies::plan.is_pool();
-
-  /// Records an event, about the open span `target` if there is one. `site` is a `site_data`, or
-  /// the head of a site that was made at run time. `EndSize` is what a span's begin adds to the
-  /// room set aside. Returns no block if the event was dropped.
-  template <site_kind Kind, std::size_t EndSize = 0, class Site, value... Values>
-  TRACELET_DETAIL_INLINE static claimed append(Site site, record const* target,
-                                               Values const&... values) noexcept {
-    std::size_t const size = record_size(values...);
-    claimed const room = claim(site, size + EndSize + (target != nullptr ? sizeof(record) : 0));
-    if (room.block != nullptr) [[likely]] {
-      write<Kind>(room, size, mark_of(site), target, values...);
-    }
-    return room;
-  }
-
-  /// The same for the begin of a span, whose head `choose(start)` gives once the clock has been
-  /// read. With 0 it gives the span up.
-  template <value... Values>
-  TRACELET_DETAIL_INLINE static claimed begin_span(std::uint32_t head, auto const& choose,
-                                                   Values const&... values) noexcept {
-    std::size_t const size = record_size(values...);
-    claimed room = claim(head, size + span_end_size);
-    if (room.block == nullptr) return {};
-    room.start.head = choose(room.start);
-    if (room.start.head == 0) [[unlikely]] {
-      room.block->budget += static_cast<std::ptrdiff_t>(size + span_end_size);
-      return {};
-    }
-    write<site_kind::span>(room, size, 0, nullptr, values...);
-    return room;
-  }
 
   /// The commonest site: a scope without arguments, under the plain run-time filter. Nothing has to
   /// be evaluated between the verdict and the record, so one check and one slow call serve both,
@@ -3392,21 +3440,6 @@ struct recorder {
         judge_and_begin_slowly<typename Site::file>(Site::words, Site::description.text);
     TRACELET_DETAIL_ASSUME(block != nullptr);
     return block;
-  }
-
-  template <class Site, value... Values>
-  TRACELET_DETAIL_INLINE static async_slot* begin_async(Site site,
-                                                        Values const&... values) noexcept {
-    using id_value = scalar_value<std::uint64_t>;
-    std::size_t const size = record_size(id_value{}, values...);
-    claimed const room = claim(site, size);
-    async_slot* const slot = room.block != nullptr
-                                 ? trace::template request<&services::open_async>(room, size)
-                                 : nullptr;
-    if (slot != nullptr) {
-      write<site_kind::async_begin>(room, size, 0, nullptr, id_value{slot->id}, values...);
-    }
-    return slot;
   }
 
   // The comparison also keeps a scope that wrongly moved to another thread out of the first one's
@@ -3438,27 +3471,51 @@ struct recorder {
     return trace::engine().is_own(block);
   }
 
+  template <site_kind Kind, class Site>
+  TRACELET_DETAIL_INLINE static claimed claim(Site /*site*/, std::size_t size) noexcept {
+    // Acquire, so that whoever sees this event also sees its site's description.
+    std::uint32_t const head = platform::load_acquire(Site::words.head);
+    claimed room{};
+    if (TRACELET_DETAIL_LIKELY(head != 0) && claim_quickly(head, size, room)) return room;
+    return claim_slowly<typename Site::file>(Site::words, Site::description.text, size);
+  }
+
+  template <site_kind Kind>
+  TRACELET_DETAIL_INLINE static claimed claim(std::uint32_t head, std::size_t size) noexcept {
+    claimed room{};
+    return claim_quickly(head, size, room) ? room : claim_slowly(head, size);
+  }
+
+  template <site_kind Kind, value... Values>
+  TRACELET_DETAIL_INLINE static void write(claimed room, std::size_t size, std::uint32_t mark,
+                                           record const* target, Values const&... values) noexcept {
+    thread_block& block = *room.block;
+    std::size_t const skipped = target != nullptr ? sizeof(record) : 0;
+    std::byte* const start = block.position + skipped;
+    if constexpr (in_pool && begins_span(Kind)) {
+      if (target != nullptr && forget_open(block, *target))
+        block.budget += std::ptrdiff_t{span_end_size};
+      *--block.open = {static_cast<std::uint16_t>(reinterpret_cast<std::uintptr_t>(start)),
+                       static_cast<std::uint16_t>(size), block.epoch ^ mark};
+    }
+    if constexpr (in_pool && is_counted(Kind)) {
+      platform::store_relaxed(block.events, block.events + 1);
+    }
+    put_event(start - skipped, size, target, room.start, values...);
+    TRACELET_DETAIL_ASSERT(block.budget >= 0 &&
+                           start + size + block.budget <= block.last->bytes() + block.last->size);
+    TRACELET_DETAIL_ASSERT(!in_pool || start + size <= reinterpret_cast<std::byte*>(block.open));
+    // Release, because a snapshot reads the record as soon as it sees the new position.
+    platform::advance_release(block.position, skipped + size);
+  }
+
  private:
   static constexpr std::size_t bare_size = sizeof(record) + scope_end_size;
 
   /// The block of a scope that the slow call refused. It is not null, so that the site need not
   /// test it.
   TRACELET_DETAIL_INLINE static thread_block* not_begun() noexcept {
-    return reinterpret_cast<thread_block*>(
-        alignof(thread_block));  // NOLINT(performance-no-int-to-ptr)
-  }
-
-  template <class Site>
-  TRACELET_DETAIL_INLINE static constexpr std::uint32_t mark_of(Site /*site*/) noexcept {
-    return Site::mark;
-  }
-  TRACELET_DETAIL_INLINE static constexpr std::uint32_t mark_of(std::uint32_t /*head*/) noexcept {
-    return 0;
-  }
-
-  template <value... Values>
-  TRACELET_DETAIL_INLINE static std::size_t record_size(Values const&... values) noexcept {
-    return padded((sizeof(record) + ... + values.size()));
+    return as_block(alignof(thread_block));
   }
 
   TRACELET_DETAIL_INLINE static bool claim_quickly(std::uint32_t head, std::size_t size,
@@ -3469,48 +3526,6 @@ struct recorder {
     room = {block, {now.low, head}};
     return TRACELET_DETAIL_LIKELY(now.high == block->epoch) &&
            TRACELET_DETAIL_LIKELY((block->budget -= static_cast<std::ptrdiff_t>(size)) >= 0);
-  }
-
-  template <class Site>
-  TRACELET_DETAIL_INLINE static claimed claim(Site /*site*/, std::size_t size) noexcept {
-    // Acquire, so that whoever sees this event also sees its site's description.
-    std::uint32_t const head = platform::load_acquire(Site::words.head);
-    claimed room{};
-    if (TRACELET_DETAIL_LIKELY(head != 0) && claim_quickly(head, size, room)) return room;
-    return claim_slowly<typename Site::file>(Site::words, Site::description.text, size);
-  }
-
-  TRACELET_DETAIL_INLINE static claimed claim(std::uint32_t head, std::size_t size) noexcept {
-    claimed room{};
-    return claim_quickly(head, size, room) ? room : claim_slowly(head, size);
-  }
-
-  template <site_kind Kind, value... Values>
-  TRACELET_DETAIL_INLINE static void write(claimed room, std::size_t size, std::uint32_t mark,
-                                           record const* target, Values const&... values) noexcept {
-    thread_block& block = *room.block;
-    std::byte* const first = block.position;
-    std::byte* start = first;
-    if constexpr (in_pool && begins_span(Kind)) {
-      if (target != nullptr && forget_open(block, *target))
-        block.budget += std::ptrdiff_t{span_end_size};
-      std::size_t const skipped = target != nullptr ? sizeof(record) : 0;
-      *--block.open = {
-          static_cast<std::uint16_t>(reinterpret_cast<std::uintptr_t>(start + skipped)),
-          static_cast<std::uint16_t>(size), block.epoch ^ mark};
-    }
-    if constexpr (in_pool && is_counted(Kind)) {
-      platform::store_relaxed(block.events, block.events + 1);
-    }
-    if (target != nullptr) start = put_record(start, target_of(*target));
-    [[maybe_unused]] std::byte* at = put_record(start, room.start);
-    ((at = values.put(at)), ...);
-    TRACELET_DETAIL_ASSERT(padded(static_cast<std::size_t>(at - start)) == size);
-    TRACELET_DETAIL_ASSERT(block.budget >= 0 &&
-                           start + size + block.budget <= block.last->bytes() + block.last->size);
-    TRACELET_DETAIL_ASSERT(!in_pool || start + size <= reinterpret_cast<std::byte*>(block.open));
-    // Release, because a snapshot reads the record as soon as it sees the new position.
-    platform::advance_release(block.position, static_cast<std::size_t>(start - first) + size);
   }
 
   // One for each source file, which keeps a site's cold part short. These are not marked cold:
@@ -3542,6 +3557,751 @@ struct recorder {
   }
   TRACELET_DETAIL_NOINLINE static void end_slowly(thread_block* block, record begin) noexcept {
     trace::engine().end_slowly(block, 0, &begin);
+  }
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // record/chunk_room.hpp
+
+// record/image/image_room.hpp
+#ifndef TRACELET_DETAIL_RECORD_IMAGE_IMAGE_ROOM_HPP
+#define TRACELET_DETAIL_RECORD_IMAGE_IMAGE_ROOM_HPP
+
+// platform/contexts/contexts.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_CONTEXTS_CONTEXTS_HPP
+#define TRACELET_DETAIL_PLATFORM_CONTEXTS_CONTEXTS_HPP
+
+#if TRACELET_DETAIL_CORTEX_M
+
+// platform/contexts/cortex_m.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_CONTEXTS_CORTEX_M_HPP
+#define TRACELET_DETAIL_PLATFORM_CONTEXTS_CORTEX_M_HPP
+
+// platform/contexts/context.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_CONTEXTS_CONTEXT_HPP
+#define TRACELET_DETAIL_PLATFORM_CONTEXTS_CONTEXT_HPP
+
+#include <cstdint>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
+
+inline constexpr bool is_bare_metal = TRACELET_DETAIL_CORTEX_M;
+
+/// What runs: a kind, and in the low 24 bits its number.
+enum context_kind : std::uint32_t {
+  thread_context = 0,  // without an operating system there is only number 0
+  task_context = 1U << 24U,
+  interrupt_context = 2U << 24U,
+};
+inline constexpr std::uint32_t context_number_mask = task_context - 1;
+
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // platform/contexts/context.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
+
+/// Lets one context of a core in at a time, by masking interrupts. That needs no atomic
+/// instruction, which a Cortex-M0 lacks.
+template <class Key>
+class contexts {
+ public:
+  /// False in a fault or a non-maskable interrupt that came while another was inside.
+  TRACELET_DETAIL_INLINE bool enter() noexcept {
+    std::uint32_t mask = 0;
+    asm volatile("mrs %0, primask\n\tcpsid i" : "=r"(mask) : : "memory");
+    if (is_taken_) {
+      restore(mask);
+      return false;
+    }
+    is_taken_ = true;
+    keep_order();
+    mask_ = mask;
+    return true;
+  }
+
+  TRACELET_DETAIL_INLINE void leave() noexcept {
+    std::uint32_t const mask = mask_;
+    keep_order();
+    is_taken_ = false;
+    restore(mask);
+  }
+
+  TRACELET_DETAIL_INLINE std::uint32_t present() const noexcept {
+    std::uint32_t exception = 0;
+    asm volatile("mrs %0, ipsr" : "=r"(exception));
+    return exception != 0 ? interrupt_context | exception : load_relaxed(task_);
+  }
+  TRACELET_DETAIL_INLINE void run_as(std::uint32_t task) noexcept { store_relaxed(task_, task); }
+
+  /// For a counter that is also raised from outside.
+  TRACELET_DETAIL_INLINE static void raise(std::uint32_t& counter) noexcept { ++counter; }
+
+ private:
+  TRACELET_DETAIL_INLINE static void restore(std::uint32_t mask) noexcept {
+    asm volatile("msr primask, %0" : : "r"(mask) : "memory");
+  }
+
+  std::uint32_t task_ = thread_context, mask_ = 0;
+  bool is_taken_ = false;
+};
+
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // platform/contexts/cortex_m.hpp
+
+#else
+
+// platform/contexts/hosted.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_CONTEXTS_HOSTED_HPP
+#define TRACELET_DETAIL_PLATFORM_CONTEXTS_HOSTED_HPP
+
+// platform/contexts/context.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_CONTEXTS_CONTEXT_HPP
+#define TRACELET_DETAIL_PLATFORM_CONTEXTS_CONTEXT_HPP
+
+#include <cstdint>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
+
+inline constexpr bool is_bare_metal = TRACELET_DETAIL_CORTEX_M;
+
+/// What runs: a kind, and in the low 24 bits its number.
+enum context_kind : std::uint32_t {
+  thread_context = 0,  // without an operating system there is only number 0
+  task_context = 1U << 24U,
+  interrupt_context = 2U << 24U,
+};
+inline constexpr std::uint32_t context_number_mask = task_context - 1;
+
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // platform/contexts/context.hpp
+
+#if TRACELET_DETAIL_POSIX
+#include <sched.h>
+#endif
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
+
+/// Lets one thread in at a time. It needs no library, and never waits for good.
+template <class Key>
+class TRACELET_DETAIL_SHARED contexts {
+ public:
+  /// False in a signal handler that came while its thread was inside.
+  bool enter() noexcept {
+    if (is_inside) return false;
+    is_inside = true;
+    keep_order();
+    return is_inside = take() || wait();
+  }
+
+  void leave() noexcept {
+    store_release(state_, free);
+    keep_order();
+    is_inside = false;
+  }
+
+  std::uint32_t present() noexcept {
+    if (own == 0) own = add_to(threads_, 1) & context_number_mask;
+    return own;
+  }
+  static void run_as(std::uint32_t task) noexcept { own = task; }
+
+  /// For a counter that is also raised from outside.
+  static void raise(std::uint32_t& counter) noexcept { add_to(counter, 1); }
+
+ private:
+  static constexpr std::uint32_t free = 0, taken = 1, stuck = 2;
+  static constexpr std::uint64_t patience_ns = 1'000'000'000;
+
+  bool take() noexcept {
+    std::uint32_t expected = free;
+    return compare_exchange(state_, expected, taken);
+  }
+
+  /// The holder may be stopped, or after a fork be gone. Only the first to find that out waits for
+  /// it.
+  TRACELET_DETAIL_COLD bool wait() noexcept {
+    std::uint64_t since = steady_ns();
+    for (std::uint32_t seen = taken; seen != stuck; seen = load_relaxed(state_)) {
+      if (seen == free && take()) return true;
+      if (seen == free) since = steady_ns();
+      if (seen == taken && steady_ns() - since > patience_ns) compare_exchange(state_, seen, stuck);
+#if TRACELET_DETAIL_POSIX
+      ::sched_yield();
+#endif
+    }
+    return false;
+  }
+
+  static inline constinit thread_local std::uint32_t own = 0;
+  static inline constinit thread_local bool is_inside = false;
+  std::uint32_t state_ = free, threads_ = 0;
+};
+
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // platform/contexts/hosted.hpp
+
+#endif
+
+#endif  // platform/contexts/contexts.hpp
+
+// record/image/image_ring.hpp
+#ifndef TRACELET_DETAIL_RECORD_IMAGE_IMAGE_RING_HPP
+#define TRACELET_DETAIL_RECORD_IMAGE_IMAGE_RING_HPP
+
+#include <cstring>
+
+// record/image/image_layout.hpp
+#ifndef TRACELET_DETAIL_RECORD_IMAGE_IMAGE_LAYOUT_HPP
+#define TRACELET_DETAIL_RECORD_IMAGE_IMAGE_LAYOUT_HPP
+
+#include <cstdint>
+#include <string_view>
+
+// An image is a stored format, the same for 32-bit and 64-bit programs: see docs/formats.md. It is
+// this header, the names, and equal chunks.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+inline constexpr std::string_view image_magic = "\x89TRACIMG";
+inline constexpr std::uint32_t image_version = 1;
+inline constexpr std::size_t image_limit = std::size_t{64} * 1024 * 1024;
+
+struct image_header {
+  char magic[8];
+  std::uint32_t version, size;
+  std::uint32_t chunks_offset, chunk_size;
+  std::uint32_t names_end;  // an offset
+  std::uint32_t dropped;
+  std::uint32_t unnamed;  // how often the names had no room
+  std::uint32_t unused;
+  std::uint64_t origin_ticks;
+  double ticks_per_second;
+};
+
+/// An entry among the names is 2 bytes of size, and then starts with a `site_kind` or one of these.
+enum class entry_kind : char {
+  context_name = 'T',  // 4 bytes of context, and text
+  fact = 'M',          // a `field_kind`, 8 bytes of bits, a key with a null character, and text
+  slot = 'A',          // ends with an `async_slot`
+  other = '-',         // only the program's business
+};
+
+/// The records follow. The chunk's last 4 bytes repeat `sequence`, so a copy that has the same at
+/// both ends was not overtaken.
+struct image_chunk {
+  std::uint32_t sequence;       // counts the chunks from 1; 0 while this one is not whole
+  std::uint32_t used;           // the end of the records
+  std::uint32_t carried;        // the end of the begins that are repeated from earlier chunks
+  std::uint32_t previous_used;  // of the chunk before, at its end
+  std::uint64_t events_before;  // less those carried
+};
+
+/// All contexts share the chunks. A record with this and a context in its head, and the clock's
+/// high half in `low`, says whose the next ones are.
+inline constexpr std::uint32_t context_head = 0xF000'0000;
+
+constexpr std::uint32_t sequence_after(std::uint32_t sequence) noexcept {
+  return sequence + 1 != 0 ? sequence + 1 : 1;
+}
+
+/// Its pointer is padded to 8 bytes everywhere.
+inline constexpr std::size_t image_slot_size = 40;
+
+static_assert(sizeof(async_slot) == image_slot_size && sizeof(image_header) == 56 &&
+              sizeof(image_chunk) == 24);
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // record/image/image_layout.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// The bytes of an image, and the writing of them. It starts as zeros, so it takes no flash. The
+/// caller keeps other contexts out.
+///
+/// Whatever is added is written first, and then made part of the image by one store.
+template <std::size_t Bytes, std::size_t NameBytes>
+class TRACELET_DETAIL_SHARED image_ring {
+  static constexpr std::size_t for_chunks =
+      (Bytes - sizeof(image_header) - NameBytes) & ~std::size_t{7};
+
+  // A refill gives up a chunk of history, and repeats the open spans. So: 4 chunks of up to 1 KiB,
+  // then 16.
+  static constexpr std::size_t chunk_size = (for_chunks < 4096         ? for_chunks / 4
+                                             : for_chunks < 16 * 1024  ? 1024
+                                             : for_chunks < 512 * 1024 ? for_chunks / 16
+                                                                       : 32 * 1024) &
+                                            ~std::size_t{7};
+  static constexpr std::size_t chunks_offset =
+      (Bytes & ~std::size_t{7}) - for_chunks / chunk_size * chunk_size;
+
+ public:
+  alignas(8) std::byte bytes[Bytes]{};
+
+  image_header& header() noexcept { return *reinterpret_cast<image_header*>(bytes); }
+  bool has_started() const noexcept { return chunk_ != nullptr; }
+
+  TRACELET_DETAIL_NOINLINE void start(std::uint64_t origin_ticks,
+                                      double ticks_per_second) noexcept {
+    image_header& made = header();
+    made.version = image_version;
+    made.size = Bytes;
+    made.chunks_offset = chunks_offset;
+    made.chunk_size = chunk_size;
+    made.names_end = sizeof(image_header);
+    made.origin_ticks = origin_ticks;
+    made.ticks_per_second = ticks_per_second;
+    platform::keep_order();
+    std::memcpy(made.magic, image_magic.data(), sizeof made.magic);
+    chunk_ = bytes + chunks_end - chunk_size;
+    open_ = bottom_of(chunk_);
+    move_on();
+  }
+
+  // The names.
+
+  /// Where an entry of `size` bytes goes, or null. `keep_entry` then adds it.
+  std::byte* room_for_entry(std::size_t size) noexcept {
+    if (size <= UINT16_MAX && header().names_end + 2 + size <= chunks_offset) {
+      return put_raw(bytes + header().names_end, static_cast<std::uint16_t>(size));
+    }
+    if (header().unnamed != UINT32_MAX) ++header().unnamed;
+    return nullptr;
+  }
+  void keep_entry(std::size_t size) noexcept {
+    publish(header().names_end, header().names_end + 2 + size);
+  }
+  /// The same for a site. Returns its id.
+  std::uint32_t keep_site(std::size_t size) noexcept {
+    keep_entry(size);
+    return ++sites_;
+  }
+
+  // The records.
+
+  /// Readies `size` bytes at `position` for a record of the context and epoch in `owner`. False if
+  /// it can never fit, or if it `stays_open` and too many do.
+  TRACELET_DETAIL_INLINE bool make_room(record owner, std::size_t size, bool stays_open) noexcept {
+    std::size_t const needed = size + open_overhead;
+    if (stays_open && held_ + needed > open_limit) return false;
+    bool const is_ready =
+        owner.low == owner_.low && owner.head == owner_.head && needed <= free_bytes();
+    return is_ready || make_ready(owner.low, owner.head, needed);
+  }
+
+  TRACELET_DETAIL_INLINE std::byte* position() noexcept { return chunk_ + head_of(chunk_).used; }
+  TRACELET_DETAIL_INLINE void advance(std::size_t size) noexcept {
+    publish(head_of(chunk_).used, head_of(chunk_).used + size);
+  }
+  /// The high half of the clock at the last claim.
+  std::uint32_t epoch() const noexcept { return owner_.low; }
+  TRACELET_DETAIL_INLINE void count_event() noexcept { ++events_; }
+
+  /// Notes that a span's begin lies at `at`.
+  TRACELET_DETAIL_INLINE void add_open(std::byte const* at, std::size_t size) noexcept {
+    *--open_ = {owner_, static_cast<std::uint16_t>(at - chunk_), static_cast<std::uint16_t>(size)};
+    held_ += size + open_overhead;
+  }
+
+  /// Forgets a context's span that began with `target`, or else its innermost scope with this mark.
+  /// The ends of the scopes inside that were skipped, so they go too.
+  TRACELET_DETAIL_INLINE void remove_open(std::uint32_t context, record const* target,
+                                          std::uint32_t mark) noexcept {
+    if (target != nullptr || open_ == bottom_of(chunk_) || open_->owner.head != context ||
+        mark_in(begin_of(*open_)) != mark) {
+      return remove_among_open(context, target, mark);
+    }
+    held_ -= open_++->size + open_overhead;
+  }
+
+ private:
+  /// These grow down from the end of the present chunk, so the innermost comes first.
+  struct open_span {
+    record owner;
+    std::uint16_t offset, size;
+  };
+
+  static constexpr std::size_t chunks_end = Bytes & ~std::size_t{7};
+  static constexpr std::size_t capacity = chunk_size - sizeof(image_chunk) - sizeof(std::uint32_t);
+  static constexpr std::size_t open_overhead = sizeof(record) + sizeof(open_span);
+  /// The rest is for new records, so an end always fits.
+  static constexpr std::size_t open_limit = capacity - capacity / 4;
+  static_assert(capacity - open_limit >= 2 * sizeof(record) + open_overhead);
+
+  TRACELET_DETAIL_INLINE static image_chunk& head_of(std::byte* chunk) noexcept {
+    return *reinterpret_cast<image_chunk*>(chunk);
+  }
+  TRACELET_DETAIL_INLINE static std::uint32_t& tail_of(std::byte* chunk) noexcept {
+    return *reinterpret_cast<std::uint32_t*>(chunk + chunk_size - sizeof(std::uint32_t));
+  }
+  TRACELET_DETAIL_INLINE static open_span* bottom_of(std::byte* chunk) noexcept {
+    return reinterpret_cast<open_span*>(&tail_of(chunk));
+  }
+
+  TRACELET_DETAIL_INLINE record begin_of(open_span const& span) const noexcept {
+    auto const* const halves = reinterpret_cast<std::uint32_t const*>(chunk_ + span.offset);
+    return {halves[0], halves[1]};
+  }
+
+  TRACELET_DETAIL_INLINE static void publish(std::uint32_t& word, std::size_t value) noexcept {
+    platform::keep_order();
+    platform::store_relaxed(word, static_cast<std::uint32_t>(value));
+    platform::keep_order();
+  }
+
+  TRACELET_DETAIL_INLINE std::size_t free_bytes() noexcept {
+    return static_cast<std::size_t>(reinterpret_cast<std::byte*>(open_) - position());
+  }
+
+  TRACELET_DETAIL_NOINLINE bool make_ready(std::uint32_t epoch, std::uint32_t context,
+                                           std::size_t needed) noexcept {
+    if (held_ + needed > capacity) return false;
+    if (needed > free_bytes()) move_on();
+    put_record(position(), owner_ = {epoch, context});
+    advance(sizeof(record));
+    return true;
+  }
+
+  TRACELET_DETAIL_NOINLINE void remove_among_open(std::uint32_t context, record const* target,
+                                                  std::uint32_t mark) noexcept {
+    open_span* found = open_;
+    for (;; ++found) {
+      if (found == bottom_of(chunk_)) return;
+      if (found->owner.head != context) continue;
+      if (target != nullptr ? begin_of(*found) == *target : mark_in(begin_of(*found)) == mark)
+        break;
+    }
+    open_span* kept = found + 1;
+    for (open_span* span = kept; span-- != open_;) {
+      if (span == found ||
+          (mark != 0 && span->owner.head == context && mark_in(begin_of(*span)) != 0)) {
+        held_ -= span->size + open_overhead;
+      } else {
+        *--kept = *span;
+      }
+    }
+    open_ = kept;
+  }
+
+  /// Overwrites the oldest chunk. It starts with the begins of all open spans, so it can be read
+  /// alone.
+  TRACELET_DETAIL_NOINLINE void move_on() noexcept {
+    std::byte* const old = chunk_;
+    chunk_ = old + chunk_size != bytes + chunks_end ? old + chunk_size : bytes + chunks_offset;
+    image_chunk& fresh = head_of(chunk_);
+    publish(fresh.sequence, 0);
+    publish(tail_of(chunk_), 0);
+
+    open_span const* const innermost = open_;
+    std::byte* at = chunk_ + sizeof(image_chunk);
+    open_ = bottom_of(chunk_);
+    owner_.head = 0;
+    fresh.events_before = events_;
+    for (open_span const* span = bottom_of(old); span-- != innermost; at += span->size) {
+      if (span->owner != owner_) at = put_record(at, owner_ = span->owner);
+      std::memcpy(at, old + span->offset, span->size);
+      *--open_ = {owner_, static_cast<std::uint16_t>(at - chunk_), span->size};
+      --fresh.events_before;
+    }
+    owner_.head = 0;  // a reader may skip what is carried
+    fresh.used = fresh.carried = static_cast<std::uint32_t>(at - chunk_);
+    fresh.previous_used = head_of(old).used;
+    TRACELET_DETAIL_ASSERT(at <= reinterpret_cast<std::byte*>(open_));
+    publish(tail_of(chunk_), sequence_after(head_of(old).sequence));
+    publish(fresh.sequence, tail_of(chunk_));
+  }
+
+  std::uint64_t events_ = 0;
+  std::byte* chunk_ = nullptr;
+  open_span* open_ = nullptr;
+  record owner_{};        // of the last record
+  std::size_t held_ = 0;  // the most that the open spans take of a fresh chunk
+  std::uint32_t sites_ = 0;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // record/image/image_ring.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// Takes the place of the key of a tracer whose storage is an image.
+template <class Key>
+struct TRACELET_DETAIL_SHARED image_key {};
+
+template <class Key, std::size_t Bytes, std::size_t NameBytes>
+struct TRACELET_DETAIL_SHARED image_state {
+  static inline constinit image_ring<Bytes, NameBytes> ring{};
+  static inline constinit platform::contexts<Key> contexts{};
+  static inline constinit std::uint64_t last_ticks = 0;  // for a counter that wraps
+};
+
+/// Where the recorder writes for `storage::image`. A claim keeps all other contexts out until its
+/// event is written. An open span holds its context in place of a block.
+template <class Policies>
+struct image_room
+    : image_state<typename Policies::key, Policies::plan.image_size, Policies::plan.image_names> {
+  using state = typename image_room::image_state;
+  using state::contexts;
+  using state::ring;
+
+  static constexpr bool keeps_room_for_ends = false;
+  static constexpr bool in_pool = false;
+
+  template <site_kind Kind, class Site>
+  TRACELET_DETAIL_INLINE static claimed claim(Site /*site*/, std::size_t size) noexcept {
+    return claim(Site::words.head, Site::description.text, Site::mark, size, begins_span(Kind));
+  }
+
+  template <site_kind Kind, value... Values>
+  TRACELET_DETAIL_INLINE static void write(claimed room, std::size_t size, std::uint32_t /*mark*/,
+                                           record const* target, Values const&... values) noexcept {
+    put_event(assume_aligned(ring.position()), size, target, room.start, values...);
+
+    if constexpr (begins_span(Kind)) {
+      if (target != nullptr) ring.remove_open(context_of(room.block), target, 0);
+      publish_begin(target != nullptr ? sizeof(record) : 0, size);
+    } else {
+      publish_other((target != nullptr ? sizeof(record) : 0) + size, is_counted(Kind));
+    }
+  }
+
+  TRACELET_DETAIL_INLINE static void end(thread_block* block, std::uint32_t mark) noexcept {
+    end(context_of(block), nullptr, mark);
+  }
+  TRACELET_DETAIL_INLINE static void end(thread_block* block, record begin) noexcept {
+    end(context_of(block), &begin, 0);
+  }
+
+  static constexpr bool is_own(thread_block* /*block*/) noexcept { return false; }
+
+  // For `trace_access`.
+
+  static std::uint32_t context() noexcept { return context_head | contexts.present(); }
+
+  /// Keeps other contexts out, until `contexts.leave()`. False if it cannot.
+  TRACELET_DETAIL_INLINE static bool enter() noexcept {
+    if (!contexts.enter()) return false;
+    if (!ring.has_started()) [[unlikely]] {
+      start();
+    }
+    return true;
+  }
+
+  TRACELET_DETAIL_NOINLINE static void count_drop() noexcept {
+    std::uint32_t& dropped = ring.header().dropped;
+    if (platform::load_relaxed(dropped) < UINT32_MAX / 2) contexts.raise(dropped);
+  }
+
+  /// Only after `enter`.
+  static std::uint64_t now() noexcept {
+    if constexpr (requires { requires clock::counter_bits < 64; }) {
+      constexpr std::uint64_t mask = ~std::uint64_t{0} >> (64 - clock::counter_bits);
+      return state::last_ticks += (clock::now() - state::last_ticks) & mask;
+    } else {
+      return clock::now();
+    }
+  }
+
+  TRACELET_DETAIL_INLINE static void publish(std::size_t size) noexcept {
+    ring.advance(size);
+    contexts.leave();
+  }
+
+ private:
+  using clock = typename Policies::clock;
+
+  /// A Cortex-M0 would otherwise store each value byte by byte.
+  TRACELET_DETAIL_INLINE static std::byte* assume_aligned(std::byte* at) noexcept {
+    return static_cast<std::byte*>(TRACELET_DETAIL_ALIGNED(at, sizeof(record)));
+  }
+
+  static std::uint32_t context_of(thread_block* block) noexcept {
+    return static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(block));
+  }
+
+  static double ticks_per_second() noexcept {
+    if constexpr (requires { clock::ticks_per_second; }) {
+      return static_cast<double>(clock::ticks_per_second);
+    } else {
+      // An image is whole from its start, so the rate cannot wait for its end.
+      std::uint64_t const first_ns = platform::steady_ns();
+      std::uint64_t const first = now();
+      while (platform::steady_ns() - first_ns < 2'000'000) now();
+      auto const ticks = static_cast<double>(now() - first);
+      return ticks * 1e9 / static_cast<double>(platform::steady_ns() - first_ns);
+    }
+  }
+
+  TRACELET_DETAIL_NOINLINE static void start() noexcept {
+    if constexpr (requires { clock::start(); }) clock::start();
+    double const rate = ticks_per_second();
+    ring.start(now(), rate);
+  }
+
+  /// 0 if there is no room.
+  TRACELET_DETAIL_NOINLINE static std::uint32_t add_site(char const* description,
+                                                         std::uint32_t mark) noexcept {
+    auto const size = get_raw<std::uint32_t>(description);
+    std::byte* const entry = ring.room_for_entry(size);
+    if (entry == nullptr) return 0;
+    std::memcpy(entry, description + sizeof size, size);
+    return head_of(ring.keep_site(size), mark);
+  }
+
+  TRACELET_DETAIL_NOINLINE static claimed claim(std::uint32_t& head, char const* description,
+                                                std::uint32_t mark, std::size_t size,
+                                                bool stays_open) noexcept {
+    if (enter()) {
+      if (head == 0) head = add_site(description, mark);
+      platform::split_ticks const ticks = platform::split(now());
+      record const owner{ticks.high, context()};
+      if (head != 0 && ring.make_room(owner, size, stays_open))
+        return {as_block(owner.head), {ticks.low, head}};
+      contexts.leave();
+    }
+    count_drop();
+    return {};
+  }
+
+  TRACELET_DETAIL_NOINLINE static void publish_other(std::size_t size, bool is_event) noexcept {
+    if (is_event) ring.count_event();
+    publish(size);
+  }
+
+  TRACELET_DETAIL_NOINLINE static void publish_begin(std::size_t skipped,
+                                                     std::size_t size) noexcept {
+    ring.count_event();
+    ring.add_open(ring.position() + skipped, size);
+    publish(skipped + size);
+  }
+
+  TRACELET_DETAIL_NOINLINE static void end(std::uint32_t context, record const* target,
+                                           std::uint32_t mark) noexcept {
+    if (!enter()) return count_drop();
+    platform::split_ticks const ticks = platform::split(now());
+    std::size_t const size = (target != nullptr ? 2 : 1) * sizeof(record);
+    ring.make_room({ticks.high, context}, size, false);
+    ring.remove_open(context, target, mark);
+    put_event(ring.position(), sizeof(record), target, {ticks.low, ticks.high ^ mark});
+    publish(size);
+  }
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // record/image/image_room.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+template <class Policies>
+using room_of =
+    std::conditional_t<Policies::plan.is_image(), image_room<Policies>, chunk_room<Policies>>;
+
+/// The one recorder: claims room, which reads the clock, copies a few bytes, and publishes them.
+template <class Policies>
+struct recorder : room_of<Policies> {
+  using place = room_of<Policies>;
+  using trace = trace_access<typename Policies::key>;
+
+  /// Records an event, about the open span `target` if there is one. `site` is a `site_data`, or
+  /// the head of a site that was made at run time. `EndSize` is what a span's begin adds to the
+  /// room set aside. Returns no block if the event was dropped.
+  template <site_kind Kind, std::size_t EndSize = 0, class Site, value... Values>
+  TRACELET_DETAIL_INLINE static claimed append(Site site, record const* target,
+                                               Values const&... values) noexcept {
+    std::size_t const size = record_size(values...);
+    claimed const room =
+        place::template claim<Kind>(site, size + (place::keeps_room_for_ends ? EndSize : 0) +
+                                              (target != nullptr ? sizeof(record) : 0));
+    if (room.block != nullptr) [[likely]] {
+      place::template write<Kind>(room, size, mark_of(site), target, values...);
+    }
+    return room;
+  }
+
+  /// The same for the begin of a span, whose head `choose(start)` gives once the clock has been
+  /// read. With 0 it gives the span up.
+  template <value... Values>
+  TRACELET_DETAIL_INLINE static claimed begin_span(std::uint32_t head, auto const& choose,
+                                                   Values const&... values) noexcept {
+    std::size_t const size = record_size(values...);
+    claimed room = place::template claim<site_kind::span>(head, size + span_end_size);
+    if (room.block == nullptr) return {};
+    room.start.head = choose(room.start);
+    if (room.start.head == 0) [[unlikely]] {
+      room.block->budget += static_cast<std::ptrdiff_t>(size + span_end_size);
+      return {};
+    }
+    place::template write<site_kind::span>(room, size, 0, nullptr, values...);
+    return room;
+  }
+
+  template <class Site, value... Values>
+  TRACELET_DETAIL_INLINE static async_slot* begin_async(Site site,
+                                                        Values const&... values) noexcept {
+    using id_value = scalar_value<std::uint64_t>;
+    std::size_t const size = record_size(id_value{}, values...);
+    claimed const room = place::template claim<site_kind::async_begin>(site, size);
+    async_slot* const slot = room.block != nullptr
+                                 ? trace::template request<&services::open_async>(room, size)
+                                 : nullptr;
+    if (slot != nullptr) {
+      place::template write<site_kind::async_begin>(room, size, 0, nullptr, id_value{slot->id},
+                                                    values...);
+    }
+    return slot;
+  }
+
+ private:
+  template <class Site>
+  TRACELET_DETAIL_INLINE static constexpr std::uint32_t mark_of(Site /*site*/) noexcept {
+    return Site::mark;
+  }
+  TRACELET_DETAIL_INLINE static constexpr std::uint32_t mark_of(std::uint32_t /*head*/) noexcept {
+    return 0;
+  }
+
+  template <value... Values>
+  TRACELET_DETAIL_INLINE static std::size_t record_size(Values const&... values) noexcept {
+    return padded((sizeof(record) + ... + values.size()));
   }
 };
 
@@ -3962,6 +4722,7 @@ struct site {
 
  private:
   static constexpr bool is_plainly_switched =
+      Source::trace::has_patterns &&
       std::is_same_v<typename policies::filter, switch_in_t<typename policies::filter>>;
   using id_value = named_value<"", scalar_value<std::uint64_t>>;
 };
@@ -4297,6 +5058,9 @@ inline namespace TRACELET_ABI {
 ///
 /// A clock that knows its rate has `static constexpr double ticks_per_second`. Any other is
 /// measured against the steady clock.
+///
+/// With `storage::image`, `static constexpr int counter_bits` says that the count wraps sooner, and
+/// `static void start()` is called before the first reading.
 template <class C>
 concept clock_policy = requires {
   { C::now() }
@@ -4326,6 +5090,26 @@ struct fast {
 }  // namespace tracelet
 
 #endif  // clock/fast.hpp
+
+// clock/steady.hpp
+#ifndef TRACELET_DETAIL_CLOCK_STEADY_HPP
+#define TRACELET_DETAIL_CLOCK_STEADY_HPP
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace clock {
+
+/// The system's monotonic clock.
+struct steady {
+  static constexpr double ticks_per_second = 1e9;
+  static std::uint64_t now() noexcept { return detail::platform::steady_ns(); }
+};
+
+}  // namespace clock
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // clock/steady.hpp
 
 // filter/null.hpp
 #ifndef TRACELET_DETAIL_FILTER_NULL_HPP
@@ -4403,6 +5187,253 @@ struct runtime : detail::compound_filter {
 }  // namespace tracelet
 
 #endif  // filter/runtime.hpp
+
+// front/image_access.hpp
+#ifndef TRACELET_DETAIL_FRONT_IMAGE_ACCESS_HPP
+#define TRACELET_DETAIL_FRONT_IMAGE_ACCESS_HPP
+
+#include <initializer_list>
+#include <new>
+
+// front/filter_spec.hpp
+#ifndef TRACELET_DETAIL_FRONT_FILTER_SPEC_HPP
+#define TRACELET_DETAIL_FRONT_FILTER_SPEC_HPP
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// `String` is a parameter so that only a user of this needs <string>.
+template <class Regex, class String = std::string>
+class regex_model final : public regex_matcher {
+ public:
+  static regex_matcher* make(std::string_view expression) { return new regex_model(expression); }
+
+  bool matches(std::string_view name) const noexcept override {
+    bool found = false;
+    ignore_exceptions([&] { found = regex_match(name.data(), name.data() + name.size(), regex_); });
+    return found;
+  }
+
+ private:
+  explicit regex_model(std::string_view expression) : regex_(String(expression)) {}
+
+  Regex regex_;
+};
+
+template <filter_policy Filter>
+consteval filter_spec describe_filter() noexcept {
+  using runtime = switch_in_t<Filter>;
+  if constexpr (std::is_void_v<runtime>) {
+    return {};
+  } else if constexpr (std::is_void_v<typename runtime::regex_type>) {
+    return {true, runtime::starts_on};
+  } else {
+    return {true, runtime::starts_on, &regex_model<typename runtime::regex_type>::make};
+  }
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // front/filter_spec.hpp
+
+#include <utility>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+template <class Key, bool StartsOn>
+struct TRACELET_DETAIL_SHARED image_requests {
+  static inline constinit std::uint32_t gate = StartsOn ? unopened_gate : 0;
+  static inline constinit std::int64_t step = 0;
+  static inline constinit std::uint64_t async_count = 0;
+  static inline constinit async_slot* slots = nullptr;
+  static inline constinit runtime_site* names = nullptr;
+};
+
+/// An image has no engine. This answers those requests that need no heap, thread or file, and each
+/// is compiled only if it is made.
+template <class Key>
+struct trace_access<image_key<Key>> {
+ private:
+  using policies = decltype(policies_of(Key{}));
+  using room = image_room<policies>;
+  using state = image_requests<Key, describe_filter<typename policies::filter>().starts_on>;
+
+ public:
+  using key = image_key<Key>;
+
+  static constexpr bool has_patterns = false;
+
+  static constexpr bool is_busy() noexcept { return false; }
+  static std::uint32_t& gate() noexcept { return state::gate; }
+  static thread_block* block() noexcept { return as_block(room::context()); }
+
+  template <class Never = void>
+  static backend& engine() noexcept {
+    static_assert(!std::is_void_v<Never>,
+                  "tracelet: storage::image writes no file. Save the bytes of T::image().");
+    return Never::engine();
+  }
+
+  template <auto Service, class... Args>
+  static auto request(Args const&... args) noexcept {
+    static_assert(
+        requires { answer(asked<Service>{}, args...); },
+        "tracelet: this call needs the engine, which storage::image has not. See "
+        "docs/firmware.md.");
+    return answer(asked<Service>{}, args...);
+  }
+
+  static std::span<std::byte const> image() noexcept {
+    keep_time();
+    return room::ring.bytes;
+  }
+  static std::uint64_t keep_time() noexcept { return inside(room::now); }
+  static void set_task(std::uint32_t number) noexcept {
+    room::contexts.run_as(platform::task_context | (number & platform::context_number_mask));
+  }
+
+ private:
+  template <auto Service>
+  struct asked {};
+
+  static auto inside(auto const& work) noexcept -> decltype(work()) {
+    if (!room::enter()) return {};
+    auto const result = work();
+    room::contexts.leave();
+    return result;
+  }
+
+  static std::string_view bytes_of(auto const& value) noexcept {
+    return {reinterpret_cast<char const*>(&value), sizeof value};
+  }
+
+  /// Writes an entry, but does not keep it yet. Empty if there is no room.
+  static std::string_view put_entry(std::initializer_list<std::string_view> parts) noexcept {
+    std::size_t size = 0;
+    for (std::string_view const part : parts) size += part.size();
+    auto* const entry = reinterpret_cast<char*>(room::ring.room_for_entry(size));
+    if (entry == nullptr) return {};
+    char* end = entry;
+    for (std::string_view const part : parts) end += part.copy(end, part.size());
+    return {entry, size};
+  }
+
+  static void add_entry(std::initializer_list<std::string_view> parts) noexcept {
+    inside([&] {
+      std::string_view const entry = put_entry(parts);
+      if (!entry.empty()) room::ring.keep_entry(entry.size());
+      return true;
+    });
+  }
+
+  /// The names' bytes are the only memory that there is. Null if they are used up.
+  template <class T>
+  static T* make(entry_kind kind) noexcept {
+    std::size_t const start = room::ring.header().names_end + 2;
+    std::size_t const gap = padded(start + 1) - start;
+    std::byte* const entry = room::ring.room_for_entry(gap + sizeof(T));
+    if (entry == nullptr) return nullptr;
+    put_raw(entry, kind);
+    T* const made = new (entry + gap) T{};
+    room::ring.keep_entry(gap + sizeof(T));
+    return made;
+  }
+
+  static bool answer(asked<&services::recording> /*what*/) noexcept {
+    return platform::load_relaxed(gate()) != 0;
+  }
+  static void answer(asked<&services::set_switch> /*what*/, bool on) noexcept {
+    platform::store_relaxed(gate(), on ? unopened_gate : 0);
+  }
+  static std::int64_t answer(asked<&services::step> /*what*/) noexcept {
+    std::int64_t const number = inside([] { return ++state::step; });
+    return number != 0 && platform::load_relaxed(gate()) != 0 ? number : -1;
+  }
+  static std::uint64_t answer(asked<&services::now> /*what*/) noexcept { return keep_time(); }
+  static constexpr tensor_detail answer(asked<&services::tensor_setting> /*what*/) noexcept {
+    return tensor_detail::shape;
+  }
+  static constexpr std::uint64_t answer(asked<&services::admit_tensor> /*what*/,
+                                        std::uint64_t /*size*/) noexcept {
+    return 0;
+  }
+
+  static void answer(asked<&services::name_thread> /*what*/, std::string_view name) noexcept {
+    add_entry({bytes_of(entry_kind::context_name), bytes_of(room::context()),
+               cut_text(name, thread_name_limit)});
+  }
+  static void answer(asked<&services::set_metadata> /*what*/, field const& fact) noexcept {
+    add_entry({bytes_of(entry_kind::fact), bytes_of(fact.kind), bytes_of(fact.bits), fact.key,
+               bytes_of('\0'), fact.text});
+  }
+
+  /// Only for interned names.
+  static runtime_site* answer(asked<&services::find_site> /*what*/, site_view const& key) noexcept {
+    std::string_view const text = cut_text(key.schema, text_limit);
+    return inside([&]() -> runtime_site* {
+      for (runtime_site* known = state::names; known != nullptr; known = known->by_key[0]) {
+        if (known->key.schema == text) return known;
+      }
+      constexpr char start[7] = {static_cast<char>(site_kind::name)};  // no line, name or category
+      auto* const made = make<runtime_site>(entry_kind::other);
+      std::string_view const entry = made != nullptr ? put_entry({bytes_of(start), text}) : "";
+      if (entry.empty()) return nullptr;
+      made->words.head = head_of(room::ring.keep_site(entry.size()), 0);
+      made->gate = &gate();
+      made->key.schema = {entry.data() + sizeof start, text.size()};
+      made->by_key[0] = state::names;
+      return state::names = made;
+    });
+  }
+
+  /// Inside the claim, which it gives up if there is no slot.
+  static async_slot* answer(asked<&services::open_async> /*what*/, claimed begin,
+                            std::size_t /*size*/) noexcept {
+    async_slot* slot = state::slots;
+    while (slot != nullptr && slot->id != 0) slot = slot->next;
+    if (slot == nullptr) {
+      if ((slot = make<async_slot>(entry_kind::slot)) == nullptr) {
+        room::contexts.leave();
+        room::count_drop();
+        return nullptr;
+      }
+      slot->next = std::exchange(state::slots, slot);
+    }
+    slot->site = std::uint64_t{room::context()} << 32U | (begin.start.head & site_id_mask);
+    slot->begin_ticks = std::uint64_t{room::ring.epoch()} << 32U | begin.start.low;
+    platform::keep_order();
+    slot->id = ++state::async_count;
+    return slot;
+  }
+
+  static void answer(asked<&services::end_async> /*what*/, async_slot* slot) noexcept {
+    if (!room::enter()) return room::count_drop();
+    async_end const end{{static_cast<std::uint32_t>(slot->site), async_end_head},
+                        slot->id,
+                        slot->begin_ticks,
+                        room::now()};
+    if (room::ring.make_room({platform::split(end.end_ticks).high, room::context()}, sizeof end,
+                             false)) {
+      put_raw(room::ring.position(), end);
+      room::ring.advance(sizeof end);
+    } else {
+      room::count_drop();
+    }
+    slot->id = 0;
+    room::contexts.leave();
+  }
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // front/image_access.hpp
 
 // front/storage_spec.hpp
 #ifndef TRACELET_DETAIL_FRONT_STORAGE_SPEC_HPP
@@ -5235,6 +6266,11 @@ struct tag : detail::tag_base {
 namespace detail {
 
 template <class T>
+concept any_storage = storage_policy<T> || requires {
+  requires T::plan.is_image();
+};
+
+template <class T>
 concept is_tag = std::derived_from<T, tag_base>;
 
 /// What a policy set is to macros once it is known to be null.
@@ -5268,7 +6304,7 @@ constexpr bool check_combination(type_list<Destinations...> /*destinations*/) no
 }
 
 /// One of each kind of policy, in a fixed order.
-template <storage_policy Storage, filter_policy Filter, output_policy Output, clock_policy Clock,
+template <any_storage Storage, filter_policy Filter, output_policy Output, clock_policy Clock,
           class Tag>
 struct policy_set {
   using storage = Storage;
@@ -5283,23 +6319,24 @@ struct policy_set {
   static constexpr storage_plan plan = storage_traits<Storage>::plan;
   static_assert(check_combination<Storage>(destinations{}));
 
-  using key =
+  using plain_key =
       trace_key<type_hash<Storage, Filter, Output, Clock, Tag>(),
                 std::conditional_t<is_file_local<policy_set>(), policy_set, tracelet_global>>;
-  friend auto policies_of(key) { return policy_set{}; }
+  using key = std::conditional_t<plan.is_image(), image_key<plain_key>, plain_key>;
+  friend auto policies_of(plain_key) { return policy_set{}; }
 };
 
 template <class... Policies>
 struct choose_policies {
   static_assert(
-      (... && (storage_policy<Policies> || filter_policy<Policies> || output_policy<Policies> ||
+      (... && (any_storage<Policies> || filter_policy<Policies> || output_policy<Policies> ||
                clock_policy<Policies> || is_tag<Policies>)),
       "tracelet: a type given to tracer<...> is no policy. A storage needs "
       "'std::span<std::byte> acquire(std::size_t) noexcept' and "
       "'void release(std::span<std::byte>) noexcept'; "
       "a filter 'static constexpr bool accepts(std::string_view category, level)'; "
       "an output 'void write(event const&)'; a clock 'static std::uint64_t now() noexcept'.");
-  static_assert((0 + ... + int{storage_policy<Policies>}) <= 1,
+  static_assert((0 + ... + int{any_storage<Policies>}) <= 1,
                 "tracelet: a tracer takes at most one storage");
   static_assert((0 + ... + int{filter_policy<Policies>}) <= 1,
                 "tracelet: a tracer takes at most one filter. Combine them with filter::all_of.");
@@ -5313,18 +6350,32 @@ struct choose_policies {
   using only_if = std::conditional_t<Is, Policy, void>;
 
   using storage =
-      first_present_t<only_if<storage_policy<Policies>, Policies>..., tracelet::storage::growing<>>;
+      first_present_t<only_if<any_storage<Policies>, Policies>..., tracelet::storage::growing<>>;
   using filter =
       first_present_t<only_if<filter_policy<Policies>, Policies>..., tracelet::filter::runtime<>>;
   using output =
       first_present_t<only_if<output_policy<Policies>, Policies>..., tracelet::output::json<>>;
-  using clock =
-      first_present_t<only_if<clock_policy<Policies>, Policies>..., tracelet::clock::fast>;
+  static constexpr bool is_image = storage_traits<storage>::plan.is_image();
+  // An image cannot fall back on the steady clock if the counter proves unreliable.
+  using clock = first_present_t<only_if<clock_policy<Policies>, Policies>...,
+                                only_if<is_image, tracelet::clock::steady>, tracelet::clock::fast>;
   using tag = first_present_t<only_if<is_tag<Policies>, Policies>..., tracelet::tag<"">>;
 
   static constexpr bool is_null =
       TRACELET_DETAIL_DISABLED || std::is_same_v<storage, tracelet::storage::null> ||
       is_null_filter<filter> || std::is_same_v<destinations_t<output>, type_list<>>;
+
+  static_assert(is_null || !is_image || !(... || output_policy<Policies>),
+                "tracelet: storage::image takes no output. Save the bytes of T::image(), and "
+                "convert them with the command.");
+  static_assert(
+      is_null || is_image || !requires { clock::counter_bits; },
+      "tracelet: only storage::image follows a counter that wraps");
+  static_assert(is_null || !platform::is_bare_metal ||
+                    (is_image && requires { clock::ticks_per_second; } &&
+                     (... || clock_policy<Policies>)),
+                "tracelet: on a Cortex-M, a tracer needs storage::image and a clock with "
+                "ticks_per_second, such as clock::dwt or clock::systick");
 
   using type =
       std::conditional_t<is_null, null_policies, policy_set<storage, filter, output, clock, tag>>;
@@ -5489,11 +6540,26 @@ struct tracer_calls {
   /// The same, and starts again from nothing, with no span missed in between.
   static auto reset_totals() { return read_totals(true); }
 
+  // These three are for `storage::image`.
+
+  /// The trace as it stands. These bytes, saved in any way, are a file that every command reads.
+  static std::span<std::byte const> image() noexcept { return image_calls().image(); }
+  /// Until the next call, events outside interrupt handlers are this task's. The low 24 bits count.
+  static void set_task(std::uint32_t number) noexcept { image_calls().set_task(number); }
+  /// Reads the clock, so that a counter does not wrap unseen while nothing is recorded.
+  static void keep_time() noexcept { image_calls().keep_time(); }
+
   /// Times this configuration on this machine, in a trace of its own that is never written.
   static overhead measure() { return measure_overhead<Policies>(); }
 
  private:
   using trace = trace_access<typename Policies::key>;
+
+  static auto image_calls() noexcept {
+    static_assert(Policies::plan.is_image(),
+                  "tracelet: image, set_task and keep_time need storage::image");
+    return trace{};
+  }
 
   static backend& engine() noexcept { return trace::engine(); }
 
@@ -5554,6 +6620,9 @@ struct tracer_calls<null_policies> {
   TRACELET_DETAIL_INLINE static auto reset_totals() noexcept {
     return totals<Row>();
   }
+  TRACELET_DETAIL_INLINE static std::span<std::byte const> image() noexcept { return {}; }
+  TRACELET_DETAIL_INLINE static void set_task(std::uint32_t /*number*/) noexcept {}
+  TRACELET_DETAIL_INLINE static void keep_time() noexcept {}
   TRACELET_DETAIL_INLINE static overhead measure() noexcept { return {}; }
 };
 
@@ -5750,6 +6819,107 @@ struct c_calls : c_events<typename T::policies> {
 
 // The macros, arguments and policies. Nothing here includes <string> or <vector>.
 
+// clock/cortex_m.hpp
+#ifndef TRACELET_DETAIL_CLOCK_CORTEX_M_HPP
+#define TRACELET_DETAIL_CLOCK_CORTEX_M_HPP
+
+// platform/contexts/counters.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_CONTEXTS_COUNTERS_HPP
+#define TRACELET_DETAIL_PLATFORM_CONTEXTS_COUNTERS_HPP
+
+#include <cstdint>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
+
+/// A register of a Cortex-M's system space, as the ARMv6-M and ARMv7-M manuals place them.
+enum class core_register : std::uintptr_t {
+  dwt_control = 0xE000'1000,
+  dwt_cycles = 0xE000'1004,
+  dwt_lock = 0xE000'1FB0,
+  systick_control = 0xE000'E010,
+  systick_reload = 0xE000'E014,
+  systick_value = 0xE000'E018,
+  debug_control = 0xE000'EDFC,
+};
+
+TRACELET_DETAIL_INLINE std::uint32_t volatile& at(core_register address) noexcept {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return *reinterpret_cast<std::uint32_t volatile*>(static_cast<std::uintptr_t>(address));
+}
+
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // platform/contexts/counters.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace clock {
+
+/// The cycle counter of a Cortex-M3, M4, M7 or M33, for `storage::image`. It must be read at least
+/// once in 2^32 cycles.
+template <std::uint32_t Hertz>
+class dwt {
+  using core = detail::platform::core_register;
+
+ public:
+  static constexpr double ticks_per_second = Hertz;
+  static constexpr int counter_bits = 32;
+
+  static void start() noexcept {
+    constexpr std::uint32_t trace_enable = 1U << 24U, unlock_key = 0xC5AC'CE55, count_enable = 1;
+    at(core::debug_control) = at(core::debug_control) | trace_enable;
+    at(core::dwt_lock) = unlock_key;  // only some cores have the lock
+    at(core::dwt_control) = at(core::dwt_control) | count_enable;
+  }
+  static std::uint64_t now() noexcept { return at(core::dwt_cycles); }
+};
+
+/// SysTick, which every Cortex-M may have, for `storage::image`. It must be read at least once in
+/// each of its periods. If the program has started it, it keeps its period; otherwise that is 2^24
+/// cycles.
+template <std::uint32_t Hertz>
+class systick {
+  using core = detail::platform::core_register;
+
+ public:
+  static constexpr double ticks_per_second = Hertz;
+  static constexpr int counter_bits =
+      64;  // so that only an image takes it: a reading must not be interrupted
+
+  static void start() noexcept {
+    constexpr std::uint32_t enable = 1, use_core_clock = 4;
+    if ((at(core::systick_control) & enable) != 0) return;
+    at(core::systick_reload) = 0xFF'FFFF;
+    at(core::systick_value) = 0;
+    at(core::systick_control) = enable | use_core_clock;
+  }
+
+  /// It counts down. A flag says that it has reached 0 since the flag was last read.
+  static std::uint64_t now() noexcept {
+    constexpr std::uint32_t has_wrapped = 1U << 16U;
+    std::uint32_t const period = at(core::systick_reload) + 1;
+    std::uint32_t left = at(core::systick_value);
+    if ((at(core::systick_control) & has_wrapped) != 0) {
+      base += period;
+      left = at(core::systick_value);
+    }
+    return base + (left != 0 ? period - left : 0);
+  }
+
+ private:
+  static inline constinit std::uint64_t base = 0;  // when it last reached 0
+};
+
+}  // namespace clock
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // clock/cortex_m.hpp
+
 // clock/manual.hpp
 #ifndef TRACELET_DETAIL_CLOCK_MANUAL_HPP
 #define TRACELET_DETAIL_CLOCK_MANUAL_HPP
@@ -5776,26 +6946,6 @@ class TRACELET_DETAIL_SHARED manual {
 }  // namespace tracelet
 
 #endif  // clock/manual.hpp
-
-// clock/steady.hpp
-#ifndef TRACELET_DETAIL_CLOCK_STEADY_HPP
-#define TRACELET_DETAIL_CLOCK_STEADY_HPP
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace clock {
-
-/// The system's monotonic clock.
-struct steady {
-  static constexpr double ticks_per_second = 1e9;
-  static std::uint64_t now() noexcept { return detail::platform::steady_ns(); }
-};
-
-}  // namespace clock
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // clock/steady.hpp
 
 // declare.hpp
 #ifndef TRACELET_DETAIL_DECLARE_HPP
@@ -5824,7 +6974,7 @@ namespace detail {
 
 template <class Policies>
 inline constexpr exported_trace exports_of = [] {
-  if constexpr (Policies::enabled) {
+  if constexpr (Policies::enabled && !Policies::plan.is_image()) {
     using state = trace_state<typename Policies::key>;
     return exported_trace{
         &start_backend<Policies>, &state::gate, []() noexcept { return state::thread.fast; },
@@ -6908,9 +8058,14 @@ class fixed {
   std::span<std::byte> scratch_area() noexcept { return scratch_; }
 
  private:
+  // Few events come from few sites and threads, and it is mostly those that writing takes memory
+  // for.
+  static constexpr std::size_t reserve =
+      Bytes < 30 * detail::kibibyte ? 4 * detail::kibibyte + 2 * Bytes : 64 * detail::kibibyte;
+
   alignas(64) std::byte chunks_[Bytes];
-  alignas(64) std::byte catalog_[64 * detail::kibibyte + Bytes / 8];
-  alignas(64) std::byte scratch_[512 * detail::kibibyte + Bytes];
+  alignas(64) std::byte catalog_[reserve + Bytes / 8];
+  alignas(64) std::byte scratch_[8 * reserve + Bytes];
   std::span<std::byte> unused_{chunks_};
   detail::free_chunks free_;
 };
@@ -6928,6 +8083,36 @@ struct fixed : basic<memory::fixed<Bytes>, keep::oldest> {
 }  // namespace tracelet
 
 #endif  // storage/fixed.hpp
+
+// storage/image.hpp
+#ifndef TRACELET_DETAIL_STORAGE_IMAGE_HPP
+#define TRACELET_DETAIL_STORAGE_IMAGE_HPP
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace storage {
+
+/// Keeps the newest events in one static array, whose bytes are a trace at any moment. It needs no
+/// heap, thread or file, and no output. `NameBytes` of it describe the sites.
+template <std::size_t Bytes,
+          std::size_t NameBytes = (Bytes < 4 * detail::mebibyte ? Bytes / 4 : detail::mebibyte)>
+struct image {
+  static_assert(Bytes >= 1024 && Bytes <= detail::image_limit,
+                "tracelet: an image has from 1024 bytes to 64 MiB");
+  // No site takes less than 8 bytes, so the second bound keeps their ids in range.
+  static_assert(
+      NameBytes + 768 <= Bytes && NameBytes <= 2 * detail::mebibyte,
+      "tracelet: an image's names take at most 2 MiB, and leave at least 768 of its bytes");
+
+  using keep_type = keep::newest;
+  static constexpr detail::storage_plan plan{.image_size = Bytes, .image_names = NameBytes};
+};
+
+}  // namespace storage
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // storage/image.hpp
 
 // storage/mapped.hpp
 #ifndef TRACELET_DETAIL_STORAGE_MAPPED_HPP
@@ -7048,50 +8233,6 @@ TRACELET_DETAIL_COLD void heap_sort(T* items, std::size_t count, Less less) noex
 #ifndef TRACELET_DETAIL_FRONT_TRACE_OWNER_HPP
 #define TRACELET_DETAIL_FRONT_TRACE_OWNER_HPP
 
-// front/filter_spec.hpp
-#ifndef TRACELET_DETAIL_FRONT_FILTER_SPEC_HPP
-#define TRACELET_DETAIL_FRONT_FILTER_SPEC_HPP
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-/// `String` is a parameter so that only a user of this needs <string>.
-template <class Regex, class String = std::string>
-class regex_model final : public regex_matcher {
- public:
-  static regex_matcher* make(std::string_view expression) { return new regex_model(expression); }
-
-  bool matches(std::string_view name) const noexcept override {
-    bool found = false;
-    ignore_exceptions([&] { found = regex_match(name.data(), name.data() + name.size(), regex_); });
-    return found;
-  }
-
- private:
-  explicit regex_model(std::string_view expression) : regex_(String(expression)) {}
-
-  Regex regex_;
-};
-
-template <filter_policy Filter>
-consteval filter_spec describe_filter() noexcept {
-  using runtime = switch_in_t<Filter>;
-  if constexpr (std::is_void_v<runtime>) {
-    return {};
-  } else if constexpr (std::is_void_v<typename runtime::regex_type>) {
-    return {true, runtime::starts_on};
-  } else {
-    return {true, runtime::starts_on, &regex_model<typename runtime::regex_type>::make};
-  }
-}
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // front/filter_spec.hpp
-
 // front/output_specs.hpp
 #ifndef TRACELET_DETAIL_FRONT_OUTPUT_SPECS_HPP
 #define TRACELET_DETAIL_FRONT_OUTPUT_SPECS_HPP
@@ -7123,6 +8264,7 @@ class scratch {
   void keep_spare(std::span<std::byte> spare) noexcept { area_ = spare; }
 
   bool is_static() const noexcept { return is_static_; }
+  std::size_t capacity() const noexcept { return is_static_ ? area_.size() : SIZE_MAX; }
   bool exhausted() const noexcept { return exhausted_; }
   /// For a caller that has dealt with its own failure.
   void set_exhausted(bool exhausted) noexcept { exhausted_ = exhausted; }
@@ -7810,6 +8952,7 @@ class scratch {
   void keep_spare(std::span<std::byte> spare) noexcept { area_ = spare; }
 
   bool is_static() const noexcept { return is_static_; }
+  std::size_t capacity() const noexcept { return is_static_ ? area_.size() : SIZE_MAX; }
   bool exhausted() const noexcept { return exhausted_; }
   /// For a caller that has dealt with its own failure.
   void set_exhausted(bool exhausted) noexcept { exhausted_ = exhausted; }
@@ -14740,9 +15883,13 @@ class patterns : public hash_node {
     return judge(known, gate_step, name, category, id);
   }
 
-  /// Whether the name of an event that was refused would pass, or an inclusion has its category.
-  bool has_matched(verdicts known, std::uint32_t gate) const noexcept {
-    return known.category <= gate && (known.name_passes(gate) || known.needs(gate) != needs_);
+  /// Forgets each word that could, with that of another refused event, let a third one pass.
+  TRACELET_DETAIL_INLINE void keep_only_refusals(verdicts& known,
+                                                 std::uint32_t gate) const noexcept {
+    std::uint32_t const usual = needs_ & needs_inclusion;
+    if (known.category <= gate && (known.needs(gate) & needs_inclusion) != usual)
+      known.category = unjudged;
+    if (known.name - gate > usual) known.name = unjudged;
   }
 
  private:
@@ -15144,10 +16291,10 @@ class steering {
       inside_tracer const inside(*plan_);  // the user's engine may allocate
       passes = current->judge(found, gate, name, category, id);
     }
+    // The first event that passes must come here, or we would say at the end that none did.
+    if (!passes && !platform::load_relaxed(has_passed_)) current->keep_only_refusals(found, gate);
     if (gate != last_gate) known = found;
-    // Events that these words let pass need not come here, so a match that would do is enough.
-    bool const is_match = passes || current->has_matched(found, gate);
-    if (bool& seen = is_match ? has_passed_ : has_refused_; !platform::load_relaxed(seen))
+    if (bool& seen = passes ? has_passed_ : has_refused_; !platform::load_relaxed(seen))
       platform::store_relaxed(seen, true);
     return passes;
   }
@@ -15363,9 +16510,9 @@ class thread_end_hook {
   TRACELET_DETAIL_INLINE explicit thread_end_hook(void (*function)(void*)) noexcept
       : is_open_(function != nullptr && ::pthread_key_create(&key_, function) == 0) {}
 
-  /// `value` is an even address.
-  TRACELET_DETAIL_INLINE void arm(void* value) const noexcept {
-    if (is_open_) ::pthread_setspecific(key_, value);
+  /// `value` is an even address. False if the function will not be called.
+  TRACELET_DETAIL_INLINE bool arm(void* value) const noexcept {
+    return is_open_ && ::pthread_setspecific(key_, value) == 0;
   }
 
   // Other keys' destructors may record too, so the first round only asks for a second, which it
@@ -15394,7 +16541,7 @@ class thread_end_hook {
  public:
   explicit thread_end_hook(void (*function)(void*)) noexcept : function_(function) {}
 
-  void arm(void* value) const noexcept {
+  bool arm(void* value) const noexcept {
     // A destructor that records after ours arms again, and must not reach the dead object.
     thread_local call* newest = nullptr;
     thread_local bool has_ended = false;
@@ -15408,11 +16555,11 @@ class thread_end_hook {
         }
       }
     };
-    if (function_ == nullptr || has_ended) return;
+    if (function_ == nullptr || has_ended) return false;
     [[maybe_unused]] thread_local at_end const hook;
-    if (void* const block = std::malloc(sizeof(call))) {
-      newest = new (block) call{function_, value, newest};
-    }
+    void* const block = std::malloc(sizeof(call));
+    if (block != nullptr) newest = new (block) call{function_, value, newest};
+    return block != nullptr;
   }
 
   static void* armed_value(void* argument) noexcept { return argument; }
@@ -16442,7 +17589,8 @@ struct snapshot {
         async_slots(memory),
         text(memory),
         copies(memory),
-        details_(memory) {}
+        details_(memory),
+        room_for_sites_(memory.capacity() / 4 * 3) {}
 
   trace_root totals{};                            // its losses include those of the threads
   std::uint64_t first_ticks = 0, last_ticks = 0;  // before and after it was taken
@@ -16525,8 +17673,16 @@ struct snapshot {
   /// Valid until the next call.
   TRACELET_DETAIL_COLD trace_info describe() noexcept {
     // All the room at once, since a static area cannot reuse what growing leaves behind.
+    // And better a short list of sites than no trace: a writer may need this much for each.
     std::size_t count = facts.size() + 6;
-    for (site_view const& site : sites) count += site.line != 0 ? 6 : 0;
+    std::size_t needed = 0;
+    site_view const* last = sites.begin();
+    for (; last != sites.end(); ++last) {
+      if (last->line == 0) continue;
+      needed += 1024 + 6 * (last->name.size() + last->category.size() + last->file.size());
+      if (needed > room_for_sites_) break;
+      count += 6;
+    }
     details_.cover(count);
     details_.clear();
     add_facts(false);
@@ -16539,6 +17695,7 @@ struct snapshot {
     add({field_kind::close});
     add({field_kind::array, "sites"});
     for (site_view const& site : sites) {
+      if (&site == last) break;
       if (!is_counted(site.kind) || site.line == 0) continue;
       field const description[] = {{field_kind::object},
                                    text_field("name", site.name),
@@ -16575,6 +17732,7 @@ struct snapshot {
   }
 
   buffer<field> details_;
+  std::size_t room_for_sites_;
 };
 
 }  // namespace detail
@@ -16802,6 +17960,9 @@ class trace_store {
     if (block == nullptr || !register_site(site)) return {};
     if (has_room(*block, size)) return {block};
     if (plan.is_pool() && !chunks_.pool().make_fit(*block, size, plan.largest_chunk)) return {};
+    // Not at its first event: that may be a `free` by the C library, after all hooks have run.
+    if (block->last != nullptr && block->last->size >= kibibyte)
+      plan_->owner.locals().take_seat(*plan_->owner.seats);
     if (!is_closed_ && chunks_.refill(*block, size)) {
       block->starved_at = 0;
       if (plan.in_file) chunks_.calibrate();  // a mapped file must be readable as it stands
@@ -16968,9 +18129,7 @@ class trace_store {
     if (own != nullptr) return own;
     own = chunks_.add_thread(platform::thread_id());
     if (own == nullptr) return nullptr;
-    thread_end_.arm(own);
-    // Only a thread whose end is seen can leave its seat for the next one at its address.
-    if (plan_->owner.end_thread != nullptr) locals.take_seat(*plan_->owner.seats);
+    locals.is_watched = thread_end_.arm(own);
     // A thread that was given no name inherits the program's, which says nothing.
     char name[64];
     char program[256];

@@ -182,6 +182,11 @@ TEST_CASE("the first error names the fix") {
            {"tracer<storage::basic<storage::memory::pages<4096>, odd>>::dump();", "a keep needs"},
            {"tracer<storage::basic<storage::memory::file<4096>, storage::keep::oldest>>::dump();",
             "with keep::newest"},
+           {"trace::image();", "need storage::image"},
+           {"tracer<storage::image<4096>>::dump();", "Save the bytes of T::image()"},
+           {"tracer<storage::image<4096>, output::json<>>::image();", "takes no output"},
+           {"tracer<storage::image<4096>>::set_filter(\"a\");", "this call needs the engine"},
+           {"tracer<clock::dwt<1000>>::dump();", "only storage::image follows"},
            {"tracer<storage::totals<>>::dump();", "Use it with output::summary<>"}}) {
     std::string const error = first_error(m.code);
     INFO(m.code, "\n", error);

@@ -27,7 +27,7 @@ if(TRACELET_SANITIZE MATCHES undefined AND CMAKE_CXX_COMPILER_ID MATCHES Clang)
   set_source_files_properties(trace.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
 endif()
 
-tracelet_add_test(recording arguments.cpp contract.cpp events.cpp files.cpp filters.cpp
+tracelet_add_test(recording arguments.cpp contract.cpp events.cpp files.cpp filters.cpp image.cpp
                   lifetime.cpp long_runs.cpp mapped.cpp names.cpp rotation.cpp sharing.cpp
                   signals.cpp skipped_ends.cpp spans.cpp spellings.cpp storages.cpp verdicts.cpp)
 target_link_libraries(test-recording PRIVATE recording-support)
@@ -40,7 +40,7 @@ endif()
 set_tests_properties(recording PROPERTIES COST 50)
 tracelet_sanitize(test-recording TESTS recording THREADS)
 
-tracelet_add_fuzzer(mapped tracelet::tracelet)
+add_subdirectory(fuzz)
 
 # The programs and libraries that the tests run. All hide their symbols, as many projects do.
 # Those about modules and the heap are drop-ins, each with an engine of its own.

@@ -220,9 +220,19 @@ TEST_CASE("in a shared library, a thread never records as one that had its stack
       pairs.emplace(span.tid, span.number("thread"));
       tids.insert(span.tid);
     }
-    CHECK(file.items.size() == 6 * threads);
+    CHECK(file.items.size() == 82 * threads);
     CHECK(pairs.size() == threads);
     CHECK(tids.size() == threads);
+  }
+
+  run_program("crowd", {}, {{"LATE", "1"}});
+  trace_file const file;
+  CHECK(file.named("work").size() == 5 * 80);
+  std::map<std::int64_t, std::int64_t> numbers;
+  for (item const& span : file.items) {
+    if (span.name == "filler") continue;
+    REQUIRE(numbers.emplace(span.tid, span.number("thread")).first->second ==
+            span.number("thread"));
   }
 }
 

@@ -8,7 +8,7 @@
 #include <csignal>
 #include <random>
 #include <sstream>
-#include <tracelet/analysis/read/mapped_reader.hpp>
+#include <tracelet/analysis/read/memory/mapped_reader.hpp>
 
 #include "support.hpp"
 

@@ -121,5 +121,23 @@ TEST_CASE("names leave room for sites in static memory") {
   CHECK(std::stoi(file.other.at("names_not_interned")) > 4000);
 }
 
+TEST_CASE(
+    "a small fixed storage sets little aside, and is written however many sites it has seen") {
+  using small = tracer<storage::fixed<1024>>;
+  static_assert(sizeof(storage::fixed<1024>) < 64 * 1024);
+  run([] {
+    []<unsigned... Lines>(std::integer_sequence<unsigned, Lines...>) {
+      (detail::site<small::source, "site",
+                    "a/path/to/a/source/file/that/is/as/long/as/many/are.cpp",
+                    Lines + 1>::instant(),
+       ...);
+    }
+    (std::make_integer_sequence<unsigned, 80>());
+  });
+  trace_file const file;
+  CHECK(count_of(file) > 40);
+  CHECK(count_of(file) + file.dropped == 80);
+}
+
 }  // namespace
 }  // namespace test

@@ -9,7 +9,8 @@
 #include <cmath>
 #include <fstream>
 #include <tracelet/analysis/read/binary_reader.hpp>
-#include <tracelet/analysis/read/mapped_reader.hpp>
+#include <tracelet/analysis/read/memory/image_reader.hpp>
+#include <tracelet/analysis/read/memory/mapped_reader.hpp>
 #include <tracelet/format/json/writer.hpp>
 
 namespace test {
@@ -43,6 +44,9 @@ std::string as_json(std::string const& path) {
     in.rdbuf()->pubsetbuf(nullptr, 0);
     in.open(path, std::ios::binary);
     read_mapped(in, writer);
+  } else if (bytes.starts_with(image_magic)) {
+    tracelet::trace_notes notes;
+    read_image(bytes, writer, notes);
   } else if (bytes.starts_with(binary_format::magic)) {
     std::string_view rest = bytes;
     read_binary(

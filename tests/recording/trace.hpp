@@ -23,7 +23,8 @@ struct item {
   bool unfinished() const { return args.find("\"tracelet.unfinished\":true") != std::string::npos; }
 };
 
-/// A trace that passed a strict JSON parser. Binary and mapped files are made JSON first.
+/// A trace that passed a strict JSON parser. Binary and mapped files, and images, are made JSON
+/// first.
 struct trace_file {
   explicit trace_file(std::string const& path = "out.json");
 

@@ -144,6 +144,22 @@ TEST_CASE("a run-time name is not evaluated again once its category is excluded"
   });
 }
 
+TEST_CASE("a name does not get the verdict that another had under an earlier filter") {
+  run([] {
+    EXPECT(plain::set_filter("y") && plain::set_filter("conv00aa") && records<first>("conv00aa"));
+    EXPECT(plain::set_filter("nothing") && !records<first>("other") && !records<first>("convHQ5o"));
+  });
+}
+
+TEST_CASE("a filter is said to match nothing also if only a range or an exclusion refuses") {
+  for (char const* const patterns : {"id:100..200", "conv,id:100..", "first,-conv"}) {
+    auto const record = [] {
+      for (int id = 0; id < 5; ++id) EXPECT(!records<first>(with_id("conv", id)));
+    };
+    CHECK(run(record, {{"TRACELET_FILTER", patterns}}).lines_with("nothing matched") == 1);
+  }
+}
+
 TEST_CASE("a filter is not said to match nothing when remembered verdicts let an event pass") {
   outcome const result = run(
       [] {

@@ -17,7 +17,12 @@ int main(int argc, char** argv) {
   std::thread clients[3];
   for (std::thread& client : clients) {
     client = std::thread([&] {
-      int const server = open_socket(path, connect);
+      int server = open_socket(path, connect);
+      for (int tries = 0; server < 0 && tries < 50;
+           ++tries) {  // it may only just have been started
+        std::this_thread::sleep_for(std::chrono::milliseconds(20));
+        server = open_socket(path, connect);
+      }
       std::uint32_t answer = 0;
       for (std::uint32_t prompt = 0; prompt < requests; ++prompt) {
         if (!send_number(server, prompt) || !receive_number(server, answer)) return;
@@ -27,4 +32,6 @@ int main(int argc, char** argv) {
   }
   for (std::thread& client : clients) client.join();
   std::printf("%lu\n", answered.load());
+  if (answered == 0) std::fprintf(stderr, "no server answers at %s\n", path);
+  return answered == 0 ? 1 : 0;
 }

@@ -15,7 +15,9 @@ inline int open_socket(std::string_view path, int (*attach)(int, sockaddr const*
   address.sun_family = AF_UNIX;
   path.copy(address.sun_path, sizeof address.sun_path - 1);
   int const opened = socket(AF_UNIX, SOCK_STREAM, 0);
-  return attach(opened, reinterpret_cast<sockaddr*>(&address), sizeof address) == 0 ? opened : -1;
+  if (attach(opened, reinterpret_cast<sockaddr*>(&address), sizeof address) == 0) return opened;
+  close(opened);
+  return -1;
 }
 
 inline bool send_number(int to, std::uint32_t number) {

@@ -21,6 +21,9 @@ inline constexpr std::size_t event_values = 1'000'000;
 inline constexpr std::uint64_t expansion = 400;
 inline constexpr std::uint64_t expansion_checked_from = 256 * mebibyte;
 
+/// How far an image is looked for in a file of no known format.
+inline constexpr std::uint64_t dump_bytes = 256 * mebibyte;
+
 /// Of every start and end. They keep the difference of any two in 64 bits, and reach the year 2116.
 inline constexpr std::int64_t earliest_ns = -(std::int64_t{1} << 60U);
 inline constexpr std::int64_t latest_ns = std::int64_t{1} << 62U;

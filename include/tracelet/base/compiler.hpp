@@ -99,10 +99,13 @@
 
 #if defined(__GNUC__)
 #define TRACELET_DETAIL_ASSUME(condition) ((condition) ? void() : __builtin_unreachable())
+// `std::assume_aligned` would cost every file <memory>.
+#define TRACELET_DETAIL_ALIGNED(pointer, size) __builtin_assume_aligned(pointer, size)
 // GCC 12 lets [[likely]] weigh only the last operand of an &&.
 #define TRACELET_DETAIL_LIKELY(condition) (__builtin_expect(static_cast<long>(condition), 1) != 0)
 #else
 #define TRACELET_DETAIL_ASSUME(condition) void()
+#define TRACELET_DETAIL_ALIGNED(pointer, size) static_cast<void*>(pointer)
 #define TRACELET_DETAIL_LIKELY(condition) (condition)
 #endif
 

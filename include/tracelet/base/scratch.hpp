@@ -24,6 +24,7 @@ class scratch {
   void keep_spare(std::span<std::byte> spare) noexcept { area_ = spare; }
 
   bool is_static() const noexcept { return is_static_; }
+  std::size_t capacity() const noexcept { return is_static_ ? area_.size() : SIZE_MAX; }
   bool exhausted() const noexcept { return exhausted_; }
   /// For a caller that has dealt with its own failure.
   void set_exhausted(bool exhausted) noexcept { exhausted_ = exhausted; }

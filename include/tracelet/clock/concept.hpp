@@ -11,6 +11,9 @@ inline namespace TRACELET_ABI {
 ///
 /// A clock that knows its rate has `static constexpr double ticks_per_second`. Any other is
 /// measured against the steady clock.
+///
+/// With `storage::image`, `static constexpr int counter_bits` says that the count wraps sooner, and
+/// `static void start()` is called before the first reading.
 template <class C>
 concept clock_policy = requires {
   { C::now() }

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <tracelet/clock/fast.hpp>
+#include <tracelet/clock/steady.hpp>
 #include <tracelet/filter/null.hpp>
 #include <tracelet/filter/runtime.hpp>
+#include <tracelet/front/image_access.hpp>
 #include <tracelet/front/storage_spec.hpp>
 #include <tracelet/output/json.hpp>
 #include <tracelet/output/summary.hpp>
@@ -24,6 +26,11 @@ struct tag : detail::tag_base {
 };
 
 namespace detail {
+
+template <class T>
+concept any_storage = storage_policy<T> || requires {
+  requires T::plan.is_image();
+};
 
 template <class T>
 concept is_tag = std::derived_from<T, tag_base>;
@@ -59,7 +66,7 @@ constexpr bool check_combination(type_list<Destinations...> /*destinations*/) no
 }
 
 /// One of each kind of policy, in a fixed order.
-template <storage_policy Storage, filter_policy Filter, output_policy Output, clock_policy Clock,
+template <any_storage Storage, filter_policy Filter, output_policy Output, clock_policy Clock,
           class Tag>
 struct policy_set {
   using storage = Storage;
@@ -74,23 +81,24 @@ struct policy_set {
   static constexpr storage_plan plan = storage_traits<Storage>::plan;
   static_assert(check_combination<Storage>(destinations{}));
 
-  using key =
+  using plain_key =
       trace_key<type_hash<Storage, Filter, Output, Clock, Tag>(),
                 std::conditional_t<is_file_local<policy_set>(), policy_set, tracelet_global>>;
-  friend auto policies_of(key) { return policy_set{}; }
+  using key = std::conditional_t<plan.is_image(), image_key<plain_key>, plain_key>;
+  friend auto policies_of(plain_key) { return policy_set{}; }
 };
 
 template <class... Policies>
 struct choose_policies {
   static_assert(
-      (... && (storage_policy<Policies> || filter_policy<Policies> || output_policy<Policies> ||
+      (... && (any_storage<Policies> || filter_policy<Policies> || output_policy<Policies> ||
                clock_policy<Policies> || is_tag<Policies>)),
       "tracelet: a type given to tracer<...> is no policy. A storage needs "
       "'std::span<std::byte> acquire(std::size_t) noexcept' and "
       "'void release(std::span<std::byte>) noexcept'; "
       "a filter 'static constexpr bool accepts(std::string_view category, level)'; "
       "an output 'void write(event const&)'; a clock 'static std::uint64_t now() noexcept'.");
-  static_assert((0 + ... + int{storage_policy<Policies>}) <= 1,
+  static_assert((0 + ... + int{any_storage<Policies>}) <= 1,
                 "tracelet: a tracer takes at most one storage");
   static_assert((0 + ... + int{filter_policy<Policies>}) <= 1,
                 "tracelet: a tracer takes at most one filter. Combine them with filter::all_of.");
@@ -104,18 +112,32 @@ struct choose_policies {
   using only_if = std::conditional_t<Is, Policy, void>;
 
   using storage =
-      first_present_t<only_if<storage_policy<Policies>, Policies>..., tracelet::storage::growing<>>;
+      first_present_t<only_if<any_storage<Policies>, Policies>..., tracelet::storage::growing<>>;
   using filter =
       first_present_t<only_if<filter_policy<Policies>, Policies>..., tracelet::filter::runtime<>>;
   using output =
       first_present_t<only_if<output_policy<Policies>, Policies>..., tracelet::output::json<>>;
-  using clock =
-      first_present_t<only_if<clock_policy<Policies>, Policies>..., tracelet::clock::fast>;
+  static constexpr bool is_image = storage_traits<storage>::plan.is_image();
+  // An image cannot fall back on the steady clock if the counter proves unreliable.
+  using clock = first_present_t<only_if<clock_policy<Policies>, Policies>...,
+                                only_if<is_image, tracelet::clock::steady>, tracelet::clock::fast>;
   using tag = first_present_t<only_if<is_tag<Policies>, Policies>..., tracelet::tag<"">>;
 
   static constexpr bool is_null =
       TRACELET_DETAIL_DISABLED || std::is_same_v<storage, tracelet::storage::null> ||
       is_null_filter<filter> || std::is_same_v<destinations_t<output>, type_list<>>;
+
+  static_assert(is_null || !is_image || !(... || output_policy<Policies>),
+                "tracelet: storage::image takes no output. Save the bytes of T::image(), and "
+                "convert them with the command.");
+  static_assert(
+      is_null || is_image || !requires { clock::counter_bits; },
+      "tracelet: only storage::image follows a counter that wraps");
+  static_assert(is_null || !platform::is_bare_metal ||
+                    (is_image && requires { clock::ticks_per_second; } &&
+                     (... || clock_policy<Policies>)),
+                "tracelet: on a Cortex-M, a tracer needs storage::image and a clock with "
+                "ticks_per_second, such as clock::dwt or clock::systick");
 
   using type =
       std::conditional_t<is_null, null_policies, policy_set<storage, filter, output, clock, tag>>;

@@ -2,6 +2,7 @@
 
 // The macros, arguments and policies. Nothing here includes <string> or <vector>.
 
+#include <tracelet/clock/cortex_m.hpp>
 #include <tracelet/clock/fast.hpp>
 #include <tracelet/clock/manual.hpp>
 #include <tracelet/clock/steady.hpp>
@@ -23,6 +24,7 @@
 #include <tracelet/record/hana.hpp>
 #include <tracelet/storage/fixed.hpp>
 #include <tracelet/storage/growing.hpp>
+#include <tracelet/storage/image.hpp>
 #include <tracelet/storage/mapped.hpp>
 #include <tracelet/storage/null.hpp>
 #include <tracelet/storage/ring.hpp>

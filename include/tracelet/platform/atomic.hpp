@@ -75,6 +75,13 @@ TRACELET_DETAIL_INLINE void advance_release(std::byte*& pointer, std::size_t siz
 #endif
 }
 
+/// Keeps the compiler from moving a store across this, so that a core which is stopped has made
+/// them in order.
+TRACELET_DETAIL_INLINE void keep_order() noexcept {
+  TRACELET_DETAIL_ATOMIC(__atomic_signal_fence(__ATOMIC_SEQ_CST),
+                         std::atomic_signal_fence(std::memory_order_seq_cst));
+}
+
 enum class order { less, equal, greater };
 
 /// Reads `shared` once, and says how it stands to `value`.

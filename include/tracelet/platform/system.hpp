@@ -22,6 +22,13 @@
 #define TRACELET_DETAIL_ANDROID 0
 #endif
 
+#if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M' && defined(__GNUC__) && \
+    !defined(__linux__)
+#define TRACELET_DETAIL_CORTEX_M 1
+#else
+#define TRACELET_DETAIL_CORTEX_M 0
+#endif
+
 #define TRACELET_DETAIL_CANCELS_THREADS (TRACELET_DETAIL_POSIX && !TRACELET_DETAIL_ANDROID)
 
 #if defined(_WIN32) && !TRACELET_DETAIL_PORTABLE

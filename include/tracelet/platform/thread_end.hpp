@@ -28,9 +28,9 @@ class thread_end_hook {
   TRACELET_DETAIL_INLINE explicit thread_end_hook(void (*function)(void*)) noexcept
       : is_open_(function != nullptr && ::pthread_key_create(&key_, function) == 0) {}
 
-  /// `value` is an even address.
-  TRACELET_DETAIL_INLINE void arm(void* value) const noexcept {
-    if (is_open_) ::pthread_setspecific(key_, value);
+  /// `value` is an even address. False if the function will not be called.
+  TRACELET_DETAIL_INLINE bool arm(void* value) const noexcept {
+    return is_open_ && ::pthread_setspecific(key_, value) == 0;
   }
 
   // Other keys' destructors may record too, so the first round only asks for a second, which it
@@ -59,7 +59,7 @@ class thread_end_hook {
  public:
   explicit thread_end_hook(void (*function)(void*)) noexcept : function_(function) {}
 
-  void arm(void* value) const noexcept {
+  bool arm(void* value) const noexcept {
     // A destructor that records after ours arms again, and must not reach the dead object.
     thread_local call* newest = nullptr;
     thread_local bool has_ended = false;
@@ -73,11 +73,11 @@ class thread_end_hook {
         }
       }
     };
-    if (function_ == nullptr || has_ended) return;
+    if (function_ == nullptr || has_ended) return false;
     [[maybe_unused]] thread_local at_end const hook;
-    if (void* const block = std::malloc(sizeof(call))) {
-      newest = new (block) call{function_, value, newest};
-    }
+    void* const block = std::malloc(sizeof(call));
+    if (block != nullptr) newest = new (block) call{function_, value, newest};
+    return block != nullptr;
   }
 
   static void* armed_value(void* argument) noexcept { return argument; }

@@ -173,6 +173,7 @@ struct site {
 
  private:
   static constexpr bool is_plainly_switched =
+      Source::trace::has_patterns &&
       std::is_same_v<typename policies::filter, switch_in_t<typename policies::filter>>;
   using id_value = named_value<"", scalar_value<std::uint64_t>>;
 };

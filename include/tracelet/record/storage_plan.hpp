@@ -37,7 +37,10 @@ struct storage_plan {
   std::size_t chunk_count = 0;
   bool waits = false;
   bool in_file = false;
+  /// For an image, which has no engine: its bytes, and how many of them are for names.
+  std::size_t image_size = 0, image_names = 0;
 
+  constexpr bool is_image() const noexcept { return image_size != 0; }
   constexpr bool is_pool() const noexcept { return full_chunks != fate::kept; }
   constexpr bool is_ring() const noexcept { return full_chunks == fate::overwritten; }
   constexpr bool is_drained() const noexcept { return is_pool() && !is_ring(); }

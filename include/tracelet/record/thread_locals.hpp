@@ -15,8 +15,8 @@ inline constexpr thread_block no_block = [] {
 }();
 
 /// A copy of a thread's `fast` that a shared library can reach without a call into the dynamic
-/// linker. It holds the block and not the thread-local's address, so that one left behind does no
-/// harm.
+/// linker. A later thread may get the same pointer, so a thread may sit only if it is sure to
+/// leave.
 struct seat {
   std::uintptr_t thread;  // its `thread_pointer`, or 0
   thread_block* fast;
@@ -39,6 +39,7 @@ struct thread_locals {
   thread_block* own = nullptr;
   /// Inside the tracer. Its own use of a traced `operator new` must not come back to it.
   bool busy = false;
+  bool is_watched = false, is_ending = false;  // by the hook for its end
   seat* taken = nullptr;
 
   void use(thread_block const* block) noexcept {
@@ -50,7 +51,9 @@ struct thread_locals {
   TRACELET_DETAIL_INLINE void take_seat(seating& all) noexcept {
     std::uintptr_t const self = platform::thread_pointer();
     seat& place = all.place_of(self);
-    if (!platform::has_thread_pointer || (place.thread != 0 && place.thread != self)) return;
+    if (!platform::has_thread_pointer || !is_watched || is_ending ||
+        (place.thread != 0 && place.thread != self))
+      return;
     taken = &place;
     place.fast = fast;
     platform::store_release(place.thread, self);
@@ -58,6 +61,7 @@ struct thread_locals {
   TRACELET_DETAIL_INLINE void leave_seat() noexcept {
     if (taken != nullptr) platform::store_relaxed(taken->thread, 0);
     taken = nullptr;
+    is_ending = true;
   }
 };
 

@@ -90,6 +90,7 @@ template <class Key>
 struct trace_access {
   using key = Key;
 
+  static constexpr bool has_patterns = true;
   static constexpr bool is_remote = !TRACELET_DETAIL_MERGES_DATA && declared<Key>;
 
   TRACELET_DETAIL_INLINE static backend& engine() noexcept {

@@ -34,9 +34,14 @@ class fixed {
   std::span<std::byte> scratch_area() noexcept { return scratch_; }
 
  private:
+  // Few events come from few sites and threads, and it is mostly those that writing takes memory
+  // for.
+  static constexpr std::size_t reserve =
+      Bytes < 30 * detail::kibibyte ? 4 * detail::kibibyte + 2 * Bytes : 64 * detail::kibibyte;
+
   alignas(64) std::byte chunks_[Bytes];
-  alignas(64) std::byte catalog_[64 * detail::kibibyte + Bytes / 8];
-  alignas(64) std::byte scratch_[512 * detail::kibibyte + Bytes];
+  alignas(64) std::byte catalog_[reserve + Bytes / 8];
+  alignas(64) std::byte scratch_[8 * reserve + Bytes];
   std::span<std::byte> unused_{chunks_};
   detail::free_chunks free_;
 };

@@ -50,7 +50,8 @@ struct snapshot {
         async_slots(memory),
         text(memory),
         copies(memory),
-        details_(memory) {}
+        details_(memory),
+        room_for_sites_(memory.capacity() / 4 * 3) {}
 
   trace_root totals{};                            // its losses include those of the threads
   std::uint64_t first_ticks = 0, last_ticks = 0;  // before and after it was taken
@@ -133,8 +134,16 @@ struct snapshot {
   /// Valid until the next call.
   TRACELET_DETAIL_COLD trace_info describe() noexcept {
     // All the room at once, since a static area cannot reuse what growing leaves behind.
+    // And better a short list of sites than no trace: a writer may need this much for each.
     std::size_t count = facts.size() + 6;
-    for (site_view const& site : sites) count += site.line != 0 ? 6 : 0;
+    std::size_t needed = 0;
+    site_view const* last = sites.begin();
+    for (; last != sites.end(); ++last) {
+      if (last->line == 0) continue;
+      needed += 1024 + 6 * (last->name.size() + last->category.size() + last->file.size());
+      if (needed > room_for_sites_) break;
+      count += 6;
+    }
     details_.cover(count);
     details_.clear();
     add_facts(false);
@@ -147,6 +156,7 @@ struct snapshot {
     add({field_kind::close});
     add({field_kind::array, "sites"});
     for (site_view const& site : sites) {
+      if (&site == last) break;
       if (!is_counted(site.kind) || site.line == 0) continue;
       field const description[] = {{field_kind::object},
                                    text_field("name", site.name),
@@ -183,6 +193,7 @@ struct snapshot {
   }
 
   buffer<field> details_;
+  std::size_t room_for_sites_;
 };
 
 }  // namespace detail

@@ -97,6 +97,9 @@ class trace_store {
     if (block == nullptr || !register_site(site)) return {};
     if (has_room(*block, size)) return {block};
     if (plan.is_pool() && !chunks_.pool().make_fit(*block, size, plan.largest_chunk)) return {};
+    // Not at its first event: that may be a `free` by the C library, after all hooks have run.
+    if (block->last != nullptr && block->last->size >= kibibyte)
+      plan_->owner.locals().take_seat(*plan_->owner.seats);
     if (!is_closed_ && chunks_.refill(*block, size)) {
       block->starved_at = 0;
       if (plan.in_file) chunks_.calibrate();  // a mapped file must be readable as it stands
@@ -263,9 +266,7 @@ class trace_store {
     if (own != nullptr) return own;
     own = chunks_.add_thread(platform::thread_id());
     if (own == nullptr) return nullptr;
-    thread_end_.arm(own);
-    // Only a thread whose end is seen can leave its seat for the next one at its address.
-    if (plan_->owner.end_thread != nullptr) locals.take_seat(*plan_->owner.seats);
+    locals.is_watched = thread_end_.arm(own);
     // A thread that was given no name inherits the program's, which says nothing.
     char name[64];
     char program[256];

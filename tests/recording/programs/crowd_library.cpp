@@ -1,9 +1,10 @@
 // More threads than a shared library has seats for, and then others on the same stacks.
 
-#include <sys/syscall.h>
+#include <pthread.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <cstdlib>
 #include <latch>
 #include <thread>
 #include <tracelet/tracelet.hpp>
@@ -15,8 +16,9 @@ using trace = tracelet::tracer<>;
 
 constexpr int crowd = 600;
 
-void record(int number) {
-  for (int i = 0; i < 3; ++i) TRACELET_SCOPE(trace, "work", tracelet::arg<"thread">(number));
+/// Enough for a thread to take a seat.
+void record(int number, int count = 80) {
+  for (int i = 0; i < count; ++i) TRACELET_SCOPE(trace, "work", tracelet::arg<"thread">(number));
 }
 
 /// Calls `meanwhile` when all have recorded, and none has ended.
@@ -30,12 +32,33 @@ void gather(int first, void (*meanwhile)()) {
       record(number);
       recorded.count_down();
       dismissed.wait();
-      record(number);
+      record(number, 2);
     });
   }
   recorded.wait();
   meanwhile();
   dismissed.count_down();
+}
+
+pthread_key_t key;
+thread_local int own_number = 0;
+
+/// Runs in every round of a thread's destructors, so also after the tracer's last.
+void record_late(void* value) {
+  TRACELET_SCOPE(trace, "late", tracelet::arg<"thread">(own_number));
+  for (int i = 0; i < 200; ++i) TRACELET_INSTANT(trace, "filler");
+  pthread_setspecific(key, value);
+}
+
+void record_late_in_turn() {
+  record(-1);
+  pthread_key_create(&key, record_late);
+  for (int number = 0; number < 4; ++number) {
+    std::jthread([number] {
+      record(own_number = number);
+      pthread_setspecific(key, &key);
+    }).join();
+  }
 }
 
 void gather_in_child() {
@@ -48,6 +71,7 @@ void gather_in_child() {
 }  // namespace
 
 [[gnu::visibility("default")]] void run_library() {
+  if (std::getenv("LATE") != nullptr) return record_late_in_turn();
   gather(0, gather_in_child);
   gather(crowd, [] {});
 }

@@ -12,6 +12,7 @@
 #include <tracelet/analysis/read/forwarding_sink.hpp>
 #include <tracelet/analysis/read/json_splitter.hpp>
 #include <tracelet/analysis/read/loss_notes.hpp>
+#include <tracelet/analysis/read/memory/image_search.hpp>
 #include <tracelet/analysis/read/stored_formats.hpp>
 #include <tracelet/analysis/read/tensor_file_reader.hpp>
 #include <tracelet/analysis/read/trace_losses.hpp>
@@ -30,10 +31,15 @@ inline void read_any_format(byte_source& source, std::istream& in, event_sink& s
   std::string_view const start = source.block();
   if (start.starts_with(binary_format::magic)) return read_binary_source(source, sink, notes);
   if (start.starts_with(mapped_magic)) return read_mapped_source(source, in, sink);
-  refuse_other_formats(start);
   chrome_reader reader(sink, options);
-  bool const whole = json_splitter(source, reader).parse();
-  reader.finish(!whole || source.cut(), notes);
+  try {
+    refuse_other_formats(start);
+    bool const whole = json_splitter(source, reader).parse();
+    reader.finish(!whole || source.cut(), notes);
+  } catch (trace_error const&) {
+    // A dump of memory may start with anything.
+    if (reader.has_started() || !image_search(source).read(sink, notes)) throw;
+  }
 }
 
 inline trace_notes read_stream(std::istream& in, std::string_view name, event_sink& sink,

@@ -74,6 +74,9 @@ class chrome_reader {
     sink_->finish(header_.info());
   }
 
+  /// Whether the sink has had anything.
+  bool has_started() const noexcept { return started_; }
+
  private:
   struct left_out {
     void add(std::uint64_t offset) noexcept {

@@ -9,7 +9,7 @@
 #include <tracelet/analysis/read/binary_reader.hpp>
 #include <tracelet/analysis/read/byte_source.hpp>
 #include <tracelet/analysis/read/forwarding_sink.hpp>
-#include <tracelet/analysis/read/mapped_reader.hpp>
+#include <tracelet/analysis/read/memory/mapped_reader.hpp>
 #include <tracelet/analysis/read/trace_losses.hpp>
 #include <tracelet/analysis/trace_error.hpp>
 #include <tracelet/format/tensor/writer.hpp>

@@ -67,7 +67,7 @@ class rank_cache {
                                                    std::uint32_t gate) noexcept {
     char const* const at = text.data();
     std::size_t const size = text.size();
-    std::uint64_t const seed = (std::uint64_t{gate} << 32U | size) * 0x9E3779B97F4A7C15;
+    std::uint64_t const seed = gate * 0x9E3779B97F4A7C15 ^ size * 0xD6E8FEB86659FD93;
     if (size >= 8) {
       std::uint64_t sum = seed;
       for (std::size_t i = 0; i < size - 8; i += 8)

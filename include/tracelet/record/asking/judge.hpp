@@ -98,6 +98,18 @@ class TRACELET_DETAIL_LOCAL judge {
   static inline constinit rank_cache ranks{};
 };
 
+/// With only a switch there is nothing to remember.
+template <class Trace>
+requires(!Trace::has_patterns) class judge<Trace> {
+ public:
+  TRACELET_DETAIL_INLINE static bool constant_name(auto const&... /*event*/) noexcept {
+    return any_name();
+  }
+  TRACELET_DETAIL_INLINE static bool any_name(auto const&... /*event*/) noexcept {
+    return platform::load_relaxed(Trace::gate()) != 0;
+  }
+};
+
 }  // namespace detail
 }  // namespace TRACELET_ABI
 }  // namespace tracelet

@@ -71,9 +71,13 @@ class patterns : public hash_node {
     return judge(known, gate_step, name, category, id);
   }
 
-  /// Whether the name of an event that was refused would pass, or an inclusion has its category.
-  bool has_matched(verdicts known, std::uint32_t gate) const noexcept {
-    return known.category <= gate && (known.name_passes(gate) || known.needs(gate) != needs_);
+  /// Forgets each word that could, with that of another refused event, let a third one pass.
+  TRACELET_DETAIL_INLINE void keep_only_refusals(verdicts& known,
+                                                 std::uint32_t gate) const noexcept {
+    std::uint32_t const usual = needs_ & needs_inclusion;
+    if (known.category <= gate && (known.needs(gate) & needs_inclusion) != usual)
+      known.category = unjudged;
+    if (known.name - gate > usual) known.name = unjudged;
   }
 
  private:

@@ -60,10 +60,10 @@ class steering {
       inside_tracer const inside(*plan_);  // the user's engine may allocate
       passes = current->judge(found, gate, name, category, id);
     }
+    // The first event that passes must come here, or we would say at the end that none did.
+    if (!passes && !platform::load_relaxed(has_passed_)) current->keep_only_refusals(found, gate);
     if (gate != last_gate) known = found;
-    // Events that these words let pass need not come here, so a match that would do is enough.
-    bool const is_match = passes || current->has_matched(found, gate);
-    if (bool& seen = is_match ? has_passed_ : has_refused_; !platform::load_relaxed(seen))
+    if (bool& seen = passes ? has_passed_ : has_refused_; !platform::load_relaxed(seen))
       platform::store_relaxed(seen, true);
     return passes;
   }

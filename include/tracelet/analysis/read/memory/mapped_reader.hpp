@@ -2,9 +2,8 @@
 
 #include <algorithm>
 #include <istream>
-#include <new>
-#include <tracelet/analysis/read/mapped_image.hpp>
-#include <tracelet/store/decoder.hpp>
+#include <tracelet/analysis/read/memory/left_behind.hpp>
+#include <tracelet/analysis/read/memory/mapped_image.hpp>
 #include <tuple>
 #include <vector>
 
@@ -125,29 +124,14 @@ class mapped_snapshot {
   std::vector<std::vector<std::byte>> kept_;
 };
 
-/// Reads the file of a `storage::mapped`, left behind or still in use. Spans that are open end with
-/// the last event of any thread. Throws `trace_error` if nothing can be read.
+/// Reads the file of a `storage::mapped`, left behind or still in use. Throws `trace_error` if
+/// nothing can be read.
 inline void read_mapped(std::istream& in, event_sink& sink) {
   mapped_image image(in);
   scratch memory;
   snapshot taken(memory);
   mapped_snapshot const owner(image, taken);
-
-  struct latest_time final : event_sink {
-    void write(event const& e) override {
-      if (e.tid < loose_spans::first_track_id) ns = std::max(ns, e.time_ns + e.duration_ns);
-    }
-    std::int64_t ns = 0;
-  } latest;
-  taken.last_ticks = taken.totals.origin_ticks;
-  decode_snapshot(taken, memory, latest);
-  double const ticks =
-      static_cast<double>(latest.ns) / std::bit_cast<double>(taken.totals.ns_per_tick);
-  taken.last_ticks += static_cast<std::uint64_t>(snapshot::to_whole_ns(ticks));
-  taken.first_ticks = taken.last_ticks;
-
-  decode_snapshot(taken, memory, sink, image.damaged);
-  if (memory.exhausted()) throw std::bad_alloc();
+  decode_left_behind(taken, memory, sink, image.damaged);
 }
 
 }  // namespace detail

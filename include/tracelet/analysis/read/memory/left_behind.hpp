@@ -1,0 +1,33 @@
+#pragma once
+
+#include <algorithm>
+#include <new>
+#include <tracelet/store/decoder.hpp>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// Decodes a snapshot that was made of a program's memory, and so does not say when it was taken.
+/// Spans that are open end with the last event of any thread.
+inline void decode_left_behind(snapshot& taken, scratch& memory, event_sink& sink, bool damaged) {
+  struct latest_time final : event_sink {
+    void write(event const& e) override {
+      if (e.tid < loose_spans::first_track_id) ns = std::max(ns, e.time_ns + e.duration_ns);
+    }
+    std::int64_t ns = 0;
+  } latest;
+  taken.last_ticks = taken.totals.origin_ticks;
+  decode_snapshot(taken, memory, latest);
+  double const ticks =
+      static_cast<double>(latest.ns) / std::bit_cast<double>(taken.totals.ns_per_tick);
+  taken.last_ticks += static_cast<std::uint64_t>(snapshot::to_whole_ns(ticks));
+  taken.first_ticks = taken.last_ticks;
+
+  decode_snapshot(taken, memory, sink, damaged);
+  if (memory.exhausted()) throw std::bad_alloc();
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <tracelet/clock/concept.hpp>
+#include <tracelet/platform/contexts/counters.hpp>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace clock {
+
+/// The cycle counter of a Cortex-M3, M4, M7 or M33, for `storage::image`. It must be read at least
+/// once in 2^32 cycles.
+template <std::uint32_t Hertz>
+class dwt {
+  using core = detail::platform::core_register;
+
+ public:
+  static constexpr double ticks_per_second = Hertz;
+  static constexpr int counter_bits = 32;
+
+  static void start() noexcept {
+    constexpr std::uint32_t trace_enable = 1U << 24U, unlock_key = 0xC5AC'CE55, count_enable = 1;
+    at(core::debug_control) = at(core::debug_control) | trace_enable;
+    at(core::dwt_lock) = unlock_key;  // only some cores have the lock
+    at(core::dwt_control) = at(core::dwt_control) | count_enable;
+  }
+  static std::uint64_t now() noexcept { return at(core::dwt_cycles); }
+};
+
+/// SysTick, which every Cortex-M may have, for `storage::image`. It must be read at least once in
+/// each of its periods. If the program has started it, it keeps its period; otherwise that is 2^24
+/// cycles.
+template <std::uint32_t Hertz>
+class systick {
+  using core = detail::platform::core_register;
+
+ public:
+  static constexpr double ticks_per_second = Hertz;
+  static constexpr int counter_bits =
+      64;  // so that only an image takes it: a reading must not be interrupted
+
+  static void start() noexcept {
+    constexpr std::uint32_t enable = 1, use_core_clock = 4;
+    if ((at(core::systick_control) & enable) != 0) return;
+    at(core::systick_reload) = 0xFF'FFFF;
+    at(core::systick_value) = 0;
+    at(core::systick_control) = enable | use_core_clock;
+  }
+
+  /// It counts down. A flag says that it has reached 0 since the flag was last read.
+  static std::uint64_t now() noexcept {
+    constexpr std::uint32_t has_wrapped = 1U << 16U;
+    std::uint32_t const period = at(core::systick_reload) + 1;
+    std::uint32_t left = at(core::systick_value);
+    if ((at(core::systick_control) & has_wrapped) != 0) {
+      base += period;
+      left = at(core::systick_value);
+    }
+    return base + (left != 0 ? period - left : 0);
+  }
+
+ private:
+  static inline constinit std::uint64_t base = 0;  // when it last reached 0
+};
+
+}  // namespace clock
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

@@ -1,0 +1,202 @@
+#pragma once
+
+#include <initializer_list>
+#include <new>
+
+#include <tracelet/front/filter_spec.hpp>
+#include <tracelet/record/asking/verdict.hpp>
+#include <tracelet/record/image/image_room.hpp>
+#include <tracelet/record/name.hpp>
+#include <utility>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+template <class Key, bool StartsOn>
+struct TRACELET_DETAIL_SHARED image_requests {
+  static inline constinit std::uint32_t gate = StartsOn ? unopened_gate : 0;
+  static inline constinit std::int64_t step = 0;
+  static inline constinit std::uint64_t async_count = 0;
+  static inline constinit async_slot* slots = nullptr;
+  static inline constinit runtime_site* names = nullptr;
+};
+
+/// An image has no engine. This answers those requests that need no heap, thread or file, and each
+/// is compiled only if it is made.
+template <class Key>
+struct trace_access<image_key<Key>> {
+ private:
+  using policies = decltype(policies_of(Key{}));
+  using room = image_room<policies>;
+  using state = image_requests<Key, describe_filter<typename policies::filter>().starts_on>;
+
+ public:
+  using key = image_key<Key>;
+
+  static constexpr bool has_patterns = false;
+
+  static constexpr bool is_busy() noexcept { return false; }
+  static std::uint32_t& gate() noexcept { return state::gate; }
+  static thread_block* block() noexcept { return as_block(room::context()); }
+
+  template <class Never = void>
+  static backend& engine() noexcept {
+    static_assert(!std::is_void_v<Never>,
+                  "tracelet: storage::image writes no file. Save the bytes of T::image().");
+    return Never::engine();
+  }
+
+  template <auto Service, class... Args>
+  static auto request(Args const&... args) noexcept {
+    static_assert(
+        requires { answer(asked<Service>{}, args...); },
+        "tracelet: this call needs the engine, which storage::image has not. See "
+        "docs/firmware.md.");
+    return answer(asked<Service>{}, args...);
+  }
+
+  static std::span<std::byte const> image() noexcept {
+    keep_time();
+    return room::ring.bytes;
+  }
+  static std::uint64_t keep_time() noexcept { return inside(room::now); }
+  static void set_task(std::uint32_t number) noexcept {
+    room::contexts.run_as(platform::task_context | (number & platform::context_number_mask));
+  }
+
+ private:
+  template <auto Service>
+  struct asked {};
+
+  static auto inside(auto const& work) noexcept -> decltype(work()) {
+    if (!room::enter()) return {};
+    auto const result = work();
+    room::contexts.leave();
+    return result;
+  }
+
+  static std::string_view bytes_of(auto const& value) noexcept {
+    return {reinterpret_cast<char const*>(&value), sizeof value};
+  }
+
+  /// Writes an entry, but does not keep it yet. Empty if there is no room.
+  static std::string_view put_entry(std::initializer_list<std::string_view> parts) noexcept {
+    std::size_t size = 0;
+    for (std::string_view const part : parts) size += part.size();
+    auto* const entry = reinterpret_cast<char*>(room::ring.room_for_entry(size));
+    if (entry == nullptr) return {};
+    char* end = entry;
+    for (std::string_view const part : parts) end += part.copy(end, part.size());
+    return {entry, size};
+  }
+
+  static void add_entry(std::initializer_list<std::string_view> parts) noexcept {
+    inside([&] {
+      std::string_view const entry = put_entry(parts);
+      if (!entry.empty()) room::ring.keep_entry(entry.size());
+      return true;
+    });
+  }
+
+  /// The names' bytes are the only memory that there is. Null if they are used up.
+  template <class T>
+  static T* make(entry_kind kind) noexcept {
+    std::size_t const start = room::ring.header().names_end + 2;
+    std::size_t const gap = padded(start + 1) - start;
+    std::byte* const entry = room::ring.room_for_entry(gap + sizeof(T));
+    if (entry == nullptr) return nullptr;
+    put_raw(entry, kind);
+    T* const made = new (entry + gap) T{};
+    room::ring.keep_entry(gap + sizeof(T));
+    return made;
+  }
+
+  static bool answer(asked<&services::recording> /*what*/) noexcept {
+    return platform::load_relaxed(gate()) != 0;
+  }
+  static void answer(asked<&services::set_switch> /*what*/, bool on) noexcept {
+    platform::store_relaxed(gate(), on ? unopened_gate : 0);
+  }
+  static std::int64_t answer(asked<&services::step> /*what*/) noexcept {
+    std::int64_t const number = inside([] { return ++state::step; });
+    return number != 0 && platform::load_relaxed(gate()) != 0 ? number : -1;
+  }
+  static std::uint64_t answer(asked<&services::now> /*what*/) noexcept { return keep_time(); }
+  static constexpr tensor_detail answer(asked<&services::tensor_setting> /*what*/) noexcept {
+    return tensor_detail::shape;
+  }
+  static constexpr std::uint64_t answer(asked<&services::admit_tensor> /*what*/,
+                                        std::uint64_t /*size*/) noexcept {
+    return 0;
+  }
+
+  static void answer(asked<&services::name_thread> /*what*/, std::string_view name) noexcept {
+    add_entry({bytes_of(entry_kind::context_name), bytes_of(room::context()),
+               cut_text(name, thread_name_limit)});
+  }
+  static void answer(asked<&services::set_metadata> /*what*/, field const& fact) noexcept {
+    add_entry({bytes_of(entry_kind::fact), bytes_of(fact.kind), bytes_of(fact.bits), fact.key,
+               bytes_of('\0'), fact.text});
+  }
+
+  /// Only for interned names.
+  static runtime_site* answer(asked<&services::find_site> /*what*/, site_view const& key) noexcept {
+    std::string_view const text = cut_text(key.schema, text_limit);
+    return inside([&]() -> runtime_site* {
+      for (runtime_site* known = state::names; known != nullptr; known = known->by_key[0]) {
+        if (known->key.schema == text) return known;
+      }
+      constexpr char start[7] = {static_cast<char>(site_kind::name)};  // no line, name or category
+      auto* const made = make<runtime_site>(entry_kind::other);
+      std::string_view const entry = made != nullptr ? put_entry({bytes_of(start), text}) : "";
+      if (entry.empty()) return nullptr;
+      made->words.head = head_of(room::ring.keep_site(entry.size()), 0);
+      made->gate = &gate();
+      made->key.schema = {entry.data() + sizeof start, text.size()};
+      made->by_key[0] = state::names;
+      return state::names = made;
+    });
+  }
+
+  /// Inside the claim, which it gives up if there is no slot.
+  static async_slot* answer(asked<&services::open_async> /*what*/, claimed begin,
+                            std::size_t /*size*/) noexcept {
+    async_slot* slot = state::slots;
+    while (slot != nullptr && slot->id != 0) slot = slot->next;
+    if (slot == nullptr) {
+      if ((slot = make<async_slot>(entry_kind::slot)) == nullptr) {
+        room::contexts.leave();
+        room::count_drop();
+        return nullptr;
+      }
+      slot->next = std::exchange(state::slots, slot);
+    }
+    slot->site = std::uint64_t{room::context()} << 32U | (begin.start.head & site_id_mask);
+    slot->begin_ticks = std::uint64_t{room::ring.epoch()} << 32U | begin.start.low;
+    platform::keep_order();
+    slot->id = ++state::async_count;
+    return slot;
+  }
+
+  static void answer(asked<&services::end_async> /*what*/, async_slot* slot) noexcept {
+    if (!room::enter()) return room::count_drop();
+    async_end const end{{static_cast<std::uint32_t>(slot->site), async_end_head},
+                        slot->id,
+                        slot->begin_ticks,
+                        room::now()};
+    if (room::ring.make_room({platform::split(end.end_ticks).high, room::context()}, sizeof end,
+                             false)) {
+      put_raw(room::ring.position(), end);
+      room::ring.advance(sizeof end);
+    } else {
+      room::count_drop();
+    }
+    slot->id = 0;
+    room::contexts.leave();
+  }
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

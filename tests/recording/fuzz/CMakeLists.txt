@@ -1,0 +1,2 @@
+tracelet_add_fuzzer(mapped tracelet::tracelet)
+tracelet_add_fuzzer(image "tracelet::tracelet;ZLIB::ZLIB")

@@ -1,0 +1,20 @@
+// A libFuzzer target for the search for an image, and its reader: fuzz-image, in a build with
+// Clang.
+
+#include <sstream>
+#include <tracelet/analysis/read/memory/image_search.hpp>
+
+#include "fuzzed_outputs.hpp"
+
+extern "C" int LLVMFuzzerTestOneInput(std::uint8_t const* data, std::size_t size) {
+  using namespace tracelet;
+  std::istringstream in(std::string(reinterpret_cast<char const*>(data), size));
+  fuzzed_outputs sink;
+  try {
+    trace_notes notes;
+    detail::byte_source source(in, {});
+    detail::image_search(source).read(sink, notes);
+  } catch (trace_error const&) {
+  }
+  return 0;
+}
