@@ -11,7 +11,8 @@
 #include <tracelet/front/totals_rows.hpp>
 #include <tracelet/output/file_name.hpp>
 
-#if !defined(TRACELET_DISABLE) && \
+// A Cortex-M has only `storage::image`, which needs no engine.
+#if !defined(TRACELET_DISABLE) && !TRACELET_DETAIL_CORTEX_M && \
     (defined(TRACELET_IMPLEMENT) || !defined(TRACELET_DECLARATIONS_ONLY))
 #include <tracelet/runtime/door.hpp>
 #ifdef TRACELET_IMPLEMENT

@@ -8892,7 +8892,8 @@ std::string trace_file_name(char const* name, Rank rank) {
 
 #endif  // output/file_name.hpp
 
-#if !defined(TRACELET_DISABLE) && \
+// A Cortex-M has only `storage::image`, which needs no engine.
+#if !defined(TRACELET_DISABLE) && !TRACELET_DETAIL_CORTEX_M && \
     (defined(TRACELET_IMPLEMENT) || !defined(TRACELET_DECLARATIONS_ONLY))
 
 // runtime/door.hpp

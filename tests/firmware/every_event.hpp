@@ -1,7 +1,7 @@
 #pragma once
 
 #include <array>
-#include <tracelet/core.hpp>
+#include <tracelet/tracelet.hpp>
 
 /// Each kind of event and call that an image takes. `pass(n)` lets `n` ticks go by.
 template <class T>

@@ -31,7 +31,7 @@ def build(name, source, *flags):
          "-fno-rtti", "-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections",
          "--specs=nano.specs", "-nostartfiles", "-T", EXAMPLE / "memory.ld", "-Werror", "-Wall",
          "-Wextra", "-Wpedantic", "-Wshadow", "-Wconversion", "-Wsign-conversion", "-Wno-psabi",
-         "-I", ROOT / "include", "-I", EXAMPLE, *flags, source, EXAMPLE / "board.cpp", "-o", name)
+         *flags, "-I", ROOT / "include", "-I", EXAMPLE, source, EXAMPLE / "board.cpp", "-o", name)
     return name
 
 
@@ -119,7 +119,7 @@ class Firmware(unittest.TestCase):
         self.assertEqual(crashed.threads[crashed.named("fault")[0]["tid"]], "HardFault")
 
     def test_every_event(self):
-        run_to_halt(build("events.elf", HERE / "events.cpp"))
+        run_to_halt(build("events.elf", HERE / "events.cpp", "-I", ROOT / "single_include"))
         trace = Trace("ram.bin")
         self.assertEqual(trace.events, Trace(HERE / "image-1.bin").events)
         self.assertEqual(trace.other["metadata"], {"layers": 3, "model": "keyword"})
