@@ -41,10 +41,11 @@ def dump(path):
 
 def debug(program, *commands, qemu=""):
     """The debugger speaks to QEMU through a pipe."""
-    target = f"target remote | {QEMU} {qemu} -serial file:serial.bin -kernel {program} -gdb stdio -S"
+    target = (f"target remote | {QEMU} {qemu} -serial file:serial.bin -kernel {program} "
+              "-gdb stdio -S")
     # QEMU may be gone before the debugger has acknowledged its last answer.
-    end = ["python", "import contextlib", "with contextlib.suppress(gdb.error): gdb.execute('kill')",
-           "end"]
+    end = ["python", "import contextlib",
+           "with contextlib.suppress(gdb.error): gdb.execute('kill')", "end"]
     (FOLDER / "commands").write_text("\n".join([target, *commands, *end, ""]))
     call("gdb-multiarch", "-nx", "-batch", "-x", "commands", program)
 
@@ -166,7 +167,8 @@ class Firmware(unittest.TestCase):
         steps = [command for i in range(400) for command in ("stepi", dump(f"step-{i}.bin"))]
         debug(program, f"break *0x{move_on}", "ignore 1 6", "continue", "delete", *steps)
         seen, states = 0, set()
-        for state in dict.fromkeys((FOLDER / f"step-{i}.bin").read_bytes()[:0x1400] for i in range(400)):
+        dumps = [(FOLDER / f"step-{i}.bin").read_bytes()[:0x1400] for i in range(400)]
+        for state in dict.fromkeys(dumps):
             (FOLDER / "step.bin").write_bytes(state)
             trace = Trace("step.bin")
             kept = trace.numbers("layer", "i")
