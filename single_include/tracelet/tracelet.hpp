@@ -2314,6 +2314,14 @@ TRACELET_DETAIL_NOINLINE runtime_site* intern_text(std::string_view text) noexce
       site_view{site_kind::name, 0, {}, {}, text, {}});
 }
 
+/// Stands for each name that `Trace` does not hold.
+template <class Trace>
+TRACELET_DETAIL_LOCAL inline constinit runtime_site nameless = [] {
+  runtime_site site{};
+  site.key.schema = not_interned;
+  return site;
+}();
+
 struct name_access;
 
 }  // namespace detail
@@ -2371,11 +2379,9 @@ struct name_access {
   template <class Trace>
   TRACELET_DETAIL_LOCAL TRACELET_DETAIL_NOINLINE static runtime_site* adopt(
       runtime_site const* foreign) noexcept {
-    static constinit runtime_site nameless{
-        {}, nullptr, {site_kind::name, 0, {}, {}, not_interned, {}}, {}, {}};
     runtime_site* const own =
         foreign != nullptr ? intern_text<Trace>(foreign->key.schema) : nullptr;
-    return own != nullptr ? own : &nameless;
+    return own != nullptr ? own : &nameless<Trace>;
   }
 };
 
@@ -5250,7 +5256,7 @@ struct TRACELET_DETAIL_SHARED image_requests {
   static inline constinit std::uint32_t gate = StartsOn ? unopened_gate : 0;
   static inline constinit std::int64_t step = 0;
   static inline constinit std::uint64_t async_count = 0;
-  static inline constinit async_slot* slots = nullptr;
+  static inline constinit async_slot* newest_slot = nullptr;
   static inline constinit runtime_site* names = nullptr;
 };
 
@@ -5394,7 +5400,7 @@ struct trace_access<image_key<Key>> {
   /// Inside the claim, which it gives up if there is no slot.
   static async_slot* answer(asked<&services::open_async> /*what*/, claimed begin,
                             std::size_t /*size*/) noexcept {
-    async_slot* slot = state::slots;
+    async_slot* slot = state::newest_slot;
     while (slot != nullptr && slot->id != 0) slot = slot->next;
     if (slot == nullptr) {
       if ((slot = make<async_slot>(entry_kind::slot)) == nullptr) {
@@ -5402,7 +5408,7 @@ struct trace_access<image_key<Key>> {
         room::count_drop();
         return nullptr;
       }
-      slot->next = std::exchange(state::slots, slot);
+      slot->next = std::exchange(state::newest_slot, slot);
     }
     slot->site = std::uint64_t{room::context()} << 32U | (begin.start.head & site_id_mask);
     slot->begin_ticks = std::uint64_t{room::ring.epoch()} << 32U | begin.start.low;
@@ -15408,6 +15414,8 @@ class file_sink : public byte_sink {
     return !failed();
   }
 
+  /// Empty once it has its name.
+  std::string_view temporary_path() const noexcept { return temporary_; }
   bool is_named() const noexcept { return temporary_.empty(); }
 
   TRACELET_DETAIL_INLINE void end() {

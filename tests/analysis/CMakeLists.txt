@@ -15,7 +15,7 @@ string(REPLACE "```" "/*" text "${text}")
 file(GENERATE OUTPUT snippets/snippets.hpp CONTENT "${text}")
 
 tracelet_add_test(analysis support.cpp json_syntax.cpp chrome_events.cpp nesting.cpp properties.cpp
-                  manual.cpp gate.cpp)
+                  manual.cpp gate.cpp json_damage.cpp)
 target_link_libraries(test-analysis PRIVATE tracelet-cli-core)
 target_include_directories(test-analysis SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/snippets)
 target_compile_definitions(test-analysis PRIVATE

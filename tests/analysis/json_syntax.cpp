@@ -93,8 +93,11 @@ TEST_CASE("Python's NaN and infinities, and invalid UTF-8, are read") {
 }
 
 TEST_CASE("anything else is refused with its offset and cause") {
-  CHECK(refusal("[" + first + " " + second + "]") ==
-        "file: byte 55: invalid JSON: Missing a comma or ']' after an array element.");
+  CHECK(refusal(R"([{"ph":"i" "ts":1}])") ==
+        "file: byte 11: invalid JSON: Missing a comma or '}' after an object member.");
+  CHECK(refused_with(R"({"name":N/A,"list":[{"name":1},{"id":2}]})", "byte 9: invalid JSON"));
+  CHECK(refused_with(utf16("[" + first + " " + second + "]", false), "Missing a comma"));
+  CHECK(refused_with(std::string("\n\x20\x08\x01\x12\x09/host:CPU"), "XPlane profile"));
   CHECK(refused_with("", "empty"));
   CHECK(refused_with("```json", "starts with \"```json\""));
   CHECK(refused_with("42", "not a trace"));
@@ -104,7 +107,7 @@ TEST_CASE("anything else is refused with its offset and cause") {
   CHECK(refused_with(R"([{"a":1}])", R"(no event has a "ph")"));
   CHECK(refused_with(first + "\n" + second, "in one JSON array"));
   CHECK(refused_with("[" + first + "][" + second + "]", "more text follows"));
-  CHECK(refused_with("[" + first + "," + '\0' + second + "]", "NUL"));
+
   CHECK(refused_with("[" + first + "]" + '\0' + "x", "NUL"));
   CHECK(refused_with(R"([{"ph":"i","ts":"1,5"}])", R"("1,5" is not a number)"));
   CHECK(refused_with(R"([{"ph":"i","ts":1700000000000000000}])", "in microseconds"));

@@ -29,7 +29,7 @@ TEST_CASE_FIXTURE(sample, "convert writes each format") {
 TEST_CASE_FIXTURE(sample, "a cut keeps names and enclosing spans, from a file or a pipe") {
   for (std::string const start : {"tracelet convert t.json", "cat t.json | tracelet convert -"}) {
     auto const events = rows_of(start + " -o - --from 85us --to 100us");
-    CHECK(column(events, "name") == "main app A B heap");
+    CHECK(column(events, "name") == "main app A B heap heap");
     CHECK(row_named(events, "A").at("dur_us") == "100.000");
   }
 }

@@ -32,8 +32,9 @@ TEST_CASE("every command takes every kind of window") {
     CHECK(column(rows_of("tracelet ops w.json --table nodes" + window), "name") == "at4");
     CHECK(column(rows_of("tracelet tensors w.json" + window), "name") == "at4");
     CHECK(column(rows_of("cat w.json | tracelet convert - -o -" + window), "name") ==
-          "at4 at4 at4");
-    CHECK(column(rows_of("tracelet merge w.json -o -" + window), "name") == "w.json at4 at4 at4");
+          "at4 at4 at4 at0 at2");  // the earlier counters keep their values
+    CHECK(column(rows_of("tracelet merge w.json -o -" + window), "name") ==
+          "w.json at4 at4 at4 at0 at2");
     CHECK(run("tracelet merge w.json -o - --format folded" + window).out == "at4 1000000000\n");
     std::string const page = run("tracelet report w.json -o -" + window).out;
     CHECK((contains(page, "at4") && !contains(page, "at2")));

@@ -103,6 +103,7 @@ TEST_CASE("a mean stays right past 292 years in all") {
   constexpr std::int64_t month = 30 * 86'400'000'000'000;
   outcome const result = run([] {
     std::vector<decltype(begin_connection<totalled>(0))> open;
+    open.reserve(4000);
     for (int i = 0; i < 4000; ++i) open.push_back(begin_connection<totalled>(i));
     pass(month);
     open.clear();

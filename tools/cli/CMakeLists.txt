@@ -26,6 +26,7 @@ embed_page(${CMAKE_CURRENT_BINARY_DIR}/generated/report/page.hpp)
 # main.cpp comes last: of a function that several files share, the linker keeps the first copy.
 add_executable(tracelet-cli
   common/console.cpp input/input.cpp input/run_files.cpp common/options.cpp output/output_options.cpp
+  output/output_file.cpp
   convert/convert.cpp diff/diff.cpp merge/merge.cpp ops/ops.cpp report/report.cpp
   summary/summary.cpp tensors/tensors.cpp top/top.cpp main.cpp)
 set_target_properties(tracelet-cli PROPERTIES OUTPUT_NAME tracelet)

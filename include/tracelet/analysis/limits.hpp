@@ -17,6 +17,9 @@ inline constexpr std::size_t event_bytes = 64 * mebibyte;
 inline constexpr std::size_t number_bytes = 1000;
 inline constexpr std::size_t event_values = 1'000'000;
 
+/// An array that starts with this many objects of another kind is no trace.
+inline constexpr std::uint64_t events_without_phase = 10'000;
+
 /// Real traces shrink to between a fifth and a fiftieth, and deflate's best is a thousandth.
 inline constexpr std::uint64_t expansion = 400;
 inline constexpr std::uint64_t expansion_checked_from = 256 * mebibyte;

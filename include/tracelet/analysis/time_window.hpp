@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 #include <tracelet/base/text.hpp>
+#include <tracelet/base/utf8.hpp>
 #include <tracelet/event/event_sink.hpp>
 
 namespace tracelet {
@@ -51,7 +52,10 @@ constexpr bool touches(time_window window, std::int64_t start_ns,
 class origin_finder : public event_sink {
  public:
   void write(event const& e) override {
-    if (has_time(e)) cover(e.time_ns, e.time_ns + e.duration_ns);
+    if (!has_time(e)) return;
+    if (e.time_ns == 0 && origin_ns_ > 0) first_at_zero_ = cut_text(e.name, 80);
+    if (e.time_ns != 0) first_other_ns_ = std::min(first_other_ns_, e.time_ns);
+    cover(e.time_ns, e.time_ns + e.duration_ns);
   }
 
   void cover(std::int64_t start_ns, std::int64_t end_ns) noexcept {
@@ -72,6 +76,19 @@ class origin_finder : public event_sink {
                  timestamp_text(origin_ns_), " to ", timestamp_text(end_ns_)});
   }
 
+  /// Empty, unless an event has the time 0 and all others are far later, as when its time was never
+  /// set.
+  std::string stray_text() const {
+    constexpr std::int64_t hour_ns = 3'600'000'000'000;
+    if (origin_ns_ != 0 || first_other_ns_ == INT64_MAX || first_other_ns_ < hour_ns ||
+        first_other_ns_ / 100 < end_ns_ - first_other_ns_)
+      return {};
+    return join({"\"", first_at_zero_,
+                 "\" has the time 0, long before the other events, and windows count from it; the "
+                 "others start at ",
+                 timestamp_text(first_other_ns_)});
+  }
+
   std::int64_t origin_ns() const noexcept { return origin_ns_ == INT64_MAX ? 0 : origin_ns_; }
 
  private:
@@ -83,6 +100,8 @@ class origin_finder : public event_sink {
   }
 
   std::int64_t origin_ns_ = INT64_MAX, end_ns_ = INT64_MIN;
+  std::int64_t first_other_ns_ = INT64_MAX;  // of the times that are not 0
+  std::string first_at_zero_;
 };
 
 }  // namespace detail

@@ -18,7 +18,7 @@ struct TRACELET_DETAIL_SHARED image_requests {
   static inline constinit std::uint32_t gate = StartsOn ? unopened_gate : 0;
   static inline constinit std::int64_t step = 0;
   static inline constinit std::uint64_t async_count = 0;
-  static inline constinit async_slot* slots = nullptr;
+  static inline constinit async_slot* newest_slot = nullptr;
   static inline constinit runtime_site* names = nullptr;
 };
 
@@ -162,7 +162,7 @@ struct trace_access<image_key<Key>> {
   /// Inside the claim, which it gives up if there is no slot.
   static async_slot* answer(asked<&services::open_async> /*what*/, claimed begin,
                             std::size_t /*size*/) noexcept {
-    async_slot* slot = state::slots;
+    async_slot* slot = state::newest_slot;
     while (slot != nullptr && slot->id != 0) slot = slot->next;
     if (slot == nullptr) {
       if ((slot = make<async_slot>(entry_kind::slot)) == nullptr) {
@@ -170,7 +170,7 @@ struct trace_access<image_key<Key>> {
         room::count_drop();
         return nullptr;
       }
-      slot->next = std::exchange(state::slots, slot);
+      slot->next = std::exchange(state::newest_slot, slot);
     }
     slot->site = std::uint64_t{room::context()} << 32U | (begin.start.head & site_id_mask);
     slot->begin_ticks = std::uint64_t{room::ring.epoch()} << 32U | begin.start.low;

@@ -95,6 +95,8 @@ class file_sink : public byte_sink {
     return !failed();
   }
 
+  /// Empty once it has its name.
+  std::string_view temporary_path() const noexcept { return temporary_; }
   bool is_named() const noexcept { return temporary_.empty(); }
 
   TRACELET_DETAIL_INLINE void end() {

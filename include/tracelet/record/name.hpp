@@ -29,6 +29,14 @@ TRACELET_DETAIL_NOINLINE runtime_site* intern_text(std::string_view text) noexce
       site_view{site_kind::name, 0, {}, {}, text, {}});
 }
 
+/// Stands for each name that `Trace` does not hold.
+template <class Trace>
+TRACELET_DETAIL_LOCAL inline constinit runtime_site nameless = [] {
+  runtime_site site{};
+  site.key.schema = not_interned;
+  return site;
+}();
+
 struct name_access;
 
 }  // namespace detail
@@ -86,11 +94,9 @@ struct name_access {
   template <class Trace>
   TRACELET_DETAIL_LOCAL TRACELET_DETAIL_NOINLINE static runtime_site* adopt(
       runtime_site const* foreign) noexcept {
-    static constinit runtime_site nameless{
-        {}, nullptr, {site_kind::name, 0, {}, {}, not_interned, {}}, {}, {}};
     runtime_site* const own =
         foreign != nullptr ? intern_text<Trace>(foreign->key.schema) : nullptr;
-    return own != nullptr ? own : &nameless;
+    return own != nullptr ? own : &nameless<Trace>;
   }
 };
 

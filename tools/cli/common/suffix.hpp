@@ -8,11 +8,15 @@
 
 namespace tracelet::cli {
 
+inline std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return lower;
+}
+
 /// Whether `path` ends in a dot and `suffix` in either case, before any ".gz".
 inline bool has_suffix(std::string_view path, std::string_view suffix) {
-  std::string lower(path.substr(0, path.size() - (path.ends_with(".gz") ? 3 : 0)));
-  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return lower.ends_with(join({".", suffix}));
+  return lower_case(without_suffix(path, ".gz")).ends_with(join({".", suffix}));
 }
 
 /// Whether it is named as a trace that can be read.

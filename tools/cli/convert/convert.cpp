@@ -1,4 +1,6 @@
+#include <filesystem>
 #include <memory>
+#include <tracelet/platform/file.hpp>
 
 #include "common/console.hpp"
 #include "common/options.hpp"
@@ -6,6 +8,7 @@
 #include "input/window_filter.hpp"
 #include "output/output_options.hpp"
 #include "output/tie_order.hpp"
+#include "output/time_shift.hpp"
 
 namespace tracelet::cli {
 namespace {
@@ -33,9 +36,11 @@ class convert_command final : public subcommand {
     bool const is_json = output_.suffix() == "json";
     bool const is_filtered = window != time_window() && output_.suffix() != "folded";
     run_files const run = one_run_at(file_);
-    output_.require_other_than(run);
+    output_.require_other_than(run, window == time_window() && run.paths().size() == 1);
+    bool const is_perfetto = output_.suffix() == "pftrace";
+    if (is_perfetto && !is_filtered && in_one_pass(run)) return done;
     auto const fill = [&](event_sink& out) {
-      if (is_json || is_filtered) return in_two_passes(run, window, is_json, out);
+      if (is_json || is_filtered || is_perfetto) return in_two_passes(run, window, out);
       read_input(run, out, {.tensor_data = true});
     };
     output_.write(fill, window);
@@ -43,19 +48,39 @@ class convert_command final : public subcommand {
   }
 
  private:
+  /// False if the trace has a negative time, or if it could not be read and written again should it
+  /// have one.
+  bool in_one_pass(run_files const& run) const {
+    std::error_code ignored;
+    if (file_ == "-" || !std::filesystem::is_regular_file(run.paths().back(), ignored) ||
+        output_.path() == "-" || platform::is_stream(output_.path().c_str()))
+      return false;
+    try {
+      output_.write([&](event_sink& out) {
+        negative_time_guard guard(out);
+        read_input(run, guard, {.tensor_data = true});
+      });
+    } catch (negative_time_guard::found const&) {
+      return false;
+    }
+    return true;
+  }
+
   // Only a whole pass can find the first event, which the window counts from, and the parents that
   // JSON must have earlier.
-  static void in_two_passes(run_files const& run, time_window window, bool mend_ties,
-                            event_sink& out) {
+  void in_two_passes(run_files const& run, time_window window, event_sink& out) const {
+    bool const mend_ties = output_.suffix() == "json";
     rereadable_input input(run);
     origin_finder origin;
     tie_finder ties(origin);
     input.read(mend_ties ? static_cast<event_sink&>(ties) : origin,
                {.needed_args = std::vector<std::string>()});
-    window_filter filter(out, window, origin);
+    time_shift shift(out, output_.suffix() == "pftrace" ? origin.origin_ns() : 0);
+    window_filter filter(shift, window, origin);
     tie_mender mender(filter, ties.take_misordered());
     input.read(mender, {.tensor_data = true});
     print_notes(run.name(), filter.notes());
+    print_notes(run.name(), shift.notes());
   }
 
   std::string file_;

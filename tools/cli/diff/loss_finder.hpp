@@ -18,6 +18,7 @@ class loss_finder final : public forwarding_sink {
       found_ = "is only a part of its run";
     if (find_field(info.details, unfinished_run.key) != nullptr) found_ = "is of an unfinished run";
     if (find_field(info.details, left_out_key) != nullptr) found_ = "has events without a time";
+    if (find_field(info.details, damaged_key) != nullptr) found_ = "has damaged events";
     if (info.dropped_events != 0 || info.overwritten_events != 0) found_ = "lost events";
     if (info.truncated) found_ = "is truncated";
     forwarding_sink::finish(info);

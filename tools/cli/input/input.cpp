@@ -49,20 +49,47 @@ trace_notes read_run(run_files const& run, event_sink& sink, read_options const&
   return notes;
 }
 
+/// Compilers leave other JSON beside their traces. A trace that is damaged is not left out, so that
+/// it is said.
+bool is_other_json(std::string const& path) {
+  struct enough {};
+  struct first_event final : event_sink {
+    void write(event const& /*e*/) override { throw enough(); }
+  } sink;
+  if (std::error_code ignored;
+      has_suffix(path, "tracelet") || !std::filesystem::is_regular_file(path, ignored))
+    return false;
+  try {
+    read_trace(path, sink, {.on_progress = [](std::uint64_t size) {
+                 if (size > 4 * limits::mebibyte) throw enough();
+               }});
+  } catch (enough const&) {
+    return false;
+  } catch (trace_error const& error) {
+    return std::string_view(error.what()).substr(path.size()).find(": not a trace: ") !=
+           std::string_view::npos;
+  }
+  return false;
+}
+
 void add_runs_in(std::string const& folder, std::vector<std::string>& runs, trace_notes& notes) {
   std::error_code error;
   std::set<std::filesystem::path> traces, stems;
   for (auto const& entry : std::filesystem::directory_iterator(folder, error)) {
     std::string const name = entry.path().filename().string();
     if (name.starts_with('.') || name.ends_with(".tensors")) continue;
-    if (!entry.is_directory() && is_trace_path(name)) {
-      traces.insert(entry.path());
-    } else {
+    // ".profile" is Bazel's.
+    if (entry.is_directory() || !(is_trace_path(name) || has_suffix(name, "profile"))) {
       notes.push_back(entry.path().string() + ": left out, since it is not named as a trace");
+    } else if (is_other_json(entry.path().string())) {
+      notes.push_back(entry.path().string() + ": left out, since it is JSON but no trace");
+    } else {
+      traces.insert(entry.path());
     }
   }
   if (error) throw trace_error(join({folder, ": ", error.message()}));
-  if (traces.empty()) throw trace_error(folder + ": this folder holds no .json or .tracelet file");
+  if (traces.empty())
+    throw trace_error(folder + ": this folder holds no .json or .tracelet file that is a trace");
   for (std::filesystem::path const& path : traces) {
     if (stems.insert(path.extension() == ".gz" ? path.stem().stem() : path.stem()).second) {
       runs.push_back(path.string());

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <string>
 #include <tracelet/analysis/read/forwarding_sink.hpp>
 #include <tracelet/analysis/time_window.hpp>
 #include <tracelet/analysis/trace_error.hpp>
@@ -29,6 +31,8 @@ class window_filter final : public forwarding_sink {
     std::int64_t const start_ns = e.time_ns - extent_->origin_ns();
     bool const inside = touches(window_, start_ns, e.duration_ns);
     is_empty_ = is_empty_ && !inside;
+
+    if (e.kind == event_kind::counter && start_ns <= window_.from_ns) keep_sample(e);
     if (e.kind != event_kind::begin && !e.announced) {
       if (inside) forwarding_sink::write(e);
       return;
@@ -52,16 +56,39 @@ class window_filter final : public forwarding_sink {
     }
   }
 
+  /// Each counter enters the window with the value that it had. In a file that is not sorted, that
+  /// is known only now.
+  void finish(trace_info const& info) override {
+    for (auto const& [series, sample] : samples_) {
+      event entry = sample.view();
+      if (is_empty_ || entry.time_ns - extent_->origin_ns() == window_.from_ns) continue;
+      entry.time_ns = extent_->origin_ns() + window_.from_ns;
+      forwarding_sink::write(entry);
+    }
+    forwarding_sink::finish(info);
+  }
+
   trace_notes notes() const {
     if (is_whole_ || !is_empty_) return {};
-    return {"no event is in the window; " + extent_->extent_text()};
+    trace_notes found{"no event is in the window; " + extent_->extent_text()};
+    if (std::string stray = extent_->stray_text(); !stray.empty())
+      found.push_back(std::move(stray));
+    return found;
   }
 
  private:
+  void keep_sample(event const& e) {
+    auto const [kept, is_new] =
+        samples_.try_emplace({e.pid, join({e.category, null_character, e.name})}, e);
+    if (!is_new && kept->second.view().time_ns <= e.time_ns) kept->second = stored_event(e);
+  }
+
   origin_finder const* extent_;
   time_window window_;
   bool is_whole_, is_empty_ = true;
   std::unordered_map<std::uint64_t, std::vector<stored_event>> waiting_;
+  std::map<std::pair<std::uint32_t, std::string>, stored_event>
+      samples_;  // the last ones before the window
 };
 
 }  // namespace tracelet::cli

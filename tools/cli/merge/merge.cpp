@@ -9,6 +9,7 @@
 #include "merge/merger.hpp"
 #include "output/output_options.hpp"
 #include "output/tie_order.hpp"
+#include "output/time_shift.hpp"
 
 namespace tracelet::cli {
 namespace {
@@ -35,7 +36,8 @@ class merge_command final : public subcommand {
     for (run_files const& run : runs_) output_.require_other_than(run);
     // What "-o trace-rank*.json" comes to.
     if (std::error_code ignored;
-        rank_of_trace({}, output_.path()) && std::filesystem::exists(output_.path(), ignored)) {
+        rank_in_name(std::filesystem::path(output_.path()).filename().string()) &&
+        std::filesystem::exists(output_.path(), ignored)) {
       throw std::invalid_argument(
           output_.path() +
           ": this is named as one rank's trace; choose another name for the output");
@@ -69,7 +71,8 @@ class merge_command final : public subcommand {
       if (!trace.first_ns || !trace.last_ns) continue;
       extent.cover(*trace.first_ns + times.offsets_ns[at], *trace.last_ns + times.offsets_ns[at]);
     }
-    window_filter filter(out, window, extent);
+    time_shift shift(out, output_.suffix() == "pftrace" ? extent.origin_ns() : 0);
+    window_filter filter(shift, window, extent);
     merger all(traces, times, filter);
     all.begin();
     for (std::size_t at = 0; at < inputs.size(); ++at) {
@@ -78,6 +81,7 @@ class merge_command final : public subcommand {
     }
     all.end();
     for (std::string const& note : filter.notes()) print_note(note);
+    for (std::string const& note : shift.notes()) print_note(note);
   }
 
   static void note_shared_ranks(merge_surveys const& traces) {

@@ -107,6 +107,9 @@ class operator_spans final : public event_sink {
   /// After `finish`: in the order of their first calls.
   std::vector<operator_tally> const& tallies() const noexcept { return in_run_order_; }
 
+  /// Whether there were such spans, though none may be left to count.
+  bool has_calls() const noexcept { return !calls_.empty(); }
+
  private:
   struct call {
     std::int64_t start_ns, duration_ns;

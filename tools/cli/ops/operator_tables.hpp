@@ -62,8 +62,8 @@ class operator_tables {
     keyed_list<node_row> rows;
     for (operator_tally const& t : nodes_) {
       if (kernel_time_only && !is_kernel_time(t)) continue;
-      // Other runtimes may give every node's span the same name.
-      node_row& row = rows.at(t.name, source_ == operator_source::onnx_node ? "" : t.op);
+      // Nodes of two models may share a name, and other runtimes may give all the same.
+      node_row& row = rows.at(t.name, t.op);
       add(row, t.name, t.fence ? 0 : t.calls, t.total_ns);
       row.op_name = t.op;
       if (t.has_provider) row.provider = t.provider;

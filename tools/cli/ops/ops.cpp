@@ -38,7 +38,11 @@ class ops_command final : public subcommand {
     read_window(one_run_at(file_), window_.get(), spans, operator_spans::needed_input());
     operator_tables const views(spans);
     trace_notes notes;
-    if (views.empty()) notes.emplace_back(R"(no counted span has an "op_name"; try summary)");
+    if (views.empty()) {
+      notes.emplace_back(spans.has_calls() && skip_runs_ != 0
+                             ? "every run was skipped"
+                             : R"(no counted span has an "op_name"; try summary)");
+    }
     note_count(notes, R"(other spans with an "op_name", left out since nodes tell of that work)",
                views.repeats());
     print_notes(file_, notes);

@@ -27,13 +27,18 @@ std::string_view output_options::suffix() const {
   return format_of(!format_.empty() ? "." + format_ : path_ == "-" ? ".json" : path_).suffix;
 }
 
-void output_options::require_other_than(run_files const& run) const {
+void output_options::require_other_than(run_files const& run, bool is_whole_copy) const {
+  if (path_ == "-") return;
+  auto const side_of = [](std::string const& path) {
+    return std::string(tensor_file_path(path).view());
+  };
   for (std::string const& input : run.paths()) {
-    std::error_code ignored;
-    if (input == "-" || !std::filesystem::is_regular_file(input, ignored)) continue;
-    if (std::filesystem::equivalent(input, path_, ignored)) {
-      throw std::invalid_argument(path_ + ": this is an input; choose another name for the output");
-    }
+    std::string const file = input == "-" ? "/dev/stdin" : input;
+    require_other_file(path_, file);
+    if (input != "-") require_other_file(path_, side_of(input));
+    if (!is_trace_path(join({".", suffix()}))) continue;
+    require_other_file(side_of(path_), file);
+    if (input != "-" && !is_whole_copy) require_other_file(side_of(path_), side_of(input));
   }
 }
 

@@ -21,8 +21,9 @@ class output_options {
   /// Only folded stacks take notice of `window`.
   void write(std::function<void(event_sink&)> const& fill, time_window window = {}) const;
   std::string const& path() const noexcept { return path_; }
-  /// Throws if OUT is one of its files: no format holds all that every other does.
-  void require_other_than(run_files const& run) const;
+  /// Throws if OUT, or the file of its tensors, is one of the run's: no format holds all that every
+  /// other does. Only a whole copy has the same tensors, and so may share their file.
+  void require_other_than(run_files const& run, bool is_whole_copy = false) const;
 
  private:
   std::string path_, format_;

@@ -5,10 +5,10 @@
 #include <string>
 #include <tracelet/analysis/read/forwarding_sink.hpp>
 #include <tracelet/format/tensor/writer.hpp>
-#include <tracelet/io/file_sink.hpp>
 #include <utility>
 
 #include "common/library.hpp"
+#include "output/output_file.hpp"
 
 namespace tracelet::cli {
 
@@ -45,7 +45,7 @@ class tensor_splitter final : public forwarding_sink {
 
  private:
   std::optional<std::string> trace_path_;
-  std::optional<file_sink> side_;
+  std::optional<output_file> side_;
   std::int64_t base_time_ns_ = 0;
   bool left_out_ = false;
 };

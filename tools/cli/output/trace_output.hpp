@@ -10,12 +10,12 @@
 #include <tracelet/format/binary/writer.hpp>
 #include <tracelet/format/json/writer.hpp>
 #include <tracelet/format/perfetto/writer.hpp>
-#include <tracelet/io/file_sink.hpp>
 #include <vector>
 
 #include "common/suffix.hpp"
 #include "output/csv_writer.hpp"
 #include "output/folded_writer.hpp"
+#include "output/output_file.hpp"
 #include "output/require_written.hpp"
 #include "output/tensor_splitter.hpp"
 
@@ -111,7 +111,7 @@ class trace_output {
   time_window window_;
   scratch memory_;
   trace_notes notes_;
-  std::optional<file_sink> file_;
+  std::optional<output_file> file_;
   std::unique_ptr<event_sink> writer_;
   std::optional<tensor_splitter> tensors_;
 };

@@ -1,12 +1,12 @@
 #include <memory>
 #include <optional>
 #include <stdexcept>
-#include <tracelet/io/file_sink.hpp>
 
 #include "common/console.hpp"
 #include "common/options.hpp"
 #include "common/suffix.hpp"
 #include "input/input.hpp"
+#include "output/output_file.hpp"
 #include "output/require_written.hpp"
 #include "report/page.hpp"
 #include "report/report_data.hpp"
@@ -40,12 +40,13 @@ class report_command final : public subcommand {
     std::vector<run_files> const base_runs = runs_at(base_files_), runs = runs_at(files_);
 
     // The file is opened first, since a bad path is better refused before a long read.
-    std::optional<file_sink> file;
+    std::optional<output_file> file;
     if (path_ != "-") {
       // Or "-o *.json" would replace a trace.
       if (!has_suffix(path_, "html") && !has_suffix(path_, "htm")) {
         throw std::invalid_argument(path_ + ": the name must end in .html");
       }
+      for (std::string const& input : inputs) require_other_file(path_, input);
       require_written(file.emplace(path_).result());
     }
     report_source const base = read(base_runs), now = read(runs);

@@ -1,6 +1,7 @@
 #include "table/table.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <iterator>
@@ -92,9 +93,13 @@ void write_text(byte_sink& out, table const& from, bool bold) {
 std::string markdown_text(std::string_view text) {
   std::string safe;
   for (; text.starts_with(' '); text.remove_prefix(1)) safe += "&nbsp;";
+  bool is_in_word = false;
   for (char const c : text) {
     if (std::string_view("\\`*_[]|~$").find(c) != std::string_view::npos) safe += '\\';
     safe += c == '<' ? "&lt;" : c == '>' ? "&gt;" : c == '&' ? "&amp;" : std::string(1, c);
+    // GitHub makes a mention or a link of these whatever the escape, but not across a comment.
+    if ((c == '@' || c == '#') && !is_in_word) safe += "<!-- -->";
+    is_in_word = std::isalnum(static_cast<unsigned char>(c)) != 0;
   }
   return safe;
 }

@@ -4,12 +4,12 @@
 #include <memory>
 #include <optional>
 #include <stdexcept>
-#include <tracelet/io/file_sink.hpp>
 #include <tracelet/output/file_name.hpp>
 
 #include "common/console.hpp"
 #include "common/options.hpp"
 #include "input/input.hpp"
+#include "output/output_file.hpp"
 #include "output/require_written.hpp"
 #include "table/table_options.hpp"
 #include "tensors/npy.hpp"
@@ -99,7 +99,7 @@ class tensors_command final : public subcommand {
     for (std::size_t at = 0; at < rows.size(); ++at) {
       logged_tensor const& t = log.tensors()[at];
       if (!log.has_data(t)) continue;
-      file_sink file((std::filesystem::path(folder_) / npy_name(t, at, rows.size())).string());
+      output_file file((std::filesystem::path(folder_) / npy_name(t, at, rows.size())).string());
       write_npy(file, t.shape, {t.type, log.data(t)});
       require_written(file.commit());
       rows[at].file = file.path();

@@ -49,6 +49,7 @@ inline trace_notes read_stream(std::istream& in, std::string_view name, event_si
     byte_source source(in, options.on_progress);
     loss_notes noting(sink, notes);
     read_any_format(source, in, noting, options, notes);
+    if (source.has_tail()) notes.emplace_back("the bytes after the gzip data are ignored");
     return notes;
   } catch (trace_error const& error) {
     throw trace_error(join({name, ": ", error.what()}));

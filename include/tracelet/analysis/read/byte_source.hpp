@@ -23,7 +23,7 @@ class byte_source {
   byte_source(std::istream& in, std::function<void(std::uint64_t)> on_progress)
       : in_(&in), on_progress_(std::move(on_progress)), raw_(block_size) {
     block_ = read_raw();
-    if (!block_.starts_with("\x1f\x8b")) return;
+    if (!block_.starts_with(gzip_magic)) return;
     if (inflateInit2(&zlib_, MAX_WBITS + 16) != Z_OK) throw std::bad_alloc();
     packed_ = block_;
     unpacked_.resize(block_size);
@@ -38,6 +38,9 @@ class byte_source {
   /// The compressed data stopped short of its end mark.
   bool cut() const noexcept { return cut_; }
 
+  /// Other bytes follow the compressed data.
+  bool has_tail() const noexcept { return has_tail_; }
+
   /// Moves on to the next block, and returns it.
   std::string_view advance() {
     offset_ += block_.size();
@@ -50,6 +53,7 @@ class byte_source {
   }
 
  private:
+  static constexpr std::string_view gzip_magic = "\x1f\x8b";
   static constexpr std::size_t block_size = 64 * 1024;
 
   struct inflater : z_stream {
@@ -76,6 +80,9 @@ class byte_source {
       if (between_members_ && packed_.empty()) break;
       if (between_members_ && packed_.front() == '\0') {  // padding, which gzip allows
         packed_.remove_prefix(1);
+      } else if (between_members_ && !gzip_magic.starts_with(packed_.substr(0, 2))) {
+        has_tail_ = true;
+        break;
       } else if (!inflate_some()) {
         cut_ = true;
         break;
@@ -104,7 +111,7 @@ class byte_source {
   std::string_view block_, packed_;
   std::uint64_t offset_ = 0, taken_ = 0;
   inflater zlib_;
-  bool between_members_ = false, cut_ = false;
+  bool between_members_ = false, cut_ = false, has_tail_ = false;
 };
 
 /// A function that fills up to `size` bytes from `source`, and returns how many.

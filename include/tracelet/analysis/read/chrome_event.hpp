@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <tracelet/analysis/read/chrome_ids.hpp>
 #include <tracelet/analysis/read/numbers.hpp>
@@ -22,16 +23,17 @@ struct chrome_event {
     }
   }
 
-  /// `text` is `ts` or `dur`. Nothing if it is missing or not finite.
+  /// `text` is `ts` or `dur`. Nothing if it is missing or not finite, or with a `fault`.
   std::optional<std::int64_t> nanoseconds(std::string_view text, std::int64_t least,
-                                          std::int64_t most) const {
+                                          std::int64_t most) {
     text = trim(text);
     std::optional<std::int64_t> const time_ns = parse_scaled(text, 3);
     if (time_ns && *time_ns >= least && *time_ns <= most) return time_ns;
     bool const number = split_decimal(text).has_value();
     if (text.empty() || (!number && parse_real(text))) return std::nullopt;
-    refuse_at(offset, {"the event's time \"", cut_text(text, 40), "\" is ",
-                       number ? "out of range; times are in microseconds" : "not a number"});
+    fault = join({"the event's time \"", cut_text(text, 40), "\" is ",
+                  number ? "out of range; times are in microseconds" : "not a number"});
+    return std::nullopt;
   }
 
   /// The number that matches the parts of a flow or of an async span.
@@ -45,6 +47,7 @@ struct chrome_event {
   std::uint64_t offset;
   std::string_view ph, name, cat, ts, dur, pid, tid, id, scope, s, bp, bind_id;
   field_list args, id2;
+  std::string fault;
   bool flow_in = false, flow_out = false;
 
  private:

@@ -20,6 +20,11 @@ class chrome_header {
            key == "beginningOfTime";
   }
 
+  static bool holds_other_events(std::string_view key) noexcept {
+    return key == "systemTraceEvents" || key == "samples" || key == "powerTraceAsString" ||
+           key == "battorLogAsString";
+  }
+
   /// `value` is a whole top-level member.
   void read(field_list value) {
     field const& head = value.front();

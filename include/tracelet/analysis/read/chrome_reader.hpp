@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <tracelet/analysis/limits.hpp>
@@ -35,8 +36,12 @@ class chrome_reader {
   void read_event(field_list members, std::uint64_t offset) {
     start();
     if (members.empty()) return;  // some writers end with {} to avoid a trailing comma
-    chrome_event const raw(members, offset);
-    if (raw.ph.empty()) return without_phase_.add(offset);
+    chrome_event raw(members, offset);
+    if (raw.ph.empty()) {
+      if (!any_phase_ && without_phase_.count == limits::events_without_phase)
+        refuse_without_phase();
+      return without_phase_.add(offset);
+    }
     any_phase_ = true;
     if (raw.ph == "M") return read_metadata(raw);
     std::optional<event_kind> const kind = kind_of(raw.ph);
@@ -44,8 +49,14 @@ class chrome_reader {
     auto const time_ns = raw.nanoseconds(raw.ts, limits::earliest_ns, limits::latest_ns);
     std::int64_t const longest_ns = limits::latest_ns - time_ns.value_or(0);
     auto const duration_ns = raw.ph == "X" ? raw.nanoseconds(raw.dur, INT64_MIN, longest_ns) : 0;
+    if (!raw.fault.empty()) {
+      return skip_damage(offset, raw.fault, true, [offset] {
+        return join({"byte ", decimal(offset)});
+      });
+    }
     if (!time_ns || !duration_ns || *duration_ns < 0) return without_time_.add(offset);
     end_ns_ = std::max(end_ns_, *time_ns + *duration_ns);
+    any_time_ = true;
 
     event e{.kind = *kind,
             .pid = threads_.process(raw.pid),
@@ -58,11 +69,33 @@ class chrome_reader {
     write(e, raw);
   }
 
-  void finish(bool truncated, trace_notes& notes) {
-    if (!any_phase_ && without_phase_.count != 0) {
-      refuse_at(without_phase_.first, {R"(not a trace: no event has a "ph")"});
+  /// Counts something that cannot be read. `place` says where the first one is. Unless it
+  /// `is_missed`, the trace is still whole.
+  void skip_damage(std::uint64_t offset, std::string_view cause, bool is_missed,
+                   auto const& place) {
+    if (damaged_.count == 0) {
+      first_cause_ = cause;
+      first_place_ = place();
     }
+    damaged_.add(offset);
+    lacks_events_ = lacks_events_ || is_missed;
+  }
+
+  void add_note(std::string note) {
+    if (std::find(notes_.begin(), notes_.end(), note) == notes_.end())
+      notes_.push_back(std::move(note));
+  }
+
+  void finish(bool truncated, trace_notes& notes) {
+    if (!any_time_ && damaged_.count != 0) refuse_at(damaged_.first, {first_cause_});
+    if (!any_phase_ && without_phase_.count != 0) refuse_without_phase();
     start();
+    notes.insert(notes.end(), notes_.begin(), notes_.end());
+    note_count(notes,
+               join({"damaged events or values, left out (the first at ", first_place_, ": ",
+                     without_suffix(first_cause_, "."), ")"}),
+               damaged_.count);
+    if (lacks_events_) header_.add_detail({field_kind::boolean, damaged_key, 1});
     pairing_.finish(*sink_, end_ns_, notes);
     without_phase_.note(notes, R"(events without a "ph")");
     unknown_phase_.note(notes, "events of other kinds, such as samples and object snapshots");
@@ -88,6 +121,10 @@ class chrome_reader {
     }
     std::uint64_t count = 0, first = 0;
   };
+
+  [[noreturn]] void refuse_without_phase() const {
+    refuse_at(without_phase_.first, {R"(not a trace: no event has a "ph")"});
+  }
 
   static std::optional<event_kind> kind_of(std::string_view phase) noexcept {
     switch (phase.size() == 1 ? phase[0] : '\0') {
@@ -118,9 +155,17 @@ class chrome_reader {
 
   void read_metadata(chrome_event const& raw) {
     bool const of_thread = raw.name == "thread_name";
-    if (!of_thread && raw.name != "process_name") return;
-    std::string const name = member_text(raw.args, "name");
+    bool const is_label = raw.name == "process_labels";
+    if (!of_thread && !is_label && raw.name != "process_name") return;
+    std::string name = member_text(raw.args, is_label ? "labels" : "name");
     std::uint32_t const pid = threads_.process(raw.pid);
+    if (!of_thread) {
+      // PyTorch gives the host and each device the same name, and tells them apart by a label.
+      auto& [given, label] = processes_[pid];
+      if (is_label && name.empty()) return;
+      (is_label ? label : given) = name;
+      name = given.empty() || label.empty() ? given + label : join({given, " (", label, ")"});
+    }
     sink_->write({.kind = of_thread ? event_kind::thread_name : event_kind::process_name,
                   .pid = pid,
                   .tid = of_thread ? threads_.thread(pid, raw.tid) : 0,
@@ -135,13 +180,14 @@ class chrome_reader {
     } else if (e.kind != event_kind::span) {
       e.id = raw.matching_id(e.pid);
       if (e.kind == event_kind::flow_end && raw.bp != "e") e.scope = event_scope::next_span;
-    } else if (raw.flow_in || raw.flow_out) {
+    }
+    bool const is_span = e.kind == event_kind::span || e.kind == event_kind::async_span;
+    if (is_span && (raw.flow_in || raw.flow_out)) {
       args_.assign(e.args.begin(), e.args.end());
       if (raw.flow_in) args_.push_back({field_kind::flow_in, {}, event_id(raw.bind_id)});
       if (raw.flow_out) args_.push_back({field_kind::flow_out, {}, event_id(raw.bind_id)});
       e.args = args_;
     }
-    bool const is_span = e.kind == event_kind::span || e.kind == event_kind::async_span;
     if (!is_span || raw.ph == "X") return sink_->write(e);
     e.args = wanted(e.args);
     pairing_.add(e, raw.ph == "B" || raw.ph == "b" || raw.ph == "S");
@@ -155,8 +201,9 @@ class chrome_reader {
       field const sample = f.kind == field_kind::text ? parse_field(f.key, trim(f.text)) : f;
       if (sample.is_number()) args_.push_back(sample);
     }
-    std::string const name =
-        raw.id.empty() ? std::string(raw.name) : join({raw.name, "[", raw.id, "]"});
+    std::string const id =
+        raw.id2.empty() ? std::string(raw.id) : value_text(raw.id2, raw.id2.front());
+    std::string const name = id.empty() ? std::string(raw.name) : join({raw.name, "[", id, "]"});
     e.name = name;
     e.args = args_;
     sink_->write(e);
@@ -176,11 +223,14 @@ class chrome_reader {
   read_options const* options_;
   chrome_header header_;
   thread_numbers threads_;
+  std::map<std::uint32_t, std::pair<std::string, std::string>> processes_;  // names and labels
   span_pairing pairing_;
   std::vector<field> args_, wanted_;
-  left_out without_phase_, unknown_phase_, without_time_;
+  left_out without_phase_, unknown_phase_, without_time_, damaged_;
+  std::string first_cause_, first_place_;  // of the damage
+  trace_notes notes_;
   std::int64_t end_ns_ = limits::earliest_ns;
-  bool started_ = false, any_phase_ = false;
+  bool started_ = false, any_phase_ = false, any_time_ = false, lacks_events_ = false;
 };
 
 }  // namespace detail

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <tracelet/analysis/limits.hpp>
 #include <tracelet/analysis/read/chrome_reader.hpp>
+#include <tracelet/analysis/read/json_recovery.hpp>
 #include <tracelet/analysis/read/json_stream.hpp>
 #include <tracelet/analysis/read/numbers.hpp>
 #include <vector>
@@ -16,6 +17,7 @@ inline namespace TRACELET_ABI {
 namespace detail {
 
 /// Parses Chrome JSON and gives a `chrome_reader` one event, or one top-level member, at a time.
+/// Past a syntax error it starts the same parser again at the next event.
 class json_splitter : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, json_splitter> {
  public:
   json_splitter(byte_source& source, chrome_reader& reader)
@@ -27,12 +29,27 @@ class json_splitter : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, jso
     // Windows PowerShell saves as UTF-16.
     if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) {
       rapidjson::AutoUTFInputStream<unsigned, json_stream> wide(stream_);
-      return parse_from<rapidjson::AutoUTF<unsigned>, rapidjson::kParseNoFlags>(wide);
+      return *parse_from<rapidjson::AutoUTF<unsigned>, rapidjson::kParseNoFlags>(wide);
     }
     if (start.starts_with("\xEF\xBB\xBF")) {
       for (int i = 0; i < 3; ++i) stream_.Take();
     }
-    return parse_from<rapidjson::UTF8<>, rapidjson::kParseInsituFlag>(stream_);
+    SkipWhitespace(stream_);
+    // MXNet starts each dump but its first with the comma behind the last one's events.
+    if (stream_.Peek() == ',') {
+      stream_.Take();
+      stream_.insert(std::string(events_start));
+      is_array_ = true;
+    }
+    can_recover_ = true;
+    for (;;) {
+      if (auto const is_whole = parse_from<rapidjson::UTF8<>, rapidjson::kParseInsituFlag>(stream_))
+        return *is_whole;
+      json_recovery recovery(stream_);
+      std::optional<json_recovery::restart> const found = recovery.find();
+      if (!found) return recovery.has_closed();
+      restart(*found);
+    }
   }
 
   // RapidJSON's handler.
@@ -57,6 +74,7 @@ class json_splitter : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, jso
     return add(field_kind::text, stream_.keep(digits));
   }
   bool Key(char const* text, unsigned size, bool copy) {
+    has_key_ = true;
     key_ = copy ? stream_.keep({text, size}) : stream_.last_string();
     return true;
   }
@@ -66,8 +84,11 @@ class json_splitter : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, jso
   bool EndArray(unsigned /*count*/) { return close(); }
 
  private:
+  static constexpr std::string_view events_start = R"({"traceEvents":[)";
+
+  /// Whether the text was whole, or nothing if it is damaged here.
   template <class Encoding, unsigned Mode, class Stream>
-  bool parse_from(Stream& in) {
+  std::optional<bool> parse_from(Stream& in) {
     constexpr unsigned flags = Mode | rapidjson::kParseNumbersAsStringsFlag |
                                rapidjson::kParseTrailingCommasFlag | rapidjson::kParseNanAndInfFlag;
     rapidjson::GenericReader<Encoding, rapidjson::UTF8<>> parser;
@@ -79,24 +100,60 @@ class json_splitter : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, jso
     if (at_end && result.Code() == rapidjson::kParseErrorDocumentEmpty && !source_->cut()) {
       refuse_at(0, {"the file is empty"});
     }
-    if (!at_end && stream_.Tell() != stop) refuse_at(stop, {"invalid JSON: a NUL byte"});
-    if (!at_end) refuse_syntax(result);
+    if (!at_end) {
+      bool const is_damage = can_recover_ && has_key_ && (depth_ != 0 || has_restarted_);
+      if (result.Code() == rapidjson::kParseErrorTermination) return std::nullopt;  // by `deliver`
+      std::string const cause =
+          stream_.Tell() != stop ? "invalid JSON: a NUL byte" : cause_of(result);
+      std::size_t const offset = stream_.Tell() != stop ? stop : result.Offset();
+      if (!is_damage) refuse_at(offset, {cause});
+      // A value beside the events, such as the trace's path, is not missed.
+      bool const is_missed = depth_ != 1 || events_depth_ != 0 || chrome_header::wants(key_);
+      reader_->skip_damage(offset, cause, is_missed, [this] {
+        std::string near(stream_.before(30));
+        near.erase(0, near.rfind('\n') + 1);
+        near += stream_.after(10);
+        return join({"line ", decimal(stream_.line()), ", near `",
+                     trim(near.substr(0, near.find('\n'))), "`"});
+      });
+      return std::nullopt;
+    }
     if (!result.IsError() && !found_events_) {
       refuse_at(0, {R"(not a trace: the JSON object has no "traceEvents")"});
     }
-    return !result.IsError();
+    // The format lets a bare array stay open, for the sake of programs that cannot close it.
+    bool const is_open_array = is_array_ && result.IsError() && depth_ == events_depth_ &&
+                               !collecting() && stream_.Tell() == stop && has_key_;
+    if (is_open_array)
+      reader_->add_note(R"(the array of events has no "]", which the format allows)");
+    return !result.IsError() || is_open_array;
   }
 
-  [[noreturn]] void refuse_syntax(rapidjson::ParseResult result) const {
+  void restart(json_recovery::restart const& at) {
+    clear();
+    depth_ = events_depth_ = 0;
+    skipped_depth_ = SIZE_MAX;
+    is_unsure_ = at.is_of_event;
+    has_restarted_ = true;
+    std::string_view const start = !at.is_of_event ? "{"
+                                   : is_array_     ? "[{"
+                                                   : R"({"traceEvents":[{)";
+    stream_.insert(join({start, "\"", at.key, "\":"}));
+  }
+
+  std::string cause_of(rapidjson::ParseResult result) const {
     if (result.Code() == rapidjson::kParseErrorDocumentRootNotSingular) {
-      refuse_at(result.Offset(), {found_events_ ? "more text follows the end of the trace"
-                                                : "the events must be in one JSON array"});
+      return found_events_ ? "more text follows the end of the trace"
+                           : "the events must be in one JSON array";
     }
-    if (depth_ != 0) {
-      refuse_at(result.Offset(), {"invalid JSON: ", rapidjson::GetParseError_En(result.Code())});
+    // RapidJSON 1.1.0 calls this a bad escape.
+    if (result.Code() == rapidjson::kParseErrorStringEscapeInvalid &&
+        static_cast<unsigned char>(stream_.Peek()) < ' ') {
+      return "invalid JSON: a control character in a string";
     }
-    refuse_at(result.Offset(), {"not a trace in a known format: it starts with \"",
-                                cut_text(source_->block(), 16), "\", and not with [ or {"});
+    if (depth_ != 0) return join({"invalid JSON: ", rapidjson::GetParseError_En(result.Code())});
+    return join({"not a trace in a known format: it starts with \"", cut_text(source_->block(), 16),
+                 "\", and not with [ or {"});
   }
 
   bool collecting() const noexcept { return !fields_.empty(); }
@@ -104,7 +161,10 @@ class json_splitter : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, jso
 
   bool add(field_kind kind, std::string_view text = {}, std::uint64_t bits = 0) {
     if (skipping()) return true;
-    if (!collecting() && !starts_value(kind)) return clear();
+    if (!collecting() && !starts_value(kind)) {
+      note_section(text);
+      return clear();
+    }
     if (fields_.size() == limits::event_values) {
       refuse_at(value_offset_,
                 {"an event has more than the limit of ", decimal(limits::event_values), " values"});
@@ -120,16 +180,28 @@ class json_splitter : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, jso
     value_depth_ = depth_;
     value_offset_ = stream_.Tell() - 1;
     if (events_depth_ != 0) {
-      if (kind != field_kind::object) refuse_at(value_offset_, {"an event must be a JSON object"});
+      if (kind != field_kind::object)
+        refuse_at(value_offset_,
+                  {has_key_ ? "" : "not a trace: ", "an event must be a JSON object"});
       return true;
     }
     if (depth_ == 0 ? kind != field_kind::object : depth_ == 1 && key_ == "traceEvents") {
       if (kind != field_kind::array) refuse_at(value_offset_, {"not a trace: no array of events"});
+      is_array_ = is_array_ || depth_ == 0;
       events_depth_ = depth_ + 1;
       found_events_ = true;
       return false;
     }
     return depth_ == 1 && chrome_header::wants(key_);
+  }
+
+  /// Some sections beside "traceEvents" hold events of other kinds. They are often there, but
+  /// empty.
+  void note_section(std::string_view text) {
+    if (depth_ == 1) section_ = chrome_header::holds_other_events(key_) ? key_ : "";
+    if (section_.empty() || (depth_ == 1 && text.empty())) return;
+    reader_->add_note(join({"the section \"", section_, "\" is not read"}));
+    section_.clear();
   }
 
   bool open(field_kind kind) {
@@ -161,6 +233,8 @@ class json_splitter : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, jso
 
   bool deliver() {
     if (events_depth_ != 0) {
+      if (std::exchange(is_unsure_, false) && find_field(members_of(fields_), "ph") == nullptr)
+        return false;
       reader_->read_event(members_of(fields_), value_offset_);
     } else {
       reader_->read_header(fields_);
@@ -183,7 +257,10 @@ class json_splitter : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, jso
   std::size_t depth_ = 0, value_depth_ = 0;
   std::size_t events_depth_ = 0;          // of the events, while their array is open
   std::size_t skipped_depth_ = SIZE_MAX;  // of the members of a group that is not needed
-  bool found_events_ = false;
+  bool found_events_ = false, is_array_ = false, has_key_ = false;
+  bool can_recover_ = false, has_restarted_ = false;
+  bool is_unsure_ = false;  // whether the object that parsing started again at is an event
+  std::string section_;
   std::vector<field> fields_;
   std::string_view key_;
 };

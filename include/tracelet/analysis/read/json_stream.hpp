@@ -9,6 +9,7 @@
 #include <tracelet/analysis/read/byte_source.hpp>
 #include <tracelet/base/compiler.hpp>
 #include <tracelet/base/text_arena.hpp>
+#include <utility>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -30,8 +31,30 @@ class json_stream {
     if (++at_ == end_) next_block();
     return taken;
   }
-  std::size_t Tell() const noexcept { return source_->offset() + (ended() ? 0 : taken_here()); }
-  bool ended() const noexcept { return source_->block().empty(); }
+  std::size_t Tell() const noexcept {
+    return source_->offset() + (source_->block().empty() ? 0 : taken_here());
+  }
+  bool ended() const noexcept { return resume_ == nullptr && source_->block().empty(); }
+
+  /// Has `text` read next, as if it stood here. It holds no number, and all of any earlier one has
+  /// been read.
+  void insert(std::string text) {
+    inserted_ = std::move(text);
+    resume_ = std::exchange(at_, inserted_.data());
+    resume_end_ = std::exchange(end_, at_ + inserted_.size());
+    reserve(inserted_.size() + static_cast<std::size_t>(resume_end_ - resume_) + slack);
+  }
+
+  /// Counts from 1.
+  std::uint64_t line() const noexcept {
+    return lines_ + 1 + count_lines(source_->block().substr(0, taken_here()));
+  }
+
+  /// Up to `size` of the last bytes taken, and of the next ones in this block.
+  std::string_view before(std::size_t size) { return last_bytes(std::min(size, Tell())); }
+  std::string_view after(std::size_t size) const noexcept {
+    return ended() ? "" : source_->block().substr(taken_here(), size);
+  }
 
   // RapidJSON finds this by its argument. Its own is not inlined, and is called between all tokens.
   TRACELET_DETAIL_INLINE friend void SkipWhitespace(json_stream& in) {
@@ -78,7 +101,16 @@ class json_stream {
   // Decoding makes nothing longer, but an escape or a closing quote may lie in the block before.
   static constexpr std::size_t slack = 8;
 
-  std::size_t taken_here() const noexcept { return static_cast<std::size_t>(at_ - begin_); }
+  std::size_t taken_here() const noexcept {
+    return static_cast<std::size_t>((resume_ != nullptr ? resume_ : at_) - begin_);
+  }
+
+  /// By `find`, which is `memchr`, and so many times as fast as `std::count`.
+  static std::uint64_t count_lines(std::string_view text) noexcept {
+    std::uint64_t count = 0;
+    for (std::size_t at = 0; (at = text.find('\n', at)) != std::string_view::npos; ++at) ++count;
+    return count;
+  }
 
   void reserve(std::size_t size) {
     if (!texts_.reserve(size)) throw std::bad_alloc();
@@ -91,11 +123,17 @@ class json_stream {
   }
 
   TRACELET_DETAIL_NOINLINE void next_block() {
+    if (resume_ != nullptr) {
+      at_ = std::exchange(resume_, nullptr);
+      end_ = resume_end_;
+      return;
+    }
     if (source_->offset() - kept_from_ > limits::event_bytes) {
       refuse_at(source_->offset(), {"an event or a string is larger than the limit of ",
                                     decimal(limits::event_bytes / limits::mebibyte), " MiB"});
     }
     std::string_view const block = source_->block();
+    lines_ += count_lines(block);
     tail_.erase(0, tail_.size() - std::min(tail_.size(), limits::number_bytes));
     tail_.append(block.substr(block.size() - std::min(block.size(), limits::number_bytes)));
     enter(source_->advance());
@@ -104,6 +142,10 @@ class json_stream {
   char const* at_ = nullptr;
   char const* end_ = nullptr;
   char const* begin_ = nullptr;
+  char const* resume_ = nullptr;  // while inserted text is read
+  char const* resume_end_ = nullptr;
+  std::string inserted_;
+  std::uint64_t lines_ = 0;  // in the blocks before
   scratch memory_;
   text_arena texts_{memory_};
   byte_source* source_;

@@ -116,7 +116,7 @@ class span_pairing {
       if (!args.empty()) first_args = stored_event(args);  // the spool holds one event at a time
       field_list const more =
           end != nullptr ? args_.get(end->args_at).args : field_list(&unfinished_mark, 1);
-      args = concatenate(first_args.args(), more, merged_);
+      args = override_fields(first_args.args(), more, merged_);
     }
     site const& from = sites_[begin.site];
     sink.write({.kind = from.family == 0 ? event_kind::span : event_kind::async_span,

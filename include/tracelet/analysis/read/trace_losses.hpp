@@ -14,8 +14,9 @@ namespace detail {
 /// A detail of each trace from a mapped file, which a program removes when it finishes.
 inline constexpr field unfinished_run{field_kind::boolean, "unfinished_run", 1};
 
-/// A detail of a trace that had events which could not be read.
+/// Details of a trace that had events which could not be read.
 inline constexpr std::string_view left_out_key = "events_without_time";
+inline constexpr std::string_view damaged_key = "damaged_events";
 
 inline std::optional<std::int64_t> integer_detail(trace_info const& info, std::string_view key) {
   field const* const found = find_field(info.details, key);

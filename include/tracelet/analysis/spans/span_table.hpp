@@ -7,6 +7,7 @@
 #include <tracelet/analysis/keyed_list.hpp>
 #include <tracelet/analysis/limits.hpp>
 #include <tracelet/analysis/read_options.hpp>
+#include <tracelet/analysis/spans/near_matches.hpp>
 #include <tracelet/analysis/spans/nesting.hpp>
 #include <tracelet/analysis/spans/span_rules.hpp>
 #include <tracelet/analysis/spans/thread_names.hpp>
@@ -51,10 +52,9 @@ class span_table final : public event_sink {
       ++clang_totals_;
       return;
     }
-    if (!in_categories(e.category, options_.categories)) {
-      unselected_categories_.number(e.category);
-      return;
-    }
+    if (!options_.categories.empty()) categories_.number(e.category);
+    if (!in_categories(e.category, options_.categories)) return;
+    if (options_.by == group_by::argument && !has_argument_) look_for_argument(e.args);
     if (spans_.size() == limits::span_count) throw trace_error("too many spans");
 
     whole_microseconds_ = whole_microseconds_ && e.time_ns % 1000 == 0 && e.duration_ns % 1000 == 0;
@@ -75,7 +75,7 @@ class span_table final : public event_sink {
   void finish(trace_info const& info) override {
     info_ = info;
     info_.details = {};
-    if (spans_.empty()) note_no_spans();
+    note_what_is_missing();
     if (options_.skip_calls != 0) mark_warm_up();
     sort_for_nesting(spans_);
     for (span_record& span : spans_) {
@@ -175,13 +175,35 @@ class span_table final : public event_sink {
     }
   }
 
-  void note_no_spans() {
-    std::string note =
-        unselected_categories_.size() == 0 ? "there are no spans" : "no span has that category:";
-    for (std::uint32_t i = 0; i < std::min<std::size_t>(unselected_categories_.size(), 20); ++i) {
-      note += join({i == 0 ? " there are \"" : ", \"", unselected_categories_[i], "\""});
+  void look_for_argument(field_list args) {
+    has_argument_ = find_field(args, options_.argument) != nullptr;
+    for (std::size_t at = 0; at < args.size() && keys_.size() < 1000; at = skip_value(args, at)) {
+      if (!is_flow(args[at])) keys_.number(args[at].key);
     }
-    notes_.push_back(note);
+  }
+
+  void note_what_is_missing() {
+    if (spans_.empty()) {
+      notes_.push_back(categories_.size() == 0
+                           ? "there are no spans"
+                           : "no span has that category" +
+                                 list_near(options_.categories.front(), categories_));
+      return;
+    }
+    for (std::string const& wanted : options_.categories) {
+      bool is_found = false;
+      for (std::uint32_t i = 0; i < categories_.size(); ++i)
+        is_found = is_found || in_categories(categories_[i], {&wanted, 1});
+      if (!is_found)
+        notes_.push_back(
+            join({"no span has the category \"", wanted, "\"", list_near(wanted, categories_)}));
+    }
+    if (options_.by == group_by::argument && !has_argument_) {
+      notes_.push_back(join({"no span has the argument \"", options_.argument, "\"",
+                             list_near(options_.argument, keys_)}));
+    }
+    if (std::string stray = origin_.stray_text(); !stray.empty())
+      notes_.push_back(std::move(stray));
   }
 
   summary_options options_;
@@ -189,14 +211,14 @@ class span_table final : public event_sink {
   std::vector<span_record> unfinished_;
   keyed_list<span_label> labels_;
   string_pool texts_;
-  string_pool unselected_categories_;
+  string_pool categories_, keys_;  // for notes on options that match nothing
   std::string folded_, argument_;
   origin_finder origin_;
   thread_names threads_;
   trace_info info_;
   trace_notes notes_;
   std::uint64_t clang_totals_ = 0;
-  bool whole_microseconds_ = true;
+  bool whole_microseconds_ = true, has_argument_ = false;
 };
 
 }  // namespace detail

@@ -38,8 +38,8 @@ class image_snapshot {
               chunk.bytes.substr(std::min<std::size_t>(chunk.head.carried, chunk.bytes.size()))))
         break;
     }
-    for (auto it = contexts_.rbegin(); it != contexts_.rend(); ++it)
-      add_thread(it->first, it->second);
+    for (auto const& [owner, found] : contexts_) add_thread(owner, found);
+    std::reverse(into.threads.begin(), into.threads.end());
   }
 
   bool is_torn = false;

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <algorithm>
+#include <cctype>
+#include <string>
+#include <string_view>
+#include <tracelet/analysis/keyed_list.hpp>
+#include <tracelet/base/text.hpp>
+#include <utility>
+#include <vector>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// How many bytes the two share at their starts and their ends, in any case. A slip of the keyboard
+/// leaves most.
+inline std::size_t likeness(std::string_view a, std::string_view b) {
+  auto const is_same = [](unsigned char x, unsigned char y) {
+    return std::tolower(x) == std::tolower(y);
+  };
+  return static_cast<std::size_t>(
+      (std::mismatch(a.begin(), a.end(), b.begin(), b.end(), is_same).first - a.begin()) +
+      (std::mismatch(a.rbegin(), a.rend(), b.rbegin(), b.rend(), is_same).first - a.rbegin()));
+}
+
+/// Ends a note on a text that matched nothing with those that there are, the likeliest first.
+inline std::string list_near(std::string_view wanted, string_pool const& present) {
+  constexpr std::size_t most = 20;
+  std::vector<std::string_view> texts;
+  for (std::uint32_t i = 0; i < present.size(); ++i) texts.emplace_back(present[i]);
+  std::stable_sort(texts.begin(), texts.end(),
+                   [wanted](auto a, auto b) { return likeness(wanted, a) > likeness(wanted, b); });
+  std::string list;
+  for (std::size_t i = 0; i < std::min(texts.size(), most); ++i) {
+    list += join({i == 0 ? ": there are \"" : ", \"", texts[i], "\""});
+  }
+  return texts.size() > most ? list + " and others" : list;
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet

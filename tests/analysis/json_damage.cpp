@@ -1,0 +1,168 @@
+// Values that real producers write wrongly.
+
+#include <doctest/doctest.h>
+
+#include <algorithm>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "support.hpp"
+
+namespace {
+
+using namespace support;
+using lines = std::vector<std::string>;
+
+std::string const first = R"({"ph":"X","name":"a","pid":1,"tid":2,"ts":10,"dur":5})";
+std::string const last = R"({ "name" : "b", "ph":"X","pid":1,"tid":2,"ts":20,"dur":0.5})";
+lines const both = {"span,a,,1,2,10.000,5.000,,{}", "span,b,,1,2,20.000,0.500,,{}"};
+
+bool has(std::string const& text, std::string const& part) {
+  return text.find(part) != std::string::npos;
+}
+
+std::string with_value(std::string const& value) {
+  return R"({"ph":"X","name":"bad","pid":1,"tid":2,"ts":15,"dur":1,"args":{"k":)" + value + "}}";
+}
+
+lines const damaged = {with_value(R"("app\model.py")"),
+                       with_value(R"("C:\\dir\")"),
+                       with_value("N/A"),
+                       with_value("inf"),
+                       with_value("-nan"),
+                       with_value("1e999"),
+                       with_value(R"("cut \ud83d")"),
+                       with_value("\"a\tb\""),
+                       with_value("\"a\nb\""),
+                       with_value(R"x("lib("x")")x"),
+                       with_value(R"("odd " quote")"),
+                       with_value(""),
+                       with_value(std::string(3, '\0')),
+                       with_value(R"("{"name":"json"}")"),
+                       with_value(R"(None,"list":[{"name":"x"},{"id":1,"ts":2}])"),
+                       R"({"ph":"X","name":"bad","ts":"N/A","dur":1})",
+                       R"({"ph":"X","name":"bad","ts":1,"dur":18446744073709551615})"};
+
+TEST_CASE(
+    "a damaged event is left out and counted, wherever it stands and however the file is laid "
+    "out") {
+  for (std::string const& bad : damaged) {
+    for (char const* const comma : {",", ",\n", ",\r\n  "}) {
+      for (std::string const& events :
+           {bad + comma + first + comma + last, first + comma + bad + comma + last,
+            first + comma + last + comma + bad}) {
+        CAPTURE(events);
+        for (std::string const& text :
+             {"[" + events + "]",
+              R"({"traceEvents":[)" + events + R"(],"distributedInfo":{"rank":3}})"}) {
+          reading const result = read(text);
+          REQUIRE(result.events == both);
+          if (text.ends_with(R"(dir\"}}])")) {  // a string that runs to the end looks like a cut
+            CHECK(result.info.truncated);
+            continue;
+          }
+          CHECK(result.notes.starts_with("damaged events or values, left out"));
+          CHECK(has(result.notes, "): 1"));
+          CHECK(has(result.details, "damaged_events"));
+          CHECK(!result.info.truncated);
+          if (text.front() == '{' && !has(bad, "dir")) CHECK(result.info.rank == 3);
+        }
+      }
+    }
+  }
+}
+
+TEST_CASE("the note has the first damage's line and text, also across the reader's blocks") {
+  std::string const bad = with_value("N/A");
+  std::string const rest = first + ",\n" + bad + "," + bad + "," + last + "]";
+  for (std::size_t shift = 0; shift < rest.size(); ++shift) {
+    std::size_t const blank = 65'535 - shift;
+    reading const result = read("[" + std::string(blank, '\n') + rest);
+    REQUIRE(result.events == both);
+    CHECK(has(result.notes, "line " + std::to_string(blank + 2) + ", near "));
+    CHECK(has(result.notes, R"("args":{"k":N)"));
+    CHECK(has(result.notes, "): 2"));
+  }
+  CHECK(has(read("[" + with_value("\"a\tb\"") + "," + last + "]").notes, "a control character"));
+}
+
+TEST_CASE("a damaged value beside the events is noted, and the trace is whole") {
+  std::string const events = R"("traceEvents":[)" + first + "," + last + "]";
+  std::string const path = R"("traceName":"C:\Users\x.json")";
+  for (std::string const& text :
+       {"{" + path + R"(,"devices":[{"id":0}],)" + events + "}", "{" + events + "," + path + "}"}) {
+    reading const result = read(text);
+    CHECK(result.events == both);
+    CHECK(has(result.notes, "traceName"));
+    CHECK(!has(result.details, "damaged_events"));
+    CHECK(!result.info.truncated);
+  }
+}
+
+TEST_CASE("an array may lack its start or its end") {
+  for (std::string const& text : {"[" + first + "," + last, "[" + first + "," + last + ",\n",
+                                  ",\n" + first + "," + last + "\n"}) {
+    reading const result = read(text);
+    CHECK(result.events == both);
+    CHECK(has(result.notes, R"(has no "]")"));
+    CHECK(!result.info.truncated);
+  }
+  CHECK(read("," + first + "," + last + R"(],"displayTimeUnit":"ms"})").notes.empty());
+  CHECK(read("[" + first + "," + last.substr(0, 9)).info.truncated);
+  CHECK(read("[" + first + "," + std::string(9, '\0')).info.truncated);
+}
+
+TEST_CASE("a changed byte costs at most two events, or is refused by name") {
+  std::string text = "[";
+  for (int i = 0; i < 20; ++i)
+    text += R"({"ph":"i","name":"n","ts":)" + std::to_string(i) + R"(,"args":{"l":[{"id":1}]}},)";
+  text.back() = ']';
+  std::minstd_rand random(16);
+  int read_on = 0;
+  for (int round = 0; round < 2000; ++round) {
+    std::string changed = text;
+    changed[1 + random() % (text.size() - 1)] = "\"\\{}[],:x\n"[random() % 10];
+    CAPTURE(changed);
+    if (!refusal(changed).empty()) continue;
+    REQUIRE(read(changed).events.size() >= 18);
+    ++read_on;
+  }
+  CHECK(read_on > 1900);
+}
+
+TEST_CASE("what else a file holds is noted") {
+  std::string const events = R"({"traceEvents":[)" + first + "],";
+  CHECK(read(events + R"("systemTraceEvents":"","samples":[],"x":[1]})").notes.empty());
+  std::string const notes =
+      read(events + R"("systemTraceEvents":"# tracer","samples":[{"ts":1},{"ts":2}]})").notes;
+  CHECK(has(notes, R"("systemTraceEvents" is not read)"));
+  CHECK(has(notes, R"("samples" is not read)"));
+
+  reading const signed_file = read(gzip("[" + first + "," + last + "]") + "signature");
+  CHECK(signed_file.events == both);
+  CHECK(has(signed_file.notes, "after the gzip data"));
+}
+
+TEST_CASE(
+    "an end's argument replaces its begin's, and a counter's id2 and an async span's arrow count") {
+  lines const events = read(R"([{"ph":"C","name":"c","id2":{"local":"0x1"},"ts":1,"args":{"v":1}},
+    {"ph":"B","name":"s","ts":0,"args":{"k":{"a":1},"j":1}},{"ph":"E","ts":1,"args":{"k":2}}])")
+                           .events;
+  REQUIRE(events.size() == 2);
+  CHECK(events[0].starts_with("counter,c[0x1],"));
+  CHECK(events[1].ends_with(R"("{""j"":1,""k"":2}")"));
+
+  struct : tracelet::event_sink {
+    void write(tracelet::event const& e) override {
+      arrows += std::ranges::count(e.args, tracelet::field_kind::flow_out, &tracelet::field::kind);
+    }
+    std::ptrdiff_t arrows = 0;
+  } sink;
+  read_text(
+      R"([{"ph":"b","id":1,"ts":0,"bind_id":"0x5","flow_out":true},{"ph":"e","id":1,"ts":1}])",
+      sink);
+  CHECK(sink.arrows == 1);
+}
+
+}  // namespace

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <atomic>
+#include <string>
+#include <tracelet/io/file_sink.hpp>
+
+#include "common/library.hpp"
+
+namespace tracelet::cli {
+
+/// A file that appears whole or not at all, and leaves nothing behind if a signal ends the command.
+class output_file final : public file_sink {
+ public:
+  explicit output_file(std::string_view path);
+  ~output_file() override;
+
+ private:
+  static void remove_all(int signal_number);
+
+  std::string unfinished_;  // the base changes its own copy
+  std::atomic<output_file*> older_ = nullptr;
+};
+
+/// Throws if `output` would replace `input`.
+void require_other_file(std::string const& output, std::string const& input);
+
+}  // namespace tracelet::cli
