@@ -5325,8 +5325,27 @@ struct trace_access<image_key<Key>> {
     auto* const entry = reinterpret_cast<char*>(room::ring.room_for_entry(size));
     if (entry == nullptr) return {};
     char* end = entry;
-    for (std::string_view const part : parts) end += part.copy(end, part.size());
+    // Not `copy`, which would link in the code for exceptions where nothing is optimized.
+    for (std::string_view const part : parts) {
+      for (char const c : part) *end++ = c;
+    }
     return {entry, size};
+  }
+
+  /// Whether the last entry with this start has this text behind it.
+  static bool is_repeated(std::string_view start, std::string_view text) noexcept {
+    bool is_same = false;
+    char const* const bytes = reinterpret_cast<char const*>(room::ring.bytes);
+    for (std::size_t at = sizeof(image_header), size = 0; at < room::ring.header().names_end;
+         at += 2 + size) {
+      size = get_raw<std::uint16_t>(bytes + at);
+      if (size < start.size() || std::memcmp(bytes + at + 2, start.data(), start.size()) != 0)
+        continue;
+      is_same = size - start.size() == text.size() &&
+                (text.empty() ||
+                 std::memcmp(bytes + at + 2 + start.size(), text.data(), text.size()) == 0);
+    }
+    return is_same;
   }
 
   static void add_entry(std::initializer_list<std::string_view> parts) noexcept {
@@ -5370,8 +5389,12 @@ struct trace_access<image_key<Key>> {
   }
 
   static void answer(asked<&services::name_thread> /*what*/, std::string_view name) noexcept {
-    add_entry({bytes_of(entry_kind::context_name), bytes_of(room::context()),
-               cut_text(name, thread_name_limit)});
+    std::byte start[5];
+    put_raw(put_raw(start, entry_kind::context_name), room::context());
+    name = cut_text(name, thread_name_limit);
+    // A handler may name its timeline each time that it runs.
+    if (!inside([&] { return is_repeated(bytes_of(start), name); }))
+      add_entry({bytes_of(start), name});
   }
   static void answer(asked<&services::set_metadata> /*what*/, field const& fact) noexcept {
     add_entry({bytes_of(entry_kind::fact), bytes_of(fact.kind), bytes_of(fact.bits), fact.key,
@@ -6887,7 +6910,8 @@ class dwt {
 /// SysTick, which every Cortex-M may have, for `storage::image`. It must be read at least once in
 /// each of its periods. If the program has started it, it keeps its period; otherwise that is 2^24
 /// cycles.
-template <std::uint32_t Hertz>
+/// Each `Core` has its own.
+template <std::uint32_t Hertz, int Core = 0>
 class systick {
   using core = detail::platform::core_register;
 
@@ -6913,11 +6937,19 @@ class systick {
       base += period;
       left = at(core::systick_value);
     }
-    return base + (left != 0 ? period - left : 0);
+    std::uint32_t const passed = left != 0 ? period - left : 0;
+    // An RTOS starts it afresh. What time has passed since the last reading is then not known.
+    if (period != last_period || base + passed < last) {
+      base = last - passed;
+      last_period = period;
+    }
+    return last = base + passed;
   }
 
  private:
   static inline constinit std::uint64_t base = 0;  // when it last reached 0
+  static inline constinit std::uint64_t last = 0;
+  static inline constinit std::uint32_t last_period = 0;
 };
 
 }  // namespace clock
@@ -7597,9 +7629,19 @@ TRACELET_DETAIL_INLINE constexpr bool log_memory(
   if constexpr (!std::is_base_of_v<null_site, Site>) {
     if (TRACELET_DETAIL_IS_CONSTANT_EVALUATED()) return false;
     using use = memory_use<typename Site::policies::key, hash_text(Name.view())>;
-    std::int64_t const live = platform::add_to(use::live, sign * static_cast<std::int64_t>(bytes));
-    std::int64_t peak = platform::load_relaxed(use::peak);
-    while (peak < live && !platform::compare_exchange(use::peak, peak, live)) {
+    std::int64_t const change = sign * static_cast<std::int64_t>(bytes);
+    std::int64_t live = 0;
+    std::int64_t peak = 0;
+    if constexpr (Site::policies::plan.is_image()) {  // a Cortex-M has no atomics of this size
+      if (!Site::writer::enter()) return Site::writer::count_drop(), true;
+      use::live = live = use::live + change;
+      use::peak = peak = use::peak < live ? live : std::int64_t{use::peak};
+      Site::writer::contexts.leave();
+    } else {
+      live = platform::add_to(use::live, change);
+      peak = platform::load_relaxed(use::peak);
+      while (peak < live && !platform::compare_exchange(use::peak, peak, live)) {
+      }
     }
     if (Site::passes()) {
       Site::template append<site_kind::counter>(nullptr, arg<"live">(live),

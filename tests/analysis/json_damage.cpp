@@ -39,6 +39,7 @@ lines const damaged = {with_value(R"("app\model.py")"),
                        with_value(R"("odd " quote")"),
                        with_value(""),
                        with_value(std::string(3, '\0')),
+                       with_value(R"("{"name":"k","ph":"X","ts":5,"dur":3}")"),
                        with_value(R"("{"name":"json"}")"),
                        with_value(R"(None,"list":[{"name":"x"},{"id":1,"ts":2}])"),
                        R"({"ph":"X","name":"bad","ts":"N/A","dur":1})",
@@ -98,6 +99,21 @@ TEST_CASE("a damaged value beside the events is noted, and the trace is whole") 
     CHECK(!has(result.details, "damaged_events"));
     CHECK(!result.info.truncated);
   }
+}
+
+TEST_CASE(
+    "reading goes on at an event that starts with any key, and after a quote that ends too much") {
+  std::string const odd_last = R"({"id2":{"local":1},)" + last.substr(1);
+  for (std::string const& bad :
+       {with_value("inf"), std::string(R"x({"name":"f({"}, 2)","ph":"X"})x"),
+        std::string(R"({"name":"a"}]","ph":"X"})")}) {
+    CAPTURE(bad);
+    reading const result = read("[" + first + "," + bad + "," + odd_last + "]");
+    CHECK(result.events == both);
+    CHECK(has(result.details, "damaged_events"));
+  }
+  CHECK(read(R"({"path":"x" "traceEvents":[)" + first + "," + last + "]}").events == both);
+  CHECK(has(refusal(R"({"title":oops,"log":[)" + first + "]}"), "invalid JSON"));
 }
 
 TEST_CASE("an array may lack its start or its end") {

@@ -30,7 +30,8 @@ TEST_CASE_FIXTURE(image_sample, "an image is found in a dump that starts with an
   std::string const zeros(70'000, '\0');
   for (std::string const& before :
        {zeros, noise, zeros.substr(0, 65'536 - 3), zeros.substr(0, 65'536 - 30), "{" + zeros,
-        "[" + noise, "\n" + zeros, "BZh" + zeros, std::string("booting\r\n"), std::string("  "),
+        "[" + noise, "\n" + zeros, "BZh" + zeros, "," + zeros, std::string(R"({"temp":21,)"),
+        std::string(R"([{"a":x},)"), std::string("booting\r\n"), std::string("  "),
         std::string(9, '\xFF'), image.substr(0, 8) + noise}) {
     result const found = summary_of(before + image + noise);
     CHECK(found.out == expected);
@@ -54,6 +55,9 @@ TEST_CASE_FIXTURE(image_sample, "what is wrong with an image is said") {
   CHECK(cut.status == 0);
   CHECK(contains(cut.out, "outer"));
   CHECK(contains(cut.err, "only 1200 of the image's 4096 bytes are there"));
+  result const resent = summary_of(image.substr(0, 300) + image);
+  CHECK(resent.out == summary_of(image).out);
+  CHECK(contains(resent.err, "the image at byte 0 is cut short by another"));
   CHECK(contains(summary_of("xy" + image + image).err, "another image starts at byte 4098"));
   CHECK(contains(summary_of(std::string(image).replace(32, 1, "\x01")).err,
                  "the image's names were full"));

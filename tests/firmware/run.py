@@ -125,6 +125,18 @@ class Firmware(unittest.TestCase):
         self.assertEqual(trace.events, Trace(HERE / "image-1.bin").events)
         self.assertEqual(trace.other["metadata"], {"layers": 3, "model": "keyword"})
 
+    def test_unoptimized(self):
+        run_to_halt(build("events.elf", HERE / "events.cpp", "-O0"))
+        self.assertEqual(Trace("ram.bin").events, Trace(HERE / "image-1.bin").events)
+
+    def test_systick_started_afresh(self):
+        run_to_halt(build("restart.elf", HERE / "restart.cpp"))
+        trace = Trace("ram.bin")
+        first, second = (e["dur"] for e in trace.named("wait"))
+        self.assertAlmostEqual(second / first, 1, delta=0.05)
+        self.assertAlmostEqual(trace.named("run")[0]["dur"] / (first + second), 1, delta=0.05)
+        self.assertEqual(trace.numbers("arena", "live"), [100])
+
     def test_size(self):
         flash, ram = sizes(build("null.elf", HERE / "loop.cpp", "-DTRACELET_DISABLE"))
         for clock in ("dwt", "systick"):

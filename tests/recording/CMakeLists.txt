@@ -22,6 +22,9 @@ target_precompile_headers(recording-support PRIVATE <doctest/doctest.h> <algorit
 if(TRACELET_SANITIZE)
   target_compile_definitions(recording-support PUBLIC TEST_SANITIZED)
 endif()
+if(TRACELET_SANITIZE MATCHES thread)
+  target_compile_definitions(recording-support PUBLIC TEST_THREAD_SANITIZED)
+endif()
 if(TRACELET_SANITIZE MATCHES undefined AND CMAKE_CXX_COMPILER_ID MATCHES Clang)
   # RapidJSON 1.1.0 adds to a null pointer to learn that its stack is not yet allocated.
   set_source_files_properties(trace.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=pointer-overflow)

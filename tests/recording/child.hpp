@@ -58,6 +58,12 @@ inline constexpr bool sanitized = true;
 inline constexpr bool sanitized = false;
 #endif
 
+#if defined(__SANITIZE_THREAD__) || defined(TEST_THREAD_SANITIZED)
+inline constexpr bool thread_sanitized = true;
+#else
+inline constexpr bool thread_sanitized = false;
+#endif
+
 /// Leaves TRACELET_OUTPUT unset.
 inline settings const no_output_setting{{"TRACELET_OUTPUT", ""}};
 

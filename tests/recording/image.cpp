@@ -45,6 +45,17 @@ TEST_CASE("an image holds the same events as any other storage, and so does one 
   }
 }
 
+TEST_CASE("a name that is given again takes no more room, and an image counts memory") {
+  trace_file const file = image_after([] {
+    for (int i = 0; i < 1000; ++i) TRACELET_THREAD_NAME(small, i == 1 ? "other" : "timer");
+    TRACELET_ALLOC(small, "arena", 100);
+    pass(1);
+    TRACELET_FREE(small, "arena", 30);
+  });
+  CHECK(file.named("arena").back().args == R"({"live":70,"peak":100})");
+  CHECK(file.thread_names.begin()->second == "timer");
+}
+
 TEST_CASE("an image is a trace before any event, and a null tracer's is empty") {
   CHECK(image_after([] {}).items.empty());
   CHECK(null_tracer::image().empty());

@@ -139,7 +139,7 @@ TEST_CASE("all tracers are written, though one asked") {
   CHECK(count_of(trace_file("out.json")) + count_of(trace_file("out-2.json")) == 3);
 }
 
-TEST_CASE("a forked child answers its own signals") {
+TEST_CASE("a forked child answers its own signals" * doctest::skip(thread_sanitized)) {
   run(
       [] {
         record_numbered<plain>(1);

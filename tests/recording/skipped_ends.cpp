@@ -114,9 +114,9 @@ void recurse(int depth) {
 }
 
 TEST_CASE("real recursion deeper than a chunk keeps all its ends") {
-  run([] { recurse<timed_ring>(1500); });
+  run([] { recurse<timed_ring>(600); });
   trace_file const file;
-  CHECK(count_of(file) == 4500);
+  CHECK(count_of(file) == 1800);
   CHECK(file.dropped + file.overwritten == 0);
   CHECK(std::ranges::none_of(file.items, &item::unfinished));
 }

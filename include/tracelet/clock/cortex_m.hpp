@@ -29,7 +29,8 @@ class dwt {
 /// SysTick, which every Cortex-M may have, for `storage::image`. It must be read at least once in
 /// each of its periods. If the program has started it, it keeps its period; otherwise that is 2^24
 /// cycles.
-template <std::uint32_t Hertz>
+/// Each `Core` has its own.
+template <std::uint32_t Hertz, int Core = 0>
 class systick {
   using core = detail::platform::core_register;
 
@@ -55,11 +56,19 @@ class systick {
       base += period;
       left = at(core::systick_value);
     }
-    return base + (left != 0 ? period - left : 0);
+    std::uint32_t const passed = left != 0 ? period - left : 0;
+    // An RTOS starts it afresh. What time has passed since the last reading is then not known.
+    if (period != last_period || base + passed < last) {
+      base = last - passed;
+      last_period = period;
+    }
+    return last = base + passed;
   }
 
  private:
   static inline constinit std::uint64_t base = 0;  // when it last reached 0
+  static inline constinit std::uint64_t last = 0;
+  static inline constinit std::uint32_t last_period = 0;
 };
 
 }  // namespace clock

@@ -87,8 +87,27 @@ struct trace_access<image_key<Key>> {
     auto* const entry = reinterpret_cast<char*>(room::ring.room_for_entry(size));
     if (entry == nullptr) return {};
     char* end = entry;
-    for (std::string_view const part : parts) end += part.copy(end, part.size());
+    // Not `copy`, which would link in the code for exceptions where nothing is optimized.
+    for (std::string_view const part : parts) {
+      for (char const c : part) *end++ = c;
+    }
     return {entry, size};
+  }
+
+  /// Whether the last entry with this start has this text behind it.
+  static bool is_repeated(std::string_view start, std::string_view text) noexcept {
+    bool is_same = false;
+    char const* const bytes = reinterpret_cast<char const*>(room::ring.bytes);
+    for (std::size_t at = sizeof(image_header), size = 0; at < room::ring.header().names_end;
+         at += 2 + size) {
+      size = get_raw<std::uint16_t>(bytes + at);
+      if (size < start.size() || std::memcmp(bytes + at + 2, start.data(), start.size()) != 0)
+        continue;
+      is_same = size - start.size() == text.size() &&
+                (text.empty() ||
+                 std::memcmp(bytes + at + 2 + start.size(), text.data(), text.size()) == 0);
+    }
+    return is_same;
   }
 
   static void add_entry(std::initializer_list<std::string_view> parts) noexcept {
@@ -132,8 +151,12 @@ struct trace_access<image_key<Key>> {
   }
 
   static void answer(asked<&services::name_thread> /*what*/, std::string_view name) noexcept {
-    add_entry({bytes_of(entry_kind::context_name), bytes_of(room::context()),
-               cut_text(name, thread_name_limit)});
+    std::byte start[5];
+    put_raw(put_raw(start, entry_kind::context_name), room::context());
+    name = cut_text(name, thread_name_limit);
+    // A handler may name its timeline each time that it runs.
+    if (!inside([&] { return is_repeated(bytes_of(start), name); }))
+      add_entry({bytes_of(start), name});
   }
   static void answer(asked<&services::set_metadata> /*what*/, field const& fact) noexcept {
     add_entry({bytes_of(entry_kind::fact), bytes_of(fact.kind), bytes_of(fact.bits), fact.key,

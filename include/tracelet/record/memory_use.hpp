@@ -21,9 +21,19 @@ TRACELET_DETAIL_INLINE constexpr bool log_memory(
   if constexpr (!std::is_base_of_v<null_site, Site>) {
     if (TRACELET_DETAIL_IS_CONSTANT_EVALUATED()) return false;
     using use = memory_use<typename Site::policies::key, hash_text(Name.view())>;
-    std::int64_t const live = platform::add_to(use::live, sign * static_cast<std::int64_t>(bytes));
-    std::int64_t peak = platform::load_relaxed(use::peak);
-    while (peak < live && !platform::compare_exchange(use::peak, peak, live)) {
+    std::int64_t const change = sign * static_cast<std::int64_t>(bytes);
+    std::int64_t live = 0;
+    std::int64_t peak = 0;
+    if constexpr (Site::policies::plan.is_image()) {  // a Cortex-M has no atomics of this size
+      if (!Site::writer::enter()) return Site::writer::count_drop(), true;
+      use::live = live = use::live + change;
+      use::peak = peak = use::peak < live ? live : std::int64_t{use::peak};
+      Site::writer::contexts.leave();
+    } else {
+      live = platform::add_to(use::live, change);
+      peak = platform::load_relaxed(use::peak);
+      while (peak < live && !platform::compare_exchange(use::peak, peak, live)) {
+      }
     }
     if (Site::passes()) {
       Site::template append<site_kind::counter>(nullptr, arg<"live">(live),

@@ -81,6 +81,8 @@ class chrome_reader {
     lacks_events_ = lacks_events_ || is_missed;
   }
 
+  void mark_incomplete() noexcept { lacks_events_ = true; }
+
   void add_note(std::string note) {
     if (std::find(notes_.begin(), notes_.end(), note) == notes_.end())
       notes_.push_back(std::move(note));

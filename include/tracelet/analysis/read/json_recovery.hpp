@@ -1,6 +1,7 @@
 #pragma once
 
-#include <algorithm>
+#include <array>
+#include <cctype>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -24,60 +25,56 @@ class json_recovery {
 
   /// Skips to the first key of an event, or to a member of the trace that is wanted. Nothing at the
   /// end of the text.
-  std::optional<restart> find() {
+  std::optional<restart> find(bool may_be_event) {
     // A string that ends in a backslash has swallowed the start of the next event.
-    std::string_view taken = in_->before(64);
-    bool in_quotes = taken.ends_with('"');
-    taken = trim(taken.substr(0, taken.size() - (in_quotes ? 1 : 0)));
-    char opener = taken.empty() ? '\0' : taken.back();
-    last_ = opener;
-    for (std::string key; !in_->ended();) {
-      if (in_quotes) {
-        for (key.clear(); key.size() < key_limit && is_letter(in_->Peek());) key += take();
-        if (in_->Peek() == '"') {
-          take();
-          SkipWhitespace(*in_);
-          bool const is_of_event = opener == '{' && is_event_key(key);
-          if (in_->Peek() == ':' && (is_of_event || (opener == ',' && is_trace_key(key)))) {
-            take();
-            return restart{key, is_of_event};
-          }
-        }
-        in_->forget();
+    std::string_view const taken = in_->before(64);
+    for (char const c : taken) note(c);
+    for (std::string key; !in_->ended(); take()) {
+      if (last_[0] != '"' || has_tried_) continue;
+      has_tried_ = true;
+      // An object behind a colon or a quote is a value of the damaged event.
+      bool const is_of_event =
+          may_be_event && last_[1] == '{' && last_[2] != ':' && last_[2] != '"';
+      for (key.clear(); key.size() < key_limit && is_in_key(in_->Peek());) key += in_->Take();
+      in_->forget();
+      if (!key.empty()) note(key.back());
+      if (in_->Peek() != '"' || key.empty()) continue;
+      take();
+      SkipWhitespace(*in_);
+      if (in_->Peek() == ':' && (is_of_event || is_trace_key(key))) {
+        take();
+        return restart{key, is_of_event};
       }
-      opener = last_;
-      in_quotes = take() == '"';
     }
     return std::nullopt;
   }
 
   /// Whether the text that was skipped ended as JSON does.
-  bool has_closed() const noexcept { return last_ == '}' || last_ == ']'; }
+  bool has_closed() const noexcept { return last_[0] == '}' || last_[0] == ']'; }
 
  private:
   static constexpr std::size_t key_limit = 24;
 
-  static bool is_letter(char c) noexcept {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
-  }
-  static bool is_event_key(std::string_view key) noexcept {
-    constexpr std::string_view keys[] = {"args", "bind_id", "bp", "cat", "cname", "dur",
-                                         "id",   "name",    "ph", "pid", "s",     "scope",
-                                         "tdur", "tid",     "ts", "tts"};
-    return std::find(std::begin(keys), std::end(keys), key) != std::end(keys);
+  static bool is_in_key(char c) noexcept {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_';
   }
   static bool is_trace_key(std::string_view key) noexcept {
-    return key == "traceEvents" || chrome_header::wants(key);
+    return key == "traceEvents" || chrome_header::wants(key) ||
+           (chrome_header::holds_other_events(key));
   }
 
-  char take() {
-    char const c = in_->Take();
-    if (static_cast<unsigned char>(c) > ' ') last_ = c;
-    return c;
+  void take() {
+    if (!in_->ended()) note(in_->Take());
+  }
+  void note(char c) noexcept {
+    if (static_cast<unsigned char>(c) <= ' ') return;
+    last_ = {c, last_[0], last_[1]};
+    has_tried_ = false;
   }
 
   json_stream* in_;
-  char last_ = '\0';  // that is no space
+  std::array<char, 3> last_{};  // that are no spaces, the latest first
+  bool has_tried_ = false;      // the latest, as the start of a key
 };
 
 }  // namespace detail

@@ -38,6 +38,8 @@ class json_splitter : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, jso
     // MXNet starts each dump but its first with the comma behind the last one's events.
     if (stream_.Peek() == ',') {
       stream_.Take();
+      SkipWhitespace(stream_);
+      if (stream_.Peek() != '{') refuse_at(0, {cause_of({})});
       stream_.insert(std::string(events_start));
       is_array_ = true;
     }
@@ -46,7 +48,7 @@ class json_splitter : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, jso
       if (auto const is_whole = parse_from<rapidjson::UTF8<>, rapidjson::kParseInsituFlag>(stream_))
         return *is_whole;
       json_recovery recovery(stream_);
-      std::optional<json_recovery::restart> const found = recovery.find();
+      std::optional<json_recovery::restart> const found = recovery.find(found_events_);
       if (!found) return recovery.has_closed();
       restart(*found);
     }
@@ -101,8 +103,12 @@ class json_splitter : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, jso
       refuse_at(0, {"the file is empty"});
     }
     if (!at_end) {
-      bool const is_damage = can_recover_ && has_key_ && (depth_ != 0 || has_restarted_);
-      if (result.Code() == rapidjson::kParseErrorTermination) return std::nullopt;  // by `deliver`
+      // A stray quote may have ended the array of events.
+      bool const goes_on = depth_ != 0 || has_restarted_ || (found_events_ && in.Peek() == '"');
+      bool const is_damage = can_recover_ && has_key_ && goes_on;
+      bool const is_stray = std::exchange(is_stray_, false);
+      if (result.Code() == rapidjson::kParseErrorTermination && (!is_stray || is_unsure_))
+        return std::nullopt;
       std::string const cause =
           stream_.Tell() != stop ? "invalid JSON: a NUL byte" : cause_of(result);
       std::size_t const offset = stream_.Tell() != stop ? stop : result.Offset();
@@ -142,6 +148,7 @@ class json_splitter : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, jso
   }
 
   std::string cause_of(rapidjson::ParseResult result) const {
+    if (result.Code() == rapidjson::kParseErrorTermination) return "an event must be a JSON object";
     if (result.Code() == rapidjson::kParseErrorDocumentRootNotSingular) {
       return found_events_ ? "more text follows the end of the trace"
                            : "the events must be in one JSON array";
@@ -161,6 +168,11 @@ class json_splitter : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, jso
 
   bool add(field_kind kind, std::string_view text = {}, std::uint64_t bits = 0) {
     if (skipping()) return true;
+    if (!collecting() && events_depth_ != 0 && kind != field_kind::object && can_recover_ &&
+        has_key_) {
+      is_stray_ = true;
+      return false;
+    }
     if (!collecting() && !starts_value(kind)) {
       note_section(text);
       return clear();
@@ -209,8 +221,8 @@ class json_splitter : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, jso
     bool const is_argument = events_depth_ != 0 && depth_ == events_depth_ + 2;
     if (is_argument && !reader_->needs_arg(key_)) {
       skipped_depth_ = depth_ + 1;
-    } else {
-      add(kind);
+    } else if (!add(kind)) {
+      return false;
     }
     ++depth_;
     if (depth_ > limits::json_depth) {
@@ -233,8 +245,10 @@ class json_splitter : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, jso
 
   bool deliver() {
     if (events_depth_ != 0) {
-      if (std::exchange(is_unsure_, false) && find_field(members_of(fields_), "ph") == nullptr)
-        return false;
+      if (std::exchange(is_unsure_, false)) {
+        if (find_field(members_of(fields_), "ph") == nullptr) return false;
+        reader_->mark_incomplete();  // whatever the damage seemed to be, it was among the events
+      }
       reader_->read_event(members_of(fields_), value_offset_);
     } else {
       reader_->read_header(fields_);
@@ -260,6 +274,7 @@ class json_splitter : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, jso
   bool found_events_ = false, is_array_ = false, has_key_ = false;
   bool can_recover_ = false, has_restarted_ = false;
   bool is_unsure_ = false;  // whether the object that parsing started again at is an event
+  bool is_stray_ = false;   // parsing was stopped at a value among the events that is no object
   std::string section_;
   std::vector<field> fields_;
   std::string_view key_;

@@ -16,9 +16,19 @@ class image_search {
   explicit image_search(byte_source& source)
       : source_(&source), held_(source.block()), offset_(source.offset()) {}
 
+  /// Where the first whole header in `bytes` starts, or `npos`.
+  static std::size_t find_sound(std::string_view bytes, std::size_t at = 0) noexcept {
+    for (; (at = bytes.find(image_magic, at)) != bytes.npos &&
+           bytes.size() - at >= sizeof(image_header);
+         ++at) {
+      if (is_sound(get_raw<image_header>(&bytes[at]))) return at;
+    }
+    return bytes.npos;
+  }
+
   /// Reads the first image. False if there is none.
   bool read(event_sink& sink, trace_notes& notes) {
-    std::optional<image_header> const header = find_header();
+    std::optional<image_header> header = find_header();
     if (!header) {
       if (odd_at_)
         refuse_at(
@@ -26,7 +36,20 @@ class image_search {
             {"an image starts here, but its header is cut or damaged, or needs a newer tracelet"});
       return false;
     }
-    while (held_.size() < header->size && take_block()) {
+    // A send that was broken off may have been begun again.
+    for (std::size_t restarts = 0;;) {
+      while (held_.size() < header->size + sizeof(image_header) && take_block()) {
+      }
+      std::size_t const next = find_sound(held_, 1);
+      if (next >= header->size) break;
+      if (++restarts == restart_limit)
+        refuse_at(offset_,
+                  {"more than ", decimal(restart_limit), " images in a row are cut short"});
+      if (notes.empty())
+        notes.push_back(join(
+            {"the image at byte ", decimal(offset_), " is cut short by another, which was read"}));
+      skip(next);
+      header = get_raw<image_header>(held_.data());
     }
     std::string const image = held_.substr(0, header->size);
     skip(image.size());
@@ -39,6 +62,8 @@ class image_search {
   }
 
  private:
+  static constexpr std::size_t restart_limit = 100;
+
   bool take_block() {
     std::string_view const block = source_->advance();
     held_ += block;
@@ -56,7 +81,7 @@ class image_search {
       at = held_.find(image_magic, at);
       if (at != std::string::npos && held_.size() - at >= sizeof(image_header)) {
         auto const header = get_raw<image_header>(&held_[at]);
-        if (header.version == image_version && is_sound(header)) return skip(at), header;
+        if (is_sound(header)) return skip(at), header;
         // A program's own copy of the magic number is followed by no small version.
         if (!odd_at_ && (offset_ + at == 0 || header.version - 1 < 255)) odd_at_ = offset_ + at;
         ++at;
