@@ -24,6 +24,14 @@ TEST_CASE("two nodes of one name are two rows, and skipping all runs is said") {
   CHECK(contains(run("tracelet ops nodes.json --skip-runs 5").err, "every run was skipped"));
 }
 
+TEST_CASE("ONNX Runtime's kernels on two streams do not nest") {
+  write_trace("streams.json", R"(
+      {"cat":"Kernel","pid":-1,"tid":-1,"dur":80,"ts":20,"ph":"X","name":"k1","args":{"stream":"7"}},
+      {"cat":"Kernel","pid":-1,"tid":-1,"dur":30,"ts":30,"ph":"X","name":"k2","args":{"stream":"8"}})");
+  CHECK(row_named(rows_of("tracelet summary streams.json"), "k1").at("self_us") == "80.000");
+  CHECK(contains(run("tracelet summary streams.json --by thread").out, "stream 8"));
+}
+
 TEST_CASE("a category or an argument that matches nothing is said, with the likeliest first") {
   write_trace("typo.json", span("a", 0, 1, R"(,"cat":"cpu_op,x","args":{"rows":1,"layer":2})") +
                                "," + span("b", 5, 1, R"(,"cat":"kernel")"));

@@ -65,7 +65,7 @@ class chrome_reader {
             .time_ns = *time_ns,
             .duration_ns = *duration_ns,
             .args = raw.args};
-    if (*kind == event_kind::span || !raw.tid.empty()) e.tid = threads_.thread(e.pid, raw.tid);
+    if (*kind == event_kind::span || !raw.tid.empty()) e.tid = thread_of(e.pid, raw);
     write(e, raw);
   }
 
@@ -153,6 +153,14 @@ class chrome_reader {
 
   void start() {
     if (!std::exchange(started_, true)) sink_->start(header_.info());
+  }
+
+  /// ONNX Runtime puts the kernels of all streams on one thread, where they would seem to nest.
+  std::uint32_t thread_of(std::uint32_t pid, chrome_event const& raw) {
+    std::string const stream =
+        raw.tid == "-1" && raw.cat == "Kernel" ? member_text(raw.args, "stream") : "";
+    return stream.empty() ? threads_.thread(pid, raw.tid)
+                          : threads_.thread(pid, "stream " + stream);
   }
 
   void read_metadata(chrome_event const& raw) {
