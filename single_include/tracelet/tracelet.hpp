@@ -1243,8 +1243,8 @@ struct trace_root {
 //
 //   above the gate    nothing passes, which is so for every word while the gate is 0
 //   the gate          everything passes
-//   1 to 4 below      a category of run-time names, each of which must be ranked: see
-//   `category_needs` further below     out of date
+//   1 to 4 below      a category whose run-time names must each be ranked (`category_needs`)
+//   further below     out of date
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -2893,7 +2893,7 @@ namespace detail {
 template <class Trace>
 class TRACELET_DETAIL_LOCAL judge {
  public:
-  /// `name` and `category` are asked for only if the verdict is out of date.
+  /// `probe` is asked only if the verdict is out of date.
   TRACELET_DETAIL_INLINE static bool constant_name(std::uint32_t& verdict,
                                                    auto const& probe) noexcept {
     platform::order const gate = place_gate(Trace::gate(), verdict);
@@ -3147,54 +3147,6 @@ namespace detail {
 
 #endif  // base/assert.hpp
 
-// record/open_stack.hpp
-#ifndef TRACELET_DETAIL_RECORD_OPEN_STACK_HPP
-#define TRACELET_DETAIL_RECORD_OPEN_STACK_HPP
-
-#include <cstddef>
-#include <cstdint>
-
-// In a pool, each thread has a stack of the spans that have room set aside for their ends. It lies
-// in that room, and grows down from the end of the chunk.
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-/// The begin that `entry` notes, which lies less than 64 KiB before the thread's position.
-inline std::byte* begin_of(open_entry entry, thread_block const& block) noexcept {
-  auto const position = reinterpret_cast<std::uintptr_t>(block.position);
-  return block.position - static_cast<std::uint16_t>(position - entry.address);
-}
-
-constexpr bool is_bottom(open_entry entry) noexcept { return entry.marked_epoch == no_epoch; }
-
-inline void remove_open(thread_block& block, open_entry* entry) noexcept {
-  for (; entry != block.open; --entry) entry[0] = entry[-1];
-  ++block.open;
-}
-
-/// Takes the span that began with `begin` off the stack. False if it is not there.
-TRACELET_DETAIL_NOINLINE inline bool forget_open(thread_block& block, record begin) noexcept {
-  open_entry* entry = block.open;
-  while (!is_bottom(*entry) && get_raw<record>(begin_of(*entry, block)) != begin) ++entry;
-  if (is_bottom(*entry)) return false;
-  remove_open(block, entry);
-  return true;
-}
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // record/open_stack.hpp
-
-// record/put_event.hpp
-#ifndef TRACELET_DETAIL_RECORD_PUT_EVENT_HPP
-#define TRACELET_DETAIL_RECORD_PUT_EVENT_HPP
-
-#include <cstddef>
-
 // platform/time.hpp
 #ifndef TRACELET_DETAIL_PLATFORM_TIME_HPP
 #define TRACELET_DETAIL_PLATFORM_TIME_HPP
@@ -3365,20 +3317,59 @@ inline split_ticks split_counter() noexcept { return split(counter()); }
 
 #endif  // platform/time.hpp
 
-// What every room that the recorder writes in has in common.
+// record/open_stack.hpp
+#ifndef TRACELET_DETAIL_RECORD_OPEN_STACK_HPP
+#define TRACELET_DETAIL_RECORD_OPEN_STACK_HPP
+
+#include <cstddef>
+#include <cstdint>
+
+// In a pool, each thread has a stack of the spans that have room set aside for their ends. It lies
+// in that room, and grows down from the end of the chunk.
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
-template <class Clock>
-TRACELET_DETAIL_INLINE platform::split_ticks read_split() noexcept {
-  if constexpr (requires { Clock::split_now(); }) {
-    return Clock::split_now();
-  } else {
-    return platform::split(Clock::now());
-  }
+/// The begin that `entry` notes, which lies less than 64 KiB before the thread's position.
+inline std::byte* begin_of(open_entry entry, thread_block const& block) noexcept {
+  auto const position = reinterpret_cast<std::uintptr_t>(block.position);
+  return block.position - static_cast<std::uint16_t>(position - entry.address);
 }
+
+constexpr bool is_bottom(open_entry entry) noexcept { return entry.marked_epoch == no_epoch; }
+
+inline void remove_open(thread_block& block, open_entry* entry) noexcept {
+  for (; entry != block.open; --entry) entry[0] = entry[-1];
+  ++block.open;
+}
+
+/// Takes the span that began with `begin` off the stack. False if it is not there.
+TRACELET_DETAIL_NOINLINE inline bool forget_open(thread_block& block, record begin) noexcept {
+  open_entry* entry = block.open;
+  while (!is_bottom(*entry) && get_raw<record>(begin_of(*entry, block)) != begin) ++entry;
+  if (is_bottom(*entry)) return false;
+  remove_open(block, entry);
+  return true;
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // record/open_stack.hpp
+
+// record/put_event.hpp
+#ifndef TRACELET_DETAIL_RECORD_PUT_EVENT_HPP
+#define TRACELET_DETAIL_RECORD_PUT_EVENT_HPP
+
+#include <cstddef>
+
+// What every room that the recorder writes in has in common.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Writes an event of `size` bytes, behind a record that names its `target` if it has one.
 template <value... Values>
@@ -3411,6 +3402,15 @@ namespace detail {
 inline constexpr std::size_t scope_end_size = sizeof(record);
 inline constexpr std::size_t span_end_size = 2 * sizeof(record);
 
+template <class Clock>
+TRACELET_DETAIL_INLINE platform::split_ticks read_split() noexcept {
+  if constexpr (requires { Clock::split_now(); }) {
+    return Clock::split_now();
+  } else {
+    return platform::split(Clock::now());
+  }
+}
+
 /// Writes an end into the room that its begin set aside.
 TRACELET_DETAIL_INLINE void append_end(thread_block& block, record end,
                                        record const* begin) noexcept {
@@ -3432,7 +3432,7 @@ struct chunk_room {
 
   /// The commonest site: a scope without arguments, under the plain run-time filter. Nothing has to
   /// be evaluated between the verdict and the record, so one check and one slow call serve both,
-  /// and the site's code is a sixth shorter.
+  /// and the site's code is shorter.
   template <class Site>
   TRACELET_DETAIL_INLINE static thread_block* judge_and_begin() noexcept {
     platform::order const gate = place_gate(trace::gate(), Site::words.verdict);
@@ -10269,7 +10269,7 @@ TRACELET_DETAIL_NOINLINE inline char* put_json_string(char* out, std::string_vie
 inline constexpr std::size_t number_bound = 32;
 
 /// Writes `value`, which is below 10^8, with zeros in front up to `least` digits. Each step halves
-/// all the groups of digits at once, in one word. `to_chars` took a third of the writer's time.
+/// all the groups of digits at once, in one word.
 TRACELET_DETAIL_INLINE char* put_digits(char* out, std::uint32_t value, unsigned least) noexcept {
   std::uint64_t const fours = value / 10'000 | std::uint64_t{value % 10'000} << 32U;
   std::uint64_t const hundreds = fours * 10'486 >> 20U & 0x0000'007F'0000'007F;

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <tracelet/base/assert.hpp>
 #include <tracelet/platform/atomic.hpp>
+#include <tracelet/platform/time.hpp>
 #include <tracelet/record/layout.hpp>
 #include <tracelet/record/open_stack.hpp>
 #include <tracelet/record/put_event.hpp>
@@ -16,6 +17,15 @@ namespace detail {
 /// inside it, so its end says which span it means.
 inline constexpr std::size_t scope_end_size = sizeof(record);
 inline constexpr std::size_t span_end_size = 2 * sizeof(record);
+
+template <class Clock>
+TRACELET_DETAIL_INLINE platform::split_ticks read_split() noexcept {
+  if constexpr (requires { Clock::split_now(); }) {
+    return Clock::split_now();
+  } else {
+    return platform::split(Clock::now());
+  }
+}
 
 /// Writes an end into the room that its begin set aside.
 TRACELET_DETAIL_INLINE void append_end(thread_block& block, record end,
@@ -38,7 +48,7 @@ struct chunk_room {
 
   /// The commonest site: a scope without arguments, under the plain run-time filter. Nothing has to
   /// be evaluated between the verdict and the record, so one check and one slow call serve both,
-  /// and the site's code is a sixth shorter.
+  /// and the site's code is shorter.
   template <class Site>
   TRACELET_DETAIL_INLINE static thread_block* judge_and_begin() noexcept {
     platform::order const gate = place_gate(trace::gate(), Site::words.verdict);

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <tracelet/base/assert.hpp>
-#include <tracelet/platform/time.hpp>
 #include <tracelet/record/values.hpp>
 
 // What every room that the recorder writes in has in common.
@@ -10,15 +9,6 @@
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
-
-template <class Clock>
-TRACELET_DETAIL_INLINE platform::split_ticks read_split() noexcept {
-  if constexpr (requires { Clock::split_now(); }) {
-    return Clock::split_now();
-  } else {
-    return platform::split(Clock::now());
-  }
-}
 
 /// Writes an event of `size` bytes, behind a record that names its `target` if it has one.
 template <value... Values>

@@ -60,7 +60,7 @@ class json_recovery {
   }
   static bool is_trace_key(std::string_view key) noexcept {
     return key == "traceEvents" || chrome_header::wants(key) ||
-           (chrome_header::holds_other_events(key));
+           chrome_header::holds_other_events(key);
   }
 
   void take() {

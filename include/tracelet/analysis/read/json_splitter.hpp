@@ -87,6 +87,7 @@ class json_splitter : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, jso
 
  private:
   static constexpr std::string_view events_start = R"({"traceEvents":[)";
+  static constexpr char const* not_an_event = "an event must be a JSON object";
 
   /// Whether the text was whole, or nothing if it is damaged here.
   template <class Encoding, unsigned Mode, class Stream>
@@ -141,14 +142,12 @@ class json_splitter : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, jso
     skipped_depth_ = SIZE_MAX;
     is_unsure_ = at.is_of_event;
     has_restarted_ = true;
-    std::string_view const start = !at.is_of_event ? "{"
-                                   : is_array_     ? "[{"
-                                                   : R"({"traceEvents":[{)";
-    stream_.insert(join({start, "\"", at.key, "\":"}));
+    std::string_view const array = !at.is_of_event ? "" : is_array_ ? "[" : events_start;
+    stream_.insert(join({array, "{\"", at.key, "\":"}));
   }
 
   std::string cause_of(rapidjson::ParseResult result) const {
-    if (result.Code() == rapidjson::kParseErrorTermination) return "an event must be a JSON object";
+    if (result.Code() == rapidjson::kParseErrorTermination) return not_an_event;
     if (result.Code() == rapidjson::kParseErrorDocumentRootNotSingular) {
       return found_events_ ? "more text follows the end of the trace"
                            : "the events must be in one JSON array";
@@ -193,8 +192,7 @@ class json_splitter : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, jso
     value_offset_ = stream_.Tell() - 1;
     if (events_depth_ != 0) {
       if (kind != field_kind::object)
-        refuse_at(value_offset_,
-                  {has_key_ ? "" : "not a trace: ", "an event must be a JSON object"});
+        refuse_at(value_offset_, {has_key_ ? "" : "not a trace: ", not_an_event});
       return true;
     }
     if (depth_ == 0 ? kind != field_kind::object : depth_ == 1 && key_ == "traceEvents") {

@@ -105,7 +105,7 @@ class json_stream {
     return static_cast<std::size_t>((resume_ != nullptr ? resume_ : at_) - begin_);
   }
 
-  /// By `find`, which is `memchr`, and so many times as fast as `std::count`.
+  /// By `find`, which is `memchr`: every block that is read passes through here.
   static std::uint64_t count_lines(std::string_view text) noexcept {
     std::uint64_t count = 0;
     for (std::size_t at = 0; (at = text.find('\n', at)) != std::string_view::npos; ++at) ++count;

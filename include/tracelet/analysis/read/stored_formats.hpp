@@ -38,17 +38,16 @@ inline void refuse_other_formats(std::string_view start) {
   if (start.starts_with(tensor_file_magic)) {
     refuse_at(0, {"this is only the data of a trace's tensors; give the trace beside it"});
   }
-  // It is protobuf too, and starts with the name of a plane.
+  if (!looks_like_perfetto(start)) return;
+  // XPlane is protobuf too, and starts with the name of a plane.
   for (std::string_view const plane : {"/host:", "/device:"}) {
-    if (looks_like_perfetto(start) && start.substr(0, 32).find(plane) != std::string_view::npos) {
+    if (start.substr(0, 32).find(plane) != std::string_view::npos) {
       refuse_at(0, {"this is an XPlane profile of JAX or TensorFlow; give the .trace.json.gz that "
                     "JAX writes beside it"});
     }
   }
-  if (looks_like_perfetto(start)) {
-    refuse_at(0, {"this is a Perfetto protobuf trace, which tracelet writes but does not read; "
-                  "record .json or .tracelet, or convert it with Perfetto's `traceconv json`"});
-  }
+  refuse_at(0, {"this is a Perfetto protobuf trace, which tracelet writes but does not read; "
+                "record .json or .tracelet, or convert it with Perfetto's `traceconv json`"});
 }
 
 inline void read_binary_source(byte_source& source, event_sink& sink, trace_notes& notes) {

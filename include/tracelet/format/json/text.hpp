@@ -57,7 +57,7 @@ TRACELET_DETAIL_NOINLINE inline char* put_json_string(char* out, std::string_vie
 inline constexpr std::size_t number_bound = 32;
 
 /// Writes `value`, which is below 10^8, with zeros in front up to `least` digits. Each step halves
-/// all the groups of digits at once, in one word. `to_chars` took a third of the writer's time.
+/// all the groups of digits at once, in one word.
 TRACELET_DETAIL_INLINE char* put_digits(char* out, std::uint32_t value, unsigned least) noexcept {
   std::uint64_t const fours = value / 10'000 | std::uint64_t{value % 10'000} << 32U;
   std::uint64_t const hundreds = fours * 10'486 >> 20U & 0x0000'007F'0000'007F;

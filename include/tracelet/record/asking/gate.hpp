@@ -12,8 +12,8 @@
 //
 //   above the gate    nothing passes, which is so for every word while the gate is 0
 //   the gate          everything passes
-//   1 to 4 below      a category of run-time names, each of which must be ranked: see
-//   `category_needs` further below     out of date
+//   1 to 4 below      a category whose run-time names must each be ranked (`category_needs`)
+//   further below     out of date
 
 namespace tracelet {
 inline namespace TRACELET_ABI {

@@ -11,7 +11,7 @@ namespace detail {
 template <class Trace>
 class TRACELET_DETAIL_LOCAL judge {
  public:
-  /// `name` and `category` are asked for only if the verdict is out of date.
+  /// `probe` is asked only if the verdict is out of date.
   TRACELET_DETAIL_INLINE static bool constant_name(std::uint32_t& verdict,
                                                    auto const& probe) noexcept {
     platform::order const gate = place_gate(Trace::gate(), verdict);
