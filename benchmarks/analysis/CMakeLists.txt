@@ -1,4 +1,7 @@
 if(TARGET tracelet::analysis)
   add_executable(benchmark-analysis ops.cpp)
   target_link_libraries(benchmark-analysis PRIVATE tracelet-cli-core benchmark::benchmark)
+  add_executable(benchmark-verdicts verdicts.cpp)
+  target_include_directories(benchmark-verdicts PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(benchmark-verdicts PRIVATE tracelet-cli-core)
 endif()

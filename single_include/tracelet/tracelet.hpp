@@ -8788,6 +8788,8 @@ struct span_totals {
   std::int64_t p90_ns = 0;
   std::int64_t p99_ns = 0;
   std::int64_t max_ns = 0;
+  /// A GPU's spans, in another tool's trace, have rows of their own too.
+  bool device = false;
 };
 
 namespace detail {
@@ -10485,6 +10487,18 @@ class json_writer final : public event_sink {
     if (text_.size() >= batch_size) send();
   }
 
+  /// For a span or an instant that was not announced. `members` stand beside its own, each behind a
+  /// comma.
+  void write_with(event const& e, std::string_view members) {
+    char* out = reserve(e, members.size());
+    if (out == nullptr) return;
+    out = put_microseconds(put_opening(out, e, e.kind == event_kind::span ? 'X' : 'i'), e.time_ns);
+    if (e.kind == event_kind::span) out = put_microseconds(put(out, ",\"dur\":"), e.duration_ns);
+    close_line(put(out, members), e.args);
+    write_flows(e);
+    if (text_.size() >= batch_size) send();
+  }
+
   TRACELET_DETAIL_LIGHT void write_leaves(leaves row) override {
     for (event const& span : row.spans) write(span);
   }
@@ -10599,9 +10613,9 @@ class json_writer final : public event_sink {
     }
   }
 
-  char* reserve(event const& e) noexcept {
-    return text_.extend(line_bound + json_string_bound(e.name) + json_string_bound(e.category) +
-                        json_members_bound(e.args));
+  char* reserve(event const& e, std::size_t more = 0) noexcept {
+    return text_.extend(line_bound + more + json_string_bound(e.name) +
+                        json_string_bound(e.category) + json_members_bound(e.args));
   }
   void commit(char const* end) noexcept {
     text_.truncate(static_cast<std::size_t>(end - text_.data()));
@@ -11551,6 +11565,7 @@ class perfetto_backlog {
         held_(memory),
         open_(memory),
         deferred_(memory),
+        carried_(memory),
         busy_(memory),
         has_heap_(!memory.is_static()) {}
 
@@ -11567,7 +11582,9 @@ class perfetto_backlog {
     busy_until(thread, perfetto_packets::late_lane) = INT64_MAX;
   }
 
-  TRACELET_DETAIL_COLD void drain() {
+  /// Whoever gives the spans sorted, by thread and time, may say that the last thread goes on from
+  /// `more_from`. Its spans that reach so far then stay open.
+  TRACELET_DETAIL_COLD void drain(std::int64_t more_from = INT64_MAX) {
     if (held_.empty()) return;
     sort_held();
     for (held* first = held_.begin(); first != held_.end();) {
@@ -11575,13 +11592,15 @@ class perfetto_backlog {
       while (last != held_.end() && last->thread == first->thread) ++last;
       held* rest = last;
       for (auto lane = perfetto_packets::late_lane; rest != first && lane <= lane_limit; ++lane) {
-        rest = fill_lane(lane, first, rest);
+        rest = fill_lane(lane, first, rest, last == held_.end() ? more_from : INT64_MAX);
       }
       write_on_own_tracks(first, rest);
       first = last;
     }
     held_.clear();
     words_.clear();
+    held_.append(carried_.view());
+    carried_.clear();
   }
 
  private:
@@ -11595,6 +11614,7 @@ class perfetto_backlog {
     std::size_t at;  // in words_
     event_kind kind;
     event_scope scope;
+    std::uint8_t open_on = 0;  // the lane, if an earlier drain has begun it
 
     // At one moment: an arrow to the next span, the spans, and then the arrows that bind to them.
     int rank_at_its_time() const noexcept {
@@ -11628,7 +11648,7 @@ class perfetto_backlog {
   }
 
   /// Writes what fits on the lane, moves the rest to the front, and returns its end.
-  held* fill_lane(std::uint64_t lane, held* first, held const* last) {
+  held* fill_lane(std::uint64_t lane, held* first, held const* last, std::int64_t more_from) {
     std::uint64_t const thread = first->thread;
     auto const free_from = static_cast<std::int64_t>(busy_until(thread, lane));
     std::int64_t latest = free_from;
@@ -11639,21 +11659,25 @@ class perfetto_backlog {
       bool fits = false;
       if (h.kind == event_kind::span) {
         close_until(h.time, lane);
-        fits =
-            (h.time >= free_from || free_from == 0) && (open_.empty() || h.end <= open_.back().end);
+        fits = h.open_on != 0 ? h.open_on == lane
+                              : (h.time >= free_from || free_from == 0) &&
+                                    (open_.empty() || h.end <= open_.back().end);
         (fits ? open_ : deferred_).push(h);
         if (fits && h.end > latest) latest = h.end;
       } else {
         fits = binds_here(h, lane);
       }
-      if (fits) {
-        write(h, lane);
-      } else {
+      if (!fits) {
         *rest++ = h;
+      } else if (h.open_on == 0) {
+        write(h, lane);
       }
     }
-    close_until(INT64_MAX, lane);
-    busy_until(thread, lane) = static_cast<std::uint64_t>(latest);
+    close_until(more_from == INT64_MAX ? more_from : more_from - 1, lane);
+    for (held& open : open_) open.open_on = static_cast<std::uint8_t>(lane);
+    carried_.append(open_.view());
+    open_.clear();
+    if (more_from == INT64_MAX) busy_until(thread, lane) = static_cast<std::uint64_t>(latest);
     return rest;
   }
 
@@ -11697,6 +11721,7 @@ class perfetto_backlog {
   buffer<std::uint64_t> words_;
   buffer<held> held_;
   buffer<held> open_, deferred_;  // the spans begun on this lane, and those left for another
+  buffer<held> carried_;          // to the next drain
   intern_table busy_;
   bool has_heap_;
   std::uint64_t reserved_ = UINT64_MAX;
@@ -11849,6 +11874,9 @@ class perfetto_writer final : public event_sink {
 
   void flush(trace_info const& info) override { write_held(info, 0); }
   void finish(trace_info const& info) override { write_held(info, omitted_); }
+
+  /// See `perfetto_backlog::drain`.
+  void write_sorted_before(std::int64_t time_ns) { backlog_.drain(time_ns); }
 
  private:
   static constexpr std::size_t table_limit = 1U << 20;
@@ -15747,9 +15775,9 @@ class inside_tracer : platform::uninterrupted {
 #include <cerrno>
 #include <string_view>
 
-// runtime/steering/glob.hpp
-#ifndef TRACELET_DETAIL_RUNTIME_STEERING_GLOB_HPP
-#define TRACELET_DETAIL_RUNTIME_STEERING_GLOB_HPP
+// base/glob.hpp
+#ifndef TRACELET_DETAIL_BASE_GLOB_HPP
+#define TRACELET_DETAIL_BASE_GLOB_HPP
 
 #include <cstddef>
 #include <string_view>
@@ -15836,7 +15864,7 @@ TRACELET_DETAIL_LIGHT inline bool matches_glob(std::string_view glob,
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
 
-#endif  // runtime/steering/glob.hpp
+#endif  // base/glob.hpp
 
 // store/hash_tree.hpp
 #ifndef TRACELET_DETAIL_STORE_HASH_TREE_HPP

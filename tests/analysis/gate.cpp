@@ -4,106 +4,98 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
-#include <random>
-#include <string>
 #include <vector>
 
-#include "diff/diff_table.hpp"
+#include "diff/intervals.hpp"
+#include "simulated_runs.hpp"
 
 namespace {
 
 using namespace tracelet::cli;
+using namespace simulated;
 
-class simulation {
- public:
-  explicit simulation(int calls = 300) : calls_(calls) {}
+/// 5% of the trials, and two standard errors of such a count.
+int allowed_of(int trials) {
+  return static_cast<int>(0.05 * trials + 2 * std::sqrt(0.05 * 0.95 * trials));
+}
 
-  /// 30 names, whose calls have 10% noise. One call in 100 takes 5 to 50 times as long.
-  /// `drift` is the noise from run to run, and name 7 takes `factor` times as long.
-  diff_side side(int runs, double drift, double factor) {
-    diff_side result;
-    for (int run = 0; run < runs; ++run) {
-      std::vector<span_group> groups;
-      for (int name = 0; name < 30; ++name) {
-        double const typical_ns = 2000 * std::pow(1.2, name) * (name == 7 ? factor : 1);
-        groups.push_back(group(std::to_string(name), typical_ns * (1 + drift * normal())));
-      }
-      result.add_run(groups, 0);
+TEST_CASE("false verdicts stay at 5%, whatever the runs and their noise") {
+  constexpr int trials = 120;
+  for (noise const kind : {noise::normal, noise::log_normal, noise::heavy}) {
+    for (auto const& [base_runs, next_runs] :
+         {std::pair(1, 1), {2, 1}, {2, 2}, {5, 1}, {5, 5}, {20, 1}, {3, 10}}) {
+      experiment trial(
+          {.base_runs = base_runs, .next_runs = next_runs, .names = 12, .calls = 2, .kind = kind});
+      int const wrong = trial.count(trials, has_false_verdict);
+      CAPTURE(base_runs);
+      CAPTURE(next_runs);
+      CAPTURE(kind);
+      CHECK(wrong <= allowed_of(trials));
     }
-    return result;
-  }
-
-  /// In how many of the trials the gate fails: for name 7 if that is slower, or else for any.
-  int failures(int trials, double threshold, double factor, int runs = 1, double drift = 0) {
-    int count = 0;
-    for (int trial = 0; trial < trials; ++trial) {
-      diff_side const base = side(runs, drift, 1);
-      std::vector<name_change> const changes = compare_sides(base, side(runs, drift, factor));
-      count += std::any_of(changes.begin(), changes.end(), [&](name_change const& c) {
-        return is_regression(c, threshold) && (factor == 1 || c.name == "7");
-      });
-    }
-    return count;
-  }
-
- private:
-  span_group group(std::string const& name, double typical_ns) {
-    span_group calls{name};
-    for (int call = 0; call < calls_; ++call) {
-      double const outlier = uniform() < 0.01 ? 5 + 45 * uniform() : 1;
-      calls.durations_ns.push_back(std::llround(typical_ns * (1 + 0.1 * normal()) * outlier));
-      calls.self_ns += calls.durations_ns.back();
-    }
-    std::sort(calls.durations_ns.begin(), calls.durations_ns.end());
-    return calls;
-  }
-
-  // The standard distributions give other numbers in each library.
-  double uniform() { return (static_cast<double>(random_()) + 0.5) / 0x1p32; }
-  double normal() {
-    double const radius = std::sqrt(-2 * std::log(uniform()));
-    return radius * std::cos(2 * std::numbers::pi * uniform());
-  }
-
-  int calls_;
-  std::mt19937 random_{1};
-};
-
-TEST_CASE("even with no threshold, the gate raises at most 5% false alarms") {
-  int const alarms = simulation().failures(300, 0, 1);
-  MESSAGE("false alarms in 300 trials: ", alarms);
-  CHECK(alarms <= 15);
-}
-
-TEST_CASE("judged by their runs alone, folders raise at most 5% false alarms too") {
-  for (int const runs : {3, 5}) {
-    int const alarms = simulation(5).failures(300, 0, 1, runs, 0.05);
-    MESSAGE("false alarms in 300 trials of ", runs, " runs: ", alarms);
-    CHECK(alarms <= 15);
   }
 }
 
-TEST_CASE("the gate catches a slowdown of 15% in one name at least 95% of the time") {
-  int const caught = simulation().failures(100, 10, 1.15);
-  MESSAGE("caught in 100 trials: ", caught);
-  CHECK(caught >= 95);
+TEST_CASE("so they do for pairs, under drift that dwarfs the noise") {
+  for (int const pairs : {2, 6, 12}) {
+    experiment trial({.base_runs = pairs,
+                      .next_runs = pairs,
+                      .names = 12,
+                      .calls = 2,
+                      .kind = noise::heavy,
+                      .drift = 0.3,
+                      .is_paired = true});
+    CHECK(trial.count(120, has_false_verdict) <= allowed_of(120));
+  }
 }
 
-TEST_CASE("noise from run to run fools single runs, but not repeated ones") {
-  CHECK(simulation().failures(10, 5, 1, 1, 0.05) >= 9);
-  CHECK(simulation().failures(20, 5, 1, 4, 0.05) <= 1);
+TEST_CASE("more runs narrow the intervals") {
+  double before = INFINITY;
+  for (int const runs : {1, 2, 3, 4, 5, 6, 9, 10, 14, 15, 20}) {
+    double const width = experiment({.base_runs = runs, .next_runs = runs, .names = 20, .calls = 2})
+                             .median_width(15);
+    CAPTURE(runs);
+    CHECK(width < before);
+    before = width;
+  }
 }
 
-TEST_CASE("the interval is that of Yuen's test") {
+TEST_CASE("pairs find a slowdown that drift hides from the same runs unpaired") {
+  setting drifting{.base_runs = 6,
+                   .next_runs = 6,
+                   .names = 12,
+                   .calls = 2,
+                   .size = 0.015,
+                   .drift = 0.15,
+                   .slowdown = 0.1};
+  CHECK(experiment(drifting).count(40, has_caught) <= 4);
+  drifting.is_paired = true;
+  CHECK(experiment(drifting).count(40, has_caught) >= 38);
+}
+
+TEST_CASE("with one run a side, many calls show a slowdown of 15% at least 95% of the time") {
+  CHECK(experiment({.names = 30, .calls = 300, .size = 0, .call_noise = 0.1, .slowdown = 0.15})
+            .count(40, has_caught) >= 38);
+}
+
+TEST_CASE("the interval is Student's, and one wild run does not hide a change") {
+  interval_maker const maker(0.05 / 0.9, {});
+  interval const plain = maker.between_runs({{}, {1, 2, 3, 4}}).value_or(interval());
+  CHECK(plain.change == 2.5);
+  CHECK(plain.margin == doctest::Approx(2.054260));  // scipy.stats.t.interval
+  interval const wild =
+      maker.between_runs({{}, {0.099, 0.1, 0.101, 0.1, 0.1, -3}}).value_or(interval());
+  CHECK(wild.change == doctest::Approx(0.1));
+  CHECK(wild.margin < 0.01);
+  CHECK(!maker.between_runs({{1}, {2}}));
+}
+
+TEST_CASE("the calls' error is that of Yuen's test") {
   trimmed_sample const sample(std::vector{1, 2, 3, 4, 5, 6, 7, 8, 9, 1000});
   CHECK(sample.mean == 5.5);
   CHECK(sample.squares == 42.5);
-  estimate_error error;
-  CHECK(!error.margin(0.05));
-  error.add(2, 5);
-  error.add(2, 5);
-  CHECK(error.margin(0.05).value_or(0) == doctest::Approx(2 * 2.228139));  // t of 10 degrees
+  scatter const parts[] = {{2, 5}, {2, 5}};
+  CHECK(interval_maker(0.05, {}).margin_of_sum(parts) ==
+        doctest::Approx(2 * 2.228139));  // t of 10 degrees
 }
 
 }  // namespace

@@ -2,12 +2,13 @@
 
 #include <zlib.h>
 
+#include <cstdlib>
 #include <sstream>
 #include <tracelet/analysis/read/forwarding_sink.hpp>
-#include <tracelet/analysis/read_trace.hpp>
 #include <tracelet/analysis/spans/span_groups.hpp>
 
 #include "output/csv_writer.hpp"
+#include "read/command_parts.hpp"
 
 namespace support {
 
@@ -15,6 +16,13 @@ using namespace tracelet;
 using namespace tracelet::cli;
 
 namespace {
+
+/// The suite runs twice: as the command reads, and as the headers alone do.
+reader_parts parts() {
+  return std::getenv("TRACELET_TEST_PLAIN_READER") != nullptr
+             ? reader_parts{.read_perfetto = command_parts().read_perfetto}
+             : command_parts();
+}
 
 times_by_name times_of(span_table const& spans) {
   span_groups groups;
@@ -29,9 +37,9 @@ times_by_name times_of(span_table const& spans) {
 
 }  // namespace
 
-trace_notes read_text(std::string const& bytes, event_sink& sink) {
+trace_notes read_text(std::string const& bytes, event_sink& sink, read_options const& options) {
   std::istringstream in(bytes);
-  return read_trace(in, "file", sink);
+  return read_with_parts(in, "file", sink, options, parts());
 }
 
 std::string refusal(std::string const& bytes) {
@@ -80,8 +88,7 @@ reading read(std::string const& bytes) {
 
 times_by_name summarize(std::string const& bytes, summary_options const& options) {
   span_table spans(options);
-  std::istringstream in(bytes);
-  read_trace(in, "file", spans, spans.needed_input());
+  read_text(bytes, spans, spans.needed_input());
   return times_of(spans);
 }
 

@@ -5,6 +5,7 @@
 #include <ostream>
 #include <string>
 #include <string_view>
+#include <tracelet/analysis/read_options.hpp>
 #include <tracelet/analysis/summary_options.hpp>
 #include <tracelet/analysis/trace_error.hpp>
 #include <tracelet/event/event_sink.hpp>
@@ -13,7 +14,8 @@
 // The reader and the statistics behind plain functions, so that one file compiles them.
 namespace support {
 
-tracelet::trace_notes read_text(std::string const& bytes, tracelet::event_sink& sink);
+tracelet::trace_notes read_text(std::string const& bytes, tracelet::event_sink& sink,
+                                tracelet::read_options const& options = {});
 /// The message with which `bytes` are refused; empty if they are read.
 std::string refusal(std::string const& bytes);
 std::string gzip(std::string_view bytes);

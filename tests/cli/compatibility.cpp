@@ -17,6 +17,9 @@ using words = std::vector<std::string>;
 words const selecting = {"--by name",  "--by category",  "--by thread", "--by process",
                          "--by arg:n", "--category x,y", "--from 5us",  "--to 1ms",
                          "--skip 1",   "--fold-steps",   "--last 1s"};
+words const picking = {"--name '*'", "--category x,Node", "--skip-steps 1"};
+words const grouping = {"--by step", "--by name,arg:n,thread", "--jobs 1"};
+words const comparing = {"--paired", "--min-share 1"};
 words const windows = {"--from 5us", "--from @1ms", "--to 1h", "--to @1h", "--last 1h"};
 words const sorting = {"--sort name", "--reverse", "--top 1"};
 words const printing = {"--format text", "--format markdown", "--format csv", "--format json"};
@@ -31,31 +34,48 @@ struct command {
 };
 
 std::vector<command> const commands = {
-    {"summary", "t.json t.json", {selecting, sorting, printing, {"--tree", "--counters"}}},
+    {"summary",
+     "t.json t.json",
+     {selecting, picking, grouping, sorting, printing, {"--tree", "--counters"}}},
     {"ops",
      "'" TRACELET_TEST_DATA "/synthetic_ort_cuda.json'",
      {printing,
       windows,
+      picking,
       {"--table nodes", "--table top-nodes", "--table operators", "--table providers",
        "--table kernels", "--table kernel-operators", "--threshold 0.1", "--kernel-time-only",
        "--skip-runs 0"}}},
     {"convert", "t.json", {writing}},
-    {"convert", "t.json -o -", {windows}},
+    {"convert", "t.json -o -", {windows, picking, {"--flatten"}}},
     {"diff",
      "t.json t.json",
-     {selecting, sorting, printing, {"--fail-above 10", "--allow-incomplete"}}},
-    {"merge", "t.json t.json", {writing, {"-o - --align A"}}},
+     {selecting,
+      picking,
+      grouping,
+      sorting,
+      printing,
+      comparing,
+      {"--fail-above 10", "--allow-incomplete"}}},
+    {"diff", "steady.json steady.json", {{"--fail-unknown"}}},
+    {"merge", "t.json t.json", {writing, {"-o - --align A", "-o - --keep-pids"}}},
     {"merge", "t.json t.json -o -", {windows}},
     {"top",
      "'" TRACELET_TEST_DATA "/../../recording/fixtures/mapped-2.tracelet'",
-     {sorting, printing, {"--last 1s", "--every 1s", "--count 1"}}},
+     {sorting, printing, {"--last 1s", "--every 1s", "--count 1", "--name '*'"}}},
     {"tensors",
      "'" TRACELET_TEST_DATA "/tensors-v1.json'",
-     {sorting, printing, windows, {"--atol 0.1", "--rtol 0.1", "--filter '*'", "--extract kept"}}},
+     {sorting,
+      printing,
+      windows,
+      {"--atol 0.1", "--rtol 0.1", "--filter '*'", "--extract kept", "--only-bad"}}},
     {"report", "t.json", {{"-o kept.html", "--output kept.htm", "-o - --base t.json"}}},
-    {"report", "t.json -o -", {selecting}}};
+    {"report", "t.json -o -", {selecting, picking, grouping}},
+    {"report", "t.json --base t.json -o -", {comparing}}};
 
 TEST_CASE_FIXTURE(sample, "every documented command and flag is still taken") {
+  write_trace(
+      "steady.json",
+      R"({"ph":"X","name":"a","ts":0,"dur":900},{"ph":"X","name":"a","ts":1000,"dur":900})");
   for (auto const& [name, inputs, lists] : commands) {
     for (words const& flags : lists) {
       for (std::string const& flag : flags) {

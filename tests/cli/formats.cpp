@@ -33,10 +33,6 @@ TEST_CASE_FIXTURE(sample, "a damaged binary trace is named with the place and th
 }
 
 TEST_CASE_FIXTURE(sample, "formats that are no input are refused by name") {
-  REQUIRE(run("tracelet convert t.json -o t.pftrace").status == 0);
-  result const refused = run("tracelet summary t.pftrace");
-  CHECK(refused.status == 2);
-  CHECK(contains(refused.err, "t.pftrace: byte 0: this is a Perfetto protobuf trace"));
   CHECK(contains(run("tracelet summary '" TRACELET_TEST_DATA "/tensors-v1.json.tensors'").err,
                  "give the trace beside it"));
   // Like a protobuf, these start with a line feed.

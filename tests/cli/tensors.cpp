@@ -1,5 +1,9 @@
 #include <doctest/doctest.h>
 
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdint>
 #include <set>
 #include <string>
 
@@ -160,6 +164,41 @@ TEST_CASE("a merged trace's tensors are counted and matched within their ranks")
   result const found = run("tracelet tensors a.json b.json --format csv");
   CHECK(column(parse_csv(found.out), "verdict") == "ok differs");
   CHECK(contains(found.err, "First past the tolerance: loss, rank 1, occurrence 0, step 0"));
+}
+
+/// A trace with a 2 by 2 "mask" of these floats, and a tensor that is all right.
+void write_mask(std::string const& path, std::array<float, 4> const& values) {
+  auto const count = [&](auto has) {
+    return std::to_string(std::count_if(values.begin(), values.end(), has));
+  };
+  write_trace(
+      path,
+      R"({"ph":"i","name":"fine","ts":0,"args":{"value":1}},{"ph":"i","name":"mask","ts":1,"args":{"tensor":{"dtype":"f32","shape":[2,2],"min":0,"max":0,"mean":0,"data":1,"nan":)" +
+          count([](float x) { return std::isnan(x); }) + R"(,"inf":)" +
+          count([](float x) { return std::isinf(x); }) + "}}}");
+  std::uint64_t const numbers[] = {
+      1, 0, 1, sizeof values};  // the version, the base time, the id and the size
+  write_file(path + ".tensors",
+             read_file("old.json.tensors").substr(0, 8) +
+                 std::string(reinterpret_cast<char const*>(numbers), sizeof numbers) +
+                 std::string(reinterpret_cast<char const*>(values.data()), sizeof values));
+}
+
+TEST_CASE_FIXTURE(stored_tensors,
+                  "a mask equals itself, and bad rows say where their first NaN is") {
+  write_mask("mask.json", {0, -INFINITY, 0, 0});
+  write_mask("sign.json", {0, INFINITY, 0, 0});
+  write_mask("moved.json", {-INFINITY, 0, 0, 0});
+  write_mask("nan.json", {0, -INFINITY, NAN, NAN});
+  CHECK(run("tracelet tensors mask.json mask.json").status == 0);
+  for (std::string const other : {"sign.json", "moved.json"}) {
+    CHECK(column(parse_csv(run("tracelet tensors mask.json --format csv " + other).out),
+                 "verdict") == "ok infinity");
+  }
+  for (std::string const files : {"nan.json", "mask.json nan.json"}) {
+    CHECK(column(parse_csv(run("tracelet tensors --only-bad --format csv " + files).out),
+                 "first_nan") == "[1,0]");
+  }
 }
 
 }  // namespace

@@ -31,13 +31,14 @@ after(async () => {
 });
 
 // The report of `trace`. Test `t` fails if the page has an error or asks for anything.
-export async function open(t, trace, {file = 'trace.json', base} = {}) {
+export async function open(t, trace, {file = 'trace.json', base, options = []} = {}) {
   const save = (name, events) => {
     fs.writeFileSync(path.join(folder, name), JSON.stringify(events));
     return name;
   };
   const inputs = [save(file, trace), ...(base ? ['--base', save('base.json', base)] : [])];
-  execFileSync(tracelet, ['report', ...inputs, '-o', 'report.html'], {cwd: folder, stdio: 'pipe'});
+  execFileSync(tracelet, ['report', ...inputs, ...options, '-o', 'report.html'],
+      {cwd: folder, stdio: 'pipe'});
 
   const url = pathToFileURL(path.join(folder, 'report.html')).href;
   const page = await browser.newPage({viewport: {width: 1400, height: 900}, offline: true});

@@ -19,19 +19,17 @@ struct test_span {
 };
 
 report_source source_of(std::vector<test_span> const& spans) {
-  auto const read = [&](run_files const& /*run*/, report_sink& trace) {
-    for (test_span const& span : spans) {
-      event e;
-      e.kind = event_kind::span;
-      e.name = span.name;
-      e.time_ns = span.start_ns;
-      e.duration_ns = span.duration_ns;
-      trace.write(e);
-    }
-    trace.finish({});
-    return trace_notes();
-  };
-  return {{run_files("trace.json")}, {}, false, read};
+  traced_run run(run_files("trace.json"), {});
+  for (test_span const& span : spans) {
+    run.spans.write({.kind = event_kind::span,
+                     .name = span.name,
+                     .time_ns = span.start_ns,
+                     .duration_ns = span.duration_ns});
+  }
+  run.spans.finish({});
+  report_source source;
+  source.add(run, false);
+  return source;
 }
 
 TEST_CASE("bins hold every call, where the scale says") {
@@ -88,7 +86,7 @@ TEST_CASE("merging frames loses no time") {
     (frame.parent < 0 ? top_ns : below_ns[static_cast<std::size_t>(frame.parent)]) +=
         frame.width_ns;
   }
-  CHECK(top_ns == thread_time_ns(source.summary.rows()));
+  CHECK(top_ns == source.groups.wholes()[span_place::thread]);
   for (std::size_t at = 0; at < graph.frames.size(); ++at) {
     flame_frame const& frame = graph.frames[at];
     CHECK((frame.node != nullptr) == (at < 30));
@@ -103,15 +101,31 @@ TEST_CASE("rows are chosen by self time, by total time and by change") {
                                           {"other", 200, 50},
                                           {"changed", 300, 1}});
   std::vector<name_change> changes;
-  for (span_group const& group : source.groups()) changes.push_back({group.name});
-  changes.back().kind = change_kind::slower;
+  for (span_group const& group : source.groups) changes.push_back({std::string(group.name)});
+  std::find_if(changes.begin(), changes.end(), [](auto& c) { return c.name == "changed"; })->kind =
+      change_kind::slower;
 
   std::string names;
-  for (report_row const& row :
-       choose_report_rows(all_report_rows(source.groups(), {}, changes), 3)) {
-    names += row.either().name + " ";
+  for (report_row const& row : choose_report_rows(all_report_rows(source.groups, {}, changes), 3)) {
+    names += join({row.either().name, " "});
   }
   CHECK(names == "inner outer changed ");
+}
+
+TEST_CASE("a search's sets keep all the time, whatever the order and the depth of the names") {
+  std::vector<test_span> spans = {{"b", 10'000, 50}, {"a", 10'010, 20}, {"c", 20'000, 1}};
+  for (std::int64_t at = 0; at < 1'000; ++at)
+    spans.push_back({at % 2 == 0 ? "a" : "b", at, 2'000 - 2 * at});
+  report_source const source = source_of(spans);
+  auto const text = [](std::vector<name_set> const& sets) {
+    std::string all;
+    for (name_set const& set : sets)
+      all +=
+          join({set.name, "<", std::to_string(set.parent), "=", std::to_string(set.self_ns), " "});
+    return all;
+  };
+  CHECK(text(name_sets(source.tree)) == "a<-1=2 b<0=2018 b<-1=30 c<-1=1 ");
+  CHECK(text(heaviest_sets(name_sets(source.tree), 1)) == "a<-1=2020 ");
 }
 
 TEST_CASE("text cannot end a script, and is cut between characters") {

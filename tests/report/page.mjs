@@ -84,7 +84,7 @@ test('the keys reach every frame and every sample', async (t) => {
   await press(page, 'Escape');
   assert.equal(await percentWide(page, 'parse'), 60);
 
-  assert.equal(await page.textContent('figure p'), 'min 2, mean 4, max 7');
+  assert.equal(await page.textContent('figure p'), 'min 2, mean 4, max 7 at 400 µs');
   await page.focus('figure svg');
   await press(page, 'ArrowRight', 'ArrowRight');
   assert.equal(await page.textContent('figure p'), '7 at 400 µs');
@@ -107,7 +107,8 @@ test('hostile names stay text', async (t) => {
     assert.deepEqual(await names(page), [name]);
     await page.locator('.frame').nth(1 + at).click();
     assert.equal(await page.textContent('#detail h3'), name);
-    assert.ok((await page.textContent('#warnings')).includes(`${name}, on thread ${hostile[3]}`));
+    assert.ok((await page.textContent('.stack ol')).includes(`${name} open for`));
+    assert.ok((await page.textContent('.stack p')).startsWith(`Thread ${hostile[3]}`));
     await page.click('#reset');
   }
   assert.equal(await page.evaluate('window.ran'), undefined);
@@ -121,7 +122,7 @@ test('losses are at the top', async (t) => {
   });
   const text = await page.innerText('main > section:first-of-type');
   assert.match(text, /events dropped while recording: 12/);
-  assert.match(text, /1 unfinished span[^]*hung, on thread 1\/2, open for 1.00 ms/);
+  assert.match(text, /1 unfinished span[^]*Thread 1\/2\s+hung open for 1.00 ms/);
 });
 
 test('async spans have a graph of their own', async (t) => {
@@ -166,4 +167,95 @@ test('the page says what it left out', async (t) => {
 test('an empty trace says so', async (t) => {
   const page = await open(t, []);
   assert.match(await page.innerText('main'), /^There are no spans to show/);
+});
+
+test('a comparison leads with what got slower, and tells doubt from noise', async (t) => {
+  const run = (lengths, scatter) => Object.entries(lengths).flatMap(([name, dur], tid) =>
+    times(50, (at) => span(name, 1e5 * at, dur + (at % 5 - 2) * (scatter[name] ?? 1), {tid})));
+  const page = await open(t, run({wild: 33000, real: 1200, calm: 9000}, {wild: 12000}),
+      {base: run({wild: 30000, real: 1000, calm: 9000}, {wild: 12000})});
+  const lead = await page.innerText('main > section:first-of-type');
+  assert.match(lead, /^1 name got slower\s+real is 20.0% slower.*costs 10.0 ms a run, 0.5%/);
+  assert.match(lead, /1 within noise, 1 that cannot be judged[^]*ruled out for wild/);
+  assert.deepEqual(await names(page), ['real', 'wild', 'calm']);
+  await cells(page, 'wild').first().click();
+  assert.match(await page.innerText('#detail p'), /too noisy to judge/);
+});
+
+test('after a crash each thread has its stack, and equal ones are grouped', async (t) => {
+  const begin = (name, ts, tid) => ({name, ph: 'B', pid: 1, tid, ts});
+  const page = await open(t, [
+    ...times(64, (tid) => [
+      {name: 'thread_name', ph: 'M', pid: 1, tid, args: {name: `worker ${tid}`}},
+      begin('serve', 0, tid), begin(tid === 50 ? 'decode' : 'wait', 10, tid),
+    ]).flat(),
+    {name: 'request', cat: 'net', ph: 'b', id: 1, pid: 1, tid: 1, ts: 20},
+  ]);
+  const stacks = await page.locator('.stack').allInnerTexts();
+  assert.equal(stacks.length, 3);
+  assert.match(stacks[0], /^Thread worker 50 \(1\/50\)\s+serve open[^]*decode open/);
+  assert.match(stacks[1], /^63 threads: worker 0 .*worker 63 \(1\/63\)\s+serve[^]*wait/);
+  assert.match(stacks[2], /requestasync/);
+});
+
+test('a search counts the frames that were merged, and async spans', async (t) => {
+  const edge = (ph, ts) => ({name: 'hot request', cat: 'net', ph, id: 1, pid: 1, tid: 1, ts});
+  const page = await open(t, [edge('b', 0), edge('e', 5000), ...times(25000, (at) =>
+    [span(`caller ${at}`, 10 * at, 10), span('hot', 10 * at, 8)]).flat()]);
+  await page.fill('#search', 'hot');
+  assert.equal(await page.textContent('#matched'),
+      'Matches cover 200 ms (80.0%) and 5.00 ms (100.0% of the async time)');
+  await page.fill('#search', 'caller');
+  assert.equal(await page.textContent('#matched'), 'Matches cover 250 ms (100.0%)');
+});
+
+test('a narrow peak is easy to point at', async (t) => {
+  const page = await open(t, times(700, (at) => counter('queue', at, at === 350 ? 90 : 1)));
+  const {x, y, width} = await page.locator('figure .curve').boundingBox();
+  await page.mouse.move(x + width / 2 + 6, y + 20);
+  assert.equal(await page.textContent('figure p'), '90 at 350 µs');
+});
+
+test('the page names its options, and rounds as summary does', async (t) => {
+  const page = await open(t, [span('a', 0, 1.005), span('b', 10, 15.075), span('c', 50, 9)],
+      {options: ['--name', 'a,b', '--to', '1s']});
+  assert.equal(await page.innerText('#options'), 'Selected with --name a,b --to 1s');
+  assert.deepEqual((await cells(page, /^a/).allTextContents()).slice(3, 5), ['1.01 µs', '6.2%']);
+});
+
+test('the profiler is no work, and a device has a graph of its own', async (t) => {
+  const page = await open(t, [
+    span('PyTorch Profiler (0)', 0, 9000, {cat: 'Trace', tid: 9}), span('step', 0, 1000),
+    span('gemm', 600, 300, {cat: 'kernel', pid: 0, args: {stream: 7}}),
+  ]);
+  assert.deepEqual(await names(page), ['step', 'gemm', 'PyTorch Profiler (0)']);
+  assert.equal(await percentWide(page, 'step'), 100);
+  assert.match(await page.innerText('#remarks'), /left out of the shares/);
+  await page.getByRole('button', {name: 'GPU'}).click();
+  assert.equal(await percentWide(page, 'gemm'), 100);
+});
+
+test('Esc resets from anywhere', async (t) => {
+  const page = await open(t, sample);
+  await frame(page, 'parse').click();
+  await page.fill('#search', 'tok');
+  await cells(page, 'token').first().click();
+  await press(page, 'Escape');
+  assert.equal(await percentWide(page, 'parse'), 60);
+  assert.equal((await names(page)).length, 5);
+});
+
+test('a right-to-left name leaves its neighbours in place, and 400 px hold all', async (t) => {
+  const name = '\u05e9\u05dc\u05d5\u05dd';
+  const page = await open(t, [...sample, span('long '.repeat(30), 2000, 900),
+    ...[1, 2].map((tid) => ({name: 'thread_name', ph: 'M', pid: 1, tid, args: {name}})),
+    ...[1, 2].map((tid) => ({name: 'hung', ph: 'B', pid: 1, tid, ts: 3000}))], {base: sample});
+  const lefts = await page.locator('.stack p bdi').evaluateAll((all) =>
+    all.map((each) => each.getBoundingClientRect().left));
+  assert.deepEqual(lefts, lefts.toSorted((a, b) => a - b));
+  await page.setViewportSize({width: 400, height: 800});
+  await page.locator('.frame').nth(2).hover();
+  const cut = await page.locator('html, header, #frame-info, figcaption, figure p, h1, .bar')
+      .evaluateAll((all) => all.filter((each) => each.scrollWidth > each.clientWidth).length);
+  assert.equal(cut, 0);
 });

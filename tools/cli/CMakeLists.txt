@@ -1,4 +1,5 @@
 find_package(CLI11 CONFIG REQUIRED)
+find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 # RapidJSON's own CMake package differs from one distribution to the next.
 find_path(TRACELET_RAPIDJSON_DIR rapidjson/reader.h REQUIRED)
@@ -15,23 +16,54 @@ if(TRACELET_SANITIZE MATCHES undefined AND CMAKE_CXX_COMPILER_ID MATCHES Clang)
 endif()
 
 # The slow-to-compile parts that the command shares with its tests and benchmarks.
-add_library(tracelet-cli-core STATIC common/reader.cpp diff/comparison.cpp table/table.cpp)
+add_library(tracelet-cli-core STATIC read/reader.cpp diff/comparison.cpp diff/intervals.cpp
+            table/table.cpp)
 target_include_directories(tracelet-cli-core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(tracelet-cli-core PUBLIC TRACELET_DETAIL_COMPILED_READER)
 target_link_libraries(tracelet-cli-core PUBLIC tracelet::analysis)
+
+# The command builds without any of these, and tools/configure gets them all.
+find_package(simdjson 3 CONFIG QUIET)
+find_path(TRACELET_PROTOZERO_DIR protozero/pbf_reader.hpp)
+find_path(TRACELET_ISAL_DIR isa-l/igzip_lib.h)
+find_library(TRACELET_ISAL isal)
+if(simdjson_FOUND)
+  target_sources(tracelet-cli-core PRIVATE read/simdjson_parser.cpp)
+  target_compile_definitions(tracelet-cli-core PRIVATE TRACELET_HAS_SIMDJSON)
+  target_link_libraries(tracelet-cli-core PRIVATE simdjson::simdjson)
+else()
+  message(STATUS "tracelet: no simdjson, so the command reads JSON more slowly")
+endif()
+if(TRACELET_ISAL_DIR AND TRACELET_ISAL)
+  target_sources(tracelet-cli-core PRIVATE read/isal_inflater.cpp)
+  target_compile_definitions(tracelet-cli-core PRIVATE TRACELET_HAS_ISAL)
+  target_include_directories(tracelet-cli-core SYSTEM PRIVATE ${TRACELET_ISAL_DIR})
+  target_link_libraries(tracelet-cli-core PRIVATE ${TRACELET_ISAL})
+else()
+  message(STATUS "tracelet: no ISA-L, so the command reads gzip more slowly")
+endif()
+if(TRACELET_PROTOZERO_DIR)
+  target_sources(tracelet-cli-core PRIVATE read/perfetto/reader.cpp)
+  target_compile_definitions(tracelet-cli-core PRIVATE TRACELET_HAS_PROTOZERO)
+  target_include_directories(tracelet-cli-core SYSTEM PRIVATE ${TRACELET_PROTOZERO_DIR})
+else()
+  message(STATUS "tracelet: no protozero, so the command does not read Perfetto's protobuf")
+endif()
 
 include(report/embed_page.cmake)
 embed_page(${CMAKE_CURRENT_BINARY_DIR}/generated/report/page.hpp)
 
 # main.cpp comes last: of a function that several files share, the linker keeps the first copy.
 add_executable(tracelet-cli
-  common/console.cpp input/input.cpp input/run_files.cpp common/options.cpp output/output_options.cpp
+  common/console.cpp input/input.cpp input/run_files.cpp input/traced_run.cpp
+  common/options.cpp output/output_options.cpp
   output/output_file.cpp
-  convert/convert.cpp diff/diff.cpp merge/merge.cpp ops/ops.cpp report/report.cpp
+  convert/convert.cpp convert/flatten.cpp
+  diff/diff.cpp merge/merge.cpp ops/ops.cpp report/report.cpp
   summary/summary.cpp tensors/tensors.cpp top/top.cpp main.cpp)
 set_target_properties(tracelet-cli PROPERTIES OUTPUT_NAME tracelet)
 target_include_directories(tracelet-cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
-target_link_libraries(tracelet-cli PRIVATE tracelet-cli-core CLI11::CLI11)
+target_link_libraries(tracelet-cli PRIVATE tracelet-cli-core CLI11::CLI11 Threads::Threads)
 if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
   # Optimizing CLI11 triples this file's build time, and it runs once.
   set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
@@ -41,5 +73,5 @@ endif()
 # it, and so finds a missing include.
 target_precompile_headers(tracelet-cli PRIVATE <algorithm> <cmath> <deque> <filesystem> <fstream>
   <functional> <map> <memory> <optional> <set> <sstream> <string> <unordered_map> <vector>
-  <tracelet/analysis/trace_summary.hpp>)
+  <tracelet/analysis/spans/span_groups.hpp>)
 set_source_files_properties(main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON) # for its own -O0

@@ -16,8 +16,9 @@ namespace detail {
 /// An `intern_table` of texts on the heap. It throws, and its views stay valid when it is moved.
 class string_pool {
  public:
-  std::uint32_t number(std::string_view text) {
-    std::uint32_t const found = state_->table.intern(0, text);
+  /// A text has another number in each `scope`.
+  std::uint32_t number(std::string_view text, std::uint64_t scope = 0) {
+    std::uint32_t const found = state_->table.intern(scope, text);
     if (found == intern_table::none) throw std::bad_alloc();
     return found;
   }
@@ -78,6 +79,14 @@ class keyed_list {
   string_pool keys_;
   std::deque<Value> values_;
 };
+
+/// For texts of a few bytes, where a call of `memcmp` takes longer.
+TRACELET_DETAIL_INLINE constexpr bool is_same_short(std::string_view a,
+                                                    std::string_view b) noexcept {
+  bool is_same = a.size() == b.size();
+  for (std::size_t at = 0; is_same && at < a.size(); ++at) is_same = a[at] == b[at];
+  return is_same;
+}
 
 /// A number for `text` within `scope`. Two differ but for a chance of one in 2^64.
 constexpr std::uint64_t fingerprint(std::uint64_t scope, std::string_view text) noexcept {

@@ -8,7 +8,13 @@
 namespace tracelet {
 inline namespace TRACELET_ABI {
 
-enum class group_by : std::uint8_t { name, category, thread, process, argument };
+enum class group_by : std::uint8_t { name, category, thread, process, argument, step };
+
+struct group_key {
+  group_by by = group_by::name;
+  /// The key, for `group_by::argument`.
+  std::string argument = {};
+};
 
 /// Which spans a summary counts, and in which rows.
 struct summary_options {
@@ -24,6 +30,12 @@ struct summary_options {
   std::uint64_t skip_calls = 0;
   /// Reads "ProfilerStep#7" as "ProfilerStep*".
   bool fold_steps = false;
+  /// These split the rows of `by` further.
+  std::vector<group_key> then_by = {};
+  /// Globs. If not empty, other spans do not count, and still are not their parents' own time.
+  std::vector<std::string> names = {};
+  /// The same for the spans that start in or before the first steps.
+  std::uint64_t skip_steps = 0;
 };
 
 }  // namespace TRACELET_ABI

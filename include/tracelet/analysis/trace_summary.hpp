@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <string>
 #include <tracelet/analysis/read_trace.hpp>
 #include <tracelet/analysis/spans/span_groups.hpp>
@@ -12,42 +11,19 @@
 namespace tracelet {
 inline namespace TRACELET_ABI {
 
-class trace_summary;
-
-namespace detail {
-
-/// Reads the trace at a path into a table, and returns the notes that the summary is to keep.
-using span_reader = std::function<trace_notes(std::string const& path, span_table& spans)>;
-
-inline trace_notes read_spans(std::string const& path, span_table& spans) {
-  trace_notes notes = read_trace(path, spans, spans.needed_input());
-  notes.insert(notes.end(), spans.notes().begin(), spans.notes().end());
-  return notes;
-}
-
-/// What lies behind the rows: every duration, and the clocks' grain.
-inline span_groups const& groups_of(trace_summary const& summary) noexcept;
-
-}  // namespace detail
-
 /// Where the time went in some traces. Percentiles are exact.
 class trace_summary {
  public:
   /// Reads the files. Throws `trace_error` if one is unreadable.
-  explicit trace_summary(std::vector<std::string> const& paths, summary_options const& options = {})
-      : trace_summary(paths, options, detail::read_spans) {}
-
-  /// Internal, for a caller that also looks at each trace. One trace's spans are held at a time.
-  trace_summary(std::vector<std::string> const& paths, summary_options const& options,
-                detail::span_reader const& read) {
+  explicit trace_summary(std::vector<std::string> const& paths,
+                         summary_options const& options = {}) {
     for (std::string const& path : paths) {
       detail::span_table spans(options);
-      for (std::string const& note : read(path, spans)) {
-        notes_.push_back(detail::join({detail::input_name(path), ": ", note}));
-      }
+      add_notes(path, read_trace(path, spans, spans.needed_input()));
+      add_notes(path, spans.notes());
       groups_.add(spans);
     }
-    groups_.note_names_in_two_rows(notes_);
+    for (std::string& note : groups_.notes()) notes_.push_back(std::move(note));
     rows_ = groups_.totals();
     if (detail::is_saturated(rows_)) notes_.emplace_back(detail::saturated_note);
   }
@@ -57,16 +33,15 @@ class trace_summary {
   trace_notes const& notes() const noexcept { return notes_; }
 
  private:
-  friend detail::span_groups const& detail::groups_of(trace_summary const& summary) noexcept;
+  void add_notes(std::string const& path, trace_notes const& notes) {
+    for (std::string const& note : notes)
+      notes_.push_back(detail::join({detail::input_name(path), ": ", note}));
+  }
 
   detail::span_groups groups_;
   std::vector<span_totals> rows_;
   trace_notes notes_;
 };
-
-inline detail::span_groups const& detail::groups_of(trace_summary const& summary) noexcept {
-  return summary.groups_;
-}
 
 }  // namespace TRACELET_ABI
 }  // namespace tracelet

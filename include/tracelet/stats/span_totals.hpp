@@ -24,6 +24,8 @@ struct span_totals {
   std::int64_t p90_ns = 0;
   std::int64_t p99_ns = 0;
   std::int64_t max_ns = 0;
+  /// A GPU's spans, in another tool's trace, have rows of their own too.
+  bool device = false;
 };
 
 namespace detail {

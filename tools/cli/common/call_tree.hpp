@@ -15,13 +15,12 @@ namespace tracelet::cli {
 
 /// The spans that were reached through the same chain of names, on any thread.
 struct call_node {
-  static constexpr std::uint32_t no_parent = UINT32_MAX;
-
   std::string_view name;
   std::uint32_t parent;
   std::uint32_t depth;
-  bool async;
-  std::uint64_t calls = 0;  // 0 if only warm-up calls came this way
+  span_place place;
+  bool is_used = false;  // by a counted call, its own or one below it
+  std::uint64_t calls = 0;
   std::int64_t total_ns = 0, self_ns = 0;
 };
 
@@ -29,42 +28,38 @@ struct call_node {
 class call_tree {
  public:
   void add(span_table const& table) {
-    struct frame {
-      span_record const* span;
-      std::uint32_t node;
+    std::vector<std::uint32_t> name_of(table.labels().size(), UINT32_MAX);
+    // The lowest bit of a span's number says whether it counts.
+    auto const enter = [&](span_record const& span, std::uint32_t parent) {
+      std::uint32_t& name = name_of[span.label()];
+      if (name == UINT32_MAX) name = names_.number(table.group_name(span.label()));
+      std::uint32_t const number = child(parent != no_parent ? parent >> 1U : no_parent, name,
+                                         table.labels().context(span.label()).place);
+      if (!span.counted()) return number << 1U;
+      ++nodes_[number].calls;
+      add_time(nodes_[number].total_ns, span.duration_ns());
+      for (std::uint32_t at = number; at != no_parent && !nodes_[at].is_used;
+           at = nodes_[at].parent)
+        nodes_[at].is_used = true;
+      return number << 1U | 1U;
     };
-    std::vector<frame> stack;
-    std::vector<std::uint32_t> name_of(table.label_count(), UINT32_MAX);
-    for (span_record const& span : table.spans()) {
-      while (!stack.empty() && !holds(*stack.back().span, span)) stack.pop_back();
-      std::uint32_t& name = name_of[span.label];
-      if (name == UINT32_MAX) name = names_.number(table.group_name(span));
-      std::uint32_t const parent = stack.empty() ? call_node::no_parent : stack.back().node;
-      auto const make = [&] {
-        return call_node{names_[name], parent, static_cast<std::uint32_t>(stack.size()),
-                         span.async};
-      };
-      stack.push_back({&span, nodes_.number(make, parent, name, span.async)});
-      if (!span.counted) continue;
-      call_node& node = nodes_[stack.back().node];
-      ++node.calls;
-      add_time(node.total_ns, span.duration_ns());
-      add_time(node.self_ns, span.self_ns);
-    }
+    table.walk(enter, [&](std::uint32_t number, std::int64_t self_ns) {
+      if ((number & 1U) != 0) add_time(nodes_[number >> 1U].self_ns, self_ns);
+    });
   }
 
   std::size_t size() const noexcept { return nodes_.size(); }
   call_node const& operator[](std::size_t number) const { return nodes_[number]; }
 
-  /// The nodes' numbers, each followed by its descendants. `ranking` holds every number, and gives
-  /// the order of siblings; only the first `most` of them are taken.
+  /// The numbers of the nodes in use, each followed by its descendants. `ranking` holds every
+  /// number, and gives the order of siblings; only the first `most` of them are taken.
   std::vector<std::size_t> depth_first(std::span<std::size_t const> ranking,
                                        std::size_t most = SIZE_MAX) const {
     std::vector<std::vector<std::size_t>> children(size() + 1);  // the roots come last
     for (std::size_t const number : ranking) {
       std::uint32_t const parent = nodes_[number].parent;
-      auto& siblings = parent == call_node::no_parent ? children.back() : children[parent];
-      if (siblings.size() < most) siblings.push_back(number);
+      auto& siblings = parent == no_parent ? children.back() : children[parent];
+      if (siblings.size() < most && nodes_[number].is_used) siblings.push_back(number);
     }
     std::vector<std::size_t> order;
     std::vector<std::size_t> pending(children.back().rbegin(), children.back().rend());
@@ -84,8 +79,12 @@ class call_tree {
   }
 
  private:
-  static bool holds(span_record const& outer, span_record const& inner) noexcept {
-    return outer.same_lane(inner) && inner.start_ns < outer.end_ns && inner.end_ns <= outer.end_ns;
+  std::uint32_t child(std::uint32_t parent, std::uint32_t name, span_place place) {
+    auto const make = [&] {
+      return call_node{names_[name], parent, parent != no_parent ? nodes_[parent].depth + 1 : 0,
+                       place};
+    };
+    return nodes_.number(make, parent, name, static_cast<std::uint8_t>(place));
   }
 
   string_pool names_;

@@ -1,6 +1,7 @@
 #include "common/console.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
@@ -36,6 +37,9 @@ std::string_view setting(char const* name) {
   return value != nullptr ? value : "";
 }
 
+/// Several files may be read at once, and one of them has the line.
+std::atomic<progress_bar const*> shown_bar = nullptr;
+
 bool takes_escapes(std::FILE* stream) { return is_terminal(stream) && setting("TERM") != "dumb"; }
 
 }  // namespace
@@ -69,7 +73,8 @@ void redraw_screen(std::string_view frame, bool is_first) {
 bool wants_colour() { return takes_escapes(stdout) && setting("NO_COLOR").empty(); }
 
 void print_note(std::string_view text) {
-  std::fprintf(stderr, "tracelet: %s\n", printable(text).c_str());
+  std::fprintf(stderr, "%stracelet: %s\n", shown_bar != nullptr ? "\r\x1b[K" : "",
+               printable(text).c_str());
 }
 
 void print_notes(std::string const& path, trace_notes const& notes) {
@@ -82,13 +87,17 @@ progress_bar::progress_bar(std::uint64_t size)
       next_(std::chrono::steady_clock::now() + 500ms) {}
 
 progress_bar::~progress_bar() {
-  if (shown_) std::fputs("\r\x1b[K", stderr);
+  if (shown_bar != this) return;
+  std::fputs("\r\x1b[K", stderr);
+  shown_bar = nullptr;
 }
 
 void progress_bar::update(std::uint64_t done_size) {
   if (!enabled_ || std::chrono::steady_clock::now() < next_) return;
   next_ = std::chrono::steady_clock::now() + 100ms;
-  shown_ = true;
+  if (progress_bar const* other = nullptr;
+      !shown_bar.compare_exchange_strong(other, this) && other != this)
+    return;
   std::string line = join({"\rreading ", decimal(done_size / 1'000'000), " MB"});
   if (size_ != 0) {
     constexpr std::uint64_t width = 30;

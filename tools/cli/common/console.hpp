@@ -45,7 +45,7 @@ class progress_bar {
 
  private:
   std::uint64_t size_;
-  bool enabled_, shown_ = false;
+  bool enabled_;
   std::chrono::steady_clock::time_point next_;
 };
 

@@ -50,23 +50,53 @@ option_list::parser bound_into(std::int64_t& time_ns, time_anchor& anchor) {
   };
 }
 
-void parse_grouping(std::string const& given, summary_options& into) {
-  constexpr std::pair<std::string_view, group_by> names[] = {{"name", group_by::name},
-                                                             {"category", group_by::category},
-                                                             {"thread", group_by::thread},
-                                                             {"process", group_by::process}};
-  for (auto const& [name, by] : names) {
-    if (given == name) {
-      into.by = by;
-      return;
+constexpr std::string_view group_words[] = {"name",    "category", "thread",
+                                            "process", "arg:",     "step"};
+
+std::optional<group_key> parse_group_key(std::string_view text) {
+  text = trim(text);
+  if (text.starts_with("arg:")) {
+    return text != "arg:"
+               ? std::optional(group_key{group_by::argument, std::string(text.substr(4))})
+               : std::nullopt;
+  }
+  auto const* const found = std::find(std::begin(group_words), std::end(group_words), text);
+  if (found == std::end(group_words)) return std::nullopt;
+  return group_key{static_cast<group_by>(found - group_words)};
+}
+
+void parse_grouping(std::string_view given, summary_options& into) {
+  std::vector<group_key> keys;
+  for (std::size_t from = 0, to = 0; to != std::string_view::npos; from = to + 1) {
+    to = given.find(',', from);
+    std::string_view const item = given.substr(from, to - from);
+    if (auto const key = parse_group_key(item)) {
+      keys.push_back(*key);
+    } else if (!keys.empty() && keys.back().by == group_by::argument) {
+      keys.back().argument += join({",", item});  // a key may hold a comma
+    } else {
+      reject(item, "one of name, category, thread, process, step, arg:KEY");
     }
   }
-  if (!given.starts_with("arg:") || given == "arg:") {
-    throw std::invalid_argument(
-        join({"\"", given, "\" is not one of name, category, thread, process, arg:KEY"}));
+  into.by = keys[0].by;
+  into.argument = keys[0].argument;
+  into.then_by.assign(keys.begin() + 1, keys.end());
+}
+
+/// The items between commas. In a glob, one may be escaped or in a set.
+std::vector<std::string> items_of(std::vector<std::string> const& lists, bool are_globs) {
+  std::vector<std::string> items;
+  for (std::string_view const list : lists) {
+    for (std::size_t from = 0, at = 0; at <= list.size();) {
+      if (at < list.size() && list[at] != ',') {
+        at += are_globs ? std::max<std::size_t>(glob_element(list.substr(at)), 1) : 1;
+        continue;
+      }
+      items.emplace_back(trim(list.substr(from, at - from)));
+      from = ++at;
+    }
   }
-  into.by = group_by::argument;
-  into.argument = given.substr(given.find(':') + 1);
+  return items;
 }
 
 table_format format_named(std::string const& name) {
@@ -117,6 +147,12 @@ option_list::parser real_into(double& number, double least, double most) {
   };
 }
 
+option_list::parser percent_into(double& percent, double most) {
+  return [&percent, most](std::string const& given) {
+    real_into(percent, 0, most)(std::string(without_suffix(trim(given), "%")));
+  };
+}
+
 option_list::parser time_into(std::int64_t& time_ns) {
   return [&time_ns](std::string const& given) {
     auto const parsed = parse_time(given, false);
@@ -149,28 +185,70 @@ time_window window_options::get() const {
   return window_;
 }
 
+void name_option::declare(option_list& options) {
+  options.values({"--name", "GLOBS", "Count only the names that match, such as 'conv*,-*_debug'"},
+                 lists_);
+}
+
+std::vector<std::string> name_option::get() const { return items_of(lists_, true); }
+
 void selection_options::declare(option_list& options) {
-  options.value({"--by", "WHAT", "Group by name (default), category, thread, process or arg:KEY"},
-                [this](std::string const& given) { parse_grouping(given, selection_); });
+  names_.declare(options);
   options.values({"--category", "A,B", "Take only these categories, before nesting"},
                  category_lists_);
   window_.declare(options);
-  options.value({"--skip", "N", "Leave out each name's first N calls, as warm-up"},
-                count_into(selection_.skip_calls));
-  options.flag("--fold-steps", "Read ProfilerStep#7 and the like as ProfilerStep*",
-               selection_.fold_steps);
+  options.value({"--skip-steps", "N", "Leave out the first N steps, as warm-up"},
+                count_into(selection_.skip_steps));
 }
 
 summary_options selection_options::get() const {
   summary_options result = selection_;
   result.window = window_.get();
-  for (std::string_view const list : category_lists_) {
-    for (std::size_t from = 0, to = 0; to != std::string_view::npos; from = to + 1) {
-      to = list.find(',', from);
-      result.categories.emplace_back(trim(list.substr(from, to - from)));
-    }
-  }
+  result.categories = items_of(category_lists_, false);
+  result.names = names_.get();
   return result;
+}
+
+void grouping_options::declare(option_list& options) {
+  options.value(
+      {"--by", "A,B", "Group by name (default), category, thread, process, step or arg:KEY"},
+      [this](std::string const& given) { parse_grouping(given, selection_); });
+  selection_options::declare(options);
+  options.value({"--skip", "N", "Leave out each name's first N calls, as warm-up"},
+                count_into(selection_.skip_calls));
+  options.flag("--fold-steps", "Read ProfilerStep#7 and the like as ProfilerStep*",
+               selection_.fold_steps);
+  options.value({"--jobs", "N", "Read this many files at once (default: one for each core)"},
+                count_into(jobs_));
+}
+
+std::string options_text(summary_options const& selection) {
+  std::string text;
+  auto const add = [&](std::string_view option, std::vector<std::string> const& items) {
+    std::string list;
+    for (std::string const& item : items) list += join({&item == items.data() ? "" : ",", item});
+    if (!items.empty()) text += join({" ", option, " ", shell_word(list)});
+  };
+  auto const add_bound = [&](std::string_view option, std::int64_t time_ns, time_anchor anchor) {
+    add(option, {timestamp_text(time_ns).substr(anchor == time_anchor::zero ? 0 : 1)});
+  };
+  std::vector<std::string> keys;
+  for (group_key const& key : keys_of(selection))
+    keys.push_back(join({group_words[static_cast<std::size_t>(key.by)], key.argument}));
+  if (keys != std::vector<std::string>{"name"}) add("--by", keys);
+  add("--name", selection.names);
+  add("--category", selection.categories);
+  time_window const& window = selection.window;
+  if (window.from_anchor == time_anchor::end) {
+    add_bound("--last", -window.from_ns, time_anchor::end);
+  } else if (window.from_ns != 0 || window.from_anchor == time_anchor::zero) {
+    add_bound("--from", window.from_ns, window.from_anchor);
+  }
+  if (window.to_ns != INT64_MAX) add_bound("--to", window.to_ns, window.to_anchor);
+  if (selection.skip_steps != 0) add("--skip-steps", {std::to_string(selection.skip_steps)});
+  if (selection.skip_calls != 0) add("--skip", {std::to_string(selection.skip_calls)});
+  if (selection.fold_steps) text += " --fold-steps";
+  return std::string(trim(text));
 }
 
 void format_option::declare(option_list& options) {
@@ -220,6 +298,21 @@ std::vector<std::size_t> order_options::ranking(table const& rows,
 
 std::size_t order_options::top() const noexcept {
   return static_cast<std::size_t>(std::min<std::uint64_t>(top_, SIZE_MAX));
+}
+
+table order_options::take(std::size_t count,
+                          std::function<table(std::size_t, std::size_t)> const& make,
+                          std::string const& sorted_by) const {
+  bool const is_sorted = column_.empty() && !reverse_;
+  if (is_sorted) return make(0, std::min(count, top()));
+  std::size_t const batch = std::max<std::size_t>(std::min(top(), count), 4096);
+  table best = make(0, 0);
+  for (std::size_t from = 0; from < count; from += batch) {
+    table more = make(from, std::min(from + batch, count));
+    std::move(more.rows.begin(), more.rows.end(), std::back_inserter(best.rows));
+    apply(best, sorted_by);
+  }
+  return best;
 }
 
 void order_options::apply(table& rows, std::string const& default_column) const {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "common/subcommand.hpp"
+#include "input/traced_run.hpp"
 
 namespace tracelet::cli {
 
@@ -17,6 +18,8 @@ option_list::parser path_into(std::string& path);
 option_list::parser choice_into(std::string& choice, std::vector<std::string> allowed);
 option_list::parser count_into(std::uint64_t& count);
 option_list::parser real_into(double& number, double least, double most);
+/// A number from 0 up, with or without its "%".
+option_list::parser percent_into(double& percent, double most);
 /// A time with a unit, such as "1.5s" or "200us".
 option_list::parser time_into(std::int64_t& time_ns);
 
@@ -32,16 +35,42 @@ class window_options {
   std::int64_t last_ns_ = -1;
 };
 
-/// The options that select and group spans.
+/// --name.
+class name_option {
+ public:
+  void declare(option_list& options);
+  std::vector<std::string> get() const;
+
+ private:
+  std::vector<std::string> lists_;
+};
+
+/// The options that select spans.
 class selection_options {
  public:
   void declare(option_list& options);
   summary_options get() const;
 
- private:
+ protected:
   summary_options selection_;
+
+ private:
   std::vector<std::string> category_lists_;
+  name_option names_;
   window_options window_;
 };
+
+/// Those, and the options that put the spans of any number of traces into rows.
+class grouping_options : public selection_options {
+ public:
+  void declare(option_list& options);
+  run_reading reading() const { return {get(), static_cast<std::size_t>(jobs_)}; }
+
+ private:
+  std::uint64_t jobs_ = 0;
+};
+
+/// The options that would give this selection.
+std::string options_text(summary_options const& selection);
 
 }  // namespace tracelet::cli

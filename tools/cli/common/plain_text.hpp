@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cctype>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -20,6 +22,18 @@ inline std::string printable(std::string_view text) {
   string_sink out;
   write_printable(out, text);
   return std::move(out.text);
+}
+
+/// As one word of a POSIX shell.
+inline std::string shell_word(std::string_view text) {
+  auto const is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 ||
+           std::string_view("@%+=:,./-_").find(static_cast<char>(c)) != std::string_view::npos;
+  };
+  if (!text.empty() && std::all_of(text.begin(), text.end(), is_plain)) return std::string(text);
+  std::string quoted = "'";
+  for (char const c : text) quoted += c == '\'' ? "'\\''" : std::string_view(&c, 1);
+  return quoted + "'";
 }
 
 /// Users' text as one CSV field (RFC 4180) that is harmless in a terminal and a spreadsheet. What

@@ -44,9 +44,10 @@ inline void add_counter_rows(std::vector<counter_row>& rows, counter_table const
 /// The spans still open at the trace's end: by thread, outermost first.
 inline void add_open_rows(std::vector<open_row>& rows, span_table const& spans) {
   for (span_record const& span : spans.unfinished()) {
-    span_label const& label = spans.label(span);
-    rows.push_back({std::string(label.name), spans.threads().thread(label.pid, label.tid),
-                    nanoseconds(span.start_ns), nanoseconds(span.duration_ns()), mark{span.async}});
+    span_context const& context = spans.labels().context(span.label());
+    rows.push_back({std::string(spans.labels().name(span.label())),
+                    spans.threads().thread(context.pid, context.tid), nanoseconds(span.start_ns),
+                    nanoseconds(span.duration_ns()), mark{context.place == span_place::async}});
   }
 }
 

@@ -19,8 +19,8 @@ inline bool has_suffix(std::string_view path, std::string_view suffix) {
   return lower_case(without_suffix(path, ".gz")).ends_with(join({".", suffix}));
 }
 
-/// Whether it is named as a trace that can be read.
-inline bool is_trace_path(std::string_view path) {
+/// Whether it is named as a format that has a side file for its tensors.
+inline bool may_have_tensor_file(std::string_view path) {
   return has_suffix(path, "json") || has_suffix(path, "tracelet");
 }
 

@@ -1,10 +1,13 @@
 #include <filesystem>
 #include <memory>
+#include <stdexcept>
 #include <tracelet/platform/file.hpp>
 
 #include "common/console.hpp"
 #include "common/options.hpp"
+#include "convert/flatten.hpp"
 #include "input/input.hpp"
+#include "input/span_filter.hpp"
 #include "input/window_filter.hpp"
 #include "output/output_options.hpp"
 #include "output/tie_order.hpp"
@@ -21,33 +24,47 @@ class convert_command final : public subcommand {
             "  tracelet convert logs/ -o recent.pftrace --last 5s\n"
             "  tracelet convert trace.json.tracelet -o recovered.pftrace\n"
             "  tracelet convert trace.json -o stacks.folded\n"
-            "  tracelet convert trace.json -o events.csv.gz"};
+            "  tracelet convert trace.json -o events.csv.gz\n"
+            "  tracelet convert trace.json -o spans.csv --flatten --skip-steps 1"};
   }
 
   void declare(option_list& options) override {
     options.value({"FILE", "", "A trace, or a folder of rotated files; - is standard input", true},
                   text_into(file_));
     output_.declare(options);
-    window_.declare(options);
+    options.flag("--flatten",
+                 "CSV with a row for each span: its parent, step, self time and arguments",
+                 flattens_);
+    selection_.declare(options);
   }
 
   exit_status run() override {
-    time_window const window = window_.get();
-    bool const is_json = output_.suffix() == "json";
-    bool const is_filtered = window != time_window() && output_.suffix() != "folded";
+    summary_options const selection = selection_.get();
+    bool const is_whole = selection.window == time_window() && !picks_spans(selection);
     run_files const run = one_run_at(file_);
-    output_.require_other_than(run, window == time_window() && run.paths().size() == 1);
-    bool const is_perfetto = output_.suffix() == "pftrace";
-    if (is_perfetto && !is_filtered && in_one_pass(run)) return done;
+    output_.require_other_than(run, is_whole && run.paths().size() == 1);
+    if (flattens_) return flatten(run, selection);
+    std::string_view const suffix = output_.suffix();
+    if (suffix == "pftrace" && is_whole && in_one_pass(run)) return done;
+    // Folded stacks select by themselves.
+    bool const needs_outline =
+        suffix == "json" || suffix == "pftrace" || (!is_whole && suffix != "folded");
     auto const fill = [&](event_sink& out) {
-      if (is_json || is_filtered || is_perfetto) return in_two_passes(run, window, out);
+      if (needs_outline) return in_two_passes(run, selection, out);
       read_input(run, out, {.tensor_data = true});
     };
-    output_.write(fill, window);
+    output_.write(fill, selection);
     return done;
   }
 
  private:
+  exit_status flatten(run_files const& run, summary_options const& selection) const {
+    if (output_.suffix(".csv") != "csv")
+      throw std::invalid_argument("--flatten writes CSV, so OUT must end in .csv");
+    output_.write_bytes([&](byte_sink& out) { write_flat_csv(run, selection, out); });
+    return done;
+  }
+
   /// False if the trace has a negative time, or if it could not be read and written again should it
   /// have one.
   bool in_one_pass(run_files const& run) const {
@@ -68,24 +85,27 @@ class convert_command final : public subcommand {
 
   // Only a whole pass can find the first event, which the window counts from, and the parents that
   // JSON must have earlier.
-  void in_two_passes(run_files const& run, time_window window, event_sink& out) const {
-    bool const mend_ties = output_.suffix() == "json";
+  void in_two_passes(run_files const& run, summary_options const& selection,
+                     event_sink& out) const {
     rereadable_input input(run);
-    origin_finder origin;
-    tie_finder ties(origin);
-    input.read(mend_ties ? static_cast<event_sink&>(ties) : origin,
-               {.needed_args = std::vector<std::string>()});
-    time_shift shift(out, output_.suffix() == "pftrace" ? origin.origin_ns() : 0);
-    window_filter filter(shift, window, origin);
+    trace_outline outline;
+    tie_finder ties(outline);
+    input.read(output_.suffix() == "json" ? static_cast<event_sink&>(ties) : outline,
+               trace_outline::needed_input());
+    time_shift shift(out, output_.suffix() == "pftrace" ? outline.origin_ns() : 0);
+    span_filter picker(shift, selection, outline.steps);
+    window_filter filter(picker, selection.window, outline);
     tie_mender mender(filter, ties.take_misordered());
     input.read(mender, {.tensor_data = true});
+    print_notes(run.name(), picker.notes());
     print_notes(run.name(), filter.notes());
     print_notes(run.name(), shift.notes());
   }
 
   std::string file_;
   output_options output_;
-  window_options window_;
+  selection_options selection_;
+  bool flattens_ = false;
 };
 
 }  // namespace

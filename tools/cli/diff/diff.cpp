@@ -1,25 +1,37 @@
 #include <algorithm>
-#include <functional>
+#include <map>
 #include <memory>
 #include <stdexcept>
+#include <tracelet/analysis/read/trace_losses.hpp>
 
 #include "common/console.hpp"
 #include "common/options.hpp"
-#include "common/summarize.hpp"
+#include "diff/comparison_options.hpp"
 #include "diff/diff_table.hpp"
-#include "diff/loss_finder.hpp"
+#include "diff/findings.hpp"
 #include "input/input.hpp"
 #include "table/table_options.hpp"
 
 namespace tracelet::cli {
 namespace {
 
+/// Why a trace holds less than its whole run, as words to follow "the trace". Empty if it is whole.
+std::string_view lack_of(trace_info const& info) {
+  auto const has = [&](std::string_view key) { return find_field(info.details, key) != nullptr; };
+  if (info.truncated) return "is truncated";
+  if (info.dropped_events != 0 || info.overwritten_events != 0) return "lost events";
+  if (has(damaged_key)) return "has damaged events";
+  if (has(left_out_key)) return "has events without a time";
+  if (has(unfinished_run.key)) return "is of an unfinished run";
+  return complete_from_ns(info) || has(continued_mark.key) ? "is only a part of its run" : "";
+}
+
 class diff_command final : public subcommand {
  public:
   help describe() const override {
     return {"diff", "What got slower or faster, with its uncertainty; a gate for CI",
             "  tracelet diff before.json after.json\n"
-            "  tracelet diff main-runs/ branch-runs/ --skip 1 --fail-above 10 --format markdown"};
+            "  tracelet diff main-runs/ branch-runs/ --paired --min-share 1 --fail-above 5"};
   }
 
   void declare(option_list& options) override {
@@ -29,10 +41,12 @@ class diff_command final : public subcommand {
                    "Exit with 1 if a name is this much slower, and "
                    "that is beyond noise"},
                   [this](std::string const& given) {
-                    std::string_view number = trim(given);
-                    if (number.ends_with('%')) number.remove_suffix(1);
-                    real_into(fail_above_.emplace(), 0, 1e9)(std::string(number));
+                    percent_into(comparing_.rules.limit_percent, 1e9)(given);
+                    has_limit_ = true;
                   });
+    options.flag("--fail-unknown", "Exit with 1 also if the runs are too noisy to rule that out",
+                 fails_unknown_);
+    comparing_.declare(options);
     options.flag("--allow-incomplete", "Let --fail-above judge a trace that is cut or lost events",
                  allow_incomplete_);
     selection_.declare(options);
@@ -43,105 +57,120 @@ class diff_command final : public subcommand {
   exit_status run() override {
     order_.check<diff_row>();
     require_one_standard_input({base_, next_});
-    diff_side const base = read_side(base_), next = read_side(next_);
-    std::vector<name_change> const changes = compare_sides(base, next);
-    if (fail_above_ && std::none_of(changes.begin(), changes.end(),
-                                    [](name_change const& c) { return c.percent.has_value(); })) {
-      throw trace_error(join({input_name(base_), " and ", input_name(next_),
-                              " have no name in common, so there is nothing to judge"}));
-    }
+    std::vector<run_files> base_runs = runs_at({base_}), next_runs = runs_at({next_});
+    comparing_.pair_up(base_runs, next_runs);
+    diff_side const base = read_side(base_runs), next = read_side(next_runs);
+    comparison const found = compare_sides(base, next, comparing_.rules);
+    if (is_gate()) require_something_to_judge(found, base.runs() + next.runs());
     std::vector<diff_row> rows;
-    rows.reserve(changes.size());
-    for (name_change const& c : changes) rows.push_back(make_diff_row(c, fail_above_));
+    rows.reserve(found.changes.size());
+    for (name_change const& c : found.changes) rows.push_back(make_diff_row(c, has_limit_));
     table result = make_table("diff", "", rows);
+    bool const has_device = result.has_mark("device");
     order_.apply(result);
+    result.place_mark("device", has_device);
     if (format_.for_people()) result.footnote = legend(base.runs(), next.runs());
-    format_.print(std::move(result), findings(changes));
-    bool const regressed =
-        std::any_of(changes.begin(), changes.end(), [this](auto const& c) { return fails(c); });
-    return regressed ? found_difference : done;
+    format_.print(std::move(result), findings(found));
+    auto const fails = [this](name_change const& c) {
+      return (has_limit_ && c.is_regression) || (fails_unknown_ && c.is_in_doubt);
+    };
+    return std::any_of(found.changes.begin(), found.changes.end(), fails) ? found_difference : done;
   }
 
  private:
-  bool fails(name_change const& change) const {
-    return fail_above_ && is_regression(change, *fail_above_);
-  }
+  struct miss {
+    std::size_t runs = 0;
+    bool is_mistake = false;
+  };
 
-  diff_side read_side(std::string const& where) const {
+  bool is_gate() const noexcept { return has_limit_ || fails_unknown_; }
+
+  diff_side read_side(std::vector<run_files> const& runs) {
+    run_reading how = selection_.reading();
+    how.for_comparison = true;
     diff_side side;
-    for (run_files const& files : runs_at({where})) {
-      trace_summary const run =
-          summarize({files}, selection_.get(), std::bind_front(&diff_command::read_run, this));
-      side.add_run(groups_of(run));
-    }
+    for_each_run(runs, how, [&](traced_run const& run) {
+      std::size_t const before = side.spans();
+      side.add_run(run.spans);
+      check(run, side.spans() == before);
+    });
     return side;
   }
 
-  void read_run(run_files const& run, span_table& spans) const {
-    spans.hide_ids();
-    loss_finder losses(spans);
-    read_input(run, losses, spans.needed_input());
-    trace_notes notes = spans.notes();
+  void check(traced_run const& run, bool is_empty) {
+    trace_notes notes;
     note_count(notes, "spans still open at the end, which look shorter than they were",
-               spans.unfinished().size());
-    print_notes(run.name(), notes);
-
-    std::string_view lack = losses.found();
-    if (lack.empty() && spans.spans().empty()) lack = "has no spans to compare";
-    if (fail_above_ && !allow_incomplete_ && !lack.empty()) {
+               run.spans.unfinished().size());
+    print_notes(run.files.name(), notes);
+    for (unmatched_option const& option : run.spans.unmatched()) {
+      ++misses_[option.what].runs;
+      misses_[option.what].is_mistake |= option.is_mistake;
+    }
+    std::string_view lack = lack_of(run.spans.info());
+    if (lack.empty() && is_empty) lack = "has no spans to compare";
+    if (is_gate() && !allow_incomplete_ && !lack.empty()) {
       throw trace_error(
-          join({input_name(run.name()), ": the trace ", lack,
+          join({input_name(run.files.name()), ": the trace ", lack,
                 ", and may look faster than it was; --allow-incomplete takes it anyway"}));
     }
   }
 
-  static std::string legend(std::size_t base_runs, std::size_t next_runs) {
+  void require_something_to_judge(comparison const& found, std::size_t runs) const {
+    for (auto const& [what, in] : misses_) {
+      if (in.is_mistake && in.runs >= runs)
+        throw std::invalid_argument(what + ", so the gate would not judge what it was asked to");
+    }
+    if (std::any_of(found.changes.begin(), found.changes.end(),
+                    [](name_change const& c) { return c.percent.has_value(); }))
+      return;
+    throw trace_error(
+        join({input_name(base_), " and ", input_name(next_), " have no name in common",
+              found.too_small != 0 ? " with that share" : "", ", so there is nothing to judge"}));
+  }
+
+  std::string legend(std::size_t base_runs, std::size_t next_runs) const {
     return join(
         {"The change is that of the typical call; low to high holds it for all names at "
          "once with 95% confidence.\n",
          base_runs + next_runs > 2
              ? join({"Calls and self time are per run. Runs: ", decimal(base_runs), " base, ",
-                     decimal(next_runs), " new."})
+                     decimal(next_runs), comparing_.rules.is_paired ? " new, in pairs." : " new."})
              : "With one run a side, the noise between runs is unknown; give folders of "
                "repeated runs to count it."});
   }
 
-  /// An argument's value alone, such as "6", would say little in a sentence.
-  std::string label(name_change const& change) const {
-    std::string const key = selection_.get().argument;
-    return key.empty() ? change.name : join({key, "=", change.name});
-  }
-
-  std::vector<std::string> findings(std::vector<name_change> const& changes) const {
-    if (!fail_above_) return {};
-    constexpr std::uint64_t most_named = 5;
+  std::vector<std::string> findings(comparison const& found) const {
+    // An argument's value alone, such as "6", would say little in a sentence.
+    summary_options const selection = selection_.get();
+    std::string const key = selection.by == group_by::step ? "step" : selection.argument;
+    std::string const prefix = key.empty() ? "" : key + "=";
     std::vector<std::string> lines;
-    std::string named;
-    std::uint64_t in_doubt = 0, unjudged = 0;
-    for (name_change const& c : changes) {
-      if (c.kind == change_kind::unknown) ++unjudged;
-      if (fails(c)) {
-        lines.push_back(join({"Regression: ", label(c), " is ",
-                              readable_text(percentage{c.percent.value_or(0)}), " slower."}));
-      } else if (may_be_slower(c, *fail_above_)) {
-        if (in_doubt < most_named) named += join({in_doubt > 0 ? ", " : "", label(c)});
-        ++in_doubt;
-      }
+    std::uint64_t unjudged = 0;
+    for (name_change const& c : found.changes) {
+      if (c.percent && !c.high_percent) ++unjudged;
+      if (!has_limit_ || !c.is_regression) continue;
+      lines.push_back(join({"Regression: ", prefix, c.name, " is ",
+                            readable_text(percentage{c.percent.value_or(0)}), " slower."}));
     }
-    std::string const limit = readable_text(*fail_above_) + "%";
-    if (in_doubt > most_named) named += join({" and ", decimal(in_doubt - most_named), " more"});
-    if (in_doubt != 0) {
-      lines.push_back(join({"A slowdown above ", limit, " cannot be ruled out for ", named, "."}));
+    if (is_gate()) {
+      for (std::string& line :
+           doubt_findings(found.changes, comparing_.rules,
+                          [&](std::string const& name) { return prefix + name; }))
+        lines.push_back(std::move(line));
+      if (lines.empty() && has_limit_)
+        lines = {
+            join({"No regression above ", readable_text(comparing_.rules.limit_percent), "%."})};
+      note_count(lines, "Names with too few calls or runs to judge", unjudged);
     }
-    if (lines.empty()) lines = {join({"No regression above ", limit, "."})};
-    note_count(lines, "Names with too few calls or runs to judge", unjudged);
+    note_count(lines, "Names left out for their small share", found.too_small);
     return lines;
   }
 
   std::string base_, next_;
-  std::optional<double> fail_above_;
-  bool allow_incomplete_ = false;
-  selection_options selection_;
+  bool has_limit_ = false, fails_unknown_ = false, allow_incomplete_ = false;
+  std::map<std::string, miss> misses_;  // by what matched nothing
+  comparison_options comparing_;
+  grouping_options selection_;
   order_options order_;
   format_option format_;
 };

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <iterator>
 #include <map>
 #include <string>
 #include <tracelet/analysis/spans/span_groups.hpp>
@@ -17,36 +16,49 @@ namespace tracelet::cli {
 class diff_side {
  public:
   struct name_in_run {
+    std::size_t run;
     std::uint64_t calls;
-    std::int64_t self_ns;
+    std::int64_t total_ns, self_ns;
     trimmed_sample durations_ns;
   };
   /// Only the runs that have the name.
   using name_runs = std::vector<name_in_run>;
-  /// A name, and whether its spans are async.
-  using key = std::pair<std::string, bool>;
+  using key = std::pair<std::string, span_place>;
 
-  void add_run(span_groups const& run) { add_run(run, run.grain_ns()); }
+  void add_run(span_table const& spans) {
+    span_groups run;
+    run.add(spans);
+    for (span_group const& group : run) add(group);
+    end_run(run.grain_ns());
+  }
 
-  template <class Groups>
-  requires std::same_as<std::iter_value_t<decltype(std::declval<Groups>().begin())>, span_group>
-  void add_run(Groups const& run, double grain_ns) {
-    for (span_group const& group : run) {
-      names_[{group.name, group.async}].push_back(
-          {group.durations_ns.size(), group.self_ns, trimmed_sample(group.durations_ns)});
-    }
+  /// The same in steps.
+  void add(span_group const& group) {
+    if (group.place == span_place::nowhere) return;
+    names_[{std::string(group.name), group.place}].push_back(
+        {runs_, group.durations.size(), group.total_ns, group.self_ns,
+         trimmed_sample(group.durations.sorted())});
+    wholes_.add(group.place, group.self_ns);
+    spans_ += group.durations.size();
+  }
+
+  void end_run(double grain_ns) noexcept {
     grain_ns_ = std::max(grain_ns_, grain_ns);
     ++runs_;
   }
 
   std::map<key, name_runs> const& names() const noexcept { return names_; }
   std::size_t runs() const noexcept { return runs_; }
+  /// These two are of all runs together.
+  std::size_t spans() const noexcept { return spans_; }
+  place_times const& wholes() const noexcept { return wholes_; }
   /// That of the coarsest clock.
   double grain_ns() const noexcept { return grain_ns_; }
 
  private:
   std::map<key, name_runs> names_;
-  std::size_t runs_ = 0;
+  place_times wholes_;
+  std::size_t runs_ = 0, spans_ = 0;
   double grain_ns_ = 0;
 };
 

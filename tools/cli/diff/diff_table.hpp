@@ -18,25 +18,10 @@ struct diff_row {
                            (std::optional<percentage>, change_percent),
                            (std::optional<percentage>, low_percent),
                            (std::optional<percentage>, high_percent), (mark, async),
-                           (mark, regression));
+                           (mark, regression), (mark, device));
 };
 
-/// Whether a name is slower by more than noise, and by more than `percent`.
-inline bool is_regression(name_change const& change, double percent) noexcept {
-  return change.kind == change_kind::slower && change.percent > percent;
-}
-
-/// Whether a name is on both sides, and nothing rules out that it is over `percent` slower.
-inline bool may_be_slower(name_change const& change, double percent) noexcept {
-  return change.percent && change.high_percent.value_or(INFINITY) > percent;
-}
-
-/// The slowdown in percent that `same` rules out, if no gate says otherwise.
-inline constexpr double notable_percent = 10;
-
-inline diff_row make_diff_row(name_change const& change, std::optional<double> gate_percent) {
-  bool const in_doubt = change.kind == change_kind::same &&
-                        may_be_slower(change, gate_percent.value_or(notable_percent));
+inline diff_row make_diff_row(name_change const& change, bool is_gate) {
   auto const time = [](double ns) {
     return nanoseconds(std::llround(std::clamp(ns, -9e18, 9e18)));
   };
@@ -48,7 +33,7 @@ inline diff_row make_diff_row(name_change const& change, std::optional<double> g
     return percent && *percent < most ? std::optional(percentage{*percent}) : std::nullopt;
   };
   return {change.name,
-          std::string(name_of(in_doubt ? change_kind::unknown : change.kind)),
+          std::string(name_of(change.kind)),
           change.base.calls,
           change.next.calls,
           time(change.base.self_ns),
@@ -58,8 +43,9 @@ inline diff_row make_diff_row(name_change const& change, std::optional<double> g
           share(change.percent),
           share(change.low_percent),
           share(change.high_percent, 1e8),
-          mark{change.async},
-          mark{gate_percent && is_regression(change, *gate_percent)}};
+          mark{change.place == span_place::async},
+          mark{is_gate && change.is_regression},
+          mark{change.place == span_place::device}};
 }
 
 }  // namespace tracelet::cli

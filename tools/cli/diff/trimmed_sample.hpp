@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <optional>
 #include <vector>
 
 #include "common/library.hpp"
@@ -33,23 +32,6 @@ struct trimmed_sample {
   double mean = 0;
   double kept = 0;     // how many values the mean is of
   double squares = 0;  // the sum of squared deviations, with the trimmed values moved to the edges
-};
-
-/// The error of an estimate, as a sum of independent parts whose variances are estimates too.
-class estimate_error {
- public:
-  void add(double variance, double degrees_of_freedom) noexcept {
-    known_ = true;
-    variance_ += variance;
-    welch_denominator_ += variance * variance / degrees_of_freedom;
-  }
-
-  /// Half the width of an interval that misses the truth with probability `risk`, if parts exist.
-  std::optional<double> margin(double risk) const;
-
- private:
-  double variance_ = 0, welch_denominator_ = 0;
-  bool known_ = false;
 };
 
 }  // namespace tracelet::cli

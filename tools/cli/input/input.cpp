@@ -12,6 +12,7 @@
 
 #include "common/console.hpp"
 #include "common/suffix.hpp"
+#include "input/span_filter.hpp"
 #include "input/spooled_trace.hpp"
 
 namespace tracelet::cli {
@@ -23,30 +24,6 @@ trace_notes read_with_progress(std::string const& path, event_sink& sink, read_o
   progress_bar bar(error ? 0 : size);
   options.on_progress = [&bar](std::uint64_t done_size) { bar.update(done_size); };
   return read_trace(path, sink, options);
-}
-
-trace_notes read_run(run_files const& run, event_sink& sink, read_options const& options) {
-  if (run.paths().size() == 1) return read_with_progress(run.name(), sink, options);
-  trace_notes notes;
-  loss_notes noting(sink, notes);
-  part_joiner joiner(noting);
-  bool has_begun = false;
-  for (std::string const& path : run.paths()) {
-    // The program may have removed its oldest files meanwhile.
-    if (std::error_code ignored;
-        !has_begun && path != run.paths().back() && !std::filesystem::exists(path, ignored))
-      continue;
-    has_begun = true;
-    trace_notes const own = read_with_progress(path, joiner, options);
-    trace_notes losses;  // these are noted once, for the whole
-    note_losses(joiner.last_info(), losses);
-    for (std::string const& note : own) {
-      if (std::count(losses.begin(), losses.end(), note) == 0)
-        notes.push_back(join({path, ": ", note}));
-    }
-  }
-  joiner.end();
-  return notes;
 }
 
 /// Compilers leave other JSON beside their traces. A trace that is damaged is not left out, so that
@@ -72,14 +49,20 @@ bool is_other_json(std::string const& path) {
   return false;
 }
 
+bool is_named_as_trace(std::string_view name) {
+  // ".profile" is Bazel's.
+  auto const suffixes = {"json", "tracelet", "profile", "pftrace", "perfetto-trace"};
+  return std::any_of(suffixes.begin(), suffixes.end(),
+                     [name](char const* suffix) { return has_suffix(name, suffix); });
+}
+
 void add_runs_in(std::string const& folder, std::vector<std::string>& runs, trace_notes& notes) {
   std::error_code error;
   std::set<std::filesystem::path> traces, stems;
   for (auto const& entry : std::filesystem::directory_iterator(folder, error)) {
     std::string const name = entry.path().filename().string();
     if (name.starts_with('.') || name.ends_with(".tensors")) continue;
-    // ".profile" is Bazel's.
-    if (entry.is_directory() || !(is_trace_path(name) || has_suffix(name, "profile"))) {
+    if (entry.is_directory() || !is_named_as_trace(name)) {
       notes.push_back(entry.path().string() + ": left out, since it is not named as a trace");
     } else if (is_other_json(entry.path().string())) {
       notes.push_back(entry.path().string() + ": left out, since it is JSON but no trace");
@@ -89,9 +72,19 @@ void add_runs_in(std::string const& folder, std::vector<std::string>& runs, trac
   }
   if (error) throw trace_error(join({folder, ": ", error.message()}));
   if (traces.empty())
-    throw trace_error(folder + ": this folder holds no .json or .tracelet file that is a trace");
+    throw trace_error(folder +
+                      ": this folder holds no .json, .pftrace or .tracelet file that is a trace");
+  auto const stem_of = [](std::filesystem::path const& path) {
+    return path.extension() == ".gz" ? path.stem().stem() : path.stem();
+  };
+  // Perfetto's format holds the least, so such a copy gives way to any other.
+  std::set<std::filesystem::path> whole;
   for (std::filesystem::path const& path : traces) {
-    if (stems.insert(path.extension() == ".gz" ? path.stem().stem() : path.stem()).second) {
+    if (may_have_tensor_file(path.string())) whole.insert(stem_of(path));
+  }
+  for (std::filesystem::path const& path : traces) {
+    bool const gives_way = !may_have_tensor_file(path.string()) && whole.contains(stem_of(path));
+    if (!gives_way && stems.insert(stem_of(path)).second) {
       runs.push_back(path.string());
     } else {
       notes.push_back(path.string() + ": left out, since it is named as a copy in another format");
@@ -113,21 +106,48 @@ std::vector<run_files> find_runs(std::vector<std::string> const& paths, trace_no
 
 }  // namespace
 
+trace_notes read_quietly(run_files const& run, event_sink& sink, read_options const& options) {
+  if (run.paths().size() == 1) return read_with_progress(run.name(), sink, options);
+  trace_notes notes;
+  loss_notes noting(sink, notes);
+  part_joiner joiner(noting);
+  bool has_begun = false;
+  for (std::string const& path : run.paths()) {
+    // The program may have removed its oldest files meanwhile.
+    if (std::error_code ignored;
+        !has_begun && path != run.paths().back() && !std::filesystem::exists(path, ignored))
+      continue;
+    has_begun = true;
+    trace_notes const own = read_with_progress(path, joiner, options);
+    trace_notes losses;  // these are noted once, for the whole
+    note_losses(joiner.last_info(), losses);
+    for (std::string const& note : own) {
+      if (std::count(losses.begin(), losses.end(), note) == 0)
+        notes.push_back(join({path, ": ", note}));
+    }
+  }
+  joiner.end();
+  return notes;
+}
+
 trace_notes read_input(run_files const& run, event_sink& sink, read_options const& options) {
-  trace_notes notes = read_run(run, sink, options);
+  trace_notes notes = read_quietly(run, sink, options);
   print_notes(run.name(), notes);
   return notes;
 }
 
-void read_window(run_files const& run, time_window window, event_sink& sink,
-                 read_options const& options) {
-  if (window == time_window()) return void(read_input(run, sink, options));
+void read_selected(run_files const& run, summary_options const& selection, event_sink& sink,
+                   read_options const& options, std::string_view key) {
+  if (selection.window == time_window() && !picks_spans(selection))
+    return void(read_input(run, sink, options));
   rereadable_input input(run);
-  origin_finder extent;
-  input.read(extent, {.needed_args = std::vector<std::string>()});
-  window_filter filter(sink, window, extent);
+  trace_outline outline;
+  input.read(outline, trace_outline::needed_input());
+  span_filter picker(sink, selection, outline.steps, key);
+  window_filter filter(picker, selection.window, outline);
   input.read(filter, options);
   print_notes(run.name(), filter.notes());
+  print_notes(run.name(), picker.notes());
 }
 
 run_files one_run_at(std::string const& path) {
@@ -163,7 +183,7 @@ rereadable_input::rereadable_input(run_files run) : run_(std::move(run)) {
 
 void rereadable_input::read(event_sink& sink, read_options const& options) {
   if (copy_) return copy_->replay(sink);
-  for (std::string const& note : read_run(run_, sink, options)) {
+  for (std::string const& note : read_quietly(run_, sink, options)) {
     if (std::count(printed_.begin(), printed_.end(), note) != 0) continue;
     print_notes(run_.name(), {printed_.emplace_back(note)});
   }

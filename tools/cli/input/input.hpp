@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 #include <tracelet/analysis/read_options.hpp>
-#include <tracelet/analysis/time_window.hpp>
+#include <tracelet/analysis/summary_options.hpp>
 #include <tracelet/analysis/trace_error.hpp>
 #include <tracelet/event/event_sink.hpp>
 #include <vector>
@@ -15,12 +15,16 @@ namespace tracelet::cli {
 
 class spooled_trace;
 
-/// `read_trace` with a progress bar, and with its notes printed.
+/// `read_trace` with a progress bar.
+trace_notes read_quietly(run_files const& run, event_sink& sink, read_options const& options);
+
+/// The same, with its notes printed.
 trace_notes read_input(run_files const& run, event_sink& sink, read_options const& options = {});
 
-/// The same for the events that touch a window, which may take two passes.
-void read_window(run_files const& run, time_window window, event_sink& sink,
-                 read_options const& options);
+/// The same for the events that are selected, which may take two passes. See `span_filter` for
+/// `key`.
+void read_selected(run_files const& run, summary_options const& selection, event_sink& sink,
+                   read_options const& options, std::string_view key = {});
 
 /// Each file itself, and for a folder its traces, by name. Throws if a folder has none, or if "-"
 /// is given twice.

@@ -28,6 +28,8 @@ class merge_command final : public subcommand {
     window_.declare(options);
     options.value({"--align", "NAME", "Align by the first instant or span's end of this name"},
                   [this](std::string const& given) { marker_ = given; });
+    options.flag("--keep-pids", "Give no process a new id, so that the ids match those in logs",
+                 keeps_pids_);
   }
 
   exit_status run() override {
@@ -44,7 +46,8 @@ class merge_command final : public subcommand {
     }
     // Folded stacks cut their spans to the window by themselves.
     bool const is_folded = output_.suffix() == "folded";
-    output_.write([&](event_sink& out) { merge(out, is_folded ? time_window() : window); }, window);
+    output_.write([&](event_sink& out) { merge(out, is_folded ? time_window() : window); },
+                  {.window = window});
     return done;
   }
 
@@ -73,7 +76,8 @@ class merge_command final : public subcommand {
     }
     time_shift shift(out, output_.suffix() == "pftrace" ? extent.origin_ns() : 0);
     window_filter filter(shift, window, extent);
-    merger all(traces, times, filter);
+    merger all(traces, times, filter, keeps_pids_);
+    if (keeps_pids_) note_shared_pids(traces);
     all.begin();
     for (std::size_t at = 0; at < inputs.size(); ++at) {
       tie_mender mender(all, std::move(misordered[at]));
@@ -93,6 +97,22 @@ class merge_command final : public subcommand {
     }
   }
 
+  static void note_shared_pids(merge_surveys const& traces) {
+    std::unordered_set<std::uint32_t> pids;
+    for (merge_survey const& trace : traces) {
+      std::uint64_t shared = 0;
+      for (auto const& process : trace.processes)
+        shared += pids.insert(process.first).second ? 0U : 1U;
+      trace_notes notes;
+      note_count(
+          notes,
+          "processes that an earlier file has too, which become one; their threads stay apart",
+          shared);
+      print_notes(trace.path, notes);
+    }
+  }
+
+  bool keeps_pids_ = false;
   std::vector<std::string> files_;
   std::vector<run_files> runs_;
   window_options window_;

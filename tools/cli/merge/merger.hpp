@@ -5,6 +5,7 @@
 #include <string>
 #include <tracelet/analysis/keyed_list.hpp>
 #include <tracelet/analysis/read/trace_losses.hpp>
+#include <tracelet/event/thread_key.hpp>
 #include <unordered_map>
 #include <unordered_set>
 #include <vector>
@@ -17,8 +18,8 @@ namespace tracelet::cli {
 /// Makes one trace of several that were surveyed: `begin`, then each trace in turn, then `end`.
 class merger final : public event_sink {
  public:
-  merger(merge_surveys const& traces, alignment const& times, event_sink& out)
-      : traces_(&traces), times_(&times), out_(&out) {
+  merger(merge_surveys const& traces, alignment const& times, event_sink& out, bool keeps_pids)
+      : traces_(&traces), times_(&times), out_(&out), keeps_pids_(keeps_pids) {
     details_.push_back({field_kind::array, "merged"});
     for (std::size_t at = 0; at < traces.size(); ++at) {
       add_info(traces[at], times.offsets_ns[at]);
@@ -42,9 +43,15 @@ class merger final : public event_sink {
     auto const rank = rank_of_trace(trace.info, trace.path);
     std::string const label = rank ? rank_label(*rank) : file_label(trace);
     pids_.clear();
+    tids_.clear();
+    label_ = label;
     for (auto const& [pid, name] : trace.processes) {
       std::string full = name.empty() ? label : join({label, ": ", name});
       if (!rank && rank_of_process(name)) full = name;  // it was merged before
+      if (keeps_pids_) {
+        std::string& all = process_names_[pid];
+        full = all += all.empty() ? full : ", " + label;
+      }
       out_->write({.kind = event_kind::process_name, .pid = pid_for(pid), .name = full});
     }
   }
@@ -53,6 +60,10 @@ class merger final : public event_sink {
     if (original.kind == event_kind::process_name) return;
     event e = original;
     if (e.kind != event_kind::tensor_data) e.pid = pid_for(e.pid);
+    std::string name;
+    if (keeps_pids_ && e.kind != event_kind::tensor_data) e.tid = tid_for(e.pid, e.tid);
+    if (e.kind == event_kind::thread_name && e.tid != original.tid)
+      e.name = name = join({label_, ": ", e.name});
     if (has_time(e)) e.time_ns += times_->offsets_ns[current_];
     if (has_id(e.kind)) e.id = own_id(e.id);
     e.name_id = 0;  // each trace has numbered its names in its own way
@@ -87,12 +98,28 @@ class merger final : public event_sink {
 
   /// The first trace with a pid keeps it. Others get one that no trace has.
   std::uint32_t pid_for(std::uint32_t pid) {
+    if (keeps_pids_) return pid;
     auto const [entry, is_new] = pids_.try_emplace(pid, pid);
     if (is_new && !taken_pids_.insert(pid).second) {
       while (original_pids_.contains(spare_pid_) || !taken_pids_.insert(spare_pid_).second) {
         ++spare_pid_;
       }
       entry->second = spare_pid_;
+    }
+    return entry->second;
+  }
+
+  /// Where processes become one, their threads must not, or their spans would seem to nest.
+  std::uint32_t tid_for(std::uint32_t pid, std::uint32_t tid) {
+    auto const [entry, is_new] = tids_.try_emplace(thread_key(pid, tid), tid);
+    if (!is_new) return entry->second;
+    while (!taken_threads_.insert(thread_key(pid, entry->second)).second)
+      entry->second = spare_tid_++;
+    if (entry->second != tid) {
+      out_->write({.kind = event_kind::thread_name,
+                   .pid = pid,
+                   .tid = entry->second,
+                   .name = join({label_, ": ", decimal(tid)})});
     }
     return entry->second;
   }
@@ -129,6 +156,7 @@ class merger final : public event_sink {
   merge_surveys const* traces_;
   alignment const* times_;
   event_sink* out_;
+  bool keeps_pids_;
   trace_info info_;
   std::vector<field> details_, args_;
   std::optional<std::int64_t> complete_from_ns_;
@@ -136,6 +164,12 @@ class merger final : public event_sink {
   std::unordered_map<std::uint32_t, std::uint32_t> pids_;  // of the current trace
   std::unordered_set<std::uint32_t> original_pids_, taken_pids_;
   std::uint32_t spare_pid_ = 1'000'000'000;  // above real ids, and below those that readers invent
+  // For `keeps_pids_`. The first two are of the current trace.
+  std::string label_;
+  std::unordered_map<std::uint64_t, std::uint32_t> tids_;
+  std::unordered_set<std::uint64_t> taken_threads_;
+  std::unordered_map<std::uint32_t, std::string> process_names_;
+  std::uint32_t spare_tid_ = 1'000'000'000;
 };
 
 }  // namespace tracelet::cli

@@ -29,13 +29,14 @@ class ops_command final : public subcommand {
     options.flag("--kernel-time-only", "Leave fences out of the node tables", kernel_time_only_);
     options.value({"--skip-runs", "N", "Leave out the first N runs, as warm-up"},
                   count_into(skip_runs_));
-    window_.declare(options);
+    selection_.declare(options);
     format_.declare(options);
   }
 
   exit_status run() override {
     operator_spans spans(skip_runs_);
-    read_window(one_run_at(file_), window_.get(), spans, operator_spans::needed_input());
+    read_selected(one_run_at(file_), selection_.get(), spans, operator_spans::needed_input(),
+                  "op_name");
     operator_tables const views(spans);
     trace_notes notes;
     if (views.empty()) {
@@ -70,7 +71,7 @@ class ops_command final : public subcommand {
   double threshold_ = 0.01;
   bool kernel_time_only_ = false;
   std::uint64_t skip_runs_ = 0;
-  window_options window_;
+  selection_options selection_;
   format_option format_;
 };
 

@@ -13,8 +13,8 @@ namespace tracelet::cli {
 /// Writes folded stacks for flame graphs: "outer;inner 123", with self times in nanoseconds.
 class folded_writer final : public event_sink {
  public:
-  folded_writer(byte_sink& out, trace_notes& notes, time_window window)
-      : out_(&out), notes_(&notes), spans_({.window = window}) {}
+  folded_writer(byte_sink& out, trace_notes& notes, summary_options const& selection)
+      : out_(&out), notes_(&notes), spans_(selection) {}
 
   void write(event const& e) override {
     if (e.kind != event_kind::async_span) return spans_.write(e);

@@ -23,8 +23,8 @@ void output_options::declare(option_list& options) {
                 choice_into(format_, names));
 }
 
-std::string_view output_options::suffix() const {
-  return format_of(!format_.empty() ? "." + format_ : path_ == "-" ? ".json" : path_).suffix;
+std::string_view output_options::suffix(std::string const& for_stdout) const {
+  return format_of(!format_.empty() ? "." + format_ : path_ == "-" ? for_stdout : path_).suffix;
 }
 
 void output_options::require_other_than(run_files const& run, bool is_whole_copy) const {
@@ -36,19 +36,28 @@ void output_options::require_other_than(run_files const& run, bool is_whole_copy
     std::string const file = input == "-" ? "/dev/stdin" : input;
     require_other_file(path_, file);
     if (input != "-") require_other_file(path_, side_of(input));
-    if (!is_trace_path(join({".", suffix()}))) continue;
+    if (!may_have_tensor_file(join({".", suffix()}))) continue;
     require_other_file(side_of(path_), file);
     if (input != "-" && !is_whole_copy) require_other_file(side_of(path_), side_of(input));
   }
 }
 
-void output_options::write(std::function<void(event_sink&)> const& fill, time_window window) const {
+void output_options::write(std::function<void(event_sink&)> const& fill,
+                           summary_options const& selection) const {
   bool const to_stdout = path_ == "-";
   output_format const& format = format_of(join({".", suffix()}));
-  trace_output out = to_stdout ? trace_output(standard_output(), format, window)
-                               : trace_output(path_, format, window);
+  trace_output out = to_stdout ? trace_output(standard_output(), format, selection)
+                               : trace_output(path_, format, selection);
   fill(out.events());
   print_notes(to_stdout ? "standard output" : path_, out.commit());
+}
+
+void output_options::write_bytes(std::function<void(byte_sink&)> const& fill) const {
+  if (path_ == "-") return fill(standard_output());
+  output_file file(path_);
+  require_written(file.result());
+  fill(file);
+  require_written(file.commit());
 }
 
 }  // namespace tracelet::cli

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <cstdint>
 #include <map>
+#include <set>
 #include <tracelet/analysis/read/forwarding_sink.hpp>
-#include <tracelet/analysis/spans/nesting.hpp>
+#include <tracelet/analysis/spans/span_lanes.hpp>
 #include <tracelet/event/stored_event.hpp>
 #include <tracelet/event/thread_key.hpp>
 #include <utility>
@@ -33,31 +34,34 @@ class tie_finder final : public forwarding_sink {
   void write(event const& e) override {
     forwarding_sink::write(e);
     if (!may_tie(e)) return;
-    span_record& span = spans_.emplace_back();
-    span.start_ns = e.time_ns;
-    span.end_ns = e.time_ns + e.duration_ns;
-    span.lane = thread_key(e);
-    span.order = static_cast<std::uint32_t>(spans_.size() - 1);
+    spans_.write(e, arrivals_++);
+    threads_.insert(thread_key(e));
   }
 
   /// The ties that arrived in another order than they nest in.
   tie_map take_misordered() {
-    span_records spans = std::move(spans_);
-    sort_for_nesting(spans);
+    spans_.finish();
+    std::vector<std::uint64_t> const thread_of_lane(threads_.begin(), threads_.end());
     tie_map ties;
+    tie_map::key_type key;
     std::vector<std::uint32_t> order;
-    for (auto at = spans.begin(); at != spans.end(); order.clear()) {
-      std::pair const key(at->lane, at->start_ns);
-      for (; at != spans.end() && std::pair(at->lane, at->start_ns) == key; ++at) {
-        order.push_back(at->order);
-      }
+    auto const keep = [&] {
       if (!std::is_sorted(order.begin(), order.end())) ties[key] = order;
-    }
+      order.clear();
+    };
+    spans_.for_each([&](lane_span const& span) {
+      if (key != std::pair(thread_of_lane[span.lane], span.start_ns)) keep();
+      key = {thread_of_lane[span.lane], span.start_ns};
+      order.push_back(span.tag);
+    });
+    keep();
     return ties;
   }
 
  private:
-  span_records spans_;
+  span_lanes spans_;
+  std::set<std::uint64_t> threads_;
+  std::uint32_t arrivals_ = 0;
 };
 
 /// Holds the spans of each tie until the last has come. Other events of that thread and moment wait

@@ -8,15 +8,15 @@
 #include <string_view>
 #include <tracelet/analysis/trace_error.hpp>
 #include <tracelet/format/binary/writer.hpp>
-#include <tracelet/format/json/writer.hpp>
-#include <tracelet/format/perfetto/writer.hpp>
 #include <vector>
 
 #include "common/suffix.hpp"
+#include "output/chrome_writer.hpp"
 #include "output/csv_writer.hpp"
 #include "output/folded_writer.hpp"
 #include "output/output_file.hpp"
 #include "output/require_written.hpp"
+#include "output/sorted_perfetto_writer.hpp"
 #include "output/tensor_splitter.hpp"
 
 namespace tracelet::cli {
@@ -26,7 +26,7 @@ struct writer_parts {
   byte_sink& out;
   scratch& memory;
   trace_notes& notes;
-  time_window window;  // only for folded stacks, which need the spans outside it too
+  summary_options const& selection;  // only for folded stacks, which need the other spans too
 };
 
 struct output_format {
@@ -37,11 +37,11 @@ struct output_format {
 inline constexpr output_format output_formats[] = {
     {"json",
      [](writer_parts p) -> std::unique_ptr<event_sink> {
-       return std::make_unique<json_writer>(p.out, p.memory);
+       return std::make_unique<chrome_writer>(p.out, p.memory);
      }},
     {"pftrace",
      [](writer_parts p) -> std::unique_ptr<event_sink> {
-       return std::make_unique<perfetto_writer>(p.out, p.memory);
+       return std::make_unique<sorted_perfetto_writer>(p.out, p.memory);
      }},
     {"tracelet",
      [](writer_parts p) -> std::unique_ptr<event_sink> {
@@ -49,7 +49,7 @@ inline constexpr output_format output_formats[] = {
      }},
     {"folded",
      [](writer_parts p) -> std::unique_ptr<event_sink> {
-       return std::make_unique<folded_writer>(p.out, p.notes, p.window);
+       return std::make_unique<folded_writer>(p.out, p.notes, p.selection);
      }},
     {"csv",
      [](writer_parts p) -> std::unique_ptr<event_sink> {
@@ -71,8 +71,8 @@ inline output_format const& format_of(std::string_view path) {
 class trace_output {
  public:
   /// A further ".gz" compresses.
-  trace_output(std::string const& path, output_format const& format, time_window window = {})
-      : window_(window) {
+  trace_output(std::string const& path, output_format const& format, summary_options selection = {})
+      : selection_(std::move(selection)) {
     if (path.ends_with(".gz") && !TRACELET_DETAIL_ZLIB) {
       throw trace_error(path + ": this build cannot compress");
     }
@@ -80,8 +80,8 @@ class trace_output {
     open(*file_, format, platform::is_stream(path.c_str()) ? std::nullopt : std::optional(path));
   }
 
-  trace_output(byte_sink& out, output_format const& format, time_window window = {})
-      : window_(window) {
+  trace_output(byte_sink& out, output_format const& format, summary_options selection = {})
+      : selection_(std::move(selection)) {
     open(out, format, std::nullopt);
   }
 
@@ -103,12 +103,12 @@ class trace_output {
   // Only a trace that can be read again has use for a side file. Where there is no place for one,
   // the binary format holds the data itself.
   void open(byte_sink& out, output_format const& format, std::optional<std::string> path) {
-    writer_ = format.make({out, memory_, notes_, window_});
-    if (!is_trace_path(join({".", format.suffix}))) path.reset();
+    writer_ = format.make({out, memory_, notes_, selection_});
+    if (!may_have_tensor_file(join({".", format.suffix}))) path.reset();
     if (path || format.suffix != "tracelet") tensors_.emplace(*writer_, std::move(path));
   }
 
-  time_window window_;
+  summary_options selection_;
   scratch memory_;
   trace_notes notes_;
   std::optional<output_file> file_;

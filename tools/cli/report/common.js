@@ -5,6 +5,16 @@ const data = JSON.parse($('data').textContent);
 const compared = data.base_files.count > 0;
 const shown = (name) => data.names[name] || '(unnamed)';
 
+// Where a span's time passes, as `span_place` numbers them. The first three have a graph each.
+const places = [
+  {label: 'all threads', whole: 'the threads\' time'},
+  {label: 'all async spans', whole: 'the async time', tag: 'async',
+    help: 'Passes beside the threads\' time'},
+  {label: 'all GPU streams', whole: 'the GPU streams\' time', tag: 'device',
+    help: 'On a GPU. Its share is of all streams\' time.'},
+  {tag: 'no work', help: 'It only marks how long the profiler ran'},
+];
+
 // A trace's text enters the page only through these, as text nodes, and so is never markup.
 function fill(node, attributes, children) {
   for (const [key, value] of Object.entries(attributes)) node.setAttribute(key, value);
@@ -16,27 +26,44 @@ const html = (tag, attributes, ...children) =>
 const svg = (tag, attributes, ...children) =>
   fill(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, children);
 
+// Isolated, or a right-to-left name would reorder the text around it.
+const isolated = (text) => html('bdi', {}, text);
+
 const count = (number) => number.toLocaleString('en-US', {maximumFractionDigits: 1});
 const several = (number, noun) => `${count(number)} ${noun}${number === 1 ? '' : 's'}`;
-const percent = (part, whole) => `${(whole ? 100 * part / whole : 0).toFixed(1)}%`;
+
+// These two round as `tracelet summary` does: a share's tie to the even digit, and a time's up.
+function tenths(number) {
+  const isTie = Number.isInteger(4 * number) && !Number.isInteger(2 * number);
+  return (isTie ? Math.round(5 * number) / 5 : number).toFixed(1);
+}
+
+function duration(time) {
+  const ns = Math.round(time);
+  const digitsAt = (exponent) => Math.floor((ns + Math.floor(10 ** exponent / 2)) / 10 ** exponent);
+  let exponent = 0;
+  while (exponent < 9 && digitsAt(exponent) >= 1000) ++exponent;
+  const decimals = (3 - exponent % 3) % 3;
+  const unit = ['ns', '\u00b5s', 'ms', 's'][Math.ceil(exponent / 3)];
+  return `${(digitsAt(exponent) / 10 ** decimals).toFixed(decimals)} ${unit}`;
+}
+
+const percent = (part, whole) => `${tenths(whole ? 100 * part / whole : 0)}%`;
 const signed = (number, format) =>
   (number < 0 ? '\u2212' : number > 0 ? '+' : '') + format(Math.abs(number));
 
-function duration(ns) {
-  if (ns < 999.5) return `${Math.round(ns)} ns`;
-  for (const [unit, size] of [['\u00b5s', 1e3], ['ms', 1e6], ['s', 1e9]]) {
-    if (ns / size < 999.5) return `${(ns / size).toPrecision(3)} ${unit}`;
-  }
-  return `${count(Math.round(ns / 1e9))} s`;
-}
 
-const changePercent = (number) => signed(number, (size) => `${size.toFixed(1)}%`);
+
+const changePercent = (number) => signed(number, (size) => `${tenths(size)}%`);
 
 function changeText(change) {
-  const words = {same: 'within noise', unknown: 'too few calls to judge'};
-  const verdict = words[change.verdict] ?? change.verdict;
+  const unknown = change.high === null ? 'too few calls to judge' : 'too noisy to judge';
+  const verdict = {same: 'within noise', unknown}[change.verdict] ?? change.verdict;
   return change.percent === null ? verdict : `${changePercent(change.percent)}, ${verdict}`;
 }
+
+const intervalText = ({low, high}) =>
+  high !== null && high < 1e6 && ` (${changePercent(low)} to ${changePercent(high)})`;
 
 // A row's histograms, in a box from 0,0. Bars are shares, since one side may have many more calls.
 function histogramBars({now, base}, width, height) {
@@ -51,7 +78,8 @@ function histogramBars({now, base}, width, height) {
 }
 
 const tags = (row) => [
-  row.async && html('span', {class: 'tag', title: 'Passes beside the threads\' time'}, 'async'),
+  row.place > 0 &&
+    html('span', {class: 'tag', title: places[row.place].help}, places[row.place].tag),
   row.too_short && html('span',
       {class: 'tag', title: 'The median is too short for the clock to measure'}, 'too short'),
 ];
@@ -60,7 +88,7 @@ const tags = (row) => [
 const view = {
   query: '',
   row: null,
-  listeners: {query: [], row: []},
+  listeners: {query: [], row: [], reset: []},
   on(key, listener) { this.listeners[key].push(listener); },
   set(key, value) {
     this[key] = value;

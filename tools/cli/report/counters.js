@@ -1,6 +1,7 @@
 /** A chart for each counter. A value holds until the next sample. */
 
 const [height, left, top, bottom] = [84, 52, 8, 18];
+const reach = 8;  // of the pointer, in pixels
 
 const extreme = (value) => Math.abs(value) >= 1e15 || (value !== 0 && Math.abs(value) < 1e-3);
 const exact = (value) => extreme(value) ? value.toExponential(3) :
@@ -38,8 +39,10 @@ function chart(counter, width) {
       marker);
   picture.setAttribute('aria-label', counter.name);
 
-  const totals = ['min', 'mean', 'max'].map((key) => `${key} ${exact(counter[key])}`).join(', ');
-  const readout = html('p', {'class': 'hint name', 'aria-live': 'polite'});
+  const [peakNs] = points.find(([, value]) => value === counter.max);
+  const totals = ['min', 'mean', 'max'].map((key) => `${key} ${exact(counter[key])}`).join(', ') +
+    ` at ${duration(peakNs)}`;
+  const readout = html('p', {'class': 'hint', 'aria-live': 'polite'});
   let current = -1;
   const point = (at) => {
     current = at;
@@ -50,7 +53,12 @@ function chart(counter, width) {
   picture.addEventListener('pointermove', (event) => {
     const box = picture.getBoundingClientRect();
     const x = width * (event.clientX - box.left) / box.width;
-    point(points.findLastIndex(([ns]) => xOf(ns) <= x));
+    const held = points.findLastIndex(([ns]) => xOf(ns) <= x);
+    // A peak may be narrower than a pixel, so the sample that stands out most nearby is taken.
+    const size = (at) => at < 0 ? -1 : Math.abs(points[at][1] / 2 - counter.mean / 2);
+    const pick = (best, [ns], at) =>
+      Math.abs(xOf(ns) - x) <= reach && size(at) > size(best) ? at : best;
+    point(points.reduce(pick, held));
   });
   for (const type of ['pointerleave', 'blur']) picture.addEventListener(type, () => point(-1));
   onKeys(picture, {
@@ -65,16 +73,16 @@ function chart(counter, width) {
       (data.files.count > 1 ? `${counter.file}, ` : '') + `process ${counter.process}`;
   return html('figure', {},
       html('figcaption', {title: `${counter.name}\n${origin}`},
-          html('b', {}, counter.name), html('span', {class: 'hint'}, origin)),
+          html('b', {}, isolated(counter.name)), html('span', {class: 'hint'}, origin)),
       readout, picture);
 }
 
 $('counter-section').hidden = data.counters.length === 0;
-const places = data.counters.map(() => $('counters').appendChild(html('div', {})));
+const slots = data.counters.map(() => $('counters').appendChild(html('div', {})));
 
 function draw() {
-  const width = places[0]?.clientWidth;
-  places.forEach((place, at) => place.replaceChildren(chart(data.counters[at], width)));
+  const width = slots[0]?.clientWidth;
+  slots.forEach((place, at) => place.replaceChildren(chart(data.counters[at], width)));
 }
 
 window.addEventListener('resize', draw);

@@ -48,17 +48,15 @@ function statistics({now, base}) {
 }
 
 function verdict(change) {
-  const bounded = change.high !== null && change.high < 1e6;
-  const interval = bounded && ` (${changePercent(change.low)} to ${changePercent(change.high)})`;
   return html('p', {class: change.verdict}, changeText(change),
-      html('span', {class: 'hint'}, interval));
+      html('span', {class: 'hint'}, intervalText(change)));
 }
 
 function show() {
   const {row} = view;
   $('detail').replaceChildren();
   fill($('detail'), {}, !row ? [html('p', {class: 'hint'}, 'No name matches the search.')] : [
-    html('h3', {}, shown(row.name), tags(row)),
+    html('h3', {}, isolated(shown(row.name)), tags(row)),
     row.change && verdict(row.change),
     html('p', {class: 'hint'}, `Durations, on a log scale${row.base ? '; the base is grey' : ''}`),
     histogram(row),

@@ -1,19 +1,18 @@
 /** The flame graph: callers above, the widest callee first. */
 
 const levelHeight = 22;
-const rowOf = new Map(data.rows.map((row) => [`${row.name} ${row.async}`, row]));
+const rowOf = new Map(data.rows.map((row) => [`${row.name} ${row.place}`, row]));
 
-// Async time passes beside the threads' time, so each has a graph of its own.
 function buildTrees() {
-  const roots = ['all threads', 'all async spans'].map((label) =>
+  const roots = places.map(({label}) =>
     ({label, depth: 0, start: 0, width: 0, used: 0, children: []}));
   const frames = [];
-  for (const [name, above, async, calls, width, merged] of data.frames) {
-    const parent = frames[above] ?? roots[+async];
+  for (const [name, above, place, calls, width, merged] of data.frames) {
+    const parent = frames[above] ?? roots[place];
     const frame = {
       name, parent, calls, width, merged,
       label: merged ? `${count(merged)} more, merged` : shown(name),
-      row: rowOf.get(`${name} ${async}`),
+      row: rowOf.get(`${name} ${place}`),
       depth: parent.depth + 1, start: parent.start + parent.used, used: 0, children: [],
     };
     frames.push(frame);
@@ -21,11 +20,11 @@ function buildTrees() {
     parent.used += width;
     if (!parent.parent) parent.width += width;
   }
-  return roots;
+  return roots.slice(0, 3);
 }
 
 const roots = buildTrees();
-let root = roots[0].children.length ? roots[0] : roots[1];
+let root = roots.find((each) => each.children.length) ?? roots[0];
 let zoomed = root;  // fills the width
 let cursor = root;  // has the keyboard
 let boxes = new Map();
@@ -100,7 +99,6 @@ function draw() {
   $('flame').style.minHeight = `min(56vh, ${$('flame').offsetHeight}px)`;
   $('reset').disabled = zoomed === root;
   roots.forEach((each, at) => $('lanes').children[at].setAttribute('aria-pressed', each === root));
-  showMatchedTime();
   mark();
 }
 
@@ -119,15 +117,8 @@ function describe(frame) {
     frame.parent && several(frame.calls, 'call'),
     frame.row?.change && `this name: ${changeText(frame.row.change)}`,
   ];
-  $('frame-info').replaceChildren(html('b', {}, frame.label),
+  $('frame-info').replaceChildren(html('b', {}, isolated(frame.label)),
       ...facts.filter(Boolean).map((fact) => html('span', {}, fact)));
-}
-
-function showMatchedTime() {
-  const time = (frame) =>
-    isMatch(frame) ? frame.width : frame.children.reduce((sum, child) => sum + time(child), 0);
-  $('matched').textContent =
-      view.query && `Matches cover ${duration(time(root))} (${percent(time(root), root.width)})`;
 }
 
 function moveTo(frame) {
@@ -170,7 +161,6 @@ onKeys($('flame'), {
   ArrowLeft: () => moveTo(sibling(-1)),
   ArrowRight: () => moveTo(sibling(1)),
   Enter: () => zoom(cursor),
-  Escape: () => zoom(root),
 });
 roots.forEach((each, at) => $('lanes').children[at].addEventListener('click', () => {
   root = each;
@@ -178,9 +168,16 @@ roots.forEach((each, at) => $('lanes').children[at].addEventListener('click', ()
 }));
 view.on('query', draw);
 view.on('row', mark);
+view.on('reset', () => {
+  zoomed = cursor = root;
+  draw();
+});
 window.addEventListener('resize', draw);
 
-$('flame-section').hidden = data.frames.length === 0;
-$('lanes').hidden = roots.some((each) => each.children.length === 0);
+$('flame-section').hidden = root.children.length === 0;
+$('lanes').hidden = roots.filter((each) => each.children.length).length < 2;
+roots.forEach((each, at) => {
+  $('lanes').children[at].hidden = each.children.length === 0;
+});
 $('legend').hidden = !compared;
 draw();

@@ -1,4 +1,4 @@
-/** The header with the search box, the warnings, and the notes on what was left out. */
+/** The header, the warnings, and the notes on what was left out. */
 
 // `list` holds the first `items` of `count`.
 function listItems(list, describe) {
@@ -8,7 +8,8 @@ function listItems(list, describe) {
 }
 
 const manyFiles = data.files.count > 1 || compared;
-const inFile = (item, text) => manyFiles ? `${item.file}: ${text}` : text;
+const inFile = (item, ...parts) =>
+  [...(manyFiles && item.file ? [isolated(item.file), ': '] : []), ...parts];
 
 function showHeader() {
   // Folders are shown only where they tell the two sides apart.
@@ -19,9 +20,13 @@ function showHeader() {
   const title = describe(data.files) + (compared ? ` against ${describe(data.base_files)}` : '');
   document.title = `${title} \u2013 tracelet`;
   fill($('title'), {title: [...data.files.items, ...data.base_files.items].join('\n')}, [title]);
+  $('options').hidden = !data.options;
+  $('options').append('Selected with ', html('code', {}, data.options));
+
   const facts = {
     'Duration': duration(data.duration),
-    'Thread time': duration(data.thread_time),
+    'Thread time': duration(data.wholes[0]),
+    ...(data.wholes[2] && {'GPU time': duration(data.wholes[2])}),
     'Spans': count(data.spans),
     'Names': count(data.name_count),
   };
@@ -30,27 +35,38 @@ function showHeader() {
   }
 }
 
+function describeStack(stack) {
+  const hidden = stack.thread_count - stack.threads.length;
+  const threads = stack.threads.flatMap((name, at) => [at > 0 && ', ', isolated(name)]);
+  const many = several(stack.thread_count, stack.async ? 'async span' : 'thread');
+  const heading = stack.thread_count > 1 ? `${many}${stack.async ? ', begun on' : ':'} ` :
+    `${stack.async ? 'Begun on thread' : 'Thread'} `;
+  const frame = ([name, least, most]) => html('li', {}, isolated(name || '(unnamed)'),
+      tags({place: +stack.async}), html('span', {class: 'hint'}, ` open for ${duration(least)}`,
+          duration(least) !== duration(most) && ` to ${duration(most)}`));
+  return html('div', {class: 'stack'},
+      html('p', {}, inFile(stack, heading, ...threads), hidden > 0 && ` and ${count(hidden)} more`),
+      html('ol', {start: 1 + stack.depth - stack.frames.length}, stack.frames.map(frame)));
+}
+
 function showWarnings() {
   const {warnings, open} = data;
   if (warnings.count + open.count === 0) return;
-  const describeOpen = (span) => inFile(span,
-      `${span.name}, on thread ${span.thread}, open for ${duration(span.open_for)}`);
+  const rest = open.count - open.items.length;
   $('warnings').hidden = false;
   fill($('warnings'), {}, [
     html('h2', {}, '\u26a0 These figures may be incomplete'),
     html('ul', {}, listItems(warnings, (note) => inFile(note, note.text))),
-    open.count > 0 && html('details', open.count <= 3 ? {open: ''} : {},
-        html('summary', {}, `${several(open.count, 'unfinished span')}, counted up to the last event`),
-        html('ul', {}, listItems(open, describeOpen))),
+    open.count > 0 && html('details', {open: ''},
+        html('summary', {}, `${several(open.spans, 'unfinished span')}, counted up to the last ` +
+          'event. Each stack has its outermost span first.'),
+        html('div', {id: 'stacks'}, open.items.map(describeStack),
+            rest > 0 && html('p', {}, `and ${several(rest, 'more stack')}`))),
   ]);
 }
 
 function showRemarks() {
-  $('remarks').append(...listItems(data.remarks, (note) => `Note: ${inFile(note, note.text)}`));
-  if (new Set(data.rows.map((row) => row.name)).size < data.rows.length) {
-    $('remarks').append(html('li', {},
-        'Note: some names have both thread and async spans, in rows not to be added up'));
-  }
+  $('remarks').append(...listItems(data.remarks, (note) => ['Note: ', ...inFile(note, note.text)]));
   const empty = data.rows.length === 0;
   $('empty').hidden = !empty;
   $('names').hidden = empty;
@@ -74,27 +90,7 @@ function showCuts() {
           'Long series are thinned to the lowest, highest and last sample of each short stretch.');
 }
 
-function startSearch() {
-  const box = $('search');
-  const search = () => view.set('query', box.value.trim().toLowerCase());
-  box.addEventListener('input', search);
-  onKeys(box, {
-    Escape() {
-      box.value = '';
-      search();
-    },
-    Enter: () => $('rows').firstChild?.focus(),
-  });
-  document.addEventListener('keydown', (event) => {
-    if (event.key !== '/' || event.target === box) return;
-    event.preventDefault();
-    box.focus();
-    box.select();
-  });
-}
-
 showHeader();
 showWarnings();
 showRemarks();
 showCuts();
-startSearch();

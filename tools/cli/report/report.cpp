@@ -5,6 +5,7 @@
 #include "common/console.hpp"
 #include "common/options.hpp"
 #include "common/suffix.hpp"
+#include "diff/comparison_options.hpp"
 #include "input/input.hpp"
 #include "output/output_file.hpp"
 #include "output/require_written.hpp"
@@ -30,6 +31,7 @@ class report_command final : public subcommand {
                   path_into(path_));
     options.values({"--base", "FILE", "Colour the changes since this run, or folder of runs"},
                    base_files_);
+    comparing_.declare(options);
     selection_.declare(options);
   }
 
@@ -37,7 +39,10 @@ class report_command final : public subcommand {
     std::vector<std::string> inputs = files_;
     inputs.insert(inputs.end(), base_files_.begin(), base_files_.end());
     require_one_standard_input(inputs);
-    std::vector<run_files> const base_runs = runs_at(base_files_), runs = runs_at(files_);
+    std::vector<run_files> base_runs = runs_at(base_files_), runs = runs_at(files_);
+    if (base_runs.empty() && !comparing_.text().empty())
+      throw std::invalid_argument("--paired and --min-share need --base");
+    comparing_.pair_up(base_runs, runs);
 
     // The file is opened first, since a bad path is better refused before a long read.
     std::optional<output_file> file;
@@ -51,24 +56,27 @@ class report_command final : public subcommand {
     }
     report_source const base = read(base_runs), now = read(runs);
     byte_sink& out = file ? *file : standard_output();
-    out.write(join({page_before_data, report_data(now, base).json(), page_after_data}));
+    std::string const options(trim(options_text(selection_.get()) + comparing_.text()));
+    out.write(join({page_before_data, report_data(now, base, comparing_.rules, options).json(),
+                    page_after_data}));
     if (file) require_written(file->commit());
     return done;
   }
 
  private:
   report_source read(std::vector<run_files> const& runs) const {
-    auto const read_one = [](run_files const& run, report_sink& trace) {
-      trace_notes notes = read_input(run, trace, trace.spans.needed_input());
-      print_notes(run.name(), trace.spans.notes());
-      return notes;
-    };
-    return {runs, selection_.get(), !base_files_.empty(), read_one};
+    run_reading how = selection_.reading();
+    how.with_counters = true;
+    how.for_comparison = !base_files_.empty();
+    report_source source;
+    for_each_run(runs, how, [&](traced_run const& run) { source.add(run, how.for_comparison); });
+    return source;
   }
 
   std::vector<std::string> files_, base_files_;
   std::string path_;
-  selection_options selection_;
+  comparison_options comparing_;
+  grouping_options selection_;
 };
 
 }  // namespace

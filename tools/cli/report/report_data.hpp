@@ -4,9 +4,10 @@
 #include <cstdint>
 #include <span>
 #include <string>
-#include <tracelet/stats/totals_table.hpp>
 #include <vector>
 
+#include "diff/findings.hpp"
+#include "report/name_sets.hpp"
 #include "report/report_frames.hpp"
 #include "report/report_json.hpp"
 #include "report/report_rows.hpp"
@@ -21,23 +22,33 @@ struct report_limits {
   static constexpr std::size_t counters = 48;
   static constexpr std::size_t list_items = 40;
 
-  /// These two shrink if long names would take the page past `bytes`.
-  std::size_t rows = 3'000, frames = 20'000;
+  /// These shrink if the page would pass `bytes`.
+  std::size_t rows = 3'000, frames = 20'000, sets = 160'000, stacks = 1'000;
+
+  /// A search's data goes first.
+  report_limits halved() const noexcept {
+    return sets > frames ? report_limits{rows, frames, sets / 2, stacks}
+                         : report_limits{rows / 2, frames / 2, sets / 2, stacks / 2};
+  }
 };
 
 /// Turns traces into the JSON that the page's scripts read. Times are in nanoseconds.
 class report_data {
  public:
   /// `base` has no files if there is nothing to compare with.
-  report_data(report_source const& now, report_source const& base)
+  report_data(report_source const& now, report_source const& base,
+              comparison_rules const& rules = {}, std::string options = {})
       : now_(&now),
         base_(&base),
+        rules_(rules),
+        options_(std::move(options)),
         changes_(base.files.empty() ? std::vector<name_change>()
-                                    : compare_sides(base.runs, now.runs)),
-        rows_(all_report_rows(now.groups(), base.groups(), changes_)) {}
+                                    : compare_sides(base.runs, now.runs, rules).changes),
+        rows_(all_report_rows(now.groups, base.groups, changes_)),
+        sets_(name_sets(now.tree)) {}
 
   std::string json() {
-    for (report_limits most;; most = {most.rows / 2, most.frames / 2}) {
+    for (report_limits most;; most = most.halved()) {
       page_value const all = page_within(most);
       if (all.json().size() <= report_limits::bytes || most.rows == 0) return all.json();
     }
@@ -53,28 +64,38 @@ class report_data {
     auto const charts = heaviest(now_->counters.size(), report_limits::counters,
                                  [&](auto at) { return now_->counters[at].what.totals.samples; });
 
-    std::vector<span_totals> const& totals = now_->summary.rows();
+    std::vector<name_set> const sets = heaviest_sets(sets_, most.sets);
+    place_times const wholes = now_->groups.wholes();
     std::uint64_t spans = 0;
-    for (span_totals const& row : totals) spans += row.calls;
+    for (span_group const& group : now_->groups) spans += group.durations.size();
+    auto remarks = of_both_sides(&report_source::remarks);
+    for (std::string& note : now_->groups.notes()) remarks.push_back({"", std::move(note)});
     // A braced list is evaluated in order, so "names" has all that those before it used.
     return value::object(
         {{"files", list(now_->files)},
          {"base_files", list(base_->files)},
          {"warnings", list(of_both_sides(&report_source::warnings))},
-         {"remarks", list(of_both_sides(&report_source::remarks))},
-         {"open", list(of_both_sides(&report_source::open))},
+         {"remarks", list(remarks)},
+         {"open", stacks(most.stacks)},
+         {"options", options_},
+         {"verdicts", verdict_counts()},
+         {"doubts", value::array(doubt_findings(changes_, rules_, isolated), std::identity())},
          {"duration", now_->longest_ns},
-         {"thread_time", thread_time_ns(totals)},
+         {"wholes", value::array({wholes[span_place::thread], wholes[span_place::async],
+                                  wholes[span_place::device]})},
          {"spans", spans},
-         {"name_count", totals.size()},
+         {"name_count", now_->groups.size()},
          {"left_out", value::object({{"rows", rows_.size() - rows.size()},
                                      {"counters", now_->counters.size() - charts.size()},
+                                     {"sets", sets_.size() - sets.size()},
                                      {"narrow_frames", flame.too_narrow},
                                      {"deep_frames", flame.too_deep},
                                      {"below_level", report_limits::levels}})},
          {"counters", value::array(charts, [&](auto at) { return to_value(now_->counters[at]); })},
          {"rows", value::array(rows, [&](auto const& row) { return to_value(row); })},
          {"frames", value::array(flame.frames, [&](auto const& frame) { return to_value(frame); })},
+         {"sets", value::array(sets, [&](auto const& set) { return to_value(set); })},
+         {"has_all_names", most.rows == report_limits().rows && number_all_names(2 * most.sets)},
          {"names", value::array(names_, std::identity())}});
   }
 
@@ -97,17 +118,61 @@ class report_data {
     return names_.number([name] { return name; }, name);
   }
 
+  /// With them a search knows when a single row has all of its answer.
+  bool number_all_names(std::size_t most) {
+    if (now_->groups.size() > most) return false;
+    for (span_group const& group : now_->groups) number(group.name);
+    return true;
+  }
+
   static value to_value(std::string const& text) { return text; }
 
   static value to_value(about_file<std::string> const& note) {
     return value::object({{"file", note.file}, {"text", note.what}});
   }
 
-  static value to_value(about_file<open_row> const& span) {
-    return value::object({{"file", span.file},
-                          {"name", span.what.name},
-                          {"thread", span.what.thread},
-                          {"open_for", span.what.open_for.count()}});
+  /// With a left-to-right mark, so that a right-to-left name leaves its neighbours in place.
+  static std::string isolated(std::string const& name) {
+    return join({cut_text(name, 60), "\u200e"});
+  }
+
+  value verdict_counts() const {
+    auto const of = [this](change_kind kind) {
+      return std::pair(
+          name_of(kind).data(),
+          value(std::count_if(changes_.begin(), changes_.end(),
+                              [kind](name_change const& c) { return c.kind == kind; })));
+    };
+    return value::object({of(change_kind::slower), of(change_kind::faster), of(change_kind::same),
+                          of(change_kind::unknown), of(change_kind::added),
+                          of(change_kind::removed)});
+  }
+
+  /// At most `most` of them, and of the threads and the frames of all of them together ten times
+  /// that.
+  value stacks(std::size_t most) const {
+    auto const all = of_both_sides(&report_source::open);
+    std::span const shown(all.data(), std::min(all.size(), most));
+    std::size_t const each = 10 * most / std::max<std::size_t>(shown.size(), 1);
+    auto const frame = [](open_stack::frame const& f) {
+      return value::array({f.name, f.least_ns, f.most_ns});
+    };
+    auto const stack = [&](about_file<open_stack> const& s) {
+      std::span const threads(s.what.threads);
+      std::span const frames(s.what.frames);
+      return value::object(
+          {{"file", s.file},
+           {"async", s.what.async},
+           {"thread_count", threads.size()},
+           {"depth", frames.size()},
+           {"threads",
+            value::array(threads.first(std::min(threads.size(), each)), std::identity())},
+           {"frames", value::array(frames.last(std::min(frames.size(), each)), frame)}});
+    };
+    std::size_t spans = 0;
+    for (auto const& s : all) spans += s.what.threads.size() * s.what.frames.size();
+    return value::object(
+        {{"count", all.size()}, {"spans", spans}, {"items", value::array(shown, stack)}});
   }
 
   static value to_value(about_file<counter_chart> const& chart) {
@@ -128,49 +193,63 @@ class report_data {
   static value to_value(span_group const* group, duration_bins bins) {
     if (group == nullptr) return {};
     span_totals const t = group->totals();
-    return value::object({{"calls", t.calls},
-                          {"total", t.total_ns},
-                          {"self", t.self_ns},
-                          {"min", t.min_ns},
-                          {"mean", t.mean_ns},
-                          {"p50", t.p50_ns},
-                          {"p90", t.p90_ns},
-                          {"p99", t.p99_ns},
-                          {"max", t.max_ns},
-                          {"bins", value::array(bins.fill(group->durations_ns), std::identity())}});
+    return value::object(
+        {{"calls", t.calls},
+         {"total", t.total_ns},
+         {"self", t.self_ns},
+         {"min", t.min_ns},
+         {"mean", t.mean_ns},
+         {"p50", t.p50_ns},
+         {"p90", t.p90_ns},
+         {"p99", t.p99_ns},
+         {"max", t.max_ns},
+         {"bins", value::array(bins.fill(group->durations.sorted()), std::identity())}});
   }
 
   static value to_value(name_change const& change) {
     return value::object({{"verdict", name_of(change.kind)},
                           {"stands_out", change.stands_out()},
                           {"self", change.self_change_ns()},
+                          {"base_typical", change.base.typical_ns},
+                          {"typical", change.next.typical_ns},
+                          {"calls", change.next.calls},
                           {"percent", change.percent},
                           {"low", change.low_percent},
                           {"high", change.high_percent}});
   }
 
   value to_value(report_row const& row) {
-    bool const brief =
-        row.now != nullptr && too_short(row.now->totals(), now_->groups().grain_ns());
-    duration_bins const bins = row.bins();
-    return value::object({{"name", number(row.either().name)},
-                          {"async", row.either().async},
-                          {"too_short", brief},
-                          {"scale", value::array({bins.from, bins.to})},
-                          {"now", to_value(row.now, bins)},
-                          {"base", to_value(row.base, bins)},
-                          {"change", row.change != nullptr ? to_value(*row.change) : value()}});
+    span_totals const own = row.either().totals();
+    span_totals const other = row.base != nullptr ? row.base->totals() : own;
+    // The same for both sides, so that one can be drawn over the other.
+    duration_bins const bins(std::min(own.min_ns, other.min_ns),
+                             std::max(own.max_ns, other.max_ns));
+    return value::object(
+        {{"name", number(row.either().name)},
+         {"place", static_cast<int>(row.either().place)},
+         {"too_short", row.now != nullptr && too_short(own, now_->groups.grain_ns())},
+         {"scale", value::array({bins.from, bins.to})},
+         {"now", to_value(row.now, bins)},
+         {"base", to_value(row.base, bins)},
+         {"change", row.change != nullptr ? to_value(*row.change) : value()}});
   }
 
   // There are many, so they go without keys.
   value to_value(flame_frame const& frame) {
     return value::array({frame.node != nullptr ? number(frame.node->name) : value(), frame.parent,
-                         frame.async, frame.calls, frame.width_ns, frame.merged});
+                         static_cast<int>(frame.place), frame.calls, frame.width_ns, frame.merged});
+  }
+
+  value to_value(name_set const& set) {
+    return value::array({number(set.name), set.parent, static_cast<int>(set.place), set.self_ns});
   }
 
   report_source const *now_, *base_;
+  comparison_rules rules_;
+  std::string options_;
   std::vector<name_change> changes_;
   std::vector<report_row> rows_;
+  std::vector<name_set> sets_;
   keyed_list<std::string_view> names_;  // rows and frames refer to them by number
 };
 

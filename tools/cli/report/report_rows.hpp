@@ -20,12 +20,6 @@ struct report_row {
   name_change const* change = nullptr;
 
   span_group const& either() const noexcept { return now != nullptr ? *now : *base; }
-
-  /// The same for both groups, so that one can be drawn over the other.
-  duration_bins bins() const {
-    auto const &a = either().durations_ns, &b = (base != nullptr ? base : now)->durations_ns;
-    return {std::min(a.front(), b.front()), std::max(a.back(), b.back())};
-  }
 };
 
 /// A row for each name of either side.
@@ -37,9 +31,12 @@ inline std::vector<report_row> all_report_rows(span_groups const& now, span_grou
     return rows;
   }
   keyed_list<report_row> rows;
-  for (span_group const& group : now) rows.at(group.name, group.async).now = &group;
-  for (span_group const& group : base) rows.at(group.name, group.async).base = &group;
-  for (name_change const& change : changes) rows.at(change.name, change.async).change = &change;
+  auto const row = [&](std::string_view name, span_place place) -> report_row& {
+    return rows.at(name, static_cast<std::uint8_t>(place));
+  };
+  for (span_group const& group : now) row(group.name, group.place).now = &group;
+  for (span_group const& group : base) row(group.name, group.place).base = &group;
+  for (name_change const& change : changes) row(change.name, change.place).change = &change;
   return {rows.begin(), rows.end()};
 }
 
@@ -53,8 +50,10 @@ inline std::vector<report_row> choose_report_rows(std::span<report_row const> ro
   std::vector<std::vector<std::size_t>> rankings = {
       ranking([](report_row const& row) { return row.either().self_ns; }),
       ranking([](report_row const& row) { return row.either().total_ns; })};
-  if (!rows.empty() && rows.front().change != nullptr) {
+  if (std::any_of(rows.begin(), rows.end(),
+                  [](report_row const& row) { return row.change != nullptr; })) {
     rankings.push_back(ranking([](report_row const& row) {
+      if (row.change == nullptr) return std::pair(false, -1.0);
       return std::pair(row.change->stands_out(), std::abs(row.change->self_change_ns()));
     }));
   }

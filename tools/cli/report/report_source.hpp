@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <functional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -10,29 +9,12 @@
 #include "common/call_tree.hpp"
 #include "common/counter_table.hpp"
 #include "common/shared_rows.hpp"
-#include "common/summarize.hpp"
 #include "diff/diff_side.hpp"
+#include "input/traced_run.hpp"
+#include "report/open_stacks.hpp"
 #include "report/report_thinning.hpp"
 
 namespace tracelet::cli {
-
-/// Takes one trace, for its spans and its counters at once, since a pipe can be read only once.
-struct report_sink final : event_sink {
-  report_sink(span_table& table, summary_options const& options)
-      : spans(table), counters(options) {}
-
-  void write(event const& e) override {
-    spans.write(e);
-    counters.write(e);
-  }
-  void finish(trace_info const& info) override {
-    spans.finish(info);
-    counters.finish(info);
-  }
-
-  span_table& spans;
-  counter_table counters;
-};
 
 /// Something that a report says about one of its files.
 template <class What>
@@ -61,46 +43,34 @@ struct counter_chart {
 
 /// All that a report may show of any number of traces.
 struct report_source {
-  /// Reads a trace into the sink, and returns what the reader noted.
-  using reader = std::function<trace_notes(run_files const& run, report_sink& trace)>;
-
-  /// Only a comparison needs each trace's figures apart, under names that do not hold ids.
-  report_source(std::vector<run_files> const& traces, summary_options const& options,
-                bool for_comparison, reader const& read) {
-    summary = summarize(traces, options, [&](run_files const& run, span_table& spans) {
-      if (for_comparison) spans.hide_ids();
-      report_sink trace(spans, options);
-      add(input_name(run.name()), trace, read(run, trace));
-      if (for_comparison) add_run(spans);
-    });
+  /// Only a comparison needs each trace's figures apart.
+  void add(traced_run const& trace, bool for_comparison) {
+    std::string const file = input_name(trace.files.name());
+    files.push_back(file);
+    groups.add(trace.spans);
+    tree.add(trace.spans);
+    if (for_comparison) runs.add_run(trace.spans);
+    // A note of the reader is a warning: the trace is not all that was recorded.
+    for (std::string const& note : trace.reading) warnings.push_back({file, note});
+    for (std::string const& note : trace.spans.notes()) remarks.push_back({file, note});
+    for (open_stack& stack : open_stacks(trace.spans)) open.push_back({file, std::move(stack)});
+    add_counters(file, trace);
   }
-  report_source() = default;
-
-  span_groups const& groups() const noexcept { return groups_of(summary); }
 
   std::vector<std::string> files;
   diff_side runs;
-  trace_summary summary = summarize({}, {}, {});  // of no trace, at first
+  span_groups groups;
   call_tree tree;
   std::vector<about_file<counter_chart>> counters;
   std::vector<about_file<std::string>> warnings, remarks;
-  std::vector<about_file<open_row>> open;
+  std::vector<about_file<open_stack>> open;
   std::int64_t longest_ns = 0;  // of the traces
 
  private:
-  /// A note of the reader is a warning: the trace is not all that was recorded.
-  void add(std::string const& file, report_sink const& trace, trace_notes const& reading) {
-    files.push_back(file);
-    tree.add(trace.spans);
-    for (std::string const& note : reading) warnings.push_back({file, note});
-    for (std::string const& note : trace.spans.notes()) remarks.push_back({file, note});
-
-    std::vector<open_row> still_open;
-    add_open_rows(still_open, trace.spans);
-    for (open_row& row : still_open) open.push_back({file, std::move(row)});
-
+  void add_counters(std::string const& file, traced_run const& trace) {
     time_extent extent;
-    for (span_record const& span : trace.spans.spans()) extent.cover(span.start_ns, span.end_ns);
+    trace.spans.for_each(
+        [&](span_record const& span) { extent.cover(span.start_ns, span.end_ns); });
     for (counter_series const& series : trace.counters.series()) {
       for (counter_sample const& at : series.samples) extent.cover(at.time_ns, at.time_ns);
     }
@@ -114,12 +84,6 @@ struct report_source {
       counters.push_back(
           {file, {*next++, thin_samples(series.samples, counter_chart::slices), extent}});
     }
-  }
-
-  void add_run(span_table const& spans) {
-    span_groups run;
-    run.add(spans);
-    runs.add_run(run);
   }
 };
 

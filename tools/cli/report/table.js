@@ -12,15 +12,18 @@ const nameColumn = {
   help: 'The name of the spans',
   value: (row) => shown(row.name),
   cell: (row) => html('td', {title: shown(row.name)},
-      html('div', {}, html('span', {class: 'name'}, shown(row.name)), tags(row))),
+      html('div', {}, html('span', {class: 'name'}, isolated(shown(row.name))), tags(row))),
 };
-const selfColumn = timeColumn('Self', 'Time as the innermost span of its thread', 'self');
+const selfColumn = {
+  ...timeColumn('Self', 'Time as the innermost span of its thread', 'self'),
+  rank: (row) => row.place === 3 ? 0 : 1,
+};
 const shareColumn = {
   title: 'Self %',
   help: 'Its share of all threads\' time',
-  value: (row) => row.async ? null : row.now?.self,
+  value: (row) => [0, 2].includes(row.place) ? row.now?.self : null,
   cell(row) {
-    const share = percent(row.now.self, data.thread_time);
+    const share = percent(row.now.self, data.wholes[row.place]);
     return html('td', {class: 'share', style: `--share: ${share}`}, share);
   },
 };
@@ -33,7 +36,8 @@ const spreadColumn = {
 };
 const selfChangeColumn = {
   title: '\u0394 self',
-  help: 'The change in self time per run. Sorts by its size.',
+  help: 'The change in self time per run. Sorts by the verdict, and then by its size.',
+  rank: ({change}) => ({slower: 2, faster: 1, added: 1, removed: 1})[change?.verdict] ?? 0,
   value: ({change}) => change && Math.abs(change.self),
   cell({change}) {
     // The verdict is on whole calls, which may get slower while their own part does not.
@@ -46,7 +50,8 @@ const changeColumn = {
   help: 'The change in a typical call. Grey may be noise.',
   value: ({change}) => change && (change.percent ?? (change.verdict === 'added' ? 1e30 : -1e30)),
   cell: ({change}) => html('td', {class: change.verdict, title: changeText(change)},
-      change.percent === null ? changeText(change) : changePercent(change.percent)),
+      change.percent === null ? changeText(change) : changePercent(change.percent),
+      change.verdict === 'unknown' && html('span', {class: 'tag'}, 'unknown')),
 };
 const columns = [
   nameColumn,
@@ -70,7 +75,9 @@ const collator = new Intl.Collator('en', {numeric: true});
 function order(rowA, rowB) {
   const [a, b] = [sortedBy.value(rowA), sortedBy.value(rowB)];
   if (a == null || b == null) return (a == null) - (b == null);
-  return (ascending ? 1 : -1) * (sortedBy === nameColumn ? collator.compare(a, b) : a - b);
+  const byRank = sortedBy.rank && sortedBy.rank(rowA) - sortedBy.rank(rowB);
+  const byValue = sortedBy === nameColumn ? collator.compare(a, b) : a - b;
+  return (ascending ? 1 : -1) * (byRank || byValue);
 }
 
 function addLines(size) {

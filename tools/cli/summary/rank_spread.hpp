@@ -26,13 +26,14 @@ struct rank_row {
 class rank_spread {
  public:
   /// A merged trace has no rank of its own, whatever its `path`: its processes' names tell theirs.
-  void add(span_table const& table, std::string_view path) {
+  void add(span_table const& table, std::string_view path, bool is_alone) {
     std::set<std::int64_t> merged;
     for (auto const& process : table.threads().processes()) {
       if (auto const own_rank = rank_of_process(process.second)) merged.insert(*own_rank);
     }
     auto const rank = rank_of_trace(table.info(), merged.empty() ? path : "");
     if (rank) merged = {*rank};
+    if (merged.size() < (is_alone ? 2 : 1)) return;
     ranks_.merge(merged);
 
     struct target {
@@ -40,28 +41,27 @@ class rank_spread {
       covered_time* covered = nullptr;
       bool known = false;
     };
-    std::vector<target> targets(2 * table.label_count());
+    std::vector<target> targets(table.labels().size());
     std::map<std::int64_t const*, covered_time> covered;
-    for (span_record const& span : table.spans()) {
-      if (!span.counted) continue;
-      target& to = targets[2 * std::size_t{span.label} + (span.async ? 1 : 0)];
+    table.for_each([&](span_record const& span) {
+      if (!span.counted()) return;
+      target& to = targets[span.label()];
       if (!std::exchange(to.known, true)) {
-        auto const own_rank =
-            rank ? rank : rank_of_process(table.threads().process(table.label(span).pid));
-        if (!own_rank) continue;
-
-        to.total_ns = &totals_[{table.group_name(span), span.async}][*own_rank];
+        span_context const& context = table.labels().context(span.label());
+        auto const own_rank = rank ? rank : rank_of_process(table.threads().process(context.pid));
+        if (!own_rank) return;
+        to.total_ns = &totals_[{table.group_name(span.label()), context.place}][*own_rank];
         to.covered = &covered[to.total_ns];
       }
       if (to.total_ns != nullptr) add_time(*to.total_ns, to.covered->add(span));
-    }
+    });
   }
 
   std::size_t rank_count() const noexcept { return ranks_.size(); }
 
   /// A rank without the name has spent no time in it.
-  rank_row row(std::string const& name, bool async) const {
-    auto const found = totals_.find({name, async});
+  rank_row row(std::string_view name, span_place place) const {
+    auto const found = totals_.find({std::string(name), place});
     if (found == totals_.end()) return {};
     auto const by_time = [](auto const& a, auto const& b) { return a.second < b.second; };
     auto const& times = found->second;
@@ -75,7 +75,7 @@ class rank_spread {
   }
 
  private:
-  std::map<std::pair<std::string, bool>, std::map<std::int64_t, std::int64_t>> totals_;
+  std::map<std::pair<std::string, span_place>, std::map<std::int64_t, std::int64_t>> totals_;
   std::set<std::int64_t> ranks_;
 };
 

@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <memory>
 #include <stdexcept>
+#include <tracelet/stats/totals_table.hpp>
 
 #include "common/console.hpp"
 #include "common/options.hpp"
 #include "common/shared_rows.hpp"
-#include "common/summarize.hpp"
 #include "input/input.hpp"
 #include "summary/rank_spread.hpp"
 #include "summary/summary_tables.hpp"
@@ -53,53 +53,62 @@ class summary_command final : public subcommand {
   }
 
  private:
-  void read_spans(run_files const& run, span_table& spans) {
-    read_input(run, spans, spans.needed_input());
-    print_notes(run.name(), spans.notes());
-    add_open_rows(open_, spans);
+  void read(std::function<void(traced_run const&)> const& visit) {
+    for_each_run(runs_, selection_.reading(), [&](traced_run const& run) {
+      add_open_rows(open_, run.spans);
+      visit(run);
+    });
   }
 
   table totals() {
     order_.check<summary_row, rank_row>();
-    trace_summary const summary =
-        summarize(runs_, selection_.get(), [this](run_files const& run, span_table& spans) {
-          read_spans(run, spans);
-          ranks_.add(spans, run.paths()[0]);
-        });
-    for (std::string const& note : summary.notes()) {
-      if (note != saturated_note) print_note(note);  // that goes with any table
-    }
-    std::vector<summary_row> const rows = summary_rows(summary);
-    table result = make_table("spans", "", rows);
+    span_groups groups;
+    read([&](traced_run const& run) {
+      groups.add(run.spans);
+      ranks_.add(run.spans, run.files.paths()[0], runs_.size() == 1);
+    });
+    for (std::string const& note : groups.notes()) print_note(note);
+    std::vector<span_group const*> const ranking = groups.ranking();
+    place_times const wholes = groups.wholes();
+    auto const make = [&](std::size_t from, std::size_t to) {
+      return rows_of(std::span(ranking).subspan(from, to - from), wholes, groups.grain_ns());
+    };
+    table result = order_.take(ranking.size(), make, "self");
+    result.place_mark("device", std::any_of(groups.begin(), groups.end(), [](span_group const& g) {
+                        return g.place == span_place::device;
+                      }));
     result.footnote = "Percentiles are exact.";
-    if (ranks_.rank_count() > 1) add_rank_columns(result, rows);
-    order_.apply(result, "self");
-    std::size_t const flag = *result.find("too_short");
-    if (std::any_of(result.rows.begin(), result.rows.end(),
-                    [flag](auto const& row) { return std::get<mark>(row[flag]).set; })) {
-      result.footnote += join({" ", too_short_legend});
+    if (ranks_.rank_count() > 1) {
+      result.footnote += join(
+          {" The rank columns compare the totals of ", decimal(ranks_.rank_count()), " ranks."});
     }
+    if (result.has_mark("too_short")) result.footnote += join({" ", too_short_legend});
+    if (result.has_mark("device"))
+      result.footnote += " [device]: its share is of all GPU streams' time.";
     return result;
   }
 
-  void add_rank_columns(table& result, std::vector<summary_row> const& rows) const {
+  table rows_of(std::span<span_group const* const> groups, place_times const& wholes,
+                double grain_ns) const {
+    std::vector<summary_row> rows;
     std::vector<rank_row> spreads;
-    spreads.reserve(rows.size());
-    for (summary_row const& row : rows) spreads.push_back(ranks_.row(row.name, row.async.set));
-    result.append_columns(make_table("", "", spreads));
-    result.footnote +=
-        join({" The rank columns compare the totals of ", decimal(ranks_.rank_count()), " ranks."});
+    for (span_group const* group : groups) {
+      rows.push_back(make_summary_row(*group, wholes, grain_ns));
+      if (ranks_.rank_count() > 1) spreads.push_back(ranks_.row(group->name, group->place));
+    }
+    table result = make_table("spans", "", rows);
+    if (ranks_.rank_count() > 1) result.append_columns(make_table("", "", spreads));
+    return result;
   }
 
   table tree() {
     order_.check<tree_row>();
     call_tree calls;
-    for_each_trace(runs_, selection_.get(), [&](run_files const& run, span_table& spans) {
-      read_spans(run, spans);
-      calls.add(spans);
-    });
+    read([&](traced_run const& run) { calls.add(run.spans); });
     table result = make_table("tree", "", tree_rows(calls, format_.for_people()));
+    bool const has_device = result.has_mark("device");
     result.select(calls.depth_first(order_.ranking(result, "total"), order_.top()));
+    result.place_mark("device", has_device);
     return result;
   }
 
@@ -119,7 +128,7 @@ class summary_command final : public subcommand {
 
   std::vector<std::string> files_;
   std::vector<run_files> runs_;
-  selection_options selection_;
+  grouping_options selection_;
   order_options order_;
   format_option format_;
   bool tree_ = false, counters_ = false;

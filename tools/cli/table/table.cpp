@@ -209,6 +209,12 @@ void table::append_columns(table const& more) {
   }
 }
 
+bool table::has_mark(std::string_view name) const {
+  std::optional<std::size_t> const at = find(name);
+  return at && std::any_of(rows.begin(), rows.end(),
+                           [at](auto const& row) { return std::get<mark>(row[*at]).set; });
+}
+
 bool table::is_saturated() const {
   return std::any_of(rows.begin(), rows.end(), [](std::vector<cell> const& row) {
     return std::any_of(row.begin(), row.end(), [](cell const& value) {
@@ -225,6 +231,16 @@ void table::remove_empty_columns() {
     columns.erase(columns.begin() + at);
     for (std::vector<cell>& row : rows) row.erase(row.begin() + at);
   }
+}
+
+void table::place_mark(std::string_view name, bool is_needed) {
+  auto const at = static_cast<std::ptrdiff_t>(find(name).value_or(0));
+  auto const move = [&](auto& items) {
+    std::rotate(items.begin() + at, items.begin() + at + 1, items.end());
+    if (!is_needed) items.pop_back();
+  };
+  move(columns);
+  std::for_each(rows.begin(), rows.end(), move);
 }
 
 void table::add_column(std::string_view member, cell const& example) {

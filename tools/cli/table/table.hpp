@@ -86,6 +86,10 @@ struct table {
   void append_columns(table const& more);
 
   void remove_empty_columns();
+  /// Puts a mark's column last if it `is_needed`, and else removes it.
+  void place_mark(std::string_view name, bool is_needed);
+  /// Whether any row has the mark of this name.
+  bool has_mark(std::string_view name) const;
   /// Whether a sum of times has reached its limit.
   bool is_saturated() const;
 };

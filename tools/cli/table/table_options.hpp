@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -35,6 +36,11 @@ class order_options {
   std::size_t top() const noexcept;
   /// Sorts the table and cuts it. Without a column, the rows keep their order.
   void apply(table& rows, std::string const& default_column = {}) const;
+
+  /// The same for `count` rows that are in the order of `sorted_by`. `make` gives those from one
+  /// position to another, so that millions of rows never become cells at once.
+  table take(std::size_t count, std::function<table(std::size_t, std::size_t)> const& make,
+             std::string const& sorted_by) const;
 
   /// A mistyped column is better refused before a long read than after it.
   template <table_row... Rows>

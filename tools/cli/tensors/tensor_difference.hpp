@@ -4,7 +4,9 @@
 #include <cmath>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
+#include <tracelet/analysis/read/numbers.hpp>
 #include <tracelet/record/tensor_walk.hpp>
 
 #include "common/library.hpp"
@@ -23,6 +25,7 @@ struct tolerance {
 /// A measure is empty where it has no meaning, as the direction of a tensor of zeros has none.
 struct tensor_difference {
   bool past_tolerance = false;
+  bool infinities_differ = false;  // those that both have, as in a mask, are no fault
   std::optional<double> max_error = {}, mse = {}, snr_db = {}, cosine = {};
 };
 
@@ -37,6 +40,23 @@ struct tensor_bytes {
   }
 };
 
+/// Such as "[2,17]". `shape` is a JSON array of the tensor's sizes.
+inline std::optional<std::string> first_nan_index(tensor_bytes data, std::string_view shape) {
+  std::size_t at = 0;
+  while (at < data.size() && !std::isnan(data[at])) ++at;
+  if (at == data.size()) return std::nullopt;
+  std::string index;
+  std::size_t stride = data.size();
+  for (shape = shape.substr(1, shape.size() - 2); !shape.empty(); at %= stride) {
+    stride = std::max<std::size_t>(
+        stride / std::max<std::size_t>(
+                     parse_integer<std::size_t>(take_until(shape, ',')).value_or(1), 1),
+        1);
+    index += join({index.empty() ? "" : ",", decimal(at / stride)});
+  }
+  return join({"[", index, "]"});
+}
+
 /// The tensors have one size. The measures are over the places where both are finite; elsewhere,
 /// they must be the same.
 inline tensor_difference compare_data(tensor_bytes reference, tensor_bytes other, tolerance limit) {
@@ -48,6 +68,7 @@ inline tensor_difference compare_data(tensor_bytes reference, tensor_bytes other
     double const a = reference[at], b = other[at];
     if (!std::isfinite(a) || !std::isfinite(b)) {
       if (a != b && !(std::isnan(a) && std::isnan(b))) result.past_tolerance = true;
+      if (a != b && (std::isinf(a) || std::isinf(b))) result.infinities_differ = true;
       continue;
     }
     if (!limit.allows(a, b)) result.past_tolerance = true;
@@ -74,7 +95,8 @@ inline tensor_difference compare_data(tensor_bytes reference, tensor_bytes other
 inline tensor_difference compare_statistics(tensor_statistics const& reference,
                                             tensor_statistics const& other, tolerance limit) {
   tensor_difference result;
-  result.past_tolerance = reference.nan != other.nan || reference.infinite != other.infinite;
+  result.infinities_differ = reference.infinite != other.infinite;
+  result.past_tolerance = reference.nan != other.nan || result.infinities_differ;
   if (reference.finite <= 0 || other.finite <= 0) return result;
   // A mean near zero says nothing of the size of its elements, and so of their rounding.
   double const largest = std::max(std::abs(reference.least), std::abs(reference.greatest));

@@ -18,6 +18,9 @@ struct tensor_pair {
   std::string_view compared = {};
   tensor_difference difference = {};
 
+  /// Of the other's first, or else of the reference's.
+  std::optional<std::string> first_nan = {};
+
   bool matched() const noexcept { return reference != nullptr && other != nullptr; }
   logged_tensor const& either() const noexcept {
     return reference != nullptr ? *reference : *other;
@@ -32,7 +35,7 @@ struct tensor_pair {
     if (!matched()) return reference != nullptr ? "missing" : "extra";
     if (reference->shape != other->shape) return "other shape";
     if (any(&logged_tensor::holds_nan)) return "NaN";
-    if (any(&logged_tensor::holds_infinity)) return "infinity";
+    if (difference.infinities_differ) return "infinity";
     return difference.past_tolerance ? "differs" : "ok";
   }
 };
@@ -43,11 +46,16 @@ inline void compare_pair(tensor_pair& pair, tensor_log& references, tensor_log& 
   // A token's id is not nearly right for being large.
   if (a.type > dtype::bf16 && b.type > dtype::bf16) limit.relative = 0;
   pair.compared = "shape";
+  pair.difference.infinities_differ = pair.any(&logged_tensor::holds_infinity);
   if (a.shape != b.shape || a.elements != b.elements) {
     pair.difference.past_tolerance = true;
   } else if (references.has_data(a) && others.has_data(b)) {
     pair.compared = "data";
-    pair.difference = compare_data({a.type, references.data(a)}, {b.type, others.data(b)}, limit);
+    std::string const bytes = references.data(a), other_bytes = others.data(b);
+    tensor_bytes const reference{a.type, bytes}, other{b.type, other_bytes};
+    pair.difference = compare_data(reference, other, limit);
+    if (pair.any(&logged_tensor::holds_nan))
+      pair.first_nan = first_nan_index(b.holds_nan() ? other : reference, a.shape);
   } else if (a.statistics && b.statistics) {
     pair.compared = "statistics";
     pair.difference = compare_statistics(*a.statistics, *b.statistics, limit);

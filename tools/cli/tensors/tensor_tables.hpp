@@ -16,7 +16,8 @@ struct tensor_row {
                            (std::string, dtype), (std::string, shape), (std::optional<double>, min),
                            (std::optional<double>, max), (std::optional<double>, mean),
                            (std::optional<std::int64_t>, nan), (std::optional<std::int64_t>, inf),
-                           (std::string, detail), (std::optional<std::string>, file));
+                           (std::string, detail), (std::optional<std::string>, file),
+                           (std::optional<std::string>, first_nan));
 };
 
 struct tensor_pair_row {
@@ -26,7 +27,7 @@ struct tensor_pair_row {
                            (std::uint64_t, occurrence), (std::optional<std::string>, compared),
                            (std::optional<double>, max_error), (std::optional<double>, mse),
                            (std::optional<double>, snr_db), (std::optional<double>, cosine),
-                           (std::string, verdict));
+                           (std::string, verdict), (std::optional<std::string>, first_nan));
 };
 
 inline tensor_row make_tensor_row(logged_tensor const& t, bool has_data) {
@@ -51,6 +52,7 @@ inline tensor_row make_tensor_row(logged_tensor const& t, bool has_data) {
           has_data   ? "data"
           : measured ? "statistics"
                      : "shape",
+          std::nullopt,
           std::nullopt};
 }
 
@@ -68,7 +70,8 @@ inline tensor_pair_row make_tensor_pair_row(tensor_pair const& pair) {
           d.mse,
           d.snr_db,
           d.cosine,
-          std::string(pair.verdict())};
+          std::string(pair.verdict()),
+          pair.first_nan};
 }
 
 /// Such as "matmul, id 13, occurrence 0, step 100".

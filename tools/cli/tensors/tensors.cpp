@@ -47,6 +47,7 @@ class tensors_command final : public subcommand {
                   text_into(filter_));
     options.value({"--extract", "FOLDER", "With one trace: write each tensor as a .npy file"},
                   path_into(folder_));
+    options.flag("--only-bad", "Show only the tensors that differ or are not finite", only_bad_);
     window_.declare(options);
     order_.declare(options);
     format_.declare(options);
@@ -65,7 +66,7 @@ class tensors_command final : public subcommand {
 
  private:
   void read(std::string const& path, tensor_log& log) const {
-    read_window(one_run_at(path), window_.get(), log, {.tensor_data = true});
+    read_selected(one_run_at(path), {.window = window_.get()}, log, {.tensor_data = true});
     print_notes(path, log.notes());
   }
 
@@ -76,6 +77,8 @@ class tensors_command final : public subcommand {
     std::vector<tensor_row> rows;
     for (logged_tensor const& t : log.tensors()) {
       rows.push_back(make_tensor_row(t, log.has_data(t)));
+      if (t.holds_nan() && log.has_data(t))
+        rows.back().first_nan = first_nan_index({t.type, log.data(t)}, t.shape);
     }
     if (!folder_.empty()) extract(log, rows);
 
@@ -90,14 +93,20 @@ class tensors_command final : public subcommand {
     if (!found && unmeasured != std::ssize(rows)) findings_.emplace_back("No NaN or infinity.");
     note_count(findings_, "Tensors with a shape only, and so not searched",
                static_cast<std::uint64_t>(unmeasured));
+    if (only_bad_)
+      std::erase_if(rows, [](tensor_row const& r) {
+        return r.nan.value_or(0) == 0 && r.inf.value_or(0) == 0;
+      });
     print(make_table("tensors", "", rows));
     return found ? found_difference : done;
   }
 
   void extract(tensor_log& log, std::vector<tensor_row>& rows) const {
-    std::uint64_t written = 0;
+    std::uint64_t wanted = 0, written = 0;
     for (std::size_t at = 0; at < rows.size(); ++at) {
       logged_tensor const& t = log.tensors()[at];
+      if (only_bad_ && !t.holds_nan() && !t.holds_infinity()) continue;
+      ++wanted;
       if (!log.has_data(t)) continue;
       output_file file((std::filesystem::path(folder_) / npy_name(t, at, rows.size())).string());
       write_npy(file, t.shape, {t.type, log.data(t)});
@@ -105,12 +114,12 @@ class tensors_command final : public subcommand {
       rows[at].file = file.path();
       ++written;
     }
-    if (written == 0) {
+    if (written == 0 && (wanted != 0 || !only_bad_)) {
       throw trace_error(input_name(file_) +
                         ": no tensor has data to extract; record with TRACELET_TENSORS=data");
     }
     trace_notes notes;
-    note_count(notes, "tensors without data, and so not extracted", rows.size() - written);
+    note_count(notes, "tensors without data, and so not extracted", wanted - written);
     print_notes(file_, notes);
   }
 
@@ -129,16 +138,21 @@ class tensors_command final : public subcommand {
     find_firsts(pairs);
     bool const found = !findings_.empty();
     if (!found) {
+      bool const has_masks = std::any_of(pairs.begin(), pairs.end(), [](auto& p) {
+        return p.any(&logged_tensor::holds_infinity);
+      });
       bool const shapes_only =
           std::all_of(pairs.begin(), pairs.end(), [](auto& p) { return p.compared == "shape"; });
-      findings_.emplace_back(shapes_only
-                                 ? "The shapes agree; no value was recorded to compare."
-                                 : "All are within the tolerance, with no NaN or infinity.");
+      findings_.emplace_back(
+          shapes_only ? "The shapes agree; no value was recorded to compare."
+          : has_masks ? "All are within the tolerance, with no NaN, and their infinities agree."
+                      : "All are within the tolerance, with no NaN or infinity.");
     }
     add_caveats(pairs);
 
     std::vector<tensor_pair_row> rows(pairs.size());
     std::transform(pairs.begin(), pairs.end(), rows.begin(), make_tensor_pair_row);
+    if (only_bad_) std::erase_if(rows, [](tensor_pair_row const& r) { return r.verdict == "ok"; });
     print(make_table("tensors", "", rows));
     return found ? found_difference : done;
   }
@@ -150,7 +164,9 @@ class tensors_command final : public subcommand {
     };
     first("past the tolerance", [](auto& p) { return p.difference.past_tolerance; });
     first("NaN", [](auto& p) { return p.any(&logged_tensor::holds_nan); });
-    first("infinity", [](auto& p) { return p.any(&logged_tensor::holds_infinity); });
+    first("infinity", [](auto& p) {
+      return p.matched() ? p.difference.infinities_differ : p.any(&logged_tensor::holds_infinity);
+    });
     first("without a match", [](auto& p) { return !p.matched(); });
   }
 
@@ -181,6 +197,7 @@ class tensors_command final : public subcommand {
   std::string file_, filter_, folder_;
   std::optional<std::string> other_;
   tolerance tolerance_;
+  bool only_bad_ = false;
   window_options window_;
   order_options order_;
   format_option format_;

@@ -57,6 +57,7 @@ class top_command final : public subcommand {
                   time_into(pause_ns_));
     options.value({"--count", "N", "Stop after N snapshots, and not only when the program ends"},
                   count_into(count_));
+    names_.declare(options);
     order_.declare(options);
     format_.declare(options);
   }
@@ -146,8 +147,11 @@ class top_command final : public subcommand {
               has_moved_on ? "goes on in another file; watch the folder" : newest.verdict(),
               ": the last ", readable_text(nanoseconds(recent.longest_ns()))});
     if (dropped != 0) heading += join({"; events dropped lately: ", decimal(dropped)});
+    std::vector<busy_row> busy = recent.busy();
+    std::erase_if(
+        busy, [globs = names_.get()](busy_row const& row) { return !in_names(row.name, globs); });
     table tables[] = {
-        make_table("spans", heading, recent.busy()),
+        make_table("spans", heading, busy),
         make_table("threads", "Each thread now, and for how long in its innermost span",
                    recent.inside())};
     order_.apply(tables[0], "self_percent");
@@ -176,6 +180,7 @@ class top_command final : public subcommand {
   std::string path_;
   std::int64_t last_ns_ = 5'000'000'000, pause_ns_ = 1'000'000'000;
   std::uint64_t count_ = UINT64_MAX;
+  name_option names_;
   order_options order_;
   format_option format_;
   bool has_shown_ = false;

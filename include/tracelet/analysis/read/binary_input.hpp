@@ -55,7 +55,13 @@ class binary_input {
     }
   }
 
-  std::uint64_t number() {
+  TRACELET_DETAIL_INLINE std::uint64_t number() {
+    if (at_ != block_.size() && static_cast<unsigned char>(block_[at_]) < 0x80)
+      return static_cast<unsigned char>(block_[at_++]);
+    return long_number();
+  }
+
+  std::uint64_t long_number() {
     std::uint64_t value = 0;
     for (unsigned shift = 0; shift < 64; shift += 7) {
       auto const byte = static_cast<unsigned char>(next_byte());
@@ -63,6 +69,11 @@ class binary_input {
       if (byte < 0x80) return value;
     }
     fail("a number is too long");
+  }
+
+  /// Whether the next number is even, and at hand.
+  bool has_even_number() const noexcept {
+    return block_.size() - at_ >= varint_bound && (block_[at_] & 1) == 0;
   }
 
   std::uint64_t number_below(std::uint64_t limit, char const* cause) {

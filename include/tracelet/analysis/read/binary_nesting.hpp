@@ -34,19 +34,36 @@ class binary_nesting {
   std::size_t open_count() { return thread().open.size(); }
 
   /// `name` owns the name and category of `e`, so that they outlast the file's table.
-  void begin(event e, std::shared_ptr<binary_name const> const& name) {
+  void begin(event& e, std::shared_ptr<binary_name const> const& name) {
     thread_state& state = thread();
     e.depth = static_cast<std::uint32_t>(state.open.size());
     state.time = std::max(e.time_ns, state.time);
     e.time_ns = state.time;
     e.duration_ns = 0;
-    open_span span{name, nullptr, e.time_ns, e.id, 0, e.name_id, e.scope};
-    span.weight =
-        sizeof span + name->name.size() + name->category.size() + binary_fields::weight(e.args);
-    in_->charge(span.weight);
+    std::size_t const weight = sizeof(open_span) + name->name.size() + name->category.size() +
+                               binary_fields::weight(e.args);
+    in_->charge(weight);
+    open_span& span = state.open.emplace_back();
+    span.name = name;
+    span.time = e.time_ns;
+    span.id = e.id;
+    span.weight = weight;
+    span.name_id = e.name_id;
+    span.scope = e.scope;
     if (!e.args.empty()) span.args = std::make_unique<stored_event>(e.args);
-    state.open.push_back(std::move(span));
     sink_->write(e);
+  }
+
+  /// A `begin` and its `end` at once.
+  void leaf(event& e, std::int64_t end_ns) {
+    thread_state& state = thread();
+    e.kind = event_kind::span;
+    e.announced = true;
+    e.depth = static_cast<std::uint32_t>(state.open.size());
+    e.time_ns = std::max(e.time_ns, state.time);
+    state.time = std::max(end_ns, e.time_ns);
+    e.duration_ns = state.time - e.time_ns;
+    sink_->write_leaves({{&e, 1}});
   }
 
   /// `depth` is below `open_count()`.

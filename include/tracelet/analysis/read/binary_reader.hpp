@@ -99,8 +99,20 @@ class binary_reader {
     if (names_.empty()) in_.fail("a name is not defined");
     std::uint64_t const step = operand / names_.size();
     name_entry const& name = names_[static_cast<std::size_t>(operand % names_.size())];
-    if (kind == event_kind::begin) return deliver({.kind = kind}, name, step, 0);
-    deliver({.kind = kind}, name, unzigzag(step), in_.number());
+    plain_.kind = kind;
+    plain_.depth = 0;
+    plain_.announced = false;
+    if (kind == event_kind::begin && in_.has_even_number()) return read_leaf(name, step);
+    if (kind == event_kind::begin) return deliver(plain_, name, step, 0);
+    deliver(plain_, name, unzigzag(step), in_.number());
+  }
+
+  /// A plain begin with a plain end right behind it, as most spans have.
+  void read_leaf(name_entry const& name, std::uint64_t step) {
+    describe(plain_, name, step);
+    time_ += step + (in_.number() >> 1U);
+    latest_ = std::max({latest_, plain_.time_ns, as_time(time_)});
+    nesting_.leaf(plain_, as_time(time_));
   }
 
   void read_event() {
@@ -125,7 +137,7 @@ class binary_reader {
     deliver(e, names_[name], step, duration);
   }
 
-  void deliver(event e, name_entry const& name, std::uint64_t step, std::uint64_t duration) {
+  TRACELET_DETAIL_INLINE void describe(event& e, name_entry const& name, std::uint64_t step) {
     start();
     e.pid = pid_;
     e.tid = tid_;
@@ -133,6 +145,10 @@ class binary_reader {
     e.name = name.text->name;
     e.category = name.text->category;
     e.time_ns = as_time(time_ + step);
+  }
+
+  void deliver(event& e, name_entry const& name, std::uint64_t step, std::uint64_t duration) {
+    describe(e, name, step);
     e.duration_ns = static_cast<std::int64_t>(
         std::min(duration, static_cast<std::uint64_t>(time_limit - e.time_ns)));
     time_ += step + duration;
@@ -231,12 +247,12 @@ class binary_reader {
       select(rest[1].bits);
       auto const name = std::make_shared<binary_name>(
           binary_name{std::string(rest[3].text), std::string(rest[4].text)});
-      event const e{.kind = kind,
-                    .pid = pid_,
-                    .tid = tid_,
-                    .name = name->name,
-                    .category = name->category,
-                    .time_ns = as_time(rest[2].bits)};
+      event e{.kind = kind,
+              .pid = pid_,
+              .tid = tid_,
+              .name = name->name,
+              .category = name->category,
+              .time_ns = as_time(rest[2].bits)};
       latest_ = std::max(latest_, e.time_ns);
       kind == event_kind::begin ? nesting_.begin(e, name) : sink_->write(e);
     }
@@ -251,6 +267,7 @@ class binary_reader {
   std::vector<name_entry> names_;
   std::unordered_map<std::uint32_t, std::shared_ptr<binary_name const>> by_id_;
   stored_event details_, checkpoint_;
+  event plain_;  // most events are such, and clearing one takes longer than reading it
   trace_info info_;
   std::uint64_t time_ = 0;
   std::int64_t latest_ = -time_limit;

@@ -1,13 +1,13 @@
 #pragma once
 
-#include <zlib.h>
-
 #include <cstdint>
 #include <functional>
 #include <istream>
-#include <new>
+#include <memory>
+#include <span>
 #include <string_view>
 #include <tracelet/analysis/limits.hpp>
+#include <tracelet/analysis/read/inflater.hpp>
 #include <tracelet/analysis/trace_error.hpp>
 #include <utility>
 #include <vector>
@@ -20,11 +20,12 @@ namespace detail {
 class byte_source {
  public:
   /// `on_progress`, if any, gets the number of bytes taken from `in` so far.
-  byte_source(std::istream& in, std::function<void(std::uint64_t)> on_progress)
+  byte_source(std::istream& in, std::function<void(std::uint64_t)> on_progress,
+              std::unique_ptr<inflater> (*make_inflater)() = nullptr)
       : in_(&in), on_progress_(std::move(on_progress)), raw_(block_size) {
     block_ = read_raw();
     if (!block_.starts_with(gzip_magic)) return;
-    if (inflateInit2(&zlib_, MAX_WBITS + 16) != Z_OK) throw std::bad_alloc();
+    inflater_ = make_inflater != nullptr ? make_inflater() : std::make_unique<zlib_inflater>();
     packed_ = block_;
     unpacked_.resize(block_size);
     block_ = unpack();
@@ -56,13 +57,6 @@ class byte_source {
   static constexpr std::string_view gzip_magic = "\x1f\x8b";
   static constexpr std::size_t block_size = 64 * 1024;
 
-  struct inflater : z_stream {
-    inflater() noexcept : z_stream() {}
-    inflater(inflater const&) = delete;
-    inflater& operator=(inflater const&) = delete;
-    ~inflater() { inflateEnd(this); }
-  };
-
   std::string_view read_raw() {
     in_->read(raw_.data(), block_size);
     if (in_->bad()) refuse_at(offset_, {"the file cannot be read"});
@@ -73,9 +67,8 @@ class byte_source {
   }
 
   std::string_view unpack() {
-    zlib_.next_out = reinterpret_cast<Bytef*>(unpacked_.data());
-    zlib_.avail_out = block_size;
-    while (zlib_.avail_out != 0) {
+    std::span<char> room(unpacked_);
+    while (!room.empty()) {
       if (packed_.empty()) packed_ = read_raw();
       if (between_members_ && packed_.empty()) break;
       if (between_members_ && packed_.front() == '\0') {  // padding, which gzip allows
@@ -83,26 +76,22 @@ class byte_source {
       } else if (between_members_ && !gzip_magic.starts_with(packed_.substr(0, 2))) {
         has_tail_ = true;
         break;
-      } else if (!inflate_some()) {
+      } else if (!inflate_some(room)) {
         cut_ = true;
         break;
       }
     }
-    return {unpacked_.data(), block_size - zlib_.avail_out};
+    return {unpacked_.data(), block_size - room.size()};
   }
 
   /// False if nothing more can be made of the input.
-  bool inflate_some() {
-    zlib_.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(packed_.data()));
-    zlib_.avail_in = static_cast<uInt>(packed_.size());
-    int const result = inflate(&zlib_, Z_NO_FLUSH);
-    packed_.remove_prefix(packed_.size() - zlib_.avail_in);
-    between_members_ = result == Z_STREAM_END;
-    if (between_members_) inflateReset(&zlib_);
-    if (result == Z_OK || result == Z_STREAM_END) return true;
-    if (result == Z_BUF_ERROR) return false;
-    refuse_at(offset_ + block_size - zlib_.avail_out,
-              {"the gzip data is damaged: ", zlib_.msg != nullptr ? zlib_.msg : zError(result)});
+  bool inflate_some(std::span<char>& room) {
+    inflater::progress const result = inflater_->unpack(packed_, room);
+    if (result == inflater::progress::damaged)
+      refuse_at(offset_ + block_size - room.size(),
+                {"the gzip data is damaged: ", inflater_->damage()});
+    between_members_ = result == inflater::progress::member_ended;
+    return result != inflater::progress::starved;
   }
 
   std::istream* in_;
@@ -110,7 +99,7 @@ class byte_source {
   std::vector<char> raw_, unpacked_;
   std::string_view block_, packed_;
   std::uint64_t offset_ = 0, taken_ = 0;
-  inflater zlib_;
+  std::unique_ptr<inflater> inflater_;
   bool between_members_ = false, cut_ = false, has_tail_ = false;
 };
 

@@ -14,18 +14,68 @@ namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
+/// A number for each key of up to 8 letters, to switch on.
+constexpr std::uint64_t key_code(std::string_view key) noexcept {
+  if (key.size() > 8 || key.starts_with('\0')) return 0;
+  std::uint64_t packed = 0;
+  for (char const c : key) packed = packed << 8U | static_cast<unsigned char>(c);
+  return packed;
+}
+
 /// The members of one event of Chrome's format, as written. A missing or null one is empty.
 struct chrome_event {
+  explicit chrome_event(std::uint64_t file_offset) noexcept : offset(file_offset) {}
+
   chrome_event(field_list members, std::uint64_t file_offset) : offset(file_offset) {
     for (std::size_t at = 0, next = 0; at < members.size(); at = next) {
       next = skip_value(members, at);
-      read(members.subspan(at, next - at));
+      set_text(members[at].key, members[at].text);
+      set_other(members.subspan(at, next - at));
+    }
+  }
+
+  /// A number is given as its digits.
+  TRACELET_DETAIL_INLINE void set_text(std::string_view key, std::string_view text) noexcept {
+    switch (key_code(key)) {
+      case key_code("ph"): ph = text; break;
+      case key_code("name"): name = text; break;
+      case key_code("cat"): cat = text; break;
+      case key_code("ts"): ts = text; break;
+      case key_code("dur"): dur = text; break;
+      case key_code("tts"): tts = text; break;
+      case key_code("tdur"): tdur = text; break;
+      case key_code("pid"): pid = text; break;
+      case key_code("tid"): tid = text; break;
+      case key_code("id"): id = text; break;
+      case key_code("scope"): scope = text; break;
+      case key_code("s"): s = text; break;
+      case key_code("bp"): bp = text; break;
+      case key_code("bind_id"): bind_id = text; break;
+      default: break;
+    }
+  }
+
+  void set_other(field_list member) noexcept {
+    switch (key_code(member[0].key)) {
+      case key_code("args"): args = members_of(member); break;
+      case key_code("id2"): id2 = members_of(member); break;
+      case key_code("flow_in"): flow_in = member[0].bits != 0; break;
+      case key_code("flow_out"): flow_out = member[0].bits != 0; break;
+      default: break;
     }
   }
 
   /// `text` is `ts` or `dur`. Nothing if it is missing or not finite, or with a `fault`.
-  std::optional<std::int64_t> nanoseconds(std::string_view text, std::int64_t least,
-                                          std::int64_t most) {
+  TRACELET_DETAIL_INLINE std::optional<std::int64_t> nanoseconds(std::string_view text,
+                                                                 std::int64_t least,
+                                                                 std::int64_t most) {
+    if (auto const time_ns = parse_thousandths(text); time_ns && *time_ns <= most) return *time_ns;
+    return unusual_nanoseconds(text, least, most);
+  }
+
+  TRACELET_DETAIL_NOINLINE std::optional<std::int64_t> unusual_nanoseconds(std::string_view text,
+                                                                           std::int64_t least,
+                                                                           std::int64_t most) {
     text = trim(text);
     std::optional<std::int64_t> const time_ns = parse_scaled(text, 3);
     if (time_ns && *time_ns >= least && *time_ns <= most) return time_ns;
@@ -45,42 +95,10 @@ struct chrome_event {
   }
 
   std::uint64_t offset;
-  std::string_view ph, name, cat, ts, dur, pid, tid, id, scope, s, bp, bind_id;
+  std::string_view ph, name, cat, ts, dur, tts, tdur, pid, tid, id, scope, s, bp, bind_id;
   field_list args, id2;
   std::string fault;
   bool flow_in = false, flow_out = false;
-
- private:
-  /// A number for each key of up to 8 letters, to switch on.
-  static constexpr std::uint64_t code(std::string_view key) noexcept {
-    if (key.size() > 8 || key.starts_with('\0')) return 0;
-    std::uint64_t packed = 0;
-    for (char const c : key) packed = packed << 8U | static_cast<unsigned char>(c);
-    return packed;
-  }
-
-  void read(field_list member) noexcept {
-    field const& f = member.front();
-    switch (code(f.key)) {
-      case code("ph"): ph = f.text; break;
-      case code("name"): name = f.text; break;
-      case code("cat"): cat = f.text; break;
-      case code("ts"): ts = f.text; break;
-      case code("dur"): dur = f.text; break;
-      case code("pid"): pid = f.text; break;
-      case code("tid"): tid = f.text; break;
-      case code("id"): id = f.text; break;
-      case code("scope"): scope = f.text; break;
-      case code("s"): s = f.text; break;
-      case code("bp"): bp = f.text; break;
-      case code("bind_id"): bind_id = f.text; break;
-      case code("args"): args = members_of(member); break;
-      case code("id2"): id2 = members_of(member); break;
-      case code("flow_in"): flow_in = f.bits != 0; break;
-      case code("flow_out"): flow_out = f.bits != 0; break;
-      default: break;
-    }
-  }
 };
 
 }  // namespace detail

@@ -17,7 +17,12 @@ class chrome_header {
  public:
   static bool wants(std::string_view key) noexcept {
     return key == "otherData" || key == "distributedInfo" || key == "baseTimeNanoseconds" ||
-           key == "beginningOfTime";
+           key == "beginningOfTime" || is_kept_whole(key);
+  }
+
+  /// PyTorch's tools look for these. They travel as details.
+  static bool is_kept_whole(std::string_view key) noexcept {
+    return key == "deviceProperties" || key == "schemaVersion";
   }
 
   static bool holds_other_events(std::string_view key) noexcept {
@@ -35,6 +40,8 @@ class chrome_header {
       info_.base_time_ns = parse_scaled(head.text, 3).value_or(0);
     } else if (head.key == "distributedInfo") {
       info_.rank = parse_scaled(member_text(members, "rank"), 0).value_or(-1);
+    } else if (is_kept_whole(head.key)) {
+      keep_detail(value);
     } else {
       for (std::size_t at = 0; at < members.size(); at = skip_value(members, at)) {
         read_other(whole_value(members, members[at]));

@@ -38,8 +38,12 @@ class id_numbers {
   };
 
   /// An id keeps its own number if it can. A missing one, whose text is empty, would like 0.
-  result find(std::string_view text) {
-    if (last_ && text == last_text_) return *last_;
+  TRACELET_DETAIL_INLINE result find(std::string_view text) {
+    return last_ && is_same_short(text, last_text_) ? *last_ : look_up(text);
+  }
+
+ private:
+  result look_up(std::string_view text) {
     std::optional<std::uint64_t> const parsed = parse_id(text);
     std::uint64_t const wanted = parsed.value_or(text.empty() ? 0 : UINT64_MAX);
     auto const assign = [&]() -> result {
@@ -53,7 +57,6 @@ class id_numbers {
     return *last_;
   }
 
- private:
   keyed_list<result> known_;
   std::unordered_set<std::uint32_t> taken_;
   std::uint32_t next_ = 2'000'000'000;  // far above real ids, yet within a signed 32 bits

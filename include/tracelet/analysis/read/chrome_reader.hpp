@@ -10,6 +10,7 @@
 #include <tracelet/analysis/read/chrome_header.hpp>
 #include <tracelet/analysis/read/chrome_ids.hpp>
 #include <tracelet/analysis/read/span_pairing.hpp>
+#include <tracelet/analysis/read/thread_time.hpp>
 #include <tracelet/analysis/read/trace_losses.hpp>
 #include <tracelet/analysis/read_options.hpp>
 #include <tracelet/event/event_sink.hpp>
@@ -33,10 +34,31 @@ class chrome_reader {
     return !keys || std::find(keys->begin(), keys->end(), key) != keys->end();
   }
 
+  /// For the scalar arguments of a whole span: a bit for each size of key that may be needed, the
+  /// last for all longer ones.
+  /// The first events keep all, so that a note can say which keys there are.
+  std::uint64_t needed_key_sizes() const noexcept {
+    if (!options_->needed_args || events_ < 1000) return UINT64_MAX;
+    std::uint64_t sizes = key_size_bit("stream");
+    for (std::string const& key : *options_->needed_args) sizes |= key_size_bit(key);
+    return sizes;
+  }
+
+  static constexpr std::uint64_t key_size_bit(std::string_view key) noexcept {
+    return std::uint64_t{1} << std::min<std::size_t>(key.size(), 63);
+  }
+
   void read_event(field_list members, std::uint64_t offset) {
     start();
     if (members.empty()) return;  // some writers end with {} to avoid a trailing comma
     chrome_event raw(members, offset);
+    read_event(raw);
+  }
+
+  /// Not the first.
+  void read_event(chrome_event& raw) {
+    std::uint64_t const offset = raw.offset;
+    ++events_;
     if (raw.ph.empty()) {
       if (!any_phase_ && without_phase_.count == limits::events_without_phase)
         refuse_without_phase();
@@ -58,14 +80,17 @@ class chrome_reader {
     end_ns_ = std::max(end_ns_, *time_ns + *duration_ns);
     any_time_ = true;
 
-    event e{.kind = *kind,
-            .pid = threads_.process(raw.pid),
-            .name = raw.name,
-            .category = raw.cat,
-            .time_ns = *time_ns,
-            .duration_ns = *duration_ns,
-            .args = raw.args};
-    if (*kind == event_kind::span || !raw.tid.empty()) e.tid = thread_of(e.pid, raw);
+    event& e = event_;
+    e.kind = *kind;
+    e.scope = event_scope::thread;
+    e.pid = threads_.process(raw.pid);
+    e.tid = *kind == event_kind::span || !raw.tid.empty() ? thread_of(e.pid, raw) : 0;
+    e.name = raw.name;
+    e.category = raw.cat;
+    e.time_ns = *time_ns;
+    e.duration_ns = *duration_ns;
+    e.id = 0;
+    e.args = raw.args;
     write(e, raw);
   }
 
@@ -98,7 +123,8 @@ class chrome_reader {
                      without_suffix(first_cause_, "."), ")"}),
                damaged_.count);
     if (lacks_events_) header_.add_detail({field_kind::boolean, damaged_key, 1});
-    pairing_.finish(*sink_, end_ns_, notes);
+    thread_time_joiner joiner(*sink_);
+    pairing_.finish(joiner, end_ns_, notes);
     without_phase_.note(notes, R"(events without a "ph")");
     unknown_phase_.note(notes, "events of other kinds, such as samples and object snapshots");
     without_time_.note(notes, R"(events with a missing "ts", or a missing or negative "dur")");
@@ -157,10 +183,9 @@ class chrome_reader {
 
   /// ONNX Runtime puts the kernels of all streams on one thread, where they would seem to nest.
   std::uint32_t thread_of(std::uint32_t pid, chrome_event const& raw) {
-    std::string const stream =
-        raw.tid == "-1" && raw.cat == "Kernel" ? member_text(raw.args, "stream") : "";
-    return stream.empty() ? threads_.thread(pid, raw.tid)
-                          : threads_.thread(pid, "stream " + stream);
+    if (raw.tid != "-1" || raw.cat != "Kernel") return threads_.thread(pid, raw.tid);
+    std::string const stream = member_text(raw.args, "stream");
+    return threads_.thread(pid, stream.empty() ? "-1" : "stream " + stream);
   }
 
   void read_metadata(chrome_event const& raw) {
@@ -192,15 +217,26 @@ class chrome_reader {
       if (e.kind == event_kind::flow_end && raw.bp != "e") e.scope = event_scope::next_span;
     }
     bool const is_span = e.kind == event_kind::span || e.kind == event_kind::async_span;
-    if (is_span && (raw.flow_in || raw.flow_out)) {
+    if ((is_span && (raw.flow_in || raw.flow_out)) || !raw.tts.empty() || !raw.tdur.empty()) {
       args_.assign(e.args.begin(), e.args.end());
-      if (raw.flow_in) args_.push_back({field_kind::flow_in, {}, event_id(raw.bind_id)});
-      if (raw.flow_out) args_.push_back({field_kind::flow_out, {}, event_id(raw.bind_id)});
+      if (is_span && raw.flow_in) args_.push_back({field_kind::flow_in, {}, event_id(raw.bind_id)});
+      if (is_span && raw.flow_out)
+        args_.push_back({field_kind::flow_out, {}, event_id(raw.bind_id)});
+      if (e.kind == event_kind::span || e.kind == event_kind::instant) {
+        add_thread_time(raw.ph == "E" ? thread_end_key : thread_start_key, raw.tts);
+        add_thread_time(thread_length_key, raw.tdur);
+      }
       e.args = args_;
     }
     if (!is_span || raw.ph == "X") return sink_->write(e);
     e.args = wanted(e.args);
     pairing_.add(e, raw.ph == "B" || raw.ph == "b" || raw.ph == "S");
+  }
+
+  void add_thread_time(std::string_view key, std::string_view text) {
+    if (text.empty() || !needs_arg(key)) return;
+    if (field const time = parse_field(key, text); time.is_number() && is_finite(time.as_real()))
+      args_.push_back(time);
   }
 
   // Samples may be in quotes, and an id makes a counter of its own.
@@ -235,10 +271,12 @@ class chrome_reader {
   thread_numbers threads_;
   std::map<std::uint32_t, std::pair<std::string, std::string>> processes_;  // names and labels
   span_pairing pairing_;
+  event event_;  // clearing a new one for each takes a twentieth of the time
   std::vector<field> args_, wanted_;
   left_out without_phase_, unknown_phase_, without_time_, damaged_;
   std::string first_cause_, first_place_;  // of the damage
   trace_notes notes_;
+  std::uint64_t events_ = 0;
   std::int64_t end_ns_ = limits::earliest_ns;
   bool started_ = false, any_phase_ = false, any_time_ = false, lacks_events_ = false;
 };

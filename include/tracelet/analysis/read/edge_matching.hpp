@@ -37,6 +37,10 @@ class edge_matcher {
  public:
   static constexpr std::uint32_t none = UINT32_MAX;
 
+  /// With `trusts_ties`, edges of one time keep the file's order whatever comes of it, as in
+  /// Perfetto.
+  explicit edge_matcher(bool trusts_ties = false) noexcept : trusts_ties_(trusts_ties) {}
+
   /// For each edge the index of its partner, or `none`. Valid until the next call.
   std::span<std::uint32_t const> match(Track edges) {
     edges_ = edges;
@@ -46,7 +50,9 @@ class edge_matcher {
       complete = take(at) && complete;
       by_time = by_time && (at == 0 || edges[at - 1].time_ns <= edges[at].time_ns);
     }
-    bool const believed = by_time ? complete || !open_at_a_tie() : complete && nests();
+    bool const believed = trusts_ties_ ? by_time
+                          : by_time    ? complete || !open_at_a_tie()
+                                       : complete && nests();
     if (!believed) match_sorted();
     return partners_;
   }
@@ -107,12 +113,12 @@ class edge_matcher {
     std::vector<std::uint32_t> order(edges_.size());
     std::iota(order.begin(), order.end(), 0U);
     std::stable_sort(order.begin(), order.end(), [this](std::uint32_t a, std::uint32_t b) {
-      return std::pair(edges_[a].time_ns, edges_[a].begins) <
-             std::pair(edges_[b].time_ns, edges_[b].begins);
+      return std::pair(edges_[a].time_ns, !trusts_ties_ && edges_[a].begins) <
+             std::pair(edges_[b].time_ns, !trusts_ties_ && edges_[b].begins);
     });
     std::vector<std::uint32_t> waiting;
     for (std::size_t i = 0; i < order.size(); ++i) {
-      if (!take(order[i])) waiting.push_back(order[i]);
+      if (!take(order[i]) && !trusts_ties_) waiting.push_back(order[i]);
       if (i + 1 < order.size() && edges_[order[i + 1]].time_ns == edges_[order[i]].time_ns) {
         continue;
       }
@@ -121,6 +127,7 @@ class edge_matcher {
     }
   }
 
+  bool trusts_ties_;
   Track edges_ = {};
   std::vector<std::uint32_t> partners_, open_;
   std::unordered_map<std::uint32_t, std::vector<std::uint32_t>> open_by_name_;

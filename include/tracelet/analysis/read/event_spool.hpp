@@ -46,6 +46,9 @@ class event_spool {
     return head.members;
   }
 
+  /// The position behind the event that was got last.
+  std::uint64_t cursor() const noexcept { return cursor_; }
+
   /// Writes every event to `sink`, in the order that they were put.
   void replay(event_sink& sink) {
     for (cursor_ = 0; cursor_ < size();) sink.write(get(cursor_));

@@ -16,6 +16,9 @@ class forwarding_sink : public event_sink {
   void flush(trace_info const& info) override { next_->flush(info); }
   void finish(trace_info const& info) override { next_->finish(info); }
 
+ protected:
+  event_sink& next() const noexcept { return *next_; }
+
  private:
   event_sink* next_;
 };

@@ -4,12 +4,14 @@
 #include <rapidjson/error/en.h>
 #include <rapidjson/reader.h>
 
+#include <memory>
 #include <string_view>
 #include <tracelet/analysis/limits.hpp>
 #include <tracelet/analysis/read/chrome_reader.hpp>
 #include <tracelet/analysis/read/json_recovery.hpp>
 #include <tracelet/analysis/read/json_stream.hpp>
 #include <tracelet/analysis/read/numbers.hpp>
+#include <tracelet/analysis/read/reader_parts.hpp>
 #include <vector>
 
 namespace tracelet {
@@ -20,8 +22,11 @@ namespace detail {
 /// Past a syntax error it starts the same parser again at the next event.
 class json_splitter : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, json_splitter> {
  public:
-  json_splitter(byte_source& source, chrome_reader& reader)
-      : source_(&source), reader_(&reader), stream_(source) {}
+  json_splitter(byte_source& source, chrome_reader& reader, reader_parts const& parts)
+      : source_(&source),
+        reader_(&reader),
+        stream_(source),
+        run_parser_(parts.make_run_parser != nullptr ? parts.make_run_parser() : nullptr) {}
 
   /// Returns false if the text stopped short of its end.
   bool parse() {
@@ -248,10 +253,21 @@ class json_splitter : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, jso
         reader_->mark_incomplete();  // whatever the damage seemed to be, it was among the events
       }
       reader_->read_event(members_of(fields_), value_offset_);
+      clear();
+      take_short_cut();
     } else {
       reader_->read_header(fields_);
     }
     return clear();
+  }
+
+  /// RapidJSON never learns of the events that this takes. Once for each block keeps the time
+  /// linear.
+  void take_short_cut() {
+    if (run_parser_ == nullptr || !can_recover_ ||
+        std::exchange(tried_block_, source_->offset()) == source_->offset())
+      return;
+    stream_.skip(run_parser_->parse(stream_.after(SIZE_MAX), stream_.Tell(), *reader_));
   }
 
   /// Returns true, which tells RapidJSON to go on.
@@ -266,6 +282,8 @@ class json_splitter : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, jso
   chrome_reader* reader_;
   std::uint64_t value_offset_ = 0;
   json_stream stream_;
+  std::unique_ptr<event_run_parser> run_parser_;
+  std::uint64_t tried_block_ = UINT64_MAX;
   std::size_t depth_ = 0, value_depth_ = 0;
   std::size_t events_depth_ = 0;          // of the events, while their array is open
   std::size_t skipped_depth_ = SIZE_MAX;  // of the members of a group that is not needed

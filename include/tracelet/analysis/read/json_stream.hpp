@@ -36,6 +36,11 @@ class json_stream {
   }
   bool ended() const noexcept { return resume_ == nullptr && source_->block().empty(); }
 
+  /// Of the bytes in this block, while no inserted text is left.
+  void skip(std::size_t size) {
+    if (size != 0 && (at_ += size) == end_) next_block();
+  }
+
   /// Has `text` read next, as if it stood here. It holds no number, and all of any earlier one has
   /// been read.
   void insert(std::string text) {

@@ -35,6 +35,8 @@ class loss_notes final : public forwarding_sink {
   loss_notes(event_sink& next, trace_notes& notes) noexcept
       : forwarding_sink(next), notes_(&notes) {}
 
+  void write_leaves(leaves row) override { next().write_leaves(row); }
+
   void finish(trace_info const& info) override {
     note_losses(info, *notes_);
     forwarding_sink::finish(info);

@@ -60,6 +60,19 @@ inline std::optional<decimal_parts> split_decimal(std::string_view text) {
   return parts;
 }
 
+/// Up to 15 digits, and at most three more behind a point, in thousandths. Nearly all times are
+/// such.
+TRACELET_DETAIL_INLINE std::optional<std::int64_t> parse_thousandths(
+    std::string_view text) noexcept {
+  std::int64_t value = 0;
+  std::size_t at = 0;
+  auto const is_digit = [&] { return at < text.size() && text[at] >= '0' && text[at] <= '9'; };
+  for (; at < 15 && is_digit(); ++at) value = value * 10 + (text[at] - '0');
+  if (at == 0 || (at < text.size() && text[at++] != '.')) return std::nullopt;
+  for (int place = 0; place < 3; ++place) value = value * 10 + (is_digit() ? text[at++] - '0' : 0);
+  return at == text.size() ? std::optional(value) : std::nullopt;
+}
+
 /// The number times ten to the `scale`, rounded to an integer with no trip through a double.
 /// Nothing if it is no number or is beyond 9e18.
 inline std::optional<std::int64_t> parse_scaled(std::string_view text, int scale) {

@@ -23,7 +23,8 @@ namespace detail {
 /// until its end: 32 bytes each, with their arguments in a spool.
 class span_pairing {
  public:
-  span_pairing() { texts_.number(""); }
+  /// See `edge_matcher`.
+  explicit span_pairing(bool trusts_ties = false) : matcher_(trusts_ties) { texts_.number(""); }
 
   /// `e` is a `span` or an `async_span` without a duration, at the time of this edge.
   void add(event const& e, bool begins) {

@@ -23,10 +23,20 @@ namespace detail {
 
 /// A protobuf trace is packets, each a 0x0A and a size. That is also a line feed, but JSON holds no
 /// bytes below a tab.
-inline bool looks_like_perfetto(std::string_view start) noexcept {
-  start = start.substr(0, 64);
+inline bool looks_like_protobuf(std::string_view start) noexcept {
+  start = start.substr(0, 256);
   return start.starts_with('\n') &&
          std::any_of(start.begin(), start.end(), [](unsigned char c) { return c < '\t'; });
+}
+
+/// XPlane is protobuf too, and starts with the name of a plane.
+inline bool is_xplane(std::string_view start) noexcept {
+  return looks_like_protobuf(start) &&
+         (contains(start.substr(0, 32), "/host:") || contains(start.substr(0, 32), "/device:"));
+}
+
+inline bool is_perfetto(std::string_view start) noexcept {
+  return looks_like_protobuf(start) && !is_xplane(start);
 }
 
 inline void refuse_other_formats(std::string_view start) {
@@ -38,16 +48,14 @@ inline void refuse_other_formats(std::string_view start) {
   if (start.starts_with(tensor_file_magic)) {
     refuse_at(0, {"this is only the data of a trace's tensors; give the trace beside it"});
   }
-  if (!looks_like_perfetto(start)) return;
-  // XPlane is protobuf too, and starts with the name of a plane.
-  for (std::string_view const plane : {"/host:", "/device:"}) {
-    if (start.substr(0, 32).find(plane) != std::string_view::npos) {
-      refuse_at(0, {"this is an XPlane profile of JAX or TensorFlow; give the .trace.json.gz that "
-                    "JAX writes beside it"});
-    }
+  if (is_xplane(start)) {
+    refuse_at(0, {"this is an XPlane profile of JAX or TensorFlow; give the .trace.json.gz that "
+                  "JAX writes beside it"});
   }
-  refuse_at(0, {"this is a Perfetto protobuf trace, which tracelet writes but does not read; "
-                "record .json or .tracelet, or convert it with Perfetto's `traceconv json`"});
+  if (is_perfetto(start)) {
+    refuse_at(0, {"this is a Perfetto protobuf trace, which only a tracelet command built with "
+                  "protozero reads"});
+  }
 }
 
 inline void read_binary_source(byte_source& source, event_sink& sink, trace_notes& notes) {

@@ -2,20 +2,18 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <queue>
 #include <string>
-#include <string_view>
-#include <tracelet/analysis/keyed_list.hpp>
 #include <tracelet/analysis/limits.hpp>
 #include <tracelet/analysis/read_options.hpp>
-#include <tracelet/analysis/spans/near_matches.hpp>
 #include <tracelet/analysis/spans/nesting.hpp>
-#include <tracelet/analysis/spans/span_rules.hpp>
-#include <tracelet/analysis/spans/thread_names.hpp>
-#include <tracelet/analysis/summary_options.hpp>
+#include <tracelet/analysis/spans/option_matches.hpp>
+#include <tracelet/analysis/spans/span_labels.hpp>
+#include <tracelet/analysis/spans/step_index.hpp>
 #include <tracelet/analysis/trace_error.hpp>
-#include <tracelet/analysis/value_text.hpp>
-#include <tracelet/event/thread_key.hpp>
+#include <tracelet/event/stored_event.hpp>
 #include <tracelet/stats/span_totals.hpp>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -23,14 +21,14 @@ namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
-/// What many spans have in common.
-struct span_label {
-  std::string_view name, category;
-  std::string_view argument;  // the value of the one that the options group by
-  std::uint32_t pid, tid;
+/// A span of a `span_table`, with times from the trace's first event.
+struct span_record : lane_span {
+  std::uint32_t label() const noexcept { return tag >> 1U; }
+  /// False for a span that only nests, such as a warm-up call.
+  bool counted() const noexcept { return (tag & 1U) == 0; }
 };
 
-/// Takes one trace, and holds its selected spans, nested, with times from its first event.
+/// Takes one trace, and holds its selected spans.
 class span_table final : public event_sink {
  public:
   explicit span_table(summary_options options = {}) : options_(std::move(options)) {}
@@ -40,53 +38,46 @@ class span_table final : public event_sink {
 
   /// Tells the reader which arguments this needs.
   read_options needed_input() const {
-    return {.needed_args = {{std::string(unfinished_mark.key), options_.argument}}};
+    std::vector<std::string> keys(std::begin(device_keys), std::end(device_keys));
+    keys.emplace_back(unfinished_mark.key);
+    keys.emplace_back(step_index::key);
+    keys.insert(keys.end(), std::begin(clang_total_keys), std::end(clang_total_keys));
+    for (group_key const& key : labels_.keys()) keys.push_back(key.argument);
+    return {.needed_args = std::move(keys)};
   }
 
   void write(event const& e) override {
     origin_.write(e);
-    threads_.read(e);
-    bool const async = e.kind == event_kind::async_span;
-    if (e.kind != event_kind::span && !async) return;
-    if (is_clang_total(e)) {
-      ++clang_totals_;
-      return;
-    }
-    if (!options_.categories.empty()) categories_.number(e.category);
-    if (!in_categories(e.category, options_.categories)) return;
-    if (options_.by == group_by::argument && !has_argument_) look_for_argument(e.args);
-    if (spans_.size() == limits::span_count) throw trace_error("too many spans");
-
+    if (needs_steps_) steps_.read(e);
+    if (e.kind == event_kind::begin) return lanes_.write(e, span_lanes::vacant);
+    if (e.kind != event_kind::span && e.kind != event_kind::async_span) return threads_.read(e);
+    if (++span_count_ > limits::span_count) throw trace_error("too many spans");
     whole_microseconds_ = whole_microseconds_ && e.time_ns % 1000 == 0 && e.duration_ns % 1000 == 0;
-    auto const arrival = static_cast<std::uint32_t>(spans_.size());
-    field const* const mark = e.find(unfinished_mark.key);
-    spans_.push_back(
-        {.start_ns = e.time_ns,
-         .end_ns = e.time_ns + e.duration_ns,
-         .self_ns = 0,
-         .lane = async ? e.id ^ fingerprint(e.pid, e.category) : thread_key(e),
-         .label = label_number(e),
-         .order = e.announced ? ~arrival : arrival,  // as JSON would have them: parents first
-         .async = async,
-         .counted = true,
-         .unfinished = mark != nullptr && mark->bits != 0});
+    bool const is_plain = e.name_id != 0 && e.args.empty() && e.kind == event_kind::span;
+    lanes_.write(e, is_plain ? remembered_tag(e) : tag_of(e));
+  }
+
+  /// A leaf's place is the next, with no begin to hold it.
+  void write_leaves(leaves row) override {
+    for (event const& span : row.spans) write(span);
   }
 
   void finish(trace_info const& info) override {
+    details_ = stored_event(info.details);
     info_ = info;
-    info_.details = {};
+    info_.details = details_.args();
+    lanes_.finish();
+    labels_.find_devices(threads_);
+    steps_.finish(origin_ns());
     note_what_is_missing();
-    if (options_.skip_calls != 0) mark_warm_up();
-    sort_for_nesting(spans_);
-    for (span_record& span : spans_) {
-      span.start_ns -= origin_ns();
-      span.end_ns -= origin_ns();
-      if (span.unfinished) unfinished_.push_back(span);
-    }
-    nesting_faults const faults = assign_self_times(spans_);
+    if (needs_steps_) apply_steps();
+    if (options_.skip_calls != 0) skip_first_calls();
+    survey();
+    std::uint64_t const overlapping = count_overlapping(lanes_);
     if (options_.window != time_window()) cut_to_window();
-    note_count(notes_, "spans that partly overlap another, counted whole", faults.overlapping);
-    note_count(notes_, "spans with identical times, nested by the file's order", faults.identical);
+    note_count(notes_, "spans that partly overlap another, counted whole", overlapping);
+    note_count(notes_, "spans with identical times, nested by the file's order",
+               lanes_.identical());
     note_count(notes_, R"(Clang's "Total ..." rows, left out since they repeat its spans)",
                clang_totals_);
   }
@@ -94,131 +85,167 @@ class span_table final : public event_sink {
   // The rest is for after `finish`.
 
   /// By lane, parents first.
-  span_records const& spans() const noexcept { return spans_; }
+  void for_each(std::invocable<span_record> auto visit) const {
+    lanes_.for_each([&](lane_span const& span) { visit(record_of(span)); });
+  }
+
+  /// See `nest`.
+  void walk(std::invocable<span_record, std::uint32_t> auto enter,
+            std::invocable<std::uint32_t, std::int64_t> auto leave) const {
+    nest(
+        lanes_,
+        [&](lane_span const& span, std::uint32_t parent) { return enter(record_of(span), parent); },
+        leave);
+  }
+
   /// Those still open at the trace's end, in the same order, whatever the window.
   std::vector<span_record> const& unfinished() const noexcept { return unfinished_; }
-  span_label const& label(span_record const& span) const { return labels_[span.label]; }
-  std::size_t label_count() const noexcept { return labels_.size(); }
+  span_labels const& labels() const noexcept { return labels_; }
+  std::string group_name(std::uint32_t label) const { return labels_.group_name(label, threads_); }
   thread_names const& threads() const noexcept { return threads_; }
-  /// Without its details.
+
   trace_info const& info() const noexcept { return info_; }
   trace_notes const& notes() const noexcept { return notes_; }
+  /// These are among the notes too.
+  std::vector<unmatched_option> const& unmatched() const noexcept { return unmatched_; }
   /// The time of the first event, as the trace gave it.
   std::int64_t origin_ns() const noexcept { return origin_.origin_ns(); }
 
   /// How wrong one duration may be. A trace that does not say is judged by its digits.
   double grain_ns() const noexcept {
     double const stated = clock_grain_ns(info_.clock_cost_ns, info_.clock_resolution_ns);
-    return stated == 0 && whole_microseconds_ && !spans_.empty() ? 1000 : stated;
-  }
-
-  /// The name of the row that the options put this span in.
-  std::string group_name(span_record const& span) const {
-    span_label const& shared = label(span);
-    switch (options_.by) {
-      case group_by::name: return std::string(shared.name);
-      case group_by::thread: return threads_.thread(shared.pid, shared.tid);
-      case group_by::process: return threads_.process(shared.pid);
-      default: {
-        std::string_view const text =
-            options_.by == group_by::category ? shared.category : shared.argument;
-        return std::string(text.empty() ? "(none)" : text);
-      }
-    }
+    return stated == 0 && whole_microseconds_ && !lanes_.empty() ? 1000 : stated;
   }
 
  private:
-  std::uint32_t label_number(event const& e) {
-    std::string_view name = e.name;
-    if (options_.fold_steps) {
-      folded_ = fold_step(name);
-      name = folded_;
-    }
-    if (options_.by == group_by::argument) argument_ = member_text(e.args, options_.argument);
-    auto const make = [&] {
-      return span_label{texts_.keep(name), texts_.keep(e.category), texts_.keep(argument_), e.pid,
-                        e.tid};
-    };
-    return labels_.number(make, name, e.category, argument_, e.pid, e.tid);
+  static constexpr std::uint32_t uncounted = 1;  // the lowest bit of a tag
+
+  struct known_tag {
+    std::uint64_t thread = 0;
+    std::uint32_t tag = 0;
+    bool is_known = false;
+  };
+
+  span_record record_of(lane_span const& span) const noexcept {
+    return {{span.start_ns - origin_ns(), span.end_ns - origin_ns(), span.tag, span.lane}};
   }
 
-  void mark_warm_up() {
-    std::sort(spans_.begin(), spans_.end(), [](span_record const& a, span_record const& b) {
-      return std::tie(a.start_ns, b.end_ns, a.lane, a.order) <
-             std::tie(b.start_ns, a.end_ns, b.lane, b.order);
-    });
-    keyed_list<std::uint64_t> calls;
-    for (span_record& span : spans_) {
-      span_label const& shared = label(span);
-      std::uint64_t& earlier = calls.at(shared.name, shared.argument, shared.pid, span.async);
-      span.counted = earlier >= options_.skip_calls;
-      ++earlier;
+  std::uint32_t remembered_tag(event const& e) {
+    if (e.name_id >= tags_by_id_.size()) tags_by_id_.resize(e.name_id + 1);
+    known_tag& known = tags_by_id_[e.name_id];
+    if (!known.is_known || known.thread != thread_key(e)) known = {thread_key(e), tag_of(e), true};
+    return known.tag;
+  }
+
+  TRACELET_DETAIL_NOINLINE std::uint32_t tag_of(event const& e) {
+    if (is_clang_total(e)) {
+      ++clang_totals_;
+      return span_lanes::vacant;
     }
-    if (!spans_.empty() &&
-        std::none_of(spans_.begin(), spans_.end(), [](auto const& s) { return s.counted; })) {
-      notes_.emplace_back("every call was skipped as warm-up");
+    matches_.see_category(e.category);
+    bool const is_wanted = in_categories(e.category, options_.categories);
+    if (!is_wanted && !is_launch(e.category)) return span_lanes::vacant;
+    if (is_wanted) matches_.see_arguments(e.args);
+    std::uint32_t const label = labels_.number(e);
+    if (label == is_named_.size())
+      is_named_.push_back(in_names(labels_.name(label), options_.names));
+    return label << 1U | (is_wanted && is_named_[label] ? 0 : uncounted);
+  }
+
+  void apply_steps() {
+    bool const groups = labels_.groups_by(group_by::step);
+    lanes_.rewrite([&](lane_span& span) {
+      std::uint32_t const label = span_record{span}.label(), pid = labels_.context(label).pid;
+      if (groups)
+        span.tag = labels_.in_step(label, steps_.step_at(pid, span.start_ns)) << 1U |
+                   (span.tag & uncounted);
+      if (steps_.is_in_first(options_.skip_steps, pid, span.start_ns)) span.tag |= uncounted;
+      return true;
+    });
+  }
+
+  void skip_first_calls() {
+    using rank = std::tuple<std::int64_t, std::int64_t, std::uint64_t>;  // earlier, then outer
+    keyed_list<std::priority_queue<rank>> firsts;
+    std::vector<std::priority_queue<rank>*> firsts_of;
+    for (std::uint32_t label = 0; label < labels_.size(); ++label) {
+      span_context const& c = labels_.context(label);
+      firsts_of.push_back(
+          &firsts.at(labels_.name(label), c.arguments, c.pid, static_cast<std::uint8_t>(c.place)));
+    }
+    std::uint64_t position = 0;
+    lanes_.for_each([&](lane_span const& span) {
+      rank const own(span.start_ns, -span.end_ns, position++);
+      std::priority_queue<rank>& first = *firsts_of[span_record{span}.label()];
+      if ((span.tag & uncounted) != 0 || (first.size() == options_.skip_calls && first.top() < own))
+        return;
+      if (first.size() == options_.skip_calls) first.pop();
+      first.push(own);
+    });
+    position = 0;
+    lanes_.rewrite([&](lane_span& span) {
+      rank const own(span.start_ns, -span.end_ns, position++);
+      std::priority_queue<rank> const& first = *firsts_of[span_record{span}.label()];
+      if (!first.empty() && own <= first.top()) span.tag |= uncounted;
+      return true;
+    });
+  }
+
+  void survey() {
+    bool any_unfinished = false;
+    for (std::uint32_t label = 0; label < labels_.size(); ++label)
+      any_unfinished = any_unfinished || labels_.context(label).unfinished;
+    bool const skips = options_.skip_calls != 0 || options_.skip_steps != 0;
+    if (!any_unfinished && !skips && options_.names.empty()) return;
+    bool any_counted = false;
+    for_each([&](span_record const& span) {
+      if (labels_.context(span.label()).unfinished) unfinished_.push_back(span);
+      any_counted = any_counted || span.counted();
+    });
+    if (!any_counted && !lanes_.empty() && unmatched_.empty()) {
+      notes_.emplace_back(skips ? "every call was skipped as warm-up" : "no span is selected");
     }
   }
 
   void cut_to_window() {
     time_window const window = origin_.resolve(options_.window);
-    std::erase_if(spans_, [window](span_record const& span) {
-      return !touches(window, span.start_ns, span.duration_ns());
+    lanes_.rewrite([&](lane_span& span) {
+      span_record const whole = record_of(span);
+      if (!touches(window, whole.start_ns, whole.duration_ns())) return false;
+      span.start_ns = origin_ns() + std::max(whole.start_ns, window.from_ns);
+      span.end_ns = origin_ns() + std::min(whole.end_ns, window.to_ns);
+      return true;
     });
-    for (span_record& span : spans_) {
-      span.start_ns = std::max(span.start_ns, window.from_ns);
-      span.end_ns = std::min(span.end_ns, window.to_ns);
-    }
-    assign_self_times(spans_);
-    if (spans_.empty()) {
-      notes_.emplace_back("no span is in the window; " + origin_.extent_text());
-    }
-  }
-
-  void look_for_argument(field_list args) {
-    has_argument_ = find_field(args, options_.argument) != nullptr;
-    for (std::size_t at = 0; at < args.size() && keys_.size() < 1000; at = skip_value(args, at)) {
-      if (!is_flow(args[at])) keys_.number(args[at].key);
-    }
+    if (lanes_.empty()) notes_.emplace_back("no span is in the window; " + origin_.extent_text());
   }
 
   void note_what_is_missing() {
-    if (spans_.empty()) {
-      notes_.push_back(categories_.size() == 0
-                           ? "there are no spans"
-                           : "no span has that category" +
-                                 list_near(options_.categories.front(), categories_));
-      return;
-    }
-    for (std::string const& wanted : options_.categories) {
-      bool is_found = false;
-      for (std::uint32_t i = 0; i < categories_.size(); ++i)
-        is_found = is_found || in_categories(categories_[i], {&wanted, 1});
-      if (!is_found)
-        notes_.push_back(
-            join({"no span has the category \"", wanted, "\"", list_near(wanted, categories_)}));
-    }
-    if (options_.by == group_by::argument && !has_argument_) {
-      notes_.push_back(join({"no span has the argument \"", options_.argument, "\"",
-                             list_near(options_.argument, keys_)}));
-    }
+    if (span_count_ == clang_totals_) return void(notes_.emplace_back("there are no spans"));
+    unmatched_ = matches_.unmatched(labels_.names());
+    if (needs_steps_ && steps_.empty())
+      unmatched_.push_back({std::string(step_index::missing_note)});
+    for (unmatched_option const& option : unmatched_) notes_.push_back(option.what + option.near);
     if (std::string stray = origin_.stray_text(); !stray.empty())
       notes_.push_back(std::move(stray));
   }
 
   summary_options options_;
-  span_records spans_;
+  span_lanes lanes_;
+  span_labels labels_{options_};
+  option_matches matches_{options_};
+  std::vector<bool> is_named_;  // by label
+  std::vector<known_tag> tags_by_id_;
   std::vector<span_record> unfinished_;
-  keyed_list<span_label> labels_;
-  string_pool texts_;
-  string_pool categories_, keys_;  // for notes on options that match nothing
-  std::string folded_, argument_;
+  std::vector<unmatched_option> unmatched_;
   origin_finder origin_;
   thread_names threads_;
+  step_index steps_;
   trace_info info_;
+  stored_event details_;
   trace_notes notes_;
-  std::uint64_t clang_totals_ = 0;
-  bool whole_microseconds_ = true, has_argument_ = false;
+  std::uint64_t span_count_ = 0, clang_totals_ = 0;
+  bool whole_microseconds_ = true;
+  bool needs_steps_ = options_.skip_steps != 0 || labels_.groups_by(group_by::step);
 };
 
 }  // namespace detail

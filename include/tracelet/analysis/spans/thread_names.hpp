@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <tracelet/analysis/spans/span_rules.hpp>
 #include <tracelet/base/text.hpp>
 #include <tracelet/event/event.hpp>
 #include <tracelet/event/thread_key.hpp>
@@ -26,6 +27,22 @@ class thread_names {
   /// "worker (41/43)", or just "41/43".
   std::string thread(std::uint32_t pid, std::uint32_t tid) const {
     return label(threads_, thread_key(pid, tid), join({decimal(pid), "/", decimal(tid)}));
+  }
+
+  /// `place_of` a span, unless PyTorch has labelled its process as a device.
+  span_place place(span_place own, std::string_view category, std::uint32_t pid) const {
+    auto const found = processes_.find(pid);
+    if (own != span_place::thread || found == processes_.end() || !may_be_on_device(category))
+      return own;
+    return found->second.starts_with("GPU ") || contains(found->second, "(GPU ")
+               ? span_place::device
+               : own;
+  }
+
+  /// Without its ids. Empty if it has no name.
+  std::string_view bare_thread(std::uint32_t pid, std::uint32_t tid) const {
+    auto const found = threads_.find(thread_key(pid, tid));
+    return found != threads_.end() ? std::string_view(found->second) : "";
   }
 
   void hide_ids() noexcept { shows_ids_ = false; }

@@ -40,6 +40,18 @@ class json_writer final : public event_sink {
     if (text_.size() >= batch_size) send();
   }
 
+  /// For a span or an instant that was not announced. `members` stand beside its own, each behind a
+  /// comma.
+  void write_with(event const& e, std::string_view members) {
+    char* out = reserve(e, members.size());
+    if (out == nullptr) return;
+    out = put_microseconds(put_opening(out, e, e.kind == event_kind::span ? 'X' : 'i'), e.time_ns);
+    if (e.kind == event_kind::span) out = put_microseconds(put(out, ",\"dur\":"), e.duration_ns);
+    close_line(put(out, members), e.args);
+    write_flows(e);
+    if (text_.size() >= batch_size) send();
+  }
+
   TRACELET_DETAIL_LIGHT void write_leaves(leaves row) override {
     for (event const& span : row.spans) write(span);
   }
@@ -154,9 +166,9 @@ class json_writer final : public event_sink {
     }
   }
 
-  char* reserve(event const& e) noexcept {
-    return text_.extend(line_bound + json_string_bound(e.name) + json_string_bound(e.category) +
-                        json_members_bound(e.args));
+  char* reserve(event const& e, std::size_t more = 0) noexcept {
+    return text_.extend(line_bound + more + json_string_bound(e.name) +
+                        json_string_bound(e.category) + json_members_bound(e.args));
   }
   void commit(char const* end) noexcept {
     text_.truncate(static_cast<std::size_t>(end - text_.data()));

@@ -23,6 +23,7 @@ class perfetto_backlog {
         held_(memory),
         open_(memory),
         deferred_(memory),
+        carried_(memory),
         busy_(memory),
         has_heap_(!memory.is_static()) {}
 
@@ -39,7 +40,9 @@ class perfetto_backlog {
     busy_until(thread, perfetto_packets::late_lane) = INT64_MAX;
   }
 
-  TRACELET_DETAIL_COLD void drain() {
+  /// Whoever gives the spans sorted, by thread and time, may say that the last thread goes on from
+  /// `more_from`. Its spans that reach so far then stay open.
+  TRACELET_DETAIL_COLD void drain(std::int64_t more_from = INT64_MAX) {
     if (held_.empty()) return;
     sort_held();
     for (held* first = held_.begin(); first != held_.end();) {
@@ -47,13 +50,15 @@ class perfetto_backlog {
       while (last != held_.end() && last->thread == first->thread) ++last;
       held* rest = last;
       for (auto lane = perfetto_packets::late_lane; rest != first && lane <= lane_limit; ++lane) {
-        rest = fill_lane(lane, first, rest);
+        rest = fill_lane(lane, first, rest, last == held_.end() ? more_from : INT64_MAX);
       }
       write_on_own_tracks(first, rest);
       first = last;
     }
     held_.clear();
     words_.clear();
+    held_.append(carried_.view());
+    carried_.clear();
   }
 
  private:
@@ -67,6 +72,7 @@ class perfetto_backlog {
     std::size_t at;  // in words_
     event_kind kind;
     event_scope scope;
+    std::uint8_t open_on = 0;  // the lane, if an earlier drain has begun it
 
     // At one moment: an arrow to the next span, the spans, and then the arrows that bind to them.
     int rank_at_its_time() const noexcept {
@@ -100,7 +106,7 @@ class perfetto_backlog {
   }
 
   /// Writes what fits on the lane, moves the rest to the front, and returns its end.
-  held* fill_lane(std::uint64_t lane, held* first, held const* last) {
+  held* fill_lane(std::uint64_t lane, held* first, held const* last, std::int64_t more_from) {
     std::uint64_t const thread = first->thread;
     auto const free_from = static_cast<std::int64_t>(busy_until(thread, lane));
     std::int64_t latest = free_from;
@@ -111,21 +117,25 @@ class perfetto_backlog {
       bool fits = false;
       if (h.kind == event_kind::span) {
         close_until(h.time, lane);
-        fits =
-            (h.time >= free_from || free_from == 0) && (open_.empty() || h.end <= open_.back().end);
+        fits = h.open_on != 0 ? h.open_on == lane
+                              : (h.time >= free_from || free_from == 0) &&
+                                    (open_.empty() || h.end <= open_.back().end);
         (fits ? open_ : deferred_).push(h);
         if (fits && h.end > latest) latest = h.end;
       } else {
         fits = binds_here(h, lane);
       }
-      if (fits) {
-        write(h, lane);
-      } else {
+      if (!fits) {
         *rest++ = h;
+      } else if (h.open_on == 0) {
+        write(h, lane);
       }
     }
-    close_until(INT64_MAX, lane);
-    busy_until(thread, lane) = static_cast<std::uint64_t>(latest);
+    close_until(more_from == INT64_MAX ? more_from : more_from - 1, lane);
+    for (held& open : open_) open.open_on = static_cast<std::uint8_t>(lane);
+    carried_.append(open_.view());
+    open_.clear();
+    if (more_from == INT64_MAX) busy_until(thread, lane) = static_cast<std::uint64_t>(latest);
     return rest;
   }
 
@@ -169,6 +179,7 @@ class perfetto_backlog {
   buffer<std::uint64_t> words_;
   buffer<held> held_;
   buffer<held> open_, deferred_;  // the spans begun on this lane, and those left for another
+  buffer<held> carried_;          // to the next drain
   intern_table busy_;
   bool has_heap_;
   std::uint64_t reserved_ = UINT64_MAX;

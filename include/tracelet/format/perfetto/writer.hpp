@@ -33,6 +33,9 @@ class perfetto_writer final : public event_sink {
   void flush(trace_info const& info) override { write_held(info, 0); }
   void finish(trace_info const& info) override { write_held(info, omitted_); }
 
+  /// See `perfetto_backlog::drain`.
+  void write_sorted_before(std::int64_t time_ns) { backlog_.drain(time_ns); }
+
  private:
   static constexpr std::size_t table_limit = 1U << 20;
   static constexpr int async_probes = 16;

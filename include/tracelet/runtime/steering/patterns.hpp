@@ -4,10 +4,10 @@
 #include <string_view>
 #include <tracelet/base/attempt.hpp>
 #include <tracelet/base/buffer.hpp>
+#include <tracelet/base/glob.hpp>
 #include <tracelet/base/status.hpp>
 #include <tracelet/base/text_buffer.hpp>
 #include <tracelet/record/blueprint.hpp>
-#include <tracelet/runtime/steering/glob.hpp>
 #include <tracelet/store/hash_tree.hpp>
 
 namespace tracelet {

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <tracelet/format/perfetto/writer.hpp>
+
+#include "output/event_sorter.hpp"
+
+namespace tracelet::cli {
+
+/// `perfetto_writer` holds whole spans and arrows until it knows their order. This tells it, so
+/// that it holds few.
+class sorted_perfetto_writer final : public event_sink {
+ public:
+  sorted_perfetto_writer(byte_sink& out, scratch& memory) noexcept : writer_(out, memory) {}
+
+  void write(event const& e) override {
+    bool const is_arrow = e.kind == event_kind::flow_start || e.kind == event_kind::flow_step ||
+                          e.kind == event_kind::flow_end;
+    is_arrow || (e.kind == event_kind::span && !e.announced) ? sorter_.add(e) : writer_.write(e);
+  }
+
+  void finish(trace_info const& info) override {
+    constexpr std::size_t batch = 4096;
+    std::size_t held = 0;
+    std::uint64_t thread = 0;
+    std::int64_t time_ns = 0;
+    sorter_.finish([&](event const& e) {
+      if (++held > batch && (thread_key(e) != thread || e.time_ns != time_ns)) {
+        writer_.write_sorted_before(thread_key(e) == thread ? e.time_ns : INT64_MAX);
+        held = 0;
+      }
+      thread = thread_key(e);
+      time_ns = e.time_ns;
+      writer_.write(e);
+    });
+    writer_.finish(info);
+  }
+
+ private:
+  perfetto_writer writer_;
+  event_sorter sorter_;
+};
+
+}  // namespace tracelet::cli

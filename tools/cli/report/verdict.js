@@ -1,0 +1,50 @@
+/** What a comparison found, above all else: what got slower, by how much, and what that costs. */
+
+const mostListed = 8;
+
+// Per run. A name's own time may be less, since the calls inside it may be the ones that changed.
+const cost = ({change}) => (change.typical - change.base_typical) * change.calls;
+
+function describe(row) {
+  const {change} = row;
+  const name = html('button', {class: 'link'}, isolated(shown(row.name)));
+  name.addEventListener('click', () => {
+    view.set('row', row);
+    $('detail').scrollIntoView({block: 'nearest'});
+  });
+  const whole = data.wholes[row.place] / data.files.count;
+  const isInside = Math.abs(change.self) < Math.abs(cost(row)) / 2 || change.self * cost(row) < 0;
+  return html('li', {}, name, tags(row), ' is ',
+      html('b', {class: change.verdict}, `${tenths(Math.abs(change.percent))}% ${change.verdict}`),
+      html('span', {class: 'hint'}, intervalText(change)),
+      `: a call takes ${duration(change.typical)}, and took ${duration(change.base_typical)}. `,
+      `That ${cost(row) > 0 ? 'costs' : 'saves'} ${duration(Math.abs(cost(row)))} a run, `,
+      `${percent(Math.abs(cost(row)), whole)} of ${places[row.place].whole}`,
+      isInside ? ', mostly in the spans inside it.' : '.');
+}
+
+function showVerdict() {
+  // By their own time, so that the cause stands above the spans around it.
+  const withVerdict = (verdict) => data.rows.filter((row) => row.change?.verdict === verdict)
+      .sort((a, b) => Math.abs(b.change.self) - Math.abs(a.change.self));
+  const [slower, faster] = ['slower', 'faster'].map(withVerdict);
+  const {verdicts} = data;
+  const list = (rows, all) => all > 0 && html('ul', {}, rows.slice(0, mostListed).map(describe),
+      all > mostListed && html('li', {class: 'hint'}, `and ${count(all - mostListed)} more`));
+  const others = Object.entries({
+    'within noise': verdicts.same, 'that cannot be judged': verdicts.unknown,
+    'added': verdicts.added, 'removed': verdicts.removed,
+  }).filter(([, number]) => number).map(([what, number]) => `${count(number)} ${what}`);
+  const section = html('section', {'id': 'verdict', 'aria-label': 'Verdict'});
+  $('options').before(section);
+  fill(section, {}, [
+    html('h2', {}, verdicts.slower ? `${several(verdicts.slower, 'name')} got slower` :
+      'No name is shown to be slower'),
+    list(slower, verdicts.slower),
+    list(faster, verdicts.faster),
+    others.length > 0 && html('p', {class: 'hint'}, `Other names: ${others.join(', ')}.`),
+    data.doubts.map((line) => html('p', {class: 'hint'}, line)),
+  ]);
+}
+
+if (compared) showVerdict();
