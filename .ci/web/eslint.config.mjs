@@ -27,6 +27,6 @@ export default [
   },
   {files: [common], rules: {'no-unused-vars': ['error', {vars: 'local'}]}},
   {files: ['**/*.mjs'], languageOptions: {globals: globals.node}},
-  // Its callbacks run in the page.
-  {files: ['tests/report/page.mjs'], languageOptions: {globals: globals.browser}},
+  // Parts of them run in the page.
+  {files: ['tests/report/{page,firefox}.mjs'], languageOptions: {globals: globals.browser}},
 ];

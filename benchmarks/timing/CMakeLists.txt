@@ -41,3 +41,6 @@ if(LTTNGUST_FOUND)
   add_peer(lttng LTTng::UST)
 endif()
 target_link_libraries(benchmark-endurance PRIVATE tracelet::analysis)
+
+add_executable(benchmark-causes causes.cpp)
+target_link_libraries(benchmark-causes PRIVATE tracelet::compiled)

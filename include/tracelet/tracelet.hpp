@@ -9,6 +9,7 @@
 #include <tracelet/front/define_c.hpp>
 #include <tracelet/front/recording.hpp>
 #include <tracelet/front/totals_rows.hpp>
+#include <tracelet/front/traced_mutex.hpp>
 #include <tracelet/output/file_name.hpp>
 
 // A Cortex-M has only `storage::image`, which needs no engine.

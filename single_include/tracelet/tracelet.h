@@ -56,6 +56,18 @@ struct tracelet_detail_span {
   uint64_t data;
 };
 
+/* What a thread has used so far. */
+struct tracelet_detail_reading {
+  uint64_t cpu_ns; /* 0 if it is not known */
+  uint32_t faults, waits, preemptions;
+  uint32_t has_counts;
+};
+
+struct tracelet_detail_usage {
+  struct tracelet_detail_span span;
+  struct tracelet_detail_reading start;
+};
+
 /* A constant site. The first two members are those of `site_words`, and start as they do. */
 struct tracelet_detail_site {
   uint32_t head;
@@ -80,6 +92,8 @@ extern "C" {
 /* A span that has begun. It may be copied. One that is all zeros, or has ended, is ignored. */
 typedef struct tracelet_detail_span tracelet_span;
 
+/* What tracelet_usage_begin returns. */
+typedef struct tracelet_detail_usage tracelet_usage;
 /* What tracelet_intern returns. */
 typedef char const* tracelet_name;
 
@@ -100,6 +114,11 @@ TRACELET_DETAIL_C_CALL(void, tracelet_arg_text,
                        (tracelet_span span, char const* key, char const* text));
 TRACELET_DETAIL_C_CALL(void, tracelet_arg_ints,
                        (tracelet_span span, char const* key, int64_t const* values, size_t count));
+
+/* The second adds to the span what its thread has used since the first: cpu_ns, faults, waits and
+ * preemptions. */
+TRACELET_DETAIL_C_CALL(tracelet_usage, tracelet_usage_begin, (tracelet_span span));
+TRACELET_DETAIL_C_CALL(void, tracelet_usage_end, (tracelet_usage usage));
 
 /* A moment, a number over time, and a moment with the argument "value". */
 TRACELET_DETAIL_C_CALL(void, tracelet_instant, (char const* category, char const* name));
@@ -255,6 +274,10 @@ TRACELET_DETAIL_C_INLINE tracelet_span tracelet_detail_span_of(uint64_t token) {
   tracelet_span const span = {token, 0};
   return span;
 }
+TRACELET_DETAIL_C_INLINE tracelet_usage tracelet_detail_usage_of(uint64_t token) {
+  tracelet_usage const usage = {{token, 0}, {0, 0, 0, 0, 0}};
+  return usage;
+}
 
 #define tracelet_begin(...) TRACELET_DETAIL_C_SPAN(tracelet_begin(__VA_ARGS__))
 #define tracelet_async(...) TRACELET_DETAIL_C_SPAN(tracelet_async(__VA_ARGS__))
@@ -263,6 +286,9 @@ TRACELET_DETAIL_C_INLINE tracelet_span tracelet_detail_span_of(uint64_t token) {
 #define tracelet_arg_real(...) TRACELET_DETAIL_C_VOID(tracelet_arg_real(__VA_ARGS__))
 #define tracelet_arg_text(...) TRACELET_DETAIL_C_VOID(tracelet_arg_text(__VA_ARGS__))
 #define tracelet_arg_ints(...) TRACELET_DETAIL_C_VOID(tracelet_arg_ints(__VA_ARGS__))
+#define tracelet_usage_begin(...) \
+  tracelet_detail_usage_of(TRACELET_DETAIL_C_OFF(tracelet_usage_begin(__VA_ARGS__).span.token, 0))
+#define tracelet_usage_end(...) TRACELET_DETAIL_C_VOID(tracelet_usage_end(__VA_ARGS__))
 #define tracelet_instant(...) TRACELET_DETAIL_C_VOID(tracelet_instant(__VA_ARGS__))
 #define tracelet_counter(...) TRACELET_DETAIL_C_VOID(tracelet_counter(__VA_ARGS__))
 #define tracelet_value(...) TRACELET_DETAIL_C_VOID(tracelet_value(__VA_ARGS__))

@@ -1564,6 +1564,17 @@ struct named_value {
 template <class V>
 concept named = V::is_named;
 
+/// What `usage()` gives. It has no bytes: its figures are added at the span's end.
+struct usage_request {
+  static constexpr fixed_string schema = "";
+
+  TRACELET_DETAIL_INLINE static constexpr std::size_t size() noexcept { return 0; }
+  TRACELET_DETAIL_INLINE static std::byte* put(std::byte* at) noexcept { return at; }
+};
+
+template <class... Args>
+inline constexpr bool asks_usage = (... || std::is_same_v<Args, usage_request>);
+
 /// Values in a row: a tuple, without the header for one.
 template <class... Values>
 struct value_row {
@@ -2057,6 +2068,8 @@ class services {
   virtual void count_drop(backend& of) const noexcept = 0;
   /// The clock that records use, which is not always the policy's.
   virtual std::uint64_t now(backend& of) const noexcept = 0;
+  /// This thread's id in the trace, or 0. It registers the thread.
+  virtual std::uint32_t thread_id(backend& of) const noexcept = 0;
   virtual tensor_detail tensor_setting(backend& of) const noexcept = 0;
   /// Takes `size` bytes from the budget and returns an id for them, or 0.
   virtual std::uint64_t admit_tensor(backend& of, std::uint64_t size) const noexcept = 0;
@@ -2546,10 +2559,18 @@ TRACELET_DETAIL_INLINE constexpr auto name_value(Source&& source) {
 }
 
 template <class... Args>
-constexpr bool check_args() noexcept {
-  static_assert((... && named<Args>),
+constexpr bool check_span_args() noexcept {
+  static_assert((... && (named<Args> || asks_usage<Args>)),
                 "tracelet: give each argument a key: tracelet::arg<\"key\">(value)");
   return true;
+}
+
+template <class... Args>
+constexpr bool check_args() noexcept {
+  static_assert(!asks_usage<Args...>,
+                "tracelet: usage() is an argument of a scope or a span that stays on its thread, "
+                "given where it begins");
+  return check_span_args<Args...>();
 }
 
 template <class Text>
@@ -2779,6 +2800,18 @@ struct tracelet_detail_span {
   uint64_t data;
 };
 
+/* What a thread has used so far. */
+struct tracelet_detail_reading {
+  uint64_t cpu_ns; /* 0 if it is not known */
+  uint32_t faults, waits, preemptions;
+  uint32_t has_counts;
+};
+
+struct tracelet_detail_usage {
+  struct tracelet_detail_span span;
+  struct tracelet_detail_reading start;
+};
+
 /* A constant site. The first two members are those of `site_words`, and start as they do. */
 struct tracelet_detail_site {
   uint32_t head;
@@ -2872,6 +2905,226 @@ struct TRACELET_DETAIL_SHARED c_state {
 }  // namespace tracelet
 
 #endif  // front/open_c_spans.hpp
+
+// front/usage.hpp
+#ifndef TRACELET_DETAIL_FRONT_USAGE_HPP
+#define TRACELET_DETAIL_FRONT_USAGE_HPP
+
+// platform/thread_usage.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_THREAD_USAGE_HPP
+#define TRACELET_DETAIL_PLATFORM_THREAD_USAGE_HPP
+
+#include <cstdint>
+
+// platform/time.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_TIME_HPP
+#define TRACELET_DETAIL_PLATFORM_TIME_HPP
+
+#include <cstdint>
+
+// platform/system.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_SYSTEM_HPP
+#define TRACELET_DETAIL_PLATFORM_SYSTEM_HPP
+
+// Which implementation the other headers of this folder choose. Every other system, and any system
+// under TRACELET_PORTABLE, gets standard C++.
+#if (defined(__linux__) || defined(__APPLE__)) && defined(__GNUC__) && !TRACELET_DETAIL_PORTABLE
+#define TRACELET_DETAIL_POSIX 1
+#else
+#define TRACELET_DETAIL_POSIX 0
+#endif
+
+#if TRACELET_DETAIL_POSIX && defined(__linux__)
+#define TRACELET_DETAIL_LINUX 1
+#else
+#define TRACELET_DETAIL_LINUX 0
+#endif
+
+#if TRACELET_DETAIL_LINUX && defined(__ANDROID__)
+#define TRACELET_DETAIL_ANDROID 1
+#else
+#define TRACELET_DETAIL_ANDROID 0
+#endif
+
+#if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M' && defined(__GNUC__) && \
+    !defined(__linux__)
+#define TRACELET_DETAIL_CORTEX_M 1
+#else
+#define TRACELET_DETAIL_CORTEX_M 0
+#endif
+
+#define TRACELET_DETAIL_CANCELS_THREADS (TRACELET_DETAIL_POSIX && !TRACELET_DETAIL_ANDROID)
+
+#if defined(_WIN32) && !TRACELET_DETAIL_PORTABLE
+#define TRACELET_DETAIL_WINDOWS 1
+#else
+#define TRACELET_DETAIL_WINDOWS 0
+#endif
+
+#endif  // platform/system.hpp
+
+#if TRACELET_DETAIL_POSIX
+#include <ctime>
+#else
+#include <chrono>
+#endif
+
+// Which counter the CPU has. ARM64EC passes for x86-64, but would only emulate that one's.
+#if TRACELET_DETAIL_PORTABLE || !(defined(__GNUC__) || defined(_MSC_VER))
+#define TRACELET_DETAIL_TSC 0
+#define TRACELET_DETAIL_CNTVCT 0
+#elif (defined(__x86_64__) || defined(_M_X64)) && !defined(_M_ARM64EC)
+#define TRACELET_DETAIL_TSC 1
+#define TRACELET_DETAIL_CNTVCT 0
+#elif defined(__aarch64__) || defined(_M_ARM64)
+#define TRACELET_DETAIL_TSC 0
+#define TRACELET_DETAIL_CNTVCT 1
+#else
+#define TRACELET_DETAIL_TSC 0
+#define TRACELET_DETAIL_CNTVCT 0
+#endif
+
+#if (TRACELET_DETAIL_TSC || TRACELET_DETAIL_CNTVCT) && !defined(__GNUC__)
+#include <intrin.h>
+#endif
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
+
+#if TRACELET_DETAIL_POSIX
+
+inline std::uint64_t read_clock(clockid_t clock) noexcept {
+  timespec now{};
+  ::clock_gettime(clock, &now);
+  return static_cast<std::uint64_t>(now.tv_sec) * 1'000'000'000 +
+         static_cast<std::uint64_t>(now.tv_nsec);
+}
+#if defined(__APPLE__)
+// There CLOCK_MONOTONIC counts whole microseconds.
+inline std::uint64_t steady_ns() noexcept { return read_clock(CLOCK_UPTIME_RAW); }
+inline std::uint64_t uptime_ns() noexcept { return read_clock(CLOCK_MONOTONIC_RAW); }
+#else
+inline std::uint64_t steady_ns() noexcept { return read_clock(CLOCK_MONOTONIC); }
+/// Unlike the steady clock, this goes on while the system is suspended.
+inline std::uint64_t uptime_ns() noexcept { return read_clock(CLOCK_BOOTTIME); }
+#endif
+inline std::uint64_t wall_ns() noexcept { return read_clock(CLOCK_REALTIME); }
+
+#else
+
+template <class Clock>
+std::uint64_t read_clock() noexcept {
+  return static_cast<std::uint64_t>(
+      std::chrono::duration_cast<std::chrono::nanoseconds>(Clock::now().time_since_epoch())
+          .count());
+}
+inline std::uint64_t steady_ns() noexcept { return read_clock<std::chrono::steady_clock>(); }
+inline std::uint64_t uptime_ns() noexcept { return steady_ns(); }
+inline std::uint64_t wall_ns() noexcept { return read_clock<std::chrono::system_clock>(); }
+
+#endif
+
+/// A clock's reading as records hold it. The top bit of `high` is clear.
+struct split_ticks {
+  std::uint32_t low, high;
+};
+
+TRACELET_DETAIL_INLINE split_ticks split(std::uint64_t ticks) noexcept {
+  return {static_cast<std::uint32_t>(ticks), static_cast<std::uint32_t>(ticks >> 32U) & 0x7FFFFFFF};
+}
+
+inline constexpr bool has_counter = TRACELET_DETAIL_TSC + TRACELET_DETAIL_CNTVCT != 0;
+
+// Neither counter read waits for earlier instructions: a fence would double the cost of a span to
+// gain a few nanoseconds of precision.
+#if TRACELET_DETAIL_TSC
+
+inline constexpr char counter_name[] = "tsc";
+
+#if defined(__GNUC__)
+/// The instruction's own halves. `counter_is_reliable` has checked the top bit.
+TRACELET_DETAIL_INLINE split_ticks split_counter() noexcept {
+  split_ticks ticks;
+  asm volatile("rdtsc" : "=a"(ticks.low), "=d"(ticks.high));
+  return ticks;
+}
+TRACELET_DETAIL_INLINE std::uint64_t counter() noexcept { return __builtin_ia32_rdtsc(); }
+#else
+TRACELET_DETAIL_INLINE std::uint64_t counter() noexcept { return __rdtsc(); }
+TRACELET_DETAIL_INLINE split_ticks split_counter() noexcept { return split(counter()); }
+#endif
+
+#elif TRACELET_DETAIL_CNTVCT
+
+inline constexpr char counter_name[] = "cntvct";
+
+TRACELET_DETAIL_INLINE std::uint64_t counter() noexcept {
+#if defined(__GNUC__)
+  std::uint64_t ticks;
+  asm volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+  return ticks;
+#else
+  constexpr int cntvct_el0 = 0x5F02;  // ARM64_SYSREG(3, 3, 14, 0, 2), which needs <windows.h>
+  return static_cast<std::uint64_t>(_ReadStatusReg(cntvct_el0));
+#endif
+}
+TRACELET_DETAIL_INLINE split_ticks split_counter() noexcept { return split(counter()); }
+
+#else
+
+inline constexpr char counter_name[] = "steady";
+
+inline std::uint64_t counter() noexcept { return steady_ns(); }
+inline split_ticks split_counter() noexcept { return split(counter()); }
+
+#endif
+
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // platform/time.hpp
+
+#if TRACELET_DETAIL_LINUX
+#include <sys/resource.h>
+#endif
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
+
+/// Windows has a thread's CPU time only to its timer's 16 ms, which is of no use for a span.
+inline constexpr bool has_thread_cpu_time = TRACELET_DETAIL_POSIX != 0;
+
+/// Not from `getrusage`, whose times move only at the scheduler's tick. 0 if it is not known.
+inline std::uint64_t thread_cpu_ns() noexcept {
+#if TRACELET_DETAIL_POSIX
+  return read_clock(CLOCK_THREAD_CPUTIME_ID);
+#else
+  return 0;
+#endif
+}
+
+/// Fills in this thread's `faults`, `waits` and `preemptions` so far. False if they are not known.
+bool read_thread_counts([[maybe_unused]] auto& into) noexcept {
+#if TRACELET_DETAIL_LINUX
+  rusage used{};
+  if (::getrusage(RUSAGE_THREAD, &used) != 0) return false;
+  into.faults = static_cast<std::uint32_t>(used.ru_minflt + used.ru_majflt);
+  into.waits = static_cast<std::uint32_t>(used.ru_nvcsw);
+  into.preemptions = static_cast<std::uint32_t>(used.ru_nivcsw);
+  return true;
+#else
+  return false;
+#endif
+}
+
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // platform/thread_usage.hpp
 
 // record/site.hpp
 #ifndef TRACELET_DETAIL_RECORD_SITE_HPP
@@ -3146,176 +3399,6 @@ namespace detail {
 #endif
 
 #endif  // base/assert.hpp
-
-// platform/time.hpp
-#ifndef TRACELET_DETAIL_PLATFORM_TIME_HPP
-#define TRACELET_DETAIL_PLATFORM_TIME_HPP
-
-#include <cstdint>
-
-// platform/system.hpp
-#ifndef TRACELET_DETAIL_PLATFORM_SYSTEM_HPP
-#define TRACELET_DETAIL_PLATFORM_SYSTEM_HPP
-
-// Which implementation the other headers of this folder choose. Every other system, and any system
-// under TRACELET_PORTABLE, gets standard C++.
-#if (defined(__linux__) || defined(__APPLE__)) && defined(__GNUC__) && !TRACELET_DETAIL_PORTABLE
-#define TRACELET_DETAIL_POSIX 1
-#else
-#define TRACELET_DETAIL_POSIX 0
-#endif
-
-#if TRACELET_DETAIL_POSIX && defined(__linux__)
-#define TRACELET_DETAIL_LINUX 1
-#else
-#define TRACELET_DETAIL_LINUX 0
-#endif
-
-#if TRACELET_DETAIL_LINUX && defined(__ANDROID__)
-#define TRACELET_DETAIL_ANDROID 1
-#else
-#define TRACELET_DETAIL_ANDROID 0
-#endif
-
-#if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M' && defined(__GNUC__) && \
-    !defined(__linux__)
-#define TRACELET_DETAIL_CORTEX_M 1
-#else
-#define TRACELET_DETAIL_CORTEX_M 0
-#endif
-
-#define TRACELET_DETAIL_CANCELS_THREADS (TRACELET_DETAIL_POSIX && !TRACELET_DETAIL_ANDROID)
-
-#if defined(_WIN32) && !TRACELET_DETAIL_PORTABLE
-#define TRACELET_DETAIL_WINDOWS 1
-#else
-#define TRACELET_DETAIL_WINDOWS 0
-#endif
-
-#endif  // platform/system.hpp
-
-#if TRACELET_DETAIL_POSIX
-#include <ctime>
-#else
-#include <chrono>
-#endif
-
-// Which counter the CPU has. ARM64EC passes for x86-64, but would only emulate that one's.
-#if TRACELET_DETAIL_PORTABLE || !(defined(__GNUC__) || defined(_MSC_VER))
-#define TRACELET_DETAIL_TSC 0
-#define TRACELET_DETAIL_CNTVCT 0
-#elif (defined(__x86_64__) || defined(_M_X64)) && !defined(_M_ARM64EC)
-#define TRACELET_DETAIL_TSC 1
-#define TRACELET_DETAIL_CNTVCT 0
-#elif defined(__aarch64__) || defined(_M_ARM64)
-#define TRACELET_DETAIL_TSC 0
-#define TRACELET_DETAIL_CNTVCT 1
-#else
-#define TRACELET_DETAIL_TSC 0
-#define TRACELET_DETAIL_CNTVCT 0
-#endif
-
-#if (TRACELET_DETAIL_TSC || TRACELET_DETAIL_CNTVCT) && !defined(__GNUC__)
-#include <intrin.h>
-#endif
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail::platform {
-
-#if TRACELET_DETAIL_POSIX
-
-inline std::uint64_t read_clock(clockid_t clock) noexcept {
-  timespec now{};
-  ::clock_gettime(clock, &now);
-  return static_cast<std::uint64_t>(now.tv_sec) * 1'000'000'000 +
-         static_cast<std::uint64_t>(now.tv_nsec);
-}
-#if defined(__APPLE__)
-// There CLOCK_MONOTONIC counts whole microseconds.
-inline std::uint64_t steady_ns() noexcept { return read_clock(CLOCK_UPTIME_RAW); }
-inline std::uint64_t uptime_ns() noexcept { return read_clock(CLOCK_MONOTONIC_RAW); }
-#else
-inline std::uint64_t steady_ns() noexcept { return read_clock(CLOCK_MONOTONIC); }
-/// Unlike the steady clock, this goes on while the system is suspended.
-inline std::uint64_t uptime_ns() noexcept { return read_clock(CLOCK_BOOTTIME); }
-#endif
-inline std::uint64_t wall_ns() noexcept { return read_clock(CLOCK_REALTIME); }
-
-#else
-
-template <class Clock>
-std::uint64_t read_clock() noexcept {
-  return static_cast<std::uint64_t>(
-      std::chrono::duration_cast<std::chrono::nanoseconds>(Clock::now().time_since_epoch())
-          .count());
-}
-inline std::uint64_t steady_ns() noexcept { return read_clock<std::chrono::steady_clock>(); }
-inline std::uint64_t uptime_ns() noexcept { return steady_ns(); }
-inline std::uint64_t wall_ns() noexcept { return read_clock<std::chrono::system_clock>(); }
-
-#endif
-
-/// A clock's reading as records hold it. The top bit of `high` is clear.
-struct split_ticks {
-  std::uint32_t low, high;
-};
-
-TRACELET_DETAIL_INLINE split_ticks split(std::uint64_t ticks) noexcept {
-  return {static_cast<std::uint32_t>(ticks), static_cast<std::uint32_t>(ticks >> 32U) & 0x7FFFFFFF};
-}
-
-inline constexpr bool has_counter = TRACELET_DETAIL_TSC + TRACELET_DETAIL_CNTVCT != 0;
-
-// Neither counter read waits for earlier instructions: a fence would double the cost of a span to
-// gain a few nanoseconds of precision.
-#if TRACELET_DETAIL_TSC
-
-inline constexpr char counter_name[] = "tsc";
-
-#if defined(__GNUC__)
-/// The instruction's own halves. `counter_is_reliable` has checked the top bit.
-TRACELET_DETAIL_INLINE split_ticks split_counter() noexcept {
-  split_ticks ticks;
-  asm volatile("rdtsc" : "=a"(ticks.low), "=d"(ticks.high));
-  return ticks;
-}
-TRACELET_DETAIL_INLINE std::uint64_t counter() noexcept { return __builtin_ia32_rdtsc(); }
-#else
-TRACELET_DETAIL_INLINE std::uint64_t counter() noexcept { return __rdtsc(); }
-TRACELET_DETAIL_INLINE split_ticks split_counter() noexcept { return split(counter()); }
-#endif
-
-#elif TRACELET_DETAIL_CNTVCT
-
-inline constexpr char counter_name[] = "cntvct";
-
-TRACELET_DETAIL_INLINE std::uint64_t counter() noexcept {
-#if defined(__GNUC__)
-  std::uint64_t ticks;
-  asm volatile("mrs %0, cntvct_el0" : "=r"(ticks));
-  return ticks;
-#else
-  constexpr int cntvct_el0 = 0x5F02;  // ARM64_SYSREG(3, 3, 14, 0, 2), which needs <windows.h>
-  return static_cast<std::uint64_t>(_ReadStatusReg(cntvct_el0));
-#endif
-}
-TRACELET_DETAIL_INLINE split_ticks split_counter() noexcept { return split(counter()); }
-
-#else
-
-inline constexpr char counter_name[] = "steady";
-
-inline std::uint64_t counter() noexcept { return steady_ns(); }
-inline split_ticks split_counter() noexcept { return split(counter()); }
-
-#endif
-
-}  // namespace detail::platform
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // platform/time.hpp
 
 // record/open_stack.hpp
 #ifndef TRACELET_DETAIL_RECORD_OPEN_STACK_HPP
@@ -4326,6 +4409,20 @@ namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
+using usage_reading = tracelet_detail_reading;
+
+/// What a span with `usage()` holds. In any other it is a constant, and so compiles to nothing.
+struct meter {
+  // By value, or the span's address would escape.
+  void (*end)(thread_block*, record, usage_reading) noexcept;
+  record span;
+  usage_reading start;
+};
+
+/// Defined in front/usage.hpp.
+template <class Site>
+struct usage_meter;
+
 /// A span to the end of the block.
 template <class Policies>
 class scope {
@@ -4335,6 +4432,7 @@ class scope {
   scope& operator=(scope const&) = delete;
   TRACELET_DETAIL_INLINE constexpr ~scope() {
     if (block_ != nullptr) recorder<Policies>::end(block_, mark_);
+    if (metered_ != nullptr) meter_.end(metered_, meter_.span, meter_.start);
   }
 
  private:
@@ -4342,7 +4440,9 @@ class scope {
   friend struct site;
 
   thread_block* block_ = nullptr;
-  std::uint32_t mark_ = 0;  // a constant, once the site is inlined
+  std::uint32_t mark_ = 0;           // a constant, once the site is inlined
+  thread_block* metered_ = nullptr;  // in place of `block_`
+  meter meter_{};
 };
 
 /// Holds its name between the filter's verdict and the evaluation of the arguments.
@@ -4368,7 +4468,12 @@ class span {
   TRACELET_DETAIL_INLINE constexpr ~span() { end(); }
 
   TRACELET_DETAIL_INLINE constexpr void end() noexcept {
-    if (open_.block != nullptr) recorder<Policies>::end(open_.block, open_.start);
+    if (meter_.end != nullptr) {
+      meter_.end(open_.block, meter_.span, meter_.start);
+    } else if (open_.block != nullptr) {
+      recorder<Policies>::end(open_.block, open_.start);
+    }
+    meter_.end = nullptr;
     open_.block = nullptr;
   }
 
@@ -4383,6 +4488,7 @@ class span {
   }
 
   claimed open_{};
+  meter meter_{};
 };
 
 /// The same with a run-time name, which it holds as `dynamic_scope` does.
@@ -4634,9 +4740,11 @@ struct site {
   template <class... Args>
   TRACELET_DETAIL_INLINE static std::nullptr_t scope(typename Source::scope& into,
                                                      Args const&... args) noexcept {
-    static_assert(check_args<Args...>());
+    static_assert(check_span_args<Args...>());
     into.mark_ = mark;
-    if constexpr (sizeof...(args) == 0 && is_plainly_switched) {
+    if constexpr (asks_usage<Args...>) {
+      into.metered_ = begin_span(into.meter_, args...).block;
+    } else if constexpr (sizeof...(args) == 0 && is_plainly_switched) {
       into.block_ = writer::template judge_and_begin<site_data<site, site_kind::scope>>();
     } else {
       into.block_ = append<site_kind::scope, scope_end_size>(nullptr, args...).block;
@@ -4647,25 +4755,29 @@ struct site {
   template <class... Args>
   TRACELET_DETAIL_INLINE static std::nullptr_t dynamic_scope(typename Source::dynamic_scope& into,
                                                              Args const&... args) noexcept {
-    static_assert(check_args<Args...>());
+    static_assert(check_span_args<Args...>());
     into.mark_ = mark;
-    into.block_ = append<site_kind::scope, scope_end_size>(nullptr, into.name, args...).block;
+    if constexpr (asks_usage<Args...>) {
+      into.metered_ = begin_span(into.meter_, into.name, args...).block;
+    } else {
+      into.block_ = append<site_kind::scope, scope_end_size>(nullptr, into.name, args...).block;
+    }
     return nullptr;
   }
 
   template <class... Args>
   TRACELET_DETAIL_INLINE static std::nullptr_t span(typename Source::span& into,
                                                     Args const&... args) noexcept {
-    static_assert(check_args<Args...>());
-    into.open_ = append<site_kind::span, span_end_size>(nullptr, args...);
+    static_assert(check_span_args<Args...>());
+    into.open_ = begin_span(into.meter_, args...);
     return nullptr;
   }
 
   template <class... Args>
   TRACELET_DETAIL_INLINE static std::nullptr_t dynamic_span(typename Source::dynamic_span& into,
                                                             Args const&... args) noexcept {
-    static_assert(check_args<Args...>());
-    into.open_ = append<site_kind::span, span_end_size>(nullptr, into.name, args...);
+    static_assert(check_span_args<Args...>());
+    into.open_ = begin_span(into.meter_, into.name, args...);
     return nullptr;
   }
 
@@ -4674,8 +4786,8 @@ struct site {
   template <class... Args>
   TRACELET_DETAIL_INLINE static bool next(typename Source::span& current,
                                           Args const&... args) noexcept {
-    static_assert(check_args<Args...>());
-    if (current.is_open()) [[likely]] {
+    static_assert(check_span_args<Args...>());
+    if (!asks_usage<Args...> && current.meter_.end == nullptr && current.is_open()) [[likely]] {
       // A pool may have given that room up, and so counts it only when it finds the span.
       constexpr std::size_t end_size = writer::in_pool ? span_end_size : 0;
       claimed const room = append<site_kind::span, end_size>(&current.open_.start, args...);
@@ -4683,7 +4795,7 @@ struct site {
       return room.block != nullptr;
     }
     current.end();
-    current.open_ = append<site_kind::span, span_end_size>(nullptr, args...);
+    current.open_ = begin_span(current.meter_, args...);
     return true;
   }
 
@@ -4731,6 +4843,14 @@ struct site {
       Source::trace::has_patterns &&
       std::is_same_v<typename policies::filter, switch_in_t<typename policies::filter>>;
   using id_value = named_value<"", scalar_value<std::uint64_t>>;
+
+  template <class... Values>
+  TRACELET_DETAIL_INLINE static claimed begin_span([[maybe_unused]] meter& into,
+                                                   Values const&... values) noexcept {
+    claimed const room = append<site_kind::span, span_end_size>(nullptr, values...);
+    if constexpr (asks_usage<Values...>) usage_meter<site>::start(into, room);
+    return room;
+  }
 };
 
 /// Checks the types of a null tracer's arguments. Nothing calls it.
@@ -4750,15 +4870,18 @@ struct null_site {
   static constexpr bool instant(Args const&... /*args*/) noexcept {
     return check_args<Args...>();
   }
-  static constexpr std::nullptr_t scope(null_scope& /*into*/, auto const&... args) noexcept {
-    return instant(args...), nullptr;
+  template <class... Args>
+  static constexpr std::nullptr_t scope(null_scope& /*into*/, Args const&... /*args*/) noexcept {
+    return check_span_args<Args...>(), nullptr;
   }
   static constexpr std::nullptr_t dynamic_scope(auto&&... args) noexcept { return scope(args...); }
   static constexpr std::nullptr_t span(auto&&... args) noexcept { return scope(args...); }
   static constexpr std::nullptr_t dynamic_span(auto&&... args) noexcept { return scope(args...); }
-  static constexpr std::nullptr_t async_span(auto&&... args) noexcept { return scope(args...); }
-  static constexpr bool next(null_scope& /*current*/, auto const&... args) noexcept {
-    return instant(args...);
+  static constexpr std::nullptr_t async_span(null_scope& /*into*/, auto const&... args) noexcept {
+    return instant(args...), nullptr;
+  }
+  static constexpr bool next(null_scope& current, auto const&... args) noexcept {
+    return scope(current, args...), true;
   }
   static constexpr bool annotate(null_scope const& /*target*/, auto const&... args) noexcept {
     return instant(args...);
@@ -4793,6 +4916,65 @@ struct checked {
 }  // namespace tracelet
 
 #endif  // record/site.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+// The CPU's clock is read innermost, so that it leaves out the other call.
+
+inline usage_reading start_usage() noexcept {
+  usage_reading now{};
+  now.has_counts = platform::read_thread_counts(now) ? 1 : 0;
+  now.cpu_ns = platform::thread_cpu_ns();
+  return now;
+}
+
+/// What was used since `start`. Nothing is known in a forked child, whose counts began again.
+inline usage_reading usage_since(usage_reading start) noexcept {
+  usage_reading now{};
+  now.cpu_ns = platform::thread_cpu_ns();
+  if (start.cpu_ns == 0 || now.cpu_ns < start.cpu_ns) return {};
+  bool const has_counts = start.has_counts != 0 && platform::read_thread_counts(now);
+  return {now.cpu_ns - start.cpu_ns, now.faults - start.faults, now.waits - start.waits,
+          now.preemptions - start.preemptions, has_counts ? 1U : 0U};
+}
+
+template <class Site>
+struct usage_meter {
+  using writer = typename Site::writer;
+
+  TRACELET_DETAIL_INLINE static void start(meter& into, claimed span) noexcept {
+    if (span.block != nullptr) into = {&end, span.start, start_usage()};
+  }
+
+  TRACELET_DETAIL_NOINLINE static void end(thread_block* block, record span,
+                                           usage_reading start) noexcept {
+    if (platform::has_thread_cpu_time &&
+        (block == writer::trace::block() || writer::is_own(block))) {
+      usage_reading const used = usage_since(start);
+      if (used.has_counts != 0) {
+        Site::template append<site_kind::note>(&span, arg<"cpu_ns">(used.cpu_ns),
+                                               arg<"faults">(used.faults), arg<"waits">(used.waits),
+                                               arg<"preemptions">(used.preemptions));
+      } else if (used.cpu_ns != 0) {
+        Site::template append<site_kind::note>(&span, arg<"cpu_ns">(used.cpu_ns));
+      }
+    }
+    writer::end(block, span);
+  }
+};
+
+}  // namespace detail
+
+/// An argument of a span, which adds what its thread used while it was open: `cpu_ns`, page
+/// `faults`, voluntary `waits` and `preemptions`. It costs four system calls.
+TRACELET_DETAIL_INLINE constexpr detail::usage_request usage() noexcept { return {}; }
+
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // front/usage.hpp
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -4874,6 +5056,21 @@ class c_events {
       auto const target = std::bit_cast<record>(span.data);
       writer::template append<site_kind::note>(site->words.head, &target, content);
     }
+  }
+
+  static tracelet_detail_usage usage_begin(handle span) noexcept {
+    if (span.token == 0 || !own_spans().holds(span.token)) return {};
+    return {span, start_usage()};
+  }
+
+  static void usage_end(tracelet_detail_usage const& begun) noexcept {
+    if (begun.span.token == 0) return;
+    usage_reading const used = usage_since(begun.start);
+    if (used.cpu_ns != 0) annotate(begun.span, "cpu_ns", capture(used.cpu_ns));
+    if (used.has_counts == 0) return;
+    annotate(begun.span, "faults", capture(used.faults));
+    annotate(begun.span, "waits", capture(used.waits));
+    annotate(begun.span, "preemptions", capture(used.preemptions));
   }
 
   /// An instant or a counter.
@@ -5026,6 +5223,8 @@ requires(!Policies::enabled) class c_events<Policies> {
   static tracelet_detail_span async(auto const&... /*names*/) noexcept { return {}; }
   static void end(tracelet_detail_span /*span*/) noexcept {}
   static void annotate(auto const&... /*argument*/) noexcept {}
+  static tracelet_detail_usage usage_begin(tracelet_detail_span /*span*/) noexcept { return {}; }
+  static void usage_end(tracelet_detail_usage const& /*begun*/) noexcept {}
   template <site_kind Kind>
   static void moment(auto const&... /*event*/) noexcept {}
 };
@@ -6726,6 +6925,9 @@ struct category
   TRACELET_DETAIL_C(tracelet_detail_span, async, (char const* category, char const* name),         \
                     async(category, name))                                                         \
   TRACELET_DETAIL_C(void, end, (tracelet_detail_span span), end(span))                             \
+  TRACELET_DETAIL_C(tracelet_detail_usage, usage_begin, (tracelet_detail_span span),               \
+                    usage_begin(span))                                                             \
+  TRACELET_DETAIL_C(void, usage_end, (tracelet_detail_usage usage), usage_end(usage))              \
   TRACELET_DETAIL_C(void, arg_int, (tracelet_detail_span span, char const* key, int64_t value),    \
                     add(span, key, value))                                                         \
   TRACELET_DETAIL_C(void, arg_real, (tracelet_detail_span span, char const* key, double value),    \
@@ -8885,6 +9087,170 @@ struct include_tracelet_hpp_for_totals {
 }  // namespace tracelet
 
 #endif  // front/totals_rows.hpp
+
+// front/traced_mutex.hpp
+#ifndef TRACELET_DETAIL_FRONT_TRACED_MUTEX_HPP
+#define TRACELET_DETAIL_FRONT_TRACED_MUTEX_HPP
+
+// platform/single_thread.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_SINGLE_THREAD_HPP
+#define TRACELET_DETAIL_PLATFORM_SINGLE_THREAD_HPP
+
+#if TRACELET_DETAIL_LINUX && __has_include(<sys/single_threaded.h>)
+#include <sys/single_threaded.h>
+#define TRACELET_DETAIL_KNOWS_SINGLE_THREAD 1
+#else
+#define TRACELET_DETAIL_KNOWS_SINGLE_THREAD 0
+#endif
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
+
+/// True only if the process is sure to have no other thread.
+TRACELET_DETAIL_INLINE bool is_single_threaded() noexcept {
+#if TRACELET_DETAIL_KNOWS_SINGLE_THREAD
+  return __libc_single_threaded != 0;
+#else
+  return false;
+#endif
+}
+
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // platform/single_thread.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// `Site` names the span of a wait.
+template <class Site, class Source, class Mutex>
+class recording_mutex : public Mutex {
+ public:
+  using Mutex::Mutex;
+
+  TRACELET_DETAIL_INLINE void lock() {
+    // Before the lock, whose atomic instruction would make these loads wait.
+    std::uint32_t const id = own_id();
+    // Locking is quicker than trying, and far quicker where glibc knows that there is no other
+    // thread.
+    if (platform::is_single_threaded() || (id == 0 && !is_image)) {
+      Mutex::lock();
+    } else if (!Mutex::try_lock()) [[unlikely]] {
+      wait([this] { return Mutex::lock(), true; });
+    }
+    platform::store_relaxed(holder_, id);
+  }
+
+  TRACELET_DETAIL_INLINE bool try_lock() { return hold(Mutex::try_lock()); }
+
+  bool try_lock_for(auto const& time) requires requires(Mutex& bare) { bare.try_lock_for(time); }
+  {
+    return hold(Mutex::try_lock() || wait([&] { return Mutex::try_lock_for(time); }));
+  }
+
+  bool try_lock_until(auto const& time) requires requires(Mutex& bare) {
+    bare.try_lock_until(time);
+  }
+  {
+    return hold(Mutex::try_lock() || wait([&] { return Mutex::try_lock_until(time); }));
+  }
+
+  TRACELET_DETAIL_INLINE void lock_shared() requires requires(Mutex& bare) { bare.lock_shared(); }
+  {
+    if (!Mutex::try_lock_shared()) [[unlikely]] {
+      wait([this] { return Mutex::lock_shared(), true; });
+    }
+    hold(true);
+  }
+
+  TRACELET_DETAIL_INLINE bool try_lock_shared() requires requires(Mutex& bare) {
+    bare.try_lock_shared();
+  }
+  { return hold(Mutex::try_lock_shared()); }
+
+  bool try_lock_shared_for(auto const& time) requires requires(Mutex& bare) {
+    bare.try_lock_shared_for(time);
+  }
+  {
+    return hold(Mutex::try_lock_shared() || wait([&] { return Mutex::try_lock_shared_for(time); }));
+  }
+
+  bool try_lock_shared_until(auto const& time) requires requires(Mutex& bare) {
+    bare.try_lock_shared_until(time);
+  }
+  {
+    return hold(Mutex::try_lock_shared() ||
+                wait([&] { return Mutex::try_lock_shared_until(time); }));
+  }
+
+ private:
+  using trace = typename Source::trace;
+
+  static constexpr bool is_image = Source::policies::plan.is_image();  // which has no threads' ids
+
+  /// 0 if this thread has not recorded, and would not now.
+  TRACELET_DETAIL_INLINE static std::uint32_t own_id() noexcept {
+    if constexpr (is_image) {
+      return 0;
+    } else {
+      std::uint32_t const id = trace::block()->tid;
+      return id != 0 || !Site::passes() ? id : thread_id();
+    }
+  }
+
+  /// Notes this thread as the holder. Unlocking leaves that, and so costs nothing.
+  TRACELET_DETAIL_INLINE bool hold(bool is_taken) noexcept {
+    if (is_taken) platform::store_relaxed(holder_, own_id());
+    return is_taken;
+  }
+
+  TRACELET_DETAIL_NOINLINE static std::uint32_t thread_id() noexcept {
+    if constexpr (is_image) {
+      return 0;
+    } else {
+      return trace::is_busy() ? 0 : trace::template request<&services::thread_id>();
+    }
+  }
+
+  TRACELET_DETAIL_NOINLINE bool wait(auto take) {
+    if (!Site::passes()) return take();
+    typename Source::span waiting;
+    std::uint32_t const holder = other_holder();
+    holder != 0 ? Site::span(waiting, arg<"holder">(holder)) : Site::span(waiting);
+    bool const is_taken = take();
+    // The holder may have been just about to say so.
+    if (holder == 0 && other_holder() != 0 && Site::is_open(waiting))
+      Site::annotate(waiting, arg<"holder">(other_holder()));
+    return is_taken;
+  }
+
+  std::uint32_t other_holder() const noexcept {
+    std::uint32_t const holder = platform::load_relaxed(holder_);
+    return holder != 0 && holder != thread_id() ? holder : 0;
+  }
+
+  std::uint32_t holder_ = 0;  // the last thread to take it
+};
+
+}  // namespace detail
+
+/// A `Mutex` that records a span of the category "lock" when it has to wait, with the holder's
+/// thread. If `T` is null, it is `Mutex` itself.
+template <class T, detail::fixed_string Name, class Mutex>
+using traced_mutex = std::conditional_t<
+    T::enabled && category<T, "lock">::enabled,
+    detail::recording_mutex<detail::site_for<typename category<T, "lock">::source, Name, "", 0>,
+                            typename category<T, "lock">::source, Mutex>,
+    Mutex>;
+
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // front/traced_mutex.hpp
 
 // output/file_name.hpp
 #ifndef TRACELET_DETAIL_OUTPUT_FILE_NAME_HPP
@@ -18088,6 +18454,11 @@ class trace_store {
     if (thread_block* const block = own_block()) set_name(*block, name);
   }
 
+  TRACELET_DETAIL_COLD void register_thread() noexcept {
+    platform::lock const held(mutex_);
+    own_block();
+  }
+
   /// Outside a pool, a thread that has open spans keeps its block: a fiber may yet end one, and
   /// would take the block's next owner for this thread.
   TRACELET_DETAIL_COLD void end_thread(void* hook_value) noexcept {
@@ -19826,6 +20197,18 @@ class engine_services final : public services {
     engine& e = as_engine(of);
     if (inside_tracer const inside(e.plan_); !inside.is_reentered()) e.store_.start_clock();
     return e.plan_.clock.now();
+  }
+
+  TRACELET_DETAIL_COLD std::uint32_t thread_id(backend& of) const noexcept override {
+    engine& e = as_engine(of);
+    thread_locals& locals = e.locals();
+    if (locals.own == nullptr) {
+      if (inside_tracer const inside(e.plan_); !inside.is_reentered()) e.store_.register_thread();
+    }
+    if (locals.own == nullptr) return 0;
+    // Inline code then finds the id. Like `no_block`, this one still sends every event out of line.
+    if (locals.own->epoch == no_epoch && !locals.busy) locals.use(locals.own);
+    return locals.own->tid;
   }
 
   tensor_detail tensor_setting(backend& of) const noexcept override {

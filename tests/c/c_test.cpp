@@ -50,6 +50,19 @@ TEST_CASE("every call works from C99 and from C++11") {
   }
 }
 
+TEST_CASE("C adds a span's usage") {
+  run([] {
+    tracelet_span const span = tracelet_begin("op", "sleeps");
+    tracelet_usage const used = tracelet_usage_begin(span);
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    tracelet_usage_end(used);
+    tracelet_end(span);
+    tracelet_usage_end(used);
+  });
+  CHECK(trace_file().only("sleeps").number("waits") >= 1);
+  CHECK(trace_file().only("sleeps").number("cpu_ns") > 0);
+}
+
 TEST_CASE("spans of C and of C++ nest in one trace") {
   run([] {
     TRACELET_SCOPE(trace, "outer C++");

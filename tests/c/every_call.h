@@ -29,6 +29,7 @@ static void every_call(char const* unused_when_disabled) {
   tracelet_counter("op", counted("counter"), 3);
   tracelet_value("op", counted("value"), 1.5);
   tracelet_end(constant);
+  tracelet_usage_end(tracelet_usage_begin(request));
   tracelet_end(request);
 
   tracelet_thread_name(counted("worker"));

@@ -19,14 +19,18 @@ target_link_libraries(log-tensors PRIVATE tracelet::compiled)
 
 tracelet_add_suite(cli summary.cpp ops.cpp convert.cpp references.cpp formats.cpp images.cpp inputs.cpp notes.cpp diff.cpp merge.cpp
                    tensors.cpp combinations.cpp compatibility.cpp windows.cpp selection.cpp flatten.cpp gate.cpp)
+target_sources(test-cli PRIVATE causes/slowest.cpp)
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   add_subdirectory(${PROJECT_SOURCE_DIR}/docs/examples/server server)
-  target_sources(test-cli PRIVATE servers.cpp)
+  target_sources(test-cli PRIVATE servers.cpp causes/record.cpp)
   add_dependencies(test-cli example-server example-flight-recorder example-load)
 endif()
 add_dependencies(test-cli example-runtime log-tensors)
+target_include_directories(test-cli PRIVATE ${PROJECT_SOURCE_DIR}/tools/cli)
 target_link_libraries(test-cli PRIVATE tracelet-cli-test-support tracelet::analysis)
-tracelet_add_command_test(cli test-cli --test-suite-exclude=shared,mpi)
+tracelet_add_command_test(cli test-cli --test-suite-exclude=shared,mpi,perf)
+find_program(TRACELET_PERF perf)
+tracelet_add_test_if(TRACELET_PERF cli-perf test-cli --test-suite=perf)
 tracelet_add_test_if(TRACELET_SHARED_DIR cli-shared test-cli --test-suite=shared)
 
 # The system's own Python comes first, since that is the one with the system's NumPy.

@@ -36,7 +36,7 @@ struct command {
 std::vector<command> const commands = {
     {"summary",
      "t.json t.json",
-     {selecting, picking, grouping, sorting, printing, {"--tree", "--counters"}}},
+     {selecting, picking, grouping, sorting, printing, {"--tree", "--counters", "--samples"}}},
     {"ops",
      "'" TRACELET_TEST_DATA "/synthetic_ort_cuda.json'",
      {printing,
@@ -68,6 +68,13 @@ std::vector<command> const commands = {
       printing,
       windows,
       {"--atol 0.1", "--rtol 0.1", "--filter '*'", "--extract kept", "--only-bad"}}},
+#ifdef __linux__
+    // causes/record.cpp runs it.
+    {"record",
+     "--help",
+     {{"-o kept.json", "--output kept.json", "--format json", "--sample", "--frequency 99"}}},
+#endif
+    {"slowest", "t.json C", {picking, windows, printing, {"--top 1"}}},
     {"report", "t.json", {{"-o kept.html", "--output kept.htm", "-o - --base t.json"}}},
     {"report", "t.json -o -", {selecting, picking, grouping}},
     {"report", "t.json --base t.json -o -", {comparing}}};

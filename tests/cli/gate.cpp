@@ -65,6 +65,16 @@ TEST_CASE("pairs cancel the drift, in natural order") {
   CHECK(contains(unequal.err, "5 base and 1 new"));
 }
 
+#ifdef __linux__
+TEST_CASE("the recipe makes pairs of runs") {
+  REQUIRE(run("mkdir recipe && cd recipe && sh '" TRACELET_TEST_DATA
+              "/../../../docs/examples/paired_runs.sh' example-runtime example-runtime 2")
+              .status == 0);
+  CHECK(contains(run("tracelet diff recipe/base recipe/new --paired").out,
+                 "2 base, 2 new, in pairs"));
+}
+#endif
+
 TEST_CASE("--min-share ignores what is small on both sides") {
   write_run("old.json", {{"big", 1000}, {"tiny", 1.6}});
   write_run("quick.json", {{"big", 800}, {"tiny", 1.9}});

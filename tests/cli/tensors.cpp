@@ -184,6 +184,13 @@ void write_mask(std::string const& path, std::array<float, 4> const& values) {
                  std::string(reinterpret_cast<char const*>(values.data()), sizeof values));
 }
 
+TEST_CASE("a statistic that is not finite equals itself") {
+  write_trace(
+      "huge.json",
+      R"({"ph":"i","name":"a","ts":0,"args":{"tensor":{"dtype":"f64","shape":[2],"min":"NaN","max":"Infinity","mean":0,"nan":0,"inf":0}}})");
+  CHECK(run("tracelet tensors huge.json huge.json").status == 0);
+}
+
 TEST_CASE_FIXTURE(stored_tensors,
                   "a mask equals itself, and bad rows say where their first NaN is") {
   write_mask("mask.json", {0, -INFINITY, 0, 0});

@@ -7,7 +7,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
-#include <tracelet/analysis/read/binary_reader.hpp>
+#include <tracelet/analysis/read/binary/reader.hpp>
 #include <tracelet/output/byte_sink.hpp>
 #include <vector>
 

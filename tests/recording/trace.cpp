@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <cmath>
 #include <fstream>
-#include <tracelet/analysis/read/binary_reader.hpp>
+#include <tracelet/analysis/read/binary/reader.hpp>
 #include <tracelet/analysis/read/memory/image_reader.hpp>
 #include <tracelet/analysis/read/memory/mapped_reader.hpp>
 #include <tracelet/format/json/writer.hpp>

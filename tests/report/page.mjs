@@ -259,3 +259,12 @@ test('a right-to-left name leaves its neighbours in place, and 400 px hold all',
       .evaluateAll((all) => all.filter((each) => each.scrollWidth > each.clientWidth).length);
   assert.equal(cut, 0);
 });
+
+test('the selected name has its slowest calls explained', async (t) => {
+  const page = await open(t, times(9, (at) =>
+    [span('token', 1000 * at, at === 4 ? 900 : 100), span('load', 1000 * at, at === 4 ? 850 : 50)])
+      .flat());
+  await cells(page, 'token').first().click();
+  assert.match(await page.innerText('#slowest'),
+      /900 µs, an excess of 800 µs at @0.004s[^]*token > load[^]*unknown[^]*tracelet convert/);
+});

@@ -53,6 +53,10 @@ endif()
 include(report/embed_page.cmake)
 embed_page(${CMAKE_CURRENT_BINARY_DIR}/generated/report/page.hpp)
 
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  set(recording record/process.cpp record/record.cpp record/sampler.cpp)
+endif()
+
 # main.cpp comes last: of a function that several files share, the linker keeps the first copy.
 add_executable(tracelet-cli
   common/console.cpp input/input.cpp input/run_files.cpp input/traced_run.cpp
@@ -60,6 +64,7 @@ add_executable(tracelet-cli
   output/output_file.cpp
   convert/convert.cpp convert/flatten.cpp
   diff/diff.cpp merge/merge.cpp ops/ops.cpp report/report.cpp
+  slowest/cause.cpp slowest/slow_calls.cpp slowest/slowest.cpp ${recording}
   summary/summary.cpp tensors/tensors.cpp top/top.cpp main.cpp)
 set_target_properties(tracelet-cli PROPERTIES OUTPUT_NAME tracelet)
 target_include_directories(tracelet-cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

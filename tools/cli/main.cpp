@@ -3,6 +3,7 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <algorithm>
 #include <cstdio>
 #include <memory>
 #include <new>
@@ -23,12 +24,15 @@ std::unique_ptr<subcommand> make_merge();
 std::unique_ptr<subcommand> make_tensors();
 std::unique_ptr<subcommand> make_report();
 std::unique_ptr<subcommand> make_top();
+std::unique_ptr<subcommand> make_slowest();
+std::unique_ptr<subcommand> make_record();
 
 namespace {
 
 class cli11_options final : public option_list {
  public:
-  explicit cli11_options(CLI::App& app) noexcept : app_(&app) {}
+  /// `words` are the arguments of the command, which lose those that `rest` takes.
+  cli11_options(CLI::App& app, std::span<char*>& words) noexcept : app_(&app), words_(&words) {}
 
   void flag(std::string const& names, std::string const& text, bool& set) override {
     app_->add_flag_callback(
@@ -55,6 +59,20 @@ class cli11_options final : public option_list {
     added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   }
 
+  // CLI11 would take a word such as "[a,b]" for a list.
+  void rest(help const& option, std::vector<std::string>& all) override {
+    add(option,
+        [](CLI::results_t const& /*given*/) -> bool {
+          throw CLI::ValidationError("put -- before the program");
+        })
+        ->expected(1, -1)
+        ->allow_extra_args();
+    if (words_->size() < 2 || app_->get_name() != (*words_)[1]) return;
+    auto const mark = std::find(words_->begin(), words_->end(), std::string_view("--"));
+    if (mark != words_->end()) all.assign(mark + 1, words_->end());
+    *words_ = {words_->begin(), mark};
+  }
+
  private:
   CLI::Option* add(help const& option, CLI::callback_t callback) {
     return app_->add_option(option.names, std::move(callback), option.text)
@@ -63,6 +81,7 @@ class cli11_options final : public option_list {
   }
 
   CLI::App* app_;
+  std::span<char*>* words_;
 };
 
 exit_status parse_and_run(int argc, char** argv,
@@ -70,20 +89,21 @@ exit_status parse_and_run(int argc, char** argv,
   CLI::App app("Reads traces, and says where the time went and what has changed.", "tracelet");
   app.set_version_flag("--version", "tracelet " TRACELET_VERSION, "Print the version and exit");
   app.require_subcommand(0, 1);
+  std::span<char*> words(argv, static_cast<std::size_t>(argc));
   std::string examples = "Examples:\n";
   for (auto const& command : subcommands) {
     subcommand::help const help = command->describe();
     CLI::App* const added = app.add_subcommand(help.name, help.purpose);
     added->footer("Examples:\n" + help.examples);
     examples += help.examples.substr(0, help.examples.find('\n')) + "\n";
-    cli11_options options(*added);
+    cli11_options options(*added, words);
     command->declare(options);
   }
   app.footer(examples +
              "\nA FILE may be gzip, or - for standard input. Each subcommand has its own --help.\n"
              "Exit status: 0 done, 1 a regression or difference found, 2 an error.");
   try {
-    app.parse(argc, argv);
+    app.parse(static_cast<int>(words.size()), argv);
   } catch (CLI::CallForVersion const& version) {
     standard_output().write(std::string(version.what()) + "\n");
     return done;
@@ -110,8 +130,11 @@ int main(int argc, char** argv) {
   using namespace tracelet::cli;
   try {
     std::unique_ptr<subcommand> const subcommands[] = {
-        make_summary(), make_ops(),     make_convert(), make_diff(),
-        make_merge(),   make_tensors(), make_report(),  make_top(),
+        make_summary(), make_ops(),    make_convert(), make_diff(),    make_merge(),
+        make_tensors(), make_report(), make_top(),     make_slowest(),
+#ifdef __linux__
+        make_record(),
+#endif
     };
     exit_status const result = parse_and_run(argc, argv, subcommands);
     finish_standard_output();

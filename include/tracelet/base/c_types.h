@@ -19,6 +19,18 @@ struct tracelet_detail_span {
   uint64_t data;
 };
 
+/* What a thread has used so far. */
+struct tracelet_detail_reading {
+  uint64_t cpu_ns; /* 0 if it is not known */
+  uint32_t faults, waits, preemptions;
+  uint32_t has_counts;
+};
+
+struct tracelet_detail_usage {
+  struct tracelet_detail_span span;
+  struct tracelet_detail_reading start;
+};
+
 /* A constant site. The first two members are those of `site_words`, and start as they do. */
 struct tracelet_detail_site {
   uint32_t head;

@@ -3,6 +3,7 @@
 #include <tracelet/base/c_types.h>
 
 #include <tracelet/front/open_c_spans.hpp>
+#include <tracelet/front/usage.hpp>
 #include <tracelet/record/name.hpp>
 #include <tracelet/record/site.hpp>
 
@@ -86,6 +87,21 @@ class c_events {
       auto const target = std::bit_cast<record>(span.data);
       writer::template append<site_kind::note>(site->words.head, &target, content);
     }
+  }
+
+  static tracelet_detail_usage usage_begin(handle span) noexcept {
+    if (span.token == 0 || !own_spans().holds(span.token)) return {};
+    return {span, start_usage()};
+  }
+
+  static void usage_end(tracelet_detail_usage const& begun) noexcept {
+    if (begun.span.token == 0) return;
+    usage_reading const used = usage_since(begun.start);
+    if (used.cpu_ns != 0) annotate(begun.span, "cpu_ns", capture(used.cpu_ns));
+    if (used.has_counts == 0) return;
+    annotate(begun.span, "faults", capture(used.faults));
+    annotate(begun.span, "waits", capture(used.waits));
+    annotate(begun.span, "preemptions", capture(used.preemptions));
   }
 
   /// An instant or a counter.
@@ -238,6 +254,8 @@ requires(!Policies::enabled) class c_events<Policies> {
   static tracelet_detail_span async(auto const&... /*names*/) noexcept { return {}; }
   static void end(tracelet_detail_span /*span*/) noexcept {}
   static void annotate(auto const&... /*argument*/) noexcept {}
+  static tracelet_detail_usage usage_begin(tracelet_detail_span /*span*/) noexcept { return {}; }
+  static void usage_end(tracelet_detail_usage const& /*begun*/) noexcept {}
   template <site_kind Kind>
   static void moment(auto const&... /*event*/) noexcept {}
 };

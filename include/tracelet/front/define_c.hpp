@@ -24,6 +24,9 @@
   TRACELET_DETAIL_C(tracelet_detail_span, async, (char const* category, char const* name),         \
                     async(category, name))                                                         \
   TRACELET_DETAIL_C(void, end, (tracelet_detail_span span), end(span))                             \
+  TRACELET_DETAIL_C(tracelet_detail_usage, usage_begin, (tracelet_detail_span span),               \
+                    usage_begin(span))                                                             \
+  TRACELET_DETAIL_C(void, usage_end, (tracelet_detail_usage usage), usage_end(usage))              \
   TRACELET_DETAIL_C(void, arg_int, (tracelet_detail_span span, char const* key, int64_t value),    \
                     add(span, key, value))                                                         \
   TRACELET_DETAIL_C(void, arg_real, (tracelet_detail_span span, char const* key, double value),    \

@@ -35,4 +35,5 @@
 #ifndef TRACELET_DISABLE
 #include <tracelet/front/measure.hpp>
 #include <tracelet/front/trace_owner.hpp>
+#include <tracelet/front/usage.hpp>
 #endif

@@ -163,10 +163,18 @@ TRACELET_DETAIL_INLINE constexpr auto name_value(Source&& source) {
 }
 
 template <class... Args>
-constexpr bool check_args() noexcept {
-  static_assert((... && named<Args>),
+constexpr bool check_span_args() noexcept {
+  static_assert((... && (named<Args> || asks_usage<Args>)),
                 "tracelet: give each argument a key: tracelet::arg<\"key\">(value)");
   return true;
+}
+
+template <class... Args>
+constexpr bool check_args() noexcept {
+  static_assert(!asks_usage<Args...>,
+                "tracelet: usage() is an argument of a scope or a span that stays on its thread, "
+                "given where it begins");
+  return check_span_args<Args...>();
 }
 
 template <class Text>

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <tracelet/base/c_types.h>
+
 #include <tracelet/record/recorder.hpp>
 #include <utility>
 
@@ -10,6 +12,20 @@ namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
+using usage_reading = tracelet_detail_reading;
+
+/// What a span with `usage()` holds. In any other it is a constant, and so compiles to nothing.
+struct meter {
+  // By value, or the span's address would escape.
+  void (*end)(thread_block*, record, usage_reading) noexcept;
+  record span;
+  usage_reading start;
+};
+
+/// Defined in front/usage.hpp.
+template <class Site>
+struct usage_meter;
+
 /// A span to the end of the block.
 template <class Policies>
 class scope {
@@ -19,6 +35,7 @@ class scope {
   scope& operator=(scope const&) = delete;
   TRACELET_DETAIL_INLINE constexpr ~scope() {
     if (block_ != nullptr) recorder<Policies>::end(block_, mark_);
+    if (metered_ != nullptr) meter_.end(metered_, meter_.span, meter_.start);
   }
 
  private:
@@ -26,7 +43,9 @@ class scope {
   friend struct site;
 
   thread_block* block_ = nullptr;
-  std::uint32_t mark_ = 0;  // a constant, once the site is inlined
+  std::uint32_t mark_ = 0;           // a constant, once the site is inlined
+  thread_block* metered_ = nullptr;  // in place of `block_`
+  meter meter_{};
 };
 
 /// Holds its name between the filter's verdict and the evaluation of the arguments.
@@ -52,7 +71,12 @@ class span {
   TRACELET_DETAIL_INLINE constexpr ~span() { end(); }
 
   TRACELET_DETAIL_INLINE constexpr void end() noexcept {
-    if (open_.block != nullptr) recorder<Policies>::end(open_.block, open_.start);
+    if (meter_.end != nullptr) {
+      meter_.end(open_.block, meter_.span, meter_.start);
+    } else if (open_.block != nullptr) {
+      recorder<Policies>::end(open_.block, open_.start);
+    }
+    meter_.end = nullptr;
     open_.block = nullptr;
   }
 
@@ -67,6 +91,7 @@ class span {
   }
 
   claimed open_{};
+  meter meter_{};
 };
 
 /// The same with a run-time name, which it holds as `dynamic_scope` does.

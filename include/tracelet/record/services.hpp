@@ -49,6 +49,8 @@ class services {
   virtual void count_drop(backend& of) const noexcept = 0;
   /// The clock that records use, which is not always the policy's.
   virtual std::uint64_t now(backend& of) const noexcept = 0;
+  /// This thread's id in the trace, or 0. It registers the thread.
+  virtual std::uint32_t thread_id(backend& of) const noexcept = 0;
   virtual tensor_detail tensor_setting(backend& of) const noexcept = 0;
   /// Takes `size` bytes from the budget and returns an id for them, or 0.
   virtual std::uint64_t admit_tensor(backend& of, std::uint64_t size) const noexcept = 0;

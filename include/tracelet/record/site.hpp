@@ -79,9 +79,11 @@ struct site {
   template <class... Args>
   TRACELET_DETAIL_INLINE static std::nullptr_t scope(typename Source::scope& into,
                                                      Args const&... args) noexcept {
-    static_assert(check_args<Args...>());
+    static_assert(check_span_args<Args...>());
     into.mark_ = mark;
-    if constexpr (sizeof...(args) == 0 && is_plainly_switched) {
+    if constexpr (asks_usage<Args...>) {
+      into.metered_ = begin_span(into.meter_, args...).block;
+    } else if constexpr (sizeof...(args) == 0 && is_plainly_switched) {
       into.block_ = writer::template judge_and_begin<site_data<site, site_kind::scope>>();
     } else {
       into.block_ = append<site_kind::scope, scope_end_size>(nullptr, args...).block;
@@ -92,25 +94,29 @@ struct site {
   template <class... Args>
   TRACELET_DETAIL_INLINE static std::nullptr_t dynamic_scope(typename Source::dynamic_scope& into,
                                                              Args const&... args) noexcept {
-    static_assert(check_args<Args...>());
+    static_assert(check_span_args<Args...>());
     into.mark_ = mark;
-    into.block_ = append<site_kind::scope, scope_end_size>(nullptr, into.name, args...).block;
+    if constexpr (asks_usage<Args...>) {
+      into.metered_ = begin_span(into.meter_, into.name, args...).block;
+    } else {
+      into.block_ = append<site_kind::scope, scope_end_size>(nullptr, into.name, args...).block;
+    }
     return nullptr;
   }
 
   template <class... Args>
   TRACELET_DETAIL_INLINE static std::nullptr_t span(typename Source::span& into,
                                                     Args const&... args) noexcept {
-    static_assert(check_args<Args...>());
-    into.open_ = append<site_kind::span, span_end_size>(nullptr, args...);
+    static_assert(check_span_args<Args...>());
+    into.open_ = begin_span(into.meter_, args...);
     return nullptr;
   }
 
   template <class... Args>
   TRACELET_DETAIL_INLINE static std::nullptr_t dynamic_span(typename Source::dynamic_span& into,
                                                             Args const&... args) noexcept {
-    static_assert(check_args<Args...>());
-    into.open_ = append<site_kind::span, span_end_size>(nullptr, into.name, args...);
+    static_assert(check_span_args<Args...>());
+    into.open_ = begin_span(into.meter_, into.name, args...);
     return nullptr;
   }
 
@@ -119,8 +125,8 @@ struct site {
   template <class... Args>
   TRACELET_DETAIL_INLINE static bool next(typename Source::span& current,
                                           Args const&... args) noexcept {
-    static_assert(check_args<Args...>());
-    if (current.is_open()) [[likely]] {
+    static_assert(check_span_args<Args...>());
+    if (!asks_usage<Args...> && current.meter_.end == nullptr && current.is_open()) [[likely]] {
       // A pool may have given that room up, and so counts it only when it finds the span.
       constexpr std::size_t end_size = writer::in_pool ? span_end_size : 0;
       claimed const room = append<site_kind::span, end_size>(&current.open_.start, args...);
@@ -128,7 +134,7 @@ struct site {
       return room.block != nullptr;
     }
     current.end();
-    current.open_ = append<site_kind::span, span_end_size>(nullptr, args...);
+    current.open_ = begin_span(current.meter_, args...);
     return true;
   }
 
@@ -176,6 +182,14 @@ struct site {
       Source::trace::has_patterns &&
       std::is_same_v<typename policies::filter, switch_in_t<typename policies::filter>>;
   using id_value = named_value<"", scalar_value<std::uint64_t>>;
+
+  template <class... Values>
+  TRACELET_DETAIL_INLINE static claimed begin_span([[maybe_unused]] meter& into,
+                                                   Values const&... values) noexcept {
+    claimed const room = append<site_kind::span, span_end_size>(nullptr, values...);
+    if constexpr (asks_usage<Values...>) usage_meter<site>::start(into, room);
+    return room;
+  }
 };
 
 /// Checks the types of a null tracer's arguments. Nothing calls it.
@@ -195,15 +209,18 @@ struct null_site {
   static constexpr bool instant(Args const&... /*args*/) noexcept {
     return check_args<Args...>();
   }
-  static constexpr std::nullptr_t scope(null_scope& /*into*/, auto const&... args) noexcept {
-    return instant(args...), nullptr;
+  template <class... Args>
+  static constexpr std::nullptr_t scope(null_scope& /*into*/, Args const&... /*args*/) noexcept {
+    return check_span_args<Args...>(), nullptr;
   }
   static constexpr std::nullptr_t dynamic_scope(auto&&... args) noexcept { return scope(args...); }
   static constexpr std::nullptr_t span(auto&&... args) noexcept { return scope(args...); }
   static constexpr std::nullptr_t dynamic_span(auto&&... args) noexcept { return scope(args...); }
-  static constexpr std::nullptr_t async_span(auto&&... args) noexcept { return scope(args...); }
-  static constexpr bool next(null_scope& /*current*/, auto const&... args) noexcept {
-    return instant(args...);
+  static constexpr std::nullptr_t async_span(null_scope& /*into*/, auto const&... args) noexcept {
+    return instant(args...), nullptr;
+  }
+  static constexpr bool next(null_scope& current, auto const&... args) noexcept {
+    return scope(current, args...), true;
   }
   static constexpr bool annotate(null_scope const& /*target*/, auto const&... args) noexcept {
     return instant(args...);

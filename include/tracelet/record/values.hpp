@@ -171,6 +171,17 @@ struct named_value {
 template <class V>
 concept named = V::is_named;
 
+/// What `usage()` gives. It has no bytes: its figures are added at the span's end.
+struct usage_request {
+  static constexpr fixed_string schema = "";
+
+  TRACELET_DETAIL_INLINE static constexpr std::size_t size() noexcept { return 0; }
+  TRACELET_DETAIL_INLINE static std::byte* put(std::byte* at) noexcept { return at; }
+};
+
+template <class... Args>
+inline constexpr bool asks_usage = (... || std::is_same_v<Args, usage_request>);
+
 /// Values in a row: a tuple, without the header for one.
 template <class... Values>
 struct value_row {

@@ -55,6 +55,18 @@ class engine_services final : public services {
     return e.plan_.clock.now();
   }
 
+  TRACELET_DETAIL_COLD std::uint32_t thread_id(backend& of) const noexcept override {
+    engine& e = as_engine(of);
+    thread_locals& locals = e.locals();
+    if (locals.own == nullptr) {
+      if (inside_tracer const inside(e.plan_); !inside.is_reentered()) e.store_.register_thread();
+    }
+    if (locals.own == nullptr) return 0;
+    // Inline code then finds the id. Like `no_block`, this one still sends every event out of line.
+    if (locals.own->epoch == no_epoch && !locals.busy) locals.use(locals.own);
+    return locals.own->tid;
+  }
+
   tensor_detail tensor_setting(backend& of) const noexcept override {
     return as_engine(of).steering_.tensors().wanted();
   }

@@ -146,6 +146,11 @@ class trace_store {
     if (thread_block* const block = own_block()) set_name(*block, name);
   }
 
+  TRACELET_DETAIL_COLD void register_thread() noexcept {
+    platform::lock const held(mutex_);
+    own_block();
+  }
+
   /// Outside a pool, a thread that has open spans keeps its block: a fiber may yet end one, and
   /// would take the block's next owner for this thread.
   TRACELET_DETAIL_COLD void end_thread(void* hook_value) noexcept {

@@ -21,7 +21,7 @@ std::string secret_text();
     TRACE(TRACELET_SCOPE(T, "secret_scope", arg<"secret_key">(secret_text()));)          \
     int sum = 0;                                                                         \
     for (int i = 0; i < input; ++i) {                                                    \
-      TRACE(TRACELET_SCOPE_DYNAMIC(T, with_id(secret_text(), i), flow_out(1));)          \
+      TRACE(TRACELET_SCOPE_DYNAMIC(T, with_id(secret_text(), i), flow_out(1), usage());) \
       TRACE(TRACELET_SPAN(span, T, "secret_span"); TRACELET_ASYNC(async, T, "secret");)  \
       sum += work(i);                                                                    \
       TRACE(TRACELET_NEXT(span, "secret_phase"); TRACELET_ANNOTATE(async, arg<"n">(i));) \

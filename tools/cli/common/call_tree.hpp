@@ -19,7 +19,8 @@ struct call_node {
   std::uint32_t parent;
   std::uint32_t depth;
   span_place place;
-  bool is_used = false;  // by a counted call, its own or one below it
+  bool is_used = false;      // by a counted call, its own or one below it
+  bool is_function = false;  // then its calls are samples
   std::uint64_t calls = 0;
   std::int64_t total_ns = 0, self_ns = 0;
 };
@@ -28,6 +29,11 @@ struct call_node {
 class call_tree {
  public:
   void add(span_table const& table) {
+    add(table, [](span_record const& /*span*/, std::uint32_t /*node*/) {});
+  }
+
+  /// `visit` learns the node of each span.
+  void add(span_table const& table, std::invocable<span_record, std::uint32_t> auto visit) {
     std::vector<std::uint32_t> name_of(table.labels().size(), UINT32_MAX);
     // The lowest bit of a span's number says whether it counts.
     auto const enter = [&](span_record const& span, std::uint32_t parent) {
@@ -35,6 +41,7 @@ class call_tree {
       if (name == UINT32_MAX) name = names_.number(table.group_name(span.label()));
       std::uint32_t const number = child(parent != no_parent ? parent >> 1U : no_parent, name,
                                          table.labels().context(span.label()).place);
+      visit(span, number);
       if (!span.counted()) return number << 1U;
       ++nodes_[number].calls;
       add_time(nodes_[number].total_ns, span.duration_ns());
@@ -46,6 +53,19 @@ class call_tree {
     table.walk(enter, [&](std::uint32_t number, std::int64_t self_ns) {
       if ((number & 1U) != 0) add_time(nodes_[number >> 1U].self_ns, self_ns);
     });
+  }
+
+  /// Hands some of a node's self time to the functions that `samples` found running in it.
+  void add_functions(std::uint32_t node, std::span<std::string_view const> functions,
+                     std::uint64_t samples, std::int64_t time_ns) {
+    nodes_[node].self_ns -= time_ns;
+    for (std::string_view const function : functions) {
+      node = child(node, names_.number(function, 1), span_place::thread);
+      nodes_[node].is_used = nodes_[node].is_function = true;
+      nodes_[node].calls += samples;
+      add_time(nodes_[node].total_ns, time_ns);
+    }
+    add_time(nodes_[node].self_ns, time_ns);
   }
 
   std::size_t size() const noexcept { return nodes_.size(); }

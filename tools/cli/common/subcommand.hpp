@@ -31,6 +31,8 @@ class option_list {
   virtual void value(help const& option, parser parse) = 0;
   /// For an option that may be repeated, or a positional one that takes all that remain.
   virtual void values(help const& option, std::vector<std::string>& all) = 0;
+  /// For the words behind "--", exactly as they are.
+  virtual void rest(help const& option, std::vector<std::string>& all) = 0;
 };
 
 /// One verb of the command. main.cpp lists them.

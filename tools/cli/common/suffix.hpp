@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 #include <tracelet/base/text.hpp>
@@ -17,6 +18,14 @@ inline std::string lower_case(std::string_view text) {
 /// Whether `path` ends in a dot and `suffix` in either case, before any ".gz".
 inline bool has_suffix(std::string_view path, std::string_view suffix) {
   return lower_case(without_suffix(path, ".gz")).ends_with(join({".", suffix}));
+}
+
+inline bool is_named_as_trace(std::string_view name) {
+  // ".profile" is Bazel's.
+  auto const suffixes = {"json", "tracelet", "profile", "pftrace", "perfetto-trace"};
+  return !name.starts_with('.') &&
+         std::any_of(suffixes.begin(), suffixes.end(),
+                     [name](char const* suffix) { return has_suffix(name, suffix); });
 }
 
 /// Whether it is named as a format that has a side file for its tensors.

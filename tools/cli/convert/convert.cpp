@@ -1,4 +1,5 @@
-#include <filesystem>
+#include "convert/convert.hpp"
+
 #include <memory>
 #include <stdexcept>
 #include <tracelet/platform/file.hpp>
@@ -15,6 +16,42 @@
 
 namespace tracelet::cli {
 namespace {
+
+/// False if the trace has a negative time, or if it could not be read and written again should it
+/// have one.
+bool in_one_pass(run_files const& run, output_options const& output) {
+  if (!rereadable_input::is_regular(run) || output.path() == "-" ||
+      platform::is_stream(output.path().c_str()))
+    return false;
+  try {
+    output.write([&](event_sink& out) {
+      negative_time_guard guard(out);
+      read_input(run, guard, {.tensor_data = true});
+    });
+  } catch (negative_time_guard::found const&) {
+    return false;
+  }
+  return true;
+}
+
+// Only a whole pass can find the first event, which the window counts from, and the parents that
+// JSON must have earlier.
+void in_two_passes(run_files const& run, summary_options const& selection, std::string_view suffix,
+                   event_sink& out) {
+  rereadable_input input(run);
+  trace_outline outline;
+  tie_finder ties(outline);
+  input.read(suffix == "json" ? static_cast<event_sink&>(ties) : outline,
+             trace_outline::needed_input());
+  time_shift shift(out, suffix == "pftrace" ? outline.origin_ns() : 0);
+  span_filter picker(shift, selection, outline.steps);
+  window_filter filter(picker, selection.window, outline);
+  tie_mender mender(filter, ties.take_misordered());
+  input.read(mender, {.tensor_data = true});
+  print_notes(run.name(), picker.notes());
+  print_notes(run.name(), filter.notes());
+  print_notes(run.name(), shift.notes());
+}
 
 class convert_command final : public subcommand {
  public:
@@ -40,20 +77,11 @@ class convert_command final : public subcommand {
 
   exit_status run() override {
     summary_options const selection = selection_.get();
-    bool const is_whole = selection.window == time_window() && !picks_spans(selection);
+
     run_files const run = one_run_at(file_);
-    output_.require_other_than(run, is_whole && run.paths().size() == 1);
+    output_.require_other_than(run, is_whole_trace(selection) && run.paths().size() == 1);
     if (flattens_) return flatten(run, selection);
-    std::string_view const suffix = output_.suffix();
-    if (suffix == "pftrace" && is_whole && in_one_pass(run)) return done;
-    // Folded stacks select by themselves.
-    bool const needs_outline =
-        suffix == "json" || suffix == "pftrace" || (!is_whole && suffix != "folded");
-    auto const fill = [&](event_sink& out) {
-      if (needs_outline) return in_two_passes(run, selection, out);
-      read_input(run, out, {.tensor_data = true});
-    };
-    output_.write(fill, selection);
+    convert_run(run, output_, selection);
     return done;
   }
 
@@ -65,43 +93,6 @@ class convert_command final : public subcommand {
     return done;
   }
 
-  /// False if the trace has a negative time, or if it could not be read and written again should it
-  /// have one.
-  bool in_one_pass(run_files const& run) const {
-    std::error_code ignored;
-    if (file_ == "-" || !std::filesystem::is_regular_file(run.paths().back(), ignored) ||
-        output_.path() == "-" || platform::is_stream(output_.path().c_str()))
-      return false;
-    try {
-      output_.write([&](event_sink& out) {
-        negative_time_guard guard(out);
-        read_input(run, guard, {.tensor_data = true});
-      });
-    } catch (negative_time_guard::found const&) {
-      return false;
-    }
-    return true;
-  }
-
-  // Only a whole pass can find the first event, which the window counts from, and the parents that
-  // JSON must have earlier.
-  void in_two_passes(run_files const& run, summary_options const& selection,
-                     event_sink& out) const {
-    rereadable_input input(run);
-    trace_outline outline;
-    tie_finder ties(outline);
-    input.read(output_.suffix() == "json" ? static_cast<event_sink&>(ties) : outline,
-               trace_outline::needed_input());
-    time_shift shift(out, output_.suffix() == "pftrace" ? outline.origin_ns() : 0);
-    span_filter picker(shift, selection, outline.steps);
-    window_filter filter(picker, selection.window, outline);
-    tie_mender mender(filter, ties.take_misordered());
-    input.read(mender, {.tensor_data = true});
-    print_notes(run.name(), picker.notes());
-    print_notes(run.name(), filter.notes());
-    print_notes(run.name(), shift.notes());
-  }
-
   std::string file_;
   output_options output_;
   selection_options selection_;
@@ -109,6 +100,21 @@ class convert_command final : public subcommand {
 };
 
 }  // namespace
+
+void convert_run(run_files const& run, output_options const& output,
+                 summary_options const& selection) {
+  bool const is_whole = is_whole_trace(selection);
+  std::string_view const suffix = output.suffix();
+  if (suffix == "pftrace" && is_whole && in_one_pass(run, output)) return;
+  // Folded stacks select by themselves.
+  bool const needs_outline =
+      suffix == "json" || suffix == "pftrace" || (!is_whole && suffix != "folded");
+  auto const fill = [&](event_sink& out) {
+    if (needs_outline) return in_two_passes(run, selection, suffix, out);
+    read_input(run, out, {.tensor_data = true});
+  };
+  output.write(fill, selection);
+}
 
 std::unique_ptr<subcommand> make_convert() { return std::make_unique<convert_command>(); }
 

@@ -49,13 +49,6 @@ bool is_other_json(std::string const& path) {
   return false;
 }
 
-bool is_named_as_trace(std::string_view name) {
-  // ".profile" is Bazel's.
-  auto const suffixes = {"json", "tracelet", "profile", "pftrace", "perfetto-trace"};
-  return std::any_of(suffixes.begin(), suffixes.end(),
-                     [name](char const* suffix) { return has_suffix(name, suffix); });
-}
-
 void add_runs_in(std::string const& folder, std::vector<std::string>& runs, trace_notes& notes) {
   std::error_code error;
   std::set<std::filesystem::path> traces, stems;
@@ -138,8 +131,7 @@ trace_notes read_input(run_files const& run, event_sink& sink, read_options cons
 
 void read_selected(run_files const& run, summary_options const& selection, event_sink& sink,
                    read_options const& options, std::string_view key) {
-  if (selection.window == time_window() && !picks_spans(selection))
-    return void(read_input(run, sink, options));
+  if (is_whole_trace(selection)) return void(read_input(run, sink, options));
   rereadable_input input(run);
   trace_outline outline;
   input.read(outline, trace_outline::needed_input());
@@ -173,10 +165,14 @@ void require_one_standard_input(std::vector<std::string> const& paths) {
   }
 }
 
-rereadable_input::rereadable_input(run_files run) : run_(std::move(run)) {
-  std::string const& path = run_.paths().back();
-  if (std::error_code ignored; path != "-" && std::filesystem::is_regular_file(path, ignored))
-    return;
+bool rereadable_input::is_regular(run_files const& run) {
+  std::error_code ignored;
+  return run.paths().back() != "-" && std::filesystem::is_regular_file(run.paths().back(), ignored);
+}
+
+rereadable_input::rereadable_input(run_files run, trace_notes printed)
+    : run_(std::move(run)), printed_(std::move(printed)) {
+  if (is_regular(run_)) return;
   copy_ = std::make_shared<spooled_trace>();
   read_input(run_, *copy_);
 }

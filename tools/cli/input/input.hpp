@@ -39,7 +39,13 @@ void require_one_standard_input(std::vector<std::string> const& paths);
 /// An input for several passes, whose notes are printed once. A pipe is kept in a temporary file.
 class rereadable_input {
  public:
-  explicit rereadable_input(run_files run);
+  /// `printed` are notes that an earlier reading has given.
+  explicit rereadable_input(run_files run, trace_notes printed = {});
+
+  /// Whether it needs no copy.
+  static bool is_regular(run_files const& run);
+
+  run_files const& files() const noexcept { return run_; }
 
   void read(event_sink& sink, read_options const& options = {});
 

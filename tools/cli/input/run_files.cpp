@@ -2,7 +2,7 @@
 #include <filesystem>
 #include <fstream>
 #include <map>
-#include <tracelet/analysis/read/binary_reader.hpp>
+#include <tracelet/analysis/read/binary/reader.hpp>
 #include <tracelet/analysis/read/byte_source.hpp>
 #include <tracelet/analysis/read/trace_losses.hpp>
 #include <tracelet/analysis/value_text.hpp>

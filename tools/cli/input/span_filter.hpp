@@ -33,6 +33,10 @@ inline bool picks_spans(summary_options const& selection) noexcept {
   return !selection.names.empty() || !selection.categories.empty() || selection.skip_steps != 0;
 }
 
+inline bool is_whole_trace(summary_options const& selection) noexcept {
+  return selection.window == time_window() && !picks_spans(selection);
+}
+
 inline bool is_picked(event const& span, summary_options const& selection,
                       step_index const& steps) {
   return in_categories(span.category, selection.categories) &&

@@ -10,18 +10,20 @@ namespace tracelet::cli {
 
 namespace {
 
-/// Takes the spans and the counters at once, since a pipe can be read only once.
+/// Takes all at once, since a pipe can be read only once.
 class run_sink final : public event_sink {
  public:
   explicit run_sink(traced_run& run) noexcept : run_(&run) {}
 
   void write(event const& e) override {
     run_->counters.write(e);
+    run_->samples.write(e);
     run_->spans.write(e);
   }
 
   void finish(trace_info const& info) override {
     run_->counters.finish(info);
+    run_->samples.finish(info);
     run_->spans.finish(info);
   }
 
@@ -36,9 +38,13 @@ void for_each_run(std::vector<run_files> const& runs, run_reading const& how,
   auto const read = [&](std::size_t at) {
     auto run = std::make_unique<traced_run>(runs[at], how.selection);
     if (how.for_comparison) run->spans.hide_ids();
+    read_options needed = run->spans.needed_input();
+    if (how.with_details && needed.needed_args)
+      needed.needed_args->insert(needed.needed_args->end(),
+                                 {std::string(stack_key), std::string(period_key)});
     run_sink both(*run);
-    event_sink& sink = how.with_counters ? static_cast<event_sink&>(both) : run->spans;
-    run->reading = read_quietly(runs[at], sink, run->spans.needed_input());
+    event_sink& sink = how.with_details ? static_cast<event_sink&>(both) : run->spans;
+    run->reading = read_quietly(runs[at], sink, needed);
     return run;
   };
   in_parallel(runs.size(), how.jobs, read, [&](std::unique_ptr<traced_run> const& run) {

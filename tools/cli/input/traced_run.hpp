@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "common/counter_table.hpp"
+#include "common/sample_table.hpp"
 #include "input/run_files.hpp"
 
 namespace tracelet::cli {
@@ -17,14 +18,16 @@ struct traced_run {
 
   run_files files;
   span_table spans;
-  counter_table counters;  // empty unless they were asked for
-  trace_notes reading;     // the reader's notes
+  // These two are empty unless they were asked for.
+  counter_table counters;
+  sample_table samples;
+  trace_notes reading;  // the reader's notes
 };
 
 struct run_reading {
   summary_options selection = {};
-  std::size_t jobs = 0;  // one for each core
-  bool with_counters = false;
+  std::size_t jobs = 0;         // one for each core
+  bool with_details = false;    // counters and samples
   bool for_comparison = false;  // threads and processes go by their names alone
 };
 

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "common/ranks.hpp"
+#include "merge/merge.hpp"
 #include "merge/merge_alignment.hpp"
 
 namespace tracelet::cli {
@@ -18,8 +19,13 @@ namespace tracelet::cli {
 /// Makes one trace of several that were surveyed: `begin`, then each trace in turn, then `end`.
 class merger final : public event_sink {
  public:
-  merger(merge_surveys const& traces, alignment const& times, event_sink& out, bool keeps_pids)
-      : traces_(&traces), times_(&times), out_(&out), keeps_pids_(keeps_pids) {
+  merger(merge_surveys const& traces, alignment const& times, event_sink& out,
+         merge_rules const& rules)
+      : traces_(&traces),
+        times_(&times),
+        out_(&out),
+        keeps_pids_(rules.keeps_pids),
+        names_programs_(rules.names_programs) {
     details_.push_back({field_kind::array, "merged"});
     for (std::size_t at = 0; at < traces.size(); ++at) {
       add_info(traces[at], times.offsets_ns[at]);
@@ -48,6 +54,7 @@ class merger final : public event_sink {
     for (auto const& [pid, name] : trace.processes) {
       std::string full = name.empty() ? label : join({label, ": ", name});
       if (!rank && rank_of_process(name)) full = name;  // it was merged before
+      if (!rank && names_programs_ && !name.empty()) full = name;
       if (keeps_pids_) {
         std::string& all = process_names_[pid];
         full = all += all.empty() ? full : ", " + label;
@@ -156,7 +163,7 @@ class merger final : public event_sink {
   merge_surveys const* traces_;
   alignment const* times_;
   event_sink* out_;
-  bool keeps_pids_;
+  bool keeps_pids_, names_programs_;
   trace_info info_;
   std::vector<field> details_, args_;
   std::optional<std::int64_t> complete_from_ns_;

@@ -48,7 +48,16 @@ void output_options::write(std::function<void(event_sink&)> const& fill,
   output_format const& format = format_of(join({".", suffix()}));
   trace_output out = to_stdout ? trace_output(standard_output(), format, selection)
                                : trace_output(path_, format, selection);
-  fill(out.events());
+  struct adding_sink final : forwarding_sink {
+    adding_sink(event_sink& to, event_adder const& adder) noexcept
+        : forwarding_sink(to), add(&adder) {}
+    void finish(trace_info const& info) override {
+      (*add)(next(), info);
+      forwarding_sink::finish(info);
+    }
+    event_adder const* add;
+  } adding(out.events(), add_);
+  fill(add_ ? adding : out.events());
   print_notes(to_stdout ? "standard output" : path_, out.commit());
 }
 

@@ -22,8 +22,12 @@ class output_options {
   /// Only folded stacks take notice of `selection`.
   void write(std::function<void(event_sink&)> const& fill,
              summary_options const& selection = {}) const;
+
   /// The same for a table, which `fill` writes itself.
   void write_bytes(std::function<void(byte_sink&)> const& fill) const;
+  /// `write` will call `add` at the trace's end.
+  using event_adder = std::function<void(event_sink&, trace_info const&)>;
+  void add_events(event_adder add) { add_ = std::move(add); }
   std::string const& path() const noexcept { return path_; }
   /// Throws if OUT, or the file of its tensors, is one of the run's: no format holds all that every
   /// other does. Only a whole copy has the same tensors, and so may share their file.
@@ -31,6 +35,7 @@ class output_options {
 
  private:
   std::string path_, format_;
+  event_adder add_;
 };
 
 }  // namespace tracelet::cli

@@ -7,12 +7,12 @@ function buildTrees() {
   const roots = places.map(({label}) =>
     ({label, depth: 0, start: 0, width: 0, used: 0, children: []}));
   const frames = [];
-  for (const [name, above, place, calls, width, merged] of data.frames) {
+  for (const [name, above, place, calls, width, merged, sampled] of data.frames) {
     const parent = frames[above] ?? roots[place];
     const frame = {
-      name, parent, calls, width, merged,
+      name, parent, calls, width, merged, sampled,
       label: merged ? `${count(merged)} more, merged` : shown(name),
-      row: rowOf.get(`${name} ${place}`),
+      row: sampled ? undefined : rowOf.get(`${name} ${place}`),
       depth: parent.depth + 1, start: parent.start + parent.used, used: 0, children: [],
     };
     frames.push(frame);
@@ -49,7 +49,7 @@ function paint(box, frame) {
     // The same name has the same colour in every report.
     let hash = 0;
     for (const character of frame.label) hash = (hash * 31 + character.codePointAt(0)) % 9973;
-    box.style.setProperty('--hue', 14 + hash * 37 % 36);
+    box.style.setProperty('--hue', (frame.sampled ? 150 : 14) + hash * 37 % 36);
   }
 }
 
@@ -114,7 +114,7 @@ function describe(frame) {
   const facts = [
     `${duration(frame.width)} (${percent(frame.width, root.width)})`,
     isNamed(frame) && `self ${duration(frame.width - frame.used)}`,
-    frame.parent && several(frame.calls, 'call'),
+    frame.parent && several(frame.calls, frame.sampled ? 'sample' : 'call'),
     frame.row?.change && `this name: ${changeText(frame.row.change)}`,
   ];
   $('frame-info').replaceChildren(html('b', {}, isolated(frame.label)),

@@ -11,6 +11,7 @@
 #include "output/require_written.hpp"
 #include "report/page.hpp"
 #include "report/report_data.hpp"
+#include "report/slowest_calls.hpp"
 
 namespace tracelet::cli {
 namespace {
@@ -54,7 +55,9 @@ class report_command final : public subcommand {
       for (std::string const& input : inputs) require_other_file(path_, input);
       require_written(file.emplace(path_).result());
     }
-    report_source const base = read(base_runs), now = read(runs);
+    report_source const base = read(base_runs);
+    report_source now = read(runs);
+    add_slowest_calls(now, runs, selection_.reading());
     byte_sink& out = file ? *file : standard_output();
     std::string const options(trim(options_text(selection_.get()) + comparing_.text()));
     out.write(join({page_before_data, report_data(now, base, comparing_.rules, options).json(),
@@ -66,7 +69,7 @@ class report_command final : public subcommand {
  private:
   report_source read(std::vector<run_files> const& runs) const {
     run_reading how = selection_.reading();
-    how.with_counters = true;
+    how.with_details = true;
     how.for_comparison = !base_files_.empty();
     report_source source;
     for_each_run(runs, how, [&](traced_run const& run) { source.add(run, how.for_comparison); });

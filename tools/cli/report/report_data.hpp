@@ -25,10 +25,10 @@ struct report_limits {
   /// These shrink if the page would pass `bytes`.
   std::size_t rows = 3'000, frames = 20'000, sets = 160'000, stacks = 1'000;
 
-  /// A search's data goes first.
+  /// The search's data and the rest take turns.
   report_limits halved() const noexcept {
-    return sets > frames ? report_limits{rows, frames, sets / 2, stacks}
-                         : report_limits{rows / 2, frames / 2, sets / 2, stacks / 2};
+    return sets > 4 * frames ? report_limits{rows, frames, sets / 2, stacks}
+                             : report_limits{rows / 2, frames / 2, sets, stacks / 2};
   }
 };
 
@@ -95,7 +95,8 @@ class report_data {
          {"rows", value::array(rows, [&](auto const& row) { return to_value(row); })},
          {"frames", value::array(flame.frames, [&](auto const& frame) { return to_value(frame); })},
          {"sets", value::array(sets, [&](auto const& set) { return to_value(set); })},
-         {"has_all_names", most.rows == report_limits().rows && number_all_names(2 * most.sets)},
+         {"has_all_names",
+          2 * most.rows >= report_limits().rows && number_all_names(2 * most.sets)},
          {"names", value::array(names_, std::identity())}});
   }
 
@@ -218,6 +219,24 @@ class report_data {
                           {"high", change.high_percent}});
   }
 
+  value slowest_of(report_row const& row) const {
+    auto const found = now_->slowest.find(row.either().name);
+    if (found == now_->slowest.end() || row.now == nullptr) return {};
+    return value::array(found->second, [](slow_call const& c) {
+      return value::object({{"at", timestamp_text(c.start_ns)},
+                            {"thread", c.thread},
+                            {"args", c.arguments},
+                            {"took", c.took_ns},
+                            {"excess", c.took_ns - c.typical_ns},
+                            {"path", c.path},
+                            {"cause", c.cause},
+                            {"evidence", c.evidence},
+                            {"lacks_usage", c.lacks_usage},
+                            {"elsewhere", c.elsewhere},
+                            {"command", c.command}});
+    });
+  }
+
   value to_value(report_row const& row) {
     span_totals const own = row.either().totals();
     span_totals const other = row.base != nullptr ? row.base->totals() : own;
@@ -228,6 +247,7 @@ class report_data {
         {{"name", number(row.either().name)},
          {"place", static_cast<int>(row.either().place)},
          {"too_short", row.now != nullptr && too_short(own, now_->groups.grain_ns())},
+         {"slowest", slowest_of(row)},
          {"scale", value::array({bins.from, bins.to})},
          {"now", to_value(row.now, bins)},
          {"base", to_value(row.base, bins)},
@@ -237,7 +257,8 @@ class report_data {
   // There are many, so they go without keys.
   value to_value(flame_frame const& frame) {
     return value::array({frame.node != nullptr ? number(frame.node->name) : value(), frame.parent,
-                         static_cast<int>(frame.place), frame.calls, frame.width_ns, frame.merged});
+                         static_cast<int>(frame.place), frame.calls, frame.width_ns, frame.merged,
+                         frame.node != nullptr && frame.node->is_function ? 1 : 0});
   }
 
   value to_value(name_set const& set) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
 #include <string>
 #include <utility>
 #include <vector>
@@ -13,6 +14,8 @@
 #include "input/traced_run.hpp"
 #include "report/open_stacks.hpp"
 #include "report/report_thinning.hpp"
+#include "report/sampled_tree.hpp"
+#include "slowest/slow_calls.hpp"
 
 namespace tracelet::cli {
 
@@ -47,8 +50,9 @@ struct report_source {
   void add(traced_run const& trace, bool for_comparison) {
     std::string const file = input_name(trace.files.name());
     files.push_back(file);
+    reading.push_back(trace.reading);
     groups.add(trace.spans);
-    tree.add(trace.spans);
+    add_with_samples(tree, trace.spans, trace.samples);
     if (for_comparison) runs.add_run(trace.spans);
     // A note of the reader is a warning: the trace is not all that was recorded.
     for (std::string const& note : trace.reading) warnings.push_back({file, note});
@@ -58,13 +62,15 @@ struct report_source {
   }
 
   std::vector<std::string> files;
+  std::vector<trace_notes> reading;  // the reader's notes on each
   diff_side runs;
   span_groups groups;
   call_tree tree;
   std::vector<about_file<counter_chart>> counters;
   std::vector<about_file<std::string>> warnings, remarks;
   std::vector<about_file<open_stack>> open;
-  std::int64_t longest_ns = 0;  // of the traces
+  std::map<std::string, std::vector<slow_call>, std::less<>> slowest;  // by name
+  std::int64_t longest_ns = 0;                                         // of the traces
 
  private:
   void add_counters(std::string const& file, traced_run const& trace) {

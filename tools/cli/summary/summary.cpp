@@ -7,7 +7,9 @@
 #include "common/options.hpp"
 #include "common/shared_rows.hpp"
 #include "input/input.hpp"
+#include "input/span_filter.hpp"
 #include "summary/rank_spread.hpp"
+#include "summary/sample_rows.hpp"
 #include "summary/summary_tables.hpp"
 #include "table/table_options.hpp"
 
@@ -31,14 +33,20 @@ class summary_command final : public subcommand {
     selection_.declare(options);
     options.flag("--tree", "Print the call tree; --sort and --top apply to siblings", tree_);
     options.flag("--counters", "Print the counters instead of the spans", counters_);
+    options.flag("--samples", "Print the hottest functions in each span, from `record --sample`",
+                 samples_);
     order_.declare(options);
     format_.declare(options);
   }
 
   exit_status run() override {
     runs_ = runs_at(files_);
-    if (tree_ && counters_) throw std::invalid_argument("choose one of --tree and --counters");
-    std::vector<table> tables = {counters_ ? counters() : tree_ ? tree() : totals()};
+    if (int{tree_} + int{counters_} + int{samples_} > 1)
+      throw std::invalid_argument("choose one of --tree and --counters, or --samples");
+    std::vector<table> tables = {samples_    ? samples()
+                                 : counters_ ? counters()
+                                 : tree_     ? tree()
+                                             : totals()};
     if (format_.for_people() && !open_.empty()) {
       tables.push_back(make_table("open", "Still open at the end, outermost first", open_));
       tables.back().footnote =
@@ -112,6 +120,20 @@ class summary_command final : public subcommand {
     return result;
   }
 
+  table samples() {
+    order_.check<sample_row>();
+    run_reading how = selection_.reading();
+    how.with_details = true;
+    bool const is_whole = is_whole_trace(how.selection);
+    sample_rows counts;
+    for_each_run(runs_, how, [&](traced_run const& run) { counts.add(run, is_whole); });
+    table result = make_table("samples", "", counts.rows());
+    if (result.rows.empty())
+      print_note("there are no samples; `tracelet record --sample` takes them");
+    order_.apply(result);
+    return result;
+  }
+
   table counters() {
     order_.check<counter_row>();
     std::vector<counter_row> rows;
@@ -131,7 +153,7 @@ class summary_command final : public subcommand {
   grouping_options selection_;
   order_options order_;
   format_option format_;
-  bool tree_ = false, counters_ = false;
+  bool tree_ = false, counters_ = false, samples_ = false;
   std::vector<open_row> open_;
   rank_spread ranks_;
 };

@@ -18,7 +18,8 @@ struct tolerance {
   double absolute = 1e-5, relative = 1e-5;
 
   bool allows(double reference, double other) const noexcept {
-    return std::abs(other - reference) <= absolute + relative * std::abs(reference);
+    return other == reference || (std::isnan(other) && std::isnan(reference)) ||
+           std::abs(other - reference) <= absolute + relative * std::abs(reference);
   }
 };
 

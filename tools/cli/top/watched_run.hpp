@@ -2,7 +2,7 @@
 
 #include <deque>
 #include <fstream>
-#include <tracelet/analysis/read/binary_reader.hpp>
+#include <tracelet/analysis/read/binary/reader.hpp>
 #include <tracelet/analysis/read_trace.hpp>
 #include "input/part_joiner.hpp"
 #include "input/run_files.hpp"

@@ -6,7 +6,7 @@
 #include <sstream>
 #include <string>
 #include <string_view>
-#include <tracelet/analysis/read/binary_reader.hpp>
+#include <tracelet/analysis/read/binary/reader.hpp>
 #include <tracelet/analysis/read/byte_source.hpp>
 #include <tracelet/analysis/read/forwarding_sink.hpp>
 #include <tracelet/analysis/read/memory/mapped_reader.hpp>

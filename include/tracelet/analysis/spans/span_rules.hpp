@@ -74,6 +74,10 @@ inline span_place place_of(event const& e) noexcept {
   return is_on_device ? span_place::device : span_place::thread;
 }
 
+/// From `tracelet record --sample`: the times when a thread did not run. An idle thread's would
+/// lead every table, so they count only if they are asked for.
+inline constexpr std::string_view off_cpu_category = "off_cpu";
+
 /// PyTorch's calls into CUDA or ROCm, which are never the own time of the operator that made them.
 inline bool is_launch(std::string_view category) noexcept {
   return category == "cuda_runtime" || category == "cuda_driver";

@@ -143,7 +143,9 @@ class span_table final : public event_sink {
       return span_lanes::vacant;
     }
     matches_.see_category(e.category);
-    bool const is_wanted = in_categories(e.category, options_.categories);
+    bool const is_wanted = options_.categories.empty()
+                               ? e.category != off_cpu_category
+                               : in_categories(e.category, options_.categories);
     if (!is_wanted && !is_launch(e.category)) return span_lanes::vacant;
     if (is_wanted) matches_.see_arguments(e.args);
     std::uint32_t const label = labels_.number(e);

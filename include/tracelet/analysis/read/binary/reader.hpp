@@ -6,9 +6,9 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <tracelet/analysis/read/binary_fields.hpp>
-#include <tracelet/analysis/read/binary_input.hpp>
-#include <tracelet/analysis/read/binary_nesting.hpp>
+#include <tracelet/analysis/read/binary/fields.hpp>
+#include <tracelet/analysis/read/binary/input.hpp>
+#include <tracelet/analysis/read/binary/nesting.hpp>
 #include <tracelet/analysis/read/trace_losses.hpp>
 #include <tracelet/event/event_sink.hpp>
 #include <unordered_map>

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <deque>
 #include <string>
-#include <tracelet/analysis/read/binary_input.hpp>
+#include <tracelet/analysis/read/binary/input.hpp>
 #include <tracelet/event/field.hpp>
 #include <vector>
 

@@ -5,7 +5,7 @@
 #include <map>
 #include <memory>
 #include <string>
-#include <tracelet/analysis/read/binary_fields.hpp>
+#include <tracelet/analysis/read/binary/fields.hpp>
 #include <tracelet/analysis/read/concatenate.hpp>
 #include <tracelet/event/event_sink.hpp>
 #include <tracelet/event/stored_event.hpp>

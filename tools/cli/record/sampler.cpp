@@ -1,0 +1,127 @@
+#include "record/sampler.hpp"
+
+#include <sys/wait.h>
+#include <unistd.h>
+#include <fstream>
+#include <tracelet/analysis/trace_error.hpp>
+#include <tracelet/platform/process.hpp>
+
+#include "common/console.hpp"
+#include "record/perf_script.hpp"
+
+namespace tracelet::cli {
+
+namespace {
+
+std::string advice_on_refusal() {
+  int level = 2;
+  std::ifstream("/proc/sys/kernel/perf_event_paranoid") >> level;
+  if (::geteuid() != 0 && level > 1) {
+    return join(
+        {"kernel.perf_event_paranoid is ", std::to_string(level),
+         "; `sudo sysctl kernel.perf_event_paranoid=1` would allow it, as would running as root"});
+  }
+  return "it needs perf 5.9 or later, and in a container the capability PERFMON";
+}
+
+}  // namespace
+
+sampler::sampler(pid_t program, std::uint64_t frequency, std::string const& folder,
+                 held_signals const& signals)
+    : data_(folder + "/.perf.data"),
+      log_(folder + "/.perf.log"),
+      period_ns_(static_cast<std::int64_t>(1'000'000'000 / frequency)),
+      wall_offset_ns_(static_cast<std::int64_t>(platform::wall_ns() - platform::steady_ns())) {
+  descriptor const log = descriptor::create(log_);
+  std::string const control = join(
+      {"fd:", std::to_string(commands_.in.number()), ",", std::to_string(answers_.out.number())});
+  // DWARF, since few programs keep their frame pointers.
+  perf_.emplace(child_process::setting{.words = {"perf",
+                                                 "record",
+                                                 "--event",
+                                                 "cpu-clock",
+                                                 "--count",
+                                                 std::to_string(period_ns_),
+                                                 "--clockid",
+                                                 "monotonic",
+                                                 "--call-graph",
+                                                 "dwarf",
+                                                 "--switch-events",
+                                                 "--no-buildid",
+                                                 "--no-buildid-cache",
+                                                 "--no-bpf-event",
+                                                 "--control",
+                                                 control,
+                                                 "--output",
+                                                 data_,
+                                                 "--pid",
+                                                 std::to_string(program)},
+                                       .out = log.number(),
+                                       .err = log.number(),
+                                       .inherited = {commands_.in.number(), answers_.out.number()},
+                                       .is_apart = true,
+                                       .signals = &signals});
+  answers_.out = descriptor();
+  if (int const error = perf_->start()) {
+    throw trace_error(
+        join({"--sample needs perf, which cannot be run: ", platform::error_text(error),
+              ". Debian has it as linux-perf, and Ubuntu in linux-tools-generic"}));
+  }
+  // It answers a command only once it is recording.
+  constexpr std::string_view command = "enable\n";
+  char answer = 0;
+  if (::write(commands_.out.number(), command.data(), command.size()) < 0 ||
+      ::read(answers_.in.number(), &answer, 1) != 1) {
+    perf_->wait();
+    throw trace_error(join({"perf cannot sample, so the program was not started: ",
+                            advice_on_refusal(), ". perf said: ", first_lines()}));
+  }
+}
+
+void sampler::stop() {
+  if (!perf_) return;
+  ::kill(perf_->pid(), SIGTERM);
+  perf_->wait();
+}
+
+void sampler::write_events(event_sink& out, std::int64_t base_time_ns) const {
+  descriptor const log = descriptor::create(log_);
+  pipe_ends text;
+  child_process script(
+      {.words = {"perf", "script", "--input", data_, "--fields", perf_script::fields, "--ns",
+                 "--no-inline", "--show-switch-events", "--show-lost-events"},
+       .out = text.out.number(),
+       .err = log.number()});
+  text.out = descriptor();
+  perf_script events(out, wall_offset_ns_ - base_time_ns, period_ns_);
+  bool const has_started = script.start() == 0;
+  std::string rest;
+  char block[64 * 1024];
+  for (ssize_t size = 0;
+       has_started && (size = ::read(text.in.number(), block, sizeof block)) > 0;) {
+    rest.append(block, static_cast<std::size_t>(size));
+    std::size_t from = 0;
+    for (std::size_t to = 0; (to = rest.find('\n', from)) != std::string::npos; from = to + 1)
+      events.read_line(std::string_view(rest).substr(from, to - from));
+    rest.erase(0, from);
+  }
+  events.finish();
+  trace_notes notes;
+  if (!has_started || script.wait() != 0)
+    notes.push_back("perf could not read all of its samples: " + first_lines());
+  if (events.samples() == 0) notes.emplace_back("perf took no samples");
+  note_count(notes, "samples and context switches that perf lost; try a lower --frequency",
+             events.lost());
+  for (std::string const& note : notes) print_note(note);
+}
+
+std::string sampler::first_lines() const {
+  std::ifstream log(log_);
+  std::string all;
+  for (std::string line; all.size() < 200 && std::getline(log, line);) {
+    if (!trim(line).empty()) all += join({all.empty() ? "" : " ", trim(line)});
+  }
+  return all;
+}
+
+}  // namespace tracelet::cli
