@@ -106,7 +106,8 @@ TEST_CASE("the list has every command and flag that --help shows") {
   std::string names;
   for (auto const& [name, flags] : listed) {
     names += name + "\n";
-    std::istringstream shown(run("tracelet " + name + " --help | grep -o -e '--[a-z-]*'").out);
+    std::string const flags_only = R"(sed -nE 's/^  (-.,)?(--[a-z-]+).*/\2/p')";
+    std::istringstream shown(run("tracelet " + name + " --help | " + flags_only).out);
     REQUIRE(!shown.str().empty());
     for (std::string flag; shown >> flag;) {
       CAPTURE(flag);
