@@ -1,12 +1,14 @@
 """What the command takes to read large traces, beside an older build of it and other tools.
 
 Usage: reading.py BIN_DIR, in a folder with room for 2 GB. BENCH_BASELINE names the older command.
-DuckDB runs if this Python has it, and Perfetto if TRACELET_SHARED_DIR and PERFETTO_DIR are set.
+DuckDB and Holistic Trace Analysis run if this Python has them. The GPU traces need
+TRACELET_SHARED_DIR, and Perfetto also PERFETTO_DIR.
 """
 
 import importlib.util
 import os
 import random
+import shutil
 import statistics
 import subprocess
 import sys
@@ -22,6 +24,16 @@ SHAPES = (
     '"input_type_shape" : [{"float":[1,128,768]},{"float":[768,768]}],'
     '"provider" : "CPUExecutionProvider",'
 )
+HTA = """
+import sys
+from hta.trace_analysis import TraceAnalysis
+analysis = TraceAnalysis(trace_dir=sys.argv[1])
+analysis.get_temporal_breakdown(visualize=False)
+analysis.get_comm_comp_overlap(visualize=False)
+analysis.get_gpu_kernel_breakdown(visualize=False)
+analysis.get_idle_time_breakdown(ranks=[0], visualize=False)
+analysis.get_cuda_kernel_launch_stats(ranks=[0], visualize=False)
+"""
 
 
 class Cost(NamedTuple):
@@ -136,6 +148,19 @@ def against_peers(summary: list[str], folder: str) -> None:
                  "plain.json", "select name, sum(dur) from slice group by name"], 3)
 
 
+def for_gpus(command: str) -> None:
+    """On real traces, since the cost depends on the mix of events."""
+    heading("`gpu` against")
+    for name in ["ddp_a100", "graphs_a100"]:
+        os.makedirs(name, exist_ok=True)
+        shutil.copyfile(f"{os.environ['TRACELET_SHARED_DIR']}/traces/public/kineto_{name}.json.gz",
+                        f"{name}/trace.json.gz")
+        ours = [command, "gpu", name]
+        compare(f"`summary`, {name}", ours, [command, "summary", name])
+        if importlib.util.find_spec("hta"):
+            compare(f"Holistic Trace Analysis, {name}", ours, [sys.executable, "-c", HTA, name], 3)
+
+
 def main() -> None:
     folder = sys.argv[1]
     summary = [f"{folder}/tracelet", "summary"]
@@ -144,6 +169,8 @@ def main() -> None:
     if "BENCH_BASELINE" in os.environ:
         against_baseline(summary[0], os.environ["BENCH_BASELINE"])
     against_peers(summary, folder)
+    if "TRACELET_SHARED_DIR" in os.environ:
+        for_gpus(summary[0])
     heading("Ten times the size")
     compare("A profile of 1.5 GB", [*summary, "large.json"], [*summary, "plain.json"], 3)
     compare("10 million spans", [*summary, "ten.tracelet"], [*summary, "one.tracelet"])

@@ -26,21 +26,8 @@ namespace {
   std::_Exit(EXIT_SUCCESS);
 }
 
-// A virtual machine may hand its free memory back to its host, which then takes a far slower fault
-// of its own. Memory that was just in use is still backed; the guest's faults are all still to
-// come.
-void have_host_back_memory() {
-  constexpr std::size_t size = std::size_t{1} << 30U;
-  void* const area =
-      ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (area == MAP_FAILED) return;
-  ::madvise(area, size, MADV_HUGEPAGE);
-  std::memset(area, 1, size);
-  ::munmap(area, size);
-}
-
 std::optional<figures> in_fresh_process(row const& wanted) {
-  if (std::getenv("BENCH_BACKED") != nullptr) have_host_back_memory();
+  back_memory_if_asked();
   void* const shared =
       ::mmap(nullptr, sizeof(figures), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (shared == MAP_FAILED) return {};

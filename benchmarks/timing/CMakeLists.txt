@@ -44,3 +44,11 @@ target_link_libraries(benchmark-endurance PRIVATE tracelet::analysis)
 
 add_executable(benchmark-causes causes.cpp)
 target_link_libraries(benchmark-causes PRIVATE tracelet::compiled)
+
+if(TARGET tracelet-nvtx)
+  add_executable(benchmark-nvtx nvtx.cpp)
+  target_include_directories(benchmark-nvtx SYSTEM PRIVATE ${TRACELET_NVTX_DIR})
+  target_link_libraries(benchmark-nvtx PRIVATE tracelet::tracelet ${CMAKE_DL_LIBS})
+  target_compile_definitions(benchmark-nvtx PRIVATE BENCH_LIBRARY="$<TARGET_FILE:tracelet-nvtx>")
+  add_dependencies(benchmark-nvtx tracelet-nvtx)
+endif()

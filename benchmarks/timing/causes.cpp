@@ -1,37 +1,17 @@
 // What `traced_mutex` and `usage()` cost, each in turns with the same code without it.
 
-#include <algorithm>
-#include <chrono>
 #include <cstdio>
 #include <mutex>
 #include <shared_mutex>
 #include <thread>
 #include <tracelet/tracelet.hpp>
-#include <vector>
+
+#include "in_turns.hpp"
 
 namespace {
 
 using trace = tracelet::tracer<tracelet::storage::ring<>,
                                tracelet::output::on_demand<tracelet::output::json<>>>;
-
-[[gnu::noinline]] double time_ns(auto const& work) {
-  constexpr int count = 20'000;
-  auto const start = std::chrono::steady_clock::now();
-  for (int i = 0; i < count; ++i) work();
-  return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start)
-             .count() /
-         count;
-}
-
-void compare(char const* title, auto const& with, auto const& without) {
-  std::vector<std::pair<double, double>> rounds(201);
-  for (auto& [ratio, bare_ns] : rounds) {
-    bare_ns = time_ns(without);
-    ratio = time_ns(with) / bare_ns;
-  }
-  std::sort(rounds.begin(), rounds.end());
-  std::printf("| %s | %.2f | %.1f |\n", title, rounds[100].first, rounds[100].second);
-}
 
 template <class Mutex, class Bare = Mutex>
 void compare_locks(char const* title) {

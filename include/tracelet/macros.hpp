@@ -54,13 +54,12 @@
   TRACELET_DETAIL_STATEMENT(IF_PASSES, T, name, counter, __VA_ARGS__)
 
 /// A scalar, a tensor or a list of tensors, named as in TRACELET_SCOPE_DYNAMIC.
-#define TRACELET_VALUE(T, text, ...) \
-  TRACELET_DETAIL_STATEMENT(NAMED, T, "", log_value, text, __VA_ARGS__)
+#define TRACELET_VALUE(T, text, ...) TRACELET_DETAIL_STATEMENT(VALUE, T, "", text, __VA_ARGS__)
 
 /// A finished span on a `track`, from `begin` to `end` by the track's clock.
-#define TRACELET_TRACK_SPAN(on, text, begin, end, ...)                                        \
-  TRACELET_DETAIL_STATEMENT(NAMED, TRACELET_DETAIL_TYPE(on), "", track_access::log, text, on, \
-                            begin, end __VA_OPT__(, ) __VA_ARGS__)
+#define TRACELET_TRACK_SPAN(on, text, begin, end, ...)                            \
+  TRACELET_DETAIL_STATEMENT(TRACK, TRACELET_DETAIL_TYPE(on), "", on, text, begin, \
+                            end __VA_OPT__(, ) __VA_ARGS__)
 
 /// The named allocator's live and peak bytes. `bytes` is evaluated even while recording is off.
 #define TRACELET_ALLOC(T, name, bytes) TRACELET_DETAIL_STATEMENT(MEMORY, T, name, name, 1, bytes)
@@ -125,8 +124,12 @@
   (site::passes() && site::next(var __VA_OPT__(, ) __VA_ARGS__)) || ((var).end(), false)
 #define TRACELET_DETAIL_DO_ANNOTATE(site, holder, var, ...) \
   site::is_open(var) && site::annotate(var, __VA_ARGS__)
-#define TRACELET_DETAIL_DO_NAMED(site, holder, function, text, ...) \
-  site::may_pass() && site::admit(holder, text) &&                  \
-      ::tracelet::detail::function(site{}, holder, __VA_ARGS__)
+#define TRACELET_DETAIL_DO_VALUE(site, holder, text, ...) \
+  site::may_pass() && site::admit(holder, text) &&        \
+      ::tracelet::detail::log_value(site{}, holder, __VA_ARGS__)
+#define TRACELET_DETAIL_DO_TRACK(site, holder, on, text, begin, ...)                         \
+  ::tracelet::detail::track_access::may_pass<typename TRACELET_DETAIL_TYPE(on)::source>() && \
+      ::tracelet::detail::track_access::admit(holder, on, text, begin) &&                    \
+      ::tracelet::detail::track_access::log<TRACELET_DETAIL_TYPE(on)>(site{}, holder, __VA_ARGS__)
 #define TRACELET_DETAIL_DO_MEMORY(site, holder, name, ...) \
   ::tracelet::detail::log_memory<name>(site{}, __VA_ARGS__)

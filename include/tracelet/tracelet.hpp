@@ -7,6 +7,7 @@
 // The rest needs C++20.
 #include <tracelet/check.hpp>
 #include <tracelet/front/define_c.hpp>
+#include <tracelet/front/flush_hook.hpp>
 #include <tracelet/front/recording.hpp>
 #include <tracelet/front/totals_rows.hpp>
 #include <tracelet/front/traced_mutex.hpp>

@@ -132,6 +132,17 @@ struct tracer_calls {
         new file_callback_of<Callback>(std::move(callback)));
   }
 
+  /// Adds events that were lost before they reached the tracer to the trace's count of dropped
+  /// ones.
+  static void report_dropped(std::uint64_t count) noexcept {
+    trace::template request<&services::count_drops>(count);
+  }
+
+  /// This thread's id in the trace, for `on_thread`.
+  static std::uint32_t thread_id() noexcept {
+    return trace::template request<&services::thread_id>();
+  }
+
   /// Pays now for the memory of the next `bytes` of events, so that recording takes no page fault.
   static status reserve(std::size_t bytes) noexcept {
     return trace::template request<&services::reserve>(bytes);
@@ -226,6 +237,8 @@ struct tracer_calls<null_policies> {
   TRACELET_DETAIL_INLINE static void set_metadata(auto const& /*key*/,
                                                   auto const& /*content*/) noexcept {}
   TRACELET_DETAIL_INLINE static void on_file(auto const& /*callback*/) noexcept {}
+  TRACELET_DETAIL_INLINE static void report_dropped(std::uint64_t /*count*/) noexcept {}
+  TRACELET_DETAIL_INLINE static std::uint32_t thread_id() noexcept { return 0; }
   TRACELET_DETAIL_INLINE static status reserve(std::size_t /*bytes*/) noexcept { return {}; }
   TRACELET_DETAIL_INLINE static status dump(auto&&... /*where*/) noexcept { return {}; }
   TRACELET_DETAIL_INLINE static status shutdown() noexcept { return {}; }

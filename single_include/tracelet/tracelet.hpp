@@ -1430,6 +1430,9 @@ inline constexpr std::uint16_t null_flag = 0x4000;
 inline constexpr std::uint16_t id_flag = 0x8000;
 inline constexpr std::uint16_t interned_flags = null_flag | cut_flag;
 
+/// The name of a track that is `on_thread`: a NUL, and then the thread's id.
+inline constexpr std::size_t thread_track_name_size = 5;
+
 /// The text of the interned name with the id 0.
 inline constexpr std::string_view not_interned = "(not interned)";
 
@@ -2036,6 +2039,7 @@ namespace detail {
 
 inline constexpr std::uint64_t default_tensor_budget = 64 * 1024 * 1024;
 
+struct hook_entry;
 struct runtime_site;
 
 /// What `on_file` was given. One that is replaced may still be running, so none is ever freed.
@@ -2047,6 +2051,19 @@ class file_callback {
 
  protected:
   ~file_callback() = default;
+};
+
+struct flush_call {
+  void (*function)(void* context) noexcept;
+  void* context;
+};
+
+/// A span that is delivered after it ran.
+struct late_span {
+  std::uint64_t ticks;
+  double begin_ns;  // from those
+  std::string_view name, category;
+  std::int64_t const* id;  // may be null
 };
 
 /// Adds a row to a list of the caller's.
@@ -2065,8 +2082,17 @@ class services {
   virtual runtime_site* find_site(backend& of, site_view const& key) const noexcept = 0;
   /// The interned name whose own text starts at `address`, or null.
   virtual runtime_site* find_name_at(backend& of, char const* address) const noexcept = 0;
-  virtual void count_drop(backend& of) const noexcept = 0;
-  /// The clock that records use, which is not always the policy's.
+  virtual void count_drops(backend& of, std::uint64_t count) const noexcept = 0;
+  virtual bool was_ever_on(backend& of) const noexcept = 0;
+  /// Whether the patterns take it, and recording was on then. If its file has been written, it is
+  /// counted as dropped.
+  virtual bool judge_late(backend& of, late_span const& span) const noexcept = 0;
+  /// Null if there is no memory, which is said.
+  virtual hook_entry* add_hook(backend& of, flush_call call) const noexcept = 0;
+  virtual void say_hook_failure(backend& of, status const& failure) const noexcept = 0;
+  virtual void remove_hook(backend& of, hook_entry* hook) const noexcept = 0;
+  /// The clock that records use, which is not always the policy's. A trace that has not
+  /// begun starts at the tracer's first use, since a device may have been at work from then on.
   virtual std::uint64_t now(backend& of) const noexcept = 0;
   /// This thread's id in the trace, or 0. It registers the thread.
   virtual std::uint32_t thread_id(backend& of) const noexcept = 0;
@@ -2084,6 +2110,9 @@ class services {
   virtual void set_tensor_detail(backend& of, tensor_detail wanted,
                                  std::uint64_t budget) const noexcept = 0;
   virtual void name_thread(backend& of, std::string_view name) const noexcept = 0;
+  /// False if no thread with that id has used the tracer.
+  virtual bool name_other_thread(backend& of, std::uint32_t tid,
+                                 std::string_view name) const noexcept = 0;
   virtual void set_metadata(backend& of, field const& fact) const noexcept = 0;
   virtual void set_output(backend& of, std::string_view pattern) const noexcept = 0;
   virtual void on_file(backend& of, file_callback* callback) const noexcept = 0;
@@ -2906,225 +2935,9 @@ struct TRACELET_DETAIL_SHARED c_state {
 
 #endif  // front/open_c_spans.hpp
 
-// front/usage.hpp
-#ifndef TRACELET_DETAIL_FRONT_USAGE_HPP
-#define TRACELET_DETAIL_FRONT_USAGE_HPP
-
-// platform/thread_usage.hpp
-#ifndef TRACELET_DETAIL_PLATFORM_THREAD_USAGE_HPP
-#define TRACELET_DETAIL_PLATFORM_THREAD_USAGE_HPP
-
-#include <cstdint>
-
-// platform/time.hpp
-#ifndef TRACELET_DETAIL_PLATFORM_TIME_HPP
-#define TRACELET_DETAIL_PLATFORM_TIME_HPP
-
-#include <cstdint>
-
-// platform/system.hpp
-#ifndef TRACELET_DETAIL_PLATFORM_SYSTEM_HPP
-#define TRACELET_DETAIL_PLATFORM_SYSTEM_HPP
-
-// Which implementation the other headers of this folder choose. Every other system, and any system
-// under TRACELET_PORTABLE, gets standard C++.
-#if (defined(__linux__) || defined(__APPLE__)) && defined(__GNUC__) && !TRACELET_DETAIL_PORTABLE
-#define TRACELET_DETAIL_POSIX 1
-#else
-#define TRACELET_DETAIL_POSIX 0
-#endif
-
-#if TRACELET_DETAIL_POSIX && defined(__linux__)
-#define TRACELET_DETAIL_LINUX 1
-#else
-#define TRACELET_DETAIL_LINUX 0
-#endif
-
-#if TRACELET_DETAIL_LINUX && defined(__ANDROID__)
-#define TRACELET_DETAIL_ANDROID 1
-#else
-#define TRACELET_DETAIL_ANDROID 0
-#endif
-
-#if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M' && defined(__GNUC__) && \
-    !defined(__linux__)
-#define TRACELET_DETAIL_CORTEX_M 1
-#else
-#define TRACELET_DETAIL_CORTEX_M 0
-#endif
-
-#define TRACELET_DETAIL_CANCELS_THREADS (TRACELET_DETAIL_POSIX && !TRACELET_DETAIL_ANDROID)
-
-#if defined(_WIN32) && !TRACELET_DETAIL_PORTABLE
-#define TRACELET_DETAIL_WINDOWS 1
-#else
-#define TRACELET_DETAIL_WINDOWS 0
-#endif
-
-#endif  // platform/system.hpp
-
-#if TRACELET_DETAIL_POSIX
-#include <ctime>
-#else
-#include <chrono>
-#endif
-
-// Which counter the CPU has. ARM64EC passes for x86-64, but would only emulate that one's.
-#if TRACELET_DETAIL_PORTABLE || !(defined(__GNUC__) || defined(_MSC_VER))
-#define TRACELET_DETAIL_TSC 0
-#define TRACELET_DETAIL_CNTVCT 0
-#elif (defined(__x86_64__) || defined(_M_X64)) && !defined(_M_ARM64EC)
-#define TRACELET_DETAIL_TSC 1
-#define TRACELET_DETAIL_CNTVCT 0
-#elif defined(__aarch64__) || defined(_M_ARM64)
-#define TRACELET_DETAIL_TSC 0
-#define TRACELET_DETAIL_CNTVCT 1
-#else
-#define TRACELET_DETAIL_TSC 0
-#define TRACELET_DETAIL_CNTVCT 0
-#endif
-
-#if (TRACELET_DETAIL_TSC || TRACELET_DETAIL_CNTVCT) && !defined(__GNUC__)
-#include <intrin.h>
-#endif
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail::platform {
-
-#if TRACELET_DETAIL_POSIX
-
-inline std::uint64_t read_clock(clockid_t clock) noexcept {
-  timespec now{};
-  ::clock_gettime(clock, &now);
-  return static_cast<std::uint64_t>(now.tv_sec) * 1'000'000'000 +
-         static_cast<std::uint64_t>(now.tv_nsec);
-}
-#if defined(__APPLE__)
-// There CLOCK_MONOTONIC counts whole microseconds.
-inline std::uint64_t steady_ns() noexcept { return read_clock(CLOCK_UPTIME_RAW); }
-inline std::uint64_t uptime_ns() noexcept { return read_clock(CLOCK_MONOTONIC_RAW); }
-#else
-inline std::uint64_t steady_ns() noexcept { return read_clock(CLOCK_MONOTONIC); }
-/// Unlike the steady clock, this goes on while the system is suspended.
-inline std::uint64_t uptime_ns() noexcept { return read_clock(CLOCK_BOOTTIME); }
-#endif
-inline std::uint64_t wall_ns() noexcept { return read_clock(CLOCK_REALTIME); }
-
-#else
-
-template <class Clock>
-std::uint64_t read_clock() noexcept {
-  return static_cast<std::uint64_t>(
-      std::chrono::duration_cast<std::chrono::nanoseconds>(Clock::now().time_since_epoch())
-          .count());
-}
-inline std::uint64_t steady_ns() noexcept { return read_clock<std::chrono::steady_clock>(); }
-inline std::uint64_t uptime_ns() noexcept { return steady_ns(); }
-inline std::uint64_t wall_ns() noexcept { return read_clock<std::chrono::system_clock>(); }
-
-#endif
-
-/// A clock's reading as records hold it. The top bit of `high` is clear.
-struct split_ticks {
-  std::uint32_t low, high;
-};
-
-TRACELET_DETAIL_INLINE split_ticks split(std::uint64_t ticks) noexcept {
-  return {static_cast<std::uint32_t>(ticks), static_cast<std::uint32_t>(ticks >> 32U) & 0x7FFFFFFF};
-}
-
-inline constexpr bool has_counter = TRACELET_DETAIL_TSC + TRACELET_DETAIL_CNTVCT != 0;
-
-// Neither counter read waits for earlier instructions: a fence would double the cost of a span to
-// gain a few nanoseconds of precision.
-#if TRACELET_DETAIL_TSC
-
-inline constexpr char counter_name[] = "tsc";
-
-#if defined(__GNUC__)
-/// The instruction's own halves. `counter_is_reliable` has checked the top bit.
-TRACELET_DETAIL_INLINE split_ticks split_counter() noexcept {
-  split_ticks ticks;
-  asm volatile("rdtsc" : "=a"(ticks.low), "=d"(ticks.high));
-  return ticks;
-}
-TRACELET_DETAIL_INLINE std::uint64_t counter() noexcept { return __builtin_ia32_rdtsc(); }
-#else
-TRACELET_DETAIL_INLINE std::uint64_t counter() noexcept { return __rdtsc(); }
-TRACELET_DETAIL_INLINE split_ticks split_counter() noexcept { return split(counter()); }
-#endif
-
-#elif TRACELET_DETAIL_CNTVCT
-
-inline constexpr char counter_name[] = "cntvct";
-
-TRACELET_DETAIL_INLINE std::uint64_t counter() noexcept {
-#if defined(__GNUC__)
-  std::uint64_t ticks;
-  asm volatile("mrs %0, cntvct_el0" : "=r"(ticks));
-  return ticks;
-#else
-  constexpr int cntvct_el0 = 0x5F02;  // ARM64_SYSREG(3, 3, 14, 0, 2), which needs <windows.h>
-  return static_cast<std::uint64_t>(_ReadStatusReg(cntvct_el0));
-#endif
-}
-TRACELET_DETAIL_INLINE split_ticks split_counter() noexcept { return split(counter()); }
-
-#else
-
-inline constexpr char counter_name[] = "steady";
-
-inline std::uint64_t counter() noexcept { return steady_ns(); }
-inline split_ticks split_counter() noexcept { return split(counter()); }
-
-#endif
-
-}  // namespace detail::platform
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // platform/time.hpp
-
-#if TRACELET_DETAIL_LINUX
-#include <sys/resource.h>
-#endif
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail::platform {
-
-/// Windows has a thread's CPU time only to its timer's 16 ms, which is of no use for a span.
-inline constexpr bool has_thread_cpu_time = TRACELET_DETAIL_POSIX != 0;
-
-/// Not from `getrusage`, whose times move only at the scheduler's tick. 0 if it is not known.
-inline std::uint64_t thread_cpu_ns() noexcept {
-#if TRACELET_DETAIL_POSIX
-  return read_clock(CLOCK_THREAD_CPUTIME_ID);
-#else
-  return 0;
-#endif
-}
-
-/// Fills in this thread's `faults`, `waits` and `preemptions` so far. False if they are not known.
-bool read_thread_counts([[maybe_unused]] auto& into) noexcept {
-#if TRACELET_DETAIL_LINUX
-  rusage used{};
-  if (::getrusage(RUSAGE_THREAD, &used) != 0) return false;
-  into.faults = static_cast<std::uint32_t>(used.ru_minflt + used.ru_majflt);
-  into.waits = static_cast<std::uint32_t>(used.ru_nvcsw);
-  into.preemptions = static_cast<std::uint32_t>(used.ru_nivcsw);
-  return true;
-#else
-  return false;
-#endif
-}
-
-}  // namespace detail::platform
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // platform/thread_usage.hpp
+// front/runtime_sites.hpp
+#ifndef TRACELET_DETAIL_FRONT_RUNTIME_SITES_HPP
+#define TRACELET_DETAIL_FRONT_RUNTIME_SITES_HPP
 
 // record/site.hpp
 #ifndef TRACELET_DETAIL_RECORD_SITE_HPP
@@ -3399,6 +3212,176 @@ namespace detail {
 #endif
 
 #endif  // base/assert.hpp
+
+// platform/time.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_TIME_HPP
+#define TRACELET_DETAIL_PLATFORM_TIME_HPP
+
+#include <cstdint>
+
+// platform/system.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_SYSTEM_HPP
+#define TRACELET_DETAIL_PLATFORM_SYSTEM_HPP
+
+// Which implementation the other headers of this folder choose. Every other system, and any system
+// under TRACELET_PORTABLE, gets standard C++.
+#if (defined(__linux__) || defined(__APPLE__)) && defined(__GNUC__) && !TRACELET_DETAIL_PORTABLE
+#define TRACELET_DETAIL_POSIX 1
+#else
+#define TRACELET_DETAIL_POSIX 0
+#endif
+
+#if TRACELET_DETAIL_POSIX && defined(__linux__)
+#define TRACELET_DETAIL_LINUX 1
+#else
+#define TRACELET_DETAIL_LINUX 0
+#endif
+
+#if TRACELET_DETAIL_LINUX && defined(__ANDROID__)
+#define TRACELET_DETAIL_ANDROID 1
+#else
+#define TRACELET_DETAIL_ANDROID 0
+#endif
+
+#if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M' && defined(__GNUC__) && \
+    !defined(__linux__)
+#define TRACELET_DETAIL_CORTEX_M 1
+#else
+#define TRACELET_DETAIL_CORTEX_M 0
+#endif
+
+#define TRACELET_DETAIL_CANCELS_THREADS (TRACELET_DETAIL_POSIX && !TRACELET_DETAIL_ANDROID)
+
+#if defined(_WIN32) && !TRACELET_DETAIL_PORTABLE
+#define TRACELET_DETAIL_WINDOWS 1
+#else
+#define TRACELET_DETAIL_WINDOWS 0
+#endif
+
+#endif  // platform/system.hpp
+
+#if TRACELET_DETAIL_POSIX
+#include <ctime>
+#else
+#include <chrono>
+#endif
+
+// Which counter the CPU has. ARM64EC passes for x86-64, but would only emulate that one's.
+#if TRACELET_DETAIL_PORTABLE || !(defined(__GNUC__) || defined(_MSC_VER))
+#define TRACELET_DETAIL_TSC 0
+#define TRACELET_DETAIL_CNTVCT 0
+#elif (defined(__x86_64__) || defined(_M_X64)) && !defined(_M_ARM64EC)
+#define TRACELET_DETAIL_TSC 1
+#define TRACELET_DETAIL_CNTVCT 0
+#elif defined(__aarch64__) || defined(_M_ARM64)
+#define TRACELET_DETAIL_TSC 0
+#define TRACELET_DETAIL_CNTVCT 1
+#else
+#define TRACELET_DETAIL_TSC 0
+#define TRACELET_DETAIL_CNTVCT 0
+#endif
+
+#if (TRACELET_DETAIL_TSC || TRACELET_DETAIL_CNTVCT) && !defined(__GNUC__)
+#include <intrin.h>
+#endif
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
+
+#if TRACELET_DETAIL_POSIX
+
+inline std::uint64_t read_clock(clockid_t clock) noexcept {
+  timespec now{};
+  ::clock_gettime(clock, &now);
+  return static_cast<std::uint64_t>(now.tv_sec) * 1'000'000'000 +
+         static_cast<std::uint64_t>(now.tv_nsec);
+}
+#if defined(__APPLE__)
+// There CLOCK_MONOTONIC counts whole microseconds.
+inline std::uint64_t steady_ns() noexcept { return read_clock(CLOCK_UPTIME_RAW); }
+inline std::uint64_t uptime_ns() noexcept { return read_clock(CLOCK_MONOTONIC_RAW); }
+#else
+inline std::uint64_t steady_ns() noexcept { return read_clock(CLOCK_MONOTONIC); }
+/// Unlike the steady clock, this goes on while the system is suspended.
+inline std::uint64_t uptime_ns() noexcept { return read_clock(CLOCK_BOOTTIME); }
+#endif
+inline std::uint64_t wall_ns() noexcept { return read_clock(CLOCK_REALTIME); }
+
+#else
+
+template <class Clock>
+std::uint64_t read_clock() noexcept {
+  return static_cast<std::uint64_t>(
+      std::chrono::duration_cast<std::chrono::nanoseconds>(Clock::now().time_since_epoch())
+          .count());
+}
+inline std::uint64_t steady_ns() noexcept { return read_clock<std::chrono::steady_clock>(); }
+inline std::uint64_t uptime_ns() noexcept { return steady_ns(); }
+inline std::uint64_t wall_ns() noexcept { return read_clock<std::chrono::system_clock>(); }
+
+#endif
+
+/// A clock's reading as records hold it. The top bit of `high` is clear.
+struct split_ticks {
+  std::uint32_t low, high;
+};
+
+TRACELET_DETAIL_INLINE split_ticks split(std::uint64_t ticks) noexcept {
+  return {static_cast<std::uint32_t>(ticks), static_cast<std::uint32_t>(ticks >> 32U) & 0x7FFFFFFF};
+}
+
+inline constexpr bool has_counter = TRACELET_DETAIL_TSC + TRACELET_DETAIL_CNTVCT != 0;
+
+// Neither counter read waits for earlier instructions: a fence would double the cost of a span to
+// gain a few nanoseconds of precision.
+#if TRACELET_DETAIL_TSC
+
+inline constexpr char counter_name[] = "tsc";
+
+#if defined(__GNUC__)
+/// The instruction's own halves. `counter_is_reliable` has checked the top bit.
+TRACELET_DETAIL_INLINE split_ticks split_counter() noexcept {
+  split_ticks ticks;
+  asm volatile("rdtsc" : "=a"(ticks.low), "=d"(ticks.high));
+  return ticks;
+}
+TRACELET_DETAIL_INLINE std::uint64_t counter() noexcept { return __builtin_ia32_rdtsc(); }
+#else
+TRACELET_DETAIL_INLINE std::uint64_t counter() noexcept { return __rdtsc(); }
+TRACELET_DETAIL_INLINE split_ticks split_counter() noexcept { return split(counter()); }
+#endif
+
+#elif TRACELET_DETAIL_CNTVCT
+
+inline constexpr char counter_name[] = "cntvct";
+
+TRACELET_DETAIL_INLINE std::uint64_t counter() noexcept {
+#if defined(__GNUC__)
+  std::uint64_t ticks;
+  asm volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+  return ticks;
+#else
+  constexpr int cntvct_el0 = 0x5F02;  // ARM64_SYSREG(3, 3, 14, 0, 2), which needs <windows.h>
+  return static_cast<std::uint64_t>(_ReadStatusReg(cntvct_el0));
+#endif
+}
+TRACELET_DETAIL_INLINE split_ticks split_counter() noexcept { return split(counter()); }
+
+#else
+
+inline constexpr char counter_name[] = "steady";
+
+inline std::uint64_t counter() noexcept { return steady_ns(); }
+inline split_ticks split_counter() noexcept { return split(counter()); }
+
+#endif
+
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // platform/time.hpp
 
 // record/open_stack.hpp
 #ifndef TRACELET_DETAIL_RECORD_OPEN_STACK_HPP
@@ -4921,6 +4904,153 @@ namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
+/// Sites for events whose categories and keys are known only at run time, as in C, NVTX and Python.
+/// Their records are those that the macros write.
+template <class Policies>
+class runtime_sites {
+  using writer = recorder<Policies>;
+  using trace = typename writer::trace;
+  using filter = typename Policies::filter;
+
+ public:
+  static constexpr std::size_t key_limit = 256;  // and for categories
+
+  /// False while nothing can be recorded.
+  TRACELET_DETAIL_INLINE static bool may_pass() noexcept {
+    return !needs_switch<filter> || platform::load_relaxed(trace::gate()) != 0;
+  }
+
+  static std::string_view short_text(std::string_view text) noexcept {
+    return cut_text(text, key_limit);
+  }
+
+  /// Null, and counted, if there is no room for it.
+  static runtime_site* find(site_view const& key) noexcept {
+    return trace::template request<&services::find_site>(key);
+  }
+
+  /// The site of a category's events with run-time names. Null also while none could be recorded.
+  static runtime_site* of_category(site_kind kind, std::string_view category,
+                                   std::string_view schema = label::schema.view()) noexcept {
+    if (!may_pass() || trace::is_busy()) return nullptr;
+    return find({kind, 0, {}, short_text(category), schema, {}});
+  }
+
+  /// The site that adds `key` to a span. `before` is the schema of what comes ahead of the value.
+  template <value Value>
+  static runtime_site* of_note(site_kind kind, std::string_view before,
+                               std::string_view key) noexcept {
+    if (trace::is_busy()) return nullptr;
+    char schema[key_limit + sizeof Value::schema + 16];
+    key = short_text(key.substr(0, key.find('\0')));
+    return find(
+        {kind,
+         0,
+         {},
+         {},
+         {schema, copy_parts(schema, {before, ":", key, null_character, Value::schema.view()})},
+         {}});
+  }
+
+  /// `verdict` is the category's.
+  TRACELET_DETAIL_INLINE static bool passes(std::uint32_t& verdict,
+                                            std::string_view const& category,
+                                            label const& name) noexcept {
+    return ask<filter>(probe{&category, &name, &verdict});
+  }
+  TRACELET_DETAIL_INLINE static bool passes(runtime_site& site, label const& name) noexcept {
+    return passes(site.words.verdict, site.key.category, name);
+  }
+
+  /// Begins a span at a site of `of_category`, unless the filter refuses it. The caller ends it
+  /// once, on this thread.
+  TRACELET_DETAIL_INLINE static claimed begin(runtime_site& site, label const& name) noexcept {
+    if (!passes(site, name)) return {};
+    return writer::template append<site_kind::span, span_end_size>(site.words.head, nullptr, name);
+  }
+
+  template <value Value>
+  static void annotate(record const& span, std::string_view key, Value const& content) noexcept {
+    if (runtime_site const* const site = of_note<Value>(site_kind::note, {}, key))
+      writer::template append<site_kind::note>(site->words.head, &span, content);
+  }
+
+ private:
+  struct probe {
+    static constexpr bool varies = true;
+    static constexpr level rank = level::info;
+    std::string_view const* given_category;
+    label const* given;
+    std::uint32_t* verdict;
+
+    std::string_view name() const noexcept { return text_of(*given); }
+    std::string_view category() const noexcept { return *given_category; }
+    TRACELET_DETAIL_INLINE bool passes_switch() const noexcept {
+      return judge<trace>::any_name(*verdict, *given, *given_category);
+    }
+  };
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // front/runtime_sites.hpp
+
+// front/usage.hpp
+#ifndef TRACELET_DETAIL_FRONT_USAGE_HPP
+#define TRACELET_DETAIL_FRONT_USAGE_HPP
+
+// platform/thread_usage.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_THREAD_USAGE_HPP
+#define TRACELET_DETAIL_PLATFORM_THREAD_USAGE_HPP
+
+#include <cstdint>
+
+#if TRACELET_DETAIL_LINUX
+#include <sys/resource.h>
+#endif
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
+
+/// Windows has a thread's CPU time only to its timer's 16 ms, which is of no use for a span.
+inline constexpr bool has_thread_cpu_time = TRACELET_DETAIL_POSIX != 0;
+
+/// Not from `getrusage`, whose times move only at the scheduler's tick. 0 if it is not known.
+inline std::uint64_t thread_cpu_ns() noexcept {
+#if TRACELET_DETAIL_POSIX
+  return read_clock(CLOCK_THREAD_CPUTIME_ID);
+#else
+  return 0;
+#endif
+}
+
+/// Fills in this thread's `faults`, `waits` and `preemptions` so far. False if they are not known.
+bool read_thread_counts([[maybe_unused]] auto& into) noexcept {
+#if TRACELET_DETAIL_LINUX
+  rusage used{};
+  if (::getrusage(RUSAGE_THREAD, &used) != 0) return false;
+  into.faults = static_cast<std::uint32_t>(used.ru_minflt + used.ru_majflt);
+  into.waits = static_cast<std::uint32_t>(used.ru_nvcsw);
+  into.preemptions = static_cast<std::uint32_t>(used.ru_nivcsw);
+  return true;
+#else
+  return false;
+#endif
+}
+
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // platform/thread_usage.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
 // The CPU's clock is read innermost, so that it leaves out the other call.
 
 inline usage_reading start_usage() noexcept {
@@ -4988,6 +5118,7 @@ class c_events {
   using writer = recorder<Policies>;
   using trace = typename writer::trace;
   using filter = typename Policies::filter;
+  using sites = runtime_sites<Policies>;
 
  public:
   static handle begin_site(tracelet_detail_site& site) noexcept {
@@ -5001,22 +5132,23 @@ class c_events {
   }
 
   static handle begin(char const* category, char const* text) noexcept {
-    label name;
-    runtime_site const* const site =
-        admit(site_kind::span, category, text, name, label::schema.view());
-    return site != nullptr ? open(
-                                 site->words.head, [site] { return site->key; }, name)
-                           : handle{};
+    runtime_site* const site = sites::of_category(site_kind::span, as_text(category));
+    if (site == nullptr) return {};
+    label const name = name_of(text);
+    return sites::passes(*site, name) ? open(
+                                            site->words.head, [site] { return site->key; }, name)
+                                      : handle{};
   }
 
   /// Its name is its site's, because a ring may overwrite the record of its begin.
   static handle async(char const* category, char const* text) noexcept {
-    if (!may_pass() || trace::is_busy()) return {};
+    if (!sites::may_pass() || trace::is_busy()) return {};
     std::uint32_t verdict = unjudged;
     label const name = make_label(text);
-    if (!ask<filter>(named_at_run_time{short_text(category), name, &verdict})) return {};
+    std::string_view const kept_category = sites::short_text(as_text(category));
+    if (!sites::passes(verdict, kept_category, name)) return {};
     runtime_site const* const site =
-        find({site_kind::async_begin, 0, name.text.view(), short_text(category), id_schema, {}});
+        sites::find({site_kind::async_begin, 0, name.text.view(), kept_category, id_schema, {}});
     if (site == nullptr) return {};
     async_slot* const slot = writer::begin_async(site->words.head);
     if (slot == nullptr) return {};
@@ -5035,26 +5167,13 @@ class c_events {
 
   template <value Value>
   static void annotate(handle span, char const* key, Value const& content) noexcept {
-    bool const is_async = open_slot(span) != nullptr;
-    if (!is_async && (span.token == 0 || !own_spans().holds(span.token))) return;
-    if (trace::is_busy()) return;
-
-    char schema[sizeof id_value::schema + text_limit_for_keys + sizeof Value::schema + 2];
-    std::size_t size = is_async ? id_schema.copy(schema, id_schema.size()) : 0;
-    schema[size++] = ':';
-    size += short_text(key).copy(schema + size, text_limit_for_keys);
-    schema[size++] = '\0';
-    size += Value::schema.view().copy(schema + size, sizeof Value::schema);
-
-    site_kind const kind = is_async ? site_kind::async_note : site_kind::note;
-    runtime_site const* const site = find({kind, 0, {}, {}, {schema, size}, {}});
-    if (site == nullptr) return;
-    if (is_async) {
+    if (open_slot(span) == nullptr) {
+      if (span.token != 0 && own_spans().holds(span.token))
+        sites::annotate(std::bit_cast<record>(span.data), as_text(key), content);
+    } else if (auto const* site =
+                   sites::template of_note<Value>(site_kind::async_note, id_schema, as_text(key))) {
       id_value const id{{open_id(span)}};
       writer::template append<site_kind::async_note>(site->words.head, nullptr, id, content);
-    } else {
-      auto const target = std::bit_cast<record>(span.data);
-      writer::template append<site_kind::note>(site->words.head, &target, content);
     }
   }
 
@@ -5074,12 +5193,13 @@ class c_events {
   }
 
   /// An instant or a counter.
-  template <site_kind Kind, named... Args>
+  template <site_kind Kind, value... Args>
   static void moment(char const* category, char const* text, Args const&... args) noexcept {
     static constexpr auto schema = concatenate(label::schema, Args::schema...);
-    label name;
-    runtime_site const* const site = admit(Kind, category, text, name, schema.bytes());
-    if (site != nullptr) writer::template append<Kind>(site->words.head, nullptr, name, args...);
+    runtime_site* const site = sites::of_category(Kind, as_text(category), schema.bytes());
+    if (site == nullptr) return;
+    if (label const name = name_of(text); sites::passes(*site, name))
+      writer::template append<Kind>(site->words.head, nullptr, name, args...);
   }
 
  private:
@@ -5087,7 +5207,6 @@ class c_events {
 
   static constexpr std::string_view id_schema = id_value::schema.bytes();
   static constexpr std::uint64_t async_flag = std::uint64_t{1} << 63U;
-  static constexpr std::size_t text_limit_for_keys = 256;  // and for categories
 
   struct constant_probe {
     static constexpr bool varies = true;
@@ -5105,33 +5224,7 @@ class c_events {
     }
   };
 
-  struct named_at_run_time {
-    static constexpr bool varies = true;
-    static constexpr level rank = level::info;
-    std::string_view given_category;
-    label given;
-    std::uint32_t* verdict;
-
-    std::string_view name() const noexcept { return text_of(given); }
-    std::string_view category() const noexcept { return given_category; }
-    bool passes_switch() const noexcept {
-      return judge<trace>::any_name(*verdict, given, given_category);
-    }
-  };
-
   static open_c_spans& own_spans() noexcept { return c_state<typename Policies::key>::spans; }
-
-  static bool may_pass() noexcept {
-    return !needs_switch<filter> || platform::load_relaxed(trace::gate()) != 0;
-  }
-
-  static std::string_view short_text(char const* text) noexcept {
-    return cut_text(as_text(text), text_limit_for_keys);
-  }
-
-  static runtime_site* find(site_view const& key) noexcept {
-    return trace::template request<&services::find_site>(key);
-  }
 
   static site_view key_of(tracelet_detail_site const& site) noexcept {
     return {site_kind::span, site.line, site.name, site.category, {}, site.file};
@@ -5144,29 +5237,22 @@ class c_events {
     char const mark[] = {static_cast<char>(place >> 8U), static_cast<char>(place)};
     key.line = 0;
     key.file = {mark, sizeof mark};
-    runtime_site const* const twin = find(key);
+    runtime_site const* const twin = sites::find(key);
     return twin != nullptr ? twin->words.head : 0;
   }
 
   TRACELET_DETAIL_NOINLINE static std::uint32_t register_site(tracelet_detail_site& site) noexcept {
     if (trace::is_busy()) return 0;
-    runtime_site const* const found = find(key_of(site));
+    runtime_site const* const found = sites::find(key_of(site));
     if (found == nullptr) return 0;
     platform::store_release(site.head, found->words.head);
     return found->words.head;
   }
 
-  /// Fills in `name`, and returns the event's site, or null if it is not to be recorded.
-  static runtime_site const* admit(site_kind kind, char const* category, char const* text,
-                                   label& name, std::string_view schema) noexcept {
-    if (!may_pass() || trace::is_busy()) return nullptr;
-    runtime_site* const site = find({kind, 0, {}, short_text(category), schema, {}});
-    if (site == nullptr) return nullptr;
+  static label name_of(char const* text) noexcept {
     runtime_site* const interned = trace::template request<&services::find_name_at>(text);
-    name = interned != nullptr ? name_access::label_in<trace>(name_access::make(interned))
+    return interned != nullptr ? name_access::label_in<trace>(name_access::make(interned))
                                : make_label(text);
-    return ask<filter>(named_at_run_time{site->key.category, name, &site->words.verdict}) ? site
-                                                                                          : nullptr;
   }
 
   template <value... Name>
@@ -5210,7 +5296,7 @@ class c_events {
   }
 
   TRACELET_DETAIL_NOINLINE static void count_drop() noexcept {
-    if (!trace::is_busy()) trace::template request<&services::count_drop>();
+    if (!trace::is_busy()) trace::template request<&services::count_drops>(1U);
   }
 };
 
@@ -6128,6 +6214,9 @@ namespace detail {
 /// The last argument of a span that was still open when the trace was written.
 inline constexpr field unfinished_mark{field_kind::boolean, "tracelet.unfinished", 1};
 
+/// The last argument of a span on a track whose times were impossible, and were corrected.
+inline constexpr field clamped_mark{field_kind::boolean, "tracelet.clamped", 1};
+
 /// An argument of a span that was given a `flow_in` after its start: how long after.
 inline constexpr std::string_view flow_delay_key = "tracelet.flow_delay_ns";
 
@@ -6742,6 +6831,17 @@ struct tracer_calls {
         new file_callback_of<Callback>(std::move(callback)));
   }
 
+  /// Adds events that were lost before they reached the tracer to the trace's count of dropped
+  /// ones.
+  static void report_dropped(std::uint64_t count) noexcept {
+    trace::template request<&services::count_drops>(count);
+  }
+
+  /// This thread's id in the trace, for `on_thread`.
+  static std::uint32_t thread_id() noexcept {
+    return trace::template request<&services::thread_id>();
+  }
+
   /// Pays now for the memory of the next `bytes` of events, so that recording takes no page fault.
   static status reserve(std::size_t bytes) noexcept {
     return trace::template request<&services::reserve>(bytes);
@@ -6836,6 +6936,8 @@ struct tracer_calls<null_policies> {
   TRACELET_DETAIL_INLINE static void set_metadata(auto const& /*key*/,
                                                   auto const& /*content*/) noexcept {}
   TRACELET_DETAIL_INLINE static void on_file(auto const& /*callback*/) noexcept {}
+  TRACELET_DETAIL_INLINE static void report_dropped(std::uint64_t /*count*/) noexcept {}
+  TRACELET_DETAIL_INLINE static std::uint32_t thread_id() noexcept { return 0; }
   TRACELET_DETAIL_INLINE static status reserve(std::size_t /*bytes*/) noexcept { return {}; }
   TRACELET_DETAIL_INLINE static status dump(auto&&... /*where*/) noexcept { return {}; }
   TRACELET_DETAIL_INLINE static status shutdown() noexcept { return {}; }
@@ -7043,6 +7145,109 @@ struct c_calls : c_events<typename T::policies> {
 }  // namespace tracelet
 
 #endif  // front/define_c.hpp
+
+// front/flush_hook.hpp
+#ifndef TRACELET_DETAIL_FRONT_FLUSH_HOOK_HPP
+#define TRACELET_DETAIL_FRONT_FLUSH_HOOK_HPP
+
+#include <concepts>
+
+// base/attempt.hpp
+#ifndef TRACELET_DETAIL_BASE_ATTEMPT_HPP
+#define TRACELET_DETAIL_BASE_ATTEMPT_HPP
+
+#include <cerrno>
+#include <exception>
+#include <new>
+#include <type_traits>
+
+// No exception reaches the host: neither a lack of memory nor one from a user's policy or callback.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+#if TRACELET_DETAIL_EXCEPTIONS
+/// The exception that is being handled, as a status.
+TRACELET_DETAIL_COLD inline checked_status caught_status() noexcept {
+  try {
+    throw;
+  } catch (std::bad_alloc const&) {
+    return status_of(ENOMEM);
+  } catch (std::exception const& error) {
+    return {ECANCELED, error.what()};
+  } catch (...) {
+    return status_of(ECANCELED);
+  }
+}
+#endif
+
+/// Runs `action`, which returns a status or nothing.
+template <std::invocable Action>
+TRACELET_DETAIL_INLINE checked_status attempt(Action const& action) noexcept {
+#if TRACELET_DETAIL_EXCEPTIONS
+  try {
+#endif
+    if constexpr (std::is_void_v<decltype(action())>) {
+      action();
+      return {};
+    } else {
+      return action();
+    }
+#if TRACELET_DETAIL_EXCEPTIONS
+  } catch (...) {
+    return caught_status();
+  }
+#endif
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // base/attempt.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+
+/// While it lives, it calls a function before each dump, before the end of each window of a
+/// schedule, and before the final write, so that spans which a device still holds reach that file.
+/// Its destructor makes one last call. Calls come on the thread that writes, one at a time.
+template <class T, std::invocable Function>
+class flush_hook {
+ public:
+  flush_hook(T /*tracer*/, Function function) : function_(std::move(function)) {
+    if constexpr (T::enabled)
+      entry_ = request<&detail::services::add_hook>(detail::flush_call{&call, this});
+  }
+  flush_hook(flush_hook const&) = delete;
+  flush_hook& operator=(flush_hook const&) = delete;
+  ~flush_hook() {
+    if constexpr (T::enabled) {
+      if (entry_ != nullptr) request<&detail::services::remove_hook>(entry_);
+    }
+  }
+
+ private:
+  template <auto Service>
+  static auto request(auto const& argument) noexcept {
+    return detail::trace_access<typename T::policies::key>::template request<Service>(argument);
+  }
+
+  static void call(void* self) noexcept {
+    status const result =
+        detail::attempt([self] { static_cast<void>(static_cast<flush_hook*>(self)->function_()); });
+    if (!result) request<&detail::services::say_hook_failure>(result);
+  }
+
+  Function function_;
+  detail::hook_entry* entry_ = nullptr;
+};
+
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // front/flush_hook.hpp
 
 // front/recording.hpp
 #ifndef TRACELET_DETAIL_FRONT_RECORDING_HPP
@@ -7683,6 +7888,9 @@ namespace detail {
 /// Holds a statement's run-time name between the filter's verdict and its arguments.
 struct name_holder {
   label name;
+  // For a span on a track.
+  void const* track = nullptr;
+  double begin_ns = 0;
 };
 template <class Source>
 using name_holder_for = std::conditional_t<Source::active, name_holder, null_scope>;
@@ -7869,6 +8077,11 @@ namespace detail {
 struct track_access;
 }  // namespace detail
 
+/// In place of a track's name: its spans go on this thread of the program.
+struct on_thread {
+  std::uint32_t id;  // from `T::thread_id()`
+};
+
 /// A timeline of its own for work that another clock times, such as a GPU's or a delegate's.
 /// `T` is a tracer or a category.
 template <class T>
@@ -7880,8 +8093,7 @@ class track {
   TRACELET_DETAIL_INLINE track([[maybe_unused]] auto const& name, std::uint64_t device_now,
                                [[maybe_unused]] double ticks_per_second = 1e9) noexcept {
     if constexpr (source::active) {
-      std::string_view const kept = detail::cut_text(detail::as_text(name), sizeof state_.name);
-      state_.name_size = kept.copy(state_.name, kept.size());
+      set_name(name);
       state_.ns_per_tick = ticks_per_second > 0 ? 1e9 / ticks_per_second : 1;
     }
     synchronize(device_now);
@@ -7898,6 +8110,16 @@ class track {
  private:
   friend struct detail::track_access;
 
+  void set_name(auto const& name) noexcept {
+    std::string_view const kept = detail::cut_text(detail::as_text(name), sizeof state_.name);
+    state_.name_size = kept.copy(state_.name, kept.size());
+  }
+  void set_name(on_thread thread) noexcept {
+    state_.name[0] = '\0';
+    std::memcpy(state_.name + 1, &thread.id, sizeof thread.id);
+    state_.name_size = detail::thread_track_name_size;
+  }
+
   struct state {
     char name[64];
     std::size_t name_size;
@@ -7909,26 +8131,73 @@ class track {
 
 namespace detail {
 
+/// What filters are asked about a span on a track. The switch counts as it was when the span began.
+template <class Source>
+struct TRACELET_DETAIL_LOCAL late_probe : dynamic_probe<Source> {
+  std::uint64_t ticks;
+  double begin_ns;
+
+  bool passes_switch() const noexcept {
+    if constexpr (Source::policies::plan.is_image()) {
+      return dynamic_probe<Source>::passes_switch();
+    } else {
+      late_span const late{ticks, begin_ns, this->name(), Source::category(),
+                           this->given.has_id() ? &this->given.id : nullptr};
+      return !Source::trace::is_busy() &&
+             Source::trace::template request<&services::judge_late>(late);
+    }
+  }
+};
+
+/// The steps of TRACELET_TRACK_SPAN. Each is taken only if the one before returns true.
 struct track_access {
+  template <class Source>
+  static bool may_pass() noexcept {
+    if constexpr (!Source::active) {
+      return false;
+    } else if constexpr (Source::policies::plan.is_image() ||
+                         !needs_switch<typename Source::policies::filter>) {
+      return dynamic_probe<Source>::may_pass();
+    } else {
+      using trace = typename Source::trace;
+      return !trace::is_busy() && trace::template request<&services::was_ever_on>();
+    }
+  }
+
+  template <class T>
+  static bool admit([[maybe_unused]] auto& holder, [[maybe_unused]] track<T> const& on,
+                    auto const& text, [[maybe_unused]] std::uint64_t begin) noexcept {
+    using source = typename T::source;
+    if constexpr (source::active) {
+      holder = {make_label_in<typename source::trace>(text), &on, offset_ns(on, begin)};
+      return ask<typename source::policies::filter>(
+          late_probe<source>{{{}, holder.name}, on.state_.ticks, holder.begin_ns});
+    } else {
+      return make_label(text).has_id();
+    }
+  }
+
   /// A record carries the pairing, so a ring that overwrites older ones loses nothing that it
   /// needs.
-  template <class Site, class T, class... Args>
+  template <class Track, class Site, class... Args>
   static bool log(Site /*site*/, [[maybe_unused]] auto const& holder,
-                  [[maybe_unused]] track<T> const& on, [[maybe_unused]] std::uint64_t begin,
                   [[maybe_unused]] std::uint64_t end,
                   [[maybe_unused]] Args const&... args) noexcept {
     static_assert(check_args<Args...>());
-    if constexpr (T::source::active) {
-      auto const& s = on.state_;
-      auto const offset = [&s](std::uint64_t device_ticks) {
-        auto const elapsed = static_cast<std::int64_t>(device_ticks - s.device_ticks);
-        return arg<"">(static_cast<double>(elapsed) * s.ns_per_tick);
-      };
+    if constexpr (Track::source::active) {
+      auto const& on = *static_cast<Track const*>(holder.track);
       Site::template append<site_kind::track_span>(
-          nullptr, arg<"">(std::string_view(s.name, s.name_size)), arg<"">(s.ticks), offset(begin),
-          offset(end), holder.name, args...);
+          nullptr, arg<"">(std::string_view(on.state_.name, on.state_.name_size)),
+          arg<"">(on.state_.ticks), arg<"">(holder.begin_ns), arg<"">(offset_ns(on, end)),
+          holder.name, args...);
     }
     return true;
+  }
+
+ private:
+  static double offset_ns(auto const& on, std::uint64_t device_ticks) noexcept {
+    auto const elapsed = static_cast<std::int64_t>(device_ticks - on.state_.device_ticks);
+    return static_cast<double>(elapsed) * on.state_.ns_per_tick;
   }
 };
 
@@ -7987,13 +8256,12 @@ struct track_access {
   TRACELET_DETAIL_STATEMENT(IF_PASSES, T, name, counter, __VA_ARGS__)
 
 /// A scalar, a tensor or a list of tensors, named as in TRACELET_SCOPE_DYNAMIC.
-#define TRACELET_VALUE(T, text, ...) \
-  TRACELET_DETAIL_STATEMENT(NAMED, T, "", log_value, text, __VA_ARGS__)
+#define TRACELET_VALUE(T, text, ...) TRACELET_DETAIL_STATEMENT(VALUE, T, "", text, __VA_ARGS__)
 
 /// A finished span on a `track`, from `begin` to `end` by the track's clock.
-#define TRACELET_TRACK_SPAN(on, text, begin, end, ...)                                        \
-  TRACELET_DETAIL_STATEMENT(NAMED, TRACELET_DETAIL_TYPE(on), "", track_access::log, text, on, \
-                            begin, end __VA_OPT__(, ) __VA_ARGS__)
+#define TRACELET_TRACK_SPAN(on, text, begin, end, ...)                            \
+  TRACELET_DETAIL_STATEMENT(TRACK, TRACELET_DETAIL_TYPE(on), "", on, text, begin, \
+                            end __VA_OPT__(, ) __VA_ARGS__)
 
 /// The named allocator's live and peak bytes. `bytes` is evaluated even while recording is off.
 #define TRACELET_ALLOC(T, name, bytes) TRACELET_DETAIL_STATEMENT(MEMORY, T, name, name, 1, bytes)
@@ -8058,9 +8326,13 @@ struct track_access {
   (site::passes() && site::next(var __VA_OPT__(, ) __VA_ARGS__)) || ((var).end(), false)
 #define TRACELET_DETAIL_DO_ANNOTATE(site, holder, var, ...) \
   site::is_open(var) && site::annotate(var, __VA_ARGS__)
-#define TRACELET_DETAIL_DO_NAMED(site, holder, function, text, ...) \
-  site::may_pass() && site::admit(holder, text) &&                  \
-      ::tracelet::detail::function(site{}, holder, __VA_ARGS__)
+#define TRACELET_DETAIL_DO_VALUE(site, holder, text, ...) \
+  site::may_pass() && site::admit(holder, text) &&        \
+      ::tracelet::detail::log_value(site{}, holder, __VA_ARGS__)
+#define TRACELET_DETAIL_DO_TRACK(site, holder, on, text, begin, ...)                         \
+  ::tracelet::detail::track_access::may_pass<typename TRACELET_DETAIL_TYPE(on)::source>() && \
+      ::tracelet::detail::track_access::admit(holder, on, text, begin) &&                    \
+      ::tracelet::detail::track_access::log<TRACELET_DETAIL_TYPE(on)>(site{}, holder, __VA_ARGS__)
 #define TRACELET_DETAIL_DO_MEMORY(site, holder, name, ...) \
   ::tracelet::detail::log_memory<name>(site{}, __VA_ARGS__)
 
@@ -9799,6 +10071,20 @@ constexpr std::uint64_t thread_key(std::uint32_t pid, std::uint32_t tid) noexcep
   return std::uint64_t{pid} << 32U | tid;
 }
 constexpr std::uint64_t thread_key(event const& e) noexcept { return thread_key(e.pid, e.tid); }
+constexpr std::uint32_t pid_of(std::uint64_t key) noexcept {
+  return static_cast<std::uint32_t>(key >> 32U);
+}
+constexpr std::uint32_t tid_of(std::uint64_t key) noexcept {
+  return static_cast<std::uint32_t>(key);
+}
+
+// Thread ids above the real ones, yet within a signed 32 bits.
+inline constexpr std::uint32_t first_track_id = 2'000'000'000;
+inline constexpr std::uint32_t first_invented_id =
+    2'100'000'000;  // for another tool's, such as "main"
+
+/// Whether this is the timeline of a `track`.
+constexpr bool is_track(std::uint32_t tid) noexcept { return tid - first_track_id < 1'000'000; }
 
 }  // namespace detail
 }  // namespace TRACELET_ABI
@@ -14886,61 +15172,6 @@ inline void yield() noexcept { win32::Sleep(0); }
 #include <mutex>
 #include <thread>
 
-// base/attempt.hpp
-#ifndef TRACELET_DETAIL_BASE_ATTEMPT_HPP
-#define TRACELET_DETAIL_BASE_ATTEMPT_HPP
-
-#include <cerrno>
-#include <exception>
-#include <new>
-#include <type_traits>
-
-// No exception reaches the host: neither a lack of memory nor one from a user's policy or callback.
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-#if TRACELET_DETAIL_EXCEPTIONS
-/// The exception that is being handled, as a status.
-TRACELET_DETAIL_COLD inline checked_status caught_status() noexcept {
-  try {
-    throw;
-  } catch (std::bad_alloc const&) {
-    return status_of(ENOMEM);
-  } catch (std::exception const& error) {
-    return {ECANCELED, error.what()};
-  } catch (...) {
-    return status_of(ECANCELED);
-  }
-}
-#endif
-
-/// Runs `action`, which returns a status or nothing.
-template <std::invocable Action>
-TRACELET_DETAIL_INLINE checked_status attempt(Action const& action) noexcept {
-#if TRACELET_DETAIL_EXCEPTIONS
-  try {
-#endif
-    if constexpr (std::is_void_v<decltype(action())>) {
-      action();
-      return {};
-    } else {
-      return action();
-    }
-#if TRACELET_DETAIL_EXCEPTIONS
-  } catch (...) {
-    return caught_status();
-  }
-#endif
-}
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // base/attempt.hpp
-
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail::platform {
@@ -15278,61 +15509,6 @@ class signal_listener {
 // runtime/files/file_namer.hpp
 #ifndef TRACELET_DETAIL_RUNTIME_FILES_FILE_NAMER_HPP
 #define TRACELET_DETAIL_RUNTIME_FILES_FILE_NAMER_HPP
-
-// base/attempt.hpp
-#ifndef TRACELET_DETAIL_BASE_ATTEMPT_HPP
-#define TRACELET_DETAIL_BASE_ATTEMPT_HPP
-
-#include <cerrno>
-#include <exception>
-#include <new>
-#include <type_traits>
-
-// No exception reaches the host: neither a lack of memory nor one from a user's policy or callback.
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-#if TRACELET_DETAIL_EXCEPTIONS
-/// The exception that is being handled, as a status.
-TRACELET_DETAIL_COLD inline checked_status caught_status() noexcept {
-  try {
-    throw;
-  } catch (std::bad_alloc const&) {
-    return status_of(ENOMEM);
-  } catch (std::exception const& error) {
-    return {ECANCELED, error.what()};
-  } catch (...) {
-    return status_of(ECANCELED);
-  }
-}
-#endif
-
-/// Runs `action`, which returns a status or nothing.
-template <std::invocable Action>
-TRACELET_DETAIL_INLINE checked_status attempt(Action const& action) noexcept {
-#if TRACELET_DETAIL_EXCEPTIONS
-  try {
-#endif
-    if constexpr (std::is_void_v<decltype(action())>) {
-      action();
-      return {};
-    } else {
-      return action();
-    }
-#if TRACELET_DETAIL_EXCEPTIONS
-  } catch (...) {
-    return caught_status();
-  }
-#endif
-}
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // base/attempt.hpp
 
 // runtime/files/name_claims.hpp
 #ifndef TRACELET_DETAIL_RUNTIME_FILES_NAME_CLAIMS_HPP
@@ -16596,6 +16772,64 @@ struct schedule {
 
 #endif  // runtime/steering/schedule.hpp
 
+// runtime/steering/switch_history.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_STEERING_SWITCH_HISTORY_HPP
+#define TRACELET_DETAIL_RUNTIME_STEERING_SWITCH_HISTORY_HPP
+
+#include <cstdint>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// When recording went on and off, so that a span which is delivered late is judged by when it ran.
+/// One thread at a time changes it, and any may ask.
+class switch_history {
+ public:
+  enum class state { off, on, forgotten };
+
+  bool is_on() const noexcept { return count_ % 2 != 0; }
+  bool was_ever_on() const noexcept { return platform::load_relaxed(count_) != 0; }
+
+  /// With `ticks` of 0 the new state has always held.
+  TRACELET_DETAIL_INLINE void flip(std::uint64_t ticks) noexcept {
+    platform::store_release(flips_[count_ % size], ticks);
+    platform::store_release(count_, count_ + 1);
+  }
+
+  /// What ran before now has no file to go to any more.
+  TRACELET_DETAIL_INLINE void cut(std::uint64_t ticks) noexcept {
+    platform::store_relaxed(cut_, ticks);
+  }
+
+  /// The state at a moment, for which `is_before(ticks)` says whether it lies before those.
+  state at(auto const& is_before) const noexcept {
+    std::uint32_t const count = platform::load_acquire(count_);
+    std::uint32_t left = count;
+    for (; left != 0; --left) {
+      std::uint64_t const ticks = platform::load_acquire(flips_[(left - 1) % size]);
+      // One place is spare, for the flip that is being written.
+      if (platform::load_relaxed(count_) - left >= size - 1) return state::forgotten;
+      if (ticks == 0 || !is_before(ticks)) break;
+    }
+    if (left % 2 == 0) return state::off;
+    std::uint64_t const cut = platform::load_relaxed(cut_);
+    return cut != 0 && is_before(cut) ? state::forgotten : state::on;
+  }
+
+ private:
+  static constexpr std::uint32_t size = 64;
+
+  platform::shared_u64 flips_[size]{}, cut_ = 0;
+  std::uint32_t count_ = 0;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // runtime/steering/switch_history.hpp
+
 // runtime/steering/switch_setting.hpp
 #ifndef TRACELET_DETAIL_RUNTIME_STEERING_SWITCH_SETTING_HPP
 #define TRACELET_DETAIL_RUNTIME_STEERING_SWITCH_SETTING_HPP
@@ -16713,6 +16947,20 @@ class steering {
     return tensors_;
   }
 
+  switch_history const& history() noexcept {
+    configure();
+    return history_;
+  }
+
+  /// What the patterns say, even while recording is off.
+  TRACELET_DETAIL_INLINE bool matches(std::string_view name, std::string_view category,
+                                      std::int64_t const* id) noexcept {
+    patterns const* const current = platform::load_acquire(latest_patterns_);
+    if (current == nullptr) return true;
+    inside_tracer const inside(*plan_);  // the user's engine may allocate
+    return current->pass(name, category, id);
+  }
+
   /// See `backend::judge`.
   TRACELET_DETAIL_INLINE bool judge(verdicts& known, std::string_view name,
                                     std::string_view category, std::int64_t const* id) noexcept {
@@ -16761,7 +17009,10 @@ class steering {
 
   TRACELET_DETAIL_INLINE checked_status set_schedule(std::string_view text) noexcept {
     change const held(*this);
-    return held.is_reentered() ? status_of(EDEADLK) : use_schedule(text);
+    if (held.is_reentered()) return status_of(EDEADLK);
+    checked_status result = use_schedule(text);
+    if (result && schedule_.is_set()) history_.cut(plan_->clock.now());
+    return result;
   }
 
   /// Stops recording for good. False if a schedule has no window open.
@@ -16788,6 +17039,11 @@ class steering {
     return schedule_.is_set() ? -1 : ++step_;
   }
 
+  TRACELET_DETAIL_INLINE bool is_last_step_of_window() noexcept {
+    change const held(*this);
+    return schedule_.ends_window(step_ - first_step_);
+  }
+
   // The next four are for a thread that is inside the tracer already.
 
   struct step_taken {
@@ -16800,11 +17056,12 @@ class steering {
     bool const ends_window = schedule_.ends_window(step_ - first_step_);
     bool const was_warmup = present_phase() == schedule::phase::warmup;
     ++step_;
+    if (ends_window) history_.cut(plan_->clock.now());
     publish();
     return {step_, ends_window, was_warmup && present_phase() == schedule::phase::active};
   }
 
-  TRACELET_DETAIL_COLD bool is_scheduled() noexcept {
+  TRACELET_DETAIL_INLINE bool is_scheduled() noexcept {
     platform::lock const held(mutex_);
     return schedule_.is_set();
   }
@@ -16817,7 +17074,7 @@ class steering {
   void renew_tensor_budget() noexcept { tensors_.renew(); }
 
   void before_fork() noexcept { mutex_.lock(); }
-  TRACELET_DETAIL_COLD void after_fork(bool in_child) noexcept {
+  TRACELET_DETAIL_INLINE void after_fork(bool in_child) noexcept {
     if (in_child) tensors_.renew();
     mutex_.unlock();
   }
@@ -16830,7 +17087,9 @@ class steering {
         : inside_tracer(*of.plan_), of_(&of) {
       if (is_reentered()) return;
       of.mutex_.lock();
-      if (!of.is_configured_ && !of.plan_->ignores_environment) of.read_environment();
+      if (of.is_configured_) return;
+      if (!of.plan_->ignores_environment) of.read_environment();
+      if (of.on_ && of.present_phase() == schedule::phase::active) of.history_.flip(0);
     }
     change(change const&) = delete;
     change& operator=(change const&) = delete;
@@ -16856,8 +17115,9 @@ class steering {
   }
 
   TRACELET_DETAIL_COLD void publish() noexcept {
-    bool const open = on_ && !is_closed_ && present_phase() != schedule::phase::idle;
-    platform::store_release(*plan_->owner.gate, open ? generation_ : 0);
+    schedule::phase const now = on_ && !is_closed_ ? present_phase() : schedule::phase::idle;
+    if (history_.is_on() != (now == schedule::phase::active)) history_.flip(plan_->clock.now());
+    platform::store_release(*plan_->owner.gate, now != schedule::phase::idle ? generation_ : 0);
   }
 
   TRACELET_DETAIL_COLD void read_environment() noexcept {
@@ -16890,6 +17150,7 @@ class steering {
     if (chosen == patterns_of(generation_)) return {};
     if (generation_ != last_gate) generation_ += gate_step;
     platform::store_release(patterns_of(generation_), chosen);
+    platform::store_release(latest_patterns_, chosen);
     return {};
   }
 
@@ -16906,12 +17167,14 @@ class steering {
   platform::mutex mutex_;
   hash_node* known_patterns_ = nullptr;
   patterns const* patterns_[2]{};
+  patterns const* latest_patterns_ = nullptr;
   std::uint32_t generation_ = unopened_gate + gate_step;
   bool on_, is_closed_ = false, is_configured_ = false;
   bool has_passed_ = false, has_refused_ = false;  // any event
   schedule schedule_;
   std::int64_t step_ = 0, first_step_ = 0;
   tensor_budget tensors_;
+  switch_history history_;
 };
 
 }  // namespace detail
@@ -17567,17 +17830,31 @@ namespace detail {
 /// as far apart as the events between them.
 class timing {
  public:
-  explicit timing(clock_spec const& clock) noexcept : clock_(&clock) {}
+  TRACELET_DETAIL_INLINE explicit timing(clock_spec const& clock) noexcept
+      : clock_(&clock), made_{clock.now(), platform::steady_ns(), 0} {}
 
   std::uint64_t now() const noexcept { return clock_->now(); }
 
   /// Makes this moment the trace's start.
-  TRACELET_DETAIL_COLD void start(trace_root& root) noexcept {
+  TRACELET_DETAIL_INLINE void start(trace_root& root) noexcept {
     last_ = read_pair();
     root.base_time_ns = static_cast<std::int64_t>(platform::wall_ns());
     root.origin_ticks = last_.ticks;
     measure_clock(root);
     calibrate(root);
+  }
+
+  /// Right after `start`: moves the start back to the tracer's first use.
+  TRACELET_DETAIL_INLINE void backdate(trace_root& root) const noexcept {
+    root.origin_ticks = made_.ticks;
+    root.base_time_ns -= static_cast<std::int64_t>(last_.ns - made_.ns);
+  }
+
+  /// It needs no lock, and is good for the time since the tracer's first use.
+  double ticks_per_ns() const noexcept {
+    if (clock_->ticks_per_second > 0) return clock_->ticks_per_second / 1e9;
+    return static_cast<double>(now() - made_.ticks) /
+           static_cast<double>(platform::steady_ns() - made_.ns + 1);
   }
 
   TRACELET_DETAIL_COLD void calibrate(trace_root& root) noexcept {
@@ -17647,6 +17924,7 @@ class timing {
   }
 
   clock_spec const* clock_;
+  pair const made_;
   pair last_{};
   std::uint64_t ticks_ = 0, ns_ = 0;  // of the same stretches
   std::uint64_t resolution_ticks_ = 0;
@@ -17745,7 +18023,7 @@ class chunk_store {
   }
 
   /// The thread has ended. Its events stay until their chunks are reused.
-  TRACELET_DETAIL_COLD void retire(thread_block& block) noexcept {
+  TRACELET_DETAIL_INLINE void retire(thread_block& block) noexcept {
     block.state = thread_state::dead;
     --alive_;
     if (block.last != nullptr) {
@@ -18074,9 +18352,9 @@ struct snapshot {
 
   /// Adds a thread whose segments start at `first_segment` and are the last ones. `events_before`
   /// is from the first of them.
-  TRACELET_DETAIL_COLD void add_thread(thread_view thread, std::size_t first_segment,
-                                       std::string_view name, std::uint64_t dropped,
-                                       std::uint64_t events_before) noexcept {
+  TRACELET_DETAIL_INLINE void add_thread(thread_view thread, std::size_t first_segment,
+                                         std::string_view name, std::uint64_t dropped,
+                                         std::uint64_t events_before) noexcept {
     thread.first_segment = static_cast<std::uint32_t>(first_segment);
     thread.segment_count = static_cast<std::uint32_t>(segments.size() - first_segment);
     thread.name = keep(name);
@@ -18357,6 +18635,7 @@ class trace_store {
   /// Its times, rank and pid do not change once the clock has started.
   trace_root const& root() const noexcept { return chunks_.entries.root(); }
   std::span<std::byte> scratch_area() const noexcept { return areas_.scratch; }
+  double ticks_per_ns() const noexcept { return chunks_.clock.ticks_per_ns(); }
   site_table& sites() noexcept { return sites_; }
   /// Counts the async spans that ended in their slots.
   std::uint64_t stranded_ends() const noexcept { return platform::load_relaxed(stranded_ends_); }
@@ -18366,11 +18645,11 @@ class trace_store {
   }
 
   /// `own` is this thread's block, if it has one.
-  void count_drop(thread_block* own) noexcept {
+  void count_drop(thread_block* own, std::uint64_t count = 1) noexcept {
     if (own != nullptr) {
-      platform::store_relaxed(own->dropped, own->dropped + 1);
+      platform::store_relaxed(own->dropped, own->dropped + count);
     } else {
-      platform::add_to(chunks_.entries.root().dropped, 1);
+      platform::add_to(chunks_.entries.root().dropped, count);
     }
   }
 
@@ -18380,8 +18659,8 @@ class trace_store {
     platform::add_to(stranded_ends_, 1);
   }
 
-  /// Makes this moment the trace's start, unless it has one.
-  TRACELET_DETAIL_COLD void start_clock() noexcept {
+  /// Makes this moment the trace's start, or else the tracer's first use, unless it has one.
+  TRACELET_DETAIL_COLD void start_clock(bool at_first_use = false) noexcept {
     platform::lock const held(mutex_);
     if (std::exchange(clock_started_, true)) return;
     char text[256];
@@ -18393,6 +18672,7 @@ class trace_store {
     root.pid = platform::process_id();
     root.rank = read_rank();
     chunks_.clock.start(root);
+    if (at_first_use) chunks_.clock.backdate(root);
   }
 
   /// Registers this thread and the site, if any, and finds `size` bytes for them. `waited_at`
@@ -18454,6 +18734,15 @@ class trace_store {
     if (thread_block* const block = own_block()) set_name(*block, name);
   }
 
+  /// False if no thread with that id has used the tracer.
+  TRACELET_DETAIL_COLD bool name_other_thread(std::uint32_t tid, std::string_view name) noexcept {
+    platform::lock const held(mutex_);
+    thread_block* block = chunks_.threads();
+    while (block != nullptr && block->tid != tid) block = block->next;
+    if (block != nullptr) set_name(*block, name);
+    return block != nullptr;
+  }
+
   TRACELET_DETAIL_COLD void register_thread() noexcept {
     platform::lock const held(mutex_);
     own_block();
@@ -18472,7 +18761,7 @@ class trace_store {
   }
 
   /// Under the lock, so that no thread is being registered meanwhile.
-  TRACELET_DETAIL_COLD void stop_watching_threads() noexcept {
+  TRACELET_DETAIL_INLINE void stop_watching_threads() noexcept {
     platform::lock const held(mutex_);
     thread_end_.close();
   }
@@ -18485,7 +18774,7 @@ class trace_store {
   }
 
   /// No thread gets another chunk.
-  TRACELET_DETAIL_COLD void close() noexcept {
+  TRACELET_DETAIL_INLINE void close() noexcept {
     platform::lock const held(mutex_);
     if (!std::exchange(is_closed_, true) && plan_->storage.on_close != nullptr) {
       plan_->storage.on_close();
@@ -18656,7 +18945,7 @@ class file_namer {
   }
 
   void before_fork() noexcept { mutex_.lock(); }
-  TRACELET_DETAIL_COLD void after_fork(bool in_child) noexcept {
+  TRACELET_DETAIL_INLINE void after_fork(bool in_child) noexcept {
     if (in_child) {
       is_child_ = pattern_is_inherited_ = true;
       files_written_ = 0;
@@ -18686,8 +18975,8 @@ class file_namer {
     }
   }
 
-  TRACELET_DETAIL_COLD checked_status commit(open_outputs& outputs, write_request const& request,
-                                             path_list& finished) {
+  TRACELET_DETAIL_INLINE checked_status commit(open_outputs& outputs, write_request const& request,
+                                               path_list& finished) {
     checked_status result = outputs.commit(finished);
     if (request.sink == nullptr && result) {
       mark_written(outputs);
@@ -18737,7 +19026,7 @@ class file_namer {
     return free;
   }
 
-  TRACELET_DETAIL_COLD void count_file(write_request const& request) noexcept {
+  TRACELET_DETAIL_INLINE void count_file(write_request const& request) noexcept {
     if (request.path.empty() || contains(request.path, "{n}")) ++files_written_;
   }
 
@@ -18757,7 +19046,7 @@ class file_namer {
     path = marked_path(path, word, number);
   }
 
-  TRACELET_DETAIL_COLD static std::string_view output_setting() noexcept {
+  TRACELET_DETAIL_INLINE static std::string_view output_setting() noexcept {
     return trim(platform::setting("TRACELET_OUTPUT"));
   }
 
@@ -18824,6 +19113,86 @@ class file_namer {
 }  // namespace tracelet
 
 #endif  // runtime/files/file_namer.hpp
+
+// runtime/flush_hooks.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_FLUSH_HOOKS_HPP
+#define TRACELET_DETAIL_RUNTIME_FLUSH_HOOKS_HPP
+
+#include <cstdint>
+#include <new>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// The place of one `flush_hook`. None is ever freed, since a write may be walking the list.
+struct hook_entry {
+  static constexpr std::uintptr_t idle = 0, vacant = 1;
+
+  hook_entry* older;
+  std::uintptr_t user;  // one of the above, or the thread that has entered
+  std::uint32_t pid;
+  flush_call call;
+
+  /// Waits for any other thread. False if there is no hook, or if this thread is in it.
+  TRACELET_DETAIL_INLINE bool enter(thread_locals const& thread) noexcept {
+    auto const self = reinterpret_cast<std::uintptr_t>(&thread);
+    for (std::uintptr_t seen = idle; !platform::compare_exchange(user, seen, self); seen = idle) {
+      if (seen == vacant || seen == self) return false;
+      platform::yield();
+    }
+    return true;
+  }
+};
+
+/// What runs before a write. Its functions are called outside the tracer, so that a hook may
+/// record.
+class flush_hooks {
+ public:
+  TRACELET_DETAIL_INLINE void run(thread_locals const& thread) noexcept {
+    for (hook_entry* hook = platform::load_acquire(newest_); hook != nullptr; hook = hook->older) {
+      if (!hook->enter(thread)) continue;
+      hook->call.function(hook->call.context);
+      platform::store_release(hook->user, hook_entry::idle);
+    }
+  }
+
+  /// In a forked child: what the hooks hold is the parent's.
+  void forget() noexcept { newest_ = nullptr; }
+
+  /// Null if there is no memory.
+  hook_entry* add(flush_call call, thread_locals const& thread) noexcept {
+    auto const self = reinterpret_cast<std::uintptr_t>(&thread);
+    hook_entry* hook = platform::load_acquire(newest_);
+    for (; hook != nullptr; hook = hook->older) {
+      std::uintptr_t seen = hook_entry::vacant;
+      if (platform::compare_exchange(hook->user, seen, self)) break;
+    }
+    if (hook == nullptr) {
+      hook = new (std::nothrow) hook_entry{nullptr, self, platform::process_id(), {}};
+      if (hook == nullptr) return nullptr;
+      while (!platform::compare_exchange(newest_, hook->older, hook)) continue;
+    }
+    hook->call = call;
+    platform::store_release(hook->user, hook_entry::idle);
+    return hook;
+  }
+
+  static void remove(hook_entry& hook, bool runs_once_more, thread_locals const& thread) noexcept {
+    if (hook.pid != platform::process_id() || !hook.enter(thread)) return;
+    if (runs_once_more) hook.call.function(hook.call.context);
+    platform::store_release(hook.user, hook_entry::vacant);
+  }
+
+ private:
+  hook_entry* newest_ = nullptr;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // runtime/flush_hooks.hpp
 
 // runtime/keep/keeper.hpp
 #ifndef TRACELET_DETAIL_RUNTIME_KEEP_KEEPER_HPP
@@ -19057,7 +19426,7 @@ class loose_spans {
   enum class part : std::uint8_t { begin, note, end, still_open, on_track };
 
   struct piece {
-    std::uint64_t group;  // an async span's id, or a track's number
+    std::uint64_t group;  // an async span's id, or a track's thread id
     std::int64_t begin_ns, end_ns;
     std::uint32_t site, tid;
     part what;
@@ -19068,11 +19437,10 @@ class loose_spans {
 
   struct known_track : hash_node {
     known_track* older;
-    std::uint32_t number, name_size;
+    std::uint32_t tid, name_size;
     char name[64];
   };
 
-  static constexpr std::uint32_t first_track_id = 2'000'000'000;
   /// The values in front of a track span's name.
   static constexpr std::size_t track_values = 4;
 
@@ -19082,7 +19450,7 @@ class loose_spans {
   loose_spans& operator=(loose_spans const&) = delete;
   ~loose_spans() { forget_tracks(); }
 
-  /// Spans that there was no memory for.
+  /// Spans that there was no memory for, or whose times make no sense.
   std::uint64_t dropped = 0;
   /// Async spans that a ring has overwritten in part: those that are gone though their begins are
   /// not, less those that are here though their begins are not.
@@ -19100,25 +19468,24 @@ class loose_spans {
     if (p.what != part::begin) ++dropped;
   }
 
-  /// The track's number. A new one is announced to `sink` as a thread.
+  /// The track's thread id. A new one is announced to `sink` as a thread.
   TRACELET_DETAIL_COLD std::uint32_t track(std::string_view name, std::uint32_t pid,
                                            event_sink& sink) {
+    if (name.size() == thread_track_name_size && name[0] == '\0')
+      return get_raw<std::uint32_t>(name.data() + 1);
     hash_node*& known = find_link(tracks_, hash_text(name));
-    if (known != nullptr) return static_cast<known_track*>(known)->number;
-    std::uint32_t const number = newest_track_ != nullptr ? newest_track_->number + 1 : 0;
+    if (known != nullptr) return static_cast<known_track*>(known)->tid;
+    std::uint32_t const tid = newest_track_ != nullptr ? newest_track_->tid + 1 : first_track_id;
     if (auto* const added = memory_->make<known_track>()) {
       added->hash = hash_text(name);
       added->older = std::exchange(newest_track_, added);
-      added->number = number;
+      added->tid = tid;
       added->name_size =
           static_cast<std::uint32_t>(copy_parts(added->name, {cut_text(name, sizeof added->name)}));
       known = added;
     }
-    sink.write({.kind = event_kind::thread_name,
-                .pid = pid,
-                .tid = first_track_id + number,
-                .name = name});
-    return number;
+    sink.write({.kind = event_kind::thread_name, .pid = pid, .tid = tid, .name = name});
+    return tid;
   }
 
   known_track const* newest_track() const noexcept { return newest_track_; }
@@ -19209,6 +19576,15 @@ class loose_spans {
     e.duration_ns = end_ns > e.time_ns ? end_ns - e.time_ns : 0;
     read_args(parts, from, reader);
     if (!ended) reader.add(unfinished_mark);
+    if (main.what == part::on_track) {
+      // A device reports 0 for a time that it does not know.
+      constexpr std::int64_t hour_ns = 3'600'000'000'000;
+      std::int64_t const length_ns = end_ns - main.begin_ns;
+      std::int64_t const error_ns = length_ns < main.begin_ns ? length_ns : main.begin_ns;
+      if (error_ns < -hour_ns) return ++dropped, true;
+      if (error_ns < 0) reader.add(clamped_mark);
+      e.duration_ns = length_ns > 0 ? length_ns : 0;
+    }
     e.args = reader.fields();
     if (main.what == part::on_track && !e.args.empty()) {
       e.kind = event_kind::span;
@@ -19537,12 +19913,12 @@ class thread_decoder {
     field_list const values = shared_->reader.fields();
     bytes = bytes.subspan(sizeof(record));
     if (kind == site_kind::track_span && values.size() > loose_spans::track_values) {
-      std::uint32_t const track = shared_->loose.track(values[0].text, event_.pid, *shared_->sink);
+      std::uint32_t const tid = shared_->loose.track(values[0].text, event_.pid, *shared_->sink);
       std::int64_t const paired = shared_->from->to_ns(values[1].bits);
-      shared_->loose.add({track, paired + snapshot::to_whole_ns(values[2].as_real()),
-                          paired + snapshot::to_whole_ns(values[3].as_real()), id,
-                          loose_spans::first_track_id + track, part::on_track},
-                         bytes);
+      shared_->loose.add(
+          {tid, paired + snapshot::to_whole_ns(values[2].as_real()),
+           paired + snapshot::to_whole_ns(values[3].as_real()), id, tid, part::on_track},
+          bytes);
     } else if (kind == site_kind::tensor_data && values.size() == 2) {
       shared_->sink->write({.kind = event_kind::tensor_data,
                             .pid = event_.pid,
@@ -19608,7 +19984,7 @@ class thread_decoder {
     for (; depth < open_.size(); ++depth) open_[depth].held -= size;
   }
 
-  TRACELET_DETAIL_COLD void add_flow_delay(open_span const& span, std::int64_t end_ns) noexcept {
+  TRACELET_DETAIL_INLINE void add_flow_delay(open_span const& span, std::int64_t end_ns) noexcept {
     std::int64_t const delay =
         (span.arrival_ns < end_ns ? span.arrival_ns : end_ns - 1) - span.start_ns;
     if (delay > 0) shared_->reader.add(integer_field(flow_delay_key, delay));
@@ -19622,7 +19998,7 @@ class thread_decoder {
     }
   }
 
-  TRACELET_DETAIL_COLD void unmute(bool keeps_open) {
+  TRACELET_DETAIL_INLINE void unmute(bool keeps_open) {
     muted_ = false;
     if (!keeps_open) {
       open_.clear();
@@ -20014,11 +20390,13 @@ class engine final : public backend, platform::signal_listener {
 
   TRACELET_DETAIL_COLD checked_status dump(std::string_view path,
                                            byte_sink* sink) noexcept override {
+    run_hooks();
     return keeper_->write({write_reason::dump, path, sink});
   }
 
   TRACELET_DETAIL_COLD checked_status shutdown() noexcept override {
     if (locals().busy) return status_of(EDEADLK);
+    run_hooks();
     bool const is_in_window = steering_.close();
     {
       inside_tracer const inside(plan_);
@@ -20062,6 +20440,7 @@ class engine final : public backend, platform::signal_listener {
 
   TRACELET_DETAIL_COLD void after_fork(bool in_child) noexcept override {
     if (in_child) {
+      hooks_.forget();
       plan_.owner.home->is_ready = true;  // the thread that was about to say so may be gone
       for (seat& other : plan_.owner.seats->seats) {
         if (&other != forking_thread_.taken) other.thread = 0;
@@ -20112,6 +20491,10 @@ class engine final : public backend, platform::signal_listener {
     }
   }
 
+  TRACELET_DETAIL_COLD void run_hooks() noexcept {
+    if (!locals().busy && !steering_.is_closed()) hooks_.run(locals());
+  }
+
   thread_locals& locals() const noexcept { return plan_.owner.locals(); }
 
   /// This thread's block, with `size` bytes free and the site, if any, registered. Or null.
@@ -20135,6 +20518,8 @@ class engine final : public backend, platform::signal_listener {
   trace_store store_;
   steering steering_;
   file_namer files_;
+  flush_hooks hooks_;
+  bool has_said_late_ = false;
   alignas(std::max_align_t) std::byte keeper_room_[keeper_room];
   keeper* keeper_;  // of the class that the storage needs
 
@@ -20189,13 +20574,51 @@ class engine_services final : public services {
     return as_engine(of).store_.sites().find_name_at(address);
   }
 
-  TRACELET_DETAIL_COLD void count_drop(backend& of) const noexcept override {
-    as_engine(of).store_.count_drop(as_engine(of).locals().own);
+  TRACELET_DETAIL_COLD void count_drops(backend& of, std::uint64_t count) const noexcept override {
+    as_engine(of).store_.count_drop(as_engine(of).locals().own, count);
+  }
+
+  bool was_ever_on(backend& of) const noexcept override {
+    return as_engine(of).steering_.history().was_ever_on();
+  }
+
+  TRACELET_DETAIL_LIGHT bool judge_late(backend& of,
+                                        late_span const& span) const noexcept override {
+    engine& e = as_engine(of);
+    auto const state = e.steering_.history().at([&](std::uint64_t ticks) {
+      return span.begin_ns * e.store_.ticks_per_ns() <
+             static_cast<double>(static_cast<std::int64_t>(ticks - span.ticks));
+    });
+    if (state == switch_history::state::off ||
+        !e.steering_.matches(span.name, span.category, span.id))
+      return false;
+    if (state == switch_history::state::on && !e.steering_.is_closed()) return true;
+    count_drops(of, 1);
+    if (bool has_said = false; platform::compare_exchange(e.has_said_late_, has_said, true))
+      say(
+          {TRACELET_DETAIL_TEXT("spans of a track came too late for their file, and are dropped; "
+                                "deliver them from a flush_hook")});
+    return false;
+  }
+
+  TRACELET_DETAIL_COLD hook_entry* add_hook(backend& of, flush_call call) const noexcept override {
+    hook_entry* const hook = as_engine(of).hooks_.add(call, as_engine(of).locals());
+    if (hook == nullptr) say({TRACELET_DETAIL_TEXT("no memory for a flush_hook")});
+    return hook;
+  }
+
+  TRACELET_DETAIL_COLD void say_hook_failure(backend& /*of*/,
+                                             status const& failure) const noexcept override {
+    say_failure(TRACELET_DETAIL_TEXT("a flush_hook failed: "), failure);
+  }
+
+  TRACELET_DETAIL_COLD void remove_hook(backend& of, hook_entry* hook) const noexcept override {
+    flush_hooks::remove(*hook, !as_engine(of).steering_.is_closed(), as_engine(of).locals());
   }
 
   TRACELET_DETAIL_COLD std::uint64_t now(backend& of) const noexcept override {
     engine& e = as_engine(of);
-    if (inside_tracer const inside(e.plan_); !inside.is_reentered()) e.store_.start_clock();
+    if (inside_tracer const inside(e.plan_); !inside.is_reentered()) e.store_.start_clock(true);
     return e.plan_.clock.now();
   }
 
@@ -20242,7 +20665,10 @@ class engine_services final : public services {
     if (e.locals().busy) return -1;
     // Without a schedule a step does not wait for a write.
     std::int64_t number = e.steering_.step_unless_scheduled();
-    if (number < 0) number = e.keeper_->step_schedule();
+    if (number < 0) {
+      if (e.steering_.is_last_step_of_window()) e.run_hooks();
+      number = e.keeper_->step_schedule();
+    }
     return e.steering_.is_open() ? number : -1;
   }
 
@@ -20255,6 +20681,13 @@ class engine_services final : public services {
                                         std::string_view name) const noexcept override {
     engine& e = as_engine(of);
     if (inside_tracer const inside(e.plan_); !inside.is_reentered()) e.store_.name_thread(name);
+  }
+
+  TRACELET_DETAIL_COLD bool name_other_thread(backend& of, std::uint32_t tid,
+                                              std::string_view name) const noexcept override {
+    engine& e = as_engine(of);
+    inside_tracer const inside(e.plan_);
+    return !inside.is_reentered() && e.store_.name_other_thread(tid, name);
   }
 
   TRACELET_DETAIL_COLD void set_metadata(backend& of, field const& fact) const noexcept override {
@@ -21034,7 +21467,7 @@ class drain {
     };
     for (thread_view const& thread : taken.threads) write_name(thread.tid, taken.view(thread.name));
     for (auto const* track = state_.loose.newest_track(); track != nullptr; track = track->older) {
-      write_name(loose_spans::first_track_id + track->number, {track->name, track->name_size});
+      write_name(track->tid, {track->name, track->name_size});
     }
     payload_reader reader(taken.sites, memory);
     for (thread_decoder const* const decoder : threads_) decoder->announce_open(reader, sink);

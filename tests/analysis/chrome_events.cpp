@@ -29,19 +29,19 @@ TEST_CASE("a span may last from the earliest time to the latest, and no longer")
 }
 
 TEST_CASE("distinct ids stay distinct, and odd ones become names") {
-  CHECK(read(R"([{"ph":"X","ts":0,"dur":1,"pid":2000000000,"tid":18446744073709551615},
+  CHECK(read(R"([{"ph":"X","ts":0,"dur":1,"pid":2100000000,"tid":18446744073709551615},
                  {"ph":"X","ts":0,"dur":1,"pid":"GPU","tid":18446744073709551614},
-                 {"ph":"X","ts":0,"dur":1,"pid":2000000001,"tid":-1},
+                 {"ph":"X","ts":0,"dur":1,"pid":2100000001,"tid":-1},
                  {"ph":"M","name":"process_name","pid":"GPU","args":{"name":"A100"}}])")
-            .events == lines{"thread_name,18446744073709551615,,2000000000,2000000000,,,,{}",
-                             "span,,,2000000000,2000000000,0.000,1.000,,{}",
-                             "process_name,GPU,,2000000001,0,,,,{}",
-                             "thread_name,18446744073709551614,,2000000001,2000000001,,,,{}",
-                             "span,,,2000000001,2000000001,0.000,1.000,,{}",
-                             "process_name,2000000001,,2000000002,0,,,,{}",
-                             "thread_name,'-1,,2000000002,2000000002,,,,{}",
-                             "span,,,2000000002,2000000002,0.000,1.000,,{}",
-                             "process_name,A100,,2000000001,0,,,,{}"});
+            .events == lines{"thread_name,18446744073709551615,,2100000000,2100000000,,,,{}",
+                             "span,,,2100000000,2100000000,0.000,1.000,,{}",
+                             "process_name,GPU,,2100000001,0,,,,{}",
+                             "thread_name,18446744073709551614,,2100000001,2100000001,,,,{}",
+                             "span,,,2100000001,2100000001,0.000,1.000,,{}",
+                             "process_name,2100000001,,2100000002,0,,,,{}",
+                             "thread_name,'-1,,2100000002,2100000002,,,,{}",
+                             "span,,,2100000002,2100000002,0.000,1.000,,{}",
+                             "process_name,A100,,2100000001,0,,,,{}"});
 }
 
 TEST_CASE("async spans match by category and id, and local ids by process too") {

@@ -19,6 +19,7 @@ words const selecting = {"--by name",  "--by category",  "--by thread", "--by pr
                          "--skip 1",   "--fold-steps",   "--last 1s"};
 words const picking = {"--name '*'", "--category x,Node", "--skip-steps 1"};
 words const grouping = {"--by step", "--by name,arg:n,thread", "--jobs 1"};
+words const on_device = {"--device-time"};
 words const comparing = {"--paired", "--min-share 1"};
 words const windows = {"--from 5us", "--from @1ms", "--to 1h", "--to @1h", "--last 1h"};
 words const sorting = {"--sort name", "--reverse", "--top 1"};
@@ -27,6 +28,8 @@ words const writing = {"-o - --format json",   "-o - --format pftrace", "-o - --
                        "-o - --format folded", "-o - --format csv",     "-o kept.json.gz",
                        "-o kept.pftrace",      "-o kept.tracelet",      "-o kept.folded",
                        "--output kept.csv"};
+
+std::string const with_kernels = "'" TRACELET_TEST_DATA "/synthetic_ort_cuda.json'";
 
 struct command {
   std::string name, inputs;
@@ -38,13 +41,24 @@ std::vector<command> const commands = {
      "t.json t.json",
      {selecting, picking, grouping, sorting, printing, {"--tree", "--counters", "--samples"}}},
     {"ops",
-     "'" TRACELET_TEST_DATA "/synthetic_ort_cuda.json'",
+     with_kernels,
      {printing,
       windows,
       picking,
       {"--table nodes", "--table top-nodes", "--table operators", "--table providers",
        "--table kernels", "--table kernel-operators", "--threshold 0.1", "--kernel-time-only",
        "--skip-runs 0"}}},
+    {"gpu",
+     with_kernels,
+     {printing,
+      sorting,
+      windows,
+      picking,
+      {"--table time", "--table idle", "--table operators", "--table annotations",
+       "--table kernels", "--table launches", "--table syncs"}}},
+    {"summary", with_kernels, {on_device}},
+    {"diff", with_kernels + " " + with_kernels, {on_device}},
+    {"report", with_kernels + " -o -", {on_device}},
     {"convert", "t.json", {writing}},
     {"convert", "t.json -o -", {windows, picking, {"--flatten"}}},
     {"diff",

@@ -30,7 +30,7 @@ TEST_CASE_FIXTURE(torch_trace,
   CHECK(column(rows, "name") ==
         "train_step cudaLaunchKernel gemm aten::mm train_step PyTorch Profiler (0)");
   CHECK(column(rows, "device") == "false false true false true false");
-  CHECK(column(rows, "self_percent") == "50.00 40.00 66.67 10.00 33.33 ");
+  CHECK(column(rows, "self_percent") == "50.00 40.00 100.00 10.00 0.00 ");
   CHECK(contains(run("tracelet summary gpu.json").err, "left out of the shares"));
   CHECK(column(rows_of("tracelet diff gpu.json gpu.json --name train_step"), "device") ==
         "false true");

@@ -28,6 +28,7 @@ set_target_properties(examples-disabled PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 add_example(first "tracelet: wrote trace-example-first-[0-9-]+\\.json")
 add_example(causes)
+add_example(feeder)
 add_example(own_policies)
 add_example(own_ring)
 add_example(slow_frame)

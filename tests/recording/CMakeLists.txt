@@ -31,7 +31,7 @@ if(TRACELET_SANITIZE MATCHES undefined AND CMAKE_CXX_COMPILER_ID MATCHES Clang)
 endif()
 
 tracelet_add_test(recording arguments.cpp causes.cpp contract.cpp events.cpp files.cpp filters.cpp
-                  image.cpp
+                  device/tracks.cpp image.cpp
                   lifetime.cpp long_runs.cpp mapped.cpp names.cpp rotation.cpp sharing.cpp
                   signals.cpp skipped_ends.cpp spans.cpp spellings.cpp storages.cpp verdicts.cpp)
 target_link_libraries(test-recording PRIVATE recording-support)

@@ -21,28 +21,6 @@ TEST_CASE("an arrow stands right behind its span, at the span's start") {
   CHECK(order == R"(X0 s00xff X10{"n":1} t100xff i20 f200xff )");
 }
 
-TEST_CASE("a track maps the device's times onto ours, and puts parents first") {
-  run([] {
-    TRACELET_INSTANT(timed, "start");
-    pass(1000);
-    track<category<timed, "gpu">> stream("stream 0", 500, 1e8);
-    track<timed> const other("delegate", 0);
-    TRACELET_TRACK_SPAN(stream, "child", 510, 520);
-    TRACELET_TRACK_SPAN(stream, with_id("parent", 4), 510, 530, arg<"bytes">(8));
-    TRACELET_TRACK_SPAN(other, "backwards", 50, 40);
-    pass(9000);
-    stream.synchronize(2000);
-    std::thread([&] { TRACELET_TRACK_SPAN(stream, "before the pairing", 1990, 1995); }).join();
-  });
-  trace_file const file;
-  CHECK(file.timeline() == lines{"backwards 1050+0", "before the pairing 9900+50", "child 1100+100",
-                                 R"(parent 1100+200 {"id":4,"bytes":8})", "start 0+0"});
-  CHECK(file.items[1].name == "parent");
-  CHECK(file.only("child").category == "gpu");
-  CHECK(file.thread_names.at(file.only("before the pairing").tid) == "stream 0");
-  CHECK(file.thread_names.at(file.only("backwards").tid) == "delegate");
-}
-
 TEST_CASE("live and peak bytes are right across threads, and after a pause") {
   run([] {
     TRACELET_ALLOC(timed, "arena", 100U);

@@ -142,7 +142,8 @@ TEST_CASE("10,000 short threads keep their events and names in under 10 MB") {
 }
 
 TEST_CASE("a thread id that the system uses twice names two threads") {
-  detail::blueprint const plan{};
+  detail::blueprint plan{};
+  plan.clock.now = &clock::manual::now;
   detail::chunk_store store(plan, {});
   std::set<std::uint32_t> ids;
   for (std::uint32_t const id : {7U, 8U, 7U, 7U}) ids.insert(store.add_thread(id)->tid);

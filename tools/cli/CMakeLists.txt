@@ -55,6 +55,10 @@ embed_page(${CMAKE_CURRENT_BINARY_DIR}/generated/report/page.hpp)
 
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   set(recording record/process.cpp record/record.cpp record/sampler.cpp)
+  include(GNUInstallDirs)
+  file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+  set_source_files_properties(record/record.cpp PROPERTIES
+    COMPILE_DEFINITIONS TRACELET_INSTALLED_LIBRARIES="${libraries}")
 endif()
 
 # main.cpp comes last: of a function that several files share, the linker keeps the first copy.
@@ -63,6 +67,7 @@ add_executable(tracelet-cli
   common/options.cpp output/output_options.cpp
   output/output_file.cpp
   convert/convert.cpp convert/flatten.cpp
+  gpu/device_time.cpp gpu/device_trace.cpp gpu/gpu.cpp gpu/gpu_tables.cpp
   diff/diff.cpp merge/merge.cpp ops/ops.cpp report/report.cpp
   slowest/cause.cpp slowest/slow_calls.cpp slowest/slowest.cpp ${recording}
   summary/summary.cpp tensors/tensors.cpp top/top.cpp main.cpp)

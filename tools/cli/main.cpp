@@ -18,6 +18,7 @@ namespace tracelet::cli {
 // Each is defined in the folder of its name.
 std::unique_ptr<subcommand> make_summary();
 std::unique_ptr<subcommand> make_ops();
+std::unique_ptr<subcommand> make_gpu();
 std::unique_ptr<subcommand> make_convert();
 std::unique_ptr<subcommand> make_diff();
 std::unique_ptr<subcommand> make_merge();
@@ -130,8 +131,8 @@ int main(int argc, char** argv) {
   using namespace tracelet::cli;
   try {
     std::unique_ptr<subcommand> const subcommands[] = {
-        make_summary(), make_ops(),    make_convert(), make_diff(),    make_merge(),
-        make_tensors(), make_report(), make_top(),     make_slowest(),
+        make_summary(), make_ops(),     make_gpu(),    make_convert(), make_diff(),
+        make_merge(),   make_tensors(), make_report(), make_top(),     make_slowest(),
 #ifdef __linux__
         make_record(),
 #endif

@@ -22,6 +22,10 @@ if(TARGET tracelet-cli)
   install(EXPORT tracelet-analysis-targets NAMESPACE tracelet:: DESTINATION ${package_dir})
 endif()
 
+if(TARGET tracelet-nvtx)
+  install(TARGETS tracelet-nvtx LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+endif()
+
 if(TRACELET_WITH_ZLIB)
   set(needs_zlib 1)
   set(pkg_config_requires zlib)

@@ -86,6 +86,9 @@ namespace detail {
 /// The last argument of a span that was still open when the trace was written.
 inline constexpr field unfinished_mark{field_kind::boolean, "tracelet.unfinished", 1};
 
+/// The last argument of a span on a track whose times were impossible, and were corrected.
+inline constexpr field clamped_mark{field_kind::boolean, "tracelet.clamped", 1};
+
 /// An argument of a span that was given a `flow_in` after its start: how long after.
 inline constexpr std::string_view flow_delay_key = "tracelet.flow_delay_ns";
 

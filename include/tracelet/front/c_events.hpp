@@ -3,6 +3,7 @@
 #include <tracelet/base/c_types.h>
 
 #include <tracelet/front/open_c_spans.hpp>
+#include <tracelet/front/runtime_sites.hpp>
 #include <tracelet/front/usage.hpp>
 #include <tracelet/record/name.hpp>
 #include <tracelet/record/site.hpp>
@@ -19,6 +20,7 @@ class c_events {
   using writer = recorder<Policies>;
   using trace = typename writer::trace;
   using filter = typename Policies::filter;
+  using sites = runtime_sites<Policies>;
 
  public:
   static handle begin_site(tracelet_detail_site& site) noexcept {
@@ -32,22 +34,23 @@ class c_events {
   }
 
   static handle begin(char const* category, char const* text) noexcept {
-    label name;
-    runtime_site const* const site =
-        admit(site_kind::span, category, text, name, label::schema.view());
-    return site != nullptr ? open(
-                                 site->words.head, [site] { return site->key; }, name)
-                           : handle{};
+    runtime_site* const site = sites::of_category(site_kind::span, as_text(category));
+    if (site == nullptr) return {};
+    label const name = name_of(text);
+    return sites::passes(*site, name) ? open(
+                                            site->words.head, [site] { return site->key; }, name)
+                                      : handle{};
   }
 
   /// Its name is its site's, because a ring may overwrite the record of its begin.
   static handle async(char const* category, char const* text) noexcept {
-    if (!may_pass() || trace::is_busy()) return {};
+    if (!sites::may_pass() || trace::is_busy()) return {};
     std::uint32_t verdict = unjudged;
     label const name = make_label(text);
-    if (!ask<filter>(named_at_run_time{short_text(category), name, &verdict})) return {};
+    std::string_view const kept_category = sites::short_text(as_text(category));
+    if (!sites::passes(verdict, kept_category, name)) return {};
     runtime_site const* const site =
-        find({site_kind::async_begin, 0, name.text.view(), short_text(category), id_schema, {}});
+        sites::find({site_kind::async_begin, 0, name.text.view(), kept_category, id_schema, {}});
     if (site == nullptr) return {};
     async_slot* const slot = writer::begin_async(site->words.head);
     if (slot == nullptr) return {};
@@ -66,26 +69,13 @@ class c_events {
 
   template <value Value>
   static void annotate(handle span, char const* key, Value const& content) noexcept {
-    bool const is_async = open_slot(span) != nullptr;
-    if (!is_async && (span.token == 0 || !own_spans().holds(span.token))) return;
-    if (trace::is_busy()) return;
-
-    char schema[sizeof id_value::schema + text_limit_for_keys + sizeof Value::schema + 2];
-    std::size_t size = is_async ? id_schema.copy(schema, id_schema.size()) : 0;
-    schema[size++] = ':';
-    size += short_text(key).copy(schema + size, text_limit_for_keys);
-    schema[size++] = '\0';
-    size += Value::schema.view().copy(schema + size, sizeof Value::schema);
-
-    site_kind const kind = is_async ? site_kind::async_note : site_kind::note;
-    runtime_site const* const site = find({kind, 0, {}, {}, {schema, size}, {}});
-    if (site == nullptr) return;
-    if (is_async) {
+    if (open_slot(span) == nullptr) {
+      if (span.token != 0 && own_spans().holds(span.token))
+        sites::annotate(std::bit_cast<record>(span.data), as_text(key), content);
+    } else if (auto const* site =
+                   sites::template of_note<Value>(site_kind::async_note, id_schema, as_text(key))) {
       id_value const id{{open_id(span)}};
       writer::template append<site_kind::async_note>(site->words.head, nullptr, id, content);
-    } else {
-      auto const target = std::bit_cast<record>(span.data);
-      writer::template append<site_kind::note>(site->words.head, &target, content);
     }
   }
 
@@ -105,12 +95,13 @@ class c_events {
   }
 
   /// An instant or a counter.
-  template <site_kind Kind, named... Args>
+  template <site_kind Kind, value... Args>
   static void moment(char const* category, char const* text, Args const&... args) noexcept {
     static constexpr auto schema = concatenate(label::schema, Args::schema...);
-    label name;
-    runtime_site const* const site = admit(Kind, category, text, name, schema.bytes());
-    if (site != nullptr) writer::template append<Kind>(site->words.head, nullptr, name, args...);
+    runtime_site* const site = sites::of_category(Kind, as_text(category), schema.bytes());
+    if (site == nullptr) return;
+    if (label const name = name_of(text); sites::passes(*site, name))
+      writer::template append<Kind>(site->words.head, nullptr, name, args...);
   }
 
  private:
@@ -118,7 +109,6 @@ class c_events {
 
   static constexpr std::string_view id_schema = id_value::schema.bytes();
   static constexpr std::uint64_t async_flag = std::uint64_t{1} << 63U;
-  static constexpr std::size_t text_limit_for_keys = 256;  // and for categories
 
   struct constant_probe {
     static constexpr bool varies = true;
@@ -136,33 +126,7 @@ class c_events {
     }
   };
 
-  struct named_at_run_time {
-    static constexpr bool varies = true;
-    static constexpr level rank = level::info;
-    std::string_view given_category;
-    label given;
-    std::uint32_t* verdict;
-
-    std::string_view name() const noexcept { return text_of(given); }
-    std::string_view category() const noexcept { return given_category; }
-    bool passes_switch() const noexcept {
-      return judge<trace>::any_name(*verdict, given, given_category);
-    }
-  };
-
   static open_c_spans& own_spans() noexcept { return c_state<typename Policies::key>::spans; }
-
-  static bool may_pass() noexcept {
-    return !needs_switch<filter> || platform::load_relaxed(trace::gate()) != 0;
-  }
-
-  static std::string_view short_text(char const* text) noexcept {
-    return cut_text(as_text(text), text_limit_for_keys);
-  }
-
-  static runtime_site* find(site_view const& key) noexcept {
-    return trace::template request<&services::find_site>(key);
-  }
 
   static site_view key_of(tracelet_detail_site const& site) noexcept {
     return {site_kind::span, site.line, site.name, site.category, {}, site.file};
@@ -175,29 +139,22 @@ class c_events {
     char const mark[] = {static_cast<char>(place >> 8U), static_cast<char>(place)};
     key.line = 0;
     key.file = {mark, sizeof mark};
-    runtime_site const* const twin = find(key);
+    runtime_site const* const twin = sites::find(key);
     return twin != nullptr ? twin->words.head : 0;
   }
 
   TRACELET_DETAIL_NOINLINE static std::uint32_t register_site(tracelet_detail_site& site) noexcept {
     if (trace::is_busy()) return 0;
-    runtime_site const* const found = find(key_of(site));
+    runtime_site const* const found = sites::find(key_of(site));
     if (found == nullptr) return 0;
     platform::store_release(site.head, found->words.head);
     return found->words.head;
   }
 
-  /// Fills in `name`, and returns the event's site, or null if it is not to be recorded.
-  static runtime_site const* admit(site_kind kind, char const* category, char const* text,
-                                   label& name, std::string_view schema) noexcept {
-    if (!may_pass() || trace::is_busy()) return nullptr;
-    runtime_site* const site = find({kind, 0, {}, short_text(category), schema, {}});
-    if (site == nullptr) return nullptr;
+  static label name_of(char const* text) noexcept {
     runtime_site* const interned = trace::template request<&services::find_name_at>(text);
-    name = interned != nullptr ? name_access::label_in<trace>(name_access::make(interned))
+    return interned != nullptr ? name_access::label_in<trace>(name_access::make(interned))
                                : make_label(text);
-    return ask<filter>(named_at_run_time{site->key.category, name, &site->words.verdict}) ? site
-                                                                                          : nullptr;
   }
 
   template <value... Name>
@@ -241,7 +198,7 @@ class c_events {
   }
 
   TRACELET_DETAIL_NOINLINE static void count_drop() noexcept {
-    if (!trace::is_busy()) trace::template request<&services::count_drop>();
+    if (!trace::is_busy()) trace::template request<&services::count_drops>(1U);
   }
 };
 

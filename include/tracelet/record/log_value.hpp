@@ -10,6 +10,9 @@ namespace detail {
 /// Holds a statement's run-time name between the filter's verdict and its arguments.
 struct name_holder {
   label name;
+  // For a span on a track.
+  void const* track = nullptr;
+  double begin_ns = 0;
 };
 template <class Source>
 using name_holder_for = std::conditional_t<Source::active, name_holder, null_scope>;

@@ -17,6 +17,7 @@ namespace detail {
 
 inline constexpr std::uint64_t default_tensor_budget = 64 * 1024 * 1024;
 
+struct hook_entry;
 struct runtime_site;
 
 /// What `on_file` was given. One that is replaced may still be running, so none is ever freed.
@@ -28,6 +29,19 @@ class file_callback {
 
  protected:
   ~file_callback() = default;
+};
+
+struct flush_call {
+  void (*function)(void* context) noexcept;
+  void* context;
+};
+
+/// A span that is delivered after it ran.
+struct late_span {
+  std::uint64_t ticks;
+  double begin_ns;  // from those
+  std::string_view name, category;
+  std::int64_t const* id;  // may be null
 };
 
 /// Adds a row to a list of the caller's.
@@ -46,8 +60,17 @@ class services {
   virtual runtime_site* find_site(backend& of, site_view const& key) const noexcept = 0;
   /// The interned name whose own text starts at `address`, or null.
   virtual runtime_site* find_name_at(backend& of, char const* address) const noexcept = 0;
-  virtual void count_drop(backend& of) const noexcept = 0;
-  /// The clock that records use, which is not always the policy's.
+  virtual void count_drops(backend& of, std::uint64_t count) const noexcept = 0;
+  virtual bool was_ever_on(backend& of) const noexcept = 0;
+  /// Whether the patterns take it, and recording was on then. If its file has been written, it is
+  /// counted as dropped.
+  virtual bool judge_late(backend& of, late_span const& span) const noexcept = 0;
+  /// Null if there is no memory, which is said.
+  virtual hook_entry* add_hook(backend& of, flush_call call) const noexcept = 0;
+  virtual void say_hook_failure(backend& of, status const& failure) const noexcept = 0;
+  virtual void remove_hook(backend& of, hook_entry* hook) const noexcept = 0;
+  /// The clock that records use, which is not always the policy's. A trace that has not
+  /// begun starts at the tracer's first use, since a device may have been at work from then on.
   virtual std::uint64_t now(backend& of) const noexcept = 0;
   /// This thread's id in the trace, or 0. It registers the thread.
   virtual std::uint32_t thread_id(backend& of) const noexcept = 0;
@@ -65,6 +88,9 @@ class services {
   virtual void set_tensor_detail(backend& of, tensor_detail wanted,
                                  std::uint64_t budget) const noexcept = 0;
   virtual void name_thread(backend& of, std::string_view name) const noexcept = 0;
+  /// False if no thread with that id has used the tracer.
+  virtual bool name_other_thread(backend& of, std::uint32_t tid,
+                                 std::string_view name) const noexcept = 0;
   virtual void set_metadata(backend& of, field const& fact) const noexcept = 0;
   virtual void set_output(backend& of, std::string_view pattern) const noexcept = 0;
   virtual void on_file(backend& of, file_callback* callback) const noexcept = 0;

@@ -37,6 +37,9 @@ inline constexpr std::uint16_t null_flag = 0x4000;
 inline constexpr std::uint16_t id_flag = 0x8000;
 inline constexpr std::uint16_t interned_flags = null_flag | cut_flag;
 
+/// The name of a track that is `on_thread`: a NUL, and then the thread's id.
+inline constexpr std::size_t thread_track_name_size = 5;
+
 /// The text of the interned name with the id 0.
 inline constexpr std::string_view not_interned = "(not interned)";
 

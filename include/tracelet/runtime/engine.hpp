@@ -3,6 +3,7 @@
 #include <tracelet/platform/signals/listener.hpp>
 #include <tracelet/record/backend.hpp>
 #include <tracelet/runtime/files/file_namer.hpp>
+#include <tracelet/runtime/flush_hooks.hpp>
 #include <tracelet/runtime/inside_tracer.hpp>
 #include <tracelet/runtime/keep/keeper.hpp>
 #include <tracelet/runtime/steering/steering.hpp>
@@ -93,11 +94,13 @@ class engine final : public backend, platform::signal_listener {
 
   TRACELET_DETAIL_COLD checked_status dump(std::string_view path,
                                            byte_sink* sink) noexcept override {
+    run_hooks();
     return keeper_->write({write_reason::dump, path, sink});
   }
 
   TRACELET_DETAIL_COLD checked_status shutdown() noexcept override {
     if (locals().busy) return status_of(EDEADLK);
+    run_hooks();
     bool const is_in_window = steering_.close();
     {
       inside_tracer const inside(plan_);
@@ -141,6 +144,7 @@ class engine final : public backend, platform::signal_listener {
 
   TRACELET_DETAIL_COLD void after_fork(bool in_child) noexcept override {
     if (in_child) {
+      hooks_.forget();
       plan_.owner.home->is_ready = true;  // the thread that was about to say so may be gone
       for (seat& other : plan_.owner.seats->seats) {
         if (&other != forking_thread_.taken) other.thread = 0;
@@ -191,6 +195,10 @@ class engine final : public backend, platform::signal_listener {
     }
   }
 
+  TRACELET_DETAIL_COLD void run_hooks() noexcept {
+    if (!locals().busy && !steering_.is_closed()) hooks_.run(locals());
+  }
+
   thread_locals& locals() const noexcept { return plan_.owner.locals(); }
 
   /// This thread's block, with `size` bytes free and the site, if any, registered. Or null.
@@ -214,6 +222,8 @@ class engine final : public backend, platform::signal_listener {
   trace_store store_;
   steering steering_;
   file_namer files_;
+  flush_hooks hooks_;
+  bool has_said_late_ = false;
   alignas(std::max_align_t) std::byte keeper_room_[keeper_room];
   keeper* keeper_;  // of the class that the storage needs
 

@@ -45,13 +45,51 @@ class engine_services final : public services {
     return as_engine(of).store_.sites().find_name_at(address);
   }
 
-  TRACELET_DETAIL_COLD void count_drop(backend& of) const noexcept override {
-    as_engine(of).store_.count_drop(as_engine(of).locals().own);
+  TRACELET_DETAIL_COLD void count_drops(backend& of, std::uint64_t count) const noexcept override {
+    as_engine(of).store_.count_drop(as_engine(of).locals().own, count);
+  }
+
+  bool was_ever_on(backend& of) const noexcept override {
+    return as_engine(of).steering_.history().was_ever_on();
+  }
+
+  TRACELET_DETAIL_LIGHT bool judge_late(backend& of,
+                                        late_span const& span) const noexcept override {
+    engine& e = as_engine(of);
+    auto const state = e.steering_.history().at([&](std::uint64_t ticks) {
+      return span.begin_ns * e.store_.ticks_per_ns() <
+             static_cast<double>(static_cast<std::int64_t>(ticks - span.ticks));
+    });
+    if (state == switch_history::state::off ||
+        !e.steering_.matches(span.name, span.category, span.id))
+      return false;
+    if (state == switch_history::state::on && !e.steering_.is_closed()) return true;
+    count_drops(of, 1);
+    if (bool has_said = false; platform::compare_exchange(e.has_said_late_, has_said, true))
+      say(
+          {TRACELET_DETAIL_TEXT("spans of a track came too late for their file, and are dropped; "
+                                "deliver them from a flush_hook")});
+    return false;
+  }
+
+  TRACELET_DETAIL_COLD hook_entry* add_hook(backend& of, flush_call call) const noexcept override {
+    hook_entry* const hook = as_engine(of).hooks_.add(call, as_engine(of).locals());
+    if (hook == nullptr) say({TRACELET_DETAIL_TEXT("no memory for a flush_hook")});
+    return hook;
+  }
+
+  TRACELET_DETAIL_COLD void say_hook_failure(backend& /*of*/,
+                                             status const& failure) const noexcept override {
+    say_failure(TRACELET_DETAIL_TEXT("a flush_hook failed: "), failure);
+  }
+
+  TRACELET_DETAIL_COLD void remove_hook(backend& of, hook_entry* hook) const noexcept override {
+    flush_hooks::remove(*hook, !as_engine(of).steering_.is_closed(), as_engine(of).locals());
   }
 
   TRACELET_DETAIL_COLD std::uint64_t now(backend& of) const noexcept override {
     engine& e = as_engine(of);
-    if (inside_tracer const inside(e.plan_); !inside.is_reentered()) e.store_.start_clock();
+    if (inside_tracer const inside(e.plan_); !inside.is_reentered()) e.store_.start_clock(true);
     return e.plan_.clock.now();
   }
 
@@ -98,7 +136,10 @@ class engine_services final : public services {
     if (e.locals().busy) return -1;
     // Without a schedule a step does not wait for a write.
     std::int64_t number = e.steering_.step_unless_scheduled();
-    if (number < 0) number = e.keeper_->step_schedule();
+    if (number < 0) {
+      if (e.steering_.is_last_step_of_window()) e.run_hooks();
+      number = e.keeper_->step_schedule();
+    }
     return e.steering_.is_open() ? number : -1;
   }
 
@@ -111,6 +152,13 @@ class engine_services final : public services {
                                         std::string_view name) const noexcept override {
     engine& e = as_engine(of);
     if (inside_tracer const inside(e.plan_); !inside.is_reentered()) e.store_.name_thread(name);
+  }
+
+  TRACELET_DETAIL_COLD bool name_other_thread(backend& of, std::uint32_t tid,
+                                              std::string_view name) const noexcept override {
+    engine& e = as_engine(of);
+    inside_tracer const inside(e.plan_);
+    return !inside.is_reentered() && e.store_.name_other_thread(tid, name);
   }
 
   TRACELET_DETAIL_COLD void set_metadata(backend& of, field const& fact) const noexcept override {

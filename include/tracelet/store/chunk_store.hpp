@@ -93,7 +93,7 @@ class chunk_store {
   }
 
   /// The thread has ended. Its events stay until their chunks are reused.
-  TRACELET_DETAIL_COLD void retire(thread_block& block) noexcept {
+  TRACELET_DETAIL_INLINE void retire(thread_block& block) noexcept {
     block.state = thread_state::dead;
     --alive_;
     if (block.last != nullptr) {

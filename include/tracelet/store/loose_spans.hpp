@@ -5,6 +5,7 @@
 #include <tracelet/base/text.hpp>
 #include <tracelet/base/utf8.hpp>
 #include <tracelet/event/event_sink.hpp>
+#include <tracelet/event/thread_key.hpp>
 #include <tracelet/store/hash_tree.hpp>
 #include <tracelet/store/payload.hpp>
 #include <tracelet/store/snapshot.hpp>
@@ -22,7 +23,7 @@ class loose_spans {
   enum class part : std::uint8_t { begin, note, end, still_open, on_track };
 
   struct piece {
-    std::uint64_t group;  // an async span's id, or a track's number
+    std::uint64_t group;  // an async span's id, or a track's thread id
     std::int64_t begin_ns, end_ns;
     std::uint32_t site, tid;
     part what;
@@ -33,11 +34,10 @@ class loose_spans {
 
   struct known_track : hash_node {
     known_track* older;
-    std::uint32_t number, name_size;
+    std::uint32_t tid, name_size;
     char name[64];
   };
 
-  static constexpr std::uint32_t first_track_id = 2'000'000'000;
   /// The values in front of a track span's name.
   static constexpr std::size_t track_values = 4;
 
@@ -47,7 +47,7 @@ class loose_spans {
   loose_spans& operator=(loose_spans const&) = delete;
   ~loose_spans() { forget_tracks(); }
 
-  /// Spans that there was no memory for.
+  /// Spans that there was no memory for, or whose times make no sense.
   std::uint64_t dropped = 0;
   /// Async spans that a ring has overwritten in part: those that are gone though their begins are
   /// not, less those that are here though their begins are not.
@@ -65,25 +65,24 @@ class loose_spans {
     if (p.what != part::begin) ++dropped;
   }
 
-  /// The track's number. A new one is announced to `sink` as a thread.
+  /// The track's thread id. A new one is announced to `sink` as a thread.
   TRACELET_DETAIL_COLD std::uint32_t track(std::string_view name, std::uint32_t pid,
                                            event_sink& sink) {
+    if (name.size() == thread_track_name_size && name[0] == '\0')
+      return get_raw<std::uint32_t>(name.data() + 1);
     hash_node*& known = find_link(tracks_, hash_text(name));
-    if (known != nullptr) return static_cast<known_track*>(known)->number;
-    std::uint32_t const number = newest_track_ != nullptr ? newest_track_->number + 1 : 0;
+    if (known != nullptr) return static_cast<known_track*>(known)->tid;
+    std::uint32_t const tid = newest_track_ != nullptr ? newest_track_->tid + 1 : first_track_id;
     if (auto* const added = memory_->make<known_track>()) {
       added->hash = hash_text(name);
       added->older = std::exchange(newest_track_, added);
-      added->number = number;
+      added->tid = tid;
       added->name_size =
           static_cast<std::uint32_t>(copy_parts(added->name, {cut_text(name, sizeof added->name)}));
       known = added;
     }
-    sink.write({.kind = event_kind::thread_name,
-                .pid = pid,
-                .tid = first_track_id + number,
-                .name = name});
-    return number;
+    sink.write({.kind = event_kind::thread_name, .pid = pid, .tid = tid, .name = name});
+    return tid;
   }
 
   known_track const* newest_track() const noexcept { return newest_track_; }
@@ -174,6 +173,15 @@ class loose_spans {
     e.duration_ns = end_ns > e.time_ns ? end_ns - e.time_ns : 0;
     read_args(parts, from, reader);
     if (!ended) reader.add(unfinished_mark);
+    if (main.what == part::on_track) {
+      // A device reports 0 for a time that it does not know.
+      constexpr std::int64_t hour_ns = 3'600'000'000'000;
+      std::int64_t const length_ns = end_ns - main.begin_ns;
+      std::int64_t const error_ns = length_ns < main.begin_ns ? length_ns : main.begin_ns;
+      if (error_ns < -hour_ns) return ++dropped, true;
+      if (error_ns < 0) reader.add(clamped_mark);
+      e.duration_ns = length_ns > 0 ? length_ns : 0;
+    }
     e.args = reader.fields();
     if (main.what == part::on_track && !e.args.empty()) {
       e.kind = event_kind::span;

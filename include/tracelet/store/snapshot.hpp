@@ -90,9 +90,9 @@ struct snapshot {
 
   /// Adds a thread whose segments start at `first_segment` and are the last ones. `events_before`
   /// is from the first of them.
-  TRACELET_DETAIL_COLD void add_thread(thread_view thread, std::size_t first_segment,
-                                       std::string_view name, std::uint64_t dropped,
-                                       std::uint64_t events_before) noexcept {
+  TRACELET_DETAIL_INLINE void add_thread(thread_view thread, std::size_t first_segment,
+                                         std::string_view name, std::uint64_t dropped,
+                                         std::uint64_t events_before) noexcept {
     thread.first_segment = static_cast<std::uint32_t>(first_segment);
     thread.segment_count = static_cast<std::uint32_t>(segments.size() - first_segment);
     thread.name = keep(name);

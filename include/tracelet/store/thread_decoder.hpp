@@ -289,12 +289,12 @@ class thread_decoder {
     field_list const values = shared_->reader.fields();
     bytes = bytes.subspan(sizeof(record));
     if (kind == site_kind::track_span && values.size() > loose_spans::track_values) {
-      std::uint32_t const track = shared_->loose.track(values[0].text, event_.pid, *shared_->sink);
+      std::uint32_t const tid = shared_->loose.track(values[0].text, event_.pid, *shared_->sink);
       std::int64_t const paired = shared_->from->to_ns(values[1].bits);
-      shared_->loose.add({track, paired + snapshot::to_whole_ns(values[2].as_real()),
-                          paired + snapshot::to_whole_ns(values[3].as_real()), id,
-                          loose_spans::first_track_id + track, part::on_track},
-                         bytes);
+      shared_->loose.add(
+          {tid, paired + snapshot::to_whole_ns(values[2].as_real()),
+           paired + snapshot::to_whole_ns(values[3].as_real()), id, tid, part::on_track},
+          bytes);
     } else if (kind == site_kind::tensor_data && values.size() == 2) {
       shared_->sink->write({.kind = event_kind::tensor_data,
                             .pid = event_.pid,
@@ -360,7 +360,7 @@ class thread_decoder {
     for (; depth < open_.size(); ++depth) open_[depth].held -= size;
   }
 
-  TRACELET_DETAIL_COLD void add_flow_delay(open_span const& span, std::int64_t end_ns) noexcept {
+  TRACELET_DETAIL_INLINE void add_flow_delay(open_span const& span, std::int64_t end_ns) noexcept {
     std::int64_t const delay =
         (span.arrival_ns < end_ns ? span.arrival_ns : end_ns - 1) - span.start_ns;
     if (delay > 0) shared_->reader.add(integer_field(flow_delay_key, delay));
@@ -374,7 +374,7 @@ class thread_decoder {
     }
   }
 
-  TRACELET_DETAIL_COLD void unmute(bool keeps_open) {
+  TRACELET_DETAIL_INLINE void unmute(bool keeps_open) {
     muted_ = false;
     if (!keeps_open) {
       open_.clear();

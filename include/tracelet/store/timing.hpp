@@ -14,17 +14,31 @@ namespace detail {
 /// as far apart as the events between them.
 class timing {
  public:
-  explicit timing(clock_spec const& clock) noexcept : clock_(&clock) {}
+  TRACELET_DETAIL_INLINE explicit timing(clock_spec const& clock) noexcept
+      : clock_(&clock), made_{clock.now(), platform::steady_ns(), 0} {}
 
   std::uint64_t now() const noexcept { return clock_->now(); }
 
   /// Makes this moment the trace's start.
-  TRACELET_DETAIL_COLD void start(trace_root& root) noexcept {
+  TRACELET_DETAIL_INLINE void start(trace_root& root) noexcept {
     last_ = read_pair();
     root.base_time_ns = static_cast<std::int64_t>(platform::wall_ns());
     root.origin_ticks = last_.ticks;
     measure_clock(root);
     calibrate(root);
+  }
+
+  /// Right after `start`: moves the start back to the tracer's first use.
+  TRACELET_DETAIL_INLINE void backdate(trace_root& root) const noexcept {
+    root.origin_ticks = made_.ticks;
+    root.base_time_ns -= static_cast<std::int64_t>(last_.ns - made_.ns);
+  }
+
+  /// It needs no lock, and is good for the time since the tracer's first use.
+  double ticks_per_ns() const noexcept {
+    if (clock_->ticks_per_second > 0) return clock_->ticks_per_second / 1e9;
+    return static_cast<double>(now() - made_.ticks) /
+           static_cast<double>(platform::steady_ns() - made_.ns + 1);
   }
 
   TRACELET_DETAIL_COLD void calibrate(trace_root& root) noexcept {
@@ -94,6 +108,7 @@ class timing {
   }
 
   clock_spec const* clock_;
+  pair const made_;
   pair last_{};
   std::uint64_t ticks_ = 0, ns_ = 0;  // of the same stretches
   std::uint64_t resolution_ticks_ = 0;

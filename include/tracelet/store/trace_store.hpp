@@ -49,6 +49,7 @@ class trace_store {
   /// Its times, rank and pid do not change once the clock has started.
   trace_root const& root() const noexcept { return chunks_.entries.root(); }
   std::span<std::byte> scratch_area() const noexcept { return areas_.scratch; }
+  double ticks_per_ns() const noexcept { return chunks_.clock.ticks_per_ns(); }
   site_table& sites() noexcept { return sites_; }
   /// Counts the async spans that ended in their slots.
   std::uint64_t stranded_ends() const noexcept { return platform::load_relaxed(stranded_ends_); }
@@ -58,11 +59,11 @@ class trace_store {
   }
 
   /// `own` is this thread's block, if it has one.
-  void count_drop(thread_block* own) noexcept {
+  void count_drop(thread_block* own, std::uint64_t count = 1) noexcept {
     if (own != nullptr) {
-      platform::store_relaxed(own->dropped, own->dropped + 1);
+      platform::store_relaxed(own->dropped, own->dropped + count);
     } else {
-      platform::add_to(chunks_.entries.root().dropped, 1);
+      platform::add_to(chunks_.entries.root().dropped, count);
     }
   }
 
@@ -72,8 +73,8 @@ class trace_store {
     platform::add_to(stranded_ends_, 1);
   }
 
-  /// Makes this moment the trace's start, unless it has one.
-  TRACELET_DETAIL_COLD void start_clock() noexcept {
+  /// Makes this moment the trace's start, or else the tracer's first use, unless it has one.
+  TRACELET_DETAIL_COLD void start_clock(bool at_first_use = false) noexcept {
     platform::lock const held(mutex_);
     if (std::exchange(clock_started_, true)) return;
     char text[256];
@@ -85,6 +86,7 @@ class trace_store {
     root.pid = platform::process_id();
     root.rank = read_rank();
     chunks_.clock.start(root);
+    if (at_first_use) chunks_.clock.backdate(root);
   }
 
   /// Registers this thread and the site, if any, and finds `size` bytes for them. `waited_at`
@@ -146,6 +148,15 @@ class trace_store {
     if (thread_block* const block = own_block()) set_name(*block, name);
   }
 
+  /// False if no thread with that id has used the tracer.
+  TRACELET_DETAIL_COLD bool name_other_thread(std::uint32_t tid, std::string_view name) noexcept {
+    platform::lock const held(mutex_);
+    thread_block* block = chunks_.threads();
+    while (block != nullptr && block->tid != tid) block = block->next;
+    if (block != nullptr) set_name(*block, name);
+    return block != nullptr;
+  }
+
   TRACELET_DETAIL_COLD void register_thread() noexcept {
     platform::lock const held(mutex_);
     own_block();
@@ -164,7 +175,7 @@ class trace_store {
   }
 
   /// Under the lock, so that no thread is being registered meanwhile.
-  TRACELET_DETAIL_COLD void stop_watching_threads() noexcept {
+  TRACELET_DETAIL_INLINE void stop_watching_threads() noexcept {
     platform::lock const held(mutex_);
     thread_end_.close();
   }
@@ -177,7 +188,7 @@ class trace_store {
   }
 
   /// No thread gets another chunk.
-  TRACELET_DETAIL_COLD void close() noexcept {
+  TRACELET_DETAIL_INLINE void close() noexcept {
     platform::lock const held(mutex_);
     if (!std::exchange(is_closed_, true) && plan_->storage.on_close != nullptr) {
       plan_->storage.on_close();

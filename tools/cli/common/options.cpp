@@ -218,8 +218,15 @@ void grouping_options::declare(option_list& options) {
                 count_into(selection_.skip_calls));
   options.flag("--fold-steps", "Read ProfilerStep#7 and the like as ProfilerStep*",
                selection_.fold_steps);
+  options.flag("--device-time",
+               "Count the time of kernels and copies, under the spans that launched them",
+               device_time_);
   options.value({"--jobs", "N", "Read this many files at once (default: one for each core)"},
                 count_into(jobs_));
+}
+
+std::string grouping_options::text() const {
+  return options_text(get()) + (device_time_ ? " --device-time" : "");
 }
 
 std::string options_text(summary_options const& selection) {

@@ -64,10 +64,13 @@ class selection_options {
 class grouping_options : public selection_options {
  public:
   void declare(option_list& options);
-  run_reading reading() const { return {get(), static_cast<std::size_t>(jobs_)}; }
+  run_reading reading() const { return {get(), static_cast<std::size_t>(jobs_), device_time_}; }
+  /// The options that would give this reading.
+  std::string text() const;
 
  private:
   std::uint64_t jobs_ = 0;
+  bool device_time_ = false;
 };
 
 /// The options that would give this selection.

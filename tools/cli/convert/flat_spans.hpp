@@ -65,7 +65,7 @@ class flat_spans final : public trace_outline {
     return flat_span{id,
                      own.parent != no_parent ? std::optional(own.parent) : std::nullopt,
                      own.depth,
-                     own.self_ns,
+                     is_device_mark(e.category) ? 0 : own.self_ns,
                      steps.step_at(e.pid, e.time_ns),
                      threads_.place(place_of(e), e.category, e.pid)};
   }

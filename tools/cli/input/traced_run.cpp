@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "common/console.hpp"
+#include "gpu/device_time.hpp"
 #include "input/in_parallel.hpp"
 #include "input/input.hpp"
 
@@ -31,13 +32,28 @@ class run_sink final : public event_sink {
   traced_run* run_;
 };
 
+void read_device_time(traced_run& run, summary_options const& selection) {
+  device_trace trace(selection);
+  run.reading = read_quietly(run.files, trace, trace.needed_input());
+  if (!trace.has_activities())
+    throw trace_error(input_name(run.files.name()) + ": " + trace.notes().front());
+  for (std::string& note : trace.notes()) run.reading.push_back(std::move(note));
+  run.spans.take_as_device_time();
+  write_device_time(trace, run.spans);
+}
+
 }  // namespace
 
 void for_each_run(std::vector<run_files> const& runs, run_reading const& how,
                   std::function<void(traced_run const&)> const& visit) {
   auto const read = [&](std::size_t at) {
-    auto run = std::make_unique<traced_run>(runs[at], how.selection);
+    auto run = std::make_unique<traced_run>(
+        runs[at], how.device_time ? selection_of_device_time(how.selection) : how.selection);
     if (how.for_comparison) run->spans.hide_ids();
+    if (how.device_time) {
+      read_device_time(*run, how.selection);
+      return run;
+    }
     read_options needed = run->spans.needed_input();
     if (how.with_details && needed.needed_args)
       needed.needed_args->insert(needed.needed_args->end(),

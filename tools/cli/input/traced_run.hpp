@@ -27,6 +27,7 @@ struct traced_run {
 struct run_reading {
   summary_options selection = {};
   std::size_t jobs = 0;         // one for each core
+  bool device_time = false;     // see `write_device_time`
   bool with_details = false;    // counters and samples
   bool for_comparison = false;  // threads and processes go by their names alone
 };

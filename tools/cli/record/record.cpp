@@ -35,6 +35,16 @@ std::string make_folder(std::string const& out) {
   return pattern;
 }
 
+/// Unless the user has chosen another tool for NVTX.
+void inject_nvtx() {
+  std::error_code ignored;
+  fs::path const own = fs::read_symlink("/proc/self/exe", ignored).parent_path();
+  for (char const* const folder : {TRACELET_INSTALLED_LIBRARIES, "../lib"}) {
+    fs::path const library = fs::canonical(own / folder / "libtracelet-nvtx.so", ignored);
+    if (!library.empty()) ::setenv("NVTX_INJECTION64_PATH", library.c_str(), 0);
+  }
+}
+
 /// Those that the program left behind have become this command's. A daemon must not hold it up for
 /// long.
 bool children_have_ended() {
@@ -100,6 +110,7 @@ class record_command final : public subcommand {
     ::setenv("TRACELET", "on", 1);
     ::setenv("TRACELET_OUTPUT", (folder_ + "/").c_str(), 1);
     ::setenv("TRACELET_SIGNALS", "on", 0);
+    inject_nvtx();
     ::prctl(PR_SET_CHILD_SUBREAPER, 1);
     held_signals const signals;
     child_process program({.words = words_, .signals = &signals});
@@ -125,7 +136,7 @@ class record_command final : public subcommand {
             return is_named_as_trace(fs::path(path).filename().string());
           })) {
         print_note(
-            "the program wrote no trace. It must be built with tracelet, and only a mapped or "
+            "the program wrote no trace. It must use tracelet or NVTX, and only a mapped or "
             "streaming storage outlives a crash");
       } else {
         write(runs_at({folder_}));

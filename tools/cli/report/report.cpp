@@ -59,7 +59,7 @@ class report_command final : public subcommand {
     report_source now = read(runs);
     add_slowest_calls(now, runs, selection_.reading());
     byte_sink& out = file ? *file : standard_output();
-    std::string const options(trim(options_text(selection_.get()) + comparing_.text()));
+    std::string const options(trim(selection_.text() + comparing_.text()));
     out.write(join({page_before_data, report_data(now, base, comparing_.rules, options).json(),
                     page_after_data}));
     if (file) require_written(file->commit());

@@ -17,7 +17,8 @@ inline void add_slowest_calls(report_source& source, std::vector<run_files> cons
   constexpr std::size_t most_names = 50, most_calls = 3;
   summary_options const& selection = how.selection;
   // Only then are the rows the names, and their calls those that `slowest` would look at.
-  if (selection.by != group_by::name || !selection.then_by.empty() || selection.skip_calls != 0)
+  if (selection.by != group_by::name || !selection.then_by.empty() || selection.skip_calls != 0 ||
+      how.device_time)
     return;
   std::vector<span_group const*> groups = source.groups.ranking();
   std::erase_if(groups, [](span_group const* g) { return g->durations.size() < 2; });

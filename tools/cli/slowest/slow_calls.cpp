@@ -42,8 +42,7 @@ path_figures median_at(std::deque<path_tree> const& calls, std::uint32_t path) {
 }
 
 std::string thread_text(thread_names const& names, std::uint64_t thread) {
-  return names.thread(static_cast<std::uint32_t>(thread >> 32U),
-                      static_cast<std::uint32_t>(thread));
+  return names.thread(pid_of(thread), tid_of(thread));
 }
 
 /// What a thread was in for most of the time `during`, or else for longest. The first is how long.
@@ -109,9 +108,7 @@ slow_call explain(gathered_call const& c, std::int64_t typical_ns,
   diagnosis const found = diagnose(chain);
   nearby_span const* const wait = found.cause == "lock" ? tree.at(0).longest_wait : nullptr;
   std::uint64_t const holder =
-      wait != nullptr && wait->holder != 0
-          ? thread_key(static_cast<std::uint32_t>(c.own.thread >> 32U), wait->holder)
-          : 0;
+      wait != nullptr && wait->holder != 0 ? thread_key(pid_of(c.own.thread), wait->holder) : 0;
   auto const whole = [](double ns) { return std::llround(std::min(ns, 9e18)); };
   return {c.name,
           thread_text(names, c.own.thread),

@@ -45,7 +45,7 @@ class activity final : public event_sink {
   void write(event const& e) override {
     names_.read(e);
     std::int64_t const end_ns = e.time_ns + e.duration_ns;
-    if (e.tid < first_track) latest_ns_ = std::max(latest_ns_, end_ns);
+    if (e.tid < first_track_id) latest_ns_ = std::max(latest_ns_, end_ns);
     if (e.kind == event_kind::begin) {
       thread_state& thread = thread_of(e);
       advance(thread, e.time_ns);
@@ -101,7 +101,6 @@ class activity final : public event_sink {
   }
 
  private:
-  static constexpr std::uint32_t first_track = 2'000'000'000;
   static constexpr std::size_t deepest_shown = 6;
 
   struct tally {
@@ -183,10 +182,7 @@ class activity final : public event_sink {
   }
 
   inside_row describe(std::uint64_t key, thread_state const& thread, std::int64_t now_ns) const {
-    inside_row row{
-        "(nothing)",
-        names_.thread(static_cast<std::uint32_t>(key >> 32U), static_cast<std::uint32_t>(key)),
-        {}};
+    inside_row row{"(nothing)", names_.thread(pid_of(key), tid_of(key)), {}};
     if (thread.open.empty()) return row;
     std::size_t const first = thread.open.size() - std::min(thread.open.size(), deepest_shown);
     row.inside = first != 0 ? "..." : "";

@@ -4,6 +4,7 @@
 #include <string>
 #include <tracelet/analysis/read/trace_losses.hpp>
 #include <tracelet/analysis/value_text.hpp>
+#include <tracelet/event/thread_key.hpp>
 #include <tracelet/platform/process.hpp>
 #include <tracelet/platform/time.hpp>
 #include "common/library.hpp"
@@ -14,7 +15,7 @@ namespace tracelet::cli {
 class run_state final : public event_sink {
  public:
   void write(event const& e) override {
-    if (e.tid < 2'000'000'000) latest_ns_ = std::max(latest_ns_, e.time_ns + e.duration_ns);
+    if (!is_track(e.tid)) latest_ns_ = std::max(latest_ns_, e.time_ns + e.duration_ns);
   }
 
   void finish(trace_info const& info) override {

@@ -59,7 +59,7 @@ class id_numbers {
 
   keyed_list<result> known_;
   std::unordered_set<std::uint32_t> taken_;
-  std::uint32_t next_ = 2'000'000'000;  // far above real ids, yet within a signed 32 bits
+  std::uint32_t next_ = first_invented_id;
   std::string last_text_;
   std::optional<result> last_;
 };

@@ -65,6 +65,10 @@ class span_labels {
     }
   }
 
+  void forget_places() {
+    for (span_context& c : contexts_) c.place = span_place::thread;
+  }
+
   std::size_t size() const noexcept { return context_of_.size(); }
   std::string_view name(std::uint32_t label) const { return names_[label]; }
   span_context const& context(std::uint32_t label) const { return contexts_[context_of_[label]]; }

@@ -8,6 +8,7 @@
 #include <tracelet/base/glob.hpp>
 #include <tracelet/base/text.hpp>
 #include <tracelet/event/event.hpp>
+#include <tracelet/event/thread_key.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -60,6 +61,14 @@ inline bool may_be_on_device(std::string_view category) noexcept {
          category == "Memset" || category == "cuda_sync";
 }
 
+/// PyTorch draws these on a device's streams, but they are no work, and so have no self time.
+inline bool is_device_mark(std::string_view category) noexcept {
+  return category == "gpu_user_annotation" || category == "cuda_sync";
+}
+
+inline constexpr std::string_view clamped_note =
+    "track spans that were moved to the start of the trace, or ended before they began";
+
 /// What only a device's spans have.
 inline constexpr std::string_view device_keys[] = {"stream", "grid_x"};
 
@@ -67,8 +76,8 @@ inline constexpr std::string_view device_keys[] = {"stream", "grid_x"};
 inline span_place place_of(event const& e) noexcept {
   if (e.kind == event_kind::async_span) return span_place::async;
   if (e.category == "Trace" && e.name.starts_with("PyTorch Profiler (")) return span_place::nowhere;
-  bool const is_on_device = e.category == "gpu_user_annotation" || e.category == "gpu_memcpy" ||
-                            e.category == "gpu_memset" ||
+  bool const is_on_device = is_track(e.tid) || e.category == "gpu_user_annotation" ||
+                            e.category == "gpu_memcpy" || e.category == "gpu_memset" ||
                             (may_be_on_device(e.category) && (e.find(device_keys[0]) != nullptr ||
                                                               e.find(device_keys[1]) != nullptr));
   return is_on_device ? span_place::device : span_place::thread;

@@ -36,10 +36,14 @@ class span_table final : public event_sink {
   /// For comparing runs, whose threads and processes have other ids each time.
   void hide_ids() noexcept { threads_.hide_ids(); }
 
+  /// For a trace that was made of another's device time. All its spans pass in one place.
+  void take_as_device_time() noexcept { is_device_time_ = true; }
+
   /// Tells the reader which arguments this needs.
   read_options needed_input() const {
     std::vector<std::string> keys(std::begin(device_keys), std::end(device_keys));
     keys.emplace_back(unfinished_mark.key);
+    keys.emplace_back(clamped_mark.key);
     keys.emplace_back(step_index::key);
     keys.insert(keys.end(), std::begin(clang_total_keys), std::end(clang_total_keys));
     for (group_key const& key : labels_.keys()) keys.push_back(key.argument);
@@ -67,7 +71,7 @@ class span_table final : public event_sink {
     info_ = info;
     info_.details = details_.args();
     lanes_.finish();
-    labels_.find_devices(threads_);
+    is_device_time_ ? labels_.forget_places() : labels_.find_devices(threads_);
     steps_.finish(origin_ns());
     note_what_is_missing();
     if (needs_steps_) apply_steps();
@@ -76,8 +80,9 @@ class span_table final : public event_sink {
     std::uint64_t const overlapping = count_overlapping(lanes_);
     if (options_.window != time_window()) cut_to_window();
     note_count(notes_, "spans that partly overlap another, counted whole", overlapping);
+    note_count(notes_, clamped_note, clamped_);
     note_count(notes_, "spans with identical times, nested by the file's order",
-               lanes_.identical());
+               is_device_time_ ? 0 : lanes_.identical());
     note_count(notes_, R"(Clang's "Total ..." rows, left out since they repeat its spans)",
                clang_totals_);
   }
@@ -92,10 +97,20 @@ class span_table final : public event_sink {
   /// See `nest`.
   void walk(std::invocable<span_record, std::uint32_t> auto enter,
             std::invocable<std::uint32_t, std::int64_t> auto leave) const {
-    nest(
-        lanes_,
-        [&](lane_span const& span, std::uint32_t parent) { return enter(record_of(span), parent); },
-        leave);
+    std::vector<bool> open_marks;
+    auto const enter_span = [&](lane_span const& span, std::uint32_t parent) {
+      span_record const record = record_of(span);
+      if (has_device_marks_)
+        open_marks.push_back(is_device_mark(labels_.context(record.label()).category));
+      return enter(record, parent);
+    };
+    nest(lanes_, enter_span, [&](std::uint32_t number, std::int64_t self_ns) {
+      if (has_device_marks_) {
+        if (open_marks.back()) self_ns = 0;
+        open_marks.pop_back();
+      }
+      leave(number, self_ns);
+    });
   }
 
   /// Those still open at the trace's end, in the same order, whatever the window.
@@ -143,6 +158,9 @@ class span_table final : public event_sink {
       return span_lanes::vacant;
     }
     matches_.see_category(e.category);
+    bool const is_mark = is_device_mark(e.category);
+    has_device_marks_ = has_device_marks_ || is_mark;
+    clamped_ += e.find(clamped_mark.key) != nullptr ? 1U : 0U;
     bool const is_wanted = options_.categories.empty()
                                ? e.category != off_cpu_category
                                : in_categories(e.category, options_.categories);
@@ -151,7 +169,10 @@ class span_table final : public event_sink {
     std::uint32_t const label = labels_.number(e);
     if (label == is_named_.size())
       is_named_.push_back(in_names(labels_.name(label), options_.names));
-    return label << 1U | (is_wanted && is_named_[label] ? 0 : uncounted);
+    // In a row with real work, a mark would add the idle time that it covers.
+    bool const misleads =
+        is_mark && !labels_.groups_by(group_by::name) && !labels_.groups_by(group_by::category);
+    return label << 1U | (is_wanted && is_named_[label] && !misleads ? 0 : uncounted);
   }
 
   void apply_steps() {
@@ -245,8 +266,8 @@ class span_table final : public event_sink {
   trace_info info_;
   stored_event details_;
   trace_notes notes_;
-  std::uint64_t span_count_ = 0, clang_totals_ = 0;
-  bool whole_microseconds_ = true;
+  std::uint64_t span_count_ = 0, clang_totals_ = 0, clamped_ = 0;
+  bool whole_microseconds_ = true, has_device_marks_ = false, is_device_time_ = false;
   bool needs_steps_ = options_.skip_steps != 0 || labels_.groups_by(group_by::step);
 };
 

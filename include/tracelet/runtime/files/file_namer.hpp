@@ -51,7 +51,7 @@ class file_namer {
   }
 
   void before_fork() noexcept { mutex_.lock(); }
-  TRACELET_DETAIL_COLD void after_fork(bool in_child) noexcept {
+  TRACELET_DETAIL_INLINE void after_fork(bool in_child) noexcept {
     if (in_child) {
       is_child_ = pattern_is_inherited_ = true;
       files_written_ = 0;
@@ -81,8 +81,8 @@ class file_namer {
     }
   }
 
-  TRACELET_DETAIL_COLD checked_status commit(open_outputs& outputs, write_request const& request,
-                                             path_list& finished) {
+  TRACELET_DETAIL_INLINE checked_status commit(open_outputs& outputs, write_request const& request,
+                                               path_list& finished) {
     checked_status result = outputs.commit(finished);
     if (request.sink == nullptr && result) {
       mark_written(outputs);
@@ -132,7 +132,7 @@ class file_namer {
     return free;
   }
 
-  TRACELET_DETAIL_COLD void count_file(write_request const& request) noexcept {
+  TRACELET_DETAIL_INLINE void count_file(write_request const& request) noexcept {
     if (request.path.empty() || contains(request.path, "{n}")) ++files_written_;
   }
 
@@ -152,7 +152,7 @@ class file_namer {
     path = marked_path(path, word, number);
   }
 
-  TRACELET_DETAIL_COLD static std::string_view output_setting() noexcept {
+  TRACELET_DETAIL_INLINE static std::string_view output_setting() noexcept {
     return trim(platform::setting("TRACELET_OUTPUT"));
   }
 

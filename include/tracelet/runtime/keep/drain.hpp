@@ -76,7 +76,7 @@ class drain {
     };
     for (thread_view const& thread : taken.threads) write_name(thread.tid, taken.view(thread.name));
     for (auto const* track = state_.loose.newest_track(); track != nullptr; track = track->older) {
-      write_name(loose_spans::first_track_id + track->number, {track->name, track->name_size});
+      write_name(track->tid, {track->name, track->name_size});
     }
     payload_reader reader(taken.sites, memory);
     for (thread_decoder const* const decoder : threads_) decoder->announce_open(reader, sink);

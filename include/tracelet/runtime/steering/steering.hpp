@@ -6,6 +6,7 @@
 #include <tracelet/runtime/inside_tracer.hpp>
 #include <tracelet/runtime/steering/patterns.hpp>
 #include <tracelet/runtime/steering/schedule.hpp>
+#include <tracelet/runtime/steering/switch_history.hpp>
 #include <tracelet/runtime/steering/switch_setting.hpp>
 #include <tracelet/runtime/steering/tensor_budget.hpp>
 
@@ -35,6 +36,20 @@ class steering {
   tensor_budget& tensors() noexcept {
     configure();
     return tensors_;
+  }
+
+  switch_history const& history() noexcept {
+    configure();
+    return history_;
+  }
+
+  /// What the patterns say, even while recording is off.
+  TRACELET_DETAIL_INLINE bool matches(std::string_view name, std::string_view category,
+                                      std::int64_t const* id) noexcept {
+    patterns const* const current = platform::load_acquire(latest_patterns_);
+    if (current == nullptr) return true;
+    inside_tracer const inside(*plan_);  // the user's engine may allocate
+    return current->pass(name, category, id);
   }
 
   /// See `backend::judge`.
@@ -85,7 +100,10 @@ class steering {
 
   TRACELET_DETAIL_INLINE checked_status set_schedule(std::string_view text) noexcept {
     change const held(*this);
-    return held.is_reentered() ? status_of(EDEADLK) : use_schedule(text);
+    if (held.is_reentered()) return status_of(EDEADLK);
+    checked_status result = use_schedule(text);
+    if (result && schedule_.is_set()) history_.cut(plan_->clock.now());
+    return result;
   }
 
   /// Stops recording for good. False if a schedule has no window open.
@@ -112,6 +130,11 @@ class steering {
     return schedule_.is_set() ? -1 : ++step_;
   }
 
+  TRACELET_DETAIL_INLINE bool is_last_step_of_window() noexcept {
+    change const held(*this);
+    return schedule_.ends_window(step_ - first_step_);
+  }
+
   // The next four are for a thread that is inside the tracer already.
 
   struct step_taken {
@@ -124,11 +147,12 @@ class steering {
     bool const ends_window = schedule_.ends_window(step_ - first_step_);
     bool const was_warmup = present_phase() == schedule::phase::warmup;
     ++step_;
+    if (ends_window) history_.cut(plan_->clock.now());
     publish();
     return {step_, ends_window, was_warmup && present_phase() == schedule::phase::active};
   }
 
-  TRACELET_DETAIL_COLD bool is_scheduled() noexcept {
+  TRACELET_DETAIL_INLINE bool is_scheduled() noexcept {
     platform::lock const held(mutex_);
     return schedule_.is_set();
   }
@@ -141,7 +165,7 @@ class steering {
   void renew_tensor_budget() noexcept { tensors_.renew(); }
 
   void before_fork() noexcept { mutex_.lock(); }
-  TRACELET_DETAIL_COLD void after_fork(bool in_child) noexcept {
+  TRACELET_DETAIL_INLINE void after_fork(bool in_child) noexcept {
     if (in_child) tensors_.renew();
     mutex_.unlock();
   }
@@ -154,7 +178,9 @@ class steering {
         : inside_tracer(*of.plan_), of_(&of) {
       if (is_reentered()) return;
       of.mutex_.lock();
-      if (!of.is_configured_ && !of.plan_->ignores_environment) of.read_environment();
+      if (of.is_configured_) return;
+      if (!of.plan_->ignores_environment) of.read_environment();
+      if (of.on_ && of.present_phase() == schedule::phase::active) of.history_.flip(0);
     }
     change(change const&) = delete;
     change& operator=(change const&) = delete;
@@ -180,8 +206,9 @@ class steering {
   }
 
   TRACELET_DETAIL_COLD void publish() noexcept {
-    bool const open = on_ && !is_closed_ && present_phase() != schedule::phase::idle;
-    platform::store_release(*plan_->owner.gate, open ? generation_ : 0);
+    schedule::phase const now = on_ && !is_closed_ ? present_phase() : schedule::phase::idle;
+    if (history_.is_on() != (now == schedule::phase::active)) history_.flip(plan_->clock.now());
+    platform::store_release(*plan_->owner.gate, now != schedule::phase::idle ? generation_ : 0);
   }
 
   TRACELET_DETAIL_COLD void read_environment() noexcept {
@@ -214,6 +241,7 @@ class steering {
     if (chosen == patterns_of(generation_)) return {};
     if (generation_ != last_gate) generation_ += gate_step;
     platform::store_release(patterns_of(generation_), chosen);
+    platform::store_release(latest_patterns_, chosen);
     return {};
   }
 
@@ -230,12 +258,14 @@ class steering {
   platform::mutex mutex_;
   hash_node* known_patterns_ = nullptr;
   patterns const* patterns_[2]{};
+  patterns const* latest_patterns_ = nullptr;
   std::uint32_t generation_ = unopened_gate + gate_step;
   bool on_, is_closed_ = false, is_configured_ = false;
   bool has_passed_ = false, has_refused_ = false;  // any event
   schedule schedule_;
   std::int64_t step_ = 0, first_step_ = 0;
   tensor_budget tensors_;
+  switch_history history_;
 };
 
 }  // namespace detail

@@ -125,7 +125,6 @@ class track_table final : public forwarding_sink {
 
  private:
   static constexpr int deepest = 64;
-  static constexpr std::uint32_t first_invented = 2'000'000'000;
 
   static void read_counter(message in, track& into) {
     while (in.next()) {
@@ -157,9 +156,9 @@ class track_table final : public forwarding_sink {
     if (!std::exchange(own.is_named, true))
       write_name({.kind = event_kind::thread_name,
                   .pid = pid_of(number),
-                  .tid = first_invented + number,
+                  .tid = first_invented_id + number,
                   .name = own.name});
-    return first_invented + number;
+    return first_invented_id + number;
   }
 
   /// Each sequence describes its tracks again and again.

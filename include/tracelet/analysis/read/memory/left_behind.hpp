@@ -13,7 +13,7 @@ namespace detail {
 inline void decode_left_behind(snapshot& taken, scratch& memory, event_sink& sink, bool damaged) {
   struct latest_time final : event_sink {
     void write(event const& e) override {
-      if (e.tid < loose_spans::first_track_id) ns = std::max(ns, e.time_ns + e.duration_ns);
+      if (e.tid < first_track_id) ns = std::max(ns, e.time_ns + e.duration_ns);
     }
     std::int64_t ns = 0;
   } latest;
