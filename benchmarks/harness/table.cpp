@@ -11,6 +11,7 @@
 #include <exception>
 #include <optional>
 
+#include "harness/backed_memory.hpp"
 #include "harness/markdown.hpp"
 
 namespace bench {

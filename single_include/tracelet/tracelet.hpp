@@ -112,12 +112,19 @@ SOFTWARE.
 #endif
 
 // Every symbol carries the version and the settings in its inline namespace, so files that were
-// built differently share nothing.
+// built differently share no code.
 #define TRACELET_DETAIL_PASTE_ABI(d, z, s, p) v0_2_##d##z##s##p
 #define TRACELET_DETAIL_EXPAND_ABI(d, z, s, p) TRACELET_DETAIL_PASTE_ABI(d, z, s, p)
 #define TRACELET_ABI                                                         \
   TRACELET_DETAIL_EXPAND_ABI(TRACELET_DETAIL_DISABLED, TRACELET_DETAIL_ZLIB, \
                              TRACELET_DETAIL_STRIPPED, TRACELET_DETAIL_PORTABLE)
+
+// The namespace of a trace's variables. zlib changes no layout that modules share, so a Python
+// extension joins the package's trace with or without it.
+#define TRACELET_DETAIL_PASTE_STATE(s, p) state_v0_2_##s##p
+#define TRACELET_DETAIL_EXPAND_STATE(s, p) TRACELET_DETAIL_PASTE_STATE(s, p)
+#define TRACELET_DETAIL_STATE \
+  TRACELET_DETAIL_EXPAND_STATE(TRACELET_DETAIL_STRIPPED, TRACELET_DETAIL_PORTABLE)
 
 #endif  // base/settings.hpp
 
@@ -2115,6 +2122,8 @@ class services {
                                  std::string_view name) const noexcept = 0;
   virtual void set_metadata(backend& of, field const& fact) const noexcept = 0;
   virtual void set_output(backend& of, std::string_view pattern) const noexcept = 0;
+  /// Names the files as a forked child's, with the pid.
+  virtual void name_files_as_child(backend& of) const noexcept = 0;
   virtual void on_file(backend& of, file_callback* callback) const noexcept = 0;
   virtual checked_status reserve(backend& of, std::size_t bytes) const noexcept = 0;
   /// Forgets all events so far.
@@ -2209,6 +2218,9 @@ namespace detail {
 /// policies themselves if one is in an unnamed namespace, where its name says too little.
 template <std::uint64_t Hash, class Local = tracelet_global>
 struct TRACELET_DETAIL_SHARED trace_key {
+  static constexpr std::uint64_t hash = Hash;
+  using local = Local;
+
   // Defined by the `policy_set` with this key, and so the way back from a key to its policies.
   TRACELET_DETAIL_NON_TEMPLATE_FRIEND(friend auto policies_of(trace_key);)
 };
@@ -2242,15 +2254,29 @@ TRACELET_DETAIL_LOCAL backend& find_backend() noexcept {
   }
 }
 
+}  // namespace detail
+}  // namespace TRACELET_ABI
+
+namespace TRACELET_DETAIL_STATE {
+
 /// The dynamic linker picks one copy of these for the process. `owner` then leads to the backend of
 /// the module whose copy it picked. All are constant-initialized: nothing runs at start-up.
-template <class Key>
+template <std::uint64_t Hash, class Local>
 struct TRACELET_DETAIL_SHARED trace_state {
-  static inline constinit std::uint32_t gate = unopened_gate;
-  static inline constinit thread_local thread_locals thread{};
-  static inline constinit seating seats{};
-  static inline constinit backend_getter owner = &find_backend<Key>;
+  static inline constinit std::uint32_t gate = detail::unopened_gate;
+  static inline constinit thread_local detail::thread_locals thread{};
+  static inline constinit detail::seating seats{};
+  static inline constinit detail::backend_getter owner =
+      &detail::find_backend<detail::trace_key<Hash, Local>>;
 };
+
+}  // namespace TRACELET_DETAIL_STATE
+
+inline namespace TRACELET_ABI {
+namespace detail {
+
+template <class Key>
+using trace_state = TRACELET_DETAIL_STATE::trace_state<Key::hash, typename Key::local>;
 
 /// Compilers keep a thread-local's address across calls, though a fiber may come back from one on
 /// another thread. So it is taken in a function of its own.
@@ -6636,8 +6662,13 @@ struct policy_set {
   static constexpr storage_plan plan = storage_traits<Storage>::plan;
   static_assert(check_combination<Storage>(destinations{}));
 
+  /// Compilers spell types differently. The default tracer, which Python, NVTX and `tracelet::c`
+  /// record into, has one key under all of them.
+  static constexpr bool is_default = std::is_same_v<
+      policy_set, policy_set<tracelet::storage::growing<>, tracelet::filter::runtime<>,
+                             tracelet::output::json<>, tracelet::clock::fast, tracelet::tag<"">>>;
   using plain_key =
-      trace_key<type_hash<Storage, Filter, Output, Clock, Tag>(),
+      trace_key<is_default ? 0 : type_hash<Storage, Filter, Output, Clock, Tag>(),
                 std::conditional_t<is_file_local<policy_set>(), policy_set, tracelet_global>>;
   using key = std::conditional_t<plan.is_image(), image_key<plain_key>, plain_key>;
   friend auto policies_of(plain_key) { return policy_set{}; }
@@ -18944,6 +18975,11 @@ class file_namer {
     }
   }
 
+  TRACELET_DETAIL_INLINE void name_as_child() noexcept {
+    platform::lock const held(mutex_);
+    is_child_ = pattern_is_inherited_ = true;
+  }
+
   void before_fork() noexcept { mutex_.lock(); }
   TRACELET_DETAIL_INLINE void after_fork(bool in_child) noexcept {
     if (in_child) {
@@ -18987,11 +19023,12 @@ class file_namer {
 
   TRACELET_DETAIL_COLD text_buffer path_for(output_spec const& spec, write_request const& request) {
     bool const is_exact = !request.path.empty();
-    bool is_inherited = is_child_;  // chosen before a fork, so that the parent uses it too
+    bool is_inherited = false;  // chosen before a fork, so that the parent uses it too
     text_buffer pattern;
     {
       std::string_view given = is_exact ? request.path : output_setting();
       platform::lock const held(mutex_);
+      is_inherited = is_child_;
       if (given.empty() && !pattern_.empty()) {
         given = pattern_;
         is_inherited = pattern_is_inherited_;
@@ -20701,6 +20738,10 @@ class engine_services final : public services {
     engine& e = as_engine(of);
     e.steering_.configure();
     if (e.files_.set_pattern(pattern)) e.keeper_->on_new_output();
+  }
+
+  TRACELET_DETAIL_COLD void name_files_as_child(backend& of) const noexcept override {
+    as_engine(of).files_.name_as_child();
   }
 
   TRACELET_DETAIL_COLD void on_file(backend& of, file_callback* callback) const noexcept override {

@@ -18,6 +18,8 @@ endif()
 # The slow-to-compile parts that the command shares with its tests and benchmarks.
 add_library(tracelet-cli-core STATIC read/reader.cpp diff/comparison.cpp diff/intervals.cpp
             table/table.cpp)
+set_target_properties(tracelet-cli-core PROPERTIES POSITION_INDEPENDENT_CODE ${TRACELET_BUILD_PYTHON}
+                                                   VISIBILITY_INLINES_HIDDEN ON)
 target_include_directories(tracelet-cli-core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(tracelet-cli-core PUBLIC TRACELET_DETAIL_COMPILED_READER)
 target_link_libraries(tracelet-cli-core PUBLIC tracelet::analysis)

@@ -37,9 +37,16 @@
 #endif
 
 // Every symbol carries the version and the settings in its inline namespace, so files that were
-// built differently share nothing.
+// built differently share no code.
 #define TRACELET_DETAIL_PASTE_ABI(d, z, s, p) v0_2_##d##z##s##p
 #define TRACELET_DETAIL_EXPAND_ABI(d, z, s, p) TRACELET_DETAIL_PASTE_ABI(d, z, s, p)
 #define TRACELET_ABI                                                         \
   TRACELET_DETAIL_EXPAND_ABI(TRACELET_DETAIL_DISABLED, TRACELET_DETAIL_ZLIB, \
                              TRACELET_DETAIL_STRIPPED, TRACELET_DETAIL_PORTABLE)
+
+// The namespace of a trace's variables. zlib changes no layout that modules share, so a Python
+// extension joins the package's trace with or without it.
+#define TRACELET_DETAIL_PASTE_STATE(s, p) state_v0_2_##s##p
+#define TRACELET_DETAIL_EXPAND_STATE(s, p) TRACELET_DETAIL_PASTE_STATE(s, p)
+#define TRACELET_DETAIL_STATE \
+  TRACELET_DETAIL_EXPAND_STATE(TRACELET_DETAIL_STRIPPED, TRACELET_DETAIL_PORTABLE)

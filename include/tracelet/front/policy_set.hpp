@@ -81,8 +81,13 @@ struct policy_set {
   static constexpr storage_plan plan = storage_traits<Storage>::plan;
   static_assert(check_combination<Storage>(destinations{}));
 
+  /// Compilers spell types differently. The default tracer, which Python, NVTX and `tracelet::c`
+  /// record into, has one key under all of them.
+  static constexpr bool is_default = std::is_same_v<
+      policy_set, policy_set<tracelet::storage::growing<>, tracelet::filter::runtime<>,
+                             tracelet::output::json<>, tracelet::clock::fast, tracelet::tag<"">>>;
   using plain_key =
-      trace_key<type_hash<Storage, Filter, Output, Clock, Tag>(),
+      trace_key<is_default ? 0 : type_hash<Storage, Filter, Output, Clock, Tag>(),
                 std::conditional_t<is_file_local<policy_set>(), policy_set, tracelet_global>>;
   using key = std::conditional_t<plan.is_image(), image_key<plain_key>, plain_key>;
   friend auto policies_of(plain_key) { return policy_set{}; }

@@ -19,6 +19,9 @@ namespace detail {
 /// policies themselves if one is in an unnamed namespace, where its name says too little.
 template <std::uint64_t Hash, class Local = tracelet_global>
 struct TRACELET_DETAIL_SHARED trace_key {
+  static constexpr std::uint64_t hash = Hash;
+  using local = Local;
+
   // Defined by the `policy_set` with this key, and so the way back from a key to its policies.
   TRACELET_DETAIL_NON_TEMPLATE_FRIEND(friend auto policies_of(trace_key);)
 };
@@ -52,15 +55,29 @@ TRACELET_DETAIL_LOCAL backend& find_backend() noexcept {
   }
 }
 
+}  // namespace detail
+}  // namespace TRACELET_ABI
+
+namespace TRACELET_DETAIL_STATE {
+
 /// The dynamic linker picks one copy of these for the process. `owner` then leads to the backend of
 /// the module whose copy it picked. All are constant-initialized: nothing runs at start-up.
-template <class Key>
+template <std::uint64_t Hash, class Local>
 struct TRACELET_DETAIL_SHARED trace_state {
-  static inline constinit std::uint32_t gate = unopened_gate;
-  static inline constinit thread_local thread_locals thread{};
-  static inline constinit seating seats{};
-  static inline constinit backend_getter owner = &find_backend<Key>;
+  static inline constinit std::uint32_t gate = detail::unopened_gate;
+  static inline constinit thread_local detail::thread_locals thread{};
+  static inline constinit detail::seating seats{};
+  static inline constinit detail::backend_getter owner =
+      &detail::find_backend<detail::trace_key<Hash, Local>>;
 };
+
+}  // namespace TRACELET_DETAIL_STATE
+
+inline namespace TRACELET_ABI {
+namespace detail {
+
+template <class Key>
+using trace_state = TRACELET_DETAIL_STATE::trace_state<Key::hash, typename Key::local>;
 
 /// Compilers keep a thread-local's address across calls, though a fiber may come back from one on
 /// another thread. So it is taken in a function of its own.

@@ -174,6 +174,10 @@ class engine_services final : public services {
     if (e.files_.set_pattern(pattern)) e.keeper_->on_new_output();
   }
 
+  TRACELET_DETAIL_COLD void name_files_as_child(backend& of) const noexcept override {
+    as_engine(of).files_.name_as_child();
+  }
+
   TRACELET_DETAIL_COLD void on_file(backend& of, file_callback* callback) const noexcept override {
     as_engine(of).files_.set_callback(callback);
   }

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <tracelet/platform/binary_mode.hpp>
+#include <utility>
 
 #include "common/plain_text.hpp"
 #include "common/terminal.hpp"
@@ -40,6 +41,8 @@ std::string_view setting(char const* name) {
 /// Several files may be read at once, and one of them has the line.
 std::atomic<progress_bar const*> shown_bar = nullptr;
 
+thread_local console_listener* listener = nullptr;
+
 bool takes_escapes(std::FILE* stream) { return is_terminal(stream) && setting("TERM") != "dumb"; }
 
 }  // namespace
@@ -72,7 +75,13 @@ void redraw_screen(std::string_view frame, bool is_first) {
 
 bool wants_colour() { return takes_escapes(stdout) && setting("NO_COLOR").empty(); }
 
+console_listener::console_listener(std::function<void()> progress)
+    : on_progress(std::move(progress)), outer_(std::exchange(listener, this)) {}
+
+console_listener::~console_listener() { listener = outer_; }
+
 void print_note(std::string_view text) {
+  if (listener != nullptr) return listener->notes.push_back(printable(text));
   std::fprintf(stderr, "%stracelet: %s\n", shown_bar != nullptr ? "\r\x1b[K" : "",
                printable(text).c_str());
 }
@@ -93,8 +102,10 @@ progress_bar::~progress_bar() {
 }
 
 void progress_bar::update(std::uint64_t done_size) {
-  if (!enabled_ || std::chrono::steady_clock::now() < next_) return;
+  if (std::chrono::steady_clock::now() < next_) return;
   next_ = std::chrono::steady_clock::now() + 100ms;
+  if (listener != nullptr) return listener->on_progress();
+  if (!enabled_) return;
   if (progress_bar const* other = nullptr;
       !shown_bar.compare_exchange_strong(other, this) && other != this)
     return;

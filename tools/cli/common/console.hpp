@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <tracelet/analysis/trace_error.hpp>
@@ -31,6 +32,21 @@ bool wants_colour();
 void print_note(std::string_view text);
 /// A line for each note about the file at `path`.
 void print_notes(std::string const& path, trace_notes const& notes);
+
+/// While it lives, it takes this thread's notes, and hears of progress in place of a bar.
+class console_listener {
+ public:
+  explicit console_listener(std::function<void()> progress);
+  console_listener(console_listener const&) = delete;
+  console_listener& operator=(console_listener const&) = delete;
+  ~console_listener();
+
+  trace_notes notes;
+  std::function<void()> on_progress;
+
+ private:
+  console_listener* outer_;
+};
 
 /// Shows how far a long read has got, if stderr is a terminal, and erases itself at its end.
 class progress_bar {

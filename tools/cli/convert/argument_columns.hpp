@@ -23,19 +23,30 @@ class argument_columns {
   bool add(field_list args) {
     bool is_surprise = false;
     for (std::size_t at = 0; at < args.size(); at = skip_value(args, at)) {
-      if (is_flow(args[at])) continue;
-      if (keys_.size() == most && !keys_.contains(args[at].key)) {
-        has_more_ = true;
-        continue;
-      }
-      std::uint32_t const column = keys_.number(args[at].key);
-      types_.resize(keys_.size());
-      type const before = types_[column];
-      if (before != type::text) types_[column] = widened(before, type_of(args[at]));
-      is_surprise = is_surprise ||
-                    (before != type::none && before != type::text && types_[column] == type::text);
+      std::size_t const column = is_flow(args[at]) ? most : column_for(args[at].key);
+      is_surprise = (column != most && add_value(column, args[at])) || is_surprise;
     }
     return is_surprise;
+  }
+
+  /// The key's column, which is made if it is new. `most` if there is no room.
+  std::size_t column_for(std::string_view key) {
+    // Spans of one kind have the same keys in the same order.
+    std::uint32_t& next = followers_[last_];
+    if (next >= size() || keys_[next] != key) {
+      if (size() == most && !keys_.contains(key)) return has_more_ = true, most;
+      next = keys_.number(key);
+      types_.resize(size());
+    }
+    return last_ = next;
+  }
+
+  /// As `add`, for one value.
+  bool add_value(std::size_t column, field const& value) {
+    type const before = types_[column];
+    if (before == type::text) return false;
+    types_[column] = widened(before, type_of(value));
+    return before != type::none && types_[column] == type::text;
   }
 
   std::size_t size() const noexcept { return keys_.size(); }
@@ -52,19 +63,22 @@ class argument_columns {
   static type type_of(field const& value) {
     if (value.kind == field_kind::text && value.text.empty()) return type::none;
     field const meant = value.kind == field_kind::text ? parse_field({}, value.text) : value;
+    if (meant.kind == field_kind::unsigned_integer && meant.as_integer() < 0) return type::text;
     if (meant.is_number()) return meant.is_real() ? type::real : type::integer;
     return meant.kind == field_kind::null      ? type::none
            : meant.kind == field_kind::boolean ? type::boolean
                                                : type::text;
   }
 
- private:
   static type widened(type a, type b) noexcept {
     return std::min(a, b) == type::boolean && a != b ? type::text : std::max(a, b);
   }
 
+ private:
   string_pool keys_;
   std::vector<type> types_;
+  std::vector<std::uint32_t> followers_ = std::vector<std::uint32_t>(most);
+  std::size_t last_ = 0;
   bool has_more_ = false;
 };
 

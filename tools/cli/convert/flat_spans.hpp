@@ -4,6 +4,7 @@
 #include <deque>
 #include <optional>
 #include <string>
+#include <tracelet/analysis/limits.hpp>
 #include <tracelet/analysis/spans/nesting.hpp>
 #include <tracelet/analysis/spans/thread_names.hpp>
 
@@ -53,8 +54,9 @@ class flat_spans final : public trace_outline {
     return e.kind == event_kind::span || e.kind == event_kind::async_span;
   }
 
-  /// For the span that came as number `id`, from 0. Nothing unless it is selected.
-  std::optional<flat_span> describe(event const& e, std::uint64_t id) const {
+  /// For the span that came as number `id`, from 0, and its `place_of`. Nothing unless it is
+  /// selected.
+  std::optional<flat_span> describe(event const& e, span_place own_place, std::uint64_t id) const {
     bool const is_in_window =
         selection_.window == time_window() ||
         touches(resolve(selection_.window), e.time_ns - origin_ns(), e.duration_ns);
@@ -67,7 +69,14 @@ class flat_spans final : public trace_outline {
                      own.depth,
                      is_device_mark(e.category) ? 0 : own.self_ns,
                      steps.step_at(e.pid, e.time_ns),
-                     threads_.place(place_of(e), e.category, e.pid)};
+                     threads_.place(own_place, e.category, e.pid)};
+  }
+
+  trace_notes notes(bool has_rows) const {
+    trace_notes found;
+    if (!has_rows) found.emplace_back("there are no spans, or none is selected");
+    if (selection_.skip_steps != 0 && steps.empty()) found.emplace_back(step_index::missing_note);
+    return found;
   }
 
   thread_names const& threads() const noexcept { return threads_; }

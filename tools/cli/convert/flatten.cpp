@@ -70,7 +70,7 @@ class row_writer final : public event_sink {
 
  private:
   void write_row(event const& e, std::uint64_t id) {
-    std::optional<flat_span> const span = spans_->describe(e, id);
+    std::optional<flat_span> const span = spans_->describe(e, place_of(e), id);
     if (!span) return;
     has_rows_ = true;
     auto const text = [](auto number) { return number ? std::to_string(*number) : ""; };
@@ -154,9 +154,7 @@ void write_flat_csv(run_files const& run, summary_options const& selection, byte
   input.read(found);
   row_writer rows(spans, found, out);
   input.read(rows);
-  if (!rows.has_rows()) print_notes(run.name(), {"there are no spans, or none is selected"});
-  if (selection.skip_steps != 0 && spans.steps.empty())
-    print_notes(run.name(), {std::string(step_index::missing_note)});
+  print_notes(run.name(), spans.notes(rows.has_rows()));
 }
 
 }  // namespace tracelet::cli

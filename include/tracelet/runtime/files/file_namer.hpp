@@ -50,6 +50,11 @@ class file_namer {
     }
   }
 
+  TRACELET_DETAIL_INLINE void name_as_child() noexcept {
+    platform::lock const held(mutex_);
+    is_child_ = pattern_is_inherited_ = true;
+  }
+
   void before_fork() noexcept { mutex_.lock(); }
   TRACELET_DETAIL_INLINE void after_fork(bool in_child) noexcept {
     if (in_child) {
@@ -93,11 +98,12 @@ class file_namer {
 
   TRACELET_DETAIL_COLD text_buffer path_for(output_spec const& spec, write_request const& request) {
     bool const is_exact = !request.path.empty();
-    bool is_inherited = is_child_;  // chosen before a fork, so that the parent uses it too
+    bool is_inherited = false;  // chosen before a fork, so that the parent uses it too
     text_buffer pattern;
     {
       std::string_view given = is_exact ? request.path : output_setting();
       platform::lock const held(mutex_);
+      is_inherited = is_child_;
       if (given.empty() && !pattern_.empty()) {
         given = pattern_;
         is_inherited = pattern_is_inherited_;

@@ -1,0 +1,106 @@
+"""What the Python package costs, beside what a user would do without it.
+
+Usage: python.py, with the package on PYTHONPATH, in a folder with room for 1 GB. It needs pandas
+and pyarrow, and runs VizTracer if this Python has it.
+"""
+
+import contextlib
+import importlib.util
+import json
+import os
+import statistics
+import time
+from collections.abc import Callable
+
+import pandas
+import pyarrow
+import tracelet
+from reading import profile_events, write
+
+CALLS = 20_000
+
+
+def seconds(work: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    work()
+    return time.perf_counter() - began
+
+
+def compare(title: str, work: Callable[[], object], other: Callable[[], object], rounds: int,
+            unit: float) -> None:
+    """The two take turns, so that a busy machine slows both alike."""
+    pairs = [(seconds(work), seconds(other)) for _ in range(rounds)]
+    ratio = statistics.median(a / b for a, b in pairs)
+    print(f"| {title} | {ratio:.2f} | {statistics.median(b for _, b in pairs) / unit:.0f} |")
+
+
+def nothing() -> None:
+    for _ in range(CALLS):
+        with contextlib.nullcontext():
+            pass
+
+
+def bare() -> None:
+    for _ in range(CALLS):
+        with tracelet.span("x"):
+            pass
+
+
+def with_arguments() -> None:
+    for i in range(CALLS):
+        with tracelet.span("x", layer=i, rows=64):
+            pass
+
+
+def in_coroutine() -> None:
+    async def loop() -> None:
+        for _ in range(CALLS):
+            with tracelet.span("x"):
+                pass
+
+    with contextlib.suppress(StopIteration):
+        loop().send(None)
+
+
+def recording() -> None:
+    def row(title: str, work: Callable[[], object]) -> None:
+        compare(title, work, nothing, 41, CALLS * 1e-9)
+
+    print("| One `with` | × `nullcontext()` | That, ns |\n|---|--:|--:|")
+    row('`tracelet.span("x")` (target: 1)', bare)
+    row("With two integers", with_arguments)
+    row("In a coroutine", in_coroutine)
+    tracelet.stop()
+    row("Switched off", bare)
+    if importlib.util.find_spec("viztracer"):
+        import viztracer
+        tracer = viztracer.VizTracer(verbose=0)
+
+        def logged() -> None:
+            tracer.start()
+            for _ in range(CALLS):
+                with tracer.log_event("x"):
+                    pass
+            tracer.stop()
+
+        row("VizTracer's `log_event`", logged)
+
+
+def reading() -> None:
+    def usual() -> object:
+        with open("profile.json", encoding="ascii") as file:
+            return pandas.DataFrame(json.load(file))
+
+    print("\n| A profile of 150 MB | × `json.load` and `pandas.DataFrame` | That, ms |")
+    print("|---|--:|--:|")
+    for title, has_fences in [("Into pandas (target: 0.2)", False), ("With fences", True)]:
+        write("profile.json", profile_events(has_fences), 150_000_000)
+        compare(title, lambda: pyarrow.table(tracelet.spans("profile.json")).to_pandas(), usual, 5,
+                1e-3)
+
+
+if __name__ == "__main__":
+    tracelet.set_output(os.devnull)
+    print("### Python\n")
+    recording()
+    reading()

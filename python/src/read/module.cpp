@@ -1,0 +1,152 @@
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+#include <map>
+
+#include "common/console.hpp"
+#include "common/options.hpp"
+#include "common/plain_text.hpp"
+#include "input/input.hpp"
+#include "read/span_stream.hpp"
+
+namespace tracelet::python {
+
+namespace {
+
+namespace nb = nanobind;
+
+using option_values = std::map<std::string, std::vector<std::string>>;
+
+/// Gives the command's options their values, so that both take the same text.
+class given_options final : public cli::option_list {
+ public:
+  explicit given_options(option_values given) : given_(std::move(given)) {}
+
+  void value(help const& option, parser parse) override {
+    for (std::string const& text : given_[option.names]) parse(text);
+  }
+  void values(help const& option, std::vector<std::string>& all) override {
+    all = given_[option.names];
+  }
+  // A selection has neither of these.
+  void flag(std::string const& /*names*/, std::string const& /*text*/, bool& /*set*/) override {}
+  void rest(help const& /*option*/, std::vector<std::string>& /*all*/) override {}
+
+ private:
+  option_values given_;
+};
+
+// Paths and keys go as bytes, since they need not be UTF-8.
+
+std::vector<std::string> from_bytes(std::vector<nb::bytes> const& all) {
+  std::vector<std::string> texts;
+  texts.reserve(all.size());
+  for (nb::bytes const& bytes : all) texts.emplace_back(bytes.c_str(), bytes.size());
+  return texts;
+}
+
+nb::bytes to_bytes(std::string_view text) { return nb::bytes(text.data(), text.size()); }
+
+/// Runs `work` without the GIL, though Ctrl-C stops it, and returns its notes.
+trace_notes listening_to(std::invocable auto work) {
+  cli::console_listener listener([] {
+    nb::gil_scoped_acquire const held;
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+  });
+  nb::gil_scoped_release const released;
+  try {
+    work();
+  } catch (trace_error const& error) {
+    throw trace_error(cli::printable(error.what()));
+  }
+  return std::move(listener.notes);
+}
+
+void raise_trace_error(std::exception_ptr const& thrown, void* /*payload*/) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (trace_error const& error) {
+    PyErr_SetString(nb::module_::import_("tracelet").attr("TraceError").ptr(), error.what());
+  }
+}
+
+auto find_traces(std::vector<nb::bytes> const& paths) {
+  std::vector<cli::run_files> runs;
+  trace_notes notes =
+      listening_to([&runs, given = from_bytes(paths)] { runs = cli::runs_at(given); });
+  std::vector<std::vector<nb::bytes>> found;
+  for (cli::run_files const& run : runs) {
+    found.emplace_back();
+    for (std::string const& path : run.paths()) found.back().push_back(to_bytes(path));
+  }
+  return std::pair(std::move(found), std::move(notes));
+}
+
+class table {
+ public:
+  explicit table(option_values given) {
+    given_options options(std::move(given));
+    cli::selection_options parsed;
+    parsed.declare(options);
+    selection_ = parsed.get();
+  }
+
+  trace_notes add(std::vector<nb::bytes> const& parts,
+                  std::optional<std::vector<nb::bytes>> const& keys) {
+    std::vector<std::string> const paths = from_bytes(parts);
+    cli::run_files run(paths.at(0));
+    for (std::string const& path : std::span(paths).subspan(1)) run.add_part(path);
+    auto const wanted = keys ? std::optional(from_bytes(*keys)) : std::nullopt;
+    return listening_to([&] { spool_->add(run, selection_, wanted); });
+  }
+
+  std::vector<std::pair<nb::bytes, int>> arguments() const {
+    std::vector<std::pair<nb::bytes, int>> all;
+    for (std::uint32_t at = 0; at < spool_->columns.size(); ++at)
+      all.emplace_back(to_bytes(spool_->columns.key(at)),
+                       static_cast<int>(spool_->columns.type_at(at)));
+    return all;
+  }
+
+  bool has_other_arguments() const noexcept { return spool_->columns.has_more(); }
+
+  nb::capsule stream(std::vector<std::pair<nb::bytes, int>> const& columns, bool has_others,
+                     bool has_sources) const {
+    stream_layout layout{{}, has_others, has_sources};
+    for (auto const& [key, type] : columns)
+      layout.arguments.push_back({{key.c_str(), key.size()}, static_cast<column_type>(type)});
+    auto made = std::make_unique<arrow_stream>();
+    span_stream::open(spool_, layout, *made);
+    return {made.release(), "arrow_array_stream", [](void* pointer) noexcept {
+              std::unique_ptr<arrow_stream> const left(static_cast<arrow_stream*>(pointer));
+              if (left->release != nullptr) left->release(left.get());
+            }};
+  }
+
+ private:
+  summary_options selection_;
+  std::shared_ptr<span_spool> spool_ = std::make_shared<span_spool>();
+};
+
+}  // namespace
+}  // namespace tracelet::python
+
+NB_MODULE(_read, module) {
+  using namespace tracelet::python;
+  nb::set_leak_warnings(false);  // a table may outlive the module, at exit
+  nb::register_exception_translator(&raise_trace_error);
+  module.def("find_traces", &find_traces);
+  module.def("widened", [](int a, int b) {
+    return static_cast<int>(tracelet::cli::argument_columns::widened(static_cast<column_type>(a),
+                                                                     static_cast<column_type>(b)));
+  });
+  nb::class_<table>(module, "Table")
+      .def(nb::init<option_values>())
+      .def("add", &table::add, nb::arg(), nb::arg().none())
+      .def("arguments", &table::arguments)
+      .def("has_other_arguments", &table::has_other_arguments)
+      .def("stream", &table::stream);
+}

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <string_view>
+#include <tracelet/tracelet.hpp>
+
+namespace tracelet::python {
+
+namespace nb = nanobind;
+
+/// The default tracer, so that C++ extensions share its trace.
+using trace = tracer<>;
+using python_events = category<trace, "python">;
+using access = trace::source::trace;
+using sites = detail::runtime_sites<trace::policies>;
+using writer = detail::recorder<trace::policies>;
+
+inline constexpr std::string_view category_name = "python";
+
+/// The functions of tracelet/_support.py. They last as long as the interpreter.
+struct support {
+  static inline nb::handle may_suspend, decorate, begin_thread;
+};
+
+inline thread_local bool has_thread_begun = false;
+
+/// Before each event.
+inline void know_thread() {
+  if (has_thread_begun) return;
+  has_thread_begun = true;
+  support::begin_thread();
+}
+
+/// A `str` as UTF-8, for as long as it and this object live.
+class utf8 {
+ public:
+  explicit utf8(nb::handle text) {
+    Py_ssize_t size = 0;
+    char const* bytes = PyUnicode_AsUTF8AndSize(text.ptr(), &size);
+    if (bytes == nullptr) [[unlikely]] {  // it has a lone surrogate, as a file's name may
+      PyErr_Clear();
+      escaped_ = text.attr("encode")("utf-8", "backslashreplace");
+      bytes = PyBytes_AsString(escaped_.ptr());
+      size = PyBytes_Size(escaped_.ptr());
+    }
+    view_ = {bytes, static_cast<std::size_t>(size)};
+  }
+
+  std::string_view view() const noexcept { return view_; }
+
+ private:
+  std::string_view view_;
+  nb::object escaped_;
+};
+
+}  // namespace tracelet::python

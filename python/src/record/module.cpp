@@ -1,0 +1,178 @@
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/variant.h>
+#include <optional>
+#include <variant>
+
+#include "record/other_traces.hpp"
+#include "record/span_type.hpp"
+
+namespace tracelet::python {
+
+namespace {
+
+void instant(nb::str const& name, nb::kwargs const& keywords) {
+  static std::uint32_t verdict = detail::unjudged;
+  utf8 const text(name);
+  detail::label const label = detail::make_label(text.view());
+  if (!sites::may_pass() || !sites::passes(verdict, category_name, label)) return;
+  know_thread();
+  arguments args(detail::label::schema.view());
+  args.add_all(keywords);
+  if (auto const* site =
+          sites::of_category(detail::site_kind::instant, category_name, args.whole_schema()))
+    writer::append<detail::site_kind::instant>(site->words.head, nullptr, label, args);
+}
+
+void counter(nb::str const& name, double value) {
+  if (!sites::may_pass()) return;
+  know_thread();
+  detail::c_calls<trace>::counter(category_name.data(), utf8(name).view().data(), value);
+}
+
+std::optional<dtype> type_of(nb::dlpack::dtype given) {
+  using code = nb::dlpack::dtype_code;
+  constexpr code codes[] = {code::Float, code::Float, code::Float, code::Bfloat, code::Int,
+                            code::Int,   code::Int,   code::Int,   code::UInt,   code::UInt,
+                            code::UInt,  code::UInt,  code::Bool};  // in the order of `dtype`
+  for (std::size_t at = 0; at < std::size(codes) && given.lanes == 1; ++at) {
+    auto const type = static_cast<dtype>(at);
+    if (given.code == static_cast<std::uint8_t>(codes[at]) &&
+        given.bits == 8 * detail::facts_of(type).size)
+      return type;
+  }
+  return std::nullopt;
+}
+
+/// One that the CPU cannot read, or of an unknown type, is logged by its shape.
+tensor view_of(nb::ndarray<nb::ro> const& array) {
+  std::optional<dtype> const type = type_of(array.dtype());
+  int const device = array.device_type();
+  bool const is_readable =
+      type && (device == nb::device::cpu::value || device == nb::device::cuda_host::value ||
+               device == nb::device::rocm_host::value);
+  return {is_readable ? array.data() : nullptr, type.value_or(dtype::u8),
+          std::span(array.shape_ptr(), array.ndim()),
+          std::span(array.stride_ptr(), array.stride_ptr() != nullptr ? array.ndim() : 0)};
+}
+
+void log_tensor(nb::str const& name, nb::handle source) {
+  nb::ndarray<nb::ro> array;
+  auto const view = [&] {
+    know_thread();
+    if (!nb::try_cast(source, array))
+      throw nb::type_error("tensor() takes an array that has the buffer protocol or DLPack");
+    return view_of(array);
+  };
+  TRACELET_VALUE(python_events, utf8(name).view(), view());
+}
+
+void require_setting(status const& result) {
+  if (!result) throw nb::value_error(result.message().c_str());
+}
+
+/// Other threads go on while it writes. Returns the file's path, which may be empty.
+nb::bytes write_with(std::invocable auto write) {
+  status const result = [&] {
+    nb::gil_scoped_release const released;
+    return write();
+  }();
+  std::string const path = result.path(), message = result.message();
+  if (result) return nb::bytes(path.data(), path.size());
+  nb::object const text =
+      nb::steal(PyUnicode_DecodeFSDefaultAndSize(message.data(), std::ssize(message)));
+  PyErr_SetObject(PyExc_OSError, nb::make_tuple(result.code(), text).ptr());
+  throw nb::python_error();
+}
+
+std::string_view bytes_of(nb::bytes const& bytes) { return {bytes.c_str(), bytes.size()}; }
+
+/// Python loads each module with RTLD_LOCAL. GCC's unique symbols are shared even so, but Clang's
+/// are not.
+void share_trace() {
+  Dl_info own{};
+  if (::dladdr(reinterpret_cast<void*>(&share_trace), &own) != 0)
+    ::dlopen(own.dli_fname, RTLD_NOW | RTLD_NOLOAD | RTLD_GLOBAL);
+}
+
+void add_events(nb::module_& module) {
+  module.attr("span") = span_object::make_type();
+  module.def("instant", &instant, nb::arg(), nb::arg("args"), "Records a moment.");
+  module.def("counter", &counter, nb::arg("name"), nb::arg("value"), "Records a number over time.");
+  module.def("tensor", &log_tensor, nb::arg("name"), nb::arg("array"),
+             "Logs an array, in the detail that TRACELET_TENSORS asks for.");
+  module.def(
+      "step",
+      [] {
+        if (sites::may_pass()) know_thread();
+        nb::gil_scoped_release const released;  // it may write a window
+        trace::step();
+      },
+      "Ends a step: moves the schedule on, and marks the next step in the trace.");
+}
+
+void add_steering(nb::module_& module) {
+  module.def(
+      "recording", [] { return trace::recording(); }, "Whether the switch is on.");
+  module.def(
+      "start", [] { trace::start(); }, "Switches recording on.");
+  module.def(
+      "stop", [] { trace::stop(); }, "Switches recording off.");
+  module.def(
+      "set_filter", [](std::string_view text) { require_setting(trace::set_filter(text)); },
+      nb::arg("patterns"), "As TRACELET_FILTER.");
+  module.def(
+      "set_schedule", [](std::string_view text) { require_setting(trace::set_schedule(text)); },
+      nb::arg("schedule"), "As TRACELET_SCHEDULE.");
+  module.def(
+      "set_metadata",
+      [](std::string_view key, std::variant<bool, std::int64_t, double, std::string_view> value) {
+        std::visit([key](auto content) { trace::set_metadata(key, content); }, value);
+      },
+      nb::arg("key"), nb::arg("value"), "Stores a fact about the run in the trace.");
+  module.def("set_output", [](nb::bytes const& pattern) { trace::set_output(bytes_of(pattern)); });
+  module.def("dump", [](nb::bytes const& path) {
+    return write_with([text = bytes_of(path)] { return trace::dump(text); });
+  });
+  module.def("shutdown", [] { return write_with([] { return trace::shutdown(); }); });
+}
+
+/// For tracelet/_support.py.
+void add_internals(nb::module_& module) {
+  module.def("connect", [](nb::object may_suspend, nb::object decorate, nb::object begin_thread) {
+    support::may_suspend = may_suspend.release();
+    support::decorate = decorate.release();
+    support::begin_thread = begin_thread.release();
+  });
+  module.def("forget_thread", [] { has_thread_begun = false; });
+  module.def("name_thread",
+             [](nb::str const& name) { TRACELET_THREAD_NAME(trace, utf8(name).view()); });
+  module.def("name_other_thread", [](std::uint32_t id, nb::str const& name) {
+    access::request<&detail::services::name_other_thread>(id, utf8(name).view());
+  });
+  module.def("become_worker", [] {
+    access::request<&detail::services::name_files_as_child>();
+    detail::say_failure("a worker that is terminated will lose its trace: ",
+                        trace::handle_signals());
+  });
+  module.def("say_other_traces", [] {
+    for (std::string const& path : libraries_with_other_traces(&access::gate())) {
+      detail::say({path,
+                   " records into a trace of its own. To share Python's, it must use tracer<> of "
+                   "tracelet " TRACELET_VERSION
+                   ", without TRACELET_STRIP_MESSAGES or TRACELET_PORTABLE"});
+    }
+  });
+}
+
+}  // namespace
+}  // namespace tracelet::python
+
+NB_MODULE(_record, module) {
+  using namespace tracelet::python;
+  share_trace();
+  module.attr("version") = TRACELET_VERSION;
+  add_events(module);
+  add_steering(module);
+  add_internals(module);
+}

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <utility>
+
+#include "record/arguments.hpp"
+
+namespace tracelet::python {
+
+/// What a `tracelet.span` records: a span of its thread, or an async one if it may be suspended.
+class open_span {
+ public:
+  bool is_recording() const noexcept { return on_thread_.block != nullptr || slot_ != nullptr; }
+
+  /// `keywords` is a dict, or null.
+  void begin(nb::handle name, nb::handle keywords) {
+    static std::uint32_t verdict = detail::unjudged;
+    utf8 const text(name);
+    detail::label const label = detail::make_label(text.view());
+    if (!sites::passes(verdict, category_name, label)) return;
+    know_thread();
+    if (may_be_suspended()) return begin_async(label, keywords);
+    if (keywords.is_valid()) return begin_with(label, keywords);
+    static detail::runtime_site* plain = nullptr;
+    if (plain == nullptr) plain = sites::of_category(detail::site_kind::span, category_name);
+    begin_at(plain, label);
+  }
+
+  /// `fill` gets the arguments to add to.
+  void annotate(std::invocable<arguments&> auto fill) const {
+    arguments args(slot_ != nullptr ? id_schema : "");
+    fill(args);
+    auto const kind = slot_ != nullptr ? detail::site_kind::async_note : detail::site_kind::note;
+    detail::runtime_site const* const site =
+        sites::find({kind, 0, {}, {}, args.whole_schema(), {}});
+    if (site == nullptr) return;
+    if (slot_ != nullptr) {
+      writer::append<detail::site_kind::async_note>(site->words.head, nullptr,
+                                                    id_value{{slot_->id}}, args);
+    } else if (on_thread_.block != nullptr && writer::is_own(on_thread_.block)) {
+      writer::append<detail::site_kind::note>(site->words.head, &on_thread_.start, args);
+    }
+  }
+
+  void end() noexcept {
+    if (on_thread_.block != nullptr)
+      writer::end(std::exchange(on_thread_.block, nullptr), on_thread_.start);
+    if (slot_ != nullptr)
+      access::request<&detail::services::end_async>(std::exchange(slot_, nullptr));
+  }
+
+ private:
+  using id_value = detail::named_value<"", detail::scalar_value<std::uint64_t>>;
+  static constexpr std::string_view id_schema = id_value::schema.bytes();
+
+  /// Most frames are of plain functions, and need no closer look.
+  static bool may_be_suspended() {
+    static PyObject* const entering[] = {PyUnicode_InternFromString("__enter__"),
+                                         PyUnicode_InternFromString("enter_context")};
+    PyFrameObject* const frame = PyEval_GetFrame();
+    if (frame == nullptr) return false;
+    PyCodeObject* const code = PyFrame_GetCode(frame);
+    bool const is_plain =
+        (code->co_flags & (CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR)) == 0 &&
+        code->co_name != entering[0] && code->co_name != entering[1];
+    Py_DECREF(code);
+    return !is_plain &&
+           support::may_suspend(nb::handle(reinterpret_cast<PyObject*>(frame))).is(Py_True);
+  }
+
+  void begin_at(detail::runtime_site const* site, auto const&... values) noexcept {
+    if (site != nullptr)
+      on_thread_ = writer::append<detail::site_kind::span, detail::span_end_size>(
+          site->words.head, nullptr, values...);
+  }
+
+  TRACELET_DETAIL_NOINLINE void begin_with(detail::label const& name, nb::handle keywords) {
+    arguments args(detail::label::schema.view());
+    args.add_all(keywords);
+    begin_at(sites::of_category(detail::site_kind::span, category_name, args.whole_schema()), name,
+             args);
+  }
+
+  TRACELET_DETAIL_NOINLINE void begin_async(detail::label const& name, nb::handle keywords) {
+    arguments args(id_schema);
+    if (keywords.is_valid()) args.add_all(keywords);
+    std::string_view const text = name.text.view();
+    detail::runtime_site const* const site = sites::find({detail::site_kind::async_begin,
+                                                          0,
+                                                          text.substr(0, text.find('\0')),
+                                                          category_name,
+                                                          args.whole_schema(),
+                                                          {}});
+    if (site != nullptr) slot_ = writer::begin_async(site->words.head, args);
+  }
+
+  detail::claimed on_thread_{};
+  detail::async_slot* slot_ = nullptr;
+};
+
+}  // namespace tracelet::python

@@ -1,0 +1,158 @@
+#pragma once
+
+#include <new>
+
+#include "record/open_span.hpp"
+
+namespace tracelet::python {
+
+/// `tracelet.span`. It is written on CPython's own calls, since nanobind's dispatch, three times a
+/// span, would cost more than all the rest.
+class span_object {
+ public:
+  static nb::object make_type() {
+    auto const function = [](auto* pointer) {
+      return reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(pointer));
+    };
+    static PyMethodDef methods[] = {{"__enter__", function(&enter), METH_NOARGS, nullptr},
+                                    {"__exit__", function(&exit), METH_FASTCALL, nullptr},
+                                    {"annotate", function(&annotate), METH_VARARGS | METH_KEYWORDS,
+                                     "Adds arguments to the open span."},
+                                    {"_copy", function(&copy), METH_NOARGS, nullptr},
+                                    {}};
+    PyType_Slot slots[] = {
+        {Py_tp_doc, const_cast<char*>("span(name, **args): a context manager and a decorator.")},
+        {Py_tp_methods, static_cast<void*>(methods)},
+        {Py_tp_new, reinterpret_cast<void*>(&construct_slowly)},
+        {Py_tp_call, reinterpret_cast<void*>(&decorate)},
+        {Py_tp_traverse, reinterpret_cast<void*>(&traverse)},
+        {Py_tp_dealloc, reinterpret_cast<void*>(&destroy)},
+        {}};
+    PyType_Spec spec{"tracelet.span", sizeof(span_object), 0,
+                     Py_TPFLAGS_DEFAULT | Py_TPFLAGS_HAVE_GC | Py_TPFLAGS_IMMUTABLETYPE, slots};
+    nb::object type = nb::steal(PyType_FromSpec(&spec));
+    if (!type.is_valid()) throw nb::python_error();
+    reinterpret_cast<PyTypeObject*>(type.ptr())->tp_vectorcall = &construct;
+    return type;
+  }
+
+ private:
+  /// CPython takes an exception as a null result.
+  TRACELET_DETAIL_INLINE static PyObject* guarded(auto const& work) noexcept {
+    try {
+      return work().release().ptr();
+    } catch (nb::python_error& error) {
+      error.restore();
+    } catch (std::exception const& error) {
+      PyErr_SetString(PyExc_RuntimeError, error.what());
+    }
+    return nullptr;
+  }
+
+  PyObject* as_object() noexcept { return &head_; }
+
+  static PyObject* make(PyTypeObject* type, PyObject* name, nb::object keywords) noexcept {
+    span_object* const made = PyObject_GC_New(span_object, type);
+    if (made == nullptr) return nullptr;
+    made->name_ = Py_NewRef(name);
+    made->keywords_ = keywords.release().ptr();
+    made->is_entered_ = false;
+    new (&made->span_) open_span;
+    if (made->keywords_ != nullptr) PyObject_GC_Track(made);  // only those can form a cycle
+    return made->as_object();
+  }
+
+  static PyObject* construct(PyObject* type, PyObject* const* args, std::size_t count,
+                             PyObject* keys) noexcept {
+    auto* const own_type = reinterpret_cast<PyTypeObject*>(type);
+    Py_ssize_t const positional = PyVectorcall_NARGS(count);
+    if (positional == 1 && keys == nullptr && PyUnicode_Check(args[0]))
+      return make(own_type, args[0], {});
+    return guarded([&]() -> nb::object {
+      nb::dict keywords;
+      for (Py_ssize_t at = 0; keys != nullptr && at < PyTuple_GET_SIZE(keys); ++at)
+        keywords[nb::handle(PyTuple_GET_ITEM(keys, at))] = nb::handle(args[positional + at]);
+      nb::object const name = positional == 1   ? nb::borrow(args[0])
+                              : positional == 0 ? keywords.attr("pop")("name", nb::none())
+                                                : nb::none();
+      if (PyUnicode_Check(name.ptr()))
+        return nb::steal(make(own_type, name.ptr(), std::move(keywords)));
+      if (PyCallable_Check(name.ptr()) != 0)
+        return nb::handle(type)(name.attr("__qualname__"), **keywords)(name);
+      PyErr_SetString(PyExc_TypeError,
+                      "span() takes a name, which is a str, and then keyword arguments");
+      return {};
+    });
+  }
+
+  static PyObject* construct_slowly(PyObject* type, PyObject* args, PyObject* keywords) noexcept {
+    return PyObject_Call(type, args, keywords);
+  }
+
+  static PyObject* copy(span_object* self, PyObject* /*none*/) noexcept {
+    return make(Py_TYPE(self->as_object()), self->name_, nb::borrow(self->keywords_));
+  }
+
+  static PyObject* decorate(span_object* self, PyObject* args, PyObject* /*keywords*/) noexcept {
+    return guarded(
+        [&] { return support::decorate(nb::handle(self->as_object()), *nb::handle(args)); });
+  }
+
+  static PyObject* enter(span_object* self, PyObject* /*none*/) noexcept {
+    if (self->is_entered_) {
+      PyErr_SetString(PyExc_RuntimeError, "this span is open already; make one for each `with`");
+      return nullptr;
+    }
+    return guarded([self] {
+      if (sites::may_pass()) self->span_.begin(self->name_, self->keywords_);
+      self->is_entered_ = true;
+      return nb::borrow(self->as_object());
+    });
+  }
+
+  static PyObject* exit(span_object* self, PyObject* const* args, Py_ssize_t count) noexcept {
+    // GeneratorExit is how a generator is closed, and no failure.
+    if (count != 0 && PyType_Check(args[0]) && args[0] != PyExc_GeneratorExit &&
+        self->span_.is_recording())
+      self->name_exception(reinterpret_cast<PyTypeObject*>(args[0])->tp_name);
+    self->span_.end();
+    self->is_entered_ = false;
+    Py_RETURN_NONE;
+  }
+
+  TRACELET_DETAIL_NOINLINE void name_exception(char const* name) const noexcept {
+    span_.annotate([name](arguments& args) { args.put_value("exception", detail::capture(name)); });
+  }
+
+  static PyObject* annotate(span_object* self, PyObject* args, PyObject* keywords) noexcept {
+    if (PyArg_ParseTuple(args, ":annotate") == 0) return nullptr;
+    return guarded([&] {
+      if (keywords != nullptr && self->span_.is_recording())
+        self->span_.annotate([&](arguments& all) { all.add_all(keywords); });
+      return nb::none();
+    });
+  }
+
+  static int traverse(span_object* self, visitproc visit, void* arg) noexcept {
+    Py_VISIT(Py_TYPE(self->as_object()));
+    Py_VISIT(self->keywords_);
+    return 0;
+  }
+
+  static void destroy(span_object* self) noexcept {
+    PyTypeObject* const type = Py_TYPE(self->as_object());
+    PyObject_GC_UnTrack(self);
+    self->span_.end();
+    Py_DECREF(self->name_);
+    Py_XDECREF(self->keywords_);
+    PyObject_GC_Del(self);
+    Py_DECREF(type);
+  }
+
+  PyObject head_;
+  PyObject *name_, *keywords_;  // the second is a dict, or null
+  open_span span_;
+  bool is_entered_;
+};
+
+}  // namespace tracelet::python

@@ -1,0 +1,83 @@
+"""The life of a process that records: its threads' names, its workers and its end."""
+
+import atexit
+import os
+import sys
+import threading
+from types import FrameType
+from typing import Any
+
+from . import _record
+
+_has_recorded = False
+_worker_pid = 0
+
+
+def install() -> None:
+    _record.connect(_may_suspend, _decorate, _begin_thread)
+    atexit.register(_at_exit)
+    # Only a tracer that is in use at the fork gives the child a file name of its own.
+    os.register_at_fork(before=_record.recording, after_in_child=_after_fork)
+
+
+def name_threads() -> None:
+    """A thread may have been renamed since its first event."""
+    for thread in threading.enumerate() if _has_recorded else []:
+        if thread.native_id is not None:
+            _record.name_other_thread(thread.native_id, thread.name)
+
+
+# These two import what they need only at their first use, to keep `import tracelet` quick.
+
+def _may_suspend(frame: FrameType) -> bool:
+    from . import _suspension
+    _record.connect(_suspension.may_suspend, _decorate, _begin_thread)
+    return _suspension.may_suspend(frame)
+
+
+def _decorate(span: _record.span, function: Any) -> Any:
+    from . import _decorator
+    return _decorator.decorate(span, function)
+
+
+def _begin_thread() -> None:
+    global _has_recorded
+    _has_recorded = True
+    _record.name_thread(threading.current_thread().name)
+    _prepare_worker()
+
+
+def _after_fork() -> None:
+    _record.forget_thread()
+    # A worker may record only from C++, and so never come to `_begin_thread`.
+    if util := sys.modules.get("multiprocessing.util"):
+        util.register_after_fork(_record, lambda _: _record.recording() and _prepare_worker())
+
+
+def _prepare_worker() -> None:
+    """A worker of `multiprocessing` leaves by `os._exit`, or is ended by its pool's SIGTERM."""
+    global _worker_pid
+    process = sys.modules.get("multiprocessing.process")
+    if process is None or process.parent_process() is None or _worker_pid == os.getpid():
+        return
+    from multiprocessing import util
+    _worker_pid = os.getpid()
+    _record.become_worker()
+    util.Finalize(None, _write_now, exitpriority=-sys.maxsize)
+
+
+def _write_now() -> None:
+    name_threads()
+    try:
+        _record.shutdown()
+    except OSError:
+        pass  # the tracer has said why
+
+
+def _at_exit() -> None:
+    if _has_recorded:
+        name_threads()
+        _record.say_other_traces()
+    # Python then kills itself with SIGINT, so the tracer's own hook would never run.
+    if isinstance(getattr(sys, "last_value", None), KeyboardInterrupt):
+        _write_now()
