@@ -16,3 +16,8 @@ endif()
 add_executable(benchmark-verdicts verdicts.cpp)
 target_include_directories(benchmark-verdicts PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(benchmark-verdicts PRIVATE tracelet-cli-core)
+
+if(TARGET _record)
+  add_custom_target(benchmark-python)
+  add_dependencies(benchmark-python _record _read)
+endif()

@@ -1,7 +1,7 @@
 """What the Python package costs, beside what a user would do without it.
 
 Usage: python.py, with the package on PYTHONPATH, in a folder with room for 1 GB. It needs pandas
-and pyarrow, and runs VizTracer if this Python has it.
+and pyarrow, and runs VizTracer and Spark if this Python has them.
 """
 
 import contextlib
@@ -9,6 +9,7 @@ import importlib.util
 import json
 import os
 import statistics
+import sys
 import time
 from collections.abc import Callable
 
@@ -99,8 +100,32 @@ def reading() -> None:
                 1e-3)
 
 
+def fleet() -> None:
+    """Two executors, with a core each."""
+    from pyspark.sql import SparkSession
+    from tracelet import spark
+    os.environ.update(SPARK_LOCAL_IP="127.0.0.1", PYSPARK_PYTHON=sys.executable)
+    session = (SparkSession.builder.master("local-cluster[2,1,1024]")
+               .config("spark.driver.host", "127.0.0.1").config("spark.ui.enabled", "false")
+               .config("spark.ui.showConsoleProgress", "false").getOrCreate())
+    write("rank.json", profile_events(False), 25_000_000)
+    print("\n| Spark: a sum for each name, 64 files of 25 MB | MB a second, for each core |")
+    print("|---|--:|")
+
+    def query(count: int, arguments: dict[str, type] | None) -> Callable[[], object]:
+        return lambda: (spark.spans(session, ["rank.json"] * count, arguments=arguments)
+                        .groupBy("name").sum("dur_us").collect())
+
+    query(8, None)()
+    print(f"| With all arguments | {64 * 25 / 2 / seconds(query(64, None)):.0f} |")
+    print(f"| With `arguments={{}}` | {64 * 25 / 2 / seconds(query(64, {})):.0f} |")
+    session.stop()
+
+
 if __name__ == "__main__":
     tracelet.set_output(os.devnull)
     print("### Python\n")
     recording()
     reading()
+    if importlib.util.find_spec("pyspark"):
+        fleet()

@@ -56,7 +56,7 @@ if(checked EQUAL 0)
 endif()
 
 file(GLOB_RECURSE entries LIST_DIRECTORIES true ${ROOT}/include/* ${ROOT}/tools/* ${ROOT}/tests/*
-     ${ROOT}/benchmarks/* ${ROOT}/docs/*)
+     ${ROOT}/benchmarks/* ${ROOT}/docs/* ${ROOT}/python/*)
 foreach(entry IN LISTS entries)
   file(GLOB files LIST_DIRECTORIES false ${entry}/*)
   list(LENGTH files count)

@@ -25,7 +25,8 @@ else()
 endif()
 
 set(environment "CXX=${CMAKE_CXX_COMPILER}" "CXXFLAGS=${CMAKE_CXX_FLAGS}"
-                "CMAKE_GENERATOR=${CMAKE_GENERATOR}" "WITH_ZLIB=$<BOOL:${TRACELET_WITH_ZLIB}>")
+                "CMAKE_GENERATOR=${CMAKE_GENERATOR}" "WITH_ZLIB=$<BOOL:${TRACELET_WITH_ZLIB}>"
+                "WITH_NVTX=$<TARGET_EXISTS:tracelet-nvtx>")
 foreach(method IN LISTS methods)
   add_test(NAME packaging-${method} COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/consume.sh ${method}
                                             ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})

@@ -150,7 +150,12 @@ esac
 
 case $method in
   analysis) [ "$(./reader "$trace")" = multiply ] || fail "the trace was misread" ;;
-  deb | tarball) "$prefix/bin/tracelet" summary "$trace" | grep multiply ;;
+  deb | tarball)
+    "$prefix/bin/tracelet" summary "$trace" | grep multiply
+    if [ "$WITH_NVTX" = 1 ]; then
+      "$prefix/bin/tracelet" record -o none.json -- printenv NVTX_INJECTION64_PATH | grep -F "$prefix"
+    fi
+    ;;
   find-package | pkg-config)
     if [ "$WITH_ZLIB" = 1 ]; then
       TRACELET_OUTPUT=packed.json.gz ./app

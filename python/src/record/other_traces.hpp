@@ -19,7 +19,6 @@ inline std::set<std::string> libraries_with_other_traces(void const* own_gate) {
       if (header.p_type != PT_DYNAMIC) continue;
       ElfW(Addr) start = 0;
       std::size_t size = 0;
-      // NOLINTBEGIN(performance-no-int-to-ptr)
       for (auto const* entry =
                reinterpret_cast<ElfW(Dyn) const*>(library->dlpi_addr + header.p_vaddr);
            entry->d_tag != DT_NULL; ++entry) {
@@ -31,7 +30,6 @@ inline std::set<std::string> libraries_with_other_traces(void const* own_gate) {
           reinterpret_cast<char const*>(start < library->dlpi_addr ? start + library->dlpi_addr
                                                                    : start),
           size);
-      // NOLINTEND(performance-no-int-to-ptr)
       for (std::size_t at = 0; (at = names.find("_ZN8tracelet", at)) != std::string_view::npos;
            ++at) {
         std::string_view const name = names.data() + at;
