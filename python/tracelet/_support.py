@@ -51,7 +51,8 @@ def _after_fork() -> None:
     _record.forget_thread()
     # A worker may record only from C++, and so never come to `_begin_thread`.
     if util := sys.modules.get("multiprocessing.util"):
-        util.register_after_fork(_record, lambda _: _record.recording() and _prepare_worker())
+        util.register_after_fork(_record,
+                                 lambda _: _prepare_worker() if _record.recording() else None)
 
 
 def _prepare_worker() -> None:

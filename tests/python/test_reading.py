@@ -42,7 +42,8 @@ def read(*words, **options):
 def test_the_rows_are_those_of_flatten(tmp_path, suffix, options, flags):
     path = tmp_path / f"t.{suffix}"
     assert command("convert", PROFILE, "-o", path).returncode == 0
-    theirs = pandas.read_csv(io.StringIO(command("convert", path, "--flatten", "-o-", *flags).stdout))
+    flat = command("convert", path, "--flatten", "-o-", *flags).stdout
+    theirs = pandas.read_csv(io.StringIO(flat))
     ours = read(path, **options).to_pandas()
     assert list(ours.columns) == list(theirs.columns) and len(ours) > 0
 
