@@ -19,6 +19,14 @@ if(PROJECT_IS_TOP_LEVEL)
   include(tools/cmake/development.cmake)
 endif()
 
+# Compiles a target's files in batches, so that the templates which they share are compiled once.
+# clang-tidy reads each file by itself, as it does without precompiled headers.
+function(tracelet_batch target size)
+  if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE ${size})
+  endif()
+endfunction()
+
 # Only our own programs need Boost. The library uses Hana wherever that is on the include path.
 if(TRACELET_BUILD_CLI OR TRACELET_BUILD_DEMO OR TRACELET_BUILD_TESTS)
   find_package(Boost 1.74 CONFIG REQUIRED)

@@ -25,6 +25,7 @@ nanobind_add_module(_read NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN tracelet
   ${command}/common/options.cpp ${command}/input/input.cpp ${command}/input/run_files.cpp)
 target_link_libraries(_record PRIVATE tracelet::tracelet ${CMAKE_DL_LIBS})
 target_link_libraries(_read PRIVATE tracelet-cli-core)
+tracelet_batch(_read 6)
 target_link_options(_read PRIVATE -Wl,--exclude-libs,ALL)
 foreach(module _record _read)
   target_include_directories(${module} PRIVATE src)

@@ -3,6 +3,7 @@
 
 #include <boost/hana/define_struct.hpp>
 #include <cstdio>
+#include <mutex>
 #include <regex>
 #include <string>
 #include <thread>
@@ -189,6 +190,21 @@ void read_totals() {
   TRACELET_CHECK(profiler::reset_totals().size() == 1);
 }
 
+void feed_a_track() {
+  std::uint32_t const launcher = trace::thread_id();
+  track<trace> calls(on_thread{launcher}, 5000);
+  flush_hook const deliver(trace{}, [&] {
+    TRACELET_TRACK_SPAN(calls, "launch", 5000, 5100);
+    trace::report_dropped(0);
+  });
+}
+
+void find_causes() {
+  traced_mutex<trace, "cache", std::mutex> cache;
+  TRACELET_SCOPE(trace, "token", usage());
+  std::scoped_lock const held(cache);
+}
+
 void check_shape(std::vector<int> const& shape) {
   TRACELET_CHECK(shape.size() == 4, "expected 4 dimensions, got ", shape);
 }
@@ -200,6 +216,8 @@ int main() {
   run_layer(12, output, 5000);
   dump_without_a_file();
   read_totals();
+  feed_a_track();
+  find_causes();
 
   overhead const cost = everyday::measure();
   std::printf("%.1f ns on, %.1f ns off\n", cost.span_ns, cost.span_off_ns);

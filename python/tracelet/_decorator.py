@@ -2,10 +2,14 @@
 
 import functools
 import inspect
+import sys
+import types
 from collections.abc import AsyncGenerator, Generator
 from typing import Any
 
 from . import _record
+
+_AWAITABLE = inspect.CO_ITERABLE_COROUTINE
 
 
 def decorate(span: _record.span, function: Any) -> Any:
@@ -30,7 +34,11 @@ def decorate(span: _record.span, function: Any) -> Any:
     async def async_generator(*args: Any, **keywords: Any) -> AsyncGenerator[Any, Any]:
         with fresh():
             inner = function(*args, **keywords)
+            # The event loop must close only the wrapper, which then closes this.
+            hooks = sys.get_asyncgen_hooks()
+            sys.set_asyncgen_hooks(None, None)
             request = inner.asend(None)
+            sys.set_asyncgen_hooks(*hooks)
             while True:
                 try:
                     item = await request
@@ -48,7 +56,8 @@ def decorate(span: _record.span, function: Any) -> Any:
     if inspect.iscoroutinefunction(function):
         wrapper = coroutine
     elif inspect.isgeneratorfunction(function):
-        wrapper = generator
+        is_awaitable = getattr(function, "__code__", generator.__code__).co_flags & _AWAITABLE
+        wrapper = types.coroutine(generator) if is_awaitable else generator
     elif inspect.isasyncgenfunction(function):
         wrapper = async_generator
     return functools.wraps(function)(wrapper)

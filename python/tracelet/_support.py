@@ -40,11 +40,18 @@ def _decorate(span: _record.span, function: Any) -> Any:
     return _decorator.decorate(span, function)
 
 
-def _begin_thread() -> None:
+def _begin_thread() -> bool:
+    """Returns False if it must be called again at the next event."""
     global _has_recorded
     _has_recorded = True
     _record.name_thread(threading.current_thread().name)
+    process = sys.modules.get("multiprocessing.process")
+    # A spawned worker imports the main module before it is set up as one.
+    if process is not None and getattr(process.current_process(), "_inheriting", False):
+        _record.become_worker()
+        return False
     _prepare_worker()
+    return True
 
 
 def _after_fork() -> None:

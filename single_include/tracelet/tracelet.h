@@ -126,6 +126,12 @@ TRACELET_DETAIL_C_CALL(void, tracelet_counter,
                        (char const* category, char const* name, double value));
 TRACELET_DETAIL_C_CALL(void, tracelet_value, (char const* category, char const* name, double value));
 
+/* An array in the CPU's memory. `type` is "f32", "f16", "i8" or the like. `strides` count elements,
+ * and may be null for a dense array in row-major order. */
+TRACELET_DETAIL_C_CALL(void, tracelet_tensor,
+                       (char const* category, char const* name, void const* data, char const* type,
+                        size_t rank, int64_t const* shape, int64_t const* strides));
+
 /* The trace's own copy of the text. An event with this pointer as its name does not copy it again. */
 TRACELET_DETAIL_C_CALL(tracelet_name, tracelet_intern, (char const* text));
 
@@ -292,6 +298,7 @@ TRACELET_DETAIL_C_INLINE tracelet_usage tracelet_detail_usage_of(uint64_t token)
 #define tracelet_instant(...) TRACELET_DETAIL_C_VOID(tracelet_instant(__VA_ARGS__))
 #define tracelet_counter(...) TRACELET_DETAIL_C_VOID(tracelet_counter(__VA_ARGS__))
 #define tracelet_value(...) TRACELET_DETAIL_C_VOID(tracelet_value(__VA_ARGS__))
+#define tracelet_tensor(...) TRACELET_DETAIL_C_VOID(tracelet_tensor(__VA_ARGS__))
 #define tracelet_intern(...) \
   tracelet_detail_text(TRACELET_DETAIL_C_OFF(tracelet_intern(__VA_ARGS__), ""))
 #define tracelet_thread_name(...) TRACELET_DETAIL_C_VOID(tracelet_thread_name(__VA_ARGS__))

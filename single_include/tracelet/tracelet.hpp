@@ -1571,6 +1571,9 @@ struct named_value {
   TRACELET_DETAIL_INLINE std::byte* put(std::byte* at) const noexcept { return content.put(at); }
 };
 
+/// The first value of an async span's records.
+using async_id = named_value<"", scalar_value<std::uint64_t>>;
+
 template <class V>
 concept named = V::is_named;
 
@@ -2098,9 +2101,10 @@ class services {
   virtual hook_entry* add_hook(backend& of, flush_call call) const noexcept = 0;
   virtual void say_hook_failure(backend& of, status const& failure) const noexcept = 0;
   virtual void remove_hook(backend& of, hook_entry* hook) const noexcept = 0;
-  /// The clock that records use, which is not always the policy's. A trace that has not
-  /// begun starts at the tracer's first use, since a device may have been at work from then on.
-  virtual std::uint64_t now(backend& of) const noexcept = 0;
+  /// Takes a reading of the policy's clock, and returns one of the clock that records use, which is
+  /// not always the same. A trace that has not begun starts at the tracer's first use, since a
+  /// device may have been at work from then on.
+  virtual std::uint64_t pair_clock(backend& of, std::uint64_t ticks) const noexcept = 0;
   /// This thread's id in the trace, or 0. It registers the thread.
   virtual std::uint32_t thread_id(backend& of) const noexcept = 0;
   virtual tensor_detail tensor_setting(backend& of) const noexcept = 0;
@@ -4812,7 +4816,7 @@ struct site {
   static std::nullptr_t async_span(typename Source::async_span& into,
                                    Args const&... args) noexcept {
     static_assert(check_args<Args...>());
-    using data = site_data<site, site_kind::async_begin, id_value, Args...>;
+    using data = site_data<site, site_kind::async_begin, async_id, Args...>;
     into.slot_ = writer::begin_async(data{}, args...);
     return nullptr;
   }
@@ -4830,7 +4834,7 @@ struct site {
   template <class... Args>
   static bool annotate(typename Source::async_span const& target, Args const&... args) noexcept {
     static_assert(check_args<Args...>());
-    id_value const id{{target.slot_->id}};
+    async_id const id{{target.slot_->id}};
     return append<site_kind::async_note>(nullptr, id, args...).block != nullptr;
   }
 
@@ -4851,7 +4855,6 @@ struct site {
   static constexpr bool is_plainly_switched =
       Source::trace::has_patterns &&
       std::is_same_v<typename policies::filter, switch_in_t<typename policies::filter>>;
-  using id_value = named_value<"", scalar_value<std::uint64_t>>;
 
   template <class... Values>
   TRACELET_DETAIL_INLINE static claimed begin_span([[maybe_unused]] meter& into,
@@ -5132,6 +5135,373 @@ TRACELET_DETAIL_INLINE constexpr detail::usage_request usage() noexcept { return
 
 #endif  // front/usage.hpp
 
+// record/log_value.hpp
+#ifndef TRACELET_DETAIL_RECORD_LOG_VALUE_HPP
+#define TRACELET_DETAIL_RECORD_LOG_VALUE_HPP
+
+// record/tensor_walk.hpp
+#ifndef TRACELET_DETAIL_RECORD_TENSOR_WALK_HPP
+#define TRACELET_DETAIL_RECORD_TENSOR_WALK_HPP
+
+// record/tensor.hpp
+#ifndef TRACELET_DETAIL_RECORD_TENSOR_HPP
+#define TRACELET_DETAIL_RECORD_TENSOR_HPP
+
+#include <bit>
+#include <concepts>
+#include <cstdint>
+#include <initializer_list>
+#include <string_view>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+
+enum class dtype : std::uint8_t {
+  f64,
+  f32,
+  f16,
+  bf16,
+  i8,
+  i16,
+  i32,
+  i64,
+  u8,
+  u16,
+  u32,
+  u64,
+  boolean
+};
+
+namespace detail {
+
+struct dtype_facts {
+  char name[5];
+  std::uint8_t size;
+};
+
+constexpr dtype_facts facts_of(dtype type) noexcept {
+  constexpr dtype_facts all[] = {{"f64", 8}, {"f32", 4}, {"f16", 2}, {"bf16", 2}, {"i8", 1},
+                                 {"i16", 2}, {"i32", 4}, {"i64", 8}, {"u8", 1},   {"u16", 2},
+                                 {"u32", 4}, {"u64", 8}, {"bool", 1}};
+  return all[static_cast<std::size_t>(type)];
+}
+
+template <class T>
+concept tensor_element =
+    (std::integral<T> && sizeof(T) <= 8) || std::same_as<T, float> || std::same_as<T, double>;
+
+template <tensor_element T>
+constexpr dtype dtype_of() noexcept {
+  if constexpr (std::same_as<T, bool>) return dtype::boolean;
+  if constexpr (std::floating_point<T>) return sizeof(T) == 8 ? dtype::f64 : dtype::f32;
+  auto const first = static_cast<int>(std::signed_integral<T> ? dtype::i8 : dtype::u8);
+  return static_cast<dtype>(first + std::countr_zero(sizeof(T)));
+}
+
+/// A shape or strides, copied from a braced list or any range of integers.
+struct extents {
+  static constexpr std::size_t limit = 16;
+  std::int64_t values[limit]{};
+  std::size_t count = 0;  // may be past the limit, which makes the tensor invalid
+
+  /// Takes any integer, since a braced list may not narrow a `size_t`.
+  struct extent {
+    constexpr extent(std::integral auto given) noexcept : value(static_cast<std::int64_t>(given)) {}
+    constexpr explicit operator std::int64_t() const noexcept { return value; }
+    std::int64_t value;
+  };
+
+  constexpr extents() = default;
+  constexpr extents(std::initializer_list<extent> list) noexcept { assign(list); }
+  template <class Range>
+  requires requires(Range const& range) {
+    { +*std::begin(range) } -> std::integral;
+  }
+  constexpr extents(Range const& range) noexcept { assign(range); }
+
+  constexpr std::size_t size() const noexcept { return count < limit ? count : limit; }
+  constexpr std::int64_t const* begin() const noexcept { return values; }
+  constexpr std::int64_t const* end() const noexcept { return values + size(); }
+
+ private:
+  constexpr void assign(auto const& range) noexcept {
+    for (auto const value : range) {
+      if (count < limit) values[count] = static_cast<std::int64_t>(value);
+      ++count;
+    }
+  }
+};
+
+}  // namespace detail
+
+/// A view of a tensor in the CPU's memory. Strides count elements, and may be zero or negative;
+/// without them the tensor is dense and row-major.
+struct tensor {
+  void const* data = nullptr;
+  dtype type = dtype::f32;
+  detail::extents shape, strides;
+
+  constexpr tensor(void const* first, dtype element_type, detail::extents const& dimensions,
+                   detail::extents const& steps = {}) noexcept
+      : data(first), type(element_type), shape(dimensions), strides(steps) {}
+  template <detail::tensor_element T>
+  constexpr tensor(T const* first, detail::extents const& dimensions,
+                   detail::extents const& steps = {}) noexcept
+      : tensor(first, detail::dtype_of<T>(), dimensions, steps) {}
+};
+
+namespace detail {
+
+inline float from_half(std::uint16_t half) noexcept {
+  std::uint32_t const sign = (half & 0x8000U) << 16U;
+  std::uint32_t const rest = half & 0x7FFFU;
+  // A subnormal half is a normal float, so this holds where the CPU flushes subnormals too.
+  if (rest < 0x0400) return static_cast<float>(rest) * (sign != 0 ? -0x1p-24F : 0x1p-24F);
+  std::uint32_t const bias = rest >= 0x7C00 ? 0x7000'0000 : 0x3800'0000;
+  return std::bit_cast<float>(sign | ((rest << 13U) + bias));
+}
+
+/// The element at `at`, which need not be aligned.
+TRACELET_DETAIL_INLINE double read_element(dtype type, void const* at) noexcept {
+  switch (type) {
+    case dtype::f64: return get_raw<double>(at);
+    case dtype::f32: return get_raw<float>(at);
+    case dtype::f16: return from_half(get_raw<std::uint16_t>(at));
+    case dtype::bf16: return std::bit_cast<float>(std::uint32_t{get_raw<std::uint16_t>(at)} << 16U);
+    case dtype::i8: return get_raw<std::int8_t>(at);
+    case dtype::i16: return get_raw<std::int16_t>(at);
+    case dtype::i32: return get_raw<std::int32_t>(at);
+    case dtype::i64: return static_cast<double>(get_raw<std::int64_t>(at));
+    case dtype::u8: return get_raw<std::uint8_t>(at);
+    case dtype::u16: return get_raw<std::uint16_t>(at);
+    case dtype::u32: return get_raw<std::uint32_t>(at);
+    case dtype::u64: return static_cast<double>(get_raw<std::uint64_t>(at));
+    default: return get_raw<std::uint8_t>(at) != 0 ? 1 : 0;
+  }
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // record/tensor.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// The number of elements, or -1 if the view cannot be read.
+inline std::int64_t element_count(tensor const& t) noexcept {
+  if (t.shape.count > extents::limit || t.type > dtype::boolean) return -1;
+  if (t.strides.count != 0 && t.strides.count != t.shape.count) return -1;
+  constexpr std::int64_t limit = std::int64_t{1} << 48U;
+  std::int64_t count = 1;
+  for (std::int64_t const extent : t.shape) {
+    if (extent < 0) return -1;
+    count = extent == 0 ? 0 : count <= limit / extent ? count * extent : limit + 1;
+  }
+  return count > limit || (count != 0 && t.data == nullptr) ? -1 : count;
+}
+
+/// Calls `visit(first, count, step)` for each run of elements that lie `step` bytes apart, in
+/// row-major order. The tensor has `elements` elements.
+template <class Visit>
+void for_each_run(tensor const& t, std::int64_t elements, Visit&& visit) {
+  if (elements == 0) return;
+  auto const* const data = static_cast<std::byte const*>(t.data);
+  std::int64_t const size = facts_of(t.type).size;
+  if (t.strides.count == 0) return visit(data, elements, size);
+
+  std::size_t const last = t.shape.count - 1;
+  std::int64_t index[extents::limit]{};
+  std::int64_t offset = 0;
+  for (std::int64_t done = 0; done < elements; done += t.shape.values[last]) {
+    visit(data + offset * size, t.shape.values[last], t.strides.values[last] * size);
+    for (std::size_t axis = last; axis-- > 0;) {
+      offset += t.strides.values[axis];
+      if (++index[axis] < t.shape.values[axis]) break;
+      offset -= index[axis] * t.strides.values[axis];
+      index[axis] = 0;
+    }
+  }
+}
+
+/// The least, greatest and mean are those of the finite elements.
+struct tensor_statistics {
+  double least = 0, greatest = 0, mean = 0;
+  std::int64_t finite = 0, nan = 0, infinite = 0;
+};
+
+TRACELET_DETAIL_NOINLINE inline tensor_statistics measure_tensor(tensor const& t,
+                                                                 std::int64_t elements) noexcept {
+  tensor_statistics s;
+  // A second sum, scaled down, stays finite where that of the largest doubles does not.
+  double sum = 0;
+  double scaled_sum = 0;
+  for_each_run(t, elements, [&](std::byte const* first, std::int64_t size, std::int64_t step) {
+    for (std::int64_t i = 0; i < size; ++i) {
+      double const value = read_element(t.type, first + i * step);
+      // By its bits, because inference code is often built with -ffast-math.
+      std::uint64_t const magnitude = std::bit_cast<std::uint64_t>(value) << 1U;
+      constexpr std::uint64_t infinity = std::uint64_t{0x7FF} << 53U;
+      if (magnitude >= infinity) {
+        ++(magnitude == infinity ? s.infinite : s.nan);
+        continue;
+      }
+      if (s.finite == 0 || value < s.least) s.least = value;
+      if (s.finite++ == 0 || value > s.greatest) s.greatest = value;
+      sum += value;
+      scaled_sum += value * 0x1p-64;
+    }
+  });
+  auto const count = static_cast<double>(s.finite > 0 ? s.finite : 1);
+  s.mean = s.least > -0x1p900 && s.greatest < 0x1p900 ? sum / count : scaled_sum / count * 0x1p64;
+  s.mean = s.mean < s.least ? s.least : s.mean > s.greatest ? s.greatest : s.mean;
+  return s;
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // record/tensor_walk.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// Holds a statement's run-time name between the filter's verdict and its arguments.
+struct name_holder {
+  label name;
+  // For a span on a track.
+  void const* track = nullptr;
+  double begin_ns = 0;
+};
+template <class Source>
+using name_holder_for = std::conditional_t<Source::active, name_holder, null_scope>;
+
+/// A tensor, or a type of the user's that `arg_traits` turns into one.
+template <class T>
+concept tensor_like = std::same_as<T, tensor> || requires(T const& source) {
+  { arg_traits<T>::convert(source) } -> std::same_as<tensor>;
+};
+
+template <class T>
+concept tensor_list = tensor_like<element_t<T>>;
+
+/// An argument that a record may or may not hold.
+template <class Named>
+struct optional_value {
+  static constexpr auto schema = concatenate(letter('?'), Named::schema);
+  bool present;
+  Named content;
+
+  std::size_t size() const noexcept { return 1 + (present ? content.size() : 0); }
+  std::byte* put(std::byte* at) const noexcept {
+    at = put_raw(at, present);
+    return present ? content.put(at) : at;
+  }
+};
+
+template <class Named>
+optional_value(bool, Named) -> optional_value<Named>;
+
+/// Records a tensor's elements in row-major order, in pieces that fit any chunk. False if one was
+/// dropped.
+template <class Site>
+bool log_tensor_data(Site site, tensor const& t, std::int64_t elements, std::uint64_t id) noexcept {
+  constexpr std::size_t quarter = Site::policies::plan.largest_chunk / 4 / 8 * 8;
+  constexpr std::size_t capacity = quarter < 2048 ? quarter : 2048;
+  char piece[capacity];
+  std::size_t used = 0;
+  bool whole = true;
+  auto const send = [&] {
+    whole = whole && site.template append<site_kind::tensor_data>(
+                             nullptr, arg<"">(id), arg<"">(std::string_view(piece, used)))
+                             .block != nullptr;
+    used = 0;
+  };
+  std::size_t const size = facts_of(t.type).size;
+  for_each_run(t, elements, [&](std::byte const* first, std::int64_t count, std::int64_t step) {
+    for (std::int64_t i = 0; i < count && whole;) {
+      auto const room = static_cast<std::int64_t>((capacity - used) / size);
+      std::int64_t const batch = step != static_cast<std::int64_t>(size) ? 1
+                                 : count - i < room                      ? count - i
+                                                                         : room;
+      std::memcpy(piece + used, first + i * step, static_cast<std::size_t>(batch) * size);
+      used += static_cast<std::size_t>(batch) * size;
+      i += batch;
+      if (used == capacity) send();
+    }
+  });
+  if (used != 0) send();
+  return whole;
+}
+
+/// `index` is the tensor's place in a list, or negative.
+template <class Site>
+TRACELET_DETAIL_NOINLINE void log_tensor(Site site, label name, std::int64_t index,
+                                         tensor const& t) noexcept {
+  using trace = typename Site::writer::trace;
+  std::int64_t const elements = element_count(t);
+  dtype_facts const facts = facts_of(t.type <= dtype::boolean ? t.type : dtype::u8);
+  tensor_detail const wanted =
+      elements < 0 ? tensor_detail::shape : trace::template request<&services::tensor_setting>();
+  bool const measured = wanted >= tensor_detail::statistics;
+  tensor_statistics const s = measured ? measure_tensor(t, elements) : tensor_statistics{};
+
+  std::uint64_t data = 0;
+  if (wanted == tensor_detail::data) {
+    data = trace::template request<&services::admit_tensor>(static_cast<std::uint64_t>(elements) *
+                                                            facts.size);
+    if (data != 0 && !log_tensor_data(site, t, elements, data)) data = 0;
+  }
+  auto const description = make_group<'{', '}'>(
+      arg<"dtype">(facts.name), arg<"shape">(t.shape),
+      optional_value{elements < 0, arg<"invalid">(true)},
+      optional_value{s.finite != 0, arg<"min">(s.least)},
+      optional_value{s.finite != 0, arg<"max">(s.greatest)},
+      optional_value{s.finite != 0, arg<"mean">(s.mean)},
+      optional_value{measured, arg<"nan">(s.nan)}, optional_value{measured, arg<"inf">(s.infinite)},
+      optional_value{data != 0, arg<"data">(data)},
+      optional_value{wanted == tensor_detail::data && data == 0, arg<"data_omitted">(true)});
+  site.template append<site_kind::instant>(
+      nullptr, name, optional_value{index >= 0, arg<"index">(index)}, arg<"tensor">(description));
+}
+
+template <tensor_like T>
+constexpr decltype(auto) as_tensor(T const& source) {
+  if constexpr (std::same_as<T, tensor>) {
+    return (source);
+  } else {
+    return arg_traits<T>::convert(source);
+  }
+}
+
+template <class Site, class T>
+TRACELET_DETAIL_INLINE bool log_value(Site /*site*/, [[maybe_unused]] auto const& holder,
+                                      [[maybe_unused]] T const& source) {
+  constexpr bool active = !std::is_base_of_v<null_site, Site>;
+  if constexpr (tensor_like<T>) {
+    if constexpr (active) log_tensor(Site{}, holder.name, -1, as_tensor(source));
+  } else if constexpr (tensor_list<T>) {
+    if constexpr (active) {
+      std::int64_t index = 0;
+      for (auto const& item : source) log_tensor(Site{}, holder.name, index++, as_tensor(item));
+    }
+  } else {
+    [[maybe_unused]] auto const scalar = arg<"value">(source);
+    if constexpr (active) Site::template append<site_kind::instant>(nullptr, holder.name, scalar);
+  }
+  return true;
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // record/log_value.hpp
+
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
@@ -5198,7 +5568,7 @@ class c_events {
         sites::annotate(std::bit_cast<record>(span.data), as_text(key), content);
     } else if (auto const* site =
                    sites::template of_note<Value>(site_kind::async_note, id_schema, as_text(key))) {
-      id_value const id{{open_id(span)}};
+      async_id const id{{open_id(span)}};
       writer::template append<site_kind::async_note>(site->words.head, nullptr, id, content);
     }
   }
@@ -5228,10 +5598,32 @@ class c_events {
       writer::template append<Kind>(site->words.head, nullptr, name, args...);
   }
 
- private:
-  using id_value = named_value<"", scalar_value<std::uint64_t>>;
+  /// `view()` gives the tensor.
+  static void tensor_moment(char const* category, char const* text, auto const& view) noexcept {
+    if (!sites::may_pass() || trace::is_busy()) return;
+    std::uint32_t verdict = unjudged;
+    category_site const site{sites::short_text(as_text(category))};
+    if (label const name = name_of(text); sites::passes(verdict, site.category, name))
+      log_tensor(site, name, -1, view());
+  }
 
-  static constexpr std::string_view id_schema = id_value::schema.bytes();
+ private:
+  /// What `log_tensor` needs of a site.
+  struct category_site {
+    using policies = Policies;
+    using writer = recorder<Policies>;
+    std::string_view category;
+
+    template <site_kind Kind, value... Values>
+    claimed append(record const* target, Values const&... values) const noexcept {
+      static constexpr auto schema = concatenate(Values::schema...);
+      runtime_site const* const site = sites::find({Kind, 0, {}, category, schema.bytes(), {}});
+      return site != nullptr ? writer::template append<Kind>(site->words.head, target, values...)
+                             : claimed{};
+    }
+  };
+
+  static constexpr std::string_view id_schema = async_id::schema.bytes();
   static constexpr std::uint64_t async_flag = std::uint64_t{1} << 63U;
 
   struct constant_probe {
@@ -5339,6 +5731,7 @@ requires(!Policies::enabled) class c_events<Policies> {
   static void usage_end(tracelet_detail_usage const& /*begun*/) noexcept {}
   template <site_kind Kind>
   static void moment(auto const&... /*event*/) noexcept {}
+  static void tensor_moment(auto const&... /*event*/) noexcept {}
 };
 
 }  // namespace detail
@@ -5690,7 +6083,10 @@ struct trace_access<image_key<Key>> {
     std::int64_t const number = inside([] { return ++state::step; });
     return number != 0 && platform::load_relaxed(gate()) != 0 ? number : -1;
   }
-  static std::uint64_t answer(asked<&services::now> /*what*/) noexcept { return keep_time(); }
+  static std::uint64_t answer(asked<&services::pair_clock> /*what*/,
+                              std::uint64_t /*ticks*/) noexcept {
+    return keep_time();
+  }
   static constexpr tensor_detail answer(asked<&services::tensor_setting> /*what*/) noexcept {
     return tensor_detail::shape;
   }
@@ -7078,6 +7474,10 @@ struct category
                     counter(category, name, value))                                                \
   TRACELET_DETAIL_C(void, value, (char const* category, char const* name, double value),           \
                     log(category, name, value))                                                    \
+  TRACELET_DETAIL_C(void, tensor,                                                                  \
+                    (char const* category, char const* name, void const* data, char const* type,   \
+                     size_t rank, int64_t const* shape, int64_t const* strides),                   \
+                    log_view(category, name, data, type, rank, shape, strides))                    \
   TRACELET_DETAIL_C(char const*, intern, (char const* text), intern(text))                         \
   TRACELET_DETAIL_C(void, thread_name, (char const* name), thread_name(name))                      \
   TRACELET_DETAIL_C(int, recording, (), calls::recording() ? 1 : 0)                                \
@@ -7149,6 +7549,22 @@ struct c_calls : c_events<typename T::policies> {
   }
   static void log(char const* category, char const* text, double content) noexcept {
     c_calls::template moment<site_kind::instant>(category, text, arg<"value">(content));
+  }
+
+  /// A tensor of an unknown type is logged by its shape.
+  static void log_view(char const* category, char const* text, void const* data,
+                       char const* type_text, std::size_t rank, std::int64_t const* shape,
+                       std::int64_t const* strides) noexcept {
+    c_calls::tensor_moment(category, text, [&] {
+      tensor view(nullptr, dtype::u8, std::span(shape, shape != nullptr ? rank : 0),
+                  std::span(strides, strides != nullptr ? rank : 0));
+      for (int number = 0; number <= static_cast<int>(dtype::boolean); ++number) {
+        if (as_text(type_text) != facts_of(static_cast<dtype>(number)).name) continue;
+        view.type = static_cast<dtype>(number);
+        view.data = data;
+      }
+      return view;
+    });
   }
 
   static char const* intern(char const* text) noexcept {
@@ -7510,13 +7926,6 @@ class event_sink {
   }
 };
 
-namespace detail {
-
-struct null_sink final : event_sink {
-  void write(event const& /*e*/) override {}
-};
-
-}  // namespace detail
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
 
@@ -7681,372 +8090,6 @@ struct min_level {
 #ifndef TRACELET_DETAIL_MACROS_HPP
 #define TRACELET_DETAIL_MACROS_HPP
 
-// record/log_value.hpp
-#ifndef TRACELET_DETAIL_RECORD_LOG_VALUE_HPP
-#define TRACELET_DETAIL_RECORD_LOG_VALUE_HPP
-
-// record/tensor_walk.hpp
-#ifndef TRACELET_DETAIL_RECORD_TENSOR_WALK_HPP
-#define TRACELET_DETAIL_RECORD_TENSOR_WALK_HPP
-
-// record/tensor.hpp
-#ifndef TRACELET_DETAIL_RECORD_TENSOR_HPP
-#define TRACELET_DETAIL_RECORD_TENSOR_HPP
-
-#include <bit>
-#include <concepts>
-#include <cstdint>
-#include <initializer_list>
-#include <string_view>
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-
-enum class dtype : std::uint8_t {
-  f64,
-  f32,
-  f16,
-  bf16,
-  i8,
-  i16,
-  i32,
-  i64,
-  u8,
-  u16,
-  u32,
-  u64,
-  boolean
-};
-
-namespace detail {
-
-struct dtype_facts {
-  char name[5];
-  std::uint8_t size;
-};
-
-constexpr dtype_facts facts_of(dtype type) noexcept {
-  constexpr dtype_facts all[] = {{"f64", 8}, {"f32", 4}, {"f16", 2}, {"bf16", 2}, {"i8", 1},
-                                 {"i16", 2}, {"i32", 4}, {"i64", 8}, {"u8", 1},   {"u16", 2},
-                                 {"u32", 4}, {"u64", 8}, {"bool", 1}};
-  return all[static_cast<std::size_t>(type)];
-}
-
-template <class T>
-concept tensor_element =
-    (std::integral<T> && sizeof(T) <= 8) || std::same_as<T, float> || std::same_as<T, double>;
-
-template <tensor_element T>
-constexpr dtype dtype_of() noexcept {
-  if constexpr (std::same_as<T, bool>) return dtype::boolean;
-  if constexpr (std::floating_point<T>) return sizeof(T) == 8 ? dtype::f64 : dtype::f32;
-  auto const first = static_cast<int>(std::signed_integral<T> ? dtype::i8 : dtype::u8);
-  return static_cast<dtype>(first + std::countr_zero(sizeof(T)));
-}
-
-/// A shape or strides, copied from a braced list or any range of integers.
-struct extents {
-  static constexpr std::size_t limit = 16;
-  std::int64_t values[limit]{};
-  std::size_t count = 0;  // may be past the limit, which makes the tensor invalid
-
-  /// Takes any integer, since a braced list may not narrow a `size_t`.
-  struct extent {
-    constexpr extent(std::integral auto given) noexcept : value(static_cast<std::int64_t>(given)) {}
-    constexpr explicit operator std::int64_t() const noexcept { return value; }
-    std::int64_t value;
-  };
-
-  constexpr extents() = default;
-  constexpr extents(std::initializer_list<extent> list) noexcept { assign(list); }
-  template <class Range>
-  requires requires(Range const& range) {
-    { +*std::begin(range) } -> std::integral;
-  }
-  constexpr extents(Range const& range) noexcept { assign(range); }
-
-  constexpr std::size_t size() const noexcept { return count < limit ? count : limit; }
-  constexpr std::int64_t const* begin() const noexcept { return values; }
-  constexpr std::int64_t const* end() const noexcept { return values + size(); }
-
- private:
-  constexpr void assign(auto const& range) noexcept {
-    for (auto const value : range) {
-      if (count < limit) values[count] = static_cast<std::int64_t>(value);
-      ++count;
-    }
-  }
-};
-
-}  // namespace detail
-
-/// A view of a tensor in the CPU's memory. Strides count elements, and may be zero or negative;
-/// without them the tensor is dense and row-major.
-struct tensor {
-  void const* data = nullptr;
-  dtype type = dtype::f32;
-  detail::extents shape, strides;
-
-  constexpr tensor(void const* first, dtype element_type, detail::extents const& dimensions,
-                   detail::extents const& steps = {}) noexcept
-      : data(first), type(element_type), shape(dimensions), strides(steps) {}
-  template <detail::tensor_element T>
-  constexpr tensor(T const* first, detail::extents const& dimensions,
-                   detail::extents const& steps = {}) noexcept
-      : tensor(first, detail::dtype_of<T>(), dimensions, steps) {}
-};
-
-namespace detail {
-
-inline float from_half(std::uint16_t half) noexcept {
-  std::uint32_t const sign = (half & 0x8000U) << 16U;
-  std::uint32_t const rest = half & 0x7FFFU;
-  // A subnormal half is a normal float, so this holds where the CPU flushes subnormals too.
-  if (rest < 0x0400) return static_cast<float>(rest) * (sign != 0 ? -0x1p-24F : 0x1p-24F);
-  std::uint32_t const bias = rest >= 0x7C00 ? 0x7000'0000 : 0x3800'0000;
-  return std::bit_cast<float>(sign | ((rest << 13U) + bias));
-}
-
-/// The element at `at`, which need not be aligned.
-TRACELET_DETAIL_INLINE double read_element(dtype type, void const* at) noexcept {
-  switch (type) {
-    case dtype::f64: return get_raw<double>(at);
-    case dtype::f32: return get_raw<float>(at);
-    case dtype::f16: return from_half(get_raw<std::uint16_t>(at));
-    case dtype::bf16: return std::bit_cast<float>(std::uint32_t{get_raw<std::uint16_t>(at)} << 16U);
-    case dtype::i8: return get_raw<std::int8_t>(at);
-    case dtype::i16: return get_raw<std::int16_t>(at);
-    case dtype::i32: return get_raw<std::int32_t>(at);
-    case dtype::i64: return static_cast<double>(get_raw<std::int64_t>(at));
-    case dtype::u8: return get_raw<std::uint8_t>(at);
-    case dtype::u16: return get_raw<std::uint16_t>(at);
-    case dtype::u32: return get_raw<std::uint32_t>(at);
-    case dtype::u64: return static_cast<double>(get_raw<std::uint64_t>(at));
-    default: return get_raw<std::uint8_t>(at) != 0 ? 1 : 0;
-  }
-}
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // record/tensor.hpp
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-/// The number of elements, or -1 if the view cannot be read.
-inline std::int64_t element_count(tensor const& t) noexcept {
-  if (t.shape.count > extents::limit || t.type > dtype::boolean) return -1;
-  if (t.strides.count != 0 && t.strides.count != t.shape.count) return -1;
-  constexpr std::int64_t limit = std::int64_t{1} << 48U;
-  std::int64_t count = 1;
-  for (std::int64_t const extent : t.shape) {
-    if (extent < 0) return -1;
-    count = extent == 0 ? 0 : count <= limit / extent ? count * extent : limit + 1;
-  }
-  return count > limit || (count != 0 && t.data == nullptr) ? -1 : count;
-}
-
-/// Calls `visit(first, count, step)` for each run of elements that lie `step` bytes apart, in
-/// row-major order. The tensor has `elements` elements.
-template <class Visit>
-void for_each_run(tensor const& t, std::int64_t elements, Visit&& visit) {
-  if (elements == 0) return;
-  auto const* const data = static_cast<std::byte const*>(t.data);
-  std::int64_t const size = facts_of(t.type).size;
-  if (t.strides.count == 0) return visit(data, elements, size);
-
-  std::size_t const last = t.shape.count - 1;
-  std::int64_t index[extents::limit]{};
-  std::int64_t offset = 0;
-  for (std::int64_t done = 0; done < elements; done += t.shape.values[last]) {
-    visit(data + offset * size, t.shape.values[last], t.strides.values[last] * size);
-    for (std::size_t axis = last; axis-- > 0;) {
-      offset += t.strides.values[axis];
-      if (++index[axis] < t.shape.values[axis]) break;
-      offset -= index[axis] * t.strides.values[axis];
-      index[axis] = 0;
-    }
-  }
-}
-
-/// The least, greatest and mean are those of the finite elements.
-struct tensor_statistics {
-  double least = 0, greatest = 0, mean = 0;
-  std::int64_t finite = 0, nan = 0, infinite = 0;
-};
-
-TRACELET_DETAIL_NOINLINE inline tensor_statistics measure_tensor(tensor const& t,
-                                                                 std::int64_t elements) noexcept {
-  tensor_statistics s;
-  // A second sum, scaled down, stays finite where that of the largest doubles does not.
-  double sum = 0;
-  double scaled_sum = 0;
-  for_each_run(t, elements, [&](std::byte const* first, std::int64_t size, std::int64_t step) {
-    for (std::int64_t i = 0; i < size; ++i) {
-      double const value = read_element(t.type, first + i * step);
-      // By its bits, because inference code is often built with -ffast-math.
-      std::uint64_t const magnitude = std::bit_cast<std::uint64_t>(value) << 1U;
-      constexpr std::uint64_t infinity = std::uint64_t{0x7FF} << 53U;
-      if (magnitude >= infinity) {
-        ++(magnitude == infinity ? s.infinite : s.nan);
-        continue;
-      }
-      if (s.finite == 0 || value < s.least) s.least = value;
-      if (s.finite++ == 0 || value > s.greatest) s.greatest = value;
-      sum += value;
-      scaled_sum += value * 0x1p-64;
-    }
-  });
-  auto const count = static_cast<double>(s.finite > 0 ? s.finite : 1);
-  s.mean = s.least > -0x1p900 && s.greatest < 0x1p900 ? sum / count : scaled_sum / count * 0x1p64;
-  s.mean = s.mean < s.least ? s.least : s.mean > s.greatest ? s.greatest : s.mean;
-  return s;
-}
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // record/tensor_walk.hpp
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-/// Holds a statement's run-time name between the filter's verdict and its arguments.
-struct name_holder {
-  label name;
-  // For a span on a track.
-  void const* track = nullptr;
-  double begin_ns = 0;
-};
-template <class Source>
-using name_holder_for = std::conditional_t<Source::active, name_holder, null_scope>;
-
-/// A tensor, or a type of the user's that `arg_traits` turns into one.
-template <class T>
-concept tensor_like = std::same_as<T, tensor> || requires(T const& source) {
-  { arg_traits<T>::convert(source) } -> std::same_as<tensor>;
-};
-
-template <class T>
-concept tensor_list = tensor_like<element_t<T>>;
-
-/// An argument that a record may or may not hold.
-template <class Named>
-struct optional_value {
-  static constexpr auto schema = concatenate(letter('?'), Named::schema);
-  bool present;
-  Named content;
-
-  std::size_t size() const noexcept { return 1 + (present ? content.size() : 0); }
-  std::byte* put(std::byte* at) const noexcept {
-    at = put_raw(at, present);
-    return present ? content.put(at) : at;
-  }
-};
-
-template <class Named>
-optional_value(bool, Named) -> optional_value<Named>;
-
-/// Records a tensor's elements in row-major order, in pieces that fit any chunk. False if one was
-/// dropped.
-template <class Site>
-bool log_tensor_data(tensor const& t, std::int64_t elements, std::uint64_t id) noexcept {
-  constexpr std::size_t quarter = Site::policies::plan.largest_chunk / 4 / 8 * 8;
-  constexpr std::size_t capacity = quarter < 2048 ? quarter : 2048;
-  char piece[capacity];
-  std::size_t used = 0;
-  bool whole = true;
-  auto const send = [&] {
-    whole = whole && Site::template append<site_kind::tensor_data>(
-                         nullptr, arg<"">(id), arg<"">(std::string_view(piece, used)))
-                             .block != nullptr;
-    used = 0;
-  };
-  std::size_t const size = facts_of(t.type).size;
-  for_each_run(t, elements, [&](std::byte const* first, std::int64_t count, std::int64_t step) {
-    for (std::int64_t i = 0; i < count && whole;) {
-      auto const room = static_cast<std::int64_t>((capacity - used) / size);
-      std::int64_t const batch = step != static_cast<std::int64_t>(size) ? 1
-                                 : count - i < room                      ? count - i
-                                                                         : room;
-      std::memcpy(piece + used, first + i * step, static_cast<std::size_t>(batch) * size);
-      used += static_cast<std::size_t>(batch) * size;
-      i += batch;
-      if (used == capacity) send();
-    }
-  });
-  if (used != 0) send();
-  return whole;
-}
-
-/// `index` is the tensor's place in a list, or negative.
-template <class Site>
-TRACELET_DETAIL_NOINLINE void log_tensor(label name, std::int64_t index, tensor const& t) noexcept {
-  using trace = typename Site::writer::trace;
-  std::int64_t const elements = element_count(t);
-  dtype_facts const facts = facts_of(t.type <= dtype::boolean ? t.type : dtype::u8);
-  tensor_detail const wanted =
-      elements < 0 ? tensor_detail::shape : trace::template request<&services::tensor_setting>();
-  bool const measured = wanted >= tensor_detail::statistics;
-  tensor_statistics const s = measured ? measure_tensor(t, elements) : tensor_statistics{};
-
-  std::uint64_t data = 0;
-  if (wanted == tensor_detail::data) {
-    data = trace::template request<&services::admit_tensor>(static_cast<std::uint64_t>(elements) *
-                                                            facts.size);
-    if (data != 0 && !log_tensor_data<Site>(t, elements, data)) data = 0;
-  }
-  auto const description = make_group<'{', '}'>(
-      arg<"dtype">(facts.name), arg<"shape">(t.shape),
-      optional_value{elements < 0, arg<"invalid">(true)},
-      optional_value{s.finite != 0, arg<"min">(s.least)},
-      optional_value{s.finite != 0, arg<"max">(s.greatest)},
-      optional_value{s.finite != 0, arg<"mean">(s.mean)},
-      optional_value{measured, arg<"nan">(s.nan)}, optional_value{measured, arg<"inf">(s.infinite)},
-      optional_value{data != 0, arg<"data">(data)},
-      optional_value{wanted == tensor_detail::data && data == 0, arg<"data_omitted">(true)});
-  Site::template append<site_kind::instant>(
-      nullptr, name, optional_value{index >= 0, arg<"index">(index)}, arg<"tensor">(description));
-}
-
-template <tensor_like T>
-constexpr decltype(auto) as_tensor(T const& source) {
-  if constexpr (std::same_as<T, tensor>) {
-    return (source);
-  } else {
-    return arg_traits<T>::convert(source);
-  }
-}
-
-template <class Site, class T>
-TRACELET_DETAIL_INLINE bool log_value(Site /*site*/, [[maybe_unused]] auto const& holder,
-                                      [[maybe_unused]] T const& source) {
-  constexpr bool active = !std::is_base_of_v<null_site, Site>;
-  if constexpr (tensor_like<T>) {
-    if constexpr (active) log_tensor<Site>(holder.name, -1, as_tensor(source));
-  } else if constexpr (tensor_list<T>) {
-    if constexpr (active) {
-      std::int64_t index = 0;
-      for (auto const& item : source) log_tensor<Site>(holder.name, index++, as_tensor(item));
-    }
-  } else {
-    [[maybe_unused]] auto const scalar = arg<"value">(source);
-    if constexpr (active) Site::template append<site_kind::instant>(nullptr, holder.name, scalar);
-  }
-  return true;
-}
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // record/log_value.hpp
-
 // record/memory_use.hpp
 #ifndef TRACELET_DETAIL_RECORD_MEMORY_USE_HPP
 #define TRACELET_DETAIL_RECORD_MEMORY_USE_HPP
@@ -8133,7 +8176,12 @@ class track {
   /// Pairs the two clocks afresh, against drift. No other thread may use the track meanwhile.
   TRACELET_DETAIL_INLINE void synchronize([[maybe_unused]] std::uint64_t device_now) noexcept {
     if constexpr (source::active) {
-      state_.ticks = source::trace::template request<&detail::services::now>();
+      // The clock is read before the tracer may have to start, which takes far longer than a
+      // launch.
+      using policies = typename source::policies;
+      std::uint64_t ticks = 0;
+      if constexpr (!policies::plan.is_image()) ticks = policies::clock::now();
+      state_.ticks = source::trace::template request<&detail::services::pair_clock>(ticks);
       state_.device_ticks = device_now;
     }
   }
@@ -17875,16 +17923,19 @@ class timing {
     calibrate(root);
   }
 
-  /// Right after `start`: moves the start back to the tracer's first use.
-  TRACELET_DETAIL_INLINE void backdate(trace_root& root) const noexcept {
-    root.origin_ticks = made_.ticks;
-    root.base_time_ns -= static_cast<std::int64_t>(last_.ns - made_.ns);
+  /// Right after `start`: moves the start back to the tracer's first use, or to `ticks`.
+  TRACELET_DETAIL_INLINE void backdate(trace_root& root, std::uint64_t ticks) const noexcept {
+    std::uint64_t const earlier =
+        static_cast<std::int64_t>(made_.ticks - ticks) > 0 ? made_.ticks - ticks : 0;
+    root.origin_ticks = made_.ticks - earlier;
+    root.base_time_ns -= static_cast<std::int64_t>(last_.ns - made_.ns) +
+                         static_cast<std::int64_t>(static_cast<double>(earlier) / ticks_per_ns());
   }
 
   /// It needs no lock, and is good for the time since the tracer's first use.
   double ticks_per_ns() const noexcept {
     if (clock_->ticks_per_second > 0) return clock_->ticks_per_second / 1e9;
-    return static_cast<double>(now() - made_.ticks) /
+    return static_cast<double>(now() - made_.ticks + 1) /
            static_cast<double>(platform::steady_ns() - made_.ns + 1);
   }
 
@@ -18690,20 +18741,18 @@ class trace_store {
     platform::add_to(stranded_ends_, 1);
   }
 
-  /// Makes this moment the trace's start, or else the tracer's first use, unless it has one.
-  TRACELET_DETAIL_COLD void start_clock(bool at_first_use = false) noexcept {
+  /// Makes this moment the trace's start, unless it has one.
+  TRACELET_DETAIL_COLD void start_clock() noexcept {
+    platform::lock const held(mutex_);
+    if (!std::exchange(clock_started_, true)) begin_trace();
+  }
+
+  /// The same for the tracer's first use, or for `ticks` if that is earlier.
+  TRACELET_DETAIL_INLINE void start_clock_by(std::uint64_t ticks) noexcept {
     platform::lock const held(mutex_);
     if (std::exchange(clock_started_, true)) return;
-    char text[256];
-    add_fact("program", platform::program_name(text));
-    add_fact("host", platform::host_name(text));
-    add_fact("version", TRACELET_VERSION);
-    add_fact("clock", plan_->clock.name);
-    trace_root& root = chunks_.entries.root();
-    root.pid = platform::process_id();
-    root.rank = read_rank();
-    chunks_.clock.start(root);
-    if (at_first_use) chunks_.clock.backdate(root);
+    begin_trace();
+    chunks_.clock.backdate(chunks_.entries.root(), ticks);
   }
 
   /// Registers this thread and the site, if any, and finds `size` bytes for them. `waited_at`
@@ -18861,6 +18910,18 @@ class trace_store {
   void after_fork() noexcept { mutex_.unlock(); }
 
  private:
+  TRACELET_DETAIL_INLINE void begin_trace() noexcept {
+    char text[256];
+    add_fact("program", platform::program_name(text));
+    add_fact("host", platform::host_name(text));
+    add_fact("version", TRACELET_VERSION);
+    add_fact("clock", plan_->clock.name);
+    trace_root& root = chunks_.entries.root();
+    root.pid = platform::process_id();
+    root.rank = read_rank();
+    chunks_.clock.start(root);
+  }
+
   void count_name_not_interned() noexcept {
     chunks_.entries.set_fact(
         {field_kind::unsigned_integer, "names_not_interned", ++names_not_interned_}, false);
@@ -19171,11 +19232,10 @@ struct hook_entry {
   std::uint32_t pid;
   flush_call call;
 
-  /// Waits for any other thread. False if there is no hook, or if this thread is in it.
-  TRACELET_DETAIL_INLINE bool enter(thread_locals const& thread) noexcept {
-    auto const self = reinterpret_cast<std::uintptr_t>(&thread);
+  /// Waits for any other thread. False if there is no hook.
+  TRACELET_DETAIL_INLINE bool enter(std::uintptr_t self) noexcept {
     for (std::uintptr_t seen = idle; !platform::compare_exchange(user, seen, self); seen = idle) {
-      if (seen == vacant || seen == self) return false;
+      if (seen == vacant) return false;
       platform::yield();
     }
     return true;
@@ -19187,10 +19247,17 @@ struct hook_entry {
 class flush_hooks {
  public:
   TRACELET_DETAIL_INLINE void run(thread_locals const& thread) noexcept {
-    for (hook_entry* hook = platform::load_acquire(newest_); hook != nullptr; hook = hook->older) {
-      if (!hook->enter(thread)) continue;
+    auto const self = reinterpret_cast<std::uintptr_t>(&thread);
+    hook_entry* const newest = platform::load_acquire(newest_);
+    // A hook that dumps runs no others, or two such could wait for each other.
+    for (hook_entry const* hook = newest; hook != nullptr; hook = hook->older) {
+      if (platform::load_relaxed(hook->user) == self) return;
+    }
+    for (hook_entry* hook = newest; hook != nullptr; hook = hook->older) {
+      if (!hook->enter(self)) continue;
       hook->call.function(hook->call.context);
-      platform::store_release(hook->user, hook_entry::idle);
+      std::uintptr_t seen = self;  // unless it has removed itself
+      platform::compare_exchange(hook->user, seen, hook_entry::idle);
     }
   }
 
@@ -19216,8 +19283,10 @@ class flush_hooks {
   }
 
   static void remove(hook_entry& hook, bool runs_once_more, thread_locals const& thread) noexcept {
-    if (hook.pid != platform::process_id() || !hook.enter(thread)) return;
-    if (runs_once_more) hook.call.function(hook.call.context);
+    auto const self = reinterpret_cast<std::uintptr_t>(&thread);
+    if (hook.pid != platform::process_id()) return;
+    if (platform::load_relaxed(hook.user) != self && hook.enter(self) && runs_once_more)
+      hook.call.function(hook.call.context);
     platform::store_release(hook.user, hook_entry::vacant);
   }
 
@@ -20653,10 +20722,12 @@ class engine_services final : public services {
     flush_hooks::remove(*hook, !as_engine(of).steering_.is_closed(), as_engine(of).locals());
   }
 
-  TRACELET_DETAIL_COLD std::uint64_t now(backend& of) const noexcept override {
+  TRACELET_DETAIL_COLD std::uint64_t pair_clock(backend& of,
+                                                std::uint64_t ticks) const noexcept override {
     engine& e = as_engine(of);
-    if (inside_tracer const inside(e.plan_); !inside.is_reentered()) e.store_.start_clock(true);
-    return e.plan_.clock.now();
+    if (!e.plan_.clock.is_inline) ticks = e.plan_.clock.now();
+    if (inside_tracer const inside(e.plan_); !inside.is_reentered()) e.store_.start_clock_by(ticks);
+    return ticks;
   }
 
   TRACELET_DETAIL_COLD std::uint32_t thread_id(backend& of) const noexcept override {

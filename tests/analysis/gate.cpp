@@ -22,8 +22,8 @@ int allowed_of(int trials) {
 TEST_CASE("false verdicts stay at 5%, whatever the runs and their noise") {
   constexpr int trials = 120;
   for (noise const kind : {noise::normal, noise::log_normal, noise::heavy}) {
-    for (auto const& [base_runs, next_runs] :
-         {std::pair(1, 1), {2, 1}, {2, 2}, {5, 1}, {5, 5}, {20, 1}, {3, 10}}) {
+    for (auto const& runs : {std::pair(1, 1), {2, 1}, {2, 2}, {5, 1}, {5, 5}, {20, 1}, {3, 10}}) {
+      int const base_runs = runs.first, next_runs = runs.second;
       experiment trial(
           {.base_runs = base_runs, .next_runs = next_runs, .names = 12, .calls = 2, .kind = kind});
       int const wrong = trial.count(trials, has_false_verdict);

@@ -50,6 +50,25 @@ TEST_CASE("every call works from C99 and from C++11") {
   }
 }
 
+TEST_CASE("C logs tensors, with their data") {
+  run(
+      [] {
+        float const values[] = {1, 2, 3, 4, 5, 6};
+        std::int64_t const shape[] = {2, 2}, strides[] = {3, 2};
+        tracelet_tensor("op", "strided", values, "f32", 2, shape, strides);
+        tracelet_tensor("op", "quantized", values, "q4_0", 2, shape, nullptr);
+        tracelet_tensor("compiled out", "left out", values, "f32", 2, shape, nullptr);
+      },
+      {{"TRACELET_TENSORS", "data"}});
+  CHECK(
+      trace_file().timeline() ==
+      lines{
+          R"(quantized 0+0 {"tensor":{"dtype":"u8","shape":[2,2],"invalid":true}})",
+          R"(strided 0+0 {"tensor":{"dtype":"f32","shape":[2,2],"min":1,"max":6,"mean":3.5,"nan":0,"inf":0,"data":1}})"});
+  CHECK(trace_file().only("strided").category == "op");
+  CHECK(files() == lines{"out.json", "out.json.tensors"});
+}
+
 TEST_CASE("C adds a span's usage") {
   run([] {
     tracelet_span const span = tracelet_begin("op", "sleeps");

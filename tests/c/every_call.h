@@ -41,6 +41,7 @@ static void every_call(char const* unused_when_disabled) {
   tracelet_handle_signals();
   if (tracelet_recording()) tracelet_shutdown();
   tracelet_instant("op", "while off");
+  tracelet_tensor("op", "while off", shape, "i64", 0, shape, shape);
   tracelet_start();
   tracelet_step();
   tracelet_set_filter(counted(""));

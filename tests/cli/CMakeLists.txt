@@ -54,3 +54,4 @@ endif()
 tracelet_add_test_if(OPEN_MPI_FOUND cli-mpi test-cli --test-suite=mpi)
 
 tracelet_sanitize(test-cli TESTS cli cli-shared cli-numpy)
+tracelet_batch(test-cli 12)

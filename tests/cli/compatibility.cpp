@@ -1,4 +1,5 @@
-// Scripts rely on every command, flag and choice below. Add to the list, but never take from it.
+// Scripts rely on every command, flag, choice and column below. Add to the list, but never take
+// from it.
 
 #include <doctest/doctest.h>
 
@@ -110,6 +111,36 @@ TEST_CASE_FIXTURE(sample, "every documented command and flag is still taken") {
   CHECK(run("tracelet --version").out.starts_with("tracelet "));
 }
 
+TEST_CASE_FIXTURE(sample, "every table still has its columns") {
+  std::string const gpu = "gpu " + with_kernels + " --table ";
+  std::map<std::string, std::string> const tables = {
+      {"summary t.json",
+       "name,calls,total_us,self_us,self_percent,min_us,mean_us,p50_us,p90_us,p99_us,max_us,async,"
+       "too_short"},
+      {"summary t.json --samples", "name,function,samples"},
+      {"diff t.json t.json",
+       "name,verdict,base_calls,new_calls,base_self_us,self_change_us,base_typical_us,new_typical_"
+       "us,change_percent,low_percent,high_percent,async,regression"},
+      {"slowest t.json C",
+       "name,start_us,took_us,excess_us,where,cause,elsewhere,path,evidence,thread,args,command"},
+      {"convert t.json --flatten -o -",
+       "span_id,parent_id,depth,name,category,pid,tid,thread,step,ts_us,dur_us,self_us,async,"
+       "device"},
+      {gpu + "time",
+       "name,rank,span_us,busy_us,idle_us,idle_percent,compute_us,memory_us,communication_us,"
+       "overlap_us"},
+      {gpu + "idle", "name,calls,host_wait_us,kernel_wait_us,other_us,longest_us,at_us,host"},
+      {gpu + "operators", "name,calls,total_us,percent"},
+      {gpu + "annotations", "name,calls,total_us,percent"},
+      {gpu + "kernels", "name,calls,total_us,percent,mean_us,p50_us,max_us,kind"},
+      {gpu + "launches", "name,calls,shorter,total_delay_us,p50_delay_us,max_delay_us,launch"},
+      {gpu + "syncs", "name,calls,total_us,max_us,in_operator,in_annotation"}};
+  for (auto const& [words_given, columns] : tables) {
+    std::string const line = "tracelet " + words_given + " --format csv | sed 1q";
+    CHECK_MESSAGE(run(line).out.starts_with(columns), line, ": ", run(line).out);
+  }
+}
+
 TEST_CASE("the list has every command and flag that --help shows") {
   std::map<std::string, std::string> listed;
   for (command const& c : commands) {
@@ -120,6 +151,7 @@ TEST_CASE("the list has every command and flag that --help shows") {
   std::string names;
   for (auto const& [name, flags] : listed) {
     names += name + "\n";
+    CHECK(contains(run("tracelet " + name + " --help").out, "Examples:\n  tracelet " + name + " "));
     std::string const flags_only = R"(sed -nE 's/^  (-.,)?(--[a-z-]+).*/\2/p')";
     std::istringstream shown(run("tracelet " + name + " --help | " + flags_only).out);
     REQUIRE(!shown.str().empty());

@@ -1,4 +1,4 @@
-// A libFuzzer target for the binary reader. docs/formats.md says how to run it.
+// A libFuzzer target for the binary reader. docs/contributing.md says how to run it.
 
 #include <cstdint>
 #include <cstdlib>

@@ -37,7 +37,7 @@ TEST_CASE("the filter takes domains and names, and levels stay right") {
 }
 
 TEST_CASE("wrong calls do no harm, and what does not fit is counted") {
-  CHECK(spans_of("", " misuse").size() == 1 + 512 + 1);
+  CHECK(spans_of("", " misuse").size() == 1 + 2000 + 66'000 + 512 + 1);
   std::string const json = read_file("nvtx.json");
   CHECK(contains(json, R"("dropped_events":88)"));
   CHECK(contains(json, "unfinished"));

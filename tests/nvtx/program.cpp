@@ -71,6 +71,8 @@ void misuse() {
   nvtxRangeId_t const once = nvtxRangeStartA("once");
   for (nvtxRangeId_t const id : {once, once, nvtxRangeId_t{0}, once + 65'536, ~nvtxRangeId_t{0}})
     nvtxRangeEnd(id);
+  for (int i = 0; i < 2000; ++i) nvtxRangeStartA("stays open");
+  for (int i = 0; i < 66'000; ++i) nvtxRangeEnd(nvtxRangeStartA("brief"));
   nvtxMarkA(nullptr);
   nvtxMarkEx(nullptr);
   nvtxMarkW(std::wstring(5000, L'x').c_str());

@@ -140,10 +140,11 @@ grep '"name":"multiply".*"ph":"X".*"args":{"rows":64}' "$trace" || fail "the spa
 
 case $method in
   find-package | add-subdirectory)
-    cmake --build build --target app-compiled
-    TRACELET_OUTPUT=compiled.json ./app-compiled
+    cmake build -DCOMPILED=ON >/dev/null
+    cmake --build build
+    TRACELET_OUTPUT=compiled.json ./app
     grep '"name":"multiply"' compiled.json || fail "tracelet::compiled recorded nothing"
-    nm -u build/CMakeFiles/app-compiled.dir/app.cpp.o | grep -q define_TRACELET_IMPLEMENT ||
+    nm -u build/CMakeFiles/app.dir/app.cpp.o | grep -q define_TRACELET_IMPLEMENT ||
       fail "the program compiled the engine itself"
     ;;
 esac

@@ -230,6 +230,62 @@ def test_threads_have_their_names(run):
     assert sorted(span["thread"] for span in done.spans()) == ["loader", "renamed"]
 
 
+def test_odd_functions_can_be_decorated(run):
+    done = run("""
+        import asyncio, functools, types
+
+        @tracelet.span("old style")
+        @types.coroutine
+        def old_style():
+            yield
+
+        @tracelet.span("left open")
+        async def stream():
+            try:
+                yield
+            finally:
+                await asyncio.sleep(0.01)
+
+        async def main():
+            global kept
+            await old_style()
+            await anext(kept := stream())
+
+        asyncio.run(main())
+        tracelet.span(functools.partial(print))()
+    """)
+    assert done.paths() == ["functools.partial", "~left open", "~old style"]
+    assert done.errors == "tracelet: wrote out/t.json\n"
+
+
+@pytest.mark.parametrize("work", ["tracelet.step()", "list(tokens())", "slow_argument()"])
+def test_a_daemon_thread_does_not_spoil_the_exit(run, work):
+    done = run(f"""
+        import threading, time
+
+        class Slow:
+            def __str__(self):
+                return str(time.sleep(0.001))
+
+        def slow_argument():
+            with tracelet.span("slow", value=Slow()):
+                pass
+
+        def tokens():
+            with tracelet.span("tokens"):
+                yield
+
+        def forever():
+            while True:
+                {work}
+
+        with tracelet.span("main"):
+            threading.Thread(target=forever, daemon=True).start()
+            time.sleep(0.02)
+    """)
+    assert "main" in {span["name"] for span in done.spans()}
+
+
 @pytest.mark.parametrize("method", ["fork", "spawn", "forkserver"])
 def test_every_worker_writes_a_trace(run, method):
     done = run(f"""
@@ -238,6 +294,8 @@ def test_every_worker_writes_a_trace(run, method):
         @tracelet.span("work")
         def work(n):
             return n
+
+        tracelet.instant("imported")
 
         if __name__ == "__main__":
             context = multiprocessing.get_context("{method}")
@@ -250,4 +308,5 @@ def test_every_worker_writes_a_trace(run, method):
             work(0)
     """)
     assert done.paths() == ["work"] * 11
-    assert "t.json" in done.files() and len(done.files()) in (4, 5)
+    assert [event["name"] for event in done.events("X")] == ["work"]
+    assert "t-2.json" not in done.files()

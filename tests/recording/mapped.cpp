@@ -168,7 +168,9 @@ TEST_CASE("a damaged or cut mapped file gives a message or its readable part") {
     }
     if (round % 4 == 0) bytes.resize(random() % bytes.size());
     std::istringstream in(bytes);
-    detail::null_sink sink;
+    struct : event_sink {
+      void write(event const& /*e*/) override {}
+    } sink;
     try {
       detail::read_mapped(in, sink);
       ++read;

@@ -65,14 +65,13 @@ endif()
 
 # main.cpp comes last: of a function that several files share, the linker keeps the first copy.
 add_executable(tracelet-cli
-  common/console.cpp input/input.cpp input/run_files.cpp input/traced_run.cpp
-  common/options.cpp output/output_options.cpp
-  output/output_file.cpp
-  convert/convert.cpp convert/flatten.cpp
+  common/console.cpp common/options.cpp input/input.cpp input/run_files.cpp input/traced_run.cpp
+  summary/summary.cpp diff/diff.cpp report/report.cpp
+  output/output_options.cpp output/output_file.cpp convert/convert.cpp convert/flatten.cpp
+  merge/merge.cpp ops/ops.cpp tensors/tensors.cpp top/top.cpp
   gpu/device_time.cpp gpu/device_trace.cpp gpu/gpu.cpp gpu/gpu_tables.cpp
-  diff/diff.cpp merge/merge.cpp ops/ops.cpp report/report.cpp
-  slowest/cause.cpp slowest/slow_calls.cpp slowest/slowest.cpp ${recording}
-  summary/summary.cpp tensors/tensors.cpp top/top.cpp main.cpp)
+  slowest/cause.cpp slowest/slow_calls.cpp slowest/slowest.cpp ${recording} main.cpp)
+tracelet_batch(tracelet-cli 8)
 set_target_properties(tracelet-cli PROPERTIES OUTPUT_NAME tracelet)
 target_include_directories(tracelet-cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_link_libraries(tracelet-cli PRIVATE tracelet-cli-core CLI11::CLI11 Threads::Threads)

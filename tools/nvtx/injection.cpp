@@ -5,6 +5,7 @@
 #include <pthread.h>
 
 #include <bit>
+#include <cstring>
 #include <tracelet/tracelet.hpp>
 
 #include "open_ranges.hpp"
@@ -49,8 +50,11 @@ constinit registry<thread_name> thread_names;
 constinit range_table started;
 constinit thread_local thread_state own;
 
-/// The trace's own copy. Equal texts have one address.
-char const* keep(char const* text) noexcept { return std::string_view(trace::intern(text)).data(); }
+/// A copy for good. It is not interned, since ranges' names may have used up the room for that.
+char const* keep(char const* text) noexcept {
+  char const* const copy = ::strdup(text != nullptr ? text : "");
+  return copy != nullptr ? copy : "";
+}
 
 domain& domain_of(nvtxDomainHandle_t handle) noexcept {
   return handle != nullptr ? *reinterpret_cast<domain*>(handle) : default_domain;
@@ -197,7 +201,7 @@ void name_category(nvtxDomainHandle_t handle, std::uint32_t number, char const* 
   registry<category_name>& names = domain_of(handle).categories;
   category_name const* const known =
       names.find([number](category_name const& c) { return c.number == number; });
-  if (text = keep(text); known == nullptr || known->text != text) names.add(number, text);
+  if (known == nullptr || known->text != detail::as_text(text)) names.add(number, keep(text));
 }
 
 void name_thread(std::uint32_t id, char const* text) noexcept {
@@ -216,9 +220,9 @@ nvtxStringHandle_t register_string(nvtxDomainHandle_t /*handle*/, char const* te
 
 /// Each module of a program makes its own, and those of one name are one.
 nvtxDomainHandle_t create_domain(char const* text) noexcept {
-  text = keep(text);
-  domain* const known = domains.find([text](domain const& d) { return d.text == text; });
-  return reinterpret_cast<nvtxDomainHandle_t>(known != nullptr ? known : domains.add(text));
+  domain* const known =
+      domains.find([text](domain const& d) { return d.text == detail::as_text(text); });
+  return reinterpret_cast<nvtxDomainHandle_t>(known != nullptr ? known : domains.add(keep(text)));
 }
 
 /// One module's table of NVTX's functions. NVTX turns those that stay empty into no calls.

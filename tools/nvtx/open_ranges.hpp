@@ -60,13 +60,14 @@ class range_table {
  public:
   /// An id that holds a place for a span, or 0.
   std::uint64_t reserve() noexcept {
-    for (int tries = 0; tries < 1024; ++tries) {
+    if (open_.fetch_add(1, std::memory_order_relaxed) >= limit)
+      return open_.fetch_sub(1, std::memory_order_relaxed), 0;
+    for (;;) {
       std::uint64_t const id = last_id_.fetch_add(1, std::memory_order_relaxed) + 1;
       std::uint64_t seen = vacant;
       if (place_of(id).id.compare_exchange_strong(seen, in_use, std::memory_order_acquire))
         return id;
     }
-    return 0;
   }
 
   void fill(std::uint64_t id, span begun) noexcept {
@@ -81,6 +82,7 @@ class range_table {
       return {};
     span const begun = own.begun;
     own.id.store(vacant, std::memory_order_release);
+    open_.fetch_sub(1, std::memory_order_relaxed);
     return begun;
   }
 
@@ -95,7 +97,7 @@ class range_table {
 
   place& place_of(std::uint64_t id) noexcept { return places_[id % limit]; }
 
-  std::atomic<std::uint64_t> last_id_ = 0;
+  std::atomic<std::uint64_t> last_id_ = 0, open_ = 0;
   place places_[limit];
 };
 

@@ -43,12 +43,5 @@ class event_sink {
   }
 };
 
-namespace detail {
-
-struct null_sink final : event_sink {
-  void write(event const& /*e*/) override {}
-};
-
-}  // namespace detail
 }  // namespace TRACELET_ABI
 }  // namespace tracelet

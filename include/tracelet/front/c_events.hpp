@@ -5,6 +5,7 @@
 #include <tracelet/front/open_c_spans.hpp>
 #include <tracelet/front/runtime_sites.hpp>
 #include <tracelet/front/usage.hpp>
+#include <tracelet/record/log_value.hpp>
 #include <tracelet/record/name.hpp>
 #include <tracelet/record/site.hpp>
 
@@ -74,7 +75,7 @@ class c_events {
         sites::annotate(std::bit_cast<record>(span.data), as_text(key), content);
     } else if (auto const* site =
                    sites::template of_note<Value>(site_kind::async_note, id_schema, as_text(key))) {
-      id_value const id{{open_id(span)}};
+      async_id const id{{open_id(span)}};
       writer::template append<site_kind::async_note>(site->words.head, nullptr, id, content);
     }
   }
@@ -104,10 +105,32 @@ class c_events {
       writer::template append<Kind>(site->words.head, nullptr, name, args...);
   }
 
- private:
-  using id_value = named_value<"", scalar_value<std::uint64_t>>;
+  /// `view()` gives the tensor.
+  static void tensor_moment(char const* category, char const* text, auto const& view) noexcept {
+    if (!sites::may_pass() || trace::is_busy()) return;
+    std::uint32_t verdict = unjudged;
+    category_site const site{sites::short_text(as_text(category))};
+    if (label const name = name_of(text); sites::passes(verdict, site.category, name))
+      log_tensor(site, name, -1, view());
+  }
 
-  static constexpr std::string_view id_schema = id_value::schema.bytes();
+ private:
+  /// What `log_tensor` needs of a site.
+  struct category_site {
+    using policies = Policies;
+    using writer = recorder<Policies>;
+    std::string_view category;
+
+    template <site_kind Kind, value... Values>
+    claimed append(record const* target, Values const&... values) const noexcept {
+      static constexpr auto schema = concatenate(Values::schema...);
+      runtime_site const* const site = sites::find({Kind, 0, {}, category, schema.bytes(), {}});
+      return site != nullptr ? writer::template append<Kind>(site->words.head, target, values...)
+                             : claimed{};
+    }
+  };
+
+  static constexpr std::string_view id_schema = async_id::schema.bytes();
   static constexpr std::uint64_t async_flag = std::uint64_t{1} << 63U;
 
   struct constant_probe {
@@ -215,6 +238,7 @@ requires(!Policies::enabled) class c_events<Policies> {
   static void usage_end(tracelet_detail_usage const& /*begun*/) noexcept {}
   template <site_kind Kind>
   static void moment(auto const&... /*event*/) noexcept {}
+  static void tensor_moment(auto const&... /*event*/) noexcept {}
 };
 
 }  // namespace detail

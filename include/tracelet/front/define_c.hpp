@@ -44,6 +44,10 @@
                     counter(category, name, value))                                                \
   TRACELET_DETAIL_C(void, value, (char const* category, char const* name, double value),           \
                     log(category, name, value))                                                    \
+  TRACELET_DETAIL_C(void, tensor,                                                                  \
+                    (char const* category, char const* name, void const* data, char const* type,   \
+                     size_t rank, int64_t const* shape, int64_t const* strides),                   \
+                    log_view(category, name, data, type, rank, shape, strides))                    \
   TRACELET_DETAIL_C(char const*, intern, (char const* text), intern(text))                         \
   TRACELET_DETAIL_C(void, thread_name, (char const* name), thread_name(name))                      \
   TRACELET_DETAIL_C(int, recording, (), calls::recording() ? 1 : 0)                                \
@@ -115,6 +119,22 @@ struct c_calls : c_events<typename T::policies> {
   }
   static void log(char const* category, char const* text, double content) noexcept {
     c_calls::template moment<site_kind::instant>(category, text, arg<"value">(content));
+  }
+
+  /// A tensor of an unknown type is logged by its shape.
+  static void log_view(char const* category, char const* text, void const* data,
+                       char const* type_text, std::size_t rank, std::int64_t const* shape,
+                       std::int64_t const* strides) noexcept {
+    c_calls::tensor_moment(category, text, [&] {
+      tensor view(nullptr, dtype::u8, std::span(shape, shape != nullptr ? rank : 0),
+                  std::span(strides, strides != nullptr ? rank : 0));
+      for (int number = 0; number <= static_cast<int>(dtype::boolean); ++number) {
+        if (as_text(type_text) != facts_of(static_cast<dtype>(number)).name) continue;
+        view.type = static_cast<dtype>(number);
+        view.data = data;
+      }
+      return view;
+    });
   }
 
   static char const* intern(char const* text) noexcept {

@@ -141,7 +141,10 @@ struct trace_access<image_key<Key>> {
     std::int64_t const number = inside([] { return ++state::step; });
     return number != 0 && platform::load_relaxed(gate()) != 0 ? number : -1;
   }
-  static std::uint64_t answer(asked<&services::now> /*what*/) noexcept { return keep_time(); }
+  static std::uint64_t answer(asked<&services::pair_clock> /*what*/,
+                              std::uint64_t /*ticks*/) noexcept {
+    return keep_time();
+  }
   static constexpr tensor_detail answer(asked<&services::tensor_setting> /*what*/) noexcept {
     return tensor_detail::shape;
   }

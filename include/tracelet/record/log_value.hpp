@@ -46,15 +46,15 @@ optional_value(bool, Named) -> optional_value<Named>;
 /// Records a tensor's elements in row-major order, in pieces that fit any chunk. False if one was
 /// dropped.
 template <class Site>
-bool log_tensor_data(tensor const& t, std::int64_t elements, std::uint64_t id) noexcept {
+bool log_tensor_data(Site site, tensor const& t, std::int64_t elements, std::uint64_t id) noexcept {
   constexpr std::size_t quarter = Site::policies::plan.largest_chunk / 4 / 8 * 8;
   constexpr std::size_t capacity = quarter < 2048 ? quarter : 2048;
   char piece[capacity];
   std::size_t used = 0;
   bool whole = true;
   auto const send = [&] {
-    whole = whole && Site::template append<site_kind::tensor_data>(
-                         nullptr, arg<"">(id), arg<"">(std::string_view(piece, used)))
+    whole = whole && site.template append<site_kind::tensor_data>(
+                             nullptr, arg<"">(id), arg<"">(std::string_view(piece, used)))
                              .block != nullptr;
     used = 0;
   };
@@ -77,7 +77,8 @@ bool log_tensor_data(tensor const& t, std::int64_t elements, std::uint64_t id) n
 
 /// `index` is the tensor's place in a list, or negative.
 template <class Site>
-TRACELET_DETAIL_NOINLINE void log_tensor(label name, std::int64_t index, tensor const& t) noexcept {
+TRACELET_DETAIL_NOINLINE void log_tensor(Site site, label name, std::int64_t index,
+                                         tensor const& t) noexcept {
   using trace = typename Site::writer::trace;
   std::int64_t const elements = element_count(t);
   dtype_facts const facts = facts_of(t.type <= dtype::boolean ? t.type : dtype::u8);
@@ -90,7 +91,7 @@ TRACELET_DETAIL_NOINLINE void log_tensor(label name, std::int64_t index, tensor 
   if (wanted == tensor_detail::data) {
     data = trace::template request<&services::admit_tensor>(static_cast<std::uint64_t>(elements) *
                                                             facts.size);
-    if (data != 0 && !log_tensor_data<Site>(t, elements, data)) data = 0;
+    if (data != 0 && !log_tensor_data(site, t, elements, data)) data = 0;
   }
   auto const description = make_group<'{', '}'>(
       arg<"dtype">(facts.name), arg<"shape">(t.shape),
@@ -101,7 +102,7 @@ TRACELET_DETAIL_NOINLINE void log_tensor(label name, std::int64_t index, tensor 
       optional_value{measured, arg<"nan">(s.nan)}, optional_value{measured, arg<"inf">(s.infinite)},
       optional_value{data != 0, arg<"data">(data)},
       optional_value{wanted == tensor_detail::data && data == 0, arg<"data_omitted">(true)});
-  Site::template append<site_kind::instant>(
+  site.template append<site_kind::instant>(
       nullptr, name, optional_value{index >= 0, arg<"index">(index)}, arg<"tensor">(description));
 }
 
@@ -119,11 +120,11 @@ TRACELET_DETAIL_INLINE bool log_value(Site /*site*/, [[maybe_unused]] auto const
                                       [[maybe_unused]] T const& source) {
   constexpr bool active = !std::is_base_of_v<null_site, Site>;
   if constexpr (tensor_like<T>) {
-    if constexpr (active) log_tensor<Site>(holder.name, -1, as_tensor(source));
+    if constexpr (active) log_tensor(Site{}, holder.name, -1, as_tensor(source));
   } else if constexpr (tensor_list<T>) {
     if constexpr (active) {
       std::int64_t index = 0;
-      for (auto const& item : source) log_tensor<Site>(holder.name, index++, as_tensor(item));
+      for (auto const& item : source) log_tensor(Site{}, holder.name, index++, as_tensor(item));
     }
   } else {
     [[maybe_unused]] auto const scalar = arg<"value">(source);

@@ -69,9 +69,10 @@ class services {
   virtual hook_entry* add_hook(backend& of, flush_call call) const noexcept = 0;
   virtual void say_hook_failure(backend& of, status const& failure) const noexcept = 0;
   virtual void remove_hook(backend& of, hook_entry* hook) const noexcept = 0;
-  /// The clock that records use, which is not always the policy's. A trace that has not
-  /// begun starts at the tracer's first use, since a device may have been at work from then on.
-  virtual std::uint64_t now(backend& of) const noexcept = 0;
+  /// Takes a reading of the policy's clock, and returns one of the clock that records use, which is
+  /// not always the same. A trace that has not begun starts at the tracer's first use, since a
+  /// device may have been at work from then on.
+  virtual std::uint64_t pair_clock(backend& of, std::uint64_t ticks) const noexcept = 0;
   /// This thread's id in the trace, or 0. It registers the thread.
   virtual std::uint32_t thread_id(backend& of) const noexcept = 0;
   virtual tensor_detail tensor_setting(backend& of) const noexcept = 0;

@@ -142,7 +142,7 @@ struct site {
   static std::nullptr_t async_span(typename Source::async_span& into,
                                    Args const&... args) noexcept {
     static_assert(check_args<Args...>());
-    using data = site_data<site, site_kind::async_begin, id_value, Args...>;
+    using data = site_data<site, site_kind::async_begin, async_id, Args...>;
     into.slot_ = writer::begin_async(data{}, args...);
     return nullptr;
   }
@@ -160,7 +160,7 @@ struct site {
   template <class... Args>
   static bool annotate(typename Source::async_span const& target, Args const&... args) noexcept {
     static_assert(check_args<Args...>());
-    id_value const id{{target.slot_->id}};
+    async_id const id{{target.slot_->id}};
     return append<site_kind::async_note>(nullptr, id, args...).block != nullptr;
   }
 
@@ -181,7 +181,6 @@ struct site {
   static constexpr bool is_plainly_switched =
       Source::trace::has_patterns &&
       std::is_same_v<typename policies::filter, switch_in_t<typename policies::filter>>;
-  using id_value = named_value<"", scalar_value<std::uint64_t>>;
 
   template <class... Values>
   TRACELET_DETAIL_INLINE static claimed begin_span([[maybe_unused]] meter& into,

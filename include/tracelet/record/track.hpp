@@ -33,7 +33,12 @@ class track {
   /// Pairs the two clocks afresh, against drift. No other thread may use the track meanwhile.
   TRACELET_DETAIL_INLINE void synchronize([[maybe_unused]] std::uint64_t device_now) noexcept {
     if constexpr (source::active) {
-      state_.ticks = source::trace::template request<&detail::services::now>();
+      // The clock is read before the tracer may have to start, which takes far longer than a
+      // launch.
+      using policies = typename source::policies;
+      std::uint64_t ticks = 0;
+      if constexpr (!policies::plan.is_image()) ticks = policies::clock::now();
+      state_.ticks = source::trace::template request<&detail::services::pair_clock>(ticks);
       state_.device_ticks = device_now;
     }
   }

@@ -171,6 +171,9 @@ struct named_value {
   TRACELET_DETAIL_INLINE std::byte* put(std::byte* at) const noexcept { return content.put(at); }
 };
 
+/// The first value of an async span's records.
+using async_id = named_value<"", scalar_value<std::uint64_t>>;
+
 template <class V>
 concept named = V::is_named;
 

@@ -87,10 +87,12 @@ class engine_services final : public services {
     flush_hooks::remove(*hook, !as_engine(of).steering_.is_closed(), as_engine(of).locals());
   }
 
-  TRACELET_DETAIL_COLD std::uint64_t now(backend& of) const noexcept override {
+  TRACELET_DETAIL_COLD std::uint64_t pair_clock(backend& of,
+                                                std::uint64_t ticks) const noexcept override {
     engine& e = as_engine(of);
-    if (inside_tracer const inside(e.plan_); !inside.is_reentered()) e.store_.start_clock(true);
-    return e.plan_.clock.now();
+    if (!e.plan_.clock.is_inline) ticks = e.plan_.clock.now();
+    if (inside_tracer const inside(e.plan_); !inside.is_reentered()) e.store_.start_clock_by(ticks);
+    return ticks;
   }
 
   TRACELET_DETAIL_COLD std::uint32_t thread_id(backend& of) const noexcept override {

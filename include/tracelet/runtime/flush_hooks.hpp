@@ -21,11 +21,10 @@ struct hook_entry {
   std::uint32_t pid;
   flush_call call;
 
-  /// Waits for any other thread. False if there is no hook, or if this thread is in it.
-  TRACELET_DETAIL_INLINE bool enter(thread_locals const& thread) noexcept {
-    auto const self = reinterpret_cast<std::uintptr_t>(&thread);
+  /// Waits for any other thread. False if there is no hook.
+  TRACELET_DETAIL_INLINE bool enter(std::uintptr_t self) noexcept {
     for (std::uintptr_t seen = idle; !platform::compare_exchange(user, seen, self); seen = idle) {
-      if (seen == vacant || seen == self) return false;
+      if (seen == vacant) return false;
       platform::yield();
     }
     return true;
@@ -37,10 +36,17 @@ struct hook_entry {
 class flush_hooks {
  public:
   TRACELET_DETAIL_INLINE void run(thread_locals const& thread) noexcept {
-    for (hook_entry* hook = platform::load_acquire(newest_); hook != nullptr; hook = hook->older) {
-      if (!hook->enter(thread)) continue;
+    auto const self = reinterpret_cast<std::uintptr_t>(&thread);
+    hook_entry* const newest = platform::load_acquire(newest_);
+    // A hook that dumps runs no others, or two such could wait for each other.
+    for (hook_entry const* hook = newest; hook != nullptr; hook = hook->older) {
+      if (platform::load_relaxed(hook->user) == self) return;
+    }
+    for (hook_entry* hook = newest; hook != nullptr; hook = hook->older) {
+      if (!hook->enter(self)) continue;
       hook->call.function(hook->call.context);
-      platform::store_release(hook->user, hook_entry::idle);
+      std::uintptr_t seen = self;  // unless it has removed itself
+      platform::compare_exchange(hook->user, seen, hook_entry::idle);
     }
   }
 
@@ -66,8 +72,10 @@ class flush_hooks {
   }
 
   static void remove(hook_entry& hook, bool runs_once_more, thread_locals const& thread) noexcept {
-    if (hook.pid != platform::process_id() || !hook.enter(thread)) return;
-    if (runs_once_more) hook.call.function(hook.call.context);
+    auto const self = reinterpret_cast<std::uintptr_t>(&thread);
+    if (hook.pid != platform::process_id()) return;
+    if (platform::load_relaxed(hook.user) != self && hook.enter(self) && runs_once_more)
+      hook.call.function(hook.call.context);
     platform::store_release(hook.user, hook_entry::vacant);
   }
 

@@ -28,16 +28,19 @@ class timing {
     calibrate(root);
   }
 
-  /// Right after `start`: moves the start back to the tracer's first use.
-  TRACELET_DETAIL_INLINE void backdate(trace_root& root) const noexcept {
-    root.origin_ticks = made_.ticks;
-    root.base_time_ns -= static_cast<std::int64_t>(last_.ns - made_.ns);
+  /// Right after `start`: moves the start back to the tracer's first use, or to `ticks`.
+  TRACELET_DETAIL_INLINE void backdate(trace_root& root, std::uint64_t ticks) const noexcept {
+    std::uint64_t const earlier =
+        static_cast<std::int64_t>(made_.ticks - ticks) > 0 ? made_.ticks - ticks : 0;
+    root.origin_ticks = made_.ticks - earlier;
+    root.base_time_ns -= static_cast<std::int64_t>(last_.ns - made_.ns) +
+                         static_cast<std::int64_t>(static_cast<double>(earlier) / ticks_per_ns());
   }
 
   /// It needs no lock, and is good for the time since the tracer's first use.
   double ticks_per_ns() const noexcept {
     if (clock_->ticks_per_second > 0) return clock_->ticks_per_second / 1e9;
-    return static_cast<double>(now() - made_.ticks) /
+    return static_cast<double>(now() - made_.ticks + 1) /
            static_cast<double>(platform::steady_ns() - made_.ns + 1);
   }
 

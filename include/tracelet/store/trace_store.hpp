@@ -73,20 +73,18 @@ class trace_store {
     platform::add_to(stranded_ends_, 1);
   }
 
-  /// Makes this moment the trace's start, or else the tracer's first use, unless it has one.
-  TRACELET_DETAIL_COLD void start_clock(bool at_first_use = false) noexcept {
+  /// Makes this moment the trace's start, unless it has one.
+  TRACELET_DETAIL_COLD void start_clock() noexcept {
+    platform::lock const held(mutex_);
+    if (!std::exchange(clock_started_, true)) begin_trace();
+  }
+
+  /// The same for the tracer's first use, or for `ticks` if that is earlier.
+  TRACELET_DETAIL_INLINE void start_clock_by(std::uint64_t ticks) noexcept {
     platform::lock const held(mutex_);
     if (std::exchange(clock_started_, true)) return;
-    char text[256];
-    add_fact("program", platform::program_name(text));
-    add_fact("host", platform::host_name(text));
-    add_fact("version", TRACELET_VERSION);
-    add_fact("clock", plan_->clock.name);
-    trace_root& root = chunks_.entries.root();
-    root.pid = platform::process_id();
-    root.rank = read_rank();
-    chunks_.clock.start(root);
-    if (at_first_use) chunks_.clock.backdate(root);
+    begin_trace();
+    chunks_.clock.backdate(chunks_.entries.root(), ticks);
   }
 
   /// Registers this thread and the site, if any, and finds `size` bytes for them. `waited_at`
@@ -244,6 +242,18 @@ class trace_store {
   void after_fork() noexcept { mutex_.unlock(); }
 
  private:
+  TRACELET_DETAIL_INLINE void begin_trace() noexcept {
+    char text[256];
+    add_fact("program", platform::program_name(text));
+    add_fact("host", platform::host_name(text));
+    add_fact("version", TRACELET_VERSION);
+    add_fact("clock", plan_->clock.name);
+    trace_root& root = chunks_.entries.root();
+    root.pid = platform::process_id();
+    root.rank = read_rank();
+    chunks_.clock.start(root);
+  }
+
   void count_name_not_interned() noexcept {
     chunks_.entries.set_fact(
         {field_kind::unsigned_integer, "names_not_interned", ++names_not_interned_}, false);

@@ -9,6 +9,7 @@
 #include "common/console.hpp"
 #include "common/options.hpp"
 #include "common/plain_text.hpp"
+#include "gil.hpp"
 #include "input/input.hpp"
 #include "read/span_stream.hpp"
 
@@ -53,12 +54,12 @@ nb::bytes to_bytes(std::string_view text) { return nb::bytes(text.data(), text.s
 /// Runs `work` without the GIL, though Ctrl-C stops it, and returns its notes.
 trace_notes listening_to(std::invocable auto work) {
   cli::console_listener listener([] {
+    if (::gettid() != ::getpid()) return;  // only the main thread handles signals
     nb::gil_scoped_acquire const held;
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
   });
-  nb::gil_scoped_release const released;
   try {
-    work();
+    without_gil(work);
   } catch (trace_error const& error) {
     throw trace_error(cli::printable(error.what()));
   }

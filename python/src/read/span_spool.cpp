@@ -23,19 +23,19 @@ class span_spool::writer final : public forwarding_sink {
     // A column's cells take room in every row of a batch.
     if (block_.spans.size() * (spool_->columns.size() + 16) > 1'000'000 ||
         block_.arguments.size() > 4 * limits::mebibyte)
-      flush();
+      end_block();
   }
 
   void finish(trace_info const& info) override {
     forwarding_sink::finish(info);
-    flush();
+    end_block();
     stated.rank = info.rank;
   }
 
   trace_info stated;
 
  private:
-  void flush() {
+  void end_block() {
     spool_->store(block_);
     block_.spans.clear();
     block_.arguments.clear();

@@ -42,7 +42,7 @@ class span_stream {
 
   span_stream(std::shared_ptr<span_spool> spool, stream_layout const& layout)
       : spool_(std::move(spool)), has_sources_(layout.has_sources) {
-    using enum column_type;
+    using enum cli::argument_columns::type;
     columns_ = {{"span_id", integer}, {"parent_id", integer}, {"depth", integer}, {"name", text},
                 {"category", text},   {"pid", integer},       {"tid", integer},   {"thread", text},
                 {"step", integer},    {"ts_us", real},        {"dur_us", real},   {"self_us", real},

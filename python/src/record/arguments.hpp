@@ -19,7 +19,8 @@ class arguments {
       : schema_size_(before.copy(schema_, before.size())) {}
 
   void add_all(nb::handle keywords) {
-    for (auto const [key, value] : nb::borrow<nb::dict>(keywords)) add(utf8(key).view(), value);
+    for (auto const item : nb::borrow<nb::dict>(keywords))
+      surviving_exit([&] { add(utf8(item.first).view(), item.second); });
   }
 
   void add(std::string_view key, nb::handle value) {

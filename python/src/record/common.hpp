@@ -3,6 +3,7 @@
 #include <nanobind/nanobind.h>
 #include <string_view>
 #include <tracelet/tracelet.hpp>
+#include "gil.hpp"
 
 namespace tracelet::python {
 
@@ -27,8 +28,8 @@ inline thread_local bool has_thread_begun = false;
 /// Before each event.
 inline void know_thread() {
   if (has_thread_begun) return;
-  has_thread_begun = true;
-  support::begin_thread();
+  has_thread_begun = true;  // already, since the callback may come back here
+  has_thread_begun = surviving_exit([] { return support::begin_thread(); }).is(Py_True);
 }
 
 /// A `str` as UTF-8, for as long as it and this object live.

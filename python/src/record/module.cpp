@@ -73,10 +73,8 @@ void require_setting(status const& result) {
 
 /// Other threads go on while it writes. Returns the file's path, which may be empty.
 nb::bytes write_with(std::invocable auto write) {
-  status const result = [&] {
-    nb::gil_scoped_release const released;
-    return write();
-  }();
+  status result;
+  without_gil([&] { result = write(); });
   std::string const path = result.path(), message = result.message();
   if (result) return nb::bytes(path.data(), path.size());
   nb::object const text =
@@ -105,8 +103,7 @@ void add_events(nb::module_& module) {
       "step",
       [] {
         if (sites::may_pass()) know_thread();
-        nb::gil_scoped_release const released;  // it may write a window
-        trace::step();
+        without_gil([] { trace::step(); });  // it may write a window
       },
       "Ends a step: moves the schedule on, and marks the next step in the trace.");
 }

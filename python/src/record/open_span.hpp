@@ -35,7 +35,7 @@ class open_span {
     if (site == nullptr) return;
     if (slot_ != nullptr) {
       writer::append<detail::site_kind::async_note>(site->words.head, nullptr,
-                                                    id_value{{slot_->id}}, args);
+                                                    detail::async_id{{slot_->id}}, args);
     } else if (on_thread_.block != nullptr && writer::is_own(on_thread_.block)) {
       writer::append<detail::site_kind::note>(site->words.head, &on_thread_.start, args);
     }
@@ -49,8 +49,7 @@ class open_span {
   }
 
  private:
-  using id_value = detail::named_value<"", detail::scalar_value<std::uint64_t>>;
-  static constexpr std::string_view id_schema = id_value::schema.bytes();
+  static constexpr std::string_view id_schema = detail::async_id::schema.bytes();
 
   /// Most frames are of plain functions, and need no closer look.
   static bool may_be_suspended() {
@@ -64,7 +63,9 @@ class open_span {
         code->co_name != entering[0] && code->co_name != entering[1];
     Py_DECREF(code);
     return !is_plain &&
-           support::may_suspend(nb::handle(reinterpret_cast<PyObject*>(frame))).is(Py_True);
+           surviving_exit([frame] {
+             return support::may_suspend(nb::handle(reinterpret_cast<PyObject*>(frame)));
+           }).is(Py_True);
   }
 
   void begin_at(detail::runtime_site const* site, auto const&... values) noexcept {

@@ -40,7 +40,7 @@ class span_object {
   /// CPython takes an exception as a null result.
   TRACELET_DETAIL_INLINE static PyObject* guarded(auto const& work) noexcept {
     try {
-      return work().release().ptr();
+      return surviving_exit(work).release().ptr();
     } catch (nb::python_error& error) {
       error.restore();
     } catch (std::exception const& error) {
@@ -77,8 +77,10 @@ class span_object {
                                                 : nb::none();
       if (PyUnicode_Check(name.ptr()))
         return nb::steal(make(own_type, name.ptr(), std::move(keywords)));
-      if (PyCallable_Check(name.ptr()) != 0)
-        return nb::handle(type)(name.attr("__qualname__"), **keywords)(name);
+      if (PyCallable_Check(name.ptr()) != 0) {
+        nb::str const kind(Py_TYPE(name.ptr())->tp_name);
+        return nb::handle(type)(nb::getattr(name, "__qualname__", kind), **keywords)(name);
+      }
       PyErr_SetString(PyExc_TypeError,
                       "span() takes a name, which is a str, and then keyword arguments");
       return {};
@@ -144,7 +146,7 @@ class span_object {
     PyObject_GC_UnTrack(self);
     self->span_.end();
     Py_DECREF(self->name_);
-    Py_XDECREF(self->keywords_);
+    surviving_exit([self] { Py_XDECREF(self->keywords_); });
     PyObject_GC_Del(self);
     Py_DECREF(type);
   }

@@ -21,7 +21,7 @@ std::string span(std::string const& category, std::string const& name, int start
 }
 
 /// In PyTorch's layout, with ROCm's names. The device runs from 100 to 1000.
-void write_steps(std::string const& path, int gemm_us = 100, std::string const& more = "") {
+void write_gpu_steps(std::string const& path, int gemm_us = 100, std::string const& more = "") {
   std::string events =
       span("user_annotation", "ProfilerStep#1", 0, 400) + span("cpu_op", "mm", 10, 50) +
       span("python_function", "wrapper", 15, 40) +
@@ -56,7 +56,7 @@ std::vector<std::string> const times = {"span_us",   "busy_us",          "idle_u
                                         "memory_us", "communication_us", "overlap_us"};
 
 TEST_CASE("gpu splits a device's time, and books it to what launched it") {
-  write_steps("steps.json");
+  write_gpu_steps("steps.json");
   auto const table = [](std::string const& key) {
     return rows_of("tracelet gpu steps.json --table " + key);
   };
@@ -76,7 +76,7 @@ TEST_CASE("gpu splits a device's time, and books it to what launched it") {
 }
 
 TEST_CASE("gpu takes the usual selections") {
-  write_steps("steps.json");
+  write_gpu_steps("steps.json");
   auto const time = [](std::string const& options) {
     return figures(rows_of("tracelet gpu steps.json --table time " + options).at(0), times);
   };
@@ -90,8 +90,8 @@ TEST_CASE("gpu takes the usual selections") {
 }
 
 TEST_CASE("gpu gives a row to each rank, whether or not they were merged") {
-  write_steps("a.json", 100, R"(,"distributedInfo":{"rank":0})");
-  write_steps("b.json", 50, R"(,"distributedInfo":{"rank":1})");
+  write_gpu_steps("a.json", 100, R"(,"distributedInfo":{"rank":0})");
+  write_gpu_steps("b.json", 50, R"(,"distributedInfo":{"rank":1})");
   REQUIRE(run("tracelet merge a.json b.json -o both.json").status == 0);
   for (std::string const files : {"a.json b.json", "both.json"}) {
     auto const rows = rows_of("tracelet gpu --table time " + files);
@@ -133,8 +133,17 @@ TEST_CASE("gpu follows the arrows of our own tracks, in every format") {
   }
 }
 
+TEST_CASE("gpu tells apart siblings that overlap a little, and kernels that start together") {
+  write_trace("close.json", R"(
+    {"ph":"X","name":"first","tid":1,"ts":0,"dur":101,"flow_out":true,"bind_id":1},
+    {"ph":"X","name":"second","tid":1,"ts":100,"dur":100,"flow_out":true,"bind_id":2},
+    {"ph":"X","name":"k","tid":2000000000,"ts":300,"dur":20,"flow_in":true,"bind_id":1},
+    {"ph":"X","name":"k","tid":2000000000,"ts":300,"dur":10,"flow_in":true,"bind_id":2})");
+  CHECK(column(rows_of("tracelet gpu close.json --table annotations"), "name") == "first second");
+}
+
 TEST_CASE("what PyTorch only draws on a stream adds nothing to a device's time") {
-  write_steps("steps.json");
+  write_gpu_steps("steps.json");
   CHECK(whole(row_named(rows_of("tracelet summary steps.json --by category"), "gpu_user_annotation")
                   .at("self_us")) == "0");
   CHECK(whole(row_named(rows_of("tracelet summary steps.json --by process"), "0").at("total_us")) ==
@@ -142,8 +151,8 @@ TEST_CASE("what PyTorch only draws on a stream adds nothing to a device's time")
 }
 
 TEST_CASE("--device-time counts each span's kernels, in summary, diff and the report") {
-  write_steps("steps.json");
-  write_steps("quick.json", 10);
+  write_gpu_steps("steps.json");
+  write_gpu_steps("quick.json", 10);
   auto const rows = rows_of("tracelet summary steps.json --device-time");
   CHECK(figures(row_named(rows, "ProfilerStep#1"), {"calls", "total_us", "self_us"}) == "1 110 0");
   CHECK(whole(row_named(rows, "mm").at("total_us")) == "100");

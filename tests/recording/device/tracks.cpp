@@ -1,6 +1,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <functional>
+#include <memory>
 #include <stdexcept>
 
 #include "../support.hpp"
@@ -42,6 +44,24 @@ TEST_CASE("a track's span from before the first event keeps its time") {
   });
   CHECK(trace_file().timeline() ==
         lines{"after the first use 1000+1000", R"(before it 0+300 {"tracelet.clamped":true})"});
+}
+
+/// Each reading takes a microsecond, so that the tracer's start takes long.
+struct slow_clock {
+  static constexpr double ticks_per_second = 1e9;
+  static inline std::uint64_t time = 0;
+  static std::uint64_t now() noexcept { return time += 1000; }
+};
+
+TEST_CASE("the tracer's start does not shift a track that is its first use") {
+  run([] {
+    using slow = tracer<slow_clock>;
+    track<slow> stream("GPU", slow_clock::time + 1000);
+    TRACELET_INSTANT(slow, "host");
+    std::uint64_t const then = slow_clock::time;
+    TRACELET_TRACK_SPAN(stream, "device", then, then);
+  });
+  CHECK(trace_file().only("device").start == trace_file().only("host").start);
 }
 
 TEST_CASE("a track's span with a time that the device did not know is dropped, and counted") {
@@ -179,7 +199,23 @@ TEST_CASE(
     }
     EXPECT(calls == 2 && plain::dump("after.json") && calls == 2);
   });
-  CHECK(result.lines_with("a flush_hook failed: device lost") >= 2);
+  CHECK(result.lines_with("a flush_hook failed: device lost") == 2);
+}
+
+TEST_CASE("a flush_hook may end itself, and two may dump on two threads") {
+  run([] {
+    using hook = flush_hook<plain, std::function<void()>>;
+    static int calls = 0;
+    static std::unique_ptr<hook> once;
+    once = std::make_unique<hook>(plain{}, [] { ++calls, once.reset(); });
+    EXPECT(plain::dump("/dev/null") && plain::dump("/dev/null") && calls == 1);
+
+    auto const dump = [] { EXPECT(plain::dump("/dev/null")); };
+    hook const first(plain{}, dump), second(plain{}, dump);
+    in_threads(2, [&](int) {
+      for (int i = 0; i < 50; ++i) dump();
+    });
+  });
 }
 
 TEST_CASE("hooks come and go while other threads dump, and none runs twice at once") {

@@ -102,6 +102,12 @@ void device_trace::add_span(event const& e) {
 
 void device_trace::add_flow(event const& e, bool is_start, std::uint64_t id) {
   if (is_start == is_track(e.tid)) return;
+  // An arrow's end comes right behind its span, which tells apart those that start together.
+  if (!is_start && !candidates_.empty()) {
+    candidate& last = candidates_.back();
+    if (last.thread == thread_key(e) && last.work.start_ns == e.time_ns && !last.flow)
+      return void(last.flow = id);
+  }
   (is_start ? flow_starts_ : flow_ends_).push_back({id, thread_key(e), e.time_ns, e.time_ns});
 }
 
@@ -197,14 +203,15 @@ std::optional<launch> device_trace::launch_by_flow(candidate const& found) const
   auto const end = std::partition_point(flow_ends_.begin(), flow_ends_.end(), [&](link const& l) {
     return std::pair(l.thread, l.start_ns) < place;
   });
-  if (end == flow_ends_.end() || std::pair(end->thread, end->start_ns) != place)
+  if (!found.flow && (end == flow_ends_.end() || std::pair(end->thread, end->start_ns) != place))
     return std::nullopt;
+  std::uint64_t const id = found.flow ? *found.flow : end->id;
   auto start = std::partition_point(flow_starts_.begin(), flow_starts_.end(), [&](link const& l) {
-    return std::pair(l.id, l.start_ns) <= std::pair(end->id, found.work.end_ns);
+    return std::pair(l.id, l.start_ns) <= std::pair(id, found.work.end_ns);
   });
   // With none before, the two clocks are a little apart.
-  if (start != flow_starts_.begin() && start[-1].id == end->id) --start;
-  if (start == flow_starts_.end() || start->id != end->id) return std::nullopt;
+  if (start != flow_starts_.begin() && start[-1].id == id) --start;
+  if (start == flow_starts_.end() || start->id != id) return std::nullopt;
   host_span const* span = host_.latest(start->thread, start->start_ns);
   bool const is_own = span != nullptr && span->start_ns == start->start_ns;
   if (!is_own) span = host_spans::open_at(span, start->start_ns);

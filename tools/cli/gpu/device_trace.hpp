@@ -94,7 +94,7 @@ class device_trace final : public event_sink {
     std::uint64_t thread;
     span_place place;
     std::string_view device, stream;  // as its arguments give them
-    std::optional<std::uint64_t> correlation;
+    std::optional<std::uint64_t> correlation, flow = {};
   };
 
   /// A moment of a thread that has an id.

@@ -29,7 +29,7 @@ struct host_span {
   std::uint64_t thread;
   std::uint32_t label, depth;
   host_role role;
-  host_span const* outer = nullptr;  // the innermost that was open at its start
+  host_span const* outer = nullptr;
 };
 
 /// The spans of a trace's host threads, and which of them were open when.
@@ -45,7 +45,7 @@ class host_spans {
     for (std::size_t at = 0, first = 0, most = 0; at < spans_.size(); ++at) {
       host_span& span = spans_[at];
       if (span.thread != spans_[first].thread) first = at;
-      if (at != first) span.outer = open_at(&spans_[at - 1], span.start_ns);
+      if (at != first) span.outer = holder_of(span, &spans_[at - 1]);
       if (at - first < most) continue;
       most = at - first;
       busiest_thread_ = span.thread;
@@ -80,6 +80,15 @@ class host_spans {
   }
 
  private:
+  /// Rounded times make siblings overlap a little, so a parent must hold most of a span. But a call
+  /// belongs to what was open at its start, however late it returns.
+  static host_span const* holder_of(host_span const& span, host_span const* before) {
+    std::int64_t const middle_ns = span.start_ns + (span.end_ns - span.start_ns) / 2;
+    return open_at(before, span.start_ns, [&](host_span const& s) {
+      return s.end_ns > middle_ns || (span.role == host_role::call && s.role != host_role::call);
+    });
+  }
+
   std::vector<host_span> spans_;
   std::uint64_t busiest_thread_ = 0;
 };

@@ -57,7 +57,8 @@ class merger final : public event_sink {
       if (!rank && names_programs_ && !name.empty()) full = name;
       if (keeps_pids_) {
         std::string& all = process_names_[pid];
-        full = all += all.empty() ? full : ", " + label;
+        all = all.empty() ? full : join({all, ", ", label});
+        full = all;
       }
       out_->write({.kind = event_kind::process_name, .pid = pid_for(pid), .name = full});
     }

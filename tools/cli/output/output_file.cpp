@@ -7,7 +7,7 @@
 namespace tracelet::cli {
 namespace {
 
-std::atomic<output_file*> newest = nullptr;
+std::atomic<output_file*> newest_file = nullptr;
 
 constexpr int ending_signals[] = {SIGINT, SIGTERM,
 #ifdef SIGHUP
@@ -18,21 +18,21 @@ constexpr int ending_signals[] = {SIGINT, SIGTERM,
 }  // namespace
 
 output_file::output_file(std::string_view path)
-    : file_sink(path), unfinished_(temporary_path()), older_(newest.load()) {
-  newest = this;
+    : file_sink(path), unfinished_(temporary_path()), older_(newest_file.load()) {
+  newest_file = this;
   for (int const number : ending_signals) {
     if (std::signal(number, remove_all) == SIG_IGN) std::signal(number, SIG_IGN);  // as under nohup
   }
 }
 
 output_file::~output_file() {
-  std::atomic<output_file*>* link = &newest;
+  std::atomic<output_file*>* link = &newest_file;
   while (*link != this) link = &link->load()->older_;
   *link = older_.load();
 }
 
 void output_file::remove_all(int signal_number) {
-  for (output_file const* file = newest; file != nullptr; file = file->older_) {
+  for (output_file const* file = newest_file; file != nullptr; file = file->older_) {
     if (!file->unfinished_.empty()) platform::remove_file(file->unfinished_.c_str());
   }
   std::signal(signal_number, SIG_DFL);

@@ -90,7 +90,7 @@ class simdjson_parser final : public event_run_parser {
         for_each_member<true>(object, [&](std::string_view key, json::value& value) {
           std::string_view text = value.raw_json_token();
           if (text.empty()) return false;
-          if (text[0] == '"' || text[0] <= '9') {
+          if (text[0] <= '9') {  // a quote, a minus or a digit
             // An event with a doubled key is rare enough.
             if (!fields_.empty() && find_field(fields_, key) != nullptr) return false;
             if (text[0] == '"' ? !read_string(value, text) : !read_number(value, text))

@@ -71,8 +71,8 @@ class perf_script {
     if (frames_.empty()) return;
     std::vector<field> args = {integer_field(period_key, period_ns_),
                                {field_kind::array, stack_key}};
-    for (auto frame = frames_.rbegin(); frame != frames_.rend(); ++frame)
-      args.push_back(text_field({}, *frame));
+    std::for_each(frames_.rbegin(), frames_.rend(),
+                  [&](std::string const& frame) { args.push_back(text_field({}, frame)); });
     args.push_back({field_kind::close});
     event e = current_;
     e.name = frames_.front();

@@ -33,7 +33,7 @@ inline void add_with_samples(call_tree& tree, span_table const& spans, sample_ta
           std::mismatch(shared.begin(), shared.end(), functions.begin(), functions.end()).first};
       count += std::ssize(same);
     }
-    std::int64_t const most_ns = tree[node].self_ns / count;
+    std::int64_t const most_ns = tree[node].self_ns / std::max<std::int64_t>(count, 1);
     for (auto const& [number, same] : stacks) {
       sample_table::stack const& stack = table.stack_of(*same[0]);
       tree.add_functions(node,

@@ -21,6 +21,7 @@ nearby_span root_of(gathered_call const& c) {
 /// Each figure's median by itself.
 path_figures median_at(std::deque<path_tree> const& calls, std::uint32_t path) {
   std::vector<path_figures> all;
+  all.reserve(calls.size());
   for (path_tree const& tree : calls) all.push_back(tree.at(path));
   auto const median = [&](auto figure) {
     auto const middle = all.begin() + std::ssize(all) / 2;

@@ -53,6 +53,7 @@ class sample_rows {
              std::tie(a.first, b.second.name, a.second.samples, b.second.function);
     });
     std::vector<sample_row> all;
+    all.reserve(ranked.size());
     for (auto& entry : ranked) all.push_back(std::move(entry.second));
     return all;
   }

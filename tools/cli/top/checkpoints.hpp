@@ -46,6 +46,7 @@ class checkpoint_finder {
   /// The first bytes of a checkpoint's block, up to its time.
   static std::string opening() {
     using namespace binary_format;
+    using binary_format::record;
     auto const start = [](record kind) {
       return static_cast<char>(head(shape::general, static_cast<std::uint64_t>(kind)));
     };

@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <tracelet/base/compiler.hpp>
 #include <tracelet/base/varint.hpp>
 #include <tracelet/format/binary/format.hpp>
 #include <utility>
