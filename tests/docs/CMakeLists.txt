@@ -50,3 +50,20 @@ endif()
 
 add_test(NAME docs-snippets COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P
                                     ${CMAKE_CURRENT_SOURCE_DIR}/snippets.cmake)
+
+# The manual builds and runs these itself.
+target_sources(examples-disabled PRIVATE ${examples}/decoder.cpp ${examples}/stuck.cpp)
+add_library(examples-of-the-manual OBJECT EXCLUDE_FROM_ALL ${examples}/decoder.cpp ${examples}/stuck.cpp)
+target_link_libraries(examples-of-the-manual PRIVATE tracelet::tracelet)
+
+if(CMAKE_SYSTEM_NAME STREQUAL Linux AND TARGET tracelet-cli AND TRACELET_PYTHON)
+  set(python "")
+  if(TARGET _record)
+    set(python "${Python_EXECUTABLE}" "$<TARGET_FILE_DIR:_record>/..:$<TARGET_FILE_DIR:kernels>")
+  endif()
+  tracelet_add_command_test(docs-commands ${TRACELET_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/commands.py
+                            ${PROJECT_SOURCE_DIR} $<TARGET_FILE_DIR:tracelet-cli> ${python})
+  set_tests_properties(docs-commands PROPERTIES COST 60)
+else()
+  tracelet_skip_test(docs-commands "needs Linux, Python and the command")
+endif()
