@@ -15688,7 +15688,7 @@ class name_claims {
   }
 
   /// A reserved path now has its file.
-  TRACELET_DETAIL_COLD void mark_written(std::string_view path) noexcept {
+  TRACELET_DETAIL_INLINE void mark_written(std::string_view path) noexcept {
     entry* const held = find(path);
     if (held != nullptr && held->state == use::reserved) held->state = use::written;
   }
@@ -15915,7 +15915,7 @@ TRACELET_DETAIL_COLD inline void write_tensor_numbers(byte_sink& out, std::uint6
 }
 
 /// The trace's base time ties the two files together.
-TRACELET_DETAIL_COLD inline void start_tensor_file(byte_sink& out, std::int64_t base_time_ns) {
+TRACELET_DETAIL_INLINE void start_tensor_file(byte_sink& out, std::int64_t base_time_ns) {
   out.write(tensor_file_magic);
   write_tensor_numbers(out, tensor_file_version, static_cast<std::uint64_t>(base_time_ns));
 }
@@ -16224,7 +16224,7 @@ class open_outputs : public event_sink {
   buffer<entry> const& entries() const noexcept { return entries_; }
 
   /// False if there is no point in decoding anything.
-  TRACELET_DETAIL_COLD bool is_usable() const noexcept {
+  TRACELET_DETAIL_INLINE bool is_usable() const noexcept {
     bool any = false;
     for (entry const& e : entries_) any = any || e.file == nullptr || !e.file->failed();
     return any && !memory_->exhausted();
@@ -17915,7 +17915,7 @@ class timing {
   std::uint64_t now() const noexcept { return clock_->now(); }
 
   /// Makes this moment the trace's start.
-  TRACELET_DETAIL_INLINE void start(trace_root& root) noexcept {
+  TRACELET_DETAIL_COLD void start(trace_root& root) noexcept {
     last_ = read_pair();
     root.base_time_ns = static_cast<std::int64_t>(platform::wall_ns());
     root.origin_ticks = last_.ticks;
@@ -18898,7 +18898,7 @@ class trace_store {
   }
 
   /// In a forked child, before `after_fork`. True if the thread that forked has open spans.
-  TRACELET_DETAIL_COLD bool leave_parent(thread_block* own) noexcept {
+  TRACELET_DETAIL_INLINE bool leave_parent(thread_block* own) noexcept {
     chunks_.keep_only(own, platform::thread_id());
     chunks_.entries.root().pid = platform::process_id();
     chunks_.entries.root().cut_ticks = plan_->clock.now() | ticks_present;
@@ -18910,7 +18910,7 @@ class trace_store {
   void after_fork() noexcept { mutex_.unlock(); }
 
  private:
-  TRACELET_DETAIL_INLINE void begin_trace() noexcept {
+  TRACELET_DETAIL_COLD void begin_trace() noexcept {
     char text[256];
     add_fact("program", platform::program_name(text));
     add_fact("host", platform::host_name(text));
@@ -19133,7 +19133,7 @@ class file_namer {
 
   /// No later file will take these paths.
   void mark_written(std::string_view path) noexcept { claims_.mark_written(path); }
-  TRACELET_DETAIL_COLD void mark_written(open_outputs const& outputs) noexcept {
+  TRACELET_DETAIL_INLINE void mark_written(open_outputs const& outputs) noexcept {
     for (open_outputs::entry const& e : outputs.entries()) {
       if (e.file != nullptr) mark_written(e.file->path());
     }
@@ -19789,7 +19789,7 @@ class thread_decoder {
   }
 
   /// Ends the open spans now, marked as unfinished. Their real ends will be ignored.
-  TRACELET_DETAIL_COLD void close_open() {
+  TRACELET_DETAIL_INLINE void close_open() {
     std::int64_t const now = time_of(shared_->from->last_ticks, true);
     while (!open_.empty()) close(open_.size() - 1, now, true);
     name_hash_ = 0;
@@ -20370,7 +20370,7 @@ class keeper {
     return result;
   }
 
-  TRACELET_DETAIL_COLD void warn_of_drops(std::uint64_t dropped) noexcept {
+  TRACELET_DETAIL_INLINE void warn_of_drops(std::uint64_t dropped) noexcept {
     if (dropped == 0 || std::exchange(warned_of_drops_, true)) return;
     say({TRACELET_DETAIL_TEXT("events dropped: "), decimal(dropped),
          TRACELET_DETAIL_TEXT("; if the storage was full, give it more bytes, or filter")});

@@ -117,7 +117,7 @@ TEST_CASE_FIXTURE(sample, "every table still has its columns") {
       {"summary t.json",
        "name,calls,total_us,self_us,self_percent,min_us,mean_us,p50_us,p90_us,p99_us,max_us,async,"
        "too_short"},
-      {"summary t.json --samples", "name,function,samples"},
+      {"summary t.json --samples", "name,samples,percent,function"},
       {"diff t.json t.json",
        "name,verdict,base_calls,new_calls,base_self_us,self_change_us,base_typical_us,new_typical_"
        "us,change_percent,low_percent,high_percent,async,regression"},

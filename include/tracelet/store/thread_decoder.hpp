@@ -59,7 +59,7 @@ class thread_decoder {
   }
 
   /// Ends the open spans now, marked as unfinished. Their real ends will be ignored.
-  TRACELET_DETAIL_COLD void close_open() {
+  TRACELET_DETAIL_INLINE void close_open() {
     std::int64_t const now = time_of(shared_->from->last_ticks, true);
     while (!open_.empty()) close(open_.size() - 1, now, true);
     name_hash_ = 0;

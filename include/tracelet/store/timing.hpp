@@ -20,7 +20,7 @@ class timing {
   std::uint64_t now() const noexcept { return clock_->now(); }
 
   /// Makes this moment the trace's start.
-  TRACELET_DETAIL_INLINE void start(trace_root& root) noexcept {
+  TRACELET_DETAIL_COLD void start(trace_root& root) noexcept {
     last_ = read_pair();
     root.base_time_ns = static_cast<std::int64_t>(platform::wall_ns());
     root.origin_ticks = last_.ticks;

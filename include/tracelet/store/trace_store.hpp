@@ -230,7 +230,7 @@ class trace_store {
   }
 
   /// In a forked child, before `after_fork`. True if the thread that forked has open spans.
-  TRACELET_DETAIL_COLD bool leave_parent(thread_block* own) noexcept {
+  TRACELET_DETAIL_INLINE bool leave_parent(thread_block* own) noexcept {
     chunks_.keep_only(own, platform::thread_id());
     chunks_.entries.root().pid = platform::process_id();
     chunks_.entries.root().cut_ticks = plan_->clock.now() | ticks_present;
@@ -242,7 +242,7 @@ class trace_store {
   void after_fork() noexcept { mutex_.unlock(); }
 
  private:
-  TRACELET_DETAIL_INLINE void begin_trace() noexcept {
+  TRACELET_DETAIL_COLD void begin_trace() noexcept {
     char text[256];
     add_fact("program", platform::program_name(text));
     add_fact("host", platform::host_name(text));

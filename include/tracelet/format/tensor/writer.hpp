@@ -28,7 +28,7 @@ TRACELET_DETAIL_COLD inline void write_tensor_numbers(byte_sink& out, std::uint6
 }
 
 /// The trace's base time ties the two files together.
-TRACELET_DETAIL_COLD inline void start_tensor_file(byte_sink& out, std::int64_t base_time_ns) {
+TRACELET_DETAIL_INLINE void start_tensor_file(byte_sink& out, std::int64_t base_time_ns) {
   out.write(tensor_file_magic);
   write_tensor_numbers(out, tensor_file_version, static_cast<std::uint64_t>(base_time_ns));
 }

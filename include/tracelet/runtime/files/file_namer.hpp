@@ -147,7 +147,7 @@ class file_namer {
 
   /// No later file will take these paths.
   void mark_written(std::string_view path) noexcept { claims_.mark_written(path); }
-  TRACELET_DETAIL_COLD void mark_written(open_outputs const& outputs) noexcept {
+  TRACELET_DETAIL_INLINE void mark_written(open_outputs const& outputs) noexcept {
     for (open_outputs::entry const& e : outputs.entries()) {
       if (e.file != nullptr) mark_written(e.file->path());
     }

@@ -71,7 +71,7 @@ class open_outputs : public event_sink {
   buffer<entry> const& entries() const noexcept { return entries_; }
 
   /// False if there is no point in decoding anything.
-  TRACELET_DETAIL_COLD bool is_usable() const noexcept {
+  TRACELET_DETAIL_INLINE bool is_usable() const noexcept {
     bool any = false;
     for (entry const& e : entries_) any = any || e.file == nullptr || !e.file->failed();
     return any && !memory_->exhausted();

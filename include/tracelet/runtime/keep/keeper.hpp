@@ -154,7 +154,7 @@ class keeper {
     return result;
   }
 
-  TRACELET_DETAIL_COLD void warn_of_drops(std::uint64_t dropped) noexcept {
+  TRACELET_DETAIL_INLINE void warn_of_drops(std::uint64_t dropped) noexcept {
     if (dropped == 0 || std::exchange(warned_of_drops_, true)) return;
     say({TRACELET_DETAIL_TEXT("events dropped: "), decimal(dropped),
          TRACELET_DETAIL_TEXT("; if the storage was full, give it more bytes, or filter")});
