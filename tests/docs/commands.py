@@ -2,7 +2,7 @@
 
 Usage: commands.py ROOT BIN_DIR [PYTHON PYTHONPATH]
 
-Each page's `sh` and `console` blocks run in order, in a scratch folder that looks like the checkout.
+The `sh` and `console` blocks of a page run in order, in a scratch folder that is like the checkout.
 A command must exit with 0, or with 1 from `tracelet diff` and `tensors`, so nothing depends on a
 time. A comment before a block changes that:
 

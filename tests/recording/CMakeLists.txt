@@ -21,6 +21,8 @@ target_precompile_headers(recording-support PRIVATE <doctest/doctest.h> <algorit
   <functional> <map> <set> <thread> <vector> <tracelet/tracelet.hpp>)
 if(TRACELET_SANITIZE)
   target_compile_definitions(recording-support PUBLIC TEST_SANITIZED)
+  # Unoptimized, parsing the traces would take most of the tests' time.
+  set_source_files_properties(trace.cpp PROPERTIES COMPILE_FLAGS -O1 SKIP_PRECOMPILE_HEADERS ON)
 endif()
 if(TRACELET_SANITIZE MATCHES thread)
   target_compile_definitions(recording-support PUBLIC TEST_THREAD_SANITIZED)

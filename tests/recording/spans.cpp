@@ -1,3 +1,4 @@
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -168,7 +169,12 @@ TEST_CASE_TEMPLATE("a full storage keeps the oldest events, and counts the rest"
 }
 
 TEST_CASE("recursion deeper than any chunk is kept") {
-  run([] { recurse<tracer<storage::growing<65536 * 4>>>(3000); });
+  run([] {
+    // A sanitizer's unoptimized frames take 4 KB each.
+    rlimit const stack{32 << 20, 32 << 20};
+    EXPECT(::setrlimit(RLIMIT_STACK, &stack) == 0);
+    recurse<tracer<storage::growing<65536 * 4>>>(3000);
+  });
   trace_file const file;
   CHECK(file.items.size() == 3000);
   CHECK(file.nests());

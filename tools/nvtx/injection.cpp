@@ -5,7 +5,6 @@
 #include <pthread.h>
 
 #include <bit>
-#include <cstring>
 #include <tracelet/tracelet.hpp>
 
 #include "open_ranges.hpp"
@@ -22,8 +21,8 @@ using access = trace::source::trace;
 using attributes = nvtxEventAttributes_t;
 
 struct category_name {
-  std::uint32_t number;
   char const* text;
+  std::uint32_t number;
 };
 
 /// Its name is the category of its events.
@@ -35,8 +34,8 @@ struct domain {
 
 /// For a thread that has not used the tracer yet.
 struct thread_name {
-  std::atomic<std::uint32_t> id;
   char const* text;
+  std::atomic<std::uint32_t> id;
 };
 
 struct thread_state {
@@ -49,12 +48,6 @@ constinit registry<domain> domains;
 constinit registry<thread_name> thread_names;
 constinit range_table started;
 constinit thread_local thread_state own;
-
-/// A copy for good. It is not interned, since ranges' names may have used up the room for that.
-char const* keep(char const* text) noexcept {
-  char const* const copy = ::strdup(text != nullptr ? text : "");
-  return copy != nullptr ? copy : "";
-}
 
 domain& domain_of(nvtxDomainHandle_t handle) noexcept {
   return handle != nullptr ? *reinterpret_cast<domain*>(handle) : default_domain;
@@ -201,7 +194,7 @@ void name_category(nvtxDomainHandle_t handle, std::uint32_t number, char const* 
   registry<category_name>& names = domain_of(handle).categories;
   category_name const* const known =
       names.find([number](category_name const& c) { return c.number == number; });
-  if (known == nullptr || known->text != detail::as_text(text)) names.add(number, keep(text));
+  if (known == nullptr || known->text != detail::as_text(text)) names.add(text, number);
 }
 
 void name_thread(std::uint32_t id, char const* text) noexcept {
@@ -210,7 +203,7 @@ void name_thread(std::uint32_t id, char const* text) noexcept {
     this_thread();
     TRACELET_THREAD_NAME(trace, text);
   } else if (!access::request<&detail::services::name_other_thread>(id, detail::as_text(text))) {
-    thread_names.add(id, keep(text));
+    thread_names.add(text, id);
   }
 }
 
@@ -222,7 +215,7 @@ nvtxStringHandle_t register_string(nvtxDomainHandle_t /*handle*/, char const* te
 nvtxDomainHandle_t create_domain(char const* text) noexcept {
   domain* const known =
       domains.find([text](domain const& d) { return d.text == detail::as_text(text); });
-  return reinterpret_cast<nvtxDomainHandle_t>(known != nullptr ? known : domains.add(keep(text)));
+  return reinterpret_cast<nvtxDomainHandle_t>(known != nullptr ? known : domains.add(text));
 }
 
 /// One module's table of NVTX's functions. NVTX turns those that stay empty into no calls.

@@ -2,6 +2,8 @@
 
 #include <atomic>
 #include <concepts>
+#include <cstdlib>
+#include <cstring>
 #include <new>
 
 namespace tracelet::nvtx {
@@ -19,12 +21,18 @@ class registry {
     return nullptr;
   }
 
-  /// Null if there is no memory.
+  /// Null if there is no memory. The item's `text` is a copy, and not interned, since ranges' names
+  /// may have used up the room for that.
   template <class... Members>
-  T* add(Members... members) noexcept {
+  T* add(char const* text, Members... others) noexcept {
+    char* const copy = ::strdup(text != nullptr ? text : "");
+    if (copy == nullptr) return nullptr;
     auto* const added =
-        new (std::nothrow) node{{members...}, newest_.load(std::memory_order_relaxed)};
-    if (added == nullptr) return nullptr;
+        new (std::nothrow) node{{copy, others...}, newest_.load(std::memory_order_relaxed)};
+    if (added == nullptr) {
+      std::free(copy);
+      return nullptr;
+    }
     while (!newest_.compare_exchange_weak(added->older, added, std::memory_order_acq_rel)) continue;
     return &added->item;
   }
