@@ -119,6 +119,29 @@ TEST_CASE("a forked child that is killed leaves a mapped file of its own") {
   CHECK(trace_file().names() == lines{"outer", "parent"});
 }
 
+TEST_CASE("a thread may be named before another's first event maps the file") {
+  using real = tracer<storage::mapped<16384>>;
+  run([] {
+    std::atomic<int> stage = 0;  // relaxed, so that it hides no race from ThreadSanitizer
+    auto const wait_for = [&](int wanted) {
+      while (stage.load(std::memory_order_relaxed) != wanted) std::this_thread::yield();
+    };
+    std::thread named([&] {
+      TRACELET_THREAD_NAME(real, "named");
+      stage.store(1, std::memory_order_relaxed);
+      wait_for(2);
+      TRACELET_SCOPE(real, "second");
+    });
+    wait_for(1);
+    { TRACELET_SCOPE(real, "first"); }
+    stage.store(2, std::memory_order_relaxed);
+    named.join();
+  });
+  trace_file const file;
+  CHECK(file.items.size() == 2);
+  CHECK(file.thread_names.at(file.only("second").tid) == "named");
+}
+
 TEST_CASE("read while it runs and killed at 200 moments, each thread's newest run is unbroken") {
   using real = tracer<storage::mapped<16384>>;
   auto* const done = static_cast<std::atomic<int>*>(

@@ -31,6 +31,24 @@ copy_unchecked(std::byte* to, std::byte const* from, std::size_t size) noexcept 
 
 #if TRACELET_DETAIL_LINUX
 
+/// Puts the pages that are mapped at `copy` in the place of `area` in one step.
+inline bool replace_pages(std::span<std::byte> area, void* copy) noexcept {
+  return ::mremap(copy, area.size(), area.size(), MREMAP_MAYMOVE | MREMAP_FIXED, area.data()) !=
+         MAP_FAILED;
+}
+
+/// Not with MAP_FIXED, which ThreadSanitizer takes for a write: a thread that has only given its
+/// name may be reading its block, which has the same bytes before and after.
+inline int map_over(std::span<std::byte> area, file const& backing) noexcept {
+  void* const pages =
+      ::mmap(nullptr, area.size(), PROT_READ | PROT_WRITE, MAP_SHARED, backing.descriptor(), 0);
+  if (pages == MAP_FAILED) return errno;
+  if (replace_pages(area, pages)) return 0;
+  int const error = errno;
+  ::munmap(pages, area.size());
+  return error;
+}
+
 /// Creates `path` and maps it over `area`. Of what `area` held, only the parts `kept` remain.
 /// Returns an errno value, and then has changed nothing. EEXIST means that the name is taken.
 inline int map_new_file(char const* path, std::span<std::byte> area,
@@ -49,18 +67,9 @@ inline int map_new_file(char const* path, std::span<std::byte> area,
     std::string_view rest(reinterpret_cast<char const*>(part.data()), part.size());
     error = backing.write(rest, -1);
   }
-  if (error == 0 && ::mmap(area.data(), area.size(), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,
-                           backing.descriptor(), 0) == MAP_FAILED) {
-    error = errno;
-  }
+  if (error == 0) error = map_over(area, backing);
   if (error != 0) remove_file(path);
   return error;
-}
-
-/// Puts the pages of `copy`, which are from `take_pages`, in the place of `area` in one step.
-inline bool replace_pages(std::span<std::byte> area, std::byte* copy) noexcept {
-  return ::mremap(copy, area.size(), area.size(), MREMAP_MAYMOVE | MREMAP_FIXED, area.data()) !=
-         MAP_FAILED;
 }
 
 /// Makes `area` private zeroed memory again.
@@ -75,9 +84,7 @@ inline int map_new_file(char const* /*path*/, std::span<std::byte> /*area*/,
                         std::span<std::span<std::byte> const> /*kept*/) noexcept {
   return ENOSYS;
 }
-inline bool replace_pages(std::span<std::byte> /*area*/, std::byte* /*copy*/) noexcept {
-  return false;
-}
+inline bool replace_pages(std::span<std::byte> /*area*/, void* /*copy*/) noexcept { return false; }
 inline bool unmap_file(std::span<std::byte> /*area*/) noexcept { return false; }
 
 #endif
