@@ -10,6 +10,7 @@ import json
 import os
 import statistics
 import sys
+import threading
 import time
 from collections.abc import Callable
 
@@ -85,6 +86,8 @@ def recording() -> None:
             tracer.stop()
 
         row("VizTracer's `log_event`", logged)
+        # Its hook stays on new threads, and takes the GIL as each ends, even after Python has.
+        threading.setprofile(None)
 
 
 def reading() -> None:
