@@ -3,6 +3,7 @@
 # Fills base/ and new/ for `tracelet diff base new --paired`. The two programs of a pair share one
 # core, so the system gives them turns of a few milliseconds, and whatever slows one slows both.
 set -eu
+mkdir base new || { echo "Remove base and new first, or old runs would mix in." >&2 && exit 2; }
 taskset -cp "$(taskset -cp $$ | sed 's/.*[^0-9]//')" $$ >/dev/null
 running=$(mktemp -d)
 trap 'rm -r "$running"' EXIT

@@ -67,9 +67,11 @@ TEST_CASE("pairs cancel the drift, in natural order") {
 
 #ifdef __linux__
 TEST_CASE("the recipe makes pairs of runs") {
-  REQUIRE(run("mkdir recipe && cd recipe && sh '" TRACELET_TEST_DATA
-              "/../../../docs/examples/paired_runs.sh' example-runtime example-runtime 2")
-              .status == 0);
+  std::string const script =
+      "mkdir -p recipe && cd recipe && sh '" TRACELET_TEST_DATA
+      "/../../../docs/examples/paired_runs.sh' example-runtime example-runtime ";
+  REQUIRE(run(script + "2").status == 0);
+  CHECK(run(script + "1").status == 2);  // its run would mix with the older ones
   CHECK(contains(run("tracelet diff recipe/base recipe/new --paired").out,
                  "2 base, 2 new, in pairs"));
 }
