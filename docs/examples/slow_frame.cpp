@@ -6,8 +6,8 @@
 #include <tracelet/tracelet.hpp>
 
 using namespace std::chrono_literals;
-using namespace tracelet;
 
+using namespace tracelet;
 using trace = tracer<storage::ring<>, output::on_demand<output::json<"slow-frame-{n}.json">>>;
 
 void draw(int frame) {

@@ -53,14 +53,16 @@ def test_the_rows_are_those_of_flatten(tmp_path, suffix, options, flags):
     assert cells(ours) == cells(theirs)
 
 
-def test_each_library_takes_it_directly(tmp_path):
-    spans = tracelet.spans(PROFILE)
+def test_each_library_takes_it_directly(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "profile.json").symlink_to(PROFILE)
+    spans = tracelet.spans("profile.json")
     total = sum(event["dur"] for event in json.loads(PROFILE.read_text()))
-    pyarrow.parquet.write_table(pyarrow.table(spans), tmp_path / "t.parquet")
+    pyarrow.parquet.write_table(pyarrow.table(spans), "spans.parquet")
     assert pandas.DataFrame.from_arrow(spans)["dur_us"].sum() == total
     assert polars.DataFrame(spans)["dur_us"].sum() == total
     assert duckdb.sql("select sum(dur_us) from spans").fetchone() == (total,)
-    assert pandas.read_parquet(tmp_path / "t.parquet")["dur_us"].sum() == total
+    assert pandas.read_parquet("spans.parquet")["dur_us"].sum() == total
 
 
 def test_a_column_has_one_type_over_all_files_and_batches(tmp_path):
