@@ -21,6 +21,7 @@ import tempfile
 
 ROOT, BIN = pathlib.Path(sys.argv[1]), sys.argv[2]
 PYTHON = sys.argv[3:]
+PATH = f"{BIN}:{os.environ['PATH']}"
 BLOCK = re.compile(r"((?:^<!-- .* -->\n)*)^```(\w+)\n((?:.*\n)*?)```$", re.M)
 PRELUDE = """set -e
 tracelet() { command tracelet "$@" || { [ $? = 1 ] && [[ $1 == @(diff|tensors) ]]; }; }
@@ -48,7 +49,7 @@ def script_of(page):
             assert (ROOT / tests[0]).is_file(), f"{page}: no {tests[0]}"
             continue
         if missing := [value for key, value in notes if key == "needs"
-                       and not (PYTHON if value == "python" else shutil.which(value))]:
+                       and not (PYTHON if value == "python" else shutil.which(value, path=PATH))]:
             print(f"Skipped: what needs {missing[0]}")
             continue
         lines += [value for key, value in notes if key == "given"]
@@ -58,7 +59,7 @@ def script_of(page):
 
 def failures_of_commands(page):
     settings = {key: value for key, value in os.environ.items() if not key.startswith("TRACELET")}
-    settings.update(zip(["MANUAL_PYTHON", "PYTHONPATH"], PYTHON), PATH=f"{BIN}:{settings['PATH']}")
+    settings.update(zip(["MANUAL_PYTHON", "PYTHONPATH"], PYTHON), PATH=PATH)
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile("w+") as log:
         for name in ("docs", "include", "single_include", "tests"):
             os.symlink(ROOT / name, f"{folder}/{name}")
