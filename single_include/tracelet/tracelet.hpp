@@ -12817,13 +12817,10 @@ class perfetto_writer final : public event_sink {
 
 #if TRACELET_DETAIL_POSIX
 #include <fcntl.h>
-#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
-#include <climits>
-#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <string_view>
@@ -12951,6 +12948,20 @@ TRACELET_DETAIL_INLINE bool control_lock(int descriptor, int command, file_range
 
 #endif  // platform/large_files.hpp
 
+// platform/signals/quiet_write.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_SIGNALS_QUIET_WRITE_HPP
+#define TRACELET_DETAIL_PLATFORM_SIGNALS_QUIET_WRITE_HPP
+
+#if TRACELET_DETAIL_POSIX
+#include <fcntl.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <climits>
+#include <csignal>
+#include <string_view>
+
 // platform/signals/mask.hpp
 #ifndef TRACELET_DETAIL_PLATFORM_SIGNALS_MASK_HPP
 #define TRACELET_DETAIL_PLATFORM_SIGNALS_MASK_HPP
@@ -12981,8 +12992,6 @@ TRACELET_DETAIL_INLINE void restore_signal_mask(sigset_t const& before) noexcept
 #endif
 
 #endif  // platform/signals/mask.hpp
-
-#include <utility>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -13038,16 +13047,6 @@ class quiet_pipe {
 };
 #endif
 
-inline std::uint64_t modified_ns(file_info const& info) noexcept {
-#if defined(__APPLE__)
-  timespec const time = info.st_mtimespec;
-#else
-  timespec const time = info.st_mtim;
-#endif
-  return static_cast<std::uint64_t>(time.tv_sec) * 1'000'000'000 +
-         static_cast<std::uint64_t>(time.tv_nsec);
-}
-
 /// `rest` keeps what was not written. With a patience, a pipe or a socket that takes nothing for
 /// that long is ETIMEDOUT.
 TRACELET_DETAIL_COLD inline int write_all(int descriptor, std::string_view& rest,
@@ -13070,6 +13069,29 @@ TRACELET_DETAIL_COLD inline int write_all(int descriptor, std::string_view& rest
     waits = 0;
   }
   return 0;
+}
+
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+#endif
+
+#endif  // platform/signals/quiet_write.hpp
+
+#include <utility>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
+
+inline std::uint64_t modified_ns(file_info const& info) noexcept {
+#if defined(__APPLE__)
+  timespec const time = info.st_mtimespec;
+#else
+  timespec const time = info.st_mtim;
+#endif
+  return static_cast<std::uint64_t>(time.tv_sec) * 1'000'000'000 +
+         static_cast<std::uint64_t>(time.tv_nsec);
 }
 
 /// The descriptor that a path such as "/dev/stdout" stands for, or -1.
