@@ -72,8 +72,9 @@ add_executable(tracelet-cli
   summary/summary.cpp diff/diff.cpp report/report.cpp
   output/output_options.cpp output/output_file.cpp convert/convert.cpp convert/flatten.cpp
   merge/merge.cpp ops/ops.cpp tensors/tensors.cpp top/top.cpp
-  gpu/device_time.cpp gpu/device_trace.cpp gpu/gpu.cpp gpu/gpu_tables.cpp
-  slowest/cause.cpp slowest/slow_calls.cpp slowest/slowest.cpp ${recording} main.cpp)
+  gpu/device_time.cpp gpu/device_trace.cpp gpu/gpu.cpp gpu/gpu_tables.cpp gpu/gpu_findings.cpp
+  slowest/cause.cpp slowest/slow_calls.cpp slowest/slowest.cpp
+  table/table_options.cpp ${recording} main.cpp)
 tracelet_batch(tracelet-cli 8)
 set_target_properties(tracelet-cli PROPERTIES OUTPUT_NAME tracelet)
 target_include_directories(tracelet-cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

@@ -1,17 +1,13 @@
 #include "common/options.hpp"
-#include <tracelet/io/file_sink.hpp>
-#include <tracelet/stats/span_totals.hpp>
 
 #include <algorithm>
 #include <cstdio>
-#include <numeric>
 #include <stdexcept>
 #include <tracelet/analysis/read/numbers.hpp>
+#include <tracelet/io/file_sink.hpp>
 #include <utility>
 
-#include "common/console.hpp"
 #include "common/plain_text.hpp"
-#include "table/table_options.hpp"
 
 namespace tracelet::cli {
 namespace {
@@ -97,13 +93,6 @@ std::vector<std::string> items_of(std::vector<std::string> const& lists, bool ar
     }
   }
   return items;
-}
-
-table_format format_named(std::string const& name) {
-  if (name == "csv") return table_format::csv;
-  if (name == "json") return table_format::json;
-  if (name == "markdown") return table_format::markdown;
-  return wants_colour() ? table_format::terminal : table_format::text;
 }
 
 }  // namespace
@@ -256,76 +245,6 @@ std::string options_text(summary_options const& selection) {
   if (selection.skip_calls != 0) add("--skip", {std::to_string(selection.skip_calls)});
   if (selection.fold_steps) text += " --fold-steps";
   return std::string(trim(text));
-}
-
-void format_option::declare(option_list& options) {
-  options.value({"--format", "FORMAT", "text (default), csv, json or markdown"},
-                choice_into(format_, {"text", "csv", "json", "markdown"}));
-}
-
-bool format_option::for_people() const { return is_for_people(format_named(format_)); }
-
-void format_option::print(std::span<table const> tables) const {
-  if (std::any_of(tables.begin(), tables.end(), std::mem_fn(&table::is_saturated)))
-    print_note(saturated_note);
-  write_tables(standard_output(), tables, format_named(format_));
-}
-
-void format_option::print(table result, std::vector<std::string> const& findings) const {
-  for (std::string const& line : findings) {
-    if (!for_people()) print_note(line);
-    result.footnote += join({result.footnote.empty() ? "" : "\n", printable(line)});
-  }
-  print({&result, 1});
-}
-
-void order_options::declare(option_list& options) {
-  options.value({"--sort", "COLUMN", "Sort by this column: numbers largest first, text from A"},
-                text_into(column_));
-  options.flag("--reverse", "Sort the other way", reverse_);
-  options.value({"--top", "N", "Print only the first N rows"}, count_into(top_));
-}
-
-std::vector<std::size_t> order_options::ranking(table const& rows,
-                                                std::string const& default_column) const {
-  if (column_.empty() && default_column.empty()) {
-    std::vector<std::size_t> order(rows.rows.size());
-    std::iota(order.begin(), order.end(), std::size_t{0});
-    if (reverse_) std::reverse(order.begin(), order.end());
-    return order;
-  }
-  std::optional<std::size_t> const at = rows.find(column_.empty() ? default_column : column_);
-  if (!at) {
-    std::string known;
-    for (column const& c : rows.columns) known += join({known.empty() ? "" : ", ", c.member});
-    throw std::invalid_argument(join({"--sort: \"", column_, "\" is not one of ", known}));
-  }
-  return rows.ranking(*at, rows.columns[*at].holds<std::string>() == reverse_);
-}
-
-std::size_t order_options::top() const noexcept {
-  return static_cast<std::size_t>(std::min<std::uint64_t>(top_, SIZE_MAX));
-}
-
-table order_options::take(std::size_t count,
-                          std::function<table(std::size_t, std::size_t)> const& make,
-                          std::string const& sorted_by) const {
-  bool const is_sorted = column_.empty() && !reverse_;
-  if (is_sorted) return make(0, std::min(count, top()));
-  std::size_t const batch = std::max<std::size_t>(std::min(top(), count), 4096);
-  table best = make(0, 0);
-  for (std::size_t from = 0; from < count; from += batch) {
-    table more = make(from, std::min(from + batch, count));
-    std::move(more.rows.begin(), more.rows.end(), std::back_inserter(best.rows));
-    apply(best, sorted_by);
-  }
-  return best;
-}
-
-void order_options::apply(table& rows, std::string const& default_column) const {
-  std::vector<std::size_t> order = ranking(rows, default_column);
-  order.resize(std::min(order.size(), top()));
-  rows.select(order);
 }
 
 }  // namespace tracelet::cli

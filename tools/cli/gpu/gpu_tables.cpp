@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
-#include <tracelet/stats/readable_text.hpp>
 
 #include "gpu/short_name.hpp"
 
@@ -66,12 +64,6 @@ struct device_meter {
   busy_time without_memory;
 };
 
-span_totals figures_of(duration_list const& durations) {
-  span_totals row;
-  durations.describe(row);
-  return row;
-}
-
 /// The innermost span that covers at least half of a gap, on the thread that ended it, and its
 /// annotation. Any such span is open at the gap's middle.
 std::string host_during(device_trace const& trace, gap const& idle) {
@@ -107,12 +99,6 @@ stream_idle_row idle_row(device_trace const& trace, std::string name, idle_time 
                                   : std::nullopt,
           host_during(trace, longest)};
 }
-
-std::string percent_text(std::int64_t part, std::int64_t whole) {
-  return std::to_string(std::lround(share_of(part, whole).value)) + "%";
-}
-
-std::string time_text(std::int64_t time_ns) { return duration_text(time_ns).chars; }
 
 }  // namespace
 
@@ -221,7 +207,7 @@ table gpu_tables::annotations() const {
 table gpu_tables::kernels(bool shortens_names) const {
   std::vector<activity_row> all;
   for (tally const* row : ranking(kernels_)) {
-    span_totals const calls = figures_of(row->durations);
+    span_totals const calls = row->figures();
     all.push_back({shortens_names ? short_kernel_name(row->name) : row->name, calls.calls,
                    nanoseconds(row->total_ns), share_of(row->total_ns, work_ns_),
                    nanoseconds(calls.mean_ns), nanoseconds(calls.p50_ns), nanoseconds(calls.max_ns),
@@ -233,7 +219,7 @@ table gpu_tables::kernels(bool shortens_names) const {
 table gpu_tables::launches(bool shortens_names) const {
   std::vector<launch_row> all;
   for (tally const* row : ranking(launches_)) {
-    span_totals const delays = figures_of(row->durations);
+    span_totals const delays = row->figures();
     all.push_back({shortens_names ? short_kernel_name(row->name) : row->name, delays.calls,
                    row->shorter, nanoseconds(row->total_ns), nanoseconds(delays.p50_ns),
                    nanoseconds(delays.max_ns), row->second});
@@ -245,71 +231,9 @@ table gpu_tables::syncs() const {
   std::vector<sync_row> all;
   for (tally const* row : ranking(syncs_)) {
     all.push_back({row->name, row->durations.size(), nanoseconds(row->total_ns),
-                   nanoseconds(figures_of(row->durations).max_ns), row->second, row->third});
+                   nanoseconds(row->figures().max_ns), row->second, row->third});
   }
   return make_table("syncs", "Where the host waited for a device", all);
-}
-
-std::string gpu_tables::finding() const {
-  if (devices_.empty()) return "No device activity is selected.";
-  std::int64_t span_ns = 0, idle_ns = 0, compute_ns = 0, memory_ns = 0, exposed_ns = 0;
-  for (device_time_row const& row : devices_) {
-    add_time(span_ns, row.span.count());
-    add_time(idle_ns, row.idle.count());
-    add_time(compute_ns, row.compute.count());
-    add_time(memory_ns, row.memory.count());
-    add_time(exposed_ns, (row.communication - row.overlap).count());
-  }
-  std::string text =
-      join({devices_.size() == 1 ? "The GPU was"
-                                 : "The " + std::to_string(devices_.size()) + " GPUs were",
-            " idle ", percent_text(idle_ns, span_ns), " of the time"});
-  std::int64_t const most_ns = std::max({host_wait_ns_, kernel_wait_ns_, other_wait_ns_});
-  if (most_ns != 0) {
-    text += most_ns == host_wait_ns_     ? ", mostly waiting for the host"
-            : most_ns == kernel_wait_ns_ ? ", mostly in short gaps between kernels"
-            : 2 * without_launch_ > activities_
-                ? "; without the launches, the trace does not say why"
-                : ", mostly with work launched but not yet started";
-  }
-  text += join({". Computing took ", percent_text(compute_ns, span_ns), ", copies ",
-                percent_text(memory_ns, span_ns)});
-  if (exposed_ns != 0)
-    text += join(
-        {", and communication with no computing beside it ", percent_text(exposed_ns, span_ns)});
-  return text + ".";
-}
-
-std::vector<std::string> gpu_tables::gap_findings() const {
-  if (!longest_gap_.at) return {};
-  return {
-      join({"The longest time with nothing running on ", longest_gap_.name, " was ",
-            time_text(longest_gap_.longest.count()), ", from ", time_text(longest_gap_.at->count()),
-            longest_gap_.host.empty() ? "" : "; the host was in ", longest_gap_.host, "."})};
-}
-
-std::vector<std::string> gpu_tables::launch_findings() const {
-  std::vector<std::string> lines;
-  for (tally const& all : all_launches_) {
-    span_totals const delays = figures_of(all.durations);
-    lines.push_back(
-        join({"Work started ", time_text(delays.p50_ns), " after its launch (median), and at most ",
-              time_text(delays.max_ns), ". ", decimal(all.shorter), " of ", decimal(delays.calls),
-              " ran for less time than their launch took."}));
-  }
-  if (without_launch_ != 0)
-    lines.push_back(join(
-        {decimal(without_launch_), " of ", decimal(activities_), " have no launch in the trace."}));
-  return lines;
-}
-
-std::vector<std::string> gpu_tables::sync_findings() const {
-  if (syncs_.size() == 0) return {};
-  std::int64_t total_ns = 0;
-  for (tally const& row : syncs_) add_time(total_ns, row.total_ns);
-  tally const& worst = *ranking(syncs_).front();
-  return {join({"The host waited ", time_text(total_ns), " for the device, most of all in ",
-                worst.name, worst.second != no_span_name ? " in " + worst.second : "", "."})};
 }
 
 }  // namespace tracelet::cli

@@ -58,6 +58,12 @@ class gpu_tables {
     std::int64_t total_ns = 0;
     duration_list durations = {};
     std::uint64_t shorter = 0;
+
+    span_totals figures() const {
+      span_totals row;
+      durations.describe(row);
+      return row;
+    }
   };
   using tallies = keyed_list<tally>;
 
