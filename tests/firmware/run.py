@@ -137,6 +137,23 @@ class Firmware(unittest.TestCase):
         self.assertAlmostEqual(trace.named("run")[0]["dur"] / (first + second), 1, delta=0.05)
         self.assertEqual(trace.numbers("arena", "live"), [100])
 
+    def test_tick_handler_reads_the_flag(self):
+        for flags in ([], ["-DREADS_FLAG"]):
+            run_to_halt(build("rtos.elf", HERE / "rtos.cpp", *flags))
+            trace = Trace("ram.bin")
+            for name in ("idle", "busy"):
+                self.assertAlmostEqual(trace.named(name)[0]["dur"], 100_000, delta=100)
+
+    def test_unprivileged_task(self):
+        is_m0 = BOARD == "microbit"  # it has no such mode, and no cycle counter
+        for clock in ["systick"] if is_m0 else ["systick", "dwt"]:
+            run_to_halt(build("rtos.elf", HERE / "rtos.cpp", "-DUNPRIVILEGED", f"-DCLOCK={clock}"))
+            trace = Trace("ram.bin")
+            self.assertEqual(trace.named("fault"), [])
+            self.assertEqual(len(trace.named("tick")), 2)
+            self.assertEqual(len(trace.events), 4 if is_m0 else 2)
+            self.assertEqual(trace.other["dropped_events"], 0 if is_m0 else 2)
+
     def test_size(self):
         flash, ram = sizes(build("null.elf", HERE / "loop.cpp", "-DTRACELET_DISABLE"))
         for clock in ("dwt", "systick"):

@@ -16,6 +16,7 @@ class dwt {
  public:
   static constexpr double ticks_per_second = Hertz;
   static constexpr int counter_bits = 32;
+  static constexpr bool needs_privilege = true;
 
   static void start() noexcept {
     constexpr std::uint32_t trace_enable = 1U << 24U, unlock_key = 0xC5AC'CE55, count_enable = 1;
@@ -38,6 +39,7 @@ class systick {
   static constexpr double ticks_per_second = Hertz;
   static constexpr int counter_bits =
       64;  // so that only an image takes it: a reading must not be interrupted
+  static constexpr bool needs_privilege = true;
 
   static void start() noexcept {
     constexpr std::uint32_t enable = 1, use_core_clock = 4;
@@ -47,28 +49,46 @@ class systick {
     at(core::systick_control) = enable | use_core_clock;
   }
 
-  /// It counts down. A flag says that it has reached 0 since the flag was last read.
+  /// It counts down. A flag says that it has reached 0, but any read clears that, and an RTOS reads
+  /// it too. So a value that seems to lie in the past also counts as a wrap.
   static std::uint64_t now() noexcept {
-    constexpr std::uint32_t has_wrapped = 1U << 16U;
+    constexpr std::uint32_t count_flag = 1U << 16U;
     std::uint32_t const period = at(core::systick_reload) + 1;
     std::uint32_t left = at(core::systick_value);
-    if ((at(core::systick_control) & has_wrapped) != 0) {
-      base += period;
-      left = at(core::systick_value);
-    }
+    bool const is_flagged = (at(core::systick_control) & count_flag) != 0;
+    if (is_flagged) left = at(core::systick_value);
     std::uint32_t const passed = left != 0 ? period - left : 0;
-    // An RTOS starts it afresh. What time has passed since the last reading is then not known.
-    if (period != last_period || base + passed < last) {
-      base = last - passed;
+    if (period != last_period) {
+      // An RTOS has started it afresh. What time has passed since the last reading is not known.
       last_period = period;
+    } else if (is_flagged || (left != 0 && passed < last_passed)) {
+      last += period + passed - last_passed;
+      ++wraps;
+    } else if (passed >= last_passed) {
+      last += passed - last_passed;
+    } else {
+      return last;  // the program has just cleared it
     }
-    return last = base + passed;
+    last_passed = passed;
+    return last;
+  }
+
+  /// For one call in each run of SysTick's handler, which proves a wrap where neither the flag nor
+  /// the value shows it. `known` is the caller's own, since tracers may share the clock.
+  static void count_tick(std::uint32_t& known) noexcept {
+    constexpr std::uint32_t tick_is_pending = 1U << 26U;
+    now();
+    if (wraps == known) {
+      last += last_period;
+      ++wraps;
+    }
+    // A handler that is late may have counted the next run's wrap already.
+    if ((at(core::interrupt_state) & tick_is_pending) == 0) known = wraps;
   }
 
  private:
-  static inline constinit std::uint64_t base = 0;  // when it last reached 0
   static inline constinit std::uint64_t last = 0;
-  static inline constinit std::uint32_t last_period = 0;
+  static inline constinit std::uint32_t last_period = 0, last_passed = 0, wraps = 0;
 };
 
 }  // namespace clock

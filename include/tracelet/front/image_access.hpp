@@ -57,10 +57,10 @@ struct trace_access<image_key<Key>> {
   }
 
   static std::span<std::byte const> image() noexcept {
-    keep_time();
+    inside(room::now);
     return room::ring.bytes;
   }
-  static std::uint64_t keep_time() noexcept { return inside(room::now); }
+  static void keep_time() noexcept { inside(room::keep_time); }
   static void set_task(std::uint32_t number) noexcept {
     room::contexts.run_as(platform::task_context | (number & platform::context_number_mask));
   }
@@ -111,11 +111,10 @@ struct trace_access<image_key<Key>> {
   }
 
   static void add_entry(std::initializer_list<std::string_view> parts) noexcept {
-    inside([&] {
-      std::string_view const entry = put_entry(parts);
-      if (!entry.empty()) room::ring.keep_entry(entry.size());
-      return true;
-    });
+    if (!room::enter()) return room::count_drop();
+    std::string_view const entry = put_entry(parts);
+    if (!entry.empty()) room::ring.keep_entry(entry.size());
+    room::contexts.leave();
   }
 
   /// The names' bytes are the only memory that there is. Null if they are used up.
@@ -143,7 +142,7 @@ struct trace_access<image_key<Key>> {
   }
   static std::uint64_t answer(asked<&services::pair_clock> /*what*/,
                               std::uint64_t /*ticks*/) noexcept {
-    return keep_time();
+    return inside(room::now);
   }
   static constexpr tensor_detail answer(asked<&services::tensor_setting> /*what*/) noexcept {
     return tensor_detail::shape;

@@ -16,6 +16,7 @@ enum context_kind : std::uint32_t {
   interrupt_context = 2U << 24U,
 };
 inline constexpr std::uint32_t context_number_mask = task_context - 1;
+inline constexpr std::uint32_t systick_context = interrupt_context | 15U;
 
 }  // namespace detail::platform
 }  // namespace TRACELET_ABI

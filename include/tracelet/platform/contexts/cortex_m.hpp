@@ -33,9 +33,16 @@ class contexts {
     restore(mask);
   }
 
+  /// A handler always is. Any code may read CONTROL, whose bit is 0 on a core without the mode.
+  TRACELET_DETAIL_INLINE static bool is_privileged() noexcept {
+    constexpr std::uint32_t threads_are_unprivileged = 1;
+    std::uint32_t control = 0;
+    asm volatile("mrs %0, control" : "=r"(control));
+    return (control & threads_are_unprivileged) == 0 || active_exception() != 0;
+  }
+
   TRACELET_DETAIL_INLINE std::uint32_t present() const noexcept {
-    std::uint32_t exception = 0;
-    asm volatile("mrs %0, ipsr" : "=r"(exception));
+    std::uint32_t const exception = active_exception();
     return exception != 0 ? interrupt_context | exception : load_relaxed(task_);
   }
   TRACELET_DETAIL_INLINE void run_as(std::uint32_t task) noexcept { store_relaxed(task_, task); }
@@ -44,6 +51,12 @@ class contexts {
   TRACELET_DETAIL_INLINE static void raise(std::uint32_t& counter) noexcept { ++counter; }
 
  private:
+  TRACELET_DETAIL_INLINE static std::uint32_t active_exception() noexcept {
+    std::uint32_t exception = 0;
+    asm volatile("mrs %0, ipsr" : "=r"(exception));
+    return exception;
+  }
+
   TRACELET_DETAIL_INLINE static void restore(std::uint32_t mask) noexcept {
     asm volatile("msr primask, %0" : : "r"(mask) : "memory");
   }

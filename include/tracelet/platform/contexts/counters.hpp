@@ -15,6 +15,7 @@ enum class core_register : std::uintptr_t {
   systick_control = 0xE000'E010,
   systick_reload = 0xE000'E014,
   systick_value = 0xE000'E018,
+  interrupt_state = 0xE000'ED04,
   debug_control = 0xE000'EDFC,
 };
 

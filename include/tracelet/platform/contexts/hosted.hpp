@@ -30,6 +30,8 @@ class TRACELET_DETAIL_SHARED contexts {
     is_inside = false;
   }
 
+  static constexpr bool is_privileged() noexcept { return true; }
+
   std::uint32_t present() noexcept {
     if (own == 0) own = add_to(threads_, 1) & context_number_mask;
     return own;

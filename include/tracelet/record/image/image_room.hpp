@@ -17,7 +17,8 @@ template <class Key, std::size_t Bytes, std::size_t NameBytes>
 struct TRACELET_DETAIL_SHARED image_state {
   static inline constinit image_ring<Bytes, NameBytes> ring{};
   static inline constinit platform::contexts<Key> contexts{};
-  static inline constinit std::uint64_t last_ticks = 0;  // for a counter that wraps
+  static inline constinit std::uint64_t last_ticks = 0;     // for a counter that wraps
+  static inline constinit std::uint32_t wraps_at_tick = 0;  // for `clock::systick`
 };
 
 /// Where the recorder writes for `storage::image`. A claim keeps all other contexts out until its
@@ -65,6 +66,10 @@ struct image_room
 
   /// Keeps other contexts out, until `contexts.leave()`. False if it cannot.
   TRACELET_DETAIL_INLINE static bool enter() noexcept {
+    // The core's own counters answer unprivileged code with a fault.
+    if constexpr (requires { requires clock::needs_privilege; }) {
+      if (!contexts.is_privileged()) return false;
+    }
     if (!contexts.enter()) return false;
     if (!ring.has_started()) [[unlikely]] {
       start();
@@ -85,6 +90,14 @@ struct image_room
     } else {
       return clock::now();
     }
+  }
+
+  /// `now`, for a call that comes once in each run of a periodic handler.
+  static std::uint64_t keep_time() noexcept {
+    if constexpr (requires { clock::count_tick(state::wraps_at_tick); }) {
+      if (contexts.present() == platform::systick_context) clock::count_tick(state::wraps_at_tick);
+    }
+    return now();
   }
 
   TRACELET_DETAIL_INLINE static void publish(std::size_t size) noexcept {
