@@ -4,6 +4,8 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include <algorithm>
+#include <csignal>
 #include <filesystem>
 #include <regex>
 
@@ -209,6 +211,94 @@ TEST_CASE("a later run replaces an earlier run's file, also through a link") {
   CHECK(files() == lines{"out.json", "real.json"});
   CHECK(std::filesystem::is_symlink("out.json"));
   CHECK(trace_file("real.json").items.size() == 2);
+}
+
+using streamed = tracer<storage::streaming<>, output::binary<>>;
+
+unsigned mode_of(std::string const& path) {
+  return static_cast<unsigned>(std::filesystem::status(path).permissions());
+}
+
+template <class T>
+void log_tensor() {
+  static constexpr float values[] = {1, 2};
+  TRACELET_VALUE(T, "values", tensor(values, {2}));
+}
+
+/// The file "out" has this mode before a tracer writes there, with a side file.
+template <class T>
+outcome write_over(mode_t mode) {
+  return run(
+      [=] {
+        umask(022);
+        write_file("out", "earlier");
+        EXPECT(chmod("out", mode) == 0);
+        log_tensor<T>();
+      },
+      {{"TRACELET_OUTPUT", "out"}, {"TRACELET_TENSORS", "data"}});
+}
+
+TEST_CASE_TEMPLATE("an output that is read-only is refused, also to root", T, plain, streamed) {
+  CHECK(write_over<T>(0444).lines_with("Permission denied") == 1);
+  CHECK(files() == lines{"out"});
+  CHECK(read_file("out") == "earlier");
+}
+
+TEST_CASE_TEMPLATE("an output keeps its mode, and its side file gets the same", T, plain,
+                   streamed) {
+  for (mode_t const mode : {0600U, 0664U}) {
+    write_over<T>(mode);
+    CHECK(trace_file("out").items.size() == 1);
+    CHECK(mode_of("out") == mode);
+    CHECK(mode_of("out.tensors") == mode);
+  }
+}
+
+/// Calls `act` in the middle of the write.
+struct interrupted_output {
+  static inline void (*act)() = nullptr;
+  static void write(event const& /*e*/) { act(); }
+};
+using interrupted = tracer<output::tee<output::json<>, interrupted_output>>;
+
+TEST_CASE("a private output is private while it is written") {
+  run([] {
+    write_file("out.json", "earlier");
+    EXPECT(chmod("out.json", 0600) == 0);
+    interrupted_output::act = [] {
+      int seen = 0;
+      for (auto const& open : std::filesystem::directory_iterator("/proc/self/fd")) {
+        if (!open.is_regular_file() ||
+            read_symlink(open.path()).parent_path() != std::filesystem::current_path()) {
+          continue;
+        }
+        EXPECT(mode_of(open.path()) == 0600);
+        ++seen;
+      }
+      EXPECT(seen == 1);
+    };
+    record_numbered<interrupted>(1);
+    EXPECT(interrupted::shutdown());
+  });
+  CHECK(trace_file().items.size() == 1);
+}
+
+bool has_unnamed_files() {
+  int const probe = open(std::filesystem::temp_directory_path().c_str(), O_RDWR | O_TMPFILE, 0600);
+  return probe >= 0 && close(probe) == 0;
+}
+
+TEST_CASE("a kill during a write leaves no temporary file" * doctest::skip(!has_unnamed_files())) {
+  enter_empty_folder();
+  write_file("out.json", "earlier");
+  outcome const result = finish(start([] {
+    interrupted_output::act = [] { raise(SIGKILL); };
+    record_numbered<interrupted>(1);
+    EXPECT(interrupted::dump("out.json"));
+  }));
+  CHECK(result.signal == SIGKILL);
+  CHECK(std::ranges::none_of(files(), [](std::string const& name) { return name[0] == '.'; }));
+  CHECK(read_file("out.json") == "earlier");
 }
 
 TEST_CASE("each choice of policies is one trace, and those given one path each get a file") {

@@ -2,10 +2,12 @@
 
 #include <fcntl.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <algorithm>
 
 #include <atomic>
+#include <csignal>
 #include <filesystem>
 #include <set>
 
@@ -16,6 +18,8 @@ namespace {
 
 using rotating = tracer<storage::streaming<1 << 20, when_full::wait>, output::binary<>>;
 using dropping = tracer<storage::streaming<64 * 1024>, output::binary<>>;
+
+using perfetto_stream = tracer<storage::streaming<1 << 20, when_full::wait>, output::perfetto<>>;
 
 settings rotate(std::string const& rule) {
   return {{"TRACELET_ROTATE", rule}, {"TRACELET_OUTPUT", "out.tracelet"}};
@@ -113,6 +117,51 @@ TEST_CASE("rotation removes only its own files, and stays flat") {
   CHECK(std::stoi(trace_file(left[0]).other.at("part")) > (sanitized ? 100 : 1000));
 }
 
+TEST_CASE("an earlier run's files stay, though this run cannot open them") {
+  void (*const obstacles[])() = {
+      [] {
+        rlimit const none{0, 1024};
+        rlimit const some{1024, 1024};
+        EXPECT(setrlimit(RLIMIT_NOFILE, &none) == 0);
+        record_numbered<rotating>(1);
+        EXPECT(setrlimit(RLIMIT_NOFILE, &some) == 0);
+      },
+      [] {
+        EXPECT(chmod(".", 0777) == 0 && chmod("out-n1.tracelet", 0200) == 0);
+        EXPECT(getuid() != 0 || seteuid(65534) == 0);
+        record_numbered<rotating>(1);
+        EXPECT(seteuid(getuid()) == 0 && chmod("out-n1.tracelet", 0600) == 0);
+      }};
+  for (auto const first_event : obstacles) {
+    run(
+        [=] {
+          write_file("out-n1.tracelet", "an earlier run's");
+          first_event();
+          record_numbered<rotating>(20'000);
+        },
+        rotate("size=8K,keep=2"));
+    CHECK(read_file("out-n1.tracelet") == "an earlier run's");
+    CHECK(files().size() == 3);
+  }
+}
+
+TEST_CASE("no rotated file is removed before on_file has had it") {
+  outcome const result = run(
+      [] {
+        static std::atomic<int> calls = 0;
+        rotating::on_file([](std::string const& path) {
+          EXPECT(path.ends_with("-n" + std::to_string(++calls) + ".tracelet"));
+          EXPECT(access(path.c_str(), F_OK) == 0);
+        });
+        record_numbered<rotating>(200'000);
+        EXPECT(rotating::shutdown());
+      },
+      rotate("size=8K,keep=1"));
+  REQUIRE(files().size() == 1);
+  CHECK(result.lines_with("wrote") > 20);
+  CHECK(result.lines_with("wrote") == std::stoi(trace_file(files()[0]).other.at("part")));
+}
+
 TEST_CASE("a rotated file that someone has replaced is theirs") {
   run(
       [] {
@@ -199,12 +248,100 @@ TEST_CASE("a stream whose folder is removed is put back") {
       [] {
         record_numbered<rotating>(1000);
         EXPECT(rotating::dump());
+        EXPECT(chmod("logs/out.tracelet", 0600) == 0);
         std::filesystem::remove_all("logs");
         record_numbered<rotating>(1000);
         EXPECT(rotating::shutdown());
       },
       {{"TRACELET_OUTPUT", "logs/out.tracelet"}});
   CHECK(count_of(trace_file("logs/out.tracelet")) == 2000);
+  CHECK(std::filesystem::status("logs/out.tracelet").permissions() == std::filesystem::perms{0600});
+}
+
+/// Runs `check(T{}, suffix)` for each format of a stream.
+void for_each_format(auto const& check) {
+  for (std::string const packing : {"", ".gz"}) {
+    if (!packing.empty() && TRACELET_DETAIL_ZLIB == 0) continue;
+    check(rotating{}, ".tracelet" + packing);
+    check(perfetto_stream{}, ".pftrace" + packing);
+  }
+}
+
+std::int64_t count_spans(std::string const& path) {
+  return path.find(".pftrace") != path.npos ? count_perfetto_spans(path)
+                                            : count_of(trace_file(path));
+}
+
+TEST_CASE("a restart replaces a stream that finished, and never that of a crash") {
+  for_each_format([]<class T>(T /*tracer*/, std::string const& suffix) {
+    auto const restart = [&](int spans, int signal) {
+      auto const body = [=] {
+        record_numbered<T>(spans);
+        EXPECT(T::dump());
+        if (signal != 0) raise(signal);
+      };
+      outcome result = finish(start(body, {{"TRACELET_OUTPUT", "out" + suffix}}));
+      CHECK(result.signal == signal);
+      return result;
+    };
+    enter_empty_folder();
+    restart(1, 0);
+    REQUIRE(chmod(files().at(0).c_str(), 0600) == 0);
+    restart(2, SIGKILL);
+    CHECK(files() == lines{"out" + suffix});
+    std::string const crashed = read_file("out" + suffix);
+    // More of them than a tracer remembers names.
+    for (int crash = 2; crash <= 10; ++crash) restart(3, SIGKILL);
+    restart(4, 0);
+    CHECK(restart(5, 0).lines_with("so it stays") == 1);
+    CHECK(files().size() == 11);
+    CHECK(read_file("out" + suffix) == crashed);
+    CHECK(count_spans("out-11" + suffix) == 5);
+    CHECK(std::filesystem::status("out-11" + suffix).permissions() == std::filesystem::perms{0600});
+  });
+}
+
+TEST_CASE("a stream that is truncated starts anew, and counts what it lost") {
+  for_each_format([]<class T>(T /*tracer*/, std::string const& suffix) {
+    std::string const path = "out" + suffix;
+    outcome const result = run(
+        [&] {
+          TRACELET_THREAD_NAME(T, "main");
+          TRACELET_SCOPE(T, "serve");
+          for (off_t const size : {0, 100}) {
+            record_numbered<T>(1000);
+            EXPECT(T::dump() && truncate(path.c_str(), size) == 0 && T::dump());
+          }
+          record_numbered<T>(500);
+          EXPECT(T::dump("copy" + suffix));
+        },
+        {{"TRACELET_OUTPUT", path}});
+    CHECK(result.lines_with("was truncated") == 2);
+    CHECK(count_spans(path) == 501);
+    if (!std::is_same_v<T, rotating>) return;
+    trace_file const left(path);
+    CHECK(left.dropped == 2000);
+    CHECK(left.other.count("truncated") == 0);
+    CHECK(!left.only("serve").unfinished());
+    CHECK(left.thread_names.begin()->second == "main");
+    CHECK(trace_file("copy" + suffix).dropped == 2000);
+  });
+}
+
+TEST_CASE("a truncation at any moment leaves each span in the file, or counted") {
+  run(
+      [] {
+        record_numbered<rotating>(1);
+        std::thread work([] { record_numbered<rotating>(100'000); });
+        for (int cut = 0; cut < 20; ++cut) {
+          EXPECT(truncate("out.tracelet", 0) == 0);
+          record_numbered<rotating>(5000);
+        }
+        work.join();
+      },
+      rotate(""));
+  trace_file const left("out.tracelet");
+  CHECK(count_of(left) + left.dropped == 200'001);
 }
 
 TEST_CASE("a stream keeps off descriptors 0 to 2, which a daemon closes and still writes to") {

@@ -12,8 +12,10 @@ namespace detail {
 /// disk, only stalls it: it holds what it is given until `catch_up` can write that.
 class growing_file final : public file_sink {
  public:
-  TRACELET_DETAIL_COLD growing_file(std::string_view path, scratch& memory)
-      : file_sink(path, platform::host_patience_ms), held_(memory), is_open_(!failed()) {
+  TRACELET_DETAIL_COLD growing_file(std::string_view path, unsigned permissions, scratch& memory)
+      : file_sink(path, platform::host_patience_ms, permissions),
+        held_(memory),
+        is_open_(!failed()) {
     if (may_pass(error_)) stall_ = std::exchange(error_, 0);
   }
 
@@ -38,8 +40,27 @@ class growing_file final : public file_sink {
   TRACELET_DETAIL_COLD void publish() {
     pass({}, gzip_step::flush);
     if (stall_ == EBADF) catch_up();
-    if (stall_ == 0) rename();
+    if (stall_ != 0 || is_stream() || is_published_) return;
+    give_name();
+    fix_location();
+    file_.only_append();
+    is_published_ = true;
   }
+
+  /// Whether another program has cut it, as logrotate's copytruncate does.
+  bool is_truncated() const noexcept {
+    return !failed() && !is_stream() && file_.is_shorter_than(size_ - held_.size());
+  }
+
+  /// Empties it, since no format can be read without its start. `lost` counts the events so far.
+  TRACELET_DETAIL_COLD void start_over(std::uint64_t lost) noexcept {
+    fail(file_.make_empty());
+    restart_compression();
+    held_.clear();
+    size_ = 0;
+    lost_ = lost;
+  }
+  std::uint64_t lost() const noexcept { return lost_; }
 
   /// Nothing more may be written.
   using file_sink::end;
@@ -49,9 +70,13 @@ class growing_file final : public file_sink {
     end();
     catch_up(patience_ms_);
     fail(stall_);
+    if (is_truncated()) fail(EIO);  // too late to start over
     if (failed() || is_stream() || !is_named() || file_.lies_at(location())) return;
     fail(platform::make_folders_for(location()));
-    fail(file_.move_into(location()));
+    platform::remove_file(location());
+    platform::file copy;
+    fail(copy.create(location(), file_.permissions()));
+    if (!failed()) fail(file_.move_into(copy));
   }
 
  private:
@@ -71,9 +96,9 @@ class growing_file final : public file_sink {
   }
 
   buffer<char> held_;
-  std::uint64_t size_ = 0;
+  std::uint64_t size_ = 0, lost_ = 0;
   int stall_ = 0;
-  bool is_open_;
+  bool is_open_, is_published_ = false;
 };
 
 }  // namespace detail

@@ -32,13 +32,17 @@ class gzip_stream {
                                                  Z_DEFAULT_STRATEGY) != Z_OK) {
       return ENOMEM;
     }
-    constexpr int modes[] = {Z_NO_FLUSH, Z_SYNC_FLUSH, Z_FINISH};
     constexpr std::size_t most = 1U << 30U;  // zlib counts in 32 bits
     for (; bytes.size() > most; bytes.remove_prefix(most)) {
       if (int const error = compress({bytes.data(), most}, Z_NO_FLUSH, out)) return error;
     }
-    return compress(bytes, modes[static_cast<int>(step)], out);
+    // A flush before the finish gives every whole file the same end: see stream/ending.hpp.
+    int const error = compress(bytes, step == gzip_step::more ? Z_NO_FLUSH : Z_SYNC_FLUSH, out);
+    return error == 0 && step == gzip_step::finish ? compress({}, Z_FINISH, out) : error;
   }
+
+  /// The next bytes start a file.
+  void reset() noexcept { deflateReset(&stream_); }
 
  private:
   TRACELET_DETAIL_COLD int compress(std::string_view bytes, int mode, auto const& out) {
@@ -65,6 +69,7 @@ struct gzip_stream {
   static int write(std::string_view /*bytes*/, gzip_step /*step*/, auto const& /*out*/) {
     return ENOSYS;
   }
+  static void reset() noexcept {}
 };
 
 #endif

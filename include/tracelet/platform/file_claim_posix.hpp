@@ -16,7 +16,8 @@ namespace detail::platform {
 /// process.
 class file_claim {
  public:
-  /// False if another has the name. Otherwise it holds until `release`.
+  /// False if another has the name. Otherwise it holds until `release`. True also where it cannot
+  /// tell, as without a free descriptor: whether a file may be replaced is not decided here.
   TRACELET_DETAIL_COLD bool take(char const* path) {
     text_buffer const target = follow_links(path);
     std::string_view const folder = folder_of(target);

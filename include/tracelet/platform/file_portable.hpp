@@ -26,11 +26,20 @@ inline int errno_of(std::error_code const& error) noexcept {
   return error ? error.default_error_condition().value() : 0;
 }
 
+inline bool is_taken(char const* path) {
+  std::error_code ignored;
+  return std::filesystem::exists(native_path(path), ignored);
+}
+
 class file {
  public:
-  int create(char const* path) {
-    std::error_code ignored;
-    return std::filesystem::exists(native_path(path), ignored) ? EEXIST : open(path, std::ios::out);
+  int create(char const* path, unsigned permissions = ~0U) {
+    int const error = is_taken(path) ? EEXIST : open(path, std::ios::out);
+    if (std::error_code ignored; error == 0 && permissions != ~0U) {
+      std::filesystem::permissions(native_path(path),
+                                   static_cast<std::filesystem::perms>(permissions), ignored);
+    }
+    return error;
   }
   int open_to_read(char const* path) { return open(path, std::ios::in); }
   int open_stream(char const* path) { return open(path, std::ios::out); }
@@ -49,14 +58,28 @@ class file {
     return result(!stream_.bad());
   }
 
+  void seek_to_last(int bytes) {
+    stream_.clear();
+    stream_.rdbuf()->pubseekoff(-bytes, std::ios::end);
+  }
+
+  bool is_open() const { return stream_.is_open(); }
   int close() { return result(!stream_.is_open() || stream_.rdbuf()->close() != nullptr); }
 
   // The rest is for what only POSIX lets happen to an open file.
-  static int overwrite(char const* /*path*/) noexcept { return ENOSYS; }
-  static int move_into(char const* /*path*/) noexcept { return EBUSY; }
+  static int create_unnamed(char const* /*folder*/, unsigned /*permissions*/) noexcept {
+    return ENOSYS;
+  }
+  static bool link(char const* /*path*/) noexcept { return false; }
+  static int overwrite(char const* /*path*/) noexcept { return EBUSY; }
+  static int move_into(file& /*copy*/) noexcept { return ENOSYS; }
   static int reopen(char const* /*path*/) noexcept { return EBADF; }
   static bool lies_at(char const* /*path*/) noexcept { return true; }
-  static std::uint64_t stamp() noexcept { return 0; }
+  static void touch() noexcept {}
+  static void only_append() noexcept {}
+  static bool is_shorter_than(std::uint64_t /*size*/) noexcept { return false; }
+  static int make_empty() noexcept { return ENOSYS; }
+  static unsigned permissions() noexcept { return ~0U; }
 
  private:
   // Streams need not set errno, though all that we know of do.
@@ -70,6 +93,19 @@ class file {
 
   std::fstream stream_;
 };
+
+inline unsigned permissions_of(char const* path) {
+  std::error_code ignored;
+  std::filesystem::file_status const found = std::filesystem::status(native_path(path), ignored);
+  return is_regular_file(found) ? static_cast<unsigned>(found.permissions()) & 0777U : ~0U;
+}
+
+inline std::uint64_t stamp_of(char const* path) {
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(native_path(path), ignored) ? 1 : 0;
+}
+
+struct held_signals {};
 
 inline bool is_stream(char const* path) {
   std::error_code ignored;
@@ -100,7 +136,7 @@ inline void remove_file(char const* path) {
   std::filesystem::remove(native_path(path), ignored);
 }
 
-inline bool is_mounted(char const* /*path*/) noexcept { return false; }
+inline bool is_mounted(char const* /*path*/, char const* /*folder*/) noexcept { return false; }
 
 inline bool was_written_since(char const* /*path*/, std::int64_t /*since_ns*/) noexcept {
   return false;

@@ -45,6 +45,22 @@ TRACELET_DETAIL_COLD inline int named_descriptor(std::string_view path) noexcept
              : -1;
 }
 
+/// While this lives, signals for this thread wait.
+class held_signals {
+ public:
+  TRACELET_DETAIL_INLINE held_signals() noexcept {
+    sigset_t all;
+    sigfillset(&all);
+    ::pthread_sigmask(SIG_BLOCK, &all, &before_);
+  }
+  held_signals(held_signals const&) = delete;
+  held_signals& operator=(held_signals const&) = delete;
+  TRACELET_DETAIL_INLINE ~held_signals() { restore_signal_mask(before_); }
+
+ private:
+  sigset_t before_;
+};
+
 class file {
  public:
   file() = default;
@@ -53,8 +69,18 @@ class file {
   ~file() { close(); }
 
   /// Fails with EEXIST if there is such a file.
-  TRACELET_DETAIL_INLINE int create(char const* path) noexcept {
-    return open(path, O_RDWR | O_CREAT | O_EXCL);
+  TRACELET_DETAIL_INLINE int create(char const* path, unsigned permissions = ~0U) noexcept {
+    return open(path, O_RDWR | O_CREAT | O_EXCL, permissions);
+  }
+  /// A file that vanishes with the process, however that ends, until `link` gives it a name. Only
+  /// some file systems have those.
+  TRACELET_DETAIL_INLINE int create_unnamed([[maybe_unused]] char const* folder,
+                                            [[maybe_unused]] unsigned permissions) noexcept {
+#if defined(O_TMPFILE)
+    return open(folder, O_RDWR | O_TMPFILE, permissions);
+#else
+    return ENOSYS;
+#endif
   }
   TRACELET_DETAIL_INLINE int overwrite(char const* path) noexcept {
     return open(path, O_RDWR | O_CREAT | O_TRUNC);
@@ -81,10 +107,16 @@ class file {
     return is_still_ours() ? write_all(descriptor_, rest, is_regular_ ? -1 : patience_ms) : EBADF;
   }
 
-  /// Copies this file over the one at `path`, and goes on there.
-  TRACELET_DETAIL_COLD int move_into(char const* path) noexcept {
-    file copy;
-    int error = is_still_ours() ? copy.overwrite(path) : EBADF;
+  /// Never replaces a file. It also fails without /proc, and where hard links are forbidden.
+  TRACELET_DETAIL_COLD bool link(char const* path) const noexcept {
+    char own[40];
+    own[copy_parts(own, {"/proc/self/fd/", decimal(static_cast<unsigned>(descriptor_))})] = '\0';
+    return is_still_ours() && ::linkat(AT_FDCWD, own, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
+  }
+
+  /// Copies this file into `copy`, which is empty, and goes on there.
+  TRACELET_DETAIL_COLD int move_into(file& copy) noexcept {
+    int error = is_still_ours() ? 0 : EBADF;
     char bytes[8192];
     if (error == 0) ::lseek(descriptor_, 0, SEEK_SET);
     for (std::size_t size = 1; error == 0 && size != 0;) {
@@ -102,17 +134,39 @@ class file {
   }
 
   bool lies_at(char const* path) const noexcept {
-    file_info info{};
+    file_info info;
     return look_up(path, info) && info.st_dev == device_ && info.st_ino == inode_;
   }
 
-  /// Differs for another file, and after any change of this one.
-  std::uint64_t stamp() const noexcept {
-    file_info info{};
-    look_up(descriptor_, info);
-    return (std::uint64_t{inode_} * 31 + static_cast<std::uint64_t>(info.st_size)) * 31 +
-           modified_ns(info);
+  /// Sets the exact time, for `was_written_since`: the system's own stamps lag by a tick.
+  TRACELET_DETAIL_INLINE void touch() const noexcept {
+    timespec times[2] = {{0, UTIME_OMIT}, {}};
+    ::clock_gettime(CLOCK_REALTIME, &times[1]);
+    if (is_still_ours()) ::futimens(descriptor_, times);
   }
+
+  /// After another program has truncated the file, a write would otherwise leave a hole that hides
+  /// this from `is_shorter_than`.
+  void only_append() const noexcept {
+    if (is_regular_ && is_still_ours()) ::fcntl(descriptor_, F_SETFL, O_APPEND);
+  }
+  bool is_shorter_than(std::uint64_t size) const noexcept {
+    file_info info;
+    return is_regular_ && is_still_ours() && look_up(descriptor_, info) &&
+           static_cast<std::uint64_t>(info.st_size) < size;
+  }
+  int make_empty() const noexcept {
+    if (!is_still_ours()) return EBADF;
+    return ::ftruncate(descriptor_, 0) != 0 || ::lseek(descriptor_, 0, SEEK_SET) != 0 ? errno : 0;
+  }
+
+  unsigned permissions() const noexcept {
+    file_info info;
+    return look_up(descriptor_, info) ? info.st_mode & 0777U : 0600U;
+  }
+
+  /// Does nothing if the file has fewer bytes.
+  void seek_to_last(int bytes) const noexcept { ::lseek(descriptor_, -bytes, SEEK_END); }
 
   /// Sets `size` to the number of bytes read, which is 0 at the end.
   TRACELET_DETAIL_INLINE int read(char* bytes, std::size_t& size) const noexcept {
@@ -127,23 +181,28 @@ class file {
     return error;
   }
 
+  bool is_open() const noexcept { return descriptor_ >= 0; }
   int descriptor() const noexcept { return descriptor_; }
 
  private:
   /// A daemon closes descriptors 0 to 2, and still writes to them. So any that are free are taken
   /// up for the moment.
-  TRACELET_DETAIL_COLD int open(char const* path, int flags) noexcept {
+  TRACELET_DETAIL_COLD int open(char const* path, int flags, unsigned permissions = ~0U) noexcept {
     int const plug = ::open("/dev/null", O_RDONLY | O_CLOEXEC);
-    bool const is_standard = plug >= 0 && plug <= STDERR_FILENO;
-    if (plug > STDERR_FILENO) ::close(plug);
-    int const error = is_standard ? open(path, flags)
-                                  : adopt(::open(path, flags | O_CLOEXEC | large_file_flag, 0666));
-    if (is_standard) ::close(plug);
+    if (plug >= 0 && plug <= STDERR_FILENO) {
+      int const error = open(path, flags, permissions);
+      ::close(plug);
+      return error;
+    }
+    if (plug >= 0) ::close(plug);
+    int const error = adopt(::open(path, flags | O_CLOEXEC | large_file_flag, permissions & 0666U));
+    // The umask is only for files that have no model.
+    if (error == 0 && permissions != ~0U) ::fchmod(descriptor_, static_cast<mode_t>(permissions));
     return error;
   }
 
   TRACELET_DETAIL_COLD int adopt(int descriptor) noexcept {
-    file_info info{};
+    file_info info;
     descriptor_ = descriptor;
     if (descriptor < 0 || !look_up(descriptor, info)) return errno;
     device_ = info.st_dev;
@@ -154,7 +213,7 @@ class file {
 
   /// A daemon closes all descriptors, and the number may then stand for a file of its own.
   TRACELET_DETAIL_COLD bool is_still_ours() const noexcept {
-    file_info info{};
+    file_info info;
     return descriptor_ >= 0 && look_up(descriptor_, info) && info.st_dev == device_ &&
            info.st_ino == inode_;
   }
@@ -165,9 +224,29 @@ class file {
   decltype(file_info::st_ino) inode_{};
 };
 
+/// A file that this user may not read is another's secret, so it counts as one not to be written.
+TRACELET_DETAIL_INLINE unsigned permissions_of(char const* path) noexcept {
+  file_info info;
+  if (!look_up(path, info) || !S_ISREG(info.st_mode)) return ~0U;
+  bool const is_secret = ::faccessat(AT_FDCWD, path, R_OK, AT_EACCESS) != 0 && errno == EACCES;
+  return info.st_mode & (is_secret ? 0400U : 0777U);
+}
+
+inline bool is_taken(char const* path) noexcept {
+  file_info info;
+  return look_up(path, info);
+}
+
+inline std::uint64_t stamp_of(char const* path) noexcept {
+  file_info info;
+  if (!look_up(path, info) || !S_ISREG(info.st_mode)) return 0;
+  return (std::uint64_t{info.st_ino} * 31 + static_cast<std::uint64_t>(info.st_size)) * 31 +
+         modified_ns(info);
+}
+
 TRACELET_DETAIL_COLD inline bool is_stream(char const* path) noexcept {
   if (named_descriptor(path) >= 0) return true;  // even if it leads to a regular file
-  file_info info{};
+  file_info info;
   return look_up(path, info) && !S_ISREG(info.st_mode) && !S_ISDIR(info.st_mode);
 }
 
@@ -185,11 +264,11 @@ TRACELET_DETAIL_COLD inline text_buffer follow_links(char const* path) {
   return target;
 }
 
-TRACELET_DETAIL_COLD inline bool is_mounted(char const* path) {
-  file_info own{};
-  file_info folder{};
-  return look_up(path, own) && S_ISREG(own.st_mode) &&
-         look_up(text_buffer{folder_of(path), "."}.c_str(), folder) && own.st_dev != folder.st_dev;
+TRACELET_DETAIL_INLINE bool is_mounted(char const* path, char const* folder) noexcept {
+  file_info own;
+  file_info around;
+  return look_up(path, own) && S_ISREG(own.st_mode) && look_up(folder, around) &&
+         own.st_dev != around.st_dev;
 }
 
 TRACELET_DETAIL_COLD inline int make_folders_for(char const* path) {
@@ -201,13 +280,7 @@ TRACELET_DETAIL_COLD inline int make_folders_for(char const* path) {
   return 0;
 }
 
-/// A file that its owner made private stays so. It gets the exact time, for `was_written_since`:
-/// the system's own stamps lag by a tick.
-TRACELET_DETAIL_COLD inline int replace_file(char const* from, char const* to) noexcept {
-  if (file_info old{}; look_up(to, old) && S_ISREG(old.st_mode)) ::chmod(from, old.st_mode & 0777U);
-  timespec times[2] = {{0, UTIME_OMIT}, {}};
-  ::clock_gettime(CLOCK_REALTIME, &times[1]);
-  ::utimensat(AT_FDCWD, from, times, 0);
+TRACELET_DETAIL_INLINE int replace_file(char const* from, char const* to) noexcept {
   return ::rename(from, to) != 0 ? errno : 0;
 }
 
@@ -216,7 +289,7 @@ inline void remove_file(char const* path) noexcept { ::unlink(path); }
 /// Whether something was written to `path` between `since_ns`, by the wall clock, and now.
 TRACELET_DETAIL_COLD inline bool was_written_since(char const* path,
                                                    std::int64_t since_ns) noexcept {
-  file_info info{};
+  file_info info;
   if (!look_up(path, info) || !S_ISREG(info.st_mode) || info.st_size == 0) return false;
   // Unsigned, so that a time before the start wraps around.
   auto const since = static_cast<std::uint64_t>(since_ns);

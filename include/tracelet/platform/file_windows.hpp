@@ -12,6 +12,11 @@ namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail::platform {
 
+namespace win32 {
+extern "C" __declspec(dllimport) dword __stdcall GetFileAttributesW(wchar_t const*);
+extern "C" __declspec(dllimport) dword __stdcall SetFilePointer(handle, long, long*, dword);
+}  // namespace win32
+
 /// Absolute, with backslashes, and with devices such as NUL under `\\.\`.
 TRACELET_DETAIL_COLD inline std::wstring full_path(std::string_view path) {
   std::wstring const wide = win32::to_wide(path);
@@ -35,7 +40,10 @@ class file {
   file& operator=(file const&) = delete;
   ~file() { close(); }
 
-  int create(char const* path) { return open(path, generic_write, create_new); }
+  /// Who may read it is its folder's choice.
+  int create(char const* path, unsigned /*permissions*/ = ~0U) {
+    return open(path, generic_write, create_new);
+  }
   int open_to_read(char const* path) { return open(path, generic_read, open_existing); }
   int open_stream(char const* path) { return open(path, generic_write, open_existing); }
 
@@ -55,17 +63,32 @@ class file {
     return win32::errno_unless(worked);
   }
 
+  void seek_to_last(int bytes) const noexcept {
+    constexpr win32::dword from_end = 2;
+    long high_half = -1;
+    win32::SetFilePointer(handle_, -bytes, &high_half, from_end);
+  }
+
+  bool is_open() const noexcept { return handle_ != nullptr; }
   TRACELET_DETAIL_COLD int close() noexcept {
     return win32::errno_unless(handle_ == nullptr ||
                                win32::CloseHandle(std::exchange(handle_, nullptr)) != 0);
   }
 
   // The rest is for what only POSIX lets happen to an open file.
-  static int overwrite(char const* /*path*/) noexcept { return ENOSYS; }
-  static int move_into(char const* /*path*/) noexcept { return EBUSY; }
+  static int create_unnamed(char const* /*folder*/, unsigned /*permissions*/) noexcept {
+    return ENOSYS;
+  }
+  static bool link(char const* /*path*/) noexcept { return false; }
+  static int overwrite(char const* /*path*/) noexcept { return EBUSY; }
+  static int move_into(file& /*copy*/) noexcept { return ENOSYS; }
   static int reopen(char const* /*path*/) noexcept { return EBADF; }
   static bool lies_at(char const* /*path*/) noexcept { return true; }
-  static std::uint64_t stamp() noexcept { return 0; }
+  static void touch() noexcept {}
+  static void only_append() noexcept {}
+  static bool is_shorter_than(std::uint64_t /*size*/) noexcept { return false; }
+  static int make_empty() noexcept { return ENOSYS; }
+  static unsigned permissions() noexcept { return ~0U; }
 
  private:
   static constexpr win32::dword generic_read = 0x80000000, generic_write = 0x40000000;
@@ -84,6 +107,21 @@ class file {
 
   win32::handle handle_ = nullptr;
 };
+
+inline bool is_taken(char const* path) {
+  constexpr win32::dword no_file = 0xFFFFFFFF;
+  return win32::GetFileAttributesW(native_path(path).c_str()) != no_file;
+}
+
+inline unsigned permissions_of(char const* path) {
+  constexpr win32::dword read_only = 0x1, folder = 0x10;
+  win32::dword const attributes = win32::GetFileAttributesW(native_path(path).c_str());
+  return (attributes & (read_only | folder)) == read_only ? 0444U : ~0U;
+}
+
+inline std::uint64_t stamp_of(char const* path) { return is_taken(path) ? 1 : 0; }
+
+struct held_signals {};
 
 inline bool is_stream(char const* path) { return full_path(path).starts_with(LR"(\\.\)"); }
 
@@ -107,7 +145,7 @@ TRACELET_DETAIL_COLD inline int replace_file(char const* from, char const* to) {
 
 inline void remove_file(char const* path) { win32::DeleteFileW(native_path(path).c_str()); }
 
-inline bool is_mounted(char const* /*path*/) noexcept { return false; }
+inline bool is_mounted(char const* /*path*/, char const* /*folder*/) noexcept { return false; }
 
 inline bool was_written_since(char const* /*path*/, std::int64_t /*since_ns*/) noexcept {
   return false;

@@ -17,8 +17,10 @@ constexpr int ending_signals[] = {SIGINT, SIGTERM,
 
 }  // namespace
 
-output_file::output_file(std::string_view path)
-    : file_sink(path), unfinished_(temporary_path()), older_(newest_file.load()) {
+output_file::output_file(std::string_view path, unsigned permissions)
+    : file_sink(path, platform::endless_patience_ms, permissions),
+      unfinished_(temporary_path()),
+      older_(newest_file.load()) {
   newest_file = this;
   for (int const number : ending_signals) {
     if (std::signal(number, remove_all) == SIG_IGN) std::signal(number, SIG_IGN);  // as under nohup

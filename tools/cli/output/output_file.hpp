@@ -9,9 +9,10 @@
 namespace tracelet::cli {
 
 /// A file that appears whole or not at all, and leaves nothing behind if a signal ends the command.
+/// The handler is for the file systems where it needs a temporary name.
 class output_file final : public file_sink {
  public:
-  explicit output_file(std::string_view path);
+  explicit output_file(std::string_view path, unsigned permissions = platform::usual_permissions);
   ~output_file() override;
 
  private:

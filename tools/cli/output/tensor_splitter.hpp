@@ -32,7 +32,10 @@ class tensor_splitter final : public forwarding_sink {
       left_out_ = true;
       return;
     }
-    if (!side_) start_tensor_file(side_.emplace(tensor_file_path(*trace_path_)), base_time_ns_);
+    if (!side_) {
+      side_.emplace(tensor_file_path(*trace_path_), platform::permissions_of(trace_path_->c_str()));
+      start_tensor_file(*side_, base_time_ns_);
+    }
     write_tensor_frame(*side_, e);
   }
 

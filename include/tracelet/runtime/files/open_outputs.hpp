@@ -14,13 +14,26 @@ namespace detail {
 /// The paths of finished files, each ended by a null character.
 class path_list {
  public:
+  /// Hears when `on_file` has returned from the last path. No lock is held then.
+  class listener {
+   public:
+    virtual void on_announced(path_list const& paths) noexcept = 0;
+
+   protected:
+    ~listener() = default;
+  };
+
+  listener* waiting = nullptr;
   bool has_said_failure = false;  // of the write, while it went on
 
   TRACELET_DETAIL_COLD void add(std::string_view path) { paths_.append({path, null_character}); }
 
   /// Gives each path in turn, and then an empty one.
   TRACELET_DETAIL_COLD std::string_view next() noexcept {
-    if (read_ == paths_.view().size()) return {};
+    if (read_ == paths_.view().size()) {
+      if (waiting != nullptr && read_ != 0) waiting->on_announced(*this);
+      return {};
+    }
     std::string_view const path = paths_.c_str() + read_;
     read_ += path.size() + 1;
     return path;
@@ -57,14 +70,15 @@ class open_outputs : public event_sink {
     }
   }
 
-  TRACELET_DETAIL_COLD void add_file(output_spec const& spec, text_buffer path) {
+  TRACELET_DETAIL_COLD void add_file(output_spec const& spec, text_buffer path,
+                                     unsigned permissions = platform::usual_permissions) {
     // Two outputs of one format would otherwise share a name.
     for (entry const& e : entries_) {
       if (e.file != nullptr && is_same_text(e.file->path(), path)) path = marked_path(path, "", 2);
     }
     if (!entries_.push({&spec, nullptr, nullptr, nullptr})) return;
     entry& added = entries_.back();
-    added.file = make_file(path);
+    added.file = make_file(path, permissions);
     added.writer = spec.make(added.file, *memory_);
   }
 
@@ -114,16 +128,26 @@ class open_outputs : public event_sink {
     return result;
   }
 
+ protected:
+  /// Gives an output a writer that knows nothing of what was written. False if there is no memory.
+  bool renew_writer(entry const& of) {
+    event_sink* const fresh = of.spec->make(of.file, *memory_);
+    if (fresh == nullptr) return false;
+    entry& changed = entries_[static_cast<std::size_t>(&of - entries_.data())];
+    memory_->destroy(std::exchange(changed.writer, fresh));
+    return true;
+  }
+
  private:
-  TRACELET_DETAIL_COLD virtual file_sink* make_file(std::string_view path) {
-    return new file_sink(path, platform::host_patience_ms);
+  TRACELET_DETAIL_COLD virtual file_sink* make_file(std::string_view path, unsigned permissions) {
+    return new file_sink(path, platform::host_patience_ms, permissions);
   }
 
   // Beside a pipe there is no place for a second file, so there the writer gets the data.
   TRACELET_DETAIL_COLD void write_tensor_data(event const& e) {
     for (entry& to : entries_) {
       if (to.tensors == nullptr && to.file != nullptr && !to.file->is_stream()) {
-        to.tensors = make_file(tensor_file_path(to.file->path()));
+        to.tensors = make_file(tensor_file_path(to.file->path()), to.file->permissions());
         start_tensor_file(*to.tensors, base_time_ns_);
       }
       to.tensors != nullptr ? write_tensor_frame(*to.tensors, e) : to.writer->write(e);

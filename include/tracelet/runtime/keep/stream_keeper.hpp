@@ -8,7 +8,7 @@ inline namespace TRACELET_ABI {
 namespace detail {
 
 /// For `fate::written`: a background thread drains the chunks into files that stay open.
-class stream_keeper final : public keeper {
+class stream_keeper final : public keeper, path_list::listener {
  public:
   using keeper::keeper;
 
@@ -83,13 +83,21 @@ class stream_keeper final : public keeper {
   /// Only here are rotated files announced, so that no callback runs inside a recording call.
   void pass_on_and_announce(bool flushes) noexcept {
     path_list finished;
+    finished.waiting = this;
     {
       inside_tracer const inside(*parts_.plan);
       platform::lock const held(mutex_);
       pass_on(flushes);
-      if (stream_.get() != nullptr) ignore_exceptions([&] { stream_->announce(finished); });
+      if (stream_.get() != nullptr)
+        ignore_exceptions([&] { stream_->rotated().announce(finished); });
     }
     parts_.files->announce({write_reason::window}, {}, finished);
+  }
+
+  void on_announced(path_list const& paths) noexcept override {
+    inside_tracer const inside(*parts_.plan);
+    platform::lock const held(mutex_);
+    if (stream_.get() != nullptr) ignore_exceptions([&] { stream_->rotated().release(paths); });
   }
 
   /// The worker ends with the last thread that recorded, or it would keep alive a process whose
@@ -115,6 +123,7 @@ class stream_keeper final : public keeper {
   TRACELET_DETAIL_COLD checked_status write_trace(write_request const& request,
                                                   path_list& finished) override {
     if (request.why == write_reason::dump) return copy_so_far(request, finished);
+    finished.waiting = this;
     checked_status result = own_stream().end(request.why != write_reason::discard, finished);
     warn_of_drops(stream_->dropped());
     // At once, while the pattern is still the one that the next events are meant for.

@@ -2,6 +2,7 @@
 
 #include <tracelet/io/read_back.hpp>
 #include <tracelet/runtime/files/file_namer.hpp>
+#include <tracelet/runtime/stream/part.hpp>
 
 // A stream's events are gone from memory, so a dump is a copy of its file, with an end put on it.
 
@@ -16,7 +17,7 @@ TRACELET_DETAIL_COLD inline checked_status copy_stream(open_outputs::entry const
   scratch memory;
   open_outputs ending(memory);
   ending.add(*from.spec, &sink);
-  if (ending.is_usable()) ending.finish(info);
+  if (ending.is_usable()) ending.finish(stream_part::info_for(from, info));
   return status_of(memory.exhausted() ? ENOMEM : sink.failed ? EIO : 0);
 }
 
@@ -25,8 +26,8 @@ TRACELET_DETAIL_COLD inline checked_status copy_stream(open_outputs::entry const
                                                        trace_info const& info,
                                                        std::string_view path, path_list& finished) {
   file_sink copy(path, platform::host_patience_ms);
-  if (from.tensors != nullptr) {
-    file_sink tensors(tensor_file_path(path));
+  if (from.tensors != nullptr && !copy.failed()) {
+    file_sink tensors(tensor_file_path(path), platform::host_patience_ms, copy.permissions());
     tensors.fail(read_back(*from.tensors, tensors));
     if (checked_status result = tensors.commit(); !result) return result;
     finished.add(tensors.path());

@@ -3,8 +3,10 @@
 #include <tracelet/base/attempt.hpp>
 #include <tracelet/format/binary/writer.hpp>
 #include <tracelet/io/growing_file.hpp>
+#include <tracelet/io/say.hpp>
 #include <tracelet/runtime/files/open_outputs.hpp>
 #include <tracelet/runtime/keep/drain.hpp>
+#include <tracelet/runtime/stream/ending.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -29,22 +31,45 @@ class stream_part final : public open_outputs {
 
   void take(event const& e) noexcept {
     if (!e.announced && is_recorded(e.kind)) ++events_;
+    if (e.kind != event_kind::begin && is_recorded(e.kind)) ++whole_events_;
     guard([&] { write(e); });
   }
 
   void take(leaves row) noexcept {
     events_ += row.spans.size();
+    whole_events_ += row.spans.size();
     guard([&] { write_leaves(row); });
   }
 
   /// Also makes the files so far readable under their own names.
   TRACELET_DETAIL_COLD void flush(trace_info const& info) noexcept override {
     guard([&] {
-      for (entry const& e : entries()) e.writer->flush(info);
+      for (entry const& e : entries()) e.writer->flush(info_for(e, info));
       each_file([](growing_file& file) { file.publish(); });
     });
     flushed_ = events_ + info.dropped_events;
     note_saved();
+  }
+
+  /// Starts each file anew that another program has truncated.
+  TRACELET_DETAIL_COLD void mend(trace_info const& info, drain& events) noexcept {
+    guard([&] {
+      for (entry const& e : entries()) {
+        if (start_over_if_truncated(e.tensors, 0)) start_tensor_file(*e.tensors, info.base_time_ns);
+        if (!start_over_if_truncated(e.file, whole_events_)) continue;
+        if (!renew_writer(e)) return cancel(status_of(ENOMEM));
+        e.writer->start(info_for(e, info));
+        events.introduce(*e.writer);
+        checked_size_ = size();
+      }
+    });
+  }
+
+  /// What a truncation took from an output's file counts as dropped there.
+  static trace_info info_for(entry const& output, trace_info info) noexcept {
+    if (output.file != nullptr)
+      info.dropped_events += static_cast<growing_file*>(output.file)->lost();
+    return info;
   }
 
   /// Lets `tracelet top` start here. They are spaced so that they add an eighth at most.
@@ -53,7 +78,7 @@ class stream_part final : public open_outputs {
     if (before - checked_size_ < checkpoint_spacing_) return;
     for (entry const& e : entries()) {
       if (!e.spec->is_binary || e.file->is_stream() || e.file->is_compressed()) continue;
-      guard([&] { checkpoint(static_cast<binary_writer&>(*e.writer), info, events); });
+      guard([&] { checkpoint(static_cast<binary_writer&>(*e.writer), info_for(e, info), events); });
     }
     checked_size_ = size();
     checkpoint_spacing_ = least_spacing + 8 * (checked_size_ - before);
@@ -61,7 +86,7 @@ class stream_part final : public open_outputs {
 
   TRACELET_DETAIL_COLD void end(trace_info const& info) noexcept {
     guard([&] {
-      finish(info);
+      for (entry const& e : entries()) finish_stream(e, info_for(e, info));
       each_file([](growing_file& file) { file.end(); });
     });
     flushed_ = events_ + info.dropped_events;
@@ -133,7 +158,17 @@ class stream_part final : public open_outputs {
     return kind < event_kind::thread_name;
   }
 
-  file_sink* make_file(std::string_view path) override { return new growing_file(path, *memory_); }
+  file_sink* make_file(std::string_view path, unsigned permissions) override {
+    return new growing_file(path, permissions, *memory_);
+  }
+
+  static bool start_over_if_truncated(file_sink* sink, std::uint64_t lost) noexcept {
+    auto* const file = static_cast<growing_file*>(sink);
+    if (file == nullptr || !file->is_truncated()) return false;
+    say({file->path(), TRACELET_DETAIL_TEXT(" was truncated, so it starts anew")});
+    file->start_over(lost);
+    return true;
+  }
 
   /// The tensors' data goes first, so that whoever sees the trace finds it.
   void each_file(auto const& visit) const {
@@ -180,6 +215,7 @@ class stream_part final : public open_outputs {
   scratch* memory_;
   checked_status cancelled_;
   std::uint64_t events_ = 0, flushed_ = 0, saved_ = 0;
+  std::uint64_t whole_events_ = 0;  // without the open spans, which a new file is told of
   std::uint64_t began_ns_ = 0, first_size_ = 0, checked_size_ = 0;
   std::uint64_t checkpoint_spacing_ = least_spacing;
   bool is_alive_ = true;

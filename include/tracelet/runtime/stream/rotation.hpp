@@ -35,7 +35,7 @@ struct rotation_rule {
   }
 };
 
-/// The finished files of a rotation, oldest first, until they have been announced and removed.
+/// The finished files of a rotation, oldest first. None is removed before `on_file` has had it.
 class rotated_files {
  public:
   explicit rotated_files(std::int64_t keep) noexcept : keep_(keep) {}
@@ -45,25 +45,33 @@ class rotated_files {
     ++parts_;
     for (std::string_view path; !(path = paths.next()).empty();) {
       text_buffer name{path};
-      std::uint64_t const stamp = stamp_of(name);
+      std::uint64_t const stamp = platform::stamp_of(name.c_str());
       *end_ = new node{std::move(name), stamp, parts_};
       if (unannounced_ == nullptr) unannounced_ = *end_;
       end_ = &(*end_)->next;
     }
   }
 
-  /// Makes room for one more part. A file that anyone has changed or replaced is theirs.
+  /// Makes room for one more part, now or at `release`.
   TRACELET_DETAIL_COLD void remove_oldest() {
-    while (keep_ != 0 && oldest_ != nullptr && oldest_->part + keep_ <= parts_ + 1) {
-      if (stamp_of(oldest_->path) == oldest_->stamp) platform::remove_file(oldest_->path.c_str());
-      forget_oldest();
-    }
+    first_kept_ = parts_ + 2 - keep_;
+    sweep();
   }
 
   /// Those that are new since the last call.
   TRACELET_DETAIL_COLD void announce(path_list& into) {
-    for (; unannounced_ != nullptr; unannounced_ = unannounced_->next) into.add(unannounced_->path);
-    while (keep_ == 0 && oldest_ != nullptr) forget_oldest();
+    for (; unannounced_ != nullptr; unannounced_ = unannounced_->next) {
+      into.add(unannounced_->path);
+      unannounced_->held_by = &into;
+    }
+  }
+
+  /// `on_file` has had the files that went into this list.
+  TRACELET_DETAIL_COLD void release(path_list const& announced) {
+    for (node* file = oldest_; file != unannounced_; file = file->next) {
+      if (file->held_by == &announced) file->held_by = nullptr;
+    }
+    sweep();
   }
 
  private:
@@ -71,22 +79,25 @@ class rotated_files {
     text_buffer path;
     std::uint64_t stamp;
     std::int64_t part;
+    path_list const* held_by = nullptr;  // several threads may be announcing
     node* next = nullptr;
   };
 
-  static std::uint64_t stamp_of(text_buffer const& path) {
-    platform::file file;
-    return !platform::is_stream(path.c_str()) && file.open_to_read(path.c_str()) == 0 ? file.stamp()
-                                                                                      : 0;
+  void sweep() {
+    while (oldest_ != unannounced_ && oldest_->held_by == nullptr) {
+      if (keep_ != 0 && oldest_->part >= first_kept_) return;
+      if (keep_ != 0 && is_unchanged(*oldest_)) platform::remove_file(oldest_->path.c_str());
+      delete std::exchange(oldest_, oldest_->next);
+      if (oldest_ == nullptr) end_ = &oldest_;
+    }
   }
 
-  void forget_oldest() noexcept {
-    if (unannounced_ == oldest_) unannounced_ = oldest_->next;
-    delete std::exchange(oldest_, oldest_->next);
-    if (oldest_ == nullptr) end_ = &oldest_;
+  /// A file that anyone has changed or replaced is theirs.
+  static bool is_unchanged(node const& file) {
+    return file.stamp != 0 && platform::stamp_of(file.path.c_str()) == file.stamp;
   }
 
-  std::int64_t keep_, parts_ = 0;
+  std::int64_t keep_, parts_ = 0, first_kept_ = 0;
   node* oldest_ = nullptr;
   node* unannounced_ = nullptr;
   node** end_ = &oldest_;

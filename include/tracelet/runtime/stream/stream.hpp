@@ -22,7 +22,7 @@ class stream final : event_sink {
   trace_info describe() noexcept { return as_part(events_.taken.describe(), false); }
   /// The drops of the last trace that ended.
   std::uint64_t dropped() const noexcept { return dropped_; }
-  void announce(path_list& into) { rotated_.announce(into); }
+  rotated_files& rotated() noexcept { return rotated_; }
 
   TRACELET_DETAIL_COLD void pass_on(bool flushes) {
     may_rotate_ = true;
@@ -32,6 +32,7 @@ class stream final : event_sink {
       schedule::phase const phase = parts_.settings->phase();
       if (phase == schedule::phase::idle || !start_trace(phase == schedule::phase::active)) return;
     }
+    if (part_ != nullptr) part_->mend(describe(), events_);
     events_.pass_on();
     if (part_ == nullptr) return;
     if (flushes) {
@@ -46,6 +47,7 @@ class stream final : event_sink {
   TRACELET_DETAIL_COLD checked_status end(bool is_kept, path_list& finished) {
     catch_up();
     if (!events_.take(true) || (!is_started_ && !start_trace(is_kept))) return status_of(ENOMEM);
+    if (part_ != nullptr) part_->mend(describe(), events_);
     events_.finish();
     parts_.start_next_file(events_.taken);
     is_started_ = false;
@@ -57,6 +59,7 @@ class stream final : event_sink {
     checked_status result = close(part_, is_rotating_ ? paths : finished);
     rotated_.add(paths);
     rotated_.announce(finished);
+    if (parts_.settings->is_closed()) spare_names_.leave();
     finished.has_said_failure = result.code() == said_code_;
     if (lost_ != 0)
       say({TRACELET_DETAIL_TEXT("events that may be missing from the file: "),
@@ -70,6 +73,7 @@ class stream final : event_sink {
     for (stream_part* const open : {part_, ending_}) {
       if (open != nullptr) open->abandon();
     }
+    spare_names_.forget();
   }
 
  private:
@@ -116,7 +120,9 @@ class stream final : event_sink {
                                   .rotation_folder = is_rotating_ ? folder_.view() : ""};
       // An earlier run's files are not ours to replace.
       while (is_rotating_ && is_name_taken(request)) parts_.files->count_file(request);
-      parts_.files->open(*opened, request);
+      for (output_spec const& spec : parts_.plan->outputs) {
+        spec.suffix.empty() ? opened->add(spec, nullptr) : add_file(*opened, spec, request);
+      }
       parts_.files->mark_written(*opened);
     });
     if (result.code() == ENOMEM) delete std::exchange(opened, nullptr);
@@ -128,10 +134,26 @@ class stream final : event_sink {
     for (output_spec const& spec : parts_.plan->outputs) {
       if (spec.suffix.empty()) continue;
       text_buffer const path = parts_.files->path_for(spec, request);
-      if (!platform::is_stream(path.c_str()) && platform::file().open_to_read(path.c_str()) == 0)
-        return true;
+      if (!platform::is_stream(path.c_str()) && platform::is_taken(path.c_str())) return true;
     }
     return false;
+  }
+
+  /// An earlier run's file may be all that is left of its crash. Then this one goes beside it.
+  void add_file(stream_part& to, output_spec const& spec, write_request const& request) {
+    text_buffer wanted = parts_.files->path_for(spec, request);
+    if (!may_be_unfinished(wanted.c_str(), spec)) return to.add_file(spec, std::move(wanted));
+    text_buffer spare;
+    std::uint64_t n = 1;
+    do {
+      spare = marked_path(wanted, "", ++n);
+    } while (may_be_unfinished(spare.c_str(), spec) ||
+             !spare_names_.reserve(spare, parts_.store->root().base_time_ns));
+    spare_names_.mark_written(spare);
+    say({wanted, TRACELET_DETAIL_TEXT(" may be a crash's trace, so it stays; this run writes "),
+         spare});
+    to.add_file(spec, std::move(spare),
+                platform::permissions_of(wanted.c_str()) | platform::owner_may_write);
   }
 
   void begin_part() {
@@ -143,6 +165,7 @@ class stream final : event_sink {
   void end_part(trace_info const& info) noexcept {
     dropped_ += info.dropped_events;
     lost_ = 0;
+    part_->mend(info, events_);
     part_->end(info);
   }
 
@@ -219,6 +242,7 @@ class stream final : event_sink {
   buffer<field> details_{events_.memory};
   rotation_rule const rule_ = rotation_rule::from_environment();
   rotated_files rotated_{rule_.keep};
+  name_claims spare_names_;
   text_buffer folder_;
 
   stream_part* part_ = nullptr;
