@@ -99,6 +99,45 @@ TEST_CASE_FIXTURE(two_ranks, "a failed merge leaves an earlier file as it was") 
   }
 }
 
+TEST_CASE_FIXTURE(two_ranks,
+                  "merge replaces its own output, and no trace that a pattern put there") {
+  for (std::string const suffix : {".json", ".json.gz", ".tracelet", ".pftrace"}) {
+    CAPTURE(suffix);
+    for (std::string const maker : {"convert a.json", "merge a.json b.json"}) {
+      std::string const make = "for x in x y z; do tracelet " + maker + " -o host-$x" + suffix;
+      REQUIRE(run("rm -f host-*; " + make + "; done").status == 0);
+      std::string const first = read_file("host-x" + suffix);
+      result const refused = run("tracelet merge -o host-*");
+      CHECK(refused.status == 2);
+      CHECK(contains(refused.err, "looks like an input"));
+      CHECK(read_file("host-x" + suffix) == first);
+    }
+    for (char const* const inputs : {"host-*", "host-*", "a.json b.json", "plain.json"}) {
+      CHECK(run("tracelet merge -o job" + suffix + " " + inputs).status == 0);
+    }
+  }
+  CHECK(run("for x in job.csv job.folded job.csv job.folded; do tracelet merge a.json b.json -o $x "
+            "|| exit 1; done")
+            .status == 0);
+}
+
+TEST_CASE_FIXTURE(two_ranks, "the command refuses an output that is read-only") {
+  for (std::string const line :
+       {"merge a.json b.json -o kept.json", "convert a.json -o kept.json"}) {
+    result const refused =
+        run("rm -f kept.json; echo earlier >kept.json; chmod 444 kept.json; tracelet " + line);
+    CHECK(refused.status == 2);
+    CHECK(contains(refused.err, "kept.json: Permission denied"));
+    CHECK(read_file("kept.json") == "earlier\n");
+  }
+}
+
+TEST_CASE("the command's side file is no more readable than its output") {
+  CHECK(run("touch secret.json; chmod 600 secret.json; tracelet convert '" TRACELET_TEST_DATA
+            "/tensors-v1.json' -o secret.json; ls -l secret.json.tensors")
+            .out.starts_with("-rw-------"));
+}
+
 TEST_CASE_FIXTURE(two_ranks, "a summary over ranks has each name's spread and slowest rank") {
   merge("a.json b.json");
   for (std::string const files : {"a.json b.json", "out.json"}) {

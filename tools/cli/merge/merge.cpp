@@ -1,13 +1,12 @@
 #include "merge/merge.hpp"
 
-#include <filesystem>
 #include <memory>
-#include <stdexcept>
 
 #include "common/console.hpp"
 #include "common/options.hpp"
 #include "input/input.hpp"
 #include "input/window_filter.hpp"
+#include "merge/forgotten_output.hpp"
 #include "merge/merger.hpp"
 #include "output/output_options.hpp"
 #include "output/tie_order.hpp"
@@ -99,14 +98,7 @@ class merge_command final : public subcommand {
     rules_.window = window_.get();
     std::vector<run_files> const runs = runs_at(files_);
     for (run_files const& run : runs) output_.require_other_than(run);
-    // What "-o trace-rank*.json" comes to.
-    if (std::error_code ignored;
-        rank_in_name(std::filesystem::path(output_.path()).filename().string()) &&
-        std::filesystem::exists(output_.path(), ignored)) {
-      throw std::invalid_argument(
-          output_.path() +
-          ": this is named as one rank's trace; choose another name for the output");
-    }
+    require_no_input_at(output_.path(), runs);
     merge_runs(runs, output_, rules_);
     return done;
   }
