@@ -43,7 +43,7 @@ class growing_file final : public file_sink {
     if (stall_ != 0 || is_stream() || is_published_) return;
     give_name();
     fix_location();
-    file_.only_append();
+    file_.append_at(location());
     is_published_ = true;
   }
 

@@ -76,7 +76,7 @@ class file {
   static int reopen(char const* /*path*/) noexcept { return EBADF; }
   static bool lies_at(char const* /*path*/) noexcept { return true; }
   static void touch() noexcept {}
-  static void only_append() noexcept {}
+  static void append_at(char const* /*path*/) noexcept {}
   static bool is_shorter_than(std::uint64_t /*size*/) noexcept { return false; }
   static int make_empty() noexcept { return ENOSYS; }
   static unsigned permissions() noexcept { return ~0U; }

@@ -145,10 +145,16 @@ class file {
     if (is_still_ours()) ::futimens(descriptor_, times);
   }
 
-  /// After another program has truncated the file, a write would otherwise leave a hole that hides
-  /// this from `is_shorter_than`.
-  void only_append() const noexcept {
-    if (is_regular_ && is_still_ours()) ::fcntl(descriptor_, F_SETFL, O_APPEND);
+  /// For a file that goes on growing once it lies at `path`. It only appends: after a truncation, a
+  /// write would otherwise leave a hole that hides this from `is_shorter_than`.
+  void append_at(char const* path) noexcept {
+    if (!is_still_ours()) return;
+    ::fcntl(descriptor_, F_SETFL, O_APPEND);
+    // Those who watch the folder, or list open files, see the name that it was opened by.
+    file named;
+    if (lies_at(path) && named.open(path, O_RDWR | O_APPEND) == 0 && named.inode_ == inode_) {
+      std::swap(descriptor_, named.descriptor_);
+    }
   }
   bool is_shorter_than(std::uint64_t size) const noexcept {
     file_info info;

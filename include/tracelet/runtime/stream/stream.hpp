@@ -121,7 +121,11 @@ class stream final : event_sink {
       // An earlier run's files are not ours to replace.
       while (is_rotating_ && is_name_taken(request)) parts_.files->count_file(request);
       for (output_spec const& spec : parts_.plan->outputs) {
-        spec.suffix.empty() ? opened->add(spec, nullptr) : add_file(*opened, spec, request);
+        if (spec.suffix.empty()) {
+          opened->add(spec, nullptr);
+        } else {
+          add_file(*opened, spec, request);
+        }
       }
       parts_.files->mark_written(*opened);
     });
