@@ -123,12 +123,12 @@ TEST_CASE_FIXTURE(two_ranks,
 
 TEST_CASE_FIXTURE(two_ranks, "the command refuses an output that is read-only") {
   for (std::string const line :
-       {"merge a.json b.json -o kept.json", "convert a.json -o kept.json"}) {
-    result const refused =
-        run("rm -f kept.json; echo earlier >kept.json; chmod 444 kept.json; tracelet " + line);
+       {"merge a.json b.json -o locked.json", "convert a.json -o locked.json"}) {
+    result const refused = run(
+        "rm -f locked.json; echo earlier >locked.json; chmod 444 locked.json; tracelet " + line);
     CHECK(refused.status == 2);
-    CHECK(contains(refused.err, "kept.json: Permission denied"));
-    CHECK(read_file("kept.json") == "earlier\n");
+    CHECK(contains(refused.err, "locked.json: Permission denied"));
+    CHECK(read_file("locked.json") == "earlier\n");
   }
 }
 

@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <string>
 #include <tracelet/analysis/trace_error.hpp>
+#include <tracelet/platform/file.hpp>
 #include <vector>
 
 #include "input/input.hpp"
