@@ -24,6 +24,7 @@ nanobind_add_module(_read NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN tracelet
   src/read/module.cpp src/read/span_spool.cpp ${command}/common/console.cpp
   ${command}/common/options.cpp ${command}/input/input.cpp ${command}/input/run_files.cpp)
 target_link_libraries(_record PRIVATE tracelet::tracelet ${CMAKE_DL_LIBS})
+target_compile_definitions(_record PRIVATE TRACELET_DETAIL_ALL_FORMATS)
 target_link_libraries(_read PRIVATE tracelet-cli-core)
 tracelet_batch(_read 6)
 target_link_options(_read PRIVATE -Wl,--exclude-libs,ALL)

@@ -53,6 +53,8 @@ void count_instructions() {
   count("c_name", named_c_spans);
   count("phases", phases<trace>);
   count("call", traced_calls<trace>);
+  count("journal", empty_spans<journalled>);
+  count("journal_operator", operator_spans<journalled>);
   count("ring", empty_spans<ring>);
   count("operator", operator_spans<ring>);
   count("string", c_string_names<trace>);
@@ -75,7 +77,11 @@ void count_instructions() {
   count("c_off", constant_c_spans);
   count("call_off", traced_calls<trace>);
 
-  if (settle<trace>(12 * spans_per_loop).dropped + settle<ring>(2 * spans_per_loop).dropped != 0) {
+  journalled::stop();
+  count("journal_off", empty_spans<journalled>);
+  count("journal_call_off", traced_calls<journalled>);
+
+  if (settle<journalled>(2 * spans_per_loop).dropped + settle<trace>(12 * spans_per_loop).dropped + settle<ring>(2 * spans_per_loop).dropped != 0) {
     throw std::runtime_error("spans were dropped, which costs less than keeping them");
   }
 }

@@ -71,6 +71,10 @@ row 'The same, switched off' 4 instructions c_off
 row 'From C, a 16-byte run-time name' - instructions c_name
 row 'Back-to-back phases' - instructions phases
 row 'Empty span in a ring' - instructions ring
+row 'Empty span in the journal' - instructions journal
+row 'The same, switched off' 4 instructions journal_off
+row 'The same, in a function of its own' 3 instructions journal_call_off call_loop
+row 'An interned name and four integers, in the journal' - instructions journal_operator
 row 'In a function of its own' - instructions call call_loop
 row 'The same, switched off' 3 instructions call_off call_loop
 row 'The same, recording, in a shared library' - instructions library call_loop

@@ -81,6 +81,16 @@ struct collector final : benchmark::BenchmarkReporter {
 
 }  // namespace
 
+figures printed_by(std::string const& command) {
+  std::FILE* const output = ::popen(command.c_str(), "r");
+  if (output == nullptr) throw std::runtime_error("cannot run " + command);
+  figures found{};
+  bool whole = true;
+  for (double& figure : found) whole = whole && std::fscanf(output, "%lf", &figure) == 1;
+  if (::pclose(output) != 0 || !whole) throw std::runtime_error(command + " failed");
+  return found;
+}
+
 int run(table const& wanted, int argc, char** argv) {
   // Before the caller's flags, which therefore win.
   std::string repeats = "--benchmark_repetitions=" + std::to_string(wanted.repeats);

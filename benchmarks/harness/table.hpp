@@ -38,6 +38,9 @@ struct table {
   std::vector<row> rows;
 };
 
+/// What a program prints, for a repeat that needs one of its own. Throws if it fails.
+figures printed_by(std::string const& command);
+
 /// Runs the rows' repeats in random order and prints the table as Markdown. Takes Google
 /// Benchmark's flags. Returns the exit status: a failed run is an error, a missed target is not.
 int run(table const& wanted, int argc, char** argv);

@@ -29,7 +29,9 @@ class counting {
   /// Of the trace that was finished last.
   static inline tally last;
 
-  void write(tracelet::event const& e) { spans_ += e.kind == tracelet::event_kind::span ? 1 : 0; }
+  void write(tracelet::event const& e) {
+    if (e.kind == tracelet::event_kind::span && e.category != "tracelet") ++spans_;
+  }
   void finish(tracelet::trace_info const& info) const {
     last = {spans_, info.dropped_events, info.overwritten_events};
   }
@@ -40,6 +42,9 @@ class counting {
 
 template <class... Policies>
 using counted = tracelet::tracer<counting, Policies...>;
+
+/// A tracer has a journal only if it writes a file.
+using journalled = tracelet::tracer<tracelet::output::tee<tracelet::output::binary<"journal.tracelet">, counting>>;
 
 /// Ends `T`'s trace, and says what became of the spans that were `made`.
 template <class T>

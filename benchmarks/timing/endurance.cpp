@@ -29,6 +29,7 @@ template <class T>
 tally settle_stream(std::int64_t made) {
   tally const found = settle<T>(made);
   std::filesystem::remove("stream.tracelet");
+  std::filesystem::remove("journal.tracelet");
   return found;
 }
 
@@ -100,7 +101,8 @@ int main(int argc, char** argv) {
         {"Peak at the end, MiB", 1},
         {"Kept", 0},
         {"Dropped", 0, true}},
-       {{"ring", "`storage::ring`", endure<counted<storage::ring<>>>},
+       {{"journal", "The journal", endure<journalled, settle_stream<journalled>>},
+        {"ring", "`storage::ring`", endure<counted<storage::ring<>>>},
         {"streaming_wait", "`storage::streaming`, waiting", endure_stream<when_full::wait>},
         {"streaming_drop", "`storage::streaming`, dropping", endure_stream<when_full::drop>},
         {"streaming_alone", "The same for 20 million, with no counting output", stream_alone},

@@ -4,7 +4,7 @@
 #include <thread>
 #include <tracelet/tracelet.hpp>
 
-using trace = tracelet::tracer<tracelet::storage::mapped<>, tracelet::output::json<"run.json">>;
+using trace = tracelet::tracer<>;
 
 int main() {
   TRACELET_SCOPE(trace, "serve");

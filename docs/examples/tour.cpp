@@ -15,6 +15,7 @@ using namespace tracelet;
 // Choosing policies.
 
 using everyday = tracer<>;
+using in_memory = tracer<storage::growing<>>;
 using flight_recorder = tracer<storage::ring<>, output::on_demand<output::json<>>>;
 using crash_proof = tracer<storage::mapped<>, output::perfetto<"server-{pid}.pftrace">>;
 using long_run = tracer<storage::streaming<>, output::binary<"run.tracelet">>;
@@ -37,7 +38,7 @@ static_assert(!chatter::enabled);
 static_assert(!null_tracer::enabled);
 static_assert(!tracer<storage::null>::enabled);
 static_assert(!tracer<filter::null>::enabled);
-static_assert(storage_policy<storage::growing<4096>> && filter_policy<filter::all>);
+static_assert(storage_policy<storage::journal<1 << 20>> && filter_policy<filter::all>);
 static_assert(output_policy<output::json<>> && clock_policy<clock::fast> &&
               clock_policy<clock::steady>);
 static_assert(when_full::drop != when_full::wait && sizeof TRACELET_VERSION > 1);
@@ -233,6 +234,7 @@ int main() {
   clock::manual::advance(1);
   TRACELET_SCOPE(the_rest, "span");
   TRACELET_SCOPE(crash_proof, "span");
+  in_memory::clear();
   TRACELET_SCOPE(long_run, "span");
   TRACELET_SCOPE(built_in, "span");
   TRACELET_CHECK(flight_recorder::dump() && trace::dump("snapshot.json") && trace::shutdown());

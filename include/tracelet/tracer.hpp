@@ -156,6 +156,9 @@ struct tracer_calls {
   /// Writes a snapshot to `sink`, in the format of the first file output.
   static status dump(byte_sink& sink) noexcept { return engine().dump("", &sink); }
 
+  /// Forgets the finished events, and frees their room. Spans that are open stay.
+  static void clear() noexcept { trace::template request<&services::clear>(); }
+
   /// Stops recording for good and writes the final trace, which otherwise happens at exit.
   static status shutdown() noexcept { return engine().shutdown(); }
 
@@ -241,6 +244,7 @@ struct tracer_calls<null_policies> {
   TRACELET_DETAIL_INLINE static std::uint32_t thread_id() noexcept { return 0; }
   TRACELET_DETAIL_INLINE static status reserve(std::size_t /*bytes*/) noexcept { return {}; }
   TRACELET_DETAIL_INLINE static status dump(auto&&... /*where*/) noexcept { return {}; }
+  TRACELET_DETAIL_INLINE static void clear() noexcept {}
   TRACELET_DETAIL_INLINE static status shutdown() noexcept { return {}; }
   TRACELET_DETAIL_INLINE static status handle_signals() noexcept { return {}; }
   template <class Row = span_totals>
@@ -276,7 +280,7 @@ struct declared_key_of<Tracer, null_policies> : std::type_identity<Tracer> {};
 }  // namespace detail
 
 /// A trace. It takes at most one storage, filter, output, clock and tag, in any order; the defaults
-/// are `storage::growing<>`, `filter::runtime<>`, `output::json<>` and `clock::fast`.
+/// are `storage::journal<>`, `filter::runtime<>`, `output::json<>` and `clock::fast`.
 template <class... Policies>
 struct tracer : detail::tracer_calls<typename detail::choose_policies<Policies...>::type> {
   // For the macros.

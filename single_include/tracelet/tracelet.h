@@ -148,6 +148,7 @@ TRACELET_DETAIL_C_CALL(int, tracelet_set_filter, (char const* patterns));
 TRACELET_DETAIL_C_CALL(int, tracelet_set_schedule, (char const* schedule));
 TRACELET_DETAIL_C_CALL(int, tracelet_reserve, (size_t bytes));
 TRACELET_DETAIL_C_CALL(int, tracelet_dump, (char const* path));
+TRACELET_DETAIL_C_CALL(void, tracelet_clear, (void));
 TRACELET_DETAIL_C_CALL(int, tracelet_shutdown, (void));
 TRACELET_DETAIL_C_CALL(int, tracelet_handle_signals, (void));
 
@@ -312,6 +313,7 @@ TRACELET_DETAIL_C_INLINE tracelet_usage tracelet_detail_usage_of(uint64_t token)
 #define tracelet_set_schedule(...) TRACELET_DETAIL_C_ZERO(tracelet_set_schedule(__VA_ARGS__))
 #define tracelet_reserve(...) TRACELET_DETAIL_C_ZERO(tracelet_reserve(__VA_ARGS__))
 #define tracelet_dump(...) TRACELET_DETAIL_C_ZERO(tracelet_dump(__VA_ARGS__))
+#define tracelet_clear() TRACELET_DETAIL_C_NOTHING
 #define tracelet_shutdown() TRACELET_DETAIL_C_ZERO(tracelet_shutdown())
 #define tracelet_handle_signals() TRACELET_DETAIL_C_ZERO(tracelet_handle_signals())
 

@@ -82,7 +82,7 @@ SOFTWARE.
 //   TRACELET_STRIP_MESSAGES  no check messages, diagnostic text or source paths in the binary
 //   TRACELET_PORTABLE        only standard C++ is used, as on a system that we do not know
 
-#define TRACELET_VERSION "0.2.0"
+#define TRACELET_VERSION "0.3.0"
 
 #ifdef TRACELET_DISABLE
 #define TRACELET_DETAIL_DISABLED 1
@@ -113,7 +113,7 @@ SOFTWARE.
 
 // Every symbol carries the version and the settings in its inline namespace, so files that were
 // built differently share no code.
-#define TRACELET_DETAIL_PASTE_ABI(d, z, s, p) v0_2_##d##z##s##p
+#define TRACELET_DETAIL_PASTE_ABI(d, z, s, p) v0_3_##d##z##s##p
 #define TRACELET_DETAIL_EXPAND_ABI(d, z, s, p) TRACELET_DETAIL_PASTE_ABI(d, z, s, p)
 #define TRACELET_ABI                                                         \
   TRACELET_DETAIL_EXPAND_ABI(TRACELET_DETAIL_DISABLED, TRACELET_DETAIL_ZLIB, \
@@ -121,7 +121,7 @@ SOFTWARE.
 
 // The namespace of a trace's variables. zlib changes no layout that modules share, so a Python
 // extension joins the package's trace with or without it.
-#define TRACELET_DETAIL_PASTE_STATE(s, p) state_v0_2_##s##p
+#define TRACELET_DETAIL_PASTE_STATE(s, p) state_v0_3_##s##p
 #define TRACELET_DETAIL_EXPAND_STATE(s, p) TRACELET_DETAIL_PASTE_STATE(s, p)
 #define TRACELET_DETAIL_STATE \
   TRACELET_DETAIL_EXPAND_STATE(TRACELET_DETAIL_STRIPPED, TRACELET_DETAIL_PORTABLE)
@@ -906,6 +906,15 @@ TRACELET_DETAIL_INLINE bool compare_exchange(double_word<T>& to, T& expected,
 
 #endif
 
+/// Adds one, as `store_relaxed` would. No other thread may change it.
+TRACELET_DETAIL_INLINE void count_one(shared_u64& counter) noexcept {
+#if TRACELET_DETAIL_ORDERED_STORES
+  asm("inc{q|} %0" : "+m"(counter));  // one instruction, where compilers spend three
+#else
+  store_relaxed(counter, counter + 1);
+#endif
+}
+
 }  // namespace detail::platform
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
@@ -1018,7 +1027,7 @@ constexpr field const* find_field(field_list fields, std::string_view key) noexc
 
 #endif  // event/field.hpp
 
-// How a trace lies in memory. A mapped file is this very memory, so on 64-bit systems it is a
+// How a trace lies in memory. A journal holds this very memory, so on 64-bit systems it is a
 // stored format: see docs/formats.md before changing any of it.
 
 namespace tracelet {
@@ -1030,7 +1039,7 @@ namespace detail {
 /// | 0   | the end of its target, or of a scope: the rest is the whole clock, XOR its mark    |
 /// | 10  | an event of the site with this mark and id; its values follow, padded to 8 bytes   |
 /// | 110 | the next record is about the open span that began with this id and `low`           |
-/// | 111 | `epoch_head`, or `async_end_head`                                                  |
+/// | 111 | `epoch_head`, `async_end_head`, or `foreign_head` and an id: another thread's target |
 struct record {
   std::uint32_t low;  // the low half of the clock
   std::uint32_t head;
@@ -1043,6 +1052,7 @@ inline constexpr std::uint32_t site_head = 0x8000'0000;
 inline constexpr std::uint32_t target_head = 0xC000'0000;
 inline constexpr std::uint32_t epoch_head = 0xE000'0000;  // `low` is the clock's new high half
 inline constexpr std::uint32_t async_end_head = 0xE000'0001;
+inline constexpr std::uint32_t foreign_head = 0xE800'0000;
 inline constexpr std::uint32_t site_id_mask = 0x0007'FFFF;
 inline constexpr std::uint32_t no_epoch = 0xFFFF'FFFF;
 inline constexpr std::uint64_t tick_mask = ~std::uint64_t{0} >> 1U;
@@ -1111,12 +1121,25 @@ constexpr bool is_counted(site_kind kind) noexcept {
 }
 
 constexpr record target_of(record begin) noexcept { return {begin.low, begin.head | target_head}; }
+/// The same for a span that began on another thread. Its end has no mark.
+constexpr record foreign_target_of(record begin) noexcept {
+  return {begin.low, foreign_head | (begin.head & site_id_mask)};
+}
+constexpr bool is_foreign(record r) noexcept { return (r.head & ~site_id_mask) == foreign_head; }
+
+/// The site's bit in a set that may hold some others by mistake.
+constexpr std::uint64_t site_bit(record begin) noexcept {
+  return std::uint64_t{1} << begin.head % 64;
+}
 
 /// A whole async span but for its arguments, since its begin may have been overwritten.
 struct async_end {
   record start;  // `low` is the site's id
   std::uint64_t id, begin_ticks, end_ticks;
 };
+
+/// In a slot's id: one of the threads that share the span's handle is ending it.
+inline constexpr std::uint64_t ending_flag = std::uint64_t{1} << 63U;
 
 /// Holds an async span while it is open, and its end if storage had no room for that.
 struct async_slot {
@@ -1129,13 +1152,15 @@ struct async_slot {
 
 /// Where the begin of an open span lies, so that it can be carried into the next chunk.
 struct open_entry {
-  std::uint16_t address;  // its low bits, since chunks that are reused are small
-  std::uint16_t size;
-  std::uint32_t marked_epoch;  // the head that a scope's end would have if it came at once
+  std::uint16_t offset, size;  // in records; the first from the chunk's start
+  std::uint32_t epoch;
 };
 
-/// The header of a chunk; records follow it. In a pool its last 8 bytes are an `open_entry` that
-/// no end matches, and once it is sealed, the clock's reading at that time.
+/// As far as an `open_entry` reaches.
+inline constexpr std::size_t chunk_size_limit = 0x10000 * sizeof(record);
+
+/// The header of a chunk; records follow it. Once a ring's is sealed, its last 8 bytes are the
+/// clock's reading at that time.
 struct chunk {
   platform::shared_u64 sequence;  // counts the tracer's chunks from 1; 0 while this one is empty
   std::uint64_t thread;           // the owner's serial number
@@ -1144,20 +1169,22 @@ struct chunk {
   std::uint32_t size;
   std::uint32_t sealed;   // the end of the records; 0 while the owner still appends
   std::uint32_t carried;  // the end of the records repeated from earlier chunks
-  std::uint32_t unused;
+  std::uint32_t address;  // the low half of its own, which its owner's position counts from
   chunk* next;
   std::byte* copy_to;  // a snapshot wants a copy there before the chunk is reused
 
   std::byte* bytes() noexcept { return reinterpret_cast<std::byte*>(this); }
 };
 
-/// How far a thread's records have been written out, or belong to a parent process.
+/// How far a thread's records have been written out, or cleared.
 struct read_mark {
   std::uint64_t index;   // of the chunk
   std::uint64_t events;  // before the mark
   std::uint32_t offset;
   std::uint32_t keeps_open;  // whether spans open at the mark still belong to the trace
 };
+
+struct logged_chunk;
 
 enum class thread_state : std::uint32_t { free, alive, dead };
 
@@ -1170,8 +1197,8 @@ struct alignas(64) thread_block {
   std::ptrdiff_t budget;  // the free bytes, less those kept for the ends of open spans
   std::uint32_t epoch;
   std::uint32_t tid;
-  open_entry* open;  // pools only: a stack that grows down through the bytes kept for ends
-  platform::shared_u64 events;  // pools only
+  open_entry* open;  // a stack that grows down through the bytes kept for ends
+  platform::shared_u64 events;  // rings only
   platform::shared_u64 dropped;
   std::uint64_t async_count;
   std::uint64_t starved_at;  // the store's count of releases when it last had no chunk, or 0
@@ -1191,6 +1218,16 @@ struct alignas(64) thread_block {
   // The thread's own search for a free slot.
   async_slot* slot_cursor;
   std::uint32_t slot_count, slots_found;
+
+  // For spans that do not end in turn: see open_stack.hpp.
+  open_entry* fence;
+  platform::shared_u64 moving_sites;  // other threads have ended this one's spans of these
+  std::uint8_t has_strays;
+  std::uint8_t is_inherited;  // from the parent of a fork, whose spans these are
+
+  // Written under the store's lock.
+  thread_block** link;  // the pointer that leads to it among the blocks in use
+  logged_chunk *first_logged, *last_logged;  // in a journal, those before `first`
 };
 
 /// A site's description follows this: its kind, 4 bytes of line, and then name, category and
@@ -1235,6 +1272,7 @@ struct trace_root {
   fact_entry* facts;
   thread_block* newest_thread;
   std::uint64_t overwritten_until;  // no overwritten event is later than this tick
+  platform::shared_u64 cleared_ticks;  // when events were last taken out, with `ticks_present`
 };
 
 }  // namespace detail
@@ -1659,9 +1697,8 @@ class backend {
   /// Registers the thread and the site, and takes a new chunk, as needed.
   virtual claimed claim(site_ref site, std::size_t size) noexcept = 0;
   virtual claimed judge_and_claim(site_ref site, std::size_t size) noexcept = 0;
-  /// Ends the scope with this mark, or `target`, where inline code cannot.
-  virtual void end_slowly(thread_block* block, std::uint32_t mark,
-                          record const* target) noexcept = 0;
+  /// Ends the span that began in `origin`, where inline code cannot.
+  virtual void end_slowly(thread_block& origin, record begin) noexcept = 0;
   virtual bool is_own(thread_block const* block) noexcept = 0;
 
   // For the run-time filter. A site keeps its verdict until the gate changes.
@@ -1784,6 +1821,12 @@ namespace detail {
 using storage::keep::fate;
 using storage::keep::pool_state;
 
+/// The most that a chunk is wanted to hold. Deep recursion may get twice that.
+inline constexpr std::size_t full_chunk_size = 256 * kibibyte;
+
+/// What a trace may take of the memory by default.
+inline constexpr std::size_t memory_limit = 256 * mebibyte;
+
 /// A storage's constants. A bare memory has these defaults.
 struct storage_plan {
   fate full_chunks = fate::kept;
@@ -1792,12 +1835,16 @@ struct storage_plan {
   std::size_t chunk_count = 0;
   bool waits = false;
   bool in_file = false;
+  /// A journal copies full chunks into a log. Its limit is 0 where that is left to run time.
+  bool has_log = false;
+  std::uint64_t log_limit = 0;
   /// For an image, which has no engine: its bytes, and how many of them are for names.
   std::size_t image_size = 0, image_names = 0;
 
   constexpr bool is_image() const noexcept { return image_size != 0; }
   constexpr bool is_pool() const noexcept { return full_chunks != fate::kept; }
   constexpr bool is_ring() const noexcept { return full_chunks == fate::overwritten; }
+  constexpr bool overwrites() const noexcept { return is_ring() || has_log; }
   constexpr bool is_drained() const noexcept { return is_pool() && !is_ring(); }
   constexpr std::size_t pool_bytes() const noexcept { return chunk_count * largest_chunk; }
 };
@@ -1995,7 +2042,7 @@ struct filter_spec {
 
 /// Static memory for an engine. It is never destroyed, since threads may record during exit.
 struct engine_home {
-  alignas(64) std::byte room[18 * kibibyte];
+  alignas(64) std::byte room[24 * kibibyte];
   backend* running;
   std::uint32_t maker;  // the id of the process that is making the engine
   bool is_ready;
@@ -2018,6 +2065,8 @@ struct blueprint {
   storage_spec storage;
   clock_spec clock;
   std::span<output_spec const> outputs;
+  /// Those that a path's suffix may choose in place of the one output's own.
+  std::span<output_spec const> formats;
   filter_spec filter;
   /// For the trace that `measure` makes, which no setting may change.
   bool ignores_environment;
@@ -2130,8 +2179,7 @@ class services {
   virtual void name_files_as_child(backend& of) const noexcept = 0;
   virtual void on_file(backend& of, file_callback* callback) const noexcept = 0;
   virtual checked_status reserve(backend& of, std::size_t bytes) const noexcept = 0;
-  /// Forgets all events so far.
-  virtual void discard(backend& of) const noexcept = 0;
+  virtual void clear(backend& of) const noexcept = 0;
   /// For `storage::totals`.
   virtual void read_totals(backend& of, add_totals add, void* rows, bool reset) const = 0;
 
@@ -2159,8 +2207,8 @@ namespace detail {
 class chunk_pool;
 class engine;
 class engine_services;
+class journal_keeper;
 class long_spans;
-class mapped_keeper;
 class stream_keeper;
 class totals_keeper;
 
@@ -2883,88 +2931,6 @@ struct tracelet_detail_site {
 
 #endif  // base/c_types.h
 
-// front/open_c_spans.hpp
-#ifndef TRACELET_DETAIL_FRONT_OPEN_C_SPANS_HPP
-#define TRACELET_DETAIL_FRONT_OPEN_C_SPANS_HPP
-
-#include <cstdint>
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-/// The spans that a thread has begun from C. A C handle can be copied and ended twice, but a record
-/// has room for one end. So a handle holds a token, which is valid while this table holds it too.
-class open_c_spans {
- public:
-  static constexpr std::uint32_t limit = 512;
-
-  bool is_full() const noexcept { return first_free_ == limit; }
-
-  /// For a begin that finds the table full. If that goes on, ends were probably skipped, as by
-  /// `longjmp`, so the inner half of the spans is given up.
-  TRACELET_DETAIL_COLD void refuse() noexcept {
-    if (++refusals_ % patience != 0) return;
-    for (std::uint32_t place = limit; place-- > limit / 2;) remove(tokens_[place]);
-  }
-
-  /// Whether a span that is open may have begun at this reading of the clock.
-  bool may_hold_tick(std::uint32_t tick) const noexcept { return tick == last_tick_; }
-  /// The place of the next span, which no open one has.
-  std::uint32_t next_place() const noexcept { return first_free_; }
-
-  /// Returns the new span's token: the thread, a count, and the place in this table.
-  std::uint64_t add(thread_block* block, std::uint32_t tick) noexcept {
-    last_tick_ = tick;
-    if (block != block_) [[unlikely]] {
-      block_ = block;
-      last_token_ = (block->serial % thread_count + 1) << thread_shift;
-    }
-    std::uint32_t const place = first_free_;
-    first_free_ = place + 1 + static_cast<std::uint32_t>(tokens_[place]);
-    last_token_ += limit;
-    return tokens_[place] = last_token_ | place;
-  }
-
-  bool holds(std::uint64_t token) const noexcept { return tokens_[token % limit] == token; }
-  bool is_of_another_thread(std::uint64_t token) const noexcept {
-    return token >> thread_shift != last_token_ >> thread_shift;
-  }
-
-  /// `holds(token)`.
-  void remove(std::uint64_t token) noexcept {
-    auto const place = static_cast<std::uint32_t>(token % limit);
-    tokens_[place] = first_free_ - (place + 1);
-    first_free_ = place;
-  }
-
-  thread_block* block() const noexcept { return block_; }
-
- private:
-  static constexpr std::uint32_t patience = 4096;
-  static constexpr unsigned thread_shift = 40;
-  static constexpr std::uint64_t thread_count = 1U << 22U;
-
-  thread_block* block_ = nullptr;
-  std::uint64_t last_token_ = 0;
-  std::uint32_t first_free_ = 0, last_tick_ = 0, refusals_ = 0;
-  // A free place holds the next free one's distance from the place behind it, in 32 bits. So all
-  // zeros is an empty table, and no token is mistaken for it.
-  std::uint64_t tokens_[limit]{};
-};
-
-/// Shared between modules, as the trace is.
-template <class Key>
-struct TRACELET_DETAIL_SHARED c_state {
-  static inline constinit thread_local open_c_spans spans{};
-};
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // front/open_c_spans.hpp
-
 // front/runtime_sites.hpp
 #ifndef TRACELET_DETAIL_FRONT_RUNTIME_SITES_HPP
 #define TRACELET_DETAIL_FRONT_RUNTIME_SITES_HPP
@@ -3199,6 +3165,8 @@ inline constexpr bool is_null_filter = false;
 #ifndef TRACELET_DETAIL_RECORD_SCOPE_HPP
 #define TRACELET_DETAIL_RECORD_SCOPE_HPP
 
+#include <bit>
+
 // record/recorder.hpp
 #ifndef TRACELET_DETAIL_RECORD_RECORDER_HPP
 #define TRACELET_DETAIL_RECORD_RECORDER_HPP
@@ -3271,6 +3239,13 @@ namespace detail {
 #define TRACELET_DETAIL_ANDROID 1
 #else
 #define TRACELET_DETAIL_ANDROID 0
+#endif
+
+// A journal stores pointers as they are, so its reader must know their size and order.
+#if TRACELET_DETAIL_LINUX && defined(__LP64__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+#define TRACELET_DETAIL_MAPS_FILES 1
+#else
+#define TRACELET_DETAIL_MAPS_FILES 0
 #endif
 
 #if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M' && defined(__GNUC__) && \
@@ -3420,33 +3395,36 @@ inline split_ticks split_counter() noexcept { return split(counter()); }
 #include <cstddef>
 #include <cstdint>
 
-// In a pool, each thread has a stack of the spans that have room set aside for their ends. It lies
-// in that room, and grows down from the end of the chunk.
+// Each thread has a stack of the spans that have room set aside for their ends. It lies in that
+// room, and grows down from the end of the chunk.
+//
+// A span that is not the innermost when it ends is a stray: a coroutine's, one that another thread
+// ends, or one around a `longjmp`. Its end is left to the engine. So are those of all spans behind
+// the stack's fence, since something that began after them may still be open.
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
-/// The begin that `entry` notes, which lies less than 64 KiB before the thread's position.
-inline std::byte* begin_of(open_entry entry, thread_block const& block) noexcept {
-  auto const position = reinterpret_cast<std::uintptr_t>(block.position);
-  return block.position - static_cast<std::uint16_t>(position - entry.address);
+/// What a begin sets aside, so that its end cannot fail. The end of a span with a name always says
+/// which span it means.
+inline constexpr std::size_t scope_end_size = sizeof(record);
+inline constexpr std::size_t span_end_size = 2 * sizeof(record);
+
+TRACELET_DETAIL_INLINE std::byte* begin_of(open_entry entry, thread_block const& block) noexcept {
+  return block.last->bytes() + entry.offset * sizeof(record);
 }
 
-constexpr bool is_bottom(open_entry entry) noexcept { return entry.marked_epoch == no_epoch; }
-
-inline void remove_open(thread_block& block, open_entry* entry) noexcept {
-  for (; entry != block.open; --entry) entry[0] = entry[-1];
-  ++block.open;
+TRACELET_DETAIL_INLINE bool is_innermost(thread_block const& block, record begin) noexcept {
+  return block.open < block.fence &&
+         get_raw<std::uint64_t>(begin_of(*block.open, block)) == get_raw<std::uint64_t>(&begin);
 }
 
-/// Takes the span that began with `begin` off the stack. False if it is not there.
-TRACELET_DETAIL_NOINLINE inline bool forget_open(thread_block& block, record begin) noexcept {
-  open_entry* entry = block.open;
-  while (!is_bottom(*entry) && get_raw<record>(begin_of(*entry, block)) != begin) ++entry;
-  if (is_bottom(*entry)) return false;
-  remove_open(block, entry);
-  return true;
+TRACELET_DETAIL_INLINE void push_open(thread_block& block, std::byte const* begin,
+                                      std::size_t size) noexcept {
+  auto const offset = static_cast<std::size_t>(begin - block.last->bytes());
+  *--block.open = {static_cast<std::uint16_t>(offset / sizeof(record)),
+                   static_cast<std::uint16_t>(size / sizeof(record)), block.epoch};
 }
 
 }  // namespace detail
@@ -3493,11 +3471,6 @@ namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
-/// What a begin sets aside, so that its end cannot fail. A span with a name may end before those
-/// inside it, so its end says which span it means.
-inline constexpr std::size_t scope_end_size = sizeof(record);
-inline constexpr std::size_t span_end_size = 2 * sizeof(record);
-
 template <class Clock>
 TRACELET_DETAIL_INLINE platform::split_ticks read_split() noexcept {
   if constexpr (requires { Clock::split_now(); }) {
@@ -3524,53 +3497,49 @@ struct chunk_room {
   using trace = trace_access<typename Policies::key>;
   using clock = typename Policies::clock;
   static constexpr bool keeps_room_for_ends = true;
-  static constexpr bool in_pool = Policies::plan.is_pool();
 
   /// The commonest site: a scope without arguments, under the plain run-time filter. Nothing has to
-  /// be evaluated between the verdict and the record, so one check and one slow call serve both,
-  /// and the site's code is shorter.
+  /// be evaluated between the verdict and the record, so one call serves both, and the site's
+  /// code is shorter.
   template <class Site>
-  TRACELET_DETAIL_INLINE static thread_block* judge_and_begin() noexcept {
-    platform::order const gate = place_gate(trace::gate(), Site::words.verdict);
-    if (gate == platform::order::less) return nullptr;
-    if (claimed room{}; TRACELET_DETAIL_LIKELY(gate == platform::order::equal) &&
-                        claim_quickly(platform::load_relaxed(Site::words.head), bare_size, room)) {
-      write<site_kind::scope>(room, sizeof(record), Site::mark, nullptr);
-      return room.block;
-    }
-    thread_block* const block =
-        judge_and_begin_slowly<typename Site::file>(Site::words, Site::description.text);
-    TRACELET_DETAIL_ASSUME(block != nullptr);
-    return block;
+  TRACELET_DETAIL_INLINE static claimed judge_and_begin() noexcept {
+    if (place_gate(trace::gate(), Site::words.verdict) == platform::order::less) return {};
+    claimed const room = begin_bare<typename Site::file>(Site::words, Site::description.text);
+    TRACELET_DETAIL_ASSUME(room.block != nullptr);
+    return room;
   }
 
-  // The comparison also keeps a scope that wrongly moved to another thread out of the first one's
-  // block, where it would race.
   // A call costs less time than the clock hides, and a site needs its end on every way out.
-  TRACELET_DETAIL_NOINLINE static void end(thread_block* block, std::uint32_t mark) noexcept {
-    if (block != trace::block()) [[unlikely]] {
-      return end_slowly(block, mark);
-    }
-    platform::split_ticks const now = read_split<clock>();
-    record const end{now.low, now.high ^ mark};
-    if constexpr (in_pool) {
-      if (block->open->marked_epoch != end.head) [[unlikely]] {
-        return end_slowly(block, mark);
-      }
-      ++block->open;
-    }
-    append_end(*block, end, nullptr);
-  }
-  TRACELET_DETAIL_NOINLINE static void end(thread_block* block, record begin) noexcept {
-    platform::split_ticks const now = read_split<clock>();
-    if (block != trace::block() || (in_pool && !forget_open(*block, begin))) [[unlikely]] {
+  TRACELET_DETAIL_NOINLINE static void end_scope(thread_block* block, record begin) noexcept {
+    if (!ends_in_turn(block, begin)) [[unlikely]] {
       return end_slowly(block, begin);
     }
+    platform::split_ticks const now = read_split<clock>();
+    ++block->open;
+    append_end(*block, {now.low, now.high ^ mark_in(begin)}, nullptr);
+  }
+  TRACELET_DETAIL_NOINLINE static void end(thread_block* block, record begin) noexcept {
+    if (!ends_in_turn(block, begin)) [[unlikely]] {
+      return end_slowly(block, begin);
+    }
+    platform::split_ticks const now = read_split<clock>();
+    ++block->open;
     append_end(*block, {now.low, now.high}, &begin);
   }
 
-  TRACELET_DETAIL_NOINLINE static bool is_own(thread_block* block) noexcept {
-    return trace::engine().is_own(block);
+  TRACELET_DETAIL_INLINE static bool is_own(thread_block* block) noexcept {
+    return block == trace::block() || is_own_slowly(block);
+  }
+  /// Whether the next phase can take the open span's place.
+  TRACELET_DETAIL_INLINE static bool can_continue(claimed span) noexcept {
+    return is_own(span.block) && is_innermost(*span.block, span.start);
+  }
+  TRACELET_DETAIL_INLINE static bool can_annotate(claimed span) noexcept {
+    return span.block->is_inherited == 0;
+  }
+  /// What names the open span in a note of this thread.
+  TRACELET_DETAIL_INLINE static record target_for(claimed span) noexcept {
+    return is_own(span.block) ? span.start : foreign_target_of(span.start);
   }
 
   template <site_kind Kind, class Site>
@@ -3589,26 +3558,15 @@ struct chunk_room {
   }
 
   template <site_kind Kind, value... Values>
-  TRACELET_DETAIL_INLINE static void write(claimed room, std::size_t size, std::uint32_t mark,
-                                           record const* target, Values const&... values) noexcept {
+  TRACELET_DETAIL_INLINE static void write(claimed room, std::size_t size, record const* target,
+                                           Values const&... values) noexcept {
     thread_block& block = *room.block;
-    std::size_t const skipped = target != nullptr ? sizeof(record) : 0;
-    std::byte* const start = block.position + skipped;
-    if constexpr (in_pool && begins_span(Kind)) {
-      if (target != nullptr && forget_open(block, *target))
-        block.budget += std::ptrdiff_t{span_end_size};
-      *--block.open = {static_cast<std::uint16_t>(reinterpret_cast<std::uintptr_t>(start)),
-                       static_cast<std::uint16_t>(size), block.epoch ^ mark};
+    put_event(block.position, size, target, room.start, values...);
+    if constexpr (begins_span(Kind)) {
+      target != nullptr ? publish_phase(block, size, *target) : publish_begin(block, size);
+    } else {
+      publish<is_counted(Kind)>(block, (target != nullptr ? sizeof(record) : 0) + size);
     }
-    if constexpr (in_pool && is_counted(Kind)) {
-      platform::store_relaxed(block.events, block.events + 1);
-    }
-    put_event(start - skipped, size, target, room.start, values...);
-    TRACELET_DETAIL_ASSERT(block.budget >= 0 &&
-                           start + size + block.budget <= block.last->bytes() + block.last->size);
-    TRACELET_DETAIL_ASSERT(!in_pool || start + size <= reinterpret_cast<std::byte*>(block.open));
-    // Release, because a snapshot reads the record as soon as it sees the new position.
-    platform::advance_release(block.position, skipped + size);
   }
 
  private:
@@ -3618,6 +3576,37 @@ struct chunk_room {
   /// test it.
   TRACELET_DETAIL_INLINE static thread_block* not_begun() noexcept {
     return as_block(alignof(thread_block));
+  }
+
+  template <bool IsCounted>
+  TRACELET_DETAIL_INLINE static void publish(thread_block& block, std::size_t size) noexcept {
+    TRACELET_DETAIL_ASSERT(block.budget >= 0 && block.position + size + block.budget <=
+                                                    reinterpret_cast<std::byte*>(block.open));
+    if constexpr (Policies::plan.overwrites() && IsCounted) platform::count_one(block.events);
+    // Release, because a snapshot reads the record as soon as it sees the new position.
+    platform::advance_release(block.position, size);
+  }
+
+  // These two would double a site's code.
+  TRACELET_DETAIL_NOINLINE static void publish_begin(thread_block& block,
+                                                     std::size_t size) noexcept {
+    push_open(block, block.position, size);
+    publish<true>(block, size);
+  }
+  TRACELET_DETAIL_NOINLINE static void publish_phase(thread_block& block, std::size_t size,
+                                                     record last) noexcept {
+    if (is_innermost(block, last)) {  // the claim may have given it up
+      ++block.open;
+      block.budget += std::ptrdiff_t{span_end_size};
+    }
+    push_open(block, block.position + sizeof(record), size);
+    publish<true>(block, sizeof(record) + size);
+  }
+
+  // The first comparison keeps a span that has moved out of its first thread's block, where it
+  // would race.
+  TRACELET_DETAIL_INLINE static bool ends_in_turn(thread_block* block, record begin) noexcept {
+    return block == trace::block() && is_innermost(*block, begin);
   }
 
   TRACELET_DETAIL_INLINE static bool claim_quickly(std::uint32_t head, std::size_t size,
@@ -3639,26 +3628,38 @@ struct chunk_room {
     return trace::engine().claim({&words, description, File::value.text}, size);
   }
   template <class File>
-  TRACELET_DETAIL_NOINLINE static thread_block* judge_and_begin_slowly(
-      site_words& words, char const* description) noexcept {
-    if (trace::is_busy()) return not_begun();
+  TRACELET_DETAIL_NOINLINE static claimed begin_bare(site_words& words,
+                                                     char const* description) noexcept {
+    claimed room{};
+    if (place_gate(trace::gate(), words.verdict) != platform::order::equal ||
+        !claim_quickly(platform::load_relaxed(words.head), bare_size, room)) [[unlikely]] {
+      return judge_and_begin_slowly<File>(words, description);
+    }
+    put_raw(room.block->position, room.start);
+    push_open(*room.block, room.block->position, sizeof(record));
+    publish<true>(*room.block, sizeof(record));
+    return room;
+  }
+  template <class File>
+  TRACELET_DETAIL_NOINLINE static claimed judge_and_begin_slowly(site_words& words,
+                                                                 char const* description) noexcept {
+    if (trace::is_busy()) return {not_begun(), {}};
     claimed const room =
         trace::engine().judge_and_claim({&words, description, File::value.text}, bare_size);
-    if (room.block == nullptr) return not_begun();
-    write<site_kind::scope>(room, sizeof(record), mark_in(room.start), nullptr);
-    return room.block;
+    if (room.block == nullptr) return {not_begun(), {}};
+    write<site_kind::scope>(room, sizeof(record), nullptr);
+    return room;
   }
   TRACELET_DETAIL_NOINLINE static claimed claim_slowly(std::uint32_t head,
                                                        std::size_t size) noexcept {
     site_words words{head, 0};
     return trace::is_busy() ? claimed{} : trace::engine().claim({&words, nullptr, nullptr}, size);
   }
-  TRACELET_DETAIL_NOINLINE static void end_slowly(thread_block* block,
-                                                  std::uint32_t mark) noexcept {
-    if (block != not_begun()) trace::engine().end_slowly(block, mark, nullptr);
-  }
   TRACELET_DETAIL_NOINLINE static void end_slowly(thread_block* block, record begin) noexcept {
-    trace::engine().end_slowly(block, 0, &begin);
+    if (block != not_begun()) trace::engine().end_slowly(*block, begin);
+  }
+  TRACELET_DETAIL_NOINLINE static bool is_own_slowly(thread_block* block) noexcept {
+    return trace::engine().is_own(block);
   }
 };
 
@@ -3701,6 +3702,7 @@ enum context_kind : std::uint32_t {
   interrupt_context = 2U << 24U,
 };
 inline constexpr std::uint32_t context_number_mask = task_context - 1;
+inline constexpr std::uint32_t systick_context = interrupt_context | 15U;
 
 }  // namespace detail::platform
 }  // namespace TRACELET_ABI
@@ -3738,9 +3740,16 @@ class contexts {
     restore(mask);
   }
 
+  /// A handler always is. Any code may read CONTROL, whose bit is 0 on a core without the mode.
+  TRACELET_DETAIL_INLINE static bool is_privileged() noexcept {
+    constexpr std::uint32_t threads_are_unprivileged = 1;
+    std::uint32_t control = 0;
+    asm volatile("mrs %0, control" : "=r"(control));
+    return (control & threads_are_unprivileged) == 0 || active_exception() != 0;
+  }
+
   TRACELET_DETAIL_INLINE std::uint32_t present() const noexcept {
-    std::uint32_t exception = 0;
-    asm volatile("mrs %0, ipsr" : "=r"(exception));
+    std::uint32_t const exception = active_exception();
     return exception != 0 ? interrupt_context | exception : load_relaxed(task_);
   }
   TRACELET_DETAIL_INLINE void run_as(std::uint32_t task) noexcept { store_relaxed(task_, task); }
@@ -3749,6 +3758,12 @@ class contexts {
   TRACELET_DETAIL_INLINE static void raise(std::uint32_t& counter) noexcept { ++counter; }
 
  private:
+  TRACELET_DETAIL_INLINE static std::uint32_t active_exception() noexcept {
+    std::uint32_t exception = 0;
+    asm volatile("mrs %0, ipsr" : "=r"(exception));
+    return exception;
+  }
+
   TRACELET_DETAIL_INLINE static void restore(std::uint32_t mask) noexcept {
     asm volatile("msr primask, %0" : : "r"(mask) : "memory");
   }
@@ -3788,6 +3803,7 @@ enum context_kind : std::uint32_t {
   interrupt_context = 2U << 24U,
 };
 inline constexpr std::uint32_t context_number_mask = task_context - 1;
+inline constexpr std::uint32_t systick_context = interrupt_context | 15U;
 
 }  // namespace detail::platform
 }  // namespace TRACELET_ABI
@@ -3820,6 +3836,8 @@ class TRACELET_DETAIL_SHARED contexts {
     keep_order();
     is_inside = false;
   }
+
+  static constexpr bool is_privileged() noexcept { return true; }
 
   std::uint32_t present() noexcept {
     if (own == 0) own = add_to(threads_, 1) & context_number_mask;
@@ -4168,7 +4186,8 @@ template <class Key, std::size_t Bytes, std::size_t NameBytes>
 struct TRACELET_DETAIL_SHARED image_state {
   static inline constinit image_ring<Bytes, NameBytes> ring{};
   static inline constinit platform::contexts<Key> contexts{};
-  static inline constinit std::uint64_t last_ticks = 0;  // for a counter that wraps
+  static inline constinit std::uint64_t last_ticks = 0;     // for a counter that wraps
+  static inline constinit std::uint32_t wraps_at_tick = 0;  // for `clock::systick`
 };
 
 /// Where the recorder writes for `storage::image`. A claim keeps all other contexts out until its
@@ -4181,7 +4200,6 @@ struct image_room
   using state::ring;
 
   static constexpr bool keeps_room_for_ends = false;
-  static constexpr bool in_pool = false;
 
   template <site_kind Kind, class Site>
   TRACELET_DETAIL_INLINE static claimed claim(Site /*site*/, std::size_t size) noexcept {
@@ -4189,7 +4207,7 @@ struct image_room
   }
 
   template <site_kind Kind, value... Values>
-  TRACELET_DETAIL_INLINE static void write(claimed room, std::size_t size, std::uint32_t /*mark*/,
+  TRACELET_DETAIL_INLINE static void write(claimed room, std::size_t size,
                                            record const* target, Values const&... values) noexcept {
     put_event(assume_aligned(ring.position()), size, target, room.start, values...);
 
@@ -4201,14 +4219,17 @@ struct image_room
     }
   }
 
-  TRACELET_DETAIL_INLINE static void end(thread_block* block, std::uint32_t mark) noexcept {
-    end(context_of(block), nullptr, mark);
+  TRACELET_DETAIL_INLINE static void end_scope(thread_block* block, record begin) noexcept {
+    end(context_of(block), nullptr, mark_in(begin));
   }
   TRACELET_DETAIL_INLINE static void end(thread_block* block, record begin) noexcept {
     end(context_of(block), &begin, 0);
   }
 
-  static constexpr bool is_own(thread_block* /*block*/) noexcept { return false; }
+  static bool is_own(thread_block* block) noexcept { return context_of(block) == context(); }
+  static bool can_continue(claimed span) noexcept { return is_own(span.block); }
+  static bool can_annotate(claimed span) noexcept { return is_own(span.block); }
+  static constexpr record target_for(claimed span) noexcept { return span.start; }
 
   // For `trace_access`.
 
@@ -4216,6 +4237,10 @@ struct image_room
 
   /// Keeps other contexts out, until `contexts.leave()`. False if it cannot.
   TRACELET_DETAIL_INLINE static bool enter() noexcept {
+    // The core's own counters answer unprivileged code with a fault.
+    if constexpr (requires { requires clock::needs_privilege; }) {
+      if (!contexts.is_privileged()) return false;
+    }
     if (!contexts.enter()) return false;
     if (!ring.has_started()) [[unlikely]] {
       start();
@@ -4236,6 +4261,14 @@ struct image_room
     } else {
       return clock::now();
     }
+  }
+
+  /// `now`, for a call that comes once in each run of a periodic handler.
+  static std::uint64_t keep_time() noexcept {
+    if constexpr (requires { clock::count_tick(state::wraps_at_tick); }) {
+      if (contexts.present() == platform::systick_context) clock::count_tick(state::wraps_at_tick);
+    }
+    return now();
   }
 
   TRACELET_DETAIL_INLINE static void publish(std::size_t size) noexcept {
@@ -4354,7 +4387,7 @@ struct recorder : room_of<Policies> {
         place::template claim<Kind>(site, size + (place::keeps_room_for_ends ? EndSize : 0) +
                                               (target != nullptr ? sizeof(record) : 0));
     if (room.block != nullptr) [[likely]] {
-      place::template write<Kind>(room, size, mark_of(site), target, values...);
+      place::template write<Kind>(room, size, target, values...);
     }
     return room;
   }
@@ -4372,7 +4405,7 @@ struct recorder : room_of<Policies> {
       room.block->budget += static_cast<std::ptrdiff_t>(size + span_end_size);
       return {};
     }
-    place::template write<site_kind::span>(room, size, 0, nullptr, values...);
+    place::template write<site_kind::span>(room, size, nullptr, values...);
     return room;
   }
 
@@ -4386,21 +4419,13 @@ struct recorder : room_of<Policies> {
                                  ? trace::template request<&services::open_async>(room, size)
                                  : nullptr;
     if (slot != nullptr) {
-      place::template write<site_kind::async_begin>(room, size, 0, nullptr, id_value{slot->id},
+      place::template write<site_kind::async_begin>(room, size, nullptr, id_value{slot->id},
                                                     values...);
     }
     return slot;
   }
 
  private:
-  template <class Site>
-  TRACELET_DETAIL_INLINE static constexpr std::uint32_t mark_of(Site /*site*/) noexcept {
-    return Site::mark;
-  }
-  TRACELET_DETAIL_INLINE static constexpr std::uint32_t mark_of(std::uint32_t /*head*/) noexcept {
-    return 0;
-  }
-
   template <value... Values>
   TRACELET_DETAIL_INLINE static std::size_t record_size(Values const&... values) noexcept {
     return padded((sizeof(record) + ... + values.size()));
@@ -4444,7 +4469,7 @@ class scope {
   scope(scope const&) = delete;
   scope& operator=(scope const&) = delete;
   TRACELET_DETAIL_INLINE constexpr ~scope() {
-    if (block_ != nullptr) recorder<Policies>::end(block_, mark_);
+    if (block_ != nullptr) recorder<Policies>::end_scope(block_, std::bit_cast<record>(begin_));
     if (metered_ != nullptr) meter_.end(metered_, meter_.span, meter_.start);
   }
 
@@ -4452,8 +4477,13 @@ class scope {
   template <class, fixed_string, fixed_string, unsigned>
   friend struct site;
 
+  TRACELET_DETAIL_INLINE void hold(claimed room) noexcept {
+    block_ = room.block;
+    begin_ = std::bit_cast<std::uint64_t>(room.start);
+  }
+
   thread_block* block_ = nullptr;
-  std::uint32_t mark_ = 0;           // a constant, once the site is inlined
+  std::uint64_t begin_ = 0;          // as a `record`, GCC would keep all of this in memory
   thread_block* metered_ = nullptr;  // in place of `block_`
   meter meter_{};
 };
@@ -4468,16 +4498,22 @@ class dynamic_scope : public scope<Policies> {
   TRACELET_DETAIL_INLINE constexpr ~dynamic_scope() = default;
 };
 
-/// A span that can end early, gain arguments, or give way to the next phase. It stays on its
-/// thread.
+/// A span that can end early, gain arguments, give way to the next phase, or be moved.
 template <class Policies, class Source>
 class span {
  public:
   using source = Source;
 
   TRACELET_DETAIL_INLINE constexpr span(std::nullptr_t = {}) noexcept {}
-  span(span const&) = delete;
-  span& operator=(span const&) = delete;
+  TRACELET_DETAIL_INLINE constexpr span(span&& other) noexcept
+      : open_(std::exchange(other.open_, {})), meter_(std::exchange(other.meter_, {})) {}
+  /// Ends the span that this one held.
+  TRACELET_DETAIL_INLINE constexpr span& operator=(span&& other) noexcept {
+    span taken(std::move(other));
+    std::swap(open_, taken.open_);
+    std::swap(meter_, taken.meter_);
+    return *this;
+  }
   TRACELET_DETAIL_INLINE constexpr ~span() { end(); }
 
   TRACELET_DETAIL_INLINE constexpr void end() noexcept {
@@ -4495,9 +4531,7 @@ class span {
   friend struct site;
 
   TRACELET_DETAIL_INLINE constexpr bool is_open() const noexcept {
-    using writer = recorder<Policies>;
-    return open_.block != nullptr &&
-           (open_.block == writer::trace::block() || writer::is_own(open_.block));
+    return open_.block != nullptr && recorder<Policies>::can_annotate(open_);
   }
 
   claimed open_{};
@@ -4511,10 +4545,12 @@ class dynamic_span : public span<Policies, Source> {
   label name;
 
   TRACELET_DETAIL_INLINE constexpr dynamic_span(std::nullptr_t = {}) noexcept {}
+  TRACELET_DETAIL_INLINE constexpr dynamic_span(dynamic_span&&) noexcept = default;
+  TRACELET_DETAIL_INLINE constexpr dynamic_span& operator=(dynamic_span&&) noexcept = default;
   TRACELET_DETAIL_INLINE constexpr ~dynamic_span() = default;
 };
 
-/// A span that may be moved, and may end on any thread.
+/// A span that is no part of its thread's nesting.
 template <class Policies, class Source>
 class async_span {
  public:
@@ -4754,13 +4790,12 @@ struct site {
   TRACELET_DETAIL_INLINE static std::nullptr_t scope(typename Source::scope& into,
                                                      Args const&... args) noexcept {
     static_assert(check_span_args<Args...>());
-    into.mark_ = mark;
     if constexpr (asks_usage<Args...>) {
       into.metered_ = begin_span(into.meter_, args...).block;
     } else if constexpr (sizeof...(args) == 0 && is_plainly_switched) {
-      into.block_ = writer::template judge_and_begin<site_data<site, site_kind::scope>>();
+      into.hold(writer::template judge_and_begin<site_data<site, site_kind::scope>>());
     } else {
-      into.block_ = append<site_kind::scope, scope_end_size>(nullptr, args...).block;
+      into.hold(append<site_kind::scope, scope_end_size>(nullptr, args...));
     }
     return nullptr;
   }
@@ -4769,11 +4804,10 @@ struct site {
   TRACELET_DETAIL_INLINE static std::nullptr_t dynamic_scope(typename Source::dynamic_scope& into,
                                                              Args const&... args) noexcept {
     static_assert(check_span_args<Args...>());
-    into.mark_ = mark;
     if constexpr (asks_usage<Args...>) {
       into.metered_ = begin_span(into.meter_, into.name, args...).block;
     } else {
-      into.block_ = append<site_kind::scope, scope_end_size>(nullptr, into.name, args...).block;
+      into.hold(append<site_kind::scope, scope_end_size>(nullptr, into.name, args...));
     }
     return nullptr;
   }
@@ -4794,16 +4828,14 @@ struct site {
     return nullptr;
   }
 
-  /// One reading of the clock ends a span and begins the next, which takes over its room for an
-  /// end.
+  /// One reading of the clock ends a span and begins the next.
   template <class... Args>
   TRACELET_DETAIL_INLINE static bool next(typename Source::span& current,
                                           Args const&... args) noexcept {
     static_assert(check_span_args<Args...>());
-    if (!asks_usage<Args...> && current.meter_.end == nullptr && current.is_open()) [[likely]] {
-      // A pool may have given that room up, and so counts it only when it finds the span.
-      constexpr std::size_t end_size = writer::in_pool ? span_end_size : 0;
-      claimed const room = append<site_kind::span, end_size>(&current.open_.start, args...);
+    if (!asks_usage<Args...> && current.meter_.end == nullptr && current.open_.block != nullptr &&
+        writer::can_continue(current.open_)) [[likely]] {
+      claimed const room = append<site_kind::span, span_end_size>(&current.open_.start, args...);
       if (room.block != nullptr) current.open_ = room;
       return room.block != nullptr;
     }
@@ -4829,7 +4861,8 @@ struct site {
   TRACELET_DETAIL_INLINE static bool annotate(typename Source::span const& target,
                                               Args const&... args) noexcept {
     static_assert(check_args<Args...>());
-    return append<site_kind::note>(&target.open_.start, args...).block != nullptr;
+    record const about = writer::target_for(target.open_);
+    return append<site_kind::note>(&about, args...).block != nullptr;
   }
   template <class... Args>
   static bool annotate(typename Source::async_span const& target, Args const&... args) noexcept {
@@ -4991,17 +5024,22 @@ class runtime_sites {
     return passes(site.words.verdict, site.key.category, name);
   }
 
-  /// Begins a span at a site of `of_category`, unless the filter refuses it. The caller ends it
-  /// once, on this thread.
+  /// Begins a span at a site of `of_category`, unless the filter refuses it. The caller ends it.
   TRACELET_DETAIL_INLINE static claimed begin(runtime_site& site, label const& name) noexcept {
     if (!passes(site, name)) return {};
     return writer::template append<site_kind::span, span_end_size>(site.words.head, nullptr, name);
   }
 
   template <value Value>
-  static void annotate(record const& span, std::string_view key, Value const& content) noexcept {
-    if (runtime_site const* const site = of_note<Value>(site_kind::note, {}, key))
-      writer::template append<site_kind::note>(site->words.head, &span, content);
+  static void annotate(claimed span, std::string_view key, Value const& content) noexcept {
+    annotate_at(of_note<Value>(site_kind::note, {}, key), span, content);
+  }
+
+  static void annotate_at(runtime_site const* site, claimed span,
+                          value auto const& content) noexcept {
+    if (site == nullptr || !writer::can_annotate(span)) return;
+    record const about = writer::target_for(span);
+    writer::template append<site_kind::note>(site->words.head, &about, content);
   }
 
  private:
@@ -5109,8 +5147,7 @@ struct usage_meter {
 
   TRACELET_DETAIL_NOINLINE static void end(thread_block* block, record span,
                                            usage_reading start) noexcept {
-    if (platform::has_thread_cpu_time &&
-        (block == writer::trace::block() || writer::is_own(block))) {
+    if (platform::has_thread_cpu_time && writer::is_own(block)) {
       usage_reading const used = usage_since(start);
       if (used.has_counts != 0) {
         Site::template append<site_kind::note>(&span, arg<"cpu_ns">(used.cpu_ns),
@@ -5506,6 +5543,16 @@ namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
+/// The C spans that a thread has begun at its latest reading of the clock. It is shared between
+/// modules, as the trace is.
+template <class Key>
+struct TRACELET_DETAIL_SHARED c_state {
+  struct spans_at_tick {
+    std::uint32_t tick, count;
+  };
+  static inline constinit thread_local spans_at_tick latest{};
+};
+
 /// The events of <tracelet/tracelet.h>. They are the records that the macros write, but their sites
 /// are made at run time.
 template <class Policies>
@@ -5551,35 +5598,35 @@ class c_events {
     return {slot->id | async_flag, reinterpret_cast<std::uintptr_t>(slot)};
   }
 
+  /// A handle can be copied, and so ended twice. The first end counts.
   static void end(handle span) noexcept {
-    open_c_spans& spans = own_spans();
-    if (span.token != 0 && spans.holds(span.token)) [[likely]] {
-      spans.remove(span.token);
-      writer::end(spans.block(), std::bit_cast<record>(span.data));
-    } else {
-      end_other(span);
+    if (is_on_thread(span)) [[likely]] {
+      writer::end(begin_in(span).block, begin_in(span).start);
+    } else if (span.token != 0) {
+      end_async(span);
     }
   }
 
   template <value Value>
   static void annotate(handle span, char const* key, Value const& content) noexcept {
-    if (open_slot(span) == nullptr) {
-      if (span.token != 0 && own_spans().holds(span.token))
-        sites::annotate(std::bit_cast<record>(span.data), as_text(key), content);
+    if (is_on_thread(span)) {
+      sites::annotate(begin_in(span), as_text(key), content);
+    } else if (span.token == 0 || platform::load_acquire(slot_in(span)->id) != id_in(span)) {
+      return;
     } else if (auto const* site =
                    sites::template of_note<Value>(site_kind::async_note, id_schema, as_text(key))) {
-      async_id const id{{open_id(span)}};
+      async_id const id{{id_in(span)}};
       writer::template append<site_kind::async_note>(site->words.head, nullptr, id, content);
     }
   }
 
   static tracelet_detail_usage usage_begin(handle span) noexcept {
-    if (span.token == 0 || !own_spans().holds(span.token)) return {};
+    if (!is_own(span)) return {};
     return {span, start_usage()};
   }
 
   static void usage_end(tracelet_detail_usage const& begun) noexcept {
-    if (begun.span.token == 0) return;
+    if (!is_own(begun.span)) return;
     usage_reading const used = usage_since(begun.start);
     if (used.cpu_ns != 0) annotate(begun.span, "cpu_ns", capture(used.cpu_ns));
     if (used.has_counts == 0) return;
@@ -5624,6 +5671,7 @@ class c_events {
   };
 
   static constexpr std::string_view id_schema = async_id::schema.bytes();
+  static constexpr std::uint32_t twin_limit = 512;
   static constexpr std::uint64_t async_flag = std::uint64_t{1} << 63U;
 
   struct constant_probe {
@@ -5642,14 +5690,12 @@ class c_events {
     }
   };
 
-  static open_c_spans& own_spans() noexcept { return c_state<typename Policies::key>::spans; }
-
   static site_view key_of(tracelet_detail_site const& site) noexcept {
     return {site_kind::span, site.line, site.name, site.category, {}, site.file};
   }
 
   /// An end or an argument names its span by site and tick, and with a coarse clock, open spans may
-  /// share both. So the later ones get a twin of the site, one for each place among the open spans.
+  /// share both. So the later ones get a twin of the site, one for each place among them.
   TRACELET_DETAIL_NOINLINE static std::uint32_t twin_head(site_view key,
                                                           std::uint32_t place) noexcept {
     char const mark[] = {static_cast<char>(place >> 8U), static_cast<char>(place)};
@@ -5676,45 +5722,40 @@ class c_events {
   template <value... Name>
   TRACELET_DETAIL_INLINE static handle open(std::uint32_t head, auto const& key,
                                             Name const&... name) noexcept {
-    open_c_spans& spans = own_spans();
-    if (spans.is_full()) [[unlikely]] {
-      spans.refuse();
-      count_drop();
-      return {};
-    }
     auto const choose_head = [&](record start) {
-      if (!spans.may_hold_tick(start.low)) [[likely]] {
+      auto& latest = c_state<typename Policies::key>::latest;
+      if (start.low != latest.tick) [[likely]] {
+        latest = {start.low, 0};
         return start.head;
       }
-      return twin_head(key(), spans.next_place());
+      return twin_head(key(), latest.count++ % twin_limit);
     };
     claimed const room = writer::begin_span(head, choose_head, name...);
-    if (room.block == nullptr) return {};
-    return {spans.add(room.block, room.start.low), std::bit_cast<std::uint64_t>(room.start)};
+    return {reinterpret_cast<std::uintptr_t>(room.block), std::bit_cast<std::uint64_t>(room.start)};
   }
 
-  static std::uint64_t open_id(handle span) noexcept { return span.token & ~async_flag; }
+  // A handle holds a block and a begin, or else an id with `async_flag` and a slot.
 
-  /// Null unless the handle is of an async span that is still open.
-  static async_slot* open_slot(handle span) noexcept {
-    if ((span.token & async_flag) == 0) return nullptr;
-    auto* const slot = reinterpret_cast<async_slot*>(static_cast<std::uintptr_t>(span.data));
-    bool const is_open = platform::load_acquire(slot->stranded_end) == 0 &&
-                         platform::load_acquire(slot->id) == open_id(span);
-    return is_open ? slot : nullptr;
+  static bool is_on_thread(handle span) noexcept {
+    return static_cast<std::int64_t>(span.token) > 0;
+  }
+  static claimed begin_in(handle span) noexcept {
+    return {as_block(static_cast<std::uintptr_t>(span.token)), std::bit_cast<record>(span.data)};
+  }
+  static bool is_own(handle span) noexcept {
+    return is_on_thread(span) && writer::is_own(begin_in(span).block);
   }
 
-  TRACELET_DETAIL_NOINLINE static void end_other(handle span) noexcept {
-    if (async_slot* const slot = open_slot(span)) {
-      trace::template request<&services::end_async>(slot);
-    } else if (span.token != 0 && span.token < async_flag &&
-               own_spans().is_of_another_thread(span.token)) {
-      count_drop();
-    }
+  static std::uint64_t id_in(handle span) noexcept { return span.token & ~async_flag; }
+  static async_slot* slot_in(handle span) noexcept {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    return reinterpret_cast<async_slot*>(static_cast<std::uintptr_t>(span.data));
   }
 
-  TRACELET_DETAIL_NOINLINE static void count_drop() noexcept {
-    if (!trace::is_busy()) trace::template request<&services::count_drops>(1U);
+  TRACELET_DETAIL_NOINLINE static void end_async(handle span) noexcept {
+    std::uint64_t id = id_in(span);
+    if (platform::compare_exchange(slot_in(span)->id, id, id | ending_flag))
+      trace::template request<&services::end_async>(slot_in(span));
   }
 };
 
@@ -5999,10 +6040,10 @@ struct trace_access<image_key<Key>> {
   }
 
   static std::span<std::byte const> image() noexcept {
-    keep_time();
+    inside(room::now);
     return room::ring.bytes;
   }
-  static std::uint64_t keep_time() noexcept { return inside(room::now); }
+  static void keep_time() noexcept { inside(room::keep_time); }
   static void set_task(std::uint32_t number) noexcept {
     room::contexts.run_as(platform::task_context | (number & platform::context_number_mask));
   }
@@ -6053,11 +6094,10 @@ struct trace_access<image_key<Key>> {
   }
 
   static void add_entry(std::initializer_list<std::string_view> parts) noexcept {
-    inside([&] {
-      std::string_view const entry = put_entry(parts);
-      if (!entry.empty()) room::ring.keep_entry(entry.size());
-      return true;
-    });
+    if (!room::enter()) return room::count_drop();
+    std::string_view const entry = put_entry(parts);
+    if (!entry.empty()) room::ring.keep_entry(entry.size());
+    room::contexts.leave();
   }
 
   /// The names' bytes are the only memory that there is. Null if they are used up.
@@ -6085,7 +6125,7 @@ struct trace_access<image_key<Key>> {
   }
   static std::uint64_t answer(asked<&services::pair_clock> /*what*/,
                               std::uint64_t /*ticks*/) noexcept {
-    return keep_time();
+    return inside(room::now);
   }
   static constexpr tensor_detail answer(asked<&services::tensor_setting> /*what*/) noexcept {
     return tensor_detail::shape;
@@ -6181,7 +6221,6 @@ struct trace_access<image_key<Key>> {
 #ifndef TRACELET_DETAIL_PLATFORM_MEMORY_HPP
 #define TRACELET_DETAIL_PLATFORM_MEMORY_HPP
 
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
@@ -6197,9 +6236,7 @@ namespace detail::platform {
 inline constexpr std::size_t small_page = 4096;
 inline constexpr std::size_t huge_page = 2 * 1024 * 1024;
 
-/// Files store pointers as they are, so a reader must know their size and order.
-inline constexpr bool can_map_files =
-    TRACELET_DETAIL_LINUX && sizeof(void*) == 8 && std::endian::native == std::endian::little;
+inline constexpr bool can_map_files = TRACELET_DETAIL_MAPS_FILES;
 
 /// Page faults are most of a span's cost beyond the clock, and a huge page takes only one.
 inline void prefer_huge_pages([[maybe_unused]] std::byte* start,
@@ -6278,14 +6315,14 @@ concept storage_policy = std::default_initializable<S> &&
 /// It may also have any of these.
 ///
 ///   static constexpr std::size_t largest_chunk;
-///     The most that a keep which does not reuse chunks should ask for. The default is 64 KiB.
+///     The most that a keep which does not reuse chunks should ask for, up to 256 KiB. The default
+///     is 64 KiB.
 ///   bool prefault(std::size_t size) noexcept;
 ///     For `reserve`: takes the page faults of the next `size` bytes now.
 ///   std::span<std::byte> catalog_area() noexcept, scratch_area() noexcept;
 ///     Memory for the sites and threads, and to write a trace with. The tracer then uses no heap.
 ///   static constexpr bool in_file = true;
-///     The tracer acquires an eighth more, for the sites and threads, and maps a file over it all.
-///     The bytes must start at a page.
+///     The tracer maps a file, and acquires the bytes only if it cannot.
 template <class Memory>
 concept memory_policy = storage_policy<Memory> && requires {
   { Memory::capacity } -> std::convertible_to<std::size_t>;
@@ -6469,7 +6506,7 @@ class TRACELET_DETAIL_LOCAL storage_objects {
                 "storage::ring or storage::streaming.");
 
   using keeper_type = std::conditional_t<
-      plan.in_file, mapped_keeper,
+      plan.in_file, journal_keeper,
       std::conditional_t<plan.full_chunks == fate::written, stream_keeper,
                          std::conditional_t<plan.is_drained(), totals_keeper, keeper>>>;
 
@@ -6645,6 +6682,19 @@ inline constexpr std::string_view flow_delay_key = "tracelet.flow_delay_ns";
 /// A detail of a trace that lacks earlier events: from this time on it has those of all threads.
 inline constexpr std::string_view complete_from_key = "complete_from_ns";
 
+/// A detail of a trace whose run had cleared its earlier events, or written them to other files:
+/// when it last did. Two traces of a process with the same are snapshots of one stretch.
+inline constexpr std::string_view since_key = "since_ns";
+
+/// A detail of a snapshot, after which its run went on.
+inline constexpr field dump_mark{field_kind::boolean, "dump", 1};
+
+/// A detail of a file that has only the newest of its journal's events.
+inline constexpr field partial_mark{field_kind::boolean, "partial", 1};
+
+/// A detail of a journal: the name, without its folder, of the output that it stands for.
+inline constexpr std::string_view output_key = "output";
+
 /// Details of the files of a rotation: which of them this is, from 1, and that the next one has the
 /// spans that are still open.
 inline constexpr std::string_view part_key = "part";
@@ -6716,6 +6766,11 @@ struct destination {
 /// Stands for a user's output where a writer is named.
 template <class Output>
 class user_writer;
+
+template <class Destination, class Writer = typename Destination::writer>
+inline constexpr bool has_file = !Destination::suffix.view().empty();
+template <class Destination, class Output>
+inline constexpr bool has_file<Destination, user_writer<Output>> = writes_file<Output>;
 
 template <class O>
 struct destinations_of : std::type_identity<type_list<destination<user_writer<O>>>> {};
@@ -6791,6 +6846,10 @@ struct summary {
 
 #endif  // output/summary.hpp
 
+// storage/journal.hpp
+#ifndef TRACELET_DETAIL_STORAGE_JOURNAL_HPP
+#define TRACELET_DETAIL_STORAGE_JOURNAL_HPP
+
 // storage/growing.hpp
 #ifndef TRACELET_DETAIL_STORAGE_GROWING_HPP
 #define TRACELET_DETAIL_STORAGE_GROWING_HPP
@@ -6823,7 +6882,9 @@ constexpr storage_plan plan_for() noexcept {
     plan.largest_chunk = chunk_size_for(Memory::capacity, 256, 16 * kibibyte);
     plan.chunk_count = Memory::capacity / plan.largest_chunk;
   } else {
-    plan.largest_chunk = chunk_size_for(Memory::capacity, 64, std::bit_floor(plan.largest_chunk));
+    std::size_t const wanted = std::bit_floor(plan.largest_chunk);
+    plan.largest_chunk =
+        chunk_size_for(Memory::capacity, 64, wanted < full_chunk_size ? wanted : full_chunk_size);
   }
   return plan;
 }
@@ -6931,12 +6992,12 @@ namespace storage::memory {
 template <std::size_t Bytes>
 struct pages : detail::slabs {
   static constexpr std::size_t capacity = Bytes;
-  static constexpr std::size_t largest_chunk = detail::platform::huge_page;
+  static constexpr std::size_t largest_chunk = detail::full_chunk_size;
 
   pages() noexcept : slabs(Bytes) {}
 };
 
-/// Pages with a file behind them, which outlives the process.
+/// Pages of a file that outlives the process. These are only for where there can be no file.
 template <std::size_t Bytes>
 struct file {
   static constexpr std::size_t capacity = Bytes;
@@ -6960,7 +7021,7 @@ inline namespace TRACELET_ABI {
 namespace storage {
 
 /// Takes memory as it is needed, up to `Bytes`. Keeps the oldest events and counts the rest.
-template <std::size_t Bytes = 256 * detail::mebibyte>
+template <std::size_t Bytes = detail::memory_limit>
 struct growing : basic<memory::pages<Bytes>, keep::oldest> {};
 
 }  // namespace storage
@@ -6968,6 +7029,42 @@ struct growing : basic<memory::pages<Bytes>, keep::oldest> {};
 }  // namespace tracelet
 
 #endif  // storage/growing.hpp
+
+#include <type_traits>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// Its memory is for what the file cannot take.
+template <std::uint64_t Bytes>
+struct logged_storage : slabs {
+  using keep_type = storage::keep::oldest;
+  static constexpr storage_plan plan{
+      .largest_chunk = full_chunk_size, .in_file = true, .has_log = true, .log_limit = Bytes};
+
+  logged_storage() noexcept : slabs(SIZE_MAX) {}
+};
+
+}  // namespace detail
+
+namespace storage {
+
+/// Keeps the events in a file beside the output, which outlives the process. It is named as the
+/// output with ".tracelet" appended, and is removed after a complete final write. Past its limit it
+/// keeps the newest events, and counts the rest. TRACELET_LIMIT overrides `Bytes`, and 0 lets the
+/// file system decide.
+///
+/// On a system that has no journals, it is `growing`.
+template <std::size_t Bytes = 0>
+struct journal : std::conditional_t<detail::platform::can_map_files, detail::logged_storage<Bytes>,
+                                    growing<Bytes != 0 ? Bytes : detail::memory_limit>> {};
+
+}  // namespace storage
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // storage/journal.hpp
 
 // storage/null.hpp
 #ifndef TRACELET_DETAIL_STORAGE_NULL_HPP
@@ -7042,6 +7139,11 @@ constexpr bool check_combination(type_list<Destinations...> /*destinations*/) no
   return true;
 }
 
+template <class... Destinations>
+constexpr bool writes_file_at_exit(type_list<Destinations...> /*destinations*/) noexcept {
+  return (... || (has_file<Destinations> && !Destinations::only_on_demand));
+}
+
 /// One of each kind of policy, in a fixed order.
 template <any_storage Storage, filter_policy Filter, output_policy Output, clock_policy Clock,
           class Tag>
@@ -7061,7 +7163,7 @@ struct policy_set {
   /// Compilers spell types differently. The default tracer, which Python, NVTX and `tracelet::c`
   /// record into, has one key under all of them.
   static constexpr bool is_default = std::is_same_v<
-      policy_set, policy_set<tracelet::storage::growing<>, tracelet::filter::runtime<>,
+      policy_set, policy_set<tracelet::storage::journal<>, tracelet::filter::runtime<>,
                              tracelet::output::json<>, tracelet::clock::fast, tracelet::tag<"">>>;
   using plain_key =
       trace_key<is_default ? 0 : type_hash<Storage, Filter, Output, Clock, Tag>(),
@@ -7093,12 +7195,14 @@ struct choose_policies {
   template <bool Is, class Policy>
   using only_if = std::conditional_t<Is, Policy, void>;
 
-  using storage =
-      first_present_t<only_if<any_storage<Policies>, Policies>..., tracelet::storage::growing<>>;
   using filter =
       first_present_t<only_if<filter_policy<Policies>, Policies>..., tracelet::filter::runtime<>>;
   using output =
       first_present_t<only_if<output_policy<Policies>, Policies>..., tracelet::output::json<>>;
+  using storage = first_present_t<
+      only_if<any_storage<Policies>, Policies>...,
+      only_if<writes_file_at_exit(destinations_t<output>{}), tracelet::storage::journal<>>,
+      tracelet::storage::growing<>>;
   static constexpr bool is_image = storage_traits<storage>::plan.is_image();
   // An image cannot fall back on the steady clock if the counter proves unreliable.
   using clock = first_present_t<only_if<clock_policy<Policies>, Policies>...,
@@ -7282,6 +7386,9 @@ struct tracer_calls {
   /// Writes a snapshot to `sink`, in the format of the first file output.
   static status dump(byte_sink& sink) noexcept { return engine().dump("", &sink); }
 
+  /// Forgets the finished events, and frees their room. Spans that are open stay.
+  static void clear() noexcept { trace::template request<&services::clear>(); }
+
   /// Stops recording for good and writes the final trace, which otherwise happens at exit.
   static status shutdown() noexcept { return engine().shutdown(); }
 
@@ -7367,6 +7474,7 @@ struct tracer_calls<null_policies> {
   TRACELET_DETAIL_INLINE static std::uint32_t thread_id() noexcept { return 0; }
   TRACELET_DETAIL_INLINE static status reserve(std::size_t /*bytes*/) noexcept { return {}; }
   TRACELET_DETAIL_INLINE static status dump(auto&&... /*where*/) noexcept { return {}; }
+  TRACELET_DETAIL_INLINE static void clear() noexcept {}
   TRACELET_DETAIL_INLINE static status shutdown() noexcept { return {}; }
   TRACELET_DETAIL_INLINE static status handle_signals() noexcept { return {}; }
   template <class Row = span_totals>
@@ -7402,7 +7510,7 @@ struct declared_key_of<Tracer, null_policies> : std::type_identity<Tracer> {};
 }  // namespace detail
 
 /// A trace. It takes at most one storage, filter, output, clock and tag, in any order; the defaults
-/// are `storage::growing<>`, `filter::runtime<>`, `output::json<>` and `clock::fast`.
+/// are `storage::journal<>`, `filter::runtime<>`, `output::json<>` and `clock::fast`.
 template <class... Policies>
 struct tracer : detail::tracer_calls<typename detail::choose_policies<Policies...>::type> {
   // For the macros.
@@ -7491,6 +7599,7 @@ struct category
   TRACELET_DETAIL_C(int, set_schedule, (char const* schedule), set_schedule(schedule))             \
   TRACELET_DETAIL_C(int, reserve, (size_t bytes), calls::reserve(bytes).code())                    \
   TRACELET_DETAIL_C(int, dump, (char const* path), calls::dump(path).code())                       \
+  TRACELET_DETAIL_C(void, clear, (), calls::clear())                                               \
   TRACELET_DETAIL_C(int, handle_signals, (), calls::handle_signals().code())                       \
   TRACELET_DETAIL_C(int, shutdown, (), calls::shutdown().code())                                   \
   }                                                                                                \
@@ -7724,6 +7833,7 @@ enum class core_register : std::uintptr_t {
   systick_control = 0xE000'E010,
   systick_reload = 0xE000'E014,
   systick_value = 0xE000'E018,
+  interrupt_state = 0xE000'ED04,
   debug_control = 0xE000'EDFC,
 };
 
@@ -7751,6 +7861,7 @@ class dwt {
  public:
   static constexpr double ticks_per_second = Hertz;
   static constexpr int counter_bits = 32;
+  static constexpr bool needs_privilege = true;
 
   static void start() noexcept {
     constexpr std::uint32_t trace_enable = 1U << 24U, unlock_key = 0xC5AC'CE55, count_enable = 1;
@@ -7773,6 +7884,7 @@ class systick {
   static constexpr double ticks_per_second = Hertz;
   static constexpr int counter_bits =
       64;  // so that only an image takes it: a reading must not be interrupted
+  static constexpr bool needs_privilege = true;
 
   static void start() noexcept {
     constexpr std::uint32_t enable = 1, use_core_clock = 4;
@@ -7782,28 +7894,46 @@ class systick {
     at(core::systick_control) = enable | use_core_clock;
   }
 
-  /// It counts down. A flag says that it has reached 0 since the flag was last read.
+  /// It counts down. A flag says that it has reached 0, but any read clears that, and an RTOS reads
+  /// it too. So a value that seems to lie in the past also counts as a wrap.
   static std::uint64_t now() noexcept {
-    constexpr std::uint32_t has_wrapped = 1U << 16U;
+    constexpr std::uint32_t count_flag = 1U << 16U;
     std::uint32_t const period = at(core::systick_reload) + 1;
     std::uint32_t left = at(core::systick_value);
-    if ((at(core::systick_control) & has_wrapped) != 0) {
-      base += period;
-      left = at(core::systick_value);
-    }
+    bool const is_flagged = (at(core::systick_control) & count_flag) != 0;
+    if (is_flagged) left = at(core::systick_value);
     std::uint32_t const passed = left != 0 ? period - left : 0;
-    // An RTOS starts it afresh. What time has passed since the last reading is then not known.
-    if (period != last_period || base + passed < last) {
-      base = last - passed;
+    if (period != last_period) {
+      // An RTOS has started it afresh. What time has passed since the last reading is not known.
       last_period = period;
+    } else if (is_flagged || (left != 0 && passed < last_passed)) {
+      last += period + passed - last_passed;
+      ++wraps;
+    } else if (passed >= last_passed) {
+      last += passed - last_passed;
+    } else {
+      return last;  // the program has just cleared it
     }
-    return last = base + passed;
+    last_passed = passed;
+    return last;
+  }
+
+  /// For one call in each run of SysTick's handler, which proves a wrap where neither the flag nor
+  /// the value shows it. `known` is the caller's own, since tracers may share the clock.
+  static void count_tick(std::uint32_t& known) noexcept {
+    constexpr std::uint32_t tick_is_pending = 1U << 26U;
+    now();
+    if (wraps == known) {
+      last += last_period;
+      ++wraps;
+    }
+    // A handler that is late may have counted the next run's wrap already.
+    if ((at(core::interrupt_state) & tick_is_pending) == 0) known = wraps;
   }
 
  private:
-  static inline constinit std::uint64_t base = 0;  // when it last reached 0
   static inline constinit std::uint64_t last = 0;
-  static inline constinit std::uint32_t last_period = 0;
+  static inline constinit std::uint32_t last_period = 0, last_passed = 0, wraps = 0;
 };
 
 }  // namespace clock
@@ -8723,8 +8853,8 @@ namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace storage {
 
-/// A ring in a file that outlives the process. The file is named as the output with ".tracelet"
-/// appended, and is removed after a complete final write.
+/// A journal with a fixed limit, whose room is reserved at the start. All of it is mapped, as a
+/// ring, so that nothing is copied.
 template <std::size_t Bytes = 16 * detail::mebibyte>
 struct mapped : basic<memory::file<Bytes>, keep::newest> {};
 
@@ -9010,6 +9140,38 @@ struct TRACELET_DETAIL_LOCAL output_specs<type_list<Destinations...>> {
   static constexpr output_spec all[sizeof...(Destinations)] = {describe_output<Destinations>()...};
 };
 
+// Where all the writers are linked anyway, a path's suffix chooses among them.
+#if defined(TRACELET_DECLARATIONS_ONLY) || defined(TRACELET_IMPLEMENT) || \
+    defined(TRACELET_DETAIL_ALL_FORMATS)
+
+template <class Destinations>
+inline constexpr bool is_one_own_file = false;
+template <class Writer, fixed_string Suffix, fixed_string Pattern, bool OnDemand>
+inline constexpr bool is_one_own_file<type_list<destination<Writer, Suffix, Pattern, OnDemand>>> =
+    !Suffix.view().empty();
+
+template <class Policies>
+TRACELET_DETAIL_INLINE std::span<output_spec const> other_formats() noexcept {
+  using binary = destination<binary_writer, ".tracelet">;
+  using perfetto = destination<perfetto_writer, ".pftrace">;
+  if constexpr (!is_one_own_file<typename Policies::destinations>) {
+    return {};
+  } else if constexpr (Policies::plan.full_chunks == fate::written) {
+    return output_specs<type_list<binary, perfetto>>::all;
+  } else {
+    return output_specs<type_list<binary, perfetto, destination<json_writer, ".json">>>::all;
+  }
+}
+
+#else
+
+template <class Policies>
+TRACELET_DETAIL_INLINE std::span<output_spec const> other_formats() noexcept {
+  return {};
+}
+
+#endif
+
 }  // namespace detail
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
@@ -9202,7 +9364,7 @@ class TRACELET_DETAIL_LOCAL trace_owner {
     owner_spec const owner{&home,   &state::gate, &state::seats,
                            &locals, &add_hooks,   watches_threads ? &end_thread : nullptr};
     return door::open_backend<engine>({storage, describe_clock<typename Policies::clock>(),
-                                       output_specs<typename Policies::destinations>::all, filter,
+                                       output_specs<typename Policies::destinations>::all, other_formats<Policies>(), filter,
                                        is_measuring<typename Policies::tag>, owner});
   }
 
@@ -9278,7 +9440,7 @@ double median_span_ns() noexcept {
   double rounds[31];
   for (double& ns : rounds) {
     ns = time_spans<Twin>(count);
-    trace_access<typename Twin::key>::template request<&services::discard>();
+    trace_access<typename Twin::key>::template request<&services::clear>();
   }
   heap_sort(rounds, std::size(rounds), [](double a, double b) { return a < b; });
   return rounds[std::size(rounds) / 2];
@@ -12798,11 +12960,17 @@ class perfetto_writer final : public event_sink {
 //
 //   file                    an unbuffered file that child programs do not inherit. `write` takes
 //                           what it has written off its argument.
+//   permissions_of(path)    `create(a, permissions_of(b))` makes a file no more readable than b
+//   is_taken(path)          whether anything has this name. It needs no descriptor, and no right to
+//                           read the file.
+//   stamp_of(path)          differs for another file and, where the system can tell, after any
+//                           change of this one. 0 for what is no regular file.
 //   is_stream(path)         a pipe or a device, which must be written in place
 //   follow_links(path)      the file that a rename must replace
 //   make_folders_for(path), replace_file(from, to), remove_file(path)
-//   is_mounted(path)        a file of another file system than its folder
+//   is_mounted(path, folder)        a file of another file system than its folder
 //   was_written_since(path, time)   false where the system cannot tell
+//   held_signals            for steps that a signal must not come between
 //   file_claim              marks a name as this run's, so that another tracer leaves it alone
 
 #if TRACELET_DETAIL_POSIX
@@ -13107,6 +13275,22 @@ TRACELET_DETAIL_COLD inline int named_descriptor(std::string_view path) noexcept
              : -1;
 }
 
+/// While this lives, signals for this thread wait.
+class held_signals {
+ public:
+  TRACELET_DETAIL_INLINE held_signals() noexcept {
+    sigset_t all;
+    sigfillset(&all);
+    ::pthread_sigmask(SIG_BLOCK, &all, &before_);
+  }
+  held_signals(held_signals const&) = delete;
+  held_signals& operator=(held_signals const&) = delete;
+  TRACELET_DETAIL_INLINE ~held_signals() { restore_signal_mask(before_); }
+
+ private:
+  sigset_t before_;
+};
+
 class file {
  public:
   file() = default;
@@ -13115,8 +13299,18 @@ class file {
   ~file() { close(); }
 
   /// Fails with EEXIST if there is such a file.
-  TRACELET_DETAIL_INLINE int create(char const* path) noexcept {
-    return open(path, O_RDWR | O_CREAT | O_EXCL);
+  TRACELET_DETAIL_INLINE int create(char const* path, unsigned permissions = ~0U) noexcept {
+    return open(path, O_RDWR | O_CREAT | O_EXCL, permissions);
+  }
+  /// A file that vanishes with the process, however that ends, until `link` gives it a name. Only
+  /// some file systems have those.
+  TRACELET_DETAIL_INLINE int create_unnamed([[maybe_unused]] char const* folder,
+                                            [[maybe_unused]] unsigned permissions) noexcept {
+#if defined(O_TMPFILE)
+    return open(folder, O_RDWR | O_TMPFILE, permissions);
+#else
+    return ENOSYS;
+#endif
   }
   TRACELET_DETAIL_INLINE int overwrite(char const* path) noexcept {
     return open(path, O_RDWR | O_CREAT | O_TRUNC);
@@ -13143,10 +13337,16 @@ class file {
     return is_still_ours() ? write_all(descriptor_, rest, is_regular_ ? -1 : patience_ms) : EBADF;
   }
 
-  /// Copies this file over the one at `path`, and goes on there.
-  TRACELET_DETAIL_COLD int move_into(char const* path) noexcept {
-    file copy;
-    int error = is_still_ours() ? copy.overwrite(path) : EBADF;
+  /// Never replaces a file. It also fails without /proc, and where hard links are forbidden.
+  TRACELET_DETAIL_COLD bool link(char const* path) const noexcept {
+    char own[40];
+    own[copy_parts(own, {"/proc/self/fd/", decimal(static_cast<unsigned>(descriptor_))})] = '\0';
+    return is_still_ours() && ::linkat(AT_FDCWD, own, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
+  }
+
+  /// Copies this file into `copy`, which is empty, and goes on there.
+  TRACELET_DETAIL_COLD int move_into(file& copy) noexcept {
+    int error = is_still_ours() ? 0 : EBADF;
     char bytes[8192];
     if (error == 0) ::lseek(descriptor_, 0, SEEK_SET);
     for (std::size_t size = 1; error == 0 && size != 0;) {
@@ -13159,22 +13359,50 @@ class file {
   }
 
   /// Goes on at the end of this file, which lies at `path`, after the host has closed it.
-  int reopen(char const* path) noexcept {
-    return lies_at(path) ? open(path, O_RDWR | O_APPEND) : ENOENT;
+  int reopen(char const* path, int flags = O_APPEND) noexcept {
+    return lies_at(path) ? open(path, O_RDWR | flags) : ENOENT;
   }
 
   bool lies_at(char const* path) const noexcept {
-    file_info info{};
+    file_info info;
     return look_up(path, info) && info.st_dev == device_ && info.st_ino == inode_;
   }
 
-  /// Differs for another file, and after any change of this one.
-  std::uint64_t stamp() const noexcept {
-    file_info info{};
-    look_up(descriptor_, info);
-    return (std::uint64_t{inode_} * 31 + static_cast<std::uint64_t>(info.st_size)) * 31 +
-           modified_ns(info);
+  /// Sets the exact time, for `was_written_since`: the system's own stamps lag by a tick.
+  TRACELET_DETAIL_INLINE void touch() const noexcept {
+    timespec times[2] = {{0, UTIME_OMIT}, {}};
+    ::clock_gettime(CLOCK_REALTIME, &times[1]);
+    if (is_still_ours()) ::futimens(descriptor_, times);
   }
+
+  /// For a file that goes on growing once it lies at `path`. It only appends: after a truncation, a
+  /// write would otherwise leave a hole that hides this from `is_shorter_than`.
+  void append_at(char const* path) noexcept {
+    if (!is_still_ours()) return;
+    ::fcntl(descriptor_, F_SETFL, O_APPEND);
+    // Those who watch the folder, or list open files, see the name that it was opened by.
+    file named;
+    if (lies_at(path) && named.open(path, O_RDWR | O_APPEND) == 0 && named.inode_ == inode_) {
+      std::swap(descriptor_, named.descriptor_);
+    }
+  }
+  bool is_shorter_than(std::uint64_t size) const noexcept {
+    file_info info;
+    return is_regular_ && is_still_ours() && look_up(descriptor_, info) &&
+           static_cast<std::uint64_t>(info.st_size) < size;
+  }
+  int make_empty() const noexcept {
+    if (!is_still_ours()) return EBADF;
+    return ::ftruncate(descriptor_, 0) != 0 || ::lseek(descriptor_, 0, SEEK_SET) != 0 ? errno : 0;
+  }
+
+  unsigned permissions() const noexcept {
+    file_info info;
+    return look_up(descriptor_, info) ? info.st_mode & 0777U : 0600U;
+  }
+
+  /// Does nothing if the file has fewer bytes.
+  void seek_to_last(int bytes) const noexcept { ::lseek(descriptor_, -bytes, SEEK_END); }
 
   /// Sets `size` to the number of bytes read, which is 0 at the end.
   TRACELET_DETAIL_INLINE int read(char* bytes, std::size_t& size) const noexcept {
@@ -13189,23 +13417,35 @@ class file {
     return error;
   }
 
+  /// A daemon closes all descriptors, and the number may then stand for a file of its own.
+  TRACELET_DETAIL_COLD bool is_still_ours() const noexcept {
+    file_info info;
+    return descriptor_ >= 0 && look_up(descriptor_, info) && info.st_dev == device_ &&
+           info.st_ino == inode_;
+  }
+
+  bool is_open() const noexcept { return descriptor_ >= 0; }
   int descriptor() const noexcept { return descriptor_; }
 
  private:
   /// A daemon closes descriptors 0 to 2, and still writes to them. So any that are free are taken
   /// up for the moment.
-  TRACELET_DETAIL_COLD int open(char const* path, int flags) noexcept {
+  TRACELET_DETAIL_COLD int open(char const* path, int flags, unsigned permissions = ~0U) noexcept {
     int const plug = ::open("/dev/null", O_RDONLY | O_CLOEXEC);
-    bool const is_standard = plug >= 0 && plug <= STDERR_FILENO;
-    if (plug > STDERR_FILENO) ::close(plug);
-    int const error = is_standard ? open(path, flags)
-                                  : adopt(::open(path, flags | O_CLOEXEC | large_file_flag, 0666));
-    if (is_standard) ::close(plug);
+    if (plug >= 0 && plug <= STDERR_FILENO) {
+      int const error = open(path, flags, permissions);
+      ::close(plug);
+      return error;
+    }
+    if (plug >= 0) ::close(plug);
+    int const error = adopt(::open(path, flags | O_CLOEXEC | large_file_flag, permissions & 0666U));
+    // The umask is only for files that have no model.
+    if (error == 0 && permissions != ~0U) ::fchmod(descriptor_, static_cast<mode_t>(permissions));
     return error;
   }
 
   TRACELET_DETAIL_COLD int adopt(int descriptor) noexcept {
-    file_info info{};
+    file_info info;
     descriptor_ = descriptor;
     if (descriptor < 0 || !look_up(descriptor, info)) return errno;
     device_ = info.st_dev;
@@ -13214,22 +13454,35 @@ class file {
     return 0;
   }
 
-  /// A daemon closes all descriptors, and the number may then stand for a file of its own.
-  TRACELET_DETAIL_COLD bool is_still_ours() const noexcept {
-    file_info info{};
-    return descriptor_ >= 0 && look_up(descriptor_, info) && info.st_dev == device_ &&
-           info.st_ino == inode_;
-  }
-
   int descriptor_ = -1;
   bool is_regular_ = false;
   decltype(file_info::st_dev) device_{};
   decltype(file_info::st_ino) inode_{};
 };
 
+/// A file that this user may not read is another's secret, so it counts as one not to be written.
+TRACELET_DETAIL_INLINE unsigned permissions_of(char const* path) noexcept {
+  file_info info;
+  if (!look_up(path, info) || !S_ISREG(info.st_mode)) return ~0U;
+  bool const is_secret = ::faccessat(AT_FDCWD, path, R_OK, AT_EACCESS) != 0 && errno == EACCES;
+  return info.st_mode & (is_secret ? 0400U : 0777U);
+}
+
+inline bool is_taken(char const* path) noexcept {
+  file_info info;
+  return look_up(path, info);
+}
+
+inline std::uint64_t stamp_of(char const* path) noexcept {
+  file_info info;
+  if (!look_up(path, info) || !S_ISREG(info.st_mode)) return 0;
+  return (std::uint64_t{info.st_ino} * 31 + static_cast<std::uint64_t>(info.st_size)) * 31 +
+         modified_ns(info);
+}
+
 TRACELET_DETAIL_COLD inline bool is_stream(char const* path) noexcept {
   if (named_descriptor(path) >= 0) return true;  // even if it leads to a regular file
-  file_info info{};
+  file_info info;
   return look_up(path, info) && !S_ISREG(info.st_mode) && !S_ISDIR(info.st_mode);
 }
 
@@ -13247,11 +13500,11 @@ TRACELET_DETAIL_COLD inline text_buffer follow_links(char const* path) {
   return target;
 }
 
-TRACELET_DETAIL_COLD inline bool is_mounted(char const* path) {
-  file_info own{};
-  file_info folder{};
-  return look_up(path, own) && S_ISREG(own.st_mode) &&
-         look_up(text_buffer{folder_of(path), "."}.c_str(), folder) && own.st_dev != folder.st_dev;
+TRACELET_DETAIL_INLINE bool is_mounted(char const* path, char const* folder) noexcept {
+  file_info own;
+  file_info around;
+  return look_up(path, own) && S_ISREG(own.st_mode) && look_up(folder, around) &&
+         own.st_dev != around.st_dev;
 }
 
 TRACELET_DETAIL_COLD inline int make_folders_for(char const* path) {
@@ -13263,13 +13516,7 @@ TRACELET_DETAIL_COLD inline int make_folders_for(char const* path) {
   return 0;
 }
 
-/// A file that its owner made private stays so. It gets the exact time, for `was_written_since`:
-/// the system's own stamps lag by a tick.
-TRACELET_DETAIL_COLD inline int replace_file(char const* from, char const* to) noexcept {
-  if (file_info old{}; look_up(to, old) && S_ISREG(old.st_mode)) ::chmod(from, old.st_mode & 0777U);
-  timespec times[2] = {{0, UTIME_OMIT}, {}};
-  ::clock_gettime(CLOCK_REALTIME, &times[1]);
-  ::utimensat(AT_FDCWD, from, times, 0);
+TRACELET_DETAIL_INLINE int replace_file(char const* from, char const* to) noexcept {
   return ::rename(from, to) != 0 ? errno : 0;
 }
 
@@ -13278,7 +13525,7 @@ inline void remove_file(char const* path) noexcept { ::unlink(path); }
 /// Whether something was written to `path` between `since_ns`, by the wall clock, and now.
 TRACELET_DETAIL_COLD inline bool was_written_since(char const* path,
                                                    std::int64_t since_ns) noexcept {
-  file_info info{};
+  file_info info;
   if (!look_up(path, info) || !S_ISREG(info.st_mode) || info.st_size == 0) return false;
   // Unsigned, so that a time before the start wraps around.
   auto const since = static_cast<std::uint64_t>(since_ns);
@@ -13306,7 +13553,8 @@ namespace detail::platform {
 /// process.
 class file_claim {
  public:
-  /// False if another has the name. Otherwise it holds until `release`.
+  /// False if another has the name. Otherwise it holds until `release`. True also where it cannot
+  /// tell, as without a free descriptor: whether a file may be replaced is not decided here.
   TRACELET_DETAIL_COLD bool take(char const* path) {
     text_buffer const target = follow_links(path);
     std::string_view const folder = folder_of(target);
@@ -13554,6 +13802,11 @@ namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail::platform {
 
+namespace win32 {
+extern "C" __declspec(dllimport) dword __stdcall GetFileAttributesW(wchar_t const*);
+extern "C" __declspec(dllimport) dword __stdcall SetFilePointer(handle, long, long*, dword);
+}  // namespace win32
+
 /// Absolute, with backslashes, and with devices such as NUL under `\\.\`.
 TRACELET_DETAIL_COLD inline std::wstring full_path(std::string_view path) {
   std::wstring const wide = win32::to_wide(path);
@@ -13577,7 +13830,10 @@ class file {
   file& operator=(file const&) = delete;
   ~file() { close(); }
 
-  int create(char const* path) { return open(path, generic_write, create_new); }
+  /// Who may read it is its folder's choice.
+  int create(char const* path, unsigned /*permissions*/ = ~0U) {
+    return open(path, generic_write, create_new);
+  }
   int open_to_read(char const* path) { return open(path, generic_read, open_existing); }
   int open_stream(char const* path) { return open(path, generic_write, open_existing); }
 
@@ -13597,17 +13853,32 @@ class file {
     return win32::errno_unless(worked);
   }
 
+  void seek_to_last(int bytes) const noexcept {
+    constexpr win32::dword from_end = 2;
+    long high_half = -1;
+    win32::SetFilePointer(handle_, -bytes, &high_half, from_end);
+  }
+
+  bool is_open() const noexcept { return handle_ != nullptr; }
   TRACELET_DETAIL_COLD int close() noexcept {
     return win32::errno_unless(handle_ == nullptr ||
                                win32::CloseHandle(std::exchange(handle_, nullptr)) != 0);
   }
 
   // The rest is for what only POSIX lets happen to an open file.
-  static int overwrite(char const* /*path*/) noexcept { return ENOSYS; }
-  static int move_into(char const* /*path*/) noexcept { return EBUSY; }
+  static int create_unnamed(char const* /*folder*/, unsigned /*permissions*/) noexcept {
+    return ENOSYS;
+  }
+  static bool link(char const* /*path*/) noexcept { return false; }
+  static int overwrite(char const* /*path*/) noexcept { return EBUSY; }
+  static int move_into(file& /*copy*/) noexcept { return ENOSYS; }
   static int reopen(char const* /*path*/) noexcept { return EBADF; }
   static bool lies_at(char const* /*path*/) noexcept { return true; }
-  static std::uint64_t stamp() noexcept { return 0; }
+  static void touch() noexcept {}
+  static void append_at(char const* /*path*/) noexcept {}
+  static bool is_shorter_than(std::uint64_t /*size*/) noexcept { return false; }
+  static int make_empty() noexcept { return ENOSYS; }
+  static unsigned permissions() noexcept { return ~0U; }
 
  private:
   static constexpr win32::dword generic_read = 0x80000000, generic_write = 0x40000000;
@@ -13626,6 +13897,21 @@ class file {
 
   win32::handle handle_ = nullptr;
 };
+
+inline bool is_taken(char const* path) {
+  constexpr win32::dword no_file = 0xFFFFFFFF;
+  return win32::GetFileAttributesW(native_path(path).c_str()) != no_file;
+}
+
+inline unsigned permissions_of(char const* path) {
+  constexpr win32::dword read_only = 0x1, folder = 0x10;
+  win32::dword const attributes = win32::GetFileAttributesW(native_path(path).c_str());
+  return (attributes & (read_only | folder)) == read_only ? 0444U : ~0U;
+}
+
+inline std::uint64_t stamp_of(char const* path) { return is_taken(path) ? 1 : 0; }
+
+struct held_signals {};
 
 inline bool is_stream(char const* path) { return full_path(path).starts_with(LR"(\\.\)"); }
 
@@ -13649,7 +13935,7 @@ TRACELET_DETAIL_COLD inline int replace_file(char const* from, char const* to) {
 
 inline void remove_file(char const* path) { win32::DeleteFileW(native_path(path).c_str()); }
 
-inline bool is_mounted(char const* /*path*/) noexcept { return false; }
+inline bool is_mounted(char const* /*path*/, char const* /*folder*/) noexcept { return false; }
 
 inline bool was_written_since(char const* /*path*/, std::int64_t /*since_ns*/) noexcept {
   return false;
@@ -13779,11 +14065,20 @@ inline int errno_of(std::error_code const& error) noexcept {
   return error ? error.default_error_condition().value() : 0;
 }
 
+inline bool is_taken(char const* path) {
+  std::error_code ignored;
+  return std::filesystem::exists(native_path(path), ignored);
+}
+
 class file {
  public:
-  int create(char const* path) {
-    std::error_code ignored;
-    return std::filesystem::exists(native_path(path), ignored) ? EEXIST : open(path, std::ios::out);
+  int create(char const* path, unsigned permissions = ~0U) {
+    int const error = is_taken(path) ? EEXIST : open(path, std::ios::out);
+    if (std::error_code ignored; error == 0 && permissions != ~0U) {
+      std::filesystem::permissions(native_path(path),
+                                   static_cast<std::filesystem::perms>(permissions), ignored);
+    }
+    return error;
   }
   int open_to_read(char const* path) { return open(path, std::ios::in); }
   int open_stream(char const* path) { return open(path, std::ios::out); }
@@ -13802,14 +14097,28 @@ class file {
     return result(!stream_.bad());
   }
 
+  void seek_to_last(int bytes) {
+    stream_.clear();
+    stream_.rdbuf()->pubseekoff(-bytes, std::ios::end);
+  }
+
+  bool is_open() const { return stream_.is_open(); }
   int close() { return result(!stream_.is_open() || stream_.rdbuf()->close() != nullptr); }
 
   // The rest is for what only POSIX lets happen to an open file.
-  static int overwrite(char const* /*path*/) noexcept { return ENOSYS; }
-  static int move_into(char const* /*path*/) noexcept { return EBUSY; }
+  static int create_unnamed(char const* /*folder*/, unsigned /*permissions*/) noexcept {
+    return ENOSYS;
+  }
+  static bool link(char const* /*path*/) noexcept { return false; }
+  static int overwrite(char const* /*path*/) noexcept { return EBUSY; }
+  static int move_into(file& /*copy*/) noexcept { return ENOSYS; }
   static int reopen(char const* /*path*/) noexcept { return EBADF; }
   static bool lies_at(char const* /*path*/) noexcept { return true; }
-  static std::uint64_t stamp() noexcept { return 0; }
+  static void touch() noexcept {}
+  static void append_at(char const* /*path*/) noexcept {}
+  static bool is_shorter_than(std::uint64_t /*size*/) noexcept { return false; }
+  static int make_empty() noexcept { return ENOSYS; }
+  static unsigned permissions() noexcept { return ~0U; }
 
  private:
   // Streams need not set errno, though all that we know of do.
@@ -13823,6 +14132,19 @@ class file {
 
   std::fstream stream_;
 };
+
+inline unsigned permissions_of(char const* path) {
+  std::error_code ignored;
+  std::filesystem::file_status const found = std::filesystem::status(native_path(path), ignored);
+  return is_regular_file(found) ? static_cast<unsigned>(found.permissions()) & 0777U : ~0U;
+}
+
+inline std::uint64_t stamp_of(char const* path) {
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(native_path(path), ignored) ? 1 : 0;
+}
+
+struct held_signals {};
 
 inline bool is_stream(char const* path) {
   std::error_code ignored;
@@ -13853,7 +14175,7 @@ inline void remove_file(char const* path) {
   std::filesystem::remove(native_path(path), ignored);
 }
 
-inline bool is_mounted(char const* /*path*/) noexcept { return false; }
+inline bool is_mounted(char const* /*path*/, char const* /*folder*/) noexcept { return false; }
 
 inline bool was_written_since(char const* /*path*/, std::int64_t /*since_ns*/) noexcept {
   return false;
@@ -13909,6 +14231,10 @@ constexpr bool is_absolute(char const* path) noexcept {
 
 /// For how long a pipe or a socket may take nothing. A traced program must not hang on its reader.
 inline constexpr int host_patience_ms = 5000, endless_patience_ms = INT_MAX;
+
+/// Permissions are POSIX's bits, so `&` gives what two files both allow. A name with no file sets
+/// no limit.
+inline constexpr unsigned usual_permissions = ~0U, owner_may_write = 0200;
 
 #if defined(EDQUOT)
 inline constexpr int over_quota = EDQUOT;
@@ -15611,6 +15937,47 @@ class signal_listener {
 #ifndef TRACELET_DETAIL_RUNTIME_FILES_FILE_NAMER_HPP
 #define TRACELET_DETAIL_RUNTIME_FILES_FILE_NAMER_HPP
 
+// platform/working_folder.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_WORKING_FOLDER_HPP
+#define TRACELET_DETAIL_PLATFORM_WORKING_FOLDER_HPP
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
+
+/// The working folder at one moment, with a separator at its end. Empty if it is not known. It
+/// needs no heap where `storage::fixed` promises that.
+class working_folder {
+ public:
+  // Not `= default`, which would zero the text.
+  working_folder() noexcept {}  // NOLINT(modernize-use-equals-default)
+
+  TRACELET_DETAIL_COLD void note() noexcept {
+    size_ = 0;
+#if TRACELET_DETAIL_POSIX
+    if (::getcwd(text_, sizeof text_ - 1) != nullptr) size_ = std::strlen(text_);
+#else
+    ignore_exceptions([&] {
+      text_buffer const path = follow_links(".");
+      if (is_absolute(path.c_str())) size_ = path.view().copy(text_, sizeof text_ - 1);
+    });
+#endif
+    if (size_ != 0 && !is_separator(text_[size_ - 1])) text_[size_++] = '/';
+  }
+
+  std::string_view view() const noexcept { return {text_, size_}; }
+
+ private:
+  std::size_t size_ = 0;
+  char text_[4096];
+};
+
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // platform/working_folder.hpp
+
 // runtime/files/name_claims.hpp
 #ifndef TRACELET_DETAIL_RUNTIME_FILES_NAME_CLAIMS_HPP
 #define TRACELET_DETAIL_RUNTIME_FILES_NAME_CLAIMS_HPP
@@ -15997,13 +16364,17 @@ class gzip_stream {
                                                  Z_DEFAULT_STRATEGY) != Z_OK) {
       return ENOMEM;
     }
-    constexpr int modes[] = {Z_NO_FLUSH, Z_SYNC_FLUSH, Z_FINISH};
     constexpr std::size_t most = 1U << 30U;  // zlib counts in 32 bits
     for (; bytes.size() > most; bytes.remove_prefix(most)) {
       if (int const error = compress({bytes.data(), most}, Z_NO_FLUSH, out)) return error;
     }
-    return compress(bytes, modes[static_cast<int>(step)], out);
+    // A flush before the finish gives every whole file the same end: see stream/ending.hpp.
+    int const error = compress(bytes, step == gzip_step::more ? Z_NO_FLUSH : Z_SYNC_FLUSH, out);
+    return error == 0 && step == gzip_step::finish ? compress({}, Z_FINISH, out) : error;
   }
+
+  /// The next bytes start a file.
+  void reset() noexcept { deflateReset(&stream_); }
 
  private:
   TRACELET_DETAIL_COLD int compress(std::string_view bytes, int mode, auto const& out) {
@@ -16030,6 +16401,7 @@ struct gzip_stream {
   static int write(std::string_view /*bytes*/, gzip_step /*step*/, auto const& /*out*/) {
     return ENOSYS;
   }
+  static void reset() noexcept {}
 };
 
 #endif
@@ -16061,15 +16433,19 @@ TRACELET_DETAIL_COLD inline text_buffer with_home(std::string_view path) {
   return {home.empty() ? "." : home, path};
 }
 
-/// Writes a file whole or not at all: under a temporary name until `commit`. It makes missing
-/// folders, writes pipes and devices in place, and compresses if the path ends in ".gz".
+/// Writes a file whole or not at all: with no name until `commit`, or else with a temporary one. It
+/// makes missing folders, writes pipes and devices in place, and compresses if the path ends in
+/// ".gz". A file that it replaces passes its permissions on, and one that is read-only is refused.
 class file_sink : public byte_sink {
  public:
-  /// `patience_ms` is how long a pipe may take nothing.
+  /// `patience_ms` is how long a pipe may take nothing. `permissions` is a further limit, for a
+  /// file that belongs to another.
   TRACELET_DETAIL_COLD explicit file_sink(std::string_view path,
-                                          int patience_ms = platform::endless_patience_ms)
+                                          int patience_ms = platform::endless_patience_ms,
+                                          unsigned permissions = platform::usual_permissions)
       : patience_ms_(patience_ms),
         path_{path},
+        permissions_(permissions),
         compressed_(TRACELET_DETAIL_ZLIB && ends_with(path, ".gz")) {
     error_ = open();
   }
@@ -16077,15 +16453,15 @@ class file_sink : public byte_sink {
   file_sink& operator=(file_sink const&) = delete;
   TRACELET_DETAIL_COLD ~file_sink() override {
     file_.close();
-    if (!temporary_.empty()) platform::remove_file(temporary_.c_str());
+    if (!temporary_.empty()) platform::remove_file(temporary_.data());
   }
 
   bool write(std::string_view bytes) override { return pass(bytes, gzip_step::more); }
 
   TRACELET_DETAIL_COLD checked_status commit() {
     end();
+    give_name();
     fail(file_.close());
-    rename();
     return result();
   }
 
@@ -16103,6 +16479,7 @@ class file_sink : public byte_sink {
   /// Where the file lies once it has its name, whatever the working folder is by then. Empty for a
   /// pipe or a device.
   char const* location() const noexcept { return target_.c_str(); }
+  unsigned permissions() const noexcept { return permissions_; }
   bool is_stream() const noexcept { return is_stream_; }
   bool is_compressed() const noexcept { return compressed_; }
 
@@ -16127,52 +16504,85 @@ class file_sink : public byte_sink {
     return !failed();
   }
 
-  /// Empty once it has its name.
+  /// Empty unless the file lies under such a name.
   std::string_view temporary_path() const noexcept { return temporary_; }
-  bool is_named() const noexcept { return temporary_.empty(); }
+  bool is_named() const noexcept { return is_named_; }
 
   TRACELET_DETAIL_INLINE void end() {
     if (!std::exchange(has_ended_, true)) pass({}, gzip_step::finish);
   }
 
-  // The temporary file lies beside the target, since a rename cannot cross file systems. Its name
-  // is short, since the target's may be as long as a name can be.
   TRACELET_DETAIL_COLD int open() {
-    is_stream_ = platform::is_stream(path_.c_str());
-    if (is_stream_) return file_.open_stream(path_.c_str());
-    target_ = platform::follow_links(path_.c_str());
-    if (int const error = platform::make_folders_for(target_.c_str())) return error;
-    int error = EEXIST;
-    for (auto n = reinterpret_cast<std::uintptr_t>(this); error == EEXIST; ++n) {
-      temporary_ = text_buffer{folder_of(target_), ".tracelet-", decimal(n), ".tmp"};
-      error = file_.create(temporary_.c_str());
-    }
-    if (error == 0) return 0;
-    temporary_.truncate(0);
+    is_named_ = is_stream_ = platform::is_stream(path_.data());
+    if (is_stream_) return file_.open_stream(path_.data());
+    target_ = platform::follow_links(path_.data());
+    char const* const target = location();
+    permissions_ &= platform::permissions_of(target);
+    if ((permissions_ & platform::owner_may_write) == 0) return EACCES;
+    if (int const error = platform::make_folders_for(target)) return error;
+    text_buffer folder{folder_of(target_), "."};
+    if (file_.create_unnamed(folder.data(), permissions_) == 0) return 0;
+    int const error = take_temporary_name(file_);
     // A container may have just this file to write to.
-    return platform::is_mounted(target_.c_str()) ? file_.overwrite(target_.c_str()) : error;
+    if (error == 0 || !platform::is_mounted(target, folder.data())) return error;
+    is_named_ = true;
+    return file_.overwrite(target);
   }
 
-  TRACELET_DETAIL_COLD void rename() {
-    if (failed() || temporary_.empty()) return;
-    int error = platform::replace_file(temporary_.c_str(), target_.c_str());
-    if (error == EBUSY) {  // the target is a mount point
-      if (has_ended_) file_.open_to_read(temporary_.c_str());
-      error = file_.move_into(target_.c_str());
-      platform::remove_file(temporary_.c_str());
-    }
-    fail(error);
-    if (failed()) return;
-    temporary_.truncate(0);
-    target_ = platform::follow_links(target_.c_str());
+  TRACELET_DETAIL_COLD void give_name() {
+    if (failed() || is_named_) return;
+    file_.touch();
+    char const* const target = location();
+    if (!temporary_.empty() || !file_.link(target)) error_ = replace(target);
+    is_named_ = !failed();
   }
+
+  /// Only the path of a file that exists can be made absolute.
+  void fix_location() { target_ = platform::follow_links(location()); }
+  void restart_compression() noexcept { gzip_.reset(); }
 
   platform::file file_;
   int patience_ms_, error_ = 0;
 
  private:
+  // Links the file if it has no name yet, or else creates `fresh`. The name is beside the target,
+  // since a rename cannot cross file systems, and short, since the target's may be as long as a
+  // name can be.
+  TRACELET_DETAIL_COLD int take_temporary_name(platform::file& fresh) {
+    int error = EEXIST;
+    for (auto n = reinterpret_cast<std::uintptr_t>(this); error == EEXIST; ++n) {
+      temporary_ = text_buffer{folder_of(target_), ".tracelet-", decimal(n), ".tmp"};
+      error = file_.link(temporary_.data()) ? 0 : fresh.create(temporary_.data(), permissions_);
+    }
+    if (error != 0) temporary_.truncate(0);
+    return error;
+  }
+
+  // No call puts a file without a name in the place of another, so it gets one for a moment.
+  TRACELET_DETAIL_INLINE int replace(char const* target) {
+    [[maybe_unused]] platform::held_signals const held;
+    platform::file copy;
+    int error = 0;
+    if (temporary_.empty()) {
+      error = take_temporary_name(copy);
+      if (copy.is_open()) error = file_.move_into(copy);
+    } else if (has_ended_) {
+      error = file_.close();  // a network file system may tell of a full disk only now
+    }
+    if (error == 0) error = platform::replace_file(temporary_.data(), target);
+    if (error == EBUSY) {  // the target is a mount point
+      if (!file_.is_open()) file_.open_to_read(temporary_.data());
+      error = copy.overwrite(target);
+      if (error == 0) error = file_.move_into(copy);
+      platform::remove_file(temporary_.data());
+    }
+    if (error == 0) temporary_.truncate(0);
+    return error;
+  }
+
   text_buffer path_, target_, temporary_;
-  bool compressed_, is_stream_ = false, has_ended_ = false;
+  unsigned permissions_;
+  bool compressed_, is_stream_ = false, is_named_ = false, has_ended_ = false;
   gzip_stream gzip_;
 };
 
@@ -16189,13 +16599,26 @@ namespace detail {
 /// The paths of finished files, each ended by a null character.
 class path_list {
  public:
+  /// Hears when `on_file` has returned from the last path. No lock is held then.
+  class listener {
+   public:
+    virtual void on_announced(path_list const& paths) noexcept = 0;
+
+   protected:
+    ~listener() = default;
+  };
+
+  listener* waiting = nullptr;
   bool has_said_failure = false;  // of the write, while it went on
 
   TRACELET_DETAIL_COLD void add(std::string_view path) { paths_.append({path, null_character}); }
 
   /// Gives each path in turn, and then an empty one.
   TRACELET_DETAIL_COLD std::string_view next() noexcept {
-    if (read_ == paths_.view().size()) return {};
+    if (read_ == paths_.view().size()) {
+      if (waiting != nullptr && read_ != 0) waiting->on_announced(*this);
+      return {};
+    }
     std::string_view const path = paths_.c_str() + read_;
     read_ += path.size() + 1;
     return path;
@@ -16232,14 +16655,15 @@ class open_outputs : public event_sink {
     }
   }
 
-  TRACELET_DETAIL_COLD void add_file(output_spec const& spec, text_buffer path) {
+  TRACELET_DETAIL_COLD void add_file(output_spec const& spec, text_buffer path,
+                                     unsigned permissions = platform::usual_permissions) {
     // Two outputs of one format would otherwise share a name.
     for (entry const& e : entries_) {
       if (e.file != nullptr && is_same_text(e.file->path(), path)) path = marked_path(path, "", 2);
     }
     if (!entries_.push({&spec, nullptr, nullptr, nullptr})) return;
     entry& added = entries_.back();
-    added.file = make_file(path);
+    added.file = make_file(path, permissions);
     added.writer = spec.make(added.file, *memory_);
   }
 
@@ -16289,16 +16713,26 @@ class open_outputs : public event_sink {
     return result;
   }
 
+ protected:
+  /// Gives an output a writer that knows nothing of what was written. False if there is no memory.
+  bool renew_writer(entry const& of) {
+    event_sink* const fresh = of.spec->make(of.file, *memory_);
+    if (fresh == nullptr) return false;
+    entry& changed = entries_[static_cast<std::size_t>(&of - entries_.data())];
+    memory_->destroy(std::exchange(changed.writer, fresh));
+    return true;
+  }
+
  private:
-  TRACELET_DETAIL_COLD virtual file_sink* make_file(std::string_view path) {
-    return new file_sink(path, platform::host_patience_ms);
+  TRACELET_DETAIL_COLD virtual file_sink* make_file(std::string_view path, unsigned permissions) {
+    return new file_sink(path, platform::host_patience_ms, permissions);
   }
 
   // Beside a pipe there is no place for a second file, so there the writer gets the data.
   TRACELET_DETAIL_COLD void write_tensor_data(event const& e) {
     for (entry& to : entries_) {
       if (to.tensors == nullptr && to.file != nullptr && !to.file->is_stream()) {
-        to.tensors = make_file(tensor_file_path(to.file->path()));
+        to.tensors = make_file(tensor_file_path(to.file->path()), to.file->permissions());
         start_tensor_file(*to.tensors, base_time_ns_);
       }
       to.tensors != nullptr ? write_tensor_frame(*to.tensors, e) : to.writer->write(e);
@@ -16330,18 +16764,22 @@ enum class write_reason {
   dump,
   window,   // a file of the run ends, and its events are then forgotten
   discard,  // the same, but nothing is written
+  clear,    // likewise, but the spans that are open stay
   final,
+  journal,  // only asks for the output's name, without any number
 };
 
 struct write_request {
   write_reason why;
   std::string_view path = {};  // if given, it is meant exactly
   byte_sink* sink = nullptr;
-  /// Only for the files of a rotation: what a relative path starts from.
-  std::string_view rotation_folder = {};
+  bool is_part = false;  // of a rotation
 
+  constexpr bool writes() const noexcept {
+    return why != write_reason::discard && why != write_reason::clear;
+  }
   constexpr bool forgets_events() const noexcept {
-    return why == write_reason::window || why == write_reason::discard;
+    return why == write_reason::window || !writes();
   }
 };
 
@@ -17461,33 +17899,40 @@ inline bool is_registered(site_ref site) noexcept {
   return site.words == nullptr || platform::load_acquire(site.words->head) != 0;
 }
 
+/// Where a catalog gets its memory, if that is neither the heap nor a static area.
+class catalog_source {
+ public:
+  /// At least `size` zeroed bytes, or none.
+  virtual std::span<std::byte> take_for_catalog(std::size_t size) noexcept = 0;
+
+ protected:
+  ~catalog_source() = default;
+};
+
 /// What a trace keeps for good: its sites, its facts, and the memory for its threads' blocks. The
 /// caller holds the store's lock. Each entry is complete before a release store links it, since a
-/// mapped file may be read, or its writer killed, at any moment.
+/// journal may be read, or its writer killed, at any moment.
 class catalog {
  public:
   /// Without an area it takes pages as it needs them.
   explicit catalog(std::span<std::byte> area) noexcept {
-    if (!area.empty()) use(area);
-  }
-
-  /// Uses only `area`, which starts with the root. It comes before any entry.
-  void use(std::span<std::byte> area) noexcept {
+    if (area.empty()) return;
     unused_ = area;
     size_ = area.size();
-    grows_ = false;
-    root_ = make<trace_root>();
-    if (root_ == nullptr) root_ = &own_root_;
+  }
+
+  /// Before any entry. The root then comes first in that memory.
+  TRACELET_DETAIL_INLINE void use(catalog_source& source) noexcept {
+    source_ = &source;
+    if (auto* const root = make<trace_root>()) root_ = root;
     last_link_ = &root_->facts;
   }
 
   trace_root& root() const noexcept { return *root_; }
-  /// Where the used part of the area ends.
-  std::byte* end() const noexcept { return unused_.data(); }
 
   /// Whether an area that cannot grow has less than this part of it left.
   bool has_less_than_one_in(std::size_t parts) const noexcept {
-    return !grows_ && unused_.size() < size_ / parts;
+    return unused_.size() < size_ / parts;
   }
 
   /// A zeroed `T` with room for `more` bytes after it, or null.
@@ -17602,18 +18047,24 @@ class catalog {
   TRACELET_DETAIL_COLD void* allocate(std::size_t size, std::size_t alignment) noexcept {
     std::size_t gap = (0 - reinterpret_cast<std::uintptr_t>(unused_.data())) % alignment;
     if (gap + size > unused_.size()) {
-      std::size_t const more = size + 64 * kibibyte;
-      std::byte* const pages = grows_ ? platform::take_pages(more, false) : nullptr;
-      if (pages == nullptr) return nullptr;
-      unused_ = {pages, more};
+      std::span<std::byte> const more = take_more(size + alignment);
+      if (more.empty()) return nullptr;
+      unused_ = more;
       gap = 0;
     }
     return carve(unused_, gap + size) + gap;
   }
 
+  TRACELET_DETAIL_INLINE std::span<std::byte> take_more(std::size_t size) const noexcept {
+    if (source_ != nullptr) return source_->take_for_catalog(size);
+    size += 64 * kibibyte;
+    std::byte* const pages = size_ == 0 ? platform::take_pages(size, false) : nullptr;
+    return {pages, pages != nullptr ? size : 0};
+  }
+
   std::span<std::byte> unused_;
-  std::size_t size_ = 0;
-  bool grows_ = true;
+  std::size_t size_ = 0;  // of an area that cannot grow
+  catalog_source* source_ = nullptr;
   trace_root own_root_{};
   trace_root* root_ = &own_root_;
   site_entry* buckets_[509]{};
@@ -17666,7 +18117,8 @@ inline void fill_slot(async_slot& slot, thread_block& block, record start) noexc
 /// Records the whole span in a chunk that has room for it, and frees its slot.
 inline void append_async_end(thread_block& block, async_slot& slot, std::uint64_t ticks) noexcept {
   auto const site = static_cast<std::uint32_t>(slot.site);
-  async_end const span{{site, async_end_head}, slot.id, slot.begin_ticks, ticks};
+  async_end const span{{site, async_end_head}, platform::load_relaxed(slot.id) & ~ending_flag,
+                       slot.begin_ticks, ticks};
   block.budget -= static_cast<std::ptrdiff_t>(sizeof span);
   platform::store_release(block.position, put_raw(block.position, span));
   platform::store_release(slot.id, 0);
@@ -17693,11 +18145,11 @@ TRACELET_DETAIL_COLD inline void add_slots(thread_block& block, catalog& memory)
 /// A copy of a slot that its threads may be changing. Its id is 0 if it is free.
 inline async_slot read_slot(async_slot const& slot) noexcept {
   async_slot copy{};
-  copy.id = platform::load_acquire(slot.id);
+  copy.id = platform::load_acquire(slot.id) & ~ending_flag;
   copy.site = platform::load_acquire(slot.site);
   copy.begin_ticks = platform::load_acquire(slot.begin_ticks);
   copy.stranded_end = platform::load_acquire(slot.stranded_end);
-  if (platform::load_relaxed(slot.id) != copy.id) copy.id = 0;
+  if ((platform::load_relaxed(slot.id) & ~ending_flag) != copy.id) copy.id = 0;
   return copy;
 }
 
@@ -17712,6 +18164,392 @@ inline async_slot read_slot(async_slot const& slot) noexcept {
 #define TRACELET_DETAIL_STORE_CHUNK_STORE_HPP
 
 #include <span>
+
+// store/chunk_log.hpp
+#ifndef TRACELET_DETAIL_STORE_CHUNK_LOG_HPP
+#define TRACELET_DETAIL_STORE_CHUNK_LOG_HPP
+
+#include <span>
+
+// store/snapshot.hpp
+#ifndef TRACELET_DETAIL_STORE_SNAPSHOT_HPP
+#define TRACELET_DETAIL_STORE_SNAPSHOT_HPP
+
+#include <bit>
+#include <cstdint>
+#include <string_view>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// The published part of a chunk. Offsets count from the chunk's start.
+struct segment {
+  std::byte const* data;  // null if it lies in a file
+  std::uint64_t index;
+  std::uint32_t carried, size;
+  std::uint64_t file_offset = 0;  // or where its copy is to go
+  bool is_in_use = false;         // it is a chunk of the store, and no copy
+};
+
+/// Tells the records of a thread apart, and their order.
+constexpr std::uint64_t place_of(segment const& s, std::size_t offset) noexcept {
+  return s.index * chunk_size_limit + offset;
+}
+
+/// How far a thread's records have been read.
+struct read_position {
+  /// Returns the offset of the first record that is new.
+  std::uint32_t move_behind(segment const& s) noexcept {
+    std::uint32_t const first = !has_started       ? std::uint32_t{sizeof(chunk)}
+                                : s.index == index ? offset
+                                                   : s.carried;
+    *this = {s.index, epoch, s.size, true};
+    return first;
+  }
+
+  std::uint64_t index = 0, epoch = 0;
+  std::uint32_t offset = 0;
+  bool has_started = false;
+};
+
+/// The file that a snapshot's segments lie in.
+class segment_source {
+ public:
+  [[nodiscard]] virtual bool read(segment const& s, std::byte* to) noexcept = 0;
+
+ protected:
+  ~segment_source() = default;
+};
+
+struct text_range {
+  std::uint32_t offset, size;
+};
+
+struct thread_view {
+  thread_block* block;  // null if read from a file
+  std::uint64_t serial;
+  std::uint64_t events;
+  read_mark mark;
+  std::uint32_t tid, first_segment = 0, segment_count = 0;
+  text_range name = {};
+  bool dead = false, has_strays = false;
+  std::uint64_t moving_sites = 0;
+};
+
+struct fact_view {
+  field_kind kind;
+  bool from_user;
+  std::uint64_t bits;
+  text_range key, text;
+};
+
+/// All that a trace held at one moment, in a tracer's memory or in its journal.
+struct snapshot {
+  TRACELET_DETAIL_COLD explicit snapshot(scratch& memory) noexcept
+      : sites(memory),
+        facts(memory),
+        threads(memory),
+        segments(memory),
+        async_slots(memory),
+        text(memory),
+        copies(memory),
+        details_(memory),
+        loaded_(memory),
+        room_for_sites_(memory.capacity() / 4 * 3) {}
+
+  trace_root totals{};                            // its losses include those of the threads
+  std::uint64_t first_ticks = 0, last_ticks = 0;  // before and after it was taken
+  buffer<site_view> sites;                        // by id, less one
+  buffer<fact_view> facts;
+  buffer<thread_view> threads;  // newest first
+  buffer<segment> segments;
+  buffer<async_slot> async_slots;  // those in use
+  buffer<char> text;
+  buffer<std::byte> copies;  // of chunks that could be reused while they are read
+  segment_source* source = nullptr;
+
+  /// Of a journal's log, only the chunks between these positions are taken. The first follows from
+  /// `log_limit`, the most bytes that are wanted. With a last, no chunk that is in use is taken.
+  std::uint64_t first_logged = 0, last_logged = UINT64_MAX, log_limit = UINT64_MAX;
+  std::uint64_t logged_end = 0;  // the position behind the last that was taken
+  bool is_whole() const noexcept { return last_logged == UINT64_MAX; }
+
+  /// Further details, which the write adds to those of the trace.
+  std::span<field const> notes = {};
+
+  std::uint64_t fact_changes = 0;  // as the catalog counts them
+  std::size_t facts_size = 0;      // their part of `text`
+
+  /// For the next one. The sites and facts stay, since they seldom change.
+  void clear() noexcept {
+    threads.clear();
+    segments.clear();
+    async_slots.clear();
+    text.truncate(facts_size);
+  }
+
+  std::span<segment const> segments_of(thread_view const& thread) const noexcept {
+    return {segments.data() + thread.first_segment, thread.segment_count};
+  }
+
+  /// Valid until the next call. Null if they cannot be read.
+  TRACELET_DETAIL_COLD std::byte const* bytes_of(segment const& s) noexcept {
+    if (s.data != nullptr) return s.data;
+    return loaded_.cover(s.size) && source->read(s, loaded_.data()) ? loaded_.data() : nullptr;
+  }
+
+  /// Null if the record is damaged.
+  site_view const* site_of(record r) const noexcept {
+    std::size_t const index = (r.head & site_id_mask) - std::size_t{1};
+    return index < sites.size() ? &sites[index] : nullptr;
+  }
+
+  TRACELET_DETAIL_COLD text_range keep(std::string_view more) noexcept {
+    auto const offset = static_cast<std::uint32_t>(text.size());
+    return {offset, text.append(more) ? static_cast<std::uint32_t>(more.size()) : 0};
+  }
+  std::string_view view(text_range range) const noexcept {
+    return {text.data() + range.offset, range.size};
+  }
+
+  TRACELET_DETAIL_COLD void add_fact(fact_entry const& fact, char const* bytes) noexcept {
+    text_range const key = keep({bytes, fact.key_size});
+    facts.push(
+        {fact.kind, fact.from_user != 0, fact.bits, key, keep({bytes + key.size, fact.text_size})});
+  }
+
+  /// Adds a thread whose segments start at `first_segment` and are the last ones. `events_before`
+  /// is from the first of them.
+  TRACELET_DETAIL_INLINE void add_thread(thread_view thread, std::size_t first_segment,
+                                         std::string_view name, std::uint64_t dropped,
+                                         std::uint64_t events_before) noexcept {
+    thread.first_segment = static_cast<std::uint32_t>(first_segment);
+    thread.segment_count = static_cast<std::uint32_t>(segments.size() - first_segment);
+    thread.name = keep(name);
+    threads.push(thread);
+    totals.dropped += dropped;
+    if (events_before > thread.mark.events) {
+      totals.overwritten += events_before - thread.mark.events;
+    }
+  }
+
+  /// Gives nanoseconds from the trace's start. The clock may wrap, or stand before the start. A
+  /// loop that stores much is faster with a copy of its own.
+  struct time_scale {
+    std::uint64_t origin;
+    double ns_per_tick;
+
+    std::int64_t operator()(std::uint64_t ticks) const noexcept {
+      std::int64_t const elapsed = static_cast<std::int64_t>((ticks - origin) << 1U) / 2;
+      return to_whole_ns(static_cast<double>(elapsed) * ns_per_tick);
+    }
+  };
+
+  time_scale scale() const noexcept {
+    return {totals.origin_ticks, std::bit_cast<double>(totals.ns_per_tick)};
+  }
+  TRACELET_DETAIL_NOINLINE std::int64_t to_ns(std::uint64_t ticks) const noexcept {
+    return scale()(ticks);
+  }
+
+  /// Rounded, and kept within 36 years, so that a few can be added.
+  static std::int64_t to_whole_ns(double ns) noexcept {
+    constexpr double limit = 0x1p60;
+    if (ns >= 0 && ns < limit) [[likely]] {
+      return static_cast<std::int64_t>(ns + 0.5);  // NOLINT(bugprone-incorrect-roundings)
+    }
+    return static_cast<std::int64_t>(ns >= limit ? limit : ns > -limit ? ns - 0.5 : -limit);
+  }
+
+  /// Valid until the next call.
+  TRACELET_DETAIL_COLD trace_info describe() noexcept {
+    // All the room at once, since a static area cannot reuse what growing leaves behind.
+    // And better a short list of sites than no trace: a writer may need this much for each.
+    std::size_t count = facts.size() + notes.size() + 7;
+    std::size_t needed = 0;
+    site_view const* last = sites.begin();
+    for (; last != sites.end(); ++last) {
+      if (last->line == 0) continue;
+      needed += 1024 + 6 * (last->name.size() + last->category.size() + last->file.size());
+      if (needed > room_for_sites_) break;
+      count += 6;
+    }
+    details_.cover(count);
+    details_.clear();
+    add_facts(false);
+    add({field_kind::unsigned_integer, "pid", totals.pid});
+    if (totals.overwritten != 0 && totals.overwritten_until != 0) {
+      add(integer_field(complete_from_key, to_ns(totals.overwritten_until)));
+    }
+    if (totals.cleared_ticks != 0) add(integer_field(since_key, to_ns(totals.cleared_ticks)));
+    details_.append(notes);
+    add({field_kind::object, "metadata"});
+    add_facts(true);
+    add({field_kind::close});
+    add({field_kind::array, "sites"});
+    for (site_view const& site : sites) {
+      if (&site == last) break;
+      if (!is_counted(site.kind) || site.line == 0) continue;
+      field const description[] = {{field_kind::object},
+                                   text_field("name", site.name),
+                                   text_field("cat", site.category),
+                                   text_field("file", site.file),
+                                   integer_field("line", site.line),
+                                   {field_kind::close}};
+      details_.append(description);
+    }
+    add({field_kind::close});
+    return {totals.base_time_ns,
+            totals.rank,
+            totals.dropped,
+            totals.overwritten,
+            totals.clock_cost_ns,
+            totals.clock_resolution_ns,
+            false,
+            details_.view()};
+  }
+
+  TRACELET_DETAIL_COLD std::string_view fact(std::string_view key) const noexcept {
+    for (fact_view const& f : facts) {
+      if (!f.from_user && is_same_text(view(f.key), key)) return view(f.text);
+    }
+    return {};
+  }
+
+ private:
+  TRACELET_DETAIL_COLD void add(field const& f) noexcept { details_.push(f); }
+  TRACELET_DETAIL_COLD void add_facts(bool from_user) noexcept {
+    for (fact_view const& f : facts) {
+      if (f.from_user == from_user) add({f.kind, view(f.key), f.bits, view(f.text)});
+    }
+  }
+
+  buffer<field> details_;
+  buffer<std::byte> loaded_;
+  std::size_t room_for_sites_;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // store/snapshot.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+class chunk_store;
+
+/// What stands for a chunk that a journal has copied into its log.
+struct logged_chunk {
+  logged_chunk* next = nullptr;   // of its thread
+  logged_chunk* newer = nullptr;  // in the log
+  thread_block* owner = nullptr;  // null once it is no longer needed
+  segment records = {};
+  std::uint64_t events_before = 0, position = 0;
+  std::uint64_t ticks = 0;        // no event in it is later
+  std::uint32_t extent_size = 0;  // if it starts one
+  bool is_hole = false;           // of a free extent: the disk has its room back
+};
+
+/// What only a journal needs, so that no other storage compiles it. `chunk_journal` implements it.
+/// The caller holds the store's lock.
+class chunk_log {
+ public:
+  /// Empty if there is no memory.
+  virtual std::span<std::byte> take_chunk(std::size_t size) noexcept = 0;
+  virtual void release_chunk(std::span<std::byte> chunk) noexcept = 0;
+  /// Copies the thread's present chunk, and puts that copy on its list. False if there is no room.
+  virtual bool add(chunk_store& store, thread_block& block) noexcept = 0;
+  /// Keeps all that is logged until `let_go`, and tells the snapshot how to read it.
+  virtual void hold(snapshot& taken) noexcept = 0;
+  /// Also frees the room of the chunks that have lost their owners.
+  virtual void let_go() noexcept = 0;
+
+ protected:
+  ~chunk_log() = default;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // store/chunk_log.hpp
+
+// store/chunk_supply.hpp
+#ifndef TRACELET_DETAIL_STORE_CHUNK_SUPPLY_HPP
+#define TRACELET_DETAIL_STORE_CHUNK_SUPPLY_HPP
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// The store's free chunks. Those that are not reused go back to the memory one by one. A pool
+/// is acquired in one piece, at its first use, and cut up here.
+class chunk_supply {
+ public:
+  explicit chunk_supply(storage_spec const& storage) noexcept : storage_(&storage) {}
+
+  /// A pool's next free chunk. Empty if there is none.
+  TRACELET_DETAIL_COLD std::span<std::byte> take_free() noexcept {
+    std::size_t const size = storage_->plan.largest_chunk;
+    std::byte* chunk = free_.take(size);
+    if (chunk == nullptr && open_pool()) chunk = carve(unused_, size);
+    return {chunk, chunk != nullptr ? size : 0};
+  }
+
+  TRACELET_DETAIL_COLD void release(std::span<std::byte> chunk) noexcept {
+    if (storage_->plan.is_pool()) return free_.put(chunk);
+    storage_->release(chunk);
+  }
+
+  /// Takes now the page faults of the next `size` bytes.
+  TRACELET_DETAIL_COLD bool prefault(std::size_t size) noexcept {
+    if (!storage_->plan.is_pool()) return storage_->prefault == nullptr || storage_->prefault(size);
+    if (!open_pool()) return false;
+    platform::touch_pages(unused_.data(), size < unused_.size() ? size : unused_.size());
+    return true;
+  }
+
+  /// Makes `area` the pool, with all its chunks free. It touches none of them.
+  TRACELET_DETAIL_COLD void use(std::byte* area) noexcept {
+    pool_ = area;
+    unused_ = {area, area != nullptr ? storage_->plan.pool_bytes() : 0};
+    free_ = {};
+  }
+
+  /// Null before its first use.
+  std::byte* pool() const noexcept { return pool_; }
+
+ private:
+  TRACELET_DETAIL_COLD bool open_pool() noexcept {
+    if (pool_ != nullptr) return true;
+    std::size_t const size = storage_->plan.pool_bytes();
+    std::span<std::byte> const area = storage_->acquire(size);
+    if (area.size() < size) return false;
+    // Only a ring is sure to use all its memory.
+    if (storage_->plan.is_ring()) platform::prefer_huge_pages(area.data(), size);
+    use(area.data());
+    return true;
+  }
+
+  storage_spec const* storage_;
+  std::byte* pool_ = nullptr;
+  std::span<std::byte> unused_;
+  free_chunks free_;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // store/chunk_supply.hpp
+
+// store/stray_ends.hpp
+#ifndef TRACELET_DETAIL_STORE_STRAY_ENDS_HPP
+#define TRACELET_DETAIL_STORE_STRAY_ENDS_HPP
 
 // store/chunk_list.hpp
 #ifndef TRACELET_DETAIL_STORE_CHUNK_LIST_HPP
@@ -17745,91 +18583,98 @@ inline void enter_epoch(thread_block& block, std::uint32_t epoch) noexcept {
   platform::store_release(block.position, put_record(block.position, {epoch, epoch_head}));
 }
 
-/// What a pool's chunk keeps at its end: see `chunk`.
-constexpr std::size_t tail_size(bool in_pool) noexcept { return in_pool ? sizeof(open_entry) : 0; }
-
-inline std::byte* tail_of(chunk& in_pool) noexcept {
-  return in_pool.bytes() + in_pool.size - tail_size(true);
+/// Records a scope that began after the thread's last event, in the room of three records.
+TRACELET_DETAIL_INLINE void append_finished(thread_block& block, std::uint32_t head,
+                                            std::uint64_t began, std::uint64_t ended) noexcept {
+  record const begin{platform::split(began).low, head};
+  enter_epoch(block, platform::split(began).high);
+  block.budget -= static_cast<std::ptrdiff_t>(2 * sizeof(record));
+  platform::count_one(block.events);
+  platform::store_release(block.position, put_record(block.position, begin));
+  append_end(block, {platform::split(ended).low, platform::split(ended).high ^ mark_in(begin)},
+             nullptr);
 }
+
+/// What a chunk keeps at its end: see `chunk`.
+inline constexpr std::size_t tail_size = sizeof(std::uint64_t);
+
+inline std::byte* tail_of(chunk& c) noexcept { return c.bytes() + c.size - tail_size; }
 
 /// The bytes set aside for the ends of the thread's open spans.
 TRACELET_DETAIL_COLD inline std::size_t kept_for_ends(thread_block const& block) noexcept {
   if (block.last == nullptr) return 0;
-  return block.last->size - tail_size(block.open != nullptr) - published_size(block) -
+  return block.last->size - tail_size - published_size(block) -
          static_cast<std::size_t>(block.budget);
 }
 
-/// The number of the thread's open spans, which start at `block.open` with the innermost. Only
-/// pools keep them.
+/// The number of the thread's open spans, which start at `block.open` with the innermost.
 TRACELET_DETAIL_COLD inline std::size_t open_count(thread_block const& block) noexcept {
-  if (block.open == nullptr) return 0;
+  if (block.last == nullptr) return 0;
   return static_cast<std::size_t>(reinterpret_cast<open_entry*>(tail_of(*block.last)) - block.open);
-}
-
-/// The mark of the open span at `depth`, where 0 is the innermost.
-TRACELET_DETAIL_COLD inline std::uint32_t open_mark(thread_block const& block,
-                                                    std::size_t depth) noexcept {
-  return mark_in(get_raw<record>(begin_of(block.open[depth], block)));
 }
 
 /// The least size of a next chunk that has `needed` bytes free.
 TRACELET_DETAIL_COLD inline std::size_t next_chunk_size(thread_block const& block,
-                                                        std::size_t needed, bool in_pool) noexcept {
-  std::size_t size = sizeof(chunk) + tail_size(in_pool) + kept_for_ends(block) + needed;
+                                                        std::size_t needed) noexcept {
+  std::size_t size = sizeof(chunk) + tail_size + kept_for_ends(block) + needed;
   std::uint32_t epoch = no_epoch;
   for (std::size_t i = open_count(block); i-- > 0;) {
-    std::uint32_t const began = block.open[i].marked_epoch ^ open_mark(block, i);
-    size += block.open[i].size + (std::exchange(epoch, began) != began ? sizeof(record) : 0);
+    open_entry const entry = block.open[i];
+    size += (entry.size + (epoch != entry.epoch ? 1U : 0U)) * sizeof(record);
+    epoch = entry.epoch;
   }
   return size;
 }
 
 /// Seals the thread's chunk, and goes on in `memory`.
 ///
-/// In a pool the begins of open spans are carried along, so each chunk can be read without those
-/// before it. Scanning a chunk for them when it is reused would cost a fifth of the clock's time
-/// for each span; the stack costs a fiftieth.
+/// The begins of open spans are carried along, so each chunk can be read without those before it.
+/// Scanning a chunk for them when it is reused would cost a fifth of the clock's time for each
+/// span; the stack costs a fiftieth.
 TRACELET_DETAIL_COLD inline void move_on(thread_block& block, std::span<std::byte> memory,
-                                         std::uint64_t sequence, bool in_pool) noexcept {
+                                         std::uint64_t sequence) noexcept {
   std::size_t const kept = kept_for_ends(block);
   std::size_t const open = open_count(block);
   TRACELET_DETAIL_ASSERT(reinterpret_cast<std::uintptr_t>(memory.data()) % alignof(chunk) == 0);
-  TRACELET_DETAIL_ASSERT(memory.size() >= next_chunk_size(block, 0, in_pool));
-  TRACELET_DETAIL_ASSERT(!in_pool ||
-                         memory.size() <= 0x10000);  // `open_entry` has 16 bits for an address
+  TRACELET_DETAIL_ASSERT(memory.size() >= next_chunk_size(block, 0));
+  TRACELET_DETAIL_ASSERT(memory.size() <= chunk_size_limit);
   chunk* const old = block.last;
-  auto* const fresh = new (memory.data()) chunk{};
+  // Not zeroed first: a journal's reader goes from one chunk to the next by their sizes.
+  auto* const fresh = new (memory.data()) chunk;
+  platform::store_relaxed(fresh->sequence, 0);
+  fresh->size = static_cast<std::uint32_t>(memory.size());
 
   std::byte* at = memory.data() + sizeof(chunk);
-  auto* top = reinterpret_cast<open_entry*>(memory.data() + memory.size());
-  if (in_pool) *--top = {0, 0, no_epoch};
+  open_entry* const top = reinterpret_cast<open_entry*>(tail_of(*fresh)) - open;
   std::uint32_t epoch = no_epoch;
   for (std::size_t i = open; i-- > 0;) {
-    open_entry entry = block.open[i];
-    std::uint32_t const began = entry.marked_epoch ^ open_mark(block, i);
-    if (std::exchange(epoch, began) != began) at = put_record(at, {epoch, epoch_head});
-    std::memcpy(at, begin_of(entry, block), entry.size);
-    entry.address = static_cast<std::uint16_t>(reinterpret_cast<std::uintptr_t>(at));
-    *--top = entry;
-    at += entry.size;
+    open_entry const entry = block.open[i];
+    if (std::exchange(epoch, entry.epoch) != entry.epoch) at = put_record(at, {epoch, epoch_head});
+    auto const offset = static_cast<std::size_t>(at - memory.data()) / sizeof(record);
+    top[i] = {static_cast<std::uint16_t>(offset), entry.size, epoch};
+    std::memcpy(at, begin_of(entry, block), entry.size * sizeof(record));
+    at += entry.size * sizeof(record);
   }
 
   fresh->thread = block.serial;
   fresh->index = old != nullptr ? old->index + 1 : block.mark.index;
   fresh->events_before = block.events - open;
-  fresh->size = static_cast<std::uint32_t>(memory.size());
+  fresh->sealed = 0;
   fresh->carried = static_cast<std::uint32_t>(at - memory.data());
-  // In this order a mapped file can be read after a kill between any two of the stores.
+  fresh->address = static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(fresh));
+  fresh->next = nullptr;
+  fresh->copy_to = nullptr;
+  // In this order a journal can be read after a kill between any two of the stores.
   if (old != nullptr) platform::store_release(old->sealed, published_size(block));
   platform::store_release(block.position, at);
   platform::store_release(fresh->sequence, sequence);
 
   (old != nullptr ? old->next : block.first) = fresh;
   block.last = fresh;
-  block.budget =
-      static_cast<std::ptrdiff_t>(fresh->size - tail_size(in_pool) - fresh->carried - kept);
+  block.budget = static_cast<std::ptrdiff_t>(fresh->size - tail_size - fresh->carried - kept);
   TRACELET_DETAIL_ASSERT(block.budget >= 0 && open * sizeof(open_entry) <= kept);
-  block.open = in_pool ? top : nullptr;
+  block.fence = top + (block.fence - block.open);
+  block.open = top;
   block.epoch = no_epoch;
 }
 
@@ -17839,82 +18684,76 @@ TRACELET_DETAIL_COLD inline void move_on(thread_block& block, std::span<std::byt
 
 #endif  // store/chunk_list.hpp
 
-// store/chunk_supply.hpp
-#ifndef TRACELET_DETAIL_STORE_CHUNK_SUPPLY_HPP
-#define TRACELET_DETAIL_STORE_CHUNK_SUPPLY_HPP
+// What the engine does to a thread's stack of open spans: see record/open_stack.hpp.
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
-/// The store's free chunks. Those that are not reused go back to the memory one by one. A pool
-/// is acquired in one piece, at its first use, and cut up here.
-class chunk_supply {
- public:
-  explicit chunk_supply(storage_spec const& storage) noexcept : storage_(&storage) {}
+inline constexpr std::uint64_t all_sites = ~std::uint64_t{0};
 
-  /// A pool's next free chunk. Empty if there is none.
-  TRACELET_DETAIL_COLD std::span<std::byte> take_free() noexcept {
-    std::size_t const size = storage_->plan.largest_chunk;
-    std::byte* chunk = free_.take(size);
-    if (chunk == nullptr && open_pool()) {
-      if (unused_.data() == kept_) carve(unused_, size);
-      chunk = carve(unused_, size);
+/// Takes spans off the stack, and frees the room for their ends: those from depth `inner` up to
+/// `outer` that are of these `sites`, and perhaps only the scopes.
+TRACELET_DETAIL_COLD inline void give_up_open(thread_block& block, std::size_t inner,
+                                              std::size_t outer, std::uint64_t sites,
+                                              bool only_scopes = false) noexcept {
+  open_entry* top = block.open + outer;
+  for (std::size_t depth = outer; depth-- > 0;) {
+    auto const begin = get_raw<record>(begin_of(block.open[depth], block));
+    bool const is_scope = mark_in(begin) != 0;
+    if (depth >= inner && (sites & site_bit(begin)) != 0 && (is_scope || !only_scopes)) {
+      block.budget += static_cast<std::ptrdiff_t>(is_scope ? scope_end_size : span_end_size);
+    } else {
+      *--top = block.open[depth];
     }
-    return {chunk, chunk != nullptr ? size : 0};
   }
+  if (top != block.open) block.fence = block.open = top;
+}
 
-  TRACELET_DETAIL_COLD void release(std::span<std::byte> chunk) noexcept {
-    if (storage_->plan.is_pool()) return free_.put(chunk);
-    storage_->release(chunk);
+/// Takes the span off the stack. The scopes inside a scope go with it, since a `longjmp` may have
+/// skipped their ends. False if it is not there.
+TRACELET_DETAIL_COLD inline bool forget_open(thread_block& block, record begin) noexcept {
+  std::size_t const count = open_count(block);
+  std::size_t depth = 0;
+  while (depth < count && get_raw<record>(begin_of(block.open[depth], block)) != begin) ++depth;
+  if (depth != 0 || count == 0) platform::store_relaxed(block.has_strays, 1);
+  if (depth == count) return false;
+  open_entry* const fence = block.fence;
+  give_up_open(block, depth, depth + 1, all_sites);
+  if (depth == 0 && fence > block.open) block.fence = fence;  // it was in turn
+  if (mark_in(begin) != 0) give_up_open(block, 0, depth, all_sites, true);
+  return true;
+}
+
+/// For a thread that ends a span of `origin`, whose stack it must not touch.
+inline void note_moved(thread_block& origin, record begin) noexcept {
+  std::uint64_t seen = platform::load_relaxed(origin.moving_sites);
+  while ((seen & site_bit(begin)) == 0 &&
+         !platform::compare_exchange(origin.moving_sites, seen, seen | site_bit(begin))) {
   }
+}
 
-  /// Takes now the page faults of the next `size` bytes.
-  TRACELET_DETAIL_COLD bool prefault(std::size_t size) noexcept {
-    if (!storage_->plan.is_pool()) return storage_->prefault == nullptr || storage_->prefault(size);
-    if (!open_pool()) return false;
-    std::size_t const step = storage_->plan.largest_chunk;
-    for (std::size_t at = 0; at + step <= size && at < unused_.size(); at += step) {
-      if (&unused_[at] != kept_) platform::touch_pages(&unused_[at], step);
-    }
-    return true;
+/// Whether a fresh chunk can hold the thread's open spans and `size` bytes. It may give up some of
+/// those spans, which can still end, but are no longer carried along.
+TRACELET_DETAIL_COLD inline bool make_fit(thread_block& block, std::size_t size,
+                                          std::size_t chunk_size) noexcept {
+  // Any of these may have ended on another thread.
+  give_up_open(block, 0, open_count(block), platform::load_relaxed(block.moving_sites));
+  while (next_chunk_size(block, size) > chunk_size) {
+    if (size > chunk_size / 4) return false;
+    // As when ends are skipped again and again. The outermost and the innermost spans are the
+    // likeliest to be real.
+    std::size_t const count = open_count(block);
+    give_up_open(block, count / 4, count - count / 4, all_sites);
   }
-
-  /// Makes `area` the pool, with all its chunks but `kept` free. It touches none of them.
-  TRACELET_DETAIL_COLD void use(std::byte* area, std::byte* kept = nullptr) noexcept {
-    pool_ = area;
-    unused_ = {area, area != nullptr ? storage_->plan.pool_bytes() : 0};
-    free_ = {};
-    kept_ = kept;
-  }
-
-  /// Takes back all of a pool's chunks but `kept`, which may be null.
-  TRACELET_DETAIL_INLINE void restart(std::byte* kept) noexcept { use(pool_, kept); }
-
- private:
-  TRACELET_DETAIL_COLD bool open_pool() noexcept {
-    if (pool_ != nullptr) return true;
-    std::size_t const size = storage_->plan.pool_bytes();
-    std::span<std::byte> const area = storage_->acquire(size);
-    if (area.size() < size) return false;
-    // Only a ring is sure to use all its memory.
-    if (storage_->plan.is_ring()) platform::prefer_huge_pages(area.data(), size);
-    use(area.data());
-    return true;
-  }
-
-  storage_spec const* storage_;
-  std::byte* pool_ = nullptr;
-  std::byte* kept_ = nullptr;
-  std::span<std::byte> unused_;
-  free_chunks free_;
-};
+  return true;
+}
 
 }  // namespace detail
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
 
-#endif  // store/chunk_supply.hpp
+#endif  // store/stray_ends.hpp
 
 // store/timing.hpp
 #ifndef TRACELET_DETAIL_STORE_TIMING_HPP
@@ -18044,8 +18883,6 @@ namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
-class chunk_store;
-
 /// What only a storage that reuses its chunks needs, so that no other compiles it. `chunk_pool`
 /// implements it.
 class pool_rules {
@@ -18053,13 +18890,6 @@ class pool_rules {
   /// A free chunk, or the next to be overwritten. Empty if there is neither.
   virtual std::span<std::byte> take(chunk_store& store,
                                     thread_block const& block) const noexcept = 0;
-  /// Whether a fresh chunk can hold the thread's open spans and `size` bytes. It may give up some
-  /// of those.
-  virtual bool make_fit(thread_block& block, std::size_t size,
-                        std::size_t chunk_size) const noexcept = 0;
-  /// Takes the scope with this mark, or `target`, off the thread's stack. False if it is not there.
-  virtual bool forget(thread_block& block, std::uint32_t mark,
-                      record const* target) const noexcept = 0;
 
  protected:
   ~pool_rules() = default;
@@ -18070,11 +18900,14 @@ class chunk_store {
  public:
   TRACELET_DETAIL_INLINE chunk_store(blueprint const& plan,
                                      std::span<std::byte> catalog_area) noexcept
-      : entries(catalog_area), supply(plan.storage), clock(plan.clock), storage_(&plan.storage) {}
+      : entries(catalog_area), supply(plan.storage), clock(plan.clock),
+        largest_chunk(plan.storage.plan.largest_chunk), storage_(&plan.storage) {}
 
   catalog entries;
   chunk_supply supply;
   timing clock;
+  chunk_log* log = nullptr;  // a journal's
+  std::size_t largest_chunk;
 
   storage_plan const& plan() const noexcept { return storage_->plan; }
   /// Only if the plan is a pool's.
@@ -18086,6 +18919,8 @@ class chunk_store {
   thread_block* threads() const noexcept { return threads_; }
   /// Changes whenever a refill that failed might now succeed. It needs no lock.
   std::uint64_t releases() const noexcept { return platform::load_relaxed(releases_); }
+
+  void note_release() noexcept { platform::store_relaxed(releases_, releases_ + 1); }
 
   /// One chunk of a pool is never held by a live thread, so that a full one can be exchanged.
   TRACELET_DETAIL_INLINE bool may_hold_chunk(thread_block const& block) const noexcept {
@@ -18108,22 +18943,47 @@ class chunk_store {
     block->epoch = no_epoch;
     block->state = thread_state::alive;
     block->next = threads_;
+    block->link = &threads_;
+    if (threads_ != nullptr) threads_->link = &block->next;
     ++alive_;
     return threads_ = block;
   }
 
-  /// Gives the thread a chunk with `needed` bytes free.
+  /// False if no chunk can hold an event of this size.
+  TRACELET_DETAIL_INLINE bool make_fit(thread_block& block, std::size_t size) const noexcept {
+    // A chunk that is kept may outgrow the usual size.
+    bool const is_bounded = plan().is_pool() || log != nullptr;
+    return detail::make_fit(block, size, is_bounded ? largest_chunk : full_chunk_size);
+  }
+
+  /// After `make_fit`: gives the thread a chunk with `needed` bytes free.
   TRACELET_DETAIL_COLD bool refill(thread_block& block, std::size_t needed) noexcept {
-    std::size_t const least = next_chunk_size(block, needed, plan().is_pool());
+    std::size_t const least = next_chunk_size(block, needed);
     std::span<std::byte> const memory =
         plan().is_pool() ? pool().take(*this, block) : take_growing(block, least);
     if (memory.empty()) return false;
     chunk* const full = block.last;
+    if (log != nullptr && full != nullptr && !log->add(*this, block)) {
+      log->release_chunk(memory);
+      return false;
+    }
     if (full == nullptr) ++holders_;
     ++in_use_;
-    move_on(block, memory, ++sequence_, plan().is_pool());
-    if (full != nullptr) note_time_in(*full);
+    move_on(block, memory, ++sequence_);
+    if (full != nullptr) log != nullptr ? release_first(block) : note_time_in(*full);
     return true;
+  }
+
+  /// Takes now the page faults of the next `size` bytes. A journal only ever needs one thread's
+  /// chunks: one of each size, and one to change to.
+  TRACELET_DETAIL_COLD bool prefault(std::size_t size) noexcept {
+    if (log == nullptr) return supply.prefault(size);
+    std::span<std::byte> const spare = log->take_chunk(largest_chunk);
+    for (std::size_t next = platform::small_page; next < 4 * largest_chunk; next *= 4) {
+      touch_and_release(log->take_chunk(next < largest_chunk ? next : largest_chunk));
+    }
+    touch_and_release(spare);
+    return !spare.empty();
   }
 
   /// The thread has ended. Its events stay until their chunks are reused.
@@ -18134,7 +18994,8 @@ class chunk_store {
       platform::store_release(block.last->sealed, published_size(block));
       note_time_in(*block.last);
       --holders_;
-      platform::store_relaxed(releases_, releases_ + 1);
+      note_release();
+      if (log != nullptr && log->add(*this, block)) release_first(block);
     } else if (!plan().is_drained()) {
       remove(block);
     }
@@ -18149,16 +19010,16 @@ class chunk_store {
     platform::store_release(old->sequence, 0);
     block.first = old->next;
     if (block.first == nullptr) block.last = nullptr;
-    supply.release({old->bytes(), old->size});
+    std::span<std::byte> const memory(old->bytes(), old->size);
+    log != nullptr ? log->release_chunk(memory) : supply.release(memory);
     --in_use_;
-    platform::store_relaxed(releases_, releases_ + 1);
+    note_release();
   }
 
   /// Frees the block of a dead thread that has no chunk left, and keeps count of its losses.
   TRACELET_DETAIL_COLD void remove(thread_block& block) noexcept {
-    thread_block** link = &threads_;
-    while (*link != &block) link = &(*link)->next;
-    *link = block.next;
+    *block.link = block.next;
+    if (block.next != nullptr) block.next->link = block.link;
     block.state = thread_state::free;
     platform::add_to(entries.root().dropped, block.dropped);
     entries.root().overwritten += block.events - block.mark.events;
@@ -18167,32 +19028,22 @@ class chunk_store {
     free_ = &block;
   }
 
-  /// In a forked child. Only the forking thread is left, and of its events only the open spans.
-  TRACELET_DETAIL_COLD void keep_only(thread_block* own, std::uint32_t os_id) noexcept {
-    bool const keeps_open = own != nullptr && kept_for_ends(*own) != 0;
-    chunk* const kept = keeps_open ? own->last : nullptr;
-    if (plan().is_pool()) supply.restart(kept != nullptr ? kept->bytes() : nullptr);
-    for (thread_block *block = threads_, *next = nullptr; block != nullptr; block = next) {
-      next = block->next;
-      if (block == own && keeps_open) continue;
-      while (!plan().is_pool() && block->first != nullptr) release_first(*block);
-      if (block != own) remove(*block);
+  /// In a forked child, which has none of its parent's events. The blocks are never used again,
+  /// since the spans that were open still point to them.
+  TRACELET_DETAIL_COLD void leave_parent() noexcept {
+    for (thread_block* block = entries.root().newest_thread; block != nullptr;
+         block = block->older) {
+      while (!plan().is_pool() && log == nullptr && block->first != nullptr) release_first(*block);
+      block->state = thread_state::free;
+      block->is_inherited = 1;
+      async_slot* slot = block->first_slot;
+      for (std::uint32_t left = block->slot_count; left != 0; --left, slot = slot->next) slot->id = 0;
     }
-    if (keeps_open) {
-      if (plan().is_pool()) own->first = kept;
-      kept->copy_to = nullptr;
-      own->mark = {kept->index, own->events, published_size(*own), 1};
-      own->dropped = own->starved_at = 0;
-      own->epoch = no_epoch;
-    } else if (own != nullptr) {
-      std::uint32_t const name_size = own->name_size;
-      clear(*own);
-      own->name_size = name_size;
-    }
-    if (own != nullptr) own->tid = unique_id(os_id, own->serial);
-    alive_ = own != nullptr ? 1 : 0;
-    in_use_ = holders_ = keeps_open ? 1 : 0;
+    supply.use(supply.pool());
+    threads_ = free_ = entries.root().newest_thread = nullptr;
+    alive_ = in_use_ = holders_ = 0;
     entries.root().dropped = entries.root().overwritten = 0;
+    entries.root().overwritten_until = entries.root().cleared_ticks = 0;
   }
 
  private:
@@ -18202,11 +19053,18 @@ class chunk_store {
     block.position = nullptr;
     block.budget = 0;
     block.epoch = no_epoch;
-    block.open = nullptr;
+    block.open = block.fence = nullptr;
+    platform::store_relaxed(block.moving_sites, 0);
+    block.has_strays = 0;
     block.events = block.dropped = block.starved_at = 0;
     block.name_size = 0;
     block.first = block.last = nullptr;
     block.mark = {};
+  }
+
+  void touch_and_release(std::span<std::byte> memory) const noexcept {
+    platform::touch_pages(memory.data(), memory.size());
+    if (!memory.empty()) log->release_chunk(memory);
   }
 
   TRACELET_DETAIL_COLD void note_time_in(chunk& sealed) const noexcept {
@@ -18217,15 +19075,17 @@ class chunk_store {
   // count, or a long schedule would leave each thread with the largest.
   TRACELET_DETAIL_INLINE std::span<std::byte> take_growing(thread_block const& block,
                                                            std::size_t least) noexcept {
-    std::size_t size = 256;
+    std::size_t size = log != nullptr ? platform::small_page : 256;
     if (chunk const* const last = block.last) {
       std::size_t const unwritten =
           last->size - (block.mark.index == last->index ? block.mark.offset : 0);
-      while (size <= unwritten) size *= 2;
+      // A journal keeps its free chunks by size, so it has fewer sizes.
+      while (size <= unwritten) size *= log != nullptr ? 4 : 2;
     }
-    if (size > plan().largest_chunk) size = plan().largest_chunk;
+    if (size > largest_chunk) size = largest_chunk;
     // Deep recursion gets room to go on, not just for one more level.
     while (size < least + kept_for_ends(block)) size *= 2;
+    if (log != nullptr) return log->take_chunk(size < largest_chunk ? size : largest_chunk);
     for (; size >= least; size /= 2) {
       if (auto const memory = storage_->acquire(size); memory.size() >= size) {
         return memory.first(size);
@@ -18365,209 +19225,6 @@ class site_table {
 #define TRACELET_DETAIL_STORE_TAKE_SNAPSHOT_HPP
 
 #include <cstring>
-
-// store/snapshot.hpp
-#ifndef TRACELET_DETAIL_STORE_SNAPSHOT_HPP
-#define TRACELET_DETAIL_STORE_SNAPSHOT_HPP
-
-#include <bit>
-#include <cstdint>
-#include <string_view>
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-/// The published part of a chunk. Offsets count from the chunk's start.
-struct segment {
-  std::byte const* data;
-  std::uint64_t index;
-  std::uint32_t carried, size;
-};
-
-struct text_range {
-  std::uint32_t offset, size;
-};
-
-struct thread_view {
-  thread_block* block;  // null if read from a file
-  std::uint64_t serial;
-  std::uint64_t events;
-  read_mark mark;
-  std::uint32_t tid, first_segment = 0, segment_count = 0;
-  text_range name = {};
-  bool dead = false;
-};
-
-struct fact_view {
-  field_kind kind;
-  bool from_user;
-  std::uint64_t bits;
-  text_range key, text;
-};
-
-/// All that a trace held at one moment, in a tracer's memory or in a mapped file.
-struct snapshot {
-  TRACELET_DETAIL_COLD explicit snapshot(scratch& memory) noexcept
-      : sites(memory),
-        facts(memory),
-        threads(memory),
-        segments(memory),
-        async_slots(memory),
-        text(memory),
-        copies(memory),
-        details_(memory),
-        room_for_sites_(memory.capacity() / 4 * 3) {}
-
-  trace_root totals{};                            // its losses include those of the threads
-  std::uint64_t first_ticks = 0, last_ticks = 0;  // before and after it was taken
-  buffer<site_view> sites;                        // by id, less one
-  buffer<fact_view> facts;
-  buffer<thread_view> threads;  // newest first
-  buffer<segment> segments;
-  buffer<async_slot> async_slots;  // those in use
-  buffer<char> text;
-  buffer<std::byte> copies;  // of chunks that could be reused while they are read
-
-  std::uint64_t fact_changes = 0;  // as the catalog counts them
-  std::size_t facts_size = 0;      // their part of `text`
-
-  /// For the next one. The sites and facts stay, since they seldom change.
-  void clear() noexcept {
-    threads.clear();
-    segments.clear();
-    async_slots.clear();
-    text.truncate(facts_size);
-  }
-
-  TRACELET_DETAIL_COLD text_range keep(std::string_view more) noexcept {
-    auto const offset = static_cast<std::uint32_t>(text.size());
-    return {offset, text.append(more) ? static_cast<std::uint32_t>(more.size()) : 0};
-  }
-  std::string_view view(text_range range) const noexcept {
-    return {text.data() + range.offset, range.size};
-  }
-
-  TRACELET_DETAIL_COLD void add_fact(fact_entry const& fact, char const* bytes) noexcept {
-    text_range const key = keep({bytes, fact.key_size});
-    facts.push(
-        {fact.kind, fact.from_user != 0, fact.bits, key, keep({bytes + key.size, fact.text_size})});
-  }
-
-  /// Adds a thread whose segments start at `first_segment` and are the last ones. `events_before`
-  /// is from the first of them.
-  TRACELET_DETAIL_INLINE void add_thread(thread_view thread, std::size_t first_segment,
-                                         std::string_view name, std::uint64_t dropped,
-                                         std::uint64_t events_before) noexcept {
-    thread.first_segment = static_cast<std::uint32_t>(first_segment);
-    thread.segment_count = static_cast<std::uint32_t>(segments.size() - first_segment);
-    thread.name = keep(name);
-    threads.push(thread);
-    totals.dropped += dropped;
-    if (events_before > thread.mark.events) {
-      totals.overwritten += events_before - thread.mark.events;
-    }
-  }
-
-  /// Gives nanoseconds from the trace's start. The clock may wrap, or stand before the start. A
-  /// loop that stores much is faster with a copy of its own.
-  struct time_scale {
-    std::uint64_t origin;
-    double ns_per_tick;
-
-    std::int64_t operator()(std::uint64_t ticks) const noexcept {
-      std::int64_t const elapsed = static_cast<std::int64_t>((ticks - origin) << 1U) / 2;
-      return to_whole_ns(static_cast<double>(elapsed) * ns_per_tick);
-    }
-  };
-
-  time_scale scale() const noexcept {
-    return {totals.origin_ticks, std::bit_cast<double>(totals.ns_per_tick)};
-  }
-  TRACELET_DETAIL_NOINLINE std::int64_t to_ns(std::uint64_t ticks) const noexcept {
-    return scale()(ticks);
-  }
-
-  /// Rounded, and kept within 36 years, so that a few can be added.
-  static std::int64_t to_whole_ns(double ns) noexcept {
-    constexpr double limit = 0x1p60;
-    if (ns >= 0 && ns < limit) [[likely]] {
-      return static_cast<std::int64_t>(ns + 0.5);  // NOLINT(bugprone-incorrect-roundings)
-    }
-    return static_cast<std::int64_t>(ns >= limit ? limit : ns > -limit ? ns - 0.5 : -limit);
-  }
-
-  /// Valid until the next call.
-  TRACELET_DETAIL_COLD trace_info describe() noexcept {
-    // All the room at once, since a static area cannot reuse what growing leaves behind.
-    // And better a short list of sites than no trace: a writer may need this much for each.
-    std::size_t count = facts.size() + 6;
-    std::size_t needed = 0;
-    site_view const* last = sites.begin();
-    for (; last != sites.end(); ++last) {
-      if (last->line == 0) continue;
-      needed += 1024 + 6 * (last->name.size() + last->category.size() + last->file.size());
-      if (needed > room_for_sites_) break;
-      count += 6;
-    }
-    details_.cover(count);
-    details_.clear();
-    add_facts(false);
-    add({field_kind::unsigned_integer, "pid", totals.pid});
-    if (totals.overwritten != 0 && totals.overwritten_until != 0) {
-      add(integer_field(complete_from_key, to_ns(totals.overwritten_until)));
-    }
-    add({field_kind::object, "metadata"});
-    add_facts(true);
-    add({field_kind::close});
-    add({field_kind::array, "sites"});
-    for (site_view const& site : sites) {
-      if (&site == last) break;
-      if (!is_counted(site.kind) || site.line == 0) continue;
-      field const description[] = {{field_kind::object},
-                                   text_field("name", site.name),
-                                   text_field("cat", site.category),
-                                   text_field("file", site.file),
-                                   integer_field("line", site.line),
-                                   {field_kind::close}};
-      details_.append(description);
-    }
-    add({field_kind::close});
-    return {totals.base_time_ns,
-            totals.rank,
-            totals.dropped,
-            totals.overwritten,
-            totals.clock_cost_ns,
-            totals.clock_resolution_ns,
-            false,
-            details_.view()};
-  }
-
-  TRACELET_DETAIL_COLD std::string_view fact(std::string_view key) const noexcept {
-    for (fact_view const& f : facts) {
-      if (!f.from_user && is_same_text(view(f.key), key)) return view(f.text);
-    }
-    return {};
-  }
-
- private:
-  TRACELET_DETAIL_COLD void add(field const& f) noexcept { details_.push(f); }
-  TRACELET_DETAIL_COLD void add_facts(bool from_user) noexcept {
-    for (fact_view const& f : facts) {
-      if (f.from_user == from_user) add({f.kind, view(f.key), f.bits, view(f.text)});
-    }
-  }
-
-  buffer<field> details_;
-  std::size_t room_for_sites_;
-};
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // store/snapshot.hpp
-
 #include <utility>
 
 // From a store into a snapshot, and back. The caller holds the store's lock.
@@ -18613,22 +19270,38 @@ TRACELET_DETAIL_COLD inline void note_thread(thread_block& block, snapshot& into
                      .events = platform::load_relaxed(block.events),
                      .mark = block.mark,
                      .tid = block.tid,
-                     .dead = block.state == thread_state::dead};
+                     .dead = block.state == thread_state::dead && into.is_whole()};
   std::size_t const first = into.segments.size();
-  for (chunk* c = block.first; c != nullptr; c = c->next) {
-    into.segments.push(
-        {c->bytes(), c->index, c->carried, c->sealed != 0 ? c->sealed : published_size(block)});
+  std::uint64_t events_before = thread.events;
+  auto const add = [&](segment const& s, std::uint64_t before, bool is_wanted) {
+    if (into.segments.size() == first) events_before = before;
+    if (is_wanted) {
+      into.segments.push(s);
+    } else if (before < thread.events) {
+      thread.events = before;
+    }
+  };
+  for (logged_chunk const* c = block.first_logged; c != nullptr; c = c->next) {
+    if (c->position >= into.first_logged)
+      add(c->records, c->events_before, c->position <= into.last_logged);
   }
+  for (chunk* c = block.first; c != nullptr; c = c->next) {
+    add({c->bytes(), c->index, c->carried, c->sealed != 0 ? c->sealed : published_size(block), 0,
+         true},
+        c->events_before, into.is_whole());
+  }
+  // After the position, so that they cover all its records.
+  thread.moving_sites = platform::load_relaxed(block.moving_sites);
+  thread.has_strays = platform::load_relaxed(block.has_strays) != 0 || thread.moving_sites != 0;
   into.add_thread(thread, first, {block.name, block.name_size},
-                  platform::load_relaxed(block.dropped),
-                  block.first != nullptr ? block.first->events_before : 0);
+                  platform::load_relaxed(block.dropped), events_before);
 }
 
 inline chunk& chunk_of(segment const& s) noexcept {
   return *reinterpret_cast<chunk*>(const_cast<std::byte*>(s.data));
 }
 
-/// A ring's chunks are copied afterwards, each by whoever needs it first: `copy_segment`, or a
+/// Chunks that may be reused are copied afterwards, each by whoever needs it first: `copy_segment`, or a
 /// thread that is about to reuse it. So the snapshot is of one moment, and no thread waits for more
 /// than one chunk.
 TRACELET_DETAIL_COLD inline void note_store(chunk_store& store, bool with_slots,
@@ -18649,7 +19322,9 @@ TRACELET_DETAIL_COLD inline void note_store(chunk_store& store, bool with_slots,
                  nullptr,
                  nullptr,
                  nullptr,
-                 root.overwritten_until};
+                 root.overwritten_until,
+                 root.cleared_ticks};
+  if (store.log != nullptr) store.log->hold(into);
   note_catalog(store.entries, into);
   into.first_ticks = store.clock.now();
   if (with_slots) note_slots(root, into);
@@ -18657,29 +19332,45 @@ TRACELET_DETAIL_COLD inline void note_store(chunk_store& store, bool with_slots,
     note_thread(*block, into);
   }
   into.last_ticks = store.clock.now();
-  if (!store.plan().is_ring()) into.totals.overwritten = 0;
-  for (std::size_t i = 0; store.plan().is_ring() && i < into.segments.size(); ++i) {
-    TRACELET_DETAIL_ASSERT(i < store.plan().chunk_count);
-    chunk_of(into.segments[i]).copy_to = into.copies.data() + i * store.plan().largest_chunk;
+  if (!store.plan().overwrites()) {
+    into.totals.overwritten = 0;  // its threads do not count their events
+    return;
+  }
+  std::size_t size = 0;
+  for (segment const& s : into.segments) size += s.is_in_use ? chunk_of(s).size : 0;
+  into.copies.clear();
+  std::byte* place = into.copies.extend(size);
+  if (place == nullptr) into.clear();
+  for (segment& s : into.segments) {
+    if (!s.is_in_use) continue;
+    chunk_of(s).copy_to = place;
+    s.file_offset = static_cast<std::uint64_t>(place - into.copies.data());
+    place += chunk_of(s).size;
   }
 }
 
-TRACELET_DETAIL_INLINE void copy_segment(segment& s, std::byte* place) noexcept {
+TRACELET_DETAIL_INLINE void copy_segment(segment& s, snapshot const& of) noexcept {
+  std::byte* const place = of.copies.data() + s.file_offset;
   chunk& source = chunk_of(s);
   if (source.copy_to == place) std::memcpy(place, &source, s.size);
   source.copy_to = nullptr;
   s.data = place;
 }
 
-/// Spans that were open in `taken` stay in the trace only for a decoder that has seen their begins.
-TRACELET_DETAIL_COLD inline void consume_snapshot(chunk_store& store,
-                                                  snapshot const& taken) noexcept {
+/// Without `keeps_open`, spans that were open in `taken` stay in the trace only for a decoder that
+/// has seen their begins.
+TRACELET_DETAIL_COLD inline void consume_snapshot(chunk_store& store, snapshot const& taken,
+                                                  bool keeps_open) noexcept {
   for (thread_view const& thread : taken.threads) {
     thread_block& block = *thread.block;
     if (block.serial != thread.serial || block.state == thread_state::free) continue;
     if (thread.segment_count != 0) {
       segment const& last = taken.segments[thread.first_segment + thread.segment_count - 1];
-      block.mark = {last.index, thread.events, last.size, 0};
+      block.mark = {last.index, thread.events, last.size, keeps_open ? 1U : 0U};
+    }
+    for (logged_chunk*& c = block.first_logged;
+         c != nullptr && (thread.dead || c->records.index < block.mark.index); c = c->next) {
+      c->owner = nullptr;
     }
     while (block.first != nullptr && (thread.dead || block.first->index < block.mark.index)) {
       store.release_first(block);
@@ -18786,13 +19477,13 @@ class trace_store {
     thread_block* const block = own_block();
     if (block == nullptr || !register_site(site)) return {};
     if (has_room(*block, size)) return {block};
-    if (plan.is_pool() && !chunks_.pool().make_fit(*block, size, plan.largest_chunk)) return {};
     // Not at its first event: that may be a `free` by the C library, after all hooks have run.
     if (block->last != nullptr && block->last->size >= kibibyte)
       plan_->owner.locals().take_seat(*plan_->owner.seats);
+    if (!chunks_.make_fit(*block, size)) return {};
     if (!is_closed_ && chunks_.refill(*block, size)) {
       block->starved_at = 0;
-      if (plan.in_file) chunks_.calibrate();  // a mapped file must be readable as it stands
+      if (plan.in_file) chunks_.calibrate();  // a journal must be readable as it stands
       return {block, true, plan.is_drained() && plan_->storage.should_drain(chunks_.state())};
     }
     // Only as long as waiting frees chunks: a writer that is stuck must not hang the host.
@@ -18803,11 +19494,28 @@ class trace_store {
     }
     // No smaller event slips in after a larger was dropped, so what is kept has no holes. But one
     // outsize event says little about the room for others.
-    if (plan.is_pool() || size < 256) {
+    if (plan.is_pool() || plan.has_log || size < 256) {
       block->starved_at = chunks_.releases();
       block->epoch = no_epoch;
     }
     return {};
+  }
+
+  /// Records the time since `began` as the tracer's own, if that was long. Returns the thread's
+  /// block if it still has `size` bytes free.
+  TRACELET_DETAIL_COLD thread_block* show_delay(thread_block& block, std::uint64_t began,
+                                                std::size_t size) noexcept {
+    constexpr double least_ns = 1e6;
+    constexpr std::size_t span_size = 3 * sizeof(record);
+    auto const ns_per_tick = std::bit_cast<double>(platform::load_relaxed(root().ns_per_tick));
+    auto const ticks = static_cast<std::int64_t>(plan_->clock.now() - began);
+    if (static_cast<double>(ticks) * ns_per_tick <= least_ns) return &block;
+    static constexpr char description[] = "\x20\0\0\0s\0\0\0\0tracelet: journal\0tracelet";
+    static_assert(sizeof description == 4 + 0x20);
+    std::uint64_t waited_at = 0;
+    if (make_room({&delay_site_, description, ""}, size + span_size, waited_at).block != nullptr)
+      append_finished(block, delay_site_.head, began, plan_->clock.now());
+    return has_room(block, size) ? &block : nullptr;
   }
 
   /// Null if there is no room. That is counted: as a name that was not interned, or as a dropped
@@ -18850,14 +19558,12 @@ class trace_store {
     own_block();
   }
 
-  /// Outside a pool, a thread that has open spans keeps its block: a fiber may yet end one, and
-  /// would take the block's next owner for this thread.
   TRACELET_DETAIL_COLD void end_thread(void* hook_value) noexcept {
     thread_locals& locals = plan_->owner.locals();
     platform::lock const held(mutex_);
     locals.leave_seat();
     auto* const block = static_cast<thread_block*>(thread_end_.armed_value(hook_value));
-    if (block == nullptr || (block->open == nullptr && kept_for_ends(*block) != 0)) return;
+    if (block == nullptr || block->is_inherited != 0) return;
     if (locals.own == block) locals.own = nullptr;
     chunks_.retire(*block);
   }
@@ -18883,50 +19589,59 @@ class trace_store {
     }
   }
 
-  /// One snapshot at a time may be taken and used. `with_slots` may be false if open async spans do
-  /// not matter yet.
+  /// One snapshot at a time may be taken and used, and a journal's until `let_go`. `with_slots` may
+  /// be false if open async spans do not matter yet.
   TRACELET_DETAIL_COLD void take(snapshot& into, bool with_slots) noexcept {
     storage_plan const& plan = plan_->storage.plan;
     into.clear();
     if (plan.is_ring()) {
-      std::byte* const copies = into.copies.extend(plan.pool_bytes());
-      if (copies == nullptr) return;
       // Page faults take longer than the copies, so they are taken with no lock held.
       std::size_t const in_use = lock()->state().in_use;
+      std::byte* const copies = into.copies.extend(plan.pool_bytes());
+      if (copies == nullptr) return;
       platform::touch_pages(copies, in_use * plan.largest_chunk);
     }
     note_store(*lock(), with_slots, into);
     into.totals.dropped -= dropped_before_;
-    for (std::size_t i = 0; plan.is_ring() && i < into.segments.size(); ++i) {
+    for (segment& s : into.segments) {
+      if (!plan.overwrites() || !s.is_in_use) continue;
       platform::lock const held(mutex_);
-      copy_segment(into.segments[i], into.copies.data() + i * plan.largest_chunk);
+      copy_segment(s, into);
     }
   }
 
+  TRACELET_DETAIL_COLD void let_go() noexcept {
+    platform::lock const held(mutex_);
+    if (chunks_.log != nullptr) chunks_.log->let_go();
+    chunks_.note_release();
+  }
+
   /// Takes what `taken` holds out of the store.
-  TRACELET_DETAIL_INLINE void consume(snapshot const& taken) noexcept {
-    consume_snapshot(*lock(), taken);
+  TRACELET_DETAIL_INLINE void consume(snapshot const& taken, bool keeps_open = false) noexcept {
+    consume_snapshot(*lock(), taken, keeps_open);
   }
 
   /// Ends a file of the run behind `taken`, so that the next does not count its losses again.
-  void cut_behind(snapshot& taken) noexcept {
+  void cut_behind(snapshot& taken, bool keeps_open) noexcept {
     dropped_before_ += std::exchange(taken.totals.dropped, 0);
-    platform::store_relaxed(chunks_.entries.root().cut_ticks, taken.first_ticks | ticks_present);
+    trace_root& root = chunks_.entries.root();
+    platform::store_relaxed(root.cleared_ticks, taken.first_ticks | ticks_present);
+    if (!keeps_open) platform::store_relaxed(root.cut_ticks, taken.first_ticks | ticks_present);
   }
 
-  chunk_store& before_fork() noexcept {
-    mutex_.lock();
-    return chunks_;
-  }
+  void before_fork() noexcept { mutex_.lock(); }
+  /// Between the fork handlers, which hold the lock.
+  chunk_store& during_fork() noexcept { return chunks_; }
 
-  /// In a forked child, before `after_fork`. True if the thread that forked has open spans.
-  TRACELET_DETAIL_INLINE bool leave_parent(thread_block* own) noexcept {
-    chunks_.keep_only(own, platform::thread_id());
+  /// In a forked child, before `after_fork`. The thread that forked keeps its name.
+  TRACELET_DETAIL_COLD void leave_parent(thread_block const* forking) noexcept {
+    chunks_.leave_parent();
     chunks_.entries.root().pid = platform::process_id();
     chunks_.entries.root().cut_ticks = plan_->clock.now() | ticks_present;
     dropped_before_ = 0;
     if (plan_->storage.on_fork != nullptr) plan_->storage.on_fork();
-    return own != nullptr && own->last != nullptr;
+    if (forking == nullptr || forking->name_size == 0) return;
+    if (thread_block* const own = own_block()) set_name(*own, {forking->name, forking->name_size});
   }
 
   void after_fork() noexcept { mutex_.unlock(); }
@@ -19006,6 +19721,7 @@ class trace_store {
   platform::mutex mutex_;
   chunk_store chunks_;
   site_table sites_;
+  site_words delay_site_;
   std::uint64_t names_not_interned_ = 0;
   platform::thread_end_hook thread_end_;
   bool clock_started_ = false, is_closed_ = false;
@@ -19037,7 +19753,15 @@ class file_namer {
     bool const is_new = !is_same_text(pattern_, pattern);
     ignore_exceptions([&] { pattern_ = text_buffer{pattern}; });
     pattern_is_inherited_ = false;
-    return is_new && output_setting().empty();
+    if (!is_new || !output_setting().empty()) return false;
+    folder_.note();
+    return true;
+  }
+
+  /// At the first event. A program that changes its folder later must not scatter its files.
+  TRACELET_DETAIL_COLD void fix_folder() noexcept {
+    platform::lock const held(mutex_);
+    if (folder_.view().empty()) folder_.note();
   }
 
   TRACELET_DETAIL_COLD void set_callback(file_callback* callback) noexcept {
@@ -19089,9 +19813,21 @@ class file_namer {
       if (spec.suffix.empty()) {
         outputs.add(spec, nullptr);
       } else {
-        outputs.add_file(spec, path_for(spec, request));
+        text_buffer path = path_for(spec, request);
+        output_spec const& format = format_for(path, spec);
+        outputs.add_file(format, std::move(path));
       }
     }
+  }
+
+  /// The output that writes the format which the path's suffix asks for, or else `own`.
+  TRACELET_DETAIL_COLD output_spec const& format_for(std::string_view path,
+                                                     output_spec const& own) const noexcept {
+    for (output_spec const& format : plan_->formats) {
+      if (ends_with(without_suffix(path, ".gz"), format.suffix))
+        return format.make != own.make ? format : own;
+    }
+    return own;
   }
 
   TRACELET_DETAIL_INLINE checked_status commit(open_outputs& outputs, write_request const& request,
@@ -19108,6 +19844,7 @@ class file_namer {
     bool const is_exact = !request.path.empty();
     bool is_inherited = false;  // chosen before a fork, so that the parent uses it too
     text_buffer pattern;
+    text_buffer folder;  // empty while that is the working folder
     {
       std::string_view given = is_exact ? request.path : output_setting();
       platform::lock const held(mutex_);
@@ -19117,6 +19854,9 @@ class file_namer {
         is_inherited = pattern_is_inherited_;
       }
       pattern.append({given});
+      platform::working_folder present;
+      present.note();
+      if (!is_exact && !is_same_text(present.view(), folder_.view())) folder.append({folder_.view()});
     }
     output_spec const* const first = first_file_output();
     pattern = pattern_for(pattern, spec, first != nullptr && !spec.suffix.empty() ? *first : spec);
@@ -19127,7 +19867,7 @@ class file_namer {
     text_buffer path = expand_pattern(pattern, {time_ns, root.rank, root.pid, files_written_ + 1});
     warn_and_mend(pattern, spec, path);
     if (platform::is_stream(path.c_str())) return path;
-    if (!platform::is_absolute(path.c_str())) path = text_buffer{request.rotation_folder, path};
+    if (!platform::is_absolute(path.c_str())) path = text_buffer{folder, path};
     // Whoever leaves part of the name to the clock does not mean to replace a file.
     if (is_exact && !contains(pattern, "{time}")) {
       claims_.insist(path);
@@ -19136,6 +19876,7 @@ class file_namer {
 
     if (needs_rank(pattern)) mark(path, "rank", static_cast<std::uint64_t>(root.rank));
     if (is_inherited && !contains(pattern, "{pid}")) mark(path, "", root.pid);
+    if (request.why == write_reason::journal) return path;
     if (!is_exact && is_numbered(spec, request) && !contains(pattern, "{n}")) {
       mark(path, "n", files_written_ + 1);
     }
@@ -19144,6 +19885,18 @@ class file_namer {
       free = marked_path(path, "", n);
     }
     return free;
+  }
+
+  /// Moves the next part of a rotation on to a number that no earlier run has used.
+  TRACELET_DETAIL_COLD void skip_taken_names(write_request const& request) {
+    for (std::size_t at = 0; at < plan_->outputs.size();) {
+      output_spec const& spec = plan_->outputs[at++];
+      if (spec.suffix.empty()) continue;
+      text_buffer const path = path_for(spec, request);
+      if (platform::is_stream(path.c_str()) || !platform::is_taken(path.c_str())) continue;
+      ++files_written_;
+      at = 0;
+    }
   }
 
   TRACELET_DETAIL_INLINE void count_file(write_request const& request) noexcept {
@@ -19173,7 +19926,7 @@ class file_namer {
   /// The plain name is the final trace's, or where there is none, the first dump's.
   TRACELET_DETAIL_INLINE bool is_numbered(output_spec const& spec,
                                           write_request const& request) const noexcept {
-    return settings_->is_scheduled() || !request.rotation_folder.empty() ||
+    return settings_->is_scheduled() || request.is_part ||
            (request.why == write_reason::dump && (!spec.on_demand || files_written_ != 0));
   }
 
@@ -19192,11 +19945,11 @@ class file_namer {
                                           text_buffer& path) {
     path = with_home(path);
     for (std::string_view const suffix : {".json", ".pftrace", ".tracelet"}) {
-      if (!ends_with(without_suffix(path, ".gz"), suffix) || is_same_text(suffix, spec.suffix))
+      if (!ends_with(without_suffix(path, ".gz"), suffix) || is_same_text(suffix, format_for(path, spec).suffix))
         continue;
       if (spec.suffix.empty() || std::exchange(warned_of_suffix_, true)) continue;
       say({path, TRACELET_DETAIL_TEXT(" gets the format of "), spec.suffix,
-           TRACELET_DETAIL_TEXT(": the output policy chooses that, not the name")});
+           TRACELET_DETAIL_TEXT(": here the output policy chooses that, not the name")});
     }
     if (contains(path, "{") && !std::exchange(warned_of_field_, true)) {
       say({pattern,
@@ -19220,6 +19973,7 @@ class file_namer {
 
   platform::mutex mutex_;  // for the pattern
   text_buffer pattern_;
+  platform::working_folder folder_;  // that a relative one counts from
   bool pattern_is_inherited_ = false;
 
   name_claims claims_;
@@ -19679,8 +20433,11 @@ class loose_spans {
     // A span is counted in the file that has its begin, unless a ring has overwritten that.
     bool const overwrites = from.totals.overwritten != 0;
     std::uint64_t const cut = from.totals.cut_ticks;
-    if (begin == nullptr &&
-        (!(overwrites || incomplete_) || (cut != 0 && end->begin_ns <= from.to_ns(cut))))
+    // One that was open at a `clear` has lost no more than its arguments.
+    bool const was_open = begin == nullptr && from.totals.cleared_ticks != 0 &&
+                          end->begin_ns <= from.to_ns(from.totals.cleared_ticks);
+    if (begin == nullptr && (!(overwrites || incomplete_ || was_open) ||
+                             (cut != 0 && end->begin_ns <= from.to_ns(cut))))
       return true;
     // No slot holds it, and it did not begin after the slots were read: it has ended.
     if (end == nullptr && (overwrites || incomplete_) &&
@@ -19688,7 +20445,7 @@ class loose_spans {
       overwritten += overwrites ? 1 : 0;
       return true;
     }
-    if (begin == nullptr) --overwritten;
+    if (begin == nullptr && !was_open) --overwritten;
 
     piece const& main = begin != nullptr ? *begin : *end;
     if (main.site - 1 >= from.sites.size()) return true;
@@ -19757,19 +20514,365 @@ class loose_spans {
 
 #endif  // store/loose_spans.hpp
 
+// store/stray_survey.hpp
+#ifndef TRACELET_DETAIL_STORE_STRAY_SURVEY_HPP
+#define TRACELET_DETAIL_STORE_STRAY_SURVEY_HPP
+
+// store/open_spans.hpp
+#ifndef TRACELET_DETAIL_STORE_OPEN_SPANS_HPP
+#define TRACELET_DETAIL_STORE_OPEN_SPANS_HPP
+
+#include <cstring>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+inline std::uint64_t ticks_of(record end, record begin) noexcept {
+  return std::uint64_t{end.head ^ mark_in(begin)} << 32U | end.low;
+}
+
+/// With the right mark, an end's time is within weeks of the last begin, which was in `epoch`.
+inline bool has_mark_of(record end, record begin, std::uint64_t epoch) noexcept {
+  auto const apart = static_cast<std::uint32_t>((ticks_of(end, begin) - epoch) >> 32U);
+  return (apart + mark_unit / 2) % site_head < mark_unit;
+}
+
+struct open_span {
+  record begin;
+  std::int64_t start_ns;
+  std::uint64_t place;  // of its begin among the thread's records; a later one has a greater
+  bool is_scope;
+  bool is_hidden = false;       // it may prove async, so it is no part of the nesting
+  std::int64_t arrival_ns = 0;  // of an arrow that was added to it
+  std::size_t held = 0;         // where its records start, if it has values or notes
+};
+
+/// The spans that are open at some point of a thread's records, outermost first. It has copies of
+/// their values and notes, since a streamed span outlasts its chunk.
+class open_spans {
+ public:
+  TRACELET_DETAIL_COLD explicit open_spans(scratch& memory) noexcept
+      : spans_(memory), held_(memory) {}
+
+  std::size_t size() const noexcept { return spans_.size(); }
+  std::span<open_span const> all() const noexcept { return spans_.view(); }
+  open_span& operator[](std::size_t at) const noexcept { return spans_[at]; }
+  std::size_t hidden() const noexcept { return hidden_; }
+
+  // These two give the span's index, or `size()` if it is not here.
+
+  TRACELET_DETAIL_LIGHT std::size_t find(record target) const noexcept {
+    for (std::size_t at = size(); at-- > 0;) {
+      if (target_of(spans_[at].begin) == target) return at;
+    }
+    return size();
+  }
+  TRACELET_DETAIL_LIGHT std::size_t find_scope(record end, std::uint64_t epoch) const noexcept {
+    for (std::size_t at = size(); at-- > 0;) {
+      if (spans_[at].is_scope && has_mark_of(end, spans_[at].begin, epoch)) return at;
+    }
+    return size();
+  }
+
+  /// False if there is no memory.
+  TRACELET_DETAIL_LIGHT bool push(open_span const& span,
+                                  std::span<std::byte const> values = {}) noexcept {
+    if (!spans_.push(span)) return false;
+    spans_.back().held = held_.size();
+    hidden_ += span.is_hidden ? 1U : 0U;
+    held_.append(values);
+    return true;
+  }
+
+  TRACELET_DETAIL_COLD void add_note(std::size_t at, std::span<std::byte const> note) noexcept {
+    std::size_t const end = held_end(at);
+    if (held_.extend(note.size()) == nullptr) return;
+    std::memmove(&held_[end] + note.size(), &held_[end], held_.size() - note.size() - end);
+    std::memcpy(&held_[end], note.data(), note.size());
+    while (++at < size()) spans_[at].held += note.size();
+  }
+
+  std::span<std::byte const> records_of(std::size_t at) const noexcept {
+    return {held_.data() + spans_[at].held, held_end(at) - spans_[at].held};
+  }
+
+  /// Its place in the nesting, if it is not hidden.
+  std::size_t depth_of(std::size_t at) const noexcept {
+    std::size_t depth = size() - hidden_;
+    for (; at < size(); ++at) depth -= spans_[at].is_hidden ? 0U : 1U;
+    return depth;
+  }
+
+  TRACELET_DETAIL_LIGHT void erase(std::size_t at) noexcept {
+    std::size_t const held = records_of(at).size();
+    if (held != 0) held_.erase(spans_[at].held, held);
+    hidden_ -= spans_[at].is_hidden ? 1U : 0U;
+    spans_.erase(at);
+    for (; at < size(); ++at) spans_[at].held -= held;
+  }
+
+  void clear() noexcept {
+    spans_.clear();
+    held_.clear();
+    hidden_ = 0;
+  }
+
+ private:
+  std::size_t held_end(std::size_t at) const noexcept {
+    return at + 1 < size() ? spans_[at + 1].held : held_.size();
+  }
+
+  buffer<open_span> spans_;
+  buffer<std::byte> held_;
+  std::size_t hidden_ = 0;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // store/open_spans.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// Looks ahead for the spans that become async: those that another thread ends, and those that a
+/// later span of their thread outlives. A writer must not be told of their begins, and at an end it
+/// cannot be seen whether the scopes inside were skipped or will go on.
+///
+/// Only threads that have had strays are surveyed, so no other is read twice.
+class stray_survey {
+ public:
+  enum class fact : std::uint8_t { outlived, stays_open, note, end, used };
+
+  struct finding {
+    std::uint64_t key;   // a begin's place; for a note or an end, `key_of` its span
+    std::int64_t order;  // the thread's serial number; for a note or an end, its time
+    fact what;
+    bool is_old = false;
+    std::uint32_t size = 0;  // of a note's record
+    std::byte* note = nullptr;
+  };
+
+  TRACELET_DETAIL_COLD stray_survey(snapshot& from, payload_reader& reader,
+                                    scratch& memory) noexcept
+      : from_(&from),
+        reader_(&reader),
+        memory_(&memory),
+        findings_(memory),
+        moving_(memory),
+        open_(memory),
+        suspects_(memory) {}
+  stray_survey(stray_survey const&) = delete;
+  stray_survey& operator=(stray_survey const&) = delete;
+  TRACELET_DETAIL_COLD ~stray_survey() {
+    for (finding const& found : findings_) memory_->release(found.note);
+  }
+
+  bool empty() const noexcept { return findings_.empty(); }
+
+  /// Reads the thread's records from where its decoder stands, which has these spans open.
+  TRACELET_DETAIL_COLD void look_at(thread_view const& thread, read_position position,
+                                    std::span<open_span const> open) noexcept {
+    if (!thread.has_strays) return;
+    serial_ = static_cast<std::int64_t>(thread.serial);
+    open_.clear();
+    suspects_.clear();
+    epoch_ = position.epoch;
+    for (open_span const& span : open) open_.push(span);
+    for (segment const& s : from_->segments_of(thread)) {
+      std::uint32_t const start = position.move_behind(s);
+      if (std::byte const* const data = from_->bytes_of(s)) run(s, data, start);
+    }
+    for (open_span const& span : open_.all()) {
+      findings_.push({span.place, serial_, fact::stays_open});
+      // A ring may have overwritten the ends that would tell.
+      if (from_->totals.overwritten != 0 && (thread.moving_sites & site_bit(span.begin)) != 0)
+        learn_to_move(span.begin);
+    }
+  }
+
+  /// After all threads, and before any question.
+  TRACELET_DETAIL_INLINE void sort() noexcept {
+    heap_sort(findings_.data(), findings_.size(), precedes);
+  }
+
+  /// Whether spans of this site have been seen to go on behind the end of their parents, or on
+  /// other threads.
+  TRACELET_DETAIL_COLD bool moves(record begin) const noexcept {
+    std::size_t const id = begin.head & site_id_mask;
+    return id < moving_.size() && moving_[id];
+  }
+
+  /// Whether it is async, or if it stays open, likely to be.
+  TRACELET_DETAIL_COLD bool is_async(std::uint64_t serial, open_span const& span) const noexcept {
+    finding const* const found = find(span.place, static_cast<std::int64_t>(serial));
+    return found != nullptr && found->order == static_cast<std::int64_t>(serial) &&
+           (found->what == fact::outlived || moves(span.begin));
+  }
+
+  /// The next note that another thread has added to the span, or else its end there, or null.
+  TRACELET_DETAIL_COLD finding* next_for(open_span const& span) const noexcept {
+    finding* found = find(key_of(span.begin), span.start_ns);
+    while (found != nullptr && found->what == fact::used) found = at(found + 1, found->key);
+    return found;
+  }
+
+  /// Before the next snapshot. A note or an end waits for its begin while the snapshots lack the
+  /// newest records, and for one more, since threads are read one after another.
+  TRACELET_DETAIL_COLD void forget_old() noexcept {
+    std::size_t kept = 0;
+    for (finding found : findings_) {
+      if ((found.what == fact::note || found.what == fact::end) && !found.is_old) {
+        found.is_old = from_->is_whole();
+        findings_[kept++] = found;
+      } else {
+        memory_->release(found.note);
+      }
+    }
+    findings_.truncate(kept);
+  }
+
+ private:
+  /// A span that has ended before some inside it.
+  struct suspect {
+    std::uint64_t place, end_place;
+  };
+
+  static constexpr std::uint64_t key_of(record begin) noexcept {
+    return std::uint64_t{foreign_target_of(begin).head} << 32U | begin.low;
+  }
+
+  static bool precedes(finding const& a, finding const& b) noexcept {
+    return a.key != b.key ? a.key < b.key : a.order != b.order ? a.order < b.order : a.what < b.what;
+  }
+
+  finding* at(finding* found, std::uint64_t key) const noexcept {
+    return found != findings_.end() && found->key == key ? found : nullptr;
+  }
+
+  /// The first with this key and no lower order.
+  TRACELET_DETAIL_COLD finding* find(std::uint64_t key, std::int64_t order) const noexcept {
+    finding* low = findings_.begin();
+    for (finding* high = findings_.end(); low != high;) {
+      finding* const middle = low + (high - low) / 2;
+      if (middle->key < key || (middle->key == key && middle->order < order)) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return at(low, key);
+  }
+
+  TRACELET_DETAIL_COLD void learn_to_move(record begin) noexcept {
+    std::size_t const id = begin.head & site_id_mask;
+    if (moving_.cover(id + 1)) moving_[id] = true;
+  }
+
+  TRACELET_DETAIL_COLD void run(segment const& s, std::byte const* data,
+                                std::uint32_t first) noexcept {
+    std::byte const* const end = data + s.size;
+    record target{};
+    for (std::byte const* at = data + first; at != nullptr && end - at >= record_size;) {
+      std::byte const* const start = at;
+      std::uint64_t const place = place_of(s, static_cast<std::size_t>(at - data));
+      auto const r = get_raw<record>(at);
+      at += sizeof r;
+      record const about = std::exchange(target, {});
+      if (r.head < site_head) {
+        take_end(about, r, place);
+      } else if (r.head < target_head) {
+        site_view const* const site = from_->site_of(r);
+        if (site == nullptr) return;
+        reader_->clear();
+        at = reader_->read(site->schema, at, end);
+        if (begins_span(site->kind)) {
+          if (about.head != 0) take_end(about, {}, place);
+          open_.push({r, 0, place, site->kind == site_kind::scope});
+        } else if (is_foreign(about) && at != nullptr) {
+          add_note(about, epoch_ | r.low, {start, at});
+        }
+      } else if (r.head < epoch_head || is_foreign(r)) {
+        target = r;
+      } else if (r.head == epoch_head) {
+        epoch_ = std::uint64_t{r.low} << 32U;
+      } else {
+        at = end - start >= std::ptrdiff_t{sizeof(async_end)} ? start + sizeof(async_end) : nullptr;
+      }
+    }
+  }
+
+  TRACELET_DETAIL_INLINE void add_note(record target, std::uint64_t ticks,
+                                       std::span<std::byte const> note) noexcept {
+    auto* const copy = static_cast<std::byte*>(memory_->resize(nullptr, 0, note.size()));
+    if (copy == nullptr) return;
+    std::memcpy(copy, note.data(), note.size());
+    auto const size = static_cast<std::uint32_t>(note.size());
+    if (!findings_.push({key_of(target), from_->to_ns(ticks), fact::note, false, size, copy}))
+      memory_->release(copy);
+  }
+
+  TRACELET_DETAIL_COLD void take_end(record target, record end, std::uint64_t place) noexcept {
+    std::size_t const depth = target.head == 0     ? open_.find_scope(end, epoch_)
+                              : is_foreign(target) ? open_.size()
+                                                   : open_.find(target);
+    if (depth == open_.size()) {
+      if (target.head == 0 || end == record{}) return;
+      // Not for a span with a name on its own thread, which C may simply have ended twice.
+      if (is_foreign(target) || mark_in(target) != 0) learn_to_move(target);
+      std::uint64_t const ticks = ticks_of(end, is_foreign(target) ? record{} : target);
+      findings_.push({key_of(target), from_->to_ns(ticks), fact::end});
+      return;
+    }
+    open_span const& span = open_[depth];
+    for (std::size_t i = suspects_.size(); i-- > 0 && suspects_[i].end_place > span.place;) {
+      if (suspects_[i].place > span.place) continue;
+      findings_.push({suspects_[i].place, serial_, fact::outlived});
+      suspects_.erase(i);
+      if (span.is_scope) learn_to_move(span.begin);
+    }
+    if (depth + 1 != open_.size()) suspects_.push({span.place, place});
+    open_.erase(depth);
+  }
+
+  static constexpr auto record_size = static_cast<std::ptrdiff_t>(sizeof(record));
+
+  snapshot* from_;
+  payload_reader* reader_;
+  scratch* memory_;
+  buffer<finding> findings_;
+  buffer<bool> moving_;  // by a site's id
+
+  // Of the thread at hand.
+  open_spans open_;
+  buffer<suspect> suspects_;
+  std::int64_t serial_ = 0;
+  std::uint64_t epoch_ = 0;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // store/stray_survey.hpp
+
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
 /// What the decoders of a trace's threads share.
 struct decoding {
-  TRACELET_DETAIL_INLINE decoding(snapshot& source, scratch& memory) noexcept
-      : from(&source), reader(source.sites, memory), loose(memory) {}
+  TRACELET_DETAIL_COLD decoding(snapshot& source, scratch& memory) noexcept
+      : from(&source), reader(source.sites, memory), loose(memory), strays(source, reader, memory) {}
 
   snapshot* from;
   event_sink* sink = nullptr;
   payload_reader reader;
   loose_spans loose;
+  stray_survey strays;
   event leaves[16];  // for one call of `write_leaves`
   bool damaged = false;
 };
@@ -19778,10 +20881,17 @@ struct decoding {
 class thread_decoder {
  public:
   TRACELET_DETAIL_INLINE thread_decoder(decoding& shared, scratch& memory) noexcept
-      : shared_(&shared), open_(memory), held_(memory) {}
+      : shared_(&shared), open_(memory) {}
+
+  /// For all threads, before any is decoded.
+  TRACELET_DETAIL_INLINE void survey(thread_view const& thread) const noexcept {
+    shared_->strays.look_at(thread, position_, open_.all());
+  }
 
   TRACELET_DETAIL_COLD void decode(thread_view const& thread) {
-    snapshot const& from = *shared_->from;
+    snapshot& from = *shared_->from;
+    serial_ = thread.serial;
+    moving_sites_ = thread.moving_sites;
     event_.pid = static_cast<std::uint32_t>(from.totals.pid);
     event_.tid = thread.tid;
     std::string_view const name = from.view(thread.name);
@@ -19790,64 +20900,84 @@ class thread_decoder {
       shared_->sink->write(
           {.kind = event_kind::thread_name, .pid = event_.pid, .tid = event_.tid, .name = name});
     }
-    for (std::uint32_t i = 0; i < thread.segment_count; ++i) {
-      segment const& s = from.segments[thread.first_segment + i];
-      std::uint32_t at = !started_ ? sizeof(chunk) : s.index == index_ ? offset_ : s.carried;
+    for (segment const& s : from.segments_of(thread)) {
       // What lies before the mark is read only to learn the epoch, and which spans are open.
-      if (!started_ || muted_) {
+      if (!position_.has_started || muted_) {
         muted_ = s.index < thread.mark.index + (thread.mark.offset != 0 ? 1 : 0);
       }
-      started_ = true;
+      std::uint32_t at = position_.move_behind(s);
+      std::byte const* const data = from.bytes_of(s);
+      if (data == nullptr) {
+        shared_->damaged = true;
+        continue;
+      }
+      place_offset_ = place_of(s, 0) - reinterpret_cast<std::uintptr_t>(data);
       if (muted_ && s.index == thread.mark.index) {
         std::uint32_t const mark = thread.mark.offset < s.size ? thread.mark.offset : s.size;
-        run(s.data + at, s.data + mark);
+        run(data + at, data + mark);
         unmute(thread.mark.keeps_open != 0);
         at = mark > at ? mark : at;
       }
-      run(s.data + at, s.data + s.size);
-      index_ = s.index;
-      offset_ = s.size;
+      run(data + at, data + s.size);
+    }
+    take_foreign();
+  }
+
+  /// Takes the notes and the ends that other threads have recorded for the open spans.
+  TRACELET_DETAIL_COLD void take_foreign() {
+    for (std::size_t depth = shared_->strays.empty() ? 0 : open_.size(); depth-- > 0;) {
+      stray_survey::finding* const end = take_foreign_notes(depth, INT64_MAX);
+      if (end == nullptr) continue;
+      end->what = stray_survey::fact::used;
+      close(depth, end->order, false);
     }
   }
 
+  /// Whether any of the open spans may yet end on another thread.
+  bool has_moved_spans() const noexcept { return open_.hidden() != 0; }
+
   /// Ends the open spans now, marked as unfinished. Their real ends will be ignored.
-  TRACELET_DETAIL_INLINE void close_open() {
-    std::int64_t const now = time_of(shared_->from->last_ticks, true);
-    while (!open_.empty()) close(open_.size() - 1, now, true);
+  TRACELET_DETAIL_COLD void close_open() {
+    snapshot const& from = *shared_->from;
+    std::int64_t const now = time_of(from.last_ticks, true);
+    for (std::size_t depth = open_.size(); depth-- > 0;) {
+      open_span const& span = open_[depth];
+      if (span.is_hidden && (moving_sites_ & site_bit(span.begin)) != 0 &&
+          from.totals.overwritten != 0 &&
+          span.start_ns <= from.to_ns(from.totals.overwritten_until)) {
+        ++shared_->loose.overwritten;  // it has probably ended, in a chunk that is gone
+        open_.erase(depth);
+      } else {
+        close(depth, now, true);
+      }
+    }
     name_hash_ = 0;
   }
 
   /// Writes the begins of the open spans, for a sink that has not had them.
   TRACELET_DETAIL_COLD void announce_open(payload_reader& reader, event_sink& sink) const {
     event begin{.kind = event_kind::begin, .pid = event_.pid, .tid = event_.tid};
-    for (; begin.depth < open_.size() && !muted_; ++begin.depth) {
-      open_span const& span = open_[begin.depth];
-      reader.clear();
-      read_held(begin.depth, reader);
+    for (std::size_t at = 0; at < open_.size() && !muted_; ++at) {
+      open_span const& span = open_[at];
+      if (span.is_hidden) continue;
+      read_held(at, reader);
       begin.time_ns = span.start_ns;
       describe(begin, span.begin.head & site_id_mask, reader);
       sink.write(begin);
+      ++begin.depth;
     }
   }
 
   /// Gets ready for another thread.
   void reset() noexcept {
-    started_ = muted_ = false;
+    position_.has_started = muted_ = false;
     last_ns_ = shift_ns_ = 0;
   }
 
  private:
-  struct open_span {
-    record begin;
-    std::int64_t start_ns;
-    std::size_t held;  // where its records start in `held_`, if it has values or notes
-    bool is_scope;
-    std::int64_t arrival_ns = 0;  // of an arrow that was added to it, or `after_child`
-  };
-
   static constexpr auto record_size = static_cast<std::ptrdiff_t>(sizeof(record));
   static constexpr std::size_t no_target = ~std::size_t{0};
-  static constexpr std::int64_t after_child = INT64_MAX;
+  static constexpr std::int64_t after_child = INT64_MAX;  // as an arrow's arrival
 
   TRACELET_DETAIL_NOINLINE void run(std::byte const* at, std::byte const* end) {
     std::size_t target = no_target;
@@ -19860,11 +20990,11 @@ class thread_decoder {
       } else if (r.head < target_head) {
         at = take_bare_leaves(start, end);
         if (at == start) at = take_event(r, start, end, target);
-      } else if (r.head < epoch_head) {
-        target = find_open(r);
+      } else if (r.head < epoch_head || is_foreign(r)) {
+        target = is_foreign(r) ? open_.size() : open_.find(r);  // the survey has the first kind
         continue;
       } else if (r.head == epoch_head) {
-        epoch_ = std::uint64_t{r.low} << 32U;
+        position_.epoch = std::uint64_t{r.low} << 32U;
       } else {
         at = take_async_end(start, end);
       }
@@ -19884,62 +21014,60 @@ class thread_decoder {
     return last_ns_ = raw + shift_ns_;
   }
 
-  static std::uint64_t ticks_of(record end, record begin) noexcept {
-    return std::uint64_t{end.head ^ mark_in(begin)} << 32U | end.low;
-  }
-
-  /// With the right mark, an end's time is within weeks of the last begin.
-  bool has_mark_of(record end, record begin) const noexcept {
-    auto const apart = static_cast<std::uint32_t>((ticks_of(end, begin) - epoch_) >> 32U);
-    return (apart + mark_unit / 2) % site_head < mark_unit;
-  }
-  bool is_end_of(record end, open_span const& span) const noexcept {
-    return span.is_scope && has_mark_of(end, span.begin);
-  }
-
-  std::size_t scope_ended_by(record end) const noexcept {
-    return !open_.empty() && is_end_of(end, open_.back()) ? open_.size() - 1 : search_scope(end);
-  }
-
   /// The index of the scope, or the number of open spans if it is not among them.
-  TRACELET_DETAIL_COLD std::size_t search_scope(record end) const noexcept {
-    std::size_t innermost = open_.size();
-    for (std::size_t depth = open_.size(); depth-- > 0;) {
-      if (is_end_of(end, open_[depth])) return depth;
-      if (open_[depth].is_scope && innermost == open_.size()) innermost = depth;
-    }
-    if (innermost == open_.size()) return innermost;
-    // The thread may really have slept for that long.
+  TRACELET_DETAIL_INLINE std::size_t scope_ended_by(record end) const noexcept {
+    std::size_t const depth = open_.find_scope(end, position_.epoch);
+    return depth != open_.size() ? depth : scope_that_slept(end);
+  }
+
+  /// The innermost, if the thread may really have slept for as long as its mark says.
+  TRACELET_DETAIL_COLD std::size_t scope_that_slept(record end) const noexcept {
     snapshot const& from = *shared_->from;
-    std::int64_t const time = from.to_ns(ticks_of(end, open_[innermost].begin));
-    bool const is_possible = time >= last_ns_ && time <= from.to_ns(from.last_ticks);
-    return is_possible || mark_in(open_[innermost].begin) == 0 ? innermost : open_.size();
-  }
-
-  void take_end(record end, std::size_t depth) {
-    if (depth >= open_.size()) return;
-    std::int64_t const time = time_of(ticks_of(end, open_[depth].begin), true);
-    // The ends of scopes inside this one were skipped. But a span's next phase may outlast it.
-    for (std::size_t inner = open_.size() - 1; inner > depth && open_[depth].is_scope; --inner) {
-      if (open_[inner].is_scope) close(inner, time, true);
-    }
-    close(depth, time, false);
-  }
-
-  /// The index of the span, or the number of open spans if it is not among them.
-  TRACELET_DETAIL_LIGHT std::size_t find_open(record target) const noexcept {
-    for (std::size_t i = open_.size(); i-- > 0;) {
-      if (target_of(open_[i].begin) == target) return i;
+    for (std::size_t depth = open_.size(); depth-- > 0;) {
+      if (!open_[depth].is_scope) continue;
+      std::int64_t const time = from.to_ns(ticks_of(end, open_[depth].begin));
+      bool const is_possible = time >= last_ns_ && time <= from.to_ns(from.last_ticks);
+      return is_possible || mark_in(open_[depth].begin) == 0 ? depth : open_.size();
     }
     return open_.size();
   }
 
+  TRACELET_DETAIL_LIGHT void take_end(record end, std::size_t depth) {
+    if (depth >= open_.size()) return;
+    std::int64_t const time = time_of(ticks_of(end, open_[depth].begin), true);
+    if (depth + 1 != open_.size()) close_skipped(depth, time);
+    if (!shared_->strays.empty()) take_foreign_notes(depth, time);
+    close(depth, time, false);
+  }
+
+  /// The ends of the scopes inside a scope were skipped, unless any goes on.
+  TRACELET_DETAIL_COLD void close_skipped(std::size_t depth, std::int64_t time) {
+    open_span const& outer = open_[depth];
+    if (!outer.is_scope || outer.is_hidden || shared_->strays.is_async(serial_, outer)) return;
+    for (std::size_t inner = open_.size() - 1; inner > depth; --inner) {
+      if (open_[inner].is_scope && !shared_->strays.moves(open_[inner].begin))
+        close(inner, time, true);
+    }
+  }
+
+  /// Those up to `until_ns`. Returns the span's end on another thread, or null.
+  TRACELET_DETAIL_COLD stray_survey::finding* take_foreign_notes(std::size_t depth,
+                                                                 std::int64_t until_ns) noexcept {
+    for (;;) {
+      stray_survey::finding* const found = shared_->strays.next_for(open_[depth]);
+      if (found == nullptr || found->order > until_ns) return nullptr;
+      if (found->what == stray_survey::fact::end) return found;
+      found->what = stray_survey::fact::used;
+      open_.add_note(depth, {found->note, found->size});
+    }
+  }
+
   TRACELET_DETAIL_LIGHT std::byte const* take_event(record r, std::byte const* start,
                                                     std::byte const* end, std::size_t target) {
+    if (shared_->from->site_of(r) == nullptr) return nullptr;
+    site_view const& site = *shared_->from->site_of(r);
     std::uint32_t const id = r.head & site_id_mask;
-    if (id - 1 >= shared_->from->sites.size()) return nullptr;
-    site_view const& site = shared_->from->sites[id - 1];
-    std::int64_t const time = time_of(epoch_ | r.low, false);
+    std::int64_t const time = time_of(position_.epoch | r.low, false);
     if (site.kind == site_kind::span && target < open_.size()) close(target, time, false);
 
     std::byte const* next = start + sizeof r;
@@ -19956,18 +21084,26 @@ class thread_decoder {
     std::span<std::byte const> const bytes(start, static_cast<std::size_t>(next - start));
     if (!begins_span(site.kind)) {
       take_other(id, time, bytes, target);
-    } else if (open_.push({r, time, held_.size(), site.kind == site_kind::scope})) {
-      if (!site.schema.empty()) held_.append(bytes);
-      write_event(event_kind::begin, id, time, 0, open_.size() - 1);
+      return next;
     }
+    open_span span{r, time, place_offset_ + reinterpret_cast<std::uintptr_t>(start),
+                   site.kind == site_kind::scope};
+    span.is_hidden = !shared_->strays.empty() && shared_->strays.is_async(serial_, span);
+    event_.kind = event_kind::begin;
+    event_.announced = false;
+    if (open_.push(span, site.schema.empty() ? bytes.first(0) : bytes) && !span.is_hidden)
+      write_event(id, time, 0, nesting() - 1);
     return next;
   }
+
+  std::size_t nesting() const noexcept { return open_.size() - open_.hidden(); }
 
   /// The record that ends the span which `begin` began, if that comes next. Otherwise null.
   TRACELET_DETAIL_INLINE std::byte const* end_of_leaf(record begin, site_kind kind,
                                                       std::byte const* at,
                                                       std::byte const* end) const noexcept {
-    if (kind == site_kind::span && end - at >= record_size &&
+    // Another thread may have added a note.
+    if (kind == site_kind::span && shared_->strays.empty() && end - at >= record_size &&
         get_raw<record>(at) == target_of(begin)) {
       at += record_size;
     } else if (kind != site_kind::scope) {
@@ -19975,14 +21111,14 @@ class thread_decoder {
     }
     if (muted_ || end - at < record_size) return nullptr;
     auto const next = get_raw<record>(at);
-    return next.head < site_head && has_mark_of(next, begin) ? at : nullptr;
+    return next.head < site_head && has_mark_of(next, begin, position_.epoch) ? at : nullptr;
   }
 
   TRACELET_DETAIL_INLINE void place_leaf(event& leaf, std::int64_t start_ns,
                                          std::int64_t end_ns) const noexcept {
     leaf.kind = event_kind::span;
     leaf.announced = true;
-    leaf.depth = static_cast<std::uint32_t>(open_.size());
+    leaf.depth = static_cast<std::uint32_t>(nesting());
     leaf.pid = event_.pid;
     leaf.tid = event_.tid;
     leaf.time_ns = start_ns;
@@ -19996,7 +21132,7 @@ class thread_decoder {
     if (muted_ || shift_ns_ != 0) return at;
     snapshot::time_scale const to_ns = shared_->from->scale();
     std::span<site_view const> const sites = shared_->from->sites.view();
-    std::uint64_t const epoch = epoch_;
+    std::uint64_t const epoch = position_.epoch;
     std::int64_t last_ns = last_ns_;
     std::size_t count = 0;
     for (; count < std::size(shared_->leaves) && end - at >= 2 * record_size;
@@ -20031,10 +21167,11 @@ class thread_decoder {
     site_kind const kind = shared_->from->sites[id - 1].kind;
     if (kind == site_kind::note) return annotate(target, time, bytes);
     if (muted_) return;
-    if (kind == site_kind::counter) return write_event(event_kind::counter, id, time, 0, 0);
-    if (kind == site_kind::instant || kind == site_kind::step) {
+    if (kind == site_kind::counter || kind == site_kind::instant || kind == site_kind::step) {
+      event_.kind = kind == site_kind::counter ? event_kind::counter : event_kind::instant;
+      event_.announced = false;
       event_.scope = kind == site_kind::step ? event_scope::process : event_scope::thread;
-      write_event(event_kind::instant, id, time, 0, 0);
+      write_event(id, time, 0, 0);
       event_.scope = event_scope::thread;
       return;
     }
@@ -20076,10 +21213,6 @@ class thread_decoder {
     return start + sizeof span;
   }
 
-  std::size_t held_end(std::size_t depth) const noexcept {
-    return depth + 1 < open_.size() ? open_[depth + 1].held : held_.size();
-  }
-
   TRACELET_DETAIL_COLD void annotate(std::size_t depth, std::int64_t time,
                                      std::span<std::byte const> note) noexcept {
     if (depth >= open_.size()) return;
@@ -20088,28 +21221,25 @@ class thread_decoder {
       if (f.kind != field_kind::flow_in) continue;
       open_[depth].arrival_ns = depth + 1 == open_.size() ? time : after_child;
     }
-    std::size_t const at = held_end(depth);
-    if (held_.extend(note.size()) == nullptr) return;
-    std::memmove(&held_[at] + note.size(), &held_[at], held_.size() - note.size() - at);
-    std::memcpy(&held_[at], note.data(), note.size());
-    while (++depth < open_.size()) open_[depth].held += note.size();
+    open_.add_note(depth, note);
   }
 
+  /// One that was hidden and never ends has not proved async, and so stays on its thread.
   TRACELET_DETAIL_LIGHT void close(std::size_t depth, std::int64_t time, bool unfinished) {
     open_span const span = open_[depth];
-    std::size_t const size = held_end(depth) - span.held;
-    shared_->reader.clear();
-    if (size != 0) read_held(depth, shared_->reader);
+    read_held(depth, shared_->reader);
     if (span.arrival_ns > span.start_ns) add_flow_delay(span, time);
     if (depth != 0 && open_[depth - 1].arrival_ns == after_child)
       open_[depth - 1].arrival_ns = time;
     if (unfinished) shared_->reader.add(unfinished_mark);
-    write_event(event_kind::span, span.begin.head & site_id_mask, span.start_ns,
-                time - span.start_ns, depth);
+    bool const is_async = span.is_hidden && !unfinished;
+    event_.kind = is_async ? event_kind::async_span : event_kind::span;
+    event_.announced = !span.is_hidden;
+    event_.id = is_async ? serial_ << 36U | --last_async_id_ % (1ULL << 36U) : 0;
+    write_event(span.begin.head & site_id_mask, span.start_ns, time - span.start_ns,
+                span.is_hidden ? 0 : open_.depth_of(depth));
+    event_.id = 0;
     open_.erase(depth);
-    if (size == 0) return;
-    held_.erase(span.held, size);
-    for (; depth < open_.size(); ++depth) open_[depth].held -= size;
   }
 
   TRACELET_DETAIL_INLINE void add_flow_delay(open_span const& span, std::int64_t end_ns) noexcept {
@@ -20119,8 +21249,10 @@ class thread_decoder {
   }
 
   TRACELET_DETAIL_LIGHT void read_held(std::size_t depth, payload_reader& reader) const noexcept {
-    std::byte const* const end = held_.data() + held_end(depth);
-    for (std::byte const* at = held_.data() + open_[depth].held; at != nullptr && at != end;) {
+    reader.clear();
+    std::span<std::byte const> const held = open_.records_of(depth);
+    std::byte const* const end = held.data() + held.size();
+    for (std::byte const* at = held.data(); at != nullptr && at != end;) {
       std::uint32_t const id = get_raw<record>(at).head & site_id_mask;
       at = reader.read(shared_->from->sites[id - 1].schema, at + sizeof(record), end);
     }
@@ -20128,19 +21260,14 @@ class thread_decoder {
 
   TRACELET_DETAIL_INLINE void unmute(bool keeps_open) {
     muted_ = false;
-    if (!keeps_open) {
-      open_.clear();
-      held_.clear();
-    }
+    if (!keeps_open) open_.clear();
     announce_open(shared_->reader, *shared_->sink);
   }
 
-  /// Writes an event with the reader's fields.
-  TRACELET_DETAIL_LIGHT void write_event(event_kind kind, std::uint32_t id, std::int64_t time,
-                                         std::int64_t duration, std::size_t depth) {
+  /// Writes `event_` with the reader's fields.
+  TRACELET_DETAIL_LIGHT void write_event(std::uint32_t id, std::int64_t time, std::int64_t duration,
+                                         std::size_t depth) {
     if (muted_) return;
-    event_.kind = kind;
-    event_.announced = kind == event_kind::span;
     event_.depth = static_cast<std::uint32_t>(depth);
     event_.time_ns = time;
     event_.duration_ns = duration;
@@ -20163,13 +21290,14 @@ class thread_decoder {
   }
 
   decoding* shared_;
-  buffer<open_span> open_;
-  buffer<std::byte> held_;  // copies, since a streamed span outlasts its chunk
+  open_spans open_;
   event event_;
-  std::uint64_t epoch_ = 0, index_ = 0, name_hash_ = 0;
+  read_position position_;
+  std::uint64_t place_offset_ = 0;  // from a record's address in the present segment
+  std::uint64_t serial_ = 0, moving_sites_ = 0, name_hash_ = 0;
+  std::uint64_t last_async_id_ = 0;  // it counts down, away from the ids that the thread gives out
   std::int64_t last_ns_ = 0, shift_ns_ = 0;
-  std::uint32_t offset_ = 0;
-  bool started_ = false, muted_ = false;
+  bool muted_ = false;
 };
 
 }  // namespace detail
@@ -20229,6 +21357,8 @@ TRACELET_DETAIL_COLD inline std::uint64_t decode_snapshot(snapshot& from, scratc
   name_process(from, sink);
   add_slots(state, true);
   thread_decoder decoder(state, memory);
+  for (thread_view const& thread : from.threads) decoder.survey(thread);
+  state.strays.sort();
   for (std::size_t i = from.threads.size(); i-- > 0;) {
     decoder.decode(from.threads[i]);
     decoder.close_open();
@@ -20248,7 +21378,7 @@ inline namespace TRACELET_ABI {
 namespace detail {
 
 /// The bytes that an engine has for its keeper.
-inline constexpr std::size_t keeper_room = 512;
+inline constexpr std::size_t keeper_room = 2048;
 
 /// The keeper's neighbours in its engine.
 struct engine_parts {
@@ -20258,8 +21388,8 @@ struct engine_parts {
   file_namer* files;
 
   /// It starts behind `taken`, which is consumed.
-  TRACELET_DETAIL_INLINE void start_next_file(snapshot& taken) const noexcept {
-    store->cut_behind(taken);
+  TRACELET_DETAIL_INLINE void start_next_file(snapshot& taken, bool keeps_open = false) const noexcept {
+    store->cut_behind(taken, keeps_open);
     settings->renew_tensor_budget();
   }
 };
@@ -20273,17 +21403,20 @@ class keeper {
 
   bool has_started() const noexcept { return platform::load_acquire(has_started_); }
 
-  /// Before the first event, and a forked child's first.
-  TRACELET_DETAIL_COLD void start() noexcept {
+  /// Before the first event, and a forked child's first. True if events will outlive the process.
+  TRACELET_DETAIL_COLD bool start() noexcept {
     platform::lock const held(mutex_);
-    if (has_started_) return;
-    if (parts_.plan->storage.plan.full_chunks != fate::written &&
-        !parts_.plan->ignores_environment && !platform::setting("TRACELET_ROTATE").empty()) {
-      say({TRACELET_DETAIL_TEXT("TRACELET_ROTATE is ignored: it needs storage::streaming")});
+    if (has_started_) return is_crash_proof_;
+    storage_plan const& plan = parts_.plan->storage.plan;
+    if (plan.full_chunks != fate::written && !plan.has_log && !parts_.plan->ignores_environment &&
+        !platform::setting("TRACELET_ROTATE").empty()) {
+      say({TRACELET_DETAIL_TEXT("TRACELET_ROTATE is ignored: it needs a journal or a stream")});
     }
     parts_.store->start_clock();
+    parts_.files->fix_folder();
     on_first_event();
     platform::store_release(has_started_, true);
+    return is_crash_proof_;
   }
 
   TRACELET_DETAIL_COLD checked_status write(write_request const& request) noexcept {
@@ -20326,13 +21459,13 @@ class keeper {
   /// Another thread may be in `shutdown`, and the process must not end under it.
   TRACELET_DETAIL_INLINE void at_exit() noexcept {
     platform::lock const held(mutex_);
+    on_exit(has_finished_);
     parts_.files->leave();
   }
 
   /// In a forked child, after the store has left its parent.
-  void restart(bool inherits_spans) noexcept {
-    inherits_spans_ = inherits_spans;
-    has_started_ = has_finished_ = warned_of_drops_ = false;
+  void restart() noexcept {
+    has_started_ = has_finished_ = warned_of_drops_ = is_crash_proof_ = false;
     mutex_.reset();
   }
 
@@ -20350,7 +21483,8 @@ class keeper {
 
   // And these with all but the keeper's lock held.
 
-  virtual void before_fork(chunk_store& /*chunks*/) noexcept {}
+  virtual void before_fork() noexcept {}
+  virtual void in_parent() noexcept {}
   /// In a forked child. False if it has no memory of its own to record in.
   virtual bool leave_parent() noexcept { return true; }
 
@@ -20362,32 +21496,47 @@ class keeper {
   virtual void on_first_event() noexcept {}
   /// The final trace is safe, or there was none to write.
   virtual void on_finished() noexcept {}
+  /// The program exits, or the module is unloaded.
+  virtual void on_exit(bool /*has_finished*/) noexcept {}
+  /// The file has only the newest of a journal's events.
+  virtual void on_partial(write_request const& /*request*/, status const& /*written*/) noexcept {}
 
   TRACELET_DETAIL_COLD virtual checked_status write_trace(write_request const& request,
                                                           path_list& finished) {
     scratch memory(parts_.store->scratch_area());
+    open_outputs outputs(memory);
+    watched_sink sink(request.sink);
+    if (request.sink != nullptr) {
+      output_spec const* const first = parts_.files->first_file_output();
+      if (first == nullptr) return status_of(ENOTSUP);
+      outputs.add(*first, &sink);
+    } else if (request.writes()) {
+      parts_.files->open(outputs, request);
+    }
+    // With only `on_demand` outputs, a window waits in memory for a dump.
+    if (request.why == write_reason::window && outputs.entries().empty()) return {};
+
     snapshot taken(memory);
+    for (open_outputs::entry const& e : outputs.entries()) {
+      // No viewer opens more. But what a window leaves out would be gone.
+      if (!request.forgets_events() && is_same_text(e.spec->suffix, ".json"))
+        taken.log_limit = memory_limit;
+    }
     parts_.store->take(taken, true);
     checked_status result;
-    if (request.why != write_reason::discard) {
-      open_outputs outputs(memory);
-      watched_sink sink(request.sink);
-      if (request.sink == nullptr) {
-        parts_.files->open(outputs, request);
-      } else if (output_spec const* const first = parts_.files->first_file_output()) {
-        outputs.add(*first, &sink);
-      } else {
-        return status_of(ENOTSUP);
-      }
-      // With only `on_demand` outputs, a window waits in memory for a dump.
-      if (request.why == write_reason::window && outputs.entries().empty()) return {};
+    if (request.writes()) {
+      bool const is_partial = taken.first_logged != 0;
+      field const notes[] = {dump_mark, partial_mark};
+      taken.notes = {notes + (request.why == write_reason::dump ? 0 : 1), notes + (is_partial ? 2 : 1)};
       if (outputs.is_usable()) warn_of_drops(decode_snapshot(taken, memory, outputs));
       if (sink.failed) return status_of(EIO);
       result = parts_.files->commit(outputs, request, finished);
+      if (result && is_partial) on_partial(request, result);
     }
     if (result && request.forgets_events()) {
-      parts_.store->consume(taken);
-      parts_.start_next_file(taken);
+      bool const keeps_open = request.why == write_reason::clear;
+      parts_.store->consume(taken, keeps_open);
+      parts_.start_next_file(taken, keeps_open);
     }
     return result;
   }
@@ -20400,17 +21549,19 @@ class keeper {
 
   engine_parts const parts_;
   platform::mutex mutex_;  // held for a whole write
+  bool is_crash_proof_ = false;
 
  private:
   TRACELET_DETAIL_COLD checked_status write_locked(write_request const& request,
                                                    path_list& finished) noexcept {
     bool const is_dump = request.why == write_reason::dump;
     // A run that never recorded writes no file, unless it is asked for one.
-    bool const has_trace = is_dump || ((has_started_ || inherits_spans_) && !has_finished_);
+    bool const has_trace = is_dump || (has_started_ && !has_finished_);
     if (has_trace) parts_.store->start_clock();
     checked_status result =
         has_trace ? attempt([&] { return call_write_trace(request, finished); }) : checked_status();
-    if (result && !is_dump && parts_.settings->is_closed()) {
+    parts_.store->let_go();
+    if (result && !is_dump && request.why != write_reason::clear && parts_.settings->is_closed()) {
       has_finished_ = true;
       on_finished();
     }
@@ -20423,8 +21574,7 @@ class keeper {
     return write_trace(request, finished);
   }
 
-  bool has_started_ = false, has_finished_ = false;
-  bool inherits_spans_ = false, warned_of_drops_ = false;
+  bool has_started_ = false, has_finished_ = false, warned_of_drops_ = false;
 };
 
 }  // namespace detail
@@ -20487,18 +21637,28 @@ class engine final : public backend, platform::signal_listener {
 
   bool is_own(thread_block const* block) noexcept override { return block == locals().own; }
 
-  TRACELET_DETAIL_LIGHT void end_slowly(thread_block* block, std::uint32_t mark,
-                                        record const* target) noexcept override {
+  TRACELET_DETAIL_LIGHT void end_slowly(thread_block& origin, record begin) noexcept override {
+    if (origin.is_inherited != 0) return;
     thread_locals const& thread = locals();
-    if (block != thread.own || block->position == nullptr) return store_.count_drop(thread.own);
-    platform::split_ticks const now = platform::split(plan_.clock.now());
-    if (block->open != nullptr && !plan_.storage.open_pool().forget(*block, mark, target)) {
-      // The span has no room set aside any more.
-      std::size_t const size = target != nullptr ? span_end_size : scope_end_size;
-      if (thread.busy || make_room(block, {}, size) == nullptr) return store_.count_drop(block);
-      block->budget -= static_cast<std::ptrdiff_t>(size);
+    bool const is_own = &origin == thread.own;
+    bool const is_scope = mark_in(begin) != 0;
+    bool const is_in_turn = is_own && is_innermost(origin, begin);
+    // A stray's end names its span, and may have no room set aside.
+    thread_block* block =
+        is_in_turn || thread.busy ? nullptr : make_room(thread.own, {}, span_end_size);
+    bool const has_target = block != nullptr || !is_scope;
+    if (!is_own) {
+      note_moved(origin, begin);
+      begin = foreign_target_of(begin);
+    } else if (forget_open(origin, begin)) {
+      block = &origin;
     }
-    append_end(*block, {now.low, now.high ^ mark}, target);
+    if (block == nullptr) return store_.count_drop(thread.own);
+    if (!is_own) platform::store_relaxed(block->has_strays, 1);
+    platform::split_ticks const now = platform::split(plan_.clock.now());
+    block->budget -= static_cast<std::ptrdiff_t>(has_target ? span_end_size : scope_end_size);
+    append_end(*block, {now.low, now.high ^ (is_own ? mark_in(begin) : 0)},
+               has_target ? &begin : nullptr);
   }
 
   TRACELET_DETAIL_COLD bool judge(std::uint32_t& verdict, std::string_view name,
@@ -20557,13 +21717,13 @@ class engine final : public backend, platform::signal_listener {
   TRACELET_DETAIL_COLD void before_fork() noexcept override {
     steering_.before_fork();
     files_.before_fork();
-    chunk_store& chunks = store_.before_fork();
+    store_.before_fork();
     // The host's own fork handlers run before the locks are free again, and may be traced.
     thread_locals& thread = locals();
     forking_thread_ = thread;
     thread.busy = true;
     thread.use(&no_block);
-    keeper_->before_fork(chunks);
+    keeper_->before_fork();
   }
 
   TRACELET_DETAIL_COLD void after_fork(bool in_child) noexcept override {
@@ -20573,14 +21733,17 @@ class engine final : public backend, platform::signal_listener {
       for (seat& other : plan_.owner.seats->seats) {
         if (&other != forking_thread_.taken) other.thread = 0;
       }
-      if (keeper_->leave_parent()) {
-        keeper_->restart(store_.leave_parent(forking_thread_.own));
-      } else {
-        // The child must not record at all. Its open spans' ends go nowhere.
-        forking_thread_ = {.busy = true};
-      }
+      // The spans that are open stay the parent's, which would otherwise count twice.
+      thread_locals& thread = locals();
+      thread_block const* const forking = std::exchange(thread.own, nullptr);
+      bool const can_record = keeper_->leave_parent();
+      if (can_record) store_.leave_parent(forking);
+      keeper_->restart();
+      thread.busy = forking_thread_.busy || !can_record;
+    } else {
+      keeper_->in_parent();
+      (locals() = forking_thread_).use(forking_thread_.fast);
     }
-    (locals() = forking_thread_).use(forking_thread_.fast);
     store_.after_fork();
     files_.after_fork(in_child);
     steering_.after_fork(in_child);
@@ -20591,8 +21754,8 @@ class engine final : public backend, platform::signal_listener {
   TRACELET_DETAIL_COLD void read_settings() noexcept {
     if (plan_.ignores_environment) return;
     enlist();
-    if (switch_setting("TRACELET_SIGNALS", false))
-      say_failure(TRACELET_DETAIL_TEXT("TRACELET_SIGNALS is ignored: "), handle_signals());
+    wants_fallback_signals_ = is_word(trim(platform::setting("TRACELET_SIGNALS")), "auto");
+    if (!wants_fallback_signals_ && switch_setting("TRACELET_SIGNALS", false)) take_signals();
   }
 
  private:
@@ -20619,6 +21782,10 @@ class engine final : public backend, platform::signal_listener {
     }
   }
 
+  TRACELET_DETAIL_COLD void take_signals() noexcept {
+    say_failure(TRACELET_DETAIL_TEXT("TRACELET_SIGNALS is ignored: "), handle_signals());
+  }
+
   TRACELET_DETAIL_COLD void run_hooks() noexcept {
     if (!locals().busy && !steering_.is_closed()) hooks_.run(locals());
   }
@@ -20634,10 +21801,14 @@ class engine final : public backend, platform::signal_listener {
       if (has_room(*own, size) && is_registered(site) && keeper_->has_started()) return own;
     }
     inside_tracer const inside(plan_);
-    if (!keeper_->has_started()) keeper_->start();
+    // Before its first chunk a thread has no span that could be blamed.
+    bool const is_timed = plan_.storage.plan.has_log && own != nullptr && own->last != nullptr;
+    std::uint64_t const began = is_timed ? plan_.clock.now() : 0;
+    if (!keeper_->has_started() && !keeper_->start() && wants_fallback_signals_) take_signals();
     for (std::uint64_t waited_at = 0;; keeper_->drain_now()) {
       trace_store::room const found = store_.make_room(site, size, waited_at);
       if (found.is_new_chunk) keeper_->on_refill(found.should_drain);
+      if (found.block != nullptr && is_timed) return store_.show_delay(*found.block, began, size);
       if (found.block != nullptr || !found.should_drain) return found.block;
     }
   }
@@ -20647,7 +21818,7 @@ class engine final : public backend, platform::signal_listener {
   steering steering_;
   file_namer files_;
   flush_hooks hooks_;
-  bool has_said_late_ = false;
+  bool has_said_late_ = false, wants_fallback_signals_ = false;
   alignas(std::max_align_t) std::byte keeper_room_[keeper_room];
   keeper* keeper_;  // of the class that the storage needs
 
@@ -20680,6 +21851,7 @@ class engine_services final : public services {
   }
 
   void end_async(backend& of, async_slot* slot) const noexcept override {
+    if (platform::load_relaxed(slot->id) == 0) return;  // it is the parent's, of a fork
     engine& e = as_engine(of);
     std::uint64_t const ticks = e.plan_.clock.now();
     thread_locals const& thread = e.locals();
@@ -20848,11 +22020,12 @@ class engine_services final : public services {
     inside_tracer const inside(e.plan_);
     if (inside.is_reentered()) return status_of(EDEADLK);
     e.keeper_->before_reserve();
-    return status_of(e.store_.lock()->supply.prefault(bytes) ? 0 : ENOMEM);
+    return status_of(e.store_.lock()->prefault(bytes) ? 0 : ENOMEM);
   }
 
-  TRACELET_DETAIL_COLD void discard(backend& of) const noexcept override {
-    as_engine(of).keeper_->write_or_say(write_reason::discard);
+  TRACELET_DETAIL_COLD void clear(backend& of) const noexcept override {
+    as_engine(of).run_hooks();
+    as_engine(of).keeper_->write_or_say(write_reason::clear);
   }
 
   TRACELET_DETAIL_COLD void read_totals(backend& of, add_totals add, void* rows,
@@ -20878,9 +22051,23 @@ class engine_services final : public services {
 
 #endif  // runtime/engine_services.hpp
 
-// runtime/keep/mapped_keeper.hpp
-#ifndef TRACELET_DETAIL_RUNTIME_KEEP_MAPPED_KEEPER_HPP
-#define TRACELET_DETAIL_RUNTIME_KEEP_MAPPED_KEEPER_HPP
+// runtime/keep/journal_keeper.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_KEEP_JOURNAL_KEEPER_HPP
+#define TRACELET_DETAIL_RUNTIME_KEEP_JOURNAL_KEEPER_HPP
+
+#if TRACELET_DETAIL_MAPS_FILES
+
+// runtime/keep/journal_name.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_KEEP_JOURNAL_NAME_HPP
+#define TRACELET_DETAIL_RUNTIME_KEEP_JOURNAL_NAME_HPP
+
+#if TRACELET_DETAIL_MAPS_FILES
+
+// store/journal/journal_file.hpp
+#ifndef TRACELET_DETAIL_STORE_JOURNAL_JOURNAL_FILE_HPP
+#define TRACELET_DETAIL_STORE_JOURNAL_JOURNAL_FILE_HPP
+
+#if TRACELET_DETAIL_MAPS_FILES
 
 // platform/mapping.hpp
 #ifndef TRACELET_DETAIL_PLATFORM_MAPPING_HPP
@@ -20890,127 +22077,188 @@ class engine_services final : public services {
 #include <cstddef>
 #include <span>
 
-#if TRACELET_DETAIL_LINUX
+#if TRACELET_DETAIL_MAPS_FILES
 #include <sys/mman.h>
-#endif
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <sys/vfs.h>
 
-// Puts a file behind memory from `take_pages`, and takes it away again, without moving that memory:
-// threads hold pointers into it.
+// What a journal needs of the system. Errors are errno values, 0 for none.
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail::platform {
 
-/// Copies whole words of memory in which other threads may be changing parts that the caller will
-/// not use. ThreadSanitizer would see a race in that, so it is not shown.
-#if defined(__GNUC__)
-[[gnu::no_sanitize_thread, gnu::noinline]]
-#endif
-inline void
-copy_unchecked(std::byte* to, std::byte const* from, std::size_t size) noexcept {
+/// Copies words of memory in which other threads may be changing parts that the caller will not
+/// use. ThreadSanitizer would see a race in that, so it is not shown.
+[[gnu::no_sanitize_thread, gnu::noinline]] inline void copy_unchecked(void* to, void const* from,
+                                                                      std::size_t size) noexcept {
   // Volatile, or the compiler would make a call of memcpy of it, which the sanitizer intercepts.
-  for (std::size_t at = 0; at < size; ++at) {
-    to[at] = static_cast<std::byte const volatile*>(from)[at];
+  for (std::size_t at = 0; at * sizeof(long) < size; ++at) {
+    static_cast<long*>(to)[at] = static_cast<long const volatile*>(from)[at];
   }
 }
 
-#if TRACELET_DETAIL_LINUX
-
-/// Puts the pages that are mapped at `copy` in the place of `area` in one step.
-inline bool replace_pages(std::span<std::byte> area, void* copy) noexcept {
-  return ::mremap(copy, area.size(), area.size(), MREMAP_MAYMOVE | MREMAP_FIXED, area.data()) !=
-         MAP_FAILED;
+/// Puts the pages at `from` in the place of those at `to`, in one step. MAP_FIXED would do that for
+/// a file, but ThreadSanitizer takes it for a write, and a thread may be reading its block.
+inline bool move_pages(void* from, void* to, std::size_t size) noexcept {
+  return ::mremap(from, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, to) != MAP_FAILED;
 }
 
-/// Not with MAP_FIXED, which ThreadSanitizer takes for a write: a thread that has only given its
-/// name may be reading its block, which has the same bytes before and after.
-inline int map_over(std::span<std::byte> area, file const& backing) noexcept {
-  void* const pages =
-      ::mmap(nullptr, area.size(), PROT_READ | PROT_WRITE, MAP_SHARED, backing.descriptor(), 0);
-  if (pages == MAP_FAILED) return errno;
-  if (replace_pages(area, pages)) return 0;
-  int const error = errno;
-  ::munmap(pages, area.size());
-  return error;
+inline void give_back_pages(void* start, std::size_t size) noexcept { ::munmap(start, size); }
+
+inline std::uint64_t size_of(char const* path) noexcept {
+  file_info info;
+  return look_up(path, info) ? static_cast<std::uint64_t>(info.st_size) : 0;
 }
 
-/// Creates `path` and maps it over `area`. Of what `area` held, only the parts `kept` remain.
-/// Returns an errno value, and then has changed nothing. EEXIST means that the name is taken.
-inline int map_new_file(char const* path, std::span<std::byte> area,
-                        std::span<std::span<std::byte> const> kept) noexcept {
-  file backing;
-  if (int const error = backing.create(path)) return error;
-  quiet_signals const quiet;
-  // The space is reserved now, since a store into a hole on a full disk would raise SIGBUS.
-  int error = 0;
-  do {
-    error = ::posix_fallocate(backing.descriptor(), 0, static_cast<off_t>(area.size()));
-  } while (error == EINTR);
-  for (std::span<std::byte> const part : kept) {
-    if (error != 0 || part.empty()) continue;
-    ::lseek(backing.descriptor(), part.data() - area.data(), SEEK_SET);
-    std::string_view rest(reinterpret_cast<char const*>(part.data()), part.size());
-    error = backing.write(rest, -1);
+inline void limit_permissions(char const* path, unsigned most) noexcept {
+  ::chmod(path, permissions_of(path) & most & 0777U);
+}
+
+inline int make_link(char const* target, char const* path) noexcept {
+  return ::symlink(target, path) != 0 ? errno : 0;
+}
+
+/// A file that is read and written at offsets, and through mappings.
+class mapped_file : public file {
+ public:
+  struct file_system {
+    std::uint64_t size, free;
+    bool is_memory;
+    /// A store into a mapped page whose room was reserved can neither fail nor wait for a network.
+    bool is_safe;
+  };
+
+  TRACELET_DETAIL_COLD file_system look_at_file_system() const noexcept {
+    // By the kernel's <linux/magic.h>, and OpenZFS for its own.
+    constexpr std::uint32_t tmpfs = 0x01021994, ramfs = 0x858458F6, ext = 0xEF53, xfs = 0x58465342,
+                            btrfs = 0x9123683E, f2fs = 0xF2F52010, overlay = 0x794C7630,
+                            zfs = 0x2FC12FC1;
+    struct statfs info;
+    if (::fstatfs(descriptor(), &info) != 0) return {};
+    auto const type = static_cast<std::uint32_t>(info.f_type);
+    auto const unit = static_cast<std::uint64_t>(info.f_bsize);
+    file_system found{info.f_blocks * unit, info.f_bavail * unit, type == tmpfs || type == ramfs,
+                      false};
+    if (found.size == 0) found.free = UINT64_MAX;  // it has no limit
+    for (std::uint32_t const safe : {tmpfs, ramfs, ext, xfs, btrfs, f2fs, overlay, zfs}) {
+      found.is_safe = found.is_safe || type == safe;
+    }
+    return found;
   }
-  if (error == 0) error = map_over(area, backing);
-  if (error != 0) remove_file(path);
-  return error;
-}
 
-/// Makes `area` private zeroed memory again.
-inline bool unmap_file(std::span<std::byte> area) noexcept {
-  return ::mmap(area.data(), area.size(), PROT_READ | PROT_WRITE,
-                MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED;
-}
+  /// For an empty file. Btrfs would otherwise need new room for each page that is stored into
+  /// again, and raise SIGBUS when it has none. Others refuse this, and do not need it.
+  void overwrite_in_place() const noexcept {
+    constexpr unsigned long set_flags = 0x4008'6602;  // <linux/fs.h> clashes with <sys/mount.h>
+    long no_copy_on_write = 0x0080'0000;
+    ::syscall(SYS_ioctl, descriptor(), set_flags, &no_copy_on_write);
+  }
 
-#else
+  /// A store into a hole on a full disk would raise SIGBUS. And writes are faster for it.
+  TRACELET_DETAIL_COLD int reserve(std::uint64_t offset, std::size_t size) const noexcept {
+    quiet_signals const quiet;
+    int error = EINTR;
+    while (error == EINTR) {
+      error = ::posix_fallocate(descriptor(), static_cast<off_t>(offset), static_cast<off_t>(size));
+    }
+    return error;
+  }
 
-inline int map_new_file(char const* /*path*/, std::span<std::byte> /*area*/,
-                        std::span<std::span<std::byte> const> /*kept*/) noexcept {
-  return ENOSYS;
-}
-inline bool replace_pages(std::span<std::byte> /*area*/, void* /*copy*/) noexcept { return false; }
-inline bool unmap_file(std::span<std::byte> /*area*/) noexcept { return false; }
+  /// Gives the room back to the disk. It then reads as zeros.
+  void make_hole(std::uint64_t offset, std::size_t size) const noexcept {
+    constexpr int keep_size = 1, punch_hole = 2;
+    ::fallocate(descriptor(), keep_size | punch_hole, static_cast<off_t>(offset),
+                static_cast<off_t>(size));
+  }
 
-#endif
+  /// Null on failure.
+  std::byte* map(std::uint64_t offset, std::size_t size) const noexcept {
+    void* const pages = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor(),
+                               static_cast<off_t>(offset));
+    return pages != MAP_FAILED ? static_cast<std::byte*>(pages) : nullptr;
+  }
+
+  /// In one call, since the system takes larger pages for larger writes.
+  TRACELET_DETAIL_COLD int write_at(std::uint64_t offset, std::span<std::byte> first,
+                                    std::span<std::byte> second = {}) const noexcept {
+    quiet_signals const quiet;
+    iovec const parts[] = {{first.data(), first.size()}, {second.data(), second.size()}};
+    // Android's library has `pwritev` only from API 24 on.
+    long const written = ::syscall(SYS_pwritev, descriptor(), parts, 2L, offset, 0L);
+    if (written < 0) return errno;
+    return static_cast<std::size_t>(written) == first.size() + second.size() ? 0 : ENOSPC;
+  }
+
+  static bool read_at(int descriptor, std::uint64_t offset, std::span<std::byte> to) noexcept {
+    return ::pread(descriptor, to.data(), to.size(), static_cast<off_t>(offset)) ==
+           static_cast<ssize_t>(to.size());
+  }
+};
 
 }  // namespace detail::platform
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
+#endif
 
 #endif  // platform/mapping.hpp
 
-// record/mapped_layout.hpp
-#ifndef TRACELET_DETAIL_RECORD_MAPPED_LAYOUT_HPP
-#define TRACELET_DETAIL_RECORD_MAPPED_LAYOUT_HPP
+// store/journal/layout.hpp
+#ifndef TRACELET_DETAIL_STORE_JOURNAL_LAYOUT_HPP
+#define TRACELET_DETAIL_STORE_JOURNAL_LAYOUT_HPP
 
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
+
+// A journal is a row of extents, each of one of three kinds: a part of the catalog, chunks that
+// threads write into, or a part of the log, which has copies of chunks that are full. The first two
+// are mapped. See docs/formats.md before changing any of it.
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
 inline constexpr std::string_view mapped_magic = "\x89TRACMAP";
-inline constexpr std::uint32_t mapped_version = 2;
+inline constexpr std::uint32_t mapped_version = 3;
 
-/// The start of a mapped file. The root follows, then the rest of the catalog, then the chunks.
-struct mapped_header {
+/// Every extent is a multiple of this, the largest page in common use.
+inline constexpr std::size_t extent_unit = 64 * kibibyte;
+
+enum class journal_state : std::uint32_t { being_made, in_use, finished };
+
+/// The start of each extent of the catalog. The file's first is one, and has the root next.
+struct catalog_header {
   char magic[8];
   std::uint32_t version;
-  std::uint32_t chunk_size;
-  std::uint64_t address;  // where the writer had the file, which its pointers count from
-  std::uint64_t chunks_offset;
-  std::uint64_t chunk_count;
-  std::uint64_t unused[3];
+  journal_state state;    // only in the first
+  std::uint64_t address;  // where the writer has it, which pointers into it count from
+  std::uint64_t size;
+  catalog_header* next;
+  // Only in the first.
+  platform::shared_u64 log_start, log_end;  // it has the chunks whose positions lie between these
+  std::uint64_t file_size;
 };
 
-// The sizes with 8-byte pointers. Those of version 1 differ only in the root, which had 104 bytes.
+/// The header of a chunk in the log.
+struct logged_header {
+  std::uint64_t position;  // counts the bytes that were ever logged, from 1
+  std::uint64_t thread, index, events_before;
+  std::uint32_t extent_size, size, carried;
+  std::uint32_t tag;    // where a `chunk` has its address, which is never odd
+  std::uint64_t ticks;  // no event in it is later
+  std::uint64_t length;  // to the next chunk of its extent
+};
+inline constexpr std::uint32_t logged_tag = 0x474F'4C21;
+
+// The sizes with 8-byte pointers.
 static_assert(sizeof(void*) != 8 ||
-              (sizeof(mapped_header) == 64 && sizeof(trace_root) == 112 && sizeof(chunk) == 64 &&
-               sizeof(thread_block) == 256 && sizeof(site_entry) == 32 &&
+              (sizeof(catalog_header) == 64 && sizeof(trace_root) == 120 && sizeof(chunk) == 64 &&
+               sizeof(thread_block) == 320 && sizeof(site_entry) == 32 &&
                sizeof(fact_entry) == 32 && sizeof(async_slot) == 40 && sizeof(async_end) == 32));
+static_assert(sizeof(void*) != 8 || (sizeof(logged_header) == sizeof(chunk) &&
+ offsetof(logged_header, tag) == offsetof(chunk, address)));
 // A reader of a live file fetches these two alone.
 static_assert(offsetof(thread_block, position) == 0 && offsetof(chunk, sequence) == 0);
 // Records are 8 bytes apart, and an open span's entry lies in the room kept for its end.
@@ -21021,214 +22269,2207 @@ static_assert(sizeof(chunk) % sizeof(record) == 0 && sizeof(async_end) % sizeof(
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
 
-#endif  // record/mapped_layout.hpp
+#endif  // store/journal/layout.hpp
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
-/// For a memory that is `in_file`: a ring that gets a file behind it at the first event. If that
-/// fails it goes on as a plain ring.
-class mapped_keeper final : public keeper {
+/// A journal's file, and the parts of it that are mapped. Before there is a file, and where there
+/// can be none, the catalog lies in plain memory. The store's lock guards it.
+class journal_file final : public catalog_source {
  public:
-  /// Lays the store out in one area: header, catalog and chunks.
-  TRACELET_DETAIL_COLD explicit mapped_keeper(engine_parts const& parts) noexcept : keeper(parts) {
-    storage_plan const& plan = parts.plan->storage.plan;
-    std::size_t const size = chunks_offset() + plan.pool_bytes();
-    // Whole pages, since the file is mapped over all of the last one.
-    std::span<std::byte> const pages = parts.plan->storage.acquire((size + page - 1) / page * page);
-    if (pages.size() < size) return;
-    area_ = pages.first(size);
-    auto* const header =
-        new (area_.data()) mapped_header{{},
-                                         mapped_version,
-                                         static_cast<std::uint32_t>(plan.largest_chunk),
-                                         reinterpret_cast<std::uintptr_t>(area_.data()),
-                                         chunks_offset(),
-                                         plan.chunk_count,
-                                         {}};
-    mapped_magic.copy(header->magic, sizeof header->magic);
-    trace_store::locked const chunks = parts.store->lock();
-    chunks->entries.use(area_.first(chunks_offset()).subspan(sizeof(mapped_header)));
-    chunks->supply.use(area_.data() + chunks_offset());
+  /// Where it lies, or lay before it was removed. Empty if there is no file.
+  text_buffer path;
+
+  bool is_open() const noexcept { return size_ != 0; }
+  std::uint64_t size() const noexcept { return size_; }
+  bool is_in_memory() const noexcept { return is_in_memory_; }
+  /// Null if there was no memory.
+  catalog_header* header() const noexcept { return first_; }
+
+  /// Puts a new file behind the catalog. Returns an errno value: EEXIST if the name is taken, and
+  /// ENOTSUP if the file system is not safe and must be.
+  TRACELET_DETAIL_COLD int create(char const* name, unsigned permissions, bool must_be_safe) {
+    if (first_ == nullptr) return ENOMEM;
+    if (int const error = file_.create(name, permissions)) return error;
+    path = text_buffer{name};
+    file_.overwrite_in_place();
+    platform::mapped_file::file_system const disk = file_.look_at_file_system();
+    is_in_memory_ = disk.is_memory;
+    int error = must_be_safe && !disk.is_safe ? ENOTSUP : !can_spare(mebibyte) ? ENOSPC : 0;
+    first_->state = journal_state::being_made;
+    first_->file_size = 0;
+    for (catalog_header* part = first_; part != nullptr && error == 0; part = part->next) {
+      std::span<std::byte> const bytes(reinterpret_cast<std::byte*>(part), part->size);
+      if ((error = file_.write_at(size_, bytes)) != 0) break;
+      std::byte* const pages = file_.map(size_, bytes.size());
+      if (pages == nullptr || !platform::move_pages(pages, part, bytes.size())) error = ENOMEM;
+      is_mapped_ = true;
+      size_ += bytes.size();
+    }
+    first_->state = journal_state::in_use;
+    if (error != 0) {
+      remove();
+      forget();
+    }
+    return error;
   }
 
-  /// The pages to pay for are the file's, so this counts as the first event.
-  TRACELET_DETAIL_COLD void before_reserve() noexcept override {
-    platform::lock const held(mutex_);
-    parts_.store->start_clock();
-    on_first_event();
+  /// Unless another file has taken its name.
+  TRACELET_DETAIL_COLD void remove() noexcept {
+    if (file_.lies_at(path.c_str())) platform::remove_file(path.c_str());
   }
 
-  TRACELET_DETAIL_COLD void on_new_output() noexcept override {
-    inside_tracer const inside(*parts_.plan);
-    platform::lock const held(mutex_);
-    if (path_.empty()) return;
-    checked_status const result = attempt([&] { return take_name(&mapped_keeper::move_file); });
-    if (!result) {
-      say({cause_of(result), TRACELET_DETAIL_TEXT("; the mapped file stays at "), path_});
+  /// Whether the disk can give this much more. Half of what it has is left to the output, and its
+  /// last part to other programs.
+  TRACELET_DETAIL_COLD bool can_spare(std::size_t size) noexcept {
+    if (!is_usable()) return false;
+    platform::mapped_file::file_system const disk = file_.look_at_file_system();
+    std::uint64_t const last_part = disk.size < 4096 * mebibyte ? disk.size / 16 : 256 * mebibyte;
+    return disk.free >= size + (size_ > last_part ? size_ : last_part);
+  }
+
+  /// Returns the new extent's offset, or 0.
+  TRACELET_DETAIL_COLD std::uint64_t extend(std::size_t size, std::size_t alignment = 1) noexcept {
+    std::uint64_t const offset = (size_ + alignment - 1) / alignment * alignment;
+    if (!is_open() || !reserve(offset, size)) return 0;
+    first_->file_size = size_ = offset + size;
+    return offset;
+  }
+  TRACELET_DETAIL_INLINE bool reserve(std::uint64_t offset, std::size_t size) noexcept {
+    return is_usable() && file_.reserve(offset, size) == 0;
+  }
+
+  /// A new extent that is mapped, or null. `size` is rounded up to whole units.
+  TRACELET_DETAIL_COLD std::byte* map_more(std::size_t& size) noexcept {
+    size = (size + extent_unit - 1) / extent_unit * extent_unit;
+    std::uint64_t const offset = extend(size);
+    return offset != 0 ? file_.map(offset, size) : nullptr;
+  }
+
+  /// Null if the host has closed it, as a daemon does, and it cannot be opened again.
+  TRACELET_DETAIL_INLINE platform::mapped_file* access() noexcept {
+    return is_usable() ? &file_ : nullptr;
+  }
+
+  TRACELET_DETAIL_COLD std::span<std::byte> take_for_catalog(std::size_t size) noexcept override {
+    size += sizeof(catalog_header) + catalog_size_ / 2;
+    std::byte* pages = map_more(size);
+    // The file would be unreadable with a part of its catalog elsewhere.
+    if (pages == nullptr && !is_usable()) pages = platform::take_pages(size, false);
+    if (pages == nullptr) return {};
+    auto* const part = new (pages) catalog_header{
+        {}, mapped_version, journal_state::in_use, reinterpret_cast<std::uintptr_t>(pages),
+        size, nullptr, 1, 1, 0};
+    platform::keep_order();
+    std::memcpy(part->magic, mapped_magic.data(), sizeof part->magic);
+    (first_ != nullptr ? last_->next : first_) = part;
+    last_ = part;
+    catalog_size_ += size;
+    return {pages + sizeof *part, size - sizeof *part};
+  }
+
+  // A forked child would share the catalog, which the parent goes on changing. So it gets a copy.
+
+  TRACELET_DETAIL_COLD void before_fork() noexcept {
+    copy_ = is_mapped_ ? platform::take_pages(catalog_size_, false) : nullptr;
+    std::byte* to = copy_;
+    for (catalog_header* part = first_; part != nullptr && to != nullptr; part = part->next) {
+      // Other threads go on writing their blocks, which the child will not read.
+      platform::copy_unchecked(to, part, part->size);
+      to += part->size;
     }
   }
-
-  // The child would share the file, which the parent goes on changing. So what the child needs is
-  // copied before the fork, and put back into private memory after it.
-  TRACELET_DETAIL_COLD void before_fork(chunk_store& chunks) noexcept override {
-    if (!is_mapped_) return;
-    kept_ = live_parts(chunks);
-    if (copy_ == nullptr) {
-      copy_ =
-          platform::take_pages(chunks_offset() + parts_.plan->storage.plan.largest_chunk, false);
-    }
-    if (copy_ == nullptr) return;
-    // Other threads go on writing their blocks, which the child will not read.
-    platform::copy_unchecked(copy_, kept_.catalog.data(), kept_.catalog.size());
-    platform::copy_unchecked(copy_ + chunks_offset(), kept_.own_chunk.data(),
-                             kept_.own_chunk.size());
+  void in_parent() noexcept {
+    if (copy_ != nullptr) platform::give_back_pages(copy_, catalog_size_);
   }
-
-  TRACELET_DETAIL_COLD bool leave_parent() noexcept override {
-    if (is_mapped_) {
-      if (copy_ == nullptr || !platform::unmap_file(area_)) return false;
-      std::memcpy(kept_.catalog.data(), copy_, kept_.catalog.size());
-      platform::copy_unchecked(kept_.own_chunk.data(), copy_ + chunks_offset(),
-                               kept_.own_chunk.size());
+  /// False if there was no memory for the copy.
+  TRACELET_DETAIL_COLD bool in_child() noexcept {
+    if (is_mapped_ && copy_ == nullptr) return false;
+    for (catalog_header* part = first_; part != nullptr && copy_ != nullptr; part = part->next) {
+      if (!platform::move_pages(copy_, part, reinterpret_cast<catalog_header*>(copy_)->size))
+        return false;
+      copy_ += part->size;
     }
-    is_mapped_ = has_tried_ = false;
-    if (!path_.empty()) path_.truncate(0);
+    is_mapped_ = false;
+    forget();
     return true;
   }
 
+  /// What is mapped stays so.
+  TRACELET_DETAIL_COLD void forget() noexcept {
+    file_.close();
+    path = {};
+    size_ = 0;
+  }
+
  private:
-  static constexpr std::size_t page = 64 * kibibyte;  // the largest in common use
-  static constexpr output_spec no_file{"", "", false, nullptr};
-
-  struct live {
-    std::span<std::byte> catalog, own_chunk;
-  };
-
-  std::size_t chunks_offset() const noexcept {
-    return (parts_.plan->storage.plan.pool_bytes() / 8 / page + 1) * page;
+  TRACELET_DETAIL_COLD bool is_usable() noexcept {
+    return file_.is_still_ours() || (is_open() && file_.reopen(path.c_str(), 0) == 0);
   }
 
-  /// Before the first event only a forked child has a chunk: that of the thread that forked.
-  live live_parts(chunk_store const& chunks) const noexcept {
-    thread_block const* block = parts_.plan->owner.locals().own;
-    for (thread_block const* b = chunks.threads(); !is_mapped_ && b != nullptr; b = b->next) {
-      if (b->last != nullptr) block = b;
-    }
-    live found{{area_.data(), chunks.entries.end()}, {}};
-    if (block != nullptr && block->last != nullptr) {
-      found.own_chunk = {block->last->bytes(), block->last->size};
-    }
-    return found;
-  }
+  platform::mapped_file file_;
+  catalog_header *first_ = nullptr, *last_ = nullptr;
+  std::byte* copy_ = nullptr;
+  std::size_t catalog_size_ = 0;
+  std::uint64_t size_ = 0;
+  bool is_in_memory_ = false, is_mapped_ = false;
+};
 
-  /// The final trace's path, or the default one where that is no regular file.
-  text_buffer wanted_path() {
-    output_spec const* const first = parts_.files->first_file_output();
-    text_buffer path =
-        parts_.files->path_for(first != nullptr ? *first : no_file, {write_reason::final});
-    if (!platform::is_stream(path.c_str())) return path;
-    return parts_.files->path_for(no_file, {write_reason::final, "./"});
-  }
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+#endif
 
-  /// An earlier run's file may be all that is left of its crash, so it is never replaced. `create`
-  /// returns an errno value, which is EEXIST if the name is taken.
-  checked_status take_name(int (mapped_keeper::*create)(char const* path)) {
-    text_buffer const output = wanted_path();
+#endif  // store/journal/journal_file.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// Keeps a journal's file beside its output, under the output's name and ".tracelet". The keeper's
+/// lock guards it.
+class journal_name {
+ public:
+  journal_name(engine_parts const& parts, journal_file& file) noexcept
+      : parts_(&parts), file_(&file) {}
+
+  /// Makes the file, or moves it to a new output. An earlier run's file may be all that is left of
+  /// its crash, so it is never replaced. Succeeds with no file if the output asks for none.
+  TRACELET_DETAIL_COLD checked_status follow_output() {
+    text_buffer const output = output_path();
+    if (output.empty()) return {};
+    unsigned const permissions = platform::permissions_of(output.c_str()) | 0600U;
     text_buffer path{output, ".tracelet"};
     int error = platform::make_folders_for(path.c_str());
-    if (error == 0) error = (this->*create)(path.c_str());
-    for (std::uint64_t n = 2; error == EEXIST; ++n) {
+    for (std::uint64_t n = 2; error == 0 && (error = take(path, output, permissions)) == EEXIST; ++n) {
       path = text_buffer{marked_path(output, "", n), ".tracelet"};
-      error = (this->*create)(path.c_str());
+      error = 0;
     }
-    if (error != 0) return file_error(error, path);
-    set_path(platform::follow_links(path.c_str()));
-    return {};
+    if (error == ENOTSUP) {
+      return {error, text_buffer{path, TRACELET_DETAIL_TEXT(" would lie on a file system that may "
+                                                            "hang or fail under a mapping")}};
+    }
+    return error != 0 ? file_error(error, path) : checked_status();
   }
 
-  int map_file(char const* path) {
-    trace_store::locked const chunks = parts_.store->lock();
-    live const parts = live_parts(*chunks);
-    std::span<std::byte> const kept[] = {parts.catalog, parts.own_chunk};
-    int const error = platform::map_new_file(path, area_, kept);
-    is_mapped_ = error == 0;
+  TRACELET_DETAIL_COLD void remove() noexcept {
+    trace_store::locked const held = parts_->store->lock();
+    remove_link();
+    file_->remove();
+  }
+
+  /// In a forked child.
+  void forget() noexcept { link_ = {}; }
+
+  /// The final trace's path. Where that is no regular file, only `storage::mapped` wants another.
+  TRACELET_DETAIL_COLD text_buffer output_path() {
+    static constexpr output_spec no_file{"", "", false, nullptr};
+    bool const insists = !parts_->plan->storage.plan.has_log;
+    output_spec const* const first = parts_->files->first_file_output();
+    if (first == nullptr && !insists) return {};
+    text_buffer path =
+        parts_->files->path_for(first != nullptr ? *first : no_file, {write_reason::journal});
+    if (!platform::is_stream(path.c_str())) return path;
+    return insists ? parts_->files->path_for(no_file, {write_reason::journal, "./"}) : text_buffer();
+  }
+
+ private:
+  /// Returns an errno value, which is EEXIST if the name is taken.
+  TRACELET_DETAIL_COLD int take(text_buffer const& path, std::string_view output,
+                                unsigned permissions) {
+    // From the root, since the program may change its folder.
+    std::size_t const folder = folder_of(path).size();
+    text_buffer place{platform::follow_links(text_buffer{folder_of(path), "."}.c_str()), "/",
+                      path.c_str() + folder};
+    trace_store::locked const chunks = parts_->store->lock();
+    chunks->entries.set_fact(text_field(output_key, output.substr(folder)), false);
     chunks->calibrate();
-    return error;
+    if (!file_->is_open())
+      return file_->create(place.c_str(), permissions, parts_->plan->storage.plan.has_log);
+    if (is_same_text(place, file_->path) || is_same_text(place, link_)) return 0;
+
+    // A link takes the name. Threads are writing, so the file cannot move to another file system,
+    // and there the link stays.
+    if (int const error = platform::make_link(file_->path.c_str(), place.c_str())) return error;
+    remove_link();
+    platform::limit_permissions(file_->path.c_str(), permissions);
+    bool const has_moved = platform::replace_file(file_->path.c_str(), place.c_str()) == 0;
+    (has_moved ? file_->path : link_) = std::move(place);
+    return 0;
   }
 
-  int move_file(char const* path) {
-    if (platform::follow_links(path).view() == path_.view()) return 0;
-    platform::file placeholder;
-    if (int const error = placeholder.create(path)) return error;
-    int const error = platform::replace_file(path_.c_str(), path);
-    if (error != 0) platform::remove_file(path);
-    return error;
+  TRACELET_DETAIL_COLD void remove_link() noexcept {
+    if (!link_.empty()) platform::remove_file(link_.c_str());
+    forget();
   }
 
-  /// Under the store's lock too, so that a fork finds it whole.
-  void set_path(text_buffer path) noexcept {
-    trace_store::locked const held = parts_.store->lock();
-    path_ = std::move(path);
+  engine_parts const* parts_;
+  journal_file* file_;
+  text_buffer link_;  // beside the output, if the file lies elsewhere; under the store's lock too
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+#endif
+
+#endif  // runtime/keep/journal_name.hpp
+
+// runtime/keep/journal_parts.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_KEEP_JOURNAL_PARTS_HPP
+#define TRACELET_DETAIL_RUNTIME_KEEP_JOURNAL_PARTS_HPP
+
+#if TRACELET_DETAIL_MAPS_FILES
+
+// runtime/keep/drain.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_KEEP_DRAIN_HPP
+#define TRACELET_DETAIL_RUNTIME_KEEP_DRAIN_HPP
+
+// runtime/keep/waiting_spans.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_KEEP_WAITING_SPANS_HPP
+#define TRACELET_DETAIL_RUNTIME_KEEP_WAITING_SPANS_HPP
+
+#include <cstring>
+#include <utility>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// The pieces of async spans that have not ended, from one pass of a drain to the next. They are
+/// found by their id, so a pass costs no more for the number that wait.
+class waiting_spans {
+ public:
+  explicit waiting_spans(scratch& memory) noexcept : memory_(&memory), buckets_(memory) {}
+  waiting_spans(waiting_spans const&) = delete;
+  waiting_spans& operator=(waiting_spans const&) = delete;
+  ~waiting_spans() {
+    for (node* list = take_all(); list != nullptr;)
+      memory_->release(std::exchange(list, list->next));
   }
 
-  TRACELET_DETAIL_COLD void on_first_event() noexcept override {
-    if (std::exchange(has_tried_, true) || parts_.settings->is_closed()) return;
-    checked_status const result = attempt([&] {
-      if (area_.empty()) return status_of(ENOMEM);
-      return take_name(&mapped_keeper::map_file);
-    });
-    if (result) return;
-    say({cause_of(result),
-         TRACELET_DETAIL_TEXT("; events are kept in memory, and would not survive a crash")});
-  }
-
-  TRACELET_DETAIL_COLD void on_finished() noexcept override {
-    if (!path_.empty()) platform::remove_file(path_.c_str());
-    set_path({});
-    if (is_mapped_) leave_file();
-  }
-
-  /// A removed file keeps its disk space while it is mapped. Threads may still be recording, so the
-  /// memory must stay as it is, but for the last moments of their blocks.
-  TRACELET_DETAIL_COLD void leave_file() noexcept {
-    trace_store::locked const chunks = parts_.store->lock();
-    std::byte* const copy = platform::take_pages(area_.size(), false);
-    if (copy == nullptr) return;
-    auto const place_of = [&](void const* in_area) {
-      return copy + (static_cast<std::byte const*>(in_area) - area_.data());
-    };
-    platform::copy_unchecked(copy, area_.data(),
-                             static_cast<std::size_t>(chunks->entries.end() - area_.data()));
-    for (thread_block const* block = chunks->threads(); block != nullptr; block = block->next) {
-      for (chunk* c = block->first; c != nullptr; c = c->next) {
-        platform::copy_unchecked(place_of(c), c->bytes(), c->size);
+  /// Takes all pieces out of `loose`.
+  TRACELET_DETAIL_COLD void take_from(loose_spans& loose) noexcept {
+    bool const was_exhausted = memory_->exhausted();
+    for (piece const& p : loose.pieces()) {
+      if (count_ >= buckets_.size()) grow();
+      void* const room =
+          buckets_.empty() ? nullptr : memory_->resize(nullptr, 0, sizeof(node) + p.size);
+      if (room == nullptr) {
+        ++loose.dropped;
+        continue;
       }
-      // Its budget may be out of date, so it begins nothing more.
-      auto& copied = *reinterpret_cast<thread_block*>(place_of(block));
-      copied.epoch = no_epoch;
-      copied.starved_at = chunks->releases();
+      auto* const added = new (room) node{nullptr, p};
+      if (p.size != 0) std::memcpy(added->values(), loose.values_of(p).data(), p.size);
+      insert(added);
     }
-    is_mapped_ = !platform::replace_pages(area_, copy);
+    memory_->set_exhausted(was_exhausted);
+    loose.clear();
   }
 
-  std::span<std::byte> area_;
-  text_buffer path_;
-  std::byte* copy_ = nullptr;
-  live kept_;
-  bool has_tried_ = false, is_mapped_ = false;
+  /// Gives back the pieces of the spans that those in `loose` may complete.
+  TRACELET_DETAIL_COLD void complete(loose_spans& loose) noexcept {
+    for (std::size_t i = loose.pieces().size(); i-- > 0 && count_ != 0;) {
+      piece const p = loose.pieces()[i];
+      if (p.what == loose_spans::part::note || p.what == loose_spans::part::on_track) continue;
+      for (node** link = &bucket_of(p.group); *link != nullptr;) {
+        if ((*link)->what.group == p.group) {
+          --count_;
+          give(std::exchange(*link, (*link)->next), loose);
+        } else {
+          link = &(*link)->next;
+        }
+      }
+    }
+  }
+
+  TRACELET_DETAIL_COLD void give_all(loose_spans& loose) noexcept {
+    for (node* list = take_all(); list != nullptr;) give(std::exchange(list, list->next), loose);
+  }
+
+ private:
+  using piece = loose_spans::piece;
+
+  struct node {
+    node* next;
+    piece what;
+
+    std::byte* values() noexcept { return reinterpret_cast<std::byte*>(this + 1); }
+  };
+
+  node*& bucket_of(std::uint64_t id) const noexcept {
+    return buckets_[static_cast<std::size_t>(id * golden_ratio >> 32U) % buckets_.size()];
+  }
+
+  void insert(node* added) noexcept {
+    added->next = std::exchange(bucket_of(added->what.group), added);
+    ++count_;
+  }
+
+  void give(node* taken, loose_spans& to) const noexcept {
+    to.add(taken->what, {taken->values(), taken->what.size});
+    memory_->release(taken);
+  }
+
+  TRACELET_DETAIL_COLD node* take_all() noexcept {
+    node* list = nullptr;
+    for (node*& bucket : buckets_) {
+      while (bucket != nullptr) {
+        node* const taken = std::exchange(bucket, bucket->next);
+        taken->next = std::exchange(list, taken);
+      }
+    }
+    count_ = 0;
+    return list;
+  }
+
+  TRACELET_DETAIL_COLD void grow() noexcept {
+    if (!buckets_.cover(2 * count_ + 64)) return;
+    for (node* list = take_all(); list != nullptr;) insert(std::exchange(list, list->next));
+  }
+
+  scratch* memory_;
+  buffer<node*> buckets_;
+  std::size_t count_ = 0;
 };
 
 }  // namespace detail
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
 
-#endif  // runtime/keep/mapped_keeper.hpp
+#endif  // runtime/keep/waiting_spans.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// Decodes a trace bit by bit, so that its chunks can be reused while the program runs.
+class drain {
+ public:
+  explicit drain(trace_store& store) noexcept : store_(&store) { memory.keep_spare(spare_); }
+  drain(drain const&) = delete;
+  drain& operator=(drain const&) = delete;
+  ~drain() {
+    for (thread const& each : threads_) memory.destroy(each.decoder);
+  }
+
+  scratch memory;
+  snapshot taken{memory};
+
+  /// Fills `taken`, which each of the other calls needs first. `at_end` is for a file's last. False
+  /// if there is no memory; the events then stay in the store.
+  [[nodiscard]] TRACELET_DETAIL_COLD bool take(bool at_end) noexcept {
+    bool const was_exhausted = memory.exhausted();
+    memory.set_exhausted(false);
+    std::uint64_t const stranded = store_->stranded_ends();
+    store_->take(taken, stranded != stranded_ || at_end);
+    pair_threads();
+    bool const is_whole = !memory.exhausted();
+    memory.set_exhausted(was_exhausted);
+    if (is_whole) {
+      stranded_ = stranded;
+    } else {
+      taken.fact_changes = 0;
+    }
+    return is_whole;
+  }
+
+  void send_to(event_sink& sink) noexcept { state_.sink = &sink; }
+
+  /// Writes what is new.
+  TRACELET_DETAIL_COLD void write_new() {
+    decode(false);
+    waiting_.complete(state_.loose);
+    state_.loose.write_whole(taken, state_.reader, *state_.sink, false);
+    waiting_.take_from(state_.loose);
+  }
+
+  /// The same, and ends the trace. Another may be started. Returns the number of dropped events.
+  TRACELET_DETAIL_COLD std::uint64_t write_rest() {
+    decode(true);
+    waiting_.give_all(state_.loose);
+    return finish_trace(state_);
+  }
+
+  // These two also give the chunks that are done back to the store.
+
+  void pass_on() {
+    write_new();
+    store_->consume(taken);
+  }
+  std::uint64_t finish() {
+    std::uint64_t const dropped = write_rest();
+    store_->consume(taken);
+    return dropped;
+  }
+
+  /// Tells a sink that joins the trace now the names of all threads, and the spans that are open.
+  /// The sink that is being written may call this, right after leaves, or any event but an
+  /// announced span.
+  TRACELET_DETAIL_COLD void introduce(event_sink& sink) {
+    name_process(taken, sink);
+    event name{.kind = event_kind::thread_name,
+               .pid = static_cast<std::uint32_t>(taken.totals.pid)};
+    auto const write_name = [&](std::uint32_t tid, std::string_view text) {
+      name.tid = tid;
+      name.name = text;
+      if (!text.empty()) sink.write(name);
+    };
+    for (thread_view const& view : taken.threads) write_name(view.tid, taken.view(view.name));
+    for (auto const* track = state_.loose.newest_track(); track != nullptr; track = track->older) {
+      write_name(track->tid, {track->name, track->name_size});
+    }
+    payload_reader reader(taken.sites, memory);
+    for (thread const& each : threads_) each.decoder->announce_open(reader, sink);
+  }
+
+ private:
+  struct thread {
+    thread_decoder* decoder;
+    std::uint64_t serial;
+    thread_view const* view;  // null once it has left the store
+  };
+
+  /// Oldest first, so that new threads come last.
+  TRACELET_DETAIL_INLINE void pair_threads() noexcept {
+    thread_view const* view = taken.threads.end();
+    for (thread& known : threads_) {
+      bool const is_here = view != taken.threads.begin() && view[-1].serial == known.serial;
+      known.view = is_here ? --view : nullptr;
+    }
+    while (view != taken.threads.begin() && !memory.exhausted()) {
+      --view;
+      auto* const added = memory.make<thread_decoder>(state_, memory);
+      if (added != nullptr && !threads_.push({added, view->serial, view})) memory.destroy(added);
+    }
+  }
+
+  TRACELET_DETAIL_COLD void decode(bool at_end) {
+    add_slots(state_, at_end);
+    for (thread const& each : threads_) {
+      if (each.view != nullptr) each.decoder->survey(*each.view);
+    }
+    state_.strays.sort();
+    for (std::size_t at = 0; at < threads_.size();) {
+      auto const [decoder, serial, view] = threads_[at];
+      view != nullptr ? decoder->decode(*view) : decoder->take_foreign();
+      // A thread that has ended may have handed spans on to others.
+      bool const is_done =
+          (view == nullptr || view->dead) && (at_end || !decoder->has_moved_spans());
+      if (at_end || is_done) decoder->close_open();
+      if (is_done) {
+        memory.destroy(decoder);
+        threads_.erase(at);
+      } else {
+        ++at;
+      }
+    }
+    state_.strays.forget_old();
+  }
+
+  std::byte spare_[mebibyte];  // not touched until the heap has no more
+  trace_store* store_;
+  decoding state_{taken, memory};
+  buffer<thread> threads_{memory};
+  waiting_spans waiting_{memory};
+  std::uint64_t stranded_ = 0;
+};
+
+/// An object that is made at its first use, and made again in a forked child. The parent's may be
+/// in the middle of a change there, so it is left as it is, and stays reachable for leak checkers.
+template <class T>
+class per_process {
+ public:
+  /// Null before `make`.
+  T* get() const noexcept {
+    return is_inherited_ || newest_ == nullptr ? nullptr : &newest_->object;
+  }
+  T* operator->() const noexcept { return &newest_->object; }
+
+  void make(auto& source) {
+    newest_ = new node{T(source), newest_};
+    is_inherited_ = false;
+  }
+  /// `get()` is not null.
+  void destroy() noexcept {
+    delete std::exchange(newest_, newest_->older);
+    is_inherited_ = true;
+  }
+  void leave_parent() noexcept { is_inherited_ = true; }
+
+ private:
+  struct node {
+    T object;
+    node* older;
+  };
+
+  node* newest_ = nullptr;
+  bool is_inherited_ = false;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // runtime/keep/drain.hpp
+
+// runtime/stream/rotation.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_STREAM_ROTATION_HPP
+#define TRACELET_DETAIL_RUNTIME_STREAM_ROTATION_HPP
+
+#include <utility>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// When a stream starts a new file, and how many it keeps. A limit of 0 is none.
+struct rotation_rule {
+  std::int64_t size = 0, every_ns = 0, keep = 0;
+
+  constexpr bool is_set() const noexcept { return size != 0 || every_ns != 0; }
+
+  TRACELET_DETAIL_COLD static rotation_rule from_environment() noexcept {
+    std::string_view const text = trim(platform::setting("TRACELET_ROTATE"));
+    rotation_rule rule;
+    if (text.empty() || rule.parse(text)) return rule;
+    say({"TRACELET_ROTATE=", text,
+         TRACELET_DETAIL_TEXT(" is ignored: write size=100M or every=60s, or both, and perhaps "
+                              "keep=10, separated by commas")});
+    return {};
+  }
+
+ private:
+  bool parse(std::string_view text) noexcept {
+    std::string_view given[3];
+    return split_setting(text, {"size", "every", "keep"}, given) &&
+           (given[0].empty() || (parse_size(given[0], size) && size != 0)) &&
+           (given[1].empty() || (parse_period(given[1], every_ns) && every_ns != 0)) &&
+           (given[2].empty() || (parse_count(given[2], keep) && keep != 0)) && is_set();
+  }
+};
+
+/// The finished files of a rotation, oldest first. None is removed before `on_file` has had it.
+class rotated_files {
+ public:
+  explicit rotated_files(std::int64_t keep) noexcept : keep_(keep) {}
+
+  /// The files of one part.
+  TRACELET_DETAIL_COLD void add(path_list& paths) {
+    ++parts_;
+    for (std::string_view path; !(path = paths.next()).empty();) {
+      text_buffer name{path};
+      std::uint64_t const stamp = platform::stamp_of(name.c_str());
+      *end_ = new node{std::move(name), stamp, parts_};
+      if (unannounced_ == nullptr) unannounced_ = *end_;
+      end_ = &(*end_)->next;
+    }
+  }
+
+  /// Makes room for one more part, now or at `release`.
+  TRACELET_DETAIL_COLD void remove_oldest() {
+    first_kept_ = parts_ + 2 - keep_;
+    sweep();
+  }
+
+  /// Those that are new since the last call.
+  TRACELET_DETAIL_COLD void announce(path_list& into) {
+    for (; unannounced_ != nullptr; unannounced_ = unannounced_->next) {
+      into.add(unannounced_->path);
+      unannounced_->held_by = &into;
+    }
+  }
+
+  /// `on_file` has had the files that went into this list.
+  TRACELET_DETAIL_COLD void release(path_list const& announced) {
+    for (node* file = oldest_; file != unannounced_; file = file->next) {
+      if (file->held_by == &announced) file->held_by = nullptr;
+    }
+    sweep();
+  }
+
+ private:
+  struct node {
+    text_buffer path;
+    std::uint64_t stamp;
+    std::int64_t part;
+    path_list const* held_by = nullptr;  // several threads may be announcing
+    node* next = nullptr;
+  };
+
+  void sweep() {
+    while (oldest_ != unannounced_ && oldest_->held_by == nullptr) {
+      if (keep_ != 0 && oldest_->part >= first_kept_) return;
+      if (keep_ != 0 && is_unchanged(*oldest_)) platform::remove_file(oldest_->path.c_str());
+      delete std::exchange(oldest_, oldest_->next);
+      if (oldest_ == nullptr) end_ = &oldest_;
+    }
+  }
+
+  /// A file that anyone has changed or replaced is theirs.
+  static bool is_unchanged(node const& file) {
+    return file.stamp != 0 && platform::stamp_of(file.path.c_str()) == file.stamp;
+  }
+
+  std::int64_t keep_, parts_ = 0, first_kept_ = 0;
+  node* oldest_ = nullptr;
+  node* unannounced_ = nullptr;
+  node** end_ = &oldest_;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // runtime/stream/rotation.hpp
+
+// store/journal/journal_file.hpp
+#ifndef TRACELET_DETAIL_STORE_JOURNAL_JOURNAL_FILE_HPP
+#define TRACELET_DETAIL_STORE_JOURNAL_JOURNAL_FILE_HPP
+
+#if TRACELET_DETAIL_MAPS_FILES
+
+// platform/mapping.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_MAPPING_HPP
+#define TRACELET_DETAIL_PLATFORM_MAPPING_HPP
+
+#include <cerrno>
+#include <cstddef>
+#include <span>
+
+#if TRACELET_DETAIL_MAPS_FILES
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <sys/vfs.h>
+
+// What a journal needs of the system. Errors are errno values, 0 for none.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
+
+/// Copies words of memory in which other threads may be changing parts that the caller will not
+/// use. ThreadSanitizer would see a race in that, so it is not shown.
+[[gnu::no_sanitize_thread, gnu::noinline]] inline void copy_unchecked(void* to, void const* from,
+                                                                      std::size_t size) noexcept {
+  // Volatile, or the compiler would make a call of memcpy of it, which the sanitizer intercepts.
+  for (std::size_t at = 0; at * sizeof(long) < size; ++at) {
+    static_cast<long*>(to)[at] = static_cast<long const volatile*>(from)[at];
+  }
+}
+
+/// Puts the pages at `from` in the place of those at `to`, in one step. MAP_FIXED would do that for
+/// a file, but ThreadSanitizer takes it for a write, and a thread may be reading its block.
+inline bool move_pages(void* from, void* to, std::size_t size) noexcept {
+  return ::mremap(from, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, to) != MAP_FAILED;
+}
+
+inline void give_back_pages(void* start, std::size_t size) noexcept { ::munmap(start, size); }
+
+inline std::uint64_t size_of(char const* path) noexcept {
+  file_info info;
+  return look_up(path, info) ? static_cast<std::uint64_t>(info.st_size) : 0;
+}
+
+inline void limit_permissions(char const* path, unsigned most) noexcept {
+  ::chmod(path, permissions_of(path) & most & 0777U);
+}
+
+inline int make_link(char const* target, char const* path) noexcept {
+  return ::symlink(target, path) != 0 ? errno : 0;
+}
+
+/// A file that is read and written at offsets, and through mappings.
+class mapped_file : public file {
+ public:
+  struct file_system {
+    std::uint64_t size, free;
+    bool is_memory;
+    /// A store into a mapped page whose room was reserved can neither fail nor wait for a network.
+    bool is_safe;
+  };
+
+  TRACELET_DETAIL_COLD file_system look_at_file_system() const noexcept {
+    // By the kernel's <linux/magic.h>, and OpenZFS for its own.
+    constexpr std::uint32_t tmpfs = 0x01021994, ramfs = 0x858458F6, ext = 0xEF53, xfs = 0x58465342,
+                            btrfs = 0x9123683E, f2fs = 0xF2F52010, overlay = 0x794C7630,
+                            zfs = 0x2FC12FC1;
+    struct statfs info;
+    if (::fstatfs(descriptor(), &info) != 0) return {};
+    auto const type = static_cast<std::uint32_t>(info.f_type);
+    auto const unit = static_cast<std::uint64_t>(info.f_bsize);
+    file_system found{info.f_blocks * unit, info.f_bavail * unit, type == tmpfs || type == ramfs,
+                      false};
+    if (found.size == 0) found.free = UINT64_MAX;  // it has no limit
+    for (std::uint32_t const safe : {tmpfs, ramfs, ext, xfs, btrfs, f2fs, overlay, zfs}) {
+      found.is_safe = found.is_safe || type == safe;
+    }
+    return found;
+  }
+
+  /// For an empty file. Btrfs would otherwise need new room for each page that is stored into
+  /// again, and raise SIGBUS when it has none. Others refuse this, and do not need it.
+  void overwrite_in_place() const noexcept {
+    constexpr unsigned long set_flags = 0x4008'6602;  // <linux/fs.h> clashes with <sys/mount.h>
+    long no_copy_on_write = 0x0080'0000;
+    ::syscall(SYS_ioctl, descriptor(), set_flags, &no_copy_on_write);
+  }
+
+  /// A store into a hole on a full disk would raise SIGBUS. And writes are faster for it.
+  TRACELET_DETAIL_COLD int reserve(std::uint64_t offset, std::size_t size) const noexcept {
+    quiet_signals const quiet;
+    int error = EINTR;
+    while (error == EINTR) {
+      error = ::posix_fallocate(descriptor(), static_cast<off_t>(offset), static_cast<off_t>(size));
+    }
+    return error;
+  }
+
+  /// Gives the room back to the disk. It then reads as zeros.
+  void make_hole(std::uint64_t offset, std::size_t size) const noexcept {
+    constexpr int keep_size = 1, punch_hole = 2;
+    ::fallocate(descriptor(), keep_size | punch_hole, static_cast<off_t>(offset),
+                static_cast<off_t>(size));
+  }
+
+  /// Null on failure.
+  std::byte* map(std::uint64_t offset, std::size_t size) const noexcept {
+    void* const pages = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor(),
+                               static_cast<off_t>(offset));
+    return pages != MAP_FAILED ? static_cast<std::byte*>(pages) : nullptr;
+  }
+
+  /// In one call, since the system takes larger pages for larger writes.
+  TRACELET_DETAIL_COLD int write_at(std::uint64_t offset, std::span<std::byte> first,
+                                    std::span<std::byte> second = {}) const noexcept {
+    quiet_signals const quiet;
+    iovec const parts[] = {{first.data(), first.size()}, {second.data(), second.size()}};
+    // Android's library has `pwritev` only from API 24 on.
+    long const written = ::syscall(SYS_pwritev, descriptor(), parts, 2L, offset, 0L);
+    if (written < 0) return errno;
+    return static_cast<std::size_t>(written) == first.size() + second.size() ? 0 : ENOSPC;
+  }
+
+  static bool read_at(int descriptor, std::uint64_t offset, std::span<std::byte> to) noexcept {
+    return ::pread(descriptor, to.data(), to.size(), static_cast<off_t>(offset)) ==
+           static_cast<ssize_t>(to.size());
+  }
+};
+
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+#endif
+
+#endif  // platform/mapping.hpp
+
+// store/journal/layout.hpp
+#ifndef TRACELET_DETAIL_STORE_JOURNAL_LAYOUT_HPP
+#define TRACELET_DETAIL_STORE_JOURNAL_LAYOUT_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+// A journal is a row of extents, each of one of three kinds: a part of the catalog, chunks that
+// threads write into, or a part of the log, which has copies of chunks that are full. The first two
+// are mapped. See docs/formats.md before changing any of it.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+inline constexpr std::string_view mapped_magic = "\x89TRACMAP";
+inline constexpr std::uint32_t mapped_version = 3;
+
+/// Every extent is a multiple of this, the largest page in common use.
+inline constexpr std::size_t extent_unit = 64 * kibibyte;
+
+enum class journal_state : std::uint32_t { being_made, in_use, finished };
+
+/// The start of each extent of the catalog. The file's first is one, and has the root next.
+struct catalog_header {
+  char magic[8];
+  std::uint32_t version;
+  journal_state state;    // only in the first
+  std::uint64_t address;  // where the writer has it, which pointers into it count from
+  std::uint64_t size;
+  catalog_header* next;
+  // Only in the first.
+  platform::shared_u64 log_start, log_end;  // it has the chunks whose positions lie between these
+  std::uint64_t file_size;
+};
+
+/// The header of a chunk in the log.
+struct logged_header {
+  std::uint64_t position;  // counts the bytes that were ever logged, from 1
+  std::uint64_t thread, index, events_before;
+  std::uint32_t extent_size, size, carried;
+  std::uint32_t tag;    // where a `chunk` has its address, which is never odd
+  std::uint64_t ticks;  // no event in it is later
+  std::uint64_t length;  // to the next chunk of its extent
+};
+inline constexpr std::uint32_t logged_tag = 0x474F'4C21;
+
+// The sizes with 8-byte pointers.
+static_assert(sizeof(void*) != 8 ||
+              (sizeof(catalog_header) == 64 && sizeof(trace_root) == 120 && sizeof(chunk) == 64 &&
+               sizeof(thread_block) == 320 && sizeof(site_entry) == 32 &&
+               sizeof(fact_entry) == 32 && sizeof(async_slot) == 40 && sizeof(async_end) == 32));
+static_assert(sizeof(void*) != 8 || (sizeof(logged_header) == sizeof(chunk) &&
+ offsetof(logged_header, tag) == offsetof(chunk, address)));
+// A reader of a live file fetches these two alone.
+static_assert(offsetof(thread_block, position) == 0 && offsetof(chunk, sequence) == 0);
+// Records are 8 bytes apart, and an open span's entry lies in the room kept for its end.
+static_assert(sizeof(chunk) % sizeof(record) == 0 && sizeof(async_end) % sizeof(record) == 0 &&
+              sizeof(open_entry) == sizeof(record));
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // store/journal/layout.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// A journal's file, and the parts of it that are mapped. Before there is a file, and where there
+/// can be none, the catalog lies in plain memory. The store's lock guards it.
+class journal_file final : public catalog_source {
+ public:
+  /// Where it lies, or lay before it was removed. Empty if there is no file.
+  text_buffer path;
+
+  bool is_open() const noexcept { return size_ != 0; }
+  std::uint64_t size() const noexcept { return size_; }
+  bool is_in_memory() const noexcept { return is_in_memory_; }
+  /// Null if there was no memory.
+  catalog_header* header() const noexcept { return first_; }
+
+  /// Puts a new file behind the catalog. Returns an errno value: EEXIST if the name is taken, and
+  /// ENOTSUP if the file system is not safe and must be.
+  TRACELET_DETAIL_COLD int create(char const* name, unsigned permissions, bool must_be_safe) {
+    if (first_ == nullptr) return ENOMEM;
+    if (int const error = file_.create(name, permissions)) return error;
+    path = text_buffer{name};
+    file_.overwrite_in_place();
+    platform::mapped_file::file_system const disk = file_.look_at_file_system();
+    is_in_memory_ = disk.is_memory;
+    int error = must_be_safe && !disk.is_safe ? ENOTSUP : !can_spare(mebibyte) ? ENOSPC : 0;
+    first_->state = journal_state::being_made;
+    first_->file_size = 0;
+    for (catalog_header* part = first_; part != nullptr && error == 0; part = part->next) {
+      std::span<std::byte> const bytes(reinterpret_cast<std::byte*>(part), part->size);
+      if ((error = file_.write_at(size_, bytes)) != 0) break;
+      std::byte* const pages = file_.map(size_, bytes.size());
+      if (pages == nullptr || !platform::move_pages(pages, part, bytes.size())) error = ENOMEM;
+      is_mapped_ = true;
+      size_ += bytes.size();
+    }
+    first_->state = journal_state::in_use;
+    if (error != 0) {
+      remove();
+      forget();
+    }
+    return error;
+  }
+
+  /// Unless another file has taken its name.
+  TRACELET_DETAIL_COLD void remove() noexcept {
+    if (file_.lies_at(path.c_str())) platform::remove_file(path.c_str());
+  }
+
+  /// Whether the disk can give this much more. Half of what it has is left to the output, and its
+  /// last part to other programs.
+  TRACELET_DETAIL_COLD bool can_spare(std::size_t size) noexcept {
+    if (!is_usable()) return false;
+    platform::mapped_file::file_system const disk = file_.look_at_file_system();
+    std::uint64_t const last_part = disk.size < 4096 * mebibyte ? disk.size / 16 : 256 * mebibyte;
+    return disk.free >= size + (size_ > last_part ? size_ : last_part);
+  }
+
+  /// Returns the new extent's offset, or 0.
+  TRACELET_DETAIL_COLD std::uint64_t extend(std::size_t size, std::size_t alignment = 1) noexcept {
+    std::uint64_t const offset = (size_ + alignment - 1) / alignment * alignment;
+    if (!is_open() || !reserve(offset, size)) return 0;
+    first_->file_size = size_ = offset + size;
+    return offset;
+  }
+  TRACELET_DETAIL_INLINE bool reserve(std::uint64_t offset, std::size_t size) noexcept {
+    return is_usable() && file_.reserve(offset, size) == 0;
+  }
+
+  /// A new extent that is mapped, or null. `size` is rounded up to whole units.
+  TRACELET_DETAIL_COLD std::byte* map_more(std::size_t& size) noexcept {
+    size = (size + extent_unit - 1) / extent_unit * extent_unit;
+    std::uint64_t const offset = extend(size);
+    return offset != 0 ? file_.map(offset, size) : nullptr;
+  }
+
+  /// Null if the host has closed it, as a daemon does, and it cannot be opened again.
+  TRACELET_DETAIL_INLINE platform::mapped_file* access() noexcept {
+    return is_usable() ? &file_ : nullptr;
+  }
+
+  TRACELET_DETAIL_COLD std::span<std::byte> take_for_catalog(std::size_t size) noexcept override {
+    size += sizeof(catalog_header) + catalog_size_ / 2;
+    std::byte* pages = map_more(size);
+    // The file would be unreadable with a part of its catalog elsewhere.
+    if (pages == nullptr && !is_usable()) pages = platform::take_pages(size, false);
+    if (pages == nullptr) return {};
+    auto* const part = new (pages) catalog_header{
+        {}, mapped_version, journal_state::in_use, reinterpret_cast<std::uintptr_t>(pages),
+        size, nullptr, 1, 1, 0};
+    platform::keep_order();
+    std::memcpy(part->magic, mapped_magic.data(), sizeof part->magic);
+    (first_ != nullptr ? last_->next : first_) = part;
+    last_ = part;
+    catalog_size_ += size;
+    return {pages + sizeof *part, size - sizeof *part};
+  }
+
+  // A forked child would share the catalog, which the parent goes on changing. So it gets a copy.
+
+  TRACELET_DETAIL_COLD void before_fork() noexcept {
+    copy_ = is_mapped_ ? platform::take_pages(catalog_size_, false) : nullptr;
+    std::byte* to = copy_;
+    for (catalog_header* part = first_; part != nullptr && to != nullptr; part = part->next) {
+      // Other threads go on writing their blocks, which the child will not read.
+      platform::copy_unchecked(to, part, part->size);
+      to += part->size;
+    }
+  }
+  void in_parent() noexcept {
+    if (copy_ != nullptr) platform::give_back_pages(copy_, catalog_size_);
+  }
+  /// False if there was no memory for the copy.
+  TRACELET_DETAIL_COLD bool in_child() noexcept {
+    if (is_mapped_ && copy_ == nullptr) return false;
+    for (catalog_header* part = first_; part != nullptr && copy_ != nullptr; part = part->next) {
+      if (!platform::move_pages(copy_, part, reinterpret_cast<catalog_header*>(copy_)->size))
+        return false;
+      copy_ += part->size;
+    }
+    is_mapped_ = false;
+    forget();
+    return true;
+  }
+
+  /// What is mapped stays so.
+  TRACELET_DETAIL_COLD void forget() noexcept {
+    file_.close();
+    path = {};
+    size_ = 0;
+  }
+
+ private:
+  TRACELET_DETAIL_COLD bool is_usable() noexcept {
+    return file_.is_still_ours() || (is_open() && file_.reopen(path.c_str(), 0) == 0);
+  }
+
+  platform::mapped_file file_;
+  catalog_header *first_ = nullptr, *last_ = nullptr;
+  std::byte* copy_ = nullptr;
+  std::size_t catalog_size_ = 0;
+  std::uint64_t size_ = 0;
+  bool is_in_memory_ = false, is_mapped_ = false;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+#endif
+
+#endif  // store/journal/journal_file.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// Writes a journal's events into the files of a rotation. Each file is written whole, and only
+/// then do its events leave the journal, so a crash loses none. The keeper's lock guards it.
+class journal_parts {
+ public:
+  struct source {
+    engine_parts const* parts;
+    catalog_header const* header;
+    rotation_rule rule;
+  };
+
+  TRACELET_DETAIL_COLD explicit journal_parts(source const& from) noexcept
+      : rotated(from.rule.keep),
+        parts_(from.parts),
+        header_(from.header),
+        rule_(from.rule),
+        written_(platform::load_acquire(header_->log_end)) {
+    begin_part();
+  }
+
+  rotated_files rotated;
+
+  /// An idle program makes no files, so that empty ones do not push out the others.
+  TRACELET_DETAIL_COLD bool is_due() const noexcept {
+    if (platform::steady_ns() < retry_at_ns_ || parts_->settings->phase() != schedule::phase::active)
+      return false;
+    bool const is_old = rule_.every_ns != 0 && platform::steady_ns() - began_ns_ >=
+                                                   static_cast<std::uint64_t>(rule_.every_ns);
+    return is_full() || (is_old && has_events());
+  }
+
+  /// Whether the log holds more than one file's worth.
+  TRACELET_DETAIL_COLD bool is_full() const noexcept {
+    return rule_.size != 0 && platform::load_acquire(header_->log_end) - written_ > part_bytes();
+  }
+
+  /// `ends_trace` if the spans that are open go on in no other.
+  TRACELET_DETAIL_COLD checked_status write(bool ends_trace) noexcept {
+    checked_status result = attempt([&] { return write_part(ends_trace); });
+    parts_->store->let_go();
+    if (result) return result;
+    restart();
+    retry_at_ns_ = platform::steady_ns() + 1'000'000'000;
+    return result;
+  }
+
+  /// Forgets how far it has read. It then goes on from what the store has.
+  TRACELET_DETAIL_COLD void restart() noexcept {
+    if (events_.get() != nullptr) events_.destroy();
+  }
+
+  std::uint64_t dropped = 0;
+
+ private:
+  std::uint64_t part_bytes() const noexcept {
+    return static_cast<std::uint64_t>(static_cast<double>(rule_.size) / growth_);
+  }
+
+  TRACELET_DETAIL_INLINE bool has_events() const noexcept {
+    trace_store::locked const chunks = parts_->store->lock();
+    for (thread_block const* block = chunks->threads(); block != nullptr; block = block->next) {
+      if (platform::load_relaxed(block->events) != block->mark.events) return true;
+    }
+    return false;
+  }
+
+  /// The journal says which part it would be, so that it joins the others after a crash.
+  TRACELET_DETAIL_COLD void begin_part() noexcept {
+    began_ns_ = platform::steady_ns();
+    parts_->store->lock()->entries.set_fact(integer_field(part_key, ++number_), false);
+  }
+
+  TRACELET_DETAIL_COLD checked_status write_part(bool ends_trace) {
+    if (events_.get() == nullptr) events_.make(*parts_->store);
+    drain& events = *events_.get();
+    write_request const request{.why = write_reason::final, .is_part = true};
+    parts_->files->skip_taken_names(request);
+    open_outputs outputs(events.memory);
+    parts_->files->open(outputs, request);
+
+    snapshot& taken = events.taken;
+    taken.last_logged = !ends_trace && is_full() ? written_ + part_bytes() : UINT64_MAX;
+    if (events.take(ends_trace) && outputs.is_usable()) {
+      field const notes[] = {integer_field(complete_from_key, complete_from_ns_), continued_mark};
+      taken.notes = {notes + (number_ == 1 ? 1 : 0), notes + (ends_trace ? 1 : 2)};
+      events.send_to(outputs);
+      outputs.start(taken.describe());
+      events.introduce(outputs);
+      if (ends_trace) {
+        events.write_rest();
+      } else {
+        events.write_new();
+        outputs.finish(taken.describe());
+      }
+    }
+    path_list paths;
+    checked_status result = parts_->files->commit(outputs, request, paths);
+    if (!result) return result;
+
+    dropped += taken.totals.dropped;
+    parts_->store->consume(taken, !ends_trace);
+    parts_->start_next_file(taken, !ends_trace);
+    complete_from_ns_ = taken.to_ns(taken.last_ticks);
+    begin_part();
+    rotated.remove_oldest();
+    rotated.add(paths);
+    std::uint64_t const bytes = taken.logged_end - std::exchange(written_, taken.logged_end);
+    std::uint64_t const size = platform::size_of(text_buffer{path_of(result)}.c_str());
+    if (!taken.is_whole() && size != 0 && bytes != 0)
+      growth_ = static_cast<double>(size) / static_cast<double>(bytes);
+    return result;
+  }
+
+  engine_parts const* parts_;
+  catalog_header const* header_;
+  rotation_rule rule_;
+  per_process<drain> events_;
+  std::uint64_t written_;  // a position in the log
+  double growth_ = 6;      // from records to a file, as the last one had it; at first, to JSON
+  std::uint64_t began_ns_ = 0, retry_at_ns_ = 0;
+  std::int64_t number_ = 0, complete_from_ns_ = 0;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+#endif
+
+#endif  // runtime/keep/journal_parts.hpp
+
+// runtime/keep/writer_thread.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_KEEP_WRITER_THREAD_HPP
+#define TRACELET_DETAIL_RUNTIME_KEEP_WRITER_THREAD_HPP
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// The thread that writes while the program runs, for a stream or a rotation.
+class writer_thread {
+ public:
+  /// Its work, which it does when it is woken, and at least every `interval_ns`.
+  class task {
+   public:
+    /// `is_last` if the thread ends after this, until `wake` starts another.
+    virtual void run(bool is_last) noexcept = 0;
+
+   protected:
+    ~task() = default;
+  };
+
+  static constexpr std::uint64_t interval_ns = 100'000'000;
+
+  writer_thread(engine_parts const& parts, task& work) noexcept : parts_(&parts), task_(&work) {}
+
+  /// Starts it if it does not run.
+  TRACELET_DETAIL_COLD void wake(bool has_work) noexcept {
+    if (!platform::load_relaxed(runs_)) start();
+    if (has_work) worker_.wake();
+  }
+
+  /// Once recording has stopped for good.
+  TRACELET_DETAIL_COLD void join() noexcept {
+    worker_.wake();
+    // Its `on_file` callback may have come here, while another thread waits for it.
+    if (platform::load_relaxed(locals_) == &parts_->plan->owner.locals()) return;
+    platform::lock const held(joining_);
+    worker_.join();
+  }
+
+  TRACELET_DETAIL_COLD void leave_parent() noexcept {
+    worker_.reset();
+    joining_.reset();
+    runs_ = false;
+    locals_ = nullptr;
+  }
+
+ private:
+  TRACELET_DETAIL_INLINE void start() noexcept {
+    platform::lock const held(joining_);
+    if (platform::load_relaxed(runs_) || parts_->settings->is_closed()) return;
+    worker_.join();
+    platform::store_relaxed(runs_, true);
+    if (!worker_.start(&work, this)) say({TRACELET_DETAIL_TEXT("cannot start the writer's thread")});
+  }
+
+  TRACELET_DETAIL_COLD static void* work(void* argument) noexcept {
+    auto& self = *static_cast<writer_thread*>(argument);
+    platform::store_relaxed(self.locals_, &self.parts_->plan->owner.locals());
+    for (bool is_last = false; !is_last;) {
+      self.worker_.sleep(interval_ns);
+      if (self.parts_->settings->is_closed()) break;
+      is_last = self.retire_if_alone();
+      self.task_->run(is_last);
+    }
+    platform::store_relaxed(self.locals_, nullptr);
+    return nullptr;
+  }
+
+  /// It ends with the last thread that recorded, or it would keep alive a process whose main thread
+  /// has left by pthread_exit. Under the store's lock, so that a new thread starts another.
+  TRACELET_DETAIL_INLINE bool retire_if_alone() noexcept {
+    trace_store::locked const chunks = parts_->store->lock();
+    bool const is_alone = chunks->state().threads == 0;
+    if (is_alone) platform::store_relaxed(runs_, false);
+    return is_alone;
+  }
+
+  engine_parts const* parts_;
+  task* task_;
+  platform::worker worker_;
+  platform::mutex joining_;                // for starting and joining
+  thread_locals const* locals_ = nullptr;  // tells it from other threads
+  bool runs_ = false;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // runtime/keep/writer_thread.hpp
+
+// store/journal/chunk_journal.hpp
+#ifndef TRACELET_DETAIL_STORE_JOURNAL_CHUNK_JOURNAL_HPP
+#define TRACELET_DETAIL_STORE_JOURNAL_CHUNK_JOURNAL_HPP
+
+#if TRACELET_DETAIL_MAPS_FILES
+
+// store/journal/journal_file.hpp
+#ifndef TRACELET_DETAIL_STORE_JOURNAL_JOURNAL_FILE_HPP
+#define TRACELET_DETAIL_STORE_JOURNAL_JOURNAL_FILE_HPP
+
+#if TRACELET_DETAIL_MAPS_FILES
+
+// platform/mapping.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_MAPPING_HPP
+#define TRACELET_DETAIL_PLATFORM_MAPPING_HPP
+
+#include <cerrno>
+#include <cstddef>
+#include <span>
+
+#if TRACELET_DETAIL_MAPS_FILES
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <sys/vfs.h>
+
+// What a journal needs of the system. Errors are errno values, 0 for none.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
+
+/// Copies words of memory in which other threads may be changing parts that the caller will not
+/// use. ThreadSanitizer would see a race in that, so it is not shown.
+[[gnu::no_sanitize_thread, gnu::noinline]] inline void copy_unchecked(void* to, void const* from,
+                                                                      std::size_t size) noexcept {
+  // Volatile, or the compiler would make a call of memcpy of it, which the sanitizer intercepts.
+  for (std::size_t at = 0; at * sizeof(long) < size; ++at) {
+    static_cast<long*>(to)[at] = static_cast<long const volatile*>(from)[at];
+  }
+}
+
+/// Puts the pages at `from` in the place of those at `to`, in one step. MAP_FIXED would do that for
+/// a file, but ThreadSanitizer takes it for a write, and a thread may be reading its block.
+inline bool move_pages(void* from, void* to, std::size_t size) noexcept {
+  return ::mremap(from, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, to) != MAP_FAILED;
+}
+
+inline void give_back_pages(void* start, std::size_t size) noexcept { ::munmap(start, size); }
+
+inline std::uint64_t size_of(char const* path) noexcept {
+  file_info info;
+  return look_up(path, info) ? static_cast<std::uint64_t>(info.st_size) : 0;
+}
+
+inline void limit_permissions(char const* path, unsigned most) noexcept {
+  ::chmod(path, permissions_of(path) & most & 0777U);
+}
+
+inline int make_link(char const* target, char const* path) noexcept {
+  return ::symlink(target, path) != 0 ? errno : 0;
+}
+
+/// A file that is read and written at offsets, and through mappings.
+class mapped_file : public file {
+ public:
+  struct file_system {
+    std::uint64_t size, free;
+    bool is_memory;
+    /// A store into a mapped page whose room was reserved can neither fail nor wait for a network.
+    bool is_safe;
+  };
+
+  TRACELET_DETAIL_COLD file_system look_at_file_system() const noexcept {
+    // By the kernel's <linux/magic.h>, and OpenZFS for its own.
+    constexpr std::uint32_t tmpfs = 0x01021994, ramfs = 0x858458F6, ext = 0xEF53, xfs = 0x58465342,
+                            btrfs = 0x9123683E, f2fs = 0xF2F52010, overlay = 0x794C7630,
+                            zfs = 0x2FC12FC1;
+    struct statfs info;
+    if (::fstatfs(descriptor(), &info) != 0) return {};
+    auto const type = static_cast<std::uint32_t>(info.f_type);
+    auto const unit = static_cast<std::uint64_t>(info.f_bsize);
+    file_system found{info.f_blocks * unit, info.f_bavail * unit, type == tmpfs || type == ramfs,
+                      false};
+    if (found.size == 0) found.free = UINT64_MAX;  // it has no limit
+    for (std::uint32_t const safe : {tmpfs, ramfs, ext, xfs, btrfs, f2fs, overlay, zfs}) {
+      found.is_safe = found.is_safe || type == safe;
+    }
+    return found;
+  }
+
+  /// For an empty file. Btrfs would otherwise need new room for each page that is stored into
+  /// again, and raise SIGBUS when it has none. Others refuse this, and do not need it.
+  void overwrite_in_place() const noexcept {
+    constexpr unsigned long set_flags = 0x4008'6602;  // <linux/fs.h> clashes with <sys/mount.h>
+    long no_copy_on_write = 0x0080'0000;
+    ::syscall(SYS_ioctl, descriptor(), set_flags, &no_copy_on_write);
+  }
+
+  /// A store into a hole on a full disk would raise SIGBUS. And writes are faster for it.
+  TRACELET_DETAIL_COLD int reserve(std::uint64_t offset, std::size_t size) const noexcept {
+    quiet_signals const quiet;
+    int error = EINTR;
+    while (error == EINTR) {
+      error = ::posix_fallocate(descriptor(), static_cast<off_t>(offset), static_cast<off_t>(size));
+    }
+    return error;
+  }
+
+  /// Gives the room back to the disk. It then reads as zeros.
+  void make_hole(std::uint64_t offset, std::size_t size) const noexcept {
+    constexpr int keep_size = 1, punch_hole = 2;
+    ::fallocate(descriptor(), keep_size | punch_hole, static_cast<off_t>(offset),
+                static_cast<off_t>(size));
+  }
+
+  /// Null on failure.
+  std::byte* map(std::uint64_t offset, std::size_t size) const noexcept {
+    void* const pages = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor(),
+                               static_cast<off_t>(offset));
+    return pages != MAP_FAILED ? static_cast<std::byte*>(pages) : nullptr;
+  }
+
+  /// In one call, since the system takes larger pages for larger writes.
+  TRACELET_DETAIL_COLD int write_at(std::uint64_t offset, std::span<std::byte> first,
+                                    std::span<std::byte> second = {}) const noexcept {
+    quiet_signals const quiet;
+    iovec const parts[] = {{first.data(), first.size()}, {second.data(), second.size()}};
+    // Android's library has `pwritev` only from API 24 on.
+    long const written = ::syscall(SYS_pwritev, descriptor(), parts, 2L, offset, 0L);
+    if (written < 0) return errno;
+    return static_cast<std::size_t>(written) == first.size() + second.size() ? 0 : ENOSPC;
+  }
+
+  static bool read_at(int descriptor, std::uint64_t offset, std::span<std::byte> to) noexcept {
+    return ::pread(descriptor, to.data(), to.size(), static_cast<off_t>(offset)) ==
+           static_cast<ssize_t>(to.size());
+  }
+};
+
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+#endif
+
+#endif  // platform/mapping.hpp
+
+// store/journal/layout.hpp
+#ifndef TRACELET_DETAIL_STORE_JOURNAL_LAYOUT_HPP
+#define TRACELET_DETAIL_STORE_JOURNAL_LAYOUT_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+// A journal is a row of extents, each of one of three kinds: a part of the catalog, chunks that
+// threads write into, or a part of the log, which has copies of chunks that are full. The first two
+// are mapped. See docs/formats.md before changing any of it.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+inline constexpr std::string_view mapped_magic = "\x89TRACMAP";
+inline constexpr std::uint32_t mapped_version = 3;
+
+/// Every extent is a multiple of this, the largest page in common use.
+inline constexpr std::size_t extent_unit = 64 * kibibyte;
+
+enum class journal_state : std::uint32_t { being_made, in_use, finished };
+
+/// The start of each extent of the catalog. The file's first is one, and has the root next.
+struct catalog_header {
+  char magic[8];
+  std::uint32_t version;
+  journal_state state;    // only in the first
+  std::uint64_t address;  // where the writer has it, which pointers into it count from
+  std::uint64_t size;
+  catalog_header* next;
+  // Only in the first.
+  platform::shared_u64 log_start, log_end;  // it has the chunks whose positions lie between these
+  std::uint64_t file_size;
+};
+
+/// The header of a chunk in the log.
+struct logged_header {
+  std::uint64_t position;  // counts the bytes that were ever logged, from 1
+  std::uint64_t thread, index, events_before;
+  std::uint32_t extent_size, size, carried;
+  std::uint32_t tag;    // where a `chunk` has its address, which is never odd
+  std::uint64_t ticks;  // no event in it is later
+  std::uint64_t length;  // to the next chunk of its extent
+};
+inline constexpr std::uint32_t logged_tag = 0x474F'4C21;
+
+// The sizes with 8-byte pointers.
+static_assert(sizeof(void*) != 8 ||
+              (sizeof(catalog_header) == 64 && sizeof(trace_root) == 120 && sizeof(chunk) == 64 &&
+               sizeof(thread_block) == 320 && sizeof(site_entry) == 32 &&
+               sizeof(fact_entry) == 32 && sizeof(async_slot) == 40 && sizeof(async_end) == 32));
+static_assert(sizeof(void*) != 8 || (sizeof(logged_header) == sizeof(chunk) &&
+ offsetof(logged_header, tag) == offsetof(chunk, address)));
+// A reader of a live file fetches these two alone.
+static_assert(offsetof(thread_block, position) == 0 && offsetof(chunk, sequence) == 0);
+// Records are 8 bytes apart, and an open span's entry lies in the room kept for its end.
+static_assert(sizeof(chunk) % sizeof(record) == 0 && sizeof(async_end) % sizeof(record) == 0 &&
+              sizeof(open_entry) == sizeof(record));
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // store/journal/layout.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// A journal's file, and the parts of it that are mapped. Before there is a file, and where there
+/// can be none, the catalog lies in plain memory. The store's lock guards it.
+class journal_file final : public catalog_source {
+ public:
+  /// Where it lies, or lay before it was removed. Empty if there is no file.
+  text_buffer path;
+
+  bool is_open() const noexcept { return size_ != 0; }
+  std::uint64_t size() const noexcept { return size_; }
+  bool is_in_memory() const noexcept { return is_in_memory_; }
+  /// Null if there was no memory.
+  catalog_header* header() const noexcept { return first_; }
+
+  /// Puts a new file behind the catalog. Returns an errno value: EEXIST if the name is taken, and
+  /// ENOTSUP if the file system is not safe and must be.
+  TRACELET_DETAIL_COLD int create(char const* name, unsigned permissions, bool must_be_safe) {
+    if (first_ == nullptr) return ENOMEM;
+    if (int const error = file_.create(name, permissions)) return error;
+    path = text_buffer{name};
+    file_.overwrite_in_place();
+    platform::mapped_file::file_system const disk = file_.look_at_file_system();
+    is_in_memory_ = disk.is_memory;
+    int error = must_be_safe && !disk.is_safe ? ENOTSUP : !can_spare(mebibyte) ? ENOSPC : 0;
+    first_->state = journal_state::being_made;
+    first_->file_size = 0;
+    for (catalog_header* part = first_; part != nullptr && error == 0; part = part->next) {
+      std::span<std::byte> const bytes(reinterpret_cast<std::byte*>(part), part->size);
+      if ((error = file_.write_at(size_, bytes)) != 0) break;
+      std::byte* const pages = file_.map(size_, bytes.size());
+      if (pages == nullptr || !platform::move_pages(pages, part, bytes.size())) error = ENOMEM;
+      is_mapped_ = true;
+      size_ += bytes.size();
+    }
+    first_->state = journal_state::in_use;
+    if (error != 0) {
+      remove();
+      forget();
+    }
+    return error;
+  }
+
+  /// Unless another file has taken its name.
+  TRACELET_DETAIL_COLD void remove() noexcept {
+    if (file_.lies_at(path.c_str())) platform::remove_file(path.c_str());
+  }
+
+  /// Whether the disk can give this much more. Half of what it has is left to the output, and its
+  /// last part to other programs.
+  TRACELET_DETAIL_COLD bool can_spare(std::size_t size) noexcept {
+    if (!is_usable()) return false;
+    platform::mapped_file::file_system const disk = file_.look_at_file_system();
+    std::uint64_t const last_part = disk.size < 4096 * mebibyte ? disk.size / 16 : 256 * mebibyte;
+    return disk.free >= size + (size_ > last_part ? size_ : last_part);
+  }
+
+  /// Returns the new extent's offset, or 0.
+  TRACELET_DETAIL_COLD std::uint64_t extend(std::size_t size, std::size_t alignment = 1) noexcept {
+    std::uint64_t const offset = (size_ + alignment - 1) / alignment * alignment;
+    if (!is_open() || !reserve(offset, size)) return 0;
+    first_->file_size = size_ = offset + size;
+    return offset;
+  }
+  TRACELET_DETAIL_INLINE bool reserve(std::uint64_t offset, std::size_t size) noexcept {
+    return is_usable() && file_.reserve(offset, size) == 0;
+  }
+
+  /// A new extent that is mapped, or null. `size` is rounded up to whole units.
+  TRACELET_DETAIL_COLD std::byte* map_more(std::size_t& size) noexcept {
+    size = (size + extent_unit - 1) / extent_unit * extent_unit;
+    std::uint64_t const offset = extend(size);
+    return offset != 0 ? file_.map(offset, size) : nullptr;
+  }
+
+  /// Null if the host has closed it, as a daemon does, and it cannot be opened again.
+  TRACELET_DETAIL_INLINE platform::mapped_file* access() noexcept {
+    return is_usable() ? &file_ : nullptr;
+  }
+
+  TRACELET_DETAIL_COLD std::span<std::byte> take_for_catalog(std::size_t size) noexcept override {
+    size += sizeof(catalog_header) + catalog_size_ / 2;
+    std::byte* pages = map_more(size);
+    // The file would be unreadable with a part of its catalog elsewhere.
+    if (pages == nullptr && !is_usable()) pages = platform::take_pages(size, false);
+    if (pages == nullptr) return {};
+    auto* const part = new (pages) catalog_header{
+        {}, mapped_version, journal_state::in_use, reinterpret_cast<std::uintptr_t>(pages),
+        size, nullptr, 1, 1, 0};
+    platform::keep_order();
+    std::memcpy(part->magic, mapped_magic.data(), sizeof part->magic);
+    (first_ != nullptr ? last_->next : first_) = part;
+    last_ = part;
+    catalog_size_ += size;
+    return {pages + sizeof *part, size - sizeof *part};
+  }
+
+  // A forked child would share the catalog, which the parent goes on changing. So it gets a copy.
+
+  TRACELET_DETAIL_COLD void before_fork() noexcept {
+    copy_ = is_mapped_ ? platform::take_pages(catalog_size_, false) : nullptr;
+    std::byte* to = copy_;
+    for (catalog_header* part = first_; part != nullptr && to != nullptr; part = part->next) {
+      // Other threads go on writing their blocks, which the child will not read.
+      platform::copy_unchecked(to, part, part->size);
+      to += part->size;
+    }
+  }
+  void in_parent() noexcept {
+    if (copy_ != nullptr) platform::give_back_pages(copy_, catalog_size_);
+  }
+  /// False if there was no memory for the copy.
+  TRACELET_DETAIL_COLD bool in_child() noexcept {
+    if (is_mapped_ && copy_ == nullptr) return false;
+    for (catalog_header* part = first_; part != nullptr && copy_ != nullptr; part = part->next) {
+      if (!platform::move_pages(copy_, part, reinterpret_cast<catalog_header*>(copy_)->size))
+        return false;
+      copy_ += part->size;
+    }
+    is_mapped_ = false;
+    forget();
+    return true;
+  }
+
+  /// What is mapped stays so.
+  TRACELET_DETAIL_COLD void forget() noexcept {
+    file_.close();
+    path = {};
+    size_ = 0;
+  }
+
+ private:
+  TRACELET_DETAIL_COLD bool is_usable() noexcept {
+    return file_.is_still_ours() || (is_open() && file_.reopen(path.c_str(), 0) == 0);
+  }
+
+  platform::mapped_file file_;
+  catalog_header *first_ = nullptr, *last_ = nullptr;
+  std::byte* copy_ = nullptr;
+  std::size_t catalog_size_ = 0;
+  std::uint64_t size_ = 0;
+  bool is_in_memory_ = false, is_mapped_ = false;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+#endif
+
+#endif  // store/journal/journal_file.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// Gives threads chunks that are mapped, and copies each into the log when it is full. That costs
+/// less than the page faults of a mapping that grows, and keeps the resident memory flat. Past its
+/// limit the log reuses its oldest extent.
+///
+/// What the file cannot take goes into the storage's memory, in the same form.
+class chunk_journal final : public chunk_log, segment_source {
+ public:
+  chunk_journal(journal_file& file, storage_spec const& storage) noexcept
+      : file_(&file), storage_(&storage) {}
+
+  /// Before any chunk. Without `overwrites`, a full log refuses new chunks.
+  void set_limit(std::uint64_t bytes, bool overwrites) noexcept {
+    limit_ = bytes;
+    overwrites_ = overwrites;
+  }
+
+  TRACELET_DETAIL_COLD std::span<std::byte> take_chunk(std::size_t size) noexcept override {
+    std::byte* memory = free_.take(size);
+    if (memory != nullptr) return {memory, size};
+    if ((memory = carve(unused_, size)) == nullptr) {
+      std::size_t mapped = size;
+      if ((memory = file_->map_more(mapped)) == nullptr) return take_memory(size);
+      // For a forked child, which must not keep its parent's file alive.
+      if (logged_chunk* const area = make_node()) {
+        area->records = {memory, 0, 0, static_cast<std::uint32_t>(mapped)};
+        area->newer = std::exchange(mapped_, area);
+      }
+      if (mapped != size) unused_ = {memory + size, mapped - size};
+    }
+    (new (memory) chunk)->size = static_cast<std::uint32_t>(size);  // for a reader to step over
+    return {memory, size};
+  }
+
+  void release_chunk(std::span<std::byte> chunk) noexcept override { free_.put(chunk); }
+
+  TRACELET_DETAIL_COLD bool add(chunk_store& store, thread_block& block) noexcept override {
+    catalog_header& header = *file_->header();
+    chunk& full = *block.last;
+    logged_header copy{header.log_end, full.thread, full.index, full.events_before, 0,
+                       published_size(block), full.carried, logged_tag, store.clock.now(), 0};
+    // With its last few bytes, since writes of whole and aligned pages are much faster.
+    copy.length = copy.size > full.size / 8 * 7 ? full.size : copy.size;
+    logged_chunk* const added = make_node();
+    if (added == nullptr) return false;
+    *added = {.owner = &block,
+              .records = {nullptr, copy.index, copy.carried, copy.size},
+              .events_before = copy.events_before,
+              .position = copy.position,
+              .ticks = copy.ticks};
+    do {
+      if (extent_.size - extent_.used < copy.length && !next_extent(store, *added)) {
+        recycle(added);
+        return false;
+      }
+    } while (!write(*added, copy, full.bytes()));
+
+    (newest_ != nullptr ? newest_->newer : oldest_) = added;
+    newest_ = added;
+    (block.first_logged != nullptr ? block.last_logged->next : block.first_logged) = added;
+    block.last_logged = added;
+    // Only now, since a kill may cut a write short.
+    platform::store_release(header.log_end, copy.position + copy.length);
+    return true;
+  }
+
+  TRACELET_DETAIL_COLD void hold(snapshot& taken) noexcept override {
+    is_held_ = true;
+    platform::mapped_file const* const file = file_->access();
+    descriptor_ = file != nullptr ? file->descriptor() : -1;
+    taken.source = this;
+    std::uint64_t const end = file_->header()->log_end;
+    taken.logged_end = end;
+    for (logged_chunk const* node = oldest_; node != nullptr; node = node->newer) {
+      if (node->position > taken.last_logged) {
+        taken.logged_end = node->position;
+        break;
+      }
+      // Where no file would have the rest, nothing is left out.
+      if (file == nullptr || node->owner == nullptr || end - node->position <= taken.log_limit)
+        continue;
+      taken.first_logged = node->position + 1;
+      taken.totals.overwritten_until = node->ticks | ticks_present;
+    }
+  }
+
+  TRACELET_DETAIL_COLD void let_go() noexcept override {
+    is_held_ = false;
+    while (oldest_ != nullptr && !is_oldest_extent_used()) {
+      logged_chunk& extent = *free_oldest_extent();
+      platform::mapped_file const* const file = file_->access();
+      extent.is_hole = file != nullptr && extent.records.data == nullptr;
+      if (extent.is_hole) file->make_hole(extent.records.file_offset, extent.extent_size);
+    }
+  }
+
+  /// Gives the disk all the log's room back.
+  TRACELET_DETAIL_INLINE void clear(chunk_store& store) noexcept {
+    for (logged_chunk* node = oldest_; node != nullptr; node = node->newer) release(store, *node);
+    let_go();
+  }
+
+  /// In a forked child.
+  TRACELET_DETAIL_COLD void leave_parent() noexcept {
+    for (logged_chunk const* area = mapped_; area != nullptr; area = area->newer) {
+      platform::give_back_pages(const_cast<std::byte*>(area->records.data), area->records.size);
+    }
+    file_->header()->log_start = file_->header()->log_end;
+    *this = {*file_, *storage_};
+  }
+
+ private:
+  /// Larger ones would be no faster, and are given up in one piece.
+  static constexpr std::size_t largest_extent = 4 * mebibyte;
+
+  /// The one that is being filled.
+  struct open_extent {
+    std::byte* memory = nullptr;  // null in the file
+    std::uint64_t offset = 0;
+    std::uint32_t size = 0, used = 0;
+  };
+
+  bool read(segment const& s, std::byte* to) noexcept override {
+    return platform::mapped_file::read_at(descriptor_, s.file_offset, {to, s.size});
+  }
+
+  TRACELET_DETAIL_COLD std::span<std::byte> take_memory(std::size_t size) noexcept {
+    std::span<std::byte> const memory = storage_->acquire(size);
+    in_memory_ += memory.size();
+    return memory;
+  }
+
+  /// False if the file has failed, which gives the extent up.
+  TRACELET_DETAIL_INLINE bool write(logged_chunk& node, logged_header& header, std::byte* bytes) noexcept {
+    header.extent_size = extent_.size;
+    if (extent_.memory != nullptr) {
+      node.records.data = extent_.memory + extent_.used;
+      std::memcpy(extent_.memory + extent_.used, bytes, header.size);
+    } else if (platform::mapped_file const* const file = file_->access();
+               file == nullptr ||
+               file->write_at(extent_.offset + extent_.used, {reinterpret_cast<std::byte*>(&header), sizeof header},
+                              {bytes + sizeof header, header.length - sizeof header}) != 0) {
+      has_failed_ = true;
+      extent_ = {};
+      return false;
+    }
+    node.records.file_offset = extent_.offset + extent_.used;
+    extent_.used += static_cast<std::uint32_t>(header.length);
+    return true;
+  }
+
+  /// Makes `first` the start of an extent that is free, new or the oldest.
+  TRACELET_DETAIL_COLD bool next_extent(chunk_store& store, logged_chunk& first) noexcept {
+    for (extent_ = {}; extent_.size == 0;) {
+      if (logged_chunk* const free = free_extents_) {
+        free_extents_ = free->newer;
+        extent_ = {const_cast<std::byte*>(free->records.data), free->records.file_offset,
+                   free->extent_size};
+        if (free->is_hole && !(file_->can_spare(extent_.size) &&
+                               file_->reserve(extent_.offset, extent_.size)))
+          extent_ = {};
+        recycle(free);
+      } else if (!grow(store.largest_chunk)) {
+        if (oldest_ == nullptr || is_held_ || !overwrites_) return false;
+        overwrite_oldest(store);
+      }
+    }
+    first.extent_size = extent_.size;
+    return true;
+  }
+
+  /// While a snapshot is written the log may double, since none of it can be reused.
+  TRACELET_DETAIL_INLINE bool grow(std::size_t least) noexcept {
+    std::uint64_t const total = file_->size() + in_memory_;
+    std::size_t size = least < extent_unit ? extent_unit : least;
+    while (size < largest_extent && 32 * size <= total) size *= 2;
+    if (oldest_ != nullptr && total + size > (is_held_ && overwrites_ ? 2 : 1) * limit_)
+      return false;
+    if (file_->is_open() && !has_failed_) {
+      if (file_->can_spare(size)) extent_.offset = file_->extend(size, least);
+      if (extent_.offset == 0 && oldest_ != nullptr && file_->access() != nullptr) return false;
+    }
+    if (extent_.offset == 0) {
+      if (file_->is_open() && in_memory_ > memory_limit) return false;
+      if ((extent_.memory = take_memory(size).data()) == nullptr) return false;
+    }
+    extent_.size = static_cast<std::uint32_t>(size);
+    return true;
+  }
+
+  TRACELET_DETAIL_INLINE void overwrite_oldest(chunk_store& store) noexcept {
+    for (logged_chunk* node = oldest_; is_in_oldest_extent(node); node = node->newer) {
+      if (node->owner != nullptr) store.entries.root().overwritten_until = node->ticks | ticks_present;
+      release(store, *node);
+    }
+    free_oldest_extent();
+  }
+
+  /// It is its thread's oldest.
+  TRACELET_DETAIL_COLD static void release(chunk_store& store, logged_chunk& node) noexcept {
+    thread_block* const owner = std::exchange(node.owner, nullptr);
+    if (owner == nullptr) return;
+    owner->first_logged = node.next;
+    if (node.next == nullptr && owner->first == nullptr) store.remove(*owner);
+  }
+
+  bool is_in_oldest_extent(logged_chunk const* node) const noexcept {
+    return node == oldest_ || (node != nullptr && node->extent_size == 0);
+  }
+
+  TRACELET_DETAIL_INLINE bool is_oldest_extent_used() const noexcept {
+    for (logged_chunk const* node = oldest_; is_in_oldest_extent(node); node = node->newer) {
+      if (node->owner != nullptr) return true;
+    }
+    return false;
+  }
+
+  /// Its first node goes on standing for it, and is returned.
+  TRACELET_DETAIL_COLD logged_chunk* free_oldest_extent() noexcept {
+    logged_chunk* const first = oldest_;
+    for (oldest_ = first->newer; oldest_ != nullptr && oldest_->extent_size == 0;) {
+      recycle(std::exchange(oldest_, oldest_->newer));
+    }
+    catalog_header& header = *file_->header();
+    platform::store_release(header.log_start,
+                            oldest_ != nullptr ? oldest_->position : std::uint64_t{header.log_end});
+    if (oldest_ == nullptr) {
+      newest_ = nullptr;
+      extent_ = {};
+    }
+    first->newer = std::exchange(free_extents_, first);
+    return first;
+  }
+
+  TRACELET_DETAIL_COLD logged_chunk* make_node() noexcept {
+    if (spare_nodes_ != nullptr) return std::exchange(spare_nodes_, spare_nodes_->newer);
+    if (node_room_.size() < sizeof(logged_chunk)) node_room_ = take_memory(16 * kibibyte);
+    std::byte* const place = carve(node_room_, sizeof(logged_chunk));
+    return place != nullptr ? new (place) logged_chunk : nullptr;
+  }
+  void recycle(logged_chunk* node) noexcept { node->newer = std::exchange(spare_nodes_, node); }
+
+  journal_file* file_;
+  storage_spec const* storage_;
+  std::uint64_t limit_ = 0, in_memory_ = 0;
+
+  // The chunks for threads.
+  free_chunks free_;
+  std::span<std::byte> unused_;
+  logged_chunk* mapped_ = nullptr;
+
+  // The log.
+  logged_chunk *oldest_ = nullptr, *newest_ = nullptr, *free_extents_ = nullptr;
+  logged_chunk* spare_nodes_ = nullptr;
+  std::span<std::byte> node_room_;
+  open_extent extent_;
+  int descriptor_ = -1;  // for a snapshot, which reads without the lock
+  bool overwrites_ = true, is_held_ = false, has_failed_ = false;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+#endif
+
+#endif  // store/journal/chunk_journal.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// For a storage that is `in_file`. It gets its file at the first event, and goes on in memory if
+/// that fails.
+class journal_keeper final : public keeper, writer_thread::task, path_list::listener {
+ public:
+  TRACELET_DETAIL_COLD explicit journal_keeper(engine_parts const& parts) noexcept
+      : keeper(parts), log_(file_, parts.plan->storage) {
+    trace_store::locked const chunks = parts.store->lock();
+    chunks->entries.use(file_);
+    if (plan().has_log && file_.header() != nullptr) chunks->log = &log_;
+  }
+
+  /// The pages to pay for are the file's, so this counts as the first event.
+  TRACELET_DETAIL_COLD void before_reserve() noexcept override {
+    platform::lock const held(mutex_);
+    parts_.store->start_clock();
+    parts_.files->fix_folder();
+    on_first_event();
+  }
+
+  void on_refill(bool /*should_drain*/) noexcept override {
+    if (rule_.is_set()) writer_.wake(rule_.size != 0);
+  }
+
+  void on_close() noexcept override { writer_.join(); }
+
+  TRACELET_DETAIL_COLD void on_new_output() noexcept override {
+    inside_tracer const inside(*parts_.plan);
+    platform::lock const held(mutex_);
+    if (!is_crash_proof_ || parts_.settings->is_closed()) return;
+    if (checked_status const result = follow_output(); !result)
+      say({cause_of(result), TRACELET_DETAIL_TEXT("; the journal stays at "), file_.path});
+  }
+
+  void before_fork() noexcept override { file_.before_fork(); }
+  void in_parent() noexcept override { file_.in_parent(); }
+
+  TRACELET_DETAIL_COLD bool leave_parent() noexcept override {
+    writer_.leave_parent();
+    rotation_.leave_parent();
+    rule_ = {};
+    name_.forget();
+    has_tried_ = stays_ = false;
+    if (!file_.in_child()) return false;
+    chunk_store& chunks = parts_.store->during_fork();
+    if (chunks.log != nullptr) log_.leave_parent();
+    if (ring_size_ != 0) {
+      platform::give_back_pages(chunks.supply.pool(), std::exchange(ring_size_, 0));
+      chunks.supply.use(nullptr);
+    }
+    return true;
+  }
+
+ private:
+  static constexpr std::uint64_t disk_limit = std::uint64_t{4096} * mebibyte;
+
+  storage_plan const& plan() const noexcept { return parts_.plan->storage.plan; }
+
+  TRACELET_DETAIL_COLD checked_status follow_output() noexcept {
+    return attempt([&] { return name_.follow_output(); });
+  }
+
+  TRACELET_DETAIL_COLD void on_first_event() noexcept override {
+    if (std::exchange(has_tried_, true) || parts_.settings->is_closed()) return;
+    checked_status result = follow_output();
+    if (plan().has_log) {
+      set_up_log();
+    } else if (result && !map_ring()) {
+      result = file_error(ENOSPC, file_.path);
+      name_.remove();
+      trace_store::locked const held = parts_.store->lock();
+      file_.forget();
+    }
+    is_crash_proof_ = file_.is_open();
+    if (result) return;
+    say({cause_of(result),
+         TRACELET_DETAIL_TEXT("; events are kept in memory, and would not survive a crash")});
+  }
+
+  TRACELET_DETAIL_INLINE bool map_ring() noexcept {
+    trace_store::locked const chunks = parts_.store->lock();
+    std::size_t size = plan().pool_bytes();
+    std::byte* const area = file_.can_spare(size) ? file_.map_more(size) : nullptr;
+    if (area == nullptr) return false;
+    chunks->supply.use(area);
+    ring_size_ = size;
+    return true;
+  }
+
+  TRACELET_DETAIL_INLINE void set_up_log() noexcept {
+    auto limit = static_cast<std::int64_t>(plan().log_limit);
+    if (!parts_.plan->ignores_environment) read_settings(limit);
+    // Memory keeps the oldest events, unless a flight recorder was asked for. And a rotation must
+    // have them all.
+    bool const overwrites = (file_.is_open() || limit != 0) && !rule_.is_set();
+    bool const is_on_disk = file_.is_open() && !file_.is_in_memory();
+    std::uint64_t const bytes =
+        limit != 0 ? static_cast<std::uint64_t>(limit) : is_on_disk ? disk_limit : memory_limit;
+    auto const part = static_cast<std::uint64_t>(rule_.size);
+
+    trace_store::locked const chunks = parts_.store->lock();
+    log_.set_limit(bytes, overwrites);
+    // Each thread holds a chunk, and a rotation cuts between them.
+    while (chunks->largest_chunk > 16 * kibibyte &&
+           64 * chunks->largest_chunk > (part != 0 && part < bytes ? part : bytes)) {
+      chunks->largest_chunk /= 2;
+    }
+  }
+
+  TRACELET_DETAIL_INLINE void read_settings(std::int64_t& limit) noexcept {
+    std::string_view const text = trim(platform::setting("TRACELET_LIMIT"));
+    if (std::int64_t given = 0; parse_size(text, given) && given != 0) {
+      limit = given;
+    } else if (!text.empty()) {
+      say({"TRACELET_LIMIT=", text, TRACELET_DETAIL_TEXT(" is ignored: write a size, such as 64M")});
+    }
+
+    rotation_rule const rule = rotation_rule::from_environment();
+    if (!rule.is_set() || file_.header() == nullptr) return;
+    ignore_exceptions([&] {
+      if (name_.output_path().empty())
+        return say({TRACELET_DETAIL_TEXT("TRACELET_ROTATE is ignored: the output is no regular file")});
+      journal_parts::source const from{&parts_, file_.header(), rule};
+      rotation_.make(from);
+      rule_ = rule;
+    });
+  }
+
+  /// Only here are rotated files announced, so that no callback runs inside a recording call.
+  TRACELET_DETAIL_COLD void run(bool /*is_last*/) noexcept override {
+    for (bool is_due = true; is_due && !parts_.settings->is_closed();) {
+      path_list finished;
+      finished.waiting = this;
+      checked_status result;
+      {
+        inside_tracer const inside(*parts_.plan);
+        platform::lock const held(mutex_);
+        if ((is_due = rotation_->is_due())) result = rotation_->write(false);
+        finished.has_said_failure = is_due && std::exchange(said_code_, result.code()) == result.code();
+        ignore_exceptions([&] { rotation_->rotated.announce(finished); });
+      }
+      parts_.files->announce({write_reason::window}, result, finished);
+    }
+  }
+
+  TRACELET_DETAIL_COLD void on_announced(path_list const& paths) noexcept override {
+    inside_tracer const inside(*parts_.plan);
+    platform::lock const held(mutex_);
+    if (rotation_.get() != nullptr) rotation_->rotated.release(paths);
+  }
+
+  TRACELET_DETAIL_COLD checked_status write_trace(write_request const& request,
+                                                  path_list& finished) override {
+    if (rotation_.get() == nullptr || request.why == write_reason::dump)
+      return keeper::write_trace(request, finished);
+    if (!request.writes()) {
+      rotation_->restart();
+      return keeper::write_trace(request, finished);
+    }
+    finished.waiting = this;
+    checked_status result;
+    while (result && rotation_->is_full()) result = rotation_->write(false);
+    if (result) result = rotation_->write(true);
+    warn_of_drops(rotation_->dropped);
+    rotation_->rotated.announce(finished);
+    return result;
+  }
+
+  TRACELET_DETAIL_COLD void on_partial(write_request const& request,
+                                       status const& written) noexcept override {
+    stays_ = request.why == write_reason::final;
+    say({path_of(written),
+         TRACELET_DETAIL_TEXT(" is partial: no viewer opens more than its newest 256 MiB of events. "
+                              "The commands read them all from "),
+         file_.path});
+  }
+
+  // A removed file keeps its room on the disk while any of it is mapped, and threads may still be
+  // recording. So the log's room is given back apart: at once if it is more than memory would have
+  // held, and otherwise at exit, since a dump may still want it.
+
+  TRACELET_DETAIL_COLD void on_finished() noexcept override {
+    if (stays_) {
+      file_.header()->state = journal_state::finished;
+      return;
+    }
+    name_.remove();
+    if (file_.size() > memory_limit) clear_log();
+  }
+
+  TRACELET_DETAIL_COLD void on_exit(bool has_finished) noexcept override {
+    if (!has_finished) {
+      if (is_crash_proof_) say({TRACELET_DETAIL_TEXT("the events stay in "), file_.path});
+      return;
+    }
+    if (!stays_) clear_log();
+    trace_store::locked const held = parts_.store->lock();
+    file_.forget();
+  }
+
+  TRACELET_DETAIL_COLD void clear_log() noexcept {
+    trace_store::locked const chunks = parts_.store->lock();
+    if (chunks->log != nullptr) log_.clear(*chunks);
+  }
+
+  journal_file file_;
+  journal_name name_{parts_, file_};
+  chunk_journal log_;
+  std::size_t ring_size_ = 0;  // of `storage::mapped`, if that is in the file
+  bool has_tried_ = false, stays_ = false;
+
+  rotation_rule rule_;
+  per_process<journal_parts> rotation_;
+  writer_thread writer_{parts_, *this};
+  int said_code_ = 0;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+#endif
+
+#endif  // runtime/keep/journal_keeper.hpp
 
 // runtime/keep/stream_keeper.hpp
 #ifndef TRACELET_DETAIL_RUNTIME_KEEP_STREAM_KEEPER_HPP
 #define TRACELET_DETAIL_RUNTIME_KEEP_STREAM_KEEPER_HPP
+
+// runtime/keep/writer_thread.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_KEEP_WRITER_THREAD_HPP
+#define TRACELET_DETAIL_RUNTIME_KEEP_WRITER_THREAD_HPP
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// The thread that writes while the program runs, for a stream or a rotation.
+class writer_thread {
+ public:
+  /// Its work, which it does when it is woken, and at least every `interval_ns`.
+  class task {
+   public:
+    /// `is_last` if the thread ends after this, until `wake` starts another.
+    virtual void run(bool is_last) noexcept = 0;
+
+   protected:
+    ~task() = default;
+  };
+
+  static constexpr std::uint64_t interval_ns = 100'000'000;
+
+  writer_thread(engine_parts const& parts, task& work) noexcept : parts_(&parts), task_(&work) {}
+
+  /// Starts it if it does not run.
+  TRACELET_DETAIL_COLD void wake(bool has_work) noexcept {
+    if (!platform::load_relaxed(runs_)) start();
+    if (has_work) worker_.wake();
+  }
+
+  /// Once recording has stopped for good.
+  TRACELET_DETAIL_COLD void join() noexcept {
+    worker_.wake();
+    // Its `on_file` callback may have come here, while another thread waits for it.
+    if (platform::load_relaxed(locals_) == &parts_->plan->owner.locals()) return;
+    platform::lock const held(joining_);
+    worker_.join();
+  }
+
+  TRACELET_DETAIL_COLD void leave_parent() noexcept {
+    worker_.reset();
+    joining_.reset();
+    runs_ = false;
+    locals_ = nullptr;
+  }
+
+ private:
+  TRACELET_DETAIL_INLINE void start() noexcept {
+    platform::lock const held(joining_);
+    if (platform::load_relaxed(runs_) || parts_->settings->is_closed()) return;
+    worker_.join();
+    platform::store_relaxed(runs_, true);
+    if (!worker_.start(&work, this)) say({TRACELET_DETAIL_TEXT("cannot start the writer's thread")});
+  }
+
+  TRACELET_DETAIL_COLD static void* work(void* argument) noexcept {
+    auto& self = *static_cast<writer_thread*>(argument);
+    platform::store_relaxed(self.locals_, &self.parts_->plan->owner.locals());
+    for (bool is_last = false; !is_last;) {
+      self.worker_.sleep(interval_ns);
+      if (self.parts_->settings->is_closed()) break;
+      is_last = self.retire_if_alone();
+      self.task_->run(is_last);
+    }
+    platform::store_relaxed(self.locals_, nullptr);
+    return nullptr;
+  }
+
+  /// It ends with the last thread that recorded, or it would keep alive a process whose main thread
+  /// has left by pthread_exit. Under the store's lock, so that a new thread starts another.
+  TRACELET_DETAIL_INLINE bool retire_if_alone() noexcept {
+    trace_store::locked const chunks = parts_->store->lock();
+    bool const is_alone = chunks->state().threads == 0;
+    if (is_alone) platform::store_relaxed(runs_, false);
+    return is_alone;
+  }
+
+  engine_parts const* parts_;
+  task* task_;
+  platform::worker worker_;
+  platform::mutex joining_;                // for starting and joining
+  thread_locals const* locals_ = nullptr;  // tells it from other threads
+  bool runs_ = false;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // runtime/keep/writer_thread.hpp
 
 // runtime/stream/copy.hpp
 #ifndef TRACELET_DETAIL_RUNTIME_STREAM_COPY_HPP
@@ -21286,50 +24527,6 @@ TRACELET_DETAIL_COLD inline int read_back(file_sink const& from, byte_sink& to) 
 
 #endif  // io/read_back.hpp
 
-// A stream's events are gone from memory, so a dump is a copy of its file, with an end put on it.
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-TRACELET_DETAIL_COLD inline checked_status copy_stream(open_outputs::entry const& from,
-                                                       trace_info const& info, byte_sink& to) {
-  watched_sink sink(&to);
-  if (int const error = read_back(*from.file, sink)) return status_of(error);
-  scratch memory;
-  open_outputs ending(memory);
-  ending.add(*from.spec, &sink);
-  if (ending.is_usable()) ending.finish(info);
-  return status_of(memory.exhausted() ? ENOMEM : sink.failed ? EIO : 0);
-}
-
-/// Copies the tensors' file too, and adds the new files to `finished`.
-TRACELET_DETAIL_COLD inline checked_status copy_stream(open_outputs::entry const& from,
-                                                       trace_info const& info,
-                                                       std::string_view path, path_list& finished) {
-  file_sink copy(path, platform::host_patience_ms);
-  if (from.tensors != nullptr) {
-    file_sink tensors(tensor_file_path(path));
-    tensors.fail(read_back(*from.tensors, tensors));
-    if (checked_status result = tensors.commit(); !result) return result;
-    finished.add(tensors.path());
-  }
-  copy.fail(copy_stream(from, info, copy).code());
-  checked_status result = copy.commit();
-  if (result) finished.add(path);
-  return result;
-}
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // runtime/stream/copy.hpp
-
-// runtime/stream/stream.hpp
-#ifndef TRACELET_DETAIL_RUNTIME_STREAM_STREAM_HPP
-#define TRACELET_DETAIL_RUNTIME_STREAM_STREAM_HPP
-
 // runtime/stream/part.hpp
 #ifndef TRACELET_DETAIL_RUNTIME_STREAM_PART_HPP
 #define TRACELET_DETAIL_RUNTIME_STREAM_PART_HPP
@@ -21348,8 +24545,10 @@ namespace detail {
 /// disk, only stalls it: it holds what it is given until `catch_up` can write that.
 class growing_file final : public file_sink {
  public:
-  TRACELET_DETAIL_COLD growing_file(std::string_view path, scratch& memory)
-      : file_sink(path, platform::host_patience_ms), held_(memory), is_open_(!failed()) {
+  TRACELET_DETAIL_COLD growing_file(std::string_view path, unsigned permissions, scratch& memory)
+      : file_sink(path, platform::host_patience_ms, permissions),
+        held_(memory),
+        is_open_(!failed()) {
     if (may_pass(error_)) stall_ = std::exchange(error_, 0);
   }
 
@@ -21374,8 +24573,27 @@ class growing_file final : public file_sink {
   TRACELET_DETAIL_COLD void publish() {
     pass({}, gzip_step::flush);
     if (stall_ == EBADF) catch_up();
-    if (stall_ == 0) rename();
+    if (stall_ != 0 || is_stream() || is_published_) return;
+    give_name();
+    fix_location();
+    file_.append_at(location());
+    is_published_ = true;
   }
+
+  /// Whether another program has cut it, as logrotate's copytruncate does.
+  bool is_truncated() const noexcept {
+    return !failed() && !is_stream() && file_.is_shorter_than(size_ - held_.size());
+  }
+
+  /// Empties it, since no format can be read without its start. `lost` counts the events so far.
+  TRACELET_DETAIL_COLD void start_over(std::uint64_t lost) noexcept {
+    fail(file_.make_empty());
+    restart_compression();
+    held_.clear();
+    size_ = 0;
+    lost_ = lost;
+  }
+  std::uint64_t lost() const noexcept { return lost_; }
 
   /// Nothing more may be written.
   using file_sink::end;
@@ -21385,9 +24603,13 @@ class growing_file final : public file_sink {
     end();
     catch_up(patience_ms_);
     fail(stall_);
+    if (is_truncated()) fail(EIO);  // too late to start over
     if (failed() || is_stream() || !is_named() || file_.lies_at(location())) return;
     fail(platform::make_folders_for(location()));
-    fail(file_.move_into(location()));
+    platform::remove_file(location());
+    platform::file copy;
+    fail(copy.create(location(), file_.permissions()));
+    if (!failed()) fail(file_.move_into(copy));
   }
 
  private:
@@ -21407,9 +24629,9 @@ class growing_file final : public file_sink {
   }
 
   buffer<char> held_;
-  std::uint64_t size_ = 0;
+  std::uint64_t size_ = 0, lost_ = 0;
   int stall_ = 0;
-  bool is_open_;
+  bool is_open_, is_published_ = false;
 };
 
 }  // namespace detail
@@ -21547,7 +24769,7 @@ class drain {
   drain(drain const&) = delete;
   drain& operator=(drain const&) = delete;
   ~drain() {
-    for (thread_decoder* const decoder : threads_) memory.destroy(decoder);
+    for (thread const& each : threads_) memory.destroy(each.decoder);
   }
 
   scratch memory;
@@ -21560,10 +24782,7 @@ class drain {
     memory.set_exhausted(false);
     std::uint64_t const stranded = store_->stranded_ends();
     store_->take(taken, stranded != stranded_ || at_end);
-    while (threads_.size() < taken.threads.size() && !memory.exhausted()) {
-      auto* const added = memory.make<thread_decoder>(state_, memory);
-      if (added != nullptr && !threads_.push(added)) memory.destroy(added);
-    }
+    pair_threads();
     bool const is_whole = !memory.exhausted();
     memory.set_exhausted(was_exhausted);
     if (is_whole) {
@@ -21576,20 +24795,29 @@ class drain {
 
   void send_to(event_sink& sink) noexcept { state_.sink = &sink; }
 
-  /// Writes what is new, and gives the chunks that are done back to the store.
-  void pass_on() {
+  /// Writes what is new.
+  TRACELET_DETAIL_COLD void write_new() {
     decode(false);
     waiting_.complete(state_.loose);
     state_.loose.write_whole(taken, state_.reader, *state_.sink, false);
     waiting_.take_from(state_.loose);
-    store_->consume(taken);
   }
 
   /// The same, and ends the trace. Another may be started. Returns the number of dropped events.
-  std::uint64_t finish() {
+  TRACELET_DETAIL_COLD std::uint64_t write_rest() {
     decode(true);
     waiting_.give_all(state_.loose);
-    std::uint64_t const dropped = finish_trace(state_);
+    return finish_trace(state_);
+  }
+
+  // These two also give the chunks that are done back to the store.
+
+  void pass_on() {
+    write_new();
+    store_->consume(taken);
+  }
+  std::uint64_t finish() {
+    std::uint64_t const dropped = write_rest();
     store_->consume(taken);
     return dropped;
   }
@@ -21606,37 +24834,62 @@ class drain {
       name.name = text;
       if (!text.empty()) sink.write(name);
     };
-    for (thread_view const& thread : taken.threads) write_name(thread.tid, taken.view(thread.name));
+    for (thread_view const& view : taken.threads) write_name(view.tid, taken.view(view.name));
     for (auto const* track = state_.loose.newest_track(); track != nullptr; track = track->older) {
       write_name(track->tid, {track->name, track->name_size});
     }
     payload_reader reader(taken.sites, memory);
-    for (thread_decoder const* const decoder : threads_) decoder->announce_open(reader, sink);
+    for (thread const& each : threads_) each.decoder->announce_open(reader, sink);
   }
 
  private:
-  // The decoders stand in the order of the threads, which leave the store only through here.
-  void decode(bool at_end) {
+  struct thread {
+    thread_decoder* decoder;
+    std::uint64_t serial;
+    thread_view const* view;  // null once it has left the store
+  };
+
+  /// Oldest first, so that new threads come last.
+  TRACELET_DETAIL_INLINE void pair_threads() noexcept {
+    thread_view const* view = taken.threads.end();
+    for (thread& known : threads_) {
+      bool const is_here = view != taken.threads.begin() && view[-1].serial == known.serial;
+      known.view = is_here ? --view : nullptr;
+    }
+    while (view != taken.threads.begin() && !memory.exhausted()) {
+      --view;
+      auto* const added = memory.make<thread_decoder>(state_, memory);
+      if (added != nullptr && !threads_.push({added, view->serial, view})) memory.destroy(added);
+    }
+  }
+
+  TRACELET_DETAIL_COLD void decode(bool at_end) {
     add_slots(state_, at_end);
-    std::size_t at = 0;
-    for (std::size_t i = taken.threads.size(); i-- > 0;) {
-      thread_view const& thread = taken.threads[i];
-      thread_decoder& decoder = *threads_[at];
-      decoder.decode(thread);
-      if (at_end || thread.dead) decoder.close_open();
-      if (thread.dead) {
-        memory.destroy(&decoder);
+    for (thread const& each : threads_) {
+      if (each.view != nullptr) each.decoder->survey(*each.view);
+    }
+    state_.strays.sort();
+    for (std::size_t at = 0; at < threads_.size();) {
+      auto const [decoder, serial, view] = threads_[at];
+      view != nullptr ? decoder->decode(*view) : decoder->take_foreign();
+      // A thread that has ended may have handed spans on to others.
+      bool const is_done =
+          (view == nullptr || view->dead) && (at_end || !decoder->has_moved_spans());
+      if (at_end || is_done) decoder->close_open();
+      if (is_done) {
+        memory.destroy(decoder);
         threads_.erase(at);
       } else {
         ++at;
       }
     }
+    state_.strays.forget_old();
   }
 
   std::byte spare_[mebibyte];  // not touched until the heap has no more
   trace_store* store_;
   decoding state_{taken, memory};
-  buffer<thread_decoder*> threads_{memory};
+  buffer<thread> threads_{memory};
   waiting_spans waiting_{memory};
   std::uint64_t stranded_ = 0;
 };
@@ -21656,6 +24909,11 @@ class per_process {
     newest_ = new node{T(source), newest_};
     is_inherited_ = false;
   }
+  /// `get()` is not null.
+  void destroy() noexcept {
+    delete std::exchange(newest_, newest_->older);
+    is_inherited_ = true;
+  }
   void leave_parent() noexcept { is_inherited_ = true; }
 
  private:
@@ -21673,6 +24931,67 @@ class per_process {
 }  // namespace tracelet
 
 #endif  // runtime/keep/drain.hpp
+
+// runtime/stream/ending.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_STREAM_ENDING_HPP
+#define TRACELET_DETAIL_RUNTIME_STREAM_ENDING_HPP
+
+#include <string_view>
+
+// A stream that finishes has fixed last bytes. So a later run can tell it from what a crash left,
+// however long it is.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// A block that has only the records `forget` and `finish`.
+inline constexpr std::string_view binary_ending{"\x02\0\0\0\xA3\x54\xBE\x4A\x27\x77", 10};
+static_assert(binary_format::checksum(binary_ending.substr(8)) == 0x4ABE54A3);
+
+/// A packet that has only a `synchronization_marker`, which readers skip.
+inline constexpr std::string_view perfetto_ending =
+    "\x0A\x13\xA2\x02\x10\x82\x47\x7A\x76\xB2\x8D\x42\xBA\x81\xDC\x33\x32\x6D\x57\xA0\x79";
+
+/// A flush and an empty last block. The checksum and the size follow.
+inline constexpr std::string_view gzip_ending{"\0\0\xFF\xFF\x03\0", 6};
+
+TRACELET_DETAIL_COLD inline void finish_stream(open_outputs::entry const& output,
+                                               trace_info const& info) {
+  output.writer->flush(info);  // so that the binary format's last block has nothing else
+  output.writer->finish(info);
+  if (output.spec->suffix == ".pftrace") output.file->write(perfetto_ending);
+}
+
+/// Whether the file starts as a stream of this output does, and lacks its ending. One that cannot
+/// be read may be such a file too.
+TRACELET_DETAIL_COLD inline bool may_be_unfinished(char const* path, output_spec const& output) {
+  if (platform::is_stream(path) || platform::stamp_of(path) == 0) return false;
+  platform::file file;
+  bool has_failed = file.open_to_read(path) != 0;
+  char bytes[perfetto_ending.size()];
+  auto const read = [&] {
+    std::size_t size = sizeof bytes;
+    has_failed = has_failed || file.read(bytes, size) != 0;
+    return std::string_view(bytes, has_failed ? 0 : size);
+  };
+  auto const lacks = [&](std::string_view ending, int bytes_behind = 0) {
+    file.seek_to_last(static_cast<int>(ending.size()) + bytes_behind);
+    return !starts_with(read(), ending);
+  };
+
+  std::string_view const start = read();
+  if (starts_with(start, "\x1F\x8B")) return lacks(gzip_ending, 8);
+  if (starts_with(start, binary_format::magic)) return lacks(binary_ending);
+  if (starts_with(start, "\n") && output.suffix == ".pftrace") return lacks(perfetto_ending);
+  return has_failed;
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // runtime/stream/ending.hpp
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -21697,22 +25016,45 @@ class stream_part final : public open_outputs {
 
   void take(event const& e) noexcept {
     if (!e.announced && is_recorded(e.kind)) ++events_;
+    if (e.kind != event_kind::begin && is_recorded(e.kind)) ++whole_events_;
     guard([&] { write(e); });
   }
 
   void take(leaves row) noexcept {
     events_ += row.spans.size();
+    whole_events_ += row.spans.size();
     guard([&] { write_leaves(row); });
   }
 
   /// Also makes the files so far readable under their own names.
   TRACELET_DETAIL_COLD void flush(trace_info const& info) noexcept override {
     guard([&] {
-      for (entry const& e : entries()) e.writer->flush(info);
+      for (entry const& e : entries()) e.writer->flush(info_for(e, info));
       each_file([](growing_file& file) { file.publish(); });
     });
     flushed_ = events_ + info.dropped_events;
     note_saved();
+  }
+
+  /// Starts each file anew that another program has truncated.
+  TRACELET_DETAIL_COLD void mend(trace_info const& info, drain& events) noexcept {
+    guard([&] {
+      for (entry const& e : entries()) {
+        if (start_over_if_truncated(e.tensors, 0)) start_tensor_file(*e.tensors, info.base_time_ns);
+        if (!start_over_if_truncated(e.file, whole_events_)) continue;
+        if (!renew_writer(e)) return cancel(status_of(ENOMEM));
+        e.writer->start(info_for(e, info));
+        events.introduce(*e.writer);
+        checked_size_ = size();
+      }
+    });
+  }
+
+  /// What a truncation took from an output's file counts as dropped there.
+  static trace_info info_for(entry const& output, trace_info info) noexcept {
+    if (output.file != nullptr)
+      info.dropped_events += static_cast<growing_file*>(output.file)->lost();
+    return info;
   }
 
   /// Lets `tracelet top` start here. They are spaced so that they add an eighth at most.
@@ -21721,7 +25063,7 @@ class stream_part final : public open_outputs {
     if (before - checked_size_ < checkpoint_spacing_) return;
     for (entry const& e : entries()) {
       if (!e.spec->is_binary || e.file->is_stream() || e.file->is_compressed()) continue;
-      guard([&] { checkpoint(static_cast<binary_writer&>(*e.writer), info, events); });
+      guard([&] { checkpoint(static_cast<binary_writer&>(*e.writer), info_for(e, info), events); });
     }
     checked_size_ = size();
     checkpoint_spacing_ = least_spacing + 8 * (checked_size_ - before);
@@ -21729,7 +25071,7 @@ class stream_part final : public open_outputs {
 
   TRACELET_DETAIL_COLD void end(trace_info const& info) noexcept {
     guard([&] {
-      finish(info);
+      for (entry const& e : entries()) finish_stream(e, info_for(e, info));
       each_file([](growing_file& file) { file.end(); });
     });
     flushed_ = events_ + info.dropped_events;
@@ -21801,7 +25143,17 @@ class stream_part final : public open_outputs {
     return kind < event_kind::thread_name;
   }
 
-  file_sink* make_file(std::string_view path) override { return new growing_file(path, *memory_); }
+  file_sink* make_file(std::string_view path, unsigned permissions) override {
+    return new growing_file(path, permissions, *memory_);
+  }
+
+  static bool start_over_if_truncated(file_sink* sink, std::uint64_t lost) noexcept {
+    auto* const file = static_cast<growing_file*>(sink);
+    if (file == nullptr || !file->is_truncated()) return false;
+    say({file->path(), TRACELET_DETAIL_TEXT(" was truncated, so it starts anew")});
+    file->start_over(lost);
+    return true;
+  }
 
   /// The tensors' data goes first, so that whoever sees the trace finds it.
   void each_file(auto const& visit) const {
@@ -21848,6 +25200,7 @@ class stream_part final : public open_outputs {
   scratch* memory_;
   checked_status cancelled_;
   std::uint64_t events_ = 0, flushed_ = 0, saved_ = 0;
+  std::uint64_t whole_events_ = 0;  // without the open spans, which a new file is told of
   std::uint64_t began_ns_ = 0, first_size_ = 0, checked_size_ = 0;
   std::uint64_t checkpoint_spacing_ = least_spacing;
   bool is_alive_ = true;
@@ -21858,6 +25211,50 @@ class stream_part final : public open_outputs {
 }  // namespace tracelet
 
 #endif  // runtime/stream/part.hpp
+
+// A stream's events are gone from memory, so a dump is a copy of its file, with an end put on it.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+TRACELET_DETAIL_COLD inline checked_status copy_stream(open_outputs::entry const& from,
+                                                       trace_info const& info, byte_sink& to) {
+  watched_sink sink(&to);
+  if (int const error = read_back(*from.file, sink)) return status_of(error);
+  scratch memory;
+  open_outputs ending(memory);
+  ending.add(*from.spec, &sink);
+  if (ending.is_usable()) ending.finish(stream_part::info_for(from, info));
+  return status_of(memory.exhausted() ? ENOMEM : sink.failed ? EIO : 0);
+}
+
+/// Copies the tensors' file too, and adds the new files to `finished`.
+TRACELET_DETAIL_COLD inline checked_status copy_stream(open_outputs::entry const& from,
+                                                       trace_info const& info,
+                                                       std::string_view path, path_list& finished) {
+  file_sink copy(path, platform::host_patience_ms);
+  if (from.tensors != nullptr && !copy.failed()) {
+    file_sink tensors(tensor_file_path(path), platform::host_patience_ms, copy.permissions());
+    tensors.fail(read_back(*from.tensors, tensors));
+    if (checked_status result = tensors.commit(); !result) return result;
+    finished.add(tensors.path());
+  }
+  copy.fail(copy_stream(from, info, copy).code());
+  checked_status result = copy.commit();
+  if (result) finished.add(path);
+  return result;
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // runtime/stream/copy.hpp
+
+// runtime/stream/stream.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_STREAM_STREAM_HPP
+#define TRACELET_DETAIL_RUNTIME_STREAM_STREAM_HPP
 
 // runtime/stream/rotation.hpp
 #ifndef TRACELET_DETAIL_RUNTIME_STREAM_ROTATION_HPP
@@ -21895,7 +25292,7 @@ struct rotation_rule {
   }
 };
 
-/// The finished files of a rotation, oldest first, until they have been announced and removed.
+/// The finished files of a rotation, oldest first. None is removed before `on_file` has had it.
 class rotated_files {
  public:
   explicit rotated_files(std::int64_t keep) noexcept : keep_(keep) {}
@@ -21905,25 +25302,33 @@ class rotated_files {
     ++parts_;
     for (std::string_view path; !(path = paths.next()).empty();) {
       text_buffer name{path};
-      std::uint64_t const stamp = stamp_of(name);
+      std::uint64_t const stamp = platform::stamp_of(name.c_str());
       *end_ = new node{std::move(name), stamp, parts_};
       if (unannounced_ == nullptr) unannounced_ = *end_;
       end_ = &(*end_)->next;
     }
   }
 
-  /// Makes room for one more part. A file that anyone has changed or replaced is theirs.
+  /// Makes room for one more part, now or at `release`.
   TRACELET_DETAIL_COLD void remove_oldest() {
-    while (keep_ != 0 && oldest_ != nullptr && oldest_->part + keep_ <= parts_ + 1) {
-      if (stamp_of(oldest_->path) == oldest_->stamp) platform::remove_file(oldest_->path.c_str());
-      forget_oldest();
-    }
+    first_kept_ = parts_ + 2 - keep_;
+    sweep();
   }
 
   /// Those that are new since the last call.
   TRACELET_DETAIL_COLD void announce(path_list& into) {
-    for (; unannounced_ != nullptr; unannounced_ = unannounced_->next) into.add(unannounced_->path);
-    while (keep_ == 0 && oldest_ != nullptr) forget_oldest();
+    for (; unannounced_ != nullptr; unannounced_ = unannounced_->next) {
+      into.add(unannounced_->path);
+      unannounced_->held_by = &into;
+    }
+  }
+
+  /// `on_file` has had the files that went into this list.
+  TRACELET_DETAIL_COLD void release(path_list const& announced) {
+    for (node* file = oldest_; file != unannounced_; file = file->next) {
+      if (file->held_by == &announced) file->held_by = nullptr;
+    }
+    sweep();
   }
 
  private:
@@ -21931,22 +25336,25 @@ class rotated_files {
     text_buffer path;
     std::uint64_t stamp;
     std::int64_t part;
+    path_list const* held_by = nullptr;  // several threads may be announcing
     node* next = nullptr;
   };
 
-  static std::uint64_t stamp_of(text_buffer const& path) {
-    platform::file file;
-    return !platform::is_stream(path.c_str()) && file.open_to_read(path.c_str()) == 0 ? file.stamp()
-                                                                                      : 0;
+  void sweep() {
+    while (oldest_ != unannounced_ && oldest_->held_by == nullptr) {
+      if (keep_ != 0 && oldest_->part >= first_kept_) return;
+      if (keep_ != 0 && is_unchanged(*oldest_)) platform::remove_file(oldest_->path.c_str());
+      delete std::exchange(oldest_, oldest_->next);
+      if (oldest_ == nullptr) end_ = &oldest_;
+    }
   }
 
-  void forget_oldest() noexcept {
-    if (unannounced_ == oldest_) unannounced_ = oldest_->next;
-    delete std::exchange(oldest_, oldest_->next);
-    if (oldest_ == nullptr) end_ = &oldest_;
+  /// A file that anyone has changed or replaced is theirs.
+  static bool is_unchanged(node const& file) {
+    return file.stamp != 0 && platform::stamp_of(file.path.c_str()) == file.stamp;
   }
 
-  std::int64_t keep_, parts_ = 0;
+  std::int64_t keep_, parts_ = 0, first_kept_ = 0;
   node* oldest_ = nullptr;
   node* unannounced_ = nullptr;
   node** end_ = &oldest_;
@@ -21976,7 +25384,7 @@ class stream final : event_sink {
   trace_info describe() noexcept { return as_part(events_.taken.describe(), false); }
   /// The drops of the last trace that ended.
   std::uint64_t dropped() const noexcept { return dropped_; }
-  void announce(path_list& into) { rotated_.announce(into); }
+  rotated_files& rotated() noexcept { return rotated_; }
 
   TRACELET_DETAIL_COLD void pass_on(bool flushes) {
     may_rotate_ = true;
@@ -21986,6 +25394,7 @@ class stream final : event_sink {
       schedule::phase const phase = parts_.settings->phase();
       if (phase == schedule::phase::idle || !start_trace(phase == schedule::phase::active)) return;
     }
+    if (part_ != nullptr) part_->mend(describe(), events_);
     events_.pass_on();
     if (part_ == nullptr) return;
     if (flushes) {
@@ -22000,6 +25409,7 @@ class stream final : event_sink {
   TRACELET_DETAIL_COLD checked_status end(bool is_kept, path_list& finished) {
     catch_up();
     if (!events_.take(true) || (!is_started_ && !start_trace(is_kept))) return status_of(ENOMEM);
+    if (part_ != nullptr) part_->mend(describe(), events_);
     events_.finish();
     parts_.start_next_file(events_.taken);
     is_started_ = false;
@@ -22011,6 +25421,7 @@ class stream final : event_sink {
     checked_status result = close(part_, is_rotating_ ? paths : finished);
     rotated_.add(paths);
     rotated_.announce(finished);
+    if (parts_.settings->is_closed()) spare_names_.leave();
     finished.has_said_failure = result.code() == said_code_;
     if (lost_ != 0)
       say({TRACELET_DETAIL_TEXT("events that may be missing from the file: "),
@@ -22024,6 +25435,7 @@ class stream final : event_sink {
     for (stream_part* const open : {part_, ending_}) {
       if (open != nullptr) open->abandon();
     }
+    spare_names_.forget();
   }
 
  private:
@@ -22046,8 +25458,6 @@ class stream final : event_sink {
   /// False if there is no memory. Without `is_kept`, the trace goes nowhere.
   bool start_trace(bool is_kept) {
     if (is_kept) {
-      // A daemon changes its folder, and the files must stay together.
-      folder_ = text_buffer{without_suffix(platform::follow_links("."), "/"), "/"};
       is_rotating_ = rule_.is_set();
       if ((part_ = open_part()) == nullptr) return false;
       if (part_->has_pipe() && std::exchange(is_rotating_, false))
@@ -22066,11 +25476,15 @@ class stream final : event_sink {
     checked_status result = attempt([&] {
       // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new): see `attempt`
       opened = new stream_part(events_.memory);
-      write_request const request{.why = write_reason::final,
-                                  .rotation_folder = is_rotating_ ? folder_.view() : ""};
-      // An earlier run's files are not ours to replace.
-      while (is_rotating_ && is_name_taken(request)) parts_.files->count_file(request);
-      parts_.files->open(*opened, request);
+      write_request const request{.why = write_reason::final, .is_part = is_rotating_};
+      if (is_rotating_) parts_.files->skip_taken_names(request);
+      for (output_spec const& spec : parts_.plan->outputs) {
+        if (spec.suffix.empty()) {
+          opened->add(spec, nullptr);
+        } else {
+          add_file(*opened, spec, request);
+        }
+      }
       parts_.files->mark_written(*opened);
     });
     if (result.code() == ENOMEM) delete std::exchange(opened, nullptr);
@@ -22078,14 +25492,22 @@ class stream final : event_sink {
     return opened;
   }
 
-  bool is_name_taken(write_request const& request) const {
-    for (output_spec const& spec : parts_.plan->outputs) {
-      if (spec.suffix.empty()) continue;
-      text_buffer const path = parts_.files->path_for(spec, request);
-      if (!platform::is_stream(path.c_str()) && platform::file().open_to_read(path.c_str()) == 0)
-        return true;
-    }
-    return false;
+  /// An earlier run's file may be all that is left of its crash. Then this one goes beside it.
+  void add_file(stream_part& to, output_spec const& own, write_request const& request) {
+    text_buffer wanted = parts_.files->path_for(own, request);
+    output_spec const& spec = parts_.files->format_for(wanted, own);
+    if (!may_be_unfinished(wanted.c_str(), spec)) return to.add_file(spec, std::move(wanted));
+    text_buffer spare;
+    std::uint64_t n = 1;
+    do {
+      spare = marked_path(wanted, "", ++n);
+    } while (may_be_unfinished(spare.c_str(), spec) ||
+             !spare_names_.reserve(spare, parts_.store->root().base_time_ns));
+    spare_names_.mark_written(spare);
+    say({wanted, TRACELET_DETAIL_TEXT(" may be a crash's trace, so it stays; this run writes "),
+         spare});
+    to.add_file(spec, std::move(spare),
+                platform::permissions_of(wanted.c_str()) | platform::owner_may_write);
   }
 
   void begin_part() {
@@ -22097,6 +25519,7 @@ class stream final : event_sink {
   void end_part(trace_info const& info) noexcept {
     dropped_ += info.dropped_events;
     lost_ = 0;
+    part_->mend(info, events_);
     part_->end(info);
   }
 
@@ -22173,7 +25596,7 @@ class stream final : event_sink {
   buffer<field> details_{events_.memory};
   rotation_rule const rule_ = rotation_rule::from_environment();
   rotated_files rotated_{rule_.keep};
-  text_buffer folder_;
+  name_claims spare_names_;
 
   stream_part* part_ = nullptr;
   stream_part* ending_ = nullptr;  // the one before, while it is stalled
@@ -22195,14 +25618,11 @@ inline namespace TRACELET_ABI {
 namespace detail {
 
 /// For `fate::written`: a background thread drains the chunks into files that stay open.
-class stream_keeper final : public keeper {
+class stream_keeper final : public keeper, writer_thread::task, path_list::listener {
  public:
   using keeper::keeper;
 
-  void on_refill(bool should_drain) noexcept override {
-    if (!platform::load_relaxed(worker_runs_)) start_worker();
-    if (should_drain) worker_.wake();
-  }
+  void on_refill(bool should_drain) noexcept override { writer_.wake(should_drain); }
 
   /// Rather than wait for the background thread, this one does its work.
   void drain_now() noexcept override {
@@ -22210,13 +25630,7 @@ class stream_keeper final : public keeper {
     pass_on(false);
   }
 
-  TRACELET_DETAIL_COLD void on_close() noexcept override {
-    worker_.wake();
-    // Its `on_file` callback may have come here, while another thread waits for it.
-    if (platform::load_relaxed(worker_locals_) == &parts_.plan->owner.locals()) return;
-    platform::lock const held(joining_);
-    worker_.join();
-  }
+  void on_close() noexcept override { writer_.join(); }
 
   TRACELET_DETAIL_COLD void on_new_output() noexcept override {
     write_or_say(write_reason::window);
@@ -22225,68 +25639,35 @@ class stream_keeper final : public keeper {
   TRACELET_DETAIL_COLD bool leave_parent() noexcept override {
     if (stream_.get() != nullptr) stream_->abandon();
     stream_.leave_parent();
-    worker_.reset();
-    joining_.reset();
-    worker_runs_ = false;
-    worker_locals_ = nullptr;
+    writer_.leave_parent();
     return true;
   }
 
  private:
-  static constexpr std::uint64_t flush_interval_ns = 100'000'000;
-
   /// The first pass is made at once, so that a bad path is reported at the start of a long run.
-  void on_first_event() noexcept override {
-    pass_on(true);
-    start_worker();  // a forked child may go on in its parent's chunk, with no refill for long
-  }
-
-  TRACELET_DETAIL_COLD void start_worker() noexcept {
-    platform::lock const held(joining_);
-    if (platform::load_relaxed(worker_runs_) || parts_.settings->is_closed()) return;
-    worker_.join();
-    platform::store_relaxed(worker_runs_, true);
-    if (!worker_.start(&work, this)) {
-      say({TRACELET_DETAIL_TEXT("cannot start the writer's thread")});
-    }
-  }
-
-  static void* work(void* argument) noexcept {
-    auto& self = *static_cast<stream_keeper*>(argument);
-    platform::store_relaxed(self.worker_locals_, &self.parts_.plan->owner.locals());
-    std::uint64_t flushed_at = 0;
-    for (bool is_last = false; !is_last;) {
-      self.worker_.sleep(flush_interval_ns);
-      if (self.parts_.settings->is_closed()) break;
-      is_last = self.retire_worker_if_alone();
-      bool const flushes = is_last || platform::steady_ns() - flushed_at >= flush_interval_ns;
-      if (flushes) flushed_at = platform::steady_ns();
-      self.pass_on_and_announce(flushes);
-    }
-    platform::store_relaxed(self.worker_locals_, nullptr);
-    return nullptr;
-  }
+  void on_first_event() noexcept override { pass_on(true); }
 
   /// Only here are rotated files announced, so that no callback runs inside a recording call.
-  void pass_on_and_announce(bool flushes) noexcept {
+  void run(bool is_last) noexcept override {
+    bool const flushes =
+        is_last || platform::steady_ns() - flushed_at_ns_ >= writer_thread::interval_ns;
+    if (flushes) flushed_at_ns_ = platform::steady_ns();
     path_list finished;
+    finished.waiting = this;
     {
       inside_tracer const inside(*parts_.plan);
       platform::lock const held(mutex_);
       pass_on(flushes);
-      if (stream_.get() != nullptr) ignore_exceptions([&] { stream_->announce(finished); });
+      if (stream_.get() != nullptr)
+        ignore_exceptions([&] { stream_->rotated().announce(finished); });
     }
     parts_.files->announce({write_reason::window}, {}, finished);
   }
 
-  /// The worker ends with the last thread that recorded, or it would keep alive a process whose
-  /// main thread has left by pthread_exit. Under the store's lock, so that a new thread starts
-  /// another.
-  bool retire_worker_if_alone() noexcept {
-    trace_store::locked const chunks = parts_.store->lock();
-    bool const is_alone = chunks->state().threads == 0;
-    if (is_alone) platform::store_relaxed(worker_runs_, false);
-    return is_alone;
+  void on_announced(path_list const& paths) noexcept override {
+    inside_tracer const inside(*parts_.plan);
+    platform::lock const held(mutex_);
+    if (stream_.get() != nullptr) ignore_exceptions([&] { stream_->rotated().release(paths); });
   }
 
   stream& own_stream() {
@@ -22302,6 +25683,8 @@ class stream_keeper final : public keeper {
   TRACELET_DETAIL_COLD checked_status write_trace(write_request const& request,
                                                   path_list& finished) override {
     if (request.why == write_reason::dump) return copy_so_far(request, finished);
+    if (request.why == write_reason::clear) return {};  // what is written cannot be forgotten
+    finished.waiting = this;
     checked_status result = own_stream().end(request.why != write_reason::discard, finished);
     warn_of_drops(stream_->dropped());
     // At once, while the pattern is still the one that the next events are meant for.
@@ -22321,7 +25704,7 @@ class stream_keeper final : public keeper {
     for (open_outputs::entry const& e : stream_->part()->entries()) {
       if (e.file == nullptr) continue;
       if (request.sink != nullptr) return copy_stream(e, stream_->describe(), *request.sink);
-      bool const is_first = e.spec == parts_.files->first_file_output();
+      bool const is_first = parts_.plan->outputs.size() == 1 || e.spec == parts_.files->first_file_output();
       checked_status copied =
           request.path.empty() ? e.file->result() : copy_file(e, request, finished);
       if (result && (is_first || !copied)) result = std::move(copied);
@@ -22332,7 +25715,7 @@ class stream_keeper final : public keeper {
 
   checked_status copy_file(open_outputs::entry const& from, write_request const& request,
                            path_list& finished) {
-    text_buffer const path = parts_.files->path_for(*from.spec, request);
+    text_buffer const path = parts_.files->path_for(parts_.plan->outputs.size() == 1 ? parts_.plan->outputs[0] : *from.spec, request);
     if (platform::follow_links(path.c_str()).view() == from.file->location()) {
       return from.file->result();
     }
@@ -22342,11 +25725,8 @@ class stream_keeper final : public keeper {
   }
 
   per_process<stream> stream_;
-
-  platform::worker worker_;
-  platform::mutex joining_;                       // for starting and joining the worker
-  thread_locals const* worker_locals_ = nullptr;  // tells the worker from other threads
-  bool worker_runs_ = false;
+  writer_thread writer_{parts_, *this};
+  std::uint64_t flushed_at_ns_ = 0;  // only that thread uses it
 };
 
 }  // namespace detail
@@ -22431,7 +25811,7 @@ class totals_keeper final : public keeper {
         is_final ? table_->events.finish() : std::uint64_t{table_->events.taken.totals.dropped};
     bool prints = request.why == write_reason::dump;
     for (output_spec const& spec : parts_.plan->outputs) prints = prints || !spec.on_demand;
-    if (prints && request.why != write_reason::discard) {
+    if (prints && request.writes()) {
       warn_of_drops(dropped);
       table_->writer.finish(table_->events.taken.describe());
     }
@@ -22476,51 +25856,9 @@ class chunk_pool final : public pool_rules {
     return store.supply.take_free();
   }
 
-  TRACELET_DETAIL_COLD bool make_fit(thread_block& block, std::size_t size,
-                                     std::size_t chunk_size) const noexcept override {
-    while (next_chunk_size(block, size, true) > chunk_size) {
-      if (size > chunk_size / 4) return false;
-      thin_open(block);
-    }
-    return true;
-  }
-
-  TRACELET_DETAIL_LIGHT bool forget(thread_block& block, std::uint32_t mark,
-                                    record const* target) const noexcept override {
-    return target != nullptr ? forget_open(block, *target) : forget_scope(block, mark);
-  }
-
  private:
   static bool is_later(std::uint64_t ticks, std::uint64_t than) noexcept {
     return static_cast<std::int64_t>((ticks - than) << 1U) > 0;
-  }
-
-  /// Takes a span off the stack, and frees the room for its end.
-  TRACELET_DETAIL_COLD static void give_up_open(thread_block& block, std::size_t depth) noexcept {
-    std::size_t const room = open_mark(block, depth) != 0 ? scope_end_size : span_end_size;
-    block.budget += static_cast<std::ptrdiff_t>(room);
-    remove_open(block, block.open + depth);
-  }
-
-  /// Takes the innermost scope with this mark off the stack, and gives up the scopes inside it,
-  /// whose ends were skipped. False if it is not there.
-  TRACELET_DETAIL_COLD static bool forget_scope(thread_block& block, std::uint32_t mark) noexcept {
-    std::size_t depth = 0;
-    while (!is_bottom(block.open[depth]) && open_mark(block, depth) != mark) ++depth;
-    if (is_bottom(block.open[depth])) return false;
-    remove_open(block, block.open + depth);
-    while (depth-- > 0) {
-      if (open_mark(block, depth) != 0) give_up_open(block, depth);
-    }
-    return true;
-  }
-
-  /// For a stack that fills a chunk, as when ends are skipped again and again. The outermost and
-  /// the innermost spans are the likeliest to be real, so the half between them is given up.
-  TRACELET_DETAIL_COLD static void thin_open(thread_block& block) noexcept {
-    std::size_t const count = open_count(block);
-    for (std::size_t left = count - count / 4 * 2; left != 0; --left)
-      give_up_open(block, count / 4);
   }
 };
 
@@ -22620,7 +25958,9 @@ TRACELET_DETAIL_PART backend& door::open_backend<engine>(blueprint const&) noexc
 TRACELET_DETAIL_PART services const& door::open_services<engine_services>() noexcept;
 TRACELET_DETAIL_PART pool_rules const& door::open_pool<chunk_pool>() noexcept;
 TRACELET_DETAIL_PART keeper* door::make_keeper<keeper>(void*, engine_parts const&) noexcept;
-TRACELET_DETAIL_PART keeper* door::make_keeper<mapped_keeper>(void*, engine_parts const&) noexcept;
+#if TRACELET_DETAIL_MAPS_FILES
+TRACELET_DETAIL_PART keeper* door::make_keeper<journal_keeper>(void*, engine_parts const&) noexcept;
+#endif
 TRACELET_DETAIL_PART keeper* door::make_keeper<stream_keeper>(void*, engine_parts const&) noexcept;
 TRACELET_DETAIL_PART keeper* door::make_keeper<totals_keeper>(void*, engine_parts const&) noexcept;
 

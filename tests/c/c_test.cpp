@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <algorithm>
+#include <atomic>
 #include <random>
 
 #include "../recording/support.hpp"
@@ -231,53 +233,64 @@ TEST_CASE("random ends, many of them repeated, leave each span its own time as t
   }));
 }
 
-TEST_CASE("only an async span ends on another thread, and the other's end is counted") {
+TEST_CASE("any span may end on another thread, and is then async") {
   run([] {
-    tracelet_span const span = tracelet_begin("", "stays");
+    tracelet_span const span = tracelet_begin("", "handed on");
     tracelet_span const async = tracelet_async("", "moves");
     pass(2);
     std::thread([=] {
       TRACELET_C_SCOPE("", "own");
       tracelet_arg_int(async, "status", 200);
+      tracelet_arg_int(span, "status", 404);
       tracelet_end(async);
       tracelet_end(span);
     }).join();
-    pass(1);
-    tracelet_end(span);
   });
   trace_file const file;
-  CHECK(file.timeline() == lines{R"(moves 0+2 {"status":200})", "own 2+0", "stays 0+3"});
-  CHECK(file.dropped == 1);
+  CHECK(file.timeline() ==
+        lines{R"(handed on 0+2 {"status":404})", R"(moves 0+2 {"status":200})", "own 2+0"});
+  CHECK(file.only("handed on").phase == 'b');
 }
 
-TEST_CASE("spans beyond the 512 that a thread may have open are counted") {
-  using open_spans = detail::open_c_spans;
-  open_spans table;
-  detail::thread_block block{};
-  std::vector<std::uint64_t> tokens;
-  while (!table.is_full()) tokens.push_back(table.add(&block, 0));
-  CHECK(tokens.size() == 512);
-  table.remove(tokens[7]);
-  CHECK(!table.holds(tokens[7]));
-  CHECK(table.add(&block, 0) != tokens[7]);
-  CHECK(table.is_full());
-  // Ends that are skipped for ever do not keep it so.
-  for (int i = 0; i < 4096; ++i) table.refuse();
-  CHECK((!table.is_full() && table.holds(tokens[255]) && !table.holds(tokens[256])));
-
+TEST_CASE("of two threads that end one async span, the first counts") {
+  constexpr int count = 20'000;
   run([] {
-    std::vector<tracelet_span> spans;
-    for (int i = 0; i < 600; ++i) {
-      TRACELET_C_BEGIN(span, "", "deep");
-      spans.push_back(span);
+    std::vector<tracelet_span> spans(count);
+    std::atomic<int> begun = 0;
+    std::thread timeout([&] {
+      for (int seen = 0; seen != count;) {
+        if ((seen = begun) != 0) tracelet_end(spans[static_cast<std::size_t>(seen - 1)]);
+      }
+    });
+    for (tracelet_span& span : spans) {
+      span = tracelet_async("", "request");
+      ++begun;
+      tracelet_end(span);
     }
-    for (tracelet_span const span : spans) tracelet_end(span);
-    TRACELET_C_SCOPE("", "after");
+    timeout.join();
   });
   trace_file const file;
-  CHECK(file.dropped >= 600 - 512);
-  CHECK(count_of(file) + file.dropped == 601);
-  CHECK(file.named("after").size() == 1);
+  CHECK(file.items.size() == count);
+  CHECK(std::ranges::none_of(file.items, &item::unfinished));
+}
+
+TEST_CASE("a thread may have any number of spans open") {
+  run([] {
+    std::vector<tracelet_span> spans;
+    for (int i = 0; i < 600; ++i, pass(1)) spans.push_back(tracelet_begin("", "deep"));
+    for (tracelet_span const span : spans) tracelet_end(span), pass(1);
+  });
+  trace_file const file;
+  CHECK(std::ranges::count(file.items, 600, &item::duration) == 600);
+}
+
+TEST_CASE("tracelet_clear forgets what has ended") {
+  run([] {
+    tracelet_instant("", "before");
+    tracelet_clear();
+    tracelet_instant("", "after");
+  });
+  CHECK(trace_file().names() == lines{"after"});
 }
 
 TEST_CASE("a name from tracelet_intern is stored once, and a buffer that is reused is copied") {
@@ -314,7 +327,7 @@ TEST_CASE("threads share the categories and keys that they make at once") {
   }));
 }
 
-TEST_CASE("a forked child ends the C spans that were open") {
+TEST_CASE("the C spans that are open at a fork stay the parent's") {
   run([] {
     tracelet_span const span = tracelet_begin("", "both");
     pid_t const child = fork();
@@ -322,7 +335,7 @@ TEST_CASE("a forked child ends the C spans that were open") {
     tracelet_end(span);
     if (child != 0) wait(nullptr);
   });
-  CHECK(trace_file(files().at(0)).timeline() == lines{"both 0+1"});
+  CHECK(files() == lines{"out.json"});
   CHECK(trace_file().timeline() == lines{"both 0+2"});
 }
 

@@ -13,6 +13,7 @@ static char const* counted(char const* text) {
 
 static void every_call(char const* unused_when_disabled) {
   int64_t const shape[2] = {2, -3};
+  tracelet_clear();
   TRACELET_C_SCOPE("graph", "scope");
   TRACELET_C_BEGIN(constant, "graph", "constant");
   tracelet_span const span = tracelet_begin(counted("op"), counted("run-time"));

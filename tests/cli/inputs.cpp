@@ -38,9 +38,9 @@ TEST_CASE("a signal leaves no partial file") {
   result const ended = run(R"(mkdir -p partial && cd partial && mkfifo in
     tracelet convert - -o out.csv <in &
     exec 3>in
-    for _ in $(seq 1000); do [ $(ls -A | wc -l) = 2 ] && break; sleep 0.01; done
-    ls -A | wc -l; sleep 0.1; kill $!; wait $!; echo $?; ls -A)");
-  CHECK(ended.out == "2\n143\nin\n");
+    head -c 1000000 /dev/zero | tr '\0' ' ' >&3  # more than a pipe holds, so it is being read
+    kill $!; wait $!; echo $?; ls -A)");
+  CHECK(ended.out == "143\nin\n");
 }
 
 TEST_CASE("other JSON in a folder is left out, but a damaged trace is not") {

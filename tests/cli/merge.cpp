@@ -111,6 +111,7 @@ TEST_CASE_FIXTURE(two_ranks,
       CHECK(refused.status == 2);
       CHECK(contains(refused.err, "looks like an input"));
       CHECK(read_file("host-x" + suffix) == first);
+      CHECK(run("tracelet merge a.json b.json -o host-x" + suffix).status == 0);
     }
     for (char const* const inputs : {"host-*", "host-*", "a.json b.json", "plain.json"}) {
       CHECK(run("tracelet merge -o job" + suffix + " " + inputs).status == 0);

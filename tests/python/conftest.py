@@ -25,10 +25,13 @@ class Run:
 
     def events(self, phase):
         trace = json.loads((self.folder / "out/t.json").read_text())
-        return [event for event in trace["traceEvents"] if event["ph"] == phase]
+        return [event for event in trace["traceEvents"]
+                if event["ph"] == phase and event["cat"] != "tracelet"]
 
     def spans(self):
-        return pyarrow.table(tracelet.spans(self.folder / "out")).to_pylist()
+        """Without the tracer's own, which a busy machine may cause at any time."""
+        rows = pyarrow.table(tracelet.spans(self.folder / "out")).to_pylist()
+        return [row for row in rows if row["name"] != "tracelet: journal"]
 
     def paths(self):
         """Each span under its parents' names, sorted. An async one starts with "~"."""

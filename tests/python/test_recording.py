@@ -1,5 +1,6 @@
 import signal
 
+import pyarrow
 import pytest
 import tracelet
 
@@ -310,3 +311,55 @@ def test_every_worker_writes_a_trace(run, method):
     assert done.paths() == ["work"] * 11
     assert [event["name"] for event in done.events("X")] == ["work"]
     assert "t-2.json" not in done.files()
+
+
+def test_a_killed_program_leaves_a_trace_that_its_output_names(run, tmp_path):
+    run("""
+        import os, signal
+        with tracelet.span("serve"):
+            for _ in range(3):
+                with tracelet.span("request"):
+                    pass
+            os.kill(os.getpid(), signal.SIGKILL)
+    """, status=-signal.SIGKILL)
+    with pytest.warns(tracelet.TraceWarning):
+        names = pyarrow.table(tracelet.spans(tmp_path / "out/t.json"))["name"].to_pylist()
+    assert sorted(names) == ["request"] * 3 + ["serve"]
+
+
+def test_a_span_that_is_open_at_a_fork_counts_once(run):
+    done = run("""
+        import multiprocessing
+        with tracelet.span("epoch"):
+            worker = multiprocessing.get_context("fork").Process(target=tracelet.span("item")(int))
+            worker.start()
+            worker.join()
+    """)
+    assert done.paths() == ["epoch", "item"]
+
+
+def test_spans_that_leave_their_threads_nesting_are_async(run):
+    done = run("""
+        import threading
+        queued, fetch, later = map(tracelet.span, ["queued", "fetch", "later"])
+        queued.__enter__()
+        thread = threading.Thread(target=lambda: (queued.annotate(by="engine"), queued.__exit__()))
+        thread.start()
+        thread.join()
+        fetch.__enter__()
+        with later:  # as when a greenlet switches
+            fetch.__exit__()
+    """)
+    assert done.paths() == ["later", "~fetch", "~queued"]
+    assert {"by": "engine"} in [event.get("args") for event in done.events("b")]
+
+
+def test_clear_starts_a_session_and_the_suffix_chooses_the_format(run):
+    done = run("""
+        for session in range(2):
+            tracelet.clear()
+            with tracelet.span(f"session {session}"):
+                pass
+    """, TRACELET_OUTPUT="out/t.tracelet")
+    assert (done.folder / "out/t.tracelet").read_bytes().startswith(b"\x89TRACELT")
+    assert done.paths() == ["session 1"]

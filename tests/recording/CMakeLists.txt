@@ -33,9 +33,11 @@ if(TRACELET_SANITIZE MATCHES undefined AND CMAKE_CXX_COMPILER_ID MATCHES Clang)
 endif()
 
 tracelet_add_test(recording arguments.cpp causes.cpp contract.cpp events.cpp files.cpp filters.cpp
-                  device/tracks.cpp image.cpp
-                  lifetime.cpp long_runs.cpp mapped.cpp names.cpp rotation.cpp sharing.cpp
-                  signals.cpp skipped_ends.cpp spans.cpp spellings.cpp storages.cpp verdicts.cpp)
+                  device/tracks.cpp image.cpp journal/journal.cpp journal/mapped.cpp
+                  journal/sessions.cpp lifetime.cpp long_runs.cpp names.cpp rotation.cpp sharing.cpp
+                  signals.cpp spans.cpp spellings.cpp storages.cpp strays/moved_spans.cpp
+                  strays/skipped_ends.cpp verdicts.cpp)
+target_include_directories(test-recording PRIVATE .)
 target_link_libraries(test-recording PRIVATE recording-support)
 set_target_properties(test-recording PROPERTIES PRECOMPILE_HEADERS_REUSE_FROM recording-support)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)

@@ -164,8 +164,9 @@ void check_failed_write(int code, void (*spoil)(), void (*mend)()) {
     EXPECT(plain::dump("second.json"));
   });
   CHECK(result.errors ==
-        "tracelet: cannot write out.json: " + std::string(std::strerror(code)) + "\n");
-  CHECK(files() == lines{"out.json", "second.json"});
+        "tracelet: cannot write out.json: " + std::string(std::strerror(code)) + "\ntracelet: the events stay in " +
+        (std::filesystem::current_path() / "out.json.tracelet\n").string());
+  CHECK(files() == lines{"out.json", "out.json.tracelet", "second.json"});
   CHECK(read_file("out.json") == "earlier");
   CHECK(trace_file("second.json").items.size() == 1000);
 }
@@ -240,7 +241,7 @@ outcome write_over(mode_t mode) {
 
 TEST_CASE_TEMPLATE("an output that is read-only is refused, also to root", T, plain, streamed) {
   CHECK(write_over<T>(0444).lines_with("Permission denied") == 1);
-  CHECK(files() == lines{"out"});
+  CHECK(files().size() == (std::is_same_v<T, plain> ? 2 : 1));  // with the journal
   CHECK(read_file("out") == "earlier");
 }
 
@@ -275,7 +276,7 @@ TEST_CASE("a private output is private while it is written") {
         EXPECT(mode_of(open.path()) == 0600);
         ++seen;
       }
-      EXPECT(seen == 1);
+      EXPECT(seen == 2);  // and the journal
     };
     record_numbered<interrupted>(1);
     EXPECT(interrupted::shutdown());
@@ -306,7 +307,7 @@ TEST_CASE("each choice of policies is one trace, and those given one path each g
   using long_b = tracer<tag<"a name that is longer than compilers print in a type's name: b">>;
   run([] {
     record_numbered<plain>(1);
-    record_numbered<tracer<clock::fast, storage::growing<>>>(1);
+    record_numbered<tracer<clock::fast, storage::journal<>>>(1);
     record_numbered<long_a>(3);
     record_numbered<long_b>(4);
   });
@@ -327,7 +328,7 @@ TEST_CASE("an output's exception fails that write and no more") {
     EXPECT(fragile::dump().message() == "out of ink");
   });
   CHECK(result.lines_with("out of ink") == 2);
-  CHECK(files().empty());
+  CHECK(files() == lines{"out.json.tracelet"});
 }
 
 }  // namespace

@@ -156,7 +156,7 @@ void wait_for(pid_t child) {
   EXPECT(waitpid(child, &status, 0) == child && status == 0);
 }
 
-TEST_CASE_TEMPLATE("a forked child has its own file, with the open spans and nothing finished", T,
+TEST_CASE_TEMPLATE("a forked child has its own file, with nothing of its parent's", T,
                    ALL_THAT_KEEP_EVENTS) {
   outcome const result = run([] {
     // The host's fork handlers are traced, and run while the tracer holds its lock.
@@ -183,10 +183,9 @@ TEST_CASE_TEMPLATE("a forked child has its own file, with the open spans and not
   trace_file const child(files()[0]);
   CHECK(parent.items.size() == 3004);
   CHECK(parent.only("outer").pid == result.pid);
-  CHECK(child.items.size() == 3001);
+  CHECK(child.items.size() == 3000);
   CHECK(child.named("child").size() == 3000);
-  CHECK(child.only("outer").args == R"({"n":1})");
-  CHECK(files()[0] == "out-" + std::to_string(child.only("outer").pid) + ".json");
+  CHECK(files()[0] == "out-" + std::to_string(child.items.at(0).pid) + ".json");
   CHECK(child.dropped + child.overwritten == 0);
 }
 

@@ -180,12 +180,12 @@ TEST_CASE_TEMPLATE("a file that is a mount point is written through", T, plain,
   CHECK(count_of(trace_file("outside")) == 3);
 }
 
-TEST_CASE("a finished mapped file is let go, while a thread still records") {
+TEST_CASE("a finished mapped file is removed, while a thread still records") {
   using always = tracer<storage::mapped<1 << 20>, filter::all>;
   run([] {
     TRACELET_SCOPE(always, "open");
     EXPECT(always::shutdown());
-    EXPECT(read_file("/proc/self/maps").find("out.json.tracelet") == std::string::npos);
+    EXPECT(files() == lines{"out.json"});
     record_numbered<always>(10'000);
     EXPECT(always::dump("late.json"));
   });

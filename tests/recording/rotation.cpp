@@ -199,8 +199,8 @@ TEST_CASE("a rule that cannot work gets one line") {
               .lines_with("is ignored: write size") == 1);
     CHECK(files() == lines{"out.tracelet"});
   }
-  CHECK(run([] { record_numbered<plain>(1); }, rotate("size=1M"))
-            .lines_with("needs storage::streaming") == 1);
+  CHECK(run([] { record_numbered<tracer<storage::ring<>>>(1); }, rotate("size=1M"))
+            .lines_with("needs a journal or a stream") == 1);
 }
 
 TEST_CASE("a full disk is counted and said once, and writing resumes") {

@@ -46,12 +46,12 @@ TEST_CASE_TEMPLATE("a signal writes the trace, and then ends the program", T, pl
   }
 }
 
-TEST_CASE("unasked, there is no handler, thread or descriptor") {
+TEST_CASE("unasked, there is no handler or thread, and no descriptor but the journal's") {
   run([] {
     long const threads = entries_in("/proc/self/task");
     long const descriptors = entries_in("/proc/self/fd");
     record_numbered<plain>(1);
-    EXPECT(entries_in("/proc/self/task") == threads && entries_in("/proc/self/fd") == descriptors);
+    EXPECT(entries_in("/proc/self/task") == threads && entries_in("/proc/self/fd") == descriptors + 1);
     for (int const number : {SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2})
       EXPECT(signal(number, SIG_DFL) == SIG_DFL);
   });

@@ -302,20 +302,21 @@ TEST_CASE("a co_await in an argument runs once, or not at all when off") {
                                          R"(instant 0+0 {"n":1})", R"(scope 0+0 {"n":3})"});
 }
 
-task misplaced_scope(std::coroutine_handle<>& slot) {
-  TRACELET_SCOPE(timed, "misplaced");
+task suspended_scope(std::coroutine_handle<>& slot) {
+  TRACELET_SCOPE(timed, "fetch");
   co_await park{&slot};
 }
 
-TEST_CASE("a scope that wrongly moves to another thread is counted, and harms nothing") {
+TEST_CASE("a scope whose coroutine goes on on another thread is async") {
   run([] {
     std::coroutine_handle<> slot;
-    misplaced_scope(slot);
+    suspended_scope(slot);
+    pass(50);
     std::thread([&] { slot.resume(); }).join();
   });
   trace_file const file;
-  CHECK(file.only("misplaced").unfinished());
-  CHECK(file.dropped == 1);
+  CHECK(file.timeline() == lines{"fetch 0+50"});
+  CHECK(file.only("fetch").phase == 'b');
 }
 
 TEST_CASE("many async spans may be open at once, and end in any order on any thread") {

@@ -68,11 +68,17 @@ TEST_CASE("a filter that matches nothing says so") {
   CHECK(run(record, {{"TRACELET_FILTER", "Conv"}, {"TRACELET", "off"}}).errors.empty());
 }
 
-TEST_CASE("~ is the home folder, and another format's suffix gets a warning") {
+TEST_CASE("~ is the home folder, and a suffix chooses the format if it can") {
   auto const record = [] { record_numbered<plain>(1); };
   run(record, {{"TRACELET_OUTPUT", "~/t.json"}, {"HOME", "home"}});
   CHECK(files() == lines{"home/t.json"});
-  CHECK(run(record, {{"TRACELET_OUTPUT", "t.pftrace"}}).lines_with("format of .json") == 1);
+  CHECK(run(record, {{"TRACELET_OUTPUT", "t.pftrace.gz"}}).lines_with("format") == 0);
+  CHECK(count_perfetto_spans("t.pftrace.gz") == 1);
+  run([] { record_numbered<plain>(1), EXPECT(plain::dump("d.tracelet")); });
+  CHECK(read_file("d.tracelet").starts_with("\x89TRACELT"));
+  CHECK(read_file("out.json").starts_with("{"));
+  using streamed = tracer<storage::streaming<>, output::binary<>>;
+  CHECK(run([] { record_numbered<streamed>(1); }).lines_with("format of .tracelet") == 1);
   CHECK(run(record, {{"TRACELET_OUTPUT", "t.trace"}}).lines_with("format") == 0);
 }
 

@@ -176,7 +176,7 @@ TEST_CASE("a child forked inside a scope has its own thread to flush its stream"
       usleep(10'000);
     _exit(0);
   });
-  CHECK(trace_file(files().at(0)).names() == lines{"first", "flushed", "outer"});
+  CHECK(trace_file(files().at(0)).names() == lines{"first", "flushed"});
 }
 
 TEST_CASE("a ring keeps tensors' data however much has passed through it") {
@@ -269,6 +269,22 @@ TEST_CASE_TEMPLATE("after reserve, recording takes no more memory", T, plain,
     EXPECT_RESIDENT_BELOW(before + 200'000);
     _exit(0);
   });
+}
+
+TEST_CASE("a burst of async spans leaves room for later sites and threads") {
+  using small = tracer<storage::fixed<256 * 1024>>;
+  run([] {
+    auto const begin = [] {
+      TRACELET_ASYNC(span, small, "burst");
+      return span;
+    };
+    std::vector<decltype(begin())> open(5000);
+    for (auto& span : open) span = begin();
+    open.clear();
+    std::thread([] { TRACELET_ASYNC(span, small, "later"); }).join();
+  });
+  CHECK(trace_file().named("later").size() == 1);
+  CHECK(trace_file().dropped > 0);
 }
 
 }  // namespace

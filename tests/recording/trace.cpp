@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cmath>
 #include <fstream>
+#include <sstream>
 #include <tracelet/analysis/read/binary/reader.hpp>
 #include <tracelet/analysis/read/memory/image_reader.hpp>
 #include <tracelet/analysis/read/memory/mapped_reader.hpp>
@@ -39,7 +40,9 @@ std::string as_json(std::string const& path) {
   } json;
   scratch memory;
   json_writer writer(json, memory);
-  if (bytes.starts_with(mapped_magic)) {
+  if (std::istringstream packed(path.ends_with(".tracelet.gz") ? bytes : ""); packed.view().starts_with(mapped_magic)) {
+    read_mapped(packed, writer);
+  } else if (bytes.starts_with(mapped_magic)) {
     std::ifstream in;
     in.rdbuf()->pubsetbuf(nullptr, 0);
     in.open(path, std::ios::binary);
@@ -129,6 +132,8 @@ trace_file::trace_file(std::string const& path) {
     if (next.phase == 'e') {
       REQUIRE(items.back().id == next.id);
       items.back().duration = next.start - items.back().start;
+    } else if (next.category == "tracelet") {
+      delays.push_back(std::move(next));
     } else if (next.phase != 'M') {
       items.push_back(std::move(next));
     } else if (next.name == "thread_name") {

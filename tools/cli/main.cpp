@@ -74,6 +74,16 @@ class cli11_options final : public option_list {
     *words_ = {words_->begin(), mark};
   }
 
+  void is_followed(std::string const& name, bool& set) override {
+    app_->final_callback([app = app_, name, &set] {
+      auto const is_pair = [&](CLI::Option const* first, CLI::Option const* second) {
+        return first->check_name(name) && second->get_positional();
+      };
+      auto const& order = app->parse_order();
+      set = std::adjacent_find(order.begin(), order.end(), is_pair) != order.end();
+    });
+  }
+
  private:
   CLI::Option* add(help const& option, CLI::callback_t callback) {
     return app_->add_option(option.names, std::move(callback), option.text)

@@ -11,5 +11,6 @@ set_target_properties(tracelet-nvtx PROPERTIES
   CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_include_directories(tracelet-nvtx SYSTEM PRIVATE ${TRACELET_NVTX_DIR})
 target_link_libraries(tracelet-nvtx PRIVATE tracelet::tracelet)
+target_compile_definitions(tracelet-nvtx PRIVATE TRACELET_DETAIL_ALL_FORMATS)
 # Other modules still call it after the one that loaded it has gone.
 target_link_options(tracelet-nvtx PRIVATE -Wl,-z,nodelete)

@@ -159,7 +159,7 @@ TRACELET_DETAIL_INLINE int push(nvtxDomainHandle_t handle, Event event) noexcept
       });
   if (range->begun.block != nullptr)
     add_details(in, event, [&](char const* key, auto const& value) {
-      sites::annotate(range->begun.start, key, value);
+      sites::annotate(range->begun, key, value);
     });
   return range->level;
 }

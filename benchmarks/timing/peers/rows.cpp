@@ -1,22 +1,10 @@
 #include "timing/peers/rows.hpp"
 
-#include <cstdio>
 #include <cstdlib>
-#include <stdexcept>
 #include <string>
 
 namespace bench {
 namespace {
-
-figures printed_by(std::string const& command) {
-  std::FILE* const output = ::popen(command.c_str(), "r");
-  if (output == nullptr) throw std::runtime_error("cannot run " + command);
-  figures found{};
-  bool whole = true;
-  for (double& figure : found) whole = whole && std::fscanf(output, "%lf", &figure) == 1;
-  if (::pclose(output) != 0 || !whole) throw std::runtime_error(command + " failed");
-  return found;
-}
 
 void add_peer(std::vector<row>& rows, std::string const& id, std::string const& title,
               char const* setting) {

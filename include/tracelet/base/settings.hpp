@@ -7,7 +7,7 @@
 //   TRACELET_STRIP_MESSAGES  no check messages, diagnostic text or source paths in the binary
 //   TRACELET_PORTABLE        only standard C++ is used, as on a system that we do not know
 
-#define TRACELET_VERSION "0.2.0"
+#define TRACELET_VERSION "0.3.0"
 
 #ifdef TRACELET_DISABLE
 #define TRACELET_DETAIL_DISABLED 1
@@ -38,7 +38,7 @@
 
 // Every symbol carries the version and the settings in its inline namespace, so files that were
 // built differently share no code.
-#define TRACELET_DETAIL_PASTE_ABI(d, z, s, p) v0_2_##d##z##s##p
+#define TRACELET_DETAIL_PASTE_ABI(d, z, s, p) v0_3_##d##z##s##p
 #define TRACELET_DETAIL_EXPAND_ABI(d, z, s, p) TRACELET_DETAIL_PASTE_ABI(d, z, s, p)
 #define TRACELET_ABI                                                         \
   TRACELET_DETAIL_EXPAND_ABI(TRACELET_DETAIL_DISABLED, TRACELET_DETAIL_ZLIB, \
@@ -46,7 +46,7 @@
 
 // The namespace of a trace's variables. zlib changes no layout that modules share, so a Python
 // extension joins the package's trace with or without it.
-#define TRACELET_DETAIL_PASTE_STATE(s, p) state_v0_2_##s##p
+#define TRACELET_DETAIL_PASTE_STATE(s, p) state_v0_3_##s##p
 #define TRACELET_DETAIL_EXPAND_STATE(s, p) TRACELET_DETAIL_PASTE_STATE(s, p)
 #define TRACELET_DETAIL_STATE \
   TRACELET_DETAIL_EXPAND_STATE(TRACELET_DETAIL_STRIPPED, TRACELET_DETAIL_PORTABLE)

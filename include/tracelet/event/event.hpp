@@ -95,6 +95,19 @@ inline constexpr std::string_view flow_delay_key = "tracelet.flow_delay_ns";
 /// A detail of a trace that lacks earlier events: from this time on it has those of all threads.
 inline constexpr std::string_view complete_from_key = "complete_from_ns";
 
+/// A detail of a trace whose run had cleared its earlier events, or written them to other files:
+/// when it last did. Two traces of a process with the same are snapshots of one stretch.
+inline constexpr std::string_view since_key = "since_ns";
+
+/// A detail of a snapshot, after which its run went on.
+inline constexpr field dump_mark{field_kind::boolean, "dump", 1};
+
+/// A detail of a file that has only the newest of its journal's events.
+inline constexpr field partial_mark{field_kind::boolean, "partial", 1};
+
+/// A detail of a journal: the name, without its folder, of the output that it stands for.
+inline constexpr std::string_view output_key = "output";
+
 /// Details of the files of a rotation: which of them this is, from 1, and that the next one has the
 /// spans that are still open.
 inline constexpr std::string_view part_key = "part";

@@ -2,7 +2,6 @@
 
 #include <tracelet/base/c_types.h>
 
-#include <tracelet/front/open_c_spans.hpp>
 #include <tracelet/front/runtime_sites.hpp>
 #include <tracelet/front/usage.hpp>
 #include <tracelet/record/log_value.hpp>
@@ -12,6 +11,16 @@
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
+
+/// The C spans that a thread has begun at its latest reading of the clock. It is shared between
+/// modules, as the trace is.
+template <class Key>
+struct TRACELET_DETAIL_SHARED c_state {
+  struct spans_at_tick {
+    std::uint32_t tick, count;
+  };
+  static inline constinit thread_local spans_at_tick latest{};
+};
 
 /// The events of <tracelet/tracelet.h>. They are the records that the macros write, but their sites
 /// are made at run time.
@@ -58,35 +67,35 @@ class c_events {
     return {slot->id | async_flag, reinterpret_cast<std::uintptr_t>(slot)};
   }
 
+  /// A handle can be copied, and so ended twice. The first end counts.
   static void end(handle span) noexcept {
-    open_c_spans& spans = own_spans();
-    if (span.token != 0 && spans.holds(span.token)) [[likely]] {
-      spans.remove(span.token);
-      writer::end(spans.block(), std::bit_cast<record>(span.data));
-    } else {
-      end_other(span);
+    if (is_on_thread(span)) [[likely]] {
+      writer::end(begin_in(span).block, begin_in(span).start);
+    } else if (span.token != 0) {
+      end_async(span);
     }
   }
 
   template <value Value>
   static void annotate(handle span, char const* key, Value const& content) noexcept {
-    if (open_slot(span) == nullptr) {
-      if (span.token != 0 && own_spans().holds(span.token))
-        sites::annotate(std::bit_cast<record>(span.data), as_text(key), content);
+    if (is_on_thread(span)) {
+      sites::annotate(begin_in(span), as_text(key), content);
+    } else if (span.token == 0 || platform::load_acquire(slot_in(span)->id) != id_in(span)) {
+      return;
     } else if (auto const* site =
                    sites::template of_note<Value>(site_kind::async_note, id_schema, as_text(key))) {
-      async_id const id{{open_id(span)}};
+      async_id const id{{id_in(span)}};
       writer::template append<site_kind::async_note>(site->words.head, nullptr, id, content);
     }
   }
 
   static tracelet_detail_usage usage_begin(handle span) noexcept {
-    if (span.token == 0 || !own_spans().holds(span.token)) return {};
+    if (!is_own(span)) return {};
     return {span, start_usage()};
   }
 
   static void usage_end(tracelet_detail_usage const& begun) noexcept {
-    if (begun.span.token == 0) return;
+    if (!is_own(begun.span)) return;
     usage_reading const used = usage_since(begun.start);
     if (used.cpu_ns != 0) annotate(begun.span, "cpu_ns", capture(used.cpu_ns));
     if (used.has_counts == 0) return;
@@ -131,6 +140,7 @@ class c_events {
   };
 
   static constexpr std::string_view id_schema = async_id::schema.bytes();
+  static constexpr std::uint32_t twin_limit = 512;
   static constexpr std::uint64_t async_flag = std::uint64_t{1} << 63U;
 
   struct constant_probe {
@@ -149,14 +159,12 @@ class c_events {
     }
   };
 
-  static open_c_spans& own_spans() noexcept { return c_state<typename Policies::key>::spans; }
-
   static site_view key_of(tracelet_detail_site const& site) noexcept {
     return {site_kind::span, site.line, site.name, site.category, {}, site.file};
   }
 
   /// An end or an argument names its span by site and tick, and with a coarse clock, open spans may
-  /// share both. So the later ones get a twin of the site, one for each place among the open spans.
+  /// share both. So the later ones get a twin of the site, one for each place among them.
   TRACELET_DETAIL_NOINLINE static std::uint32_t twin_head(site_view key,
                                                           std::uint32_t place) noexcept {
     char const mark[] = {static_cast<char>(place >> 8U), static_cast<char>(place)};
@@ -183,45 +191,40 @@ class c_events {
   template <value... Name>
   TRACELET_DETAIL_INLINE static handle open(std::uint32_t head, auto const& key,
                                             Name const&... name) noexcept {
-    open_c_spans& spans = own_spans();
-    if (spans.is_full()) [[unlikely]] {
-      spans.refuse();
-      count_drop();
-      return {};
-    }
     auto const choose_head = [&](record start) {
-      if (!spans.may_hold_tick(start.low)) [[likely]] {
+      auto& latest = c_state<typename Policies::key>::latest;
+      if (start.low != latest.tick) [[likely]] {
+        latest = {start.low, 0};
         return start.head;
       }
-      return twin_head(key(), spans.next_place());
+      return twin_head(key(), latest.count++ % twin_limit);
     };
     claimed const room = writer::begin_span(head, choose_head, name...);
-    if (room.block == nullptr) return {};
-    return {spans.add(room.block, room.start.low), std::bit_cast<std::uint64_t>(room.start)};
+    return {reinterpret_cast<std::uintptr_t>(room.block), std::bit_cast<std::uint64_t>(room.start)};
   }
 
-  static std::uint64_t open_id(handle span) noexcept { return span.token & ~async_flag; }
+  // A handle holds a block and a begin, or else an id with `async_flag` and a slot.
 
-  /// Null unless the handle is of an async span that is still open.
-  static async_slot* open_slot(handle span) noexcept {
-    if ((span.token & async_flag) == 0) return nullptr;
-    auto* const slot = reinterpret_cast<async_slot*>(static_cast<std::uintptr_t>(span.data));
-    bool const is_open = platform::load_acquire(slot->stranded_end) == 0 &&
-                         platform::load_acquire(slot->id) == open_id(span);
-    return is_open ? slot : nullptr;
+  static bool is_on_thread(handle span) noexcept {
+    return static_cast<std::int64_t>(span.token) > 0;
+  }
+  static claimed begin_in(handle span) noexcept {
+    return {as_block(static_cast<std::uintptr_t>(span.token)), std::bit_cast<record>(span.data)};
+  }
+  static bool is_own(handle span) noexcept {
+    return is_on_thread(span) && writer::is_own(begin_in(span).block);
   }
 
-  TRACELET_DETAIL_NOINLINE static void end_other(handle span) noexcept {
-    if (async_slot* const slot = open_slot(span)) {
-      trace::template request<&services::end_async>(slot);
-    } else if (span.token != 0 && span.token < async_flag &&
-               own_spans().is_of_another_thread(span.token)) {
-      count_drop();
-    }
+  static std::uint64_t id_in(handle span) noexcept { return span.token & ~async_flag; }
+  static async_slot* slot_in(handle span) noexcept {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    return reinterpret_cast<async_slot*>(static_cast<std::uintptr_t>(span.data));
   }
 
-  TRACELET_DETAIL_NOINLINE static void count_drop() noexcept {
-    if (!trace::is_busy()) trace::template request<&services::count_drops>(1U);
+  TRACELET_DETAIL_NOINLINE static void end_async(handle span) noexcept {
+    std::uint64_t id = id_in(span);
+    if (platform::compare_exchange(slot_in(span)->id, id, id | ending_flag))
+      trace::template request<&services::end_async>(slot_in(span));
   }
 };
 

@@ -61,6 +61,7 @@
   TRACELET_DETAIL_C(int, set_schedule, (char const* schedule), set_schedule(schedule))             \
   TRACELET_DETAIL_C(int, reserve, (size_t bytes), calls::reserve(bytes).code())                    \
   TRACELET_DETAIL_C(int, dump, (char const* path), calls::dump(path).code())                       \
+  TRACELET_DETAIL_C(void, clear, (), calls::clear())                                               \
   TRACELET_DETAIL_C(int, handle_signals, (), calls::handle_signals().code())                       \
   TRACELET_DETAIL_C(int, shutdown, (), calls::shutdown().code())                                   \
   }                                                                                                \

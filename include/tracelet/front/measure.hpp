@@ -51,7 +51,7 @@ double median_span_ns() noexcept {
   double rounds[31];
   for (double& ns : rounds) {
     ns = time_spans<Twin>(count);
-    trace_access<typename Twin::key>::template request<&services::discard>();
+    trace_access<typename Twin::key>::template request<&services::clear>();
   }
   heap_sort(rounds, std::size(rounds), [](double a, double b) { return a < b; });
   return rounds[std::size(rounds) / 2];

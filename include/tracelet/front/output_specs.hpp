@@ -4,6 +4,8 @@
 #include <tracelet/event/event_sink.hpp>
 #include <tracelet/output/binary.hpp>
 #include <tracelet/output/concept.hpp>
+#include <tracelet/output/json.hpp>
+#include <tracelet/output/perfetto.hpp>
 #include <tracelet/record/door.hpp>
 
 // From the output policies to the writers that they name.
@@ -79,6 +81,38 @@ template <class... Destinations>
 struct TRACELET_DETAIL_LOCAL output_specs<type_list<Destinations...>> {
   static constexpr output_spec all[sizeof...(Destinations)] = {describe_output<Destinations>()...};
 };
+
+// Where all the writers are linked anyway, a path's suffix chooses among them.
+#if defined(TRACELET_DECLARATIONS_ONLY) || defined(TRACELET_IMPLEMENT) || \
+    defined(TRACELET_DETAIL_ALL_FORMATS)
+
+template <class Destinations>
+inline constexpr bool is_one_own_file = false;
+template <class Writer, fixed_string Suffix, fixed_string Pattern, bool OnDemand>
+inline constexpr bool is_one_own_file<type_list<destination<Writer, Suffix, Pattern, OnDemand>>> =
+    !Suffix.view().empty();
+
+template <class Policies>
+TRACELET_DETAIL_INLINE std::span<output_spec const> other_formats() noexcept {
+  using binary = destination<binary_writer, ".tracelet">;
+  using perfetto = destination<perfetto_writer, ".pftrace">;
+  if constexpr (!is_one_own_file<typename Policies::destinations>) {
+    return {};
+  } else if constexpr (Policies::plan.full_chunks == fate::written) {
+    return output_specs<type_list<binary, perfetto>>::all;
+  } else {
+    return output_specs<type_list<binary, perfetto, destination<json_writer, ".json">>>::all;
+  }
+}
+
+#else
+
+template <class Policies>
+TRACELET_DETAIL_INLINE std::span<output_spec const> other_formats() noexcept {
+  return {};
+}
+
+#endif
 
 }  // namespace detail
 }  // namespace TRACELET_ABI

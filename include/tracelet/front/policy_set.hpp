@@ -9,7 +9,7 @@
 #include <tracelet/output/json.hpp>
 #include <tracelet/output/summary.hpp>
 #include <tracelet/record/trace_state.hpp>
-#include <tracelet/storage/growing.hpp>
+#include <tracelet/storage/journal.hpp>
 #include <tracelet/storage/null.hpp>
 
 namespace tracelet {
@@ -65,6 +65,11 @@ constexpr bool check_combination(type_list<Destinations...> /*destinations*/) no
   return true;
 }
 
+template <class... Destinations>
+constexpr bool writes_file_at_exit(type_list<Destinations...> /*destinations*/) noexcept {
+  return (... || (has_file<Destinations> && !Destinations::only_on_demand));
+}
+
 /// One of each kind of policy, in a fixed order.
 template <any_storage Storage, filter_policy Filter, output_policy Output, clock_policy Clock,
           class Tag>
@@ -84,7 +89,7 @@ struct policy_set {
   /// Compilers spell types differently. The default tracer, which Python, NVTX and `tracelet::c`
   /// record into, has one key under all of them.
   static constexpr bool is_default = std::is_same_v<
-      policy_set, policy_set<tracelet::storage::growing<>, tracelet::filter::runtime<>,
+      policy_set, policy_set<tracelet::storage::journal<>, tracelet::filter::runtime<>,
                              tracelet::output::json<>, tracelet::clock::fast, tracelet::tag<"">>>;
   using plain_key =
       trace_key<is_default ? 0 : type_hash<Storage, Filter, Output, Clock, Tag>(),
@@ -116,12 +121,14 @@ struct choose_policies {
   template <bool Is, class Policy>
   using only_if = std::conditional_t<Is, Policy, void>;
 
-  using storage =
-      first_present_t<only_if<any_storage<Policies>, Policies>..., tracelet::storage::growing<>>;
   using filter =
       first_present_t<only_if<filter_policy<Policies>, Policies>..., tracelet::filter::runtime<>>;
   using output =
       first_present_t<only_if<output_policy<Policies>, Policies>..., tracelet::output::json<>>;
+  using storage = first_present_t<
+      only_if<any_storage<Policies>, Policies>...,
+      only_if<writes_file_at_exit(destinations_t<output>{}), tracelet::storage::journal<>>,
+      tracelet::storage::growing<>>;
   static constexpr bool is_image = storage_traits<storage>::plan.is_image();
   // An image cannot fall back on the steady clock if the counter proves unreliable.
   using clock = first_present_t<only_if<clock_policy<Policies>, Policies>...,

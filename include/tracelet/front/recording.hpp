@@ -25,6 +25,7 @@
 #include <tracelet/storage/fixed.hpp>
 #include <tracelet/storage/growing.hpp>
 #include <tracelet/storage/image.hpp>
+#include <tracelet/storage/journal.hpp>
 #include <tracelet/storage/mapped.hpp>
 #include <tracelet/storage/null.hpp>
 #include <tracelet/storage/ring.hpp>

@@ -66,17 +66,22 @@ class runtime_sites {
     return passes(site.words.verdict, site.key.category, name);
   }
 
-  /// Begins a span at a site of `of_category`, unless the filter refuses it. The caller ends it
-  /// once, on this thread.
+  /// Begins a span at a site of `of_category`, unless the filter refuses it. The caller ends it.
   TRACELET_DETAIL_INLINE static claimed begin(runtime_site& site, label const& name) noexcept {
     if (!passes(site, name)) return {};
     return writer::template append<site_kind::span, span_end_size>(site.words.head, nullptr, name);
   }
 
   template <value Value>
-  static void annotate(record const& span, std::string_view key, Value const& content) noexcept {
-    if (runtime_site const* const site = of_note<Value>(site_kind::note, {}, key))
-      writer::template append<site_kind::note>(site->words.head, &span, content);
+  static void annotate(claimed span, std::string_view key, Value const& content) noexcept {
+    annotate_at(of_note<Value>(site_kind::note, {}, key), span, content);
+  }
+
+  static void annotate_at(runtime_site const* site, claimed span,
+                          value auto const& content) noexcept {
+    if (site == nullptr || !writer::can_annotate(span)) return;
+    record const about = writer::target_for(span);
+    writer::template append<site_kind::note>(site->words.head, &about, content);
   }
 
  private:

@@ -76,7 +76,7 @@ class TRACELET_DETAIL_LOCAL storage_objects {
                 "storage::ring or storage::streaming.");
 
   using keeper_type = std::conditional_t<
-      plan.in_file, mapped_keeper,
+      plan.in_file, journal_keeper,
       std::conditional_t<plan.full_chunks == fate::written, stream_keeper,
                          std::conditional_t<plan.is_drained(), totals_keeper, keeper>>>;
 

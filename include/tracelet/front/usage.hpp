@@ -36,8 +36,7 @@ struct usage_meter {
 
   TRACELET_DETAIL_NOINLINE static void end(thread_block* block, record span,
                                            usage_reading start) noexcept {
-    if (platform::has_thread_cpu_time &&
-        (block == writer::trace::block() || writer::is_own(block))) {
+    if (platform::has_thread_cpu_time && writer::is_own(block)) {
       usage_reading const used = usage_since(start);
       if (used.has_counts != 0) {
         Site::template append<site_kind::note>(&span, arg<"cpu_ns">(used.cpu_ns),

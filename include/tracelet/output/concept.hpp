@@ -44,6 +44,11 @@ struct destination {
 template <class Output>
 class user_writer;
 
+template <class Destination, class Writer = typename Destination::writer>
+inline constexpr bool has_file = !Destination::suffix.view().empty();
+template <class Destination, class Output>
+inline constexpr bool has_file<Destination, user_writer<Output>> = writes_file<Output>;
+
 template <class O>
 struct destinations_of : std::type_identity<type_list<destination<user_writer<O>>>> {};
 template <class O>

@@ -193,6 +193,15 @@ TRACELET_DETAIL_INLINE bool compare_exchange(double_word<T>& to, T& expected,
 
 #endif
 
+/// Adds one, as `store_relaxed` would. No other thread may change it.
+TRACELET_DETAIL_INLINE void count_one(shared_u64& counter) noexcept {
+#if TRACELET_DETAIL_ORDERED_STORES
+  asm("inc{q|} %0" : "+m"(counter));  // one instruction, where compilers spend three
+#else
+  store_relaxed(counter, counter + 1);
+#endif
+}
+
 }  // namespace detail::platform
 }  // namespace TRACELET_ABI
 }  // namespace tracelet

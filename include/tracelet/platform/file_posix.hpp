@@ -129,8 +129,8 @@ class file {
   }
 
   /// Goes on at the end of this file, which lies at `path`, after the host has closed it.
-  int reopen(char const* path) noexcept {
-    return lies_at(path) ? open(path, O_RDWR | O_APPEND) : ENOENT;
+  int reopen(char const* path, int flags = O_APPEND) noexcept {
+    return lies_at(path) ? open(path, O_RDWR | flags) : ENOENT;
   }
 
   bool lies_at(char const* path) const noexcept {
@@ -187,6 +187,13 @@ class file {
     return error;
   }
 
+  /// A daemon closes all descriptors, and the number may then stand for a file of its own.
+  TRACELET_DETAIL_COLD bool is_still_ours() const noexcept {
+    file_info info;
+    return descriptor_ >= 0 && look_up(descriptor_, info) && info.st_dev == device_ &&
+           info.st_ino == inode_;
+  }
+
   bool is_open() const noexcept { return descriptor_ >= 0; }
   int descriptor() const noexcept { return descriptor_; }
 
@@ -215,13 +222,6 @@ class file {
     inode_ = info.st_ino;
     is_regular_ = S_ISREG(info.st_mode);
     return 0;
-  }
-
-  /// A daemon closes all descriptors, and the number may then stand for a file of its own.
-  TRACELET_DETAIL_COLD bool is_still_ours() const noexcept {
-    file_info info;
-    return descriptor_ >= 0 && look_up(descriptor_, info) && info.st_dev == device_ &&
-           info.st_ino == inode_;
   }
 
   int descriptor_ = -1;

@@ -4,91 +4,129 @@
 #include <cstddef>
 #include <span>
 #include <tracelet/platform/file.hpp>
+#include <tracelet/platform/memory.hpp>
 
-#if TRACELET_DETAIL_LINUX
+#if TRACELET_DETAIL_MAPS_FILES
 #include <sys/mman.h>
-#endif
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <sys/vfs.h>
 
-// Puts a file behind memory from `take_pages`, and takes it away again, without moving that memory:
-// threads hold pointers into it.
+// What a journal needs of the system. Errors are errno values, 0 for none.
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail::platform {
 
-/// Copies whole words of memory in which other threads may be changing parts that the caller will
-/// not use. ThreadSanitizer would see a race in that, so it is not shown.
-#if defined(__GNUC__)
-[[gnu::no_sanitize_thread, gnu::noinline]]
-#endif
-inline void
-copy_unchecked(std::byte* to, std::byte const* from, std::size_t size) noexcept {
+/// Copies words of memory in which other threads may be changing parts that the caller will not
+/// use. ThreadSanitizer would see a race in that, so it is not shown.
+[[gnu::no_sanitize_thread, gnu::noinline]] inline void copy_unchecked(void* to, void const* from,
+                                                                      std::size_t size) noexcept {
   // Volatile, or the compiler would make a call of memcpy of it, which the sanitizer intercepts.
-  for (std::size_t at = 0; at < size; ++at) {
-    to[at] = static_cast<std::byte const volatile*>(from)[at];
+  for (std::size_t at = 0; at * sizeof(long) < size; ++at) {
+    static_cast<long*>(to)[at] = static_cast<long const volatile*>(from)[at];
   }
 }
 
-#if TRACELET_DETAIL_LINUX
-
-/// Puts the pages that are mapped at `copy` in the place of `area` in one step.
-inline bool replace_pages(std::span<std::byte> area, void* copy) noexcept {
-  return ::mremap(copy, area.size(), area.size(), MREMAP_MAYMOVE | MREMAP_FIXED, area.data()) !=
-         MAP_FAILED;
+/// Puts the pages at `from` in the place of those at `to`, in one step. MAP_FIXED would do that for
+/// a file, but ThreadSanitizer takes it for a write, and a thread may be reading its block.
+inline bool move_pages(void* from, void* to, std::size_t size) noexcept {
+  return ::mremap(from, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, to) != MAP_FAILED;
 }
 
-/// Not with MAP_FIXED, which ThreadSanitizer takes for a write: a thread that has only given its
-/// name may be reading its block, which has the same bytes before and after.
-inline int map_over(std::span<std::byte> area, file const& backing) noexcept {
-  void* const pages =
-      ::mmap(nullptr, area.size(), PROT_READ | PROT_WRITE, MAP_SHARED, backing.descriptor(), 0);
-  if (pages == MAP_FAILED) return errno;
-  if (replace_pages(area, pages)) return 0;
-  int const error = errno;
-  ::munmap(pages, area.size());
-  return error;
+inline void give_back_pages(void* start, std::size_t size) noexcept { ::munmap(start, size); }
+
+inline std::uint64_t size_of(char const* path) noexcept {
+  file_info info;
+  return look_up(path, info) ? static_cast<std::uint64_t>(info.st_size) : 0;
 }
 
-/// Creates `path` and maps it over `area`. Of what `area` held, only the parts `kept` remain.
-/// Returns an errno value, and then has changed nothing. EEXIST means that the name is taken.
-inline int map_new_file(char const* path, std::span<std::byte> area,
-                        std::span<std::span<std::byte> const> kept) noexcept {
-  file backing;
-  if (int const error = backing.create(path)) return error;
-  quiet_signals const quiet;
-  // The space is reserved now, since a store into a hole on a full disk would raise SIGBUS.
-  int error = 0;
-  do {
-    error = ::posix_fallocate(backing.descriptor(), 0, static_cast<off_t>(area.size()));
-  } while (error == EINTR);
-  for (std::span<std::byte> const part : kept) {
-    if (error != 0 || part.empty()) continue;
-    ::lseek(backing.descriptor(), part.data() - area.data(), SEEK_SET);
-    std::string_view rest(reinterpret_cast<char const*>(part.data()), part.size());
-    error = backing.write(rest, -1);
+inline void limit_permissions(char const* path, unsigned most) noexcept {
+  ::chmod(path, permissions_of(path) & most & 0777U);
+}
+
+inline int make_link(char const* target, char const* path) noexcept {
+  return ::symlink(target, path) != 0 ? errno : 0;
+}
+
+/// A file that is read and written at offsets, and through mappings.
+class mapped_file : public file {
+ public:
+  struct file_system {
+    std::uint64_t size, free;
+    bool is_memory;
+    /// A store into a mapped page whose room was reserved can neither fail nor wait for a network.
+    bool is_safe;
+  };
+
+  TRACELET_DETAIL_COLD file_system look_at_file_system() const noexcept {
+    // By the kernel's <linux/magic.h>, and OpenZFS for its own.
+    constexpr std::uint32_t tmpfs = 0x01021994, ramfs = 0x858458F6, ext = 0xEF53, xfs = 0x58465342,
+                            btrfs = 0x9123683E, f2fs = 0xF2F52010, overlay = 0x794C7630,
+                            zfs = 0x2FC12FC1;
+    struct statfs info;
+    if (::fstatfs(descriptor(), &info) != 0) return {};
+    auto const type = static_cast<std::uint32_t>(info.f_type);
+    auto const unit = static_cast<std::uint64_t>(info.f_bsize);
+    file_system found{info.f_blocks * unit, info.f_bavail * unit, type == tmpfs || type == ramfs,
+                      false};
+    if (found.size == 0) found.free = UINT64_MAX;  // it has no limit
+    for (std::uint32_t const safe : {tmpfs, ramfs, ext, xfs, btrfs, f2fs, overlay, zfs}) {
+      found.is_safe = found.is_safe || type == safe;
+    }
+    return found;
   }
-  if (error == 0) error = map_over(area, backing);
-  if (error != 0) remove_file(path);
-  return error;
-}
 
-/// Makes `area` private zeroed memory again.
-inline bool unmap_file(std::span<std::byte> area) noexcept {
-  return ::mmap(area.data(), area.size(), PROT_READ | PROT_WRITE,
-                MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED;
-}
+  /// For an empty file. Btrfs would otherwise need new room for each page that is stored into
+  /// again, and raise SIGBUS when it has none. Others refuse this, and do not need it.
+  void overwrite_in_place() const noexcept {
+    constexpr unsigned long set_flags = 0x4008'6602;  // <linux/fs.h> clashes with <sys/mount.h>
+    long no_copy_on_write = 0x0080'0000;
+    ::syscall(SYS_ioctl, descriptor(), set_flags, &no_copy_on_write);
+  }
 
-#else
+  /// A store into a hole on a full disk would raise SIGBUS. And writes are faster for it.
+  TRACELET_DETAIL_COLD int reserve(std::uint64_t offset, std::size_t size) const noexcept {
+    quiet_signals const quiet;
+    int error = EINTR;
+    while (error == EINTR) {
+      error = ::posix_fallocate(descriptor(), static_cast<off_t>(offset), static_cast<off_t>(size));
+    }
+    return error;
+  }
 
-inline int map_new_file(char const* /*path*/, std::span<std::byte> /*area*/,
-                        std::span<std::span<std::byte> const> /*kept*/) noexcept {
-  return ENOSYS;
-}
-inline bool replace_pages(std::span<std::byte> /*area*/, void* /*copy*/) noexcept { return false; }
-inline bool unmap_file(std::span<std::byte> /*area*/) noexcept { return false; }
+  /// Gives the room back to the disk. It then reads as zeros.
+  void make_hole(std::uint64_t offset, std::size_t size) const noexcept {
+    constexpr int keep_size = 1, punch_hole = 2;
+    ::fallocate(descriptor(), keep_size | punch_hole, static_cast<off_t>(offset),
+                static_cast<off_t>(size));
+  }
 
-#endif
+  /// Null on failure.
+  std::byte* map(std::uint64_t offset, std::size_t size) const noexcept {
+    void* const pages = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor(),
+                               static_cast<off_t>(offset));
+    return pages != MAP_FAILED ? static_cast<std::byte*>(pages) : nullptr;
+  }
+
+  /// In one call, since the system takes larger pages for larger writes.
+  TRACELET_DETAIL_COLD int write_at(std::uint64_t offset, std::span<std::byte> first,
+                                    std::span<std::byte> second = {}) const noexcept {
+    quiet_signals const quiet;
+    iovec const parts[] = {{first.data(), first.size()}, {second.data(), second.size()}};
+    // Android's library has `pwritev` only from API 24 on.
+    long const written = ::syscall(SYS_pwritev, descriptor(), parts, 2L, offset, 0L);
+    if (written < 0) return errno;
+    return static_cast<std::size_t>(written) == first.size() + second.size() ? 0 : ENOSPC;
+  }
+
+  static bool read_at(int descriptor, std::uint64_t offset, std::span<std::byte> to) noexcept {
+    return ::pread(descriptor, to.data(), to.size(), static_cast<off_t>(offset)) ==
+           static_cast<ssize_t>(to.size());
+  }
+};
 
 }  // namespace detail::platform
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
+#endif

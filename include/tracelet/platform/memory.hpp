@@ -1,6 +1,5 @@
 #pragma once
 
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
@@ -17,9 +16,7 @@ namespace detail::platform {
 inline constexpr std::size_t small_page = 4096;
 inline constexpr std::size_t huge_page = 2 * 1024 * 1024;
 
-/// Files store pointers as they are, so a reader must know their size and order.
-inline constexpr bool can_map_files =
-    TRACELET_DETAIL_LINUX && sizeof(void*) == 8 && std::endian::native == std::endian::little;
+inline constexpr bool can_map_files = TRACELET_DETAIL_MAPS_FILES;
 
 /// Page faults are most of a span's cost beyond the clock, and a huge page takes only one.
 inline void prefer_huge_pages([[maybe_unused]] std::byte* start,

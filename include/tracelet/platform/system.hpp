@@ -22,6 +22,13 @@
 #define TRACELET_DETAIL_ANDROID 0
 #endif
 
+// A journal stores pointers as they are, so its reader must know their size and order.
+#if TRACELET_DETAIL_LINUX && defined(__LP64__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+#define TRACELET_DETAIL_MAPS_FILES 1
+#else
+#define TRACELET_DETAIL_MAPS_FILES 0
+#endif
+
 #if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M' && defined(__GNUC__) && \
     !defined(__linux__)
 #define TRACELET_DETAIL_CORTEX_M 1

@@ -41,9 +41,8 @@ class backend {
   /// Registers the thread and the site, and takes a new chunk, as needed.
   virtual claimed claim(site_ref site, std::size_t size) noexcept = 0;
   virtual claimed judge_and_claim(site_ref site, std::size_t size) noexcept = 0;
-  /// Ends the scope with this mark, or `target`, where inline code cannot.
-  virtual void end_slowly(thread_block* block, std::uint32_t mark,
-                          record const* target) noexcept = 0;
+  /// Ends the span that began in `origin`, where inline code cannot.
+  virtual void end_slowly(thread_block& origin, record begin) noexcept = 0;
   virtual bool is_own(thread_block const* block) noexcept = 0;
 
   // For the run-time filter. A site keeps its verdict until the gate changes.

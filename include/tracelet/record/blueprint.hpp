@@ -80,7 +80,7 @@ struct filter_spec {
 
 /// Static memory for an engine. It is never destroyed, since threads may record during exit.
 struct engine_home {
-  alignas(64) std::byte room[18 * kibibyte];
+  alignas(64) std::byte room[24 * kibibyte];
   backend* running;
   std::uint32_t maker;  // the id of the process that is making the engine
   bool is_ready;
@@ -103,6 +103,8 @@ struct blueprint {
   storage_spec storage;
   clock_spec clock;
   std::span<output_spec const> outputs;
+  /// Those that a path's suffix may choose in place of the one output's own.
+  std::span<output_spec const> formats;
   filter_spec filter;
   /// For the trace that `measure` makes, which no setting may change.
   bool ignores_environment;

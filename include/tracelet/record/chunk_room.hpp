@@ -13,11 +13,6 @@ namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
-/// What a begin sets aside, so that its end cannot fail. A span with a name may end before those
-/// inside it, so its end says which span it means.
-inline constexpr std::size_t scope_end_size = sizeof(record);
-inline constexpr std::size_t span_end_size = 2 * sizeof(record);
-
 template <class Clock>
 TRACELET_DETAIL_INLINE platform::split_ticks read_split() noexcept {
   if constexpr (requires { Clock::split_now(); }) {
@@ -44,53 +39,49 @@ struct chunk_room {
   using trace = trace_access<typename Policies::key>;
   using clock = typename Policies::clock;
   static constexpr bool keeps_room_for_ends = true;
-  static constexpr bool in_pool = Policies::plan.is_pool();
 
   /// The commonest site: a scope without arguments, under the plain run-time filter. Nothing has to
-  /// be evaluated between the verdict and the record, so one check and one slow call serve both,
-  /// and the site's code is shorter.
+  /// be evaluated between the verdict and the record, so one call serves both, and the site's
+  /// code is shorter.
   template <class Site>
-  TRACELET_DETAIL_INLINE static thread_block* judge_and_begin() noexcept {
-    platform::order const gate = place_gate(trace::gate(), Site::words.verdict);
-    if (gate == platform::order::less) return nullptr;
-    if (claimed room{}; TRACELET_DETAIL_LIKELY(gate == platform::order::equal) &&
-                        claim_quickly(platform::load_relaxed(Site::words.head), bare_size, room)) {
-      write<site_kind::scope>(room, sizeof(record), Site::mark, nullptr);
-      return room.block;
-    }
-    thread_block* const block =
-        judge_and_begin_slowly<typename Site::file>(Site::words, Site::description.text);
-    TRACELET_DETAIL_ASSUME(block != nullptr);
-    return block;
+  TRACELET_DETAIL_INLINE static claimed judge_and_begin() noexcept {
+    if (place_gate(trace::gate(), Site::words.verdict) == platform::order::less) return {};
+    claimed const room = begin_bare<typename Site::file>(Site::words, Site::description.text);
+    TRACELET_DETAIL_ASSUME(room.block != nullptr);
+    return room;
   }
 
-  // The comparison also keeps a scope that wrongly moved to another thread out of the first one's
-  // block, where it would race.
   // A call costs less time than the clock hides, and a site needs its end on every way out.
-  TRACELET_DETAIL_NOINLINE static void end(thread_block* block, std::uint32_t mark) noexcept {
-    if (block != trace::block()) [[unlikely]] {
-      return end_slowly(block, mark);
-    }
-    platform::split_ticks const now = read_split<clock>();
-    record const end{now.low, now.high ^ mark};
-    if constexpr (in_pool) {
-      if (block->open->marked_epoch != end.head) [[unlikely]] {
-        return end_slowly(block, mark);
-      }
-      ++block->open;
-    }
-    append_end(*block, end, nullptr);
-  }
-  TRACELET_DETAIL_NOINLINE static void end(thread_block* block, record begin) noexcept {
-    platform::split_ticks const now = read_split<clock>();
-    if (block != trace::block() || (in_pool && !forget_open(*block, begin))) [[unlikely]] {
+  TRACELET_DETAIL_NOINLINE static void end_scope(thread_block* block, record begin) noexcept {
+    if (!ends_in_turn(block, begin)) [[unlikely]] {
       return end_slowly(block, begin);
     }
+    platform::split_ticks const now = read_split<clock>();
+    ++block->open;
+    append_end(*block, {now.low, now.high ^ mark_in(begin)}, nullptr);
+  }
+  TRACELET_DETAIL_NOINLINE static void end(thread_block* block, record begin) noexcept {
+    if (!ends_in_turn(block, begin)) [[unlikely]] {
+      return end_slowly(block, begin);
+    }
+    platform::split_ticks const now = read_split<clock>();
+    ++block->open;
     append_end(*block, {now.low, now.high}, &begin);
   }
 
-  TRACELET_DETAIL_NOINLINE static bool is_own(thread_block* block) noexcept {
-    return trace::engine().is_own(block);
+  TRACELET_DETAIL_INLINE static bool is_own(thread_block* block) noexcept {
+    return block == trace::block() || is_own_slowly(block);
+  }
+  /// Whether the next phase can take the open span's place.
+  TRACELET_DETAIL_INLINE static bool can_continue(claimed span) noexcept {
+    return is_own(span.block) && is_innermost(*span.block, span.start);
+  }
+  TRACELET_DETAIL_INLINE static bool can_annotate(claimed span) noexcept {
+    return span.block->is_inherited == 0;
+  }
+  /// What names the open span in a note of this thread.
+  TRACELET_DETAIL_INLINE static record target_for(claimed span) noexcept {
+    return is_own(span.block) ? span.start : foreign_target_of(span.start);
   }
 
   template <site_kind Kind, class Site>
@@ -109,26 +100,16 @@ struct chunk_room {
   }
 
   template <site_kind Kind, value... Values>
-  TRACELET_DETAIL_INLINE static void write(claimed room, std::size_t size, std::uint32_t mark,
-                                           record const* target, Values const&... values) noexcept {
+  TRACELET_DETAIL_INLINE static void write(claimed room, std::size_t size, record const* target,
+                                           Values const&... values) noexcept {
     thread_block& block = *room.block;
-    std::size_t const skipped = target != nullptr ? sizeof(record) : 0;
-    std::byte* const start = block.position + skipped;
-    if constexpr (in_pool && begins_span(Kind)) {
-      if (target != nullptr && forget_open(block, *target))
-        block.budget += std::ptrdiff_t{span_end_size};
-      *--block.open = {static_cast<std::uint16_t>(reinterpret_cast<std::uintptr_t>(start)),
-                       static_cast<std::uint16_t>(size), block.epoch ^ mark};
+    put_event(block.position, size, target, room.start, values...);
+    if constexpr (begins_span(Kind)) {
+      target != nullptr ? publish_phase(block, size, *target) : publish_begin(block, size);
+    } else {
+      if (target != nullptr && is_foreign(*target)) platform::store_relaxed(block.has_strays, 1);
+      publish<is_counted(Kind)>(block, (target != nullptr ? sizeof(record) : 0) + size);
     }
-    if constexpr (in_pool && is_counted(Kind)) {
-      platform::store_relaxed(block.events, block.events + 1);
-    }
-    put_event(start - skipped, size, target, room.start, values...);
-    TRACELET_DETAIL_ASSERT(block.budget >= 0 &&
-                           start + size + block.budget <= block.last->bytes() + block.last->size);
-    TRACELET_DETAIL_ASSERT(!in_pool || start + size <= reinterpret_cast<std::byte*>(block.open));
-    // Release, because a snapshot reads the record as soon as it sees the new position.
-    platform::advance_release(block.position, skipped + size);
   }
 
  private:
@@ -138,6 +119,37 @@ struct chunk_room {
   /// test it.
   TRACELET_DETAIL_INLINE static thread_block* not_begun() noexcept {
     return as_block(alignof(thread_block));
+  }
+
+  template <bool IsCounted>
+  TRACELET_DETAIL_INLINE static void publish(thread_block& block, std::size_t size) noexcept {
+    TRACELET_DETAIL_ASSERT(block.budget >= 0 && block.position + size + block.budget <=
+                                                    reinterpret_cast<std::byte*>(block.open));
+    if constexpr (Policies::plan.overwrites() && IsCounted) platform::count_one(block.events);
+    // Release, because a snapshot reads the record as soon as it sees the new position.
+    platform::advance_release(block.position, size);
+  }
+
+  // These two would double a site's code.
+  TRACELET_DETAIL_NOINLINE static void publish_begin(thread_block& block,
+                                                     std::size_t size) noexcept {
+    push_open(block, block.position, size);
+    publish<true>(block, size);
+  }
+  TRACELET_DETAIL_NOINLINE static void publish_phase(thread_block& block, std::size_t size,
+                                                     record last) noexcept {
+    if (is_innermost(block, last)) {  // the claim may have given it up
+      ++block.open;
+      block.budget += std::ptrdiff_t{span_end_size};
+    }
+    push_open(block, block.position + sizeof(record), size);
+    publish<true>(block, sizeof(record) + size);
+  }
+
+  // The first comparison keeps a span that has moved out of its first thread's block, where it
+  // would race.
+  TRACELET_DETAIL_INLINE static bool ends_in_turn(thread_block* block, record begin) noexcept {
+    return block == trace::block() && is_innermost(*block, begin);
   }
 
   TRACELET_DETAIL_INLINE static bool claim_quickly(std::uint32_t head, std::size_t size,
@@ -159,26 +171,38 @@ struct chunk_room {
     return trace::engine().claim({&words, description, File::value.text}, size);
   }
   template <class File>
-  TRACELET_DETAIL_NOINLINE static thread_block* judge_and_begin_slowly(
-      site_words& words, char const* description) noexcept {
-    if (trace::is_busy()) return not_begun();
+  TRACELET_DETAIL_NOINLINE static claimed begin_bare(site_words& words,
+                                                     char const* description) noexcept {
+    claimed room{};
+    if (place_gate(trace::gate(), words.verdict) != platform::order::equal ||
+        !claim_quickly(platform::load_relaxed(words.head), bare_size, room)) [[unlikely]] {
+      return judge_and_begin_slowly<File>(words, description);
+    }
+    put_raw(room.block->position, room.start);
+    push_open(*room.block, room.block->position, sizeof(record));
+    publish<true>(*room.block, sizeof(record));
+    return room;
+  }
+  template <class File>
+  TRACELET_DETAIL_NOINLINE static claimed judge_and_begin_slowly(site_words& words,
+                                                                 char const* description) noexcept {
+    if (trace::is_busy()) return {not_begun(), {}};
     claimed const room =
         trace::engine().judge_and_claim({&words, description, File::value.text}, bare_size);
-    if (room.block == nullptr) return not_begun();
-    write<site_kind::scope>(room, sizeof(record), mark_in(room.start), nullptr);
-    return room.block;
+    if (room.block == nullptr) return {not_begun(), {}};
+    write<site_kind::scope>(room, sizeof(record), nullptr);
+    return room;
   }
   TRACELET_DETAIL_NOINLINE static claimed claim_slowly(std::uint32_t head,
                                                        std::size_t size) noexcept {
     site_words words{head, 0};
     return trace::is_busy() ? claimed{} : trace::engine().claim({&words, nullptr, nullptr}, size);
   }
-  TRACELET_DETAIL_NOINLINE static void end_slowly(thread_block* block,
-                                                  std::uint32_t mark) noexcept {
-    if (block != not_begun()) trace::engine().end_slowly(block, mark, nullptr);
-  }
   TRACELET_DETAIL_NOINLINE static void end_slowly(thread_block* block, record begin) noexcept {
-    trace::engine().end_slowly(block, 0, &begin);
+    if (block != not_begun()) trace::engine().end_slowly(*block, begin);
+  }
+  TRACELET_DETAIL_NOINLINE static bool is_own_slowly(thread_block* block) noexcept {
+    return trace::engine().is_own(block);
   }
 };
 

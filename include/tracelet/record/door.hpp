@@ -17,8 +17,8 @@ namespace detail {
 class chunk_pool;
 class engine;
 class engine_services;
+class journal_keeper;
 class long_spans;
-class mapped_keeper;
 class stream_keeper;
 class totals_keeper;
 

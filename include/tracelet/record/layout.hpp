@@ -7,7 +7,7 @@
 #include <tracelet/event/field.hpp>
 #include <tracelet/platform/atomic.hpp>
 
-// How a trace lies in memory. A mapped file is this very memory, so on 64-bit systems it is a
+// How a trace lies in memory. A journal holds this very memory, so on 64-bit systems it is a
 // stored format: see docs/formats.md before changing any of it.
 
 namespace tracelet {
@@ -19,7 +19,7 @@ namespace detail {
 /// | 0   | the end of its target, or of a scope: the rest is the whole clock, XOR its mark    |
 /// | 10  | an event of the site with this mark and id; its values follow, padded to 8 bytes   |
 /// | 110 | the next record is about the open span that began with this id and `low`           |
-/// | 111 | `epoch_head`, or `async_end_head`                                                  |
+/// | 111 | `epoch_head`, `async_end_head`, or `foreign_head` and an id: another thread's target |
 struct record {
   std::uint32_t low;  // the low half of the clock
   std::uint32_t head;
@@ -32,6 +32,7 @@ inline constexpr std::uint32_t site_head = 0x8000'0000;
 inline constexpr std::uint32_t target_head = 0xC000'0000;
 inline constexpr std::uint32_t epoch_head = 0xE000'0000;  // `low` is the clock's new high half
 inline constexpr std::uint32_t async_end_head = 0xE000'0001;
+inline constexpr std::uint32_t foreign_head = 0xE800'0000;
 inline constexpr std::uint32_t site_id_mask = 0x0007'FFFF;
 inline constexpr std::uint32_t no_epoch = 0xFFFF'FFFF;
 inline constexpr std::uint64_t tick_mask = ~std::uint64_t{0} >> 1U;
@@ -100,12 +101,25 @@ constexpr bool is_counted(site_kind kind) noexcept {
 }
 
 constexpr record target_of(record begin) noexcept { return {begin.low, begin.head | target_head}; }
+/// The same for a span that began on another thread. Its end has no mark.
+constexpr record foreign_target_of(record begin) noexcept {
+  return {begin.low, foreign_head | (begin.head & site_id_mask)};
+}
+constexpr bool is_foreign(record r) noexcept { return (r.head & ~site_id_mask) == foreign_head; }
+
+/// The site's bit in a set that may hold some others by mistake.
+constexpr std::uint64_t site_bit(record begin) noexcept {
+  return std::uint64_t{1} << begin.head % 64;
+}
 
 /// A whole async span but for its arguments, since its begin may have been overwritten.
 struct async_end {
   record start;  // `low` is the site's id
   std::uint64_t id, begin_ticks, end_ticks;
 };
+
+/// In a slot's id: one of the threads that share the span's handle is ending it.
+inline constexpr std::uint64_t ending_flag = std::uint64_t{1} << 63U;
 
 /// Holds an async span while it is open, and its end if storage had no room for that.
 struct async_slot {
@@ -118,13 +132,15 @@ struct async_slot {
 
 /// Where the begin of an open span lies, so that it can be carried into the next chunk.
 struct open_entry {
-  std::uint16_t address;  // its low bits, since chunks that are reused are small
-  std::uint16_t size;
-  std::uint32_t marked_epoch;  // the head that a scope's end would have if it came at once
+  std::uint16_t offset, size;  // in records; the first from the chunk's start
+  std::uint32_t epoch;
 };
 
-/// The header of a chunk; records follow it. In a pool its last 8 bytes are an `open_entry` that
-/// no end matches, and once it is sealed, the clock's reading at that time.
+/// As far as an `open_entry` reaches.
+inline constexpr std::size_t chunk_size_limit = 0x10000 * sizeof(record);
+
+/// The header of a chunk; records follow it. Once a ring's is sealed, its last 8 bytes are the
+/// clock's reading at that time.
 struct chunk {
   platform::shared_u64 sequence;  // counts the tracer's chunks from 1; 0 while this one is empty
   std::uint64_t thread;           // the owner's serial number
@@ -133,20 +149,22 @@ struct chunk {
   std::uint32_t size;
   std::uint32_t sealed;   // the end of the records; 0 while the owner still appends
   std::uint32_t carried;  // the end of the records repeated from earlier chunks
-  std::uint32_t unused;
+  std::uint32_t address;  // the low half of its own, which its owner's position counts from
   chunk* next;
   std::byte* copy_to;  // a snapshot wants a copy there before the chunk is reused
 
   std::byte* bytes() noexcept { return reinterpret_cast<std::byte*>(this); }
 };
 
-/// How far a thread's records have been written out, or belong to a parent process.
+/// How far a thread's records have been written out, or cleared.
 struct read_mark {
   std::uint64_t index;   // of the chunk
   std::uint64_t events;  // before the mark
   std::uint32_t offset;
   std::uint32_t keeps_open;  // whether spans open at the mark still belong to the trace
 };
+
+struct logged_chunk;
 
 enum class thread_state : std::uint32_t { free, alive, dead };
 
@@ -159,8 +177,8 @@ struct alignas(64) thread_block {
   std::ptrdiff_t budget;  // the free bytes, less those kept for the ends of open spans
   std::uint32_t epoch;
   std::uint32_t tid;
-  open_entry* open;  // pools only: a stack that grows down through the bytes kept for ends
-  platform::shared_u64 events;  // pools only
+  open_entry* open;  // a stack that grows down through the bytes kept for ends
+  platform::shared_u64 events;  // rings only
   platform::shared_u64 dropped;
   std::uint64_t async_count;
   std::uint64_t starved_at;  // the store's count of releases when it last had no chunk, or 0
@@ -180,6 +198,16 @@ struct alignas(64) thread_block {
   // The thread's own search for a free slot.
   async_slot* slot_cursor;
   std::uint32_t slot_count, slots_found;
+
+  // For spans that do not end in turn: see open_stack.hpp.
+  open_entry* fence;
+  platform::shared_u64 moving_sites;  // other threads have ended this one's spans of these
+  std::uint8_t has_strays;
+  std::uint8_t is_inherited;  // from the parent of a fork, whose spans these are
+
+  // Written under the store's lock.
+  thread_block** link;  // the pointer that leads to it among the blocks in use
+  logged_chunk *first_logged, *last_logged;  // in a journal, those before `first`
 };
 
 /// A site's description follows this: its kind, 4 bytes of line, and then name, category and
@@ -224,6 +252,7 @@ struct trace_root {
   fact_entry* facts;
   thread_block* newest_thread;
   std::uint64_t overwritten_until;  // no overwritten event is later than this tick
+  platform::shared_u64 cleared_ticks;  // when events were last taken out, with `ticks_present`
 };
 
 }  // namespace detail

@@ -4,33 +4,36 @@
 #include <cstdint>
 #include <tracelet/record/layout.hpp>
 
-// In a pool, each thread has a stack of the spans that have room set aside for their ends. It lies
-// in that room, and grows down from the end of the chunk.
+// Each thread has a stack of the spans that have room set aside for their ends. It lies in that
+// room, and grows down from the end of the chunk.
+//
+// A span that is not the innermost when it ends is a stray: a coroutine's, one that another thread
+// ends, or one around a `longjmp`. Its end is left to the engine. So are those of all spans behind
+// the stack's fence, since something that began after them may still be open.
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
-/// The begin that `entry` notes, which lies less than 64 KiB before the thread's position.
-inline std::byte* begin_of(open_entry entry, thread_block const& block) noexcept {
-  auto const position = reinterpret_cast<std::uintptr_t>(block.position);
-  return block.position - static_cast<std::uint16_t>(position - entry.address);
+/// What a begin sets aside, so that its end cannot fail. The end of a span with a name always says
+/// which span it means.
+inline constexpr std::size_t scope_end_size = sizeof(record);
+inline constexpr std::size_t span_end_size = 2 * sizeof(record);
+
+TRACELET_DETAIL_INLINE std::byte* begin_of(open_entry entry, thread_block const& block) noexcept {
+  return block.last->bytes() + entry.offset * sizeof(record);
 }
 
-constexpr bool is_bottom(open_entry entry) noexcept { return entry.marked_epoch == no_epoch; }
-
-inline void remove_open(thread_block& block, open_entry* entry) noexcept {
-  for (; entry != block.open; --entry) entry[0] = entry[-1];
-  ++block.open;
+TRACELET_DETAIL_INLINE bool is_innermost(thread_block const& block, record begin) noexcept {
+  return block.open < block.fence &&
+         get_raw<std::uint64_t>(begin_of(*block.open, block)) == get_raw<std::uint64_t>(&begin);
 }
 
-/// Takes the span that began with `begin` off the stack. False if it is not there.
-TRACELET_DETAIL_NOINLINE inline bool forget_open(thread_block& block, record begin) noexcept {
-  open_entry* entry = block.open;
-  while (!is_bottom(*entry) && get_raw<record>(begin_of(*entry, block)) != begin) ++entry;
-  if (is_bottom(*entry)) return false;
-  remove_open(block, entry);
-  return true;
+TRACELET_DETAIL_INLINE void push_open(thread_block& block, std::byte const* begin,
+                                      std::size_t size) noexcept {
+  auto const offset = static_cast<std::size_t>(begin - block.last->bytes());
+  *--block.open = {static_cast<std::uint16_t>(offset / sizeof(record)),
+                   static_cast<std::uint16_t>(size / sizeof(record)), block.epoch};
 }
 
 }  // namespace detail

@@ -29,7 +29,7 @@ struct recorder : room_of<Policies> {
         place::template claim<Kind>(site, size + (place::keeps_room_for_ends ? EndSize : 0) +
                                               (target != nullptr ? sizeof(record) : 0));
     if (room.block != nullptr) [[likely]] {
-      place::template write<Kind>(room, size, mark_of(site), target, values...);
+      place::template write<Kind>(room, size, target, values...);
     }
     return room;
   }
@@ -47,7 +47,7 @@ struct recorder : room_of<Policies> {
       room.block->budget += static_cast<std::ptrdiff_t>(size + span_end_size);
       return {};
     }
-    place::template write<site_kind::span>(room, size, 0, nullptr, values...);
+    place::template write<site_kind::span>(room, size, nullptr, values...);
     return room;
   }
 
@@ -61,21 +61,13 @@ struct recorder : room_of<Policies> {
                                  ? trace::template request<&services::open_async>(room, size)
                                  : nullptr;
     if (slot != nullptr) {
-      place::template write<site_kind::async_begin>(room, size, 0, nullptr, id_value{slot->id},
+      place::template write<site_kind::async_begin>(room, size, nullptr, id_value{slot->id},
                                                     values...);
     }
     return slot;
   }
 
  private:
-  template <class Site>
-  TRACELET_DETAIL_INLINE static constexpr std::uint32_t mark_of(Site /*site*/) noexcept {
-    return Site::mark;
-  }
-  TRACELET_DETAIL_INLINE static constexpr std::uint32_t mark_of(std::uint32_t /*head*/) noexcept {
-    return 0;
-  }
-
   template <value... Values>
   TRACELET_DETAIL_INLINE static std::size_t record_size(Values const&... values) noexcept {
     return padded((sizeof(record) + ... + values.size()));

@@ -2,6 +2,7 @@
 
 #include <tracelet/base/c_types.h>
 
+#include <bit>
 #include <tracelet/record/recorder.hpp>
 #include <utility>
 
@@ -34,7 +35,7 @@ class scope {
   scope(scope const&) = delete;
   scope& operator=(scope const&) = delete;
   TRACELET_DETAIL_INLINE constexpr ~scope() {
-    if (block_ != nullptr) recorder<Policies>::end(block_, mark_);
+    if (block_ != nullptr) recorder<Policies>::end_scope(block_, std::bit_cast<record>(begin_));
     if (metered_ != nullptr) meter_.end(metered_, meter_.span, meter_.start);
   }
 
@@ -42,8 +43,13 @@ class scope {
   template <class, fixed_string, fixed_string, unsigned>
   friend struct site;
 
+  TRACELET_DETAIL_INLINE void hold(claimed room) noexcept {
+    block_ = room.block;
+    begin_ = std::bit_cast<std::uint64_t>(room.start);
+  }
+
   thread_block* block_ = nullptr;
-  std::uint32_t mark_ = 0;           // a constant, once the site is inlined
+  std::uint64_t begin_ = 0;          // as a `record`, GCC would keep all of this in memory
   thread_block* metered_ = nullptr;  // in place of `block_`
   meter meter_{};
 };
@@ -58,16 +64,22 @@ class dynamic_scope : public scope<Policies> {
   TRACELET_DETAIL_INLINE constexpr ~dynamic_scope() = default;
 };
 
-/// A span that can end early, gain arguments, or give way to the next phase. It stays on its
-/// thread.
+/// A span that can end early, gain arguments, give way to the next phase, or be moved.
 template <class Policies, class Source>
 class span {
  public:
   using source = Source;
 
   TRACELET_DETAIL_INLINE constexpr span(std::nullptr_t = {}) noexcept {}
-  span(span const&) = delete;
-  span& operator=(span const&) = delete;
+  TRACELET_DETAIL_INLINE constexpr span(span&& other) noexcept
+      : open_(std::exchange(other.open_, {})), meter_(std::exchange(other.meter_, {})) {}
+  /// Ends the span that this one held.
+  TRACELET_DETAIL_INLINE constexpr span& operator=(span&& other) noexcept {
+    span taken(std::move(other));
+    std::swap(open_, taken.open_);
+    std::swap(meter_, taken.meter_);
+    return *this;
+  }
   TRACELET_DETAIL_INLINE constexpr ~span() { end(); }
 
   TRACELET_DETAIL_INLINE constexpr void end() noexcept {
@@ -85,9 +97,7 @@ class span {
   friend struct site;
 
   TRACELET_DETAIL_INLINE constexpr bool is_open() const noexcept {
-    using writer = recorder<Policies>;
-    return open_.block != nullptr &&
-           (open_.block == writer::trace::block() || writer::is_own(open_.block));
+    return open_.block != nullptr && recorder<Policies>::can_annotate(open_);
   }
 
   claimed open_{};
@@ -101,10 +111,12 @@ class dynamic_span : public span<Policies, Source> {
   label name;
 
   TRACELET_DETAIL_INLINE constexpr dynamic_span(std::nullptr_t = {}) noexcept {}
+  TRACELET_DETAIL_INLINE constexpr dynamic_span(dynamic_span&&) noexcept = default;
+  TRACELET_DETAIL_INLINE constexpr dynamic_span& operator=(dynamic_span&&) noexcept = default;
   TRACELET_DETAIL_INLINE constexpr ~dynamic_span() = default;
 };
 
-/// A span that may be moved, and may end on any thread.
+/// A span that is no part of its thread's nesting.
 template <class Policies, class Source>
 class async_span {
  public:

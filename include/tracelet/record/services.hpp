@@ -98,8 +98,7 @@ class services {
   virtual void name_files_as_child(backend& of) const noexcept = 0;
   virtual void on_file(backend& of, file_callback* callback) const noexcept = 0;
   virtual checked_status reserve(backend& of, std::size_t bytes) const noexcept = 0;
-  /// Forgets all events so far.
-  virtual void discard(backend& of) const noexcept = 0;
+  virtual void clear(backend& of) const noexcept = 0;
   /// For `storage::totals`.
   virtual void read_totals(backend& of, add_totals add, void* rows, bool reset) const = 0;
 

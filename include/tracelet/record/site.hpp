@@ -80,13 +80,12 @@ struct site {
   TRACELET_DETAIL_INLINE static std::nullptr_t scope(typename Source::scope& into,
                                                      Args const&... args) noexcept {
     static_assert(check_span_args<Args...>());
-    into.mark_ = mark;
     if constexpr (asks_usage<Args...>) {
       into.metered_ = begin_span(into.meter_, args...).block;
     } else if constexpr (sizeof...(args) == 0 && is_plainly_switched) {
-      into.block_ = writer::template judge_and_begin<site_data<site, site_kind::scope>>();
+      into.hold(writer::template judge_and_begin<site_data<site, site_kind::scope>>());
     } else {
-      into.block_ = append<site_kind::scope, scope_end_size>(nullptr, args...).block;
+      into.hold(append<site_kind::scope, scope_end_size>(nullptr, args...));
     }
     return nullptr;
   }
@@ -95,11 +94,10 @@ struct site {
   TRACELET_DETAIL_INLINE static std::nullptr_t dynamic_scope(typename Source::dynamic_scope& into,
                                                              Args const&... args) noexcept {
     static_assert(check_span_args<Args...>());
-    into.mark_ = mark;
     if constexpr (asks_usage<Args...>) {
       into.metered_ = begin_span(into.meter_, into.name, args...).block;
     } else {
-      into.block_ = append<site_kind::scope, scope_end_size>(nullptr, into.name, args...).block;
+      into.hold(append<site_kind::scope, scope_end_size>(nullptr, into.name, args...));
     }
     return nullptr;
   }
@@ -120,16 +118,14 @@ struct site {
     return nullptr;
   }
 
-  /// One reading of the clock ends a span and begins the next, which takes over its room for an
-  /// end.
+  /// One reading of the clock ends a span and begins the next.
   template <class... Args>
   TRACELET_DETAIL_INLINE static bool next(typename Source::span& current,
                                           Args const&... args) noexcept {
     static_assert(check_span_args<Args...>());
-    if (!asks_usage<Args...> && current.meter_.end == nullptr && current.is_open()) [[likely]] {
-      // A pool may have given that room up, and so counts it only when it finds the span.
-      constexpr std::size_t end_size = writer::in_pool ? span_end_size : 0;
-      claimed const room = append<site_kind::span, end_size>(&current.open_.start, args...);
+    if (!asks_usage<Args...> && current.meter_.end == nullptr && current.open_.block != nullptr &&
+        writer::can_continue(current.open_)) [[likely]] {
+      claimed const room = append<site_kind::span, span_end_size>(&current.open_.start, args...);
       if (room.block != nullptr) current.open_ = room;
       return room.block != nullptr;
     }
@@ -155,7 +151,8 @@ struct site {
   TRACELET_DETAIL_INLINE static bool annotate(typename Source::span const& target,
                                               Args const&... args) noexcept {
     static_assert(check_args<Args...>());
-    return append<site_kind::note>(&target.open_.start, args...).block != nullptr;
+    record const about = writer::target_for(target.open_);
+    return append<site_kind::note>(&about, args...).block != nullptr;
   }
   template <class... Args>
   static bool annotate(typename Source::async_span const& target, Args const&... args) noexcept {

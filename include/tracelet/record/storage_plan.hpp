@@ -29,6 +29,12 @@ namespace detail {
 using storage::keep::fate;
 using storage::keep::pool_state;
 
+/// The most that a chunk is wanted to hold. Deep recursion may get twice that.
+inline constexpr std::size_t full_chunk_size = 256 * kibibyte;
+
+/// What a trace may take of the memory by default.
+inline constexpr std::size_t memory_limit = 256 * mebibyte;
+
 /// A storage's constants. A bare memory has these defaults.
 struct storage_plan {
   fate full_chunks = fate::kept;
@@ -37,12 +43,16 @@ struct storage_plan {
   std::size_t chunk_count = 0;
   bool waits = false;
   bool in_file = false;
+  /// A journal copies full chunks into a log. Its limit is 0 where that is left to run time.
+  bool has_log = false;
+  std::uint64_t log_limit = 0;
   /// For an image, which has no engine: its bytes, and how many of them are for names.
   std::size_t image_size = 0, image_names = 0;
 
   constexpr bool is_image() const noexcept { return image_size != 0; }
   constexpr bool is_pool() const noexcept { return full_chunks != fate::kept; }
   constexpr bool is_ring() const noexcept { return full_chunks == fate::overwritten; }
+  constexpr bool overwrites() const noexcept { return is_ring() || has_log; }
   constexpr bool is_drained() const noexcept { return is_pool() && !is_ring(); }
   constexpr std::size_t pool_bytes() const noexcept { return chunk_count * largest_chunk; }
 };

@@ -9,7 +9,7 @@
 #include <tracelet/format/summary_writer.hpp>
 #include <tracelet/record/door.hpp>
 #include <tracelet/runtime/engine_services.hpp>
-#include <tracelet/runtime/keep/mapped_keeper.hpp>
+#include <tracelet/runtime/keep/journal_keeper.hpp>
 #include <tracelet/runtime/keep/stream_keeper.hpp>
 #include <tracelet/runtime/keep/totals_keeper.hpp>
 #include <tracelet/store/chunk_pool.hpp>

@@ -63,18 +63,28 @@ class engine final : public backend, platform::signal_listener {
 
   bool is_own(thread_block const* block) noexcept override { return block == locals().own; }
 
-  TRACELET_DETAIL_LIGHT void end_slowly(thread_block* block, std::uint32_t mark,
-                                        record const* target) noexcept override {
+  TRACELET_DETAIL_LIGHT void end_slowly(thread_block& origin, record begin) noexcept override {
+    if (origin.is_inherited != 0) return;
     thread_locals const& thread = locals();
-    if (block != thread.own || block->position == nullptr) return store_.count_drop(thread.own);
-    platform::split_ticks const now = platform::split(plan_.clock.now());
-    if (block->open != nullptr && !plan_.storage.open_pool().forget(*block, mark, target)) {
-      // The span has no room set aside any more.
-      std::size_t const size = target != nullptr ? span_end_size : scope_end_size;
-      if (thread.busy || make_room(block, {}, size) == nullptr) return store_.count_drop(block);
-      block->budget -= static_cast<std::ptrdiff_t>(size);
+    bool const is_own = &origin == thread.own;
+    bool const is_scope = mark_in(begin) != 0;
+    bool const is_in_turn = is_own && is_innermost(origin, begin);
+    // A stray's end names its span, and may have no room set aside.
+    thread_block* block =
+        is_in_turn || thread.busy ? nullptr : make_room(thread.own, {}, span_end_size);
+    bool const has_target = block != nullptr || !is_scope;
+    if (!is_own) {
+      note_moved(origin, begin);
+      begin = foreign_target_of(begin);
+    } else if (forget_open(origin, begin)) {
+      block = &origin;
     }
-    append_end(*block, {now.low, now.high ^ mark}, target);
+    if (block == nullptr) return store_.count_drop(thread.own);
+    if (!is_own) platform::store_relaxed(block->has_strays, 1);
+    platform::split_ticks const now = platform::split(plan_.clock.now());
+    block->budget -= static_cast<std::ptrdiff_t>(has_target ? span_end_size : scope_end_size);
+    append_end(*block, {now.low, now.high ^ (is_own ? mark_in(begin) : 0)},
+               has_target ? &begin : nullptr);
   }
 
   TRACELET_DETAIL_COLD bool judge(std::uint32_t& verdict, std::string_view name,
@@ -133,13 +143,13 @@ class engine final : public backend, platform::signal_listener {
   TRACELET_DETAIL_COLD void before_fork() noexcept override {
     steering_.before_fork();
     files_.before_fork();
-    chunk_store& chunks = store_.before_fork();
+    store_.before_fork();
     // The host's own fork handlers run before the locks are free again, and may be traced.
     thread_locals& thread = locals();
     forking_thread_ = thread;
     thread.busy = true;
     thread.use(&no_block);
-    keeper_->before_fork(chunks);
+    keeper_->before_fork();
   }
 
   TRACELET_DETAIL_COLD void after_fork(bool in_child) noexcept override {
@@ -149,14 +159,17 @@ class engine final : public backend, platform::signal_listener {
       for (seat& other : plan_.owner.seats->seats) {
         if (&other != forking_thread_.taken) other.thread = 0;
       }
-      if (keeper_->leave_parent()) {
-        keeper_->restart(store_.leave_parent(forking_thread_.own));
-      } else {
-        // The child must not record at all. Its open spans' ends go nowhere.
-        forking_thread_ = {.busy = true};
-      }
+      // The spans that are open stay the parent's, which would otherwise count twice.
+      thread_locals& thread = locals();
+      thread_block const* const forking = std::exchange(thread.own, nullptr);
+      bool const can_record = keeper_->leave_parent();
+      if (can_record) store_.leave_parent(forking);
+      keeper_->restart();
+      thread.busy = forking_thread_.busy || !can_record;
+    } else {
+      keeper_->in_parent();
+      (locals() = forking_thread_).use(forking_thread_.fast);
     }
-    (locals() = forking_thread_).use(forking_thread_.fast);
     store_.after_fork();
     files_.after_fork(in_child);
     steering_.after_fork(in_child);
@@ -167,8 +180,8 @@ class engine final : public backend, platform::signal_listener {
   TRACELET_DETAIL_COLD void read_settings() noexcept {
     if (plan_.ignores_environment) return;
     enlist();
-    if (switch_setting("TRACELET_SIGNALS", false))
-      say_failure(TRACELET_DETAIL_TEXT("TRACELET_SIGNALS is ignored: "), handle_signals());
+    wants_fallback_signals_ = is_word(trim(platform::setting("TRACELET_SIGNALS")), "auto");
+    if (!wants_fallback_signals_ && switch_setting("TRACELET_SIGNALS", false)) take_signals();
   }
 
  private:
@@ -195,6 +208,10 @@ class engine final : public backend, platform::signal_listener {
     }
   }
 
+  TRACELET_DETAIL_COLD void take_signals() noexcept {
+    say_failure(TRACELET_DETAIL_TEXT("TRACELET_SIGNALS is ignored: "), handle_signals());
+  }
+
   TRACELET_DETAIL_COLD void run_hooks() noexcept {
     if (!locals().busy && !steering_.is_closed()) hooks_.run(locals());
   }
@@ -210,10 +227,14 @@ class engine final : public backend, platform::signal_listener {
       if (has_room(*own, size) && is_registered(site) && keeper_->has_started()) return own;
     }
     inside_tracer const inside(plan_);
-    if (!keeper_->has_started()) keeper_->start();
+    // Before its first chunk a thread has no span that could be blamed.
+    bool const is_timed = plan_.storage.plan.has_log && own != nullptr && own->last != nullptr;
+    std::uint64_t const began = is_timed ? plan_.clock.now() : 0;
+    if (!keeper_->has_started() && !keeper_->start() && wants_fallback_signals_) take_signals();
     for (std::uint64_t waited_at = 0;; keeper_->drain_now()) {
       trace_store::room const found = store_.make_room(site, size, waited_at);
       if (found.is_new_chunk) keeper_->on_refill(found.should_drain);
+      if (found.block != nullptr && is_timed) return store_.show_delay(*found.block, began, size);
       if (found.block != nullptr || !found.should_drain) return found.block;
     }
   }
@@ -223,7 +244,7 @@ class engine final : public backend, platform::signal_listener {
   steering steering_;
   file_namer files_;
   flush_hooks hooks_;
-  bool has_said_late_ = false;
+  bool has_said_late_ = false, wants_fallback_signals_ = false;
   alignas(std::max_align_t) std::byte keeper_room_[keeper_room];
   keeper* keeper_;  // of the class that the storage needs
 

@@ -23,6 +23,7 @@ class engine_services final : public services {
   }
 
   void end_async(backend& of, async_slot* slot) const noexcept override {
+    if (platform::load_relaxed(slot->id) == 0) return;  // it is the parent's, of a fork
     engine& e = as_engine(of);
     std::uint64_t const ticks = e.plan_.clock.now();
     thread_locals const& thread = e.locals();
@@ -191,11 +192,12 @@ class engine_services final : public services {
     inside_tracer const inside(e.plan_);
     if (inside.is_reentered()) return status_of(EDEADLK);
     e.keeper_->before_reserve();
-    return status_of(e.store_.lock()->supply.prefault(bytes) ? 0 : ENOMEM);
+    return status_of(e.store_.lock()->prefault(bytes) ? 0 : ENOMEM);
   }
 
-  TRACELET_DETAIL_COLD void discard(backend& of) const noexcept override {
-    as_engine(of).keeper_->write_or_say(write_reason::discard);
+  TRACELET_DETAIL_COLD void clear(backend& of) const noexcept override {
+    as_engine(of).run_hooks();
+    as_engine(of).keeper_->write_or_say(write_reason::clear);
   }
 
   TRACELET_DETAIL_COLD void read_totals(backend& of, add_totals add, void* rows,

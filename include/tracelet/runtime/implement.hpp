@@ -15,7 +15,9 @@ TRACELET_DETAIL_PART backend& door::open_backend<engine>(blueprint const&) noexc
 TRACELET_DETAIL_PART services const& door::open_services<engine_services>() noexcept;
 TRACELET_DETAIL_PART pool_rules const& door::open_pool<chunk_pool>() noexcept;
 TRACELET_DETAIL_PART keeper* door::make_keeper<keeper>(void*, engine_parts const&) noexcept;
-TRACELET_DETAIL_PART keeper* door::make_keeper<mapped_keeper>(void*, engine_parts const&) noexcept;
+#if TRACELET_DETAIL_MAPS_FILES
+TRACELET_DETAIL_PART keeper* door::make_keeper<journal_keeper>(void*, engine_parts const&) noexcept;
+#endif
 TRACELET_DETAIL_PART keeper* door::make_keeper<stream_keeper>(void*, engine_parts const&) noexcept;
 TRACELET_DETAIL_PART keeper* door::make_keeper<totals_keeper>(void*, engine_parts const&) noexcept;
 

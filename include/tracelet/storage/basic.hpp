@@ -25,7 +25,9 @@ constexpr storage_plan plan_for() noexcept {
     plan.largest_chunk = chunk_size_for(Memory::capacity, 256, 16 * kibibyte);
     plan.chunk_count = Memory::capacity / plan.largest_chunk;
   } else {
-    plan.largest_chunk = chunk_size_for(Memory::capacity, 64, std::bit_floor(plan.largest_chunk));
+    std::size_t const wanted = std::bit_floor(plan.largest_chunk);
+    plan.largest_chunk =
+        chunk_size_for(Memory::capacity, 64, wanted < full_chunk_size ? wanted : full_chunk_size);
   }
   return plan;
 }

@@ -31,14 +31,14 @@ concept storage_policy = std::default_initializable<S> &&
 /// It may also have any of these.
 ///
 ///   static constexpr std::size_t largest_chunk;
-///     The most that a keep which does not reuse chunks should ask for. The default is 64 KiB.
+///     The most that a keep which does not reuse chunks should ask for, up to 256 KiB. The default
+///     is 64 KiB.
 ///   bool prefault(std::size_t size) noexcept;
 ///     For `reserve`: takes the page faults of the next `size` bytes now.
 ///   std::span<std::byte> catalog_area() noexcept, scratch_area() noexcept;
 ///     Memory for the sites and threads, and to write a trace with. The tracer then uses no heap.
 ///   static constexpr bool in_file = true;
-///     The tracer acquires an eighth more, for the sites and threads, and maps a file over it all.
-///     The bytes must start at a page.
+///     The tracer maps a file, and acquires the bytes only if it cannot.
 template <class Memory>
 concept memory_policy = storage_policy<Memory> && requires {
   { Memory::capacity } -> std::convertible_to<std::size_t>;

@@ -9,7 +9,7 @@ inline namespace TRACELET_ABI {
 namespace storage {
 
 /// Takes memory as it is needed, up to `Bytes`. Keeps the oldest events and counts the rest.
-template <std::size_t Bytes = 256 * detail::mebibyte>
+template <std::size_t Bytes = detail::memory_limit>
 struct growing : basic<memory::pages<Bytes>, keep::oldest> {};
 
 }  // namespace storage

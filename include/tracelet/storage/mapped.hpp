@@ -8,8 +8,8 @@ namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace storage {
 
-/// A ring in a file that outlives the process. The file is named as the output with ".tracelet"
-/// appended, and is removed after a complete final write.
+/// A journal with a fixed limit, whose room is reserved at the start. All of it is mapped, as a
+/// ring, so that nothing is copied.
 template <std::size_t Bytes = 16 * detail::mebibyte>
 struct mapped : basic<memory::file<Bytes>, keep::newest> {};
 

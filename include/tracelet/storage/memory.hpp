@@ -2,6 +2,7 @@
 
 #include <tracelet/base/free_chunks.hpp>
 #include <tracelet/platform/memory.hpp>
+#include <tracelet/record/storage_plan.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -68,12 +69,12 @@ namespace storage::memory {
 template <std::size_t Bytes>
 struct pages : detail::slabs {
   static constexpr std::size_t capacity = Bytes;
-  static constexpr std::size_t largest_chunk = detail::platform::huge_page;
+  static constexpr std::size_t largest_chunk = detail::full_chunk_size;
 
   pages() noexcept : slabs(Bytes) {}
 };
 
-/// Pages with a file behind them, which outlives the process.
+/// Pages of a file that outlives the process. These are only for where there can be no file.
 template <std::size_t Bytes>
 struct file {
   static constexpr std::size_t capacity = Bytes;

@@ -42,7 +42,8 @@ inline void fill_slot(async_slot& slot, thread_block& block, record start) noexc
 /// Records the whole span in a chunk that has room for it, and frees its slot.
 inline void append_async_end(thread_block& block, async_slot& slot, std::uint64_t ticks) noexcept {
   auto const site = static_cast<std::uint32_t>(slot.site);
-  async_end const span{{site, async_end_head}, slot.id, slot.begin_ticks, ticks};
+  async_end const span{{site, async_end_head}, platform::load_relaxed(slot.id) & ~ending_flag,
+                       slot.begin_ticks, ticks};
   block.budget -= static_cast<std::ptrdiff_t>(sizeof span);
   platform::store_release(block.position, put_raw(block.position, span));
   platform::store_release(slot.id, 0);
@@ -69,11 +70,11 @@ TRACELET_DETAIL_COLD inline void add_slots(thread_block& block, catalog& memory)
 /// A copy of a slot that its threads may be changing. Its id is 0 if it is free.
 inline async_slot read_slot(async_slot const& slot) noexcept {
   async_slot copy{};
-  copy.id = platform::load_acquire(slot.id);
+  copy.id = platform::load_acquire(slot.id) & ~ending_flag;
   copy.site = platform::load_acquire(slot.site);
   copy.begin_ticks = platform::load_acquire(slot.begin_ticks);
   copy.stranded_end = platform::load_acquire(slot.stranded_end);
-  if (platform::load_relaxed(slot.id) != copy.id) copy.id = 0;
+  if ((platform::load_relaxed(slot.id) & ~ending_flag) != copy.id) copy.id = 0;
   return copy;
 }
 

@@ -22,33 +22,40 @@ inline bool is_registered(site_ref site) noexcept {
   return site.words == nullptr || platform::load_acquire(site.words->head) != 0;
 }
 
+/// Where a catalog gets its memory, if that is neither the heap nor a static area.
+class catalog_source {
+ public:
+  /// At least `size` zeroed bytes, or none.
+  virtual std::span<std::byte> take_for_catalog(std::size_t size) noexcept = 0;
+
+ protected:
+  ~catalog_source() = default;
+};
+
 /// What a trace keeps for good: its sites, its facts, and the memory for its threads' blocks. The
 /// caller holds the store's lock. Each entry is complete before a release store links it, since a
-/// mapped file may be read, or its writer killed, at any moment.
+/// journal may be read, or its writer killed, at any moment.
 class catalog {
  public:
   /// Without an area it takes pages as it needs them.
   explicit catalog(std::span<std::byte> area) noexcept {
-    if (!area.empty()) use(area);
-  }
-
-  /// Uses only `area`, which starts with the root. It comes before any entry.
-  void use(std::span<std::byte> area) noexcept {
+    if (area.empty()) return;
     unused_ = area;
     size_ = area.size();
-    grows_ = false;
-    root_ = make<trace_root>();
-    if (root_ == nullptr) root_ = &own_root_;
+  }
+
+  /// Before any entry. The root then comes first in that memory.
+  TRACELET_DETAIL_INLINE void use(catalog_source& source) noexcept {
+    source_ = &source;
+    if (auto* const root = make<trace_root>()) root_ = root;
     last_link_ = &root_->facts;
   }
 
   trace_root& root() const noexcept { return *root_; }
-  /// Where the used part of the area ends.
-  std::byte* end() const noexcept { return unused_.data(); }
 
   /// Whether an area that cannot grow has less than this part of it left.
   bool has_less_than_one_in(std::size_t parts) const noexcept {
-    return !grows_ && unused_.size() < size_ / parts;
+    return unused_.size() < size_ / parts;
   }
 
   /// A zeroed `T` with room for `more` bytes after it, or null.
@@ -163,18 +170,24 @@ class catalog {
   TRACELET_DETAIL_COLD void* allocate(std::size_t size, std::size_t alignment) noexcept {
     std::size_t gap = (0 - reinterpret_cast<std::uintptr_t>(unused_.data())) % alignment;
     if (gap + size > unused_.size()) {
-      std::size_t const more = size + 64 * kibibyte;
-      std::byte* const pages = grows_ ? platform::take_pages(more, false) : nullptr;
-      if (pages == nullptr) return nullptr;
-      unused_ = {pages, more};
+      std::span<std::byte> const more = take_more(size + alignment);
+      if (more.empty()) return nullptr;
+      unused_ = more;
       gap = 0;
     }
     return carve(unused_, gap + size) + gap;
   }
 
+  TRACELET_DETAIL_INLINE std::span<std::byte> take_more(std::size_t size) const noexcept {
+    if (source_ != nullptr) return source_->take_for_catalog(size);
+    size += 64 * kibibyte;
+    std::byte* const pages = size_ == 0 ? platform::take_pages(size, false) : nullptr;
+    return {pages, pages != nullptr ? size : 0};
+  }
+
   std::span<std::byte> unused_;
-  std::size_t size_ = 0;
-  bool grows_ = true;
+  std::size_t size_ = 0;  // of an area that cannot grow
+  catalog_source* source_ = nullptr;
   trace_root own_root_{};
   trace_root* root_ = &own_root_;
   site_entry* buckets_[509]{};

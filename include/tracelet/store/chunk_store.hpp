@@ -2,15 +2,14 @@
 
 #include <span>
 #include <tracelet/store/catalog.hpp>
-#include <tracelet/store/chunk_list.hpp>
+#include <tracelet/store/chunk_log.hpp>
 #include <tracelet/store/chunk_supply.hpp>
+#include <tracelet/store/stray_ends.hpp>
 #include <tracelet/store/timing.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
-
-class chunk_store;
 
 /// What only a storage that reuses its chunks needs, so that no other compiles it. `chunk_pool`
 /// implements it.
@@ -19,13 +18,6 @@ class pool_rules {
   /// A free chunk, or the next to be overwritten. Empty if there is neither.
   virtual std::span<std::byte> take(chunk_store& store,
                                     thread_block const& block) const noexcept = 0;
-  /// Whether a fresh chunk can hold the thread's open spans and `size` bytes. It may give up some
-  /// of those.
-  virtual bool make_fit(thread_block& block, std::size_t size,
-                        std::size_t chunk_size) const noexcept = 0;
-  /// Takes the scope with this mark, or `target`, off the thread's stack. False if it is not there.
-  virtual bool forget(thread_block& block, std::uint32_t mark,
-                      record const* target) const noexcept = 0;
 
  protected:
   ~pool_rules() = default;
@@ -36,11 +28,14 @@ class chunk_store {
  public:
   TRACELET_DETAIL_INLINE chunk_store(blueprint const& plan,
                                      std::span<std::byte> catalog_area) noexcept
-      : entries(catalog_area), supply(plan.storage), clock(plan.clock), storage_(&plan.storage) {}
+      : entries(catalog_area), supply(plan.storage), clock(plan.clock),
+        largest_chunk(plan.storage.plan.largest_chunk), storage_(&plan.storage) {}
 
   catalog entries;
   chunk_supply supply;
   timing clock;
+  chunk_log* log = nullptr;  // a journal's
+  std::size_t largest_chunk;
 
   storage_plan const& plan() const noexcept { return storage_->plan; }
   /// Only if the plan is a pool's.
@@ -52,6 +47,8 @@ class chunk_store {
   thread_block* threads() const noexcept { return threads_; }
   /// Changes whenever a refill that failed might now succeed. It needs no lock.
   std::uint64_t releases() const noexcept { return platform::load_relaxed(releases_); }
+
+  void note_release() noexcept { platform::store_relaxed(releases_, releases_ + 1); }
 
   /// One chunk of a pool is never held by a live thread, so that a full one can be exchanged.
   TRACELET_DETAIL_INLINE bool may_hold_chunk(thread_block const& block) const noexcept {
@@ -74,22 +71,47 @@ class chunk_store {
     block->epoch = no_epoch;
     block->state = thread_state::alive;
     block->next = threads_;
+    block->link = &threads_;
+    if (threads_ != nullptr) threads_->link = &block->next;
     ++alive_;
     return threads_ = block;
   }
 
-  /// Gives the thread a chunk with `needed` bytes free.
+  /// False if no chunk can hold an event of this size.
+  TRACELET_DETAIL_INLINE bool make_fit(thread_block& block, std::size_t size) const noexcept {
+    // A chunk that is kept may outgrow the usual size.
+    bool const is_bounded = plan().is_pool() || log != nullptr;
+    return detail::make_fit(block, size, is_bounded ? largest_chunk : full_chunk_size);
+  }
+
+  /// After `make_fit`: gives the thread a chunk with `needed` bytes free.
   TRACELET_DETAIL_COLD bool refill(thread_block& block, std::size_t needed) noexcept {
-    std::size_t const least = next_chunk_size(block, needed, plan().is_pool());
+    std::size_t const least = next_chunk_size(block, needed);
     std::span<std::byte> const memory =
         plan().is_pool() ? pool().take(*this, block) : take_growing(block, least);
     if (memory.empty()) return false;
     chunk* const full = block.last;
+    if (log != nullptr && full != nullptr && !log->add(*this, block)) {
+      log->release_chunk(memory);
+      return false;
+    }
     if (full == nullptr) ++holders_;
     ++in_use_;
-    move_on(block, memory, ++sequence_, plan().is_pool());
-    if (full != nullptr) note_time_in(*full);
+    move_on(block, memory, ++sequence_);
+    if (full != nullptr) log != nullptr ? release_first(block) : note_time_in(*full);
     return true;
+  }
+
+  /// Takes now the page faults of the next `size` bytes. A journal only ever needs one thread's
+  /// chunks: one of each size, and one to change to.
+  TRACELET_DETAIL_COLD bool prefault(std::size_t size) noexcept {
+    if (log == nullptr) return supply.prefault(size);
+    std::span<std::byte> const spare = log->take_chunk(largest_chunk);
+    for (std::size_t next = platform::small_page; next < 4 * largest_chunk; next *= 4) {
+      touch_and_release(log->take_chunk(next < largest_chunk ? next : largest_chunk));
+    }
+    touch_and_release(spare);
+    return !spare.empty();
   }
 
   /// The thread has ended. Its events stay until their chunks are reused.
@@ -100,7 +122,8 @@ class chunk_store {
       platform::store_release(block.last->sealed, published_size(block));
       note_time_in(*block.last);
       --holders_;
-      platform::store_relaxed(releases_, releases_ + 1);
+      note_release();
+      if (log != nullptr && log->add(*this, block)) release_first(block);
     } else if (!plan().is_drained()) {
       remove(block);
     }
@@ -115,16 +138,16 @@ class chunk_store {
     platform::store_release(old->sequence, 0);
     block.first = old->next;
     if (block.first == nullptr) block.last = nullptr;
-    supply.release({old->bytes(), old->size});
+    std::span<std::byte> const memory(old->bytes(), old->size);
+    log != nullptr ? log->release_chunk(memory) : supply.release(memory);
     --in_use_;
-    platform::store_relaxed(releases_, releases_ + 1);
+    note_release();
   }
 
   /// Frees the block of a dead thread that has no chunk left, and keeps count of its losses.
   TRACELET_DETAIL_COLD void remove(thread_block& block) noexcept {
-    thread_block** link = &threads_;
-    while (*link != &block) link = &(*link)->next;
-    *link = block.next;
+    *block.link = block.next;
+    if (block.next != nullptr) block.next->link = block.link;
     block.state = thread_state::free;
     platform::add_to(entries.root().dropped, block.dropped);
     entries.root().overwritten += block.events - block.mark.events;
@@ -133,32 +156,22 @@ class chunk_store {
     free_ = &block;
   }
 
-  /// In a forked child. Only the forking thread is left, and of its events only the open spans.
-  TRACELET_DETAIL_COLD void keep_only(thread_block* own, std::uint32_t os_id) noexcept {
-    bool const keeps_open = own != nullptr && kept_for_ends(*own) != 0;
-    chunk* const kept = keeps_open ? own->last : nullptr;
-    if (plan().is_pool()) supply.restart(kept != nullptr ? kept->bytes() : nullptr);
-    for (thread_block *block = threads_, *next = nullptr; block != nullptr; block = next) {
-      next = block->next;
-      if (block == own && keeps_open) continue;
-      while (!plan().is_pool() && block->first != nullptr) release_first(*block);
-      if (block != own) remove(*block);
+  /// In a forked child, which has none of its parent's events. The blocks are never used again,
+  /// since the spans that were open still point to them.
+  TRACELET_DETAIL_COLD void leave_parent() noexcept {
+    for (thread_block* block = entries.root().newest_thread; block != nullptr;
+         block = block->older) {
+      while (!plan().is_pool() && log == nullptr && block->first != nullptr) release_first(*block);
+      block->state = thread_state::free;
+      block->is_inherited = 1;
+      async_slot* slot = block->first_slot;
+      for (std::uint32_t left = block->slot_count; left != 0; --left, slot = slot->next) slot->id = 0;
     }
-    if (keeps_open) {
-      if (plan().is_pool()) own->first = kept;
-      kept->copy_to = nullptr;
-      own->mark = {kept->index, own->events, published_size(*own), 1};
-      own->dropped = own->starved_at = 0;
-      own->epoch = no_epoch;
-    } else if (own != nullptr) {
-      std::uint32_t const name_size = own->name_size;
-      clear(*own);
-      own->name_size = name_size;
-    }
-    if (own != nullptr) own->tid = unique_id(os_id, own->serial);
-    alive_ = own != nullptr ? 1 : 0;
-    in_use_ = holders_ = keeps_open ? 1 : 0;
+    supply.use(supply.pool());
+    threads_ = free_ = entries.root().newest_thread = nullptr;
+    alive_ = in_use_ = holders_ = 0;
     entries.root().dropped = entries.root().overwritten = 0;
+    entries.root().overwritten_until = entries.root().cleared_ticks = 0;
   }
 
  private:
@@ -168,11 +181,18 @@ class chunk_store {
     block.position = nullptr;
     block.budget = 0;
     block.epoch = no_epoch;
-    block.open = nullptr;
+    block.open = block.fence = nullptr;
+    platform::store_relaxed(block.moving_sites, 0);
+    block.has_strays = 0;
     block.events = block.dropped = block.starved_at = 0;
     block.name_size = 0;
     block.first = block.last = nullptr;
     block.mark = {};
+  }
+
+  void touch_and_release(std::span<std::byte> memory) const noexcept {
+    platform::touch_pages(memory.data(), memory.size());
+    if (!memory.empty()) log->release_chunk(memory);
   }
 
   TRACELET_DETAIL_COLD void note_time_in(chunk& sealed) const noexcept {
@@ -183,15 +203,17 @@ class chunk_store {
   // count, or a long schedule would leave each thread with the largest.
   TRACELET_DETAIL_INLINE std::span<std::byte> take_growing(thread_block const& block,
                                                            std::size_t least) noexcept {
-    std::size_t size = 256;
+    std::size_t size = log != nullptr ? platform::small_page : 256;
     if (chunk const* const last = block.last) {
       std::size_t const unwritten =
           last->size - (block.mark.index == last->index ? block.mark.offset : 0);
-      while (size <= unwritten) size *= 2;
+      // A journal keeps its free chunks by size, so it has fewer sizes.
+      while (size <= unwritten) size *= log != nullptr ? 4 : 2;
     }
-    if (size > plan().largest_chunk) size = plan().largest_chunk;
+    if (size > largest_chunk) size = largest_chunk;
     // Deep recursion gets room to go on, not just for one more level.
     while (size < least + kept_for_ends(block)) size *= 2;
+    if (log != nullptr) return log->take_chunk(size < largest_chunk ? size : largest_chunk);
     for (; size >= least; size /= 2) {
       if (auto const memory = storage_->acquire(size); memory.size() >= size) {
         return memory.first(size);

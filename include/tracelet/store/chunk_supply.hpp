@@ -18,10 +18,7 @@ class chunk_supply {
   TRACELET_DETAIL_COLD std::span<std::byte> take_free() noexcept {
     std::size_t const size = storage_->plan.largest_chunk;
     std::byte* chunk = free_.take(size);
-    if (chunk == nullptr && open_pool()) {
-      if (unused_.data() == kept_) carve(unused_, size);
-      chunk = carve(unused_, size);
-    }
+    if (chunk == nullptr && open_pool()) chunk = carve(unused_, size);
     return {chunk, chunk != nullptr ? size : 0};
   }
 
@@ -34,23 +31,19 @@ class chunk_supply {
   TRACELET_DETAIL_COLD bool prefault(std::size_t size) noexcept {
     if (!storage_->plan.is_pool()) return storage_->prefault == nullptr || storage_->prefault(size);
     if (!open_pool()) return false;
-    std::size_t const step = storage_->plan.largest_chunk;
-    for (std::size_t at = 0; at + step <= size && at < unused_.size(); at += step) {
-      if (&unused_[at] != kept_) platform::touch_pages(&unused_[at], step);
-    }
+    platform::touch_pages(unused_.data(), size < unused_.size() ? size : unused_.size());
     return true;
   }
 
-  /// Makes `area` the pool, with all its chunks but `kept` free. It touches none of them.
-  TRACELET_DETAIL_COLD void use(std::byte* area, std::byte* kept = nullptr) noexcept {
+  /// Makes `area` the pool, with all its chunks free. It touches none of them.
+  TRACELET_DETAIL_COLD void use(std::byte* area) noexcept {
     pool_ = area;
     unused_ = {area, area != nullptr ? storage_->plan.pool_bytes() : 0};
     free_ = {};
-    kept_ = kept;
   }
 
-  /// Takes back all of a pool's chunks but `kept`, which may be null.
-  TRACELET_DETAIL_INLINE void restart(std::byte* kept) noexcept { use(pool_, kept); }
+  /// Null before its first use.
+  std::byte* pool() const noexcept { return pool_; }
 
  private:
   TRACELET_DETAIL_COLD bool open_pool() noexcept {
@@ -66,7 +59,6 @@ class chunk_supply {
 
   storage_spec const* storage_;
   std::byte* pool_ = nullptr;
-  std::byte* kept_ = nullptr;
   std::span<std::byte> unused_;
   free_chunks free_;
 };

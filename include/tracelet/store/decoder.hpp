@@ -52,6 +52,8 @@ TRACELET_DETAIL_COLD inline std::uint64_t decode_snapshot(snapshot& from, scratc
   name_process(from, sink);
   add_slots(state, true);
   thread_decoder decoder(state, memory);
+  for (thread_view const& thread : from.threads) decoder.survey(thread);
+  state.strays.sort();
   for (std::size_t i = from.threads.size(); i-- > 0;) {
     decoder.decode(from.threads[i]);
     decoder.close_open();

@@ -148,8 +148,11 @@ class loose_spans {
     // A span is counted in the file that has its begin, unless a ring has overwritten that.
     bool const overwrites = from.totals.overwritten != 0;
     std::uint64_t const cut = from.totals.cut_ticks;
-    if (begin == nullptr &&
-        (!(overwrites || incomplete_) || (cut != 0 && end->begin_ns <= from.to_ns(cut))))
+    // One that was open at a `clear` has lost no more than its arguments.
+    bool const was_open = begin == nullptr && from.totals.cleared_ticks != 0 &&
+                          end->begin_ns <= from.to_ns(from.totals.cleared_ticks);
+    if (begin == nullptr && (!(overwrites || incomplete_ || was_open) ||
+                             (cut != 0 && end->begin_ns <= from.to_ns(cut))))
       return true;
     // No slot holds it, and it did not begin after the slots were read: it has ended.
     if (end == nullptr && (overwrites || incomplete_) &&
@@ -157,7 +160,7 @@ class loose_spans {
       overwritten += overwrites ? 1 : 0;
       return true;
     }
-    if (begin == nullptr) --overwritten;
+    if (begin == nullptr && !was_open) --overwritten;
 
     piece const& main = begin != nullptr ? *begin : *end;
     if (main.site - 1 >= from.sites.size()) return true;

@@ -14,9 +14,41 @@ namespace detail {
 
 /// The published part of a chunk. Offsets count from the chunk's start.
 struct segment {
-  std::byte const* data;
+  std::byte const* data;  // null if it lies in a file
   std::uint64_t index;
   std::uint32_t carried, size;
+  std::uint64_t file_offset = 0;  // or where its copy is to go
+  bool is_in_use = false;         // it is a chunk of the store, and no copy
+};
+
+/// Tells the records of a thread apart, and their order.
+constexpr std::uint64_t place_of(segment const& s, std::size_t offset) noexcept {
+  return s.index * chunk_size_limit + offset;
+}
+
+/// How far a thread's records have been read.
+struct read_position {
+  /// Returns the offset of the first record that is new.
+  std::uint32_t move_behind(segment const& s) noexcept {
+    std::uint32_t const first = !has_started       ? std::uint32_t{sizeof(chunk)}
+                                : s.index == index ? offset
+                                                   : s.carried;
+    *this = {s.index, epoch, s.size, true};
+    return first;
+  }
+
+  std::uint64_t index = 0, epoch = 0;
+  std::uint32_t offset = 0;
+  bool has_started = false;
+};
+
+/// The file that a snapshot's segments lie in.
+class segment_source {
+ public:
+  [[nodiscard]] virtual bool read(segment const& s, std::byte* to) noexcept = 0;
+
+ protected:
+  ~segment_source() = default;
 };
 
 struct text_range {
@@ -30,7 +62,8 @@ struct thread_view {
   read_mark mark;
   std::uint32_t tid, first_segment = 0, segment_count = 0;
   text_range name = {};
-  bool dead = false;
+  bool dead = false, has_strays = false;
+  std::uint64_t moving_sites = 0;
 };
 
 struct fact_view {
@@ -40,7 +73,7 @@ struct fact_view {
   text_range key, text;
 };
 
-/// All that a trace held at one moment, in a tracer's memory or in a mapped file.
+/// All that a trace held at one moment, in a tracer's memory or in its journal.
 struct snapshot {
   TRACELET_DETAIL_COLD explicit snapshot(scratch& memory) noexcept
       : sites(memory),
@@ -51,6 +84,7 @@ struct snapshot {
         text(memory),
         copies(memory),
         details_(memory),
+        loaded_(memory),
         room_for_sites_(memory.capacity() / 4 * 3) {}
 
   trace_root totals{};                            // its losses include those of the threads
@@ -62,6 +96,16 @@ struct snapshot {
   buffer<async_slot> async_slots;  // those in use
   buffer<char> text;
   buffer<std::byte> copies;  // of chunks that could be reused while they are read
+  segment_source* source = nullptr;
+
+  /// Of a journal's log, only the chunks between these positions are taken. The first follows from
+  /// `log_limit`, the most bytes that are wanted. With a last, no chunk that is in use is taken.
+  std::uint64_t first_logged = 0, last_logged = UINT64_MAX, log_limit = UINT64_MAX;
+  std::uint64_t logged_end = 0;  // the position behind the last that was taken
+  bool is_whole() const noexcept { return last_logged == UINT64_MAX; }
+
+  /// Further details, which the write adds to those of the trace.
+  std::span<field const> notes = {};
 
   std::uint64_t fact_changes = 0;  // as the catalog counts them
   std::size_t facts_size = 0;      // their part of `text`
@@ -72,6 +116,22 @@ struct snapshot {
     segments.clear();
     async_slots.clear();
     text.truncate(facts_size);
+  }
+
+  std::span<segment const> segments_of(thread_view const& thread) const noexcept {
+    return {segments.data() + thread.first_segment, thread.segment_count};
+  }
+
+  /// Valid until the next call. Null if they cannot be read.
+  TRACELET_DETAIL_COLD std::byte const* bytes_of(segment const& s) noexcept {
+    if (s.data != nullptr) return s.data;
+    return loaded_.cover(s.size) && source->read(s, loaded_.data()) ? loaded_.data() : nullptr;
+  }
+
+  /// Null if the record is damaged.
+  site_view const* site_of(record r) const noexcept {
+    std::size_t const index = (r.head & site_id_mask) - std::size_t{1};
+    return index < sites.size() ? &sites[index] : nullptr;
   }
 
   TRACELET_DETAIL_COLD text_range keep(std::string_view more) noexcept {
@@ -135,7 +195,7 @@ struct snapshot {
   TRACELET_DETAIL_COLD trace_info describe() noexcept {
     // All the room at once, since a static area cannot reuse what growing leaves behind.
     // And better a short list of sites than no trace: a writer may need this much for each.
-    std::size_t count = facts.size() + 6;
+    std::size_t count = facts.size() + notes.size() + 7;
     std::size_t needed = 0;
     site_view const* last = sites.begin();
     for (; last != sites.end(); ++last) {
@@ -151,6 +211,8 @@ struct snapshot {
     if (totals.overwritten != 0 && totals.overwritten_until != 0) {
       add(integer_field(complete_from_key, to_ns(totals.overwritten_until)));
     }
+    if (totals.cleared_ticks != 0) add(integer_field(since_key, to_ns(totals.cleared_ticks)));
+    details_.append(notes);
     add({field_kind::object, "metadata"});
     add_facts(true);
     add({field_kind::close});
@@ -193,6 +255,7 @@ struct snapshot {
   }
 
   buffer<field> details_;
+  buffer<std::byte> loaded_;
   std::size_t room_for_sites_;
 };
 

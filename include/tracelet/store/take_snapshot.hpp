@@ -49,22 +49,38 @@ TRACELET_DETAIL_COLD inline void note_thread(thread_block& block, snapshot& into
                      .events = platform::load_relaxed(block.events),
                      .mark = block.mark,
                      .tid = block.tid,
-                     .dead = block.state == thread_state::dead};
+                     .dead = block.state == thread_state::dead && into.is_whole()};
   std::size_t const first = into.segments.size();
-  for (chunk* c = block.first; c != nullptr; c = c->next) {
-    into.segments.push(
-        {c->bytes(), c->index, c->carried, c->sealed != 0 ? c->sealed : published_size(block)});
+  std::uint64_t events_before = thread.events;
+  auto const add = [&](segment const& s, std::uint64_t before, bool is_wanted) {
+    if (into.segments.size() == first) events_before = before;
+    if (is_wanted) {
+      into.segments.push(s);
+    } else if (before < thread.events) {
+      thread.events = before;
+    }
+  };
+  for (logged_chunk const* c = block.first_logged; c != nullptr; c = c->next) {
+    if (c->position >= into.first_logged)
+      add(c->records, c->events_before, c->position <= into.last_logged);
   }
+  for (chunk* c = block.first; c != nullptr; c = c->next) {
+    add({c->bytes(), c->index, c->carried, c->sealed != 0 ? c->sealed : published_size(block), 0,
+         true},
+        c->events_before, into.is_whole());
+  }
+  // After the position, so that they cover all its records.
+  thread.moving_sites = platform::load_relaxed(block.moving_sites);
+  thread.has_strays = platform::load_relaxed(block.has_strays) != 0 || thread.moving_sites != 0;
   into.add_thread(thread, first, {block.name, block.name_size},
-                  platform::load_relaxed(block.dropped),
-                  block.first != nullptr ? block.first->events_before : 0);
+                  platform::load_relaxed(block.dropped), events_before);
 }
 
 inline chunk& chunk_of(segment const& s) noexcept {
   return *reinterpret_cast<chunk*>(const_cast<std::byte*>(s.data));
 }
 
-/// A ring's chunks are copied afterwards, each by whoever needs it first: `copy_segment`, or a
+/// Chunks that may be reused are copied afterwards, each by whoever needs it first: `copy_segment`, or a
 /// thread that is about to reuse it. So the snapshot is of one moment, and no thread waits for more
 /// than one chunk.
 TRACELET_DETAIL_COLD inline void note_store(chunk_store& store, bool with_slots,
@@ -85,7 +101,9 @@ TRACELET_DETAIL_COLD inline void note_store(chunk_store& store, bool with_slots,
                  nullptr,
                  nullptr,
                  nullptr,
-                 root.overwritten_until};
+                 root.overwritten_until,
+                 root.cleared_ticks};
+  if (store.log != nullptr) store.log->hold(into);
   note_catalog(store.entries, into);
   into.first_ticks = store.clock.now();
   if (with_slots) note_slots(root, into);
@@ -93,29 +111,45 @@ TRACELET_DETAIL_COLD inline void note_store(chunk_store& store, bool with_slots,
     note_thread(*block, into);
   }
   into.last_ticks = store.clock.now();
-  if (!store.plan().is_ring()) into.totals.overwritten = 0;
-  for (std::size_t i = 0; store.plan().is_ring() && i < into.segments.size(); ++i) {
-    TRACELET_DETAIL_ASSERT(i < store.plan().chunk_count);
-    chunk_of(into.segments[i]).copy_to = into.copies.data() + i * store.plan().largest_chunk;
+  if (!store.plan().overwrites()) {
+    into.totals.overwritten = 0;  // its threads do not count their events
+    return;
+  }
+  std::size_t size = 0;
+  for (segment const& s : into.segments) size += s.is_in_use ? chunk_of(s).size : 0;
+  into.copies.clear();
+  std::byte* place = into.copies.extend(size);
+  if (place == nullptr) into.clear();
+  for (segment& s : into.segments) {
+    if (!s.is_in_use) continue;
+    chunk_of(s).copy_to = place;
+    s.file_offset = static_cast<std::uint64_t>(place - into.copies.data());
+    place += chunk_of(s).size;
   }
 }
 
-TRACELET_DETAIL_INLINE void copy_segment(segment& s, std::byte* place) noexcept {
+TRACELET_DETAIL_INLINE void copy_segment(segment& s, snapshot const& of) noexcept {
+  std::byte* const place = of.copies.data() + s.file_offset;
   chunk& source = chunk_of(s);
   if (source.copy_to == place) std::memcpy(place, &source, s.size);
   source.copy_to = nullptr;
   s.data = place;
 }
 
-/// Spans that were open in `taken` stay in the trace only for a decoder that has seen their begins.
-TRACELET_DETAIL_COLD inline void consume_snapshot(chunk_store& store,
-                                                  snapshot const& taken) noexcept {
+/// Without `keeps_open`, spans that were open in `taken` stay in the trace only for a decoder that
+/// has seen their begins.
+TRACELET_DETAIL_COLD inline void consume_snapshot(chunk_store& store, snapshot const& taken,
+                                                  bool keeps_open) noexcept {
   for (thread_view const& thread : taken.threads) {
     thread_block& block = *thread.block;
     if (block.serial != thread.serial || block.state == thread_state::free) continue;
     if (thread.segment_count != 0) {
       segment const& last = taken.segments[thread.first_segment + thread.segment_count - 1];
-      block.mark = {last.index, thread.events, last.size, 0};
+      block.mark = {last.index, thread.events, last.size, keeps_open ? 1U : 0U};
+    }
+    for (logged_chunk*& c = block.first_logged;
+         c != nullptr && (thread.dead || c->records.index < block.mark.index); c = c->next) {
+      c->owner = nullptr;
     }
     while (block.first != nullptr && (thread.dead || block.first->index < block.mark.index)) {
       store.release_first(block);

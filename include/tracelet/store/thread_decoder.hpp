@@ -3,7 +3,7 @@
 #include <tracelet/event/event_sink.hpp>
 #include <tracelet/store/loose_spans.hpp>
 #include <tracelet/store/payload.hpp>
-#include <tracelet/store/snapshot.hpp>
+#include <tracelet/store/stray_survey.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -11,13 +11,14 @@ namespace detail {
 
 /// What the decoders of a trace's threads share.
 struct decoding {
-  TRACELET_DETAIL_INLINE decoding(snapshot& source, scratch& memory) noexcept
-      : from(&source), reader(source.sites, memory), loose(memory) {}
+  TRACELET_DETAIL_COLD decoding(snapshot& source, scratch& memory) noexcept
+      : from(&source), reader(source.sites, memory), loose(memory), strays(source, reader, memory) {}
 
   snapshot* from;
   event_sink* sink = nullptr;
   payload_reader reader;
   loose_spans loose;
+  stray_survey strays;
   event leaves[16];  // for one call of `write_leaves`
   bool damaged = false;
 };
@@ -26,10 +27,17 @@ struct decoding {
 class thread_decoder {
  public:
   TRACELET_DETAIL_INLINE thread_decoder(decoding& shared, scratch& memory) noexcept
-      : shared_(&shared), open_(memory), held_(memory) {}
+      : shared_(&shared), open_(memory) {}
+
+  /// For all threads, before any is decoded.
+  TRACELET_DETAIL_INLINE void survey(thread_view const& thread) const noexcept {
+    shared_->strays.look_at(thread, position_, open_.all());
+  }
 
   TRACELET_DETAIL_COLD void decode(thread_view const& thread) {
-    snapshot const& from = *shared_->from;
+    snapshot& from = *shared_->from;
+    serial_ = thread.serial;
+    moving_sites_ = thread.moving_sites;
     event_.pid = static_cast<std::uint32_t>(from.totals.pid);
     event_.tid = thread.tid;
     std::string_view const name = from.view(thread.name);
@@ -38,64 +46,84 @@ class thread_decoder {
       shared_->sink->write(
           {.kind = event_kind::thread_name, .pid = event_.pid, .tid = event_.tid, .name = name});
     }
-    for (std::uint32_t i = 0; i < thread.segment_count; ++i) {
-      segment const& s = from.segments[thread.first_segment + i];
-      std::uint32_t at = !started_ ? sizeof(chunk) : s.index == index_ ? offset_ : s.carried;
+    for (segment const& s : from.segments_of(thread)) {
       // What lies before the mark is read only to learn the epoch, and which spans are open.
-      if (!started_ || muted_) {
+      if (!position_.has_started || muted_) {
         muted_ = s.index < thread.mark.index + (thread.mark.offset != 0 ? 1 : 0);
       }
-      started_ = true;
+      std::uint32_t at = position_.move_behind(s);
+      std::byte const* const data = from.bytes_of(s);
+      if (data == nullptr) {
+        shared_->damaged = true;
+        continue;
+      }
+      place_offset_ = place_of(s, 0) - reinterpret_cast<std::uintptr_t>(data);
       if (muted_ && s.index == thread.mark.index) {
         std::uint32_t const mark = thread.mark.offset < s.size ? thread.mark.offset : s.size;
-        run(s.data + at, s.data + mark);
+        run(data + at, data + mark);
         unmute(thread.mark.keeps_open != 0);
         at = mark > at ? mark : at;
       }
-      run(s.data + at, s.data + s.size);
-      index_ = s.index;
-      offset_ = s.size;
+      run(data + at, data + s.size);
+    }
+    take_foreign();
+  }
+
+  /// Takes the notes and the ends that other threads have recorded for the open spans.
+  TRACELET_DETAIL_COLD void take_foreign() {
+    for (std::size_t depth = shared_->strays.empty() ? 0 : open_.size(); depth-- > 0;) {
+      stray_survey::finding* const end = take_foreign_notes(depth, INT64_MAX);
+      if (end == nullptr) continue;
+      end->what = stray_survey::fact::used;
+      close(depth, end->order, false);
     }
   }
 
+  /// Whether any of the open spans may yet end on another thread.
+  bool has_moved_spans() const noexcept { return open_.hidden() != 0; }
+
   /// Ends the open spans now, marked as unfinished. Their real ends will be ignored.
-  TRACELET_DETAIL_INLINE void close_open() {
-    std::int64_t const now = time_of(shared_->from->last_ticks, true);
-    while (!open_.empty()) close(open_.size() - 1, now, true);
+  TRACELET_DETAIL_COLD void close_open() {
+    snapshot const& from = *shared_->from;
+    std::int64_t const now = time_of(from.last_ticks, true);
+    for (std::size_t depth = open_.size(); depth-- > 0;) {
+      open_span const& span = open_[depth];
+      if (span.is_hidden && (moving_sites_ & site_bit(span.begin)) != 0 &&
+          from.totals.overwritten != 0 &&
+          span.start_ns <= from.to_ns(from.totals.overwritten_until)) {
+        ++shared_->loose.overwritten;  // it has probably ended, in a chunk that is gone
+        open_.erase(depth);
+      } else {
+        close(depth, now, true);
+      }
+    }
     name_hash_ = 0;
   }
 
   /// Writes the begins of the open spans, for a sink that has not had them.
   TRACELET_DETAIL_COLD void announce_open(payload_reader& reader, event_sink& sink) const {
     event begin{.kind = event_kind::begin, .pid = event_.pid, .tid = event_.tid};
-    for (; begin.depth < open_.size() && !muted_; ++begin.depth) {
-      open_span const& span = open_[begin.depth];
-      reader.clear();
-      read_held(begin.depth, reader);
+    for (std::size_t at = 0; at < open_.size() && !muted_; ++at) {
+      open_span const& span = open_[at];
+      if (span.is_hidden) continue;
+      read_held(at, reader);
       begin.time_ns = span.start_ns;
       describe(begin, span.begin.head & site_id_mask, reader);
       sink.write(begin);
+      ++begin.depth;
     }
   }
 
   /// Gets ready for another thread.
   void reset() noexcept {
-    started_ = muted_ = false;
+    position_.has_started = muted_ = false;
     last_ns_ = shift_ns_ = 0;
   }
 
  private:
-  struct open_span {
-    record begin;
-    std::int64_t start_ns;
-    std::size_t held;  // where its records start in `held_`, if it has values or notes
-    bool is_scope;
-    std::int64_t arrival_ns = 0;  // of an arrow that was added to it, or `after_child`
-  };
-
   static constexpr auto record_size = static_cast<std::ptrdiff_t>(sizeof(record));
   static constexpr std::size_t no_target = ~std::size_t{0};
-  static constexpr std::int64_t after_child = INT64_MAX;
+  static constexpr std::int64_t after_child = INT64_MAX;  // as an arrow's arrival
 
   TRACELET_DETAIL_NOINLINE void run(std::byte const* at, std::byte const* end) {
     std::size_t target = no_target;
@@ -108,11 +136,11 @@ class thread_decoder {
       } else if (r.head < target_head) {
         at = take_bare_leaves(start, end);
         if (at == start) at = take_event(r, start, end, target);
-      } else if (r.head < epoch_head) {
-        target = find_open(r);
+      } else if (r.head < epoch_head || is_foreign(r)) {
+        target = is_foreign(r) ? open_.size() : open_.find(r);  // the survey has the first kind
         continue;
       } else if (r.head == epoch_head) {
-        epoch_ = std::uint64_t{r.low} << 32U;
+        position_.epoch = std::uint64_t{r.low} << 32U;
       } else {
         at = take_async_end(start, end);
       }
@@ -132,62 +160,61 @@ class thread_decoder {
     return last_ns_ = raw + shift_ns_;
   }
 
-  static std::uint64_t ticks_of(record end, record begin) noexcept {
-    return std::uint64_t{end.head ^ mark_in(begin)} << 32U | end.low;
-  }
-
-  /// With the right mark, an end's time is within weeks of the last begin.
-  bool has_mark_of(record end, record begin) const noexcept {
-    auto const apart = static_cast<std::uint32_t>((ticks_of(end, begin) - epoch_) >> 32U);
-    return (apart + mark_unit / 2) % site_head < mark_unit;
-  }
-  bool is_end_of(record end, open_span const& span) const noexcept {
-    return span.is_scope && has_mark_of(end, span.begin);
-  }
-
-  std::size_t scope_ended_by(record end) const noexcept {
-    return !open_.empty() && is_end_of(end, open_.back()) ? open_.size() - 1 : search_scope(end);
-  }
-
   /// The index of the scope, or the number of open spans if it is not among them.
-  TRACELET_DETAIL_COLD std::size_t search_scope(record end) const noexcept {
-    std::size_t innermost = open_.size();
-    for (std::size_t depth = open_.size(); depth-- > 0;) {
-      if (is_end_of(end, open_[depth])) return depth;
-      if (open_[depth].is_scope && innermost == open_.size()) innermost = depth;
-    }
-    if (innermost == open_.size()) return innermost;
-    // The thread may really have slept for that long.
+  TRACELET_DETAIL_INLINE std::size_t scope_ended_by(record end) const noexcept {
+    std::size_t const depth = open_.find_scope(end, position_.epoch);
+    return depth != open_.size() ? depth : scope_that_slept(end);
+  }
+
+  /// The innermost, if the thread may really have slept for as long as its mark says.
+  TRACELET_DETAIL_COLD std::size_t scope_that_slept(record end) const noexcept {
     snapshot const& from = *shared_->from;
-    std::int64_t const time = from.to_ns(ticks_of(end, open_[innermost].begin));
-    bool const is_possible = time >= last_ns_ && time <= from.to_ns(from.last_ticks);
-    return is_possible || mark_in(open_[innermost].begin) == 0 ? innermost : open_.size();
-  }
-
-  void take_end(record end, std::size_t depth) {
-    if (depth >= open_.size()) return;
-    std::int64_t const time = time_of(ticks_of(end, open_[depth].begin), true);
-    // The ends of scopes inside this one were skipped. But a span's next phase may outlast it.
-    for (std::size_t inner = open_.size() - 1; inner > depth && open_[depth].is_scope; --inner) {
-      if (open_[inner].is_scope) close(inner, time, true);
-    }
-    close(depth, time, false);
-  }
-
-  /// The index of the span, or the number of open spans if it is not among them.
-  TRACELET_DETAIL_LIGHT std::size_t find_open(record target) const noexcept {
-    for (std::size_t i = open_.size(); i-- > 0;) {
-      if (target_of(open_[i].begin) == target) return i;
+    for (std::size_t depth = open_.size(); depth-- > 0;) {
+      if (!open_[depth].is_scope) continue;
+      std::int64_t const time = from.to_ns(ticks_of(end, open_[depth].begin));
+      bool const is_possible = time >= last_ns_ && time <= from.to_ns(from.last_ticks);
+      return is_possible || mark_in(open_[depth].begin) == 0 ? depth : open_.size();
     }
     return open_.size();
   }
 
+  TRACELET_DETAIL_LIGHT void take_end(record end, std::size_t depth) {
+    if (depth >= open_.size()) return;
+    std::int64_t const time = time_of(ticks_of(end, open_[depth].begin), true);
+    if (depth + 1 != open_.size()) close_skipped(depth, time);
+    // C may have ended it on another thread first.
+    auto const* const first = shared_->strays.empty() ? nullptr : take_foreign_notes(depth, time);
+    close(depth, first != nullptr && first->order < time ? first->order : time, false);
+  }
+
+  /// The ends of the scopes inside a scope were skipped, unless any goes on.
+  TRACELET_DETAIL_COLD void close_skipped(std::size_t depth, std::int64_t time) {
+    open_span const& outer = open_[depth];
+    if (!outer.is_scope || outer.is_hidden || shared_->strays.is_async(serial_, outer)) return;
+    for (std::size_t inner = open_.size() - 1; inner > depth; --inner) {
+      if (open_[inner].is_scope && !shared_->strays.moves(open_[inner].begin))
+        close(inner, time, true);
+    }
+  }
+
+  /// Those up to `until_ns`. Returns the span's end on another thread, or null.
+  TRACELET_DETAIL_COLD stray_survey::finding* take_foreign_notes(std::size_t depth,
+                                                                 std::int64_t until_ns) noexcept {
+    for (;;) {
+      stray_survey::finding* const found = shared_->strays.next_for(open_[depth]);
+      if (found == nullptr || found->order > until_ns) return nullptr;
+      if (found->what == stray_survey::fact::end) return found;
+      found->what = stray_survey::fact::used;
+      open_.add_note(depth, {found->note, found->size});
+    }
+  }
+
   TRACELET_DETAIL_LIGHT std::byte const* take_event(record r, std::byte const* start,
                                                     std::byte const* end, std::size_t target) {
+    if (shared_->from->site_of(r) == nullptr) return nullptr;
+    site_view const& site = *shared_->from->site_of(r);
     std::uint32_t const id = r.head & site_id_mask;
-    if (id - 1 >= shared_->from->sites.size()) return nullptr;
-    site_view const& site = shared_->from->sites[id - 1];
-    std::int64_t const time = time_of(epoch_ | r.low, false);
+    std::int64_t const time = time_of(position_.epoch | r.low, false);
     if (site.kind == site_kind::span && target < open_.size()) close(target, time, false);
 
     std::byte const* next = start + sizeof r;
@@ -204,18 +231,26 @@ class thread_decoder {
     std::span<std::byte const> const bytes(start, static_cast<std::size_t>(next - start));
     if (!begins_span(site.kind)) {
       take_other(id, time, bytes, target);
-    } else if (open_.push({r, time, held_.size(), site.kind == site_kind::scope})) {
-      if (!site.schema.empty()) held_.append(bytes);
-      write_event(event_kind::begin, id, time, 0, open_.size() - 1);
+      return next;
     }
+    open_span span{r, time, place_offset_ + reinterpret_cast<std::uintptr_t>(start),
+                   site.kind == site_kind::scope};
+    span.is_hidden = !shared_->strays.empty() && shared_->strays.is_async(serial_, span);
+    event_.kind = event_kind::begin;
+    event_.announced = false;
+    if (open_.push(span, site.schema.empty() ? bytes.first(0) : bytes) && !span.is_hidden)
+      write_event(id, time, 0, nesting() - 1);
     return next;
   }
+
+  std::size_t nesting() const noexcept { return open_.size() - open_.hidden(); }
 
   /// The record that ends the span which `begin` began, if that comes next. Otherwise null.
   TRACELET_DETAIL_INLINE std::byte const* end_of_leaf(record begin, site_kind kind,
                                                       std::byte const* at,
                                                       std::byte const* end) const noexcept {
-    if (kind == site_kind::span && end - at >= record_size &&
+    // Another thread may have added a note.
+    if (kind == site_kind::span && shared_->strays.empty() && end - at >= record_size &&
         get_raw<record>(at) == target_of(begin)) {
       at += record_size;
     } else if (kind != site_kind::scope) {
@@ -223,14 +258,14 @@ class thread_decoder {
     }
     if (muted_ || end - at < record_size) return nullptr;
     auto const next = get_raw<record>(at);
-    return next.head < site_head && has_mark_of(next, begin) ? at : nullptr;
+    return next.head < site_head && has_mark_of(next, begin, position_.epoch) ? at : nullptr;
   }
 
   TRACELET_DETAIL_INLINE void place_leaf(event& leaf, std::int64_t start_ns,
                                          std::int64_t end_ns) const noexcept {
     leaf.kind = event_kind::span;
     leaf.announced = true;
-    leaf.depth = static_cast<std::uint32_t>(open_.size());
+    leaf.depth = static_cast<std::uint32_t>(nesting());
     leaf.pid = event_.pid;
     leaf.tid = event_.tid;
     leaf.time_ns = start_ns;
@@ -244,7 +279,7 @@ class thread_decoder {
     if (muted_ || shift_ns_ != 0) return at;
     snapshot::time_scale const to_ns = shared_->from->scale();
     std::span<site_view const> const sites = shared_->from->sites.view();
-    std::uint64_t const epoch = epoch_;
+    std::uint64_t const epoch = position_.epoch;
     std::int64_t last_ns = last_ns_;
     std::size_t count = 0;
     for (; count < std::size(shared_->leaves) && end - at >= 2 * record_size;
@@ -279,10 +314,11 @@ class thread_decoder {
     site_kind const kind = shared_->from->sites[id - 1].kind;
     if (kind == site_kind::note) return annotate(target, time, bytes);
     if (muted_) return;
-    if (kind == site_kind::counter) return write_event(event_kind::counter, id, time, 0, 0);
-    if (kind == site_kind::instant || kind == site_kind::step) {
+    if (kind == site_kind::counter || kind == site_kind::instant || kind == site_kind::step) {
+      event_.kind = kind == site_kind::counter ? event_kind::counter : event_kind::instant;
+      event_.announced = false;
       event_.scope = kind == site_kind::step ? event_scope::process : event_scope::thread;
-      write_event(event_kind::instant, id, time, 0, 0);
+      write_event(id, time, 0, 0);
       event_.scope = event_scope::thread;
       return;
     }
@@ -324,10 +360,6 @@ class thread_decoder {
     return start + sizeof span;
   }
 
-  std::size_t held_end(std::size_t depth) const noexcept {
-    return depth + 1 < open_.size() ? open_[depth + 1].held : held_.size();
-  }
-
   TRACELET_DETAIL_COLD void annotate(std::size_t depth, std::int64_t time,
                                      std::span<std::byte const> note) noexcept {
     if (depth >= open_.size()) return;
@@ -336,28 +368,25 @@ class thread_decoder {
       if (f.kind != field_kind::flow_in) continue;
       open_[depth].arrival_ns = depth + 1 == open_.size() ? time : after_child;
     }
-    std::size_t const at = held_end(depth);
-    if (held_.extend(note.size()) == nullptr) return;
-    std::memmove(&held_[at] + note.size(), &held_[at], held_.size() - note.size() - at);
-    std::memcpy(&held_[at], note.data(), note.size());
-    while (++depth < open_.size()) open_[depth].held += note.size();
+    open_.add_note(depth, note);
   }
 
+  /// One that was hidden and never ends has not proved async, and so stays on its thread.
   TRACELET_DETAIL_LIGHT void close(std::size_t depth, std::int64_t time, bool unfinished) {
     open_span const span = open_[depth];
-    std::size_t const size = held_end(depth) - span.held;
-    shared_->reader.clear();
-    if (size != 0) read_held(depth, shared_->reader);
+    read_held(depth, shared_->reader);
     if (span.arrival_ns > span.start_ns) add_flow_delay(span, time);
     if (depth != 0 && open_[depth - 1].arrival_ns == after_child)
       open_[depth - 1].arrival_ns = time;
     if (unfinished) shared_->reader.add(unfinished_mark);
-    write_event(event_kind::span, span.begin.head & site_id_mask, span.start_ns,
-                time - span.start_ns, depth);
+    bool const is_async = span.is_hidden && !unfinished;
+    event_.kind = is_async ? event_kind::async_span : event_kind::span;
+    event_.announced = !span.is_hidden;
+    event_.id = is_async ? serial_ << 36U | --last_async_id_ % (1ULL << 36U) : 0;
+    write_event(span.begin.head & site_id_mask, span.start_ns, time - span.start_ns,
+                span.is_hidden ? 0 : open_.depth_of(depth));
+    event_.id = 0;
     open_.erase(depth);
-    if (size == 0) return;
-    held_.erase(span.held, size);
-    for (; depth < open_.size(); ++depth) open_[depth].held -= size;
   }
 
   TRACELET_DETAIL_INLINE void add_flow_delay(open_span const& span, std::int64_t end_ns) noexcept {
@@ -367,8 +396,10 @@ class thread_decoder {
   }
 
   TRACELET_DETAIL_LIGHT void read_held(std::size_t depth, payload_reader& reader) const noexcept {
-    std::byte const* const end = held_.data() + held_end(depth);
-    for (std::byte const* at = held_.data() + open_[depth].held; at != nullptr && at != end;) {
+    reader.clear();
+    std::span<std::byte const> const held = open_.records_of(depth);
+    std::byte const* const end = held.data() + held.size();
+    for (std::byte const* at = held.data(); at != nullptr && at != end;) {
       std::uint32_t const id = get_raw<record>(at).head & site_id_mask;
       at = reader.read(shared_->from->sites[id - 1].schema, at + sizeof(record), end);
     }
@@ -376,19 +407,14 @@ class thread_decoder {
 
   TRACELET_DETAIL_INLINE void unmute(bool keeps_open) {
     muted_ = false;
-    if (!keeps_open) {
-      open_.clear();
-      held_.clear();
-    }
+    if (!keeps_open) open_.clear();
     announce_open(shared_->reader, *shared_->sink);
   }
 
-  /// Writes an event with the reader's fields.
-  TRACELET_DETAIL_LIGHT void write_event(event_kind kind, std::uint32_t id, std::int64_t time,
-                                         std::int64_t duration, std::size_t depth) {
+  /// Writes `event_` with the reader's fields.
+  TRACELET_DETAIL_LIGHT void write_event(std::uint32_t id, std::int64_t time, std::int64_t duration,
+                                         std::size_t depth) {
     if (muted_) return;
-    event_.kind = kind;
-    event_.announced = kind == event_kind::span;
     event_.depth = static_cast<std::uint32_t>(depth);
     event_.time_ns = time;
     event_.duration_ns = duration;
@@ -411,13 +437,14 @@ class thread_decoder {
   }
 
   decoding* shared_;
-  buffer<open_span> open_;
-  buffer<std::byte> held_;  // copies, since a streamed span outlasts its chunk
+  open_spans open_;
   event event_;
-  std::uint64_t epoch_ = 0, index_ = 0, name_hash_ = 0;
+  read_position position_;
+  std::uint64_t place_offset_ = 0;  // from a record's address in the present segment
+  std::uint64_t serial_ = 0, moving_sites_ = 0, name_hash_ = 0;
+  std::uint64_t last_async_id_ = 0;  // it counts down, away from the ids that the thread gives out
   std::int64_t last_ns_ = 0, shift_ns_ = 0;
-  std::uint32_t offset_ = 0;
-  bool started_ = false, muted_ = false;
+  bool muted_ = false;
 };
 
 }  // namespace detail

@@ -96,13 +96,13 @@ class trace_store {
     thread_block* const block = own_block();
     if (block == nullptr || !register_site(site)) return {};
     if (has_room(*block, size)) return {block};
-    if (plan.is_pool() && !chunks_.pool().make_fit(*block, size, plan.largest_chunk)) return {};
     // Not at its first event: that may be a `free` by the C library, after all hooks have run.
     if (block->last != nullptr && block->last->size >= kibibyte)
       plan_->owner.locals().take_seat(*plan_->owner.seats);
+    if (!chunks_.make_fit(*block, size)) return {};
     if (!is_closed_ && chunks_.refill(*block, size)) {
       block->starved_at = 0;
-      if (plan.in_file) chunks_.calibrate();  // a mapped file must be readable as it stands
+      if (plan.in_file) chunks_.calibrate();  // a journal must be readable as it stands
       return {block, true, plan.is_drained() && plan_->storage.should_drain(chunks_.state())};
     }
     // Only as long as waiting frees chunks: a writer that is stuck must not hang the host.
@@ -113,11 +113,28 @@ class trace_store {
     }
     // No smaller event slips in after a larger was dropped, so what is kept has no holes. But one
     // outsize event says little about the room for others.
-    if (plan.is_pool() || size < 256) {
+    if (plan.is_pool() || plan.has_log || size < 256) {
       block->starved_at = chunks_.releases();
       block->epoch = no_epoch;
     }
     return {};
+  }
+
+  /// Records the time since `began` as the tracer's own, if that was long. Returns the thread's
+  /// block if it still has `size` bytes free.
+  TRACELET_DETAIL_COLD thread_block* show_delay(thread_block& block, std::uint64_t began,
+                                                std::size_t size) noexcept {
+    constexpr double least_ns = 1e6;
+    constexpr std::size_t span_size = 3 * sizeof(record);
+    auto const ns_per_tick = std::bit_cast<double>(platform::load_relaxed(root().ns_per_tick));
+    auto const ticks = static_cast<std::int64_t>(plan_->clock.now() - began);
+    if (static_cast<double>(ticks) * ns_per_tick <= least_ns) return &block;
+    static constexpr char description[] = "\x20\0\0\0s\0\0\0\0tracelet: journal\0tracelet";
+    static_assert(sizeof description == 4 + 0x20);
+    std::uint64_t waited_at = 0;
+    if (make_room({&delay_site_, description, ""}, size + span_size, waited_at).block != nullptr)
+      append_finished(block, delay_site_.head, began, plan_->clock.now());
+    return has_room(block, size) ? &block : nullptr;
   }
 
   /// Null if there is no room. That is counted: as a name that was not interned, or as a dropped
@@ -160,14 +177,12 @@ class trace_store {
     own_block();
   }
 
-  /// Outside a pool, a thread that has open spans keeps its block: a fiber may yet end one, and
-  /// would take the block's next owner for this thread.
   TRACELET_DETAIL_COLD void end_thread(void* hook_value) noexcept {
     thread_locals& locals = plan_->owner.locals();
     platform::lock const held(mutex_);
     locals.leave_seat();
     auto* const block = static_cast<thread_block*>(thread_end_.armed_value(hook_value));
-    if (block == nullptr || (block->open == nullptr && kept_for_ends(*block) != 0)) return;
+    if (block == nullptr || block->is_inherited != 0) return;
     if (locals.own == block) locals.own = nullptr;
     chunks_.retire(*block);
   }
@@ -193,50 +208,59 @@ class trace_store {
     }
   }
 
-  /// One snapshot at a time may be taken and used. `with_slots` may be false if open async spans do
-  /// not matter yet.
+  /// One snapshot at a time may be taken and used, and a journal's until `let_go`. `with_slots` may
+  /// be false if open async spans do not matter yet.
   TRACELET_DETAIL_COLD void take(snapshot& into, bool with_slots) noexcept {
     storage_plan const& plan = plan_->storage.plan;
     into.clear();
     if (plan.is_ring()) {
-      std::byte* const copies = into.copies.extend(plan.pool_bytes());
-      if (copies == nullptr) return;
       // Page faults take longer than the copies, so they are taken with no lock held.
       std::size_t const in_use = lock()->state().in_use;
+      std::byte* const copies = into.copies.extend(plan.pool_bytes());
+      if (copies == nullptr) return;
       platform::touch_pages(copies, in_use * plan.largest_chunk);
     }
     note_store(*lock(), with_slots, into);
     into.totals.dropped -= dropped_before_;
-    for (std::size_t i = 0; plan.is_ring() && i < into.segments.size(); ++i) {
+    for (segment& s : into.segments) {
+      if (!plan.overwrites() || !s.is_in_use) continue;
       platform::lock const held(mutex_);
-      copy_segment(into.segments[i], into.copies.data() + i * plan.largest_chunk);
+      copy_segment(s, into);
     }
   }
 
+  TRACELET_DETAIL_COLD void let_go() noexcept {
+    platform::lock const held(mutex_);
+    if (chunks_.log != nullptr) chunks_.log->let_go();
+    chunks_.note_release();
+  }
+
   /// Takes what `taken` holds out of the store.
-  TRACELET_DETAIL_INLINE void consume(snapshot const& taken) noexcept {
-    consume_snapshot(*lock(), taken);
+  TRACELET_DETAIL_INLINE void consume(snapshot const& taken, bool keeps_open = false) noexcept {
+    consume_snapshot(*lock(), taken, keeps_open);
   }
 
   /// Ends a file of the run behind `taken`, so that the next does not count its losses again.
-  void cut_behind(snapshot& taken) noexcept {
+  void cut_behind(snapshot& taken, bool keeps_open) noexcept {
     dropped_before_ += std::exchange(taken.totals.dropped, 0);
-    platform::store_relaxed(chunks_.entries.root().cut_ticks, taken.first_ticks | ticks_present);
+    trace_root& root = chunks_.entries.root();
+    platform::store_relaxed(root.cleared_ticks, taken.first_ticks | ticks_present);
+    if (!keeps_open) platform::store_relaxed(root.cut_ticks, taken.first_ticks | ticks_present);
   }
 
-  chunk_store& before_fork() noexcept {
-    mutex_.lock();
-    return chunks_;
-  }
+  void before_fork() noexcept { mutex_.lock(); }
+  /// Between the fork handlers, which hold the lock.
+  chunk_store& during_fork() noexcept { return chunks_; }
 
-  /// In a forked child, before `after_fork`. True if the thread that forked has open spans.
-  TRACELET_DETAIL_INLINE bool leave_parent(thread_block* own) noexcept {
-    chunks_.keep_only(own, platform::thread_id());
+  /// In a forked child, before `after_fork`. The thread that forked keeps its name.
+  TRACELET_DETAIL_COLD void leave_parent(thread_block const* forking) noexcept {
+    chunks_.leave_parent();
     chunks_.entries.root().pid = platform::process_id();
     chunks_.entries.root().cut_ticks = plan_->clock.now() | ticks_present;
     dropped_before_ = 0;
     if (plan_->storage.on_fork != nullptr) plan_->storage.on_fork();
-    return own != nullptr && own->last != nullptr;
+    if (forking == nullptr || forking->name_size == 0) return;
+    if (thread_block* const own = own_block()) set_name(*own, {forking->name, forking->name_size});
   }
 
   void after_fork() noexcept { mutex_.unlock(); }
@@ -316,6 +340,7 @@ class trace_store {
   platform::mutex mutex_;
   chunk_store chunks_;
   site_table sites_;
+  site_words delay_site_;
   std::uint64_t names_not_interned_ = 0;
   platform::thread_end_hook thread_end_;
   bool clock_started_ = false, is_closed_ = false;

@@ -131,6 +131,9 @@ void add_steering(nb::module_& module) {
   module.def("dump", [](nb::bytes const& path) {
     return write_with([text = bytes_of(path)] { return trace::dump(text); });
   });
+  module.def(
+      "clear", [] { without_gil([] { trace::clear(); }); },
+      "Forgets the finished events, and frees their room.");
   module.def("shutdown", [] { return write_with([] { return trace::shutdown(); }); });
 }
 

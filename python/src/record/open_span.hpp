@@ -36,8 +36,8 @@ class open_span {
     if (slot_ != nullptr) {
       writer::append<detail::site_kind::async_note>(site->words.head, nullptr,
                                                     detail::async_id{{slot_->id}}, args);
-    } else if (on_thread_.block != nullptr && writer::is_own(on_thread_.block)) {
-      writer::append<detail::site_kind::note>(site->words.head, &on_thread_.start, args);
+    } else if (on_thread_.block != nullptr) {
+      sites::annotate_at(site, on_thread_, args);
     }
   }
 

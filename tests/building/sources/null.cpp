@@ -32,7 +32,7 @@ std::string secret_text();
     TRACE(TRACELET_INSTANT(T, "secret_instant", arg<"shape">(std::vector{1, 2}));)       \
     TRACE(TRACELET_VALUE(T, "secret_tensor", tensor(data, {input}));)                    \
     TRACE(TRACELET_ALLOC(T, "secret_pool", work(1)); TRACELET_FREE(T, "secret", 1);)     \
-    TRACE(T::start(); T::step();)                                                        \
+    TRACE(T::start(); T::step(); T::clear();)                                            \
     OPTIMIZED(TRACE(if (T::recording()) work(0);))                                       \
     OPTIMIZED(TRACE(track<T> const gpu("secret_track", 0);))                             \
     OPTIMIZED(TRACE(TRACELET_TRACK_SPAN(gpu, "secret_kernel", 1, 2);))                   \

@@ -33,6 +33,8 @@ class option_list {
   virtual void values(help const& option, std::vector<std::string>& all) = 0;
   /// For the words behind "--", exactly as they are.
   virtual void rest(help const& option, std::vector<std::string>& all) = 0;
+  /// Whether a positional word stands right behind the option's value, as after a shell's pattern.
+  virtual void is_followed(std::string const& name, bool& set) = 0;
 };
 
 /// One verb of the command. main.cpp lists them.

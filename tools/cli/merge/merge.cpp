@@ -1,5 +1,6 @@
 #include "merge/merge.hpp"
 
+#include <filesystem>
 #include <memory>
 
 #include "common/console.hpp"
@@ -87,6 +88,7 @@ class merge_command final : public subcommand {
   void declare(option_list& options) override {
     options.values({"FILE", "", "Traces or folders of them; - is standard input", true}, files_);
     output_.declare(options);
+    options.is_followed("--output", inputs_follow_);
     window_.declare(options);
     options.value({"--align", "NAME", "Align by the first instant or span's end of this name"},
                   [this](std::string const& given) { rules_.marker = given; });
@@ -98,7 +100,9 @@ class merge_command final : public subcommand {
     rules_.window = window_.get();
     std::vector<run_files> const runs = runs_at(files_);
     for (run_files const& run : runs) output_.require_other_than(run);
-    require_no_input_at(output_.path(), runs);
+    if (inputs_follow_ || rank_in_name(std::filesystem::path(output_.path()).filename().string())) {
+      require_no_input_at(output_.path(), runs);
+    }
     merge_runs(runs, output_, rules_);
     return done;
   }
@@ -106,6 +110,7 @@ class merge_command final : public subcommand {
  private:
   merge_rules rules_;
   std::vector<std::string> files_;
+  bool inputs_follow_ = false;
 
   window_options window_;
 

@@ -8,7 +8,6 @@
 #include <string_view>
 #include <tracelet/analysis/read/binary/reader.hpp>
 #include <tracelet/analysis/read/byte_source.hpp>
-#include <tracelet/analysis/read/forwarding_sink.hpp>
 #include <tracelet/analysis/read/memory/mapped_reader.hpp>
 #include <tracelet/analysis/read/trace_losses.hpp>
 #include <tracelet/analysis/trace_error.hpp>
@@ -80,27 +79,16 @@ inline bool is_mapped_file(std::string const& path) {
 
 /// `in` is what `source` reads. Where it cannot seek, or is gzip, the file is held in memory.
 inline void read_mapped_source(byte_source& source, std::istream& in, event_sink& sink) {
-  struct marking_sink final : forwarding_sink {
-    using forwarding_sink::forwarding_sink;
-    void finish(trace_info const& info) override {
-      std::vector<field> details(info.details.begin(), info.details.end());
-      details.push_back(unfinished_run);
-      trace_info marked = info;
-      marked.details = details;
-      forwarding_sink::finish(marked);
-    }
-  } marking(sink);
-
   in.clear();
   if (!source.is_packed() && in.tellg() == std::ssize(source.block())) {
-    return read_mapped(in, marking);
+    return read_mapped(in, sink);
   }
   std::stringstream copy;
   copy.exceptions(std::ios::badbit);
   for (std::string_view block = source.block(); !block.empty(); block = source.advance()) {
     copy << block;
   }
-  read_mapped(copy, marking);
+  read_mapped(copy, sink);
 }
 
 }  // namespace detail

@@ -11,7 +11,7 @@ namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
-/// A detail of each trace from a mapped file, which a program removes when it finishes.
+/// A detail of a journal whose program has not finished.
 inline constexpr field unfinished_run{field_kind::boolean, "unfinished_run", 1};
 
 /// Details of a trace that had events which could not be read.

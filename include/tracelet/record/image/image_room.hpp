@@ -31,7 +31,6 @@ struct image_room
   using state::ring;
 
   static constexpr bool keeps_room_for_ends = false;
-  static constexpr bool in_pool = false;
 
   template <site_kind Kind, class Site>
   TRACELET_DETAIL_INLINE static claimed claim(Site /*site*/, std::size_t size) noexcept {
@@ -39,7 +38,7 @@ struct image_room
   }
 
   template <site_kind Kind, value... Values>
-  TRACELET_DETAIL_INLINE static void write(claimed room, std::size_t size, std::uint32_t /*mark*/,
+  TRACELET_DETAIL_INLINE static void write(claimed room, std::size_t size,
                                            record const* target, Values const&... values) noexcept {
     put_event(assume_aligned(ring.position()), size, target, room.start, values...);
 
@@ -51,14 +50,17 @@ struct image_room
     }
   }
 
-  TRACELET_DETAIL_INLINE static void end(thread_block* block, std::uint32_t mark) noexcept {
-    end(context_of(block), nullptr, mark);
+  TRACELET_DETAIL_INLINE static void end_scope(thread_block* block, record begin) noexcept {
+    end(context_of(block), nullptr, mark_in(begin));
   }
   TRACELET_DETAIL_INLINE static void end(thread_block* block, record begin) noexcept {
     end(context_of(block), &begin, 0);
   }
 
-  static constexpr bool is_own(thread_block* /*block*/) noexcept { return false; }
+  static bool is_own(thread_block* block) noexcept { return context_of(block) == context(); }
+  static bool can_continue(claimed span) noexcept { return is_own(span.block); }
+  static bool can_annotate(claimed span) noexcept { return is_own(span.block); }
+  static constexpr record target_for(claimed span) noexcept { return span.start; }
 
   // For `trace_access`.
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <tracelet/base/attempt.hpp>
+#include <tracelet/platform/working_folder.hpp>
 #include <tracelet/record/services.hpp>
 #include <tracelet/runtime/files/name_claims.hpp>
 #include <tracelet/runtime/files/name_pattern.hpp>
@@ -29,7 +30,15 @@ class file_namer {
     bool const is_new = !is_same_text(pattern_, pattern);
     ignore_exceptions([&] { pattern_ = text_buffer{pattern}; });
     pattern_is_inherited_ = false;
-    return is_new && output_setting().empty();
+    if (!is_new || !output_setting().empty()) return false;
+    folder_.note();
+    return true;
+  }
+
+  /// At the first event. A program that changes its folder later must not scatter its files.
+  TRACELET_DETAIL_COLD void fix_folder() noexcept {
+    platform::lock const held(mutex_);
+    if (folder_.view().empty()) folder_.note();
   }
 
   TRACELET_DETAIL_COLD void set_callback(file_callback* callback) noexcept {
@@ -81,9 +90,21 @@ class file_namer {
       if (spec.suffix.empty()) {
         outputs.add(spec, nullptr);
       } else {
-        outputs.add_file(spec, path_for(spec, request));
+        text_buffer path = path_for(spec, request);
+        output_spec const& format = format_for(path, spec);
+        outputs.add_file(format, std::move(path));
       }
     }
+  }
+
+  /// The output that writes the format which the path's suffix asks for, or else `own`.
+  TRACELET_DETAIL_COLD output_spec const& format_for(std::string_view path,
+                                                     output_spec const& own) const noexcept {
+    for (output_spec const& format : plan_->formats) {
+      if (ends_with(without_suffix(path, ".gz"), format.suffix))
+        return format.make != own.make ? format : own;
+    }
+    return own;
   }
 
   TRACELET_DETAIL_INLINE checked_status commit(open_outputs& outputs, write_request const& request,
@@ -100,6 +121,7 @@ class file_namer {
     bool const is_exact = !request.path.empty();
     bool is_inherited = false;  // chosen before a fork, so that the parent uses it too
     text_buffer pattern;
+    text_buffer folder;  // empty if the working folder will do
     {
       std::string_view given = is_exact ? request.path : output_setting();
       platform::lock const held(mutex_);
@@ -109,6 +131,10 @@ class file_namer {
         is_inherited = pattern_is_inherited_;
       }
       pattern.append({given});
+      platform::working_folder present;
+      present.note();
+      // A part's path is still used when the folder has changed.
+      if (request.is_part || (!is_exact && !is_same_text(present.view(), folder_.view()))) folder.append({folder_.view()});
     }
     output_spec const* const first = first_file_output();
     pattern = pattern_for(pattern, spec, first != nullptr && !spec.suffix.empty() ? *first : spec);
@@ -119,7 +145,7 @@ class file_namer {
     text_buffer path = expand_pattern(pattern, {time_ns, root.rank, root.pid, files_written_ + 1});
     warn_and_mend(pattern, spec, path);
     if (platform::is_stream(path.c_str())) return path;
-    if (!platform::is_absolute(path.c_str())) path = text_buffer{request.rotation_folder, path};
+    if (!platform::is_absolute(path.c_str())) path = text_buffer{folder, path};
     // Whoever leaves part of the name to the clock does not mean to replace a file.
     if (is_exact && !contains(pattern, "{time}")) {
       claims_.insist(path);
@@ -128,6 +154,7 @@ class file_namer {
 
     if (needs_rank(pattern)) mark(path, "rank", static_cast<std::uint64_t>(root.rank));
     if (is_inherited && !contains(pattern, "{pid}")) mark(path, "", root.pid);
+    if (request.why == write_reason::journal) return path;
     if (!is_exact && is_numbered(spec, request) && !contains(pattern, "{n}")) {
       mark(path, "n", files_written_ + 1);
     }
@@ -136,6 +163,18 @@ class file_namer {
       free = marked_path(path, "", n);
     }
     return free;
+  }
+
+  /// Moves the next part of a rotation on to a number that no earlier run has used.
+  TRACELET_DETAIL_COLD void skip_taken_names(write_request const& request) {
+    for (std::size_t at = 0; at < plan_->outputs.size();) {
+      output_spec const& spec = plan_->outputs[at++];
+      if (spec.suffix.empty()) continue;
+      text_buffer const path = path_for(spec, request);
+      if (platform::is_stream(path.c_str()) || !platform::is_taken(path.c_str())) continue;
+      ++files_written_;
+      at = 0;
+    }
   }
 
   TRACELET_DETAIL_INLINE void count_file(write_request const& request) noexcept {
@@ -165,7 +204,7 @@ class file_namer {
   /// The plain name is the final trace's, or where there is none, the first dump's.
   TRACELET_DETAIL_INLINE bool is_numbered(output_spec const& spec,
                                           write_request const& request) const noexcept {
-    return settings_->is_scheduled() || !request.rotation_folder.empty() ||
+    return settings_->is_scheduled() || request.is_part ||
            (request.why == write_reason::dump && (!spec.on_demand || files_written_ != 0));
   }
 
@@ -184,11 +223,11 @@ class file_namer {
                                           text_buffer& path) {
     path = with_home(path);
     for (std::string_view const suffix : {".json", ".pftrace", ".tracelet"}) {
-      if (!ends_with(without_suffix(path, ".gz"), suffix) || is_same_text(suffix, spec.suffix))
+      if (!ends_with(without_suffix(path, ".gz"), suffix) || is_same_text(suffix, format_for(path, spec).suffix))
         continue;
       if (spec.suffix.empty() || std::exchange(warned_of_suffix_, true)) continue;
       say({path, TRACELET_DETAIL_TEXT(" gets the format of "), spec.suffix,
-           TRACELET_DETAIL_TEXT(": the output policy chooses that, not the name")});
+           TRACELET_DETAIL_TEXT(": here the output policy chooses that, not the name")});
     }
     if (contains(path, "{") && !std::exchange(warned_of_field_, true)) {
       say({pattern,
@@ -212,6 +251,7 @@ class file_namer {
 
   platform::mutex mutex_;  // for the pattern
   text_buffer pattern_;
+  platform::working_folder folder_;  // that a relative one counts from
   bool pattern_is_inherited_ = false;
 
   name_claims claims_;

@@ -12,18 +12,22 @@ enum class write_reason {
   dump,
   window,   // a file of the run ends, and its events are then forgotten
   discard,  // the same, but nothing is written
+  clear,    // likewise, but the spans that are open stay
   final,
+  journal,  // only asks for the output's name, without any number
 };
 
 struct write_request {
   write_reason why;
   std::string_view path = {};  // if given, it is meant exactly
   byte_sink* sink = nullptr;
-  /// Only for the files of a rotation: what a relative path starts from.
-  std::string_view rotation_folder = {};
+  bool is_part = false;  // of a rotation
 
+  constexpr bool writes() const noexcept {
+    return why != write_reason::discard && why != write_reason::clear;
+  }
   constexpr bool forgets_events() const noexcept {
-    return why == write_reason::window || why == write_reason::discard;
+    return why == write_reason::window || !writes();
   }
 };
 

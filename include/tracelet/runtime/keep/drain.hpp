@@ -15,7 +15,7 @@ class drain {
   drain(drain const&) = delete;
   drain& operator=(drain const&) = delete;
   ~drain() {
-    for (thread_decoder* const decoder : threads_) memory.destroy(decoder);
+    for (thread const& each : threads_) memory.destroy(each.decoder);
   }
 
   scratch memory;
@@ -28,10 +28,7 @@ class drain {
     memory.set_exhausted(false);
     std::uint64_t const stranded = store_->stranded_ends();
     store_->take(taken, stranded != stranded_ || at_end);
-    while (threads_.size() < taken.threads.size() && !memory.exhausted()) {
-      auto* const added = memory.make<thread_decoder>(state_, memory);
-      if (added != nullptr && !threads_.push(added)) memory.destroy(added);
-    }
+    pair_threads();
     bool const is_whole = !memory.exhausted();
     memory.set_exhausted(was_exhausted);
     if (is_whole) {
@@ -44,20 +41,29 @@ class drain {
 
   void send_to(event_sink& sink) noexcept { state_.sink = &sink; }
 
-  /// Writes what is new, and gives the chunks that are done back to the store.
-  void pass_on() {
+  /// Writes what is new.
+  TRACELET_DETAIL_COLD void write_new() {
     decode(false);
     waiting_.complete(state_.loose);
     state_.loose.write_whole(taken, state_.reader, *state_.sink, false);
     waiting_.take_from(state_.loose);
-    store_->consume(taken);
   }
 
   /// The same, and ends the trace. Another may be started. Returns the number of dropped events.
-  std::uint64_t finish() {
+  TRACELET_DETAIL_COLD std::uint64_t write_rest() {
     decode(true);
     waiting_.give_all(state_.loose);
-    std::uint64_t const dropped = finish_trace(state_);
+    return finish_trace(state_);
+  }
+
+  // These two also give the chunks that are done back to the store.
+
+  void pass_on() {
+    write_new();
+    store_->consume(taken);
+  }
+  std::uint64_t finish() {
+    std::uint64_t const dropped = write_rest();
     store_->consume(taken);
     return dropped;
   }
@@ -74,37 +80,62 @@ class drain {
       name.name = text;
       if (!text.empty()) sink.write(name);
     };
-    for (thread_view const& thread : taken.threads) write_name(thread.tid, taken.view(thread.name));
+    for (thread_view const& view : taken.threads) write_name(view.tid, taken.view(view.name));
     for (auto const* track = state_.loose.newest_track(); track != nullptr; track = track->older) {
       write_name(track->tid, {track->name, track->name_size});
     }
     payload_reader reader(taken.sites, memory);
-    for (thread_decoder const* const decoder : threads_) decoder->announce_open(reader, sink);
+    for (thread const& each : threads_) each.decoder->announce_open(reader, sink);
   }
 
  private:
-  // The decoders stand in the order of the threads, which leave the store only through here.
-  void decode(bool at_end) {
+  struct thread {
+    thread_decoder* decoder;
+    std::uint64_t serial;
+    thread_view const* view;  // null once it has left the store
+  };
+
+  /// Oldest first, so that new threads come last.
+  TRACELET_DETAIL_INLINE void pair_threads() noexcept {
+    thread_view const* view = taken.threads.end();
+    for (thread& known : threads_) {
+      bool const is_here = view != taken.threads.begin() && view[-1].serial == known.serial;
+      known.view = is_here ? --view : nullptr;
+    }
+    while (view != taken.threads.begin() && !memory.exhausted()) {
+      --view;
+      auto* const added = memory.make<thread_decoder>(state_, memory);
+      if (added != nullptr && !threads_.push({added, view->serial, view})) memory.destroy(added);
+    }
+  }
+
+  TRACELET_DETAIL_COLD void decode(bool at_end) {
     add_slots(state_, at_end);
-    std::size_t at = 0;
-    for (std::size_t i = taken.threads.size(); i-- > 0;) {
-      thread_view const& thread = taken.threads[i];
-      thread_decoder& decoder = *threads_[at];
-      decoder.decode(thread);
-      if (at_end || thread.dead) decoder.close_open();
-      if (thread.dead) {
-        memory.destroy(&decoder);
+    for (thread const& each : threads_) {
+      if (each.view != nullptr) each.decoder->survey(*each.view);
+    }
+    state_.strays.sort();
+    for (std::size_t at = 0; at < threads_.size();) {
+      auto const [decoder, serial, view] = threads_[at];
+      view != nullptr ? decoder->decode(*view) : decoder->take_foreign();
+      // A thread that has ended may have handed spans on to others.
+      bool const is_done =
+          (view == nullptr || view->dead) && (at_end || !decoder->has_moved_spans());
+      if (at_end || is_done) decoder->close_open();
+      if (is_done) {
+        memory.destroy(decoder);
         threads_.erase(at);
       } else {
         ++at;
       }
     }
+    state_.strays.forget_old();
   }
 
   std::byte spare_[mebibyte];  // not touched until the heap has no more
   trace_store* store_;
   decoding state_{taken, memory};
-  buffer<thread_decoder*> threads_{memory};
+  buffer<thread> threads_{memory};
   waiting_spans waiting_{memory};
   std::uint64_t stranded_ = 0;
 };
@@ -123,6 +154,11 @@ class per_process {
   void make(auto& source) {
     newest_ = new node{T(source), newest_};
     is_inherited_ = false;
+  }
+  /// `get()` is not null.
+  void destroy() noexcept {
+    delete std::exchange(newest_, newest_->older);
+    is_inherited_ = true;
   }
   void leave_parent() noexcept { is_inherited_ = true; }
 

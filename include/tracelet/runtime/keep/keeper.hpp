@@ -10,7 +10,7 @@ inline namespace TRACELET_ABI {
 namespace detail {
 
 /// The bytes that an engine has for its keeper.
-inline constexpr std::size_t keeper_room = 512;
+inline constexpr std::size_t keeper_room = 2048;
 
 /// The keeper's neighbours in its engine.
 struct engine_parts {
@@ -20,8 +20,8 @@ struct engine_parts {
   file_namer* files;
 
   /// It starts behind `taken`, which is consumed.
-  TRACELET_DETAIL_INLINE void start_next_file(snapshot& taken) const noexcept {
-    store->cut_behind(taken);
+  TRACELET_DETAIL_INLINE void start_next_file(snapshot& taken, bool keeps_open = false) const noexcept {
+    store->cut_behind(taken, keeps_open);
     settings->renew_tensor_budget();
   }
 };
@@ -35,17 +35,20 @@ class keeper {
 
   bool has_started() const noexcept { return platform::load_acquire(has_started_); }
 
-  /// Before the first event, and a forked child's first.
-  TRACELET_DETAIL_COLD void start() noexcept {
+  /// Before the first event, and a forked child's first. True if events will outlive the process.
+  TRACELET_DETAIL_COLD bool start() noexcept {
     platform::lock const held(mutex_);
-    if (has_started_) return;
-    if (parts_.plan->storage.plan.full_chunks != fate::written &&
-        !parts_.plan->ignores_environment && !platform::setting("TRACELET_ROTATE").empty()) {
-      say({TRACELET_DETAIL_TEXT("TRACELET_ROTATE is ignored: it needs storage::streaming")});
+    if (has_started_) return is_crash_proof_;
+    storage_plan const& plan = parts_.plan->storage.plan;
+    if (plan.full_chunks != fate::written && !plan.has_log && !parts_.plan->ignores_environment &&
+        !platform::setting("TRACELET_ROTATE").empty()) {
+      say({TRACELET_DETAIL_TEXT("TRACELET_ROTATE is ignored: it needs a journal or a stream")});
     }
     parts_.store->start_clock();
+    parts_.files->fix_folder();
     on_first_event();
     platform::store_release(has_started_, true);
+    return is_crash_proof_;
   }
 
   TRACELET_DETAIL_COLD checked_status write(write_request const& request) noexcept {
@@ -88,13 +91,13 @@ class keeper {
   /// Another thread may be in `shutdown`, and the process must not end under it.
   TRACELET_DETAIL_INLINE void at_exit() noexcept {
     platform::lock const held(mutex_);
+    on_exit(has_finished_);
     parts_.files->leave();
   }
 
   /// In a forked child, after the store has left its parent.
-  void restart(bool inherits_spans) noexcept {
-    inherits_spans_ = inherits_spans;
-    has_started_ = has_finished_ = warned_of_drops_ = false;
+  void restart() noexcept {
+    has_started_ = has_finished_ = warned_of_drops_ = is_crash_proof_ = false;
     mutex_.reset();
   }
 
@@ -112,7 +115,8 @@ class keeper {
 
   // And these with all but the keeper's lock held.
 
-  virtual void before_fork(chunk_store& /*chunks*/) noexcept {}
+  virtual void before_fork() noexcept {}
+  virtual void in_parent() noexcept {}
   /// In a forked child. False if it has no memory of its own to record in.
   virtual bool leave_parent() noexcept { return true; }
 
@@ -124,32 +128,47 @@ class keeper {
   virtual void on_first_event() noexcept {}
   /// The final trace is safe, or there was none to write.
   virtual void on_finished() noexcept {}
+  /// The program exits, or the module is unloaded.
+  virtual void on_exit(bool /*has_finished*/) noexcept {}
+  /// The file has only the newest of a journal's events.
+  virtual void on_partial(write_request const& /*request*/, status const& /*written*/) noexcept {}
 
   TRACELET_DETAIL_COLD virtual checked_status write_trace(write_request const& request,
                                                           path_list& finished) {
     scratch memory(parts_.store->scratch_area());
+    open_outputs outputs(memory);
+    watched_sink sink(request.sink);
+    if (request.sink != nullptr) {
+      output_spec const* const first = parts_.files->first_file_output();
+      if (first == nullptr) return status_of(ENOTSUP);
+      outputs.add(*first, &sink);
+    } else if (request.writes()) {
+      parts_.files->open(outputs, request);
+    }
+    // With only `on_demand` outputs, a window waits in memory for a dump.
+    if (request.why == write_reason::window && outputs.entries().empty()) return {};
+
     snapshot taken(memory);
+    for (open_outputs::entry const& e : outputs.entries()) {
+      // No viewer opens more. But what a window leaves out would be gone.
+      if (!request.forgets_events() && is_same_text(e.spec->suffix, ".json"))
+        taken.log_limit = memory_limit;
+    }
     parts_.store->take(taken, true);
     checked_status result;
-    if (request.why != write_reason::discard) {
-      open_outputs outputs(memory);
-      watched_sink sink(request.sink);
-      if (request.sink == nullptr) {
-        parts_.files->open(outputs, request);
-      } else if (output_spec const* const first = parts_.files->first_file_output()) {
-        outputs.add(*first, &sink);
-      } else {
-        return status_of(ENOTSUP);
-      }
-      // With only `on_demand` outputs, a window waits in memory for a dump.
-      if (request.why == write_reason::window && outputs.entries().empty()) return {};
+    if (request.writes()) {
+      bool const is_partial = taken.first_logged != 0;
+      field const notes[] = {dump_mark, partial_mark};
+      taken.notes = {notes + (request.why == write_reason::dump ? 0 : 1), notes + (is_partial ? 2 : 1)};
       if (outputs.is_usable()) warn_of_drops(decode_snapshot(taken, memory, outputs));
       if (sink.failed) return status_of(EIO);
       result = parts_.files->commit(outputs, request, finished);
+      if (result && is_partial) on_partial(request, result);
     }
     if (result && request.forgets_events()) {
-      parts_.store->consume(taken);
-      parts_.start_next_file(taken);
+      bool const keeps_open = request.why == write_reason::clear;
+      parts_.store->consume(taken, keeps_open);
+      parts_.start_next_file(taken, keeps_open);
     }
     return result;
   }
@@ -162,17 +181,19 @@ class keeper {
 
   engine_parts const parts_;
   platform::mutex mutex_;  // held for a whole write
+  bool is_crash_proof_ = false;
 
  private:
   TRACELET_DETAIL_COLD checked_status write_locked(write_request const& request,
                                                    path_list& finished) noexcept {
     bool const is_dump = request.why == write_reason::dump;
     // A run that never recorded writes no file, unless it is asked for one.
-    bool const has_trace = is_dump || ((has_started_ || inherits_spans_) && !has_finished_);
+    bool const has_trace = is_dump || (has_started_ && !has_finished_);
     if (has_trace) parts_.store->start_clock();
     checked_status result =
         has_trace ? attempt([&] { return call_write_trace(request, finished); }) : checked_status();
-    if (result && !is_dump && parts_.settings->is_closed()) {
+    parts_.store->let_go();
+    if (result && !is_dump && request.why != write_reason::clear && parts_.settings->is_closed()) {
       has_finished_ = true;
       on_finished();
     }
@@ -185,8 +206,7 @@ class keeper {
     return write_trace(request, finished);
   }
 
-  bool has_started_ = false, has_finished_ = false;
-  bool inherits_spans_ = false, warned_of_drops_ = false;
+  bool has_started_ = false, has_finished_ = false, warned_of_drops_ = false;
 };
 
 }  // namespace detail

@@ -76,7 +76,7 @@ class totals_keeper final : public keeper {
         is_final ? table_->events.finish() : std::uint64_t{table_->events.taken.totals.dropped};
     bool prints = request.why == write_reason::dump;
     for (output_spec const& spec : parts_.plan->outputs) prints = prints || !spec.on_demand;
-    if (prints && request.why != write_reason::discard) {
+    if (prints && request.writes()) {
       warn_of_drops(dropped);
       table_->writer.finish(table_->events.taken.describe());
     }

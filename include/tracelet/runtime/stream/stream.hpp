@@ -96,8 +96,6 @@ class stream final : event_sink {
   /// False if there is no memory. Without `is_kept`, the trace goes nowhere.
   bool start_trace(bool is_kept) {
     if (is_kept) {
-      // A daemon changes its folder, and the files must stay together.
-      folder_ = text_buffer{without_suffix(platform::follow_links("."), "/"), "/"};
       is_rotating_ = rule_.is_set();
       if ((part_ = open_part()) == nullptr) return false;
       if (part_->has_pipe() && std::exchange(is_rotating_, false))
@@ -116,10 +114,8 @@ class stream final : event_sink {
     checked_status result = attempt([&] {
       // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new): see `attempt`
       opened = new stream_part(events_.memory);
-      write_request const request{.why = write_reason::final,
-                                  .rotation_folder = is_rotating_ ? folder_.view() : ""};
-      // An earlier run's files are not ours to replace.
-      while (is_rotating_ && is_name_taken(request)) parts_.files->count_file(request);
+      write_request const request{.why = write_reason::final, .is_part = is_rotating_};
+      if (is_rotating_) parts_.files->skip_taken_names(request);
       for (output_spec const& spec : parts_.plan->outputs) {
         if (spec.suffix.empty()) {
           opened->add(spec, nullptr);
@@ -134,18 +130,10 @@ class stream final : event_sink {
     return opened;
   }
 
-  bool is_name_taken(write_request const& request) const {
-    for (output_spec const& spec : parts_.plan->outputs) {
-      if (spec.suffix.empty()) continue;
-      text_buffer const path = parts_.files->path_for(spec, request);
-      if (!platform::is_stream(path.c_str()) && platform::is_taken(path.c_str())) return true;
-    }
-    return false;
-  }
-
   /// An earlier run's file may be all that is left of its crash. Then this one goes beside it.
-  void add_file(stream_part& to, output_spec const& spec, write_request const& request) {
-    text_buffer wanted = parts_.files->path_for(spec, request);
+  void add_file(stream_part& to, output_spec const& own, write_request const& request) {
+    text_buffer wanted = parts_.files->path_for(own, request);
+    output_spec const& spec = parts_.files->format_for(wanted, own);
     if (!may_be_unfinished(wanted.c_str(), spec)) return to.add_file(spec, std::move(wanted));
     text_buffer spare;
     std::uint64_t n = 1;
@@ -247,7 +235,6 @@ class stream final : event_sink {
   rotation_rule const rule_ = rotation_rule::from_environment();
   rotated_files rotated_{rule_.keep};
   name_claims spare_names_;
-  text_buffer folder_;
 
   stream_part* part_ = nullptr;
   stream_part* ending_ = nullptr;  // the one before, while it is stalled

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <new>
 #include <tracelet/store/decoder.hpp>
+#include <vector>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -18,7 +19,14 @@ inline void decode_left_behind(snapshot& taken, scratch& memory, event_sink& sin
     std::int64_t ns = 0;
   } latest;
   taken.last_ticks = taken.totals.origin_ticks;
+  // That is in a thread's last chunk, or if that has only carried records, in the one before.
+  std::vector<thread_view> const whole(taken.threads.begin(), taken.threads.end());
+  for (thread_view& thread : taken.threads) {
+    std::uint32_t const count = std::min(thread.segment_count, 2U);
+    thread.first_segment += std::exchange(thread.segment_count, count) - count;
+  }
   decode_snapshot(taken, memory, latest);
+  std::copy(whole.begin(), whole.end(), taken.threads.begin());
   double const ticks =
       static_cast<double>(latest.ns) / std::bit_cast<double>(taken.totals.ns_per_tick);
   taken.last_ticks += static_cast<std::uint64_t>(snapshot::to_whole_ns(ticks));

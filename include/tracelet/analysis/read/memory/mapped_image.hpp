@@ -7,74 +7,110 @@
 #include <map>
 #include <span>
 #include <tracelet/analysis/trace_error.hpp>
-#include <tracelet/record/mapped_layout.hpp>
+#include <tracelet/store/journal/layout.hpp>
 #include <vector>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
-/// A copy of a mapped file, which its program may still be writing. Memory never exceeds the file's
-/// size, whatever the file claims.
+/// A journal's header and catalog, copied from a file that its program may still be writing. Memory
+/// never exceeds the file's size, whatever the file claims.
 class mapped_image {
  public:
-  struct chunk_copy {
-    chunk header;
-    std::vector<std::byte> bytes;  // from the chunk's start to the end of its records
-  };
-
   /// `in` can seek, and has no buffer that could be stale. Throws `trace_error`.
   explicit mapped_image(std::istream& in) : in_(&in) {
-    read_header();
-    read_catalog();
-    std::map<std::uint64_t, std::uint64_t> blocks;  // their offsets, by serial number
-    for_each_thread(
-        [&](thread_block const& block, std::uint64_t offset) { blocks[block.serial] = offset; });
-    for (std::uint64_t i = 0; i < header_.chunk_count; ++i) {
-      std::uint64_t const offset = header_.chunks_offset + i * header_.chunk_size;
-      if (offset >= file_size_) {
-        damaged = true;
-        break;
-      }
-      read_chunk(offset, blocks);
+    if (sizeof(void*) != 8 || std::endian::native != std::endian::little) {
+      refuse_at(0, {"a journal can be read only on a 64-bit little-endian machine"});
     }
-    // Again, so that it knows every site that the chunks name.
-    read_catalog();
+    read_header();
+    if (header_.version == 0 || header_.version > mapped_version) {
+      refuse_at(8, {"the journal has version ", decimal(header_.version),
+                    ", which is damage or needs a newer tracelet"});
+    }
+    if (header_.size < least_size ||
+        (is_flat() && (flat_chunk_size() < 256 || flat_chunk_size() > 65536))) {
+      refuse_at(12, {"the journal's header is damaged"});
+    }
+    damaged = !is_flat() && file_size_ < header_.file_size;
   }
 
-  std::vector<chunk_copy> chunks;
   bool damaged = false;
 
-  trace_root root() const {
-    auto found = get_raw<trace_root>(catalog_.data() + sizeof(mapped_header));
-    if (header_.version == 1) found.overwritten_until = 0;
-    return found;
+  catalog_header const& header() const noexcept { return header_; }
+  std::uint64_t file_size() const noexcept { return file_size_; }
+
+  /// Versions 1 and 2 are one extent of the catalog, and then chunks of one size. They have that
+  /// size and the chunks' number in the places of `state` and `next`.
+  bool is_flat() const noexcept { return header_.version < 3; }
+  std::uint32_t flat_chunk_size() const noexcept { return static_cast<std::uint32_t>(header_.state); }
+  std::uint64_t flat_chunk_count() const noexcept {
+    return reinterpret_cast<std::uintptr_t>(header_.next);
   }
 
-  /// Calls `visit(entry, rest)` along a list until it returns null. `rest` is all after the entry.
+  void read_header() {
+    // Before the size, which a running program only ever raises.
+    bool const was_read = read_at(0, &header_, sizeof header_);
+    in_->clear();
+    file_size_ = static_cast<std::uint64_t>(
+        std::max<std::streamoff>(in_->seekg(0, std::ios::end).tellg(), 0));
+    if (!was_read || file_size_ < least_size)
+      refuse_at(file_size_, {"the journal ends inside its header"});
+  }
+
+  bool read_at(std::uint64_t offset, void* to, std::size_t size) {
+    in_->clear();
+    in_->seekg(static_cast<std::streamoff>(offset));
+    return !in_->read(static_cast<char*>(to), static_cast<std::streamsize>(size)).fail();
+  }
+
+  /// Where the extents of the catalog lie, in order, and none inside another.
+  struct catalog_extent {
+    std::uint64_t offset, address, size;
+  };
+
+  /// The first extent first: whatever its lists lead to is then in the copy too.
+  void read_catalog(std::span<catalog_extent const> extents) {
+    catalog_.clear();
+    budget_ = 0;
+    for (catalog_extent const& extent : extents) {
+      std::vector<char> bytes(
+          static_cast<std::size_t>(std::min(extent.size, file_size_ - extent.offset)));
+      if (!read_at(extent.offset, bytes.data(), bytes.size()))
+        refuse_at(extent.offset, {"cannot read the journal"});
+      if (extent.offset == 0) copy_root(bytes);
+      budget_ += bytes.size();
+      catalog_[extent.address] = {extent.offset, std::move(bytes)};
+    }
+  }
+
+  trace_root const& root() const noexcept { return root_; }
+
+  /// Calls `visit(entry, rest, offset)` along a list until it returns null. `rest` is all after the
+  /// entry, and `offset` its place in the file.
   template <class Entry, class Visit>
-  void walk(Entry const* first, Visit const& visit) {
+  void walk(Entry const* first, Visit const& visit, std::size_t size = sizeof(Entry)) {
     for (Entry const* at = first; at != nullptr;) {
-      std::uint64_t const offset = offset_of(at);
-      if (offset > catalog_.size() || catalog_.size() - offset < sizeof(Entry) ||
-          !claim_bytes(sizeof(Entry))) {
+      auto const [offset, bytes] = bytes_at(reinterpret_cast<std::uintptr_t>(at));
+      if (bytes.size() < size || !claim_bytes(size)) {
         damaged = true;
         return;
       }
-      auto const* const bytes = reinterpret_cast<char const*>(catalog_.data()) + offset;
-      std::string_view const rest(bytes + sizeof(Entry), catalog_.size() - offset - sizeof(Entry));
-      at = visit(get_raw<Entry>(bytes), rest);
+      Entry entry{};
+      std::memcpy(&entry, bytes.data(), size);
+      at = visit(entry, bytes.substr(size), offset);
     }
   }
 
   template <class Visit>
   void for_each_thread(Visit const& visit) {
-    thread_block const* at = root().newest_thread;
-    walk(at, [&](thread_block const& block, std::string_view /*rest*/) {
-      visit(block, offset_of(at));
-      at = block.older;
-      return at;
-    });
+    walk(
+        root_.newest_thread,
+        [&](thread_block const& block, std::string_view /*rest*/, std::uint64_t offset) {
+          visit(block, offset);
+          return block.older;
+        },
+        is_flat() ? offsetof(thread_block, fence) : sizeof(thread_block));
   }
 
   /// Entries cannot add up to more than the catalog, unless damage has made them overlap or loop.
@@ -88,76 +124,36 @@ class mapped_image {
   }
 
  private:
-  std::uint64_t offset_of(void const* pointer) const noexcept {
-    return reinterpret_cast<std::uintptr_t>(pointer) - header_.address;
+  static constexpr std::size_t least_size = sizeof(catalog_header) + sizeof(trace_root);
+
+  struct copy {
+    std::uint64_t offset;
+    std::vector<char> bytes;
+  };
+
+  void copy_root(std::span<char const> first_extent) {
+    std::size_t const size = header_.version == 1   ? offsetof(trace_root, overwritten_until)
+                             : header_.version == 2 ? offsetof(trace_root, cleared_ticks)
+                                                    : sizeof(trace_root);
+    if (first_extent.size() < least_size) refuse_at(12, {"the journal's header is damaged"});
+    std::memcpy(&root_, first_extent.data() + sizeof(catalog_header), size);
   }
 
-  bool read_at(std::uint64_t offset, void* to, std::size_t size) {
-    in_->clear();
-    in_->seekg(static_cast<std::streamoff>(offset));
-    return !in_->read(static_cast<char*>(to), static_cast<std::streamsize>(size)).fail();
-  }
-
-  void read_header() {
-    if (sizeof(void*) != 8 || std::endian::native != std::endian::little) {
-      refuse_at(0, {"a mapped file can be read only on a 64-bit little-endian machine"});
-    }
-    in_->clear();
-    file_size_ = static_cast<std::uint64_t>(
-        std::max<std::streamoff>(in_->seekg(0, std::ios::end).tellg(), 0));
-    constexpr std::size_t least = sizeof(mapped_header) + sizeof(trace_root);
-    if (file_size_ < least || !read_at(0, &header_, sizeof header_)) {
-      refuse_at(file_size_, {"the mapped file ends inside its header"});
-    }
-    if (header_.version == 0 || header_.version > mapped_version) {
-      refuse_at(8, {"the mapped file has version ", decimal(header_.version),
-                    ", which is damage or needs a newer tracelet"});
-    }
-    if (header_.chunk_size < 256 || header_.chunk_size > 65536 || header_.chunks_offset < least) {
-      refuse_at(12, {"the mapped file's header is damaged"});
-    }
-  }
-
-  void read_catalog() {
-    catalog_.resize(static_cast<std::size_t>(std::min(header_.chunks_offset, file_size_)));
-    if (!read_at(0, catalog_.data(), catalog_.size())) {
-      refuse_at(0, {"cannot read the mapped file"});
-    }
-    budget_ = catalog_.size();
-  }
-
-  /// The header is read before and after the records: if it is the same, the chunk was not reused.
-  void read_chunk(std::uint64_t offset, std::map<std::uint64_t, std::uint64_t> const& blocks) {
-    chunk before{};
-    chunk after{};
-    if (!read_at(offset, &before, sizeof before)) {
-      damaged = true;
-      return;
-    }
-    if (before.sequence == 0) return;
-    std::uint64_t size = before.sealed;
-    if (size == 0) {
-      auto const owner = blocks.find(before.thread);
-      std::byte* position = nullptr;
-      if (owner == blocks.end() || !read_at(owner->second, &position, sizeof position)) return;
-      size = offset_of(position) - offset;
-      // The thread has just moved on, and then it has sealed this chunk.
-      if (size > header_.chunk_size && read_at(offset, &after, sizeof after)) size = after.sealed;
-    }
-    bool const is_sane = before.size == header_.chunk_size && size <= before.size &&
-                         before.carried >= sizeof(chunk) && before.carried <= size;
-    std::uint64_t const present = is_sane ? std::min(size, file_size_ - offset) : 0;
-    std::vector<std::byte> bytes(static_cast<std::size_t>(present));
-    bool const was_read = is_sane && read_at(offset, bytes.data(), bytes.size());
-    if (!read_at(offset, &after, sizeof after) || after.sequence != before.sequence) return;
-    damaged = damaged || !was_read || present < size;
-    if (was_read && present >= before.carried) chunks.push_back({before, std::move(bytes)});
+  /// An address's offset in the file, and the bytes from there to its extent's end.
+  std::pair<std::uint64_t, std::string_view> bytes_at(std::uint64_t address) const noexcept {
+    auto extent = catalog_.upper_bound(address);
+    if (extent == catalog_.begin()) return {};
+    auto const& [start, found] = *--extent;
+    if (address - start > found.bytes.size()) return {};
+    auto const skipped = static_cast<std::size_t>(address - start);
+    return {found.offset + skipped, {found.bytes.data() + skipped, found.bytes.size() - skipped}};
   }
 
   std::istream* in_;
-  mapped_header header_{};
+  catalog_header header_{};
+  trace_root root_{};
   std::uint64_t file_size_ = 0, budget_ = 0;
-  std::vector<std::byte> catalog_;
+  std::map<std::uint64_t, copy> catalog_;  // by address
 };
 
 }  // namespace detail

@@ -115,7 +115,7 @@ TEST_CASE("a forked child that is killed leaves a mapped file of its own") {
     wait(nullptr);
   });
   REQUIRE(files().size() == 2);
-  CHECK(trace_file(files()[0]).names() == lines{"child", "outer"});
+  CHECK(trace_file(files()[0]).names() == lines{"child"});
   CHECK(trace_file().names() == lines{"outer", "parent"});
 }
 
@@ -198,27 +198,11 @@ TEST_CASE("a damaged or cut mapped file gives a message or its readable part") {
       detail::read_mapped(in, sink);
       ++read;
     } catch (trace_error const& error) {
-      refused += std::string(error.what()).find("mapped file") != std::string::npos ? 1 : 0;
+      refused += std::string(error.what()).find("journal") != std::string::npos ? 1 : 0;
     }
   }
   CHECK(read + refused == 600);
   CHECK(read > 300);
-}
-
-TEST_CASE("a burst of async spans leaves room for later sites and threads") {
-  using small = tracer<storage::mapped<256 * 1024>>;
-  run([] {
-    auto const begin = [] {
-      TRACELET_ASYNC(span, small, "burst");
-      return span;
-    };
-    std::vector<decltype(begin())> open(5000);
-    for (auto& span : open) span = begin();
-    open.clear();
-    std::thread([] { TRACELET_ASYNC(span, small, "later"); }).join();
-  });
-  CHECK(trace_file().named("later").size() == 1);
-  CHECK(trace_file().dropped > 0);
 }
 
 }  // namespace

@@ -1,9 +1,9 @@
-// Spans whose ends never come, or come on another thread.
+// Spans whose ends never come.
 
 #include <algorithm>
-#include <memory>
 #include <optional>
 
+#include "loose_scope.hpp"
 #include "support.hpp"
 
 namespace test {
@@ -11,20 +11,6 @@ namespace {
 
 using timed_ring = timed_with<storage::ring<>>;
 using timed_stream = timed_with<storage::streaming<>, output::binary<>>;
-
-/// A scope that ends only on request: in effect, one that `longjmp` leaves or a fiber carries away.
-template <class T>
-class loose_scope {
- public:
-  loose_scope() { site::scope(*new (room_) scope); }
-  void end() { std::destroy_at(reinterpret_cast<scope*>(room_)); }
-
- private:
-  using site = detail::site<typename T::source, "callback", "", 1>;
-  using scope = typename T::source::scope;
-
-  alignas(scope) std::byte room_[sizeof(scope)]{};
-};
 
 TEST_CASE_TEMPLATE("an outer scope keeps its time, and those it skipped are unfinished", T, timed,
                    timed_ring, timed_stream) {
@@ -58,7 +44,8 @@ TEST_CASE_TEMPLATE("an end that comes after its outer scope's closes nothing els
     pass(100);
   });
   CHECK(trace_file().only("main").duration == 111);
-  CHECK(trace_file().only("callback").unfinished());
+  CHECK(trace_file().only("callback").duration == 11);
+  CHECK(trace_file().only("request").phase == 'b');
 }
 
 TEST_CASE_TEMPLATE("a scope may last for years", T, timed, timed_ring) {
@@ -119,21 +106,6 @@ TEST_CASE("real recursion deeper than a chunk keeps all its ends") {
   CHECK(count_of(file) == 1800);
   CHECK(file.dropped + file.overwritten == 0);
   CHECK(std::ranges::none_of(file.items, &item::unfinished));
-}
-
-TEST_CASE_TEMPLATE("scopes that end on another thread are counted, and harm nothing", T, timed,
-                   timed_ring) {
-  run([] {
-    std::vector<loose_scope<T>> carried(2000);
-    in_threads(1, [&](int) {
-      for (loose_scope<T>& scope : carried) scope.end();
-      record_numbered<T>(10);
-    });
-    record_numbered<T>(10);
-  });
-  trace_file const file;
-  CHECK(file.dropped == 2000);
-  CHECK(file.named("work").size() == 20);
 }
 
 }  // namespace
