@@ -102,7 +102,9 @@ TEST_CASE_FIXTURE(sample, "every documented command and flag is still taken") {
     for (words const& flags : lists) {
       for (std::string const& flag : flags) {
         std::ostringstream line;
-        line << "tracelet " << name << ' ' << inputs << ' ' << flag;
+        // A merge does not replace what `convert` wrote.
+        line << "rm -f kept.json* kept.pftrace kept.tracelet; tracelet " << name << ' ' << inputs
+             << ' ' << flag;
         result const done = run(line.str());
         CHECK_MESSAGE(done.status == 0, line.str(), ": ", done.err);
       }

@@ -134,7 +134,8 @@ TEST_CASE("--top sorts all rows, however many") {
 }
 
 TEST_CASE_FIXTURE(sample, "merge keeps the pids if asked, and still keeps threads apart") {
-  REQUIRE(run("tracelet merge t.json t.json -o kept.json --keep-pids").status == 0);
+  REQUIRE(run("rm -f kept.json; tracelet merge t.json t.json -o kept.json --keep-pids").status ==
+          0);
   CHECK(column(rows_of("tracelet convert kept.json -o - --flatten --name A"), "pid") == "1 1");
   CHECK(row_named(rows_of("tracelet summary kept.json"), "A").at("self_us") == "40.000");
 }

@@ -158,7 +158,7 @@ TEST_CASE("a merged trace's tensors are counted and matched within their ranks")
   write_file("late-rank0.json", logged("3", "5"));
   write_file("good-rank1.json", logged("2", "6"));
   write_file("bad-rank1.json", logged("2", "7"));
-  REQUIRE(run("tracelet merge early-rank0.json good-rank1.json -o a.json && "
+  REQUIRE(run("rm -f a.json b.json; tracelet merge early-rank0.json good-rank1.json -o a.json && "
               "tracelet merge late-rank0.json bad-rank1.json -o b.json")
               .status == 0);
   result const found = run("tracelet tensors a.json b.json --format csv");
