@@ -17,6 +17,9 @@ struct read_options {
   std::function<void(std::uint64_t)> on_progress = {};
   /// With a path: also read the tensors' data from the file beside it, as `tensor_data` events.
   bool tensor_data = false;
+  /// A reader may leave out what ended before this time. That of a journal does, but it always
+  /// gives the last events and the open spans.
+  std::int64_t from_ns = INT64_MIN;
 };
 
 }  // namespace TRACELET_ABI

@@ -31,7 +31,7 @@ inline void read_any_format(byte_source& source, std::istream& in, event_sink& s
                             trace_notes& notes) {
   std::string_view const start = source.block();
   if (start.starts_with(binary_format::magic)) return read_binary_source(source, sink, notes);
-  if (start.starts_with(mapped_magic)) return read_mapped_source(source, in, sink);
+  if (start.starts_with(mapped_magic)) return read_mapped_source(source, in, sink, options.from_ns);
   // Whatever text stands before it, as on a serial port.
   if (image_search::find_sound(start) != start.npos)
     return void(image_search(source).read(sink, notes));

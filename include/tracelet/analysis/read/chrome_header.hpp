@@ -6,6 +6,7 @@
 #include <tracelet/analysis/read/numbers.hpp>
 #include <tracelet/analysis/value_text.hpp>
 #include <tracelet/event/stored_event.hpp>
+#include <utility>
 #include <vector>
 
 namespace tracelet {
@@ -17,7 +18,7 @@ class chrome_header {
  public:
   static bool wants(std::string_view key) noexcept {
     return key == "otherData" || key == "distributedInfo" || key == "baseTimeNanoseconds" ||
-           key == "beginningOfTime" || is_kept_whole(key);
+           key == "beginningOfTime" || key == "traceletRun" || is_kept_whole(key);
   }
 
   /// PyTorch's tools look for these. They travel as details.
@@ -43,9 +44,13 @@ class chrome_header {
     } else if (is_kept_whole(head.key)) {
       keep_detail(value);
     } else {
+      // "traceletRun" has some of the details ahead of the events, until "otherData" gives all.
+      details_.erase(details_.begin(), details_.begin() + std::exchange(early_details_, 0));
+      bool const is_early = head.key == "traceletRun" && details_.empty();
       for (std::size_t at = 0; at < members.size(); at = skip_value(members, at)) {
         read_other(whole_value(members, members[at]));
       }
+      if (is_early) early_details_ = std::ssize(details_);
     }
   }
 
@@ -94,6 +99,7 @@ class chrome_header {
   trace_info info_;
   std::vector<stored_event> copies_;
   std::vector<field> details_;  // they view `copies_`
+  std::ptrdiff_t early_details_ = 0;
 };
 
 }  // namespace detail

@@ -17,6 +17,9 @@ inline void note_losses(trace_info const& info, trace_notes& notes) {
   if (find_field(info.details, unfinished_run.key) != nullptr) {
     notes.emplace_back("the run did not finish: its program died, or is still running");
   }
+  if (find_field(info.details, partial_mark.key) != nullptr) {
+    notes.emplace_back("the trace is partial: it has only the newest of its journal's events");
+  }
   note_count(notes, "events dropped while recording", info.dropped_events);
   note_count(notes, "events overwritten while recording", info.overwritten_events);
   if (auto const from_ns = complete_from_ns(info)) {

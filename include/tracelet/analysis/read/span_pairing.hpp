@@ -40,6 +40,9 @@ class span_pairing {
                      static_cast<std::uint32_t>(held_.size())});
   }
 
+  /// For a file whose open spans the next one has whole.
+  void leave_out_open_spans() noexcept { writes_open_ = false; }
+
   /// Writes the spans. One that never ended ends at `end_ns`, marked as unfinished.
   void finish(event_sink& sink, std::int64_t end_ns, trace_notes& notes) {
     std::sort(held_.begin(), held_.end(), [this](held_edge const& a, held_edge const& b) {
@@ -98,9 +101,9 @@ class span_pairing {
     auto const begins = [&](std::size_t at) { return sites_[held_[at - freed].site].begins; };
     auto const matched = [&](std::size_t at) { return partners[at] != matcher::none; };
     for (std::size_t at = 0; at < partners.size(); ++at) {
-      if (!matched(at) && begins(at)) ++unmatched_begins_;
+      if (!matched(at) && begins(at) && writes_open_) ++unmatched_begins_;
       if (!matched(at) && !begins(at)) ++unmatched_ends_;
-      if (begins(at)) {
+      if (begins(at) && (matched(at) || writes_open_)) {
         write(sink, held_[at - freed], matched(at) ? &held_[partners[at] - freed] : nullptr,
               end_ns);
       }
@@ -138,6 +141,7 @@ class span_pairing {
   std::vector<field> merged_;
   matcher matcher_;
   std::uint64_t unmatched_begins_ = 0, unmatched_ends_ = 0;
+  bool writes_open_ = true;
 };
 
 }  // namespace detail

@@ -78,17 +78,18 @@ inline bool is_mapped_file(std::string const& path) {
 }
 
 /// `in` is what `source` reads. Where it cannot seek, or is gzip, the file is held in memory.
-inline void read_mapped_source(byte_source& source, std::istream& in, event_sink& sink) {
+inline void read_mapped_source(byte_source& source, std::istream& in, event_sink& sink,
+                               std::int64_t from_ns) {
   in.clear();
   if (!source.is_packed() && in.tellg() == std::ssize(source.block())) {
-    return read_mapped(in, sink);
+    return read_mapped(in, sink, from_ns);
   }
   std::stringstream copy;
   copy.exceptions(std::ios::badbit);
   for (std::string_view block = source.block(); !block.empty(); block = source.advance()) {
     copy << block;
   }
-  read_mapped(copy, sink);
+  read_mapped(copy, sink, from_ns);
 }
 
 }  // namespace detail

@@ -29,6 +29,11 @@ inline std::optional<std::int64_t> complete_from_ns(trace_info const& info) {
   return integer_detail(info, complete_from_key);
 }
 
+/// From when a trace has all events: the earlier ones were overwritten, cleared or filed elsewhere.
+inline std::int64_t whole_from_ns(trace_info const& info) {
+  return std::max(complete_from_ns(info).value_or(0), integer_detail(info, since_key).value_or(0));
+}
+
 }  // namespace detail
 }  // namespace TRACELET_ABI
 }  // namespace tracelet

@@ -7,6 +7,7 @@
 #include <tracelet/format/json/text.hpp>
 #include <tracelet/format/viewer_rules.hpp>
 #include <tracelet/output/byte_sink.hpp>
+#include <utility>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -22,6 +23,7 @@ class json_writer final : public event_sink {
   TRACELET_DETAIL_COLD void start(trace_info const& info) override {
     append("{");
     write_origin(info, "", ",");
+    write_identity(info.details);
     append(R"("displayTimeUnit":"ns","traceEvents":[)");
     send();
     skip_comma_ = true;
@@ -194,6 +196,19 @@ class json_writer final : public event_sink {
       add(fields, before);
       append(after);
     }
+  }
+
+  /// The details that are single values, ahead of "otherData". They tell a reader which run and
+  /// which part of it the file has, without a pass through the events.
+  TRACELET_DETAIL_INLINE void write_identity(field_list details) noexcept {
+    std::string_view before = R"("traceletRun":{)";
+    int depth = 0;
+    for (field const& f : details) {
+      depth += is_group(f) ? 1 : 0;
+      if (depth == 0) add(f, std::exchange(before, ","));
+      depth -= f.kind == field_kind::close ? 1 : 0;
+    }
+    if (before.size() == 1) append("},");
   }
 
   TRACELET_DETAIL_COLD void append(std::string_view text) noexcept { text_.append(text); }

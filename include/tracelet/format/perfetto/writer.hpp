@@ -24,6 +24,11 @@ class perfetto_writer final : public event_sink {
         last_names_(memory),
         async_lanes_(memory) {}
 
+  /// The details come first, so that a reader can tell the file's run without a pass through it.
+  void start(trace_info const& info) override {
+    if (!info.details.empty()) metadata_.write(info, 0);
+  }
+
   void write(event const& e) override {
     if (e.kind == event_kind::begin) return begin(e);
     if (e.kind != event_kind::span) return write_other(e);

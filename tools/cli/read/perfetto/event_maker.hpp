@@ -44,7 +44,9 @@ class event_maker {
     write_phase(phase, e, raw.legacy);
   }
 
-  void finish(trace_notes& notes) {
+  /// If it `is_continued`, the spans that are still open count in the run's next file.
+  void finish(bool is_continued, trace_notes& notes) {
+    if (is_continued) pairing_.leave_out_open_spans();
     thread_time_joiner joiner(*tracks_);
     pairing_.finish(joiner, end_ns_, notes);
     waiting_.replay(*tracks_);

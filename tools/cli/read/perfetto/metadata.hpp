@@ -47,11 +47,29 @@ class perfetto_header {
     }
   }
 
+  bool is_continued() const { return entries_.contains(std::string(continued_mark.key)); }
+
+  /// What has been read so far, without the nested details. Valid until the next call.
+  trace_info outline() { return describe(0, false, {}); }
+
   /// `base_time_ns` holds unless the metadata has one. Its views are valid as long as this object.
   trace_info finish(std::int64_t base_time_ns, field_list more_details) {
+    return describe(base_time_ns, true, more_details);
+  }
+
+ private:
+  static constexpr unsigned chunks_discarded = 18;
+
+  struct value {
+    std::string text;
+    bool is_number;
+  };
+
+  trace_info describe(std::int64_t base_time_ns, bool with_nested, field_list more_details) {
     std::vector<field> other = {{field_kind::object, "otherData"}};
     std::int64_t rank = -1;
     for (auto const& [name, entry] : entries_) {
+      if (!with_nested && contains(name, ".")) continue;
       if (name == "base_time_ns")
         base_time_ns = parse_scaled(entry.text, 0).value_or(0);
       else if (name == "rank")
@@ -63,6 +81,7 @@ class perfetto_header {
                                         : text_field(name, entry.text));
     }
     other.push_back({field_kind::close});
+    header_ = {};
     header_.read(other);
     for (field const& detail : more_details) header_.add_detail(detail);
     trace_info info = header_.info();
@@ -72,14 +91,6 @@ class perfetto_header {
     info.overwritten_events = std::max(info.overwritten_events, overwritten_);
     return info;
   }
-
- private:
-  static constexpr unsigned chunks_discarded = 18;
-
-  struct value {
-    std::string text;
-    bool is_number;
-  };
 
   std::map<std::string, value> entries_;
   chrome_header header_;

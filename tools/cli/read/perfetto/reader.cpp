@@ -61,9 +61,14 @@ class perfetto_reader {
     if (!next || next->empty() || !is_packet(*next))
       refuse_at(0, {"not a trace in a known format, or a Perfetto trace that is damaged in its "
                     "first packet"});
-    sink_->start({});
+    // Our writer starts with the details.
+    if (packet(message(*next)).kind == proto::packet::chrome_events) {
+      read_or_count(*next, packets.start(), false);
+      next = packets.next();
+    }
+    sink_->start(header_.outline());
     for (; next; next = packets.next()) read_or_count(*next, packets.start(), false);
-    maker_.finish(notes);
+    maker_.finish(header_.is_continued(), notes);
     if (!packets.fault().empty())
       notes.push_back(
           join({"reading stopped at byte ", decimal(packets.start()), ": ", packets.fault()}));
