@@ -91,6 +91,13 @@ TEST_CASE("a lock names what its holder was doing") {
   CHECK(row.at("elsewhere") == "held by 1/3, in evict (100.0%)");
 }
 
+TEST_CASE("the time for which the tracer held a thread is not the program's") {
+  csv_row const row =
+      slowest(usage(1000, 1, 1, 0), span("tracelet: journal", 50'910, 990, R"(,"cat":"tracelet")"));
+  CHECK(row.at("path") == "token > layer > norm > tracelet: journal");
+  CHECK(row.at("cause") == "tracer");
+}
+
 TEST_CASE("an excess that is spread is the call's own, and a single call has none") {
   write_trace("spread.json", span("t", 0, 30) + span("t", 100, 30) + span("t", 200, 120) +
                                  span("a", 200, 30) + span("b", 230, 30) + span("c", 260, 30) +

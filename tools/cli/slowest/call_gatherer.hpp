@@ -21,6 +21,7 @@ struct nearby_span {
   thread_usage usage = {};
   bool is_lock = false, is_announced = false;
   std::uint32_t holder = 0;
+  bool is_tracer = false;  // the tracer itself held the thread
 };
 
 /// What went on during one call. Of very many spans the longest are kept, and with them all that
@@ -91,7 +92,8 @@ class call_gatherer final : public event_sink {
             thread_usage::of(e),
             is_lock,
             e.announced,
-            holder <= UINT32_MAX ? static_cast<std::uint32_t>(holder) : 0};
+            holder <= UINT32_MAX ? static_cast<std::uint32_t>(holder) : 0,
+            e.category == "tracelet" && e.name.starts_with("tracelet: ")};
   }
 
   static void offer(gathered_call& c, event const& e, std::uint64_t arrival) {

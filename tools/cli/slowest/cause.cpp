@@ -74,7 +74,11 @@ diagnosis diagnose(std::vector<path_contrast> const& chain) {
   for (path_contrast const& at : chain) {
     path_figures const &slow = at.slow, &typical = at.typical;
     diagnosis found;
-    if (slow.lock_ns - typical.lock_ns > half_ns) {
+    // First, since the tracer's wait for its file also shows as time off the CPU.
+    if (slow.tracer_ns - typical.tracer_ns > half_ns) {
+      found = {"tracer",
+               times("the tracer held the thread for", slow.tracer_ns, typical.tracer_ns)};
+    } else if (slow.lock_ns - typical.lock_ns > half_ns) {
       found = {"lock", times("waited for locks for", slow.lock_ns, typical.lock_ns)};
     } else if (slow.preempted_ns - typical.preempted_ns > half_ns) {
       found = {"preempted", times("preempted for", slow.preempted_ns, typical.preempted_ns)};

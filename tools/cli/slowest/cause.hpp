@@ -17,7 +17,7 @@ struct path_contrast {
 };
 
 struct diagnosis {
-  std::string_view cause;  // lock, blocked, preempted, faults, work or unknown
+  std::string_view cause;  // tracer, lock, blocked, preempted, faults, work or unknown
   std::string evidence;
   bool lacks_usage = false;
 };

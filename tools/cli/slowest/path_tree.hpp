@@ -59,8 +59,8 @@ struct path_figures {
 
   double calls = 0, time_ns = 0;
   thread_usage usage;
-  // These three include what is below.
-  double lock_ns = 0, blocked_ns = 0, preempted_ns = 0;
+  // These four include what is below.
+  double tracer_ns = 0, lock_ns = 0, blocked_ns = 0, preempted_ns = 0;
   nearby_span const* longest = nullptr;
   nearby_span const* longest_wait = nullptr;  // for a lock, here or below
 };
@@ -131,6 +131,8 @@ class path_tree {
       (gap->name == preempted_name ? own.preempted_ns : own.blocked_ns) += static_cast<double>(
           std::min(gap->end_ns, span.end_ns) - std::max(gap->start_ns, span.start_ns));
     }
+    for (std::uint32_t at = path; span.is_tracer && at != no_parent; at = paths[at].parent)
+      figures_[at].tracer_ns += static_cast<double>(span.end_ns - span.start_ns);
     for (; span.is_lock && path != no_parent; path = paths[path].parent) {
       path_figures& above = figures_[path];
       above.lock_ns += static_cast<double>(span.end_ns - span.start_ns);

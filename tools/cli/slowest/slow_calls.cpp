@@ -30,8 +30,9 @@ path_figures median_at(std::deque<path_tree> const& calls, std::uint32_t path) {
     return figure(*middle);
   };
   path_figures typical;
-  for (auto const member : {&path_figures::calls, &path_figures::time_ns, &path_figures::lock_ns,
-                            &path_figures::blocked_ns, &path_figures::preempted_ns}) {
+  for (auto const member :
+       {&path_figures::calls, &path_figures::time_ns, &path_figures::tracer_ns,
+        &path_figures::lock_ns, &path_figures::blocked_ns, &path_figures::preempted_ns}) {
     typical.*member = median([member](path_figures const& f) { return f.*member; });
   }
   for (auto const member : {&thread_usage::cpu_ns, &thread_usage::faults, &thread_usage::waits,

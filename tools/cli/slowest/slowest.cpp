@@ -33,7 +33,7 @@ class slowest_command final : public subcommand {
   }
 
   void declare(option_list& options) override {
-    options.value({"FILE", "", "A trace, or a folder of rotated files; - is standard input", true},
+    options.value({"FILE", "", "A trace, or a run's folder; - is standard input", true},
                   text_into(file_));
     options.value({"NAME", "", "The spans' name, or a glob", true}, text_into(name_));
     options.value({"--top", "N", "Explain this many calls (default 10)"}, count_into(top_));
