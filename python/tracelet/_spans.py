@@ -52,6 +52,8 @@ def spans(
 ) -> Spans:
     """A row for each span, with the columns of `tracelet convert --flatten`.
 
+    If a program did not write its output, its journal is read in that place.
+
     Given a folder or a list, it adds the columns `file` and `rank`. The options select spans as the
     command's do, with times such as "1.5s". `arguments` gives the only arguments to read, and their
     types, such as `{"rows": int}`.

@@ -3,6 +3,7 @@ import json
 import os
 import pathlib
 import subprocess
+import sys
 import threading
 
 import duckdb
@@ -127,3 +128,14 @@ def test_other_threads_run_while_it_reads(tmp_path):
     writer.start()
     assert read(pipe).num_rows == 20_000
     writer.join()
+
+
+def test_a_killed_program_is_read_from_its_journal(tmp_path):
+    output = tmp_path / "out.json"
+    program = "import os, tracelet\nwith tracelet.span('work'): pass\nos.kill(os.getpid(), 9)"
+    subprocess.run([sys.executable, "-c", program],
+                   env={**os.environ, "TRACELET": "on", "TRACELET_OUTPUT": str(output)})
+    for path in output, tmp_path:
+        with pytest.warns(tracelet.TraceWarning) as notes:
+            assert read(path)["name"].to_pylist() == ["work"]
+        assert any("reading its journal" in str(note.message) for note in notes)

@@ -68,7 +68,8 @@ endif()
 
 # main.cpp comes last: of a function that several files share, the linker keeps the first copy.
 add_executable(tracelet-cli
-  common/console.cpp common/options.cpp input/input.cpp input/run_files.cpp input/traced_run.cpp
+  common/console.cpp common/options.cpp input/find_runs.cpp input/input.cpp input/run_choice.cpp
+  input/trace_file.cpp input/traced_run.cpp
   summary/summary.cpp diff/diff.cpp report/report.cpp
   output/output_options.cpp output/output_file.cpp convert/convert.cpp convert/flatten.cpp
   merge/merge.cpp ops/ops.cpp tensors/tensors.cpp top/top.cpp

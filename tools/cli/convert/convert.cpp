@@ -10,6 +10,7 @@
 #include "input/input.hpp"
 #include "input/span_filter.hpp"
 #include "input/window_filter.hpp"
+#include "output/output_file.hpp"
 #include "output/output_options.hpp"
 #include "output/tie_order.hpp"
 #include "output/time_shift.hpp"
@@ -59,14 +60,14 @@ class convert_command final : public subcommand {
     return {"convert", "Write a trace, or a time window of it, in another format",
             "  tracelet convert huge.json.gz -o piece.json --from 60s --to 61s\n"
             "  tracelet convert logs/ -o recent.pftrace --last 5s\n"
-            "  tracelet convert trace.json.tracelet -o recovered.pftrace\n"
+            "  tracelet convert crashed.json -o recovered.pftrace\n"
             "  tracelet convert trace.json -o stacks.folded\n"
             "  tracelet convert trace.json -o events.csv.gz\n"
             "  tracelet convert trace.json -o spans.csv --flatten --skip-steps 1"};
   }
 
   void declare(option_list& options) override {
-    options.value({"FILE", "", "A trace, or a folder of rotated files; - is standard input", true},
+    options.value({"FILE", "", "A trace, or a run's folder; - is standard input", true},
                   text_into(file_));
     output_.declare(options);
     options.flag("--flatten",
@@ -80,6 +81,8 @@ class convert_command final : public subcommand {
 
     run_files const run = one_run_at(file_);
     output_.require_other_than(run, is_whole_trace(selection) && run.paths().size() == 1);
+    // Where a journal is read in its place, it may be an earlier run's only trace.
+    if (file_ != "-" && output_.path() != "-") require_other_file(output_.path(), file_);
     if (flattens_) return flatten(run, selection);
     convert_run(run, output_, selection);
     return done;

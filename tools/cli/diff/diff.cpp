@@ -23,7 +23,8 @@ std::string_view lack_of(trace_info const& info) {
   if (has(damaged_key)) return "has damaged events";
   if (has(left_out_key)) return "has events without a time";
   if (has(unfinished_run.key)) return "is of an unfinished run";
-  return complete_from_ns(info) || has(continued_mark.key) ? "is only a part of its run" : "";
+  bool const is_part = complete_from_ns(info) || has(continued_mark.key) || has(partial_mark.key);
+  return is_part ? "is only a part of its run" : "";
 }
 
 class diff_command final : public subcommand {
@@ -57,7 +58,8 @@ class diff_command final : public subcommand {
   exit_status run() override {
     order_.check<diff_row>();
     require_one_standard_input({base_, next_});
-    std::vector<run_files> base_runs = runs_at({base_}), next_runs = runs_at({next_});
+    std::vector<run_files> base_runs = runs_at({base_}, earlier_runs::kept),
+                           next_runs = runs_at({next_}, earlier_runs::kept);
     comparing_.pair_up(base_runs, next_runs);
     diff_side const base = read_side(base_runs), next = read_side(next_runs);
     comparison const found = compare_sides(base, next, comparing_.rules);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "common/library.hpp"
+#include "input/find_runs.hpp"
 #include "input/run_files.hpp"
 
 namespace tracelet::cli {
@@ -25,16 +26,6 @@ trace_notes read_input(run_files const& run, event_sink& sink, read_options cons
 /// `key`.
 void read_selected(run_files const& run, summary_options const& selection, event_sink& sink,
                    read_options const& options, std::string_view key = {});
-
-/// Each file itself, and for a folder its traces, by name. Throws if a folder has none, or if "-"
-/// is given twice.
-std::vector<run_files> runs_at(std::vector<std::string> const& paths);
-
-/// A file, or a folder that holds one rotation.
-run_files one_run_at(std::string const& path);
-
-/// Throws if "-" is given twice.
-void require_one_standard_input(std::vector<std::string> const& paths);
 
 /// An input for several passes, whose notes are printed once. A pipe is kept in a temporary file.
 class rereadable_input {

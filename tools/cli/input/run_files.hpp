@@ -1,16 +1,12 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
 #include <string>
-#include <tracelet/analysis/trace_error.hpp>
-#include <tuple>
+#include <utility>
 #include <vector>
-#include "common/library.hpp"
 
 namespace tracelet::cli {
 
-/// The files of one trace: a single one, or consecutive parts of a rotation.
+/// The files of one trace: a single one, or several for `part_joiner`.
 class run_files {
  public:
   run_files(std::string path) : name_(path), paths_{std::move(path)} {}
@@ -28,17 +24,5 @@ class run_files {
   std::string name_;
   std::vector<std::string> paths_;
 };
-
-struct part_of_run {
-  std::tuple<std::int64_t, std::string, std::string> run;  // its start, host and pid
-  std::int64_t number, complete_from_ns;
-};
-
-/// Nothing unless the file is a part of a rotation. It is read no further than its details, and a
-/// pipe not at all.
-std::optional<part_of_run> part_at(std::string const& path);
-
-/// Joins the parts of each rotation, in the place of its earliest.
-std::vector<run_files> join_parts(std::vector<std::string> const& paths, trace_notes& notes);
 
 }  // namespace tracelet::cli

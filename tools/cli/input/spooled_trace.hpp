@@ -19,6 +19,8 @@ class spooled_trace final : public event_sink {
     info_.details = details_.args();
   }
 
+  trace_info const& info() const noexcept { return info_; }
+
   void replay(event_sink& sink) {
     sink.start(info_);
     events_.replay(sink);

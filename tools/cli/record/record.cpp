@@ -109,7 +109,7 @@ class record_command final : public subcommand {
   int run_program() {
     ::setenv("TRACELET", "on", 1);
     ::setenv("TRACELET_OUTPUT", (folder_ + "/").c_str(), 1);
-    ::setenv("TRACELET_SIGNALS", "on", 0);
+    ::setenv("TRACELET_SIGNALS", "auto", 0);
     inject_nvtx();
     ::prctl(PR_SET_CHILD_SUBREAPER, 1);
     held_signals const signals;
@@ -136,10 +136,10 @@ class record_command final : public subcommand {
             return is_named_as_trace(fs::path(path).filename().string());
           })) {
         print_note(
-            "the program wrote no trace. It must use tracelet or NVTX, and only a mapped or "
-            "streaming storage outlives a crash");
+            "the program wrote no trace. It must record an event with tracelet or NVTX, and if "
+            "its storage is memory alone, it must not crash");
       } else {
-        write(runs_at({folder_}));
+        write(runs_at({folder_}, earlier_runs::kept));
         is_written = true;
         print_note("wrote " + output_.path());
       }

@@ -40,7 +40,10 @@ class report_command final : public subcommand {
     std::vector<std::string> inputs = files_;
     inputs.insert(inputs.end(), base_files_.begin(), base_files_.end());
     require_one_standard_input(inputs);
-    std::vector<run_files> base_runs = runs_at(base_files_), runs = runs_at(files_);
+    // To compare, a folder stands for repeated runs.
+    earlier_runs const earlier = base_files_.empty() ? earlier_runs::left_out : earlier_runs::kept;
+    std::vector<run_files> base_runs = runs_at(base_files_, earlier),
+                           runs = runs_at(files_, earlier);
     if (base_runs.empty() && !comparing_.text().empty())
       throw std::invalid_argument("--paired and --min-share need --base");
     comparing_.pair_up(base_runs, runs);
@@ -51,6 +54,10 @@ class report_command final : public subcommand {
       // Or "-o *.json" would replace a trace.
       if (!has_suffix(path_, "html") && !has_suffix(path_, "htm")) {
         throw std::invalid_argument(path_ + ": the name must end in .html");
+      }
+      for (auto const* side : {&base_runs, &runs}) {
+        for (run_files const& run : *side)
+          inputs.insert(inputs.end(), run.paths().begin(), run.paths().end());
       }
       for (std::string const& input : inputs) require_other_file(path_, input);
       require_written(file.emplace(path_).result());

@@ -26,16 +26,20 @@ class run_state final : public event_sink {
     is_continued = find_field(info.details, continued_mark.key) != nullptr;
     is_unfinished_ =
         info.truncated || is_continued || find_field(info.details, unfinished_run.key) != nullptr;
-    is_alive_ = is_unfinished_ &&
-                member_text(info.details, "host") == platform::host_name(own_host) &&
-                is_running(integer_detail(info, "pid").value_or(0));
+    is_local_ = member_text(info.details, "host") == platform::host_name(own_host);
+    is_alive_ = is_unfinished_ && is_local_ && is_running(integer_detail(info, "pid").value_or(0));
     idle_ns_ = static_cast<std::int64_t>(platform::wall_ns()) -
                std::max<std::int64_t>(info.base_time_ns, 0) - latest_ns_;
   }
 
+  bool is_alive() const noexcept { return is_alive_; }
+
+  /// Once one process of this host has been seen, another that cannot be seen has ended.
+  void trust_process_list() noexcept { may_be_hidden_ = !is_local_; }
+
   /// A process in a container or on another host cannot be seen, but its events can.
   bool goes_on() const noexcept {
-    return is_alive_ || (is_unfinished_ && std::abs(idle_ns_) < 2 * second);
+    return is_alive_ || (is_unfinished_ && may_be_hidden_ && std::abs(idle_ns_) < 2 * second);
   }
 
   /// In the trace's time. A stream is always a little behind, which is not idling.
@@ -63,7 +67,7 @@ class run_state final : public event_sink {
   }
 
   std::int64_t latest_ns_ = 0, idle_ns_ = 0;
-  bool is_unfinished_ = false, is_alive_ = false;
+  bool is_unfinished_ = false, is_alive_ = false, is_local_ = false, may_be_hidden_ = true;
 };
 
 }  // namespace tracelet::cli

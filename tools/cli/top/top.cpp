@@ -1,43 +1,22 @@
+#include <algorithm>
 #include <chrono>
 #include <filesystem>
+#include <functional>
+#include <memory>
+#include <set>
 #include <thread>
 #include "common/console.hpp"
 #include "common/options.hpp"
 #include "common/plain_text.hpp"
-#include "common/suffix.hpp"
 #include "table/table_options.hpp"
-#include "top/activity.hpp"
+#include "top/recent_activity.hpp"
 #include "top/run_state.hpp"
+#include "top/watchable_runs.hpp"
 #include "top/watched_run.hpp"
 
 namespace tracelet::cli {
 
 namespace {
-
-/// A folder's newest runs, the very newest first. Others may come and go while it is listed.
-std::vector<run_files> newest_runs_in(std::string const& folder) {
-  constexpr std::size_t most_files = 256, most_runs = 16;
-  std::multimap<std::filesystem::file_time_type, std::string, std::greater<>> by_age;
-  for (auto const& entry : std::filesystem::directory_iterator(folder)) {
-    std::error_code gone;
-    auto const changed = entry.last_write_time(gone);
-    if (!gone && has_suffix(entry.path().string(), "tracelet"))
-      by_age.emplace(changed, entry.path().string());
-  }
-  std::vector<std::string> paths;
-  for (auto const& file : by_age) {
-    if (paths.size() < most_files) paths.push_back(file.second);
-  }
-  trace_notes ignored;
-  std::vector<run_files> runs = join_parts(paths, ignored);
-  auto const place = [&](run_files const& run) {
-    return std::find(paths.begin(), paths.end(), run.paths().back());
-  };
-  std::sort(runs.begin(), runs.end(),
-            [&](auto const& a, auto const& b) { return place(a) < place(b); });
-  if (runs.size() > most_runs) runs.erase(runs.begin() + most_runs, runs.end());
-  return runs;
-}
 
 class top_command final : public subcommand {
  public:
@@ -45,13 +24,14 @@ class top_command final : public subcommand {
     return {"top",
             "Watch a running program: calls a second, time shares, and what each thread is in",
             "  tracelet top logs/\n"
-            "  tracelet top server.json.tracelet --last 10s --sort p99\n"
+            "  tracelet top server.json --last 10s --sort p99\n"
             "  tracelet top run.tracelet --count 1 --format csv"};
   }
 
   void declare(option_list& options) override {
-    options.value({"FILE", "", "A mapped or streaming file, or a folder of them", true},
-                  text_into(path_));
+    options.value(
+        {"FILE", "", "A running program's output, journal or stream, or their folder", true},
+        text_into(path_));
     options.value({"--last", "TIME", "Look back this far (default 5s)"}, time_into(last_ns_));
     options.value({"--every", "TIME", "Pause this long between snapshots (default 1s)"},
                   time_into(pause_ns_));
@@ -76,10 +56,10 @@ class top_command final : public subcommand {
 
  private:
   struct sighting {
-    explicit sighting(run_files const& files) : run(files) {}
+    explicit sighting(trace_files const& files) : run(files) { run.read_end(*state); }
 
     watched_run run;
-    run_state state;
+    std::unique_ptr<run_state> state = std::make_unique<run_state>();
   };
 
   bool is_folder() const {
@@ -91,11 +71,6 @@ class top_command final : public subcommand {
     std::error_code ignored;
     if (path_ == "-" || std::filesystem::is_other(path_, ignored))
       throw trace_error(input_name(path_) + ": top needs a file that it can read again");
-    if (has_suffix(path_, "json")) {
-      throw trace_error(path_ +
-                        ": top watches the .tracelet file of storage::mapped or "
-                        "storage::streaming; for this one, try summary --last 5s");
-    }
   }
 
   /// False if there is nothing more to wait for.
@@ -103,44 +78,60 @@ class top_command final : public subcommand {
     // Files that are rotated away, or removed at the program's end, may go at any moment.
     for (int tries = 1;; ++tries) {
       try {
-        return show(find_runs());
-      } catch (trace_error const&) {
-        if (tries < 3) continue;
-        if (!has_shown_ || (!is_folder() && std::filesystem::exists(path_))) throw;
-        print_notes(path_, {"the program has ended, and removed its file"});
+        std::vector<sighting> const runs = find_runs();
+        if (!runs.empty()) return show(runs);
+        print_notes(path_, {"the program has ended, and removed its journal"});
         return false;
+      } catch (trace_error const&) {
+        if (tries == 3) throw;
       }
     }
   }
 
-  /// Those that go on, or else the newest.
-  std::deque<sighting> find_runs() const {
-    std::vector<run_files> const runs =
-        is_folder() ? newest_runs_in(path_) : std::vector<run_files>{path_};
-    if (runs.empty()) throw trace_error(path_ + ": this folder holds no .tracelet file");
-    std::deque<sighting> found;
-    for (run_files const& files : runs) {
-      sighting& next = found.emplace_back(files);
-      next.run.read_end(next.state);
-      if (found.size() > 1 && !next.state.goes_on()) found.pop_back();
+  /// Those that go on, or else the newest. None if those that were shown have left nothing to
+  /// watch.
+  std::vector<sighting> find_runs() {
+    std::vector<sighting> found;
+    for (trace_files const& files : watchable_runs(path_)) {
+      sighting const& next = found.emplace_back(files);
+      has_seen_process_ = has_seen_process_ || next.state->is_alive();
     }
-    if (found.size() > 1 && !found.front().state.goes_on()) found.pop_front();
+    for (sighting const& each : found) {
+      if (has_seen_process_) each.state->trust_process_list();
+    }
+    auto const goes_on = [](sighting const& each) { return each.state->goes_on(); };
+    if (std::any_of(found.begin(), found.end(), goes_on)) {
+      std::erase_if(found, std::not_fn(goes_on));
+      return found;
+    }
+    // What an earlier crash left does not stand for a program that was running.
+    std::erase_if(found, [&](sighting const& each) {
+      return !shown_.empty() && !shown_.contains(each.state->program);
+    });
+    if (found.size() > 1) found.erase(found.begin() + 1, found.end());
+    if (found.empty() && shown_.empty()) refuse();
     return found;
   }
 
-  bool show(std::deque<sighting> const& runs) {
-    activity recent;
+  [[noreturn]] void refuse() const {
+    throw trace_error(path_ + (is_folder() ? ": this folder holds no journal or .tracelet file"
+                                           : ": there is no journal or .tracelet file to watch; "
+                                             "for a finished trace, try summary --last 5s"));
+  }
+
+  bool show(std::vector<sighting> const& runs) {
+    recent_activity recent;
     std::string programs;
     std::uint64_t dropped = 0;
     for (sighting const& each : runs) {
-      std::int64_t const now_ns = each.state.now_ns();
+      std::int64_t const now_ns = each.state->now_ns();
       recent.select(now_ns - std::min(last_ns_, now_ns), now_ns);
       each.run.read_from(now_ns - std::min(last_ns_, now_ns), recent);
-      programs += join({programs.empty() ? "" : ", ", each.state.program});
-      dropped += each.state.dropped;
+      programs += join({programs.empty() ? "" : ", ", each.state->program});
+      dropped += each.state->dropped;
     }
 
-    run_state const& newest = runs.front().state;
+    run_state const& newest = *runs.front().state;
     bool const has_moved_on = newest.is_continued && !is_folder();
     std::string heading =
         join({printable(programs), ", ",
@@ -156,14 +147,14 @@ class top_command final : public subcommand {
                    recent.inside())};
     order_.apply(tables[0], "self_percent");
     print(tables);
-    has_shown_ = true;
+    for (sighting const& each : runs) shown_.insert(each.state->program);
     return newest.goes_on() && !has_moved_on;
   }
 
   void print(std::span<table, 2> tables) const {
     std::size_t const height = format_.is_text() ? screen_height() : 0;
     if (height == 0) {
-      if (has_shown_ && format_.for_people()) standard_output().write("\n");
+      if (!shown_.empty() && format_.for_people()) standard_output().write("\n");
       return format_.print(tables);
     }
     // Each table has a caption and a heading, with a line between them and one for the cursor.
@@ -174,7 +165,7 @@ class top_command final : public subcommand {
     tables[0].rows.resize(std::min(tables[0].rows.size(), room - threads));
     string_sink frame;
     write_tables(frame, tables, wants_colour() ? table_format::terminal : table_format::text);
-    redraw_screen(frame.text, !has_shown_);
+    redraw_screen(frame.text, shown_.empty());
   }
 
   std::string path_;
@@ -183,7 +174,8 @@ class top_command final : public subcommand {
   name_option names_;
   order_options order_;
   format_option format_;
-  bool has_shown_ = false;
+  std::set<std::string> shown_;  // the programs
+  bool has_seen_process_ = false;
 };
 
 }  // namespace

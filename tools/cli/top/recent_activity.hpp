@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 #include <string>
@@ -8,6 +9,8 @@
 #include <tracelet/analysis/spans/thread_names.hpp>
 #include <tracelet/stats/histograms.hpp>
 #include <tracelet/stats/span_totals.hpp>
+#include <tuple>
+#include <utility>
 #include <vector>
 #include "table/table.hpp"
 
@@ -26,9 +29,9 @@ struct inside_row {
                            (std::optional<nanoseconds>, open_for));
 };
 
-/// What some runs did in their last moments, in memory that does not grow with their spans. A call
-/// counts if it ended then, and self time is cut to the window.
-class activity final : public event_sink {
+/// What some runs did in their last moments. A call counts if it ended then, and self time is cut
+/// to the window. Memory grows only with the window's spans that were not announced.
+class recent_activity final : public event_sink {
  public:
   /// Before each run. It may have been idle since its last event, up to `now_ns`.
   void select(std::int64_t from_ns, std::int64_t now_ns) noexcept {
@@ -37,7 +40,7 @@ class activity final : public event_sink {
   }
 
   void start(trace_info const& info) override {
-    from_ns_ = std::max(from_ns_, complete_from_ns(info).value_or(0));
+    from_ns_ = std::max(from_ns_, whole_from_ns(info));
     latest_ns_ = 0;
     rows_by_id_.clear();
   }
@@ -58,6 +61,7 @@ class activity final : public event_sink {
   void finish(trace_info const& /*info*/) override {
     std::int64_t const now_ns = std::max(now_ns_, latest_ns_);
     for (auto& [key, thread] : threads_) {
+      nest_whole_spans(thread, INT64_MAX);
       // Readers end the open spans with the last event.
       if (thread.open.empty() && latest_ns_ - thread.time_ns < 1000)
         thread.open.assign(thread.unfinished.rbegin(), thread.unfinished.rend());
@@ -117,7 +121,14 @@ class activity final : public event_sink {
     std::int64_t start_ns;
   };
 
+  struct whole_span {
+    std::uint32_t row;
+    std::int64_t start_ns, end_ns;
+  };
+
   struct thread_state {
+    std::vector<whole_span> whole;  // from the rotated files before a journal; the earliest last
+    bool is_sorted = true;
     std::vector<open_span> open;
     std::vector<open_span> unfinished;  // those that ended so last, innermost first
     std::int64_t time_ns = 0;
@@ -152,11 +163,47 @@ class activity final : public event_sink {
     add_time(tallies_[row].self_ns, std::max(end_ns, from_ns_) - std::max(start_ns, from_ns_));
   }
 
+  /// JSON and Perfetto's format have whole spans in any order. Those that start before `to_ns` take
+  /// their time from each other, and from the innermost open span.
+  void nest_whole_spans(thread_state& thread, std::int64_t to_ns) {
+    if (!std::exchange(thread.is_sorted, true)) {
+      std::sort(thread.whole.begin(), thread.whole.end(), [](auto const& a, auto const& b) {
+        return std::tie(b.start_ns, a.end_ns) < std::tie(a.start_ns, b.end_ns);
+      });
+    }
+    std::vector<whole_span> around;
+    auto const move_to = [&](std::int64_t time_ns) {
+      if (time_ns <= thread.time_ns) return;
+      if (!around.empty() || !thread.open.empty())
+        add_self(around.empty() ? thread.open.back().row : around.back().row, thread.time_ns,
+                 time_ns);
+      thread.time_ns = time_ns;
+    };
+    auto const end_by = [&](std::int64_t time_ns) {
+      for (; !around.empty() && around.back().end_ns <= time_ns; around.pop_back())
+        move_to(around.back().end_ns);
+    };
+    for (; !thread.whole.empty() && thread.whole.back().start_ns < to_ns; thread.whole.pop_back()) {
+      end_by(thread.whole.back().start_ns);
+      move_to(thread.whole.back().start_ns);
+      around.push_back(thread.whole.back());
+    }
+    end_by(INT64_MAX);
+  }
+
   void advance(thread_state& thread, std::int64_t to_ns) {
+    if (!thread.whole.empty()) nest_whole_spans(thread, to_ns);
     if (to_ns <= thread.time_ns) return;
     if (!thread.open.empty()) add_self(thread.open.back().row, thread.time_ns, to_ns);
     thread.time_ns = to_ns;
     thread.unfinished.clear();
+  }
+
+  void add_whole(event const& e, std::uint32_t row, std::int64_t end_ns) {
+    if (is_track(e.tid)) return add_self(row, e.time_ns, end_ns);
+    thread_state& thread = thread_of(e);
+    thread.whole.push_back({row, e.time_ns, end_ns});
+    thread.is_sorted = false;
   }
 
   void take_span(event const& e, std::int64_t end_ns) {
@@ -170,7 +217,7 @@ class activity final : public event_sink {
       thread.open.erase(thread.open.begin() + e.depth);
     } else {
       row = row_of(e);
-      if (e.kind == event_kind::span) add_self(row, e.time_ns, end_ns);
+      if (e.kind == event_kind::span && end_ns >= from_ns_) add_whole(e, row, end_ns);
     }
     if (is_unfinished || end_ns < from_ns_) return;
     tally& t = tallies_[row];
