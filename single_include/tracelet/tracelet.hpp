@@ -1039,7 +1039,7 @@ namespace detail {
 /// | 0   | the end of its target, or of a scope: the rest is the whole clock, XOR its mark    |
 /// | 10  | an event of the site with this mark and id; its values follow, padded to 8 bytes   |
 /// | 110 | the next record is about the open span that began with this id and `low`           |
-/// | 111 | `epoch_head`, `async_end_head`, or `foreign_head` and an id: another thread's target |
+/// | 111 | `epoch_head`, `async_end_head`, or `foreign_head`, a tag and an id: a foreign target  |
 struct record {
   std::uint32_t low;  // the low half of the clock
   std::uint32_t head;
@@ -1121,11 +1121,11 @@ constexpr bool is_counted(site_kind kind) noexcept {
 }
 
 constexpr record target_of(record begin) noexcept { return {begin.low, begin.head | target_head}; }
-/// The same for a span that began on another thread. Its end has no mark.
-constexpr record foreign_target_of(record begin) noexcept {
-  return {begin.low, foreign_head | (begin.head & site_id_mask)};
+/// The same for a span that began on the thread with this tag. Its end has no mark.
+constexpr record foreign_target_of(record begin, std::uint8_t tag) noexcept {
+  return {begin.low, foreign_head | std::uint32_t{tag} << 19U | (begin.head & site_id_mask)};
 }
-constexpr bool is_foreign(record r) noexcept { return (r.head & ~site_id_mask) == foreign_head; }
+constexpr bool is_foreign(record r) noexcept { return (r.head & 0xF800'0000U) == foreign_head; }
 
 /// The site's bit in a set that may hold some others by mistake.
 constexpr std::uint64_t site_bit(record begin) noexcept {
@@ -1197,7 +1197,7 @@ struct alignas(64) thread_block {
   std::ptrdiff_t budget;  // the free bytes, less those kept for the ends of open spans
   std::uint32_t epoch;
   std::uint32_t tid;
-  open_entry* open;  // a stack that grows down through the bytes kept for ends
+  open_entry* open;             // a stack that grows down through the bytes kept for ends
   platform::shared_u64 events;  // rings only
   platform::shared_u64 dropped;
   std::uint64_t async_count;
@@ -1223,10 +1223,12 @@ struct alignas(64) thread_block {
   open_entry* fence;
   platform::shared_u64 moving_sites;  // other threads have ended this one's spans of these
   std::uint8_t has_strays;
+  std::uint8_t
+      tag;  // tells its spans from others of the same tick; it stays when the block is reused
   std::uint8_t is_inherited;  // from the parent of a fork, whose spans these are
 
   // Written under the store's lock.
-  thread_block** link;  // the pointer that leads to it among the blocks in use
+  thread_block** link;                       // the pointer that leads to it among the blocks in use
   logged_chunk *first_logged, *last_logged;  // in a journal, those before `first`
 };
 
@@ -1264,15 +1266,15 @@ struct trace_root {
   std::int64_t base_time_ns, rank;
   double clock_cost_ns, clock_resolution_ns;
   std::uint64_t pid;
-  platform::shared_u64 dropped;  // of threads that have no block
-  std::uint64_t overwritten;     // likewise
+  platform::shared_u64 dropped;  // of threads that have no block, less those in earlier files
+  std::uint64_t overwritten;     // of threads that have no block
   // When the last file ended or the process forked, with `ticks_present`.
   platform::shared_u64 cut_ticks;
   site_entry* newest_site;
   fact_entry* facts;
   thread_block* newest_thread;
   std::uint64_t overwritten_until;  // no overwritten event is later than this tick
-  platform::shared_u64 cleared_ticks;  // when events were last taken out, with `ticks_present`
+  std::uint64_t cleared_ticks;      // when events were last taken out, with `ticks_present`
 };
 
 }  // namespace detail
@@ -2021,7 +2023,7 @@ struct output_spec {
   bool on_demand;
   /// Makes the writer in `memory`. Null if there is no room.
   event_sink* (*make)(byte_sink* out, scratch& memory);
-  bool is_binary = false;  // `make` gives a `binary_writer` itself
+  bool is_binary = false, is_json = false;  // `make` gives that writer itself
 };
 
 /// An expression, compiled by the user's regular expression engine.
@@ -2175,7 +2177,7 @@ class services {
                                  std::string_view name) const noexcept = 0;
   virtual void set_metadata(backend& of, field const& fact) const noexcept = 0;
   virtual void set_output(backend& of, std::string_view pattern) const noexcept = 0;
-  /// Names the files as a forked child's, with the pid.
+  /// Names the files as a forked child's, with the pid, and marks them as a worker's.
   virtual void name_files_as_child(backend& of) const noexcept = 0;
   virtual void on_file(backend& of, file_callback* callback) const noexcept = 0;
   virtual checked_status reserve(backend& of, std::size_t bytes) const noexcept = 0;
@@ -3539,7 +3541,7 @@ struct chunk_room {
   }
   /// What names the open span in a note of this thread.
   TRACELET_DETAIL_INLINE static record target_for(claimed span) noexcept {
-    return is_own(span.block) ? span.start : foreign_target_of(span.start);
+    return is_own(span.block) ? span.start : foreign_target_of(span.start, span.block->tag);
   }
 
   template <site_kind Kind, class Site>
@@ -3565,6 +3567,7 @@ struct chunk_room {
     if constexpr (begins_span(Kind)) {
       target != nullptr ? publish_phase(block, size, *target) : publish_begin(block, size);
     } else {
+      if (target != nullptr && is_foreign(*target)) platform::store_relaxed(block.has_strays, 1);
       publish<is_counted(Kind)>(block, (target != nullptr ? sizeof(record) : 0) + size);
     }
   }
@@ -4207,8 +4210,8 @@ struct image_room
   }
 
   template <site_kind Kind, value... Values>
-  TRACELET_DETAIL_INLINE static void write(claimed room, std::size_t size,
-                                           record const* target, Values const&... values) noexcept {
+  TRACELET_DETAIL_INLINE static void write(claimed room, std::size_t size, record const* target,
+                                           Values const&... values) noexcept {
     put_event(assume_aligned(ring.position()), size, target, room.start, values...);
 
     if constexpr (begins_span(Kind)) {
@@ -4419,8 +4422,8 @@ struct recorder : room_of<Policies> {
                                  ? trace::template request<&services::open_async>(room, size)
                                  : nullptr;
     if (slot != nullptr) {
-      place::template write<site_kind::async_begin>(room, size, nullptr, id_value{slot->id},
-                                                    values...);
+      id_value const id{platform::load_relaxed(slot->id)};
+      place::template write<site_kind::async_begin>(room, size, nullptr, id, values...);
     }
     return slot;
   }
@@ -4867,7 +4870,7 @@ struct site {
   template <class... Args>
   static bool annotate(typename Source::async_span const& target, Args const&... args) noexcept {
     static_assert(check_args<Args...>());
-    async_id const id{{target.slot_->id}};
+    async_id const id{{platform::load_relaxed(target.slot_->id)}};
     return append<site_kind::async_note>(nullptr, id, args...).block != nullptr;
   }
 
@@ -5543,13 +5546,14 @@ namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
-/// The C spans that a thread has begun at its latest reading of the clock. It is shared between
-/// modules, as the trace is.
+/// The C spans that a thread has begun at its latest reading of the clock.
+struct TRACELET_DETAIL_SHARED spans_at_tick {
+  std::uint32_t tick, count;
+};
+
+/// It is shared between modules, as the trace is.
 template <class Key>
 struct TRACELET_DETAIL_SHARED c_state {
-  struct spans_at_tick {
-    std::uint32_t tick, count;
-  };
   static inline constinit thread_local spans_at_tick latest{};
 };
 
@@ -5595,7 +5599,7 @@ class c_events {
     if (site == nullptr) return {};
     async_slot* const slot = writer::begin_async(site->words.head);
     if (slot == nullptr) return {};
-    return {slot->id | async_flag, reinterpret_cast<std::uintptr_t>(slot)};
+    return {platform::load_relaxed(slot->id) | async_flag, reinterpret_cast<std::uintptr_t>(slot)};
   }
 
   /// A handle can be copied, and so ended twice. The first end counts.
@@ -6692,8 +6696,11 @@ inline constexpr field dump_mark{field_kind::boolean, "dump", 1};
 /// A detail of a file that has only the newest of its journal's events.
 inline constexpr field partial_mark{field_kind::boolean, "partial", 1};
 
-/// A detail of a journal: the name, without its folder, of the output that it stands for.
+/// A detail of a run with a journal: the name, without its folder, of the output it is kept for.
 inline constexpr std::string_view output_key = "output";
+
+/// A detail of a process that is part of another's run, though it may have a start of its own.
+inline constexpr field worker_mark{field_kind::boolean, "worker", 1};
 
 /// Details of the files of a rotation: which of them this is, from 1, and that the next one has the
 /// spans that are still open.
@@ -9129,6 +9136,7 @@ consteval output_spec describe_output() noexcept {
     spec.make = &make_long_spans<Destination>;
   } else {
     spec.is_binary = std::is_same_v<typename Destination::writer, binary_writer>;
+    spec.is_json = std::is_same_v<typename Destination::writer, json_writer>;
   }
   return spec;
 }
@@ -9150,16 +9158,18 @@ template <class Writer, fixed_string Suffix, fixed_string Pattern, bool OnDemand
 inline constexpr bool is_one_own_file<type_list<destination<Writer, Suffix, Pattern, OnDemand>>> =
     !Suffix.view().empty();
 
+/// By way of the policies, since nvcc cannot write out a string that one template gave to another.
+template <class... Outputs>
+struct TRACELET_DETAIL_LOCAL formats : output_specs<destinations_t<output::tee<Outputs...>>> {};
+
 template <class Policies>
 TRACELET_DETAIL_INLINE std::span<output_spec const> other_formats() noexcept {
-  using binary = destination<binary_writer, ".tracelet">;
-  using perfetto = destination<perfetto_writer, ".pftrace">;
   if constexpr (!is_one_own_file<typename Policies::destinations>) {
     return {};
   } else if constexpr (Policies::plan.full_chunks == fate::written) {
-    return output_specs<type_list<binary, perfetto>>::all;
+    return formats<output::binary<>, output::perfetto<>>::all;
   } else {
-    return output_specs<type_list<binary, perfetto, destination<json_writer, ".json">>>::all;
+    return formats<output::binary<>, output::perfetto<>, output::json<>>::all;
   }
 }
 
@@ -9364,7 +9374,8 @@ class TRACELET_DETAIL_LOCAL trace_owner {
     owner_spec const owner{&home,   &state::gate, &state::seats,
                            &locals, &add_hooks,   watches_threads ? &end_thread : nullptr};
     return door::open_backend<engine>({storage, describe_clock<typename Policies::clock>(),
-                                       output_specs<typename Policies::destinations>::all, other_formats<Policies>(), filter,
+                                       output_specs<typename Policies::destinations>::all,
+                                       other_formats<Policies>(), filter,
                                        is_measuring<typename Policies::tag>, owner});
   }
 
@@ -11348,6 +11359,8 @@ TRACELET_DETAIL_COLD inline bool become_flow(event& e, field const& arrow) noexc
 
 #endif  // format/viewer_rules.hpp
 
+#include <utility>
+
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
@@ -11362,6 +11375,7 @@ class json_writer final : public event_sink {
   TRACELET_DETAIL_COLD void start(trace_info const& info) override {
     append("{");
     write_origin(info, "", ",");
+    write_identity(info.details);
     append(R"("displayTimeUnit":"ns","traceEvents":[)");
     send();
     skip_comma_ = true;
@@ -11534,6 +11548,19 @@ class json_writer final : public event_sink {
       add(fields, before);
       append(after);
     }
+  }
+
+  /// The details that are single values, ahead of "otherData". They tell a reader which run and
+  /// which part of it the file has, without a pass through the events.
+  TRACELET_DETAIL_INLINE void write_identity(field_list details) noexcept {
+    std::string_view before = R"("traceletRun":{)";
+    int depth = 0;
+    for (field const& f : details) {
+      depth += is_group(f) ? 1 : 0;
+      if (depth == 0) add(f, std::exchange(before, ","));
+      depth -= f.kind == field_kind::close ? 1 : 0;
+    }
+    if (before.size() == 1) append("},");
   }
 
   TRACELET_DETAIL_COLD void append(std::string_view text) noexcept { text_.append(text); }
@@ -12759,6 +12786,11 @@ class perfetto_writer final : public event_sink {
         last_names_(memory),
         async_lanes_(memory) {}
 
+  /// The details come first, so that a reader can tell the file's run without a pass through it.
+  void start(trace_info const& info) override {
+    if (!info.details.empty()) metadata_.write(info, 0);
+  }
+
   void write(event const& e) override {
     if (e.kind == event_kind::begin) return begin(e);
     if (e.kind != event_kind::span) return write_other(e);
@@ -13663,6 +13695,7 @@ TRACELET_DETAIL_CALL(handle) GetCurrentProcess();
 TRACELET_DETAIL_CALL(dword) GetCurrentProcessId();
 TRACELET_DETAIL_CALL(dword) GetCurrentThreadId();
 TRACELET_DETAIL_CALL(dword) GetEnvironmentVariableW(wchar_t const*, wchar_t*, dword);
+TRACELET_DETAIL_CALL(dword) GetFileAttributesW(wchar_t const*);
 TRACELET_DETAIL_CALL(dword) GetFullPathNameW(wchar_t const*, dword, wchar_t*, wchar_t**);
 TRACELET_DETAIL_CALL(dword) GetLastError();
 TRACELET_DETAIL_CALL(int) GetModuleHandleExW(dword, wchar_t const*, module_handle*);
@@ -13672,6 +13705,7 @@ TRACELET_DETAIL_CALL(int) QueryFullProcessImageNameW(handle, dword, wchar_t*, dw
 TRACELET_DETAIL_CALL(int) ReadFile(handle, void*, dword, dword*, _OVERLAPPED*);
 TRACELET_DETAIL_CALL(int) ReleaseMutex(handle);
 TRACELET_DETAIL_CALL(int) SetEvent(handle);
+TRACELET_DETAIL_CALL(dword) SetFilePointer(handle, long, long*, dword);
 TRACELET_DETAIL_CALL(void) Sleep(dword);
 TRACELET_DETAIL_CALL(dword) WaitForSingleObject(handle, dword);
 TRACELET_DETAIL_CALL(int)
@@ -13801,11 +13835,6 @@ class text_buffer {
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail::platform {
-
-namespace win32 {
-extern "C" __declspec(dllimport) dword __stdcall GetFileAttributesW(wchar_t const*);
-extern "C" __declspec(dllimport) dword __stdcall SetFilePointer(handle, long, long*, dword);
-}  // namespace win32
 
 /// Absolute, with backslashes, and with devices such as NUL under `\\.\`.
 TRACELET_DETAIL_COLD inline std::wstring full_path(std::string_view path) {
@@ -14306,6 +14335,7 @@ TRACELET_DETAIL_CALL(handle) GetCurrentProcess();
 TRACELET_DETAIL_CALL(dword) GetCurrentProcessId();
 TRACELET_DETAIL_CALL(dword) GetCurrentThreadId();
 TRACELET_DETAIL_CALL(dword) GetEnvironmentVariableW(wchar_t const*, wchar_t*, dword);
+TRACELET_DETAIL_CALL(dword) GetFileAttributesW(wchar_t const*);
 TRACELET_DETAIL_CALL(dword) GetFullPathNameW(wchar_t const*, dword, wchar_t*, wchar_t**);
 TRACELET_DETAIL_CALL(dword) GetLastError();
 TRACELET_DETAIL_CALL(int) GetModuleHandleExW(dword, wchar_t const*, module_handle*);
@@ -14315,6 +14345,7 @@ TRACELET_DETAIL_CALL(int) QueryFullProcessImageNameW(handle, dword, wchar_t*, dw
 TRACELET_DETAIL_CALL(int) ReadFile(handle, void*, dword, dword*, _OVERLAPPED*);
 TRACELET_DETAIL_CALL(int) ReleaseMutex(handle);
 TRACELET_DETAIL_CALL(int) SetEvent(handle);
+TRACELET_DETAIL_CALL(dword) SetFilePointer(handle, long, long*, dword);
 TRACELET_DETAIL_CALL(void) Sleep(dword);
 TRACELET_DETAIL_CALL(dword) WaitForSingleObject(handle, dword);
 TRACELET_DETAIL_CALL(int)
@@ -14554,6 +14585,33 @@ TRACELET_DETAIL_COLD inline char const* error_text(int code) noexcept {
 #elif defined(_MSC_VER)
 #pragma warning(pop)
 #endif
+
+/// The working folder at one moment, with a separator at its end. Empty if it is not known. It
+/// needs no heap where `storage::fixed` promises that.
+class working_folder {
+ public:
+  // Not `= default`, which would zero the text.
+  working_folder() noexcept {}  // NOLINT(modernize-use-equals-default)
+
+  TRACELET_DETAIL_COLD void note() noexcept {
+    size_ = 0;
+#if TRACELET_DETAIL_POSIX
+    if (::getcwd(text_, sizeof text_ - 1) != nullptr) size_ = std::strlen(text_);
+#else
+    ignore_exceptions([&] {
+      text_buffer const path = follow_links(".");
+      if (is_absolute(path.c_str())) size_ = path.view().copy(text_, sizeof text_ - 1);
+    });
+#endif
+    if (size_ != 0 && !is_separator(text_[size_ - 1])) text_[size_++] = '/';
+  }
+
+  std::string_view view() const noexcept { return {text_, size_}; }
+
+ private:
+  std::size_t size_ = 0;
+  char text_[4096];
+};
 
 /// Linux takes the TSC off its list of clock sources when it finds that cores disagree or that the
 /// rate varies. AArch64's counter is steady by design.
@@ -15393,6 +15451,7 @@ TRACELET_DETAIL_CALL(handle) GetCurrentProcess();
 TRACELET_DETAIL_CALL(dword) GetCurrentProcessId();
 TRACELET_DETAIL_CALL(dword) GetCurrentThreadId();
 TRACELET_DETAIL_CALL(dword) GetEnvironmentVariableW(wchar_t const*, wchar_t*, dword);
+TRACELET_DETAIL_CALL(dword) GetFileAttributesW(wchar_t const*);
 TRACELET_DETAIL_CALL(dword) GetFullPathNameW(wchar_t const*, dword, wchar_t*, wchar_t**);
 TRACELET_DETAIL_CALL(dword) GetLastError();
 TRACELET_DETAIL_CALL(int) GetModuleHandleExW(dword, wchar_t const*, module_handle*);
@@ -15402,6 +15461,7 @@ TRACELET_DETAIL_CALL(int) QueryFullProcessImageNameW(handle, dword, wchar_t*, dw
 TRACELET_DETAIL_CALL(int) ReadFile(handle, void*, dword, dword*, _OVERLAPPED*);
 TRACELET_DETAIL_CALL(int) ReleaseMutex(handle);
 TRACELET_DETAIL_CALL(int) SetEvent(handle);
+TRACELET_DETAIL_CALL(dword) SetFilePointer(handle, long, long*, dword);
 TRACELET_DETAIL_CALL(void) Sleep(dword);
 TRACELET_DETAIL_CALL(dword) WaitForSingleObject(handle, dword);
 TRACELET_DETAIL_CALL(int)
@@ -15936,47 +15996,6 @@ class signal_listener {
 // runtime/files/file_namer.hpp
 #ifndef TRACELET_DETAIL_RUNTIME_FILES_FILE_NAMER_HPP
 #define TRACELET_DETAIL_RUNTIME_FILES_FILE_NAMER_HPP
-
-// platform/working_folder.hpp
-#ifndef TRACELET_DETAIL_PLATFORM_WORKING_FOLDER_HPP
-#define TRACELET_DETAIL_PLATFORM_WORKING_FOLDER_HPP
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail::platform {
-
-/// The working folder at one moment, with a separator at its end. Empty if it is not known. It
-/// needs no heap where `storage::fixed` promises that.
-class working_folder {
- public:
-  // Not `= default`, which would zero the text.
-  working_folder() noexcept {}  // NOLINT(modernize-use-equals-default)
-
-  TRACELET_DETAIL_COLD void note() noexcept {
-    size_ = 0;
-#if TRACELET_DETAIL_POSIX
-    if (::getcwd(text_, sizeof text_ - 1) != nullptr) size_ = std::strlen(text_);
-#else
-    ignore_exceptions([&] {
-      text_buffer const path = follow_links(".");
-      if (is_absolute(path.c_str())) size_ = path.view().copy(text_, sizeof text_ - 1);
-    });
-#endif
-    if (size_ != 0 && !is_separator(text_[size_ - 1])) text_[size_++] = '/';
-  }
-
-  std::string_view view() const noexcept { return {text_, size_}; }
-
- private:
-  std::size_t size_ = 0;
-  char text_[4096];
-};
-
-}  // namespace detail::platform
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // platform/working_folder.hpp
 
 // runtime/files/name_claims.hpp
 #ifndef TRACELET_DETAIL_RUNTIME_FILES_NAME_CLAIMS_HPP
@@ -18117,8 +18136,10 @@ inline void fill_slot(async_slot& slot, thread_block& block, record start) noexc
 /// Records the whole span in a chunk that has room for it, and frees its slot.
 inline void append_async_end(thread_block& block, async_slot& slot, std::uint64_t ticks) noexcept {
   auto const site = static_cast<std::uint32_t>(slot.site);
-  async_end const span{{site, async_end_head}, platform::load_relaxed(slot.id) & ~ending_flag,
-                       slot.begin_ticks, ticks};
+  async_end const span{{site, async_end_head},
+                       platform::load_relaxed(slot.id) & ~ending_flag,
+                       slot.begin_ticks,
+                       ticks};
   block.budget -= static_cast<std::ptrdiff_t>(sizeof span);
   platform::store_release(block.position, put_raw(block.position, span));
   platform::store_release(slot.id, 0);
@@ -18233,6 +18254,7 @@ struct thread_view {
   read_mark mark;
   std::uint32_t tid, first_segment = 0, segment_count = 0;
   text_range name = {};
+  std::uint8_t tag = 0;
   bool dead = false, has_strays = false;
   std::uint64_t moving_sites = 0;
 };
@@ -18366,7 +18388,7 @@ struct snapshot {
   TRACELET_DETAIL_COLD trace_info describe() noexcept {
     // All the room at once, since a static area cannot reuse what growing leaves behind.
     // And better a short list of sites than no trace: a writer may need this much for each.
-    std::size_t count = facts.size() + notes.size() + 7;
+    std::size_t count = facts.size() + notes.size() + 6;
     std::size_t needed = 0;
     site_view const* last = sites.begin();
     for (; last != sites.end(); ++last) {
@@ -18382,7 +18404,6 @@ struct snapshot {
     if (totals.overwritten != 0 && totals.overwritten_until != 0) {
       add(integer_field(complete_from_key, to_ns(totals.overwritten_until)));
     }
-    if (totals.cleared_ticks != 0) add(integer_field(since_key, to_ns(totals.cleared_ticks)));
     details_.append(notes);
     add({field_kind::object, "metadata"});
     add_facts(true);
@@ -18714,14 +18735,21 @@ TRACELET_DETAIL_COLD inline void give_up_open(thread_block& block, std::size_t i
 /// skipped their ends. False if it is not there.
 TRACELET_DETAIL_COLD inline bool forget_open(thread_block& block, record begin) noexcept {
   std::size_t const count = open_count(block);
-  std::size_t depth = 0;
-  while (depth < count && get_raw<record>(begin_of(block.open[depth], block)) != begin) ++depth;
+  auto const is_at = [&](std::size_t at) {
+    return get_raw<record>(begin_of(block.open[at], block)) == begin;
+  };
+  // Of many that are open side by side, the oldest is the likeliest to end.
+  std::size_t depth = count > 16 && !is_at(0) && is_at(count - 1) ? count - 1 : 0;
+  while (depth < count && !is_at(depth)) ++depth;
   if (depth != 0 || count == 0) platform::store_relaxed(block.has_strays, 1);
   if (depth == count) return false;
-  open_entry* const fence = block.fence;
-  give_up_open(block, depth, depth + 1, all_sites);
-  if (depth == 0 && fence > block.open) block.fence = fence;  // it was in turn
-  if (mark_in(begin) != 0) give_up_open(block, 0, depth, all_sites, true);
+
+  bool const is_scope = mark_in(begin) != 0;
+  block.budget += static_cast<std::ptrdiff_t>(is_scope ? scope_end_size : span_end_size);
+  std::memmove(block.open + 1, block.open, depth * sizeof(open_entry));
+  ++block.open;
+  if (depth != 0 || block.fence < block.open) block.fence = block.open;
+  if (is_scope) give_up_open(block, 0, depth, all_sites, true);
   return true;
 }
 
@@ -18737,10 +18765,16 @@ inline void note_moved(thread_block& origin, record begin) noexcept {
 /// those spans, which can still end, but are no longer carried along.
 TRACELET_DETAIL_COLD inline bool make_fit(thread_block& block, std::size_t size,
                                           std::size_t chunk_size) noexcept {
+  // Each refill carries them, and a stray's end searches them.
+  constexpr std::size_t many = 32, too_many = 2048;
+  auto const is_crowded = [&](std::size_t most) {
+    return open_count(block) > most || next_chunk_size(block, size) > chunk_size;
+  };
   // Any of these may have ended on another thread.
-  give_up_open(block, 0, open_count(block), platform::load_relaxed(block.moving_sites));
-  while (next_chunk_size(block, size) > chunk_size) {
-    if (size > chunk_size / 4) return false;
+  if (is_crowded(many))
+    give_up_open(block, 0, open_count(block), platform::load_relaxed(block.moving_sites));
+  while (is_crowded(too_many)) {
+    if (size > chunk_size / 4 && open_count(block) <= too_many) return false;
     // As when ends are skipped again and again. The outermost and the innermost spans are the
     // likeliest to be real.
     std::size_t const count = open_count(block);
@@ -18900,8 +18934,11 @@ class chunk_store {
  public:
   TRACELET_DETAIL_INLINE chunk_store(blueprint const& plan,
                                      std::span<std::byte> catalog_area) noexcept
-      : entries(catalog_area), supply(plan.storage), clock(plan.clock),
-        largest_chunk(plan.storage.plan.largest_chunk), storage_(&plan.storage) {}
+      : entries(catalog_area),
+        supply(plan.storage),
+        clock(plan.clock),
+        largest_chunk(plan.storage.plan.largest_chunk),
+        storage_(&plan.storage) {}
 
   catalog entries;
   chunk_supply supply;
@@ -18934,6 +18971,7 @@ class chunk_store {
       free_ = block->next;
     } else if ((block = entries.make<thread_block>()) != nullptr) {
       block->older = entries.root().newest_thread;
+      block->tag = block->older != nullptr ? static_cast<std::uint8_t>(block->older->tag + 1) : 0;
       platform::store_release(entries.root().newest_thread, block);
     } else {
       return nullptr;
@@ -19037,7 +19075,8 @@ class chunk_store {
       block->state = thread_state::free;
       block->is_inherited = 1;
       async_slot* slot = block->first_slot;
-      for (std::uint32_t left = block->slot_count; left != 0; --left, slot = slot->next) slot->id = 0;
+      for (std::uint32_t left = block->slot_count; left != 0; --left, slot = slot->next)
+        slot->id = 0;
     }
     supply.use(supply.pool());
     threads_ = free_ = entries.root().newest_thread = nullptr;
@@ -19270,15 +19309,17 @@ TRACELET_DETAIL_COLD inline void note_thread(thread_block& block, snapshot& into
                      .events = platform::load_relaxed(block.events),
                      .mark = block.mark,
                      .tid = block.tid,
-                     .dead = block.state == thread_state::dead && into.is_whole()};
+                     .tag = block.tag,
+                     .dead = block.state == thread_state::dead};
   std::size_t const first = into.segments.size();
   std::uint64_t events_before = thread.events;
   auto const add = [&](segment const& s, std::uint64_t before, bool is_wanted) {
     if (into.segments.size() == first) events_before = before;
     if (is_wanted) {
       into.segments.push(s);
-    } else if (before < thread.events) {
-      thread.events = before;
+    } else {
+      thread.dead = false;  // there is more to come
+      if (before < thread.events) thread.events = before;
     }
   };
   for (logged_chunk const* c = block.first_logged; c != nullptr; c = c->next) {
@@ -19301,9 +19342,9 @@ inline chunk& chunk_of(segment const& s) noexcept {
   return *reinterpret_cast<chunk*>(const_cast<std::byte*>(s.data));
 }
 
-/// Chunks that may be reused are copied afterwards, each by whoever needs it first: `copy_segment`, or a
-/// thread that is about to reuse it. So the snapshot is of one moment, and no thread waits for more
-/// than one chunk.
+/// Chunks that may be reused are copied afterwards, each by whoever needs it first: `copy_segment`,
+/// or a thread that is about to reuse it. So the snapshot is of one moment, and no thread waits for
+/// more than one chunk.
 TRACELET_DETAIL_COLD inline void note_store(chunk_store& store, bool with_slots,
                                             snapshot& into) noexcept {
   store.calibrate();
@@ -19367,6 +19408,8 @@ TRACELET_DETAIL_COLD inline void consume_snapshot(chunk_store& store, snapshot c
     if (thread.segment_count != 0) {
       segment const& last = taken.segments[thread.first_segment + thread.segment_count - 1];
       block.mark = {last.index, thread.events, last.size, keeps_open ? 1U : 0U};
+      // The next chunk repeats the open spans, so a full one is done with.
+      if (keeps_open && !last.is_in_use) block.mark = {last.index + 1, thread.events, 0, 1};
     }
     for (logged_chunk*& c = block.first_logged;
          c != nullptr && (thread.dead || c->records.index < block.mark.index); c = c->next) {
@@ -19602,7 +19645,6 @@ class trace_store {
       platform::touch_pages(copies, in_use * plan.largest_chunk);
     }
     note_store(*lock(), with_slots, into);
-    into.totals.dropped -= dropped_before_;
     for (segment& s : into.segments) {
       if (!plan.overwrites() || !s.is_in_use) continue;
       platform::lock const held(mutex_);
@@ -19622,10 +19664,12 @@ class trace_store {
   }
 
   /// Ends a file of the run behind `taken`, so that the next does not count its losses again.
-  void cut_behind(snapshot& taken, bool keeps_open) noexcept {
-    dropped_before_ += std::exchange(taken.totals.dropped, 0);
+  TRACELET_DETAIL_COLD void cut_behind(snapshot& taken, bool keeps_open) noexcept {
+    platform::lock const held(mutex_);
+    chunks_.entries.set_fact(integer_field(since_key, taken.to_ns(taken.first_ticks)), false);
     trace_root& root = chunks_.entries.root();
-    platform::store_relaxed(root.cleared_ticks, taken.first_ticks | ticks_present);
+    platform::add_to(root.dropped, 0 - std::exchange(taken.totals.dropped, 0));
+    root.cleared_ticks = taken.first_ticks | ticks_present;
     if (!keeps_open) platform::store_relaxed(root.cut_ticks, taken.first_ticks | ticks_present);
   }
 
@@ -19638,7 +19682,6 @@ class trace_store {
     chunks_.leave_parent();
     chunks_.entries.root().pid = platform::process_id();
     chunks_.entries.root().cut_ticks = plan_->clock.now() | ticks_present;
-    dropped_before_ = 0;
     if (plan_->storage.on_fork != nullptr) plan_->storage.on_fork();
     if (forking == nullptr || forking->name_size == 0) return;
     if (thread_block* const own = own_block()) set_name(*own, {forking->name, forking->name_size});
@@ -19716,7 +19759,6 @@ class trace_store {
   blueprint const* plan_;
   static_areas areas_;
   platform::shared_u64 stranded_ends_ = 0;
-  std::uint64_t dropped_before_ = 0;  // in earlier files; only the taker of snapshots uses it
 
   platform::mutex mutex_;
   chunk_store chunks_;
@@ -19844,7 +19886,7 @@ class file_namer {
     bool const is_exact = !request.path.empty();
     bool is_inherited = false;  // chosen before a fork, so that the parent uses it too
     text_buffer pattern;
-    text_buffer folder;  // empty while that is the working folder
+    text_buffer folder;  // empty if the working folder will do
     {
       std::string_view given = is_exact ? request.path : output_setting();
       platform::lock const held(mutex_);
@@ -19856,7 +19898,9 @@ class file_namer {
       pattern.append({given});
       platform::working_folder present;
       present.note();
-      if (!is_exact && !is_same_text(present.view(), folder_.view())) folder.append({folder_.view()});
+      // A part's path is still used when the folder has changed.
+      if (request.is_part || (!is_exact && !is_same_text(present.view(), folder_.view())))
+        folder.append({folder_.view()});
     }
     output_spec const* const first = first_file_output();
     pattern = pattern_for(pattern, spec, first != nullptr && !spec.suffix.empty() ? *first : spec);
@@ -19945,7 +19989,8 @@ class file_namer {
                                           text_buffer& path) {
     path = with_home(path);
     for (std::string_view const suffix : {".json", ".pftrace", ".tracelet"}) {
-      if (!ends_with(without_suffix(path, ".gz"), suffix) || is_same_text(suffix, format_for(path, spec).suffix))
+      if (!ends_with(without_suffix(path, ".gz"), suffix) ||
+          is_same_text(suffix, format_for(path, spec).suffix))
         continue;
       if (spec.suffix.empty() || std::exchange(warned_of_suffix_, true)) continue;
       say({path, TRACELET_DETAIL_TEXT(" gets the format of "), spec.suffix,
@@ -20523,6 +20568,7 @@ class loose_spans {
 #define TRACELET_DETAIL_STORE_OPEN_SPANS_HPP
 
 #include <cstring>
+#include <utility>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -20543,34 +20589,44 @@ struct open_span {
   std::int64_t start_ns;
   std::uint64_t place;  // of its begin among the thread's records; a later one has a greater
   bool is_scope;
+  bool has_ended = false;       // it only keeps the places of those behind it
   bool is_hidden = false;       // it may prove async, so it is no part of the nesting
   std::int64_t arrival_ns = 0;  // of an arrow that was added to it
   std::size_t held = 0;         // where its records start, if it has values or notes
+  std::size_t same_hash = 0;    // the next older one's index, plus one
 };
 
 /// The spans that are open at some point of a thread's records, outermost first. It has copies of
 /// their values and notes, since a streamed span outlasts its chunk.
+///
+/// A server may have thousands open, and end them in any order. So they are found by a hash, and
+/// one that ends is only marked. The last has never ended, and an index holds until the next
+/// `push`.
 class open_spans {
  public:
   TRACELET_DETAIL_COLD explicit open_spans(scratch& memory) noexcept
-      : spans_(memory), held_(memory) {}
+      : spans_(memory), held_(memory), buckets_(memory) {}
 
   std::size_t size() const noexcept { return spans_.size(); }
   std::span<open_span const> all() const noexcept { return spans_.view(); }
   open_span& operator[](std::size_t at) const noexcept { return spans_[at]; }
-  std::size_t hidden() const noexcept { return hidden_; }
+  bool has(std::size_t at) const noexcept { return at < size() && !spans_[at].has_ended; }
+  /// How many are not hidden.
+  std::size_t nested() const noexcept { return nested_; }
+  bool has_hidden() const noexcept { return nested_ + ended_ != size(); }
 
   // These two give the span's index, or `size()` if it is not here.
 
   TRACELET_DETAIL_LIGHT std::size_t find(record target) const noexcept {
-    for (std::size_t at = size(); at-- > 0;) {
-      if (target_of(spans_[at].begin) == target) return at;
+    std::size_t next = buckets_.empty() ? 0 : bucket_of(target);
+    for (; next != 0; next = spans_[next - 1].same_hash) {
+      if (has(next - 1) && target_of(spans_[next - 1].begin) == target) return next - 1;
     }
     return size();
   }
   TRACELET_DETAIL_LIGHT std::size_t find_scope(record end, std::uint64_t epoch) const noexcept {
     for (std::size_t at = size(); at-- > 0;) {
-      if (spans_[at].is_scope && has_mark_of(end, spans_[at].begin, epoch)) return at;
+      if (has(at) && spans_[at].is_scope && has_mark_of(end, spans_[at].begin, epoch)) return at;
     }
     return size();
   }
@@ -20578,9 +20634,10 @@ class open_spans {
   /// False if there is no memory.
   TRACELET_DETAIL_LIGHT bool push(open_span const& span,
                                   std::span<std::byte const> values = {}) noexcept {
-    if (!spans_.push(span)) return false;
+    if ((size() >= buckets_.size() && !rebuild()) || !spans_.push(span)) return false;
     spans_.back().held = held_.size();
-    hidden_ += span.is_hidden ? 1U : 0U;
+    spans_.back().same_hash = std::exchange(bucket_of(span.begin), size());
+    nested_ += span.is_hidden ? 0U : 1U;
     held_.append(values);
     return true;
   }
@@ -20599,23 +20656,23 @@ class open_spans {
 
   /// Its place in the nesting, if it is not hidden.
   std::size_t depth_of(std::size_t at) const noexcept {
-    std::size_t depth = size() - hidden_;
-    for (; at < size(); ++at) depth -= spans_[at].is_hidden ? 0U : 1U;
+    std::size_t depth = nested_;
+    for (; at < size(); ++at) depth -= spans_[at].is_hidden || spans_[at].has_ended ? 0U : 1U;
     return depth;
   }
 
   TRACELET_DETAIL_LIGHT void erase(std::size_t at) noexcept {
-    std::size_t const held = records_of(at).size();
-    if (held != 0) held_.erase(spans_[at].held, held);
-    hidden_ -= spans_[at].is_hidden ? 1U : 0U;
-    spans_.erase(at);
-    for (; at < size(); ++at) spans_[at].held -= held;
+    nested_ -= spans_[at].is_hidden ? 0U : 1U;
+    spans_[at].has_ended = true;
+    for (++ended_; size() != 0 && spans_.back().has_ended; --ended_) {
+      bucket_of(spans_.back().begin) = spans_.back().same_hash;
+      held_.truncate(spans_.back().held);
+      spans_.truncate(size() - 1);
+    }
   }
 
-  void clear() noexcept {
-    spans_.clear();
-    held_.clear();
-    hidden_ = 0;
+  TRACELET_DETAIL_COLD void clear() noexcept {
+    while (size() != 0) erase(size() - 1);
   }
 
  private:
@@ -20623,9 +20680,37 @@ class open_spans {
     return at + 1 < size() ? spans_[at + 1].held : held_.size();
   }
 
+  /// The number of buckets is a power of two.
+  std::size_t& bucket_of(record r) const noexcept {
+    return buckets_[static_cast<std::size_t>(r.low * golden_ratio >> 32U) & (buckets_.size() - 1)];
+  }
+
+  /// Drops those that have ended, and leaves room for as many again as there are.
+  TRACELET_DETAIL_COLD bool rebuild() noexcept {
+    std::size_t count = 4;
+    while (count < 2 * (size() - ended_)) count *= 2;
+    if (!buckets_.cover(count)) return false;
+    std::memset(buckets_.data(), 0, buckets_.size() * sizeof(std::size_t));
+    std::size_t kept = 0;
+    std::size_t held = 0;
+    for (std::size_t at = 0; at < size(); ++at) {
+      if (spans_[at].has_ended) continue;
+      std::span<std::byte const> const records = records_of(at);
+      if (!records.empty()) std::memmove(&held_[held], records.data(), records.size());
+      open_span& span = spans_[kept++] = spans_[at];
+      span.held = std::exchange(held, held + records.size());
+      span.same_hash = std::exchange(bucket_of(span.begin), kept);
+    }
+    spans_.truncate(kept);
+    held_.truncate(held);
+    ended_ = 0;
+    return true;
+  }
+
   buffer<open_span> spans_;
   buffer<std::byte> held_;
-  std::size_t hidden_ = 0;
+  buffer<std::size_t> buckets_;  // the newest one's index, plus one
+  std::size_t nested_ = 0, ended_ = 0;
 };
 
 }  // namespace detail
@@ -20645,7 +20730,7 @@ namespace detail {
 /// Only threads that have had strays are surveyed, so no other is read twice.
 class stray_survey {
  public:
-  enum class fact : std::uint8_t { outlived, stays_open, note, end, used };
+  enum class fact : std::uint8_t { moved, stays_open, note, end, used };
 
   struct finding {
     std::uint64_t key;   // a begin's place; for a note or an end, `key_of` its span
@@ -20678,19 +20763,25 @@ class stray_survey {
                                     std::span<open_span const> open) noexcept {
     if (!thread.has_strays) return;
     serial_ = static_cast<std::int64_t>(thread.serial);
+    tag_ = thread.tag;
+    bool const is_first_look = !position.has_started;
     open_.clear();
     suspects_.clear();
     epoch_ = position.epoch;
-    for (open_span const& span : open) open_.push(span);
+    for (open_span const& span : open) {
+      if (!span.has_ended) open_.push(span);
+    }
     for (segment const& s : from_->segments_of(thread)) {
       std::uint32_t const start = position.move_behind(s);
       if (std::byte const* const data = from_->bytes_of(s)) run(s, data, start);
     }
+    // The ends that would tell may have been overwritten or cleared.
+    bool const lacks_ends =
+        is_first_look && (from_->totals.overwritten != 0 || from_->totals.cleared_ticks != 0);
     for (open_span const& span : open_.all()) {
-      findings_.push({span.place, serial_, fact::stays_open});
-      // A ring may have overwritten the ends that would tell.
-      if (from_->totals.overwritten != 0 && (thread.moving_sites & site_bit(span.begin)) != 0)
-        learn_to_move(span.begin);
+      bool const may_have_moved = lacks_ends && (thread.moving_sites & site_bit(span.begin)) != 0;
+      if (!span.has_ended)
+        findings_.push({span.place, serial_, may_have_moved ? fact::moved : fact::stays_open});
     }
   }
 
@@ -20710,14 +20801,24 @@ class stray_survey {
   TRACELET_DETAIL_COLD bool is_async(std::uint64_t serial, open_span const& span) const noexcept {
     finding const* const found = find(span.place, static_cast<std::int64_t>(serial));
     return found != nullptr && found->order == static_cast<std::int64_t>(serial) &&
-           (found->what == fact::outlived || moves(span.begin));
+           (found->what == fact::moved || moves(span.begin));
   }
 
   /// The next note that another thread has added to the span, or else its end there, or null.
-  TRACELET_DETAIL_COLD finding* next_for(open_span const& span) const noexcept {
-    finding* found = find(key_of(span.begin), span.start_ns);
+  TRACELET_DETAIL_COLD finding* next_for(open_span const& span, std::uint8_t tag) const noexcept {
+    finding* found = find(key_of(foreign_target_of(span.begin, tag)), span.start_ns);
     while (found != nullptr && found->what == fact::used) found = at(found + 1, found->key);
     return found;
+  }
+
+  /// After all threads: the ends since `since_ns` of spans that moved, and whose begins are gone.
+  TRACELET_DETAIL_INLINE std::uint64_t count_lost(std::int64_t since_ns) const noexcept {
+    std::uint64_t count = 0;
+    for (finding const& found : findings_) {
+      record const target{0, static_cast<std::uint32_t>(found.key >> 32U)};
+      if (found.what == fact::end && found.order > since_ns && moves(target)) ++count;
+    }
+    return count;
   }
 
   /// Before the next snapshot. A note or an end waits for its begin while the snapshots lack the
@@ -20741,12 +20842,14 @@ class stray_survey {
     std::uint64_t place, end_place;
   };
 
-  static constexpr std::uint64_t key_of(record begin) noexcept {
-    return std::uint64_t{foreign_target_of(begin).head} << 32U | begin.low;
+  static constexpr std::uint64_t key_of(record foreign_target) noexcept {
+    return std::uint64_t{foreign_target.head} << 32U | foreign_target.low;
   }
 
   static bool precedes(finding const& a, finding const& b) noexcept {
-    return a.key != b.key ? a.key < b.key : a.order != b.order ? a.order < b.order : a.what < b.what;
+    return a.key != b.key       ? a.key < b.key
+           : a.order != b.order ? a.order < b.order
+                                : a.what < b.what;
   }
 
   finding* at(finding* found, std::uint64_t key) const noexcept {
@@ -20824,13 +20927,15 @@ class stray_survey {
       // Not for a span with a name on its own thread, which C may simply have ended twice.
       if (is_foreign(target) || mark_in(target) != 0) learn_to_move(target);
       std::uint64_t const ticks = ticks_of(end, is_foreign(target) ? record{} : target);
+      // This thread may have been given the block of the one that began it.
+      if (!is_foreign(target)) target = foreign_target_of(target, tag_);
       findings_.push({key_of(target), from_->to_ns(ticks), fact::end});
       return;
     }
     open_span const& span = open_[depth];
     for (std::size_t i = suspects_.size(); i-- > 0 && suspects_[i].end_place > span.place;) {
       if (suspects_[i].place > span.place) continue;
-      findings_.push({suspects_[i].place, serial_, fact::outlived});
+      findings_.push({suspects_[i].place, serial_, fact::moved});
       suspects_.erase(i);
       if (span.is_scope) learn_to_move(span.begin);
     }
@@ -20851,6 +20956,7 @@ class stray_survey {
   buffer<suspect> suspects_;
   std::int64_t serial_ = 0;
   std::uint64_t epoch_ = 0;
+  std::uint8_t tag_ = 0;
 };
 
 }  // namespace detail
@@ -20866,7 +20972,10 @@ namespace detail {
 /// What the decoders of a trace's threads share.
 struct decoding {
   TRACELET_DETAIL_COLD decoding(snapshot& source, scratch& memory) noexcept
-      : from(&source), reader(source.sites, memory), loose(memory), strays(source, reader, memory) {}
+      : from(&source),
+        reader(source.sites, memory),
+        loose(memory),
+        strays(source, reader, memory) {}
 
   snapshot* from;
   event_sink* sink = nullptr;
@@ -20892,6 +21001,9 @@ class thread_decoder {
     snapshot& from = *shared_->from;
     serial_ = thread.serial;
     moving_sites_ = thread.moving_sites;
+    tag_ = thread.tag;
+    if (!position_.has_started)
+      cleared_ns_ = from.totals.cleared_ticks != 0 ? from.to_ns(from.totals.cleared_ticks) : -1;
     event_.pid = static_cast<std::uint32_t>(from.totals.pid);
     event_.tid = thread.tid;
     std::string_view const name = from.view(thread.name);
@@ -20926,6 +21038,7 @@ class thread_decoder {
   /// Takes the notes and the ends that other threads have recorded for the open spans.
   TRACELET_DETAIL_COLD void take_foreign() {
     for (std::size_t depth = shared_->strays.empty() ? 0 : open_.size(); depth-- > 0;) {
+      if (!open_.has(depth)) continue;
       stray_survey::finding* const end = take_foreign_notes(depth, INT64_MAX);
       if (end == nullptr) continue;
       end->what = stray_survey::fact::used;
@@ -20934,21 +21047,23 @@ class thread_decoder {
   }
 
   /// Whether any of the open spans may yet end on another thread.
-  bool has_moved_spans() const noexcept { return open_.hidden() != 0; }
+  bool has_moved_spans() const noexcept { return open_.has_hidden(); }
 
   /// Ends the open spans now, marked as unfinished. Their real ends will be ignored.
   TRACELET_DETAIL_COLD void close_open() {
     snapshot const& from = *shared_->from;
     std::int64_t const now = time_of(from.last_ticks, true);
-    for (std::size_t depth = open_.size(); depth-- > 0;) {
-      open_span const& span = open_[depth];
-      if (span.is_hidden && (moving_sites_ & site_bit(span.begin)) != 0 &&
-          from.totals.overwritten != 0 &&
-          span.start_ns <= from.to_ns(from.totals.overwritten_until)) {
-        ++shared_->loose.overwritten;  // it has probably ended, in a chunk that is gone
-        open_.erase(depth);
+    while (open_.size() != 0) {
+      open_span const& span = open_[open_.size() - 1];
+      // One that may have moved has probably ended, in a chunk that is gone.
+      bool const may_have_moved = span.is_hidden && (moving_sites_ & site_bit(span.begin)) != 0;
+      bool const is_overwritten = may_have_moved && from.totals.overwritten != 0 &&
+                                  span.start_ns <= from.to_ns(from.totals.overwritten_until);
+      shared_->loose.overwritten += is_overwritten ? 1 : 0;
+      if (is_overwritten || (may_have_moved && span.start_ns <= cleared_ns_)) {
+        open_.erase(open_.size() - 1);
       } else {
-        close(depth, now, true);
+        close(open_.size() - 1, now, true);
       }
     }
     name_hash_ = 0;
@@ -20959,7 +21074,7 @@ class thread_decoder {
     event begin{.kind = event_kind::begin, .pid = event_.pid, .tid = event_.tid};
     for (std::size_t at = 0; at < open_.size() && !muted_; ++at) {
       open_span const& span = open_[at];
-      if (span.is_hidden) continue;
+      if (span.is_hidden || span.has_ended) continue;
       read_held(at, reader);
       begin.time_ns = span.start_ns;
       describe(begin, span.begin.head & site_id_mask, reader);
@@ -21024,7 +21139,7 @@ class thread_decoder {
   TRACELET_DETAIL_COLD std::size_t scope_that_slept(record end) const noexcept {
     snapshot const& from = *shared_->from;
     for (std::size_t depth = open_.size(); depth-- > 0;) {
-      if (!open_[depth].is_scope) continue;
+      if (!open_.has(depth) || !open_[depth].is_scope) continue;
       std::int64_t const time = from.to_ns(ticks_of(end, open_[depth].begin));
       bool const is_possible = time >= last_ns_ && time <= from.to_ns(from.last_ticks);
       return is_possible || mark_in(open_[depth].begin) == 0 ? depth : open_.size();
@@ -21036,8 +21151,10 @@ class thread_decoder {
     if (depth >= open_.size()) return;
     std::int64_t const time = time_of(ticks_of(end, open_[depth].begin), true);
     if (depth + 1 != open_.size()) close_skipped(depth, time);
-    if (!shared_->strays.empty()) take_foreign_notes(depth, time);
-    close(depth, time, false);
+    // C may have ended it on another thread first.
+    auto* const first = shared_->strays.empty() ? nullptr : take_foreign_notes(depth, time);
+    if (first != nullptr) first->what = stray_survey::fact::used;
+    close(depth, first != nullptr ? first->order : time, false);
   }
 
   /// The ends of the scopes inside a scope were skipped, unless any goes on.
@@ -21045,7 +21162,7 @@ class thread_decoder {
     open_span const& outer = open_[depth];
     if (!outer.is_scope || outer.is_hidden || shared_->strays.is_async(serial_, outer)) return;
     for (std::size_t inner = open_.size() - 1; inner > depth; --inner) {
-      if (open_[inner].is_scope && !shared_->strays.moves(open_[inner].begin))
+      if (open_.has(inner) && open_[inner].is_scope && !shared_->strays.moves(open_[inner].begin))
         close(inner, time, true);
     }
   }
@@ -21054,7 +21171,7 @@ class thread_decoder {
   TRACELET_DETAIL_COLD stray_survey::finding* take_foreign_notes(std::size_t depth,
                                                                  std::int64_t until_ns) noexcept {
     for (;;) {
-      stray_survey::finding* const found = shared_->strays.next_for(open_[depth]);
+      stray_survey::finding* const found = shared_->strays.next_for(open_[depth], tag_);
       if (found == nullptr || found->order > until_ns) return nullptr;
       if (found->what == stray_survey::fact::end) return found;
       found->what = stray_survey::fact::used;
@@ -21092,11 +21209,9 @@ class thread_decoder {
     event_.kind = event_kind::begin;
     event_.announced = false;
     if (open_.push(span, site.schema.empty() ? bytes.first(0) : bytes) && !span.is_hidden)
-      write_event(id, time, 0, nesting() - 1);
+      write_event(id, time, 0, open_.nested() - 1);
     return next;
   }
-
-  std::size_t nesting() const noexcept { return open_.size() - open_.hidden(); }
 
   /// The record that ends the span which `begin` began, if that comes next. Otherwise null.
   TRACELET_DETAIL_INLINE std::byte const* end_of_leaf(record begin, site_kind kind,
@@ -21118,7 +21233,7 @@ class thread_decoder {
                                          std::int64_t end_ns) const noexcept {
     leaf.kind = event_kind::span;
     leaf.announced = true;
-    leaf.depth = static_cast<std::uint32_t>(nesting());
+    leaf.depth = static_cast<std::uint32_t>(open_.nested());
     leaf.pid = event_.pid;
     leaf.tid = event_.tid;
     leaf.time_ns = start_ns;
@@ -21297,6 +21412,8 @@ class thread_decoder {
   std::uint64_t serial_ = 0, moving_sites_ = 0, name_hash_ = 0;
   std::uint64_t last_async_id_ = 0;  // it counts down, away from the ids that the thread gives out
   std::int64_t last_ns_ = 0, shift_ns_ = 0;
+  std::int64_t cleared_ns_ = -1;  // what ended before this was never given to this decoder
+  std::uint8_t tag_ = 0;
   bool muted_ = false;
 };
 
@@ -21364,6 +21481,10 @@ TRACELET_DETAIL_COLD inline std::uint64_t decode_snapshot(snapshot& from, scratc
     decoder.close_open();
     decoder.reset();
   }
+  // A window has had such spans, as unfinished, and a ring counts them as overwritten.
+  if (from.totals.cleared_ticks != from.totals.cut_ticks && from.totals.cleared_ticks != 0 &&
+      from.totals.overwritten == 0)
+    state.loose.dropped += state.strays.count_lost(from.to_ns(from.totals.cleared_ticks));
   return finish_trace(state);
 }
 
@@ -21388,7 +21509,8 @@ struct engine_parts {
   file_namer* files;
 
   /// It starts behind `taken`, which is consumed.
-  TRACELET_DETAIL_INLINE void start_next_file(snapshot& taken, bool keeps_open = false) const noexcept {
+  TRACELET_DETAIL_INLINE void start_next_file(snapshot& taken,
+                                              bool keeps_open = false) const noexcept {
     store->cut_behind(taken, keeps_open);
     settings->renew_tensor_budget();
   }
@@ -21517,17 +21639,17 @@ class keeper {
     if (request.why == write_reason::window && outputs.entries().empty()) return {};
 
     snapshot taken(memory);
-    for (open_outputs::entry const& e : outputs.entries()) {
-      // No viewer opens more. But what a window leaves out would be gone.
-      if (!request.forgets_events() && is_same_text(e.spec->suffix, ".json"))
-        taken.log_limit = memory_limit;
-    }
+    // No viewer opens more. But what a window leaves out would be gone, and other outputs want all.
+    if (!request.forgets_events() && outputs.entries().size() == 1 &&
+        outputs.entries()[0].spec->is_json)
+      taken.log_limit = memory_limit;
     parts_.store->take(taken, true);
     checked_status result;
     if (request.writes()) {
       bool const is_partial = taken.first_logged != 0;
       field const notes[] = {dump_mark, partial_mark};
-      taken.notes = {notes + (request.why == write_reason::dump ? 0 : 1), notes + (is_partial ? 2 : 1)};
+      taken.notes = {notes + (request.why == write_reason::dump ? 0 : 1),
+                     notes + (is_partial ? 2 : 1)};
       if (outputs.is_usable()) warn_of_drops(decode_snapshot(taken, memory, outputs));
       if (sink.failed) return status_of(EIO);
       result = parts_.files->commit(outputs, request, finished);
@@ -21649,7 +21771,7 @@ class engine final : public backend, platform::signal_listener {
     bool const has_target = block != nullptr || !is_scope;
     if (!is_own) {
       note_moved(origin, begin);
-      begin = foreign_target_of(begin);
+      begin = foreign_target_of(begin, origin.tag);
     } else if (forget_open(origin, begin)) {
       block = &origin;
     }
@@ -21715,6 +21837,7 @@ class engine final : public backend, platform::signal_listener {
 
   // A fork waits for the short locks, but not for a write: the child just forgets that.
   TRACELET_DETAIL_COLD void before_fork() noexcept override {
+    store_.start_clock();  // a shared start tells the commands that the two are one run
     steering_.before_fork();
     files_.before_fork();
     store_.before_fork();
@@ -22006,7 +22129,9 @@ class engine_services final : public services {
   }
 
   TRACELET_DETAIL_COLD void name_files_as_child(backend& of) const noexcept override {
-    as_engine(of).files_.name_as_child();
+    engine& e = as_engine(of);
+    e.files_.name_as_child();
+    e.store_.lock()->entries.set_fact(worker_mark, false);
   }
 
   TRACELET_DETAIL_COLD void on_file(backend& of, file_callback* callback) const noexcept override {
@@ -22246,8 +22371,8 @@ struct logged_header {
   std::uint64_t position;  // counts the bytes that were ever logged, from 1
   std::uint64_t thread, index, events_before;
   std::uint32_t extent_size, size, carried;
-  std::uint32_t tag;    // where a `chunk` has its address, which is never odd
-  std::uint64_t ticks;  // no event in it is later
+  std::uint32_t tag;     // where a `chunk` has its address, which is never odd
+  std::uint64_t ticks;   // no event in it is later
   std::uint64_t length;  // to the next chunk of its extent
 };
 inline constexpr std::uint32_t logged_tag = 0x474F'4C21;
@@ -22258,7 +22383,7 @@ static_assert(sizeof(void*) != 8 ||
                sizeof(thread_block) == 320 && sizeof(site_entry) == 32 &&
                sizeof(fact_entry) == 32 && sizeof(async_slot) == 40 && sizeof(async_end) == 32));
 static_assert(sizeof(void*) != 8 || (sizeof(logged_header) == sizeof(chunk) &&
- offsetof(logged_header, tag) == offsetof(chunk, address)));
+                                     offsetof(logged_header, tag) == offsetof(chunk, address)));
 // A reader of a live file fetches these two alone.
 static_assert(offsetof(thread_block, position) == 0 && offsetof(chunk, sequence) == 0);
 // Records are 8 bytes apart, and an open span's entry lies in the room kept for its end.
@@ -22297,7 +22422,10 @@ class journal_file final : public catalog_source {
     file_.overwrite_in_place();
     platform::mapped_file::file_system const disk = file_.look_at_file_system();
     is_in_memory_ = disk.is_memory;
-    int error = must_be_safe && !disk.is_safe ? ENOTSUP : !can_spare(mebibyte) ? ENOSPC : 0;
+    // With less room it would keep less than the output can hold.
+    int error = must_be_safe && !disk.is_safe        ? ENOTSUP
+                : !can_spare(last_part_of(disk) / 4) ? ENOSPC
+                                                     : 0;
     first_->state = journal_state::being_made;
     first_->file_size = 0;
     for (catalog_header* part = first_; part != nullptr && error == 0; part = part->next) {
@@ -22316,9 +22444,11 @@ class journal_file final : public catalog_source {
     return error;
   }
 
-  /// Unless another file has taken its name.
-  TRACELET_DETAIL_COLD void remove() noexcept {
-    if (file_.lies_at(path.c_str())) platform::remove_file(path.c_str());
+  /// False if someone has removed or replaced it.
+  bool has_its_name() const noexcept { return file_.lies_at(path.c_str()); }
+
+  TRACELET_DETAIL_COLD void remove() const noexcept {
+    if (has_its_name()) platform::remove_file(path.c_str());
   }
 
   /// Whether the disk can give this much more. Half of what it has is left to the output, and its
@@ -22326,7 +22456,7 @@ class journal_file final : public catalog_source {
   TRACELET_DETAIL_COLD bool can_spare(std::size_t size) noexcept {
     if (!is_usable()) return false;
     platform::mapped_file::file_system const disk = file_.look_at_file_system();
-    std::uint64_t const last_part = disk.size < 4096 * mebibyte ? disk.size / 16 : 256 * mebibyte;
+    std::uint64_t const last_part = last_part_of(disk);
     return disk.free >= size + (size_ > last_part ? size_ : last_part);
   }
 
@@ -22359,9 +22489,15 @@ class journal_file final : public catalog_source {
     // The file would be unreadable with a part of its catalog elsewhere.
     if (pages == nullptr && !is_usable()) pages = platform::take_pages(size, false);
     if (pages == nullptr) return {};
-    auto* const part = new (pages) catalog_header{
-        {}, mapped_version, journal_state::in_use, reinterpret_cast<std::uintptr_t>(pages),
-        size, nullptr, 1, 1, 0};
+    auto* const part = new (pages) catalog_header{{},
+                                                  mapped_version,
+                                                  journal_state::in_use,
+                                                  reinterpret_cast<std::uintptr_t>(pages),
+                                                  size,
+                                                  nullptr,
+                                                  1,
+                                                  1,
+                                                  0};
     platform::keep_order();
     std::memcpy(part->magic, mapped_magic.data(), sizeof part->magic);
     (first_ != nullptr ? last_->next : first_) = part;
@@ -22405,6 +22541,10 @@ class journal_file final : public catalog_source {
   }
 
  private:
+  static std::size_t last_part_of(platform::mapped_file::file_system disk) noexcept {
+    return disk.size < 4096 * mebibyte ? disk.size / 16 : 256 * mebibyte;
+  }
+
   TRACELET_DETAIL_COLD bool is_usable() noexcept {
     return file_.is_still_ours() || (is_open() && file_.reopen(path.c_str(), 0) == 0);
   }
@@ -22443,7 +22583,8 @@ class journal_name {
     unsigned const permissions = platform::permissions_of(output.c_str()) | 0600U;
     text_buffer path{output, ".tracelet"};
     int error = platform::make_folders_for(path.c_str());
-    for (std::uint64_t n = 2; error == 0 && (error = take(path, output, permissions)) == EEXIST; ++n) {
+    for (std::uint64_t n = 2; error == 0 && (error = take(path, output, permissions)) == EEXIST;
+         ++n) {
       path = text_buffer{marked_path(output, "", n), ".tracelet"};
       error = 0;
     }
@@ -22451,7 +22592,8 @@ class journal_name {
       return {error, text_buffer{path, TRACELET_DETAIL_TEXT(" would lie on a file system that may "
                                                             "hang or fail under a mapping")}};
     }
-    return error != 0 ? file_error(error, path) : checked_status();
+    if (error != 0) return file_error(error, path);
+    return {};
   }
 
   TRACELET_DETAIL_COLD void remove() noexcept {
@@ -22472,7 +22614,8 @@ class journal_name {
     text_buffer path =
         parts_->files->path_for(first != nullptr ? *first : no_file, {write_reason::journal});
     if (!platform::is_stream(path.c_str())) return path;
-    return insists ? parts_->files->path_for(no_file, {write_reason::journal, "./"}) : text_buffer();
+    return insists ? parts_->files->path_for(no_file, {write_reason::journal, "./"})
+                   : text_buffer();
   }
 
  private:
@@ -22925,6 +23068,12 @@ class rotated_files {
 
 #endif  // runtime/stream/rotation.hpp
 
+// store/journal/chunk_journal.hpp
+#ifndef TRACELET_DETAIL_STORE_JOURNAL_CHUNK_JOURNAL_HPP
+#define TRACELET_DETAIL_STORE_JOURNAL_CHUNK_JOURNAL_HPP
+
+#if TRACELET_DETAIL_MAPS_FILES
+
 // store/journal/journal_file.hpp
 #ifndef TRACELET_DETAIL_STORE_JOURNAL_JOURNAL_FILE_HPP
 #define TRACELET_DETAIL_STORE_JOURNAL_JOURNAL_FILE_HPP
@@ -23108,8 +23257,8 @@ struct logged_header {
   std::uint64_t position;  // counts the bytes that were ever logged, from 1
   std::uint64_t thread, index, events_before;
   std::uint32_t extent_size, size, carried;
-  std::uint32_t tag;    // where a `chunk` has its address, which is never odd
-  std::uint64_t ticks;  // no event in it is later
+  std::uint32_t tag;     // where a `chunk` has its address, which is never odd
+  std::uint64_t ticks;   // no event in it is later
   std::uint64_t length;  // to the next chunk of its extent
 };
 inline constexpr std::uint32_t logged_tag = 0x474F'4C21;
@@ -23120,7 +23269,7 @@ static_assert(sizeof(void*) != 8 ||
                sizeof(thread_block) == 320 && sizeof(site_entry) == 32 &&
                sizeof(fact_entry) == 32 && sizeof(async_slot) == 40 && sizeof(async_end) == 32));
 static_assert(sizeof(void*) != 8 || (sizeof(logged_header) == sizeof(chunk) &&
- offsetof(logged_header, tag) == offsetof(chunk, address)));
+                                     offsetof(logged_header, tag) == offsetof(chunk, address)));
 // A reader of a live file fetches these two alone.
 static_assert(offsetof(thread_block, position) == 0 && offsetof(chunk, sequence) == 0);
 // Records are 8 bytes apart, and an open span's entry lies in the room kept for its end.
@@ -23159,7 +23308,10 @@ class journal_file final : public catalog_source {
     file_.overwrite_in_place();
     platform::mapped_file::file_system const disk = file_.look_at_file_system();
     is_in_memory_ = disk.is_memory;
-    int error = must_be_safe && !disk.is_safe ? ENOTSUP : !can_spare(mebibyte) ? ENOSPC : 0;
+    // With less room it would keep less than the output can hold.
+    int error = must_be_safe && !disk.is_safe        ? ENOTSUP
+                : !can_spare(last_part_of(disk) / 4) ? ENOSPC
+                                                     : 0;
     first_->state = journal_state::being_made;
     first_->file_size = 0;
     for (catalog_header* part = first_; part != nullptr && error == 0; part = part->next) {
@@ -23178,9 +23330,11 @@ class journal_file final : public catalog_source {
     return error;
   }
 
-  /// Unless another file has taken its name.
-  TRACELET_DETAIL_COLD void remove() noexcept {
-    if (file_.lies_at(path.c_str())) platform::remove_file(path.c_str());
+  /// False if someone has removed or replaced it.
+  bool has_its_name() const noexcept { return file_.lies_at(path.c_str()); }
+
+  TRACELET_DETAIL_COLD void remove() const noexcept {
+    if (has_its_name()) platform::remove_file(path.c_str());
   }
 
   /// Whether the disk can give this much more. Half of what it has is left to the output, and its
@@ -23188,7 +23342,7 @@ class journal_file final : public catalog_source {
   TRACELET_DETAIL_COLD bool can_spare(std::size_t size) noexcept {
     if (!is_usable()) return false;
     platform::mapped_file::file_system const disk = file_.look_at_file_system();
-    std::uint64_t const last_part = disk.size < 4096 * mebibyte ? disk.size / 16 : 256 * mebibyte;
+    std::uint64_t const last_part = last_part_of(disk);
     return disk.free >= size + (size_ > last_part ? size_ : last_part);
   }
 
@@ -23221,9 +23375,15 @@ class journal_file final : public catalog_source {
     // The file would be unreadable with a part of its catalog elsewhere.
     if (pages == nullptr && !is_usable()) pages = platform::take_pages(size, false);
     if (pages == nullptr) return {};
-    auto* const part = new (pages) catalog_header{
-        {}, mapped_version, journal_state::in_use, reinterpret_cast<std::uintptr_t>(pages),
-        size, nullptr, 1, 1, 0};
+    auto* const part = new (pages) catalog_header{{},
+                                                  mapped_version,
+                                                  journal_state::in_use,
+                                                  reinterpret_cast<std::uintptr_t>(pages),
+                                                  size,
+                                                  nullptr,
+                                                  1,
+                                                  1,
+                                                  0};
     platform::keep_order();
     std::memcpy(part->magic, mapped_magic.data(), sizeof part->magic);
     (first_ != nullptr ? last_->next : first_) = part;
@@ -23267,6 +23427,10 @@ class journal_file final : public catalog_source {
   }
 
  private:
+  static std::size_t last_part_of(platform::mapped_file::file_system disk) noexcept {
+    return disk.size < 4096 * mebibyte ? disk.size / 16 : 256 * mebibyte;
+  }
+
   TRACELET_DETAIL_COLD bool is_usable() noexcept {
     return file_.is_still_ours() || (is_open() && file_.reopen(path.c_str(), 0) == 0);
   }
@@ -23290,6 +23454,289 @@ namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
+/// Gives threads chunks that are mapped, and copies each into the log when it is full. That costs
+/// less than the page faults of a mapping that grows, and keeps the resident memory flat. Past its
+/// limit the log reuses its oldest extent.
+///
+/// What the file cannot take goes into the storage's memory, in the same form.
+class chunk_journal final : public chunk_log, segment_source {
+ public:
+  chunk_journal(journal_file& file, storage_spec const& storage) noexcept
+      : file_(&file), storage_(&storage) {}
+
+  /// Before any chunk. Without `overwrites`, a full log refuses new chunks.
+  void set_limit(std::uint64_t bytes, bool overwrites) noexcept {
+    limit_ = bytes;
+    overwrites_ = overwrites;
+  }
+
+  std::uint64_t limit() const noexcept { return limit_; }
+  /// Whether it has refused a chunk since the last snapshot. It needs no lock.
+  bool is_full() const noexcept { return platform::load_relaxed(is_full_); }
+
+  TRACELET_DETAIL_COLD std::span<std::byte> take_chunk(std::size_t size) noexcept override {
+    std::byte* memory = free_.take(size);
+    if (memory != nullptr) {
+      // Once the system has written a page to the disk, the next store faults. Here that is timed.
+      platform::touch_pages(memory, size);
+      return {memory, size};
+    }
+    if ((memory = carve(unused_, size)) == nullptr) {
+      if (is_full()) return {};  // or each thread that ends would keep one
+      std::size_t mapped = size;
+      if ((memory = file_->map_more(mapped)) == nullptr) return take_memory(size);
+      // For a forked child, which must not keep its parent's file alive.
+      if (logged_chunk* const area = make_node()) {
+        area->records = {memory, 0, 0, static_cast<std::uint32_t>(mapped)};
+        area->newer = std::exchange(mapped_, area);
+      }
+      if (mapped != size) unused_ = {memory + size, mapped - size};
+    }
+    (new (memory) chunk)->size = static_cast<std::uint32_t>(size);  // for a reader to step over
+    return {memory, size};
+  }
+
+  void release_chunk(std::span<std::byte> chunk) noexcept override { free_.put(chunk); }
+
+  TRACELET_DETAIL_COLD bool add(chunk_store& store, thread_block& block) noexcept override {
+    catalog_header& header = *file_->header();
+    chunk& full = *block.last;
+    logged_header copy{header.log_end,        full.thread,  full.index, full.events_before, 0,
+                       published_size(block), full.carried, logged_tag, store.clock.now(),  0};
+    // With its last few bytes, since writes of whole and aligned pages are much faster.
+    copy.length = copy.size > full.size / 8 * 7 ? full.size : copy.size;
+    logged_chunk* const added = make_node();
+    if (added == nullptr) return false;
+    *added = {.owner = &block,
+              .records = {nullptr, copy.index, copy.carried, copy.size},
+              .events_before = copy.events_before,
+              .position = copy.position,
+              .ticks = copy.ticks};
+    do {
+      if (extent_.size - extent_.used < copy.length && !next_extent(store, *added)) {
+        recycle(added);
+        platform::store_relaxed(is_full_, true);
+        return false;
+      }
+    } while (!write(*added, copy, full.bytes()));
+
+    (newest_ != nullptr ? newest_->newer : oldest_) = added;
+    newest_ = added;
+    (block.first_logged != nullptr ? block.last_logged->next : block.first_logged) = added;
+    block.last_logged = added;
+    // Only now, since a kill may cut a write short.
+    platform::store_release(header.log_end, copy.position + copy.length);
+    return true;
+  }
+
+  TRACELET_DETAIL_COLD void hold(snapshot& taken) noexcept override {
+    is_held_ = true;
+    platform::mapped_file const* const file = file_->access();
+    descriptor_ = file != nullptr ? file->descriptor() : -1;
+    taken.source = this;
+    bool const may_cut = file_->has_its_name();  // or no file would have the rest
+    std::uint64_t const end = file_->header()->log_end;
+    taken.logged_end = end;
+    for (logged_chunk const* node = oldest_; node != nullptr; node = node->newer) {
+      if (node->position > taken.last_logged) {
+        taken.logged_end = node->position;
+        break;
+      }
+      if (!may_cut || node->owner == nullptr || end - node->position <= taken.log_limit) continue;
+      taken.first_logged = node->position + 1;
+      taken.totals.overwritten_until = node->ticks | ticks_present;
+    }
+  }
+
+  TRACELET_DETAIL_COLD void let_go() noexcept override {
+    is_held_ = false;
+    platform::store_relaxed(is_full_, false);
+    while (oldest_ != nullptr && !is_oldest_extent_used()) {
+      logged_chunk& extent = *free_oldest_extent();
+      platform::mapped_file const* const file = file_->access();
+      extent.is_hole = file != nullptr && extent.records.data == nullptr;
+      if (extent.is_hole) file->make_hole(extent.records.file_offset, extent.extent_size);
+    }
+  }
+
+  /// Gives the disk all the log's room back.
+  TRACELET_DETAIL_INLINE void clear(chunk_store& store) noexcept {
+    for (logged_chunk* node = oldest_; node != nullptr; node = node->newer) release(store, *node);
+    let_go();
+  }
+
+  /// In a forked child.
+  TRACELET_DETAIL_COLD void leave_parent() noexcept {
+    for (logged_chunk const* area = mapped_; area != nullptr; area = area->newer) {
+      platform::give_back_pages(const_cast<std::byte*>(area->records.data), area->records.size);
+    }
+    file_->header()->log_start = file_->header()->log_end;
+    *this = {*file_, *storage_};
+  }
+
+ private:
+  /// Larger ones would be no faster, and are given up in one piece.
+  static constexpr std::size_t largest_extent = 4 * mebibyte;
+
+  /// The one that is being filled.
+  struct open_extent {
+    std::byte* memory = nullptr;  // null in the file
+    std::uint64_t offset = 0;
+    std::uint32_t size = 0, used = 0;
+  };
+
+  bool read(segment const& s, std::byte* to) noexcept override {
+    return platform::mapped_file::read_at(descriptor_, s.file_offset, {to, s.size});
+  }
+
+  TRACELET_DETAIL_COLD std::span<std::byte> take_memory(std::size_t size) noexcept {
+    std::span<std::byte> const memory = storage_->acquire(size);
+    in_memory_ += memory.size();
+    return memory;
+  }
+
+  /// False if the file has failed, which gives the extent up.
+  TRACELET_DETAIL_INLINE bool write(logged_chunk& node, logged_header& header,
+                                    std::byte* bytes) noexcept {
+    header.extent_size = extent_.size;
+    if (extent_.memory != nullptr) {
+      node.records.data = extent_.memory + extent_.used;
+      std::memcpy(extent_.memory + extent_.used, bytes, header.size);
+    } else if (platform::mapped_file const* const file = file_->access();
+               file == nullptr ||
+               file->write_at(extent_.offset + extent_.used,
+                              {reinterpret_cast<std::byte*>(&header), sizeof header},
+                              {bytes + sizeof header, header.length - sizeof header}) != 0) {
+      has_failed_ = true;
+      extent_ = {};
+      return false;
+    }
+    node.records.file_offset = extent_.offset + extent_.used;
+    extent_.used += static_cast<std::uint32_t>(header.length);
+    return true;
+  }
+
+  /// Makes `first` the start of an extent that is free, new or the oldest.
+  TRACELET_DETAIL_COLD bool next_extent(chunk_store& store, logged_chunk& first) noexcept {
+    for (extent_ = {}; extent_.size == 0;) {
+      if (logged_chunk* const free = free_extents_) {
+        free_extents_ = free->newer;
+        extent_ = {const_cast<std::byte*>(free->records.data), free->records.file_offset,
+                   free->extent_size};
+        if (free->is_hole &&
+            !(file_->can_spare(extent_.size) && file_->reserve(extent_.offset, extent_.size)))
+          extent_ = {};
+        recycle(free);
+      } else if (!grow(store.largest_chunk)) {
+        if (oldest_ == nullptr || is_held_ || !overwrites_) return false;
+        overwrite_oldest(store);
+      }
+    }
+    first.extent_size = extent_.size;
+    return true;
+  }
+
+  /// While a snapshot is written the log may double, since none of it can be reused.
+  TRACELET_DETAIL_INLINE bool grow(std::size_t least) noexcept {
+    std::uint64_t const total = file_->size() + in_memory_;
+    std::size_t size = least < extent_unit ? extent_unit : least;
+    while (size < largest_extent && 32 * size <= total) size *= 2;
+    if (oldest_ != nullptr && total + size > (is_held_ && overwrites_ ? 2 : 1) * limit_)
+      return false;
+    if (file_->is_open() && !has_failed_) {
+      if (file_->can_spare(size)) extent_.offset = file_->extend(size, least);
+      if (extent_.offset == 0 && oldest_ != nullptr && file_->access() != nullptr) return false;
+    }
+    if (extent_.offset == 0) {
+      if (file_->is_open() && in_memory_ > memory_limit) return false;
+      if ((extent_.memory = take_memory(size).data()) == nullptr) return false;
+    }
+    extent_.size = static_cast<std::uint32_t>(size);
+    return true;
+  }
+
+  TRACELET_DETAIL_INLINE void overwrite_oldest(chunk_store& store) noexcept {
+    for (logged_chunk* node = oldest_; is_in_oldest_extent(node); node = node->newer) {
+      if (node->owner != nullptr)
+        store.entries.root().overwritten_until = node->ticks | ticks_present;
+      release(store, *node);
+    }
+    free_oldest_extent();
+  }
+
+  /// It is its thread's oldest.
+  TRACELET_DETAIL_COLD static void release(chunk_store& store, logged_chunk& node) noexcept {
+    thread_block* const owner = std::exchange(node.owner, nullptr);
+    if (owner == nullptr) return;
+    owner->first_logged = node.next;
+    if (node.next == nullptr && owner->first == nullptr) store.remove(*owner);
+  }
+
+  bool is_in_oldest_extent(logged_chunk const* node) const noexcept {
+    return node == oldest_ || (node != nullptr && node->extent_size == 0);
+  }
+
+  TRACELET_DETAIL_INLINE bool is_oldest_extent_used() const noexcept {
+    for (logged_chunk const* node = oldest_; is_in_oldest_extent(node); node = node->newer) {
+      if (node->owner != nullptr) return true;
+    }
+    return false;
+  }
+
+  /// Its first node goes on standing for it, and is returned.
+  TRACELET_DETAIL_COLD logged_chunk* free_oldest_extent() noexcept {
+    logged_chunk* const first = oldest_;
+    for (oldest_ = first->newer; oldest_ != nullptr && oldest_->extent_size == 0;) {
+      recycle(std::exchange(oldest_, oldest_->newer));
+    }
+    catalog_header& header = *file_->header();
+    platform::store_release(header.log_start,
+                            oldest_ != nullptr ? oldest_->position : std::uint64_t{header.log_end});
+    if (oldest_ == nullptr) {
+      newest_ = nullptr;
+      extent_ = {};
+    }
+    first->newer = std::exchange(free_extents_, first);
+    return first;
+  }
+
+  TRACELET_DETAIL_COLD logged_chunk* make_node() noexcept {
+    if (spare_nodes_ != nullptr) return std::exchange(spare_nodes_, spare_nodes_->newer);
+    if (node_room_.size() < sizeof(logged_chunk)) node_room_ = take_memory(16 * kibibyte);
+    std::byte* const place = carve(node_room_, sizeof(logged_chunk));
+    return place != nullptr ? new (place) logged_chunk : nullptr;
+  }
+  void recycle(logged_chunk* node) noexcept { node->newer = std::exchange(spare_nodes_, node); }
+
+  journal_file* file_;
+  storage_spec const* storage_;
+  std::uint64_t limit_ = 0, in_memory_ = 0;
+
+  // The chunks for threads.
+  free_chunks free_;
+  std::span<std::byte> unused_;
+  logged_chunk* mapped_ = nullptr;
+
+  // The log.
+  logged_chunk *oldest_ = nullptr, *newest_ = nullptr, *free_extents_ = nullptr;
+  logged_chunk* spare_nodes_ = nullptr;
+  std::span<std::byte> node_room_;
+  open_extent extent_;
+  int descriptor_ = -1;  // for a snapshot, which reads without the lock
+  bool overwrites_ = true, is_held_ = false, has_failed_ = false, is_full_ = false;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+#endif
+
+#endif  // store/journal/chunk_journal.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
 /// Writes a journal's events into the files of a rotation. Each file is written whole, and only
 /// then do its events leave the journal, so a crash loses none. The keeper's lock guards it.
 class journal_parts {
@@ -23297,6 +23744,7 @@ class journal_parts {
   struct source {
     engine_parts const* parts;
     catalog_header const* header;
+    chunk_journal const* log;
     rotation_rule rule;
   };
 
@@ -23304,6 +23752,7 @@ class journal_parts {
       : rotated(from.rule.keep),
         parts_(from.parts),
         header_(from.header),
+        log_(from.log),
         rule_(from.rule),
         written_(platform::load_acquire(header_->log_end)) {
     begin_part();
@@ -23313,16 +23762,17 @@ class journal_parts {
 
   /// An idle program makes no files, so that empty ones do not push out the others.
   TRACELET_DETAIL_COLD bool is_due() const noexcept {
-    if (platform::steady_ns() < retry_at_ns_ || parts_->settings->phase() != schedule::phase::active)
+    if (platform::steady_ns() < retry_at_ns_ ||
+        parts_->settings->phase() != schedule::phase::active)
       return false;
     bool const is_old = rule_.every_ns != 0 && platform::steady_ns() - began_ns_ >=
                                                    static_cast<std::uint64_t>(rule_.every_ns);
-    return is_full() || (is_old && has_events());
+    return is_full() || log_->is_full() || (is_old && has_events());
   }
 
   /// Whether the log holds more than one file's worth.
   TRACELET_DETAIL_COLD bool is_full() const noexcept {
-    return rule_.size != 0 && platform::load_acquire(header_->log_end) - written_ > part_bytes();
+    return platform::load_acquire(header_->log_end) - written_ > part_bytes();
   }
 
   /// `ends_trace` if the spans that are open go on in no other.
@@ -23343,8 +23793,12 @@ class journal_parts {
   std::uint64_t dropped = 0;
 
  private:
-  std::uint64_t part_bytes() const noexcept {
-    return static_cast<std::uint64_t>(static_cast<double>(rule_.size) / growth_);
+  /// Well within the journal's limit, so that it has room while a file is written.
+  TRACELET_DETAIL_COLD std::uint64_t part_bytes() const noexcept {
+    auto const wanted = rule_.size != 0
+                            ? static_cast<std::uint64_t>(static_cast<double>(rule_.size) / growth_)
+                            : memory_limit;
+    return wanted < log_->limit() / 4 ? wanted : log_->limit() / 4;
   }
 
   TRACELET_DETAIL_INLINE bool has_events() const noexcept {
@@ -23389,10 +23843,11 @@ class journal_parts {
     if (!result) return result;
 
     dropped += taken.totals.dropped;
+    // First, or after a kill the journal would stand for this part without having its events.
+    begin_part();
     parts_->store->consume(taken, !ends_trace);
     parts_->start_next_file(taken, !ends_trace);
     complete_from_ns_ = taken.to_ns(taken.last_ticks);
-    begin_part();
     rotated.remove_oldest();
     rotated.add(paths);
     std::uint64_t const bytes = taken.logged_end - std::exchange(written_, taken.logged_end);
@@ -23404,6 +23859,7 @@ class journal_parts {
 
   engine_parts const* parts_;
   catalog_header const* header_;
+  chunk_journal const* log_;
   rotation_rule rule_;
   per_process<drain> events_;
   std::uint64_t written_;  // a position in the log
@@ -23433,7 +23889,7 @@ class writer_thread {
   /// Its work, which it does when it is woken, and at least every `interval_ns`.
   class task {
    public:
-    /// `is_last` if the thread ends after this, until `wake` starts another.
+    /// `is_last` if the thread may end after this, until `wake` starts another.
     virtual void run(bool is_last) noexcept = 0;
 
    protected:
@@ -23472,7 +23928,8 @@ class writer_thread {
     if (platform::load_relaxed(runs_) || parts_->settings->is_closed()) return;
     worker_.join();
     platform::store_relaxed(runs_, true);
-    if (!worker_.start(&work, this)) say({TRACELET_DETAIL_TEXT("cannot start the writer's thread")});
+    if (!worker_.start(&work, this))
+      say({TRACELET_DETAIL_TEXT("cannot start the writer's thread")});
   }
 
   TRACELET_DETAIL_COLD static void* work(void* argument) noexcept {
@@ -23481,8 +23938,10 @@ class writer_thread {
     for (bool is_last = false; !is_last;) {
       self.worker_.sleep(interval_ns);
       if (self.parts_->settings->is_closed()) break;
-      is_last = self.retire_if_alone();
-      self.task_->run(is_last);
+      bool const is_idle = self.is_alone(*self.parts_->store->lock());
+      self.task_->run(is_idle);
+      // Only now, since a thread that starts another waits for this one.
+      is_last = is_idle && self.retire_if_alone();
     }
     platform::store_relaxed(self.locals_, nullptr);
     return nullptr;
@@ -23492,9 +23951,14 @@ class writer_thread {
   /// has left by pthread_exit. Under the store's lock, so that a new thread starts another.
   TRACELET_DETAIL_INLINE bool retire_if_alone() noexcept {
     trace_store::locked const chunks = parts_->store->lock();
-    bool const is_alone = chunks->state().threads == 0;
-    if (is_alone) platform::store_relaxed(runs_, false);
-    return is_alone;
+    if (!is_alone(*chunks)) return false;
+    platform::store_relaxed(runs_, false);
+    return true;
+  }
+
+  /// Its own callbacks may have recorded.
+  bool is_alone(chunk_store const& chunks) const noexcept {
+    return chunks.state().threads == (locals_->own != nullptr ? 1U : 0U);
   }
 
   engine_parts const* parts_;
@@ -23700,8 +24164,8 @@ struct logged_header {
   std::uint64_t position;  // counts the bytes that were ever logged, from 1
   std::uint64_t thread, index, events_before;
   std::uint32_t extent_size, size, carried;
-  std::uint32_t tag;    // where a `chunk` has its address, which is never odd
-  std::uint64_t ticks;  // no event in it is later
+  std::uint32_t tag;     // where a `chunk` has its address, which is never odd
+  std::uint64_t ticks;   // no event in it is later
   std::uint64_t length;  // to the next chunk of its extent
 };
 inline constexpr std::uint32_t logged_tag = 0x474F'4C21;
@@ -23712,7 +24176,7 @@ static_assert(sizeof(void*) != 8 ||
                sizeof(thread_block) == 320 && sizeof(site_entry) == 32 &&
                sizeof(fact_entry) == 32 && sizeof(async_slot) == 40 && sizeof(async_end) == 32));
 static_assert(sizeof(void*) != 8 || (sizeof(logged_header) == sizeof(chunk) &&
- offsetof(logged_header, tag) == offsetof(chunk, address)));
+                                     offsetof(logged_header, tag) == offsetof(chunk, address)));
 // A reader of a live file fetches these two alone.
 static_assert(offsetof(thread_block, position) == 0 && offsetof(chunk, sequence) == 0);
 // Records are 8 bytes apart, and an open span's entry lies in the room kept for its end.
@@ -23751,7 +24215,10 @@ class journal_file final : public catalog_source {
     file_.overwrite_in_place();
     platform::mapped_file::file_system const disk = file_.look_at_file_system();
     is_in_memory_ = disk.is_memory;
-    int error = must_be_safe && !disk.is_safe ? ENOTSUP : !can_spare(mebibyte) ? ENOSPC : 0;
+    // With less room it would keep less than the output can hold.
+    int error = must_be_safe && !disk.is_safe        ? ENOTSUP
+                : !can_spare(last_part_of(disk) / 4) ? ENOSPC
+                                                     : 0;
     first_->state = journal_state::being_made;
     first_->file_size = 0;
     for (catalog_header* part = first_; part != nullptr && error == 0; part = part->next) {
@@ -23770,9 +24237,11 @@ class journal_file final : public catalog_source {
     return error;
   }
 
-  /// Unless another file has taken its name.
-  TRACELET_DETAIL_COLD void remove() noexcept {
-    if (file_.lies_at(path.c_str())) platform::remove_file(path.c_str());
+  /// False if someone has removed or replaced it.
+  bool has_its_name() const noexcept { return file_.lies_at(path.c_str()); }
+
+  TRACELET_DETAIL_COLD void remove() const noexcept {
+    if (has_its_name()) platform::remove_file(path.c_str());
   }
 
   /// Whether the disk can give this much more. Half of what it has is left to the output, and its
@@ -23780,7 +24249,7 @@ class journal_file final : public catalog_source {
   TRACELET_DETAIL_COLD bool can_spare(std::size_t size) noexcept {
     if (!is_usable()) return false;
     platform::mapped_file::file_system const disk = file_.look_at_file_system();
-    std::uint64_t const last_part = disk.size < 4096 * mebibyte ? disk.size / 16 : 256 * mebibyte;
+    std::uint64_t const last_part = last_part_of(disk);
     return disk.free >= size + (size_ > last_part ? size_ : last_part);
   }
 
@@ -23813,9 +24282,15 @@ class journal_file final : public catalog_source {
     // The file would be unreadable with a part of its catalog elsewhere.
     if (pages == nullptr && !is_usable()) pages = platform::take_pages(size, false);
     if (pages == nullptr) return {};
-    auto* const part = new (pages) catalog_header{
-        {}, mapped_version, journal_state::in_use, reinterpret_cast<std::uintptr_t>(pages),
-        size, nullptr, 1, 1, 0};
+    auto* const part = new (pages) catalog_header{{},
+                                                  mapped_version,
+                                                  journal_state::in_use,
+                                                  reinterpret_cast<std::uintptr_t>(pages),
+                                                  size,
+                                                  nullptr,
+                                                  1,
+                                                  1,
+                                                  0};
     platform::keep_order();
     std::memcpy(part->magic, mapped_magic.data(), sizeof part->magic);
     (first_ != nullptr ? last_->next : first_) = part;
@@ -23859,6 +24334,10 @@ class journal_file final : public catalog_source {
   }
 
  private:
+  static std::size_t last_part_of(platform::mapped_file::file_system disk) noexcept {
+    return disk.size < 4096 * mebibyte ? disk.size / 16 : 256 * mebibyte;
+  }
+
   TRACELET_DETAIL_COLD bool is_usable() noexcept {
     return file_.is_still_ours() || (is_open() && file_.reopen(path.c_str(), 0) == 0);
   }
@@ -23898,10 +24377,19 @@ class chunk_journal final : public chunk_log, segment_source {
     overwrites_ = overwrites;
   }
 
+  std::uint64_t limit() const noexcept { return limit_; }
+  /// Whether it has refused a chunk since the last snapshot. It needs no lock.
+  bool is_full() const noexcept { return platform::load_relaxed(is_full_); }
+
   TRACELET_DETAIL_COLD std::span<std::byte> take_chunk(std::size_t size) noexcept override {
     std::byte* memory = free_.take(size);
-    if (memory != nullptr) return {memory, size};
+    if (memory != nullptr) {
+      // Once the system has written a page to the disk, the next store faults. Here that is timed.
+      platform::touch_pages(memory, size);
+      return {memory, size};
+    }
     if ((memory = carve(unused_, size)) == nullptr) {
+      if (is_full()) return {};  // or each thread that ends would keep one
       std::size_t mapped = size;
       if ((memory = file_->map_more(mapped)) == nullptr) return take_memory(size);
       // For a forked child, which must not keep its parent's file alive.
@@ -23920,8 +24408,8 @@ class chunk_journal final : public chunk_log, segment_source {
   TRACELET_DETAIL_COLD bool add(chunk_store& store, thread_block& block) noexcept override {
     catalog_header& header = *file_->header();
     chunk& full = *block.last;
-    logged_header copy{header.log_end, full.thread, full.index, full.events_before, 0,
-                       published_size(block), full.carried, logged_tag, store.clock.now(), 0};
+    logged_header copy{header.log_end,        full.thread,  full.index, full.events_before, 0,
+                       published_size(block), full.carried, logged_tag, store.clock.now(),  0};
     // With its last few bytes, since writes of whole and aligned pages are much faster.
     copy.length = copy.size > full.size / 8 * 7 ? full.size : copy.size;
     logged_chunk* const added = make_node();
@@ -23934,6 +24422,7 @@ class chunk_journal final : public chunk_log, segment_source {
     do {
       if (extent_.size - extent_.used < copy.length && !next_extent(store, *added)) {
         recycle(added);
+        platform::store_relaxed(is_full_, true);
         return false;
       }
     } while (!write(*added, copy, full.bytes()));
@@ -23952,6 +24441,7 @@ class chunk_journal final : public chunk_log, segment_source {
     platform::mapped_file const* const file = file_->access();
     descriptor_ = file != nullptr ? file->descriptor() : -1;
     taken.source = this;
+    bool const may_cut = file_->has_its_name();  // or no file would have the rest
     std::uint64_t const end = file_->header()->log_end;
     taken.logged_end = end;
     for (logged_chunk const* node = oldest_; node != nullptr; node = node->newer) {
@@ -23959,9 +24449,7 @@ class chunk_journal final : public chunk_log, segment_source {
         taken.logged_end = node->position;
         break;
       }
-      // Where no file would have the rest, nothing is left out.
-      if (file == nullptr || node->owner == nullptr || end - node->position <= taken.log_limit)
-        continue;
+      if (!may_cut || node->owner == nullptr || end - node->position <= taken.log_limit) continue;
       taken.first_logged = node->position + 1;
       taken.totals.overwritten_until = node->ticks | ticks_present;
     }
@@ -23969,6 +24457,7 @@ class chunk_journal final : public chunk_log, segment_source {
 
   TRACELET_DETAIL_COLD void let_go() noexcept override {
     is_held_ = false;
+    platform::store_relaxed(is_full_, false);
     while (oldest_ != nullptr && !is_oldest_extent_used()) {
       logged_chunk& extent = *free_oldest_extent();
       platform::mapped_file const* const file = file_->access();
@@ -24014,14 +24503,16 @@ class chunk_journal final : public chunk_log, segment_source {
   }
 
   /// False if the file has failed, which gives the extent up.
-  TRACELET_DETAIL_INLINE bool write(logged_chunk& node, logged_header& header, std::byte* bytes) noexcept {
+  TRACELET_DETAIL_INLINE bool write(logged_chunk& node, logged_header& header,
+                                    std::byte* bytes) noexcept {
     header.extent_size = extent_.size;
     if (extent_.memory != nullptr) {
       node.records.data = extent_.memory + extent_.used;
       std::memcpy(extent_.memory + extent_.used, bytes, header.size);
     } else if (platform::mapped_file const* const file = file_->access();
                file == nullptr ||
-               file->write_at(extent_.offset + extent_.used, {reinterpret_cast<std::byte*>(&header), sizeof header},
+               file->write_at(extent_.offset + extent_.used,
+                              {reinterpret_cast<std::byte*>(&header), sizeof header},
                               {bytes + sizeof header, header.length - sizeof header}) != 0) {
       has_failed_ = true;
       extent_ = {};
@@ -24039,8 +24530,8 @@ class chunk_journal final : public chunk_log, segment_source {
         free_extents_ = free->newer;
         extent_ = {const_cast<std::byte*>(free->records.data), free->records.file_offset,
                    free->extent_size};
-        if (free->is_hole && !(file_->can_spare(extent_.size) &&
-                               file_->reserve(extent_.offset, extent_.size)))
+        if (free->is_hole &&
+            !(file_->can_spare(extent_.size) && file_->reserve(extent_.offset, extent_.size)))
           extent_ = {};
         recycle(free);
       } else if (!grow(store.largest_chunk)) {
@@ -24073,7 +24564,8 @@ class chunk_journal final : public chunk_log, segment_source {
 
   TRACELET_DETAIL_INLINE void overwrite_oldest(chunk_store& store) noexcept {
     for (logged_chunk* node = oldest_; is_in_oldest_extent(node); node = node->newer) {
-      if (node->owner != nullptr) store.entries.root().overwritten_until = node->ticks | ticks_present;
+      if (node->owner != nullptr)
+        store.entries.root().overwritten_until = node->ticks | ticks_present;
       release(store, *node);
     }
     free_oldest_extent();
@@ -24138,7 +24630,7 @@ class chunk_journal final : public chunk_log, segment_source {
   std::span<std::byte> node_room_;
   open_extent extent_;
   int descriptor_ = -1;  // for a snapshot, which reads without the lock
-  bool overwrites_ = true, is_held_ = false, has_failed_ = false;
+  bool overwrites_ = true, is_held_ = false, has_failed_ = false, is_full_ = false;
 };
 
 }  // namespace detail
@@ -24172,7 +24664,7 @@ class journal_keeper final : public keeper, writer_thread::task, path_list::list
   }
 
   void on_refill(bool /*should_drain*/) noexcept override {
-    if (rule_.is_set()) writer_.wake(rule_.size != 0);
+    if (rule_.is_set()) writer_.wake(true);
   }
 
   void on_close() noexcept override { writer_.join(); }
@@ -24247,8 +24739,9 @@ class journal_keeper final : public keeper, writer_thread::task, path_list::list
     // have them all.
     bool const overwrites = (file_.is_open() || limit != 0) && !rule_.is_set();
     bool const is_on_disk = file_.is_open() && !file_.is_in_memory();
-    std::uint64_t const bytes =
-        limit != 0 ? static_cast<std::uint64_t>(limit) : is_on_disk ? disk_limit : memory_limit;
+    std::uint64_t const bytes = limit != 0   ? static_cast<std::uint64_t>(limit)
+                                : is_on_disk ? disk_limit
+                                             : memory_limit;
     auto const part = static_cast<std::uint64_t>(rule_.size);
 
     trace_store::locked const chunks = parts_.store->lock();
@@ -24265,15 +24758,17 @@ class journal_keeper final : public keeper, writer_thread::task, path_list::list
     if (std::int64_t given = 0; parse_size(text, given) && given != 0) {
       limit = given;
     } else if (!text.empty()) {
-      say({"TRACELET_LIMIT=", text, TRACELET_DETAIL_TEXT(" is ignored: write a size, such as 64M")});
+      say({"TRACELET_LIMIT=", text,
+           TRACELET_DETAIL_TEXT(" is ignored: write a size, such as 64M")});
     }
 
     rotation_rule const rule = rotation_rule::from_environment();
     if (!rule.is_set() || file_.header() == nullptr) return;
     ignore_exceptions([&] {
       if (name_.output_path().empty())
-        return say({TRACELET_DETAIL_TEXT("TRACELET_ROTATE is ignored: the output is no regular file")});
-      journal_parts::source const from{&parts_, file_.header(), rule};
+        return say(
+            {TRACELET_DETAIL_TEXT("TRACELET_ROTATE is ignored: the output is no regular file")});
+      journal_parts::source const from{&parts_, file_.header(), &log_, rule};
       rotation_.make(from);
       rule_ = rule;
     });
@@ -24289,7 +24784,8 @@ class journal_keeper final : public keeper, writer_thread::task, path_list::list
         inside_tracer const inside(*parts_.plan);
         platform::lock const held(mutex_);
         if ((is_due = rotation_->is_due())) result = rotation_->write(false);
-        finished.has_said_failure = is_due && std::exchange(said_code_, result.code()) == result.code();
+        finished.has_said_failure =
+            is_due && std::exchange(said_code_, result.code()) == result.code();
         ignore_exceptions([&] { rotation_->rotated.announce(finished); });
       }
       parts_.files->announce({write_reason::window}, result, finished);
@@ -24323,8 +24819,9 @@ class journal_keeper final : public keeper, writer_thread::task, path_list::list
                                        status const& written) noexcept override {
     stays_ = request.why == write_reason::final;
     say({path_of(written),
-         TRACELET_DETAIL_TEXT(" is partial: no viewer opens more than its newest 256 MiB of events. "
-                              "The commands read them all from "),
+         TRACELET_DETAIL_TEXT(
+             " is partial: no viewer opens more than its newest 256 MiB of events. "
+             "The commands read them all from "),
          file_.path});
   }
 
@@ -24393,7 +24890,7 @@ class writer_thread {
   /// Its work, which it does when it is woken, and at least every `interval_ns`.
   class task {
    public:
-    /// `is_last` if the thread ends after this, until `wake` starts another.
+    /// `is_last` if the thread may end after this, until `wake` starts another.
     virtual void run(bool is_last) noexcept = 0;
 
    protected:
@@ -24432,7 +24929,8 @@ class writer_thread {
     if (platform::load_relaxed(runs_) || parts_->settings->is_closed()) return;
     worker_.join();
     platform::store_relaxed(runs_, true);
-    if (!worker_.start(&work, this)) say({TRACELET_DETAIL_TEXT("cannot start the writer's thread")});
+    if (!worker_.start(&work, this))
+      say({TRACELET_DETAIL_TEXT("cannot start the writer's thread")});
   }
 
   TRACELET_DETAIL_COLD static void* work(void* argument) noexcept {
@@ -24441,8 +24939,10 @@ class writer_thread {
     for (bool is_last = false; !is_last;) {
       self.worker_.sleep(interval_ns);
       if (self.parts_->settings->is_closed()) break;
-      is_last = self.retire_if_alone();
-      self.task_->run(is_last);
+      bool const is_idle = self.is_alone(*self.parts_->store->lock());
+      self.task_->run(is_idle);
+      // Only now, since a thread that starts another waits for this one.
+      is_last = is_idle && self.retire_if_alone();
     }
     platform::store_relaxed(self.locals_, nullptr);
     return nullptr;
@@ -24452,9 +24952,14 @@ class writer_thread {
   /// has left by pthread_exit. Under the store's lock, so that a new thread starts another.
   TRACELET_DETAIL_INLINE bool retire_if_alone() noexcept {
     trace_store::locked const chunks = parts_->store->lock();
-    bool const is_alone = chunks->state().threads == 0;
-    if (is_alone) platform::store_relaxed(runs_, false);
-    return is_alone;
+    if (!is_alone(*chunks)) return false;
+    platform::store_relaxed(runs_, false);
+    return true;
+  }
+
+  /// Its own callbacks may have recorded.
+  bool is_alone(chunk_store const& chunks) const noexcept {
+    return chunks.state().threads == (locals_->own != nullptr ? 1U : 0U);
   }
 
   engine_parts const* parts_;
@@ -25704,7 +26209,8 @@ class stream_keeper final : public keeper, writer_thread::task, path_list::liste
     for (open_outputs::entry const& e : stream_->part()->entries()) {
       if (e.file == nullptr) continue;
       if (request.sink != nullptr) return copy_stream(e, stream_->describe(), *request.sink);
-      bool const is_first = parts_.plan->outputs.size() == 1 || e.spec == parts_.files->first_file_output();
+      bool const is_first =
+          parts_.plan->outputs.size() == 1 || e.spec == parts_.files->first_file_output();
       checked_status copied =
           request.path.empty() ? e.file->result() : copy_file(e, request, finished);
       if (result && (is_first || !copied)) result = std::move(copied);
@@ -25715,7 +26221,8 @@ class stream_keeper final : public keeper, writer_thread::task, path_list::liste
 
   checked_status copy_file(open_outputs::entry const& from, write_request const& request,
                            path_list& finished) {
-    text_buffer const path = parts_.files->path_for(parts_.plan->outputs.size() == 1 ? parts_.plan->outputs[0] : *from.spec, request);
+    text_buffer const path = parts_.files->path_for(
+        parts_.plan->outputs.size() == 1 ? parts_.plan->outputs[0] : *from.spec, request);
     if (platform::follow_links(path.c_str()).view() == from.file->location()) {
       return from.file->result();
     }

@@ -50,10 +50,12 @@ rapidjson::Value const& trace() {
   return parsed;
 }
 
-std::vector<rapidjson::Value const*> events(char const* phase) {
+/// Without the tracer's own spans, which a busy machine may cause at any time.
+std::vector<rapidjson::Value const*> events(char const* phase, bool only_the_tracers = false) {
   std::vector<rapidjson::Value const*> found;
   for (rapidjson::Value const& event : trace()["traceEvents"].GetArray()) {
-    if (event["ph"] == phase) found.push_back(&event);
+    if (event["ph"] == phase && (event["cat"] == "tracelet") == only_the_tracers)
+      found.push_back(&event);
   }
   return found;
 }
@@ -64,7 +66,7 @@ long long nanoseconds(rapidjson::Value const& microseconds) {
 
 /// The rows of Perfetto's answer. The import must have no problems.
 std::string ask_perfetto(std::string const& query) {
-  std::size_t const slices = events("X").size() + events("i").size();
+  std::size_t const slices = events("X").size() + events("X", true).size() + events("i").size();
   cli_test::result const answer = cli_test::run(
       "node '" TRACELET_SHARED_DIR "/viewers/perfetto_sql.mjs' --slices=" + std::to_string(slices) +
       " trace-demo.json \"" + query + '"');
@@ -110,7 +112,7 @@ TEST_SUITE_BEGIN("viewer" * doctest::skip(no_viewer));
 TEST_CASE("Perfetto shows each span at its time and depth, on its thread") {
   std::istringstream rows(ask_perfetto(
       "select s.name, ts, dur, depth, tid from slice s join thread_track t on t.id = track_id "
-      "join thread using (utid) order by tid, ts, depth"));
+      "join thread using (utid) where s.name != 'tracelet: journal' order by tid, ts, depth"));
   auto written = events("X");
   std::ranges::sort(written, {}, [](auto* event) {
     return std::tuple((*event)["tid"].GetInt64(), nanoseconds((*event)["ts"]),

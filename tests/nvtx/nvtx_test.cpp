@@ -9,7 +9,7 @@ using namespace cli_test;
 std::vector<csv_row> spans_of(std::string const& settings, std::string const& words = "") {
   result const done = run(settings + " tracelet record -o nvtx.json -- nvtx-program" + words);
   REQUIRE_MESSAGE(done.status == 0, done.err);
-  return parse_csv(run("tracelet convert nvtx.json --flatten -o -").out);
+  return parse_csv(run("tracelet convert nvtx.json --flatten --category nvtx,library -o -").out);
 }
 
 TEST_CASE("record finds the library, and a program's NVTX calls become its trace") {
@@ -18,7 +18,9 @@ TEST_CASE("record finds the library, and a program's NVTX calls become its trace
   csv_row const outer = row_named(spans, "outer"), registered = row_named(spans, "registered");
   CHECK(outer.at("category") == "nvtx");
   CHECK(outer.at("thread") == "named late");
-  CHECK(row_named(spans, "wide \xC3\xA9\xF0\x9F\x98\x80").at("parent_id") == outer.at("span_id"));
+  // The other domain's range outlives it.
+  CHECK(row_named(spans, "wide \xC3\xA9\xF0\x9F\x98\x80").at("async") == "true");
+  CHECK(registered.at("parent_id") == outer.at("span_id"));
   CHECK(registered.at("category") == "library");
   CHECK(registered.at("arg.category") == "copies");
   CHECK(std::stod(registered.at("arg.payload")) == -5);

@@ -233,8 +233,9 @@ void leave_traces() {
 
 }  // namespace
 
-/// With the argument "leave", it only leaves traces to be written at exit.
-int main(int argc, [[maybe_unused]] char** argv) {
+/// With the argument "leave", it only leaves traces to be written at exit. With "die", it then
+/// ends without writing them.
+int main(int argc, char** argv) {
 #if defined(__linux__) && !defined(__LP64__)
   if (argc == 2 && std::string_view(argv[1]) == "large") return write_large_file();
 #endif
@@ -250,4 +251,5 @@ int main(int argc, [[maybe_unused]] char** argv) {
     check_failure();
   }
   leave_traces();
+  if (argc == 2 && std::string_view(argv[1]) == "die") std::_Exit(0);
 }

@@ -41,6 +41,14 @@ if [ "$system" = linux ] || [ "$system" = linux32 ]; then
   grep -q '"thread_name".*"name":"christened"' named/program*.json
 fi
 
+# The fifth byte of an ELF file is 2 for 64 bits, which the journal needs.
+if [ "$system" = linux ] && [ "$(od -An -tu1 -j4 -N1 "$program")" -eq 2 ]; then
+  rm -r exit
+  "$@" "$program" die
+  [ ! -e exit/kept.json ]
+  grep -q 'in a named thread' exit/kept.json.tracelet
+fi
+
 if [ "$system" = linux32 ]; then
   "$@" "$program" large
   [ "$(stat -c %s large.ballast)" = $((2049 * 1024 * 1024)) ]

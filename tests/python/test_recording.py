@@ -331,7 +331,8 @@ def test_a_span_that_is_open_at_a_fork_counts_once(run):
     done = run("""
         import multiprocessing
         with tracelet.span("epoch"):
-            worker = multiprocessing.get_context("fork").Process(target=tracelet.span("item")(int))
+            work = tracelet.span("item")(lambda: None)
+            worker = multiprocessing.get_context("fork").Process(target=work)
             worker.start()
             worker.join()
     """)

@@ -55,7 +55,8 @@ pid_t start(std::function<void()> const& body, settings const& given) {
   dup2(open(errors_path().c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND, 0666), STDERR_FILENO);
   for (char const* const name :
        {"TRACELET", "TRACELET_FILTER", "TRACELET_SCHEDULE", "TRACELET_TENSORS", "TRACELET_SIGNALS",
-        "TRACELET_ROTATE", "TRACELET_LIMIT", "RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID"}) {
+        "TRACELET_ROTATE", "TRACELET_LIMIT", "RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK",
+        "SLURM_PROCID"}) {
     unsetenv(name);
   }
   setenv("TRACELET_OUTPUT", "out.json", 1);

@@ -64,6 +64,10 @@ inline constexpr bool thread_sanitized = true;
 inline constexpr bool thread_sanitized = false;
 #endif
 
+/// UndefinedBehaviorSanitizer opens a pipe to check a virtual call, and reports a fault if it
+/// cannot.
+inline constexpr bool needs_descriptors = sanitized && !thread_sanitized;
+
 /// Leaves TRACELET_OUTPUT unset.
 inline settings const no_output_setting{{"TRACELET_OUTPUT", ""}};
 

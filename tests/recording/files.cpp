@@ -163,9 +163,9 @@ void check_failed_write(int code, void (*spoil)(), void (*mend)()) {
     mend();
     EXPECT(plain::dump("second.json"));
   });
-  CHECK(result.errors ==
-        "tracelet: cannot write out.json: " + std::string(std::strerror(code)) + "\ntracelet: the events stay in " +
-        (std::filesystem::current_path() / "out.json.tracelet\n").string());
+  CHECK(result.errors == "tracelet: cannot write out.json: " + std::string(std::strerror(code)) +
+                             "\ntracelet: the events stay in " +
+                             (std::filesystem::current_path() / "out.json.tracelet\n").string());
   CHECK(files() == lines{"out.json", "out.json.tracelet", "second.json"});
   CHECK(read_file("out.json") == "earlier");
   CHECK(trace_file("second.json").items.size() == 1000);

@@ -117,7 +117,8 @@ TEST_CASE("rotation removes only its own files, and stays flat") {
   CHECK(std::stoi(trace_file(left[0]).other.at("part")) > (sanitized ? 100 : 1000));
 }
 
-TEST_CASE("an earlier run's files stay, though this run cannot open them") {
+TEST_CASE("an earlier run's files stay, though this run cannot open them" *
+          doctest::skip(needs_descriptors)) {
   void (*const obstacles[])() = {
       [] {
         rlimit const none{0, 1024};

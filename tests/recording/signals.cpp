@@ -51,7 +51,8 @@ TEST_CASE("unasked, there is no handler or thread, and no descriptor but the jou
     long const threads = entries_in("/proc/self/task");
     long const descriptors = entries_in("/proc/self/fd");
     record_numbered<plain>(1);
-    EXPECT(entries_in("/proc/self/task") == threads && entries_in("/proc/self/fd") == descriptors + 1);
+    EXPECT(entries_in("/proc/self/task") == threads &&
+           entries_in("/proc/self/fd") == descriptors + 1);
     for (int const number : {SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2})
       EXPECT(signal(number, SIG_DFL) == SIG_DFL);
   });

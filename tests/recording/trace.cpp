@@ -40,7 +40,8 @@ std::string as_json(std::string const& path) {
   } json;
   scratch memory;
   json_writer writer(json, memory);
-  if (std::istringstream packed(path.ends_with(".tracelet.gz") ? bytes : ""); packed.view().starts_with(mapped_magic)) {
+  if (std::istringstream packed(path.ends_with(".tracelet.gz") ? bytes : "");
+      packed.view().starts_with(mapped_magic)) {
     read_mapped(packed, writer);
   } else if (bytes.starts_with(mapped_magic)) {
     std::ifstream in;

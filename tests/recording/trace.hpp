@@ -28,7 +28,7 @@ struct item {
 struct trace_file {
   explicit trace_file(std::string const& path = "out.json");
 
-  std::vector<item> items;  // in the file's order; an async pair is one item, with phase 'b'
+  std::vector<item> items;   // in the file's order; an async pair is one item, with phase 'b'
   std::vector<item> delays;  // the tracer's own spans, which a busy machine may cause at any time
   std::map<std::int64_t, std::string> thread_names;
   std::map<std::string, std::string> other;  // as JSON: the top-level keys, and those of otherData

@@ -105,8 +105,11 @@ inline constexpr field dump_mark{field_kind::boolean, "dump", 1};
 /// A detail of a file that has only the newest of its journal's events.
 inline constexpr field partial_mark{field_kind::boolean, "partial", 1};
 
-/// A detail of a journal: the name, without its folder, of the output that it stands for.
+/// A detail of a run with a journal: the name, without its folder, of the output it is kept for.
 inline constexpr std::string_view output_key = "output";
+
+/// A detail of a process that is part of another's run, though it may have a start of its own.
+inline constexpr field worker_mark{field_kind::boolean, "worker", 1};
 
 /// Details of the files of a rotation: which of them this is, from 1, and that the next one has the
 /// spans that are still open.

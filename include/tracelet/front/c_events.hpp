@@ -12,13 +12,14 @@ namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
-/// The C spans that a thread has begun at its latest reading of the clock. It is shared between
-/// modules, as the trace is.
+/// The C spans that a thread has begun at its latest reading of the clock.
+struct TRACELET_DETAIL_SHARED spans_at_tick {
+  std::uint32_t tick, count;
+};
+
+/// It is shared between modules, as the trace is.
 template <class Key>
 struct TRACELET_DETAIL_SHARED c_state {
-  struct spans_at_tick {
-    std::uint32_t tick, count;
-  };
   static inline constinit thread_local spans_at_tick latest{};
 };
 
@@ -64,7 +65,7 @@ class c_events {
     if (site == nullptr) return {};
     async_slot* const slot = writer::begin_async(site->words.head);
     if (slot == nullptr) return {};
-    return {slot->id | async_flag, reinterpret_cast<std::uintptr_t>(slot)};
+    return {platform::load_relaxed(slot->id) | async_flag, reinterpret_cast<std::uintptr_t>(slot)};
   }
 
   /// A handle can be copied, and so ended twice. The first end counts.

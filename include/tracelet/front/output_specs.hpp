@@ -2,6 +2,7 @@
 
 #include <tracelet/base/scratch.hpp>
 #include <tracelet/event/event_sink.hpp>
+#include <tracelet/output/adaptors.hpp>
 #include <tracelet/output/binary.hpp>
 #include <tracelet/output/concept.hpp>
 #include <tracelet/output/json.hpp>
@@ -71,6 +72,7 @@ consteval output_spec describe_output() noexcept {
     spec.make = &make_long_spans<Destination>;
   } else {
     spec.is_binary = std::is_same_v<typename Destination::writer, binary_writer>;
+    spec.is_json = std::is_same_v<typename Destination::writer, json_writer>;
   }
   return spec;
 }
@@ -92,16 +94,18 @@ template <class Writer, fixed_string Suffix, fixed_string Pattern, bool OnDemand
 inline constexpr bool is_one_own_file<type_list<destination<Writer, Suffix, Pattern, OnDemand>>> =
     !Suffix.view().empty();
 
+/// By way of the policies, since nvcc cannot write out a string that one template gave to another.
+template <class... Outputs>
+struct TRACELET_DETAIL_LOCAL formats : output_specs<destinations_t<output::tee<Outputs...>>> {};
+
 template <class Policies>
 TRACELET_DETAIL_INLINE std::span<output_spec const> other_formats() noexcept {
-  using binary = destination<binary_writer, ".tracelet">;
-  using perfetto = destination<perfetto_writer, ".pftrace">;
   if constexpr (!is_one_own_file<typename Policies::destinations>) {
     return {};
   } else if constexpr (Policies::plan.full_chunks == fate::written) {
-    return output_specs<type_list<binary, perfetto>>::all;
+    return formats<output::binary<>, output::perfetto<>>::all;
   } else {
-    return output_specs<type_list<binary, perfetto, destination<json_writer, ".json">>>::all;
+    return formats<output::binary<>, output::perfetto<>, output::json<>>::all;
   }
 }
 

@@ -12,11 +12,6 @@ namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail::platform {
 
-namespace win32 {
-extern "C" __declspec(dllimport) dword __stdcall GetFileAttributesW(wchar_t const*);
-extern "C" __declspec(dllimport) dword __stdcall SetFilePointer(handle, long, long*, dword);
-}  // namespace win32
-
 /// Absolute, with backslashes, and with devices such as NUL under `\\.\`.
 TRACELET_DETAIL_COLD inline std::wstring full_path(std::string_view path) {
   std::wstring const wide = win32::to_wide(path);

@@ -43,6 +43,7 @@ TRACELET_DETAIL_CALL(handle) GetCurrentProcess();
 TRACELET_DETAIL_CALL(dword) GetCurrentProcessId();
 TRACELET_DETAIL_CALL(dword) GetCurrentThreadId();
 TRACELET_DETAIL_CALL(dword) GetEnvironmentVariableW(wchar_t const*, wchar_t*, dword);
+TRACELET_DETAIL_CALL(dword) GetFileAttributesW(wchar_t const*);
 TRACELET_DETAIL_CALL(dword) GetFullPathNameW(wchar_t const*, dword, wchar_t*, wchar_t**);
 TRACELET_DETAIL_CALL(dword) GetLastError();
 TRACELET_DETAIL_CALL(int) GetModuleHandleExW(dword, wchar_t const*, module_handle*);
@@ -52,6 +53,7 @@ TRACELET_DETAIL_CALL(int) QueryFullProcessImageNameW(handle, dword, wchar_t*, dw
 TRACELET_DETAIL_CALL(int) ReadFile(handle, void*, dword, dword*, _OVERLAPPED*);
 TRACELET_DETAIL_CALL(int) ReleaseMutex(handle);
 TRACELET_DETAIL_CALL(int) SetEvent(handle);
+TRACELET_DETAIL_CALL(dword) SetFilePointer(handle, long, long*, dword);
 TRACELET_DETAIL_CALL(void) Sleep(dword);
 TRACELET_DETAIL_CALL(dword) WaitForSingleObject(handle, dword);
 TRACELET_DETAIL_CALL(int)

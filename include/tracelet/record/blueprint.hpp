@@ -59,7 +59,7 @@ struct output_spec {
   bool on_demand;
   /// Makes the writer in `memory`. Null if there is no room.
   event_sink* (*make)(byte_sink* out, scratch& memory);
-  bool is_binary = false;  // `make` gives a `binary_writer` itself
+  bool is_binary = false, is_json = false;  // `make` gives that writer itself
 };
 
 /// An expression, compiled by the user's regular expression engine.

@@ -81,7 +81,7 @@ struct chunk_room {
   }
   /// What names the open span in a note of this thread.
   TRACELET_DETAIL_INLINE static record target_for(claimed span) noexcept {
-    return is_own(span.block) ? span.start : foreign_target_of(span.start);
+    return is_own(span.block) ? span.start : foreign_target_of(span.start, span.block->tag);
   }
 
   template <site_kind Kind, class Site>

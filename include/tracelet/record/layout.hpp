@@ -19,7 +19,7 @@ namespace detail {
 /// | 0   | the end of its target, or of a scope: the rest is the whole clock, XOR its mark    |
 /// | 10  | an event of the site with this mark and id; its values follow, padded to 8 bytes   |
 /// | 110 | the next record is about the open span that began with this id and `low`           |
-/// | 111 | `epoch_head`, `async_end_head`, or `foreign_head` and an id: another thread's target |
+/// | 111 | `epoch_head`, `async_end_head`, or `foreign_head`, a tag and an id: a foreign target  |
 struct record {
   std::uint32_t low;  // the low half of the clock
   std::uint32_t head;
@@ -101,11 +101,11 @@ constexpr bool is_counted(site_kind kind) noexcept {
 }
 
 constexpr record target_of(record begin) noexcept { return {begin.low, begin.head | target_head}; }
-/// The same for a span that began on another thread. Its end has no mark.
-constexpr record foreign_target_of(record begin) noexcept {
-  return {begin.low, foreign_head | (begin.head & site_id_mask)};
+/// The same for a span that began on the thread with this tag. Its end has no mark.
+constexpr record foreign_target_of(record begin, std::uint8_t tag) noexcept {
+  return {begin.low, foreign_head | std::uint32_t{tag} << 19U | (begin.head & site_id_mask)};
 }
-constexpr bool is_foreign(record r) noexcept { return (r.head & ~site_id_mask) == foreign_head; }
+constexpr bool is_foreign(record r) noexcept { return (r.head & 0xF800'0000U) == foreign_head; }
 
 /// The site's bit in a set that may hold some others by mistake.
 constexpr std::uint64_t site_bit(record begin) noexcept {
@@ -177,7 +177,7 @@ struct alignas(64) thread_block {
   std::ptrdiff_t budget;  // the free bytes, less those kept for the ends of open spans
   std::uint32_t epoch;
   std::uint32_t tid;
-  open_entry* open;  // a stack that grows down through the bytes kept for ends
+  open_entry* open;             // a stack that grows down through the bytes kept for ends
   platform::shared_u64 events;  // rings only
   platform::shared_u64 dropped;
   std::uint64_t async_count;
@@ -203,10 +203,12 @@ struct alignas(64) thread_block {
   open_entry* fence;
   platform::shared_u64 moving_sites;  // other threads have ended this one's spans of these
   std::uint8_t has_strays;
+  std::uint8_t
+      tag;  // tells its spans from others of the same tick; it stays when the block is reused
   std::uint8_t is_inherited;  // from the parent of a fork, whose spans these are
 
   // Written under the store's lock.
-  thread_block** link;  // the pointer that leads to it among the blocks in use
+  thread_block** link;                       // the pointer that leads to it among the blocks in use
   logged_chunk *first_logged, *last_logged;  // in a journal, those before `first`
 };
 
@@ -244,15 +246,15 @@ struct trace_root {
   std::int64_t base_time_ns, rank;
   double clock_cost_ns, clock_resolution_ns;
   std::uint64_t pid;
-  platform::shared_u64 dropped;  // of threads that have no block
-  std::uint64_t overwritten;     // likewise
+  platform::shared_u64 dropped;  // of threads that have no block, less those in earlier files
+  std::uint64_t overwritten;     // of threads that have no block
   // When the last file ended or the process forked, with `ticks_present`.
   platform::shared_u64 cut_ticks;
   site_entry* newest_site;
   fact_entry* facts;
   thread_block* newest_thread;
   std::uint64_t overwritten_until;  // no overwritten event is later than this tick
-  platform::shared_u64 cleared_ticks;  // when events were last taken out, with `ticks_present`
+  std::uint64_t cleared_ticks;      // when events were last taken out, with `ticks_present`
 };
 
 }  // namespace detail

@@ -61,8 +61,8 @@ struct recorder : room_of<Policies> {
                                  ? trace::template request<&services::open_async>(room, size)
                                  : nullptr;
     if (slot != nullptr) {
-      place::template write<site_kind::async_begin>(room, size, nullptr, id_value{slot->id},
-                                                    values...);
+      id_value const id{platform::load_relaxed(slot->id)};
+      place::template write<site_kind::async_begin>(room, size, nullptr, id, values...);
     }
     return slot;
   }

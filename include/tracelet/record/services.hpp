@@ -94,7 +94,7 @@ class services {
                                  std::string_view name) const noexcept = 0;
   virtual void set_metadata(backend& of, field const& fact) const noexcept = 0;
   virtual void set_output(backend& of, std::string_view pattern) const noexcept = 0;
-  /// Names the files as a forked child's, with the pid.
+  /// Names the files as a forked child's, with the pid, and marks them as a worker's.
   virtual void name_files_as_child(backend& of) const noexcept = 0;
   virtual void on_file(backend& of, file_callback* callback) const noexcept = 0;
   virtual checked_status reserve(backend& of, std::size_t bytes) const noexcept = 0;

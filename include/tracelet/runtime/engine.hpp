@@ -75,7 +75,7 @@ class engine final : public backend, platform::signal_listener {
     bool const has_target = block != nullptr || !is_scope;
     if (!is_own) {
       note_moved(origin, begin);
-      begin = foreign_target_of(begin);
+      begin = foreign_target_of(begin, origin.tag);
     } else if (forget_open(origin, begin)) {
       block = &origin;
     }
@@ -141,6 +141,7 @@ class engine final : public backend, platform::signal_listener {
 
   // A fork waits for the short locks, but not for a write: the child just forgets that.
   TRACELET_DETAIL_COLD void before_fork() noexcept override {
+    store_.start_clock();  // a shared start tells the commands that the two are one run
     steering_.before_fork();
     files_.before_fork();
     store_.before_fork();

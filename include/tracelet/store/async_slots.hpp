@@ -42,8 +42,10 @@ inline void fill_slot(async_slot& slot, thread_block& block, record start) noexc
 /// Records the whole span in a chunk that has room for it, and frees its slot.
 inline void append_async_end(thread_block& block, async_slot& slot, std::uint64_t ticks) noexcept {
   auto const site = static_cast<std::uint32_t>(slot.site);
-  async_end const span{{site, async_end_head}, platform::load_relaxed(slot.id) & ~ending_flag,
-                       slot.begin_ticks, ticks};
+  async_end const span{{site, async_end_head},
+                       platform::load_relaxed(slot.id) & ~ending_flag,
+                       slot.begin_ticks,
+                       ticks};
   block.budget -= static_cast<std::ptrdiff_t>(sizeof span);
   platform::store_release(block.position, put_raw(block.position, span));
   platform::store_release(slot.id, 0);

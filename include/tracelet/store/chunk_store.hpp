@@ -28,8 +28,11 @@ class chunk_store {
  public:
   TRACELET_DETAIL_INLINE chunk_store(blueprint const& plan,
                                      std::span<std::byte> catalog_area) noexcept
-      : entries(catalog_area), supply(plan.storage), clock(plan.clock),
-        largest_chunk(plan.storage.plan.largest_chunk), storage_(&plan.storage) {}
+      : entries(catalog_area),
+        supply(plan.storage),
+        clock(plan.clock),
+        largest_chunk(plan.storage.plan.largest_chunk),
+        storage_(&plan.storage) {}
 
   catalog entries;
   chunk_supply supply;
@@ -62,6 +65,7 @@ class chunk_store {
       free_ = block->next;
     } else if ((block = entries.make<thread_block>()) != nullptr) {
       block->older = entries.root().newest_thread;
+      block->tag = block->older != nullptr ? static_cast<std::uint8_t>(block->older->tag + 1) : 0;
       platform::store_release(entries.root().newest_thread, block);
     } else {
       return nullptr;
@@ -165,7 +169,8 @@ class chunk_store {
       block->state = thread_state::free;
       block->is_inherited = 1;
       async_slot* slot = block->first_slot;
-      for (std::uint32_t left = block->slot_count; left != 0; --left, slot = slot->next) slot->id = 0;
+      for (std::uint32_t left = block->slot_count; left != 0; --left, slot = slot->next)
+        slot->id = 0;
     }
     supply.use(supply.pool());
     threads_ = free_ = entries.root().newest_thread = nullptr;

@@ -59,6 +59,10 @@ TRACELET_DETAIL_COLD inline std::uint64_t decode_snapshot(snapshot& from, scratc
     decoder.close_open();
     decoder.reset();
   }
+  // A window has had such spans, as unfinished, and a ring counts them as overwritten.
+  if (from.totals.cleared_ticks != from.totals.cut_ticks && from.totals.cleared_ticks != 0 &&
+      from.totals.overwritten == 0)
+    state.loose.dropped += state.strays.count_lost(from.to_ns(from.totals.cleared_ticks));
   return finish_trace(state);
 }
 

@@ -62,6 +62,7 @@ struct thread_view {
   read_mark mark;
   std::uint32_t tid, first_segment = 0, segment_count = 0;
   text_range name = {};
+  std::uint8_t tag = 0;
   bool dead = false, has_strays = false;
   std::uint64_t moving_sites = 0;
 };
@@ -195,7 +196,7 @@ struct snapshot {
   TRACELET_DETAIL_COLD trace_info describe() noexcept {
     // All the room at once, since a static area cannot reuse what growing leaves behind.
     // And better a short list of sites than no trace: a writer may need this much for each.
-    std::size_t count = facts.size() + notes.size() + 7;
+    std::size_t count = facts.size() + notes.size() + 6;
     std::size_t needed = 0;
     site_view const* last = sites.begin();
     for (; last != sites.end(); ++last) {
@@ -211,7 +212,6 @@ struct snapshot {
     if (totals.overwritten != 0 && totals.overwritten_until != 0) {
       add(integer_field(complete_from_key, to_ns(totals.overwritten_until)));
     }
-    if (totals.cleared_ticks != 0) add(integer_field(since_key, to_ns(totals.cleared_ticks)));
     details_.append(notes);
     add({field_kind::object, "metadata"});
     add_facts(true);

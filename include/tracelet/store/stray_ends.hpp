@@ -32,14 +32,21 @@ TRACELET_DETAIL_COLD inline void give_up_open(thread_block& block, std::size_t i
 /// skipped their ends. False if it is not there.
 TRACELET_DETAIL_COLD inline bool forget_open(thread_block& block, record begin) noexcept {
   std::size_t const count = open_count(block);
-  std::size_t depth = 0;
-  while (depth < count && get_raw<record>(begin_of(block.open[depth], block)) != begin) ++depth;
+  auto const is_at = [&](std::size_t at) {
+    return get_raw<record>(begin_of(block.open[at], block)) == begin;
+  };
+  // Of many that are open side by side, the oldest is the likeliest to end.
+  std::size_t depth = count > 16 && !is_at(0) && is_at(count - 1) ? count - 1 : 0;
+  while (depth < count && !is_at(depth)) ++depth;
   if (depth != 0 || count == 0) platform::store_relaxed(block.has_strays, 1);
   if (depth == count) return false;
-  open_entry* const fence = block.fence;
-  give_up_open(block, depth, depth + 1, all_sites);
-  if (depth == 0 && fence > block.open) block.fence = fence;  // it was in turn
-  if (mark_in(begin) != 0) give_up_open(block, 0, depth, all_sites, true);
+
+  bool const is_scope = mark_in(begin) != 0;
+  block.budget += static_cast<std::ptrdiff_t>(is_scope ? scope_end_size : span_end_size);
+  std::memmove(block.open + 1, block.open, depth * sizeof(open_entry));
+  ++block.open;
+  if (depth != 0 || block.fence < block.open) block.fence = block.open;
+  if (is_scope) give_up_open(block, 0, depth, all_sites, true);
   return true;
 }
 
@@ -55,10 +62,16 @@ inline void note_moved(thread_block& origin, record begin) noexcept {
 /// those spans, which can still end, but are no longer carried along.
 TRACELET_DETAIL_COLD inline bool make_fit(thread_block& block, std::size_t size,
                                           std::size_t chunk_size) noexcept {
+  // Each refill carries them, and a stray's end searches them.
+  constexpr std::size_t many = 32, too_many = 2048;
+  auto const is_crowded = [&](std::size_t most) {
+    return open_count(block) > most || next_chunk_size(block, size) > chunk_size;
+  };
   // Any of these may have ended on another thread.
-  give_up_open(block, 0, open_count(block), platform::load_relaxed(block.moving_sites));
-  while (next_chunk_size(block, size) > chunk_size) {
-    if (size > chunk_size / 4) return false;
+  if (is_crowded(many))
+    give_up_open(block, 0, open_count(block), platform::load_relaxed(block.moving_sites));
+  while (is_crowded(too_many)) {
+    if (size > chunk_size / 4 && open_count(block) <= too_many) return false;
     // As when ends are skipped again and again. The outermost and the innermost spans are the
     // likeliest to be real.
     std::size_t const count = open_count(block);

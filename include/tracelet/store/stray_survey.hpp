@@ -16,7 +16,7 @@ namespace detail {
 /// Only threads that have had strays are surveyed, so no other is read twice.
 class stray_survey {
  public:
-  enum class fact : std::uint8_t { outlived, stays_open, note, end, used };
+  enum class fact : std::uint8_t { moved, stays_open, note, end, used };
 
   struct finding {
     std::uint64_t key;   // a begin's place; for a note or an end, `key_of` its span
@@ -49,19 +49,25 @@ class stray_survey {
                                     std::span<open_span const> open) noexcept {
     if (!thread.has_strays) return;
     serial_ = static_cast<std::int64_t>(thread.serial);
+    tag_ = thread.tag;
+    bool const is_first_look = !position.has_started;
     open_.clear();
     suspects_.clear();
     epoch_ = position.epoch;
-    for (open_span const& span : open) open_.push(span);
+    for (open_span const& span : open) {
+      if (!span.has_ended) open_.push(span);
+    }
     for (segment const& s : from_->segments_of(thread)) {
       std::uint32_t const start = position.move_behind(s);
       if (std::byte const* const data = from_->bytes_of(s)) run(s, data, start);
     }
+    // The ends that would tell may have been overwritten or cleared.
+    bool const lacks_ends =
+        is_first_look && (from_->totals.overwritten != 0 || from_->totals.cleared_ticks != 0);
     for (open_span const& span : open_.all()) {
-      findings_.push({span.place, serial_, fact::stays_open});
-      // A ring may have overwritten the ends that would tell.
-      if (from_->totals.overwritten != 0 && (thread.moving_sites & site_bit(span.begin)) != 0)
-        learn_to_move(span.begin);
+      bool const may_have_moved = lacks_ends && (thread.moving_sites & site_bit(span.begin)) != 0;
+      if (!span.has_ended)
+        findings_.push({span.place, serial_, may_have_moved ? fact::moved : fact::stays_open});
     }
   }
 
@@ -81,14 +87,24 @@ class stray_survey {
   TRACELET_DETAIL_COLD bool is_async(std::uint64_t serial, open_span const& span) const noexcept {
     finding const* const found = find(span.place, static_cast<std::int64_t>(serial));
     return found != nullptr && found->order == static_cast<std::int64_t>(serial) &&
-           (found->what == fact::outlived || moves(span.begin));
+           (found->what == fact::moved || moves(span.begin));
   }
 
   /// The next note that another thread has added to the span, or else its end there, or null.
-  TRACELET_DETAIL_COLD finding* next_for(open_span const& span) const noexcept {
-    finding* found = find(key_of(span.begin), span.start_ns);
+  TRACELET_DETAIL_COLD finding* next_for(open_span const& span, std::uint8_t tag) const noexcept {
+    finding* found = find(key_of(foreign_target_of(span.begin, tag)), span.start_ns);
     while (found != nullptr && found->what == fact::used) found = at(found + 1, found->key);
     return found;
+  }
+
+  /// After all threads: the ends since `since_ns` of spans that moved, and whose begins are gone.
+  TRACELET_DETAIL_INLINE std::uint64_t count_lost(std::int64_t since_ns) const noexcept {
+    std::uint64_t count = 0;
+    for (finding const& found : findings_) {
+      record const target{0, static_cast<std::uint32_t>(found.key >> 32U)};
+      if (found.what == fact::end && found.order > since_ns && moves(target)) ++count;
+    }
+    return count;
   }
 
   /// Before the next snapshot. A note or an end waits for its begin while the snapshots lack the
@@ -112,12 +128,14 @@ class stray_survey {
     std::uint64_t place, end_place;
   };
 
-  static constexpr std::uint64_t key_of(record begin) noexcept {
-    return std::uint64_t{foreign_target_of(begin).head} << 32U | begin.low;
+  static constexpr std::uint64_t key_of(record foreign_target) noexcept {
+    return std::uint64_t{foreign_target.head} << 32U | foreign_target.low;
   }
 
   static bool precedes(finding const& a, finding const& b) noexcept {
-    return a.key != b.key ? a.key < b.key : a.order != b.order ? a.order < b.order : a.what < b.what;
+    return a.key != b.key       ? a.key < b.key
+           : a.order != b.order ? a.order < b.order
+                                : a.what < b.what;
   }
 
   finding* at(finding* found, std::uint64_t key) const noexcept {
@@ -195,13 +213,15 @@ class stray_survey {
       // Not for a span with a name on its own thread, which C may simply have ended twice.
       if (is_foreign(target) || mark_in(target) != 0) learn_to_move(target);
       std::uint64_t const ticks = ticks_of(end, is_foreign(target) ? record{} : target);
+      // This thread may have been given the block of the one that began it.
+      if (!is_foreign(target)) target = foreign_target_of(target, tag_);
       findings_.push({key_of(target), from_->to_ns(ticks), fact::end});
       return;
     }
     open_span const& span = open_[depth];
     for (std::size_t i = suspects_.size(); i-- > 0 && suspects_[i].end_place > span.place;) {
       if (suspects_[i].place > span.place) continue;
-      findings_.push({suspects_[i].place, serial_, fact::outlived});
+      findings_.push({suspects_[i].place, serial_, fact::moved});
       suspects_.erase(i);
       if (span.is_scope) learn_to_move(span.begin);
     }
@@ -222,6 +242,7 @@ class stray_survey {
   buffer<suspect> suspects_;
   std::int64_t serial_ = 0;
   std::uint64_t epoch_ = 0;
+  std::uint8_t tag_ = 0;
 };
 
 }  // namespace detail

@@ -49,15 +49,17 @@ TRACELET_DETAIL_COLD inline void note_thread(thread_block& block, snapshot& into
                      .events = platform::load_relaxed(block.events),
                      .mark = block.mark,
                      .tid = block.tid,
-                     .dead = block.state == thread_state::dead && into.is_whole()};
+                     .tag = block.tag,
+                     .dead = block.state == thread_state::dead};
   std::size_t const first = into.segments.size();
   std::uint64_t events_before = thread.events;
   auto const add = [&](segment const& s, std::uint64_t before, bool is_wanted) {
     if (into.segments.size() == first) events_before = before;
     if (is_wanted) {
       into.segments.push(s);
-    } else if (before < thread.events) {
-      thread.events = before;
+    } else {
+      thread.dead = false;  // there is more to come
+      if (before < thread.events) thread.events = before;
     }
   };
   for (logged_chunk const* c = block.first_logged; c != nullptr; c = c->next) {
@@ -80,9 +82,9 @@ inline chunk& chunk_of(segment const& s) noexcept {
   return *reinterpret_cast<chunk*>(const_cast<std::byte*>(s.data));
 }
 
-/// Chunks that may be reused are copied afterwards, each by whoever needs it first: `copy_segment`, or a
-/// thread that is about to reuse it. So the snapshot is of one moment, and no thread waits for more
-/// than one chunk.
+/// Chunks that may be reused are copied afterwards, each by whoever needs it first: `copy_segment`,
+/// or a thread that is about to reuse it. So the snapshot is of one moment, and no thread waits for
+/// more than one chunk.
 TRACELET_DETAIL_COLD inline void note_store(chunk_store& store, bool with_slots,
                                             snapshot& into) noexcept {
   store.calibrate();
@@ -146,6 +148,8 @@ TRACELET_DETAIL_COLD inline void consume_snapshot(chunk_store& store, snapshot c
     if (thread.segment_count != 0) {
       segment const& last = taken.segments[thread.first_segment + thread.segment_count - 1];
       block.mark = {last.index, thread.events, last.size, keeps_open ? 1U : 0U};
+      // The next chunk repeats the open spans, so a full one is done with.
+      if (keeps_open && !last.is_in_use) block.mark = {last.index + 1, thread.events, 0, 1};
     }
     for (logged_chunk*& c = block.first_logged;
          c != nullptr && (thread.dead || c->records.index < block.mark.index); c = c->next) {

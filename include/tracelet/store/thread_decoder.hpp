@@ -12,7 +12,10 @@ namespace detail {
 /// What the decoders of a trace's threads share.
 struct decoding {
   TRACELET_DETAIL_COLD decoding(snapshot& source, scratch& memory) noexcept
-      : from(&source), reader(source.sites, memory), loose(memory), strays(source, reader, memory) {}
+      : from(&source),
+        reader(source.sites, memory),
+        loose(memory),
+        strays(source, reader, memory) {}
 
   snapshot* from;
   event_sink* sink = nullptr;
@@ -38,6 +41,9 @@ class thread_decoder {
     snapshot& from = *shared_->from;
     serial_ = thread.serial;
     moving_sites_ = thread.moving_sites;
+    tag_ = thread.tag;
+    if (!position_.has_started)
+      cleared_ns_ = from.totals.cleared_ticks != 0 ? from.to_ns(from.totals.cleared_ticks) : -1;
     event_.pid = static_cast<std::uint32_t>(from.totals.pid);
     event_.tid = thread.tid;
     std::string_view const name = from.view(thread.name);
@@ -72,6 +78,7 @@ class thread_decoder {
   /// Takes the notes and the ends that other threads have recorded for the open spans.
   TRACELET_DETAIL_COLD void take_foreign() {
     for (std::size_t depth = shared_->strays.empty() ? 0 : open_.size(); depth-- > 0;) {
+      if (!open_.has(depth)) continue;
       stray_survey::finding* const end = take_foreign_notes(depth, INT64_MAX);
       if (end == nullptr) continue;
       end->what = stray_survey::fact::used;
@@ -80,21 +87,23 @@ class thread_decoder {
   }
 
   /// Whether any of the open spans may yet end on another thread.
-  bool has_moved_spans() const noexcept { return open_.hidden() != 0; }
+  bool has_moved_spans() const noexcept { return open_.has_hidden(); }
 
   /// Ends the open spans now, marked as unfinished. Their real ends will be ignored.
   TRACELET_DETAIL_COLD void close_open() {
     snapshot const& from = *shared_->from;
     std::int64_t const now = time_of(from.last_ticks, true);
-    for (std::size_t depth = open_.size(); depth-- > 0;) {
-      open_span const& span = open_[depth];
-      if (span.is_hidden && (moving_sites_ & site_bit(span.begin)) != 0 &&
-          from.totals.overwritten != 0 &&
-          span.start_ns <= from.to_ns(from.totals.overwritten_until)) {
-        ++shared_->loose.overwritten;  // it has probably ended, in a chunk that is gone
-        open_.erase(depth);
+    while (open_.size() != 0) {
+      open_span const& span = open_[open_.size() - 1];
+      // One that may have moved has probably ended, in a chunk that is gone.
+      bool const may_have_moved = span.is_hidden && (moving_sites_ & site_bit(span.begin)) != 0;
+      bool const is_overwritten = may_have_moved && from.totals.overwritten != 0 &&
+                                  span.start_ns <= from.to_ns(from.totals.overwritten_until);
+      shared_->loose.overwritten += is_overwritten ? 1 : 0;
+      if (is_overwritten || (may_have_moved && span.start_ns <= cleared_ns_)) {
+        open_.erase(open_.size() - 1);
       } else {
-        close(depth, now, true);
+        close(open_.size() - 1, now, true);
       }
     }
     name_hash_ = 0;
@@ -105,7 +114,7 @@ class thread_decoder {
     event begin{.kind = event_kind::begin, .pid = event_.pid, .tid = event_.tid};
     for (std::size_t at = 0; at < open_.size() && !muted_; ++at) {
       open_span const& span = open_[at];
-      if (span.is_hidden) continue;
+      if (span.is_hidden || span.has_ended) continue;
       read_held(at, reader);
       begin.time_ns = span.start_ns;
       describe(begin, span.begin.head & site_id_mask, reader);
@@ -170,7 +179,7 @@ class thread_decoder {
   TRACELET_DETAIL_COLD std::size_t scope_that_slept(record end) const noexcept {
     snapshot const& from = *shared_->from;
     for (std::size_t depth = open_.size(); depth-- > 0;) {
-      if (!open_[depth].is_scope) continue;
+      if (!open_.has(depth) || !open_[depth].is_scope) continue;
       std::int64_t const time = from.to_ns(ticks_of(end, open_[depth].begin));
       bool const is_possible = time >= last_ns_ && time <= from.to_ns(from.last_ticks);
       return is_possible || mark_in(open_[depth].begin) == 0 ? depth : open_.size();
@@ -183,8 +192,9 @@ class thread_decoder {
     std::int64_t const time = time_of(ticks_of(end, open_[depth].begin), true);
     if (depth + 1 != open_.size()) close_skipped(depth, time);
     // C may have ended it on another thread first.
-    auto const* const first = shared_->strays.empty() ? nullptr : take_foreign_notes(depth, time);
-    close(depth, first != nullptr && first->order < time ? first->order : time, false);
+    auto* const first = shared_->strays.empty() ? nullptr : take_foreign_notes(depth, time);
+    if (first != nullptr) first->what = stray_survey::fact::used;
+    close(depth, first != nullptr ? first->order : time, false);
   }
 
   /// The ends of the scopes inside a scope were skipped, unless any goes on.
@@ -192,7 +202,7 @@ class thread_decoder {
     open_span const& outer = open_[depth];
     if (!outer.is_scope || outer.is_hidden || shared_->strays.is_async(serial_, outer)) return;
     for (std::size_t inner = open_.size() - 1; inner > depth; --inner) {
-      if (open_[inner].is_scope && !shared_->strays.moves(open_[inner].begin))
+      if (open_.has(inner) && open_[inner].is_scope && !shared_->strays.moves(open_[inner].begin))
         close(inner, time, true);
     }
   }
@@ -201,7 +211,7 @@ class thread_decoder {
   TRACELET_DETAIL_COLD stray_survey::finding* take_foreign_notes(std::size_t depth,
                                                                  std::int64_t until_ns) noexcept {
     for (;;) {
-      stray_survey::finding* const found = shared_->strays.next_for(open_[depth]);
+      stray_survey::finding* const found = shared_->strays.next_for(open_[depth], tag_);
       if (found == nullptr || found->order > until_ns) return nullptr;
       if (found->what == stray_survey::fact::end) return found;
       found->what = stray_survey::fact::used;
@@ -239,11 +249,9 @@ class thread_decoder {
     event_.kind = event_kind::begin;
     event_.announced = false;
     if (open_.push(span, site.schema.empty() ? bytes.first(0) : bytes) && !span.is_hidden)
-      write_event(id, time, 0, nesting() - 1);
+      write_event(id, time, 0, open_.nested() - 1);
     return next;
   }
-
-  std::size_t nesting() const noexcept { return open_.size() - open_.hidden(); }
 
   /// The record that ends the span which `begin` began, if that comes next. Otherwise null.
   TRACELET_DETAIL_INLINE std::byte const* end_of_leaf(record begin, site_kind kind,
@@ -265,7 +273,7 @@ class thread_decoder {
                                          std::int64_t end_ns) const noexcept {
     leaf.kind = event_kind::span;
     leaf.announced = true;
-    leaf.depth = static_cast<std::uint32_t>(nesting());
+    leaf.depth = static_cast<std::uint32_t>(open_.nested());
     leaf.pid = event_.pid;
     leaf.tid = event_.tid;
     leaf.time_ns = start_ns;
@@ -444,6 +452,8 @@ class thread_decoder {
   std::uint64_t serial_ = 0, moving_sites_ = 0, name_hash_ = 0;
   std::uint64_t last_async_id_ = 0;  // it counts down, away from the ids that the thread gives out
   std::int64_t last_ns_ = 0, shift_ns_ = 0;
+  std::int64_t cleared_ns_ = -1;  // what ended before this was never given to this decoder
+  std::uint8_t tag_ = 0;
   bool muted_ = false;
 };
 

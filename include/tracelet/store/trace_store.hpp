@@ -221,7 +221,6 @@ class trace_store {
       platform::touch_pages(copies, in_use * plan.largest_chunk);
     }
     note_store(*lock(), with_slots, into);
-    into.totals.dropped -= dropped_before_;
     for (segment& s : into.segments) {
       if (!plan.overwrites() || !s.is_in_use) continue;
       platform::lock const held(mutex_);
@@ -241,10 +240,12 @@ class trace_store {
   }
 
   /// Ends a file of the run behind `taken`, so that the next does not count its losses again.
-  void cut_behind(snapshot& taken, bool keeps_open) noexcept {
-    dropped_before_ += std::exchange(taken.totals.dropped, 0);
+  TRACELET_DETAIL_COLD void cut_behind(snapshot& taken, bool keeps_open) noexcept {
+    platform::lock const held(mutex_);
+    chunks_.entries.set_fact(integer_field(since_key, taken.to_ns(taken.first_ticks)), false);
     trace_root& root = chunks_.entries.root();
-    platform::store_relaxed(root.cleared_ticks, taken.first_ticks | ticks_present);
+    platform::add_to(root.dropped, 0 - std::exchange(taken.totals.dropped, 0));
+    root.cleared_ticks = taken.first_ticks | ticks_present;
     if (!keeps_open) platform::store_relaxed(root.cut_ticks, taken.first_ticks | ticks_present);
   }
 
@@ -257,7 +258,6 @@ class trace_store {
     chunks_.leave_parent();
     chunks_.entries.root().pid = platform::process_id();
     chunks_.entries.root().cut_ticks = plan_->clock.now() | ticks_present;
-    dropped_before_ = 0;
     if (plan_->storage.on_fork != nullptr) plan_->storage.on_fork();
     if (forking == nullptr || forking->name_size == 0) return;
     if (thread_block* const own = own_block()) set_name(*own, {forking->name, forking->name_size});
@@ -335,7 +335,6 @@ class trace_store {
   blueprint const* plan_;
   static_areas areas_;
   platform::shared_u64 stranded_ends_ = 0;
-  std::uint64_t dropped_before_ = 0;  // in earlier files; only the taker of snapshots uses it
 
   platform::mutex mutex_;
   chunk_store chunks_;

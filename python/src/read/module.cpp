@@ -32,7 +32,8 @@ class given_options final : public cli::option_list {
   void values(help const& option, std::vector<std::string>& all) override {
     all = given_[option.names];
   }
-  // A selection has neither of these.
+  // A selection has none of these.
+  void is_followed(std::string const& /*name*/, bool& /*set*/) override {}
   void flag(std::string const& /*names*/, std::string const& /*text*/, bool& /*set*/) override {}
   void rest(help const& /*option*/, std::vector<std::string>& /*all*/) override {}
 

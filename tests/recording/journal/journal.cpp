@@ -38,9 +38,12 @@ outcome run_to_death(std::function<void()> const& body, settings const& given = 
 }
 
 TEST_CASE("however it ends, the journal has the finished events and the open scopes") {
-  std::function<void()> const ends[] = {[] { raise(SIGINT); },  [] { raise(SIGTERM); },
-                                        [] { raise(SIGSEGV); }, [] { std::abort(); },
-                                        [] { _exit(0); },       die,
+  std::function<void()> const ends[] = {[] { raise(SIGINT); },
+                                        [] { raise(SIGTERM); },
+                                        [] { raise(SIGSEGV); },
+                                        [] { std::abort(); },
+                                        [] { _exit(0); },
+                                        die,
                                         [] { execl("/bin/true", "true", nullptr); }};
   for (auto const& end : ends) {
     enter_empty_folder();
@@ -139,7 +142,8 @@ TEST_CASE("a threaded, forking program that is killed at any moment has every sp
       CHECK(is_unbroken(file));
       CHECK(file.nests());
       CHECK(!file.other.contains("truncated"));
-      for (item const& span : file.named("work")) counts[span.number("lane")] += span.unfinished() ? 0 : 1;
+      for (item const& span : file.named("work"))
+        counts[span.number("lane")] += span.unfinished() ? 0 : 1;
     }
     for (int lane = 0; lane < lanes; ++lane) {
       CHECK(counts[lane] >= done[lane]);
@@ -215,7 +219,8 @@ TEST_CASE("a pipe as the output, or no file at exit, makes no journal and says n
   CHECK(files().empty());
 }
 
-TEST_CASE("where no file can be made, it says so and records in memory") {
+TEST_CASE("where no file can be made, it says so and records in memory" *
+          doctest::skip(needs_descriptors)) {
   outcome const result = run([] {
     rlimit limit{0, RLIM_INFINITY};
     getrlimit(RLIMIT_NOFILE, &limit);
@@ -302,7 +307,8 @@ TEST_CASE("the journal of a private output is private") {
 
 TEST_CASE("many names and a large event fit") {
   run_to_death([] {
-    for (int i = 0; i < 20'000; ++i) TRACELET_SCOPE_DYNAMIC(timed, timed::intern(std::to_string(i)));
+    for (int i = 0; i < 20'000; ++i)
+      TRACELET_SCOPE_DYNAMIC(timed, timed::intern(std::to_string(i)));
     std::string const text(4096, 'x');
     auto const four = fields(arg<"a">(text), arg<"b">(text), arg<"c">(text), arg<"d">(text));
     TRACELET_SCOPE(timed, "large", arg<"a">(four), arg<"b">(four), arg<"c">(four), arg<"d">(four),

@@ -133,7 +133,8 @@ TEST_CASE("a journal rotates by age, keeps the newest files, and has the rest af
   CHECK(files().size() == 4);
 }
 
-TEST_CASE("a file of a rotation that cannot be written costs no event") {
+TEST_CASE("a file of a rotation that cannot be written costs no event" *
+          doctest::skip(needs_descriptors)) {
   outcome const result = run(
       [] {
         record_numbered<timed>(1);
@@ -151,6 +152,43 @@ TEST_CASE("a file of a rotation that cannot be written costs no event") {
   std::size_t spans = 0;
   for (auto const& part : read_parts()) spans += part.second.items.size();
   CHECK(spans == 20'001);
+}
+
+TEST_CASE("a rotation makes room before the journal is full, though a thread has ended") {
+  run(
+      [] {
+        static std::atomic<int> announced = 0;
+        plain::on_file([](std::string const& /*path*/) { ++announced; });
+        record_numbered<plain>(1);
+        std::thread([] { record_numbered<plain>(1); }).join();
+        for (int round = 0; round < 6; ++round) {
+          record_numbered<plain>(24'000);  // just over a quarter of the limit
+          wait_until([&] { return announced > round; });
+        }
+      },
+      {{"TRACELET_ROTATE", "every=1h"}, {"TRACELET_LIMIT", "2M"}});
+  std::size_t spans = 0;
+  for (auto const& part : read_parts()) spans += part.second.items.size();
+  CHECK(spans == 144'002);
+}
+
+TEST_CASE("a callback of a rotation may record, while a thread starts to") {
+  run(
+      [] {
+        static std::atomic<bool> is_called = false;
+        plain::on_file([](std::string const& /*path*/) {
+          if (is_called.exchange(true)) return;
+          usleep(50'000);
+          TRACELET_SCOPE(plain, "upload");
+        });
+        std::thread([] { record_numbered<plain>(1), usleep(2000); }).join();
+        wait_until([] { return is_called.load(); });
+        std::thread([] { record_numbered<plain>(1); }).join();
+      },
+      rotate("every=1ms"));
+  std::size_t spans = 0;
+  for (auto const& part : read_parts()) spans += part.second.named("work").size();
+  CHECK(spans == 2);
 }
 
 }  // namespace

@@ -50,8 +50,8 @@ TEST_CASE_TEMPLATE("a span that another thread annotates and ends is async", T, 
     }).join();
     pass(250);
   });
-  CHECK(kinds_and_times(trace_file()) == lines{"X main 0+300", "X unrelated 0+300",
-                                               R"(b stored 0+50 {"i":1,"here":2,"there":3})"});
+  CHECK(kinds_and_times(trace_file()) ==
+        lines{"X main 0+300", "X unrelated 0+300", R"(b stored 0+50 {"i":1,"here":2,"there":3})"});
   CHECK(trace_file().dropped == 0);
 }
 
@@ -153,11 +153,13 @@ std::vector<planned> plan_spans(unsigned seed) {
 
 /// Every third is a span with a name, and the others are scopes of one site.
 template <class T>
-void record_plan(std::vector<planned> const& spans, void (*now_and_then)() = [] {}) {
+void record_plan(
+    std::vector<planned> const& spans, void (*now_and_then)() = [] {}) {
   std::vector<std::optional<loose_scope<T>>> scopes(spans.size());
   std::vector<decltype(begin_span<T>(0))> named(spans.size());
   std::map<int, std::size_t> by_time;
-  for (std::size_t i = 0; i < spans.size(); ++i) by_time[spans[i].begin] = by_time[spans[i].end] = i;
+  for (std::size_t i = 0; i < spans.size(); ++i)
+    by_time[spans[i].begin] = by_time[spans[i].end] = i;
   helper threads[2];
   for (auto const& step : by_time) {
     std::size_t const i = step.second;
@@ -240,6 +242,37 @@ TEST_CASE("a ring that has overwritten a moved span's end does not show it as un
   trace_file const file;
   CHECK(file.named("stored").empty());
   CHECK(count_of(file) + file.overwritten == 5001);
+}
+
+TEST_CASE("another thread's end finds its span among those that began at the same tick") {
+  run([] {
+    auto first = begin_span<timed>(1);
+    std::thread([] {
+      auto second = begin_span<timed>(2);
+      pass(1);
+      std::thread([&] { second.end(); }).join();
+    }).join();
+    pass(8);
+  });
+  CHECK(kinds_and_times(trace_file()) ==
+        lines{R"(X stored 0+9 {"i":1})", R"(b stored 0+1 {"i":2})"});
+}
+
+TEST_CASE("clear forgets a moved span that has ended, and keeps or counts one that has not") {
+  run([] {
+    auto ended = begin_span<timed>(1);
+    std::thread([&] { ended.end(); }).join();
+    pass(1);
+    auto open = begin_span<timed>(2);
+    decltype(open) orphan;
+    std::thread([&] { orphan = begin_span<timed>(3); }).join();
+    pass(1);
+    timed::clear();
+    pass(5);
+  });
+  trace_file const file;
+  CHECK(kinds_and_times(file) == lines{R"(X stored 1+6 {"i":2})"});
+  CHECK(file.dropped == 1);
 }
 
 }  // namespace

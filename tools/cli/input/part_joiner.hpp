@@ -51,6 +51,7 @@ class part_joiner final : public event_sink {
   void finish(trace_info const& info) override {
     dropped_ += std::min(info.dropped_events, ~dropped_);
     is_unfinished_ = is_unfinished_ || find_field(info.details, unfinished_run.key) != nullptr;
+    overwritten_ += std::min(info.overwritten_events, ~overwritten_);
     truncated_ = truncated_ || info.truncated;
     keep(info);
   }
@@ -98,6 +99,7 @@ class part_joiner final : public event_sink {
     trace_info info = last_;
     if (shift_ns_ != 0) info.base_time_ns = base_time_ns_;
     info.dropped_events = dropped_;
+    info.overwritten_events = overwritten_;
     info.truncated = truncated_;
     info.details = details_;
     return info;
@@ -110,7 +112,7 @@ class part_joiner final : public event_sink {
   std::vector<field> details_, first_details_, args_;
   std::string first_pid_;
   std::int64_t base_time_ns_ = 0, shift_ns_ = 0;
-  std::uint64_t dropped_ = 0, salt_ = 0;
+  std::uint64_t dropped_ = 0, overwritten_ = 0, salt_ = 0;
   bool has_started_ = false, truncated_ = false, is_unfinished_ = false;
 };
 

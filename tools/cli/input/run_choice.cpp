@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <concepts>
-#include <cstdlib>
 #include <filesystem>
 #include <map>
 #include <set>
@@ -58,12 +57,15 @@ void drop_all_but_newest(trace_files& files, std::invocable<trace_file const&> a
   for (trace_file const& file : files) {
     runs[file.process.start_ns].push_back(&file);
     std::int64_t& start_ns = newest[key_of(file)];
-    start_ns = std::max(start_ns, file.process.start_ns);
+    if (!file.is_worker) start_ns = std::max(start_ns, file.process.start_ns);
   }
   std::set<trace_file const*> earlier;
   for (auto const& [start_ns, run] : runs) {
     std::int64_t newest_ns = start_ns;
-    for (trace_file const* file : run) newest_ns = std::max(newest_ns, newest[key_of(*file)]);
+    // A worker that was spawned has a start of its own, which says nothing of its run.
+    for (trace_file const* file : run) {
+      if (!file->is_worker) newest_ns = std::max(newest_ns, newest[key_of(*file)]);
+    }
     if (newest_ns == start_ns) continue;
     file_list const& later = runs.at(newest_ns);
     auto const is_over = [&](trace_file const* file) {
@@ -82,9 +84,7 @@ void drop_all_but_newest(trace_files& files, std::invocable<trace_file const&> a
 
 /// For two files of one process, with the same number in a rotation if they have any.
 bool is_same_stretch(trace_file const& a, trace_file const& b) {
-  if (a.part != 0) return true;
-  // The clock's rate is measured anew for each file, which moves a time a little.
-  return std::abs(a.since_ns - b.since_ns) <= 5000 + std::min(a.since_ns, b.since_ns) / 1'000'000;
+  return a.part != 0 || a.since_ns == b.since_ns;
 }
 
 bool has_lost_start(trace_file const& file) { return file.whole_from_ns > file.since_ns; }

@@ -12,6 +12,7 @@ namespace tracelet::cli {
 
 /// The process that wrote a trace. Forked children have their parent's start.
 struct process_identity {
+  // NOLINTNEXTLINE(modernize-use-nullptr): it sees the 0 that the result is compared with
   std::strong_ordering operator<=>(process_identity const&) const = default;
 
   std::int64_t start_ns = 0;  // since the Unix epoch
@@ -31,7 +32,7 @@ struct trace_file {
   std::int64_t rank = -1;
   std::int64_t part = 0;  // of a rotation, from 1
   std::int64_t since_ns = 0, whole_from_ns = 0;
-  bool is_journal = false, is_dump = false;
+  bool is_journal = false, is_dump = false, is_worker = false;
   bool is_blank = false;  // a journal that has no event, or that is gone
   bool is_named = false;  // the user gave its path
 };

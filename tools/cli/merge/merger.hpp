@@ -33,6 +33,7 @@ class merger final : public event_sink {
     }
     details_.push_back({field_kind::close});
     add_mark(unfinished_run.key);
+    add_mark(partial_mark.key);
     add_mark(left_out_key);
     add_mark(damaged_key);
     add_mark(continued_mark.key);

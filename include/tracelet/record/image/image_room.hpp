@@ -38,8 +38,8 @@ struct image_room
   }
 
   template <site_kind Kind, value... Values>
-  TRACELET_DETAIL_INLINE static void write(claimed room, std::size_t size,
-                                           record const* target, Values const&... values) noexcept {
+  TRACELET_DETAIL_INLINE static void write(claimed room, std::size_t size, record const* target,
+                                           Values const&... values) noexcept {
     put_event(assume_aligned(ring.position()), size, target, room.start, values...);
 
     if constexpr (begins_span(Kind)) {

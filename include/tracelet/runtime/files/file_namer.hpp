@@ -1,7 +1,6 @@
 #pragma once
 
 #include <tracelet/base/attempt.hpp>
-#include <tracelet/platform/working_folder.hpp>
 #include <tracelet/record/services.hpp>
 #include <tracelet/runtime/files/name_claims.hpp>
 #include <tracelet/runtime/files/name_pattern.hpp>
@@ -134,7 +133,8 @@ class file_namer {
       platform::working_folder present;
       present.note();
       // A part's path is still used when the folder has changed.
-      if (request.is_part || (!is_exact && !is_same_text(present.view(), folder_.view()))) folder.append({folder_.view()});
+      if (request.is_part || (!is_exact && !is_same_text(present.view(), folder_.view())))
+        folder.append({folder_.view()});
     }
     output_spec const* const first = first_file_output();
     pattern = pattern_for(pattern, spec, first != nullptr && !spec.suffix.empty() ? *first : spec);
@@ -223,7 +223,8 @@ class file_namer {
                                           text_buffer& path) {
     path = with_home(path);
     for (std::string_view const suffix : {".json", ".pftrace", ".tracelet"}) {
-      if (!ends_with(without_suffix(path, ".gz"), suffix) || is_same_text(suffix, format_for(path, spec).suffix))
+      if (!ends_with(without_suffix(path, ".gz"), suffix) ||
+          is_same_text(suffix, format_for(path, spec).suffix))
         continue;
       if (spec.suffix.empty() || std::exchange(warned_of_suffix_, true)) continue;
       say({path, TRACELET_DETAIL_TEXT(" gets the format of "), spec.suffix,

@@ -32,7 +32,7 @@ class journal_keeper final : public keeper, writer_thread::task, path_list::list
   }
 
   void on_refill(bool /*should_drain*/) noexcept override {
-    if (rule_.is_set()) writer_.wake(rule_.size != 0);
+    if (rule_.is_set()) writer_.wake(true);
   }
 
   void on_close() noexcept override { writer_.join(); }
@@ -107,8 +107,9 @@ class journal_keeper final : public keeper, writer_thread::task, path_list::list
     // have them all.
     bool const overwrites = (file_.is_open() || limit != 0) && !rule_.is_set();
     bool const is_on_disk = file_.is_open() && !file_.is_in_memory();
-    std::uint64_t const bytes =
-        limit != 0 ? static_cast<std::uint64_t>(limit) : is_on_disk ? disk_limit : memory_limit;
+    std::uint64_t const bytes = limit != 0   ? static_cast<std::uint64_t>(limit)
+                                : is_on_disk ? disk_limit
+                                             : memory_limit;
     auto const part = static_cast<std::uint64_t>(rule_.size);
 
     trace_store::locked const chunks = parts_.store->lock();
@@ -125,15 +126,17 @@ class journal_keeper final : public keeper, writer_thread::task, path_list::list
     if (std::int64_t given = 0; parse_size(text, given) && given != 0) {
       limit = given;
     } else if (!text.empty()) {
-      say({"TRACELET_LIMIT=", text, TRACELET_DETAIL_TEXT(" is ignored: write a size, such as 64M")});
+      say({"TRACELET_LIMIT=", text,
+           TRACELET_DETAIL_TEXT(" is ignored: write a size, such as 64M")});
     }
 
     rotation_rule const rule = rotation_rule::from_environment();
     if (!rule.is_set() || file_.header() == nullptr) return;
     ignore_exceptions([&] {
       if (name_.output_path().empty())
-        return say({TRACELET_DETAIL_TEXT("TRACELET_ROTATE is ignored: the output is no regular file")});
-      journal_parts::source const from{&parts_, file_.header(), rule};
+        return say(
+            {TRACELET_DETAIL_TEXT("TRACELET_ROTATE is ignored: the output is no regular file")});
+      journal_parts::source const from{&parts_, file_.header(), &log_, rule};
       rotation_.make(from);
       rule_ = rule;
     });
@@ -149,7 +152,8 @@ class journal_keeper final : public keeper, writer_thread::task, path_list::list
         inside_tracer const inside(*parts_.plan);
         platform::lock const held(mutex_);
         if ((is_due = rotation_->is_due())) result = rotation_->write(false);
-        finished.has_said_failure = is_due && std::exchange(said_code_, result.code()) == result.code();
+        finished.has_said_failure =
+            is_due && std::exchange(said_code_, result.code()) == result.code();
         ignore_exceptions([&] { rotation_->rotated.announce(finished); });
       }
       parts_.files->announce({write_reason::window}, result, finished);
@@ -183,8 +187,9 @@ class journal_keeper final : public keeper, writer_thread::task, path_list::list
                                        status const& written) noexcept override {
     stays_ = request.why == write_reason::final;
     say({path_of(written),
-         TRACELET_DETAIL_TEXT(" is partial: no viewer opens more than its newest 256 MiB of events. "
-                              "The commands read them all from "),
+         TRACELET_DETAIL_TEXT(
+             " is partial: no viewer opens more than its newest 256 MiB of events. "
+             "The commands read them all from "),
          file_.path});
   }
 

@@ -25,7 +25,8 @@ class journal_name {
     unsigned const permissions = platform::permissions_of(output.c_str()) | 0600U;
     text_buffer path{output, ".tracelet"};
     int error = platform::make_folders_for(path.c_str());
-    for (std::uint64_t n = 2; error == 0 && (error = take(path, output, permissions)) == EEXIST; ++n) {
+    for (std::uint64_t n = 2; error == 0 && (error = take(path, output, permissions)) == EEXIST;
+         ++n) {
       path = text_buffer{marked_path(output, "", n), ".tracelet"};
       error = 0;
     }
@@ -33,7 +34,8 @@ class journal_name {
       return {error, text_buffer{path, TRACELET_DETAIL_TEXT(" would lie on a file system that may "
                                                             "hang or fail under a mapping")}};
     }
-    return error != 0 ? file_error(error, path) : checked_status();
+    if (error != 0) return file_error(error, path);
+    return {};
   }
 
   TRACELET_DETAIL_COLD void remove() noexcept {
@@ -54,7 +56,8 @@ class journal_name {
     text_buffer path =
         parts_->files->path_for(first != nullptr ? *first : no_file, {write_reason::journal});
     if (!platform::is_stream(path.c_str())) return path;
-    return insists ? parts_->files->path_for(no_file, {write_reason::journal, "./"}) : text_buffer();
+    return insists ? parts_->files->path_for(no_file, {write_reason::journal, "./"})
+                   : text_buffer();
   }
 
  private:

@@ -6,7 +6,7 @@
 #include <tracelet/runtime/keep/drain.hpp>
 #include <tracelet/runtime/keep/keeper.hpp>
 #include <tracelet/runtime/stream/rotation.hpp>
-#include <tracelet/store/journal/journal_file.hpp>
+#include <tracelet/store/journal/chunk_journal.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -19,6 +19,7 @@ class journal_parts {
   struct source {
     engine_parts const* parts;
     catalog_header const* header;
+    chunk_journal const* log;
     rotation_rule rule;
   };
 
@@ -26,6 +27,7 @@ class journal_parts {
       : rotated(from.rule.keep),
         parts_(from.parts),
         header_(from.header),
+        log_(from.log),
         rule_(from.rule),
         written_(platform::load_acquire(header_->log_end)) {
     begin_part();
@@ -35,16 +37,17 @@ class journal_parts {
 
   /// An idle program makes no files, so that empty ones do not push out the others.
   TRACELET_DETAIL_COLD bool is_due() const noexcept {
-    if (platform::steady_ns() < retry_at_ns_ || parts_->settings->phase() != schedule::phase::active)
+    if (platform::steady_ns() < retry_at_ns_ ||
+        parts_->settings->phase() != schedule::phase::active)
       return false;
     bool const is_old = rule_.every_ns != 0 && platform::steady_ns() - began_ns_ >=
                                                    static_cast<std::uint64_t>(rule_.every_ns);
-    return is_full() || (is_old && has_events());
+    return is_full() || log_->is_full() || (is_old && has_events());
   }
 
   /// Whether the log holds more than one file's worth.
   TRACELET_DETAIL_COLD bool is_full() const noexcept {
-    return rule_.size != 0 && platform::load_acquire(header_->log_end) - written_ > part_bytes();
+    return platform::load_acquire(header_->log_end) - written_ > part_bytes();
   }
 
   /// `ends_trace` if the spans that are open go on in no other.
@@ -65,8 +68,12 @@ class journal_parts {
   std::uint64_t dropped = 0;
 
  private:
-  std::uint64_t part_bytes() const noexcept {
-    return static_cast<std::uint64_t>(static_cast<double>(rule_.size) / growth_);
+  /// Well within the journal's limit, so that it has room while a file is written.
+  TRACELET_DETAIL_COLD std::uint64_t part_bytes() const noexcept {
+    auto const wanted = rule_.size != 0
+                            ? static_cast<std::uint64_t>(static_cast<double>(rule_.size) / growth_)
+                            : memory_limit;
+    return wanted < log_->limit() / 4 ? wanted : log_->limit() / 4;
   }
 
   TRACELET_DETAIL_INLINE bool has_events() const noexcept {
@@ -111,10 +118,11 @@ class journal_parts {
     if (!result) return result;
 
     dropped += taken.totals.dropped;
+    // First, or after a kill the journal would stand for this part without having its events.
+    begin_part();
     parts_->store->consume(taken, !ends_trace);
     parts_->start_next_file(taken, !ends_trace);
     complete_from_ns_ = taken.to_ns(taken.last_ticks);
-    begin_part();
     rotated.remove_oldest();
     rotated.add(paths);
     std::uint64_t const bytes = taken.logged_end - std::exchange(written_, taken.logged_end);
@@ -126,6 +134,7 @@ class journal_parts {
 
   engine_parts const* parts_;
   catalog_header const* header_;
+  chunk_journal const* log_;
   rotation_rule rule_;
   per_process<drain> events_;
   std::uint64_t written_;  // a position in the log

@@ -20,7 +20,8 @@ struct engine_parts {
   file_namer* files;
 
   /// It starts behind `taken`, which is consumed.
-  TRACELET_DETAIL_INLINE void start_next_file(snapshot& taken, bool keeps_open = false) const noexcept {
+  TRACELET_DETAIL_INLINE void start_next_file(snapshot& taken,
+                                              bool keeps_open = false) const noexcept {
     store->cut_behind(taken, keeps_open);
     settings->renew_tensor_budget();
   }
@@ -149,17 +150,17 @@ class keeper {
     if (request.why == write_reason::window && outputs.entries().empty()) return {};
 
     snapshot taken(memory);
-    for (open_outputs::entry const& e : outputs.entries()) {
-      // No viewer opens more. But what a window leaves out would be gone.
-      if (!request.forgets_events() && is_same_text(e.spec->suffix, ".json"))
-        taken.log_limit = memory_limit;
-    }
+    // No viewer opens more. But what a window leaves out would be gone, and other outputs want all.
+    if (!request.forgets_events() && outputs.entries().size() == 1 &&
+        outputs.entries()[0].spec->is_json)
+      taken.log_limit = memory_limit;
     parts_.store->take(taken, true);
     checked_status result;
     if (request.writes()) {
       bool const is_partial = taken.first_logged != 0;
       field const notes[] = {dump_mark, partial_mark};
-      taken.notes = {notes + (request.why == write_reason::dump ? 0 : 1), notes + (is_partial ? 2 : 1)};
+      taken.notes = {notes + (request.why == write_reason::dump ? 0 : 1),
+                     notes + (is_partial ? 2 : 1)};
       if (outputs.is_usable()) warn_of_drops(decode_snapshot(taken, memory, outputs));
       if (sink.failed) return status_of(EIO);
       result = parts_.files->commit(outputs, request, finished);

@@ -95,7 +95,8 @@ class stream_keeper final : public keeper, writer_thread::task, path_list::liste
     for (open_outputs::entry const& e : stream_->part()->entries()) {
       if (e.file == nullptr) continue;
       if (request.sink != nullptr) return copy_stream(e, stream_->describe(), *request.sink);
-      bool const is_first = parts_.plan->outputs.size() == 1 || e.spec == parts_.files->first_file_output();
+      bool const is_first =
+          parts_.plan->outputs.size() == 1 || e.spec == parts_.files->first_file_output();
       checked_status copied =
           request.path.empty() ? e.file->result() : copy_file(e, request, finished);
       if (result && (is_first || !copied)) result = std::move(copied);
@@ -106,7 +107,8 @@ class stream_keeper final : public keeper, writer_thread::task, path_list::liste
 
   checked_status copy_file(open_outputs::entry const& from, write_request const& request,
                            path_list& finished) {
-    text_buffer const path = parts_.files->path_for(parts_.plan->outputs.size() == 1 ? parts_.plan->outputs[0] : *from.spec, request);
+    text_buffer const path = parts_.files->path_for(
+        parts_.plan->outputs.size() == 1 ? parts_.plan->outputs[0] : *from.spec, request);
     if (platform::follow_links(path.c_str()).view() == from.file->location()) {
       return from.file->result();
     }

@@ -12,7 +12,7 @@ class writer_thread {
   /// Its work, which it does when it is woken, and at least every `interval_ns`.
   class task {
    public:
-    /// `is_last` if the thread ends after this, until `wake` starts another.
+    /// `is_last` if the thread may end after this, until `wake` starts another.
     virtual void run(bool is_last) noexcept = 0;
 
    protected:
@@ -51,7 +51,8 @@ class writer_thread {
     if (platform::load_relaxed(runs_) || parts_->settings->is_closed()) return;
     worker_.join();
     platform::store_relaxed(runs_, true);
-    if (!worker_.start(&work, this)) say({TRACELET_DETAIL_TEXT("cannot start the writer's thread")});
+    if (!worker_.start(&work, this))
+      say({TRACELET_DETAIL_TEXT("cannot start the writer's thread")});
   }
 
   TRACELET_DETAIL_COLD static void* work(void* argument) noexcept {
@@ -60,8 +61,10 @@ class writer_thread {
     for (bool is_last = false; !is_last;) {
       self.worker_.sleep(interval_ns);
       if (self.parts_->settings->is_closed()) break;
-      is_last = self.retire_if_alone();
-      self.task_->run(is_last);
+      bool const is_idle = self.is_alone(*self.parts_->store->lock());
+      self.task_->run(is_idle);
+      // Only now, since a thread that starts another waits for this one.
+      is_last = is_idle && self.retire_if_alone();
     }
     platform::store_relaxed(self.locals_, nullptr);
     return nullptr;
@@ -71,9 +74,14 @@ class writer_thread {
   /// has left by pthread_exit. Under the store's lock, so that a new thread starts another.
   TRACELET_DETAIL_INLINE bool retire_if_alone() noexcept {
     trace_store::locked const chunks = parts_->store->lock();
-    bool const is_alone = chunks->state().threads == 0;
-    if (is_alone) platform::store_relaxed(runs_, false);
-    return is_alone;
+    if (!is_alone(*chunks)) return false;
+    platform::store_relaxed(runs_, false);
+    return true;
+  }
+
+  /// Its own callbacks may have recorded.
+  bool is_alone(chunk_store const& chunks) const noexcept {
+    return chunks.state().threads == (locals_->own != nullptr ? 1U : 0U);
   }
 
   engine_parts const* parts_;

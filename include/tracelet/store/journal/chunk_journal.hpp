@@ -27,10 +27,19 @@ class chunk_journal final : public chunk_log, segment_source {
     overwrites_ = overwrites;
   }
 
+  std::uint64_t limit() const noexcept { return limit_; }
+  /// Whether it has refused a chunk since the last snapshot. It needs no lock.
+  bool is_full() const noexcept { return platform::load_relaxed(is_full_); }
+
   TRACELET_DETAIL_COLD std::span<std::byte> take_chunk(std::size_t size) noexcept override {
     std::byte* memory = free_.take(size);
-    if (memory != nullptr) return {memory, size};
+    if (memory != nullptr) {
+      // Once the system has written a page to the disk, the next store faults. Here that is timed.
+      platform::touch_pages(memory, size);
+      return {memory, size};
+    }
     if ((memory = carve(unused_, size)) == nullptr) {
+      if (is_full()) return {};  // or each thread that ends would keep one
       std::size_t mapped = size;
       if ((memory = file_->map_more(mapped)) == nullptr) return take_memory(size);
       // For a forked child, which must not keep its parent's file alive.
@@ -49,8 +58,8 @@ class chunk_journal final : public chunk_log, segment_source {
   TRACELET_DETAIL_COLD bool add(chunk_store& store, thread_block& block) noexcept override {
     catalog_header& header = *file_->header();
     chunk& full = *block.last;
-    logged_header copy{header.log_end, full.thread, full.index, full.events_before, 0,
-                       published_size(block), full.carried, logged_tag, store.clock.now(), 0};
+    logged_header copy{header.log_end,        full.thread,  full.index, full.events_before, 0,
+                       published_size(block), full.carried, logged_tag, store.clock.now(),  0};
     // With its last few bytes, since writes of whole and aligned pages are much faster.
     copy.length = copy.size > full.size / 8 * 7 ? full.size : copy.size;
     logged_chunk* const added = make_node();
@@ -63,6 +72,7 @@ class chunk_journal final : public chunk_log, segment_source {
     do {
       if (extent_.size - extent_.used < copy.length && !next_extent(store, *added)) {
         recycle(added);
+        platform::store_relaxed(is_full_, true);
         return false;
       }
     } while (!write(*added, copy, full.bytes()));
@@ -81,6 +91,7 @@ class chunk_journal final : public chunk_log, segment_source {
     platform::mapped_file const* const file = file_->access();
     descriptor_ = file != nullptr ? file->descriptor() : -1;
     taken.source = this;
+    bool const may_cut = file_->has_its_name();  // or no file would have the rest
     std::uint64_t const end = file_->header()->log_end;
     taken.logged_end = end;
     for (logged_chunk const* node = oldest_; node != nullptr; node = node->newer) {
@@ -88,9 +99,7 @@ class chunk_journal final : public chunk_log, segment_source {
         taken.logged_end = node->position;
         break;
       }
-      // Where no file would have the rest, nothing is left out.
-      if (file == nullptr || node->owner == nullptr || end - node->position <= taken.log_limit)
-        continue;
+      if (!may_cut || node->owner == nullptr || end - node->position <= taken.log_limit) continue;
       taken.first_logged = node->position + 1;
       taken.totals.overwritten_until = node->ticks | ticks_present;
     }
@@ -98,6 +107,7 @@ class chunk_journal final : public chunk_log, segment_source {
 
   TRACELET_DETAIL_COLD void let_go() noexcept override {
     is_held_ = false;
+    platform::store_relaxed(is_full_, false);
     while (oldest_ != nullptr && !is_oldest_extent_used()) {
       logged_chunk& extent = *free_oldest_extent();
       platform::mapped_file const* const file = file_->access();
@@ -143,14 +153,16 @@ class chunk_journal final : public chunk_log, segment_source {
   }
 
   /// False if the file has failed, which gives the extent up.
-  TRACELET_DETAIL_INLINE bool write(logged_chunk& node, logged_header& header, std::byte* bytes) noexcept {
+  TRACELET_DETAIL_INLINE bool write(logged_chunk& node, logged_header& header,
+                                    std::byte* bytes) noexcept {
     header.extent_size = extent_.size;
     if (extent_.memory != nullptr) {
       node.records.data = extent_.memory + extent_.used;
       std::memcpy(extent_.memory + extent_.used, bytes, header.size);
     } else if (platform::mapped_file const* const file = file_->access();
                file == nullptr ||
-               file->write_at(extent_.offset + extent_.used, {reinterpret_cast<std::byte*>(&header), sizeof header},
+               file->write_at(extent_.offset + extent_.used,
+                              {reinterpret_cast<std::byte*>(&header), sizeof header},
                               {bytes + sizeof header, header.length - sizeof header}) != 0) {
       has_failed_ = true;
       extent_ = {};
@@ -168,8 +180,8 @@ class chunk_journal final : public chunk_log, segment_source {
         free_extents_ = free->newer;
         extent_ = {const_cast<std::byte*>(free->records.data), free->records.file_offset,
                    free->extent_size};
-        if (free->is_hole && !(file_->can_spare(extent_.size) &&
-                               file_->reserve(extent_.offset, extent_.size)))
+        if (free->is_hole &&
+            !(file_->can_spare(extent_.size) && file_->reserve(extent_.offset, extent_.size)))
           extent_ = {};
         recycle(free);
       } else if (!grow(store.largest_chunk)) {
@@ -202,7 +214,8 @@ class chunk_journal final : public chunk_log, segment_source {
 
   TRACELET_DETAIL_INLINE void overwrite_oldest(chunk_store& store) noexcept {
     for (logged_chunk* node = oldest_; is_in_oldest_extent(node); node = node->newer) {
-      if (node->owner != nullptr) store.entries.root().overwritten_until = node->ticks | ticks_present;
+      if (node->owner != nullptr)
+        store.entries.root().overwritten_until = node->ticks | ticks_present;
       release(store, *node);
     }
     free_oldest_extent();
@@ -267,7 +280,7 @@ class chunk_journal final : public chunk_log, segment_source {
   std::span<std::byte> node_room_;
   open_extent extent_;
   int descriptor_ = -1;  // for a snapshot, which reads without the lock
-  bool overwrites_ = true, is_held_ = false, has_failed_ = false;
+  bool overwrites_ = true, is_held_ = false, has_failed_ = false, is_full_ = false;
 };
 
 }  // namespace detail

@@ -35,7 +35,9 @@ class journal_file final : public catalog_source {
     platform::mapped_file::file_system const disk = file_.look_at_file_system();
     is_in_memory_ = disk.is_memory;
     // With less room it would keep less than the output can hold.
-    int error = must_be_safe && !disk.is_safe ? ENOTSUP : !can_spare(last_part_of(disk) / 4) ? ENOSPC : 0;
+    int error = must_be_safe && !disk.is_safe        ? ENOTSUP
+                : !can_spare(last_part_of(disk) / 4) ? ENOSPC
+                                                     : 0;
     first_->state = journal_state::being_made;
     first_->file_size = 0;
     for (catalog_header* part = first_; part != nullptr && error == 0; part = part->next) {
@@ -54,9 +56,11 @@ class journal_file final : public catalog_source {
     return error;
   }
 
-  /// Unless another file has taken its name.
-  TRACELET_DETAIL_COLD void remove() noexcept {
-    if (file_.lies_at(path.c_str())) platform::remove_file(path.c_str());
+  /// False if someone has removed or replaced it.
+  bool has_its_name() const noexcept { return file_.lies_at(path.c_str()); }
+
+  TRACELET_DETAIL_COLD void remove() const noexcept {
+    if (has_its_name()) platform::remove_file(path.c_str());
   }
 
   /// Whether the disk can give this much more. Half of what it has is left to the output, and its
@@ -97,9 +101,15 @@ class journal_file final : public catalog_source {
     // The file would be unreadable with a part of its catalog elsewhere.
     if (pages == nullptr && !is_usable()) pages = platform::take_pages(size, false);
     if (pages == nullptr) return {};
-    auto* const part = new (pages) catalog_header{
-        {}, mapped_version, journal_state::in_use, reinterpret_cast<std::uintptr_t>(pages),
-        size, nullptr, 1, 1, 0};
+    auto* const part = new (pages) catalog_header{{},
+                                                  mapped_version,
+                                                  journal_state::in_use,
+                                                  reinterpret_cast<std::uintptr_t>(pages),
+                                                  size,
+                                                  nullptr,
+                                                  1,
+                                                  1,
+                                                  0};
     platform::keep_order();
     std::memcpy(part->magic, mapped_magic.data(), sizeof part->magic);
     (first_ != nullptr ? last_->next : first_) = part;

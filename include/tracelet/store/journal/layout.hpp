@@ -40,8 +40,8 @@ struct logged_header {
   std::uint64_t position;  // counts the bytes that were ever logged, from 1
   std::uint64_t thread, index, events_before;
   std::uint32_t extent_size, size, carried;
-  std::uint32_t tag;    // where a `chunk` has its address, which is never odd
-  std::uint64_t ticks;  // no event in it is later
+  std::uint32_t tag;     // where a `chunk` has its address, which is never odd
+  std::uint64_t ticks;   // no event in it is later
   std::uint64_t length;  // to the next chunk of its extent
 };
 inline constexpr std::uint32_t logged_tag = 0x474F'4C21;
@@ -52,7 +52,7 @@ static_assert(sizeof(void*) != 8 ||
                sizeof(thread_block) == 320 && sizeof(site_entry) == 32 &&
                sizeof(fact_entry) == 32 && sizeof(async_slot) == 40 && sizeof(async_end) == 32));
 static_assert(sizeof(void*) != 8 || (sizeof(logged_header) == sizeof(chunk) &&
- offsetof(logged_header, tag) == offsetof(chunk, address)));
+                                     offsetof(logged_header, tag) == offsetof(chunk, address)));
 // A reader of a live file fetches these two alone.
 static_assert(offsetof(thread_block, position) == 0 && offsetof(chunk, sequence) == 0);
 // Records are 8 bytes apart, and an open span's entry lies in the room kept for its end.

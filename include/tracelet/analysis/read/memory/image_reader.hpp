@@ -157,7 +157,13 @@ class image_snapshot {
     std::size_t const first_segment = into_->segments.size();
     into_->segments.push({reinterpret_cast<std::byte const*>(found.records.data()), 0,
                           sizeof(chunk), static_cast<std::uint32_t>(found.records.size())});
-    into_->add_thread({.block = nullptr, .serial = owner, .events = 0, .mark = {}, .tid = tid_of(owner), .has_strays = true}, first_segment,
+    into_->add_thread({.block = nullptr,
+                       .serial = owner,
+                       .events = 0,
+                       .mark = {},
+                       .tid = tid_of(owner),
+                       .has_strays = true},
+                      first_segment,
                       found.name.empty() ? usual_name(owner) : std::string(found.name), 0, 0);
   }
 

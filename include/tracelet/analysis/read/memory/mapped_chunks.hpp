@@ -57,7 +57,8 @@ class mapped_chunks final : public segment_source {
     // There is a hole only if the program reused chunks while they were read, or could not log one.
     std::span<found_chunk const> longest;
     for (auto first = next; next != all_.end() && next->thread == serial; ++next) {
-      if (next != first && (next[-1].records.index + 1 != next->records.index || !next[-1].is_whole)) {
+      if (next != first &&
+          (next[-1].records.index + 1 != next->records.index || !next[-1].is_whole)) {
         next[-1].position != 0 ? void(image_->damaged = true) : void(first = next);
       }
       if (std::span<found_chunk const> const run(first, next + 1); run.size() >= longest.size())
@@ -84,7 +85,8 @@ class mapped_chunks final : public segment_source {
     logs_.clear();
     std::uint64_t const end = image_->file_size();
     if (!image_->is_flat()) {
-      for (std::uint64_t at = std::min(first.size, end); at < end;) at += std::min(look_at(at), end - at);
+      for (std::uint64_t at = std::min(first.size, end); at < end;)
+        at += std::min(look_at(at), end - at);
       return;
     }
     for (std::uint64_t i = 0, at = first.size; i < image_->flat_chunk_count();
@@ -157,9 +159,14 @@ class mapped_chunks final : public segment_source {
     if (!image_->read_at(offset, &after, sizeof after) || after.sequence != before.sequence) return;
     image_->damaged = image_->damaged || !was_read || present < size;
     if (!was_read || present < before.carried) return;
-    all_.push_back({before.thread, before.events_before,
+    all_.push_back({before.thread,
+                    before.events_before,
                     {bytes.data(), before.index, before.carried, present},
-                    after.sealed == present, 0, 0, 0, std::move(bytes)});
+                    after.sealed == present,
+                    0,
+                    0,
+                    0,
+                    std::move(bytes)});
   }
 
   void read_log(std::int64_t from_ns, std::uint64_t first_end) {
@@ -196,13 +203,20 @@ class mapped_chunks final : public segment_source {
   /// What follows the last chunk is left from earlier ones.
   void list_extent(std::uint64_t start, std::vector<found_chunk>& into) {
     logged_header h{};
-    for (std::uint64_t used = 0, next = 0; image_->read_at(start + used, &h, sizeof h); used += h.length) {
+    for (std::uint64_t used = 0, next = 0; image_->read_at(start + used, &h, sizeof h);
+         used += h.length) {
       if (h.tag != logged_tag || (used != 0 && h.position != next) || h.position >= log_end_ ||
-          h.position == 0 || h.length > chunk_size_limit || h.size > h.length || used + h.length > h.extent_size ||
-          h.carried < sizeof h || h.carried > h.size || start + used + h.size > image_->file_size())
+          h.position == 0 || h.length > chunk_size_limit || h.size > h.length ||
+          used + h.length > h.extent_size || h.carried < sizeof h || h.carried > h.size ||
+          start + used + h.size > image_->file_size())
         return;
-      into.push_back({h.thread, h.events_before, {nullptr, h.index, h.carried, h.size, start + used},
-                      true, h.position, h.length, h.ticks});
+      into.push_back({h.thread,
+                      h.events_before,
+                      {nullptr, h.index, h.carried, h.size, start + used},
+                      true,
+                      h.position,
+                      h.length,
+                      h.ticks});
       next = h.position + h.length;
       if (used + h.length == h.extent_size) return;
     }

@@ -43,7 +43,9 @@ class mapped_image {
   /// Versions 1 and 2 are one extent of the catalog, and then chunks of one size. They have that
   /// size and the chunks' number in the places of `state` and `next`.
   bool is_flat() const noexcept { return header_.version < 3; }
-  std::uint32_t flat_chunk_size() const noexcept { return static_cast<std::uint32_t>(header_.state); }
+  std::uint32_t flat_chunk_size() const noexcept {
+    return static_cast<std::uint32_t>(header_.state);
+  }
   std::uint64_t flat_chunk_count() const noexcept {
     return reinterpret_cast<std::uintptr_t>(header_.next);
   }

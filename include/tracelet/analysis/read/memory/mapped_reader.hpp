@@ -46,7 +46,8 @@ class mapped_snapshot {
   void add_sites() {
     std::vector<site_view> newest_first;
     std::uint32_t expected = 0;
-    image_->walk(into_->totals.newest_site, [&](site_entry const& site, std::string_view rest, std::uint64_t /*offset*/) {
+    image_->walk(into_->totals.newest_site, [&](site_entry const& site, std::string_view rest,
+                                                std::uint64_t /*offset*/) {
       std::uint64_t const size = std::uint64_t{site.description_size} + site.file_size;
       if ((!newest_first.empty() && site.id != expected) || size > rest.size() ||
           size > description_limit || !image_->claim_bytes(size)) {
@@ -63,7 +64,8 @@ class mapped_snapshot {
   }
 
   void add_facts() {
-    image_->walk(into_->totals.facts, [&](fact_entry const& fact, std::string_view rest, std::uint64_t /*offset*/) {
+    image_->walk(into_->totals.facts, [&](fact_entry const& fact, std::string_view rest,
+                                          std::uint64_t /*offset*/) {
       std::uint64_t const size = std::uint64_t{fact.key_size} + fact.text_size;
       if (size <= rest.size() && fact.kind <= field_kind::text && image_->claim_bytes(size)) {
         into_->add_fact(fact, rest.data());
@@ -83,6 +85,7 @@ class mapped_snapshot {
                        .events = block.events,
                        .mark = block.mark,
                        .tid = block.tid,
+                       .tag = block.tag,
                        .has_strays = block.has_strays != 0 || block.moving_sites != 0,
                        .moving_sites = block.moving_sites},
                       first_segment,
@@ -91,10 +94,12 @@ class mapped_snapshot {
   }
 
   void add_slots(thread_block const& block) {
-    image_->walk(block.first_slot, [&](async_slot const& slot, std::string_view /*rest*/, std::uint64_t /*offset*/) {
-      if (slot.id != 0 && into_->async_slots.push(slot)) into_->async_slots.back().id &= ~ending_flag;
-      return slot.next != block.first_slot ? slot.next : nullptr;
-    });
+    image_->walk(block.first_slot,
+                 [&](async_slot const& slot, std::string_view /*rest*/, std::uint64_t /*offset*/) {
+                   if (slot.id != 0 && into_->async_slots.push(slot))
+                     into_->async_slots.back().id &= ~ending_flag;
+                   return slot.next != block.first_slot ? slot.next : nullptr;
+                 });
   }
 
   mapped_image* image_;
