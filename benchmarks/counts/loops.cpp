@@ -81,7 +81,9 @@ void count_instructions() {
   count("journal_off", empty_spans<journalled>);
   count("journal_call_off", traced_calls<journalled>);
 
-  if (settle<journalled>(2 * spans_per_loop).dropped + settle<trace>(12 * spans_per_loop).dropped + settle<ring>(2 * spans_per_loop).dropped != 0) {
+  if (settle<journalled>(2 * spans_per_loop).dropped + settle<trace>(12 * spans_per_loop).dropped +
+          settle<ring>(2 * spans_per_loop).dropped !=
+      0) {
     throw std::runtime_error("spans were dropped, which costs less than keeping them");
   }
 }

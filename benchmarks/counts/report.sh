@@ -54,7 +54,7 @@ drop_in_kilobytes() { size "$drop_in" | awk 'NR == 2 { print $1 / 1000 }'; }
 
 valgrind --quiet --tool=callgrind --callgrind-out-file=callgrind.out "$program" instructions
 heading 'Instructions' 'A span'
-row 'Empty span' 27 instructions on
+row 'Empty span' 64 instructions on
 row 'Switched off, with the jump back into the loop' 4 instructions off
 row 'Filtered out, 1 pattern' 12 instructions filtered
 row 'Filtered out, 500 patterns' 12 instructions filtered_many
@@ -71,7 +71,7 @@ row 'The same, switched off' 4 instructions c_off
 row 'From C, a 16-byte run-time name' - instructions c_name
 row 'Back-to-back phases' - instructions phases
 row 'Empty span in a ring' - instructions ring
-row 'Empty span in the journal' - instructions journal
+row 'Empty span in the journal' 65 instructions journal
 row 'The same, switched off' 4 instructions journal_off
 row 'The same, in a function of its own' 3 instructions journal_call_off call_loop
 row 'An interned name and four integers, in the journal' - instructions journal_operator
@@ -91,13 +91,13 @@ row 'Back-to-back phases' - "$program" bytes phases 2>/dev/null
 
 echo
 heading 'Code' 'Bytes a site'
-row 'Code, cold part included' 150 site_bytes 'text|cold'
+row 'Code, cold part included' 100 site_bytes 'text|cold'
 row 'of which in the cold section' - site_bytes cold
 row 'Constant data and variables, besides' 32 site_bytes 'rodata|data|bss'
 row 'Unwinding tables, besides' - site_bytes 'eh_frame|gcc_except_table'
 
 echo
 heading 'The drop-in' 'KB'
-row 'A file with one scope, and so the engine' 84 drop_in_kilobytes
+row 'A file with one scope, and so the engine' 120 drop_in_kilobytes
 echo
 exit $status

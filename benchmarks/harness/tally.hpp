@@ -44,7 +44,8 @@ template <class... Policies>
 using counted = tracelet::tracer<counting, Policies...>;
 
 /// A tracer has a journal only if it writes a file.
-using journalled = tracelet::tracer<tracelet::output::tee<tracelet::output::binary<"journal.tracelet">, counting>>;
+using journalled =
+    tracelet::tracer<tracelet::output::tee<tracelet::output::binary<"journal.tracelet">, counting>>;
 
 /// Ends `T`'s trace, and says what became of the spans that were `made`.
 template <class T>

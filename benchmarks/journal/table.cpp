@@ -24,7 +24,8 @@ int main(int argc, char** argv) {
   std::vector<row> rows;
   auto const add = [&](std::string const& id, std::string const& title, std::string const& words) {
     rows.push_back({id + "_memory", title + ", in memory", running(BENCH_BASELINE, words)});
-    rows.push_back({id, "The same in the journal", running(BENCH_PRESENT, words), {1.1, id + "_memory"}});
+    rows.push_back(
+        {id, "The same in the journal", running(BENCH_PRESENT, words), {1.1, id + "_memory"}});
   };
   add("empty", "An empty span", "empty 1");
   add("empty_threads", "An empty span on two threads", "empty 2");

@@ -24,7 +24,7 @@ namespace storage = tracelet::storage;
 
 constexpr std::int64_t span_count = 2'000'000;
 
-template <class T, void (*Span)() = traced_function<T>>
+template <class T, void (*Span)() = traced_function<T>, int PauseNs = 0>
 figures tails() {
   using stopwatch = std::chrono::steady_clock;
   // Filled now, so that its own page faults are over.
@@ -34,6 +34,7 @@ figures tails() {
     Span();
     stopwatch::time_point const now = stopwatch::now();
     time = now - std::exchange(last, now);
+    while (last - now < std::chrono::nanoseconds(PauseNs)) last = stopwatch::now();
   }
   double dropped = 0;
   if constexpr (T::enabled) dropped = static_cast<double>(settle<T>(span_count).dropped);
@@ -55,12 +56,8 @@ figures tails() {
   unknown_work();
 }
 
-/// With 2 µs between the spans, so that the run lasts through many of the disk's flushes.
-template <void (*Span)()>
-void paced() {
-  Span();
-  for (double const until = wall_ns() + 2000; wall_ns() < until;) continue;
-}
+/// Between the spans, so that a run lasts through many of the disk's flushes.
+constexpr int pause_ns = 2000;
 
 /// Another process writes to the same disk as fast as it can. It syncs the whole file system again
 /// and again, which makes the system write the journal's mapped pages too.
@@ -101,28 +98,34 @@ figures paid_up_front() {
 
 int main(int argc, char** argv) {
   using ring = counted<storage::ring<>>;
-  return run({"Single spans, with the stopwatch's own time",
-              5,
-              {{"p99.99, ns", 0},
-               {"p50, ns", 0},
-               {"p99.9, ns", 0},
-               {"Worst, µs", 1},
-               {"First, µs", 1},
-               {"Dropped", 0, true}},
-              {{"noise", "No span: the stopwatch and the machine", tails<tracelet::null_tracer>},
-               {"journal", "The journal", tails<journalled>},
-               {"operator", "The same with an operator", tails<journalled, journalled_operator>},
-               {"flood_noise", "No span, 2 µs apart, while the disk is flooded",
-                under_flood<tails<tracelet::null_tracer, paced<traced_function<tracelet::null_tracer>>>>},
-               {"flood_journal", "The same in the journal",
-                under_flood<tails<journalled, paced<traced_function<journalled>>>>, {20'000}},
-               {"flood_operator", "The same with an operator",
-                under_flood<tails<journalled, paced<journalled_operator>>>, {20'000}},
-               {"growing", "`storage::growing`", tails<trace>},
-               {"small_pages", "The same without huge pages", in_small_pages},
-               {"reserved", "The same after `reserve`", paid_up_front<trace>},
-               {"ring", "`storage::ring`", tails<ring>},
-               {"ring_reserved", "The same after `reserve`", paid_up_front<ring>},
-               {"mapped", "`storage::mapped`", tails<counted<storage::mapped<>>>}}},
-             argc, argv);
+  return run(
+      {"Single spans, with the stopwatch's own time",
+       5,
+       {{"p99.99, ns", 0},
+        {"p50, ns", 0},
+        {"p99.9, ns", 0},
+        {"Worst, µs", 1},
+        {"First, µs", 1},
+        {"Dropped", 0, true}},
+       {{"noise", "No span: the stopwatch and the machine", tails<tracelet::null_tracer>},
+        {"journal", "The journal", tails<journalled>},
+        {"operator", "The same with an operator", tails<journalled, journalled_operator>},
+        {"flood_noise", "No span, 2 µs apart, while the disk is flooded",
+         under_flood<
+             tails<tracelet::null_tracer, traced_function<tracelet::null_tracer>, pause_ns>>},
+        {"flood_journal",
+         "The same in the journal",
+         under_flood<tails<journalled, traced_function<journalled>, pause_ns>>,
+         {20'000}},
+        {"flood_operator",
+         "The same with an operator",
+         under_flood<tails<journalled, journalled_operator, pause_ns>>,
+         {20'000}},
+        {"growing", "`storage::growing`", tails<trace>},
+        {"small_pages", "The same without huge pages", in_small_pages},
+        {"reserved", "The same after `reserve`", paid_up_front<trace>},
+        {"ring", "`storage::ring`", tails<ring>},
+        {"ring_reserved", "The same after `reserve`", paid_up_front<ring>},
+        {"mapped", "`storage::mapped`", tails<counted<storage::mapped<>>>}}},
+      argc, argv);
 }
