@@ -4422,10 +4422,19 @@ struct recorder : room_of<Policies> {
                                  ? trace::template request<&services::open_async>(room, size)
                                  : nullptr;
     if (slot != nullptr) {
-      id_value const id{platform::load_relaxed(slot->id)};
+      id_value const id{id_of(*slot)};
       place::template write<site_kind::async_begin>(room, size, nullptr, id, values...);
     }
     return slot;
+  }
+
+  /// A late end from C may try the slot meanwhile. But a chip for an image may lack such atomics.
+  TRACELET_DETAIL_INLINE static std::uint64_t id_of(async_slot const& slot) noexcept {
+    if constexpr (Policies::plan.is_image()) {
+      return slot.id;
+    } else {
+      return platform::load_relaxed(slot.id);
+    }
   }
 
  private:
@@ -4870,7 +4879,7 @@ struct site {
   template <class... Args>
   static bool annotate(typename Source::async_span const& target, Args const&... args) noexcept {
     static_assert(check_args<Args...>());
-    async_id const id{{platform::load_relaxed(target.slot_->id)}};
+    async_id const id{{writer::id_of(*target.slot_)}};
     return append<site_kind::async_note>(nullptr, id, args...).block != nullptr;
   }
 
@@ -5599,7 +5608,7 @@ class c_events {
     if (site == nullptr) return {};
     async_slot* const slot = writer::begin_async(site->words.head);
     if (slot == nullptr) return {};
-    return {platform::load_relaxed(slot->id) | async_flag, reinterpret_cast<std::uintptr_t>(slot)};
+    return {writer::id_of(*slot) | async_flag, reinterpret_cast<std::uintptr_t>(slot)};
   }
 
   /// A handle can be copied, and so ended twice. The first end counts.

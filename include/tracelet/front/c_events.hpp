@@ -65,7 +65,7 @@ class c_events {
     if (site == nullptr) return {};
     async_slot* const slot = writer::begin_async(site->words.head);
     if (slot == nullptr) return {};
-    return {platform::load_relaxed(slot->id) | async_flag, reinterpret_cast<std::uintptr_t>(slot)};
+    return {writer::id_of(*slot) | async_flag, reinterpret_cast<std::uintptr_t>(slot)};
   }
 
   /// A handle can be copied, and so ended twice. The first end counts.

@@ -61,10 +61,19 @@ struct recorder : room_of<Policies> {
                                  ? trace::template request<&services::open_async>(room, size)
                                  : nullptr;
     if (slot != nullptr) {
-      id_value const id{platform::load_relaxed(slot->id)};
+      id_value const id{id_of(*slot)};
       place::template write<site_kind::async_begin>(room, size, nullptr, id, values...);
     }
     return slot;
+  }
+
+  /// A late end from C may try the slot meanwhile. But a chip for an image may lack such atomics.
+  TRACELET_DETAIL_INLINE static std::uint64_t id_of(async_slot const& slot) noexcept {
+    if constexpr (Policies::plan.is_image()) {
+      return slot.id;
+    } else {
+      return platform::load_relaxed(slot.id);
+    }
   }
 
  private:

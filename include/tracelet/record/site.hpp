@@ -157,7 +157,7 @@ struct site {
   template <class... Args>
   static bool annotate(typename Source::async_span const& target, Args const&... args) noexcept {
     static_assert(check_args<Args...>());
-    async_id const id{{platform::load_relaxed(target.slot_->id)}};
+    async_id const id{{writer::id_of(*target.slot_)}};
     return append<site_kind::async_note>(nullptr, id, args...).block != nullptr;
   }
 
