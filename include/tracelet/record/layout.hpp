@@ -178,7 +178,7 @@ struct alignas(64) thread_block {
   std::uint32_t epoch;
   std::uint32_t tid;
   open_entry* open;             // a stack that grows down through the bytes kept for ends
-  platform::shared_u64 events;  // rings only
+  platform::shared_u64 events;  // rings and journals only
   platform::shared_u64 dropped;
   std::uint64_t async_count;
   std::uint64_t starved_at;  // the store's count of releases when it last had no chunk, or 0
@@ -203,8 +203,7 @@ struct alignas(64) thread_block {
   open_entry* fence;
   platform::shared_u64 moving_sites;  // other threads have ended this one's spans of these
   std::uint8_t has_strays;
-  std::uint8_t
-      tag;  // tells its spans from others of the same tick; it stays when the block is reused
+  std::uint8_t tag;           // tells its spans from others of one tick; kept on reuse
   std::uint8_t is_inherited;  // from the parent of a fork, whose spans these are
 
   // Written under the store's lock.
