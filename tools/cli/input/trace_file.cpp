@@ -2,13 +2,12 @@
 
 #include <chrono>
 #include <filesystem>
-#include <fstream>
 #include <stdexcept>
+#include <tracelet/analysis/read/stored_formats.hpp>
 #include <tracelet/analysis/read/trace_losses.hpp>
 #include <tracelet/analysis/read_trace.hpp>
 #include <tracelet/analysis/time_window.hpp>
 #include <tracelet/analysis/value_text.hpp>
-#include <tracelet/store/journal/layout.hpp>
 
 #include "input/file_marks.hpp"
 
@@ -35,12 +34,6 @@ std::int64_t change_time_ns(std::string const& path) {
   // Not every standard library converts between the two clocks.
   auto const age = duration_cast<nanoseconds>(decltype(changed)::clock::now() - changed);
   return (duration_cast<nanoseconds>(system_clock::now().time_since_epoch()) - age).count();
-}
-
-bool starts_as_journal(std::string const& path) {
-  std::string start(mapped_magic.size(), '\0');
-  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
-  return start == mapped_magic;
 }
 
 /// "out-2.json.tracelet" stands for "out.json" if that one's journal was in the way, and otherwise
@@ -97,7 +90,7 @@ trace_file describe_file(std::string const& path) {
   file.process.start_ns = file.changed_ns = change_time_ns(path);
   file.is_blank = is_regular ? file.size == 0 && path.ends_with(journal_suffix)
                              : is_named_as_journal(path) && !std::filesystem::exists(path, ignored);
-  file.is_journal = file.is_blank || (is_regular && starts_as_journal(path));
+  file.is_journal = file.is_blank || is_mapped_file(path);
   detail_taker details(file);
   try {
     if (file.size != 0) read_trace(path, details, first_bytes_only());
