@@ -6683,10 +6683,10 @@ struct trace_info {
 namespace detail {
 
 /// The last argument of a span that was still open when the trace was written.
-inline constexpr field unfinished_mark{field_kind::boolean, "tracelet.unfinished", 1};
+inline constexpr field unfinished_arg{field_kind::boolean, "tracelet.unfinished", 1};
 
 /// The last argument of a span on a track whose times were impossible, and were corrected.
-inline constexpr field clamped_mark{field_kind::boolean, "tracelet.clamped", 1};
+inline constexpr field clamped_arg{field_kind::boolean, "tracelet.clamped", 1};
 
 /// An argument of a span that was given a `flow_in` after its start: how long after.
 inline constexpr std::string_view flow_delay_key = "tracelet.flow_delay_ns";
@@ -6699,21 +6699,21 @@ inline constexpr std::string_view complete_from_key = "complete_from_ns";
 inline constexpr std::string_view since_key = "since_ns";
 
 /// A detail of a snapshot, after which its run went on.
-inline constexpr field dump_mark{field_kind::boolean, "dump", 1};
+inline constexpr field dump_detail{field_kind::boolean, "dump", 1};
 
 /// A detail of a file that has only the newest of its journal's events.
-inline constexpr field partial_mark{field_kind::boolean, "partial", 1};
+inline constexpr field partial_detail{field_kind::boolean, "partial", 1};
 
 /// A detail of a run with a journal: the name, without its folder, of the output it is kept for.
 inline constexpr std::string_view output_key = "output";
 
 /// A detail of a process that is part of another's run, though it may have a start of its own.
-inline constexpr field worker_mark{field_kind::boolean, "worker", 1};
+inline constexpr field worker_detail{field_kind::boolean, "worker", 1};
 
 /// Details of the files of a rotation: which of them this is, from 1, and that the next one has the
 /// spans that are still open.
 inline constexpr std::string_view part_key = "part";
-inline constexpr field continued_mark{field_kind::boolean, "continued", 1};
+inline constexpr field continued_detail{field_kind::boolean, "continued", 1};
 
 }  // namespace detail
 }  // namespace TRACELET_ABI
@@ -11734,7 +11734,7 @@ class long_spans final : public event_sink {
     if (e.kind == event_kind::begin) return hold(e);
     bool const is_span = e.kind == event_kind::span || e.kind == event_kind::async_span;
     bool const passes =
-        !is_span || e.duration_ns > limit_ns_ || e.find(unfinished_mark.key) != nullptr;
+        !is_span || e.duration_ns > limit_ns_ || e.find(unfinished_arg.key) != nullptr;
     if (e.announced) return end(e, passes);
     if (passes) writer_->write(e);
   }
@@ -20513,14 +20513,14 @@ class loose_spans {
             .id = main.group};
     e.duration_ns = end_ns > e.time_ns ? end_ns - e.time_ns : 0;
     read_args(parts, from, reader);
-    if (!ended) reader.add(unfinished_mark);
+    if (!ended) reader.add(unfinished_arg);
     if (main.what == part::on_track) {
       // A device reports 0 for a time that it does not know.
       constexpr std::int64_t hour_ns = 3'600'000'000'000;
       std::int64_t const length_ns = end_ns - main.begin_ns;
       std::int64_t const error_ns = length_ns < main.begin_ns ? length_ns : main.begin_ns;
       if (error_ns < -hour_ns) return ++dropped, true;
-      if (error_ns < 0) reader.add(clamped_mark);
+      if (error_ns < 0) reader.add(clamped_arg);
       e.duration_ns = length_ns > 0 ? length_ns : 0;
     }
     e.args = reader.fields();
@@ -21354,7 +21354,7 @@ class thread_decoder {
     if (span.arrival_ns > span.start_ns) add_flow_delay(span, time);
     if (depth != 0 && open_[depth - 1].arrival_ns == after_child)
       open_[depth - 1].arrival_ns = time;
-    if (unfinished) shared_->reader.add(unfinished_mark);
+    if (unfinished) shared_->reader.add(unfinished_arg);
     bool const is_async = span.is_hidden && !unfinished;
     event_.kind = is_async ? event_kind::async_span : event_kind::span;
     event_.announced = !span.is_hidden;
@@ -21655,7 +21655,7 @@ class keeper {
     checked_status result;
     if (request.writes()) {
       bool const is_partial = taken.first_logged != 0;
-      field const notes[] = {dump_mark, partial_mark};
+      field const notes[] = {dump_detail, partial_detail};
       taken.notes = {notes + (request.why == write_reason::dump ? 0 : 1),
                      notes + (is_partial ? 2 : 1)};
       if (outputs.is_usable()) warn_of_drops(decode_snapshot(taken, memory, outputs));
@@ -22139,7 +22139,7 @@ class engine_services final : public services {
   TRACELET_DETAIL_COLD void name_files_as_child(backend& of) const noexcept override {
     engine& e = as_engine(of);
     e.files_.name_as_child();
-    e.store_.lock()->entries.set_fact(worker_mark, false);
+    e.store_.lock()->entries.set_fact(worker_detail, false);
   }
 
   TRACELET_DETAIL_COLD void on_file(backend& of, file_callback* callback) const noexcept override {
@@ -23834,7 +23834,7 @@ class journal_parts {
     snapshot& taken = events.taken;
     taken.last_logged = !ends_trace && is_full() ? written_ + part_bytes() : UINT64_MAX;
     if (events.take(ends_trace) && outputs.is_usable()) {
-      field const notes[] = {integer_field(complete_from_key, complete_from_ns_), continued_mark};
+      field const notes[] = {integer_field(complete_from_key, complete_from_ns_), continued_detail};
       taken.notes = {notes + (number_ == 1 ? 1 : 0), notes + (ends_trace ? 1 : 2)};
       events.send_to(outputs);
       outputs.start(taken.describe());
@@ -26098,7 +26098,7 @@ class stream final : event_sink {
     details_.append(info.details);
     details_.push(integer_field(part_key, number_));
     if (complete_from_ns_ != 0) details_.push(integer_field(complete_from_key, complete_from_ns_));
-    if (is_continued) details_.push(continued_mark);
+    if (is_continued) details_.push(continued_detail);
     info.details = details_.view();
     info.dropped_events += lost_;
     return info;

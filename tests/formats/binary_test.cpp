@@ -115,7 +115,7 @@ TEST_CASE("a cut between blocks keeps the events before it, even if a record goe
     CHECK(read_bytes(file.substr(0, end), read).has_value() == (end < file.size()));
     read.lines.pop_back();
     std::erase_if(read.lines, [](std::string const& line) {
-      return line.find(unfinished_mark.key) != std::string::npos;
+      return line.find(unfinished_arg.key) != std::string::npos;
     });
     CHECK(read.lines.size() >= std::exchange(kept, read.lines.size()));
     if (kept > 1) CHECK(std::equal(read.lines.begin(), read.lines.end(), all.begin()));
@@ -143,7 +143,7 @@ TEST_CASE("a flush leaves a useful file, and a fresh writer can finish it") {
     sink.start({});
     first.begin("open", 10, {integer_field("n", 1)});
     thread_script(sink, 1, 2).span("done", 20, 50);
-    first.end(50, {unfinished_mark});
+    first.end(50, {unfinished_arg});
     sink.finish(info);
   };
   transcript killed;

@@ -84,10 +84,10 @@ struct trace_info {
 namespace detail {
 
 /// The last argument of a span that was still open when the trace was written.
-inline constexpr field unfinished_mark{field_kind::boolean, "tracelet.unfinished", 1};
+inline constexpr field unfinished_arg{field_kind::boolean, "tracelet.unfinished", 1};
 
 /// The last argument of a span on a track whose times were impossible, and were corrected.
-inline constexpr field clamped_mark{field_kind::boolean, "tracelet.clamped", 1};
+inline constexpr field clamped_arg{field_kind::boolean, "tracelet.clamped", 1};
 
 /// An argument of a span that was given a `flow_in` after its start: how long after.
 inline constexpr std::string_view flow_delay_key = "tracelet.flow_delay_ns";
@@ -100,21 +100,21 @@ inline constexpr std::string_view complete_from_key = "complete_from_ns";
 inline constexpr std::string_view since_key = "since_ns";
 
 /// A detail of a snapshot, after which its run went on.
-inline constexpr field dump_mark{field_kind::boolean, "dump", 1};
+inline constexpr field dump_detail{field_kind::boolean, "dump", 1};
 
 /// A detail of a file that has only the newest of its journal's events.
-inline constexpr field partial_mark{field_kind::boolean, "partial", 1};
+inline constexpr field partial_detail{field_kind::boolean, "partial", 1};
 
 /// A detail of a run with a journal: the name, without its folder, of the output it is kept for.
 inline constexpr std::string_view output_key = "output";
 
 /// A detail of a process that is part of another's run, though it may have a start of its own.
-inline constexpr field worker_mark{field_kind::boolean, "worker", 1};
+inline constexpr field worker_detail{field_kind::boolean, "worker", 1};
 
 /// Details of the files of a rotation: which of them this is, from 1, and that the next one has the
 /// spans that are still open.
 inline constexpr std::string_view part_key = "part";
-inline constexpr field continued_mark{field_kind::boolean, "continued", 1};
+inline constexpr field continued_detail{field_kind::boolean, "continued", 1};
 
 }  // namespace detail
 }  // namespace TRACELET_ABI

@@ -32,7 +32,7 @@ class long_spans final : public event_sink {
     if (e.kind == event_kind::begin) return hold(e);
     bool const is_span = e.kind == event_kind::span || e.kind == event_kind::async_span;
     bool const passes =
-        !is_span || e.duration_ns > limit_ns_ || e.find(unfinished_mark.key) != nullptr;
+        !is_span || e.duration_ns > limit_ns_ || e.find(unfinished_arg.key) != nullptr;
     if (e.announced) return end(e, passes);
     if (passes) writer_->write(e);
   }

@@ -180,7 +180,7 @@ class engine_services final : public services {
   TRACELET_DETAIL_COLD void name_files_as_child(backend& of) const noexcept override {
     engine& e = as_engine(of);
     e.files_.name_as_child();
-    e.store_.lock()->entries.set_fact(worker_mark, false);
+    e.store_.lock()->entries.set_fact(worker_detail, false);
   }
 
   TRACELET_DETAIL_COLD void on_file(backend& of, file_callback* callback) const noexcept override {

@@ -175,14 +175,14 @@ class loose_spans {
             .id = main.group};
     e.duration_ns = end_ns > e.time_ns ? end_ns - e.time_ns : 0;
     read_args(parts, from, reader);
-    if (!ended) reader.add(unfinished_mark);
+    if (!ended) reader.add(unfinished_arg);
     if (main.what == part::on_track) {
       // A device reports 0 for a time that it does not know.
       constexpr std::int64_t hour_ns = 3'600'000'000'000;
       std::int64_t const length_ns = end_ns - main.begin_ns;
       std::int64_t const error_ns = length_ns < main.begin_ns ? length_ns : main.begin_ns;
       if (error_ns < -hour_ns) return ++dropped, true;
-      if (error_ns < 0) reader.add(clamped_mark);
+      if (error_ns < 0) reader.add(clamped_arg);
       e.duration_ns = length_ns > 0 ? length_ns : 0;
     }
     e.args = reader.fields();

@@ -386,7 +386,7 @@ class thread_decoder {
     if (span.arrival_ns > span.start_ns) add_flow_delay(span, time);
     if (depth != 0 && open_[depth - 1].arrival_ns == after_child)
       open_[depth - 1].arrival_ns = time;
-    if (unfinished) shared_->reader.add(unfinished_mark);
+    if (unfinished) shared_->reader.add(unfinished_arg);
     bool const is_async = span.is_hidden && !unfinished;
     event_.kind = is_async ? event_kind::async_span : event_kind::span;
     event_.announced = !span.is_hidden;

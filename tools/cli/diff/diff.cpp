@@ -23,7 +23,8 @@ std::string_view lack_of(trace_info const& info) {
   if (has(damaged_key)) return "has damaged events";
   if (has(left_out_key)) return "has events without a time";
   if (has(unfinished_run.key)) return "is of an unfinished run";
-  bool const is_part = complete_from_ns(info) || has(continued_mark.key) || has(partial_mark.key);
+  bool const is_part =
+      complete_from_ns(info) || has(continued_detail.key) || has(partial_detail.key);
   return is_part ? "is only a part of its run" : "";
 }
 

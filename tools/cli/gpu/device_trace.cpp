@@ -37,7 +37,7 @@ std::string_view device_in_name(std::string_view track) {
 read_options device_trace::needed_input() const {
   std::vector<std::string> keys(std::begin(device_keys), std::end(device_keys));
   keys.insert(keys.end(), {"correlation", "device", "op_name", std::string(step_index::key),
-                           std::string(clamped_mark.key)});
+                           std::string(clamped_arg.key)});
   for (group_key const& key : keys_of(selection_)) keys.push_back(key.argument);
   return {.needed_args = std::move(keys)};
 }
@@ -82,7 +82,7 @@ void device_trace::add_span(event const& e) {
     return;
   std::int64_t const end_ns = e.time_ns + e.duration_ns;
   auto const correlation = correlation_of(e);
-  clamped_ += e.find(clamped_mark.key) != nullptr ? 1U : 0U;
+  clamped_ += e.find(clamped_arg.key) != nullptr ? 1U : 0U;
   if (place == span_place::device || may_be_on_device(e.category)) {
     candidates_.push_back(
         {{e.time_ns, end_ns, label_of(e), 0, class_of(e), keep_argument(e, "op_name")},

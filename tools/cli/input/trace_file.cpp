@@ -65,8 +65,8 @@ class detail_taker final : public event_sink {
     file_->part = integer_detail(info, part_key).value_or(0);
     file_->since_ns = integer_detail(info, since_key).value_or(0);
     file_->whole_from_ns = whole_from_ns(info);
-    file_->is_dump = find_field(info.details, dump_mark.key) != nullptr;
-    file_->is_worker = find_field(info.details, worker_mark.key) != nullptr;
+    file_->is_dump = find_field(info.details, dump_detail.key) != nullptr;
+    file_->is_worker = find_field(info.details, worker_detail.key) != nullptr;
     file_->is_blank = file_->is_journal && find_field(info.details, "pid") == nullptr;
     output = member_text(info.details, output_key);
     throw seen_enough();

@@ -21,7 +21,7 @@ class merge_survey final : public event_sink {
       : path(std::move(file)), marker_(std::move(marker)) {}
 
   static read_options needed_input() {
-    return {.needed_args = {{std::string(unfinished_mark.key)}}};
+    return {.needed_args = {{std::string(unfinished_arg.key)}}};
   }
 
   void write(event const& e) override {
@@ -56,7 +56,7 @@ class merge_survey final : public event_sink {
   bool is_marker(event const& e) const noexcept {
     bool const can_mark = e.kind == event_kind::span || e.kind == event_kind::async_span ||
                           e.kind == event_kind::instant || e.kind == event_kind::async_instant;
-    return marker_ && can_mark && e.name == *marker_ && e.find(unfinished_mark.key) == nullptr;
+    return marker_ && can_mark && e.name == *marker_ && e.find(unfinished_arg.key) == nullptr;
   }
 
   std::optional<std::string> marker_;

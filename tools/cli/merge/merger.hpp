@@ -33,10 +33,10 @@ class merger final : public event_sink {
     }
     details_.push_back({field_kind::close});
     add_mark(unfinished_run.key);
-    add_mark(partial_mark.key);
+    add_mark(partial_detail.key);
     add_mark(left_out_key);
     add_mark(damaged_key);
-    add_mark(continued_mark.key);
+    add_mark(continued_detail.key);
     if (complete_from_ns_) details_.push_back(integer_field(complete_from_key, *complete_from_ns_));
     info_.base_time_ns = times.base_time_ns;
     info_.details = details_;

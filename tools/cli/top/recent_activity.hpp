@@ -207,7 +207,7 @@ class recent_activity final : public event_sink {
   }
 
   void take_span(event const& e, std::int64_t end_ns) {
-    bool const is_unfinished = e.find(unfinished_mark.key) != nullptr;
+    bool const is_unfinished = e.find(unfinished_arg.key) != nullptr;
     std::uint32_t row = 0;
     if (e.announced && e.depth < thread_of(e).open.size()) {
       thread_state& thread = thread_of(e);

@@ -23,7 +23,7 @@ class run_state final : public event_sink {
     program =
         join({member_text(info.details, "program"), " (", member_text(info.details, "pid"), ")"});
     dropped = info.dropped_events;
-    is_continued = find_field(info.details, continued_mark.key) != nullptr;
+    is_continued = find_field(info.details, continued_detail.key) != nullptr;
     is_unfinished_ =
         info.truncated || is_continued || find_field(info.details, unfinished_run.key) != nullptr;
     is_local_ = member_text(info.details, "host") == platform::host_name(own_host);

@@ -17,7 +17,7 @@ inline void note_losses(trace_info const& info, trace_notes& notes) {
   if (find_field(info.details, unfinished_run.key) != nullptr) {
     notes.emplace_back("the run did not finish: its program died, or is still running");
   }
-  if (find_field(info.details, partial_mark.key) != nullptr) {
+  if (find_field(info.details, partial_detail.key) != nullptr) {
     notes.emplace_back("the trace is partial: it has only the newest of its journal's events");
   }
   note_count(notes, "events dropped while recording", info.dropped_events);
@@ -28,7 +28,7 @@ inline void note_losses(trace_info const& info, trace_notes& notes) {
         join({"all threads are complete only from ", from,
               " on, and shares of earlier time mislead; select that window with --from ", from}));
   }
-  if (find_field(info.details, continued_mark.key) != nullptr) {
+  if (find_field(info.details, continued_detail.key) != nullptr) {
     notes.emplace_back("the run goes on in its next file, and the spans still open count there");
   }
 }

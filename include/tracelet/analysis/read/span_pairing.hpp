@@ -119,7 +119,7 @@ class span_pairing {
     if (end == nullptr || end->args_at != no_args) {
       if (!args.empty()) first_args = stored_event(args);  // the spool holds one event at a time
       field_list const more =
-          end != nullptr ? args_.get(end->args_at).args : field_list(&unfinished_mark, 1);
+          end != nullptr ? args_.get(end->args_at).args : field_list(&unfinished_arg, 1);
       args = override_fields(first_args.args(), more, merged_);
     }
     site const& from = sites_[begin.site];

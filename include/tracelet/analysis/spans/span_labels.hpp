@@ -46,7 +46,7 @@ class span_labels {
         arguments_ += c != '\0' ? std::string_view(&c, 1) : "\\x00";
       arguments_ += '\0';
     }
-    field const* const mark = e.find(unfinished_mark.key);
+    field const* const mark = e.find(unfinished_arg.key);
     span_context const context{e.category, arguments_,  e.pid,
                                e.tid,      place_of(e), mark != nullptr && mark->bits != 0};
     return folds_steps_ ? number(fold_step(e.name), context) : number(e.name, context);

@@ -42,8 +42,8 @@ class span_table final : public event_sink {
   /// Tells the reader which arguments this needs.
   read_options needed_input() const {
     std::vector<std::string> keys(std::begin(device_keys), std::end(device_keys));
-    keys.emplace_back(unfinished_mark.key);
-    keys.emplace_back(clamped_mark.key);
+    keys.emplace_back(unfinished_arg.key);
+    keys.emplace_back(clamped_arg.key);
     keys.emplace_back(step_index::key);
     keys.insert(keys.end(), std::begin(clang_total_keys), std::end(clang_total_keys));
     for (group_key const& key : labels_.keys()) keys.push_back(key.argument);
@@ -160,7 +160,7 @@ class span_table final : public event_sink {
     matches_.see_category(e.category);
     bool const is_mark = is_device_mark(e.category);
     has_device_marks_ = has_device_marks_ || is_mark;
-    clamped_ += e.find(clamped_mark.key) != nullptr ? 1U : 0U;
+    clamped_ += e.find(clamped_arg.key) != nullptr ? 1U : 0U;
     bool const is_wanted = options_.categories.empty()
                                ? e.category != off_cpu_category
                                : in_categories(e.category, options_.categories);

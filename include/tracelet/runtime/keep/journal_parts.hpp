@@ -101,7 +101,7 @@ class journal_parts {
     snapshot& taken = events.taken;
     taken.last_logged = !ends_trace && is_full() ? written_ + part_bytes() : UINT64_MAX;
     if (events.take(ends_trace) && outputs.is_usable()) {
-      field const notes[] = {integer_field(complete_from_key, complete_from_ns_), continued_mark};
+      field const notes[] = {integer_field(complete_from_key, complete_from_ns_), continued_detail};
       taken.notes = {notes + (number_ == 1 ? 1 : 0), notes + (ends_trace ? 1 : 2)};
       events.send_to(outputs);
       outputs.start(taken.describe());

@@ -158,7 +158,7 @@ class keeper {
     checked_status result;
     if (request.writes()) {
       bool const is_partial = taken.first_logged != 0;
-      field const notes[] = {dump_mark, partial_mark};
+      field const notes[] = {dump_detail, partial_detail};
       taken.notes = {notes + (request.why == write_reason::dump ? 0 : 1),
                      notes + (is_partial ? 2 : 1)};
       if (outputs.is_usable()) warn_of_drops(decode_snapshot(taken, memory, outputs));

@@ -223,7 +223,7 @@ class stream final : event_sink {
     details_.append(info.details);
     details_.push(integer_field(part_key, number_));
     if (complete_from_ns_ != 0) details_.push(integer_field(complete_from_key, complete_from_ns_));
-    if (is_continued) details_.push(continued_mark);
+    if (is_continued) details_.push(continued_detail);
     info.details = details_.view();
     info.dropped_events += lost_;
     return info;

@@ -47,7 +47,7 @@ class perfetto_header {
     }
   }
 
-  bool is_continued() const { return entries_.contains(std::string(continued_mark.key)); }
+  bool is_continued() const { return entries_.contains(std::string(continued_detail.key)); }
 
   /// What has been read so far, without the nested details. Valid until the next call.
   trace_info outline() { return describe(0, false, {}); }

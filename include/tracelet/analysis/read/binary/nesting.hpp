@@ -94,7 +94,7 @@ class binary_nesting {
     for (auto& [id, state] : threads_) {
       id_ = id;
       thread_ = &state;
-      while (!state.open.empty()) end(state.open.size() - 1, time_ns, {&unfinished_mark, 1});
+      while (!state.open.empty()) end(state.open.size() - 1, time_ns, {&unfinished_arg, 1});
     }
   }
 

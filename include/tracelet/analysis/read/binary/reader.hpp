@@ -38,7 +38,7 @@ class binary_reader {
     }
     start();
     latest_ = std::max(latest_, complete_from_ns(info_).value_or(latest_));
-    if (damage || find_field(info_.details, continued_mark.key) == nullptr)
+    if (damage || find_field(info_.details, continued_detail.key) == nullptr)
       nesting_.end_all(latest_);
     sink_->finish(info_);
     return damage;
