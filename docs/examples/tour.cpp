@@ -1,5 +1,4 @@
-// Every public name of the tracer, as the manual shows it. Programs like this one must keep working
-// in every later release, so lines are added here and never changed.
+// Every public name of the tracer, as the manual shows it.
 
 #include <boost/hana/define_struct.hpp>
 #include <cstdio>

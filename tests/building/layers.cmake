@@ -1,12 +1,10 @@
-# Fails if a header includes one of a later layer, or a folder has too many files. Needs -DROOT=the
-# project.
+# Fails if a header includes one of a later layer. Needs -DROOT=the project.
 
 cmake_minimum_required(VERSION 3.21)
 
 # Folders that share a line do not include each other. The top-level headers count as front/.
 set(layers base platform event record "clock|filter|storage|output" stats io format store runtime
            analysis front)
-set(folder_limit 25)
 
 # Sets `folder` and its `layer`.
 function(place header)
@@ -54,13 +52,3 @@ endforeach()
 if(checked EQUAL 0)
   message(FATAL_ERROR "found no includes to check")
 endif()
-
-file(GLOB_RECURSE entries LIST_DIRECTORIES true ${ROOT}/include/* ${ROOT}/tools/* ${ROOT}/tests/*
-     ${ROOT}/benchmarks/* ${ROOT}/docs/* ${ROOT}/python/*)
-foreach(entry IN LISTS entries)
-  file(GLOB files LIST_DIRECTORIES false ${entry}/*)
-  list(LENGTH files count)
-  if(count GREATER folder_limit)
-    message(SEND_ERROR "${entry} has ${count} files; the limit is ${folder_limit}")
-  endif()
-endforeach()

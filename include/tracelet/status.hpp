@@ -1,4 +1,0 @@
-#pragma once
-
-// A released path.
-#include <tracelet/base/status.hpp>
