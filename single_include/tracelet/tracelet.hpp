@@ -119,6 +119,10 @@ SOFTWARE.
   TRACELET_DETAIL_EXPAND_ABI(TRACELET_DETAIL_DISABLED, TRACELET_DETAIL_ZLIB, \
                              TRACELET_DETAIL_STRIPPED, TRACELET_DETAIL_PORTABLE)
 
+// The namespace of the event stream and the reading library. No setting changes them, so a program
+// links that library however either was built.
+#define TRACELET_READING_ABI v0_3
+
 // The namespace of a trace's variables. zlib changes no layout that modules share, so a Python
 // extension joins the package's trace with or without it.
 #define TRACELET_DETAIL_PASTE_STATE(s, p) state_v0_3_##s##p
@@ -940,7 +944,7 @@ TRACELET_DETAIL_INLINE void count_one(shared_u64& counter) noexcept {
 #include <string_view>
 
 namespace tracelet {
-inline namespace TRACELET_ABI {
+inline namespace TRACELET_READING_ABI {
 
 enum class field_kind : std::uint8_t {
   null,
@@ -981,27 +985,14 @@ struct field {
   }
 };
 
-namespace detail {
+// Not public. It stands apart from `detail`, since `event` needs it whatever the settings.
+namespace flat_fields {
 
 using field_list = std::span<field const>;
-
-constexpr field text_field(std::string_view key, std::string_view text) noexcept {
-  return {field_kind::text, key, 0, text};
-}
-constexpr field integer_field(std::string_view key, std::int64_t value) noexcept {
-  return {field_kind::integer, key, static_cast<std::uint64_t>(value)};
-}
-constexpr field real_field(std::string_view key, double value) noexcept {
-  return {field_kind::real, key, std::bit_cast<std::uint64_t>(value)};
-}
 
 constexpr bool is_group(field const& f) noexcept {
   return f.kind == field_kind::object || f.kind == field_kind::array;
 }
-constexpr bool is_flow(field const& f) noexcept {
-  return f.kind == field_kind::flow_out || f.kind == field_kind::flow_in;
-}
-
 /// The index after the value at `at` and all that it holds.
 constexpr std::size_t skip_value(field_list fields, std::size_t at) noexcept {
   std::ptrdiff_t depth = 0;
@@ -1019,6 +1010,28 @@ constexpr field const* find_field(field_list fields, std::string_view key) noexc
     if (fields[at].key == key) found = &fields[at];
   }
   return found;
+}
+
+}  // namespace flat_fields
+}  // namespace TRACELET_READING_ABI
+
+inline namespace TRACELET_ABI {
+namespace detail {
+
+using namespace flat_fields;
+
+constexpr field text_field(std::string_view key, std::string_view text) noexcept {
+  return {field_kind::text, key, 0, text};
+}
+constexpr field integer_field(std::string_view key, std::int64_t value) noexcept {
+  return {field_kind::integer, key, static_cast<std::uint64_t>(value)};
+}
+constexpr field real_field(std::string_view key, double value) noexcept {
+  return {field_kind::real, key, std::bit_cast<std::uint64_t>(value)};
+}
+
+constexpr bool is_flow(field const& f) noexcept {
+  return f.kind == field_kind::flow_out || f.kind == field_kind::flow_in;
 }
 
 }  // namespace detail
@@ -1972,10 +1985,13 @@ struct thread_locals {
 #endif  // record/thread_locals.hpp
 
 namespace tracelet {
+inline namespace TRACELET_READING_ABI {
+class event_sink;
+}  // namespace TRACELET_READING_ABI
+
 inline namespace TRACELET_ABI {
 
 class byte_sink;
-class event_sink;
 
 namespace detail {
 
@@ -2088,9 +2104,11 @@ struct blueprint {
 #include <string_view>
 
 namespace tracelet {
-inline namespace TRACELET_ABI {
-
+inline namespace TRACELET_READING_ABI {
 struct span_totals;
+}  // namespace TRACELET_READING_ABI
+
+inline namespace TRACELET_ABI {
 
 /// How much of a tensor is recorded. Each includes the one before.
 enum class tensor_detail { shape, statistics, data };
@@ -6605,7 +6623,7 @@ class TRACELET_DETAIL_LOCAL storage_objects {
 #include <string_view>
 
 namespace tracelet {
-inline namespace TRACELET_ABI {
+inline namespace TRACELET_READING_ABI {
 
 enum class event_kind : std::uint8_t {
   /// A span on a thread, whole, with all its arguments. Each span arrives exactly once as this.
@@ -6662,7 +6680,7 @@ struct event {
 
   /// The top-level argument with this key, or null.
   constexpr field const* find(std::string_view key) const noexcept {
-    return detail::find_field(args, key);
+    return flat_fields::find_field(args, key);
   }
 };
 
@@ -6680,6 +6698,9 @@ struct trace_info {
   std::span<field const> details = {};
 };
 
+}  // namespace TRACELET_READING_ABI
+
+inline namespace TRACELET_ABI {
 namespace detail {
 
 /// The last argument of a span that was still open when the trace was written.
@@ -8032,16 +8053,7 @@ inline constexpr exported_trace exports_of = [] {
 #define TRACELET_DETAIL_EVENT_EVENT_SINK_HPP
 
 namespace tracelet {
-inline namespace TRACELET_ABI {
-
-namespace detail {
-
-/// Announced spans of one thread and depth, each with no event between its begin and its end.
-struct leaves {
-  std::span<event const> spans;
-};
-
-}  // namespace detail
+inline namespace TRACELET_READING_ABI {
 
 /// Takes one trace: `start`, any number of `write`s, then `finish`.
 class event_sink {
@@ -8058,8 +8070,13 @@ class event_sink {
   virtual void flush(trace_info const& /*info*/) {}
   virtual void finish(trace_info const& /*info*/) {}
 
+  /// Announced spans of one thread and depth, each with no event between its begin and its end.
+  struct leaves {
+    std::span<event const> spans;
+  };
+
   /// For our own writers. Most spans are leaves, and they take those faster in a row.
-  TRACELET_DETAIL_LIGHT virtual void write_leaves(detail::leaves row) {
+  TRACELET_DETAIL_LIGHT virtual void write_leaves(leaves row) {
     for (event const& span : row.spans) {
       event begin = span;
       begin.kind = event_kind::begin;
@@ -8071,7 +8088,7 @@ class event_sink {
   }
 };
 
-}  // namespace TRACELET_ABI
+}  // namespace TRACELET_READING_ABI
 }  // namespace tracelet
 
 #endif  // event/event_sink.hpp
@@ -9503,7 +9520,7 @@ overhead measure_overhead() {
 #include <string_view>
 
 namespace tracelet {
-inline namespace TRACELET_ABI {
+inline namespace TRACELET_READING_ABI {
 
 /// The statistics of all spans of one name. Percentiles are by nearest rank.
 struct span_totals {
@@ -9526,6 +9543,9 @@ struct span_totals {
   bool device = false;
 };
 
+}  // namespace TRACELET_READING_ABI
+
+inline namespace TRACELET_ABI {
 namespace detail {
 
 /// The order of every summary: largest self time first, then by name.
@@ -25533,7 +25553,7 @@ class stream_part final : public open_outputs {
     guard([&] { write(e); });
   }
 
-  void take(leaves row) noexcept {
+  void take(event_sink::leaves row) noexcept {
     events_ += row.spans.size();
     whole_events_ += row.spans.size();
     guard([&] { write_leaves(row); });

@@ -44,6 +44,10 @@
   TRACELET_DETAIL_EXPAND_ABI(TRACELET_DETAIL_DISABLED, TRACELET_DETAIL_ZLIB, \
                              TRACELET_DETAIL_STRIPPED, TRACELET_DETAIL_PORTABLE)
 
+// The namespace of the event stream and the reading library. No setting changes them, so a program
+// links that library however either was built.
+#define TRACELET_READING_ABI v0_3
+
 // The namespace of a trace's variables. zlib changes no layout that modules share, so a Python
 // extension joins the package's trace with or without it.
 #define TRACELET_DETAIL_PASTE_STATE(s, p) state_v0_3_##s##p

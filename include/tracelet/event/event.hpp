@@ -6,7 +6,7 @@
 #include <tracelet/event/field.hpp>
 
 namespace tracelet {
-inline namespace TRACELET_ABI {
+inline namespace TRACELET_READING_ABI {
 
 enum class event_kind : std::uint8_t {
   /// A span on a thread, whole, with all its arguments. Each span arrives exactly once as this.
@@ -63,7 +63,7 @@ struct event {
 
   /// The top-level argument with this key, or null.
   constexpr field const* find(std::string_view key) const noexcept {
-    return detail::find_field(args, key);
+    return flat_fields::find_field(args, key);
   }
 };
 
@@ -81,6 +81,9 @@ struct trace_info {
   std::span<field const> details = {};
 };
 
+}  // namespace TRACELET_READING_ABI
+
+inline namespace TRACELET_ABI {
 namespace detail {
 
 /// The last argument of a span that was still open when the trace was written.

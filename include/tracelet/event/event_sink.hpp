@@ -4,16 +4,7 @@
 #include <tracelet/event/event.hpp>
 
 namespace tracelet {
-inline namespace TRACELET_ABI {
-
-namespace detail {
-
-/// Announced spans of one thread and depth, each with no event between its begin and its end.
-struct leaves {
-  std::span<event const> spans;
-};
-
-}  // namespace detail
+inline namespace TRACELET_READING_ABI {
 
 /// Takes one trace: `start`, any number of `write`s, then `finish`.
 class event_sink {
@@ -30,8 +21,13 @@ class event_sink {
   virtual void flush(trace_info const& /*info*/) {}
   virtual void finish(trace_info const& /*info*/) {}
 
+  /// Announced spans of one thread and depth, each with no event between its begin and its end.
+  struct leaves {
+    std::span<event const> spans;
+  };
+
   /// For our own writers. Most spans are leaves, and they take those faster in a row.
-  TRACELET_DETAIL_LIGHT virtual void write_leaves(detail::leaves row) {
+  TRACELET_DETAIL_LIGHT virtual void write_leaves(leaves row) {
     for (event const& span : row.spans) {
       event begin = span;
       begin.kind = event_kind::begin;
@@ -43,5 +39,5 @@ class event_sink {
   }
 };
 
-}  // namespace TRACELET_ABI
+}  // namespace TRACELET_READING_ABI
 }  // namespace tracelet

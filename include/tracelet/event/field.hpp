@@ -8,7 +8,7 @@
 #include <tracelet/base/settings.hpp>
 
 namespace tracelet {
-inline namespace TRACELET_ABI {
+inline namespace TRACELET_READING_ABI {
 
 enum class field_kind : std::uint8_t {
   null,
@@ -49,27 +49,14 @@ struct field {
   }
 };
 
-namespace detail {
+// Not public. It stands apart from `detail`, since `event` needs it whatever the settings.
+namespace flat_fields {
 
 using field_list = std::span<field const>;
-
-constexpr field text_field(std::string_view key, std::string_view text) noexcept {
-  return {field_kind::text, key, 0, text};
-}
-constexpr field integer_field(std::string_view key, std::int64_t value) noexcept {
-  return {field_kind::integer, key, static_cast<std::uint64_t>(value)};
-}
-constexpr field real_field(std::string_view key, double value) noexcept {
-  return {field_kind::real, key, std::bit_cast<std::uint64_t>(value)};
-}
 
 constexpr bool is_group(field const& f) noexcept {
   return f.kind == field_kind::object || f.kind == field_kind::array;
 }
-constexpr bool is_flow(field const& f) noexcept {
-  return f.kind == field_kind::flow_out || f.kind == field_kind::flow_in;
-}
-
 /// The index after the value at `at` and all that it holds.
 constexpr std::size_t skip_value(field_list fields, std::size_t at) noexcept {
   std::ptrdiff_t depth = 0;
@@ -87,6 +74,28 @@ constexpr field const* find_field(field_list fields, std::string_view key) noexc
     if (fields[at].key == key) found = &fields[at];
   }
   return found;
+}
+
+}  // namespace flat_fields
+}  // namespace TRACELET_READING_ABI
+
+inline namespace TRACELET_ABI {
+namespace detail {
+
+using namespace flat_fields;
+
+constexpr field text_field(std::string_view key, std::string_view text) noexcept {
+  return {field_kind::text, key, 0, text};
+}
+constexpr field integer_field(std::string_view key, std::int64_t value) noexcept {
+  return {field_kind::integer, key, static_cast<std::uint64_t>(value)};
+}
+constexpr field real_field(std::string_view key, double value) noexcept {
+  return {field_kind::real, key, std::bit_cast<std::uint64_t>(value)};
+}
+
+constexpr bool is_flow(field const& f) noexcept {
+  return f.kind == field_kind::flow_out || f.kind == field_kind::flow_in;
 }
 
 }  // namespace detail

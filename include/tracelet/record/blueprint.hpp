@@ -9,10 +9,13 @@
 #include <tracelet/record/thread_locals.hpp>
 
 namespace tracelet {
+inline namespace TRACELET_READING_ABI {
+class event_sink;
+}  // namespace TRACELET_READING_ABI
+
 inline namespace TRACELET_ABI {
 
 class byte_sink;
-class event_sink;
 
 namespace detail {
 

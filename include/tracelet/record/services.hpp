@@ -6,9 +6,11 @@
 #include <tracelet/record/backend.hpp>
 
 namespace tracelet {
-inline namespace TRACELET_ABI {
-
+inline namespace TRACELET_READING_ABI {
 struct span_totals;
+}  // namespace TRACELET_READING_ABI
+
+inline namespace TRACELET_ABI {
 
 /// How much of a tensor is recorded. Each includes the one before.
 enum class tensor_detail { shape, statistics, data };

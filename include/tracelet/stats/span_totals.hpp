@@ -5,7 +5,7 @@
 #include <tracelet/base/settings.hpp>
 
 namespace tracelet {
-inline namespace TRACELET_ABI {
+inline namespace TRACELET_READING_ABI {
 
 /// The statistics of all spans of one name. Percentiles are by nearest rank.
 struct span_totals {
@@ -28,6 +28,9 @@ struct span_totals {
   bool device = false;
 };
 
+}  // namespace TRACELET_READING_ABI
+
+inline namespace TRACELET_ABI {
 namespace detail {
 
 /// The order of every summary: largest self time first, then by name.

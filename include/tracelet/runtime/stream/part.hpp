@@ -35,7 +35,7 @@ class stream_part final : public open_outputs {
     guard([&] { write(e); });
   }
 
-  void take(leaves row) noexcept {
+  void take(event_sink::leaves row) noexcept {
     events_ += row.spans.size();
     whole_events_ += row.spans.size();
     guard([&] { write_leaves(row); });
