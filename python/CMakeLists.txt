@@ -18,16 +18,11 @@ endforeach()
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/single_include ${package}/include SYMBOLIC)
 
 # Two modules, so that a program which only records loads no reader.
-set(command ${PROJECT_SOURCE_DIR}/tools/cli)
 nanobind_add_module(_record NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN tracelet src/record/module.cpp)
-nanobind_add_module(_read NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN tracelet
-  src/read/module.cpp src/read/span_spool.cpp ${command}/common/console.cpp
-  ${command}/common/options.cpp ${command}/input/find_runs.cpp ${command}/input/input.cpp
-  ${command}/input/run_choice.cpp ${command}/input/trace_file.cpp)
+nanobind_add_module(_read NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN tracelet src/read/module.cpp)
 target_link_libraries(_record PRIVATE tracelet::tracelet ${CMAKE_DL_LIBS})
 target_compile_definitions(_record PRIVATE TRACELET_DETAIL_ALL_FORMATS)
-target_link_libraries(_read PRIVATE tracelet-cli-core)
-tracelet_batch(_read 6)
+target_link_libraries(_read PRIVATE tracelet-analysis-internals)
 target_link_options(_read PRIVATE -Wl,--exclude-libs,ALL)
 foreach(module _record _read)
   target_include_directories(${module} PRIVATE src)

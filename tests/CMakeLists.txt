@@ -1,6 +1,8 @@
 find_package(doctest REQUIRED)
 include(support/declare.cmake)
 
+# The readers of our own formats need no library, so the recorder's tests use them everywhere.
+include_directories(${PROJECT_SOURCE_DIR}/src)
 add_compile_definitions(TRACELET_DETAIL_ASSERTS)
 target_compile_definitions(tracelet-engine PRIVATE TRACELET_DETAIL_ASSERTS)
 

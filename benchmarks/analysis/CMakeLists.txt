@@ -15,7 +15,7 @@ endif()
 
 add_executable(benchmark-verdicts verdicts.cpp)
 target_include_directories(benchmark-verdicts PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-target_link_libraries(benchmark-verdicts PRIVATE tracelet-cli-core)
+target_link_libraries(benchmark-verdicts PRIVATE tracelet-analysis-internals)
 
 if(TARGET _record)
   add_custom_target(benchmark-python)

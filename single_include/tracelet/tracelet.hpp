@@ -9517,6 +9517,7 @@ overhead measure_overhead() {
 #define TRACELET_DETAIL_STATS_SPAN_TOTALS_HPP
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 
 namespace tracelet {
@@ -9539,7 +9540,7 @@ struct span_totals {
   std::int64_t p90_ns = 0;
   std::int64_t p99_ns = 0;
   std::int64_t max_ns = 0;
-  /// A GPU's spans, in another tool's trace, have rows of their own too.
+  /// A GPU's spans, and a track's, have rows of their own too.
   bool device = false;
 };
 
@@ -9548,17 +9549,57 @@ struct span_totals {
 inline namespace TRACELET_ABI {
 namespace detail {
 
+/// Where a span's time passes. Times of two places are never added up.
+enum class span_place : std::uint8_t {
+  thread,
+  async,
+  device,
+  nowhere,  // it only says how long a profiler ran
+};
+
+constexpr span_place place_of(span_totals const& row) noexcept {
+  return row.async ? span_place::async : row.device ? span_place::device : span_place::thread;
+}
+
 /// The order of every summary: largest self time first, then by name.
 constexpr bool comes_first(span_totals const& a, span_totals const& b) noexcept {
   if (a.self_ns != b.self_ns) return a.self_ns > b.self_ns;
   int const by_name = a.name.compare(b.name);
-  return by_name != 0 ? by_name < 0 : !a.async && b.async;
+  return by_name != 0 ? by_name < 0 : place_of(a) < place_of(b);
 }
 
 /// Adds a duration to a sum, which stays at 292 years once it gets there.
 constexpr void add_time(std::int64_t& sum_ns, std::int64_t more_ns) noexcept {
   sum_ns = more_ns > INT64_MAX - sum_ns ? INT64_MAX : sum_ns + more_ns;
 }
+
+/// The wholes of which self times are shares: the time of all threads, and that of all devices.
+class place_times {
+ public:
+  constexpr place_times() = default;
+  constexpr explicit place_times(std::span<span_totals const> rows) noexcept {
+    for (span_totals const& row : rows) add(place_of(row), row.self_ns);
+  }
+
+  constexpr void add(span_place place, std::int64_t self_ns) noexcept {
+    add_time(times_ns_[static_cast<std::size_t>(place)], self_ns);
+  }
+
+  constexpr void add(place_times const& more) noexcept {
+    for (std::size_t at = 0; at < 4; ++at) add_time(times_ns_[at], more.times_ns_[at]);
+  }
+
+  constexpr std::int64_t operator[](span_place place) const noexcept {
+    return times_ns_[static_cast<std::size_t>(place)];
+  }
+
+  static constexpr bool has_shares(span_place place) noexcept {
+    return place == span_place::thread || place == span_place::device;
+  }
+
+ private:
+  std::int64_t times_ns_[4] = {};
+};
 
 /// The sum of durations behind a mean, which stays right past 292 years.
 class time_sum {
@@ -11439,6 +11480,33 @@ class json_writer final : public event_sink {
   }
 
   TRACELET_DETAIL_COLD void finish(trace_info const& info) override {
+    write_details(info);
+    append("}}\n");
+    send();
+  }
+
+  /// `members` stand last in the file's object.
+  void finish_with(trace_info const& info, field_list members) {
+    write_details(info);
+    append("}");
+    if (!members.empty()) add(members, ",");
+    append("}\n");
+    send();
+  }
+
+ private:
+  static constexpr std::size_t batch_size = 64 * 1024;
+  // Room for all of a line but its strings and arguments.
+  static constexpr std::size_t line_bound = 320;
+
+  /// A span's line up to its time, rendered once for each name on each thread.
+  struct opening {
+    std::uint32_t pid, tid, size;
+    char text[116];
+  };
+
+  /// Ends the events, and leaves "otherData" open.
+  TRACELET_DETAIL_INLINE void write_details(trace_info const& info) {
     order_.release_all(text_);
     send();
     skip_comma_ = false;
@@ -11454,20 +11522,7 @@ class json_writer final : public event_sink {
       add(real_field("clock_resolution_ns", info.clock_resolution_ns));
     }
     if (!info.details.empty()) add(info.details, ",");
-    append("}}\n");
-    send();
   }
-
- private:
-  static constexpr std::size_t batch_size = 64 * 1024;
-  // Room for all of a line but its strings and arguments.
-  static constexpr std::size_t line_bound = 320;
-
-  /// A span's line up to its time, rendered once for each name on each thread.
-  struct opening {
-    std::uint32_t pid, tid, size;
-    char text[116];
-  };
 
   void write_span(event const& e) noexcept {
     char* out = reserve(e);
@@ -14871,12 +14926,151 @@ class histograms {
 
 #endif  // stats/histograms.hpp
 
+// stats/late_spans.hpp
+#ifndef TRACELET_DETAIL_STATS_LATE_SPANS_HPP
+#define TRACELET_DETAIL_STATS_LATE_SPANS_HPP
+
+#include <cstdint>
+
+// stats/tie_votes.hpp
+#ifndef TRACELET_DETAIL_STATS_TIE_VOTES_HPP
+#define TRACELET_DETAIL_STATS_TIE_VOTES_HPP
+
+#include <cstdint>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// Times cannot tell which of two identical spans is the parent. Some tools write parents first,
+/// and others children; the spans that only start together show which kind this is. Tracks vote
+/// apart, since whoever feeds them chooses their order.
+class tie_votes {
+ public:
+  /// Takes spans by thread and start, and otherwise in the order of their arrival.
+  constexpr void add(std::uint64_t thread, std::int64_t start_ns, std::int64_t end_ns) noexcept {
+    if (start_ns == end_ns) return;  // it may as well have ended before the others began
+    if (start_ns == start_ns_ && thread == thread_ && end_ns != end_ns_)
+      votes_[is_track(tid_of(thread)) ? 1 : 0] += end_ns_ < end_ns ? 1 : -1;
+    thread_ = thread;
+    start_ns_ = start_ns;
+    end_ns_ = end_ns;
+  }
+
+  constexpr bool is_children_first(std::uint64_t thread) const noexcept {
+    return votes_[is_track(tid_of(thread)) ? 1 : 0] > 0;
+  }
+
+ private:
+  std::int64_t votes_[2] = {};
+  std::uint64_t thread_ = 0;
+  std::int64_t start_ns_ = INT64_MIN, end_ns_ = 0;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // stats/tie_votes.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// Holds spans that come whole and in any order, as a track's do, until they can be nested.
+class late_spans {
+ public:
+  struct span {
+    std::uint64_t thread;
+    std::int64_t start_ns, end_ns;
+    std::uint32_t row;
+    bool is_work;
+    std::int64_t self_ns = 0;
+    std::size_t arrival = 0;
+    span* outer = nullptr;  // what was open at its start
+  };
+
+  explicit late_spans(scratch& memory) noexcept : held_(memory) {}
+
+  std::size_t size() const noexcept { return held_.size(); }
+
+  void add(span late) noexcept {
+    late.arrival = arrivals_++;
+    held_.push(late);
+  }
+
+  /// Gives `take` spans with their self times from `from_ns` on: by thread, and parents first.
+  /// Unless it takes `all`, the newest stay, whose parents or children may be yet to come.
+  template <class Take>
+  TRACELET_DETAIL_COLD void settle(bool all, std::int64_t from_ns, Take take) noexcept {
+    sort();
+    std::size_t kept = 0;
+    for (span *first = held_.begin(), *last = first; first != held_.end(); first = last) {
+      while (last != held_.end() && last->thread == first->thread) ++last;
+      nest(first, last, from_ns);
+      span* stay = all ? last : last - (last - first) / 4;
+      while (stay != last && stay->outer != nullptr) stay = stay->outer;
+      if (stay < first + (last - first) / 2) stay = last;  // or there would be no room
+      for (; first != stay; ++first) take(*first);
+      for (; first != last; ++first) held_[kept++] = *first;
+    }
+    held_.truncate(kept);
+  }
+
+ private:
+  void sort() noexcept {
+    heap_sort(held_.data(), size(), [](span const& a, span const& b) {
+      if (a.thread != b.thread) return a.thread < b.thread;
+      return a.start_ns != b.start_ns ? a.start_ns < b.start_ns : a.arrival < b.arrival;
+    });
+    for (span const& s : held_) votes_.add(s.thread, s.start_ns, s.end_ns);
+    for (span *first = held_.begin(), *last = first; first != held_.end(); first = last) {
+      while (last != held_.end() && last->thread == first->thread &&
+             last->start_ns == first->start_ns)
+        ++last;
+      bool const is_reversed = votes_.is_children_first(first->thread);
+      heap_sort(first, static_cast<std::size_t>(last - first), [=](span const& a, span const& b) {
+        if (a.end_ns != b.end_ns) return a.end_ns > b.end_ns;
+        return is_reversed ? a.arrival > b.arrival : a.arrival < b.arrival;
+      });
+    }
+  }
+
+  /// Each moment goes to the open span that began last.
+  static void nest(span* first, span* last, std::int64_t now_ns) noexcept {
+    span* inner = nullptr;
+    for (span* next = first;; inner = next++) {
+      std::int64_t const to_ns = next != last ? next->start_ns : INT64_MAX;
+      for (; inner != nullptr; inner = inner->outer) {
+        std::int64_t const until_ns = inner->end_ns < to_ns ? inner->end_ns : to_ns;
+        if (until_ns > now_ns) inner->self_ns += until_ns - std::exchange(now_ns, until_ns);
+        if (inner->end_ns > to_ns) break;
+      }
+      if (next == last) return;
+      if (to_ns > now_ns) now_ns = to_ns;
+      next->outer = inner;
+      next->self_ns = 0;
+    }
+  }
+
+  buffer<span> held_;
+  tie_votes votes_;
+  std::size_t arrivals_ = 0;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // stats/late_spans.hpp
+
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
 /// Folds spans into statistics per name as they arrive, in memory that does not grow with their
-/// number. Announced spans nest; the others count as if alone. Percentiles are within 1%.
+/// number. Announced spans nest in each other, and so do those that come late. Percentiles are
+/// within 1%. It serves all that cannot hold a model: summaries, totals and `tracelet top`.
 ///
 /// If `memory` runs out, which it remembers, some spans are missing from the rows.
 class live_totals final : public event_sink {
@@ -14884,47 +15078,95 @@ class live_totals final : public event_sink {
   /// Spans of later names share the row "(other)".
   static constexpr std::uint32_t name_limit = 4096;
 
+  struct limits {
+    std::size_t names, late_spans;
+  };
+
+  /// How a span counts.
+  struct meaning {
+    span_place place;
+    bool is_work = true;   // or else it has no self time
+    bool is_call = true;   // or else it has only that
+    bool is_late = false;  // for a `begin`: its span is to nest with the late ones
+  };
+
   explicit live_totals(scratch& memory) noexcept
-      : names_(memory),
-        numbers_by_id_(memory),
+      : live_totals(memory, {name_limit, memory.is_static() ? 64U : 65'536U}) {}
+
+  live_totals(scratch& memory, limits most) noexcept
+      : most_(most),
+        names_(memory),
+        rows_by_id_(memory),
         durations_(memory),
         tallies_(memory),
-        stacks_(memory) {}
+        stacks_(memory),
+        late_(memory) {}
+
+  /// Before the events of a further trace. Only its time from `from_ns` on counts, and the calls
+  /// that end then.
+  TRACELET_DETAIL_COLD void next_trace(std::int64_t from_ns) noexcept {
+    settle(true);
+    rows_by_id_.clear();
+    from_ns_ = from_ns;
+  }
 
   void write(event const& e) override {
-    bool const async = e.kind == event_kind::async_span;
-    if (e.kind != event_kind::begin && e.kind != event_kind::span && !async) return;
-    std::uint32_t const row = 2 * name_number(e) + (async ? 1 : 0);
+    if (e.kind == event_kind::async_span) return add(e, {span_place::async});
+    if (e.kind == event_kind::begin || e.kind == event_kind::span)
+      add(e, {is_track(e.tid) ? span_place::device : span_place::thread});
+  }
+
+  /// Takes a `begin`, a `span` or an `async_span`.
+  void add(event const& e, meaning how) noexcept {
+    std::uint32_t const row = row_of(e, how.place);
     if (!tallies_.cover(row + 1)) return;
-    if (e.kind == event_kind::begin) return open(e, row);
-    if (async || !e.announced || !close(e, row)) {
-      count(tallies_[row], e.duration_ns, e.duration_ns, e.duration_ns);
+    tallies_[row].place = how.place;
+    if (e.kind == event_kind::begin) return open(e, row, how.is_late);
+    std::int64_t const end_ns = e.time_ns + e.duration_ns;
+    if (how.is_call && end_ns >= from_ns_) count(tallies_[row], e.duration_ns);
+    if (how.place == span_place::async) return book(row, e.duration_ns, e.duration_ns);
+    if (!e.announced || !close(e, row)) add_late(e, row, how.is_work);
+  }
+
+  /// Ends a thread's open spans, which are no calls. `visit` gets each one's name and start,
+  /// innermost first.
+  template <class Visit>
+  void end_open_spans(std::uint64_t thread, std::int64_t end_ns, Visit visit) {
+    event e{.pid = pid_of(thread), .tid = tid_of(thread)};
+    for (buffer<open_span>& stack = stack_of(e); !stack.empty(); close(e, stack.back().row)) {
+      e.depth = static_cast<std::uint32_t>(stack.size() - 1);
+      e.time_ns = stack.back().start_ns;
+      e.duration_ns = end_ns - e.time_ns;
+      visit(name_of(stack.back().row), e.time_ns);
     }
   }
 
   /// Replaces `out` by the rows of the spans that have ended, largest self time first. Their names
   /// are valid as long as this object.
-  TRACELET_DETAIL_COLD void rows(buffer<span_totals>& out) const noexcept {
+  TRACELET_DETAIL_COLD void rows(buffer<span_totals>& out) noexcept {
+    settle(true);
     out.clear();
     for (std::uint32_t row = 0; row < tallies_.size(); ++row) {
       tally const& t = tallies_[row];
-      if (t.calls == 0) continue;
-      out.push({name_of(row / 2), row % 2 == 1, t.calls, t.total_ns, t.self_ns, t.min_ns,
-                t.sum.mean(t.calls), percentile(t, 50), percentile(t, 90), percentile(t, 99),
-                t.max_ns});
+      if (t.calls == 0 && t.self_ns == 0) continue;
+      out.push({name_of(row), t.place == span_place::async, t.calls, t.total_ns, t.self_ns,
+                t.min_ns, t.sum.mean(t.calls), percentile(t, 50), percentile(t, 90),
+                percentile(t, 99), t.max_ns, t.place == span_place::device});
     }
     heap_sort(out.data(), out.size(), comes_first);
   }
 
   /// Forgets the spans that have ended. One that is open now counts, whole, when it ends.
   TRACELET_DETAIL_COLD void reset() noexcept {
+    settle(true);
     for (tally& t : tallies_) t = {};
     durations_.clear();
-    for (open_span const& span : stacks_.current()) mark_open(span);
+    for (open_span const& span : stacks_.current()) note_open(span);
   }
 
  private:
   static constexpr std::uint32_t cached_ids = 1U << 16U;
+  static constexpr std::uint32_t other_rows = 3;  // the first ones, by place
 
   struct tally {
     std::uint64_t calls;
@@ -14933,39 +15175,51 @@ class live_totals final : public event_sink {
     // How many spans of this row the current thread has open, and since when it has had any.
     std::uint32_t open_count;
     std::int64_t open_since_ns;
+    // Up to where its late spans cover their thread, which is numbered as it is settled.
+    std::uint64_t late_thread;
+    std::int64_t late_until_ns;
+    span_place place;
     histograms::handle durations;
   };
 
   struct open_span {
     std::uint32_t row;
+    bool is_late;
     std::int64_t start_ns;
     std::int64_t row_open_since_ns;
     std::int64_t innermost_since_ns;
     std::int64_t self_ns;
   };
 
-  /// From 1, or 0 for a name past the limit. An event's `name_id` saves hashing its name again.
-  std::uint32_t name_number(event const& e) noexcept {
-    bool const cached =
-        e.name_id != 0 && e.name_id < cached_ids && numbers_by_id_.cover(e.name_id + 1);
-    if (cached && numbers_by_id_[e.name_id] != 0) return numbers_by_id_[e.name_id];
-    std::uint32_t const found = names_.intern(0, e.name, {}, name_limit);
-    if (found == intern_table::none) return 0;
-    if (cached) numbers_by_id_[e.name_id] = found + 1;
-    return found + 1;
+  /// An event's `name_id` saves hashing its name again.
+  std::uint32_t row_of(event const& e, span_place place) noexcept {
+    bool const cached = place == span_place::thread && e.name_id != 0 && e.name_id < cached_ids &&
+                        rows_by_id_.cover(e.name_id + 1);
+    if (cached && rows_by_id_[e.name_id] != 0) return rows_by_id_[e.name_id];
+    auto const scope = static_cast<std::uint32_t>(place);
+    std::uint32_t const found = names_.intern(scope, e.name, {}, most_.names);
+    if (found == intern_table::none) return scope;
+    if (cached) rows_by_id_[e.name_id] = other_rows + found;
+    return other_rows + found;
   }
 
-  std::string_view name_of(std::uint32_t number) const noexcept {
-    return number == 0 ? "(other)" : names_.text(number - 1);
+  std::string_view name_of(std::uint32_t row) const noexcept {
+    return row < other_rows ? "(other)" : names_.text(row - other_rows);
   }
 
-  void open(event const& e, std::uint32_t row) noexcept {
+  std::int64_t counted_ns(std::int64_t start_ns, std::int64_t end_ns) const noexcept {
+    if (start_ns < from_ns_) start_ns = from_ns_;
+    return end_ns > start_ns ? end_ns - start_ns : 0;
+  }
+
+  void open(event const& e, std::uint32_t row, bool is_late) noexcept {
     buffer<open_span>& stack = stack_of(e);
     while (stack.size() > e.depth) remove(stack.size() - 1);  // their ends were lost
-    if (!stack.empty()) stack.back().self_ns += e.time_ns - stack.back().innermost_since_ns;
+    if (!stack.empty())
+      stack.back().self_ns += counted_ns(stack.back().innermost_since_ns, e.time_ns);
     tally const& t = tallies_[row];
     std::int64_t const since = t.open_count == 0 ? e.time_ns : t.open_since_ns;
-    if (stack.push({row, e.time_ns, since, e.time_ns, 0})) mark_open(stack.back());
+    if (stack.push({row, is_late, e.time_ns, since, e.time_ns, 0})) note_open(stack.back());
   }
 
   /// False if the span's begin is unknown.
@@ -14977,13 +15231,16 @@ class live_totals final : public event_sink {
     bool const innermost = e.depth + 1 == stack.size();
     remove(e.depth);
     if (innermost && !stack.empty()) stack.back().innermost_since_ns = end_ns;
-    tally& t = tallies_[row];
-    count(t, e.duration_ns, t.open_count == 0 ? end_ns - span.row_open_since_ns : 0,
-          span.self_ns + (innermost ? end_ns - span.innermost_since_ns : 0));
+    if (span.is_late) {
+      add_late(e, row, true);
+      return true;
+    }
+    book(row, tallies_[row].open_count == 0 ? counted_ns(span.row_open_since_ns, end_ns) : 0,
+         span.self_ns + (innermost ? counted_ns(span.innermost_since_ns, end_ns) : 0));
     return true;
   }
 
-  void mark_open(open_span const& span) noexcept {
+  void note_open(open_span const& span) noexcept {
     ++tallies_[span.row].open_count;
     tallies_[span.row].open_since_ns = span.row_open_since_ns;
   }
@@ -15001,17 +15258,39 @@ class live_totals final : public event_sink {
 
   TRACELET_DETAIL_NOINLINE void switch_thread(std::uint64_t thread) noexcept {
     for (open_span const& span : stacks_.current()) tallies_[span.row].open_count = 0;
-    for (open_span const& span : stacks_.of(thread)) mark_open(span);
+    for (open_span const& span : stacks_.of(thread)) note_open(span);
   }
 
-  void count(tally& t, std::int64_t duration_ns, std::int64_t total_ns,
-             std::int64_t self_ns) noexcept {
+  TRACELET_DETAIL_NOINLINE void add_late(event const& e, std::uint32_t row, bool is_work) noexcept {
+    std::int64_t const end_ns = e.time_ns + e.duration_ns;
+    if (end_ns >= from_ns_) late_.add({thread_key(e), e.time_ns, end_ns, row, is_work});
+    if (late_.size() >= most_.late_spans) settle(false);
+  }
+
+  TRACELET_DETAIL_COLD void settle(bool all) noexcept {
+    std::uint64_t thread = 0;
+    ++late_threads_;
+    late_.settle(all, from_ns_, [&](late_spans::span const& span) {
+      if (std::exchange(thread, span.thread) != span.thread) ++late_threads_;
+      tally& t = tallies_[span.row];
+      if (std::exchange(t.late_thread, late_threads_) != late_threads_ ||
+          t.late_until_ns < span.start_ns)
+        t.late_until_ns = span.start_ns;
+      book(span.row, counted_ns(t.late_until_ns, span.end_ns), span.is_work ? span.self_ns : 0);
+      if (t.late_until_ns < span.end_ns) t.late_until_ns = span.end_ns;
+    });
+  }
+
+  void book(std::uint32_t row, std::int64_t total_ns, std::int64_t self_ns) noexcept {
+    add_time(tallies_[row].total_ns, total_ns);
+    add_time(tallies_[row].self_ns, self_ns);
+  }
+
+  void count(tally& t, std::int64_t duration_ns) noexcept {
     if (t.calls == 0 || duration_ns < t.min_ns) t.min_ns = duration_ns;
     ++t.calls;
     if (duration_ns > t.max_ns) t.max_ns = duration_ns;
     t.sum.add(duration_ns);
-    add_time(t.total_ns, total_ns);
-    add_time(t.self_ns, self_ns);
     durations_.add(t.durations, duration_ns);
   }
 
@@ -15021,11 +15300,15 @@ class live_totals final : public event_sink {
     return estimate > t.max_ns ? t.max_ns : estimate;
   }
 
+  limits most_;
   intern_table names_;
-  buffer<std::uint32_t> numbers_by_id_;
+  buffer<std::uint32_t> rows_by_id_;
   histograms durations_;
-  buffer<tally> tallies_;  // two per name: spans on threads, then async ones
+  buffer<tally> tallies_;
   thread_stacks<open_span> stacks_;
+  late_spans late_;
+  std::uint64_t late_threads_ = 0;
+  std::int64_t from_ns_ = INT64_MIN;
 };
 
 }  // namespace detail
@@ -15048,15 +15331,8 @@ namespace detail {
 inline constexpr std::string_view too_short_legend =
     "[too short]: the median is too short for the clock to measure.";
 
-/// The time of all threads: the whole of which a row's self time is a share.
-inline std::int64_t thread_time_ns(std::span<span_totals const> rows) noexcept {
-  std::int64_t sum_ns = 0;
-  for (span_totals const& row : rows) add_time(sum_ns, row.async ? 0 : row.self_ns);
-  return sum_ns;
-}
-
 inline bool is_saturated(std::span<span_totals const> rows) noexcept {
-  bool found = thread_time_ns(rows) == INT64_MAX;
+  bool found = place_times(rows)[span_place::thread] == INT64_MAX;
   for (span_totals const& row : rows) found = found || row.total_ns == INT64_MAX;
   return found;
 }
@@ -15076,7 +15352,7 @@ TRACELET_DETAIL_COLD inline void write_totals_table(byte_sink& out,
   }
   out.write("name\n");
 
-  auto const whole_ns = static_cast<double>(thread_time_ns(rows));
+  place_times const wholes(rows);
   double const grain_ns = clock_grain_ns(info.clock_cost_ns, info.clock_resolution_ns);
   bool any_too_short = false;
   for (span_totals const& row : rows) {
@@ -15085,6 +15361,7 @@ TRACELET_DETAIL_COLD inline void write_totals_table(byte_sink& out,
     write_cell(text);
     write_cell(duration_text(row.total_ns).chars);
     write_cell(duration_text(row.self_ns).chars);
+    auto const whole_ns = static_cast<double>(wholes[place_of(row)]);
     bool const has_share = !row.async && whole_ns > 0;
     double const share = has_share ? static_cast<double>(row.self_ns) / whole_ns : 0;
     int const tenths = (static_cast<int>(share * 2000) + 1) / 2;
@@ -15096,7 +15373,8 @@ TRACELET_DETAIL_COLD inline void write_totals_table(byte_sink& out,
     }
     write_printable(out, row.name);
     if (row.async) out.write(" [async]");
-    out.write(too_short(row, grain_ns) ? " [too short]\n" : "\n");
+    if (too_short(row, grain_ns)) out.write(" [too short]");
+    out.write(row.device ? " [device]\n" : "\n");
     any_too_short = any_too_short || too_short(row, grain_ns);
   }
   out.write(any_too_short ? "Percentiles are within 1%. " : "Percentiles are within 1%.");

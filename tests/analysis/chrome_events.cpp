@@ -2,8 +2,8 @@
 
 #include <sstream>
 #include <string>
-#include <tracelet/analysis/read/byte_source.hpp>
 #include <vector>
+#include "analysis/import/byte_source.hpp"
 
 #include "support.hpp"
 
@@ -125,7 +125,7 @@ TEST_CASE("a gzip bomb is refused") {
   std::string bomb;
   for (int i = 0; i < 1000; ++i) bomb += member;
   std::istringstream in(bomb);
-  tracelet::detail::byte_source source(in, {});
+  tracelet::analysis::byte_source source(in, {});
   auto const drain = [&] {
     while (!source.advance().empty()) continue;
   };

@@ -5,18 +5,19 @@
 #include <cstdlib>
 #include <sstream>
 #include <string>
-#include <tracelet/analysis/spans/span_groups.hpp>
+#include "analysis/queries/span_groups.hpp"
 
-#include "common/call_tree.hpp"
-#include "input/spooled_trace.hpp"
-#include "ops/operator_tables.hpp"
+#include "analysis/base/event_spool.hpp"
+#include "analysis/export/trace/chrome_writer.hpp"
+#include "analysis/queries/call_tree.hpp"
+#include "analysis/queries/gpu/gpu_tables.hpp"
+#include "analysis/queries/operator_tables.hpp"
 #include "outcome.hpp"
-#include "output/chrome_writer.hpp"
 
 namespace {
 
 using namespace tracelet;
-using namespace tracelet::cli;
+using namespace tracelet::analysis;
 
 void require(bool condition) {
   if (!condition) std::abort();
@@ -24,19 +25,22 @@ void require(bool condition) {
 
 void read_text(std::string const& text, event_sink& sink, read_options const& options = {}) {
   std::istringstream in(text);
-  read_with_parts(in, "input", sink, options, command_parts());
+  read_trace(in, "input", sink, options);
 }
 
 void check_statistics(spooled_trace& trace, summary_options const& options) {
-  span_table spans(options);
-  trace.replay(spans);
+  trace_model model({.options = options});
+  trace.replay(model);
+  selection const spans(model, options);
+  grouping rows(spans);
   span_groups groups;
-  groups.add(spans);
-  for (span_totals const& row : groups.totals()) {
+  groups.add(rows);
+  for (span_group const& group : groups) {
+    span_totals const row = group.totals();
     require(0 <= row.self_ns && row.self_ns <= row.total_ns && 0 <= row.min_ns);
   }
   call_tree tree;
-  tree.add(spans);
+  tree.add(rows);
   require(tree.depth_first().size() <= tree.size());
 }
 
@@ -44,9 +48,9 @@ void check_statistics(spooled_trace& trace, summary_options const& options) {
 
 extern "C" int LLVMFuzzerTestOneInput(std::uint8_t const* data, std::size_t size) {
   std::string const text(reinterpret_cast<char const*>(data), size);
-  // The faster parser changes nothing. Inflaters may stop at other places in damaged data.
-  if (!text.starts_with("\x1f") && !text.starts_with('\n'))
-    require(outcome_of(text, {}, command_parts()) == outcome_of(text, {}, {}));
+  // Leaving out arguments changes nothing else.
+  require(outcome_of(text, {}, "op_name") ==
+          outcome_of(text, {.needed_args = {{"op_name"}}}, "op_name"));
   spooled_trace trace;
   try {
     read_text(text, trace);
@@ -58,16 +62,18 @@ extern "C" int LLVMFuzzerTestOneInput(std::uint8_t const* data, std::size_t size
   check_statistics(
       trace,
       {.by = group_by::step, .then_by = {{group_by::thread}}, .names = {"*a*"}, .skip_steps = 1});
-  operator_spans operators(0);
-  read_text(text, operators, operator_spans::needed_input());
+  trace_model model(device_work::needs({}));
+  trace.replay(model);
+  operator_spans const operators(model, {}, 0);
   operator_tables(operators).top_nodes(false, 0);
+  gpu_tables().add(operators.devices(), "", std::nullopt);
 
   // Whatever is read can be written, and read again.
   string_sink json;
   scratch memory;
   chrome_writer writer(json, memory);
   trace.replay(writer);
-  origin_finder again;
+  trace_outline again;
   read_text(json.text, again);
   return 0;
 }

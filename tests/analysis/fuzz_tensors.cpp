@@ -10,12 +10,12 @@
 #include <string>
 #include <tracelet/analysis/read_trace.hpp>
 
-#include "tensors/npy.hpp"
-#include "tensors/tensor_pairs.hpp"
+#include "analysis/export/npy.hpp"
+#include "analysis/queries/tensors/tensor_pairs.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(std::uint8_t const* data, std::size_t size) {
   using namespace tracelet;
-  using namespace tracelet::cli;
+  using namespace tracelet::analysis;
   std::string_view const bytes(reinterpret_cast<char const*>(data), size);
   std::string_view const trace = bytes.substr(0, bytes.find('\0'));
   std::string const path =

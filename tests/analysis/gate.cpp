@@ -6,12 +6,12 @@
 #include <cmath>
 #include <vector>
 
-#include "diff/intervals.hpp"
+#include "analysis/queries/diff/intervals.hpp"
 #include "simulated_runs.hpp"
 
 namespace {
 
-using namespace tracelet::cli;
+using namespace tracelet::analysis;
 using namespace simulated;
 
 /// 5% of the trials, and two standard errors of such a count.

@@ -88,6 +88,13 @@ TEST_CASE("the note has the first damage's line and text, also across the reader
   CHECK(has(read("[" + with_value("\"a\tb\"") + "," + last + "]").notes, "a control character"));
 }
 
+TEST_CASE("an event that breaks off in a list does not swallow the others") {
+  reading const result = read("[" + first + R"(,{"ph":"X","args":{"shape":[1,)" + last + "]");
+  CHECK(result.events == both);
+  CHECK(has(result.details, "damaged_events"));
+  CHECK(!result.info.truncated);
+}
+
 TEST_CASE("a damaged value beside the events is noted, and the trace is whole") {
   std::string const events = R"("traceEvents":[)" + first + "," + last + "]";
   std::string const path = R"("traceName":"C:\Users\x.json")";

@@ -36,6 +36,7 @@ TEST_CASE("a file reads the same however it was saved") {
       "\xEF\xBB\xBF" + array,
       "\r\n[\r\n\t" + first + ",\r\n" + second + "\r\n]\r\n",
       "[" + both + ",]",
+      "[," + first + " " + second + "]",
       "[" + both + ",{}]",
       R"([{"dur":"5","ts":1e1,"tid":"2","pid":1.0,"name":"\u0061","args":null,"ph":"X",},)" +
           second + "]",
@@ -50,6 +51,15 @@ TEST_CASE("a file reads the same however it was saved") {
     reading const result = read(bytes);
     CHECK(result.events == both_spans);
     CHECK(result.notes.empty());
+  }
+}
+
+TEST_CASE("the halves of a UTF-16 pair may lie in two blocks") {
+  std::string const start = R"([{"ph":"i","ts":1,"name":")";
+  for (std::size_t blanks = 32'730; blanks < 32'750; ++blanks) {
+    std::string const bytes = utf16(std::string(blanks, ' ') + start, false) +
+                              std::string("\x3D\xD8\x00\xDE", 4) + utf16("\"}]", false).substr(2);
+    CHECK(read(bytes).events == lines{"instant,\xF0\x9F\x98\x80,,0,0,1.000,,,{}"});
   }
 }
 
@@ -94,9 +104,8 @@ TEST_CASE("Python's NaN and infinities, and invalid UTF-8, are read") {
 
 TEST_CASE("anything else is refused with its offset and cause") {
   CHECK(refusal(R"([{"ph":"i" "ts":1}])") ==
-        "file: byte 11: invalid JSON: Missing a comma or '}' after an object member.");
-  CHECK(refused_with(R"({"name":N/A,"list":[{"name":1},{"id":2}]})", "byte 9: invalid JSON"));
-  CHECK(refused_with(utf16("[" + first + " " + second + "]", false), "Missing a comma"));
+        "file: byte 11: invalid JSON: a comma or a closing bracket is missing");
+  CHECK(refused_with(R"({"name":N/A,"list":[{"name":1},{"id":2}]})", "byte 8: invalid JSON"));
   CHECK(refused_with(std::string("\n\x20\x08\x01\x12\x09/host:CPU"), "XPlane profile"));
   CHECK(refused_with("", "empty"));
   CHECK(refused_with("```json", "starts with \"```json\""));

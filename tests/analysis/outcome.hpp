@@ -3,18 +3,18 @@
 #include <algorithm>
 #include <sstream>
 #include <string>
-#include <tracelet/analysis/read/forwarding_sink.hpp>
+#include <tracelet/analysis/read_trace.hpp>
 #include <vector>
+#include "analysis/base/forwarding_sink.hpp"
 
-#include "output/csv_writer.hpp"
-#include "read/command_parts.hpp"
+#include "analysis/export/trace/csv_writer.hpp"
 
-namespace tracelet::cli {
+namespace tracelet::analysis {
 
-/// All that comes of reading `bytes`, as text: the events with the arguments that are needed, and
-/// the notes or the refusal.
+/// All that comes of reading `bytes`, as text: the events with the argument `key`, or with all if
+/// it is empty, and the notes or the refusal.
 inline std::string outcome_of(std::string const& bytes, read_options const& options,
-                              reader_parts const& parts) {
+                              std::string const& key) {
   struct needed_only final : forwarding_sink {
     using forwarding_sink::forwarding_sink;
     void write(event const& e) override {
@@ -28,15 +28,14 @@ inline std::string outcome_of(std::string const& bytes, read_options const& opti
   string_sink text;
   csv_writer writer(text);
   needed_only sink(writer);
-  if (options.needed_args) sink.key = options.needed_args->at(0);
+  sink.key = key;
   std::istringstream in(bytes);
   try {
-    for (std::string const& note : read_with_parts(in, "file", sink, options, parts))
-      text.write(note + "\n");
+    for (std::string const& note : read_trace(in, "file", sink, options)) text.write(note + "\n");
   } catch (trace_error const& error) {
     return error.what();
   }
   return text.text;
 }
 
-}  // namespace tracelet::cli
+}  // namespace tracelet::analysis

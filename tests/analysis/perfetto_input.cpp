@@ -7,7 +7,6 @@
 #include <random>
 #include <string>
 
-#include "outcome.hpp"
 #include "support.hpp"
 
 namespace {
@@ -154,10 +153,6 @@ TEST_CASE("any damage is read or refused") {
     read_count += refusal(bytes).empty() ? 1 : 0;
   }
   CHECK(read_count > 1000);
-}
-
-TEST_CASE("the headers alone say who reads it") {
-  CHECK(has(tracelet::cli::outcome_of(like_chromium, {}, {}), "this is a Perfetto protobuf trace"));
 }
 
 }  // namespace

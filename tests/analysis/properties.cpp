@@ -6,12 +6,12 @@
 #include <random>
 #include <set>
 #include <string>
-#include <tracelet/analysis/value_text.hpp>
 #include <tracelet/format/json/writer.hpp>
 #include <tracelet/stats/live_totals.hpp>
 #include <vector>
+#include "analysis/base/value_text.hpp"
 
-#include "input/window_filter.hpp"
+#include "analysis/export/trace/window_filter.hpp"
 #include "support.hpp"
 
 namespace {
@@ -148,7 +148,7 @@ TEST_CASE("every encoding and order gives the model's totals") {
   }
 }
 
-times_by_name live_times(detail::live_totals const& totals) {
+times_by_name live_times(detail::live_totals& totals) {
   detail::scratch memory;
   detail::buffer<span_totals> rows(memory);
   totals.rows(rows);
@@ -164,7 +164,7 @@ TEST_CASE("a recorder's stream gives the model's totals: live, held, and by way 
     CAPTURE(seed);
     std::vector<event> const events = forest(seed, true).events;
     detail::scratch memory;
-    detail::string_sink json;
+    analysis::string_sink json;
     detail::json_writer writer(json, memory);
     detail::live_totals live(memory);
     writer.start({});
@@ -197,9 +197,9 @@ TEST_CASE("a window gives the model's totals, and its filter a stream that still
     CHECK(summarize(events, {.window = window}) == model(events, window));
 
     checker cut;
-    detail::origin_finder extent;
+    analysis::trace_outline extent;
     extent.cover(0, 0);
-    cli::window_filter filter(cut, window, extent);
+    analysis::window_filter filter(cut, window, extent);
     for (event const& e : events) filter.write(e);
     CHECK(cut.nested);
     CHECK(cut.open == 0);

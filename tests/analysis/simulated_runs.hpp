@@ -8,12 +8,12 @@
 #include <string>
 #include <vector>
 
-#include "diff/comparison.hpp"
+#include "analysis/queries/diff/comparison.hpp"
 
 // Seeded runs of an imagined program, for the gate's tests and its benchmark.
 namespace simulated {
 
-using namespace tracelet::cli;
+using namespace tracelet::analysis;
 
 /// Of a name's speed from run to run.
 enum class noise : std::uint8_t {

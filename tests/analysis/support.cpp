@@ -4,31 +4,27 @@
 
 #include <cstdlib>
 #include <sstream>
-#include <tracelet/analysis/read/forwarding_sink.hpp>
-#include <tracelet/analysis/spans/span_groups.hpp>
+#include <tracelet/analysis/read_trace.hpp>
+#include "analysis/base/forwarding_sink.hpp"
+#include "analysis/queries/span_groups.hpp"
 
-#include "output/csv_writer.hpp"
-#include "read/command_parts.hpp"
+#include "analysis/export/trace/csv_writer.hpp"
 
 namespace support {
 
 using namespace tracelet;
-using namespace tracelet::cli;
+using namespace tracelet::analysis;
 
 namespace {
 
-/// The suite runs twice: as the command reads, and as the headers alone do.
-reader_parts parts() {
-  return std::getenv("TRACELET_TEST_PLAIN_READER") != nullptr
-             ? reader_parts{.read_perfetto = command_parts().read_perfetto}
-             : command_parts();
-}
-
-times_by_name times_of(span_table const& spans) {
+times_by_name times_of(trace_model const& model, summary_options const& options) {
+  selection const spans(model, options);
+  grouping rows(spans);
   span_groups groups;
-  groups.add(spans);
+  groups.add(rows);
   times_by_name result;
-  for (span_totals const& t : groups.totals()) {
+  for (span_group const& group : groups) {
+    span_totals const t = group.totals();
     result[join({t.name, t.async ? "~" : ""})] = {t.calls, t.total_ns, t.self_ns, t.min_ns,
                                                   t.max_ns};
   }
@@ -39,12 +35,12 @@ times_by_name times_of(span_table const& spans) {
 
 trace_notes read_text(std::string const& bytes, event_sink& sink, read_options const& options) {
   std::istringstream in(bytes);
-  return read_with_parts(in, "file", sink, options, parts());
+  return read_trace(in, "file", sink, options);
 }
 
 std::string refusal(std::string const& bytes) {
   try {
-    origin_finder sink;
+    trace_outline sink;
     read_text(bytes, sink);
   } catch (trace_error const& error) {
     return error.what();
@@ -87,16 +83,16 @@ reading read(std::string const& bytes) {
 }
 
 times_by_name summarize(std::string const& bytes, summary_options const& options) {
-  span_table spans(options);
+  trace_model spans({.options = options});
   read_text(bytes, spans, spans.needed_input());
-  return times_of(spans);
+  return times_of(spans, options);
 }
 
 times_by_name summarize(std::vector<event> const& events, summary_options const& options) {
-  span_table spans(options);
+  trace_model spans({.options = options});
   for (event const& e : events) spans.write(e);
   spans.finish({});
-  return times_of(spans);
+  return times_of(spans, options);
 }
 
 }  // namespace support

@@ -1,9 +1,9 @@
-// Scripts rely on every command, flag, choice and column below. Add to the list, but never take
-// from it.
+// Scripts rely on every command, flag, choice and column below.
 
 #include <doctest/doctest.h>
 
 #include <map>
+#include <set>
 #include <sstream>
 #include <string>
 #include <vector>
@@ -83,12 +83,6 @@ std::vector<command> const commands = {
       printing,
       windows,
       {"--atol 0.1", "--rtol 0.1", "--filter '*'", "--extract kept", "--only-bad"}}},
-#ifdef __linux__
-    // causes/record.cpp runs it.
-    {"record",
-     "--help",
-     {{"-o kept.json", "--output kept.json", "--format json", "--sample", "--frequency 99"}}},
-#endif
     {"slowest", "t.json C", {picking, windows, printing, {"--top 1"}}},
     {"report", "t.json", {{"-o kept.html", "--output kept.htm", "-o - --base t.json"}}},
     {"report", "t.json -o -", {selecting, picking, grouping}},
@@ -112,6 +106,18 @@ TEST_CASE_FIXTURE(sample, "every documented command and flag is still taken") {
   }
   CHECK(run("tracelet --version").out.starts_with("tracelet "));
 }
+
+#ifdef __linux__
+// causes/record.cpp runs programs. Only after all flags are taken does it miss one.
+words const recording = {"-o kept.json", "--output kept.json", "-o kept --format json",
+                         "-o kept.json --sample", "-o kept.json --frequency 99"};
+
+TEST_CASE("record still takes its flags") {
+  for (std::string const& flags : recording)
+    CHECK(contains(run("tracelet record " + flags).err, "give the program to run"));
+  CHECK(!contains(run("tracelet record -o kept.json --other").err, "give the program to run"));
+}
+#endif
 
 TEST_CASE_FIXTURE(sample, "every table still has its columns") {
   std::string const gpu = "gpu " + with_kernels + " --table ";
@@ -143,24 +149,33 @@ TEST_CASE_FIXTURE(sample, "every table still has its columns") {
   }
 }
 
-TEST_CASE("the list has every command and flag that --help shows") {
+std::set<std::string> long_flags_in(std::string const& text) {
+  std::set<std::string> found;
+  std::istringstream in(text);
+  for (std::string word; in >> word;) {
+    if (word.starts_with("--")) found.insert(word);
+  }
+  return found;
+}
+
+TEST_CASE("--help shows just the commands and flags of the list") {
   std::map<std::string, std::string> listed;
   for (command const& c : commands) {
     for (words const& flags : c.flags) {
       for (std::string const& flag : flags) listed[c.name] += flag + " ";
     }
   }
+#ifdef __linux__
+  for (std::string const& flags : recording) listed["record"] += flags + " ";
+#endif
   std::string names;
   for (auto const& [name, flags] : listed) {
+    std::string const help = "tracelet " + name + " --help";
+    CAPTURE(help);
     names += name + "\n";
-    CHECK(contains(run("tracelet " + name + " --help").out, "Examples:\n  tracelet " + name + " "));
-    std::string const flags_only = R"(sed -nE 's/^  (-.,)?(--[a-z-]+).*/\2/p')";
-    std::istringstream shown(run("tracelet " + name + " --help | " + flags_only).out);
-    REQUIRE(!shown.str().empty());
-    for (std::string flag; shown >> flag;) {
-      CAPTURE(flag);
-      CHECK((flag == "--help" || contains(flags, flag + " ")));
-    }
+    CHECK(contains(run(help).out, "Examples:\n  tracelet " + name + " "));
+    std::string const shown = run(help + R"( | sed -nE 's/^  (-.,)?(--[a-z-]+).*/\2/p')").out;
+    CHECK(long_flags_in(shown) == long_flags_in(flags + "--help"));
   }
   CHECK(run(R"(tracelet --help | awk '/^Subcommands/,/^$/ { if (/^  [a-z]/) print $1 }' | sort)")
             .out == names);

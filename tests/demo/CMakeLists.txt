@@ -3,7 +3,7 @@ if(NOT TARGET tracelet-demo OR NOT TARGET tracelet-cli-test-support)
 endif()
 
 tracelet_add_suite(demo demo.cpp)
-target_link_libraries(test-demo PRIVATE tracelet-cli-test-support tracelet::analysis)
+target_link_libraries(test-demo PRIVATE tracelet-cli-test-support)
 target_compile_definitions(test-demo PRIVATE DEMO="$<TARGET_FILE:tracelet-demo>")
 add_dependencies(test-demo tracelet-demo)
 

@@ -7,14 +7,14 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
-#include <tracelet/analysis/read/binary/reader.hpp>
 #include <tracelet/output/byte_sink.hpp>
 #include <vector>
+#include "analysis/import/binary/reader.hpp"
 
 namespace formats {
 
 using namespace tracelet;
-using namespace tracelet::detail;
+using namespace tracelet::analysis;
 
 struct string_sink final : byte_sink {
   std::string bytes;

@@ -34,7 +34,7 @@ build_with_cmake() {
     -DCMAKE_RUNTIME_OUTPUT_DIRECTORY="$PWD" -DCMAKE_DISABLE_FIND_PACKAGE_CLI11=ON \
     -DCMAKE_DISABLE_FIND_PACKAGE_doctest=ON "$@"
   cmake --build build
-  [ "$method" = analysis ] || ! grep -i rapidjson build/CMakeCache.txt || fail "needs RapidJSON"
+  [ "$method" = analysis ] || ! grep -i simdjson build/CMakeCache.txt || fail "needs simdjson"
 }
 
 build_as_subproject() {
@@ -47,7 +47,7 @@ build_as_subproject() {
 
 copy_source() {
   mkdir ../source
-  for part in CMakeLists.txt LICENSE benchmarks docs include tests tools; do
+  for part in CMakeLists.txt LICENSE benchmarks docs include src tests tools; do
     cp -R "$source_dir/$part" ../source
   done
 }
@@ -89,6 +89,11 @@ case $method in
   analysis)
     install_and_move
     build_with_cmake -DEXPECT_BOOST=ON
+    # No setting of the recorder may keep a program from linking the library.
+    need pkg-config
+    flags=$(PKG_CONFIG_PATH="$prefix/share/pkgconfig" pkg-config --cflags --libs tracelet-analysis)
+    eval "\"\$CXX\" $CXXFLAGS -std=c++20 -DTRACELET_STRIP_MESSAGES -DTRACELET_DISABLE reader.cpp \
+      -o plain-reader $flags"
     ;;
   fetch-content)
     need git
@@ -150,7 +155,10 @@ case $method in
 esac
 
 case $method in
-  analysis) [ "$(./reader "$trace")" = multiply ] || fail "the trace was misread" ;;
+  analysis)
+    [ "$(./reader "$trace") $(./plain-reader "$trace")" = "multiply multiply" ] ||
+      fail "the trace was misread"
+    ;;
   deb | tarball)
     "$prefix/bin/tracelet" summary "$trace" | grep multiply
     if [ "$WITH_NVTX" = 1 ]; then

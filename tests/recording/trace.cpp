@@ -9,15 +9,15 @@
 #include <cmath>
 #include <fstream>
 #include <sstream>
-#include <tracelet/analysis/read/binary/reader.hpp>
-#include <tracelet/analysis/read/memory/image_reader.hpp>
-#include <tracelet/analysis/read/memory/mapped_reader.hpp>
 #include <tracelet/format/json/writer.hpp>
+#include "analysis/import/binary/reader.hpp"
+#include "analysis/import/memory/image_reader.hpp"
+#include "analysis/import/memory/mapped_reader.hpp"
 
 namespace test {
 namespace {
 
-using namespace tracelet::detail;
+using namespace tracelet::analysis;
 
 std::string unpack(std::string const& path) {
   gzFile file = gzopen(path.c_str(), "rb");

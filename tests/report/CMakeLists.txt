@@ -3,7 +3,7 @@ if(NOT TARGET tracelet-cli-test-support)
 endif()
 
 tracelet_add_test(report data.cpp command.cpp)
-target_link_libraries(test-report PRIVATE tracelet-cli-test-support tracelet-cli-core)
+target_link_libraries(test-report PRIVATE tracelet-cli-test-support tracelet-analysis-internals)
 tracelet_sanitize(test-report TESTS report)
 
 find_program(TRACELET_NODE node)

@@ -6,12 +6,12 @@
 #include <string>
 #include <vector>
 
-#include "report/report_data.hpp"
+#include "analysis/export/report/report_data.hpp"
 
 namespace {
 
 using namespace tracelet;
-using namespace tracelet::cli;
+using namespace tracelet::analysis;
 
 struct test_span {
   std::string name;
@@ -19,17 +19,26 @@ struct test_span {
 };
 
 report_source source_of(std::vector<test_span> const& spans) {
-  traced_run run(run_files("trace.json"), {});
+  trace_model model;
   for (test_span const& span : spans) {
-    run.spans.write({.kind = event_kind::span,
-                     .name = span.name,
-                     .time_ns = span.start_ns,
-                     .duration_ns = span.duration_ns});
+    model.write({.kind = event_kind::span,
+                 .name = span.name,
+                 .time_ns = span.start_ns,
+                 .duration_ns = span.duration_ns});
   }
-  run.spans.finish({});
+  model.finish({});
+  selection const all(model, {});
+  grouping rows(all);
   report_source source;
-  source.add(run, false);
+  source.groups.add(rows);
+  source.tree.add(rows);
   return source;
+}
+
+duration_list list_of(std::vector<std::int64_t> const& durations) {
+  duration_list list;
+  for (std::int64_t const duration : durations) list.add(duration);
+  return list;
 }
 
 TEST_CASE("bins hold every call, where the scale says") {
@@ -38,14 +47,14 @@ TEST_CASE("bins hold every call, where the scale says") {
   expected.front() = 2;
   expected[5] = 2;  // 32 * log(1001) / log(2^63)
   expected.back() = 1;
-  CHECK(duration_bins(0, INT64_MAX).fill(durations) == expected);
+  CHECK(duration_bins(0, INT64_MAX).fill(list_of(durations)) == expected);
 }
 
 TEST_CASE("steady calls fill only the middle bins") {
   std::vector<std::int64_t> const durations = {990, 1'010};
   std::vector<std::uint64_t> expected(duration_bins::count);
   expected[15] = expected[16] = 1;
-  CHECK(duration_bins(990, 1'010).fill(durations) == expected);
+  CHECK(duration_bins(990, 1'010).fill(list_of(durations)) == expected);
 }
 
 TEST_CASE("thinning keeps the ends, the spikes and a level that holds") {

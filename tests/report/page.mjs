@@ -217,7 +217,7 @@ test('a narrow peak is easy to point at', async (t) => {
 });
 
 test('the page names its options, and rounds as summary does', async (t) => {
-  const page = await open(t, [span('a', 0, 1.005), span('b', 10, 15.075), span('c', 50, 9)],
+  const page = await open(t, [span('a', 0, 1.005), span('b', 10, 6.075), span('c', 50, 9)],
       {options: ['--name', 'a,b', '--to', '1s']});
   assert.equal(await page.innerText('#options'), 'Selected with --name a,b --to 1s');
   assert.deepEqual((await cells(page, /^a/).allTextContents()).slice(3, 5), ['1.01 µs', '6.2%']);

@@ -36,7 +36,10 @@ struct fixture {
                   .duration_ns = stop - start});
   }
   void whole(std::string_view name, std::int64_t duration, event_kind kind = event_kind::span) {
-    totals.write({.kind = kind, .name = name, .duration_ns = duration});
+    totals.write({.kind = kind,
+                  .name = name,
+                  .time_ns = std::exchange(now, now + duration),
+                  .duration_ns = duration});
   }
   span_totals row(std::string_view name, bool async = false) {
     totals.rows(rows);
@@ -46,6 +49,7 @@ struct fixture {
     return {};
   }
 
+  std::int64_t now = 0;
   detail::scratch memory;
   detail::live_totals totals{memory};
   detail::buffer<span_totals> rows{memory};

@@ -6,6 +6,8 @@ include(GNUInstallDirs)
 set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/tracelet)
 set(pkg_config_dir ${CMAKE_INSTALL_DATADIR}/pkgconfig)
 set(generated ${PROJECT_BINARY_DIR}/package)
+file(RELATIVE_PATH pkg_config_to_libraries ${CMAKE_INSTALL_FULL_DATADIR}/pkgconfig
+     ${CMAKE_INSTALL_FULL_LIBDIR})
 
 install(DIRECTORY include/tracelet TYPE INCLUDE)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/tracelet)
@@ -14,12 +16,15 @@ install(TARGETS tracelet tracelet-compiled EXPORT tracelet-targets
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT tracelet-targets NAMESPACE tracelet:: DESTINATION ${package_dir})
 
-# An export of its own, so that a program that only records is never asked for RapidJSON.
+# An export of its own, so that a program that only records is never asked for what this links.
 if(TARGET tracelet-cli)
   set_target_properties(tracelet-analysis PROPERTIES EXPORT_NAME analysis)
   install(TARGETS tracelet-cli)
   install(TARGETS tracelet-analysis EXPORT tracelet-analysis-targets)
   install(EXPORT tracelet-analysis-targets NAMESPACE tracelet:: DESTINATION ${package_dir})
+  install(FILES tools/cmake/tracelet-analysis-needs.cmake DESTINATION ${package_dir})
+  configure_file(tools/cmake/tracelet-analysis.pc.in ${generated}/tracelet-analysis.pc @ONLY)
+  install(FILES ${generated}/tracelet-analysis.pc DESTINATION ${pkg_config_dir})
 endif()
 
 if(TARGET tracelet-nvtx)
@@ -51,8 +56,6 @@ if(TRACELET_BUILD_C)
   set_target_properties(tracelet-c PROPERTIES EXPORT_NAME c)
   install(TARGETS tracelet-c-library OPTIONAL)
   install(TARGETS tracelet-c EXPORT tracelet-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-  file(RELATIVE_PATH pkg_config_to_libraries ${CMAKE_INSTALL_FULL_DATADIR}/pkgconfig
-       ${CMAKE_INSTALL_FULL_LIBDIR})
   list(TRANSFORM c_library_needs PREPEND -l OUTPUT_VARIABLE pkg_config_c_libraries)
   list(JOIN pkg_config_c_libraries " " pkg_config_c_libraries)
   configure_file(tools/cmake/tracelet-c.pc.in ${generated}/tracelet-c.pc @ONLY)
@@ -69,7 +72,7 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_STRIP_FILES ON)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_DEPENDS zlib1g-dev)
-  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libboost1.81-dev | libboost-dev (>= 1.74), rapidjson-dev")
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libboost1.81-dev | libboost-dev (>= 1.74), libfmt-dev, libsimdjson-dev, libisal-dev")
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   include(CPack)
 endif()

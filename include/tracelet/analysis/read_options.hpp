@@ -8,7 +8,7 @@
 #include <vector>
 
 namespace tracelet {
-inline namespace TRACELET_ABI {
+inline namespace TRACELET_READING_ABI {
 
 struct read_options {
   /// If given, a reader may leave out all other arguments but counters' samples, to save time.
@@ -22,5 +22,5 @@ struct read_options {
   std::int64_t from_ns = INT64_MIN;
 };
 
-}  // namespace TRACELET_ABI
+}  // namespace TRACELET_READING_ABI
 }  // namespace tracelet

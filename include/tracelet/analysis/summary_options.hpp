@@ -6,7 +6,7 @@
 #include <vector>
 
 namespace tracelet {
-inline namespace TRACELET_ABI {
+inline namespace TRACELET_READING_ABI {
 
 enum class group_by : std::uint8_t { name, category, thread, process, argument, step };
 
@@ -38,5 +38,5 @@ struct summary_options {
   std::uint64_t skip_steps = 0;
 };
 
-}  // namespace TRACELET_ABI
+}  // namespace TRACELET_READING_ABI
 }  // namespace tracelet

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <tracelet/base/settings.hpp>
 
@@ -24,7 +25,7 @@ struct span_totals {
   std::int64_t p90_ns = 0;
   std::int64_t p99_ns = 0;
   std::int64_t max_ns = 0;
-  /// A GPU's spans, in another tool's trace, have rows of their own too.
+  /// A GPU's spans, and a track's, have rows of their own too.
   bool device = false;
 };
 
@@ -33,17 +34,57 @@ struct span_totals {
 inline namespace TRACELET_ABI {
 namespace detail {
 
+/// Where a span's time passes. Times of two places are never added up.
+enum class span_place : std::uint8_t {
+  thread,
+  async,
+  device,
+  nowhere,  // it only says how long a profiler ran
+};
+
+constexpr span_place place_of(span_totals const& row) noexcept {
+  return row.async ? span_place::async : row.device ? span_place::device : span_place::thread;
+}
+
 /// The order of every summary: largest self time first, then by name.
 constexpr bool comes_first(span_totals const& a, span_totals const& b) noexcept {
   if (a.self_ns != b.self_ns) return a.self_ns > b.self_ns;
   int const by_name = a.name.compare(b.name);
-  return by_name != 0 ? by_name < 0 : !a.async && b.async;
+  return by_name != 0 ? by_name < 0 : place_of(a) < place_of(b);
 }
 
 /// Adds a duration to a sum, which stays at 292 years once it gets there.
 constexpr void add_time(std::int64_t& sum_ns, std::int64_t more_ns) noexcept {
   sum_ns = more_ns > INT64_MAX - sum_ns ? INT64_MAX : sum_ns + more_ns;
 }
+
+/// The wholes of which self times are shares: the time of all threads, and that of all devices.
+class place_times {
+ public:
+  constexpr place_times() = default;
+  constexpr explicit place_times(std::span<span_totals const> rows) noexcept {
+    for (span_totals const& row : rows) add(place_of(row), row.self_ns);
+  }
+
+  constexpr void add(span_place place, std::int64_t self_ns) noexcept {
+    add_time(times_ns_[static_cast<std::size_t>(place)], self_ns);
+  }
+
+  constexpr void add(place_times const& more) noexcept {
+    for (std::size_t at = 0; at < 4; ++at) add_time(times_ns_[at], more.times_ns_[at]);
+  }
+
+  constexpr std::int64_t operator[](span_place place) const noexcept {
+    return times_ns_[static_cast<std::size_t>(place)];
+  }
+
+  static constexpr bool has_shares(span_place place) noexcept {
+    return place == span_place::thread || place == span_place::device;
+  }
+
+ private:
+  std::int64_t times_ns_[4] = {};
+};
 
 /// The sum of durations behind a mean, which stays right past 292 years.
 class time_sum {

@@ -15,15 +15,8 @@ namespace detail {
 inline constexpr std::string_view too_short_legend =
     "[too short]: the median is too short for the clock to measure.";
 
-/// The time of all threads: the whole of which a row's self time is a share.
-inline std::int64_t thread_time_ns(std::span<span_totals const> rows) noexcept {
-  std::int64_t sum_ns = 0;
-  for (span_totals const& row : rows) add_time(sum_ns, row.async ? 0 : row.self_ns);
-  return sum_ns;
-}
-
 inline bool is_saturated(std::span<span_totals const> rows) noexcept {
-  bool found = thread_time_ns(rows) == INT64_MAX;
+  bool found = place_times(rows)[span_place::thread] == INT64_MAX;
   for (span_totals const& row : rows) found = found || row.total_ns == INT64_MAX;
   return found;
 }
@@ -43,7 +36,7 @@ TRACELET_DETAIL_COLD inline void write_totals_table(byte_sink& out,
   }
   out.write("name\n");
 
-  auto const whole_ns = static_cast<double>(thread_time_ns(rows));
+  place_times const wholes(rows);
   double const grain_ns = clock_grain_ns(info.clock_cost_ns, info.clock_resolution_ns);
   bool any_too_short = false;
   for (span_totals const& row : rows) {
@@ -52,6 +45,7 @@ TRACELET_DETAIL_COLD inline void write_totals_table(byte_sink& out,
     write_cell(text);
     write_cell(duration_text(row.total_ns).chars);
     write_cell(duration_text(row.self_ns).chars);
+    auto const whole_ns = static_cast<double>(wholes[place_of(row)]);
     bool const has_share = !row.async && whole_ns > 0;
     double const share = has_share ? static_cast<double>(row.self_ns) / whole_ns : 0;
     int const tenths = (static_cast<int>(share * 2000) + 1) / 2;
@@ -63,7 +57,8 @@ TRACELET_DETAIL_COLD inline void write_totals_table(byte_sink& out,
     }
     write_printable(out, row.name);
     if (row.async) out.write(" [async]");
-    out.write(too_short(row, grain_ns) ? " [too short]\n" : "\n");
+    if (too_short(row, grain_ns)) out.write(" [too short]");
+    out.write(row.device ? " [device]\n" : "\n");
     any_too_short = any_too_short || too_short(row, grain_ns);
   }
   out.write(any_too_short ? "Percentiles are within 1%. " : "Percentiles are within 1%.");

@@ -8,12 +8,14 @@
 #include <tracelet/base/utf8.hpp>
 #include <vector>
 
-#include "convert/argument_columns.hpp"
+#include "analysis/export/flat/argument_columns.hpp"
 #include "read/arrow.hpp"
 
 namespace tracelet::python {
 
-using column_type = cli::argument_columns::type;
+using namespace analysis;
+
+using column_type = argument_columns::type;
 
 struct column_spec {
   std::string name;
@@ -52,12 +54,12 @@ class arrow_column {
   void set(std::size_t row, double number) noexcept {
     set_word(row, std::bit_cast<std::uint64_t>(number));
   }
-  void set(std::size_t row, bool flag) noexcept {
-    mark(present_, row, true);
-    mark(words_, row, flag);
+  void set(std::size_t row, bool is_set) noexcept {
+    set_bit(present_, row, true);
+    set_bit(words_, row, is_set);
   }
   void set(std::size_t row, std::string_view text) {
-    mark(present_, row, true);
+    set_bit(present_, row, true);
     // A key that comes twice keeps its last value.
     if (offsets_.size() > row) text_.resize(static_cast<std::size_t>(offsets_[row]));
     while (offsets_.size() <= row) offsets_.push_back(static_cast<std::int32_t>(text_.size()));
@@ -89,13 +91,13 @@ class arrow_column {
  private:
   static_assert(std::endian::native == std::endian::little, "Arrow numbers the bits of bytes");
 
-  static void mark(std::vector<std::uint64_t>& bits, std::size_t row, bool flag) noexcept {
+  static void set_bit(std::vector<std::uint64_t>& bits, std::size_t row, bool is_set) noexcept {
     std::uint64_t const bit = std::uint64_t{1} << row % 64;
-    bits[row / 64] = flag ? bits[row / 64] | bit : bits[row / 64] & ~bit;
+    bits[row / 64] = is_set ? bits[row / 64] | bit : bits[row / 64] & ~bit;
   }
 
   void set_word(std::size_t row, std::uint64_t word) noexcept {
-    mark(present_, row, true);
+    set_bit(present_, row, true);
     words_[row] = word;
   }
 

@@ -6,11 +6,10 @@
 #include <nanobind/stl/vector.h>
 #include <map>
 
-#include "common/console.hpp"
-#include "common/options.hpp"
-#include "common/plain_text.hpp"
+#include "analysis/base/plain_text.hpp"
+#include "analysis/import/runs/find_runs.hpp"
+#include "analysis/model/selection_text.hpp"
 #include "gil.hpp"
-#include "input/input.hpp"
 #include "read/span_stream.hpp"
 
 namespace tracelet::python {
@@ -21,25 +20,20 @@ namespace nb = nanobind;
 
 using option_values = std::map<std::string, std::vector<std::string>>;
 
-/// Gives the command's options their values, so that both take the same text.
-class given_options final : public cli::option_list {
- public:
-  explicit given_options(option_values given) : given_(std::move(given)) {}
-
-  void value(help const& option, parser parse) override {
-    for (std::string const& text : given_[option.names]) parse(text);
-  }
-  void values(help const& option, std::vector<std::string>& all) override {
-    all = given_[option.names];
-  }
-  // A selection has none of these.
-  void is_followed(std::string const& /*name*/, bool& /*set*/) override {}
-  void flag(std::string const& /*names*/, std::string const& /*text*/, bool& /*set*/) override {}
-  void rest(help const& /*option*/, std::vector<std::string>& /*all*/) override {}
-
- private:
-  option_values given_;
-};
+/// They are the command's options, so that both take the same text.
+summary_options parse_options(option_values given) {
+  summary_options options;
+  options.names = parse_lists(given["--name"], true);
+  options.categories = parse_lists(given["--category"], false);
+  window_text window;
+  for (std::string const& text : given["--from"]) window.from(text);
+  for (std::string const& text : given["--to"]) window.to(text);
+  for (std::string const& text : given["--last"]) window.last(text);
+  options.window = window.get();
+  for (std::string const& text : given["--skip-steps"])
+    options.skip_steps = parse_whole_number(text);
+  return options;
+}
 
 // Paths and keys go as bytes, since they need not be UTF-8.
 
@@ -52,19 +46,31 @@ std::vector<std::string> from_bytes(std::vector<nb::bytes> const& all) {
 
 nb::bytes to_bytes(std::string_view text) { return nb::bytes(text.data(), text.size()); }
 
-/// Runs `work` without the GIL, though Ctrl-C stops it, and returns its notes.
-trace_notes listening_to(std::invocable auto work) {
-  cli::console_listener listener([] {
-    if (::gettid() != ::getpid()) return;  // only the main thread handles signals
-    nb::gil_scoped_acquire const held;
-    if (PyErr_CheckSignals() != 0) throw nb::python_error();
-  });
-  try {
-    without_gil(work);
-  } catch (trace_error const& error) {
-    throw trace_error(cli::printable(error.what()));
+/// Takes the notes, and lets Ctrl-C stop a reading.
+struct python_listener final : note_list {
+  void note(std::string_view text) override { note_list::note(printable(text)); }
+
+  std::function<void(std::uint64_t)> progress(std::uint64_t /*size*/) override {
+    if (::gettid() != ::getpid()) return {};  // only the main thread handles signals
+    using clock = std::chrono::steady_clock;
+    return [last = clock::now()](std::uint64_t /*done*/) mutable {
+      if (clock::now() - last < std::chrono::milliseconds(100)) return;
+      last = clock::now();
+      nb::gil_scoped_acquire const held;
+      if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    };
   }
-  return std::move(listener.notes);
+};
+
+/// Runs `work` without the GIL, and returns its notes.
+trace_notes listening_to(std::invocable<listener&> auto work) {
+  python_listener out;
+  try {
+    without_gil([&] { work(out); });
+  } catch (trace_error const& error) {
+    throw trace_error(printable(error.what()));
+  }
+  return std::move(out.all);
 }
 
 void raise_trace_error(std::exception_ptr const& thrown, void* /*payload*/) {
@@ -76,11 +82,11 @@ void raise_trace_error(std::exception_ptr const& thrown, void* /*payload*/) {
 }
 
 auto find_traces(std::vector<nb::bytes> const& paths) {
-  std::vector<cli::run_files> runs;
-  trace_notes notes =
-      listening_to([&runs, given = from_bytes(paths)] { runs = cli::runs_at(given); });
+  std::vector<run_files> runs;
+  trace_notes notes = listening_to(
+      [&runs, given = from_bytes(paths)](listener& out) { runs = runs_at(given, out); });
   std::vector<std::vector<nb::bytes>> found;
-  for (cli::run_files const& run : runs) {
+  for (run_files const& run : runs) {
     found.emplace_back();
     for (std::string const& path : run.paths()) found.back().push_back(to_bytes(path));
   }
@@ -89,20 +95,15 @@ auto find_traces(std::vector<nb::bytes> const& paths) {
 
 class table {
  public:
-  explicit table(option_values given) {
-    given_options options(std::move(given));
-    cli::selection_options parsed;
-    parsed.declare(options);
-    selection_ = parsed.get();
-  }
+  explicit table(option_values given) : selection_(parse_options(std::move(given))) {}
 
   trace_notes add(std::vector<nb::bytes> const& parts,
                   std::optional<std::vector<nb::bytes>> const& keys) {
     std::vector<std::string> const paths = from_bytes(parts);
-    cli::run_files run(paths.at(0));
+    run_files run(paths.at(0));
     for (std::string const& path : std::span(paths).subspan(1)) run.add_part(path);
     auto const wanted = keys ? std::optional(from_bytes(*keys)) : std::nullopt;
-    return listening_to([&] { spool_->add(run, selection_, wanted); });
+    return listening_to([&](listener& out) { spool_->add(run, selection_, wanted, out); });
   }
 
   std::vector<std::pair<nb::bytes, int>> arguments() const {
@@ -130,7 +131,7 @@ class table {
 
  private:
   summary_options selection_;
-  std::shared_ptr<span_spool> spool_ = std::make_shared<span_spool>();
+  std::shared_ptr<flat_spans> spool_ = std::make_shared<flat_spans>();
 };
 
 }  // namespace
@@ -142,8 +143,8 @@ NB_MODULE(_read, module) {
   nb::register_exception_translator(&raise_trace_error);
   module.def("find_traces", &find_traces);
   module.def("widened", [](int a, int b) {
-    return static_cast<int>(tracelet::cli::argument_columns::widened(static_cast<column_type>(a),
-                                                                     static_cast<column_type>(b)));
+    return static_cast<int>(
+        argument_columns::widened(static_cast<column_type>(a), static_cast<column_type>(b)));
   });
   nb::class_<table>(module, "Table")
       .def(nb::init<option_values>())

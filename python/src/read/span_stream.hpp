@@ -6,8 +6,9 @@
 #include <tracelet/record/layout.hpp>
 #include <vector>
 
+#include "analysis/base/value_text.hpp"
+#include "analysis/export/flat/flat_spans.hpp"
 #include "read/arrow_column.hpp"
-#include "read/span_spool.hpp"
 
 namespace tracelet::python {
 
@@ -20,7 +21,7 @@ struct stream_layout {
 /// Gives a spool's rows as an Arrow stream, a batch for each block. It never calls Python.
 class span_stream {
  public:
-  static void open(std::shared_ptr<span_spool> spool, stream_layout const& layout,
+  static void open(std::shared_ptr<flat_spans> spool, stream_layout const& layout,
                    arrow_stream& out) {
     auto const get_schema = [](arrow_stream* stream, arrow_schema* schema) {
       return guarded(stream,
@@ -40,13 +41,12 @@ class span_stream {
   using batch = std::vector<std::unique_ptr<arrow_column>>;
   static constexpr std::size_t unused = SIZE_MAX;
 
-  span_stream(std::shared_ptr<span_spool> spool, stream_layout const& layout)
+  span_stream(std::shared_ptr<flat_spans> spool, stream_layout const& layout)
       : spool_(std::move(spool)), has_sources_(layout.has_sources) {
-    using enum cli::argument_columns::type;
-    columns_ = {{"span_id", integer}, {"parent_id", integer}, {"depth", integer}, {"name", text},
-                {"category", text},   {"pid", integer},       {"tid", integer},   {"thread", text},
-                {"step", integer},    {"ts_us", real},        {"dur_us", real},   {"self_us", real},
-                {"async", boolean},   {"device", boolean}};
+    using enum argument_columns::type;
+    for_each_column(flat_row{}, [&]<class Value>(char const* name, Value const& value) {
+      columns_.push_back({column_key<Value>(name), type_of(value)});
+    });
     for (column_spec const& argument : layout.arguments) {
       std::size_t const spooled = spool_->columns.find(argument.name);
       if (spooled < spool_->columns.size()) places_[spooled] = columns_.size();
@@ -74,62 +74,57 @@ class span_stream {
     std::size_t rows = 0;
     while (rows == 0 && next_block_ < spool_->block_count()) {
       spool_->load(next_block_++, block_);
-      rows =
-          static_cast<std::size_t>(std::count_if(block_.spans.begin(), block_.spans.end(),
-                                                 [](auto const& s) { return s.row.has_value(); }));
+      rows = block_.size();
     }
     if (rows == 0) return void(out = {});
     batch cells;
     for (column_spec const& column : columns_)
       cells.push_back(std::make_unique<arrow_column>(column.type, rows));
-    std::size_t row = 0, arguments_start = 0;
-    for (spooled_span const& span : block_.spans) {
-      std::size_t const from = std::exchange(arguments_start, span.arguments_end);
-      if (!span.row) continue;
-      fill_fixed(cells, row, span);
-      fill_arguments(cells, row++,
-                     std::string_view(block_.arguments).substr(from, span.arguments_end - from));
-    }
+    std::size_t row = 0;
+    block_.for_each([&](flat_row const& span, std::string_view arguments) {
+      fill_row(cells, row++, span, arguments);
+    });
     export_batch(std::move(cells), rows, out);
   }
 
-  void fill_fixed(batch const& cells, std::size_t row, spooled_span const& span) const {
-    std::size_t at = 0;
-    auto const put = [&](auto value) { cells[at++]->set(row, value); };
-    auto const put_if = [&](auto const& value) { value ? put(*value) : void(++at); };
-    auto const put_text = [&](std::string_view text) { text.empty() ? void(++at) : put(text); };
-    auto const put_time = [&](std::int64_t time_ns) {
-      put(static_cast<double>(static_cast<long double>(time_ns) / 1000));
-    };
-    cli::flat_span const& flat = *span.row;
-    put(flat.id);
-    put_if(flat.parent_id);
-    put(flat.depth);
-    put(spool_->texts[span.name]);
-    put_text(spool_->texts[span.category]);
-    put(span.pid);
-    put(span.tid);
-    put_text(spool_->texts[span.thread]);
-    put_if(flat.step);
-    put_time(span.start_ns);
-    put_time(span.duration_ns);
-    put_time(flat.self_ns);
-    put(flat.place == cli::span_place::async);
-    put(flat.place == cli::span_place::device);
+  void fill_row(batch const& cells, std::size_t row, flat_row const& span,
+                std::string_view arguments) const {
+    auto cell = cells.begin();
+    for_each_column(span,
+                    [&](char const* /*name*/, auto const& value) { put(**cell++, row, value); });
+    flat_spans::for_each_argument(arguments, [&](std::size_t column, field const& value) {
+      if (places_[column] != unused && value.kind != field_kind::null)
+        fill(*cells[places_[column]], row, value);
+    });
     if (!has_sources_) return;
-    at = cells.size() - 2;
-    put_text(spool_->sources[block_.trace].path);
-    put_if(spool_->sources[block_.trace].rank);
+    put(*cells.end()[-2], row, std::string_view(spool_->sources[block_.trace()].path));
+    put(*cells.back(), row, spool_->sources[block_.trace()].rank);
   }
 
-  void fill_arguments(batch const& cells, std::size_t row, std::string_view bytes) const {
-    while (!bytes.empty()) {
-      auto const head = detail::get_raw<spooled_argument>(bytes.data());
-      field const value{head.kind, {}, head.bits, bytes.substr(sizeof head, head.size)};
-      bytes.remove_prefix(sizeof head + head.size);
-      if (places_[head.column] != unused && value.kind != field_kind::null)
-        fill(*cells[places_[head.column]], row, value);
-    }
+  template <class Value>
+  static column_type type_of(Value const& /*value*/) {
+    if (std::same_as<Value, nanoseconds>) return column_type::real;
+    if (std::same_as<Value, flag>) return column_type::boolean;
+    bool const is_text = std::same_as<Value, name_text> || std::same_as<Value, std::string_view>;
+    return is_text ? column_type::text : column_type::integer;
+  }
+
+  static void put(arrow_column& column, std::size_t row, std::integral auto number) {
+    column.set(row, number);
+  }
+  static void put(arrow_column& column, std::size_t row, flag value) { column.set(row, value.set); }
+  static void put(arrow_column& column, std::size_t row, name_text name) {
+    column.set(row, name.text);
+  }
+  static void put(arrow_column& column, std::size_t row, std::string_view text) {
+    if (!text.empty()) column.set(row, text);
+  }
+  static void put(arrow_column& column, std::size_t row, nanoseconds time) {
+    column.set(row, static_cast<double>(static_cast<long double>(time.count()) / 1000));
+  }
+  template <class T>
+  static void put(arrow_column& column, std::size_t row, std::optional<T> const& value) {
+    if (value) put(column, row, *value);
   }
 
   /// A value that does not fit the type which the user asked for stays null.
@@ -137,23 +132,22 @@ class span_stream {
     bool const is_text = value.kind == field_kind::text;
     if (column.type() == column_type::text) {
       return is_text ? column.set(row, value.text)
-                     : column.set(row, std::string_view(detail::value_text({&value, 1}, value)));
+                     : column.set(row, std::string_view(value_text({&value, 1}, value)));
     }
-    field const meant = is_text ? detail::parse_field({}, value.text) : value;
+    field const meant = is_text ? parse_field({}, value.text) : value;
     if (column.type() == column_type::real && meant.is_number())
       return column.set(row, meant.as_real());
-    if (column.type() != cli::argument_columns::type_of(meant)) return;
+    if (column.type() != argument_columns::type_of(meant)) return;
     column.type() == column_type::boolean ? column.set(row, meant.bits != 0)
                                           : column.set(row, meant.as_integer());
   }
 
-  std::shared_ptr<span_spool> spool_;
+  std::shared_ptr<flat_spans> spool_;
   std::vector<column_spec> columns_;
   /// The column of each of the spool's, and last that of the other arguments.
-  std::vector<std::size_t> places_ =
-      std::vector<std::size_t>(cli::argument_columns::most + 1, unused);
+  std::vector<std::size_t> places_ = std::vector<std::size_t>(argument_columns::most + 1, unused);
   bool has_sources_;
-  spooled_block block_;
+  flat_spans::block block_;
   std::size_t next_block_ = 0;
   std::string error_;
 };

@@ -3,8 +3,8 @@
 #include <cstdio>
 #include <string>
 
-#include "output/csv_writer.hpp"
-#include "record/perf_script.hpp"
+#include "analysis/export/trace/csv_writer.hpp"
+#include "analysis/import/perf_script.hpp"
 #include "run.hpp"
 
 namespace {
@@ -54,9 +54,9 @@ TEST_CASE("it says what is missing, before the program starts") {
 }
 
 TEST_CASE("perf's text becomes samples and times off the CPU") {
-  tracelet::cli::string_sink text;
-  tracelet::cli::csv_writer writer(text);
-  tracelet::cli::perf_script script(writer, -5'000'000'000, 1000);
+  tracelet::analysis::string_sink text;
+  tracelet::analysis::csv_writer writer(text);
+  tracelet::analysis::perf_script script(writer, -5'000'000'000, 1000);
   for (char const* const line :
        {"   12/13    5.000001000: ", "\t  50c26 f<void (int)> (/my (old) libs/a.so)",
         "\t  1 [unknown] (/lib/b.so)", "\t  2 [unknown] (/lib/b.so)", "",

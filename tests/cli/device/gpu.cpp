@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "gpu/short_name.hpp"
+#include "analysis/queries/gpu/short_name.hpp"
 #include "run.hpp"
 
 namespace {
@@ -171,7 +171,7 @@ TEST_CASE("--device-time counts each span's kernels, in summary, diff and the re
 }
 
 TEST_CASE("a kernel's short name keeps what tells it from others") {
-  using tracelet::cli::short_kernel_name;
+  using tracelet::analysis::short_kernel_name;
   CHECK(short_kernel_name(
             "void at::native::vectorized_kernel<4, at::native::CUDAFunctor_add<float>, "
             "Array<char*, 3> >(int, FillFunctor)") == "vectorized_kernel<CUDAFunctor_add>");

@@ -1,2 +1,4 @@
 tracelet_add_fuzzer(mapped tracelet::tracelet)
-tracelet_add_fuzzer(image "tracelet::tracelet;ZLIB::ZLIB")
+if(TARGET tracelet::isal)
+  tracelet_add_fuzzer(image "tracelet::tracelet;tracelet::isal;fmt::fmt")
+endif()

@@ -2,7 +2,7 @@
 // Clang.
 
 #include <sstream>
-#include <tracelet/analysis/read/memory/image_search.hpp>
+#include "analysis/import/memory/image_search.hpp"
 
 #include "fuzzed_outputs.hpp"
 
@@ -12,8 +12,8 @@ extern "C" int LLVMFuzzerTestOneInput(std::uint8_t const* data, std::size_t size
   fuzzed_outputs sink;
   try {
     trace_notes notes;
-    detail::byte_source source(in, {});
-    detail::image_search(source).read(sink, notes);
+    analysis::byte_source source(in, {});
+    analysis::image_search(source).read(sink, notes);
   } catch (trace_error const&) {
   }
   return 0;

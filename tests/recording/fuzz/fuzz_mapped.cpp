@@ -3,7 +3,7 @@
 // Most of a mapped file is unused catalog, so an input is the first 4 KiB and then the chunks.
 
 #include <sstream>
-#include <tracelet/analysis/read/memory/mapped_reader.hpp>
+#include "analysis/import/memory/mapped_reader.hpp"
 
 #include "fuzzed_outputs.hpp"
 
@@ -15,7 +15,7 @@ extern "C" int LLVMFuzzerTestOneInput(std::uint8_t const* data, std::size_t size
   fuzzed_outputs sink;
   std::istringstream in(bytes);
   try {
-    detail::read_mapped(in, sink);
+    analysis::read_mapped(in, sink);
   } catch (trace_error const&) {
   }
   return 0;

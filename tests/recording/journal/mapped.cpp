@@ -8,7 +8,7 @@
 #include <csignal>
 #include <random>
 #include <sstream>
-#include <tracelet/analysis/read/memory/mapped_reader.hpp>
+#include "analysis/import/memory/mapped_reader.hpp"
 
 #include "support.hpp"
 
@@ -195,7 +195,7 @@ TEST_CASE("a damaged or cut mapped file gives a message or its readable part") {
       void write(event const& /*e*/) override {}
     } sink;
     try {
-      detail::read_mapped(in, sink);
+      analysis::read_mapped(in, sink);
       ++read;
     } catch (trace_error const& error) {
       refused += std::string(error.what()).find("journal") != std::string::npos ? 1 : 0;

@@ -1,15 +1,19 @@
 #include "common/console.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <atomic>
 #include <cerrno>
+#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <memory>
 #include <tracelet/platform/binary_mode.hpp>
 #include <utility>
 
-#include "common/plain_text.hpp"
+#include "analysis/base/plain_text.hpp"
 #include "common/terminal.hpp"
 
 namespace tracelet::cli {
@@ -38,12 +42,44 @@ std::string_view setting(char const* name) {
   return value != nullptr ? value : "";
 }
 
+class progress_bar;
+
 /// Several files may be read at once, and one of them has the line.
 std::atomic<progress_bar const*> shown_bar = nullptr;
 
-thread_local console_listener* listener = nullptr;
-
 bool takes_escapes(std::FILE* stream) { return is_terminal(stream) && setting("TERM") != "dumb"; }
+
+/// It erases itself at its end.
+class progress_bar {
+ public:
+  explicit progress_bar(std::uint64_t size) noexcept : size_(size) {}
+  progress_bar(progress_bar const&) = delete;
+  progress_bar& operator=(progress_bar const&) = delete;
+
+  ~progress_bar() {
+    if (shown_bar != this) return;
+    std::fputs("\r\x1b[K", stderr);
+    shown_bar = nullptr;
+  }
+
+  void update(std::uint64_t done) {
+    if (std::chrono::steady_clock::now() < next_) return;
+    next_ = std::chrono::steady_clock::now() + 100ms;
+    if (progress_bar const* other = nullptr;
+        !shown_bar.compare_exchange_strong(other, this) && other != this)
+      return;
+    std::string line = fmt::format("\rreading {} MB", done / 1'000'000);
+    if (size_ != 0) {
+      std::uint64_t const percent = std::min(done, size_) * 100 / size_;
+      line += fmt::format(" [{:.<30}] {}%", std::string(percent * 30 / 100, '#'), percent);
+    }
+    std::fputs((line + "\x1b[K").c_str(), stderr);
+  }
+
+ private:
+  std::uint64_t size_;
+  std::chrono::steady_clock::time_point next_ = std::chrono::steady_clock::now() + 500ms;
+};
 
 }  // namespace
 
@@ -54,7 +90,7 @@ void finish_standard_output() {
   int error = the_stdout().error;
   if (error == 0 && std::fflush(stdout) != 0) error = errno;
   if (error != 0 && error != EPIPE) {
-    throw trace_error(join({"cannot write standard output: ", std::strerror(error)}));
+    throw trace_error(fmt::format("cannot write standard output: {}", std::strerror(error)));
   }
 }
 
@@ -75,49 +111,22 @@ void redraw_screen(std::string_view frame, bool is_first) {
 
 bool wants_colour() { return takes_escapes(stdout) && setting("NO_COLOR").empty(); }
 
-console_listener::console_listener(std::function<void()> progress)
-    : on_progress(std::move(progress)), outer_(std::exchange(listener, this)) {}
-
-console_listener::~console_listener() { listener = outer_; }
-
 void print_note(std::string_view text) {
-  if (listener != nullptr) return listener->notes.push_back(printable(text));
   std::fprintf(stderr, "%stracelet: %s\n", shown_bar != nullptr ? "\r\x1b[K" : "",
                printable(text).c_str());
 }
 
-void print_notes(std::string const& path, trace_notes const& notes) {
-  for (std::string const& note : notes) print_note(join({input_name(path), ": ", note}));
-}
+listener& console() {
+  static struct : listener {
+    void note(std::string_view text) override { print_note(text); }
 
-progress_bar::progress_bar(std::uint64_t size)
-    : size_(size),
-      enabled_(takes_escapes(stderr)),
-      next_(std::chrono::steady_clock::now() + 500ms) {}
-
-progress_bar::~progress_bar() {
-  if (shown_bar != this) return;
-  std::fputs("\r\x1b[K", stderr);
-  shown_bar = nullptr;
-}
-
-void progress_bar::update(std::uint64_t done_size) {
-  if (std::chrono::steady_clock::now() < next_) return;
-  next_ = std::chrono::steady_clock::now() + 100ms;
-  if (listener != nullptr) return listener->on_progress();
-  if (!enabled_) return;
-  if (progress_bar const* other = nullptr;
-      !shown_bar.compare_exchange_strong(other, this) && other != this)
-    return;
-  std::string line = join({"\rreading ", decimal(done_size / 1'000'000), " MB"});
-  if (size_ != 0) {
-    constexpr std::uint64_t width = 30;
-    std::uint64_t const percent = std::min(done_size, size_) * 100 / size_;
-    std::string bar(percent * width / 100, '#');
-    bar.resize(width, '.');
-    line += join({" [", bar, "] ", decimal(percent), "%"});
-  }
-  std::fputs((line + "\x1b[K").c_str(), stderr);
+    std::function<void(std::uint64_t)> progress(std::uint64_t size) override {
+      if (!takes_escapes(stderr)) return {};
+      return
+          [bar = std::make_shared<progress_bar>(size)](std::uint64_t done) { bar->update(done); };
+    }
+  } printing;
+  return printing;
 }
 
 }  // namespace tracelet::cli

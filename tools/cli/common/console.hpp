@@ -1,14 +1,14 @@
 #pragma once
 
-#include <chrono>
 #include <cstdint>
-#include <functional>
 #include <string>
 #include <string_view>
-#include <tracelet/analysis/trace_error.hpp>
 #include <tracelet/output/byte_sink.hpp>
+#include "analysis/base/notes.hpp"
 
 #include "common/subcommand.hpp"
+
+#include "common/library.hpp"
 
 namespace tracelet::cli {
 
@@ -30,39 +30,8 @@ bool wants_colour();
 
 /// One line on stderr, in which users' text is harmless.
 void print_note(std::string_view text);
-/// A line for each note about the file at `path`.
-void print_notes(std::string const& path, trace_notes const& notes);
-
-/// While it lives, it takes this thread's notes, and hears of progress in place of a bar.
-class console_listener {
- public:
-  explicit console_listener(std::function<void()> progress);
-  console_listener(console_listener const&) = delete;
-  console_listener& operator=(console_listener const&) = delete;
-  ~console_listener();
-
-  trace_notes notes;
-  std::function<void()> on_progress;
-
- private:
-  console_listener* outer_;
-};
-
-/// Shows how far a long read has got, if stderr is a terminal, and erases itself at its end.
-class progress_bar {
- public:
-  /// `size` is 0 if unknown.
-  explicit progress_bar(std::uint64_t size);
-  progress_bar(progress_bar const&) = delete;
-  progress_bar& operator=(progress_bar const&) = delete;
-  ~progress_bar();
-
-  void update(std::uint64_t done_size);
-
- private:
-  std::uint64_t size_;
-  bool enabled_;
-  std::chrono::steady_clock::time_point next_;
-};
+/// Prints the library's notes so. If stderr is a terminal, it also shows how far a long read has
+/// got.
+listener& console();
 
 }  // namespace tracelet::cli

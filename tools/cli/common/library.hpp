@@ -1,10 +1,10 @@
 #pragma once
 
-#include <tracelet/base/text.hpp>
+#include "analysis/base/library.hpp"
 
 namespace tracelet::cli {
 
-// The command is built with the library, and so may use its internals.
-using namespace detail;
+// The command is built with the reading library, and so may use its internals.
+using namespace analysis;
 
 }  // namespace tracelet::cli

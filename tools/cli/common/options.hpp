@@ -5,8 +5,9 @@
 #include <tracelet/analysis/summary_options.hpp>
 #include <vector>
 
+#include "analysis/model/selection_text.hpp"
+#include "analysis/queries/selected_trace.hpp"
 #include "common/subcommand.hpp"
-#include "input/traced_run.hpp"
 
 namespace tracelet::cli {
 
@@ -24,15 +25,9 @@ option_list::parser percent_into(double& percent, double most);
 option_list::parser time_into(std::int64_t& time_ns);
 
 /// --from, --to and --last.
-class window_options {
+class window_options : public window_text {
  public:
   void declare(option_list& options);
-  /// Throws if the window is empty.
-  time_window get() const;
-
- private:
-  time_window window_;
-  std::int64_t last_ns_ = -1;
 };
 
 /// --name.
@@ -72,8 +67,5 @@ class grouping_options : public selection_options {
   std::uint64_t jobs_ = 0;
   bool device_time_ = false;
 };
-
-/// The options that would give this selection.
-std::string options_text(summary_options const& selection);
 
 }  // namespace tracelet::cli

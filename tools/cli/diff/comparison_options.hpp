@@ -1,15 +1,17 @@
 #pragma once
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "analysis/export/table.hpp"
+#include "analysis/import/runs/run_files.hpp"
+#include "analysis/queries/diff/comparison.hpp"
 #include "common/options.hpp"
-#include "diff/comparison.hpp"
-#include "input/run_files.hpp"
-#include "table/table.hpp"
 
 namespace tracelet::cli {
 
@@ -50,8 +52,8 @@ class comparison_options {
     if (!rules.is_paired) return;
     if (base.size() != next.size()) {
       throw std::invalid_argument(
-          join({"--paired needs as many runs on each side, but there are ", decimal(base.size()),
-                " base and ", decimal(next.size()), " new"}));
+          fmt::format("--paired needs as many runs on each side, but there are {} base and {} new",
+                      base.size(), next.size()));
     }
     for (std::vector<run_files>* side : {&base, &next}) {
       std::stable_sort(side->begin(), side->end(), [](auto const& a, auto const& b) {
@@ -62,10 +64,10 @@ class comparison_options {
 
   /// Those that are set, each behind a space.
   std::string text() const {
-    return join({rules.is_paired ? " --paired" : "",
-                 rules.least_share_percent != 0
-                     ? " --min-share " + readable_text(rules.least_share_percent)
-                     : ""});
+    return fmt::format("{}{}", rules.is_paired ? " --paired" : "",
+                       rules.least_share_percent != 0
+                           ? " --min-share " + readable_text(rules.least_share_percent)
+                           : "");
   }
 
   comparison_rules rules;

@@ -1,32 +1,13 @@
-#include <algorithm>
-#include <map>
-#include <memory>
-#include <stdexcept>
-#include <tracelet/analysis/read/trace_losses.hpp>
-
+#include "analysis/import/runs/find_runs.hpp"
+#include "analysis/import/trace_losses.hpp"
+#include "analysis/queries/diff/diff_rows.hpp"
+#include "analysis/queries/diff/findings.hpp"
 #include "common/console.hpp"
-#include "common/options.hpp"
 #include "diff/comparison_options.hpp"
-#include "diff/diff_table.hpp"
-#include "diff/findings.hpp"
-#include "input/input.hpp"
 #include "table/table_options.hpp"
 
 namespace tracelet::cli {
 namespace {
-
-/// Why a trace holds less than its whole run, as words to follow "the trace". Empty if it is whole.
-std::string_view lack_of(trace_info const& info) {
-  auto const has = [&](std::string_view key) { return find_field(info.details, key) != nullptr; };
-  if (info.truncated) return "is truncated";
-  if (info.dropped_events != 0 || info.overwritten_events != 0) return "lost events";
-  if (has(damaged_key)) return "has damaged events";
-  if (has(left_out_key)) return "has events without a time";
-  if (has(unfinished_run.key)) return "is of an unfinished run";
-  bool const is_part =
-      complete_from_ns(info) || has(continued_detail.key) || has(partial_detail.key);
-  return is_part ? "is only a part of its run" : "";
-}
 
 class diff_command final : public subcommand {
  public:
@@ -59,8 +40,8 @@ class diff_command final : public subcommand {
   exit_status run() override {
     order_.check<diff_row>();
     require_one_standard_input({base_, next_});
-    std::vector<run_files> base_runs = runs_at({base_}, earlier_runs::kept),
-                           next_runs = runs_at({next_}, earlier_runs::kept);
+    std::vector<run_files> base_runs = runs_at({base_}, console(), earlier_runs::kept),
+                           next_runs = runs_at({next_}, console(), earlier_runs::kept);
     comparing_.pair_up(base_runs, next_runs);
     diff_side const base = read_side(base_runs), next = read_side(next_runs);
     comparison const found = compare_sides(base, next, comparing_.rules);
@@ -69,9 +50,9 @@ class diff_command final : public subcommand {
     rows.reserve(found.changes.size());
     for (name_change const& c : found.changes) rows.push_back(make_diff_row(c, has_limit_));
     table result = make_table("diff", "", rows);
-    bool const has_device = result.has_mark("device");
+    bool const has_device = result.has_flag("device");
     order_.apply(result);
-    result.place_mark("device", has_device);
+    result.place_flag("device", has_device);
     if (format_.for_people()) result.footnote = legend(base.runs(), next.runs());
     format_.print(std::move(result), findings(found));
     auto const fails = [this](name_change const& c) {
@@ -92,29 +73,29 @@ class diff_command final : public subcommand {
     run_reading how = selection_.reading();
     how.for_comparison = true;
     diff_side side;
-    for_each_run(runs, how, [&](traced_run const& run) {
+    for_each_run(runs, how, console(), [&](selected_trace& run) {
       std::size_t const before = side.spans();
-      side.add_run(run.spans);
+      side.add_run(run.rows);
       check(run, side.spans() == before);
     });
     return side;
   }
 
-  void check(traced_run const& run, bool is_empty) {
+  void check(selected_trace& run, bool is_empty) {
     trace_notes notes;
     note_count(notes, "spans still open at the end, which look shorter than they were",
                run.spans.unfinished().size());
-    print_notes(run.files.name(), notes);
+    run.input.tell(notes);
     for (unmatched_option const& option : run.spans.unmatched()) {
       ++misses_[option.what].runs;
       misses_[option.what].is_mistake |= option.is_mistake;
     }
-    std::string_view lack = lack_of(run.spans.info());
+    std::string_view lack = lack_of(run.model.info());
     if (lack.empty() && is_empty) lack = "has no spans to compare";
     if (is_gate() && !allow_incomplete_ && !lack.empty()) {
-      throw trace_error(
-          join({input_name(run.files.name()), ": the trace ", lack,
-                ", and may look faster than it was; --allow-incomplete takes it anyway"}));
+      throw trace_error(fmt::format(
+          "{}: the trace {}, and may look faster than it was; --allow-incomplete takes it anyway",
+          input_name(run.input.files().name()), lack));
     }
   }
 
@@ -126,20 +107,20 @@ class diff_command final : public subcommand {
     if (std::any_of(found.changes.begin(), found.changes.end(),
                     [](name_change const& c) { return c.percent.has_value(); }))
       return;
-    throw trace_error(
-        join({input_name(base_), " and ", input_name(next_), " have no name in common",
-              found.too_small != 0 ? " with that share" : "", ", so there is nothing to judge"}));
+    throw trace_error(fmt::format(
+        "{} and {} have no name in common{}, so there is nothing to judge", input_name(base_),
+        input_name(next_), found.too_small != 0 ? " with that share" : ""));
   }
 
   std::string legend(std::size_t base_runs, std::size_t next_runs) const {
-    return join(
-        {"The change is that of the typical call; low to high holds it for all names at "
-         "once with 95% confidence.\n",
-         base_runs + next_runs > 2
-             ? join({"Calls and self time are per run. Runs: ", decimal(base_runs), " base, ",
-                     decimal(next_runs), comparing_.rules.is_paired ? " new, in pairs." : " new."})
-             : "With one run a side, the noise between runs is unknown; give folders of "
-               "repeated runs to count it."});
+    return fmt::format(
+        "The change is that of the typical call; low to high holds it for all names at once with "
+        "95% confidence.\n{}",
+        base_runs + next_runs > 2
+            ? fmt::format("Calls and self time are per run. Runs: {} base, {}{}", base_runs,
+                          next_runs, comparing_.rules.is_paired ? " new, in pairs." : " new.")
+            : "With one run a side, the noise between runs is unknown; give folders of "
+              "repeated runs to count it.");
   }
 
   std::vector<std::string> findings(comparison const& found) const {
@@ -152,8 +133,8 @@ class diff_command final : public subcommand {
     for (name_change const& c : found.changes) {
       if (c.percent && !c.high_percent) ++unjudged;
       if (!has_limit_ || !c.is_regression) continue;
-      lines.push_back(join({"Regression: ", prefix, c.name, " is ",
-                            readable_text(percentage{c.percent.value_or(0)}), " slower."}));
+      lines.push_back(fmt::format("Regression: {}{} is {} slower.", prefix, c.name,
+                                  readable_text(percentage{c.percent.value_or(0)})));
     }
     if (is_gate()) {
       for (std::string& line :
@@ -162,7 +143,7 @@ class diff_command final : public subcommand {
         lines.push_back(std::move(line));
       if (lines.empty() && has_limit_)
         lines = {
-            join({"No regression above ", readable_text(comparing_.rules.limit_percent), "%."})};
+            fmt::format("No regression above {}%.", readable_text(comparing_.rules.limit_percent))};
       note_count(lines, "Names with too few calls or runs to judge", unjudged);
     }
     note_count(lines, "Names left out for their small share", found.too_small);

@@ -1,14 +1,8 @@
-#include <memory>
-#include <set>
-#include <stdexcept>
-
+#include "analysis/base/plain_text.hpp"
+#include "analysis/import/runs/find_runs.hpp"
+#include "analysis/queries/gpu/gpu_tables.hpp"
 #include "common/console.hpp"
 #include "common/options.hpp"
-#include "common/plain_text.hpp"
-#include "common/ranks.hpp"
-#include "gpu/gpu_tables.hpp"
-#include "input/in_parallel.hpp"
-#include "input/input.hpp"
 #include "table/table_options.hpp"
 
 namespace tracelet::cli {
@@ -36,16 +30,11 @@ class gpu_command final : public subcommand {
   }
 
   exit_status run() override {
-    gpu_tables const found = read(runs_at(files_));
+    gpu_tables const found =
+        read_gpu_tables(runs_at(files_, console()), selection_.get(), console());
     bool const for_people = format_.for_people();
     if (table_.empty() && for_people) return print_overview(found);
-    std::vector<table> tables = {found.time(),
-                                 found.idle(),
-                                 found.operators(),
-                                 found.annotations(),
-                                 found.kernels(for_people),
-                                 found.launches(for_people),
-                                 found.syncs()};
+    std::vector<table> tables = tables_of(found, for_people);
     std::erase_if(tables, [&](table const& t) { return !table_.empty() && t.key != table_; });
     for (table& t : tables) {
       order_.apply(t);
@@ -61,38 +50,14 @@ class gpu_command final : public subcommand {
   }
 
  private:
-  gpu_tables read(std::vector<run_files> const& runs) const {
-    struct reading {
-      run_files const* run;
-      std::unique_ptr<device_trace> trace;
-      trace_notes notes = {};
-    };
-    summary_options const selection = selection_.get();
-    gpu_tables found(selection);
-    std::set<std::int64_t> ranks;
-    bool has_activities = false;
-    auto const read_one = [&](std::size_t at) {
-      reading next{&runs[at], std::make_unique<device_trace>(selection)};
-      next.notes = read_quietly(runs[at], *next.trace, next.trace->needed_input());
-      return next;
-    };
-    in_parallel(runs.size(), 0, read_one, [&](reading const& next) {
-      std::string const& path = next.run->name();
-      print_notes(path, next.notes);
-      if (runs.size() == 1 && !next.trace->has_activities())
-        throw trace_error(input_name(path) + ": " + next.trace->notes().front());
-      print_notes(path, next.trace->notes());
-      has_activities = has_activities || next.trace->has_activities();
-      auto const rank = rank_of_trace(next.trace->info(), path);
-      bool const is_new_rank = rank && ranks.insert(*rank).second;
-      found.add(*next.trace,
-                runs.size() == 1 ? ""
-                : is_new_rank    ? rank_label(*rank)
-                                 : input_name(path),
-                rank);
-    });
-    if (!has_activities) throw trace_error("none of the traces has device activity");
-    return found;
+  static std::vector<table> tables_of(gpu_tables const& found, bool shortens_names) {
+    return {make_table("time", "Each device's time", found.time()),
+            make_table("idle", "Each stream's gaps", found.idle()),
+            make_table("operators", "Device time by operator", found.operators()),
+            make_table("annotations", "Device time by annotation", found.annotations()),
+            make_table("kernels", "Kernels and copies", found.kernels(shortens_names)),
+            make_table("launches", "From launch to start", found.launches(shortens_names)),
+            make_table("syncs", "Where the host waited for a device", found.syncs())};
   }
 
   std::vector<std::string> findings_for(gpu_tables const& found) const {
@@ -103,13 +68,16 @@ class gpu_command final : public subcommand {
 
   exit_status print_overview(gpu_tables const& found) const {
     constexpr std::size_t usual_rows = 5;
-    std::vector<table> tables = {found.time(), found.operators(), found.kernels(true)};
+    std::vector<table> tables = tables_of(found, true);
+    std::erase_if(tables, [](table const& t) {
+      return t.key != "time" && t.key != "operators" && t.key != "kernels";
+    });
     table& time = tables[0];
     time.caption = found.finding();
     for (auto const& lines :
          {found.gap_findings(), found.launch_findings(), found.sync_findings()}) {
       for (std::string const& line : lines)
-        time.footnote += join({time.footnote.empty() ? "" : "\n", printable(line)});
+        time.footnote += fmt::format("{}{}", time.footnote.empty() ? "" : "\n", printable(line));
     }
     if (!time.rows.empty()) time.remove_empty_columns();
     for (table& t : std::span(tables).subspan(1)) {

@@ -1,81 +1,14 @@
-#include "merge/merge.hpp"
-
 #include <filesystem>
-#include <memory>
 
+#include "analysis/base/ranks.hpp"
+#include "analysis/export/merge/merge.hpp"
+#include "analysis/import/runs/find_runs.hpp"
 #include "common/console.hpp"
 #include "common/options.hpp"
-#include "input/input.hpp"
-#include "input/window_filter.hpp"
-#include "merge/forgotten_output.hpp"
-#include "merge/merger.hpp"
 #include "output/output_options.hpp"
-#include "output/tie_order.hpp"
-#include "output/time_shift.hpp"
 
 namespace tracelet::cli {
 namespace {
-
-void note_shared_ranks(merge_surveys const& traces) {
-  std::unordered_set<std::int64_t> ranks;
-  for (merge_survey const& trace : traces) {
-    auto const rank = rank_of_trace(trace.info, trace.path);
-    if (!rank || ranks.insert(*rank).second) continue;
-    print_notes(trace.path, {join({"an earlier file has ", rank_label(*rank), " too"})});
-  }
-}
-
-void note_shared_pids(merge_surveys const& traces) {
-  std::unordered_set<std::uint32_t> pids;
-  for (merge_survey const& trace : traces) {
-    std::uint64_t shared = 0;
-    for (auto const& process : trace.processes)
-      shared += pids.insert(process.first).second ? 0U : 1U;
-    trace_notes notes;
-    note_count(notes,
-               "processes that an earlier file has too, which become one; their threads stay apart",
-               shared);
-    print_notes(trace.path, notes);
-  }
-}
-
-// Two passes, since a file may tell its rank and its base time only at its end.
-void merge(std::vector<run_files> const& runs, merge_rules const& rules, std::string_view suffix,
-           event_sink& out) {
-  std::vector<rereadable_input> inputs;
-  merge_surveys traces;
-  std::vector<tie_map> misordered;
-  bool const mend_ties = suffix == "json";
-  for (run_files const& run : runs) {
-    event_sink& survey = traces.emplace_back(run.paths()[0], rules.marker);
-    tie_finder ties(survey);
-    inputs.emplace_back(run).read(mend_ties ? ties : survey, merge_survey::needed_input());
-    misordered.push_back(ties.take_misordered());
-  }
-  alignment const times = align(traces, rules.marker);
-  for (std::string const& note : times.notes) print_note(note);
-  note_shared_ranks(traces);
-
-  origin_finder extent;
-  for (std::size_t at = 0; at < traces.size(); ++at) {
-    merge_survey const& trace = traces[at];
-    if (!trace.first_ns || !trace.last_ns) continue;
-    extent.cover(*trace.first_ns + times.offsets_ns[at], *trace.last_ns + times.offsets_ns[at]);
-  }
-  time_shift shift(out, suffix == "pftrace" ? extent.origin_ns() : 0);
-  // Folded stacks cut their spans to the window by themselves.
-  window_filter filter(shift, suffix == "folded" ? time_window() : rules.window, extent);
-  merger all(traces, times, filter, rules);
-  if (rules.keeps_pids) note_shared_pids(traces);
-  all.begin();
-  for (std::size_t at = 0; at < inputs.size(); ++at) {
-    tie_mender mender(all, std::move(misordered[at]));
-    inputs[at].read(mender, {.tensor_data = true});
-  }
-  all.end();
-  for (std::string const& note : filter.notes()) print_note(note);
-  for (std::string const& note : shift.notes()) print_note(note);
-}
 
 class merge_command final : public subcommand {
  public:
@@ -98,12 +31,13 @@ class merge_command final : public subcommand {
 
   exit_status run() override {
     rules_.window = window_.get();
-    std::vector<run_files> const runs = runs_at(files_);
-    for (run_files const& run : runs) output_.require_other_than(run);
+    std::vector<run_files> const runs = runs_at(files_, console());
+    trace_target const target = output_.target();
+    for (run_files const& run : runs) target.require_other_than(run);
     if (inputs_follow_ || rank_in_name(std::filesystem::path(output_.path()).filename().string())) {
       require_no_input_at(output_.path(), runs);
     }
-    merge_runs(runs, output_, rules_);
+    merge_runs(runs, target, rules_, console());
     return done;
   }
 
@@ -118,12 +52,6 @@ class merge_command final : public subcommand {
 };
 
 }  // namespace
-
-void merge_runs(std::vector<run_files> const& runs, output_options const& output,
-                merge_rules const& rules) {
-  output.write([&](event_sink& out) { merge(runs, rules, output.suffix(), out); },
-               {.window = rules.window});
-}
 
 std::unique_ptr<subcommand> make_merge() { return std::make_unique<merge_command>(); }
 

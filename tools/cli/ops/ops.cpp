@@ -1,9 +1,7 @@
-#include <memory>
-
+#include "analysis/import/runs/find_runs.hpp"
+#include "analysis/queries/operator_tables.hpp"
 #include "common/console.hpp"
 #include "common/options.hpp"
-#include "input/input.hpp"
-#include "ops/operator_tables.hpp"
 #include "table/table_options.hpp"
 
 namespace tracelet::cli {
@@ -12,7 +10,7 @@ namespace {
 class ops_command final : public subcommand {
  public:
   help describe() const override {
-    return {"ops", "Time by node, operator, provider and GPU kernel, from spans with an op_name",
+    return {"ops", "Time by node, operator, provider and GPU kernel",
             "  tracelet ops onnxruntime_profile.json --skip-runs 1\n"
             "  tracelet ops onnxruntime_profile.json --table operators --format csv"};
   }
@@ -34,20 +32,14 @@ class ops_command final : public subcommand {
   }
 
   exit_status run() override {
-    operator_spans spans(skip_runs_);
-    read_selected(one_run_at(file_), selection_.get(), spans, operator_spans::needed_input(),
-                  "op_name");
-    operator_tables const views(spans);
-    trace_notes notes;
-    if (views.empty()) {
-      notes.emplace_back(spans.has_calls() && skip_runs_ != 0
-                             ? "every run was skipped"
-                             : R"(no counted span has an "op_name"; try summary)");
-    }
-    note_count(notes, R"(other spans with an "op_name", left out since nodes tell of that work)",
-               views.repeats());
-    print_notes(file_, notes);
+    summary_options const options = selection_.get();
+    trace_input input(one_run_at(file_, console()), console());
+    trace_model const model(input, device_work::needs(options));
+    input.tell();
+    operator_spans const spans(model, options, skip_runs_);
+    input.tell(spans.notes());
 
+    operator_tables const views(spans);
     std::vector<table> tables = {
         make_table("nodes", "Nodes in run order", views.nodes(kernel_time_only_)),
         make_table("top-nodes", "Top nodes", views.top_nodes(kernel_time_only_, threshold_)),
@@ -55,13 +47,12 @@ class ops_command final : public subcommand {
         make_table("providers", "By provider and operator", views.providers()),
         make_table("kernels", "Top GPU kernels", views.top_kernels(threshold_)),
         make_table("kernel-operators", "GPU kernel time by operator", views.kernels_by_operator())};
+    bool const has_rows = !tables.front().rows.empty() || !tables.back().rows.empty();
     bool const no_gpu = tables.back().rows.empty() && format_.for_people();
     std::erase_if(tables, [&](table const& t) {
       return table_.empty() ? no_gpu && t.key.starts_with("kernel") : t.key != table_;
     });
-    if (!views.empty() && tables.front().rows.empty()) {
-      print_notes(file_, {"that table has no rows"});
-    }
+    if (has_rows && tables.front().rows.empty()) input.tell({"that table has no rows"});
     format_.print(tables);
     return done;
   }

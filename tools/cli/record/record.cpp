@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -9,12 +11,14 @@
 #include <thread>
 #include <tracelet/platform/process.hpp>
 
+#include "analysis/base/suffix.hpp"
+#include "analysis/export/merge/merge.hpp"
+#include "analysis/export/trace/convert.hpp"
+#include "analysis/import/runs/find_runs.hpp"
+#include "analysis/import/runs/trace_input.hpp"
 #include "common/console.hpp"
 #include "common/options.hpp"
-#include "common/suffix.hpp"
-#include "convert/convert.hpp"
-#include "input/input.hpp"
-#include "merge/merge.hpp"
+#include "output/output_options.hpp"
 #include "record/sampler.hpp"
 
 namespace tracelet::cli {
@@ -31,7 +35,7 @@ std::string make_folder(std::string const& out) {
     pattern = fs::temp_directory_path() / "tracelet-XXXXXX";
   fs::create_directories(fs::path(pattern).parent_path());
   if (::mkdtemp(pattern.data()) == nullptr)
-    throw trace_error(join({out, ": ", platform::error_text(errno)}));
+    throw trace_error(fmt::format("{}: {}", out, platform::error_text(errno)));
   return pattern;
 }
 
@@ -90,7 +94,7 @@ class record_command final : public subcommand {
       throw std::invalid_argument("standard output is the program's; give -o a file");
     if (frequency_ == 0 || frequency_ > 100'000)
       throw std::invalid_argument("--frequency must be from 1 to 100000");
-    output_.suffix();  // a bad name is better refused before the run
+    output_.target();  // a bad name is better refused before the run
     folder_ = make_folder(output_.path());
     int status = 0;
     try {
@@ -117,7 +121,7 @@ class record_command final : public subcommand {
     if (samples_) sampler_.emplace(program.pid(), frequency_, folder_, signals);
     int const error = program.start();
     has_run_ = error == 0;
-    if (!has_run_) print_note(join({words_[0], ": ", platform::error_text(error)}));
+    if (!has_run_) print_note(fmt::format("{}: {}", words_[0], platform::error_text(error)));
     int const status =
         has_run_ ? signals.wait_for(program.pid()) : W_EXITCODE(error == ENOENT ? 127 : 126, 0);
     if (sampler_) sampler_->stop();
@@ -139,7 +143,7 @@ class record_command final : public subcommand {
             "the program wrote no trace. It must record an event with tracelet or NVTX, and if "
             "its storage is memory alone, it must not crash");
       } else {
-        write(runs_at({folder_}, earlier_runs::kept));
+        write(runs_at({folder_}, console(), earlier_runs::kept));
         is_written = true;
         print_note("wrote " + output_.path());
       }
@@ -151,12 +155,14 @@ class record_command final : public subcommand {
   }
 
   void write(std::vector<run_files> const& runs) {
-    if (sampler_)
-      output_.add_events([this](event_sink& out, trace_info const& info) {
+    trace_target target = output_.target();
+    if (sampler_) {
+      target.add_events = [this](event_sink& out, trace_info const& info) {
         sampler_->write_events(out, info.base_time_ns);
-      });
-    runs.size() == 1 ? convert_run(runs[0], output_, {})
-                     : merge_runs(runs, output_, {.names_programs = true});
+      };
+    }
+    runs.size() == 1 ? convert_run(runs[0], target, {}, console())
+                     : merge_runs(runs, target, {.names_programs = true}, console());
   }
 
   void clean_up(std::vector<std::string> const& files, bool is_written) const {

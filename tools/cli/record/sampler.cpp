@@ -1,13 +1,15 @@
 #include "record/sampler.hpp"
 
+#include <fmt/core.h>
+
 #include <sys/wait.h>
 #include <unistd.h>
 #include <fstream>
-#include <tracelet/analysis/trace_error.hpp>
 #include <tracelet/platform/process.hpp>
+#include "analysis/base/notes.hpp"
 
+#include "analysis/import/perf_script.hpp"
 #include "common/console.hpp"
-#include "record/perf_script.hpp"
 
 namespace tracelet::cli {
 
@@ -17,9 +19,10 @@ std::string advice_on_refusal() {
   int level = 2;
   std::ifstream("/proc/sys/kernel/perf_event_paranoid") >> level;
   if (::geteuid() != 0 && level > 1) {
-    return join(
-        {"kernel.perf_event_paranoid is ", std::to_string(level),
-         "; `sudo sysctl kernel.perf_event_paranoid=1` would allow it, as would running as root"});
+    return fmt::format(
+        "kernel.perf_event_paranoid is {}; `sudo sysctl kernel.perf_event_paranoid=1` would allow "
+        "it, as would running as root",
+        level);
   }
   return "it needs perf 5.9 or later, and in a container the capability PERFMON";
 }
@@ -33,8 +36,7 @@ sampler::sampler(pid_t program, std::uint64_t frequency, std::string const& fold
       period_ns_(static_cast<std::int64_t>(1'000'000'000 / frequency)),
       wall_offset_ns_(static_cast<std::int64_t>(platform::wall_ns() - platform::steady_ns())) {
   descriptor const log = descriptor::create(log_);
-  std::string const control = join(
-      {"fd:", std::to_string(commands_.in.number()), ",", std::to_string(answers_.out.number())});
+  std::string const control = fmt::format("fd:{},{}", commands_.in.number(), answers_.out.number());
   // DWARF, since few programs keep their frame pointers.
   perf_.emplace(child_process::setting{.words = {"perf",
                                                  "record",
@@ -64,8 +66,9 @@ sampler::sampler(pid_t program, std::uint64_t frequency, std::string const& fold
   answers_.out = descriptor();
   if (int const error = perf_->start()) {
     throw trace_error(
-        join({"--sample needs perf, which cannot be run: ", platform::error_text(error),
-              ". Debian has it as linux-perf, and Ubuntu in linux-tools-generic"}));
+        fmt::format("--sample needs perf, which cannot be run: {}. Debian has it as linux-perf, "
+                    "and Ubuntu in linux-tools-generic",
+                    platform::error_text(error)));
   }
   // It answers a command only once it is recording.
   constexpr std::string_view command = "enable\n";
@@ -73,8 +76,9 @@ sampler::sampler(pid_t program, std::uint64_t frequency, std::string const& fold
   if (::write(commands_.out.number(), command.data(), command.size()) < 0 ||
       ::read(answers_.in.number(), &answer, 1) != 1) {
     perf_->wait();
-    throw trace_error(join({"perf cannot sample, so the program was not started: ",
-                            advice_on_refusal(), ". perf said: ", first_lines()}));
+    throw trace_error(
+        fmt::format("perf cannot sample, so the program was not started: {}. perf said: {}",
+                    advice_on_refusal(), first_lines()));
   }
 }
 
@@ -119,7 +123,7 @@ std::string sampler::first_lines() const {
   std::ifstream log(log_);
   std::string all;
   for (std::string line; all.size() < 200 && std::getline(log, line);) {
-    if (!trim(line).empty()) all += join({all.empty() ? "" : " ", trim(line)});
+    if (!trim(line).empty()) all += fmt::format("{}{}", all.empty() ? "" : " ", trim(line));
   }
   return all;
 }

@@ -57,12 +57,12 @@ const signed = (number, format) =>
 const changePercent = (number) => signed(number, (size) => `${tenths(size)}%`);
 
 function changeText(change) {
-  const unknown = change.high === null ? 'too few calls to judge' : 'too noisy to judge';
+  const unknown = change.low_percent === null ? 'too few calls to judge' : 'too noisy to judge';
   const verdict = {same: 'within noise', unknown}[change.verdict] ?? change.verdict;
-  return change.percent === null ? verdict : `${changePercent(change.percent)}, ${verdict}`;
+  return change.change_percent === null ? verdict : `${changePercent(change.change_percent)}, ${verdict}`;
 }
 
-const intervalText = ({low, high}) =>
+const intervalText = ({low_percent: low, high_percent: high}) =>
   high !== null && high < 1e6 && ` (${changePercent(low)} to ${changePercent(high)})`;
 
 // A row's histograms, in a box from 0,0. Bars are shares, since one side may have many more calls.
@@ -80,7 +80,7 @@ function histogramBars({now, base}, width, height) {
 const tags = (row) => [
   row.place > 0 &&
     html('span', {class: 'tag', title: places[row.place].help}, places[row.place].tag),
-  row.too_short && html('span',
+  row.now?.too_short && html('span',
       {class: 'tag', title: 'The median is too short for the clock to measure'}, 'too short'),
 ];
 

@@ -40,8 +40,8 @@ function paint(box, frame) {
     box.classList.add('plain');
   } else if (compared) {
     box.classList.add('compared');
-    const colour = change.percent === null ? 'added' : change.percent > 0 ? 'slower' : 'faster';
-    const size = Math.min(Math.abs(change.percent ?? 25) / 50, 1);
+    const colour = change.change_percent === null ? 'added' : change.change_percent > 0 ? 'slower' : 'faster';
+    const size = Math.min(Math.abs(change.change_percent ?? 25) / 50, 1);
     box.style.setProperty('--verdict', `var(--${colour})`);
     box.style.setProperty('--strength', `${change.stands_out ? 32 + 28 * size : 6 + 10 * size}%`);
   } else {

@@ -1,17 +1,10 @@
-#include <memory>
-#include <optional>
-#include <stdexcept>
-
+#include "analysis/base/suffix.hpp"
+#include "analysis/export/output_file.hpp"
+#include "analysis/export/report/report_data.hpp"
+#include "analysis/import/runs/find_runs.hpp"
 #include "common/console.hpp"
-#include "common/options.hpp"
-#include "common/suffix.hpp"
 #include "diff/comparison_options.hpp"
-#include "input/input.hpp"
-#include "output/output_file.hpp"
-#include "output/require_written.hpp"
 #include "report/page.hpp"
-#include "report/report_data.hpp"
-#include "report/slowest_calls.hpp"
 
 namespace tracelet::cli {
 namespace {
@@ -42,8 +35,8 @@ class report_command final : public subcommand {
     require_one_standard_input(inputs);
     // To compare, a folder stands for repeated runs.
     earlier_runs const earlier = base_files_.empty() ? earlier_runs::left_out : earlier_runs::kept;
-    std::vector<run_files> base_runs = runs_at(base_files_, earlier),
-                           runs = runs_at(files_, earlier);
+    std::vector<run_files> base_runs = runs_at(base_files_, console(), earlier),
+                           runs = runs_at(files_, console(), earlier);
     if (base_runs.empty() && !comparing_.text().empty())
       throw std::invalid_argument("--paired and --min-share need --base");
     comparing_.pair_up(base_runs, runs);
@@ -62,24 +55,23 @@ class report_command final : public subcommand {
       for (std::string const& input : inputs) require_other_file(path_, input);
       require_written(file.emplace(path_).result());
     }
-    report_source const base = read(base_runs);
-    report_source now = read(runs);
-    add_slowest_calls(now, runs, selection_.reading());
+    report_source const base = read(base_runs, true), now = read(runs, false);
     byte_sink& out = file ? *file : standard_output();
     std::string const options(trim(selection_.text() + comparing_.text()));
-    out.write(join({page_before_data, report_data(now, base, comparing_.rules, options).json(),
-                    page_after_data}));
+    out.write(fmt::format("{}{}{}", page_before_data,
+                          report_data(now, base, comparing_.rules, options).json(),
+                          page_after_data));
     if (file) require_written(file->commit());
     return done;
   }
 
  private:
-  report_source read(std::vector<run_files> const& runs) const {
-    run_reading how = selection_.reading();
-    how.with_details = true;
+  report_source read(std::vector<run_files> const& runs, bool is_base) const {
+    run_reading how = report_source::reading(selection_.reading());
     how.for_comparison = !base_files_.empty();
+    if (is_base) how.needs = {};
     report_source source;
-    for_each_run(runs, how, [&](traced_run const& run) { source.add(run, how.for_comparison); });
+    for_each_run(runs, how, console(), [&](selected_trace& trace) { source.add(trace, how); });
     return source;
   }
 

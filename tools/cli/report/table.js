@@ -38,19 +38,19 @@ const selfChangeColumn = {
   title: '\u0394 self',
   help: 'The change in self time per run. Sorts by the verdict, and then by its size.',
   rank: ({change}) => ({slower: 2, faster: 1, added: 1, removed: 1})[change?.verdict] ?? 0,
-  value: ({change}) => change && Math.abs(change.self),
+  value: ({change}) => change && Math.abs(change.self_change),
   cell({change}) {
     // The verdict is on whole calls, which may get slower while their own part does not.
-    const agrees = change.percent === null || change.self * change.percent > 0;
-    return html('td', {class: agrees ? change.verdict : 'same'}, signed(change.self, duration));
+    const agrees = change.change_percent === null || change.self_change * change.change_percent > 0;
+    return html('td', {class: agrees ? change.verdict : 'same'}, signed(change.self_change, duration));
   },
 };
 const changeColumn = {
   title: 'Change',
   help: 'The change in a typical call. Grey may be noise.',
-  value: ({change}) => change && (change.percent ?? (change.verdict === 'added' ? 1e30 : -1e30)),
+  value: ({change}) => change && (change.change_percent ?? (change.verdict === 'added' ? 1e30 : -1e30)),
   cell: ({change}) => html('td', {class: change.verdict, title: changeText(change)},
-      change.percent === null ? changeText(change) : changePercent(change.percent),
+      change.change_percent === null ? changeText(change) : changePercent(change.change_percent),
       change.verdict === 'unknown' && html('span', {class: 'tag'}, 'unknown')),
 };
 const columns = [

@@ -3,7 +3,7 @@
 const mostListed = 8;
 
 // Per run. A name's own time may be less, since the calls inside it may be the ones that changed.
-const cost = ({change}) => (change.typical - change.base_typical) * change.calls;
+const cost = ({change}) => (change.new_typical - change.base_typical) * change.new_calls;
 
 function describe(row) {
   const {change} = row;
@@ -13,11 +13,11 @@ function describe(row) {
     $('detail').scrollIntoView({block: 'nearest'});
   });
   const whole = data.wholes[row.place] / data.files.count;
-  const isInside = Math.abs(change.self) < Math.abs(cost(row)) / 2 || change.self * cost(row) < 0;
+  const isInside = Math.abs(change.self_change) < Math.abs(cost(row)) / 2 || change.self_change * cost(row) < 0;
   return html('li', {}, name, tags(row), ' is ',
-      html('b', {class: change.verdict}, `${tenths(Math.abs(change.percent))}% ${change.verdict}`),
+      html('b', {class: change.verdict}, `${tenths(Math.abs(change.change_percent))}% ${change.verdict}`),
       html('span', {class: 'hint'}, intervalText(change)),
-      `: a call takes ${duration(change.typical)}, and took ${duration(change.base_typical)}. `,
+      `: a call takes ${duration(change.new_typical)}, and took ${duration(change.base_typical)}. `,
       `That ${cost(row) > 0 ? 'costs' : 'saves'} ${duration(Math.abs(cost(row)))} a run, `,
       `${percent(Math.abs(cost(row)), whole)} of ${places[row.place].whole}`,
       isInside ? ', mostly in the spans inside it.' : '.');
@@ -26,7 +26,7 @@ function describe(row) {
 function showVerdict() {
   // By their own time, so that the cause stands above the spans around it.
   const withVerdict = (verdict) => data.rows.filter((row) => row.change?.verdict === verdict)
-      .sort((a, b) => Math.abs(b.change.self) - Math.abs(a.change.self));
+      .sort((a, b) => Math.abs(b.change.self_change) - Math.abs(a.change.self_change));
   const [slower, faster] = ['slower', 'faster'].map(withVerdict);
   const {verdicts} = data;
   const list = (rows, all) => all > 0 && html('ul', {}, rows.slice(0, mostListed).map(describe),

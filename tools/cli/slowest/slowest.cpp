@@ -1,24 +1,13 @@
-#include <algorithm>
-#include <functional>
-#include <memory>
-#include <stdexcept>
-
+#include "analysis/base/plain_text.hpp"
+#include "analysis/import/runs/find_runs.hpp"
+#include "analysis/queries/slowest/slow_calls.hpp"
 #include "common/console.hpp"
 #include "common/options.hpp"
-#include "common/plain_text.hpp"
-#include "slowest/slow_calls.hpp"
 #include "table/table_options.hpp"
 
 namespace tracelet::cli {
 
 namespace {
-
-struct slow_row {
-  BOOST_HANA_DEFINE_STRUCT(slow_row, (std::string, name), (nanoseconds, start), (nanoseconds, took),
-                           (nanoseconds, excess), (std::string, where), (std::string, cause),
-                           (std::string, elsewhere), (std::string, path), (std::string, evidence),
-                           (std::string, thread), (std::string, args), (std::string, command));
-};
 
 constexpr std::string_view usage_hint =
     "To learn a cause that is unknown, give the span the argument tracelet::usage(), or run the "
@@ -44,10 +33,10 @@ class slowest_command final : public subcommand {
   exit_status run() override {
     constexpr std::uint64_t most = 1000;
     if (top_ == 0 || top_ > most)
-      throw std::invalid_argument(join({"--top must be from 1 to ", decimal(most)}));
-    rereadable_input input(one_run_at(file_));
-    slow_name const found = find_slow_calls(
-        input, {{name_}, true, static_cast<std::size_t>(top_), selection_.get()})[0];
+      throw std::invalid_argument(fmt::format("--top must be from 1 to {}", most));
+    summary_options const options = selection_.get();
+    trace_input input(one_run_at(file_, console()), console(), passes_to_explain(options));
+    slow_calls const found = find_slow_calls(input, options, name_, static_cast<std::size_t>(top_));
     std::vector<std::string> findings;
     if (std::any_of(found.slowest.begin(), found.slowest.end(),
                     std::mem_fn(&slow_call::lacks_usage)))
@@ -57,40 +46,37 @@ class slowest_command final : public subcommand {
       return done;
     }
     std::vector<slow_row> rows;
-    for (slow_call const& c : found.slowest) {
-      rows.push_back({c.name, nanoseconds(c.start_ns), nanoseconds(c.took_ns),
-                      nanoseconds(c.took_ns - c.typical_ns), c.where, std::string(c.cause),
-                      c.elsewhere, c.path, c.evidence, c.thread, c.arguments, c.command});
-    }
+    for (slow_call const& call : found.slowest) rows.push_back(call.row);
     format_.print(make_table("slowest", "", rows), findings);
     return done;
   }
 
  private:
-  void print_text(slow_name const& found, std::vector<std::string> const& findings) const {
-    auto const line = [](text_parts parts) {
-      standard_output().write(printable(join(parts)) + "\n");
+  void print_text(slow_calls const& found, std::vector<std::string> const& findings) const {
+    auto const line = [](std::string const& text) {
+      standard_output().write(printable(text) + "\n");
     };
-    auto const time = [](std::int64_t ns) { return readable_text(nanoseconds(ns)); };
-    line({name_, ": ", decimal(found.calls), found.calls == 1 ? " call" : " calls",
-          ", of which a typical one takes ", time(found.slowest[0].typical_ns), "."});
-    for (slow_call const& c : found.slowest) {
-      line({});
-      line({time(c.took_ns), ", an excess of ", time(c.took_ns - c.typical_ns), ": ", c.name,
-            " at ", timestamp_text(c.start_ns), " on ", c.thread});
-      if (c.arguments != "{}")
-        line({"  args       ", cut_text(c.arguments, 400),
-              c.arguments.size() > 400 ? cut_mark : ""});
-      line({"  where      ", c.path,
-            c.path == c.name
-                ? " itself, or spread over its spans"
-                : join({": ", time(c.where_ns), " (typical ", time(c.where_typical_ns), ")"})});
-      line({"  cause      ", c.cause, " - ", c.evidence});
-      if (!c.elsewhere.empty()) line({"  elsewhere  ", c.elsewhere});
-      line({"  view       ", c.command});
+    slow_row const& first = found.slowest[0].row;
+    line(fmt::format("{}: {} call{}, of which a typical one takes {}.", name_, found.count,
+                     found.count == 1 ? "" : "s", readable_text(first.took - first.excess)));
+    for (slow_call const& call : found.slowest) {
+      slow_row const& c = call.row;
+      line("");
+      line(fmt::format("{}, an excess of {}: {} at {} on {}", readable_text(c.took),
+                       readable_text(c.excess), c.name, timestamp_text(c.start.count()), c.thread));
+      if (c.args != "{}")
+        line(fmt::format("  args       {}{}", cut_text(c.args, 400),
+                         c.args.size() > 400 ? cut_mark : ""));
+      line(c.path == c.name
+               ? fmt::format("  where      {} itself, or spread over its spans", c.path)
+               : fmt::format("  where      {}: {} (typical {})", c.path, readable_text(call.where),
+                             readable_text(call.where_typical)));
+      line(fmt::format("  cause      {} - {}", c.cause, c.evidence));
+      if (!c.elsewhere.empty()) line("  elsewhere  " + c.elsewhere);
+      line("  view       " + c.command);
     }
     for (std::string const& finding : findings)
-      standard_output().write(join({"\n", finding, "\n"}));
+      standard_output().write(fmt::format("\n{}\n", finding));
   }
 
   std::string file_, name_;

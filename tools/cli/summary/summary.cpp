@@ -1,16 +1,11 @@
-#include <algorithm>
-#include <memory>
-#include <stdexcept>
 #include <tracelet/stats/totals_table.hpp>
 
+#include "analysis/import/runs/find_runs.hpp"
+#include "analysis/queries/rank_spread.hpp"
+#include "analysis/queries/sample_rows.hpp"
+#include "analysis/queries/summary_rows.hpp"
 #include "common/console.hpp"
 #include "common/options.hpp"
-#include "common/shared_rows.hpp"
-#include "input/input.hpp"
-#include "input/span_filter.hpp"
-#include "summary/rank_spread.hpp"
-#include "summary/sample_rows.hpp"
-#include "summary/summary_tables.hpp"
 #include "table/table_options.hpp"
 
 namespace tracelet::cli {
@@ -40,7 +35,7 @@ class summary_command final : public subcommand {
   }
 
   exit_status run() override {
-    runs_ = runs_at(files_);
+    runs_ = runs_at(files_, console());
     if (int{tree_} + int{counters_} + int{samples_} > 1)
       throw std::invalid_argument("choose one of --tree and --counters, or --samples");
     std::vector<table> tables = {samples_    ? samples()
@@ -53,7 +48,7 @@ class summary_command final : public subcommand {
           "These times run only to the trace's last event. A scope that hung was open for longer.";
     } else {
       for (open_row const& row : open_) {
-        print_note(join({"still open at the end on thread ", row.thread, ": ", row.name}));
+        print_note(fmt::format("still open at the end on thread {}: {}", row.thread, row.name));
       }
     }
     format_.print(tables);
@@ -61,8 +56,8 @@ class summary_command final : public subcommand {
   }
 
  private:
-  void read(std::function<void(traced_run const&)> const& visit) {
-    for_each_run(runs_, selection_.reading(), [&](traced_run const& run) {
+  void read(std::function<void(selected_trace&)> const& visit) {
+    for_each_run(runs_, selection_.reading(), console(), [&](selected_trace& run) {
       add_open_rows(open_, run.spans);
       visit(run);
     });
@@ -71,37 +66,35 @@ class summary_command final : public subcommand {
   table totals() {
     order_.check<summary_row, rank_row>();
     span_groups groups;
-    read([&](traced_run const& run) {
-      groups.add(run.spans);
-      ranks_.add(run.spans, run.files.paths()[0], runs_.size() == 1);
+    read([&](selected_trace& run) {
+      groups.add(run.rows);
+      ranks_.add(run.rows, run.input.files().paths()[0], runs_.size() == 1);
     });
     for (std::string const& note : groups.notes()) print_note(note);
     std::vector<span_group const*> const ranking = groups.ranking();
-    place_times const wholes = groups.wholes();
     auto const make = [&](std::size_t from, std::size_t to) {
-      return rows_of(std::span(ranking).subspan(from, to - from), wholes, groups.grain_ns());
+      return rows_of(std::span(ranking).subspan(from, to - from), groups);
     };
     table result = order_.take(ranking.size(), make, "self");
-    result.place_mark("device", std::any_of(groups.begin(), groups.end(), [](span_group const& g) {
+    result.place_flag("device", std::any_of(groups.begin(), groups.end(), [](span_group const& g) {
                         return g.place == span_place::device;
                       }));
     result.footnote = "Percentiles are exact.";
     if (ranks_.rank_count() > 1) {
-      result.footnote += join(
-          {" The rank columns compare the totals of ", decimal(ranks_.rank_count()), " ranks."});
+      result.footnote +=
+          fmt::format(" The rank columns compare the totals of {} ranks.", ranks_.rank_count());
     }
-    if (result.has_mark("too_short")) result.footnote += join({" ", too_short_legend});
-    if (result.has_mark("device"))
+    if (result.has_flag("too_short")) result.footnote += fmt::format(" {}", too_short_legend);
+    if (result.has_flag("device"))
       result.footnote += " [device]: its share is of all GPU streams' time.";
     return result;
   }
 
-  table rows_of(std::span<span_group const* const> groups, place_times const& wholes,
-                double grain_ns) const {
+  table rows_of(std::span<span_group const* const> groups, span_groups const& among) const {
     std::vector<summary_row> rows;
     std::vector<rank_row> spreads;
     for (span_group const* group : groups) {
-      rows.push_back(make_summary_row(*group, wholes, grain_ns));
+      rows.push_back(make_summary_row(*group, among));
       if (ranks_.rank_count() > 1) spreads.push_back(ranks_.row(group->name, group->place));
     }
     table result = make_table("spans", "", rows);
@@ -112,21 +105,20 @@ class summary_command final : public subcommand {
   table tree() {
     order_.check<tree_row>();
     call_tree calls;
-    read([&](traced_run const& run) { calls.add(run.spans); });
+    read([&](selected_trace& run) { calls.add(run.rows); });
     table result = make_table("tree", "", tree_rows(calls, format_.for_people()));
-    bool const has_device = result.has_mark("device");
+    bool const has_device = result.has_flag("device");
     result.select(calls.depth_first(order_.ranking(result, "total"), order_.top()));
-    result.place_mark("device", has_device);
+    result.place_flag("device", has_device);
     return result;
   }
 
   table samples() {
     order_.check<sample_row>();
     run_reading how = selection_.reading();
-    how.with_details = true;
-    bool const is_whole = is_whole_trace(how.selection);
+    how.needs.samples = true;
     sample_rows counts;
-    for_each_run(runs_, how, [&](traced_run const& run) { counts.add(run, is_whole); });
+    for_each_run(runs_, how, console(), [&](selected_trace& run) { counts.add(run.rows); });
     table result = make_table("samples", "", counts.rows());
     if (result.rows.empty())
       print_note("there are no samples; `tracelet record --sample` takes them");
@@ -138,9 +130,12 @@ class summary_command final : public subcommand {
     order_.check<counter_row>();
     std::vector<counter_row> rows;
     for (run_files const& run : runs_) {
-      counter_table samples(selection_.get());
-      read_input(run, samples, {.needed_args = std::vector<std::string>()});
-      add_counter_rows(rows, samples);
+      trace_input input(run, console());
+      trace_model const model(input,
+                              {.options = selection_.get(), .spans = false, .counters = true});
+      input.tell();
+      for_each_counter(selection(model, selection_.get()),
+                       [&](counter_row const& row, auto /*samples*/) { rows.push_back(row); });
     }
     if (rows.empty()) print_note("there are no counter samples");
     table result = make_table("counters", "", rows);

@@ -1,14 +1,16 @@
 #include "table/table_options.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <iterator>
 #include <numeric>
 #include <stdexcept>
 #include <tracelet/stats/span_totals.hpp>
 
+#include "analysis/base/plain_text.hpp"
 #include "common/console.hpp"
 #include "common/options.hpp"
-#include "common/plain_text.hpp"
 
 namespace tracelet::cli {
 namespace {
@@ -38,7 +40,7 @@ void format_option::print(std::span<table const> tables) const {
 void format_option::print(table result, std::vector<std::string> const& findings) const {
   for (std::string const& line : findings) {
     if (!for_people()) print_note(line);
-    result.footnote += join({result.footnote.empty() ? "" : "\n", printable(line)});
+    result.footnote += fmt::format("{}{}", result.footnote.empty() ? "" : "\n", printable(line));
   }
   print({&result, 1});
 }
@@ -61,8 +63,9 @@ std::vector<std::size_t> order_options::ranking(table const& rows,
   std::optional<std::size_t> const at = rows.find(column_.empty() ? default_column : column_);
   if (!at) {
     std::string known;
-    for (column const& c : rows.columns) known += join({known.empty() ? "" : ", ", c.member});
-    throw std::invalid_argument(join({"--sort: \"", column_, "\" is not one of ", known}));
+    for (column const& c : rows.columns)
+      known += fmt::format("{}{}", known.empty() ? "" : ", ", c.member);
+    throw std::invalid_argument(fmt::format("--sort: \"{}\" is not one of {}", column_, known));
   }
   return rows.ranking(*at, rows.columns[*at].holds<std::string>() == reverse_);
 }

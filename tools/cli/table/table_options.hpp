@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "analysis/export/table.hpp"
 #include "common/subcommand.hpp"
-#include "table/table.hpp"
 
 namespace tracelet::cli {
 

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <functional>
@@ -6,14 +8,14 @@
 #include <stdexcept>
 #include <tracelet/output/file_name.hpp>
 
+#include "analysis/export/npy.hpp"
+#include "analysis/export/output_file.hpp"
+#include "analysis/export/trace/convert.hpp"
+#include "analysis/import/runs/find_runs.hpp"
+#include "analysis/queries/tensors/tensor_rows.hpp"
 #include "common/console.hpp"
 #include "common/options.hpp"
-#include "input/input.hpp"
-#include "output/output_file.hpp"
-#include "output/require_written.hpp"
 #include "table/table_options.hpp"
-#include "tensors/npy.hpp"
-#include "tensors/tensor_tables.hpp"
 
 namespace tracelet::cli {
 namespace {
@@ -22,7 +24,8 @@ namespace {
 std::string npy_name(logged_tensor const& t, std::size_t number, std::size_t count) {
   std::string digits = std::to_string(number);
   digits.insert(0, std::to_string(count - 1).size() - digits.size(), '0');
-  return join({digits, "-", safe_name(t.name), t.id ? "-" + std::to_string(*t.id) : "", ".npy"});
+  return fmt::format("{}-{}{}.npy", digits, safe_name(t.name),
+                     t.id ? "-" + std::to_string(*t.id) : "");
 }
 
 class tensors_command final : public subcommand {
@@ -59,15 +62,15 @@ class tensors_command final : public subcommand {
     }
     patterns selection(filter_);
     if (status const parsed = selection.parse(nullptr); !parsed) {
-      throw std::invalid_argument(join({"--filter: ", parsed.message()}));
+      throw std::invalid_argument(fmt::format("--filter: {}", parsed.message()));
     }
     return other_ ? compare(selection, *other_) : list(selection);
   }
 
  private:
   void read(std::string const& path, tensor_log& log) const {
-    read_selected(one_run_at(path), {.window = window_.get()}, log, {.tensor_data = true});
-    print_notes(path, log.notes());
+    read_window(one_run_at(path, console()), window_.get(), log, console());
+    console().notes(path, log.notes());
   }
 
   exit_status list(patterns const& selection) {
@@ -120,7 +123,7 @@ class tensors_command final : public subcommand {
     }
     trace_notes notes;
     note_count(notes, "tensors without data, and so not extracted", wanted - written);
-    print_notes(file_, notes);
+    console().notes(file_, notes);
   }
 
   exit_status compare(patterns const& selection, std::string const& other) {
@@ -133,7 +136,7 @@ class tensors_command final : public subcommand {
     std::vector<tensor_pair> const pairs = pair_tensors(references, others, tolerance_);
     if (std::none_of(pairs.begin(), pairs.end(), std::mem_fn(&tensor_pair::matched))) {
       throw trace_error(
-          join({input_name(file_), " and ", input_name(other), " have no tensor in common"}));
+          fmt::format("{} and {} have no tensor in common", input_name(file_), input_name(other)));
     }
     find_firsts(pairs);
     bool const found = !findings_.empty();
@@ -185,7 +188,7 @@ class tensors_command final : public subcommand {
   }
 
   void add_first(std::string_view what, logged_tensor const& t) {
-    findings_.push_back(join({"First ", what, ": ", tensor_label(t)}));
+    findings_.push_back(fmt::format("First {}: {}", what, tensor_label(t)));
   }
 
   void print(table result) const {

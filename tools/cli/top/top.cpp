@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <chrono>
 #include <filesystem>
@@ -5,14 +7,14 @@
 #include <memory>
 #include <set>
 #include <thread>
+#include "analysis/base/plain_text.hpp"
+#include "analysis/import/live/run_state.hpp"
+#include "analysis/import/live/watchable_runs.hpp"
+#include "analysis/import/live/watched_run.hpp"
+#include "analysis/queries/recent_activity.hpp"
 #include "common/console.hpp"
 #include "common/options.hpp"
-#include "common/plain_text.hpp"
 #include "table/table_options.hpp"
-#include "top/recent_activity.hpp"
-#include "top/run_state.hpp"
-#include "top/watchable_runs.hpp"
-#include "top/watched_run.hpp"
 
 namespace tracelet::cli {
 
@@ -80,7 +82,7 @@ class top_command final : public subcommand {
       try {
         std::vector<sighting> const runs = find_runs();
         if (!runs.empty()) return show(runs);
-        print_notes(path_, {"the program has ended, and removed its journal"});
+        console().notes(path_, {"the program has ended, and removed its journal"});
         return false;
       } catch (trace_error const&) {
         if (tries == 3) throw;
@@ -125,19 +127,19 @@ class top_command final : public subcommand {
     std::uint64_t dropped = 0;
     for (sighting const& each : runs) {
       std::int64_t const now_ns = each.state->now_ns();
-      recent.select(now_ns - std::min(last_ns_, now_ns), now_ns);
+      recent.select(now_ns - std::min(last_ns_, now_ns), each.state->latest_ns(), now_ns);
       each.run.read_from(now_ns - std::min(last_ns_, now_ns), recent);
-      programs += join({programs.empty() ? "" : ", ", each.state->program});
+      programs += fmt::format("{}{}", programs.empty() ? "" : ", ", each.state->program);
       dropped += each.state->dropped;
     }
 
     run_state const& newest = *runs.front().state;
     bool const has_moved_on = newest.is_continued && !is_folder();
     std::string heading =
-        join({printable(programs), ", ",
-              has_moved_on ? "goes on in another file; watch the folder" : newest.verdict(),
-              ": the last ", readable_text(nanoseconds(recent.longest_ns()))});
-    if (dropped != 0) heading += join({"; events dropped lately: ", decimal(dropped)});
+        fmt::format("{}, {}: the last {}", printable(programs),
+                    has_moved_on ? "goes on in another file; watch the folder" : newest.verdict(),
+                    readable_text(nanoseconds(recent.longest_ns())));
+    if (dropped != 0) heading += fmt::format("; events dropped lately: {}", dropped);
     std::vector<busy_row> busy = recent.busy();
     std::erase_if(
         busy, [globs = names_.get()](busy_row const& row) { return !in_names(row.name, globs); });
@@ -145,6 +147,7 @@ class top_command final : public subcommand {
         make_table("spans", heading, busy),
         make_table("threads", "Each thread now, and for how long in its innermost span",
                    recent.inside())};
+    tables[0].place_flag("device", tables[0].has_flag("device"));
     order_.apply(tables[0], "self_percent");
     print(tables);
     for (sighting const& each : runs) shown_.insert(each.state->program);

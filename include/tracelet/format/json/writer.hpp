@@ -59,6 +59,33 @@ class json_writer final : public event_sink {
   }
 
   TRACELET_DETAIL_COLD void finish(trace_info const& info) override {
+    write_details(info);
+    append("}}\n");
+    send();
+  }
+
+  /// `members` stand last in the file's object.
+  void finish_with(trace_info const& info, field_list members) {
+    write_details(info);
+    append("}");
+    if (!members.empty()) add(members, ",");
+    append("}\n");
+    send();
+  }
+
+ private:
+  static constexpr std::size_t batch_size = 64 * 1024;
+  // Room for all of a line but its strings and arguments.
+  static constexpr std::size_t line_bound = 320;
+
+  /// A span's line up to its time, rendered once for each name on each thread.
+  struct opening {
+    std::uint32_t pid, tid, size;
+    char text[116];
+  };
+
+  /// Ends the events, and leaves "otherData" open.
+  TRACELET_DETAIL_INLINE void write_details(trace_info const& info) {
     order_.release_all(text_);
     send();
     skip_comma_ = false;
@@ -74,20 +101,7 @@ class json_writer final : public event_sink {
       add(real_field("clock_resolution_ns", info.clock_resolution_ns));
     }
     if (!info.details.empty()) add(info.details, ",");
-    append("}}\n");
-    send();
   }
-
- private:
-  static constexpr std::size_t batch_size = 64 * 1024;
-  // Room for all of a line but its strings and arguments.
-  static constexpr std::size_t line_bound = 320;
-
-  /// A span's line up to its time, rendered once for each name on each thread.
-  struct opening {
-    std::uint32_t pid, tid, size;
-    char text[116];
-  };
 
   void write_span(event const& e) noexcept {
     char* out = reserve(e);

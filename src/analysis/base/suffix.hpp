@@ -1,0 +1,38 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <tracelet/base/text.hpp>
+
+#include "analysis/base/library.hpp"
+
+namespace tracelet::analysis {
+
+inline std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return lower;
+}
+
+/// Whether `path` ends in a dot and `suffix` in either case, before any ".gz".
+inline bool has_suffix(std::string_view path, std::string_view suffix) {
+  return lower_case(without_suffix(path, ".gz")).ends_with(fmt::format(".{}", suffix));
+}
+
+inline bool is_named_as_trace(std::string_view name) {
+  // ".profile" is Bazel's.
+  auto const suffixes = {"json", "tracelet", "profile", "pftrace", "perfetto-trace"};
+  return !name.starts_with('.') &&
+         std::any_of(suffixes.begin(), suffixes.end(),
+                     [name](char const* suffix) { return has_suffix(name, suffix); });
+}
+
+/// Whether it is named as a format that has a side file for its tensors.
+inline bool may_have_tensor_file(std::string_view path) {
+  return has_suffix(path, "json") || has_suffix(path, "tracelet");
+}
+
+}  // namespace tracelet::analysis

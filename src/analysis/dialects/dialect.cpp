@@ -1,0 +1,42 @@
+#include "analysis/dialects/dialect.hpp"
+
+#include <vector>
+
+#include "all_dialects.hpp"  // the build lists this folder's files
+
+namespace tracelet::analysis {
+
+std::span<known_argument const> known_arguments() {
+  static std::vector<known_argument> const all = [] {
+    std::vector<known_argument> found;
+    for (dialect const* each : all_dialects)
+      found.insert(found.end(), each->arguments.begin(), each->arguments.end());
+    return found;
+  }();
+  return all;
+}
+
+span_meaning meaning_of(span_facts const& facts) {
+  span_meaning meaning{.node = facts.span.name};
+  for (dialect const* each : all_dialects) {
+    if (each->describe != nullptr) each->describe(facts, meaning);
+  }
+  if (facts.span.kind == event_kind::async_span) meaning.place = span_place::async;
+  if (meaning.place != span_place::device || meaning.role >= span_role::overlay) return meaning;
+
+  if (!is_device_work(meaning.role)) meaning.role = span_role::kernel;
+  for (dialect const* each : all_dialects) {
+    if (each->role_on_device != nullptr)
+      meaning.role = each->role_on_device(facts.span.name).value_or(meaning.role);
+  }
+  return meaning;
+}
+
+std::optional<step_start> step_of(event const& e) {
+  for (dialect const* each : all_dialects) {
+    if (auto const found = each->step_of != nullptr ? each->step_of(e) : std::nullopt) return found;
+  }
+  return std::nullopt;
+}
+
+}  // namespace tracelet::analysis

@@ -1,0 +1,119 @@
+#pragma once
+
+#include <optional>
+#include <tracelet/stats/span_totals.hpp>
+
+#include "analysis/base/library.hpp"
+
+// What producers mean by their spans. Queries ask this, and never look at a producer's own words.
+//
+// To add a producer, add a file NAME.cpp here that defines `dialect const NAME_dialect`.
+namespace tracelet::analysis {
+
+enum class span_role : std::uint8_t {
+  work,
+  operation,  // a runtime's operator
+  fence,      // its wait before or after one
+  run,        // one run of a model
+  setup,      // of a session, before its runs
+  annotation,
+  frame,  // a function of an interpreter
+  // Calls into a device's runtime.
+  launch,
+  sync,
+  // What a device does.
+  kernel,
+  copy,
+  communication,
+  // Waits.
+  lock,
+  tracer,
+  blocked,
+  preempted,
+  // No work.
+  overlay,  // drawn over a device's work, so it has no self time
+  repeat,   // of other spans, so it is left out
+};
+
+constexpr bool is_device_call(span_role role) noexcept {
+  return role == span_role::launch || role == span_role::sync;
+}
+
+constexpr bool is_device_work(span_role role) noexcept {
+  return role >= span_role::kernel && role <= span_role::communication;
+}
+
+constexpr bool is_off_cpu(span_role role) noexcept {
+  return role == span_role::blocked || role == span_role::preempted;
+}
+
+/// What a dialect judges by. Of its arguments, a span is sure to have only those that one lists.
+struct span_facts {
+  bool has(std::string_view key) const noexcept { return span.find(key) != nullptr; }
+
+  std::string_view text(std::string_view key) const noexcept {
+    return has(key) ? span.find(key)->text : "";
+  }
+
+  event span;
+  std::string_view process = {}, thread = {};  // their names
+};
+
+struct span_meaning {
+  span_role role = span_role::work;
+  span_place place = span_place::thread;
+  bool is_unfinished = false, is_clamped = false;
+  /// It comes from a runtime's own profiler, so other spans would tell of its work again.
+  bool is_profiled_node = false;
+  /// Its producer has annotations. Elsewhere a thread's outermost span serves as one.
+  bool has_annotations = false;
+  std::string_view node = {}, operation = {};
+  std::optional<std::string_view> provider = {};
+  std::string_view device = {}, stream = {};
+};
+
+enum class argument_use : std::uint8_t {
+  presence,  // it only matters whether a span has it
+  text,      // it names an operator or a device
+  step,
+  launch_id,  // a launch and its work have the same
+  // What a span used of its thread.
+  cpu_ns,
+  cpu_us,
+  faults,
+  waits,
+  preemptions,
+  holder,  // of the lock that it waited for
+};
+
+struct known_argument {
+  std::string_view key;
+  argument_use use;
+};
+
+/// The start of one turn of a program's main loop.
+struct step_start {
+  /// Of a process that has several kinds, the first holds.
+  enum class kind : std::uint8_t { boundary, numbered, unnumbered };
+
+  kind from;
+  std::int64_t number = 0;
+};
+
+struct dialect {
+  std::span<known_argument const> arguments = {};
+  /// Changes only what it recognizes.
+  void (*describe)(span_facts const&, span_meaning&) = nullptr;
+  /// For a device's span, whoever recorded it.
+  std::optional<span_role> (*role_on_device)(std::string_view name) = nullptr;
+  std::optional<step_start> (*step_of)(event const&) = nullptr;
+};
+
+// These ask all dialects.
+
+std::span<known_argument const> known_arguments();
+/// Its views are those of `facts`.
+span_meaning meaning_of(span_facts const& facts);
+std::optional<step_start> step_of(event const& e);
+
+}  // namespace tracelet::analysis

@@ -1,0 +1,186 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <tracelet/event/thread_key.hpp>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+#include "analysis/base/keyed_list.hpp"
+#include "analysis/import/trace_losses.hpp"
+
+#include "analysis/base/ranks.hpp"
+#include "analysis/export/merge/merge.hpp"
+#include "analysis/export/merge/merge_alignment.hpp"
+
+namespace tracelet::analysis {
+
+/// Makes one trace of several that were surveyed: `begin`, then each trace in turn, then `end`.
+class merger final : public event_sink {
+ public:
+  merger(merge_surveys const& traces, alignment const& times, event_sink& out,
+         merge_rules const& rules)
+      : traces_(&traces),
+        times_(&times),
+        out_(&out),
+        keeps_pids_(rules.keeps_pids),
+        names_programs_(rules.names_programs) {
+    details_.push_back({field_kind::array, "merged"});
+    for (std::size_t at = 0; at < traces.size(); ++at) {
+      add_info(traces[at], times.offsets_ns[at]);
+      for (auto const& process : traces[at].processes) original_pids_.insert(process.first);
+    }
+    details_.push_back({field_kind::close});
+    add_lack(unfinished_run.key);
+    add_lack(partial_detail.key);
+    add_lack(left_out_key);
+    add_lack(damaged_key);
+    add_lack(continued_detail.key);
+    if (complete_from_ns_) details_.push_back(integer_field(complete_from_key, *complete_from_ns_));
+    info_.base_time_ns = times.base_time_ns;
+    info_.details = details_;
+  }
+
+  void begin() { out_->start(info_); }
+  void end() { out_->finish(info_); }
+
+  void start(trace_info const& /*info*/) override {
+    merge_survey const& trace = (*traces_)[current_];
+    auto const rank = rank_of_trace(trace.info, trace.path);
+    std::string const label = rank ? rank_label(*rank) : file_label(trace);
+    pids_.clear();
+    tids_.clear();
+    label_ = label;
+    for (auto const& [pid, name] : trace.processes) {
+      std::string full = name.empty() ? label : fmt::format("{}: {}", label, name);
+      if (!rank && rank_of_process(name)) full = name;  // it was merged before
+      if (!rank && names_programs_ && !name.empty()) full = name;
+      if (keeps_pids_) {
+        std::string& all = process_names_[pid];
+        all = all.empty() ? full : fmt::format("{}, {}", all, label);
+        full = all;
+      }
+      out_->write({.kind = event_kind::process_name, .pid = pid_for(pid), .name = full});
+    }
+  }
+
+  void write(event const& original) override {
+    if (original.kind == event_kind::process_name) return;
+    event e = original;
+    if (e.kind != event_kind::tensor_data) e.pid = pid_for(e.pid);
+    std::string name;
+    if (keeps_pids_ && e.kind != event_kind::tensor_data) e.tid = tid_for(e.pid, e.tid);
+    if (e.kind == event_kind::thread_name && e.tid != original.tid)
+      e.name = name = fmt::format("{}: {}", label_, e.name);
+    if (has_time(e)) e.time_ns += times_->offsets_ns[current_];
+    if (has_id(e.kind)) e.id = own_id(e.id);
+    e.name_id = 0;  // each trace has numbered its names in its own way
+    args_.assign(e.args.begin(), e.args.end());
+    bool const logs_tensor = e.kind == event_kind::instant && e.find("tensor") != nullptr;
+    for (field& f : args_) {
+      if (logs_tensor && f.key == "data" && f.is_number() && !f.is_real()) {
+        f = {field_kind::unsigned_integer, f.key, own_id(f.bits)};
+      } else if (is_flow(f)) {
+        f.bits = own_id(f.bits);
+      }
+    }
+    e.args = args_;
+    out_->write(e);
+  }
+
+  void finish(trace_info const& /*info*/) override { ++current_; }
+
+ private:
+  static constexpr bool has_id(event_kind kind) noexcept {
+    return kind == event_kind::async_span || kind == event_kind::async_instant ||
+           kind == event_kind::flow_start || kind == event_kind::flow_step ||
+           kind == event_kind::flow_end || kind == event_kind::tensor_data;
+  }
+
+  static std::string file_label(merge_survey const& trace) {
+    return input_name(trace.path.substr(trace.path.find_last_of("/\\") + 1));
+  }
+
+  // A hash, not an offset: ids may use all 64 bits, and a merged trace may be merged again.
+  std::uint64_t own_id(std::uint64_t id) const { return fingerprint(current_, decimal(id)); }
+
+  /// The first trace with a pid keeps it. Others get one that no trace has.
+  std::uint32_t pid_for(std::uint32_t pid) {
+    if (keeps_pids_) return pid;
+    auto const [entry, is_new] = pids_.try_emplace(pid, pid);
+    if (is_new && !taken_pids_.insert(pid).second) {
+      while (original_pids_.contains(spare_pid_) || !taken_pids_.insert(spare_pid_).second) {
+        ++spare_pid_;
+      }
+      entry->second = spare_pid_;
+    }
+    return entry->second;
+  }
+
+  /// Where processes become one, their threads must not, or their spans would seem to nest.
+  std::uint32_t tid_for(std::uint32_t pid, std::uint32_t tid) {
+    auto const [entry, is_new] = tids_.try_emplace(thread_key(pid, tid), tid);
+    if (!is_new) return entry->second;
+    while (!taken_threads_.insert(thread_key(pid, entry->second)).second)
+      entry->second = spare_tid_++;
+    if (entry->second != tid) {
+      out_->write({.kind = event_kind::thread_name,
+                   .pid = pid,
+                   .tid = entry->second,
+                   .name = fmt::format("{}: {}", label_, tid)});
+    }
+    return entry->second;
+  }
+
+  /// The merged trace is incomplete in each way that one of its parts is.
+  void add_lack(std::string_view key) {
+    for (merge_survey const& trace : *traces_) {
+      if (field const* const mark = find_field(trace.info.details, key)) {
+        return details_.push_back(*mark);
+      }
+    }
+  }
+
+  /// Losses add up. Each trace's details become an element of "merged".
+  void add_info(merge_survey const& trace, std::int64_t offset_ns) {
+    trace_info const& from = trace.info;
+    auto const add = [](std::uint64_t& sum, std::uint64_t more) { sum += std::min(more, ~sum); };
+    add(info_.dropped_events, from.dropped_events);
+    add(info_.overwritten_events, from.overwritten_events);
+    info_.truncated = info_.truncated || from.truncated;
+    if (auto const own_ns = complete_from_ns(from)) {
+      std::int64_t const shifted_ns = std::min(*own_ns, trace.last_ns.value_or(0)) + offset_ns;
+      complete_from_ns_ = std::max(complete_from_ns_.value_or(shifted_ns), shifted_ns);
+    }
+    info_.clock_cost_ns = std::max(info_.clock_cost_ns, from.clock_cost_ns);
+    info_.clock_resolution_ns = std::max(info_.clock_resolution_ns, from.clock_resolution_ns);
+    details_.insert(details_.end(), {{field_kind::object},
+                                     text_field("file", trace.path),
+                                     integer_field("offset_ns", offset_ns)});
+    details_.insert(details_.end(), from.details.begin(), from.details.end());
+    details_.push_back({field_kind::close});
+  }
+
+  merge_surveys const* traces_;
+  alignment const* times_;
+  event_sink* out_;
+  bool keeps_pids_, names_programs_;
+  trace_info info_;
+  std::vector<field> details_, args_;
+  std::optional<std::int64_t> complete_from_ns_;
+  std::size_t current_ = 0;
+  std::unordered_map<std::uint32_t, std::uint32_t> pids_;  // of the current trace
+  std::unordered_set<std::uint32_t> original_pids_, taken_pids_;
+  std::uint32_t spare_pid_ = 1'000'000'000;  // above real ids, and below those that readers invent
+  // For `keeps_pids_`. The first two are of the current trace.
+  std::string label_;
+  std::unordered_map<std::uint64_t, std::uint32_t> tids_;
+  std::unordered_set<std::uint64_t> taken_threads_;
+  std::unordered_map<std::uint32_t, std::string> process_names_;
+  std::uint32_t spare_tid_ = 1'000'000'000;
+};
+
+}  // namespace tracelet::analysis

@@ -1,0 +1,73 @@
+#include "analysis/export/trace/convert.hpp"
+
+#include "analysis/export/trace/span_filter.hpp"
+#include "analysis/export/trace/tie_order.hpp"
+#include "analysis/export/trace/time_shift.hpp"
+#include "analysis/export/trace/window_filter.hpp"
+#include "analysis/import/runs/trace_input.hpp"
+
+namespace tracelet::analysis {
+namespace {
+
+void in_one_pass(run_files const& run, event_sink& sink, listener& out) {
+  trace_input input(run, out);
+  input.read(sink, {.tensor_data = true});
+  input.tell();
+}
+
+// Only a whole pass can find the first event, which the window counts from, and the parents that
+// JSON must have earlier.
+void in_two_passes(run_files const& run, summary_options const& options, std::string_view suffix,
+                   event_sink& sink, listener& out) {
+  trace_input input(run, out, passes::several);
+  trace_outline outline(options.skip_steps != 0);
+  tie_finder ties(outline);
+  input.read(suffix == "json" ? static_cast<event_sink&>(ties) : outline,
+             trace_outline::needed_input());
+
+  time_shift shift(sink, suffix == "pftrace" ? outline.origin_ns() : 0);
+  span_filter picker(shift, options, outline.steps);
+  window_filter filter(picker, options.window, outline);
+  tie_mender mender(filter, ties.take_misordered());
+  input.read(mender, {.tensor_data = true});
+  for (trace_notes const& notes : {picker.notes(), filter.notes(), shift.notes()})
+    input.tell(notes);
+}
+
+/// False if the trace has a negative time, which Perfetto's format cannot hold as it is.
+bool writes_as_it_is(run_files const& run, trace_target const& target, listener& out) {
+  try {
+    auto const fill = [&](event_sink& sink) {
+      negative_time_guard guard(sink);
+      in_one_pass(run, guard, out);
+    };
+    target.write(fill, {}, out);
+  } catch (negative_time_guard::found const&) {
+    return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+void convert_run(run_files const& run, trace_target const& target, summary_options const& options,
+                 listener& out) {
+  bool const is_whole = is_whole_trace(options);
+  bool const can_try_again = trace_input::is_regular(run) && !target.is_stream();
+  std::string_view const suffix = target.suffix;
+  if (suffix == "pftrace" && is_whole && can_try_again && writes_as_it_is(run, target, out)) return;
+  // Folded stacks select by themselves.
+  bool const needs_outline =
+      suffix == "json" || suffix == "pftrace" || (!is_whole && suffix != "folded");
+  auto const fill = [&](event_sink& sink) {
+    needs_outline ? in_two_passes(run, options, suffix, sink, out) : in_one_pass(run, sink, out);
+  };
+  target.write(fill, options, out);
+}
+
+void read_window(run_files const& run, time_window window, event_sink& sink, listener& out) {
+  if (window == time_window()) return in_one_pass(run, sink, out);
+  in_two_passes(run, {.window = window}, "", sink, out);
+}
+
+}  // namespace tracelet::analysis

@@ -1,0 +1,287 @@
+#pragma once
+
+#include <simdjson.h>
+
+#include <vector>
+
+#include "analysis/base/numbers.hpp"
+#include "analysis/import/json/chrome_event.hpp"
+#include "analysis/import/json/value_extent.hpp"
+
+namespace tracelet::analysis {
+
+/// A copy of some JSON, and what simdjson makes of it. That checks only what it is asked for, so
+/// this visits even the values that are not needed. The results last until the next `assign`.
+class json_piece {
+ public:
+  explicit json_piece(needed_keys const& needed) noexcept : needed_(&needed) {}
+
+  /// `text` is values between commas, from `offset` in its file. The last may be incomplete.
+  void assign(std::string_view text, std::uint64_t offset) {
+    start = offset;
+    end = offset + text.size();
+    text_.assign(1, '[').append(text).append(1, ']').append(simdjson::SIMDJSON_PADDING, ' ');
+    original_.clear();
+  }
+
+  /// Hides from simdjson what it would refuse, and real files have. Strings keep their bytes.
+  void tolerate(std::span<std::uint64_t const> trailing_commas) {
+    original_ = text_;
+    for (char& c : text_) c = static_cast<unsigned char>(c) < 0x80 ? c : '?';
+    for (std::uint64_t const comma : trailing_commas) text_[comma - start + 1] = ' ';
+  }
+
+  /// Makes `events` of the values, up to the first that is no sound object.
+  void parse_events() {
+    events.clear();
+    ends_.clear();
+    parse([this](json_value& value) {
+      chrome_event raw;
+      raw.offset = offset_of(value.raw_json_token().data());
+      std::size_t const first_arg = args_.size();
+      if (!for_each_member<true>(value, [&](std::string_view key, json_value& member) {
+            return add_member(raw, first_arg, key, member);
+          }))
+        return false;
+      events.push_back(raw);
+      ends_.emplace_back(args_.size(), others_.size());
+      return true;
+    });
+    // Only now do the fields stay where they are.
+    for (std::size_t at = 0, args = 0, others = 0; at < events.size(); ++at) {
+      events[at].args = {args_.data() + args, ends_[at].first - args};
+      events[at].others = {others_.data() + others, ends_[at].second - others};
+      std::tie(args, others) = ends_[at];
+    }
+  }
+
+  /// The only value, under this key. Empty if it is not sound.
+  field_list parse_value(std::string_view key) {
+    bool is_sound = false;
+    parse([&](json_value& value) { return is_sound = add<true>(others_, key, value, 1); });
+    return is_sound ? others_ : field_list();
+  }
+
+  /// Why the parsing stopped, and where.
+  std::string_view fault() const noexcept {
+    return error_ != simdjson::SUCCESS ? simdjson::error_message(error_) : "an unknown value";
+  }
+  std::uint64_t fault_offset() const noexcept { return offset_of(token_); }
+
+  std::uint64_t start = 0, end = 0, parsed_end = 0;
+  std::vector<chrome_event> events;
+
+ private:
+  using json_value = simdjson::ondemand::value;
+
+  /// The events before it keep all their plain arguments, so that a note can say which there are.
+  static constexpr std::uint64_t sample_bytes = 256 * 1024;
+
+  /// A number for each key of up to 8 letters, to switch on.
+  static constexpr std::uint64_t key_code(std::string_view key) noexcept {
+    if (key.size() > 8 || key.starts_with('\0')) return 0;
+    std::uint64_t packed = 0;
+    for (char const c : key) packed = packed << 8U | static_cast<unsigned char>(c);
+    return packed;
+  }
+
+  TRACELET_DETAIL_INLINE bool is_ok(simdjson::error_code error) noexcept {
+    if (error != simdjson::SUCCESS) error_ = error;
+    return error == simdjson::SUCCESS;
+  }
+
+  std::uint64_t offset_of(char const* place) const noexcept {
+    return start + static_cast<std::uint64_t>(place - text_.data()) - 1;
+  }
+
+  void parse(std::predicate<json_value&> auto take) {
+    args_.clear();
+    others_.clear();
+    parsed_end = start;
+    token_ = &text_[1];
+    error_ = simdjson::SUCCESS;
+    has_escapes_ = text_.find('\\') != std::string::npos;
+    if (has_escapes_) unescaped_.resize(text_.size());
+    next_unescaped_ = unescaped_.data();
+
+    simdjson::ondemand::document document;
+    simdjson::ondemand::array values;
+    if (!is_ok(parser_.iterate(text_.data(), end - start + 2, text_.size()).get(document)) ||
+        !is_ok(document.get_array().get(values)))
+      return;
+    for (auto element : values) {
+      char const* next = nullptr;
+      if (!is_ok(element.error()) || !take(element.value_unsafe())) return;
+      parsed_end = is_ok(document.current_location().get(next)) ? offset_of(next) : end;
+      if (parsed_end == end) return;
+    }
+  }
+
+  // These return false at a fault. Without `Keeps` they only check.
+
+  template <bool Keeps>
+  TRACELET_DETAIL_INLINE bool for_each_member(json_value& object, auto visit) {
+    simdjson::ondemand::object members;
+    if (!is_ok(object.get_object().get(members))) return false;
+    for (auto member : members) {
+      if (!is_ok(member.error())) return false;
+      simdjson::ondemand::field& found = member.value_unsafe();
+      std::string_view key;
+      if (Keeps || has_escapes_) {
+        char const* last = found.value().raw_json_token().data() - 2;  // a colon is between
+        while (*last != '"') --last;
+        key = {found.key().raw(), last};
+        if (!decode(key)) return false;
+      }
+      if (!visit(key, found.value())) return false;
+    }
+    return true;
+  }
+
+  TRACELET_DETAIL_INLINE bool add_member(chrome_event& raw, std::size_t first_arg,
+                                         std::string_view key, json_value& value) {
+    switch (key_code(key)) {
+      case key_code("ph"): return read_written(value, raw.ph);
+      case key_code("name"): return read_written(value, raw.name);
+      case key_code("cat"): return read_written(value, raw.cat);
+      case key_code("ts"): return read_written(value, raw.ts);
+      case key_code("dur"): return read_written(value, raw.dur);
+      case key_code("pid"): return read_written(value, raw.pid);
+      case key_code("tid"): return read_written(value, raw.tid);
+      case key_code("args"): args_.resize(first_arg); return add_arguments(raw, value);
+      default: return add_written(key, value);
+    }
+  }
+
+  /// Counters and metadata need their plain arguments, whatever the sink does.
+  bool add_arguments(chrome_event const& raw, json_value& object) {
+    if (!token_of(object).starts_with('{')) return add<false>(args_, {}, object, 3);
+    bool const keeps_plain = raw.ph != "X" || raw.offset < sample_bytes;
+    return for_each_member<true>(object, [&](std::string_view key, json_value& value) {
+      return needed_->has(key) || (keeps_plain && !opens_group(token_of(value)))
+                 ? add<true>(args_, key, value, 4)
+                 : add<false>(args_, key, value, 4);
+    });
+  }
+
+  /// Times and ids are read later, from their digits, as if they had been in quotes.
+  TRACELET_DETAIL_INLINE bool read_written(json_value& value, std::string_view& text) {
+    text = token_of(value);
+    if (text.starts_with('"')) return read_string(value, text);
+    if (!opens_group(text) && !is_literal(text)) return is_number(value, text);
+    text = {};
+    return add<false>(others_, {}, value, 3);
+  }
+
+  bool add_written(std::string_view key, json_value& value) {
+    std::string_view text = token_of(value);
+    if (opens_group(text) || is_literal(text)) return add<true>(others_, key, value, 3);
+    bool const is_read = read_written(value, text);
+    others_.push_back(text_field(key, text));
+    return is_read;
+  }
+
+  /// `depth` brackets are open around it, in a file that is an object.
+  template <bool Keeps>
+  TRACELET_DETAIL_INLINE bool add(std::vector<field>& to, std::string_view key, json_value& value,
+                                  std::size_t depth) {
+    std::string_view text = token_of(value);
+    if (text.starts_with('"')) {
+      if (!read_string(value, text)) return false;
+      if constexpr (Keeps) push(to, field_kind::text, key, text);
+    } else if (opens_group(text)) {
+      return add_group<Keeps>(to, key, value, text[0] == '[', depth + 1);
+    } else if (is_literal(text)) {
+      if constexpr (Keeps)
+        to.push_back(
+            {text[0] == 'n' ? field_kind::null : field_kind::boolean, key, text[0] == 't'});
+    } else {
+      if (!is_number(value, text)) return false;
+      if constexpr (Keeps) to.push_back(parse_field(key, text));
+    }
+    return true;
+  }
+
+  template <bool Keeps>
+  bool add_group(std::vector<field>& to, std::string_view key, json_value& value, bool is_array,
+                 std::size_t depth) {
+    if (depth > limits::json_depth + 1) return is_ok(simdjson::DEPTH_ERROR);
+    if constexpr (Keeps) push(to, is_array ? field_kind::array : field_kind::object, key);
+    if (is_array) {
+      simdjson::ondemand::array elements;
+      if (!is_ok(value.get_array().get(elements))) return false;
+      for (auto element : elements) {
+        if (!is_ok(element.error()) || !add<Keeps>(to, {}, element.value_unsafe(), depth))
+          return false;
+      }
+    } else if (!for_each_member<Keeps>(value, [&](std::string_view name, json_value& member) {
+                 return add<Keeps>(to, name, member, depth);
+               })) {
+      return false;
+    }
+    if constexpr (Keeps) push(to, field_kind::close, {});
+    return true;
+  }
+
+  /// In place: copying a field that was just put together stalls the CPU.
+  TRACELET_DETAIL_INLINE static void push(std::vector<field>& to, field_kind kind,
+                                          std::string_view key, std::string_view text = {}) {
+    field& added = to.emplace_back();
+    added.kind = kind;
+    added.key = key;
+    added.text = text;
+  }
+
+  TRACELET_DETAIL_INLINE std::string_view token_of(json_value& value) noexcept {
+    std::string_view token = value.raw_json_token();
+    token_ = token.data();
+    while (!token.empty() && is_json_space(token.back())) token.remove_suffix(1);
+    return token;
+  }
+
+  static bool opens_group(std::string_view token) noexcept {
+    return token.starts_with('{') || token.starts_with('[');
+  }
+
+  static bool is_literal(std::string_view token) noexcept {
+    return !token.empty() && token[0] > 'Z' &&
+           (token == "null" || token == "true" || token == "false");
+  }
+
+  TRACELET_DETAIL_INLINE bool is_number(json_value& value, std::string_view token) {
+    if (token.empty() || token.size() > limits::number_bytes) return false;
+    bool is_count = token.size() < 20 && (token[0] != '0' || token.size() == 1);
+    for (char const c : token) is_count = is_count && c >= '0' && c <= '9';
+    if (is_count) return true;
+    return token.back() > '9' ? parse_real(token).has_value() : is_ok(value.get_double().error());
+  }
+
+  /// Turns a token into its text.
+  TRACELET_DETAIL_INLINE bool read_string(json_value& value, std::string_view& text) {
+    text = {text.data() + 1, text.size() - 2};
+    // Left untaken before a stray colon, it would be skipped as a key, with all that follows.
+    return is_ok(value.get_raw_json_string().error()) && decode(text);
+  }
+
+  /// `text` is the bytes between two quotes.
+  TRACELET_DETAIL_INLINE bool decode(std::string_view& text) {
+    if (!original_.empty()) text = {original_.data() + (text.data() - text_.data()), text.size()};
+    if (!has_escapes_ || text.find('\\') == text.npos) return true;
+    simdjson::ondemand::raw_json_string const raw(
+        reinterpret_cast<std::uint8_t const*>(text.data()));
+    return is_ok(parser_.unescape(raw, next_unescaped_).get(text));
+  }
+
+  needed_keys const* needed_;
+  simdjson::ondemand::parser parser_;
+  std::string text_, original_;  // the second is empty unless the first was changed
+  std::vector<std::uint8_t> unescaped_;
+  std::uint8_t* next_unescaped_ = nullptr;
+  std::vector<field> args_, others_;
+  std::vector<std::pair<std::size_t, std::size_t>> ends_;  // of each event in those two
+  char const* token_ = nullptr;                            // the last that was looked at
+  simdjson::error_code error_ = simdjson::SUCCESS;
+  bool has_escapes_ = false;
+};
+
+}  // namespace tracelet::analysis

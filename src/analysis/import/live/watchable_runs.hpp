@@ -1,0 +1,70 @@
+#pragma once
+
+#include <algorithm>
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "analysis/base/suffix.hpp"
+#include "analysis/import/runs/output_finder.hpp"
+#include "analysis/import/runs/run_choice.hpp"
+
+namespace tracelet::analysis {
+
+/// A folder's newest traces. Others may come and go while it is listed.
+inline std::vector<std::string> newest_files_in(std::string const& folder) {
+  constexpr std::size_t most_files = 256;
+  // A store into a mapping need not change a file's time, so .tracelet files are counted apart.
+  std::multimap<std::filesystem::file_time_type, std::string, std::greater<>> by_age[2];
+  for (auto const& entry : std::filesystem::directory_iterator(folder)) {
+    std::error_code gone;
+    auto const changed = entry.last_write_time(gone);
+    std::string const name = entry.path().filename().string();
+    if (!gone && is_named_as_trace(name))
+      by_age[has_suffix(name, "tracelet") ? 0 : 1].emplace(changed, entry.path().string());
+  }
+  std::vector<std::string> paths;
+  for (auto const& files : by_age) {
+    std::size_t const most = paths.size() + most_files;
+    for (auto file = files.begin(); file != files.end() && paths.size() < most; ++file)
+      paths.push_back(file->second);
+  }
+  return paths;
+}
+
+/// The runs at a folder, a file or an output's name that end in a journal or a stream, the newest
+/// first.
+inline std::vector<trace_files> watchable_runs(std::string const& path) {
+  constexpr std::size_t most_runs = 16;
+  std::error_code ignored;
+  trace_files files;
+  if (std::filesystem::is_directory(path, ignored)) {
+    for (std::string const& found : newest_files_in(path)) files.push_back(describe_file(found));
+  } else {
+    trace_file const own = describe_file(path);
+    bool const rotates = own.is_journal && own.part != 0;
+    if (rotates) files = output_finder().files_for(own.output);
+    std::erase_if(files, [&](trace_file const& file) { return file.process != own.process; });
+    if (!own.is_journal) files = output_finder().files_for(path);
+    if (files.empty() && std::filesystem::exists(path, ignored)) files.push_back(own);
+  }
+  std::erase_if(files, [](trace_file const& file) { return file.is_blank || file.is_dump; });
+
+  trace_notes unsaid;
+  drop_snapshots(files, unsaid);
+  std::vector<trace_files> runs = join_parts(files, unsaid);
+  std::erase_if(runs, [&](trace_files const& run) {
+    trace_file const& last = run.back();
+    bool const is_asked_for = last.path == path && !has_suffix(path, "json");
+    return !last.is_journal && !has_suffix(last.path, "tracelet") && !is_asked_for;
+  });
+  std::stable_sort(runs.begin(), runs.end(), [](trace_files const& a, trace_files const& b) {
+    return a.back().changed_ns > b.back().changed_ns;
+  });
+  if (runs.size() > most_runs) runs.resize(most_runs);
+  return runs;
+}
+
+}  // namespace tracelet::analysis

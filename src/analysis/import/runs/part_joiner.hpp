@@ -1,0 +1,106 @@
+#pragma once
+
+#include <string>
+#include <tracelet/event/stored_event.hpp>
+#include <tracelet/event/thread_key.hpp>
+#include <unordered_map>
+#include <vector>
+#include "analysis/base/keyed_list.hpp"
+#include "analysis/base/library.hpp"
+#include "analysis/base/times.hpp"
+#include "analysis/base/value_text.hpp"
+#include "analysis/import/trace_losses.hpp"
+
+namespace tracelet::analysis {
+
+/// Makes one trace of several files: each in turn, and then `end`. They are consecutive parts of a
+/// rotation, or the processes of one run in the order of their starts.
+class part_joiner final : public event_sink {
+ public:
+  explicit part_joiner(event_sink& out) noexcept : out_(&out) {}
+
+  void start(trace_info const& info) override {
+    std::string const pid = member_text(info.details, "pid");
+    if (!std::exchange(has_started_, true)) {
+      first_pid_ = pid;
+      base_time_ns_ = info.base_time_ns;
+      for (std::string_view const key : {complete_from_key, since_key}) {
+        if (auto const time_ns = integer_detail(info, key))
+          first_details_.push_back(integer_field(key, *time_ns));
+      }
+      last_ = stored_info(info);
+      return out_->start(joined());
+    }
+    bool const is_first_process = pid == first_pid_ && info.base_time_ns == base_time_ns_;
+    salt_ = is_first_process ? 0 : fingerprint(static_cast<std::uint64_t>(info.base_time_ns), pid);
+    shift_ns_ = info.base_time_ns - base_time_ns_;
+  }
+
+  void write(event const& e) override {
+    if (e.kind == event_kind::begin) {
+      // Each part announces the open spans again.
+      std::uint32_t& open = open_[thread_key(e)];
+      if (e.depth < open) return;
+      ++open;
+    } else if (e.announced && --open_[thread_key(e)] == 0) {
+      open_.erase(thread_key(e));
+    }
+    salt_ == 0 ? out_->write(e) : write_of_other_process(e);
+  }
+
+  void finish(trace_info const& info) override {
+    dropped_ += std::min(info.dropped_events, ~dropped_);
+    is_unfinished_ = is_unfinished_ || has_detail(info, unfinished_run.key);
+    overwritten_ += std::min(info.overwritten_events, ~overwritten_);
+    truncated_ = truncated_ || info.truncated;
+    last_ = stored_info(info);
+  }
+
+  void end() { out_->finish(joined()); }
+
+ private:
+  /// Each process has numbered its names, async spans, arrows and tensors in its own way.
+  void write_of_other_process(event e) {
+    e.name_id = 0;
+    if (has_time(e)) e.time_ns += shift_ns_;
+    if (e.id != 0) e.id ^= salt_;
+    args_.assign(e.args.begin(), e.args.end());
+    bool const logs_tensor = e.kind == event_kind::instant && e.find("tensor") != nullptr;
+    for (field& f : args_) {
+      if (is_flow(f)) f.bits ^= salt_;
+      if (logs_tensor && f.key == "data" && f.is_number() && !f.is_real())
+        f = {field_kind::unsigned_integer, f.key, f.bits ^ salt_};
+    }
+    e.args = args_;
+    out_->write(e);
+  }
+
+  trace_info joined() {
+    details_.clear();
+    for_each_value(last_.details, [&](field_list value) {
+      std::string_view const key = value[0].key;
+      if (key != part_key && key != complete_from_key && key != since_key) append(details_, value);
+    });
+    details_.insert(details_.end(), first_details_.begin(), first_details_.end());
+    if (is_unfinished_ && find_field(details_, unfinished_run.key) == nullptr)
+      details_.push_back(unfinished_run);
+    trace_info info = last_;
+    if (shift_ns_ != 0) info.base_time_ns = base_time_ns_;
+    info.dropped_events = dropped_;
+    info.overwritten_events = overwritten_;
+    info.truncated = truncated_;
+    info.details = details_;
+    return info;
+  }
+
+  event_sink* out_;
+  std::unordered_map<std::uint64_t, std::uint32_t> open_;  // by thread
+  stored_info last_;
+  std::vector<field> details_, first_details_, args_;
+  std::string first_pid_;
+  std::int64_t base_time_ns_ = 0, shift_ns_ = 0;
+  std::uint64_t dropped_ = 0, overwritten_ = 0, salt_ = 0;
+  bool has_started_ = false, truncated_ = false, is_unfinished_ = false;
+};
+
+}  // namespace tracelet::analysis

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string_view>
+
+#include "analysis/base/library.hpp"
+
+namespace tracelet::analysis {
+
+// How `record --sample` puts what perf saw into a trace. docs/slowest.md says the same.
+
+/// An instant, named after the function that was running.
+inline constexpr std::string_view sample_category = "sample";
+/// Its arguments: all the functions as a list, outermost first, and the CPU time that it stands
+/// for.
+inline constexpr std::string_view stack_key = "stack", period_key = "period_ns";
+
+/// Async spans, for the times when a thread did not run.
+inline constexpr std::string_view off_cpu_category = "off_cpu";
+
+inline constexpr std::string_view blocked_name = "(blocked)", preempted_name = "(preempted)";
+
+}  // namespace tracelet::analysis

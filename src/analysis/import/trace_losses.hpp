@@ -1,0 +1,51 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <string_view>
+#include <tracelet/event/event.hpp>
+#include <tracelet/event/field.hpp>
+#include "analysis/base/limits.hpp"
+
+namespace tracelet::analysis {
+
+/// A detail of a journal whose program has not finished.
+inline constexpr field unfinished_run{field_kind::boolean, "unfinished_run", 1};
+
+/// Details of a trace that had events which could not be read.
+inline constexpr std::string_view left_out_key = "events_without_time";
+inline constexpr std::string_view damaged_key = "damaged_events";
+
+inline bool has_detail(trace_info const& info, std::string_view key) {
+  return find_field(info.details, key) != nullptr;
+}
+
+inline std::optional<std::int64_t> integer_detail(trace_info const& info, std::string_view key) {
+  field const* const found = find_field(info.details, key);
+  if (found == nullptr || !found->is_number() || found->is_real()) return std::nullopt;
+  return std::clamp(found->as_integer(), limits::earliest_ns, limits::latest_ns);
+}
+
+/// For a trace that lacks earlier events.
+inline std::optional<std::int64_t> complete_from_ns(trace_info const& info) {
+  return integer_detail(info, complete_from_key);
+}
+
+/// From when a trace has all events: the earlier ones were overwritten, cleared or filed elsewhere.
+inline std::int64_t whole_from_ns(trace_info const& info) {
+  return std::max(complete_from_ns(info).value_or(0), integer_detail(info, since_key).value_or(0));
+}
+
+/// Why a trace holds less than its whole run, as words to follow "the trace". Empty if it is whole.
+inline std::string_view lack_of(trace_info const& info) {
+  if (info.truncated) return "is truncated";
+  if (info.dropped_events != 0 || info.overwritten_events != 0) return "lost events";
+  if (has_detail(info, damaged_key)) return "has damaged events";
+  if (has_detail(info, left_out_key)) return "has events without a time";
+  if (has_detail(info, unfinished_run.key)) return "is of an unfinished run";
+  bool const is_part = complete_from_ns(info) || has_detail(info, continued_detail.key) ||
+                       has_detail(info, partial_detail.key);
+  return is_part ? "is only a part of its run" : "";
+}
+
+}  // namespace tracelet::analysis

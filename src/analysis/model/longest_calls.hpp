@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "analysis/base/best_items.hpp"
+#include "analysis/base/value_text.hpp"
+
+namespace tracelet::analysis {
+
+/// Lower for a longer call, and among equals for the earlier.
+struct call_rank {
+  auto operator<=>(call_rank const&) const = default;  // NOLINT(modernize-use-nullptr)
+
+  std::int64_t negated_duration_ns, start_ns;
+};
+
+/// All the arguments of each label's longest calls.
+class longest_calls {
+ public:
+  /// `is_wanted` is asked about each name.
+  longest_calls(std::size_t most, std::function<bool(std::string_view)> is_wanted)
+      : most_(most), is_wanted_(std::move(is_wanted)) {}
+
+  void add(event const& span, std::uint32_t label) {
+    if (most_ == 0 || span.args.empty()) return;
+    if (label >= kept_.size()) kept_.resize(label + 1);
+    if (!kept_[label]) kept_[label].emplace(is_wanted_(span.name) ? most_ : 0);
+    kept_[label]->offer({-span.duration_ns, span.time_ns}, [&] { return stored_event(span.args); });
+  }
+
+  /// Nothing if they may not have been kept.
+  std::optional<field_list> arguments(std::uint32_t label, call_rank rank) const {
+    if (label >= kept_.size() || !kept_[label]) return field_list();
+    for (auto const& [its_rank, args] : kept_[label]->entries()) {
+      if (its_rank == rank) return args.args();
+    }
+    return kept_[label]->would_keep(rank) ? std::optional(field_list()) : std::nullopt;
+  }
+
+ private:
+  std::size_t most_;
+  std::function<bool(std::string_view)> is_wanted_;
+  std::vector<std::optional<best_items<call_rank, stored_event>>> kept_;  // by label
+};
+
+}  // namespace tracelet::analysis

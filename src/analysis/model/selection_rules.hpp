@@ -1,0 +1,67 @@
+#pragma once
+
+#include <algorithm>
+#include <tracelet/analysis/summary_options.hpp>
+#include <tracelet/base/glob.hpp>
+
+#include "analysis/base/library.hpp"
+
+// What the options mean for one name or category, to a model and to a stream of events alike.
+namespace tracelet::analysis {
+
+inline std::vector<group_key> keys_of(summary_options const& options) {
+  std::vector<group_key> keys = {{options.by, options.argument}};
+  keys.insert(keys.end(), options.then_by.begin(), options.then_by.end());
+  return keys;
+}
+
+inline bool groups_by(summary_options const& options, group_by by) {
+  return options.by == by || std::any_of(options.then_by.begin(), options.then_by.end(),
+                                         [by](group_key const& key) { return key.by == by; });
+}
+
+/// Whether anything but a window is selected.
+inline bool picks_spans(summary_options const& options) noexcept {
+  return !options.names.empty() || !options.categories.empty() || options.skip_steps != 0;
+}
+
+inline bool is_whole_trace(summary_options const& options) noexcept {
+  return options.window == time_window() && !picks_spans(options);
+}
+
+/// An event's category may be a list, such as "gpu,debug". With nothing wanted, all are.
+inline bool in_categories(std::string_view list, std::span<std::string const> wanted) {
+  bool is_found = wanted.empty();
+  do {
+    is_found = is_found || std::count(wanted.begin(), wanted.end(), take_until(list, ',')) != 0;
+  } while (!is_found && !list.empty());
+  return is_found;
+}
+
+/// A name that merely looks like a glob, such as "[memory]", matches itself too.
+inline bool matches_name(std::string_view glob, std::string_view name) noexcept {
+  return glob == name || (is_valid_glob(glob) && matches_glob(glob, name));
+}
+
+/// As in a filter, a glob that starts with "-" excludes, and with no other all the rest pass.
+inline bool in_names(std::string_view name, std::span<std::string const> globs) noexcept {
+  bool has_inclusion = false, is_included = false;
+  for (std::string_view const glob : globs) {
+    if (!glob.starts_with('-')) {
+      has_inclusion = true;
+      is_included = is_included || matches_name(glob, name);
+    } else if (matches_name(glob.substr(1), name)) {
+      return false;
+    }
+  }
+  return is_included || !has_inclusion;
+}
+
+/// "ProfilerStep#7" becomes "ProfilerStep*", as in PyTorch's own tables.
+inline std::string fold_step(std::string_view name) {
+  std::size_t const last = name.find_last_not_of("0123456789");
+  bool const numbered = last != name.npos && name[last] == '#' && !name.ends_with('#');
+  return numbered ? std::string(name.substr(0, last)) + "*" : std::string(name);
+}
+
+}  // namespace tracelet::analysis

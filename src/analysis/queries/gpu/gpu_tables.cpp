@@ -1,0 +1,230 @@
+#include "analysis/queries/gpu/gpu_tables.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "analysis/base/in_parallel.hpp"
+#include "analysis/base/ranks.hpp"
+#include "analysis/queries/gpu/idle_time.hpp"
+#include "analysis/queries/gpu/short_name.hpp"
+
+namespace tracelet::analysis {
+
+namespace {
+
+constexpr std::string_view class_names[] = {"compute", "memory", "communication"};
+
+std::size_t class_of(activity const& work) {
+  return work.role == span_role::communication ? 2 : work.role == span_role::copy ? 1 : 0;
+}
+
+/// One device, while its trace is added.
+struct device_meter {
+  void add(activity const& work) {
+    all.add(work);
+    by_class[class_of(work)].add(work);
+    if (work.role != span_role::copy) without_memory.add(work);
+  }
+
+  device_time_row row(std::string name, std::optional<std::int64_t> rank) const {
+    nanoseconds const span(all.busy.span_ns()), busy(all.busy.busy_ns());
+    nanoseconds const compute(by_class[0].busy_ns()), memory(by_class[1].busy_ns()),
+        communication(by_class[2].busy_ns());
+    return {std::move(name),
+            rank,
+            span,
+            busy,
+            span - busy,
+            share_of((span - busy).count(), span.count()),
+            compute,
+            memory,
+            communication,
+            compute - nanoseconds(without_memory.busy_ns()) + communication};
+  }
+
+  idle_time all;
+  std::array<busy_time, 3> by_class;
+  busy_time without_memory;
+};
+
+stream_idle_row idle_row(device_work const& trace, std::string name, idle_time const& idle) {
+  gap const& longest = idle.longest;
+  return {std::move(name),
+          idle.activities,
+          nanoseconds(idle.host_wait_ns),
+          nanoseconds(std::max<std::int64_t>(idle.kernel_wait_ns - idle.jitter_ns, 0)),
+          nanoseconds(idle.other_ns),
+          nanoseconds(longest.length_ns),
+          longest.next != nullptr
+              ? std::optional(nanoseconds(longest.start_ns - trace.model().outline().origin_ns()))
+              : std::nullopt,
+          longest.next != nullptr
+              ? trace.host_during(longest.start_ns, longest.length_ns, *longest.next)
+              : ""};
+}
+
+}  // namespace
+
+void gpu_tables::add(device_work const& trace, std::string const& file,
+                     std::optional<std::int64_t> rank) {
+  std::vector<device_meter> devices(trace.devices().size());
+  std::vector<idle_time> streams(trace.streams().size());
+  for (activity const& work : trace.activities()) {
+    add_time(work_ns_, work.end_ns - work.start_ns);
+    if (!work.is_listed) continue;
+    devices[trace.streams()[work.stream].device].add(work);
+    streams[work.stream].add(work);
+    add_work(trace, work);
+  }
+  add_syncs(trace);
+
+  auto const name_of = [&](device const& d) {
+    return file.empty() ? d.name : fmt::format("{}, {}", file, d.name);
+  };
+  for (std::size_t at = 0; at < devices.size(); ++at) {
+    idle_time const& idle = devices[at].all;
+    if (idle.activities == 0) continue;
+    device const& d = trace.devices()[at];
+    devices_.push_back(devices[at].row(name_of(d), d.rank ? d.rank : rank));
+    add_time(host_wait_ns_, idle.host_wait_ns);
+    add_time(kernel_wait_ns_, idle.kernel_wait_ns);
+    add_time(other_wait_ns_, idle.other_ns);
+    if (idle.longest.length_ns > longest_gap_.longest.count())
+      longest_gap_ = idle_row(trace, name_of(d), idle);
+  }
+  for (std::size_t at = 0; at < streams.size(); ++at) {
+    device_stream const& stream = trace.streams()[at];
+    if (streams[at].activities != 0)
+      streams_.push_back(idle_row(
+          trace, fmt::format("{}, {}", name_of(trace.devices()[stream.device]), stream.name),
+          streams[at]));
+  }
+}
+
+void gpu_tables::add_work(device_work const& trace, activity const& work) {
+  std::int64_t const duration_ns = work.end_ns - work.start_ns;
+  std::string_view const name = trace.model().labels().name(work.label);
+  ++activities_;
+  count(kernels_, duration_ns, name, class_names[class_of(work)]);
+  count(operators_, duration_ns, trace.operator_of(work));
+  count(annotations_, duration_ns, trace.annotation_of(work));
+  if (!work.origin) return void(++without_launch_);
+  std::string_view const call =
+      work.origin->call ? trace.model().labels().name(work.origin->call->label) : no_span_name;
+  for (tally* row :
+       {&count(launches_, work.delay_ns, name, call), &count(all_launches_, work.delay_ns, "")})
+    row->shorter += work.is_shorter_than_launch ? 1U : 0U;
+}
+
+void gpu_tables::add_syncs(device_work const& trace) {
+  if (!trace.has_any()) return;
+  span_labels const& labels = trace.model().labels();
+  trace.model().for_each([&](model_span span) {
+    if (labels[span.label].role != span_role::sync) return;
+    auto const caller = trace.callers().open_at(span.lane, span.start_ns);
+    if (trace.spans().is_warm_up(labels[span.label].thread, span.start_ns) ||
+        !trace.spans().clip(span))
+      return;
+    count(syncs_, span.duration_ns(), labels.name(span.label), trace.operator_at(caller),
+          trace.annotation_at(caller));
+  });
+}
+
+gpu_tables::tally& gpu_tables::count(tallies& rows, std::int64_t duration_ns, std::string_view name,
+                                     std::string_view second, std::string_view third) {
+  auto const make = [&] {
+    return tally{std::string(name), std::string(second), std::string(third)};
+  };
+  tally& row = rows[rows.number(make, name, second, third)];
+  add_time(row.total_ns, duration_ns);
+  row.durations.add(duration_ns);
+  return row;
+}
+
+std::vector<gpu_tables::tally const*> gpu_tables::ranking(tallies const& rows) {
+  std::vector<tally const*> order;
+  for (tally const& row : rows) order.push_back(&row);
+  std::stable_sort(order.begin(), order.end(),
+                   [](tally const* a, tally const* b) { return a->total_ns > b->total_ns; });
+  return order;
+}
+
+std::vector<booked_row> gpu_tables::booked(tallies const& rows) const {
+  std::vector<booked_row> all;
+  for (tally const* row : ranking(rows))
+    all.push_back({row->name, row->durations.size(), nanoseconds(row->total_ns),
+                   share_of(row->total_ns, work_ns_)});
+  return all;
+}
+
+std::vector<activity_row> gpu_tables::kernels(bool shortens_names) const {
+  std::vector<activity_row> all;
+  for (tally const* row : ranking(kernels_)) {
+    span_totals const calls = row->figures();
+    all.push_back({shortens_names ? short_kernel_name(row->name) : row->name, calls.calls,
+                   nanoseconds(row->total_ns), share_of(row->total_ns, work_ns_),
+                   nanoseconds(calls.mean_ns), nanoseconds(calls.p50_ns), nanoseconds(calls.max_ns),
+                   row->second});
+  }
+  return all;
+}
+
+std::vector<launch_row> gpu_tables::launches(bool shortens_names) const {
+  std::vector<launch_row> all;
+  for (tally const* row : ranking(launches_)) {
+    span_totals const delays = row->figures();
+    all.push_back({shortens_names ? short_kernel_name(row->name) : row->name, delays.calls,
+                   row->shorter, nanoseconds(row->total_ns), nanoseconds(delays.p50_ns),
+                   nanoseconds(delays.max_ns), row->second});
+  }
+  return all;
+}
+
+std::vector<sync_row> gpu_tables::syncs() const {
+  std::vector<sync_row> all;
+  for (tally const* row : ranking(syncs_)) {
+    all.push_back({row->name, row->durations.size(), nanoseconds(row->total_ns),
+                   nanoseconds(row->figures().max_ns), row->second, row->third});
+  }
+  return all;
+}
+
+gpu_tables read_gpu_tables(std::vector<run_files> const& runs, summary_options const& options,
+                           listener& out) {
+  struct reading {
+    reading(run_files const& run, summary_options const& options, listener& out)
+        : input(run, out),
+          model(input, device_work::needs(options)),
+          spans(model, options),
+          work(spans) {}
+
+    trace_input input;
+    trace_model model;
+    selection spans;
+    device_work work;
+  };
+  gpu_tables found;
+  std::set<std::int64_t> ranks;
+  bool has_any = false;
+  auto const read = [&](std::size_t at) {
+    return std::make_unique<reading>(runs[at], options, out);
+  };
+  in_parallel(runs.size(), 0, read, [&](std::unique_ptr<reading> const& next) {
+    next->input.tell();
+    if (runs.size() == 1) next->work.require_any(runs[0]);
+    next->input.tell(next->work.notes());
+    has_any = has_any || next->work.has_any();
+    std::string const& path = next->input.files().name();
+    auto const rank = rank_of_trace(next->model.info(), path);
+    std::string const file =
+        rank && ranks.insert(*rank).second ? rank_label(*rank) : input_name(path);
+    found.add(next->work, runs.size() == 1 ? "" : file, rank);
+  });
+  if (!has_any) throw trace_error("none of the traces has device activity");
+  return found;
+}
+
+}  // namespace tracelet::analysis

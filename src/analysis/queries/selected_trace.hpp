@@ -1,0 +1,31 @@
+#pragma once
+
+#include "analysis/model/grouping.hpp"
+
+namespace tracelet::analysis {
+
+struct run_reading {
+  summary_options selection = {};
+  std::size_t jobs = 0;         // one for each core
+  bool device_time = false;     // see `write_device_time`
+  bool for_comparison = false;  // threads and processes go by their names alone
+  model_needs needs = {};       // beyond those of the selection
+};
+
+/// One trace, read and selected for a summary.
+class selected_trace {
+ public:
+  selected_trace(run_files files, run_reading const& how, listener& out);
+
+  trace_input input;
+  trace_model model;
+  trace_notes remarks;  // on the selection, where `input` has the reader's
+  selection spans;
+  grouping rows;
+};
+
+/// Reads several at once, and then for each in turn gives its notes and calls `visit`.
+void for_each_run(std::vector<run_files> const& runs, run_reading const& how, listener& out,
+                  std::function<void(selected_trace&)> const& visit);
+
+}  // namespace tracelet::analysis
