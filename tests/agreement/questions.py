@@ -1,0 +1,122 @@
+"""Each function puts one question to all that can answer it, for one trace."""
+
+import glob
+import importlib.util
+from collections import Counter
+
+import answers
+from answers import ns, table
+
+HAS_PACKAGE = all(importlib.util.find_spec(name) for name in ("tracelet", "pyarrow"))
+
+
+def check(what, got, expected, figures=None):
+    """`got` must have the rows of `expected`, and agree in the figures that both have."""
+    assert got.keys() == expected.keys(), (what, got.keys() ^ expected.keys())
+    for key, row in got.items():
+        for figure in figures or row.keys() & expected[key].keys():
+            assert row[figure] == expected[key][figure], (what, key, figure, row, expected[key])
+
+
+def work_of(rows):
+    return {key: row for key, row in rows.items() if not key[0].startswith("PyTorch Profiler (")}
+
+
+def pattern(name):
+    return glob.escape(name).replace(",", "[,]").replace("\\", "\\\\")
+
+
+def where_time_went(path, rows):
+    tree = answers.tree(path)
+    check("--tree", answers.by_name(tree), rows)
+    check("--flatten", answers.flattened(path), tree)
+    if HAS_PACKAGE:
+        check("tracelet.spans", answers.in_python(path), tree)
+    check("trace_summary", answers.in_library(path), rows)
+    check("diff", answers.in_diff(path), work_of(rows))
+    stacks = Counter()
+    for (chain, place), node in tree.items():
+        if place != "async":
+            stacks[";".join(name.replace(";", ":") or "(unnamed)" for name in chain)] += node["self"]
+    assert answers.folded(path) == +stacks
+
+
+def shares(path, rows):
+    for key in list(rows)[:2]:
+        assert answers.summary(path, "--name", pattern(key[0]))[key] == rows[key], key
+
+
+def slow_calls(path, rows):
+    page = answers.in_report(path)
+    # The page cuts longer names.
+    check("report", *({key: row for key, row in side.items() if len(key[0]) < 500}
+                      for side in (page, rows)))
+    names = Counter(name for name, _ in rows)
+    explained = [key for key, row in page.items() if row["slowest"] and names[key[0]] == 1]
+    for key in explained[:3]:
+        calls = table("slowest", path, pattern(key[0]), "--top", 3)
+        assert ns(calls[0]["took_us"]) == rows[key]["max"], key
+        assert ns(calls[0]["took_us"]) - ns(calls[0]["excess_us"]) == rows[key]["p50"], key
+        for shown, call in zip(page[key]["slowest"], calls):
+            assert shown["took"] == ns(call["took_us"]), key
+            for column in "path", "cause", "evidence", "elsewhere", "thread", "args":
+                assert call[column].lstrip("'").startswith(shown[column][:400]), (key, column)
+
+
+def operators(path, rows):
+    totals = {row["name"]: ns(row["total_us"]) for row in table("ops", path, "--table", "operators")}
+    by_argument = answers.summary(path, "--by", "arg:op_name")
+    by_name = answers.summary(path, "--category", "cpu_op")
+    expected = {name: row["total"] for (name, place), row in (by_argument | by_name).items()
+                if place == "thread" and name not in ("(none)", "If", "Loop", "Scan")}
+    assert totals == expected, totals.items() ^ expected.items()
+
+
+def devices(path, rows):
+    if not any(place == "device" for _, place in rows):
+        return
+    kernels = table("gpu", path, "--table", "kernels")
+    for kernel in kernels:
+        row = rows[answers.key_of(kernel)[0], "device"]
+        assert (int(kernel["calls"]), ns(kernel["max_us"])) == (row["calls"], row["max"]), kernel
+    in_ops = table("ops", path, "--table", "kernels", "--threshold", 0)
+    if ("session_initialization", "thread") not in rows:  # `ops` leaves out the copies during that
+        assert ({(row["name"], row["calls"], row["total_us"]) for row in in_ops}
+                == {(row["name"], row["calls"], row["total_us"]) for row in kernels})
+
+    launched = answers.tree(path, "--device-time")
+    assert (sum(node["self"] for node in launched.values())
+            == sum(ns(kernel["total_us"]) for kernel in kernels))
+    chains = {tuple(name for name in chain if name != "cudaLaunchKernel")
+              for chain, _ in answers.tree(path)}
+    for chain, _ in launched:
+        assert (chain[-1], "device") in rows or chain in chains or len(chain) == 1, chain
+    totals = answers.summary(path, "--device-time")
+    for row in table("gpu", path, "--table", "annotations"):
+        if row["name"] not in ("(none)", "(no launch)"):
+            assert ns(row["total_us"]) <= totals[answers.key_of(row)]["total"], row
+
+
+def after_converting(path, rows):
+    for suffix in "json", "pftrace", "tracelet":
+        copy = f"copy.{suffix}"
+        answers.run("tracelet", "convert", path, "-o", copy)
+        expected, got = answers.tree(path), answers.tree(copy)
+        if suffix == "pftrace":  # it does not keep the nesting of async spans
+            expected, got = ({key: node for key, node in tree.items() if key[1] != "async"}
+                             for tree in (expected, got))
+        check(copy, got, expected)
+        copied = answers.summary(copy)
+        check(copy, copied, rows, ("calls", "p50", "max", "percent"))
+        operators(copy, copied)
+        devices(copy, copied)
+    # A call that has not ended is no call yet to `top`.
+    if "tracelet.unfinished" not in answers.run("tracelet", "convert", path, "-o", "-"):
+        check("top", answers.in_top("copy.tracelet"), work_of(rows))
+
+
+def ask_all(path):
+    rows = answers.summary(path)
+    assert rows, "there are no spans"
+    for question in where_time_went, shares, slow_calls, operators, devices, after_converting:
+        question(path, rows)

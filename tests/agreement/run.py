@@ -1,0 +1,115 @@
+"""One question has one answer, whichever command, page or library is asked.
+
+Usage: run.py BIN_DIR [SHARED_DIR]. With SHARED_DIR it asks about the traces there, and otherwise
+about our own.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import unittest
+import warnings
+from pathlib import Path
+
+import answers
+import questions
+from random_trace import RandomTrace
+
+HERE = Path(__file__).resolve().parent
+CASES = HERE / "cases"
+DATA = HERE.parent / "cli" / "data"
+
+
+def record(*seed):
+    """Returns what `output::summary<>` printed."""
+    return subprocess.run(["agreement-recorder", *seed], capture_output=True, text=True,
+                          check=True).stderr
+
+
+class Traces(unittest.TestCase):
+    def ask_about(self, paths):
+        self.assertTrue(paths)
+        for path in paths:
+            with self.subTest(path.name):
+                questions.ask_all(path)
+
+
+class Shared(Traces):
+    def test_real_traces(self):
+        self.ask_about(sorted(Path(sys.argv[2]).glob("traces/[gp]*[dc]/*.json*")))
+
+
+class Own(Traces):
+    def test_stored_traces(self):
+        self.ask_about([*CASES.glob("*.json"), *DATA.glob("*.json.gz"),
+                        DATA / "synthetic_ort_cuda.json"])
+
+    def test_random_traces(self):
+        for seed in range(12):
+            with self.subTest(seed):
+                RandomTrace(seed).write("random.json")
+                questions.ask_all("random.json")
+
+    def test_recorded_traces(self):
+        for seed in "1", "2", "3":
+            with self.subTest(seed):
+                own = answers.printed(record(seed))
+                self.assertGreater(len(own), 6)
+                for path in "own.json", "own.tracelet":
+                    self.assertEqual(own, answers.printed(answers.run("tracelet", "summary", path)))
+                    questions.ask_all(path)
+
+    def test_a_track_has_its_own_shares_and_nesting(self):
+        own = answers.printed(record())
+        self.assertEqual([(row[-1], row[2], row[3]) for row in own],
+                         [("host", "10.0 ms", "100.0%"), ("kernel [device]", "6.00 ms", "75.0%"),
+                          ("graph [device]", "2.00 ms", "25.0%")])
+        questions.check("top", answers.in_top("own.tracelet"), answers.summary("own.json"))
+
+    def test_clangs_totals_are_no_spans(self):
+        self.assertEqual(answers.flattened(CASES / "clang_totals.json"),
+                         {(("Frontend",), "thread"): {"calls": 1, "self": 70_000}})
+        with self.assertRaisesRegex(AssertionError, "no selected span"):
+            answers.table("slowest", CASES / "clang_totals.json", "Total*")
+
+    def test_a_span_that_oversteps_another_is_a_root_in_every_tree(self):
+        self.assertIn((("inner",), "thread"), answers.tree(CASES / "overlap.json"))
+        self.assertIn((("inner", "gemm"), "thread"),
+                      answers.tree(CASES / "overlap.json", "--device-time"))
+
+    def test_a_nested_operator_counts_once(self):
+        (row,) = answers.table("ops", CASES / "nested_operator.json", "--table", "operators")
+        self.assertEqual((row["total_us"], row["percent"]), ("100.000", "100.00"))
+
+    def test_ops_has_pytorchs_operators(self):
+        rows = answers.table("ops", DATA / "torch_transformer.json.gz", "--table", "operators")
+        self.assertIn("aten::addmm", [row["name"] for row in rows])
+
+    def test_a_name_keeps_its_share_when_it_is_alone(self):
+        rows = answers.summary(CASES / "nested_operator.json", "--name", "block")
+        self.assertEqual(rows["block", "thread"]["percent"], "20.00")
+
+    def test_times_are_typed_as_in_the_settings(self):
+        for time in "1d", "5MIN", "2 H", "90US":
+            self.assertTrue(answers.summary(CASES / "overlap.json", "--last", time))
+
+    def test_temporary_files_go_to_tmpdir(self):
+        span = '{"ph":"X","name":"a","ts":1,"dur":1,"args":{"text":"%s"}}' % ("x" * 1000)
+        Path("large.json").write_text("[" + ",".join([span] * 10_000) + "]", encoding="ascii")
+        done = subprocess.run(["tracelet", "convert", "large.json", "-o", "large.pftrace"],
+                              env={**os.environ, "TMPDIR": "missing"}, capture_output=True,
+                              text=True, check=False)
+        self.assertEqual(done.returncode, 2)
+        self.assertIn("TMPDIR", done.stderr)
+
+
+if __name__ == "__main__":
+    os.environ["PATH"] = os.path.abspath(sys.argv[1]) + os.pathsep + os.environ["PATH"]
+    sys.argv[2:] = map(os.path.abspath, sys.argv[2:])
+    warnings.simplefilter("ignore")  # the package passes the reader's notes on as warnings
+    if not questions.HAS_PACKAGE:
+        print("Skipped: tracelet.spans, since there is no Python package")
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        unittest.main(argv=[sys.argv[0], "Shared" if sys.argv[2:] else "Own"], warnings="ignore")
