@@ -6,7 +6,7 @@
 #endif
 
 #include <tracelet/base/language.hpp>
-#include <tracelet/front/recording.hpp>
+#include <tracelet/recording.hpp>
 
 #if defined(TRACELET_IMPLEMENT) && !defined(TRACELET_DISABLE)
 #include <tracelet/runtime/implement.hpp>

@@ -5,13 +5,13 @@
 
 #include <tracelet/base/language.hpp>
 // The rest needs C++20.
+#include <tracelet/c_api/define_c.hpp>
 #include <tracelet/check.hpp>
-#include <tracelet/front/define_c.hpp>
-#include <tracelet/front/flush_hook.hpp>
-#include <tracelet/front/recording.hpp>
-#include <tracelet/front/totals_rows.hpp>
-#include <tracelet/front/traced_mutex.hpp>
 #include <tracelet/output/file_name.hpp>
+#include <tracelet/recording.hpp>
+#include <tracelet/utilities/flush_hook.hpp>
+#include <tracelet/utilities/totals_rows.hpp>
+#include <tracelet/utilities/traced_mutex.hpp>
 
 // A Cortex-M has only `storage::image`, which needs no engine.
 #if !defined(TRACELET_DISABLE) && !TRACELET_DETAIL_CORTEX_M && \

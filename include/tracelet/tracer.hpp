@@ -2,7 +2,7 @@
 
 #include <string_view>
 #include <tracelet/base/status.hpp>
-#include <tracelet/front/policy_set.hpp>
+#include <tracelet/blueprint/policy_set.hpp>
 #include <tracelet/record/site.hpp>
 
 namespace tracelet {
@@ -18,12 +18,12 @@ struct overhead {
 
 namespace detail {
 
-/// Defined in front/measure.hpp.
+/// Defined in utilities/measure.hpp.
 template <class Policies>
 overhead measure_overhead();
 
-/// Defined in front/totals_rows.hpp, which core.hpp leaves out because it needs <vector>. The name
-/// is what the compiler then shows.
+/// Defined in utilities/totals_rows.hpp, which core.hpp leaves out because it needs <vector>. The
+/// name is what the compiler then shows.
 template <class Row>
 struct include_tracelet_hpp_for_totals;
 

@@ -46,26 +46,80 @@ SOFTWARE.
 
 // The rest needs C++20.
 
-// check.hpp
-#ifndef TRACELET_DETAIL_CHECK_HPP
-#define TRACELET_DETAIL_CHECK_HPP
+// c_api/define_c.hpp
+#ifndef TRACELET_DETAIL_C_API_DEFINE_C_HPP
+#define TRACELET_DETAIL_C_API_DEFINE_C_HPP
 
-#include <charconv>
+#include <cerrno>
+
+// c_api/c_events.hpp
+#ifndef TRACELET_DETAIL_C_API_C_EVENTS_HPP
+#define TRACELET_DETAIL_C_API_C_EVENTS_HPP
+
+// base/c_types.h
+#ifndef TRACELET_DETAIL_BASE_C_TYPES_H
+#define TRACELET_DETAIL_BASE_C_TYPES_H
+/* The types that C code and the C++ file with TRACELET_DEFINE_C share. */
+
+#include <stddef.h> /* NOLINT(modernize-deprecated-headers) */
+#include <stdint.h> /* NOLINT(modernize-deprecated-headers) */
+
+/* For a Windows DLL, define this as its export or import attribute. */
+#ifndef TRACELET_C_API
+#if defined(__GNUC__) && !defined(_WIN32)
+#define TRACELET_C_API __attribute__((visibility("default")))
+#else
+#define TRACELET_C_API
+#endif
+#endif
+
+struct tracelet_detail_span {
+  uint64_t token; /* 0 if nothing was recorded */
+  uint64_t data;
+};
+
+/* What a thread has used so far. */
+struct tracelet_detail_reading {
+  uint64_t cpu_ns; /* 0 if it is not known */
+  uint32_t faults, waits, preemptions;
+  uint32_t has_counts;
+};
+
+struct tracelet_detail_usage {
+  struct tracelet_detail_span span;
+  struct tracelet_detail_reading start;
+};
+
+/* A constant site. The first two members are those of `site_words`, and start as they do. */
+struct tracelet_detail_site {
+  uint32_t head;
+  uint32_t verdict;
+  char const* category;
+  char const* name;
+  char const* file;
+  uint32_t line;
+};
+
+#endif  // base/c_types.h
+
+// record/log_value.hpp
+#ifndef TRACELET_DETAIL_RECORD_LOG_VALUE_HPP
+#define TRACELET_DETAIL_RECORD_LOG_VALUE_HPP
+
+// record/site.hpp
+#ifndef TRACELET_DETAIL_RECORD_SITE_HPP
+#define TRACELET_DETAIL_RECORD_SITE_HPP
+
+// record/source.hpp
+#ifndef TRACELET_DETAIL_RECORD_SOURCE_HPP
+#define TRACELET_DETAIL_RECORD_SOURCE_HPP
+
+// platform/atomic.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_ATOMIC_HPP
+#define TRACELET_DETAIL_PLATFORM_ATOMIC_HPP
+
+#include <cstddef>
 #include <cstdint>
-#include <cstdio>
-#include <cstdlib>
-#include <stdexcept>
-#include <string>
-
-// base/text.hpp
-#ifndef TRACELET_DETAIL_BASE_TEXT_HPP
-#define TRACELET_DETAIL_BASE_TEXT_HPP
-
-#include <cstdint>
-#include <cstring>
-#include <initializer_list>
-#include <string>
-#include <string_view>
 
 // base/compiler.hpp
 #ifndef TRACELET_DETAIL_BASE_COMPILER_HPP
@@ -258,135 +312,210 @@ SOFTWARE.
 
 #endif  // base/compiler.hpp
 
+#include <type_traits>
+
+// Atomic access to plain variables. What threads share must stay trivially copyable, because it
+// may live in a mapped file, and its owner reads it without any ordering. The builtins spare every
+// file <atomic>, and libc++ has `atomic_ref` only from version 19.
+
+#if defined(__GNUC__) && !(TRACELET_DETAIL_PORTABLE && defined(__GLIBCXX__))
+#define TRACELET_DETAIL_ATOMIC(builtin, standard) builtin
+#else
+#include <atomic>
+#define TRACELET_DETAIL_ATOMIC(builtin, standard) standard
+#endif
+
+// Whether every store is a release, and no sanitizer needs to be told so.
+#if defined(__has_feature)
+#define TRACELET_DETAIL_HAS_FEATURE(name) __has_feature(name)
+#else
+#define TRACELET_DETAIL_HAS_FEATURE(name) 0
+#endif
+#if defined(__GNUC__) && defined(__x86_64__) && !defined(__ILP32__) && \
+    !TRACELET_DETAIL_PORTABLE && !defined(__SANITIZE_THREAD__) &&      \
+    !TRACELET_DETAIL_HAS_FEATURE(thread_sanitizer)
+#define TRACELET_DETAIL_ORDERED_STORES 1
+#else
+#define TRACELET_DETAIL_ORDERED_STORES 0
+#endif
+
 namespace tracelet {
 inline namespace TRACELET_ABI {
-namespace detail {
+namespace detail::platform {
 
-/// A number's digits, without the heap.
-class decimal {
- public:
-  TRACELET_DETAIL_COLD explicit decimal(std::uint64_t value) noexcept {
-    do {
-      digits_[--first_] = static_cast<char>('0' + value % 10);
-    } while ((value /= 10) != 0);
-  }
-  operator std::string_view() const noexcept { return {digits_ + first_, sizeof digits_ - first_}; }
+/// An atomic access needs its variable aligned to its size, and i386 aligns a 64-bit member to 4
+/// bytes. So no 32-bit system accepts a plain one.
+template <class T>
+concept atomic_word = sizeof(T) <= sizeof(void*);  // else declare it as shared_u64 or shared_i64
 
- private:
-  char digits_[20]{};
-  std::size_t first_ = sizeof digits_;
+template <atomic_word T>
+TRACELET_DETAIL_INLINE T load_relaxed(T const& from) noexcept {
+  return TRACELET_DETAIL_ATOMIC(
+      __atomic_load_n(&from, __ATOMIC_RELAXED),
+      std::atomic_ref(const_cast<T&>(from)).load(std::memory_order_relaxed));
+}
+
+template <atomic_word T>
+TRACELET_DETAIL_INLINE T load_acquire(T const& from) noexcept {
+  return TRACELET_DETAIL_ATOMIC(
+      __atomic_load_n(&from, __ATOMIC_ACQUIRE),
+      std::atomic_ref(const_cast<T&>(from)).load(std::memory_order_acquire));
+}
+
+template <atomic_word T>
+TRACELET_DETAIL_INLINE void store_relaxed(T& to, std::type_identity_t<T> value) noexcept {
+  TRACELET_DETAIL_ATOMIC(__atomic_store_n(&to, value, __ATOMIC_RELAXED),
+                         std::atomic_ref(to).store(value, std::memory_order_relaxed));
+}
+
+template <atomic_word T>
+TRACELET_DETAIL_INLINE void store_release(T& to, std::type_identity_t<T> value) noexcept {
+  TRACELET_DETAIL_ATOMIC(__atomic_store_n(&to, value, __ATOMIC_RELEASE),
+                         std::atomic_ref(to).store(value, std::memory_order_release));
+}
+
+/// Moves a pointer on, as `store_release` would. No other thread may change it.
+TRACELET_DETAIL_INLINE void advance_release(std::byte*& pointer, std::size_t size) noexcept {
+#if TRACELET_DETAIL_ORDERED_STORES
+  // One instruction, where compilers spend two on an atomic.
+  asm volatile("add{q %1, %0| %0, %1}" : "+m"(pointer) : "er"(size) : "memory");
+#else
+  store_release(pointer, pointer + size);
+#endif
+}
+
+/// Keeps the compiler from moving a store across this, so that a core which is stopped has made
+/// them in order.
+TRACELET_DETAIL_INLINE void keep_order() noexcept {
+  TRACELET_DETAIL_ATOMIC(__atomic_signal_fence(__ATOMIC_SEQ_CST),
+                         std::atomic_signal_fence(std::memory_order_seq_cst));
+}
+
+enum class order { less, equal, greater };
+
+/// Reads `shared` once, and says how it stands to `value`.
+TRACELET_DETAIL_INLINE order compare_relaxed(std::uint32_t const& shared,
+                                             std::uint32_t value) noexcept {
+#if TRACELET_DETAIL_ORDERED_STORES && !defined(__NVCC__)
+  // Compilers would load it into a register, and compare twice. Unlikely branches are not padded.
+  asm goto("cmp{l %1, %0| %0, %1}\n\tjb %l[less]\n\tjne %l[greater]"
+           :
+           : "m"(shared), "r"(value)
+           : "cc"
+           : less, greater);
+  return order::equal;
+less:
+  [[unlikely]] return order::less;
+greater:
+  [[unlikely]] return order::greater;
+#else
+  std::uint32_t const seen = load_relaxed(shared);
+  if (seen < value) return order::less;
+  return TRACELET_DETAIL_LIKELY(seen == value) ? order::equal : order::greater;
+#endif
+}
+
+/// Relaxed. Returns the new value.
+template <atomic_word T>
+TRACELET_DETAIL_INLINE T add_to(T& to, std::type_identity_t<T> value) noexcept {
+  return TRACELET_DETAIL_ATOMIC(
+      __atomic_add_fetch(&to, value, __ATOMIC_RELAXED),
+      std::atomic_ref(to).fetch_add(value, std::memory_order_relaxed) + value);
+}
+
+/// Acquires and releases. On failure `expected` gets the present value.
+template <atomic_word T>
+TRACELET_DETAIL_INLINE bool compare_exchange(T& to, T& expected,
+                                             std::type_identity_t<T> value) noexcept {
+  return TRACELET_DETAIL_ATOMIC(
+      __atomic_compare_exchange_n(&to, &expected, value, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE),
+      std::atomic_ref(to).compare_exchange_strong(expected, value, std::memory_order_acq_rel));
+}
+
+#if UINTPTR_MAX > UINT32_MAX
+
+using shared_u64 = std::uint64_t;
+using shared_i64 = std::int64_t;
+
+#else
+
+/// A class, because a template's argument loses an alignment that a member or an alias was given.
+template <class T>
+struct double_word {
+  double_word() = default;
+  constexpr double_word(T initial) noexcept : value(initial) {}
+  constexpr operator T() const noexcept { return value; }
+  constexpr void operator+=(T more) noexcept { value += more; }
+  constexpr void operator-=(T less) noexcept { value -= less; }
+
+  alignas(8) T value;
 };
 
-inline constexpr char null_character_bytes[1]{};
-inline constexpr std::string_view null_character(null_character_bytes, 1);
+using shared_u64 = double_word<std::uint64_t>;
+using shared_i64 = double_word<std::int64_t>;
 
-using text_parts = std::initializer_list<std::string_view>;
+// Each names the member in the builtin itself. Given a `T&`, Clang would call libatomic.
 
-/// One call, where each `+` on strings would be inlined at its own cost in compile time.
-TRACELET_DETAIL_COLD inline std::string join(text_parts parts) {
-  std::string text;
-  for (std::string_view const part : parts) text.append(part);
-  return text;
+template <class T>
+TRACELET_DETAIL_INLINE T load_relaxed(double_word<T> const& from) noexcept {
+  return TRACELET_DETAIL_ATOMIC(
+      __atomic_load_n(&from.value, __ATOMIC_RELAXED),
+      std::atomic_ref(const_cast<T&>(from.value)).load(std::memory_order_relaxed));
 }
 
-/// Returns the size of all parts, for which `to` has room.
-TRACELET_DETAIL_COLD inline std::size_t copy_parts(char* to, text_parts parts) noexcept {
-  std::size_t size = 0;
-  for (std::string_view const part : parts) {
-    if (!part.empty()) std::memcpy(to + size, part.data(), part.size());
-    size += part.size();
-  }
-  return size;
+template <class T>
+TRACELET_DETAIL_INLINE T load_acquire(double_word<T> const& from) noexcept {
+  return TRACELET_DETAIL_ATOMIC(
+      __atomic_load_n(&from.value, __ATOMIC_ACQUIRE),
+      std::atomic_ref(const_cast<T&>(from.value)).load(std::memory_order_acquire));
 }
 
-// These stand for `string_view`'s own comparisons in the engine, where each use of those would be
-// inlined at its own cost in compile time.
-
-TRACELET_DETAIL_COLD inline bool starts_with(std::string_view text,
-                                             std::string_view prefix) noexcept {
-  return prefix.empty() || (text.size() >= prefix.size() &&
-                            std::memcmp(text.data(), prefix.data(), prefix.size()) == 0);
+template <class T>
+TRACELET_DETAIL_INLINE void store_relaxed(double_word<T>& to,
+                                          std::type_identity_t<T> value) noexcept {
+  TRACELET_DETAIL_ATOMIC(__atomic_store_n(&to.value, value, __ATOMIC_RELAXED),
+                         std::atomic_ref(to.value).store(value, std::memory_order_relaxed));
 }
 
-TRACELET_DETAIL_COLD inline bool is_same_text(std::string_view a, std::string_view b) noexcept {
-  return a.size() == b.size() && starts_with(a, b);
+template <class T>
+TRACELET_DETAIL_INLINE void store_release(double_word<T>& to,
+                                          std::type_identity_t<T> value) noexcept {
+  TRACELET_DETAIL_ATOMIC(__atomic_store_n(&to.value, value, __ATOMIC_RELEASE),
+                         std::atomic_ref(to.value).store(value, std::memory_order_release));
 }
 
-TRACELET_DETAIL_COLD inline bool ends_with(std::string_view text,
-                                           std::string_view suffix) noexcept {
-  return text.size() >= suffix.size() &&
-         starts_with({text.data() + text.size() - suffix.size(), suffix.size()}, suffix);
+template <class T>
+TRACELET_DETAIL_INLINE T add_to(double_word<T>& to, std::type_identity_t<T> value) noexcept {
+  return TRACELET_DETAIL_ATOMIC(
+      __atomic_add_fetch(&to.value, value, __ATOMIC_RELAXED),
+      std::atomic_ref(to.value).fetch_add(value, std::memory_order_relaxed) + value);
 }
 
-TRACELET_DETAIL_COLD inline bool contains(std::string_view text, std::string_view part) noexcept {
-  while (!text.empty() && !starts_with(text, part)) text.remove_prefix(1);
-  return !text.empty();
+template <class T>
+TRACELET_DETAIL_INLINE bool compare_exchange(double_word<T>& to, T& expected,
+                                             std::type_identity_t<T> value) noexcept {
+  return TRACELET_DETAIL_ATOMIC(__atomic_compare_exchange_n(&to.value, &expected, value, false,
+                                                            __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE),
+                                std::atomic_ref(to.value).compare_exchange_strong(
+                                    expected, value, std::memory_order_acq_rel));
 }
 
-/// The index of the first of `prefixes` that `text` starts with, or their number.
-TRACELET_DETAIL_COLD inline std::size_t find_prefix(std::string_view text,
-                                                    text_parts prefixes) noexcept {
-  std::size_t index = 0;
-  while (index < prefixes.size() && !starts_with(text, prefixes.begin()[index])) ++index;
-  return index;
+#endif
+
+/// Adds one, as `store_relaxed` would. No other thread may change it.
+TRACELET_DETAIL_INLINE void count_one(shared_u64& counter) noexcept {
+#if TRACELET_DETAIL_ORDERED_STORES
+  asm("inc{q|} %0" : "+m"(counter));  // one instruction, where compilers spend three
+#else
+  store_relaxed(counter, counter + 1);
+#endif
 }
 
-inline std::string_view without_suffix(std::string_view text, std::string_view suffix) noexcept {
-  if (ends_with(text, suffix)) text.remove_suffix(suffix.size());
-  return text;
-}
-
-/// A path up to and with its last separator, of any system.
-TRACELET_DETAIL_COLD inline std::string_view folder_of(std::string_view path) noexcept {
-  while (!path.empty() && path.back() != '/' && path.back() != '\\') path.remove_suffix(1);
-  return path;
-}
-
-/// Whether `text` is the word `lower`, in any case.
-TRACELET_DETAIL_COLD inline bool is_word(std::string_view text, std::string_view lower) noexcept {
-  bool same = text.size() == lower.size();
-  for (std::size_t i = 0; same && i < text.size(); ++i) {
-    same = (text[i] >= 'A' && text[i] <= 'Z' ? text[i] - 'A' + 'a' : text[i]) == lower[i];
-  }
-  return same;
-}
-
-/// Reads all of `text` as a number of at most 18 digits.
-TRACELET_DETAIL_COLD constexpr bool parse_count(std::string_view text,
-                                                std::int64_t& value) noexcept {
-  if (text.empty() || text.size() > 18) return false;
-  std::int64_t parsed = 0;
-  for (char const c : text) {
-    if (c < '0' || c > '9') return false;
-    parsed = parsed * 10 + (c - '0');
-  }
-  value = parsed;
-  return true;
-}
-
-/// Without the white space that a script or a settings file leaves around a value.
-TRACELET_DETAIL_COLD constexpr std::string_view trim(std::string_view text) noexcept {
-  auto const is_space = [](char c) { return c == ' ' || (c >= '\t' && c <= '\r'); };
-  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
-  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
-  return text;
-}
-
-/// Takes the text before the first `end`, or else all of it, off `text`, and gives it trimmed.
-TRACELET_DETAIL_COLD constexpr std::string_view take_until(std::string_view& text,
-                                                           char end) noexcept {
-  std::size_t size = 0;
-  while (size < text.size() && text[size] != end) ++size;
-  std::string_view const taken(text.data(), size);
-  text.remove_prefix(size < text.size() ? size + 1 : size);
-  return trim(taken);
-}
-
-}  // namespace detail
+}  // namespace detail::platform
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
 
-#endif  // base/text.hpp
+#endif  // platform/atomic.hpp
 
 // record/arg.hpp
 #ifndef TRACELET_DETAIL_RECORD_ARG_HPP
@@ -713,217 +842,6 @@ TRACELET_DETAIL_INLINE checked_status status_of(int code) noexcept {
 
 #include <cstdint>
 #include <string_view>
-
-// platform/atomic.hpp
-#ifndef TRACELET_DETAIL_PLATFORM_ATOMIC_HPP
-#define TRACELET_DETAIL_PLATFORM_ATOMIC_HPP
-
-#include <cstddef>
-#include <cstdint>
-#include <type_traits>
-
-// Atomic access to plain variables. What threads share must stay trivially copyable, because it
-// may live in a mapped file, and its owner reads it without any ordering. The builtins spare every
-// file <atomic>, and libc++ has `atomic_ref` only from version 19.
-
-#if defined(__GNUC__) && !(TRACELET_DETAIL_PORTABLE && defined(__GLIBCXX__))
-#define TRACELET_DETAIL_ATOMIC(builtin, standard) builtin
-#else
-#include <atomic>
-#define TRACELET_DETAIL_ATOMIC(builtin, standard) standard
-#endif
-
-// Whether every store is a release, and no sanitizer needs to be told so.
-#if defined(__has_feature)
-#define TRACELET_DETAIL_HAS_FEATURE(name) __has_feature(name)
-#else
-#define TRACELET_DETAIL_HAS_FEATURE(name) 0
-#endif
-#if defined(__GNUC__) && defined(__x86_64__) && !defined(__ILP32__) && \
-    !TRACELET_DETAIL_PORTABLE && !defined(__SANITIZE_THREAD__) &&      \
-    !TRACELET_DETAIL_HAS_FEATURE(thread_sanitizer)
-#define TRACELET_DETAIL_ORDERED_STORES 1
-#else
-#define TRACELET_DETAIL_ORDERED_STORES 0
-#endif
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail::platform {
-
-/// An atomic access needs its variable aligned to its size, and i386 aligns a 64-bit member to 4
-/// bytes. So no 32-bit system accepts a plain one.
-template <class T>
-concept atomic_word = sizeof(T) <= sizeof(void*);  // else declare it as shared_u64 or shared_i64
-
-template <atomic_word T>
-TRACELET_DETAIL_INLINE T load_relaxed(T const& from) noexcept {
-  return TRACELET_DETAIL_ATOMIC(
-      __atomic_load_n(&from, __ATOMIC_RELAXED),
-      std::atomic_ref(const_cast<T&>(from)).load(std::memory_order_relaxed));
-}
-
-template <atomic_word T>
-TRACELET_DETAIL_INLINE T load_acquire(T const& from) noexcept {
-  return TRACELET_DETAIL_ATOMIC(
-      __atomic_load_n(&from, __ATOMIC_ACQUIRE),
-      std::atomic_ref(const_cast<T&>(from)).load(std::memory_order_acquire));
-}
-
-template <atomic_word T>
-TRACELET_DETAIL_INLINE void store_relaxed(T& to, std::type_identity_t<T> value) noexcept {
-  TRACELET_DETAIL_ATOMIC(__atomic_store_n(&to, value, __ATOMIC_RELAXED),
-                         std::atomic_ref(to).store(value, std::memory_order_relaxed));
-}
-
-template <atomic_word T>
-TRACELET_DETAIL_INLINE void store_release(T& to, std::type_identity_t<T> value) noexcept {
-  TRACELET_DETAIL_ATOMIC(__atomic_store_n(&to, value, __ATOMIC_RELEASE),
-                         std::atomic_ref(to).store(value, std::memory_order_release));
-}
-
-/// Moves a pointer on, as `store_release` would. No other thread may change it.
-TRACELET_DETAIL_INLINE void advance_release(std::byte*& pointer, std::size_t size) noexcept {
-#if TRACELET_DETAIL_ORDERED_STORES
-  // One instruction, where compilers spend two on an atomic.
-  asm volatile("add{q %1, %0| %0, %1}" : "+m"(pointer) : "er"(size) : "memory");
-#else
-  store_release(pointer, pointer + size);
-#endif
-}
-
-/// Keeps the compiler from moving a store across this, so that a core which is stopped has made
-/// them in order.
-TRACELET_DETAIL_INLINE void keep_order() noexcept {
-  TRACELET_DETAIL_ATOMIC(__atomic_signal_fence(__ATOMIC_SEQ_CST),
-                         std::atomic_signal_fence(std::memory_order_seq_cst));
-}
-
-enum class order { less, equal, greater };
-
-/// Reads `shared` once, and says how it stands to `value`.
-TRACELET_DETAIL_INLINE order compare_relaxed(std::uint32_t const& shared,
-                                             std::uint32_t value) noexcept {
-#if TRACELET_DETAIL_ORDERED_STORES && !defined(__NVCC__)
-  // Compilers would load it into a register, and compare twice. Unlikely branches are not padded.
-  asm goto("cmp{l %1, %0| %0, %1}\n\tjb %l[less]\n\tjne %l[greater]"
-           :
-           : "m"(shared), "r"(value)
-           : "cc"
-           : less, greater);
-  return order::equal;
-less:
-  [[unlikely]] return order::less;
-greater:
-  [[unlikely]] return order::greater;
-#else
-  std::uint32_t const seen = load_relaxed(shared);
-  if (seen < value) return order::less;
-  return TRACELET_DETAIL_LIKELY(seen == value) ? order::equal : order::greater;
-#endif
-}
-
-/// Relaxed. Returns the new value.
-template <atomic_word T>
-TRACELET_DETAIL_INLINE T add_to(T& to, std::type_identity_t<T> value) noexcept {
-  return TRACELET_DETAIL_ATOMIC(
-      __atomic_add_fetch(&to, value, __ATOMIC_RELAXED),
-      std::atomic_ref(to).fetch_add(value, std::memory_order_relaxed) + value);
-}
-
-/// Acquires and releases. On failure `expected` gets the present value.
-template <atomic_word T>
-TRACELET_DETAIL_INLINE bool compare_exchange(T& to, T& expected,
-                                             std::type_identity_t<T> value) noexcept {
-  return TRACELET_DETAIL_ATOMIC(
-      __atomic_compare_exchange_n(&to, &expected, value, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE),
-      std::atomic_ref(to).compare_exchange_strong(expected, value, std::memory_order_acq_rel));
-}
-
-#if UINTPTR_MAX > UINT32_MAX
-
-using shared_u64 = std::uint64_t;
-using shared_i64 = std::int64_t;
-
-#else
-
-/// A class, because a template's argument loses an alignment that a member or an alias was given.
-template <class T>
-struct double_word {
-  double_word() = default;
-  constexpr double_word(T initial) noexcept : value(initial) {}
-  constexpr operator T() const noexcept { return value; }
-  constexpr void operator+=(T more) noexcept { value += more; }
-  constexpr void operator-=(T less) noexcept { value -= less; }
-
-  alignas(8) T value;
-};
-
-using shared_u64 = double_word<std::uint64_t>;
-using shared_i64 = double_word<std::int64_t>;
-
-// Each names the member in the builtin itself. Given a `T&`, Clang would call libatomic.
-
-template <class T>
-TRACELET_DETAIL_INLINE T load_relaxed(double_word<T> const& from) noexcept {
-  return TRACELET_DETAIL_ATOMIC(
-      __atomic_load_n(&from.value, __ATOMIC_RELAXED),
-      std::atomic_ref(const_cast<T&>(from.value)).load(std::memory_order_relaxed));
-}
-
-template <class T>
-TRACELET_DETAIL_INLINE T load_acquire(double_word<T> const& from) noexcept {
-  return TRACELET_DETAIL_ATOMIC(
-      __atomic_load_n(&from.value, __ATOMIC_ACQUIRE),
-      std::atomic_ref(const_cast<T&>(from.value)).load(std::memory_order_acquire));
-}
-
-template <class T>
-TRACELET_DETAIL_INLINE void store_relaxed(double_word<T>& to,
-                                          std::type_identity_t<T> value) noexcept {
-  TRACELET_DETAIL_ATOMIC(__atomic_store_n(&to.value, value, __ATOMIC_RELAXED),
-                         std::atomic_ref(to.value).store(value, std::memory_order_relaxed));
-}
-
-template <class T>
-TRACELET_DETAIL_INLINE void store_release(double_word<T>& to,
-                                          std::type_identity_t<T> value) noexcept {
-  TRACELET_DETAIL_ATOMIC(__atomic_store_n(&to.value, value, __ATOMIC_RELEASE),
-                         std::atomic_ref(to.value).store(value, std::memory_order_release));
-}
-
-template <class T>
-TRACELET_DETAIL_INLINE T add_to(double_word<T>& to, std::type_identity_t<T> value) noexcept {
-  return TRACELET_DETAIL_ATOMIC(
-      __atomic_add_fetch(&to.value, value, __ATOMIC_RELAXED),
-      std::atomic_ref(to.value).fetch_add(value, std::memory_order_relaxed) + value);
-}
-
-template <class T>
-TRACELET_DETAIL_INLINE bool compare_exchange(double_word<T>& to, T& expected,
-                                             std::type_identity_t<T> value) noexcept {
-  return TRACELET_DETAIL_ATOMIC(__atomic_compare_exchange_n(&to.value, &expected, value, false,
-                                                            __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE),
-                                std::atomic_ref(to.value).compare_exchange_strong(
-                                    expected, value, std::memory_order_acq_rel));
-}
-
-#endif
-
-/// Adds one, as `store_relaxed` would. No other thread may change it.
-TRACELET_DETAIL_INLINE void count_one(shared_u64& counter) noexcept {
-#if TRACELET_DETAIL_ORDERED_STORES
-  asm("inc{q|} %0" : "+m"(counter));  // one instruction, where compilers spend three
-#else
-  store_relaxed(counter, counter + 1);
-#endif
-}
-
-}  // namespace detail::platform
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // platform/atomic.hpp
 
 // record/layout.hpp
 #ifndef TRACELET_DETAIL_RECORD_LAYOUT_HPP
@@ -2296,7 +2214,7 @@ struct TRACELET_DETAIL_SHARED trace_key {
   TRACELET_DETAIL_NON_TEMPLATE_FRIEND(friend auto policies_of(trace_key);)
 };
 
-/// Defined in front/trace_owner.hpp.
+/// Defined in blueprint/trace_owner.hpp.
 template <class Policies>
 TRACELET_DETAIL_LOCAL backend& start_backend() noexcept;
 
@@ -2772,195 +2690,6 @@ TRACELET_DETAIL_INLINE constexpr detail::numbered_name with_id(name text, Id id)
 }  // namespace tracelet
 
 #endif  // record/arg.hpp
-
-/// Checks `condition` in every build. On failure it joins the parts (text, numbers and ranges of
-/// numbers) into a message and throws `check_error`, or aborts where there are no exceptions. Under
-/// TRACELET_STRIP_MESSAGES the parts are never evaluated, and no text remains.
-#define TRACELET_CHECK(condition, ...)                                                     \
-  do {                                                                                     \
-    if (condition) [[likely]] {                                                            \
-    } else {                                                                               \
-      using tracelet_check = ::tracelet::detail::failed_check<TRACELET_DETAIL_EXCEPTIONS>; \
-      constexpr ::std::uint32_t tracelet_code = ::tracelet::detail::file_code(__FILE__);   \
-      TRACELET_DETAIL_STRIPPED                                                             \
-      ? tracelet_check::raise(tracelet_code, __LINE__)                                     \
-      : tracelet_check::explain(tracelet_code, __LINE__, __FILE__,                         \
-                                #condition __VA_OPT__(, ) __VA_ARGS__);                    \
-    }                                                                                      \
-  } while (false)
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-
-class TRACELET_DETAIL_SHARED check_error : public std::runtime_error {
- public:
-  check_error(char const* message, std::uint32_t code, std::uint32_t line)
-      : runtime_error(message), code_(code), line_(line) {}
-
-  /// Stands for the source file: `printf %s conv.cpp | cksum` prints the code of conv.cpp.
-  std::uint32_t code() const noexcept { return code_; }
-  std::uint32_t line() const noexcept { return line_; }
-
- private:
-  std::uint32_t code_, line_;
-};
-
-namespace detail {
-
-/// POSIX `cksum` of the file's name without its folders, so that it is the same on every machine
-/// and a standard command finds it again.
-constexpr std::uint32_t file_code(std::string_view path) noexcept {
-  path.remove_prefix(path.find_last_of("/\\") + 1);
-  std::uint32_t crc = 0;
-  auto const add = [&crc](std::size_t byte) {
-    crc ^= static_cast<std::uint32_t>(byte & 0xFFU) << 24U;
-    for (int bit = 0; bit < 8; ++bit) crc = crc << 1U ^ (crc >> 31U != 0 ? 0x04C11DB7U : 0U);
-  };
-  for (char const c : path) add(static_cast<unsigned char>(c));
-  for (std::size_t size = path.size(); size != 0; size >>= 8U) add(size);
-  return ~crc;
-}
-
-template <class Part>
-void append_part(std::string& message, Part const& part) {
-  if constexpr (has_arg_traits<Part const&>) {
-    append_part(message, arg_traits<Part>::convert(part));
-  } else if constexpr (std::is_same_v<Part, bool>) {
-    message += part ? "true" : "false";
-  } else if constexpr (std::is_same_v<Part, char>) {
-    message += part;
-  } else if constexpr (number<Part>) {
-    char digits[32];
-    message.append(digits, std::to_chars(digits, digits + sizeof digits, +stored_number(part)).ptr);
-  } else if constexpr (text_like<Part>) {
-    message += as_text(part);
-  } else {
-    static_assert(
-        number_range<Part>,
-        "tracelet: the parts of a check's message are text, numbers and ranges of numbers. "
-        "For another type, specialize tracelet::arg_traits to convert it to one of them.");
-    char const* separator = "";
-    message += '[';
-    for (element_t<Part> const element : part) {
-      append_part(message += std::exchange(separator, ", "), element);
-    }
-    message += ']';
-  }
-}
-
-/// A template on exceptions, so that files built with and without them can be linked together.
-template <bool Throws>
-struct failed_check {
-  /// The message is "CODE:LINE".
-  [[noreturn]] TRACELET_DETAIL_COLD static void raise(std::uint32_t code, std::uint32_t line) {
-    raise(join({decimal(code), ":", decimal(line)}), code, line);
-  }
-
-  // Literals decay, so that checks whose texts differ only in length share one function.
-  template <class... Parts>
-  [[noreturn]] TRACELET_DETAIL_INLINE static void explain(std::uint32_t code, std::uint32_t line,
-                                                          char const* file, char const* condition,
-                                                          Parts const&... parts) {
-    format<std::conditional_t<std::is_array_v<Parts> && text_like<Parts>, char const*,
-                              Parts const&>...>(code, line, file, condition, parts...);
-  }
-
- private:
-  template <class... Parts>
-  [[noreturn]] TRACELET_DETAIL_COLD static void format(std::uint32_t code, std::uint32_t line,
-                                                       char const* file, char const* condition,
-                                                       Parts... parts) {
-    std::string message = join({file, ":", decimal(line), ": check failed: ", condition,
-                                sizeof...(parts) != 0 ? ": " : ""});
-    (append_part(message, parts), ...);
-    raise(message, code, line);
-  }
-
-  [[noreturn]] static void raise(std::string const& message, [[maybe_unused]] std::uint32_t code,
-                                 [[maybe_unused]] std::uint32_t line) {
-#if TRACELET_DETAIL_EXCEPTIONS
-    throw check_error(message.c_str(), code, line);
-#else
-    std::fputs(message.c_str(), stderr);
-    std::fputc('\n', stderr);
-    std::abort();
-#endif
-  }
-};
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // check.hpp
-
-// front/define_c.hpp
-#ifndef TRACELET_DETAIL_FRONT_DEFINE_C_HPP
-#define TRACELET_DETAIL_FRONT_DEFINE_C_HPP
-
-#include <cerrno>
-
-// front/c_events.hpp
-#ifndef TRACELET_DETAIL_FRONT_C_EVENTS_HPP
-#define TRACELET_DETAIL_FRONT_C_EVENTS_HPP
-
-// base/c_types.h
-#ifndef TRACELET_DETAIL_BASE_C_TYPES_H
-#define TRACELET_DETAIL_BASE_C_TYPES_H
-/* The types that C code and the C++ file with TRACELET_DEFINE_C share. */
-
-#include <stddef.h> /* NOLINT(modernize-deprecated-headers) */
-#include <stdint.h> /* NOLINT(modernize-deprecated-headers) */
-
-/* For a Windows DLL, define this as its export or import attribute. */
-#ifndef TRACELET_C_API
-#if defined(__GNUC__) && !defined(_WIN32)
-#define TRACELET_C_API __attribute__((visibility("default")))
-#else
-#define TRACELET_C_API
-#endif
-#endif
-
-struct tracelet_detail_span {
-  uint64_t token; /* 0 if nothing was recorded */
-  uint64_t data;
-};
-
-/* What a thread has used so far. */
-struct tracelet_detail_reading {
-  uint64_t cpu_ns; /* 0 if it is not known */
-  uint32_t faults, waits, preemptions;
-  uint32_t has_counts;
-};
-
-struct tracelet_detail_usage {
-  struct tracelet_detail_span span;
-  struct tracelet_detail_reading start;
-};
-
-/* A constant site. The first two members are those of `site_words`, and start as they do. */
-struct tracelet_detail_site {
-  uint32_t head;
-  uint32_t verdict;
-  char const* category;
-  char const* name;
-  char const* file;
-  uint32_t line;
-};
-
-#endif  // base/c_types.h
-
-// front/runtime_sites.hpp
-#ifndef TRACELET_DETAIL_FRONT_RUNTIME_SITES_HPP
-#define TRACELET_DETAIL_FRONT_RUNTIME_SITES_HPP
-
-// record/site.hpp
-#ifndef TRACELET_DETAIL_RECORD_SITE_HPP
-#define TRACELET_DETAIL_RECORD_SITE_HPP
-
-// record/source.hpp
-#ifndef TRACELET_DETAIL_RECORD_SOURCE_HPP
-#define TRACELET_DETAIL_RECORD_SOURCE_HPP
 
 // record/asking/judge.hpp
 #ifndef TRACELET_DETAIL_RECORD_ASKING_JUDGE_HPP
@@ -4486,7 +4215,7 @@ struct meter {
   usage_reading start;
 };
 
-/// Defined in front/usage.hpp.
+/// Defined in utilities/usage.hpp.
 template <class Site>
 struct usage_meter;
 
@@ -4991,220 +4720,6 @@ struct checked {
 
 #endif  // record/site.hpp
 
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-/// Sites for events whose categories and keys are known only at run time, as in C, NVTX and Python.
-/// Their records are those that the macros write.
-template <class Policies>
-class runtime_sites {
-  using writer = recorder<Policies>;
-  using trace = typename writer::trace;
-  using filter = typename Policies::filter;
-
- public:
-  static constexpr std::size_t key_limit = 256;  // and for categories
-
-  /// False while nothing can be recorded.
-  TRACELET_DETAIL_INLINE static bool may_pass() noexcept {
-    return !needs_switch<filter> || platform::load_relaxed(trace::gate()) != 0;
-  }
-
-  static std::string_view short_text(std::string_view text) noexcept {
-    return cut_text(text, key_limit);
-  }
-
-  /// Null, and counted, if there is no room for it.
-  static runtime_site* find(site_view const& key) noexcept {
-    return trace::template request<&services::find_site>(key);
-  }
-
-  /// The site of a category's events with run-time names. Null also while none could be recorded.
-  static runtime_site* of_category(site_kind kind, std::string_view category,
-                                   std::string_view schema = label::schema.view()) noexcept {
-    if (!may_pass() || trace::is_busy()) return nullptr;
-    return find({kind, 0, {}, short_text(category), schema, {}});
-  }
-
-  /// The site that adds `key` to a span. `before` is the schema of what comes ahead of the value.
-  template <value Value>
-  static runtime_site* of_note(site_kind kind, std::string_view before,
-                               std::string_view key) noexcept {
-    if (trace::is_busy()) return nullptr;
-    char schema[key_limit + sizeof Value::schema + 16];
-    key = short_text(key.substr(0, key.find('\0')));
-    return find(
-        {kind,
-         0,
-         {},
-         {},
-         {schema, copy_parts(schema, {before, ":", key, null_character, Value::schema.view()})},
-         {}});
-  }
-
-  /// `verdict` is the category's.
-  TRACELET_DETAIL_INLINE static bool passes(std::uint32_t& verdict,
-                                            std::string_view const& category,
-                                            label const& name) noexcept {
-    return ask<filter>(probe{&category, &name, &verdict});
-  }
-  TRACELET_DETAIL_INLINE static bool passes(runtime_site& site, label const& name) noexcept {
-    return passes(site.words.verdict, site.key.category, name);
-  }
-
-  /// Begins a span at a site of `of_category`, unless the filter refuses it. The caller ends it.
-  TRACELET_DETAIL_INLINE static claimed begin(runtime_site& site, label const& name) noexcept {
-    if (!passes(site, name)) return {};
-    return writer::template append<site_kind::span, span_end_size>(site.words.head, nullptr, name);
-  }
-
-  template <value Value>
-  static void annotate(claimed span, std::string_view key, Value const& content) noexcept {
-    annotate_at(of_note<Value>(site_kind::note, {}, key), span, content);
-  }
-
-  static void annotate_at(runtime_site const* site, claimed span,
-                          value auto const& content) noexcept {
-    if (site == nullptr || !writer::can_annotate(span)) return;
-    record const about = writer::target_for(span);
-    writer::template append<site_kind::note>(site->words.head, &about, content);
-  }
-
- private:
-  struct probe {
-    static constexpr bool varies = true;
-    static constexpr level rank = level::info;
-    std::string_view const* given_category;
-    label const* given;
-    std::uint32_t* verdict;
-
-    std::string_view name() const noexcept { return text_of(*given); }
-    std::string_view category() const noexcept { return *given_category; }
-    TRACELET_DETAIL_INLINE bool passes_switch() const noexcept {
-      return judge<trace>::any_name(*verdict, *given, *given_category);
-    }
-  };
-};
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // front/runtime_sites.hpp
-
-// front/usage.hpp
-#ifndef TRACELET_DETAIL_FRONT_USAGE_HPP
-#define TRACELET_DETAIL_FRONT_USAGE_HPP
-
-// platform/thread_usage.hpp
-#ifndef TRACELET_DETAIL_PLATFORM_THREAD_USAGE_HPP
-#define TRACELET_DETAIL_PLATFORM_THREAD_USAGE_HPP
-
-#include <cstdint>
-
-#if TRACELET_DETAIL_LINUX
-#include <sys/resource.h>
-#endif
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail::platform {
-
-/// Windows has a thread's CPU time only to its timer's 16 ms, which is of no use for a span.
-inline constexpr bool has_thread_cpu_time = TRACELET_DETAIL_POSIX != 0;
-
-/// Not from `getrusage`, whose times move only at the scheduler's tick. 0 if it is not known.
-inline std::uint64_t thread_cpu_ns() noexcept {
-#if TRACELET_DETAIL_POSIX
-  return read_clock(CLOCK_THREAD_CPUTIME_ID);
-#else
-  return 0;
-#endif
-}
-
-/// Fills in this thread's `faults`, `waits` and `preemptions` so far. False if they are not known.
-bool read_thread_counts([[maybe_unused]] auto& into) noexcept {
-#if TRACELET_DETAIL_LINUX
-  rusage used{};
-  if (::getrusage(RUSAGE_THREAD, &used) != 0) return false;
-  into.faults = static_cast<std::uint32_t>(used.ru_minflt + used.ru_majflt);
-  into.waits = static_cast<std::uint32_t>(used.ru_nvcsw);
-  into.preemptions = static_cast<std::uint32_t>(used.ru_nivcsw);
-  return true;
-#else
-  return false;
-#endif
-}
-
-}  // namespace detail::platform
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // platform/thread_usage.hpp
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-// The CPU's clock is read innermost, so that it leaves out the other call.
-
-inline usage_reading start_usage() noexcept {
-  usage_reading now{};
-  now.has_counts = platform::read_thread_counts(now) ? 1 : 0;
-  now.cpu_ns = platform::thread_cpu_ns();
-  return now;
-}
-
-/// What was used since `start`. Nothing is known in a forked child, whose counts began again.
-inline usage_reading usage_since(usage_reading start) noexcept {
-  usage_reading now{};
-  now.cpu_ns = platform::thread_cpu_ns();
-  if (start.cpu_ns == 0 || now.cpu_ns < start.cpu_ns) return {};
-  bool const has_counts = start.has_counts != 0 && platform::read_thread_counts(now);
-  return {now.cpu_ns - start.cpu_ns, now.faults - start.faults, now.waits - start.waits,
-          now.preemptions - start.preemptions, has_counts ? 1U : 0U};
-}
-
-template <class Site>
-struct usage_meter {
-  using writer = typename Site::writer;
-
-  TRACELET_DETAIL_INLINE static void start(meter& into, claimed span) noexcept {
-    if (span.block != nullptr) into = {&end, span.start, start_usage()};
-  }
-
-  TRACELET_DETAIL_NOINLINE static void end(thread_block* block, record span,
-                                           usage_reading start) noexcept {
-    if (platform::has_thread_cpu_time && writer::is_own(block)) {
-      usage_reading const used = usage_since(start);
-      if (used.has_counts != 0) {
-        Site::template append<site_kind::note>(&span, arg<"cpu_ns">(used.cpu_ns),
-                                               arg<"faults">(used.faults), arg<"waits">(used.waits),
-                                               arg<"preemptions">(used.preemptions));
-      } else if (used.cpu_ns != 0) {
-        Site::template append<site_kind::note>(&span, arg<"cpu_ns">(used.cpu_ns));
-      }
-    }
-    writer::end(block, span);
-  }
-};
-
-}  // namespace detail
-
-/// An argument of a span, which adds what its thread used while it was open: `cpu_ns`, page
-/// `faults`, voluntary `waits` and `preemptions`. It costs four system calls.
-TRACELET_DETAIL_INLINE constexpr detail::usage_request usage() noexcept { return {}; }
-
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // front/usage.hpp
-
-// record/log_value.hpp
-#ifndef TRACELET_DETAIL_RECORD_LOG_VALUE_HPP
-#define TRACELET_DETAIL_RECORD_LOG_VALUE_HPP
-
 // record/tensor_walk.hpp
 #ifndef TRACELET_DETAIL_RECORD_TENSOR_WALK_HPP
 #define TRACELET_DETAIL_RECORD_TENSOR_WALK_HPP
@@ -5568,6 +5083,360 @@ TRACELET_DETAIL_INLINE bool log_value(Site /*site*/, [[maybe_unused]] auto const
 
 #endif  // record/log_value.hpp
 
+// record/runtime_sites.hpp
+#ifndef TRACELET_DETAIL_RECORD_RUNTIME_SITES_HPP
+#define TRACELET_DETAIL_RECORD_RUNTIME_SITES_HPP
+
+// base/text.hpp
+#ifndef TRACELET_DETAIL_BASE_TEXT_HPP
+#define TRACELET_DETAIL_BASE_TEXT_HPP
+
+#include <cstdint>
+#include <cstring>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// A number's digits, without the heap.
+class decimal {
+ public:
+  TRACELET_DETAIL_COLD explicit decimal(std::uint64_t value) noexcept {
+    do {
+      digits_[--first_] = static_cast<char>('0' + value % 10);
+    } while ((value /= 10) != 0);
+  }
+  operator std::string_view() const noexcept { return {digits_ + first_, sizeof digits_ - first_}; }
+
+ private:
+  char digits_[20]{};
+  std::size_t first_ = sizeof digits_;
+};
+
+inline constexpr char null_character_bytes[1]{};
+inline constexpr std::string_view null_character(null_character_bytes, 1);
+
+using text_parts = std::initializer_list<std::string_view>;
+
+/// One call, where each `+` on strings would be inlined at its own cost in compile time.
+TRACELET_DETAIL_COLD inline std::string join(text_parts parts) {
+  std::string text;
+  for (std::string_view const part : parts) text.append(part);
+  return text;
+}
+
+/// Returns the size of all parts, for which `to` has room.
+TRACELET_DETAIL_COLD inline std::size_t copy_parts(char* to, text_parts parts) noexcept {
+  std::size_t size = 0;
+  for (std::string_view const part : parts) {
+    if (!part.empty()) std::memcpy(to + size, part.data(), part.size());
+    size += part.size();
+  }
+  return size;
+}
+
+// These stand for `string_view`'s own comparisons in the engine, where each use of those would be
+// inlined at its own cost in compile time.
+
+TRACELET_DETAIL_COLD inline bool starts_with(std::string_view text,
+                                             std::string_view prefix) noexcept {
+  return prefix.empty() || (text.size() >= prefix.size() &&
+                            std::memcmp(text.data(), prefix.data(), prefix.size()) == 0);
+}
+
+TRACELET_DETAIL_COLD inline bool is_same_text(std::string_view a, std::string_view b) noexcept {
+  return a.size() == b.size() && starts_with(a, b);
+}
+
+TRACELET_DETAIL_COLD inline bool ends_with(std::string_view text,
+                                           std::string_view suffix) noexcept {
+  return text.size() >= suffix.size() &&
+         starts_with({text.data() + text.size() - suffix.size(), suffix.size()}, suffix);
+}
+
+TRACELET_DETAIL_COLD inline bool contains(std::string_view text, std::string_view part) noexcept {
+  while (!text.empty() && !starts_with(text, part)) text.remove_prefix(1);
+  return !text.empty();
+}
+
+/// The index of the first of `prefixes` that `text` starts with, or their number.
+TRACELET_DETAIL_COLD inline std::size_t find_prefix(std::string_view text,
+                                                    text_parts prefixes) noexcept {
+  std::size_t index = 0;
+  while (index < prefixes.size() && !starts_with(text, prefixes.begin()[index])) ++index;
+  return index;
+}
+
+inline std::string_view without_suffix(std::string_view text, std::string_view suffix) noexcept {
+  if (ends_with(text, suffix)) text.remove_suffix(suffix.size());
+  return text;
+}
+
+/// A path up to and with its last separator, of any system.
+TRACELET_DETAIL_COLD inline std::string_view folder_of(std::string_view path) noexcept {
+  while (!path.empty() && path.back() != '/' && path.back() != '\\') path.remove_suffix(1);
+  return path;
+}
+
+/// Whether `text` is the word `lower`, in any case.
+TRACELET_DETAIL_COLD inline bool is_word(std::string_view text, std::string_view lower) noexcept {
+  bool same = text.size() == lower.size();
+  for (std::size_t i = 0; same && i < text.size(); ++i) {
+    same = (text[i] >= 'A' && text[i] <= 'Z' ? text[i] - 'A' + 'a' : text[i]) == lower[i];
+  }
+  return same;
+}
+
+/// Reads all of `text` as a number of at most 18 digits.
+TRACELET_DETAIL_COLD constexpr bool parse_count(std::string_view text,
+                                                std::int64_t& value) noexcept {
+  if (text.empty() || text.size() > 18) return false;
+  std::int64_t parsed = 0;
+  for (char const c : text) {
+    if (c < '0' || c > '9') return false;
+    parsed = parsed * 10 + (c - '0');
+  }
+  value = parsed;
+  return true;
+}
+
+/// Without the white space that a script or a settings file leaves around a value.
+TRACELET_DETAIL_COLD constexpr std::string_view trim(std::string_view text) noexcept {
+  auto const is_space = [](char c) { return c == ' ' || (c >= '\t' && c <= '\r'); };
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+/// Takes the text before the first `end`, or else all of it, off `text`, and gives it trimmed.
+TRACELET_DETAIL_COLD constexpr std::string_view take_until(std::string_view& text,
+                                                           char end) noexcept {
+  std::size_t size = 0;
+  while (size < text.size() && text[size] != end) ++size;
+  std::string_view const taken(text.data(), size);
+  text.remove_prefix(size < text.size() ? size + 1 : size);
+  return trim(taken);
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // base/text.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// Sites for events whose categories and keys are known only at run time, as in C, NVTX and Python.
+/// Their records are those that the macros write.
+template <class Policies>
+class runtime_sites {
+  using writer = recorder<Policies>;
+  using trace = typename writer::trace;
+  using filter = typename Policies::filter;
+
+ public:
+  static constexpr std::size_t key_limit = 256;  // and for categories
+
+  /// False while nothing can be recorded.
+  TRACELET_DETAIL_INLINE static bool may_pass() noexcept {
+    return !needs_switch<filter> || platform::load_relaxed(trace::gate()) != 0;
+  }
+
+  static std::string_view short_text(std::string_view text) noexcept {
+    return cut_text(text, key_limit);
+  }
+
+  /// Null, and counted, if there is no room for it.
+  static runtime_site* find(site_view const& key) noexcept {
+    return trace::template request<&services::find_site>(key);
+  }
+
+  /// The site of a category's events with run-time names. Null also while none could be recorded.
+  static runtime_site* of_category(site_kind kind, std::string_view category,
+                                   std::string_view schema = label::schema.view()) noexcept {
+    if (!may_pass() || trace::is_busy()) return nullptr;
+    return find({kind, 0, {}, short_text(category), schema, {}});
+  }
+
+  /// The site that adds `key` to a span. `before` is the schema of what comes ahead of the value.
+  template <value Value>
+  static runtime_site* of_note(site_kind kind, std::string_view before,
+                               std::string_view key) noexcept {
+    if (trace::is_busy()) return nullptr;
+    char schema[key_limit + sizeof Value::schema + 16];
+    key = short_text(key.substr(0, key.find('\0')));
+    return find(
+        {kind,
+         0,
+         {},
+         {},
+         {schema, copy_parts(schema, {before, ":", key, null_character, Value::schema.view()})},
+         {}});
+  }
+
+  /// `verdict` is the category's.
+  TRACELET_DETAIL_INLINE static bool passes(std::uint32_t& verdict,
+                                            std::string_view const& category,
+                                            label const& name) noexcept {
+    return ask<filter>(probe{&category, &name, &verdict});
+  }
+  TRACELET_DETAIL_INLINE static bool passes(runtime_site& site, label const& name) noexcept {
+    return passes(site.words.verdict, site.key.category, name);
+  }
+
+  /// Begins a span at a site of `of_category`, unless the filter refuses it. The caller ends it.
+  TRACELET_DETAIL_INLINE static claimed begin(runtime_site& site, label const& name) noexcept {
+    if (!passes(site, name)) return {};
+    return writer::template append<site_kind::span, span_end_size>(site.words.head, nullptr, name);
+  }
+
+  template <value Value>
+  static void annotate(claimed span, std::string_view key, Value const& content) noexcept {
+    annotate_at(of_note<Value>(site_kind::note, {}, key), span, content);
+  }
+
+  static void annotate_at(runtime_site const* site, claimed span,
+                          value auto const& content) noexcept {
+    if (site == nullptr || !writer::can_annotate(span)) return;
+    record const about = writer::target_for(span);
+    writer::template append<site_kind::note>(site->words.head, &about, content);
+  }
+
+ private:
+  struct probe {
+    static constexpr bool varies = true;
+    static constexpr level rank = level::info;
+    std::string_view const* given_category;
+    label const* given;
+    std::uint32_t* verdict;
+
+    std::string_view name() const noexcept { return text_of(*given); }
+    std::string_view category() const noexcept { return *given_category; }
+    TRACELET_DETAIL_INLINE bool passes_switch() const noexcept {
+      return judge<trace>::any_name(*verdict, *given, *given_category);
+    }
+  };
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // record/runtime_sites.hpp
+
+// utilities/usage.hpp
+#ifndef TRACELET_DETAIL_UTILITIES_USAGE_HPP
+#define TRACELET_DETAIL_UTILITIES_USAGE_HPP
+
+// platform/thread_usage.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_THREAD_USAGE_HPP
+#define TRACELET_DETAIL_PLATFORM_THREAD_USAGE_HPP
+
+#include <cstdint>
+
+#if TRACELET_DETAIL_LINUX
+#include <sys/resource.h>
+#endif
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
+
+/// Windows has a thread's CPU time only to its timer's 16 ms, which is of no use for a span.
+inline constexpr bool has_thread_cpu_time = TRACELET_DETAIL_POSIX != 0;
+
+/// Not from `getrusage`, whose times move only at the scheduler's tick. 0 if it is not known.
+inline std::uint64_t thread_cpu_ns() noexcept {
+#if TRACELET_DETAIL_POSIX
+  return read_clock(CLOCK_THREAD_CPUTIME_ID);
+#else
+  return 0;
+#endif
+}
+
+/// Fills in this thread's `faults`, `waits` and `preemptions` so far. False if they are not known.
+bool read_thread_counts([[maybe_unused]] auto& into) noexcept {
+#if TRACELET_DETAIL_LINUX
+  rusage used{};
+  if (::getrusage(RUSAGE_THREAD, &used) != 0) return false;
+  into.faults = static_cast<std::uint32_t>(used.ru_minflt + used.ru_majflt);
+  into.waits = static_cast<std::uint32_t>(used.ru_nvcsw);
+  into.preemptions = static_cast<std::uint32_t>(used.ru_nivcsw);
+  return true;
+#else
+  return false;
+#endif
+}
+
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // platform/thread_usage.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+// The CPU's clock is read innermost, so that it leaves out the other call.
+
+inline usage_reading start_usage() noexcept {
+  usage_reading now{};
+  now.has_counts = platform::read_thread_counts(now) ? 1 : 0;
+  now.cpu_ns = platform::thread_cpu_ns();
+  return now;
+}
+
+/// What was used since `start`. Nothing is known in a forked child, whose counts began again.
+inline usage_reading usage_since(usage_reading start) noexcept {
+  usage_reading now{};
+  now.cpu_ns = platform::thread_cpu_ns();
+  if (start.cpu_ns == 0 || now.cpu_ns < start.cpu_ns) return {};
+  bool const has_counts = start.has_counts != 0 && platform::read_thread_counts(now);
+  return {now.cpu_ns - start.cpu_ns, now.faults - start.faults, now.waits - start.waits,
+          now.preemptions - start.preemptions, has_counts ? 1U : 0U};
+}
+
+template <class Site>
+struct usage_meter {
+  using writer = typename Site::writer;
+
+  TRACELET_DETAIL_INLINE static void start(meter& into, claimed span) noexcept {
+    if (span.block != nullptr) into = {&end, span.start, start_usage()};
+  }
+
+  TRACELET_DETAIL_NOINLINE static void end(thread_block* block, record span,
+                                           usage_reading start) noexcept {
+    if (platform::has_thread_cpu_time && writer::is_own(block)) {
+      usage_reading const used = usage_since(start);
+      if (used.has_counts != 0) {
+        Site::template append<site_kind::note>(&span, arg<"cpu_ns">(used.cpu_ns),
+                                               arg<"faults">(used.faults), arg<"waits">(used.waits),
+                                               arg<"preemptions">(used.preemptions));
+      } else if (used.cpu_ns != 0) {
+        Site::template append<site_kind::note>(&span, arg<"cpu_ns">(used.cpu_ns));
+      }
+    }
+    writer::end(block, span);
+  }
+};
+
+}  // namespace detail
+
+/// An argument of a span, which adds what its thread used while it was open: `cpu_ns`, page
+/// `faults`, voluntary `waits` and `preemptions`. It costs four system calls.
+TRACELET_DETAIL_INLINE constexpr detail::usage_request usage() noexcept { return {}; }
+
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // utilities/usage.hpp
+
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
@@ -5809,7 +5678,7 @@ requires(!Policies::enabled) class c_events<Policies> {
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
 
-#endif  // front/c_events.hpp
+#endif  // c_api/c_events.hpp
 
 // tracer.hpp
 #ifndef TRACELET_DETAIL_TRACER_HPP
@@ -5817,84 +5686,13 @@ requires(!Policies::enabled) class c_events<Policies> {
 
 #include <string_view>
 
-// front/policy_set.hpp
-#ifndef TRACELET_DETAIL_FRONT_POLICY_SET_HPP
-#define TRACELET_DETAIL_FRONT_POLICY_SET_HPP
+// blueprint/policy_set.hpp
+#ifndef TRACELET_DETAIL_BLUEPRINT_POLICY_SET_HPP
+#define TRACELET_DETAIL_BLUEPRINT_POLICY_SET_HPP
 
-// clock/fast.hpp
-#ifndef TRACELET_DETAIL_CLOCK_FAST_HPP
-#define TRACELET_DETAIL_CLOCK_FAST_HPP
-
-// clock/concept.hpp
-#ifndef TRACELET_DETAIL_CLOCK_CONCEPT_HPP
-#define TRACELET_DETAIL_CLOCK_CONCEPT_HPP
-
-#include <concepts>
-#include <cstdint>
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-
-/// Any thread may call `now()`, and all must see one clock. The count may wrap at 64 bits.
-///
-/// A clock that knows its rate has `static constexpr double ticks_per_second`. Any other is
-/// measured against the steady clock.
-///
-/// With `storage::image`, `static constexpr int counter_bits` says that the count wraps sooner, and
-/// `static void start()` is called before the first reading.
-template <class C>
-concept clock_policy = requires {
-  { C::now() }
-  noexcept->std::same_as<std::uint64_t>;
-};
-
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // clock/concept.hpp
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace clock {
-
-/// The CPU's counter, on x86-64 and AArch64. On other CPUs, and where the kernel has found the
-/// counter unreliable, a tracer reads the steady clock instead.
-struct fast {
-  TRACELET_DETAIL_INLINE static std::uint64_t now() noexcept { return detail::platform::counter(); }
-  TRACELET_DETAIL_INLINE static detail::platform::split_ticks split_now() noexcept {
-    return detail::platform::split_counter();
-  }
-};
-
-}  // namespace clock
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // clock/fast.hpp
-
-// clock/steady.hpp
-#ifndef TRACELET_DETAIL_CLOCK_STEADY_HPP
-#define TRACELET_DETAIL_CLOCK_STEADY_HPP
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace clock {
-
-/// The system's monotonic clock.
-struct steady {
-  static constexpr double ticks_per_second = 1e9;
-  static std::uint64_t now() noexcept { return detail::platform::steady_ns(); }
-};
-
-}  // namespace clock
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // clock/steady.hpp
-
-// filter/null.hpp
-#ifndef TRACELET_DETAIL_FILTER_NULL_HPP
-#define TRACELET_DETAIL_FILTER_NULL_HPP
+// blueprint/filter_spec.hpp
+#ifndef TRACELET_DETAIL_BLUEPRINT_FILTER_SPEC_HPP
+#define TRACELET_DETAIL_BLUEPRINT_FILTER_SPEC_HPP
 
 // filter/concept.hpp
 #ifndef TRACELET_DETAIL_FILTER_CONCEPT_HPP
@@ -5916,69 +5714,6 @@ concept filter_policy = detail::any_filter<F>;
 }  // namespace tracelet
 
 #endif  // filter/concept.hpp
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace filter {
-
-/// Makes the tracer compile to nothing.
-struct null {
-  static constexpr bool accepts(std::string_view /*category*/, level /*rank*/) { return false; }
-};
-
-}  // namespace filter
-
-template <>
-inline constexpr bool detail::is_null_filter<filter::null> = true;
-
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // filter/null.hpp
-
-// filter/runtime.hpp
-#ifndef TRACELET_DETAIL_FILTER_RUNTIME_HPP
-#define TRACELET_DETAIL_FILTER_RUNTIME_HPP
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace filter {
-
-/// The run-time switch, patterns and schedule.
-///
-/// `Regex` is the engine for "re:" patterns, such as `std::regex`: a type made from a string, for
-/// which `regex_match(first, last, regex)` is found by argument-dependent lookup.
-template <bool StartsOn = true, class Regex = void>
-struct runtime : detail::compound_filter {
-  using switch_type = runtime;
-  using regex_type = Regex;
-  static constexpr bool starts_on = StartsOn;
-  static constexpr bool needs_switch = true;
-
-  static constexpr detail::verdict decide(std::string_view /*category*/, level /*rank*/) noexcept {
-    return detail::verdict::ask;
-  }
-  TRACELET_DETAIL_INLINE static bool ask(auto const& probe) noexcept {
-    return probe.passes_switch();
-  }
-};
-
-}  // namespace filter
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // filter/runtime.hpp
-
-// front/image_access.hpp
-#ifndef TRACELET_DETAIL_FRONT_IMAGE_ACCESS_HPP
-#define TRACELET_DETAIL_FRONT_IMAGE_ACCESS_HPP
-
-#include <initializer_list>
-#include <new>
-
-// front/filter_spec.hpp
-#ifndef TRACELET_DETAIL_FRONT_FILTER_SPEC_HPP
-#define TRACELET_DETAIL_FRONT_FILTER_SPEC_HPP
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -6018,232 +5753,11 @@ consteval filter_spec describe_filter() noexcept {
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
 
-#endif  // front/filter_spec.hpp
+#endif  // blueprint/filter_spec.hpp
 
-#include <utility>
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-template <class Key, bool StartsOn>
-struct TRACELET_DETAIL_SHARED image_requests {
-  static inline constinit std::uint32_t gate = StartsOn ? unopened_gate : 0;
-  static inline constinit std::int64_t step = 0;
-  static inline constinit std::uint64_t async_count = 0;
-  static inline constinit async_slot* newest_slot = nullptr;
-  static inline constinit runtime_site* names = nullptr;
-};
-
-/// An image has no engine. This answers those requests that need no heap, thread or file, and each
-/// is compiled only if it is made.
-template <class Key>
-struct trace_access<image_key<Key>> {
- private:
-  using policies = decltype(policies_of(Key{}));
-  using room = image_room<policies>;
-  using state = image_requests<Key, describe_filter<typename policies::filter>().starts_on>;
-
- public:
-  using key = image_key<Key>;
-
-  static constexpr bool has_patterns = false;
-
-  static constexpr bool is_busy() noexcept { return false; }
-  static std::uint32_t& gate() noexcept { return state::gate; }
-  static thread_block* block() noexcept { return as_block(room::context()); }
-
-  template <class Never = void>
-  static backend& engine() noexcept {
-    static_assert(!std::is_void_v<Never>,
-                  "tracelet: storage::image writes no file. Save the bytes of T::image().");
-    return Never::engine();
-  }
-
-  template <auto Service, class... Args>
-  static auto request(Args const&... args) noexcept {
-    static_assert(
-        requires { answer(asked<Service>{}, args...); },
-        "tracelet: this call needs the engine, which storage::image has not. See "
-        "docs/firmware.md.");
-    return answer(asked<Service>{}, args...);
-  }
-
-  static std::span<std::byte const> image() noexcept {
-    inside(room::now);
-    return room::ring.bytes;
-  }
-  static void keep_time() noexcept { inside(room::keep_time); }
-  static void set_task(std::uint32_t number) noexcept {
-    room::contexts.run_as(platform::task_context | (number & platform::context_number_mask));
-  }
-
- private:
-  template <auto Service>
-  struct asked {};
-
-  static auto inside(auto const& work) noexcept -> decltype(work()) {
-    if (!room::enter()) return {};
-    auto const result = work();
-    room::contexts.leave();
-    return result;
-  }
-
-  static std::string_view bytes_of(auto const& value) noexcept {
-    return {reinterpret_cast<char const*>(&value), sizeof value};
-  }
-
-  /// Writes an entry, but does not keep it yet. Empty if there is no room.
-  static std::string_view put_entry(std::initializer_list<std::string_view> parts) noexcept {
-    std::size_t size = 0;
-    for (std::string_view const part : parts) size += part.size();
-    auto* const entry = reinterpret_cast<char*>(room::ring.room_for_entry(size));
-    if (entry == nullptr) return {};
-    char* end = entry;
-    // Not `copy`, which would link in the code for exceptions where nothing is optimized.
-    for (std::string_view const part : parts) {
-      for (char const c : part) *end++ = c;
-    }
-    return {entry, size};
-  }
-
-  /// Whether the last entry with this start has this text behind it.
-  static bool is_repeated(std::string_view start, std::string_view text) noexcept {
-    bool is_same = false;
-    char const* const bytes = reinterpret_cast<char const*>(room::ring.bytes);
-    for (std::size_t at = sizeof(image_header), size = 0; at < room::ring.header().names_end;
-         at += 2 + size) {
-      size = get_raw<std::uint16_t>(bytes + at);
-      if (size < start.size() || std::memcmp(bytes + at + 2, start.data(), start.size()) != 0)
-        continue;
-      is_same = size - start.size() == text.size() &&
-                (text.empty() ||
-                 std::memcmp(bytes + at + 2 + start.size(), text.data(), text.size()) == 0);
-    }
-    return is_same;
-  }
-
-  static void add_entry(std::initializer_list<std::string_view> parts) noexcept {
-    if (!room::enter()) return room::count_drop();
-    std::string_view const entry = put_entry(parts);
-    if (!entry.empty()) room::ring.keep_entry(entry.size());
-    room::contexts.leave();
-  }
-
-  /// The names' bytes are the only memory that there is. Null if they are used up.
-  template <class T>
-  static T* make(entry_kind kind) noexcept {
-    std::size_t const start = room::ring.header().names_end + 2;
-    std::size_t const gap = padded(start + 1) - start;
-    std::byte* const entry = room::ring.room_for_entry(gap + sizeof(T));
-    if (entry == nullptr) return nullptr;
-    put_raw(entry, kind);
-    T* const made = new (entry + gap) T{};
-    room::ring.keep_entry(gap + sizeof(T));
-    return made;
-  }
-
-  static bool answer(asked<&services::recording> /*what*/) noexcept {
-    return platform::load_relaxed(gate()) != 0;
-  }
-  static void answer(asked<&services::set_switch> /*what*/, bool on) noexcept {
-    platform::store_relaxed(gate(), on ? unopened_gate : 0);
-  }
-  static std::int64_t answer(asked<&services::step> /*what*/) noexcept {
-    std::int64_t const number = inside([] { return ++state::step; });
-    return number != 0 && platform::load_relaxed(gate()) != 0 ? number : -1;
-  }
-  static std::uint64_t answer(asked<&services::pair_clock> /*what*/,
-                              std::uint64_t /*ticks*/) noexcept {
-    return inside(room::now);
-  }
-  static constexpr tensor_detail answer(asked<&services::tensor_setting> /*what*/) noexcept {
-    return tensor_detail::shape;
-  }
-  static constexpr std::uint64_t answer(asked<&services::admit_tensor> /*what*/,
-                                        std::uint64_t /*size*/) noexcept {
-    return 0;
-  }
-
-  static void answer(asked<&services::name_thread> /*what*/, std::string_view name) noexcept {
-    std::byte start[5];
-    put_raw(put_raw(start, entry_kind::context_name), room::context());
-    name = cut_text(name, thread_name_limit);
-    // A handler may name its timeline each time that it runs.
-    if (!inside([&] { return is_repeated(bytes_of(start), name); }))
-      add_entry({bytes_of(start), name});
-  }
-  static void answer(asked<&services::set_metadata> /*what*/, field const& fact) noexcept {
-    add_entry({bytes_of(entry_kind::fact), bytes_of(fact.kind), bytes_of(fact.bits), fact.key,
-               bytes_of('\0'), fact.text});
-  }
-
-  /// Only for interned names.
-  static runtime_site* answer(asked<&services::find_site> /*what*/, site_view const& key) noexcept {
-    std::string_view const text = cut_text(key.schema, text_limit);
-    return inside([&]() -> runtime_site* {
-      for (runtime_site* known = state::names; known != nullptr; known = known->by_key[0]) {
-        if (known->key.schema == text) return known;
-      }
-      constexpr char start[7] = {static_cast<char>(site_kind::name)};  // no line, name or category
-      auto* const made = make<runtime_site>(entry_kind::other);
-      std::string_view const entry = made != nullptr ? put_entry({bytes_of(start), text}) : "";
-      if (entry.empty()) return nullptr;
-      made->words.head = head_of(room::ring.keep_site(entry.size()), 0);
-      made->gate = &gate();
-      made->key.schema = {entry.data() + sizeof start, text.size()};
-      made->by_key[0] = state::names;
-      return state::names = made;
-    });
-  }
-
-  /// Inside the claim, which it gives up if there is no slot.
-  static async_slot* answer(asked<&services::open_async> /*what*/, claimed begin,
-                            std::size_t /*size*/) noexcept {
-    async_slot* slot = state::newest_slot;
-    while (slot != nullptr && slot->id != 0) slot = slot->next;
-    if (slot == nullptr) {
-      if ((slot = make<async_slot>(entry_kind::slot)) == nullptr) {
-        room::contexts.leave();
-        room::count_drop();
-        return nullptr;
-      }
-      slot->next = std::exchange(state::newest_slot, slot);
-    }
-    slot->site = std::uint64_t{room::context()} << 32U | (begin.start.head & site_id_mask);
-    slot->begin_ticks = std::uint64_t{room::ring.epoch()} << 32U | begin.start.low;
-    platform::keep_order();
-    slot->id = ++state::async_count;
-    return slot;
-  }
-
-  static void answer(asked<&services::end_async> /*what*/, async_slot* slot) noexcept {
-    if (!room::enter()) return room::count_drop();
-    async_end const end{{static_cast<std::uint32_t>(slot->site), async_end_head},
-                        slot->id,
-                        slot->begin_ticks,
-                        room::now()};
-    if (room::ring.make_room({platform::split(end.end_ticks).high, room::context()}, sizeof end,
-                             false)) {
-      put_raw(room::ring.position(), end);
-      room::ring.advance(sizeof end);
-    } else {
-      room::count_drop();
-    }
-    slot->id = 0;
-    room::contexts.leave();
-  }
-};
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // front/image_access.hpp
-
-// front/storage_spec.hpp
-#ifndef TRACELET_DETAIL_FRONT_STORAGE_SPEC_HPP
-#define TRACELET_DETAIL_FRONT_STORAGE_SPEC_HPP
+// blueprint/storage_spec.hpp
+#ifndef TRACELET_DETAIL_BLUEPRINT_STORAGE_SPEC_HPP
+#define TRACELET_DETAIL_BLUEPRINT_STORAGE_SPEC_HPP
 
 #include <new>
 
@@ -6600,7 +6114,134 @@ class TRACELET_DETAIL_LOCAL storage_objects {
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
 
-#endif  // front/storage_spec.hpp
+#endif  // blueprint/storage_spec.hpp
+
+// clock/fast.hpp
+#ifndef TRACELET_DETAIL_CLOCK_FAST_HPP
+#define TRACELET_DETAIL_CLOCK_FAST_HPP
+
+// clock/concept.hpp
+#ifndef TRACELET_DETAIL_CLOCK_CONCEPT_HPP
+#define TRACELET_DETAIL_CLOCK_CONCEPT_HPP
+
+#include <concepts>
+#include <cstdint>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+
+/// Any thread may call `now()`, and all must see one clock. The count may wrap at 64 bits.
+///
+/// A clock that knows its rate has `static constexpr double ticks_per_second`. Any other is
+/// measured against the steady clock.
+///
+/// With `storage::image`, `static constexpr int counter_bits` says that the count wraps sooner, and
+/// `static void start()` is called before the first reading.
+template <class C>
+concept clock_policy = requires {
+  { C::now() }
+  noexcept->std::same_as<std::uint64_t>;
+};
+
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // clock/concept.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace clock {
+
+/// The CPU's counter, on x86-64 and AArch64. On other CPUs, and where the kernel has found the
+/// counter unreliable, a tracer reads the steady clock instead.
+struct fast {
+  TRACELET_DETAIL_INLINE static std::uint64_t now() noexcept { return detail::platform::counter(); }
+  TRACELET_DETAIL_INLINE static detail::platform::split_ticks split_now() noexcept {
+    return detail::platform::split_counter();
+  }
+};
+
+}  // namespace clock
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // clock/fast.hpp
+
+// clock/steady.hpp
+#ifndef TRACELET_DETAIL_CLOCK_STEADY_HPP
+#define TRACELET_DETAIL_CLOCK_STEADY_HPP
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace clock {
+
+/// The system's monotonic clock.
+struct steady {
+  static constexpr double ticks_per_second = 1e9;
+  static std::uint64_t now() noexcept { return detail::platform::steady_ns(); }
+};
+
+}  // namespace clock
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // clock/steady.hpp
+
+// filter/null.hpp
+#ifndef TRACELET_DETAIL_FILTER_NULL_HPP
+#define TRACELET_DETAIL_FILTER_NULL_HPP
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace filter {
+
+/// Makes the tracer compile to nothing.
+struct null {
+  static constexpr bool accepts(std::string_view /*category*/, level /*rank*/) { return false; }
+};
+
+}  // namespace filter
+
+template <>
+inline constexpr bool detail::is_null_filter<filter::null> = true;
+
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // filter/null.hpp
+
+// filter/runtime.hpp
+#ifndef TRACELET_DETAIL_FILTER_RUNTIME_HPP
+#define TRACELET_DETAIL_FILTER_RUNTIME_HPP
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace filter {
+
+/// The run-time switch, patterns and schedule.
+///
+/// `Regex` is the engine for "re:" patterns, such as `std::regex`: a type made from a string, for
+/// which `regex_match(first, last, regex)` is found by argument-dependent lookup.
+template <bool StartsOn = true, class Regex = void>
+struct runtime : detail::compound_filter {
+  using switch_type = runtime;
+  using regex_type = Regex;
+  static constexpr bool starts_on = StartsOn;
+  static constexpr bool needs_switch = true;
+
+  static constexpr detail::verdict decide(std::string_view /*category*/, level /*rank*/) noexcept {
+    return detail::verdict::ask;
+  }
+  TRACELET_DETAIL_INLINE static bool ask(auto const& probe) noexcept {
+    return probe.passes_switch();
+  }
+};
+
+}  // namespace filter
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // filter/runtime.hpp
 
 // output/json.hpp
 #ifndef TRACELET_DETAIL_OUTPUT_JSON_HPP
@@ -6881,6 +6522,234 @@ struct summary {
 }  // namespace tracelet
 
 #endif  // output/summary.hpp
+
+// record/image/image_access.hpp
+#ifndef TRACELET_DETAIL_RECORD_IMAGE_IMAGE_ACCESS_HPP
+#define TRACELET_DETAIL_RECORD_IMAGE_IMAGE_ACCESS_HPP
+
+#include <initializer_list>
+#include <new>
+
+#include <utility>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+template <class Key, bool StartsOn>
+struct TRACELET_DETAIL_SHARED image_requests {
+  static inline constinit std::uint32_t gate = StartsOn ? unopened_gate : 0;
+  static inline constinit std::int64_t step = 0;
+  static inline constinit std::uint64_t async_count = 0;
+  static inline constinit async_slot* newest_slot = nullptr;
+  static inline constinit runtime_site* names = nullptr;
+};
+
+/// An image has no engine. This answers those requests that need no heap, thread or file, and each
+/// is compiled only if it is made.
+template <class Key>
+struct trace_access<image_key<Key>> {
+ private:
+  using policies = decltype(policies_of(Key{}));
+  using room = image_room<policies>;
+  using state = image_requests<Key, policies::starts_on>;
+
+ public:
+  using key = image_key<Key>;
+
+  static constexpr bool has_patterns = false;
+
+  static constexpr bool is_busy() noexcept { return false; }
+  static std::uint32_t& gate() noexcept { return state::gate; }
+  static thread_block* block() noexcept { return as_block(room::context()); }
+
+  template <class Never = void>
+  static backend& engine() noexcept {
+    static_assert(!std::is_void_v<Never>,
+                  "tracelet: storage::image writes no file. Save the bytes of T::image().");
+    return Never::engine();
+  }
+
+  template <auto Service, class... Args>
+  static auto request(Args const&... args) noexcept {
+    static_assert(
+        requires { answer(asked<Service>{}, args...); },
+        "tracelet: this call needs the engine, which storage::image has not. See "
+        "docs/firmware.md.");
+    return answer(asked<Service>{}, args...);
+  }
+
+  static std::span<std::byte const> image() noexcept {
+    inside(room::now);
+    return room::ring.bytes;
+  }
+  static void keep_time() noexcept { inside(room::keep_time); }
+  static void set_task(std::uint32_t number) noexcept {
+    room::contexts.run_as(platform::task_context | (number & platform::context_number_mask));
+  }
+
+ private:
+  template <auto Service>
+  struct asked {};
+
+  static auto inside(auto const& work) noexcept -> decltype(work()) {
+    if (!room::enter()) return {};
+    auto const result = work();
+    room::contexts.leave();
+    return result;
+  }
+
+  static std::string_view bytes_of(auto const& value) noexcept {
+    return {reinterpret_cast<char const*>(&value), sizeof value};
+  }
+
+  /// Writes an entry, but does not keep it yet. Empty if there is no room.
+  static std::string_view put_entry(std::initializer_list<std::string_view> parts) noexcept {
+    std::size_t size = 0;
+    for (std::string_view const part : parts) size += part.size();
+    auto* const entry = reinterpret_cast<char*>(room::ring.room_for_entry(size));
+    if (entry == nullptr) return {};
+    char* end = entry;
+    // Not `copy`, which would link in the code for exceptions where nothing is optimized.
+    for (std::string_view const part : parts) {
+      for (char const c : part) *end++ = c;
+    }
+    return {entry, size};
+  }
+
+  /// Whether the last entry with this start has this text behind it.
+  static bool is_repeated(std::string_view start, std::string_view text) noexcept {
+    bool is_same = false;
+    char const* const bytes = reinterpret_cast<char const*>(room::ring.bytes);
+    for (std::size_t at = sizeof(image_header), size = 0; at < room::ring.header().names_end;
+         at += 2 + size) {
+      size = get_raw<std::uint16_t>(bytes + at);
+      if (size < start.size() || std::memcmp(bytes + at + 2, start.data(), start.size()) != 0)
+        continue;
+      is_same = size - start.size() == text.size() &&
+                (text.empty() ||
+                 std::memcmp(bytes + at + 2 + start.size(), text.data(), text.size()) == 0);
+    }
+    return is_same;
+  }
+
+  static void add_entry(std::initializer_list<std::string_view> parts) noexcept {
+    if (!room::enter()) return room::count_drop();
+    std::string_view const entry = put_entry(parts);
+    if (!entry.empty()) room::ring.keep_entry(entry.size());
+    room::contexts.leave();
+  }
+
+  /// The names' bytes are the only memory that there is. Null if they are used up.
+  template <class T>
+  static T* make(entry_kind kind) noexcept {
+    std::size_t const start = room::ring.header().names_end + 2;
+    std::size_t const gap = padded(start + 1) - start;
+    std::byte* const entry = room::ring.room_for_entry(gap + sizeof(T));
+    if (entry == nullptr) return nullptr;
+    put_raw(entry, kind);
+    T* const made = new (entry + gap) T{};
+    room::ring.keep_entry(gap + sizeof(T));
+    return made;
+  }
+
+  static bool answer(asked<&services::recording> /*what*/) noexcept {
+    return platform::load_relaxed(gate()) != 0;
+  }
+  static void answer(asked<&services::set_switch> /*what*/, bool on) noexcept {
+    platform::store_relaxed(gate(), on ? unopened_gate : 0);
+  }
+  static std::int64_t answer(asked<&services::step> /*what*/) noexcept {
+    std::int64_t const number = inside([] { return ++state::step; });
+    return number != 0 && platform::load_relaxed(gate()) != 0 ? number : -1;
+  }
+  static std::uint64_t answer(asked<&services::pair_clock> /*what*/,
+                              std::uint64_t /*ticks*/) noexcept {
+    return inside(room::now);
+  }
+  static constexpr tensor_detail answer(asked<&services::tensor_setting> /*what*/) noexcept {
+    return tensor_detail::shape;
+  }
+  static constexpr std::uint64_t answer(asked<&services::admit_tensor> /*what*/,
+                                        std::uint64_t /*size*/) noexcept {
+    return 0;
+  }
+
+  static void answer(asked<&services::name_thread> /*what*/, std::string_view name) noexcept {
+    std::byte start[5];
+    put_raw(put_raw(start, entry_kind::context_name), room::context());
+    name = cut_text(name, thread_name_limit);
+    // A handler may name its timeline each time that it runs.
+    if (!inside([&] { return is_repeated(bytes_of(start), name); }))
+      add_entry({bytes_of(start), name});
+  }
+  static void answer(asked<&services::set_metadata> /*what*/, field const& fact) noexcept {
+    add_entry({bytes_of(entry_kind::fact), bytes_of(fact.kind), bytes_of(fact.bits), fact.key,
+               bytes_of('\0'), fact.text});
+  }
+
+  /// Only for interned names.
+  static runtime_site* answer(asked<&services::find_site> /*what*/, site_view const& key) noexcept {
+    std::string_view const text = cut_text(key.schema, text_limit);
+    return inside([&]() -> runtime_site* {
+      for (runtime_site* known = state::names; known != nullptr; known = known->by_key[0]) {
+        if (known->key.schema == text) return known;
+      }
+      constexpr char start[7] = {static_cast<char>(site_kind::name)};  // no line, name or category
+      auto* const made = make<runtime_site>(entry_kind::other);
+      std::string_view const entry = made != nullptr ? put_entry({bytes_of(start), text}) : "";
+      if (entry.empty()) return nullptr;
+      made->words.head = head_of(room::ring.keep_site(entry.size()), 0);
+      made->gate = &gate();
+      made->key.schema = {entry.data() + sizeof start, text.size()};
+      made->by_key[0] = state::names;
+      return state::names = made;
+    });
+  }
+
+  /// Inside the claim, which it gives up if there is no slot.
+  static async_slot* answer(asked<&services::open_async> /*what*/, claimed begin,
+                            std::size_t /*size*/) noexcept {
+    async_slot* slot = state::newest_slot;
+    while (slot != nullptr && slot->id != 0) slot = slot->next;
+    if (slot == nullptr) {
+      if ((slot = make<async_slot>(entry_kind::slot)) == nullptr) {
+        room::contexts.leave();
+        room::count_drop();
+        return nullptr;
+      }
+      slot->next = std::exchange(state::newest_slot, slot);
+    }
+    slot->site = std::uint64_t{room::context()} << 32U | (begin.start.head & site_id_mask);
+    slot->begin_ticks = std::uint64_t{room::ring.epoch()} << 32U | begin.start.low;
+    platform::keep_order();
+    slot->id = ++state::async_count;
+    return slot;
+  }
+
+  static void answer(asked<&services::end_async> /*what*/, async_slot* slot) noexcept {
+    if (!room::enter()) return room::count_drop();
+    async_end const end{{static_cast<std::uint32_t>(slot->site), async_end_head},
+                        slot->id,
+                        slot->begin_ticks,
+                        room::now()};
+    if (room::ring.make_room({platform::split(end.end_ticks).high, room::context()}, sizeof end,
+                             false)) {
+      put_raw(room::ring.position(), end);
+      room::ring.advance(sizeof end);
+    } else {
+      room::count_drop();
+    }
+    slot->id = 0;
+    room::contexts.leave();
+  }
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // record/image/image_access.hpp
 
 // storage/journal.hpp
 #ifndef TRACELET_DETAIL_STORAGE_JOURNAL_HPP
@@ -7193,6 +7062,7 @@ struct policy_set {
 
   static constexpr bool enabled = true;
   static constexpr bool is_switched = !std::is_void_v<switch_in_t<Filter>>;
+  static constexpr bool starts_on = describe_filter<Filter>().starts_on;
   static constexpr storage_plan plan = storage_traits<Storage>::plan;
   static_assert(check_combination<Storage>(destinations{}));
 
@@ -7269,7 +7139,7 @@ struct choose_policies {
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
 
-#endif  // front/policy_set.hpp
+#endif  // blueprint/policy_set.hpp
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -7284,12 +7154,12 @@ struct overhead {
 
 namespace detail {
 
-/// Defined in front/measure.hpp.
+/// Defined in utilities/measure.hpp.
 template <class Policies>
 overhead measure_overhead();
 
-/// Defined in front/totals_rows.hpp, which core.hpp leaves out because it needs <vector>. The name
-/// is what the compiler then shows.
+/// Defined in utilities/totals_rows.hpp, which core.hpp leaves out because it needs <vector>. The
+/// name is what the compiler then shows.
 template <class Row>
 struct include_tracelet_hpp_for_totals;
 
@@ -7736,114 +7606,199 @@ struct c_calls : c_events<typename T::policies> {
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
 
-#endif  // front/define_c.hpp
+#endif  // c_api/define_c.hpp
 
-// front/flush_hook.hpp
-#ifndef TRACELET_DETAIL_FRONT_FLUSH_HOOK_HPP
-#define TRACELET_DETAIL_FRONT_FLUSH_HOOK_HPP
+// check.hpp
+#ifndef TRACELET_DETAIL_CHECK_HPP
+#define TRACELET_DETAIL_CHECK_HPP
 
-#include <concepts>
+#include <charconv>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <stdexcept>
+#include <string>
 
-// base/attempt.hpp
-#ifndef TRACELET_DETAIL_BASE_ATTEMPT_HPP
-#define TRACELET_DETAIL_BASE_ATTEMPT_HPP
-
-#include <cerrno>
-#include <exception>
-#include <new>
-#include <type_traits>
-
-// No exception reaches the host: neither a lack of memory nor one from a user's policy or callback.
+/// Checks `condition` in every build. On failure it joins the parts (text, numbers and ranges of
+/// numbers) into a message and throws `check_error`, or aborts where there are no exceptions. Under
+/// TRACELET_STRIP_MESSAGES the parts are never evaluated, and no text remains.
+#define TRACELET_CHECK(condition, ...)                                                     \
+  do {                                                                                     \
+    if (condition) [[likely]] {                                                            \
+    } else {                                                                               \
+      using tracelet_check = ::tracelet::detail::failed_check<TRACELET_DETAIL_EXCEPTIONS>; \
+      constexpr ::std::uint32_t tracelet_code = ::tracelet::detail::file_code(__FILE__);   \
+      TRACELET_DETAIL_STRIPPED                                                             \
+      ? tracelet_check::raise(tracelet_code, __LINE__)                                     \
+      : tracelet_check::explain(tracelet_code, __LINE__, __FILE__,                         \
+                                #condition __VA_OPT__(, ) __VA_ARGS__);                    \
+    }                                                                                      \
+  } while (false)
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
+
+class TRACELET_DETAIL_SHARED check_error : public std::runtime_error {
+ public:
+  check_error(char const* message, std::uint32_t code, std::uint32_t line)
+      : runtime_error(message), code_(code), line_(line) {}
+
+  /// Stands for the source file: `printf %s conv.cpp | cksum` prints the code of conv.cpp.
+  std::uint32_t code() const noexcept { return code_; }
+  std::uint32_t line() const noexcept { return line_; }
+
+ private:
+  std::uint32_t code_, line_;
+};
+
 namespace detail {
 
-#if TRACELET_DETAIL_EXCEPTIONS
-/// The exception that is being handled, as a status.
-TRACELET_DETAIL_COLD inline checked_status caught_status() noexcept {
-  try {
-    throw;
-  } catch (std::bad_alloc const&) {
-    return status_of(ENOMEM);
-  } catch (std::exception const& error) {
-    return {ECANCELED, error.what()};
-  } catch (...) {
-    return status_of(ECANCELED);
-  }
+/// POSIX `cksum` of the file's name without its folders, so that it is the same on every machine
+/// and a standard command finds it again.
+constexpr std::uint32_t file_code(std::string_view path) noexcept {
+  path.remove_prefix(path.find_last_of("/\\") + 1);
+  std::uint32_t crc = 0;
+  auto const add = [&crc](std::size_t byte) {
+    crc ^= static_cast<std::uint32_t>(byte & 0xFFU) << 24U;
+    for (int bit = 0; bit < 8; ++bit) crc = crc << 1U ^ (crc >> 31U != 0 ? 0x04C11DB7U : 0U);
+  };
+  for (char const c : path) add(static_cast<unsigned char>(c));
+  for (std::size_t size = path.size(); size != 0; size >>= 8U) add(size);
+  return ~crc;
 }
-#endif
 
-/// Runs `action`, which returns a status or nothing.
-template <std::invocable Action>
-TRACELET_DETAIL_INLINE checked_status attempt(Action const& action) noexcept {
-#if TRACELET_DETAIL_EXCEPTIONS
-  try {
-#endif
-    if constexpr (std::is_void_v<decltype(action())>) {
-      action();
-      return {};
-    } else {
-      return action();
+template <class Part>
+void append_part(std::string& message, Part const& part) {
+  if constexpr (has_arg_traits<Part const&>) {
+    append_part(message, arg_traits<Part>::convert(part));
+  } else if constexpr (std::is_same_v<Part, bool>) {
+    message += part ? "true" : "false";
+  } else if constexpr (std::is_same_v<Part, char>) {
+    message += part;
+  } else if constexpr (number<Part>) {
+    char digits[32];
+    message.append(digits, std::to_chars(digits, digits + sizeof digits, +stored_number(part)).ptr);
+  } else if constexpr (text_like<Part>) {
+    message += as_text(part);
+  } else {
+    static_assert(
+        number_range<Part>,
+        "tracelet: the parts of a check's message are text, numbers and ranges of numbers. "
+        "For another type, specialize tracelet::arg_traits to convert it to one of them.");
+    char const* separator = "";
+    message += '[';
+    for (element_t<Part> const element : part) {
+      append_part(message += std::exchange(separator, ", "), element);
     }
-#if TRACELET_DETAIL_EXCEPTIONS
-  } catch (...) {
-    return caught_status();
+    message += ']';
   }
-#endif
 }
+
+/// A template on exceptions, so that files built with and without them can be linked together.
+template <bool Throws>
+struct failed_check {
+  /// The message is "CODE:LINE".
+  [[noreturn]] TRACELET_DETAIL_COLD static void raise(std::uint32_t code, std::uint32_t line) {
+    raise(join({decimal(code), ":", decimal(line)}), code, line);
+  }
+
+  // Literals decay, so that checks whose texts differ only in length share one function.
+  template <class... Parts>
+  [[noreturn]] TRACELET_DETAIL_INLINE static void explain(std::uint32_t code, std::uint32_t line,
+                                                          char const* file, char const* condition,
+                                                          Parts const&... parts) {
+    format<std::conditional_t<std::is_array_v<Parts> && text_like<Parts>, char const*,
+                              Parts const&>...>(code, line, file, condition, parts...);
+  }
+
+ private:
+  template <class... Parts>
+  [[noreturn]] TRACELET_DETAIL_COLD static void format(std::uint32_t code, std::uint32_t line,
+                                                       char const* file, char const* condition,
+                                                       Parts... parts) {
+    std::string message = join({file, ":", decimal(line), ": check failed: ", condition,
+                                sizeof...(parts) != 0 ? ": " : ""});
+    (append_part(message, parts), ...);
+    raise(message, code, line);
+  }
+
+  [[noreturn]] static void raise(std::string const& message, [[maybe_unused]] std::uint32_t code,
+                                 [[maybe_unused]] std::uint32_t line) {
+#if TRACELET_DETAIL_EXCEPTIONS
+    throw check_error(message.c_str(), code, line);
+#else
+    std::fputs(message.c_str(), stderr);
+    std::fputc('\n', stderr);
+    std::abort();
+#endif
+  }
+};
 
 }  // namespace detail
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
 
-#endif  // base/attempt.hpp
+#endif  // check.hpp
+
+// output/file_name.hpp
+#ifndef TRACELET_DETAIL_OUTPUT_FILE_NAME_HPP
+#define TRACELET_DETAIL_OUTPUT_FILE_NAME_HPP
+
+#include <concepts>
+#include <string>
+#include <string_view>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
+namespace detail {
 
-/// While it lives, it calls a function before each dump, before the end of each window of a
-/// schedule, and before the final write, so that spans which a device still holds reach that file.
-/// Its destructor makes one last call. Calls come on the thread that writes, one at a time.
-template <class T, std::invocable Function>
-class flush_hook {
+/// A text as part of one file's name, on any system and without quoting in a shell. Letters of any
+/// script stay.
+class safe_name {
  public:
-  flush_hook(T /*tracer*/, Function function) : function_(std::move(function)) {
-    if constexpr (T::enabled)
-      entry_ = request<&detail::services::add_hook>(detail::flush_call{&call, this});
-  }
-  flush_hook(flush_hook const&) = delete;
-  flush_hook& operator=(flush_hook const&) = delete;
-  ~flush_hook() {
-    if constexpr (T::enabled) {
-      if (entry_ != nullptr) request<&detail::services::remove_hook>(entry_);
+  TRACELET_DETAIL_COLD explicit safe_name(std::string_view text) noexcept {
+    text = cut_text(text, sizeof name_);
+    for (std::size_t length = 0; !text.empty(); text.remove_prefix(length)) {
+      length = character_length(text);
+      char const c = text[0];
+      bool const is_control =
+          length == 2 && c == '\xC2' && static_cast<unsigned char>(text[1]) < 0xA0;
+      bool const stays = (length > 1 && !is_control) || (c >= 'a' && c <= 'z') ||
+                         (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '-' || c == '+' ||
+                         (c == '.' && size_ != 0 && name_[size_ - 1] != '.');
+      if (length == 0) length = 1;
+      size_ += copy_parts(name_ + size_, {stays ? std::string_view(text.data(), length) : "_"});
     }
   }
 
+  operator std::string_view() const noexcept { return {name_, size_}; }
+
  private:
-  template <auto Service>
-  static auto request(auto const& argument) noexcept {
-    return detail::trace_access<typename T::policies::key>::template request<Service>(argument);
-  }
-
-  static void call(void* self) noexcept {
-    status const result =
-        detail::attempt([self] { static_cast<void>(static_cast<flush_hook*>(self)->function_()); });
-    if (!result) request<&detail::services::say_hook_failure>(result);
-  }
-
-  Function function_;
-  detail::hook_entry* entry_ = nullptr;
+  char name_[160];  // leaves room for the rest within a name's 255 bytes
+  std::size_t size_ = 0;
 };
+
+}  // namespace detail
+
+/// "trace-NAME-rankRANK.json.gz", without ".gz" in a build without zlib.
+template <std::integral Rank>
+std::string trace_file_name(std::string_view name, Rank rank) {
+  return detail::join({"trace-", detail::safe_name(name), "-rank", std::to_string(rank),
+                       TRACELET_DETAIL_ZLIB ? ".json.gz" : ".json"});
+}
+template <std::integral Rank>
+std::string trace_file_name(char const* name, Rank rank) {
+  return trace_file_name(std::string_view(name != nullptr ? name : ""), rank);
+}
 
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
 
-#endif  // front/flush_hook.hpp
+#endif  // output/file_name.hpp
 
-// front/recording.hpp
-#ifndef TRACELET_DETAIL_FRONT_RECORDING_HPP
-#define TRACELET_DETAIL_FRONT_RECORDING_HPP
+// recording.hpp
+#ifndef TRACELET_DETAIL_RECORDING_HPP
+#define TRACELET_DETAIL_RECORDING_HPP
 
 // The macros, arguments and policies. Nothing here includes <string> or <vector>.
 
@@ -8952,53 +8907,13 @@ struct totals : basic<memory::pages<Bytes>, keep::totals> {};
 
 #ifndef TRACELET_DISABLE
 
-// front/measure.hpp
-#ifndef TRACELET_DETAIL_FRONT_MEASURE_HPP
-#define TRACELET_DETAIL_FRONT_MEASURE_HPP
+// blueprint/trace_owner.hpp
+#ifndef TRACELET_DETAIL_BLUEPRINT_TRACE_OWNER_HPP
+#define TRACELET_DETAIL_BLUEPRINT_TRACE_OWNER_HPP
 
-// base/heap_sort.hpp
-#ifndef TRACELET_DETAIL_BASE_HEAP_SORT_HPP
-#define TRACELET_DETAIL_BASE_HEAP_SORT_HPP
-
-#include <cstddef>
-#include <utility>
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-/// Neither library sort will do. `qsort` may allocate, which storage::fixed forbids, and
-/// <algorithm> is past the budget of compile time. At -O0, GCC's also leaves symbols in every
-/// object, where a null tracer must leave none.
-template <class T, class Less>
-TRACELET_DETAIL_COLD void heap_sort(T* items, std::size_t count, Less less) noexcept {
-  for (std::size_t unheaped = count / 2, size = count; size > 1;) {
-    if (unheaped > 0) {
-      --unheaped;
-    } else {
-      std::swap(items[0], items[--size]);
-    }
-    for (std::size_t at = unheaped, child = 0; (child = 2 * at + 1) < size; at = child) {
-      if (child + 1 < size && less(items[child], items[child + 1])) ++child;
-      if (!less(items[at], items[child])) break;
-      std::swap(items[at], items[child]);
-    }
-  }
-}
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // base/heap_sort.hpp
-
-// front/trace_owner.hpp
-#ifndef TRACELET_DETAIL_FRONT_TRACE_OWNER_HPP
-#define TRACELET_DETAIL_FRONT_TRACE_OWNER_HPP
-
-// front/output_specs.hpp
-#ifndef TRACELET_DETAIL_FRONT_OUTPUT_SPECS_HPP
-#define TRACELET_DETAIL_FRONT_OUTPUT_SPECS_HPP
+// blueprint/output_specs.hpp
+#ifndef TRACELET_DETAIL_BLUEPRINT_OUTPUT_SPECS_HPP
+#define TRACELET_DETAIL_BLUEPRINT_OUTPUT_SPECS_HPP
 
 // base/scratch.hpp
 #ifndef TRACELET_DETAIL_BASE_SCRATCH_HPP
@@ -9211,7 +9126,7 @@ TRACELET_DETAIL_INLINE std::span<output_spec const> other_formats() noexcept {
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
 
-#endif  // front/output_specs.hpp
+#endif  // blueprint/output_specs.hpp
 
 // platform/exit.hpp
 #ifndef TRACELET_DETAIL_PLATFORM_EXIT_HPP
@@ -9430,7 +9345,47 @@ backend& start_backend() noexcept {
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
 
-#endif  // front/trace_owner.hpp
+#endif  // blueprint/trace_owner.hpp
+
+// utilities/measure.hpp
+#ifndef TRACELET_DETAIL_UTILITIES_MEASURE_HPP
+#define TRACELET_DETAIL_UTILITIES_MEASURE_HPP
+
+// base/heap_sort.hpp
+#ifndef TRACELET_DETAIL_BASE_HEAP_SORT_HPP
+#define TRACELET_DETAIL_BASE_HEAP_SORT_HPP
+
+#include <cstddef>
+#include <utility>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// Neither library sort will do. `qsort` may allocate, which storage::fixed forbids, and
+/// <algorithm> is past the budget of compile time. At -O0, GCC's also leaves symbols in every
+/// object, where a null tracer must leave none.
+template <class T, class Less>
+TRACELET_DETAIL_COLD void heap_sort(T* items, std::size_t count, Less less) noexcept {
+  for (std::size_t unheaped = count / 2, size = count; size > 1;) {
+    if (unheaped > 0) {
+      --unheaped;
+    } else {
+      std::swap(items[0], items[--size]);
+    }
+    for (std::size_t at = unheaped, child = 0; (child = 2 * at + 1) < size; at = child) {
+      if (child + 1 < size && less(items[child], items[child + 1])) ++child;
+      if (!less(items[at], items[child])) break;
+      std::swap(items[at], items[child]);
+    }
+  }
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // base/heap_sort.hpp
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -9502,15 +9457,118 @@ overhead measure_overhead() {
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
 
-#endif  // front/measure.hpp
+#endif  // utilities/measure.hpp
 
 #endif
 
-#endif  // front/recording.hpp
+#endif  // recording.hpp
 
-// front/totals_rows.hpp
-#ifndef TRACELET_DETAIL_FRONT_TOTALS_ROWS_HPP
-#define TRACELET_DETAIL_FRONT_TOTALS_ROWS_HPP
+// utilities/flush_hook.hpp
+#ifndef TRACELET_DETAIL_UTILITIES_FLUSH_HOOK_HPP
+#define TRACELET_DETAIL_UTILITIES_FLUSH_HOOK_HPP
+
+#include <concepts>
+
+// base/attempt.hpp
+#ifndef TRACELET_DETAIL_BASE_ATTEMPT_HPP
+#define TRACELET_DETAIL_BASE_ATTEMPT_HPP
+
+#include <cerrno>
+#include <exception>
+#include <new>
+#include <type_traits>
+
+// No exception reaches the host: neither a lack of memory nor one from a user's policy or callback.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+#if TRACELET_DETAIL_EXCEPTIONS
+/// The exception that is being handled, as a status.
+TRACELET_DETAIL_COLD inline checked_status caught_status() noexcept {
+  try {
+    throw;
+  } catch (std::bad_alloc const&) {
+    return status_of(ENOMEM);
+  } catch (std::exception const& error) {
+    return {ECANCELED, error.what()};
+  } catch (...) {
+    return status_of(ECANCELED);
+  }
+}
+#endif
+
+/// Runs `action`, which returns a status or nothing.
+template <std::invocable Action>
+TRACELET_DETAIL_INLINE checked_status attempt(Action const& action) noexcept {
+#if TRACELET_DETAIL_EXCEPTIONS
+  try {
+#endif
+    if constexpr (std::is_void_v<decltype(action())>) {
+      action();
+      return {};
+    } else {
+      return action();
+    }
+#if TRACELET_DETAIL_EXCEPTIONS
+  } catch (...) {
+    return caught_status();
+  }
+#endif
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // base/attempt.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+
+/// While it lives, it calls a function before each dump, before the end of each window of a
+/// schedule, and before the final write, so that spans which a device still holds reach that file.
+/// Its destructor makes one last call. Calls come on the thread that writes, one at a time.
+template <class T, std::invocable Function>
+class flush_hook {
+ public:
+  flush_hook(T /*tracer*/, Function function) : function_(std::move(function)) {
+    if constexpr (T::enabled)
+      entry_ = request<&detail::services::add_hook>(detail::flush_call{&call, this});
+  }
+  flush_hook(flush_hook const&) = delete;
+  flush_hook& operator=(flush_hook const&) = delete;
+  ~flush_hook() {
+    if constexpr (T::enabled) {
+      if (entry_ != nullptr) request<&detail::services::remove_hook>(entry_);
+    }
+  }
+
+ private:
+  template <auto Service>
+  static auto request(auto const& argument) noexcept {
+    return detail::trace_access<typename T::policies::key>::template request<Service>(argument);
+  }
+
+  static void call(void* self) noexcept {
+    status const result =
+        detail::attempt([self] { static_cast<void>(static_cast<flush_hook*>(self)->function_()); });
+    if (!result) request<&detail::services::say_hook_failure>(result);
+  }
+
+  Function function_;
+  detail::hook_entry* entry_ = nullptr;
+};
+
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // utilities/flush_hook.hpp
+
+// utilities/totals_rows.hpp
+#ifndef TRACELET_DETAIL_UTILITIES_TOTALS_ROWS_HPP
+#define TRACELET_DETAIL_UTILITIES_TOTALS_ROWS_HPP
 
 // stats/span_totals.hpp
 #ifndef TRACELET_DETAIL_STATS_SPAN_TOTALS_HPP
@@ -9679,11 +9737,11 @@ struct include_tracelet_hpp_for_totals {
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
 
-#endif  // front/totals_rows.hpp
+#endif  // utilities/totals_rows.hpp
 
-// front/traced_mutex.hpp
-#ifndef TRACELET_DETAIL_FRONT_TRACED_MUTEX_HPP
-#define TRACELET_DETAIL_FRONT_TRACED_MUTEX_HPP
+// utilities/traced_mutex.hpp
+#ifndef TRACELET_DETAIL_UTILITIES_TRACED_MUTEX_HPP
+#define TRACELET_DETAIL_UTILITIES_TRACED_MUTEX_HPP
 
 // platform/single_thread.hpp
 #ifndef TRACELET_DETAIL_PLATFORM_SINGLE_THREAD_HPP
@@ -9843,63 +9901,7 @@ using traced_mutex = std::conditional_t<
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
 
-#endif  // front/traced_mutex.hpp
-
-// output/file_name.hpp
-#ifndef TRACELET_DETAIL_OUTPUT_FILE_NAME_HPP
-#define TRACELET_DETAIL_OUTPUT_FILE_NAME_HPP
-
-#include <concepts>
-#include <string>
-#include <string_view>
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-/// A text as part of one file's name, on any system and without quoting in a shell. Letters of any
-/// script stay.
-class safe_name {
- public:
-  TRACELET_DETAIL_COLD explicit safe_name(std::string_view text) noexcept {
-    text = cut_text(text, sizeof name_);
-    for (std::size_t length = 0; !text.empty(); text.remove_prefix(length)) {
-      length = character_length(text);
-      char const c = text[0];
-      bool const is_control =
-          length == 2 && c == '\xC2' && static_cast<unsigned char>(text[1]) < 0xA0;
-      bool const stays = (length > 1 && !is_control) || (c >= 'a' && c <= 'z') ||
-                         (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '-' || c == '+' ||
-                         (c == '.' && size_ != 0 && name_[size_ - 1] != '.');
-      if (length == 0) length = 1;
-      size_ += copy_parts(name_ + size_, {stays ? std::string_view(text.data(), length) : "_"});
-    }
-  }
-
-  operator std::string_view() const noexcept { return {name_, size_}; }
-
- private:
-  char name_[160];  // leaves room for the rest within a name's 255 bytes
-  std::size_t size_ = 0;
-};
-
-}  // namespace detail
-
-/// "trace-NAME-rankRANK.json.gz", without ".gz" in a build without zlib.
-template <std::integral Rank>
-std::string trace_file_name(std::string_view name, Rank rank) {
-  return detail::join({"trace-", detail::safe_name(name), "-rank", std::to_string(rank),
-                       TRACELET_DETAIL_ZLIB ? ".json.gz" : ".json"});
-}
-template <std::integral Rank>
-std::string trace_file_name(char const* name, Rank rank) {
-  return trace_file_name(std::string_view(name != nullptr ? name : ""), rank);
-}
-
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // output/file_name.hpp
+#endif  // utilities/traced_mutex.hpp
 
 // A Cortex-M has only `storage::image`, which needs no engine.
 #if !defined(TRACELET_DISABLE) && !TRACELET_DETAIL_CORTEX_M && \

@@ -2,15 +2,18 @@
 
 cmake_minimum_required(VERSION 3.21)
 
-# Folders that share a line do not include each other. The top-level headers count as front/.
+# Folders that share a line do not include each other. The top-level headers count as `tracer`, but
+# for the `umbrella` ones, which only include others.
 set(layers base platform event record "clock|filter|storage|output" stats io format store runtime
-           analysis front)
+           analysis blueprint tracer utilities c_api umbrella)
 
 # Sets `folder` and its `layer`.
 function(place header)
-  set(folder front)
+  set(folder tracer)
   if(header MATCHES "^([^/]+)/")
     set(folder ${CMAKE_MATCH_1})
+  elseif(header MATCHES "^(tracelet|core|recording).hpp$")
+    set(folder umbrella)
   endif()
   set(folder ${folder} PARENT_SCOPE)
   set(layer 0)
@@ -43,7 +46,8 @@ foreach(header IN LISTS headers)
       message(SEND_ERROR "${header} includes ${included}, of a layer that is not below it")
     elseif(own_folder STREQUAL analysis AND folder STREQUAL runtime)
       message(SEND_ERROR "${header} includes ${included}: reading needs no tracer")
-    elseif(own_folder STREQUAL front AND folder MATCHES "^(io|format|store|runtime|analysis)$"
+    elseif(own_folder MATCHES "^(blueprint|tracer|utilities|c_api|umbrella)$"
+           AND folder MATCHES "^(io|format|store|runtime|analysis)$"
            AND NOT "${header} ${included}" MATCHES "^(tracelet|core).hpp runtime/(door|implement)")
       message(SEND_ERROR "${header} includes ${included}, which a file that only records would parse")
     endif()

@@ -23,7 +23,7 @@ struct meter {
   usage_reading start;
 };
 
-/// Defined in front/usage.hpp.
+/// Defined in utilities/usage.hpp.
 template <class Site>
 struct usage_meter;
 

@@ -26,7 +26,7 @@ struct TRACELET_DETAIL_SHARED trace_key {
   TRACELET_DETAIL_NON_TEMPLATE_FRIEND(friend auto policies_of(trace_key);)
 };
 
-/// Defined in front/trace_owner.hpp.
+/// Defined in blueprint/trace_owner.hpp.
 template <class Policies>
 TRACELET_DETAIL_LOCAL backend& start_backend() noexcept;
 

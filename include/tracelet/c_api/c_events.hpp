@@ -2,11 +2,11 @@
 
 #include <tracelet/base/c_types.h>
 
-#include <tracelet/front/runtime_sites.hpp>
-#include <tracelet/front/usage.hpp>
 #include <tracelet/record/log_value.hpp>
 #include <tracelet/record/name.hpp>
+#include <tracelet/record/runtime_sites.hpp>
 #include <tracelet/record/site.hpp>
+#include <tracelet/utilities/usage.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {

@@ -1,11 +1,11 @@
 #pragma once
 
+#include <tracelet/blueprint/filter_spec.hpp>
+#include <tracelet/blueprint/output_specs.hpp>
+#include <tracelet/blueprint/storage_spec.hpp>
 #include <tracelet/clock/fast.hpp>
 #include <tracelet/clock/manual.hpp>
 #include <tracelet/clock/steady.hpp>
-#include <tracelet/front/filter_spec.hpp>
-#include <tracelet/front/output_specs.hpp>
-#include <tracelet/front/storage_spec.hpp>
 #include <tracelet/platform/exit.hpp>
 #include <tracelet/platform/fork.hpp>
 #include <tracelet/record/trace_state.hpp>

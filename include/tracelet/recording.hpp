@@ -34,7 +34,7 @@
 #include <tracelet/tracer.hpp>
 
 #ifndef TRACELET_DISABLE
-#include <tracelet/front/measure.hpp>
-#include <tracelet/front/trace_owner.hpp>
-#include <tracelet/front/usage.hpp>
+#include <tracelet/blueprint/trace_owner.hpp>
+#include <tracelet/utilities/measure.hpp>
+#include <tracelet/utilities/usage.hpp>
 #endif

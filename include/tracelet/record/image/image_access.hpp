@@ -3,7 +3,6 @@
 #include <initializer_list>
 #include <new>
 
-#include <tracelet/front/filter_spec.hpp>
 #include <tracelet/record/asking/verdict.hpp>
 #include <tracelet/record/image/image_room.hpp>
 #include <tracelet/record/name.hpp>
@@ -29,7 +28,7 @@ struct trace_access<image_key<Key>> {
  private:
   using policies = decltype(policies_of(Key{}));
   using room = image_room<policies>;
-  using state = image_requests<Key, describe_filter<typename policies::filter>().starts_on>;
+  using state = image_requests<Key, policies::starts_on>;
 
  public:
   using key = image_key<Key>;

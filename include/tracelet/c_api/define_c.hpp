@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cerrno>
-#include <tracelet/front/c_events.hpp>
+#include <tracelet/c_api/c_events.hpp>
 #include <tracelet/tracer.hpp>
 
 /// Makes a tracer the one that <tracelet/tracelet.h> records into. It stands in one file of

@@ -1,13 +1,14 @@
 #pragma once
 
+#include <tracelet/blueprint/filter_spec.hpp>
+#include <tracelet/blueprint/storage_spec.hpp>
 #include <tracelet/clock/fast.hpp>
 #include <tracelet/clock/steady.hpp>
 #include <tracelet/filter/null.hpp>
 #include <tracelet/filter/runtime.hpp>
-#include <tracelet/front/image_access.hpp>
-#include <tracelet/front/storage_spec.hpp>
 #include <tracelet/output/json.hpp>
 #include <tracelet/output/summary.hpp>
+#include <tracelet/record/image/image_access.hpp>
 #include <tracelet/record/trace_state.hpp>
 #include <tracelet/storage/journal.hpp>
 #include <tracelet/storage/null.hpp>
@@ -83,6 +84,7 @@ struct policy_set {
 
   static constexpr bool enabled = true;
   static constexpr bool is_switched = !std::is_void_v<switch_in_t<Filter>>;
+  static constexpr bool starts_on = describe_filter<Filter>().starts_on;
   static constexpr storage_plan plan = storage_traits<Storage>::plan;
   static_assert(check_combination<Storage>(destinations{}));
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <tracelet/base/heap_sort.hpp>
+#include <tracelet/blueprint/trace_owner.hpp>
 #include <tracelet/filter/all.hpp>
-#include <tracelet/front/trace_owner.hpp>
 #include <tracelet/output/adaptors.hpp>
 #include <tracelet/storage/ring.hpp>
 #include <tracelet/tracer.hpp>
