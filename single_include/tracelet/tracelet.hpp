@@ -1132,9 +1132,9 @@ struct alignas(64) thread_block {
   platform::shared_u64 events;  // rings and journals only
   platform::shared_u64 dropped;
   std::uint64_t async_count;
-  std::uint64_t starved_at;  // the store's count of releases when it last had no chunk, or 0
+  std::uint64_t starved_at;  // the trace buffer's count of releases when it last had no chunk, or 0
 
-  // Written under the store's lock.
+  // Written under the trace buffer's lock.
   std::uint64_t serial;
   thread_state state;
   std::uint32_t name_size;
@@ -1157,7 +1157,7 @@ struct alignas(64) thread_block {
   std::uint8_t tag;           // tells its spans from others of one tick; kept on reuse
   std::uint8_t is_inherited;  // from the parent of a fork, whose spans these are
 
-  // Written under the store's lock.
+  // Written under the trace buffer's lock.
   thread_block** link;                       // the pointer that leads to it among the blocks in use
   logged_chunk *first_logged, *last_logged;  // in a journal, those before `first`
 };
@@ -1878,7 +1878,7 @@ struct thread_locals {
     if (taken != nullptr) taken->fast = fast;
   }
 
-  // These two need the store's lock.
+  // These two need the trace buffer's lock.
   TRACELET_DETAIL_INLINE void take_seat(seating& all) noexcept {
     std::uintptr_t const self = platform::thread_pointer();
     seat& place = all.place_of(self);
@@ -9914,19 +9914,308 @@ using traced_mutex = std::conditional_t<
 #include <cerrno>
 #include <new>
 
-// format/binary/writer.hpp
-#ifndef TRACELET_DETAIL_FORMAT_BINARY_WRITER_HPP
-#define TRACELET_DETAIL_FORMAT_BINARY_WRITER_HPP
+// chunks/chunk_pool.hpp
+#ifndef TRACELET_DETAIL_CHUNKS_CHUNK_POOL_HPP
+#define TRACELET_DETAIL_CHUNKS_CHUNK_POOL_HPP
+
+// chunks/chunk_manager.hpp
+#ifndef TRACELET_DETAIL_CHUNKS_CHUNK_MANAGER_HPP
+#define TRACELET_DETAIL_CHUNKS_CHUNK_MANAGER_HPP
+
+#include <span>
+
+// chunks/catalog.hpp
+#ifndef TRACELET_DETAIL_CHUNKS_CATALOG_HPP
+#define TRACELET_DETAIL_CHUNKS_CATALOG_HPP
+
+#include <cstring>
+#include <new>
+#include <span>
+#include <string_view>
+
+// chunks/hash_tree.hpp
+#ifndef TRACELET_DETAIL_CHUNKS_HASH_TREE_HPP
+#define TRACELET_DETAIL_CHUNKS_HASH_TREE_HPP
+
+#include <cstdint>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+inline constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;  // spreads low bits upwards
+
+/// A node of a tree that branches on the bits of its keys, which are hashes. It needs no balancing
+/// and no table that must grow, so its nodes may lie anywhere.
+struct hash_node {
+  std::uint64_t hash;
+  hash_node* below[2];
+};
+
+/// The link that holds the node with this hash, or else the empty one where it belongs.
+TRACELET_DETAIL_COLD inline hash_node*& find_link(hash_node*& root, std::uint64_t hash) noexcept {
+  hash_node** link = &root;
+  for (std::uint64_t path = hash * golden_ratio; *link != nullptr && (*link)->hash != hash;
+       path <<= 1U) {
+    link = &(*link)->below[path >> 63U];
+  }
+  return *link;
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // chunks/hash_tree.hpp
+
+// chunks/site_text.hpp
+#ifndef TRACELET_DETAIL_CHUNKS_SITE_TEXT_HPP
+#define TRACELET_DETAIL_CHUNKS_SITE_TEXT_HPP
+
+#include <string_view>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// The bytes that follow an entry.
+template <class Entry>
+TRACELET_DETAIL_INLINE char* text_after(Entry* entry) noexcept {
+  return reinterpret_cast<char*>(entry + 1);
+}
+
+/// Takes a site's description apart. Whatever is missing from it is empty.
+TRACELET_DETAIL_COLD inline site_view view_site(std::string_view description,
+                                                std::string_view file) noexcept {
+  site_view site{site_kind::instant, 0, {}, {}, {}, file};
+  if (description.size() < 5) return site;
+  site.kind = static_cast<site_kind>(description[0]);
+  for (std::size_t i = 4; i > 0; --i) {
+    site.line = site.line << 8U | static_cast<unsigned char>(description[i]);
+  }
+  description.remove_prefix(5);
+  for (std::string_view* const part : {&site.name, &site.category}) {
+    std::size_t const end = description.find('\0');
+    if (end == std::string_view::npos) return site;
+    *part = {description.data(), end};
+    description.remove_prefix(end + 1);
+  }
+  site.schema = description;
+  return site;
+}
+
+inline site_view view_entry(site_entry& entry) noexcept {
+  char const* const text = text_after(&entry);
+  return view_site({text, entry.description_size},
+                   {text + entry.description_size, entry.file_size});
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // chunks/site_text.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+inline bool is_registered(site_ref site) noexcept {
+  return site.words == nullptr || platform::load_acquire(site.words->head) != 0;
+}
+
+/// Where a catalog gets its memory, if that is neither the heap nor a static area.
+class catalog_source {
+ public:
+  /// At least `size` zeroed bytes, or none.
+  virtual std::span<std::byte> take_for_catalog(std::size_t size) noexcept = 0;
+
+ protected:
+  ~catalog_source() = default;
+};
+
+/// What a trace keeps for good: its sites, its facts, and the memory for its threads' blocks. The
+/// caller holds the trace buffer's lock. Each entry is complete before a release store links it,
+/// since a journal may be read, or its writer killed, at any moment.
+class catalog {
+ public:
+  /// Without an area it takes pages as it needs them.
+  explicit catalog(std::span<std::byte> area) noexcept {
+    if (area.empty()) return;
+    unused_ = area;
+    size_ = area.size();
+  }
+
+  /// Before any entry. The root then comes first in that memory.
+  TRACELET_DETAIL_INLINE void use(catalog_source& source) noexcept {
+    source_ = &source;
+    if (auto* const root = make<trace_root>()) root_ = root;
+    last_link_ = &root_->facts;
+  }
+
+  trace_root& root() const noexcept { return *root_; }
+
+  /// Whether an area that cannot grow has less than this part of it left.
+  bool has_less_than_one_in(std::size_t parts) const noexcept {
+    return unused_.size() < size_ / parts;
+  }
+
+  /// A zeroed `T` with room for `more` bytes after it, or null.
+  template <class T>
+  TRACELET_DETAIL_INLINE T* make(std::size_t more = 0) noexcept {
+    void* const place = allocate(sizeof(T) + more, alignof(T));
+    return place != nullptr ? new (place) T{} : nullptr;
+  }
+
+  /// Null if there is no room. The strings are copied, because the site may be in a
+  /// plugin; if that is loaded again, its sites get their old ids.
+  TRACELET_DETAIL_COLD site_entry* add_site(site_ref site) noexcept {
+    std::size_t size = 0;
+    for (int i = 3; i >= 0; --i) {
+      size = size << 8U | static_cast<unsigned char>(site.description[i]);
+    }
+    std::string_view const description(site.description + 4, size);
+    std::string_view const file = site.file;
+
+    site_entry*& bucket = buckets_[hash_text(description) % std::size(buckets_)];
+    for (site_entry* known = bucket; known != nullptr; known = known->same_hash) {
+      if (is_same_text({text_after(known), known->description_size}, description) &&
+          is_same_text({text_after(known) + size, known->file_size}, file)) {
+        return known;
+      }
+    }
+    site_entry* const entry = link_site({description}, file);
+    if (entry == nullptr) return nullptr;
+    entry->same_hash = bucket;
+    bucket = entry;
+    return entry;
+  }
+
+  /// Adds a site under the next id. A null character follows its text. Null if there is no room.
+  TRACELET_DETAIL_COLD site_entry* link_site(text_parts description,
+                                             std::string_view file) noexcept {
+    if (root_->newest_site != nullptr && root_->newest_site->id == site_id_mask) return nullptr;
+    std::size_t size = 0;
+    for (std::string_view const part : description) size += part.size();
+    auto* const entry = make<site_entry>(size + file.size() + 1);
+    if (entry == nullptr) return nullptr;
+    entry->older = root_->newest_site;
+    entry->id = entry->older != nullptr ? entry->older->id + 1 : 1;
+    entry->description_size =
+        static_cast<std::uint32_t>(copy_parts(text_after(entry), description));
+    entry->file_size = static_cast<std::uint32_t>(file.size());
+    copy_parts(text_after(entry) + size, {file, null_character});
+    platform::store_release(root_->newest_site, entry);
+    return entry;
+  }
+
+  /// Replaces any fact of this key, in place if it fits. False if there is no room.
+  TRACELET_DETAIL_COLD bool set_fact(field const& fact, bool from_user) noexcept {
+    std::string_view const key = cut_text(fact.key, text_limit);
+    std::string_view const text = cut_text(fact.text, fact_limit);
+    std::string_view const mark = text.size() < fact.text.size() ? cut_mark : "";
+    std::size_t const size = key.size() + text.size() + mark.size();
+
+    hash_node*& node = node_of(key, from_user);
+    if (node == nullptr) {
+      auto* const added = make<fact_node>();
+      if (added == nullptr) return false;
+      added->hash = hash_of(key, from_user);
+      node = added;
+    }
+    fact_entry**& known_link = static_cast<fact_node*>(node)->link;
+    fact_entry** const link = known_link != nullptr ? known_link : last_link_;
+    fact_entry* entry = *link;
+    if (entry == nullptr || entry->capacity < size) {
+      std::size_t const capacity = entry != nullptr ? 2 * size : size;
+      entry = make<fact_entry>(capacity);
+      if (entry == nullptr) return false;
+      entry->next = *link != nullptr ? (*link)->next : nullptr;
+      entry->capacity = static_cast<std::uint32_t>(capacity);
+    }
+    copy_parts(text_after(entry), {key, text, mark});
+    entry->bits = fact.bits;
+    entry->key_size = static_cast<std::uint32_t>(key.size());
+    entry->text_size = static_cast<std::uint32_t>(size - key.size());
+    entry->kind = fact.kind;
+    entry->from_user = from_user ? 1 : 0;
+    platform::store_release(*link, entry);
+
+    known_link = link;
+    if (fact_entry* const next = entry->next) {
+      hash_node* const behind = node_of({text_after(next), next->key_size}, next->from_user != 0);
+      static_cast<fact_node*>(behind)->link = &entry->next;
+    } else {
+      last_link_ = &entry->next;
+    }
+    ++fact_changes_;
+    return true;
+  }
+
+  std::uint64_t fact_changes() const noexcept { return fact_changes_; }
+
+ private:
+  static constexpr std::size_t fact_limit = 64 * kibibyte;
+
+  /// Finds a fact without a walk along the list.
+  struct fact_node : hash_node {
+    fact_entry** link;
+  };
+
+  TRACELET_DETAIL_COLD static std::uint64_t hash_of(std::string_view key, bool from_user) noexcept {
+    return hash_text(key) + (from_user ? 1 : 0);
+  }
+  TRACELET_DETAIL_INLINE hash_node*& node_of(std::string_view key, bool from_user) noexcept {
+    return find_link(facts_, hash_of(key, from_user));
+  }
+
+  TRACELET_DETAIL_COLD void* allocate(std::size_t size, std::size_t alignment) noexcept {
+    std::size_t gap = (0 - reinterpret_cast<std::uintptr_t>(unused_.data())) % alignment;
+    if (gap + size > unused_.size()) {
+      std::span<std::byte> const more = take_more(size + alignment);
+      if (more.empty()) return nullptr;
+      unused_ = more;
+      gap = 0;
+    }
+    return carve(unused_, gap + size) + gap;
+  }
+
+  TRACELET_DETAIL_INLINE std::span<std::byte> take_more(std::size_t size) const noexcept {
+    if (source_ != nullptr) return source_->take_for_catalog(size);
+    size += 64 * kibibyte;
+    std::byte* const pages = size_ == 0 ? platform::take_pages(size, false) : nullptr;
+    return {pages, pages != nullptr ? size : 0};
+  }
+
+  std::span<std::byte> unused_;
+  std::size_t size_ = 0;  // of an area that cannot grow
+  catalog_source* source_ = nullptr;
+  trace_root own_root_{};
+  trace_root* root_ = &own_root_;
+  site_entry* buckets_[509]{};
+  hash_node* facts_ = nullptr;
+  fact_entry** last_link_ = &own_root_.facts;
+  std::uint64_t fact_changes_ = 0;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // chunks/catalog.hpp
+
+// chunks/chunk_log.hpp
+#ifndef TRACELET_DETAIL_CHUNKS_CHUNK_LOG_HPP
+#define TRACELET_DETAIL_CHUNKS_CHUNK_LOG_HPP
+
+#include <span>
+
+// chunks/snapshot.hpp
+#ifndef TRACELET_DETAIL_CHUNKS_SNAPSHOT_HPP
+#define TRACELET_DETAIL_CHUNKS_SNAPSHOT_HPP
 
 #include <bit>
 #include <cstdint>
-
-// base/intern_table.hpp
-#ifndef TRACELET_DETAIL_BASE_INTERN_TABLE_HPP
-#define TRACELET_DETAIL_BASE_INTERN_TABLE_HPP
-
-#include <cstdint>
-#include <cstring>
 #include <string_view>
 
 // base/buffer.hpp
@@ -10147,6 +10436,1017 @@ class buffer : public untyped_buffer {
 }  // namespace tracelet
 
 #endif  // base/buffer.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// The published part of a chunk. Offsets count from the chunk's start.
+struct segment {
+  std::byte const* data;  // null if it lies in a file
+  std::uint64_t index;
+  std::uint32_t carried, size;
+  std::uint64_t file_offset = 0;  // or where its copy is to go
+  bool is_in_use = false;         // it is a chunk of the trace buffer, and no copy
+};
+
+/// Tells the records of a thread apart, and their order.
+constexpr std::uint64_t place_of(segment const& s, std::size_t offset) noexcept {
+  return s.index * chunk_size_limit + offset;
+}
+
+/// How far a thread's records have been read.
+struct read_position {
+  /// Returns the offset of the first record that is new.
+  std::uint32_t move_behind(segment const& s) noexcept {
+    std::uint32_t const first = !has_started       ? std::uint32_t{sizeof(chunk)}
+                                : s.index == index ? offset
+                                                   : s.carried;
+    *this = {s.index, epoch, s.size, true};
+    return first;
+  }
+
+  std::uint64_t index = 0, epoch = 0;
+  std::uint32_t offset = 0;
+  bool has_started = false;
+};
+
+/// The file that a snapshot's segments lie in.
+class segment_source {
+ public:
+  [[nodiscard]] virtual bool read(segment const& s, std::byte* to) noexcept = 0;
+
+ protected:
+  ~segment_source() = default;
+};
+
+struct text_range {
+  std::uint32_t offset, size;
+};
+
+struct thread_view {
+  thread_block* block;  // null if read from a file
+  std::uint64_t serial;
+  std::uint64_t events;
+  read_mark mark;
+  std::uint32_t tid, first_segment = 0, segment_count = 0;
+  text_range name = {};
+  std::uint8_t tag = 0;
+  bool dead = false, has_strays = false;
+  std::uint64_t moving_sites = 0;
+};
+
+struct fact_view {
+  field_kind kind;
+  bool from_user;
+  std::uint64_t bits;
+  text_range key, text;
+};
+
+/// All that a trace held at one moment, in a tracer's memory or in its journal.
+struct snapshot {
+  TRACELET_DETAIL_COLD explicit snapshot(scratch& memory) noexcept
+      : sites(memory),
+        facts(memory),
+        threads(memory),
+        segments(memory),
+        async_slots(memory),
+        text(memory),
+        copies(memory),
+        details_(memory),
+        loaded_(memory),
+        room_for_sites_(memory.capacity() / 4 * 3) {}
+
+  trace_root totals{};                            // its losses include those of the threads
+  std::uint64_t first_ticks = 0, last_ticks = 0;  // before and after it was taken
+  buffer<site_view> sites;                        // by id, less one
+  buffer<fact_view> facts;
+  buffer<thread_view> threads;  // newest first
+  buffer<segment> segments;
+  buffer<async_slot> async_slots;  // those in use
+  buffer<char> text;
+  buffer<std::byte> copies;  // of chunks that could be reused while they are read
+  segment_source* source = nullptr;
+
+  /// Of a journal's log, only the chunks between these positions are taken. The first follows from
+  /// `log_limit`, the most bytes that are wanted. With a last, no chunk that is in use is taken.
+  std::uint64_t first_logged = 0, last_logged = UINT64_MAX, log_limit = UINT64_MAX;
+  std::uint64_t logged_end = 0;  // the position behind the last that was taken
+  bool is_whole() const noexcept { return last_logged == UINT64_MAX; }
+
+  /// Further details, which the write adds to those of the trace.
+  std::span<field const> notes = {};
+
+  std::uint64_t fact_changes = 0;  // as the catalog counts them
+  std::size_t facts_size = 0;      // their part of `text`
+
+  /// For the next one. The sites and facts stay, since they seldom change.
+  void clear() noexcept {
+    threads.clear();
+    segments.clear();
+    async_slots.clear();
+    text.truncate(facts_size);
+  }
+
+  std::span<segment const> segments_of(thread_view const& thread) const noexcept {
+    return {segments.data() + thread.first_segment, thread.segment_count};
+  }
+
+  /// Valid until the next call. Null if they cannot be read.
+  TRACELET_DETAIL_COLD std::byte const* bytes_of(segment const& s) noexcept {
+    if (s.data != nullptr) return s.data;
+    return loaded_.cover(s.size) && source->read(s, loaded_.data()) ? loaded_.data() : nullptr;
+  }
+
+  /// Null if the record is damaged.
+  site_view const* site_of(record r) const noexcept {
+    std::size_t const index = (r.head & site_id_mask) - std::size_t{1};
+    return index < sites.size() ? &sites[index] : nullptr;
+  }
+
+  TRACELET_DETAIL_COLD text_range keep(std::string_view more) noexcept {
+    auto const offset = static_cast<std::uint32_t>(text.size());
+    return {offset, text.append(more) ? static_cast<std::uint32_t>(more.size()) : 0};
+  }
+  std::string_view view(text_range range) const noexcept {
+    return {text.data() + range.offset, range.size};
+  }
+
+  TRACELET_DETAIL_COLD void add_fact(fact_entry const& fact, char const* bytes) noexcept {
+    text_range const key = keep({bytes, fact.key_size});
+    facts.push(
+        {fact.kind, fact.from_user != 0, fact.bits, key, keep({bytes + key.size, fact.text_size})});
+  }
+
+  /// Adds a thread whose segments start at `first_segment` and are the last ones. `events_before`
+  /// is from the first of them.
+  TRACELET_DETAIL_INLINE void add_thread(thread_view thread, std::size_t first_segment,
+                                         std::string_view name, std::uint64_t dropped,
+                                         std::uint64_t events_before) noexcept {
+    thread.first_segment = static_cast<std::uint32_t>(first_segment);
+    thread.segment_count = static_cast<std::uint32_t>(segments.size() - first_segment);
+    thread.name = keep(name);
+    threads.push(thread);
+    totals.dropped += dropped;
+    if (events_before > thread.mark.events) {
+      totals.overwritten += events_before - thread.mark.events;
+    }
+  }
+
+  /// Gives nanoseconds from the trace's start. The clock may wrap, or stand before the start. A
+  /// loop that stores much is faster with a copy of its own.
+  struct time_scale {
+    std::uint64_t origin;
+    double ns_per_tick;
+
+    std::int64_t operator()(std::uint64_t ticks) const noexcept {
+      std::int64_t const elapsed = static_cast<std::int64_t>((ticks - origin) << 1U) / 2;
+      return to_whole_ns(static_cast<double>(elapsed) * ns_per_tick);
+    }
+  };
+
+  time_scale scale() const noexcept {
+    return {totals.origin_ticks, std::bit_cast<double>(totals.ns_per_tick)};
+  }
+  TRACELET_DETAIL_NOINLINE std::int64_t to_ns(std::uint64_t ticks) const noexcept {
+    return scale()(ticks);
+  }
+
+  /// Rounded, and kept within 36 years, so that a few can be added.
+  static std::int64_t to_whole_ns(double ns) noexcept {
+    constexpr double limit = 0x1p60;
+    if (ns >= 0 && ns < limit) [[likely]] {
+      return static_cast<std::int64_t>(ns + 0.5);  // NOLINT(bugprone-incorrect-roundings)
+    }
+    return static_cast<std::int64_t>(ns >= limit ? limit : ns > -limit ? ns - 0.5 : -limit);
+  }
+
+  /// Valid until the next call.
+  TRACELET_DETAIL_COLD trace_info describe() noexcept {
+    // All the room at once, since a static area cannot reuse what growing leaves behind.
+    // And better a short list of sites than no trace: a writer may need this much for each.
+    std::size_t count = facts.size() + notes.size() + 6;
+    std::size_t needed = 0;
+    site_view const* last = sites.begin();
+    for (; last != sites.end(); ++last) {
+      if (last->line == 0) continue;
+      needed += 1024 + 6 * (last->name.size() + last->category.size() + last->file.size());
+      if (needed > room_for_sites_) break;
+      count += 6;
+    }
+    details_.cover(count);
+    details_.clear();
+    add_facts(false);
+    add({field_kind::unsigned_integer, "pid", totals.pid});
+    if (totals.overwritten != 0 && totals.overwritten_until != 0) {
+      add(integer_field(complete_from_key, to_ns(totals.overwritten_until)));
+    }
+    details_.append(notes);
+    add({field_kind::object, "metadata"});
+    add_facts(true);
+    add({field_kind::close});
+    add({field_kind::array, "sites"});
+    for (site_view const& site : sites) {
+      if (&site == last) break;
+      if (!is_counted(site.kind) || site.line == 0) continue;
+      field const description[] = {{field_kind::object},
+                                   text_field("name", site.name),
+                                   text_field("cat", site.category),
+                                   text_field("file", site.file),
+                                   integer_field("line", site.line),
+                                   {field_kind::close}};
+      details_.append(description);
+    }
+    add({field_kind::close});
+    return {totals.base_time_ns,
+            totals.rank,
+            totals.dropped,
+            totals.overwritten,
+            totals.clock_cost_ns,
+            totals.clock_resolution_ns,
+            false,
+            details_.view()};
+  }
+
+  TRACELET_DETAIL_COLD std::string_view fact(std::string_view key) const noexcept {
+    for (fact_view const& f : facts) {
+      if (!f.from_user && is_same_text(view(f.key), key)) return view(f.text);
+    }
+    return {};
+  }
+
+ private:
+  TRACELET_DETAIL_COLD void add(field const& f) noexcept { details_.push(f); }
+  TRACELET_DETAIL_COLD void add_facts(bool from_user) noexcept {
+    for (fact_view const& f : facts) {
+      if (f.from_user == from_user) add({f.kind, view(f.key), f.bits, view(f.text)});
+    }
+  }
+
+  buffer<field> details_;
+  buffer<std::byte> loaded_;
+  std::size_t room_for_sites_;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // chunks/snapshot.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+class chunk_manager;
+
+/// What stands for a chunk that a journal has copied into its log.
+struct logged_chunk {
+  logged_chunk* next = nullptr;   // of its thread
+  logged_chunk* newer = nullptr;  // in the log
+  thread_block* owner = nullptr;  // null once it is no longer needed
+  segment records = {};
+  std::uint64_t events_before = 0, position = 0;
+  std::uint64_t ticks = 0;        // no event in it is later
+  std::uint32_t extent_size = 0;  // if it starts one
+  bool is_hole = false;           // of a free extent: the disk has its room back
+};
+
+/// What only a journal needs, so that no other storage compiles it. `chunk_journal` implements it.
+/// The caller holds the trace buffer's lock.
+class chunk_log {
+ public:
+  /// Empty if there is no memory.
+  virtual std::span<std::byte> take_chunk(std::size_t size) noexcept = 0;
+  virtual void release_chunk(std::span<std::byte> chunk) noexcept = 0;
+  /// Copies the thread's present chunk, and puts that copy on its list. False if there is no room.
+  virtual bool add(chunk_manager& chunks, thread_block& block) noexcept = 0;
+  /// Keeps all that is logged until `let_go`, and tells the snapshot how to read it.
+  virtual void hold(snapshot& taken) noexcept = 0;
+  /// Also frees the room of the chunks that have lost their owners.
+  virtual void let_go() noexcept = 0;
+
+ protected:
+  ~chunk_log() = default;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // chunks/chunk_log.hpp
+
+// chunks/chunk_supply.hpp
+#ifndef TRACELET_DETAIL_CHUNKS_CHUNK_SUPPLY_HPP
+#define TRACELET_DETAIL_CHUNKS_CHUNK_SUPPLY_HPP
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// The trace buffer's free chunks. Those that are not reused go back to the memory one by one. A
+/// pool is acquired in one piece, at its first use, and cut up here.
+class chunk_supply {
+ public:
+  explicit chunk_supply(storage_spec const& storage) noexcept : storage_(&storage) {}
+
+  /// A pool's next free chunk. Empty if there is none.
+  TRACELET_DETAIL_COLD std::span<std::byte> take_free() noexcept {
+    std::size_t const size = storage_->plan.largest_chunk;
+    std::byte* chunk = free_.take(size);
+    if (chunk == nullptr && open_pool()) chunk = carve(unused_, size);
+    return {chunk, chunk != nullptr ? size : 0};
+  }
+
+  TRACELET_DETAIL_COLD void release(std::span<std::byte> chunk) noexcept {
+    if (storage_->plan.is_pool()) return free_.put(chunk);
+    storage_->release(chunk);
+  }
+
+  /// Takes now the page faults of the next `size` bytes.
+  TRACELET_DETAIL_COLD bool prefault(std::size_t size) noexcept {
+    if (!storage_->plan.is_pool()) return storage_->prefault == nullptr || storage_->prefault(size);
+    if (!open_pool()) return false;
+    platform::touch_pages(unused_.data(), size < unused_.size() ? size : unused_.size());
+    return true;
+  }
+
+  /// Makes `area` the pool, with all its chunks free. It touches none of them.
+  TRACELET_DETAIL_COLD void use(std::byte* area) noexcept {
+    pool_ = area;
+    unused_ = {area, area != nullptr ? storage_->plan.pool_bytes() : 0};
+    free_ = {};
+  }
+
+  /// Null before its first use.
+  std::byte* pool() const noexcept { return pool_; }
+
+ private:
+  TRACELET_DETAIL_COLD bool open_pool() noexcept {
+    if (pool_ != nullptr) return true;
+    std::size_t const size = storage_->plan.pool_bytes();
+    std::span<std::byte> const area = storage_->acquire(size);
+    if (area.size() < size) return false;
+    // Only a ring is sure to use all its memory.
+    if (storage_->plan.is_ring()) platform::prefer_huge_pages(area.data(), size);
+    use(area.data());
+    return true;
+  }
+
+  storage_spec const* storage_;
+  std::byte* pool_ = nullptr;
+  std::span<std::byte> unused_;
+  free_chunks free_;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // chunks/chunk_supply.hpp
+
+// chunks/stray_ends.hpp
+#ifndef TRACELET_DETAIL_CHUNKS_STRAY_ENDS_HPP
+#define TRACELET_DETAIL_CHUNKS_STRAY_ENDS_HPP
+
+// chunks/chunk_list.hpp
+#ifndef TRACELET_DETAIL_CHUNKS_CHUNK_LIST_HPP
+#define TRACELET_DETAIL_CHUNKS_CHUNK_LIST_HPP
+
+#include <cstring>
+#include <new>
+#include <span>
+#include <utility>
+
+// How a thread moves on from one chunk to the next.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// How far the thread's current chunk is filled.
+inline std::uint32_t published_size(thread_block const& block) noexcept {
+  return static_cast<std::uint32_t>(platform::load_acquire(block.position) - block.last->bytes());
+}
+
+inline bool has_room(thread_block const& block, std::size_t size) noexcept {
+  return block.starved_at == 0 && block.budget >= static_cast<std::ptrdiff_t>(size);
+}
+
+/// Notes the clock's high half if it has changed. The chunk has room for that.
+inline void enter_epoch(thread_block& block, std::uint32_t epoch) noexcept {
+  if (epoch == block.epoch) return;
+  block.epoch = epoch;
+  block.budget -= static_cast<std::ptrdiff_t>(sizeof(record));
+  platform::store_release(block.position, put_record(block.position, {epoch, epoch_head}));
+}
+
+/// Records a scope that began after the thread's last event, in the room of three records.
+TRACELET_DETAIL_INLINE void append_finished(thread_block& block, std::uint32_t head,
+                                            std::uint64_t began, std::uint64_t ended) noexcept {
+  record const begin{platform::split(began).low, head};
+  enter_epoch(block, platform::split(began).high);
+  block.budget -= static_cast<std::ptrdiff_t>(2 * sizeof(record));
+  platform::count_one(block.events);
+  platform::store_release(block.position, put_record(block.position, begin));
+  append_end(block, {platform::split(ended).low, platform::split(ended).high ^ mark_in(begin)},
+             nullptr);
+}
+
+/// What a chunk keeps at its end: see `chunk`.
+inline constexpr std::size_t tail_size = sizeof(std::uint64_t);
+
+inline std::byte* tail_of(chunk& c) noexcept { return c.bytes() + c.size - tail_size; }
+
+/// The bytes set aside for the ends of the thread's open spans.
+TRACELET_DETAIL_COLD inline std::size_t kept_for_ends(thread_block const& block) noexcept {
+  if (block.last == nullptr) return 0;
+  return block.last->size - tail_size - published_size(block) -
+         static_cast<std::size_t>(block.budget);
+}
+
+/// The number of the thread's open spans, which start at `block.open` with the innermost.
+TRACELET_DETAIL_COLD inline std::size_t open_count(thread_block const& block) noexcept {
+  if (block.last == nullptr) return 0;
+  return static_cast<std::size_t>(reinterpret_cast<open_entry*>(tail_of(*block.last)) - block.open);
+}
+
+/// The least size of a next chunk that has `needed` bytes free.
+TRACELET_DETAIL_COLD inline std::size_t next_chunk_size(thread_block const& block,
+                                                        std::size_t needed) noexcept {
+  std::size_t size = sizeof(chunk) + tail_size + kept_for_ends(block) + needed;
+  std::uint32_t epoch = no_epoch;
+  for (std::size_t i = open_count(block); i-- > 0;) {
+    open_entry const entry = block.open[i];
+    size += (entry.size + (epoch != entry.epoch ? 1U : 0U)) * sizeof(record);
+    epoch = entry.epoch;
+  }
+  return size;
+}
+
+/// Seals the thread's chunk, and goes on in `memory`.
+///
+/// The begins of open spans are carried along, so each chunk can be read without those before it.
+/// Scanning a chunk for them when it is reused would cost a fifth of the clock's time for each
+/// span; the stack costs a fiftieth.
+TRACELET_DETAIL_COLD inline void move_on(thread_block& block, std::span<std::byte> memory,
+                                         std::uint64_t sequence) noexcept {
+  std::size_t const kept = kept_for_ends(block);
+  std::size_t const open = open_count(block);
+  TRACELET_DETAIL_ASSERT(reinterpret_cast<std::uintptr_t>(memory.data()) % alignof(chunk) == 0);
+  TRACELET_DETAIL_ASSERT(memory.size() >= next_chunk_size(block, 0));
+  TRACELET_DETAIL_ASSERT(memory.size() <= chunk_size_limit);
+  chunk* const old = block.last;
+  // Not zeroed first: a journal's reader goes from one chunk to the next by their sizes.
+  auto* const fresh = new (memory.data()) chunk;
+  platform::store_relaxed(fresh->sequence, 0);
+  fresh->size = static_cast<std::uint32_t>(memory.size());
+
+  std::byte* at = memory.data() + sizeof(chunk);
+  open_entry* const top = reinterpret_cast<open_entry*>(tail_of(*fresh)) - open;
+  std::uint32_t epoch = no_epoch;
+  for (std::size_t i = open; i-- > 0;) {
+    open_entry const entry = block.open[i];
+    if (std::exchange(epoch, entry.epoch) != entry.epoch) at = put_record(at, {epoch, epoch_head});
+    auto const offset = static_cast<std::size_t>(at - memory.data()) / sizeof(record);
+    top[i] = {static_cast<std::uint16_t>(offset), entry.size, epoch};
+    std::memcpy(at, begin_of(entry, block), entry.size * sizeof(record));
+    at += entry.size * sizeof(record);
+  }
+
+  fresh->thread = block.serial;
+  fresh->index = old != nullptr ? old->index + 1 : block.mark.index;
+  fresh->events_before = block.events - open;
+  fresh->sealed = 0;
+  fresh->carried = static_cast<std::uint32_t>(at - memory.data());
+  fresh->address = static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(fresh));
+  fresh->next = nullptr;
+  fresh->copy_to = nullptr;
+  // In this order a journal can be read after a kill between any two of the stores.
+  if (old != nullptr) platform::store_release(old->sealed, published_size(block));
+  platform::store_release(block.position, at);
+  platform::store_release(fresh->sequence, sequence);
+
+  (old != nullptr ? old->next : block.first) = fresh;
+  block.last = fresh;
+  block.budget = static_cast<std::ptrdiff_t>(fresh->size - tail_size - fresh->carried - kept);
+  TRACELET_DETAIL_ASSERT(block.budget >= 0 && open * sizeof(open_entry) <= kept);
+  block.fence = top + (block.fence - block.open);
+  block.open = top;
+  block.epoch = no_epoch;
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // chunks/chunk_list.hpp
+
+// What the engine does to a thread's stack of open spans: see record/open_stack.hpp.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+inline constexpr std::uint64_t all_sites = ~std::uint64_t{0};
+
+/// Takes spans off the stack, and frees the room for their ends: those from depth `inner` up to
+/// `outer` that are of these `sites`, and perhaps only the scopes.
+TRACELET_DETAIL_COLD inline void give_up_open(thread_block& block, std::size_t inner,
+                                              std::size_t outer, std::uint64_t sites,
+                                              bool only_scopes = false) noexcept {
+  open_entry* top = block.open + outer;
+  for (std::size_t depth = outer; depth-- > 0;) {
+    auto const begin = get_raw<record>(begin_of(block.open[depth], block));
+    bool const is_scope = mark_in(begin) != 0;
+    if (depth >= inner && (sites & site_bit(begin)) != 0 && (is_scope || !only_scopes)) {
+      block.budget += static_cast<std::ptrdiff_t>(is_scope ? scope_end_size : span_end_size);
+    } else {
+      *--top = block.open[depth];
+    }
+  }
+  if (top != block.open) block.fence = block.open = top;
+}
+
+/// Takes the span off the stack. The scopes inside a scope go with it, since a `longjmp` may have
+/// skipped their ends. False if it is not there.
+TRACELET_DETAIL_COLD inline bool forget_open(thread_block& block, record begin) noexcept {
+  std::size_t const count = open_count(block);
+  auto const is_at = [&](std::size_t at) {
+    return get_raw<record>(begin_of(block.open[at], block)) == begin;
+  };
+  // Of many that are open side by side, the oldest is the likeliest to end.
+  std::size_t depth = count > 16 && !is_at(0) && is_at(count - 1) ? count - 1 : 0;
+  while (depth < count && !is_at(depth)) ++depth;
+  if (depth != 0 || count == 0) platform::store_relaxed(block.has_strays, 1);
+  if (depth == count) return false;
+
+  bool const is_scope = mark_in(begin) != 0;
+  block.budget += static_cast<std::ptrdiff_t>(is_scope ? scope_end_size : span_end_size);
+  std::memmove(block.open + 1, block.open, depth * sizeof(open_entry));
+  ++block.open;
+  if (depth != 0 || block.fence < block.open) block.fence = block.open;
+  if (is_scope) give_up_open(block, 0, depth, all_sites, true);
+  return true;
+}
+
+/// For a thread that ends a span of `origin`, whose stack it must not touch.
+inline void note_moved(thread_block& origin, record begin) noexcept {
+  std::uint64_t seen = platform::load_relaxed(origin.moving_sites);
+  while ((seen & site_bit(begin)) == 0 &&
+         !platform::compare_exchange(origin.moving_sites, seen, seen | site_bit(begin))) {
+  }
+}
+
+/// Whether a fresh chunk can hold the thread's open spans and `size` bytes. It may give up some of
+/// those spans, which can still end, but are no longer carried along.
+TRACELET_DETAIL_COLD inline bool make_fit(thread_block& block, std::size_t size,
+                                          std::size_t chunk_size) noexcept {
+  // Each refill carries them, and a stray's end searches them.
+  constexpr std::size_t many = 32, too_many = 2048;
+  auto const is_crowded = [&](std::size_t most) {
+    return open_count(block) > most || next_chunk_size(block, size) > chunk_size;
+  };
+  // Any of these may have ended on another thread.
+  if (is_crowded(many))
+    give_up_open(block, 0, open_count(block), platform::load_relaxed(block.moving_sites));
+  while (is_crowded(too_many)) {
+    if (size > chunk_size / 4 && open_count(block) <= too_many) return false;
+    // As when ends are skipped again and again. The outermost and the innermost spans are the
+    // likeliest to be real.
+    std::size_t const count = open_count(block);
+    give_up_open(block, count / 4, count - count / 4, all_sites);
+  }
+  return true;
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // chunks/stray_ends.hpp
+
+// chunks/timing.hpp
+#ifndef TRACELET_DETAIL_CHUNKS_TIMING_HPP
+#define TRACELET_DETAIL_CHUNKS_TIMING_HPP
+
+#include <bit>
+#include <cstdint>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// Ties a clock to nanoseconds, by pairs of readings of it and of the steady clock. The pairs are
+/// as far apart as the events between them.
+class timing {
+ public:
+  TRACELET_DETAIL_INLINE explicit timing(clock_spec const& clock) noexcept
+      : clock_(&clock), made_{clock.now(), platform::steady_ns(), 0} {}
+
+  std::uint64_t now() const noexcept { return clock_->now(); }
+
+  /// Makes this moment the trace's start.
+  TRACELET_DETAIL_COLD void start(trace_root& root) noexcept {
+    last_ = read_pair();
+    root.base_time_ns = static_cast<std::int64_t>(platform::wall_ns());
+    root.origin_ticks = last_.ticks;
+    measure_clock(root);
+    calibrate(root);
+  }
+
+  /// Right after `start`: moves the start back to the tracer's first use, or to `ticks`.
+  TRACELET_DETAIL_INLINE void backdate(trace_root& root, std::uint64_t ticks) const noexcept {
+    std::uint64_t const earlier =
+        static_cast<std::int64_t>(made_.ticks - ticks) > 0 ? made_.ticks - ticks : 0;
+    root.origin_ticks = made_.ticks - earlier;
+    root.base_time_ns -= static_cast<std::int64_t>(last_.ns - made_.ns) +
+                         static_cast<std::int64_t>(static_cast<double>(earlier) / ticks_per_ns());
+  }
+
+  /// It needs no lock, and is good for the time since the tracer's first use.
+  double ticks_per_ns() const noexcept {
+    if (clock_->ticks_per_second > 0) return clock_->ticks_per_second / 1e9;
+    return static_cast<double>(now() - made_.ticks + 1) /
+           static_cast<double>(platform::steady_ns() - made_.ns + 1);
+  }
+
+  TRACELET_DETAIL_COLD void calibrate(trace_root& root) noexcept {
+    double ns_per_tick = 1;
+    if (clock_->ticks_per_second > 0) {
+      ns_per_tick = 1e9 / clock_->ticks_per_second;
+    } else if (measure_rate(); static_cast<std::int64_t>(ticks_) > 0) {
+      ns_per_tick = static_cast<double>(ns_) / static_cast<double>(ticks_);
+    }
+    // One store, so that a mapped file never holds half of it.
+    platform::store_relaxed(root.ns_per_tick, std::bit_cast<std::uint64_t>(ns_per_tick));
+    root.clock_resolution_ns = static_cast<double>(resolution_ticks_) * ns_per_tick;
+  }
+
+ private:
+  struct pair {
+    std::uint64_t ticks, ns;
+    std::uint64_t asleep_ns;  // for how long the system has been suspended
+  };
+
+  /// The steady clock stands still in a suspend, and a counter may do anything. So such a stretch
+  /// is left out, and if little is left, the rate is measured now.
+  TRACELET_DETAIL_COLD void measure_rate() noexcept {
+    constexpr std::uint64_t millisecond = 1'000'000;
+    pair latest = read_pair();
+    if (static_cast<std::int64_t>(latest.asleep_ns - last_.asleep_ns) > std::int64_t{millisecond}) {
+      last_ = latest;
+      while (ns_ + (latest.ns - last_.ns) < 5 * millisecond) latest = read_pair();
+    }
+    ticks_ += latest.ticks - last_.ticks;
+    ns_ += latest.ns - last_.ns;
+    last_ = latest;
+  }
+
+  /// The tightest of a few, in case the thread was interrupted.
+  TRACELET_DETAIL_COLD pair read_pair() const noexcept {
+    pair best{};
+    std::uint64_t least = UINT64_MAX;
+    for (int tries = 0; tries < 3; ++tries) {
+      std::uint64_t const before = platform::steady_ns();
+      std::uint64_t const ticks = now();
+      std::uint64_t const asleep = platform::uptime_ns() - before;
+      std::uint64_t const width = platform::steady_ns() - before;
+      if (width < least) best = {ticks, before + (least = width) / 2, asleep};
+    }
+    return best;
+  }
+
+  /// The resolution is the least step seen, so it is never below the cost of a reading.
+  TRACELET_DETAIL_COLD void measure_clock(trace_root& root) noexcept {
+    constexpr int readings = 64;
+    std::uint64_t least_ns = UINT64_MAX;
+    for (int round = 0; round < 3; ++round) {
+      std::uint64_t const start = platform::steady_ns();
+      std::uint64_t last = now();
+      for (int i = 1; i < readings; ++i) {
+        std::uint64_t const step = now() - last;
+        if (step != 0 && (resolution_ticks_ == 0 || step < resolution_ticks_)) {
+          resolution_ticks_ = step;
+        }
+        last += step;
+      }
+      std::uint64_t const elapsed = platform::steady_ns() - start;
+      least_ns = elapsed < least_ns ? elapsed : least_ns;
+    }
+    root.clock_cost_ns = static_cast<double>(least_ns) / readings;
+  }
+
+  clock_spec const* clock_;
+  pair const made_;
+  pair last_{};
+  std::uint64_t ticks_ = 0, ns_ = 0;  // of the same stretches
+  std::uint64_t resolution_ticks_ = 0;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // chunks/timing.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// What only a storage that reuses its chunks needs, so that no other compiles it. `chunk_pool`
+/// implements it.
+class pool_rules {
+ public:
+  /// A free chunk, or the next to be overwritten. Empty if there is neither.
+  virtual std::span<std::byte> take(chunk_manager& chunks,
+                                    thread_block const& block) const noexcept = 0;
+
+ protected:
+  ~pool_rules() = default;
+};
+
+/// Hands a storage's chunks to threads, and takes them back. `trace_buffer` has the lock for it.
+class chunk_manager {
+ public:
+  TRACELET_DETAIL_INLINE chunk_manager(blueprint const& plan,
+                                       std::span<std::byte> catalog_area) noexcept
+      : entries(catalog_area),
+        supply(plan.storage),
+        clock(plan.clock),
+        largest_chunk(plan.storage.plan.largest_chunk),
+        storage_(&plan.storage) {}
+
+  catalog entries;
+  chunk_supply supply;
+  timing clock;
+  chunk_log* log = nullptr;  // a journal's
+  std::size_t largest_chunk;
+
+  storage_plan const& plan() const noexcept { return storage_->plan; }
+  /// Only if the plan is a pool's.
+  pool_rules const& pool() const noexcept { return storage_->open_pool(); }
+  pool_state state() const noexcept { return {plan().chunk_count, in_use_, alive_}; }
+  TRACELET_DETAIL_INLINE void calibrate() noexcept { clock.calibrate(entries.root()); }
+
+  /// The threads that are alive or still have chunks, newest first.
+  thread_block* threads() const noexcept { return threads_; }
+  /// Changes whenever a refill that failed might now succeed. It needs no lock.
+  std::uint64_t releases() const noexcept { return platform::load_relaxed(releases_); }
+
+  void note_release() noexcept { platform::store_relaxed(releases_, releases_ + 1); }
+
+  /// One chunk of a pool is never held by a live thread, so that a full one can be exchanged.
+  TRACELET_DETAIL_INLINE bool may_hold_chunk(thread_block const& block) const noexcept {
+    return block.last != nullptr || holders_ + 1 < plan().chunk_count;
+  }
+
+  /// Null if there is no memory.
+  TRACELET_DETAIL_COLD thread_block* add_thread(std::uint32_t os_id) noexcept {
+    thread_block* block = free_;
+    if (block != nullptr) {
+      free_ = block->next;
+    } else if ((block = entries.make<thread_block>()) != nullptr) {
+      block->older = entries.root().newest_thread;
+      block->tag = block->older != nullptr ? static_cast<std::uint8_t>(block->older->tag + 1) : 0;
+      platform::store_release(entries.root().newest_thread, block);
+    } else {
+      return nullptr;
+    }
+    block->serial = ++serials_;
+    block->tid = unique_id(os_id, block->serial);
+    block->epoch = no_epoch;
+    block->state = thread_state::alive;
+    block->next = threads_;
+    block->link = &threads_;
+    if (threads_ != nullptr) threads_->link = &block->next;
+    ++alive_;
+    return threads_ = block;
+  }
+
+  /// False if no chunk can hold an event of this size.
+  TRACELET_DETAIL_INLINE bool make_fit(thread_block& block, std::size_t size) const noexcept {
+    // A chunk that is kept may outgrow the usual size.
+    bool const is_bounded = plan().is_pool() || log != nullptr;
+    return detail::make_fit(block, size, is_bounded ? largest_chunk : full_chunk_size);
+  }
+
+  /// After `make_fit`: gives the thread a chunk with `needed` bytes free.
+  TRACELET_DETAIL_COLD bool refill(thread_block& block, std::size_t needed) noexcept {
+    std::size_t const least = next_chunk_size(block, needed);
+    std::span<std::byte> const memory =
+        plan().is_pool() ? pool().take(*this, block) : take_growing(block, least);
+    if (memory.empty()) return false;
+    chunk* const full = block.last;
+    if (log != nullptr && full != nullptr && !log->add(*this, block)) {
+      log->release_chunk(memory);
+      return false;
+    }
+    if (full == nullptr) ++holders_;
+    ++in_use_;
+    move_on(block, memory, ++sequence_);
+    if (full != nullptr) log != nullptr ? release_first(block) : note_time_in(*full);
+    return true;
+  }
+
+  /// Takes now the page faults of the next `size` bytes. A journal only ever needs one thread's
+  /// chunks: one of each size, and one to change to.
+  TRACELET_DETAIL_COLD bool prefault(std::size_t size) noexcept {
+    if (log == nullptr) return supply.prefault(size);
+    std::span<std::byte> const spare = log->take_chunk(largest_chunk);
+    for (std::size_t next = platform::small_page; next < 4 * largest_chunk; next *= 4) {
+      touch_and_release(log->take_chunk(next < largest_chunk ? next : largest_chunk));
+    }
+    touch_and_release(spare);
+    return !spare.empty();
+  }
+
+  /// The thread has ended. Its events stay until their chunks are reused.
+  TRACELET_DETAIL_INLINE void retire(thread_block& block) noexcept {
+    block.state = thread_state::dead;
+    --alive_;
+    if (block.last != nullptr) {
+      platform::store_release(block.last->sealed, published_size(block));
+      note_time_in(*block.last);
+      --holders_;
+      note_release();
+      if (log != nullptr && log->add(*this, block)) release_first(block);
+    } else if (!plan().is_drained()) {
+      remove(block);
+    }
+  }
+
+  /// Gives the thread's oldest chunk back to the storage.
+  TRACELET_DETAIL_COLD void release_first(thread_block& block) noexcept {
+    chunk* const old = block.first;
+    TRACELET_DETAIL_ASSERT(old->sequence != 0 && old->thread == block.serial && in_use_ != 0);
+    if (old->copy_to != nullptr) std::memcpy(old->copy_to, old, old->sealed);
+    old->copy_to = nullptr;
+    platform::store_release(old->sequence, 0);
+    block.first = old->next;
+    if (block.first == nullptr) block.last = nullptr;
+    std::span<std::byte> const memory(old->bytes(), old->size);
+    log != nullptr ? log->release_chunk(memory) : supply.release(memory);
+    --in_use_;
+    note_release();
+  }
+
+  /// Frees the block of a dead thread that has no chunk left, and keeps count of its losses.
+  TRACELET_DETAIL_COLD void remove(thread_block& block) noexcept {
+    *block.link = block.next;
+    if (block.next != nullptr) block.next->link = block.link;
+    block.state = thread_state::free;
+    platform::add_to(entries.root().dropped, block.dropped);
+    entries.root().overwritten += block.events - block.mark.events;
+    clear(block);
+    block.next = free_;
+    free_ = &block;
+  }
+
+  /// In a forked child, which has none of its parent's events. The blocks are never used again,
+  /// since the spans that were open still point to them.
+  TRACELET_DETAIL_COLD void leave_parent() noexcept {
+    for (thread_block* block = entries.root().newest_thread; block != nullptr;
+         block = block->older) {
+      while (!plan().is_pool() && log == nullptr && block->first != nullptr) release_first(*block);
+      block->state = thread_state::free;
+      block->is_inherited = 1;
+      async_slot* slot = block->first_slot;
+      for (std::uint32_t left = block->slot_count; left != 0; --left, slot = slot->next)
+        slot->id = 0;
+    }
+    supply.use(supply.pool());
+    threads_ = free_ = entries.root().newest_thread = nullptr;
+    alive_ = in_use_ = holders_ = 0;
+    entries.root().dropped = entries.root().overwritten = 0;
+    entries.root().overwritten_until = entries.root().cleared_ticks = 0;
+  }
+
+ private:
+  friend class chunk_pool;
+
+  TRACELET_DETAIL_COLD static void clear(thread_block& block) noexcept {
+    block.position = nullptr;
+    block.budget = 0;
+    block.epoch = no_epoch;
+    block.open = block.fence = nullptr;
+    platform::store_relaxed(block.moving_sites, 0);
+    block.has_strays = 0;
+    block.events = block.dropped = block.starved_at = 0;
+    block.name_size = 0;
+    block.first = block.last = nullptr;
+    block.mark = {};
+  }
+
+  void touch_and_release(std::span<std::byte> memory) const noexcept {
+    platform::touch_pages(memory.data(), memory.size());
+    if (!memory.empty()) log->release_chunk(memory);
+  }
+
+  TRACELET_DETAIL_COLD void note_time_in(chunk& sealed) const noexcept {
+    if (plan().is_ring()) put_raw(tail_of(sealed), clock.now() | ticks_present);
+  }
+
+  // Chunks start small, for the sake of short threads, and double. What was written out does not
+  // count, or a long schedule would leave each thread with the largest.
+  TRACELET_DETAIL_INLINE std::span<std::byte> take_growing(thread_block const& block,
+                                                           std::size_t least) noexcept {
+    std::size_t size = log != nullptr ? platform::small_page : 256;
+    if (chunk const* const last = block.last) {
+      std::size_t const unwritten =
+          last->size - (block.mark.index == last->index ? block.mark.offset : 0);
+      // A journal keeps its free chunks by size, so it has fewer sizes.
+      while (size <= unwritten) size *= log != nullptr ? 4 : 2;
+    }
+    if (size > largest_chunk) size = largest_chunk;
+    // Deep recursion gets room to go on, not just for one more level.
+    while (size < least + kept_for_ends(block)) size *= 2;
+    if (log != nullptr) return log->take_chunk(size < largest_chunk ? size : largest_chunk);
+    for (; size >= least; size /= 2) {
+      if (auto const memory = storage_->acquire(size); memory.size() >= size) {
+        return memory.first(size);
+      }
+    }
+    return {};
+  }
+
+  // The system reuses ids, and viewers would merge the threads. A small table says which ids may
+  // have been seen, and those get one of ours.
+  TRACELET_DETAIL_COLD std::uint32_t unique_id(std::uint32_t os_id, std::uint64_t serial) noexcept {
+    if (os_id == 0) return static_cast<std::uint32_t>(serial);
+    std::uint8_t& seen = seen_ids_[os_id / 8 % sizeof seen_ids_];
+    auto const bit = static_cast<std::uint8_t>(1U << os_id % 8);
+    bool const is_new = (seen & bit) == 0;
+    seen |= bit;
+    return is_new ? os_id : 1'000'000'000 + static_cast<std::uint32_t>(serial % 1'000'000'000);
+  }
+
+  storage_spec const* storage_;
+  thread_block* threads_ = nullptr;
+  thread_block* free_ = nullptr;
+  std::uint64_t serials_ = 0, sequence_ = 0;
+  platform::shared_u64 releases_ = 1;
+  std::size_t alive_ = 0, holders_ = 0, in_use_ = 0;
+  std::uint8_t seen_ids_[8192]{};
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // chunks/chunk_manager.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+class chunk_pool final : public pool_rules {
+ public:
+  TRACELET_DETAIL_COLD std::span<std::byte> take(
+      chunk_manager& chunks, thread_block const& block) const noexcept override {
+    if (!chunks.may_hold_chunk(block)) return {};
+    std::span<std::byte> const memory = chunks.supply.take_free();
+    thread_block* const victim =
+        memory.empty() && chunks.plan().is_ring()
+            ? chunks.storage_->choose_victim(chunks.threads(), chunks.state())
+            : nullptr;
+    if (victim == nullptr) return memory;
+    std::uint64_t& until = chunks.entries.root().overwritten_until;
+    auto const sealed_at = get_raw<std::uint64_t>(tail_of(*victim->first));
+    if (until == 0 || is_later(sealed_at, until)) until = sealed_at;
+    std::uint64_t const releases_before = chunks.releases();
+    chunks.release_first(*victim);
+    platform::store_relaxed(chunks.releases_, releases_before);  // the chunk is taken again at once
+    if (victim->first == nullptr) chunks.remove(*victim);
+    return chunks.supply.take_free();
+  }
+
+ private:
+  static bool is_later(std::uint64_t ticks, std::uint64_t than) noexcept {
+    return static_cast<std::int64_t>((ticks - than) << 1U) > 0;
+  }
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // chunks/chunk_pool.hpp
+
+// format/binary/writer.hpp
+#ifndef TRACELET_DETAIL_FORMAT_BINARY_WRITER_HPP
+#define TRACELET_DETAIL_FORMAT_BINARY_WRITER_HPP
+
+#include <bit>
+#include <cstdint>
+
+// base/intern_table.hpp
+#ifndef TRACELET_DETAIL_BASE_INTERN_TABLE_HPP
+#define TRACELET_DETAIL_BASE_INTERN_TABLE_HPP
+
+#include <cstdint>
+#include <cstring>
+#include <string_view>
 
 // base/text_arena.hpp
 #ifndef TRACELET_DETAIL_BASE_TEXT_ARENA_HPP
@@ -15431,118 +16731,368 @@ class summary_writer final : public event_sink {
 #ifndef TRACELET_DETAIL_RUNTIME_ENGINE_HPP
 #define TRACELET_DETAIL_RUNTIME_ENGINE_HPP
 
-// platform/signals/listener.hpp
-#ifndef TRACELET_DETAIL_PLATFORM_SIGNALS_LISTENER_HPP
-#define TRACELET_DETAIL_PLATFORM_SIGNALS_LISTENER_HPP
+// chunks/trace_buffer.hpp
+#ifndef TRACELET_DETAIL_CHUNKS_TRACE_BUFFER_HPP
+#define TRACELET_DETAIL_CHUNKS_TRACE_BUFFER_HPP
 
-#include <cerrno>
+// chunks/async_slots.hpp
+#ifndef TRACELET_DETAIL_CHUNKS_ASYNC_SLOTS_HPP
+#define TRACELET_DETAIL_CHUNKS_ASYNC_SLOTS_HPP
 
-// platform/signals/inbox.hpp
-#ifndef TRACELET_DETAIL_PLATFORM_SIGNALS_INBOX_HPP
-#define TRACELET_DETAIL_PLATFORM_SIGNALS_INBOX_HPP
-
-#if TRACELET_DETAIL_POSIX
-#include <poll.h>
-#include <semaphore.h>
-#include <unistd.h>
-
-#include <cerrno>
-#include <csignal>
-#include <cstdint>
+// Each thread has a circle of slots for the async spans that it begins. Whichever thread ends one
+// frees its slot with a single store, so neither needs a lock.
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
-namespace detail::platform {
+namespace detail {
 
-/// What a signal handler leaves for a thread. All that the handler calls is async-signal-safe.
-/// There is no pipe, since a daemon would close it and reuse its number.
-struct signal_inbox {
-  static constexpr int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2};
-
-  /// Before the handler is installed, and in a forked child.
-  TRACELET_DETAIL_INLINE void open() noexcept {
-#if TRACELET_DETAIL_LINUX
-    ::sem_init(&posted, 0, 0);
-#endif
-    flips = dumps = ending = 0;
-    store_release(reader, ::getpid());
+/// Null if the circle needs to grow: a lap that found few free slots would make the next one slow.
+TRACELET_DETAIL_NOINLINE inline async_slot* find_free_slot(thread_block& block) noexcept {
+  while (block.slot_cursor != nullptr) {
+    async_slot* const slot = block.slot_cursor->next;
+    if (slot == block.first_slot) {
+      bool const crowded = block.slots_found <= block.slot_count / 4;
+      block.slots_found = crowded ? block.slot_count : 0;  // the next try goes on in any case
+      if (crowded) return nullptr;
+    }
+    block.slot_cursor = slot;
+    // Acquire, because the thread that freed the slot has read it.
+    if (platform::load_acquire(slot->id) == 0) {
+      ++block.slots_found;
+      return slot;
+    }
   }
+  return nullptr;
+}
 
-  TRACELET_DETAIL_INLINE void receive(int number) noexcept {
-    bool const ends = number != SIGUSR1 && number != SIGUSR2;
-    if (load_acquire(reader) != ::getpid()) {  // a child that no fork handler has seen
-      if (ends) die_by(number);
-    } else if (ends) {
-      receive_end(number);
+/// Notes in a free slot the span that `start` begins.
+inline void fill_slot(async_slot& slot, thread_block& block, record start) noexcept {
+  // Release, all of them: a reader that sees a new value then also sees that the id has changed.
+  platform::store_release(slot.site, std::uint64_t{block.tid} << 32U | (start.head & site_id_mask));
+  platform::store_release(slot.begin_ticks, std::uint64_t{block.epoch} << 32U | start.low);
+  platform::store_release(slot.stranded_end, 0);
+  platform::store_release(slot.id, block.serial << 36U | ++block.async_count % (1ULL << 36U));
+}
+
+/// Records the whole span in a chunk that has room for it, and frees its slot.
+inline void append_async_end(thread_block& block, async_slot& slot, std::uint64_t ticks) noexcept {
+  auto const site = static_cast<std::uint32_t>(slot.site);
+  async_end const span{{site, async_end_head},
+                       platform::load_relaxed(slot.id) & ~ending_flag,
+                       slot.begin_ticks,
+                       ticks};
+  block.budget -= static_cast<std::ptrdiff_t>(sizeof span);
+  platform::store_release(block.position, put_raw(block.position, span));
+  platform::store_release(slot.id, 0);
+}
+
+/// Doubles the circle, as far as there is memory. The caller holds the trace buffer's lock.
+TRACELET_DETAIL_COLD inline void add_slots(thread_block& block, catalog& memory) noexcept {
+  for (std::uint32_t more = block.slot_count + 1; more != 0; --more) {
+    // Slots are never given back, so a burst must leave room for later sites and threads.
+    if (block.slot_count >= 16 && memory.has_less_than_one_in(4)) return;
+    auto* const slot = memory.make<async_slot>();
+    if (slot == nullptr) return;
+    if (block.first_slot == nullptr) {
+      slot->next = block.slot_cursor = slot;
+      platform::store_release(block.first_slot, slot);
     } else {
-      add_to(number == SIGUSR1 ? flips : dumps, 1);
-      post();
+      slot->next = block.slot_cursor->next;
+      platform::store_release(block.slot_cursor->next, slot);
     }
+    block.slots_found = ++block.slot_count;
   }
+}
 
-  /// The signal that is to end the process, or 0.
-  int ending_signal() const noexcept {
-    return static_cast<int>(load_relaxed(ending) % signal_limit);
-  }
+/// A copy of a slot that its threads may be changing. Its id is 0 if it is free.
+inline async_slot read_slot(async_slot const& slot) noexcept {
+  async_slot copy{};
+  copy.id = platform::load_acquire(slot.id) & ~ending_flag;
+  copy.site = platform::load_acquire(slot.site);
+  copy.begin_ticks = platform::load_acquire(slot.begin_ticks);
+  copy.stranded_end = platform::load_acquire(slot.stranded_end);
+  if ((platform::load_relaxed(slot.id) & ~ending_flag) != copy.id) copy.id = 0;
+  return copy;
+}
 
-  /// As if there were no handler.
-  [[noreturn]] TRACELET_DETAIL_COLD static void die_by(int number) noexcept {
-    sigset_t only;
-    sigemptyset(&only);
-    sigaddset(&only, number);
-    ::signal(number, SIG_DFL);
-    ::pthread_sigmask(SIG_UNBLOCK, &only, nullptr);
-    ::raise(number);
-    ::_exit(128 + number);  // the first process of a container ignores its own signal
-  }
-
-#if TRACELET_DETAIL_LINUX
-  void post() noexcept { ::sem_post(&posted); }
-  /// For two seconds at most.
-  TRACELET_DETAIL_INLINE void wait() noexcept {
-    timespec const until{::time(nullptr) + 2, 0};
-    ::sem_timedwait(&posted, &until);
-  }
-  sem_t posted;
-#else
-  // macOS has no unnamed semaphores.
-  static void post() noexcept {}
-  static void wait() noexcept { ::poll(nullptr, 0, 50); }
-#endif
-
-  pid_t reader;
-  std::uint32_t flips, dumps;  // so far
-  std::uint32_t ending;        // the signal, and above it the millisecond at which it came
-
- private:
-  static constexpr std::uint32_t signal_limit = 32;
-
-  TRACELET_DETAIL_COLD static std::uint32_t now() noexcept {
-    return static_cast<std::uint32_t>(steady_ns() / 1'000'000) * signal_limit;
-  }
-
-  TRACELET_DETAIL_INLINE void receive_end(int number) noexcept {
-    std::uint32_t first = 0;
-    std::uint32_t const came = now();
-    // `timeout` and launchers send one signal twice, which is no second Ctrl-C.
-    if (!compare_exchange(ending, first, came + static_cast<std::uint32_t>(number)) &&
-        number == SIGINT &&
-        static_cast<std::int32_t>(came - first) > 20 * static_cast<std::int32_t>(signal_limit)) {
-      die_by(SIGINT);
-    }
-    post();
-    // The program expects no EINTR from this signal, so its thread stays here. But not for good:
-    // it may hold a lock that the write needs.
-    while (now() - came < 1000 * signal_limit) ::poll(nullptr, 0, 10);
-  }
-};
-
-}  // namespace detail::platform
+}  // namespace detail
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
-#endif
 
-#endif  // platform/signals/inbox.hpp
+#endif  // chunks/async_slots.hpp
+
+// chunks/site_table.hpp
+#ifndef TRACELET_DETAIL_CHUNKS_SITE_TABLE_HPP
+#define TRACELET_DETAIL_CHUNKS_SITE_TABLE_HPP
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// Finds the sites that were made at run time. Each is a node of a tree that branches on two bits
+/// of a hash at each level. Nodes are only ever added, so a search needs no lock.
+class site_table {
+ public:
+  runtime_site* find(site_view const& key) noexcept {
+    return platform::load_acquire(*link_for(key));
+  }
+
+  /// The name whose own text starts at `address`, or null.
+  runtime_site* find_name_at(char const* address) noexcept {
+    return platform::load_acquire(*link_for(address));
+  }
+
+  /// Null if there is no room, or if it `is_limited` and past the limit. The caller holds the
+  /// store's lock.
+  runtime_site* add(site_view const& key, bool is_limited, catalog& entries,
+                    std::uint32_t const* gate) noexcept {
+    runtime_site** const link = link_for(key);
+    if (*link != nullptr) return *link;
+    // Names are counted apart and stop sooner, so that a flood of them leaves room for the rest.
+    std::size_t& count = holds_name(key) ? names_ : others_;
+    bool const is_scarce = entries.has_less_than_one_in(holds_name(key) ? 2 : 4);
+    if (is_limited && (count >= runtime_site_limit || is_scarce)) return nullptr;
+
+    auto* const site = entries.make<runtime_site>();
+    site_entry* const entry = site != nullptr ? describe(key, entries) : nullptr;
+    if (entry == nullptr) return nullptr;
+    count += is_limited ? 1 : 0;
+    site->words.head = head_of(entry->id, 0);
+    site->gate = gate;
+    site->key = view_entry(*entry);
+    if (key.kind == site_kind::name) {
+      platform::store_release(*link_for(site->key.schema.data()), site);
+    }
+    platform::store_release(*link, site);
+    return site;
+  }
+
+  static constexpr bool holds_name(site_view const& key) noexcept {
+    return key.kind == site_kind::name || key.kind == site_kind::async_begin;
+  }
+
+ private:
+  using children = runtime_site* (runtime_site::*)[4];
+
+  /// The link that holds the match, or else the empty one where it belongs.
+  template <class Match>
+  static runtime_site** descend(runtime_site** link, children below, std::uint64_t hash,
+                                Match const& matches) noexcept {
+    for (runtime_site* site = nullptr;
+         (site = platform::load_acquire(*link)) != nullptr && !matches(*site); hash <<= 2U) {
+      link = &(site->*below)[hash >> 62U];
+    }
+    return link;
+  }
+
+  runtime_site** link_for(site_view const& key) noexcept {
+    std::uint64_t hash =
+        hash_text(key.name, std::uint64_t{key.line} << 8U | static_cast<unsigned char>(key.kind));
+    hash = hash_text(key.schema, hash_text(key.category, hash)) * golden_ratio;
+    return descend(&by_key_, &runtime_site::by_key, hash, [&](runtime_site const& site) {
+      site_view const& own = site.key;
+      return own.kind == key.kind && own.line == key.line && own.schema == key.schema &&
+             own.category == key.category && own.name == key.name && own.file == key.file;
+    });
+  }
+
+  runtime_site** link_for(char const* address) noexcept {
+    return descend(&by_address_, &runtime_site::by_address,
+                   std::uint64_t{reinterpret_cast<std::uintptr_t>(address)} * golden_ratio,
+                   [&](runtime_site const& site) { return site.key.schema.data() == address; });
+  }
+
+  static site_entry* describe(site_view const& key, catalog& entries) noexcept {
+    char start[5] = {static_cast<char>(key.kind)};
+    put_little_endian(start + 1, key.line, 4);
+    return entries.link_site(
+        {{start, sizeof start}, key.name, null_character, key.category, null_character, key.schema},
+        key.file);
+  }
+
+  runtime_site* by_key_ = nullptr;
+  runtime_site* by_address_ = nullptr;
+  std::size_t names_ = 0, others_ = 0;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // chunks/site_table.hpp
+
+// chunks/take_snapshot.hpp
+#ifndef TRACELET_DETAIL_CHUNKS_TAKE_SNAPSHOT_HPP
+#define TRACELET_DETAIL_CHUNKS_TAKE_SNAPSHOT_HPP
+
+#include <cstring>
+#include <utility>
+
+// From the chunks into a snapshot, and back. The caller holds the trace buffer's lock.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// Sites are never removed, so a snapshot that is used again gets only the new ones.
+TRACELET_DETAIL_COLD inline void note_catalog(catalog const& entries, snapshot& into) noexcept {
+  trace_root const& root = entries.root();
+  std::size_t const known = into.sites.size();
+  if (root.newest_site != nullptr && into.sites.cover(root.newest_site->id)) {
+    for (site_entry* site = root.newest_site; site != nullptr && site->id > known;
+         site = site->older) {
+      into.sites[site->id - 1] = view_entry(*site);
+    }
+  }
+  if (std::exchange(into.fact_changes, entries.fact_changes()) == entries.fact_changes()) return;
+  into.facts.clear();
+  into.text.clear();
+  for (fact_entry* fact = root.facts; fact != nullptr; fact = fact->next) {
+    into.add_fact(*fact, text_after(fact));
+  }
+  into.facts_size = into.text.size();
+}
+
+TRACELET_DETAIL_INLINE void note_slots(trace_root const& root, snapshot& into) noexcept {
+  for (thread_block* block = root.newest_thread; block != nullptr; block = block->older) {
+    async_slot* slot = block->first_slot;
+    for (std::uint32_t left = block->slot_count; left != 0; --left, slot = slot->next) {
+      async_slot copy = read_slot(*slot);
+      copy.next = slot;
+      if (copy.id != 0) into.async_slots.push(copy);
+    }
+  }
+}
+
+TRACELET_DETAIL_COLD inline void note_thread(thread_block& block, snapshot& into) noexcept {
+  thread_view thread{.block = &block,
+                     .serial = block.serial,
+                     // Before the position, so that no event is counted as written that is not.
+                     .events = platform::load_relaxed(block.events),
+                     .mark = block.mark,
+                     .tid = block.tid,
+                     .tag = block.tag,
+                     .dead = block.state == thread_state::dead};
+  std::size_t const first = into.segments.size();
+  std::uint64_t events_before = thread.events;
+  auto const add = [&](segment const& s, std::uint64_t before, bool is_wanted) {
+    if (into.segments.size() == first) events_before = before;
+    if (is_wanted) {
+      into.segments.push(s);
+    } else {
+      thread.dead = false;  // there is more to come
+      if (before < thread.events) thread.events = before;
+    }
+  };
+  for (logged_chunk const* c = block.first_logged; c != nullptr; c = c->next) {
+    if (c->position >= into.first_logged)
+      add(c->records, c->events_before, c->position <= into.last_logged);
+  }
+  for (chunk* c = block.first; c != nullptr; c = c->next) {
+    add({c->bytes(), c->index, c->carried, c->sealed != 0 ? c->sealed : published_size(block), 0,
+         true},
+        c->events_before, into.is_whole());
+  }
+  // After the position, so that they cover all its records.
+  thread.moving_sites = platform::load_relaxed(block.moving_sites);
+  thread.has_strays = platform::load_relaxed(block.has_strays) != 0 || thread.moving_sites != 0;
+  into.add_thread(thread, first, {block.name, block.name_size},
+                  platform::load_relaxed(block.dropped), events_before);
+}
+
+inline chunk& chunk_of(segment const& s) noexcept {
+  return *reinterpret_cast<chunk*>(const_cast<std::byte*>(s.data));
+}
+
+/// Chunks that may be reused are copied afterwards, each by whoever needs it first: `copy_segment`,
+/// or a thread that is about to reuse it. So the snapshot is of one moment, and no thread waits for
+/// more than one chunk.
+TRACELET_DETAIL_COLD inline void note_chunks(chunk_manager& chunks, bool with_slots,
+                                             snapshot& into) noexcept {
+  chunks.calibrate();
+  trace_root& root = chunks.entries.root();
+  // Member by member, because threads count their drops without the lock.
+  into.totals = {root.origin_ticks,
+                 root.ns_per_tick,
+                 root.base_time_ns,
+                 root.rank,
+                 root.clock_cost_ns,
+                 root.clock_resolution_ns,
+                 root.pid,
+                 platform::load_relaxed(root.dropped),
+                 root.overwritten,
+                 root.cut_ticks,
+                 nullptr,
+                 nullptr,
+                 nullptr,
+                 root.overwritten_until,
+                 root.cleared_ticks};
+  if (chunks.log != nullptr) chunks.log->hold(into);
+  note_catalog(chunks.entries, into);
+  into.first_ticks = chunks.clock.now();
+  if (with_slots) note_slots(root, into);
+  for (thread_block* block = chunks.threads(); block != nullptr; block = block->next) {
+    note_thread(*block, into);
+  }
+  into.last_ticks = chunks.clock.now();
+  if (!chunks.plan().overwrites()) {
+    into.totals.overwritten = 0;  // its threads do not count their events
+    return;
+  }
+  std::size_t size = 0;
+  for (segment const& s : into.segments) size += s.is_in_use ? chunk_of(s).size : 0;
+  into.copies.clear();
+  std::byte* place = into.copies.extend(size);
+  if (place == nullptr) into.clear();
+  for (segment& s : into.segments) {
+    if (!s.is_in_use) continue;
+    chunk_of(s).copy_to = place;
+    s.file_offset = static_cast<std::uint64_t>(place - into.copies.data());
+    place += chunk_of(s).size;
+  }
+}
+
+TRACELET_DETAIL_INLINE void copy_segment(segment& s, snapshot const& of) noexcept {
+  std::byte* const place = of.copies.data() + s.file_offset;
+  chunk& source = chunk_of(s);
+  if (source.copy_to == place) std::memcpy(place, &source, s.size);
+  source.copy_to = nullptr;
+  s.data = place;
+}
+
+/// Without `keeps_open`, spans that were open in `taken` stay in the trace only for a decoder that
+/// has seen their begins.
+TRACELET_DETAIL_COLD inline void consume_snapshot(chunk_manager& chunks, snapshot const& taken,
+                                                  bool keeps_open) noexcept {
+  for (thread_view const& thread : taken.threads) {
+    thread_block& block = *thread.block;
+    if (block.serial != thread.serial || block.state == thread_state::free) continue;
+    if (thread.segment_count != 0) {
+      segment const& last = taken.segments[thread.first_segment + thread.segment_count - 1];
+      block.mark = {last.index, thread.events, last.size, keeps_open ? 1U : 0U};
+      // The next chunk repeats the open spans, so a full one is done with.
+      if (keeps_open && !last.is_in_use) block.mark = {last.index + 1, thread.events, 0, 1};
+    }
+    for (logged_chunk*& c = block.first_logged;
+         c != nullptr && (thread.dead || c->records.index < block.mark.index); c = c->next) {
+      c->owner = nullptr;
+    }
+    while (block.first != nullptr && (thread.dead || block.first->index < block.mark.index)) {
+      chunks.release_first(block);
+    }
+    if (thread.dead) chunks.remove(block);
+  }
+  for (async_slot const& copy : taken.async_slots) {
+    if (copy.stranded_end != 0) platform::store_release(copy.next->id, 0);
+  }
+  chunks.entries.root().overwritten = 0;
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // chunks/take_snapshot.hpp
 
 // platform/thread.hpp
 #ifndef TRACELET_DETAIL_PLATFORM_THREAD_HPP
@@ -16045,6 +17595,566 @@ class lock {
 }  // namespace tracelet
 
 #endif  // platform/thread.hpp
+
+// platform/thread_end.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_THREAD_END_HPP
+#define TRACELET_DETAIL_PLATFORM_THREAD_END_HPP
+
+#include <cstdint>
+#include <cstdlib>
+#include <new>
+
+#if TRACELET_DETAIL_POSIX
+#include <pthread.h>
+#elif TRACELET_DETAIL_WINDOWS
+#include <mutex>  // shows whether libstdc++ runs on winpthreads
+#endif
+
+// `thread_end_hook` calls a function, unless that is null, when a thread that armed it ends. The
+// function passes its argument to `armed_value`. That gives what the hook was armed with, because
+// MinGW and macOS may have freed the thread's variables by then, or null if another call will
+// follow.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
+
+#if TRACELET_DETAIL_POSIX || (TRACELET_DETAIL_WINDOWS && defined(_GLIBCXX_GCC_GTHR_POSIX_H))
+
+/// A key's destructor runs after those of `thread_local` objects, which may still record.
+class thread_end_hook {
+ public:
+  TRACELET_DETAIL_INLINE explicit thread_end_hook(void (*function)(void*)) noexcept
+      : is_open_(function != nullptr && ::pthread_key_create(&key_, function) == 0) {}
+
+  /// `value` is an even address. False if the function will not be called.
+  TRACELET_DETAIL_INLINE bool arm(void* value) const noexcept {
+    return is_open_ && ::pthread_setspecific(key_, value) == 0;
+  }
+
+  // Other keys' destructors may record too, so the first round only asks for a second, which it
+  // marks with an odd address.
+  TRACELET_DETAIL_INLINE void* armed_value(void* argument) const noexcept {
+    auto* const address = static_cast<char*>(argument);
+    if (reinterpret_cast<std::uintptr_t>(argument) % 2 != 0) return address - 1;
+    arm(address + 1);
+    return nullptr;
+  }
+
+  /// Before the module with the function is unloaded.
+  TRACELET_DETAIL_INLINE void close() noexcept {
+    if (is_open_) ::pthread_key_delete(key_);
+    is_open_ = false;
+  }
+
+ private:
+  pthread_key_t key_{};
+  bool is_open_;
+};
+
+#else
+
+class thread_end_hook {
+ public:
+  explicit thread_end_hook(void (*function)(void*)) noexcept : function_(function) {}
+
+  bool arm(void* value) const noexcept {
+    // A destructor that records after ours arms again, and must not reach the dead object.
+    thread_local call* newest = nullptr;
+    thread_local bool has_ended = false;
+    struct at_end {
+      ~at_end() {
+        has_ended = true;
+        while (call const* const next = newest) {  // null if the variables were freed first
+          newest = next->older;
+          next->function(next->value);
+          std::free(const_cast<call*>(next));
+        }
+      }
+    };
+    if (function_ == nullptr || has_ended) return false;
+    [[maybe_unused]] thread_local at_end const hook;
+    void* const block = std::malloc(sizeof(call));
+    if (block != nullptr) newest = new (block) call{function_, value, newest};
+    return block != nullptr;
+  }
+
+  static void* armed_value(void* argument) noexcept { return argument; }
+  static void close() noexcept {}
+
+ private:
+  struct call {
+    void (*function)(void*);
+    void* value;
+    call* older;
+  };
+
+  void (*function_)(void*);
+};
+
+#endif
+
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // platform/thread_end.hpp
+
+#include <utility>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// The engine's part that holds the events: a `chunk_manager` behind a lock, which is never held
+/// for long. Callers are inside the tracer.
+class trace_buffer {
+ public:
+  /// The chunk manager, for as long as this holds the lock.
+  class locked : platform::lock {
+   public:
+    explicit locked(trace_buffer& owner) noexcept : lock(owner.mutex_), chunks_(&owner.chunks_) {}
+    chunk_manager* operator->() const noexcept { return chunks_; }
+    chunk_manager& operator*() const noexcept { return *chunks_; }
+
+   private:
+    chunk_manager* chunks_;
+  };
+
+  /// What `make_room` came to.
+  struct room {
+    thread_block* block = nullptr;  // null if there is no room
+    bool is_new_chunk = false;
+    bool should_drain = false;  // without a block: drain now, and ask again
+  };
+
+  TRACELET_DETAIL_COLD explicit trace_buffer(blueprint const& plan) noexcept
+      : plan_(&plan),
+        areas_(plan.storage.make()),
+        chunks_(plan, areas_.catalog),
+        thread_end_(plan.owner.end_thread) {}
+
+  [[nodiscard]] locked lock() noexcept { return locked(*this); }
+
+  // These need no lock.
+
+  /// Its times, rank and pid do not change once the clock has started.
+  trace_root const& root() const noexcept { return chunks_.entries.root(); }
+  std::span<std::byte> scratch_area() const noexcept { return areas_.scratch; }
+  double ticks_per_ns() const noexcept { return chunks_.clock.ticks_per_ns(); }
+  site_table& sites() noexcept { return sites_; }
+  /// Counts the async spans that ended in their slots.
+  std::uint64_t stranded_ends() const noexcept { return platform::load_relaxed(stranded_ends_); }
+
+  bool is_still_full_for(thread_block const& block) const noexcept {
+    return block.starved_at == chunks_.releases();
+  }
+
+  /// `own` is this thread's block, if it has one.
+  void count_drop(thread_block* own, std::uint64_t count = 1) noexcept {
+    if (own != nullptr) {
+      platform::store_relaxed(own->dropped, own->dropped + count);
+    } else {
+      platform::add_to(chunks_.entries.root().dropped, count);
+    }
+  }
+
+  /// Ends an async span in its slot, for lack of room in a chunk.
+  void strand(async_slot& slot, std::uint64_t ticks) noexcept {
+    platform::store_release(slot.stranded_end, ticks | ticks_present);
+    platform::add_to(stranded_ends_, 1);
+  }
+
+  /// Makes this moment the trace's start, unless it has one.
+  TRACELET_DETAIL_COLD void start_clock() noexcept {
+    platform::lock const held(mutex_);
+    if (!std::exchange(clock_started_, true)) begin_trace();
+  }
+
+  /// The same for the tracer's first use, or for `ticks` if that is earlier.
+  TRACELET_DETAIL_INLINE void start_clock_by(std::uint64_t ticks) noexcept {
+    platform::lock const held(mutex_);
+    if (std::exchange(clock_started_, true)) return;
+    begin_trace();
+    chunks_.clock.backdate(chunks_.entries.root(), ticks);
+  }
+
+  /// Registers this thread and the site, if any, and finds `size` bytes for them. `waited_at`
+  /// starts as 0, and lasts while the caller drains and asks again.
+  TRACELET_DETAIL_COLD room make_room(site_ref site, std::size_t size,
+                                      std::uint64_t& waited_at) noexcept {
+    storage_plan const& plan = plan_->storage.plan;
+    platform::lock const held(mutex_);
+    thread_block* const block = own_block();
+    if (block == nullptr || !register_site(site)) return {};
+    if (has_room(*block, size)) return {block};
+    // Not at its first event: that may be a `free` by the C library, after all hooks have run.
+    if (block->last != nullptr && block->last->size >= kibibyte)
+      plan_->owner.locals().take_seat(*plan_->owner.seats);
+    if (!chunks_.make_fit(*block, size)) return {};
+    if (!is_closed_ && chunks_.refill(*block, size)) {
+      block->starved_at = 0;
+      if (plan.in_file) chunks_.calibrate();  // a journal must be readable as it stands
+      return {block, true, plan.is_drained() && plan_->storage.should_drain(chunks_.state())};
+    }
+    // Only as long as waiting frees chunks: a writer that is stuck must not hang the host.
+    if (plan.waits && !is_closed_ && chunks_.may_hold_chunk(*block) &&
+        waited_at != chunks_.releases()) {
+      waited_at = chunks_.releases();
+      return {.should_drain = true};
+    }
+    // No smaller event slips in after a larger was dropped, so what is kept has no holes. But one
+    // outsize event says little about the room for others.
+    if (plan.is_pool() || plan.has_log || size < 256) {
+      block->starved_at = chunks_.releases();
+      block->epoch = no_epoch;
+    }
+    return {};
+  }
+
+  /// Records the time since `began` as the tracer's own, if that was long. Returns the thread's
+  /// block if it still has `size` bytes free.
+  TRACELET_DETAIL_COLD thread_block* show_delay(thread_block& block, std::uint64_t began,
+                                                std::size_t size) noexcept {
+    constexpr double least_ns = 1e6;
+    constexpr std::size_t span_size = 3 * sizeof(record);
+    auto const ns_per_tick = std::bit_cast<double>(platform::load_relaxed(root().ns_per_tick));
+    auto const ticks = static_cast<std::int64_t>(plan_->clock.now() - began);
+    if (static_cast<double>(ticks) * ns_per_tick <= least_ns) return &block;
+    static constexpr char description[] = "\x20\0\0\0s\0\0\0\0tracelet: journal\0tracelet";
+    static_assert(sizeof description == 4 + 0x20);
+    std::uint64_t waited_at = 0;
+    if (make_room({&delay_site_, description, ""}, size + span_size, waited_at).block != nullptr)
+      append_finished(block, delay_site_.head, began, plan_->clock.now());
+    return has_room(block, size) ? &block : nullptr;
+  }
+
+  /// Null if there is no room. That is counted: as a name that was not interned, or as a dropped
+  /// event.
+  TRACELET_DETAIL_COLD runtime_site* add_site(site_view key) noexcept {
+    char shortened[text_limit + cut_mark.size()];
+    if (key.kind == site_kind::name && key.schema.size() > text_limit) {
+      key.schema = {shortened, copy_parts(shortened, {cut_text(key.schema, text_limit), cut_mark})};
+    }
+    platform::lock const held(mutex_);
+    // Only what a program can make without end is limited, and not its places in the source.
+    bool const is_limited = key.line == 0 && key.file.empty();
+    runtime_site* site = sites_.add(key, is_limited, chunks_.entries, plan_->owner.gate);
+    if (site == nullptr && site_table::holds_name(key)) {
+      count_name_not_interned();
+      if (key.kind == site_kind::name) return nullptr;
+      key.name = not_interned;
+      site = sites_.add(key, false, chunks_.entries, plan_->owner.gate);
+    }
+    if (site == nullptr) count_drop(plan_->owner.locals().own);
+    return site;
+  }
+
+  TRACELET_DETAIL_COLD void name_thread(std::string_view name) noexcept {
+    platform::lock const held(mutex_);
+    if (thread_block* const block = own_block()) set_name(*block, name);
+  }
+
+  /// False if no thread with that id has used the tracer.
+  TRACELET_DETAIL_COLD bool name_other_thread(std::uint32_t tid, std::string_view name) noexcept {
+    platform::lock const held(mutex_);
+    thread_block* block = chunks_.threads();
+    while (block != nullptr && block->tid != tid) block = block->next;
+    if (block != nullptr) set_name(*block, name);
+    return block != nullptr;
+  }
+
+  TRACELET_DETAIL_COLD void register_thread() noexcept {
+    platform::lock const held(mutex_);
+    own_block();
+  }
+
+  TRACELET_DETAIL_COLD void end_thread(void* hook_value) noexcept {
+    thread_locals& locals = plan_->owner.locals();
+    platform::lock const held(mutex_);
+    locals.leave_seat();
+    auto* const block = static_cast<thread_block*>(thread_end_.armed_value(hook_value));
+    if (block == nullptr || block->is_inherited != 0) return;
+    if (locals.own == block) locals.own = nullptr;
+    chunks_.retire(*block);
+  }
+
+  /// Under the lock, so that no thread is being registered meanwhile.
+  TRACELET_DETAIL_INLINE void stop_watching_threads() noexcept {
+    platform::lock const held(mutex_);
+    thread_end_.close();
+  }
+
+  TRACELET_DETAIL_COLD void set_metadata(field const& fact) noexcept {
+    platform::lock const held(mutex_);
+    if (!chunks_.entries.set_fact(fact, true)) {
+      say({TRACELET_DETAIL_TEXT("no room for the metadata "), fact.key});
+    }
+  }
+
+  /// No thread gets another chunk.
+  TRACELET_DETAIL_INLINE void close() noexcept {
+    platform::lock const held(mutex_);
+    if (!std::exchange(is_closed_, true) && plan_->storage.on_close != nullptr) {
+      plan_->storage.on_close();
+    }
+  }
+
+  /// One snapshot at a time may be taken and used, and a journal's until `let_go`. `with_slots` may
+  /// be false if open async spans do not matter yet.
+  TRACELET_DETAIL_COLD void take(snapshot& into, bool with_slots) noexcept {
+    storage_plan const& plan = plan_->storage.plan;
+    into.clear();
+    if (plan.is_ring()) {
+      // Page faults take longer than the copies, so they are taken with no lock held.
+      std::size_t const in_use = lock()->state().in_use;
+      std::byte* const copies = into.copies.extend(plan.pool_bytes());
+      if (copies == nullptr) return;
+      platform::touch_pages(copies, in_use * plan.largest_chunk);
+    }
+    note_chunks(*lock(), with_slots, into);
+    for (segment& s : into.segments) {
+      if (!plan.overwrites() || !s.is_in_use) continue;
+      platform::lock const held(mutex_);
+      copy_segment(s, into);
+    }
+  }
+
+  TRACELET_DETAIL_COLD void let_go() noexcept {
+    platform::lock const held(mutex_);
+    if (chunks_.log != nullptr) chunks_.log->let_go();
+    chunks_.note_release();
+  }
+
+  /// Takes what `taken` holds out of the trace buffer.
+  TRACELET_DETAIL_INLINE void consume(snapshot const& taken, bool keeps_open = false) noexcept {
+    consume_snapshot(*lock(), taken, keeps_open);
+  }
+
+  /// Ends a file of the run behind `taken`, so that the next does not count its losses again.
+  TRACELET_DETAIL_COLD void cut_behind(snapshot& taken, bool keeps_open) noexcept {
+    platform::lock const held(mutex_);
+    chunks_.entries.set_fact(integer_field(since_key, taken.to_ns(taken.first_ticks)), false);
+    trace_root& root = chunks_.entries.root();
+    platform::add_to(root.dropped, 0 - std::exchange(taken.totals.dropped, 0));
+    root.cleared_ticks = taken.first_ticks | ticks_present;
+    if (!keeps_open) platform::store_relaxed(root.cut_ticks, taken.first_ticks | ticks_present);
+  }
+
+  void before_fork() noexcept { mutex_.lock(); }
+  /// Between the fork handlers, which hold the lock.
+  chunk_manager& during_fork() noexcept { return chunks_; }
+
+  /// In a forked child, before `after_fork`. The thread that forked keeps its name.
+  TRACELET_DETAIL_COLD void leave_parent(thread_block const* forking) noexcept {
+    chunks_.leave_parent();
+    chunks_.entries.root().pid = platform::process_id();
+    chunks_.entries.root().cut_ticks = plan_->clock.now() | ticks_present;
+    if (plan_->storage.on_fork != nullptr) plan_->storage.on_fork();
+    if (forking == nullptr || forking->name_size == 0) return;
+    if (thread_block* const own = own_block()) set_name(*own, {forking->name, forking->name_size});
+  }
+
+  void after_fork() noexcept { mutex_.unlock(); }
+
+ private:
+  TRACELET_DETAIL_COLD void begin_trace() noexcept {
+    char text[256];
+    add_fact("program", platform::program_name(text));
+    add_fact("host", platform::host_name(text));
+    add_fact("version", TRACELET_VERSION);
+    add_fact("clock", plan_->clock.name);
+    trace_root& root = chunks_.entries.root();
+    root.pid = platform::process_id();
+    root.rank = read_rank();
+    chunks_.clock.start(root);
+  }
+
+  void count_name_not_interned() noexcept {
+    chunks_.entries.set_fact(
+        {field_kind::unsigned_integer, "names_not_interned", ++names_not_interned_}, false);
+    if (names_not_interned_ != 1) return;
+    say({TRACELET_DETAIL_TEXT("no room to intern more names; their events are called "),
+         not_interned});
+  }
+
+  TRACELET_DETAIL_COLD void add_fact(char const* key, std::string_view text) noexcept {
+    chunks_.entries.set_fact(text_field(key, text), false);
+  }
+
+  TRACELET_DETAIL_COLD static std::int64_t read_rank() noexcept {
+    for (char const* const name : {"RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID"}) {
+      std::string_view const text = trim(platform::setting(name));
+      if (std::int64_t rank = 0; parse_count(text, rank)) return rank;
+      if (!text.empty()) say({name, "=", text, TRACELET_DETAIL_TEXT(" is ignored: it is no rank")});
+    }
+    return -1;
+  }
+
+  TRACELET_DETAIL_COLD bool register_site(site_ref site) noexcept {
+    if (site.words == nullptr || is_registered(site)) return true;
+    site_entry* const entry = chunks_.entries.add_site(site);
+    if (entry == nullptr) return false;
+    site_view const view = view_entry(*entry);
+    std::uint32_t const mark = view.kind == site_kind::scope ? scope_mark(view.name, view.line) : 0;
+    platform::store_release(site.words->head, head_of(entry->id, mark));
+    return true;
+  }
+
+  /// Null if there is no memory for one.
+  TRACELET_DETAIL_COLD thread_block* own_block() noexcept {
+    thread_locals& locals = plan_->owner.locals();
+    thread_block*& own = locals.own;
+    if (own != nullptr) return own;
+    own = chunks_.add_thread(platform::thread_id());
+    if (own == nullptr) return nullptr;
+    locals.is_watched = thread_end_.arm(own);
+    // A thread that was given no name inherits the program's, which says nothing.
+    char name[64];
+    char program[256];
+    std::string_view const given = platform::thread_name(name);
+    if (!is_same_text(given, cut_text(platform::program_name(program), 15))) set_name(*own, given);
+    return own;
+  }
+
+  TRACELET_DETAIL_COLD static void set_name(thread_block& block, std::string_view name) noexcept {
+    bool const fits = name.size() <= thread_name_limit;
+    if (!fits) name = cut_text(name, thread_name_limit - cut_mark.size());
+    block.name_size =
+        static_cast<std::uint32_t>(copy_parts(block.name, {name, fits ? "" : cut_mark}));
+  }
+
+  blueprint const* plan_;
+  static_areas areas_;
+  platform::shared_u64 stranded_ends_ = 0;
+
+  platform::mutex mutex_;
+  chunk_manager chunks_;
+  site_table sites_;
+  site_words delay_site_;
+  std::uint64_t names_not_interned_ = 0;
+  platform::thread_end_hook thread_end_;
+  bool clock_started_ = false, is_closed_ = false;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // chunks/trace_buffer.hpp
+
+// platform/signals/listener.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_SIGNALS_LISTENER_HPP
+#define TRACELET_DETAIL_PLATFORM_SIGNALS_LISTENER_HPP
+
+#include <cerrno>
+
+// platform/signals/inbox.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_SIGNALS_INBOX_HPP
+#define TRACELET_DETAIL_PLATFORM_SIGNALS_INBOX_HPP
+
+#if TRACELET_DETAIL_POSIX
+#include <poll.h>
+#include <semaphore.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstdint>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
+
+/// What a signal handler leaves for a thread. All that the handler calls is async-signal-safe.
+/// There is no pipe, since a daemon would close it and reuse its number.
+struct signal_inbox {
+  static constexpr int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2};
+
+  /// Before the handler is installed, and in a forked child.
+  TRACELET_DETAIL_INLINE void open() noexcept {
+#if TRACELET_DETAIL_LINUX
+    ::sem_init(&posted, 0, 0);
+#endif
+    flips = dumps = ending = 0;
+    store_release(reader, ::getpid());
+  }
+
+  TRACELET_DETAIL_INLINE void receive(int number) noexcept {
+    bool const ends = number != SIGUSR1 && number != SIGUSR2;
+    if (load_acquire(reader) != ::getpid()) {  // a child that no fork handler has seen
+      if (ends) die_by(number);
+    } else if (ends) {
+      receive_end(number);
+    } else {
+      add_to(number == SIGUSR1 ? flips : dumps, 1);
+      post();
+    }
+  }
+
+  /// The signal that is to end the process, or 0.
+  int ending_signal() const noexcept {
+    return static_cast<int>(load_relaxed(ending) % signal_limit);
+  }
+
+  /// As if there were no handler.
+  [[noreturn]] TRACELET_DETAIL_COLD static void die_by(int number) noexcept {
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    ::signal(number, SIG_DFL);
+    ::pthread_sigmask(SIG_UNBLOCK, &only, nullptr);
+    ::raise(number);
+    ::_exit(128 + number);  // the first process of a container ignores its own signal
+  }
+
+#if TRACELET_DETAIL_LINUX
+  void post() noexcept { ::sem_post(&posted); }
+  /// For two seconds at most.
+  TRACELET_DETAIL_INLINE void wait() noexcept {
+    timespec const until{::time(nullptr) + 2, 0};
+    ::sem_timedwait(&posted, &until);
+  }
+  sem_t posted;
+#else
+  // macOS has no unnamed semaphores.
+  static void post() noexcept {}
+  static void wait() noexcept { ::poll(nullptr, 0, 50); }
+#endif
+
+  pid_t reader;
+  std::uint32_t flips, dumps;  // so far
+  std::uint32_t ending;        // the signal, and above it the millisecond at which it came
+
+ private:
+  static constexpr std::uint32_t signal_limit = 32;
+
+  TRACELET_DETAIL_COLD static std::uint32_t now() noexcept {
+    return static_cast<std::uint32_t>(steady_ns() / 1'000'000) * signal_limit;
+  }
+
+  TRACELET_DETAIL_INLINE void receive_end(int number) noexcept {
+    std::uint32_t first = 0;
+    std::uint32_t const came = now();
+    // `timeout` and launchers send one signal twice, which is no second Ctrl-C.
+    if (!compare_exchange(ending, first, came + static_cast<std::uint32_t>(number)) &&
+        number == SIGINT &&
+        static_cast<std::int32_t>(came - first) > 20 * static_cast<std::int32_t>(signal_limit)) {
+      die_by(SIGINT);
+    }
+    post();
+    // The program expects no EINTR from this signal, so its thread stays here. But not for good:
+    // it may hold a lock that the write needs.
+    while (now() - came < 1000 * signal_limit) ::poll(nullptr, 0, 10);
+  }
+};
+
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+#endif
+
+#endif  // platform/signals/inbox.hpp
 
 #if TRACELET_DETAIL_POSIX
 
@@ -17274,41 +19384,6 @@ TRACELET_DETAIL_LIGHT inline bool matches_glob(std::string_view glob,
 
 #endif  // base/glob.hpp
 
-// store/hash_tree.hpp
-#ifndef TRACELET_DETAIL_STORE_HASH_TREE_HPP
-#define TRACELET_DETAIL_STORE_HASH_TREE_HPP
-
-#include <cstdint>
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-inline constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;  // spreads low bits upwards
-
-/// A node of a tree that branches on the bits of its keys, which are hashes. It needs no balancing
-/// and no table that must grow, so its nodes may lie anywhere.
-struct hash_node {
-  std::uint64_t hash;
-  hash_node* below[2];
-};
-
-/// The link that holds the node with this hash, or else the empty one where it belongs.
-TRACELET_DETAIL_COLD inline hash_node*& find_link(hash_node*& root, std::uint64_t hash) noexcept {
-  hash_node** link = &root;
-  for (std::uint64_t path = hash * golden_ratio; *link != nullptr && (*link)->hash != hash;
-       path <<= 1U) {
-    link = &(*link)->below[path >> 63U];
-  }
-  return *link;
-}
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // store/hash_tree.hpp
-
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
@@ -18049,2040 +20124,6 @@ class steering {
 
 #endif  // runtime/steering/steering.hpp
 
-// store/trace_store.hpp
-#ifndef TRACELET_DETAIL_STORE_TRACE_STORE_HPP
-#define TRACELET_DETAIL_STORE_TRACE_STORE_HPP
-
-// platform/thread_end.hpp
-#ifndef TRACELET_DETAIL_PLATFORM_THREAD_END_HPP
-#define TRACELET_DETAIL_PLATFORM_THREAD_END_HPP
-
-#include <cstdint>
-#include <cstdlib>
-#include <new>
-
-#if TRACELET_DETAIL_POSIX
-#include <pthread.h>
-#elif TRACELET_DETAIL_WINDOWS
-#include <mutex>  // shows whether libstdc++ runs on winpthreads
-#endif
-
-// `thread_end_hook` calls a function, unless that is null, when a thread that armed it ends. The
-// function passes its argument to `armed_value`. That gives what the hook was armed with, because
-// MinGW and macOS may have freed the thread's variables by then, or null if another call will
-// follow.
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail::platform {
-
-#if TRACELET_DETAIL_POSIX || (TRACELET_DETAIL_WINDOWS && defined(_GLIBCXX_GCC_GTHR_POSIX_H))
-
-/// A key's destructor runs after those of `thread_local` objects, which may still record.
-class thread_end_hook {
- public:
-  TRACELET_DETAIL_INLINE explicit thread_end_hook(void (*function)(void*)) noexcept
-      : is_open_(function != nullptr && ::pthread_key_create(&key_, function) == 0) {}
-
-  /// `value` is an even address. False if the function will not be called.
-  TRACELET_DETAIL_INLINE bool arm(void* value) const noexcept {
-    return is_open_ && ::pthread_setspecific(key_, value) == 0;
-  }
-
-  // Other keys' destructors may record too, so the first round only asks for a second, which it
-  // marks with an odd address.
-  TRACELET_DETAIL_INLINE void* armed_value(void* argument) const noexcept {
-    auto* const address = static_cast<char*>(argument);
-    if (reinterpret_cast<std::uintptr_t>(argument) % 2 != 0) return address - 1;
-    arm(address + 1);
-    return nullptr;
-  }
-
-  /// Before the module with the function is unloaded.
-  TRACELET_DETAIL_INLINE void close() noexcept {
-    if (is_open_) ::pthread_key_delete(key_);
-    is_open_ = false;
-  }
-
- private:
-  pthread_key_t key_{};
-  bool is_open_;
-};
-
-#else
-
-class thread_end_hook {
- public:
-  explicit thread_end_hook(void (*function)(void*)) noexcept : function_(function) {}
-
-  bool arm(void* value) const noexcept {
-    // A destructor that records after ours arms again, and must not reach the dead object.
-    thread_local call* newest = nullptr;
-    thread_local bool has_ended = false;
-    struct at_end {
-      ~at_end() {
-        has_ended = true;
-        while (call const* const next = newest) {  // null if the variables were freed first
-          newest = next->older;
-          next->function(next->value);
-          std::free(const_cast<call*>(next));
-        }
-      }
-    };
-    if (function_ == nullptr || has_ended) return false;
-    [[maybe_unused]] thread_local at_end const hook;
-    void* const block = std::malloc(sizeof(call));
-    if (block != nullptr) newest = new (block) call{function_, value, newest};
-    return block != nullptr;
-  }
-
-  static void* armed_value(void* argument) noexcept { return argument; }
-  static void close() noexcept {}
-
- private:
-  struct call {
-    void (*function)(void*);
-    void* value;
-    call* older;
-  };
-
-  void (*function_)(void*);
-};
-
-#endif
-
-}  // namespace detail::platform
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // platform/thread_end.hpp
-
-// store/async_slots.hpp
-#ifndef TRACELET_DETAIL_STORE_ASYNC_SLOTS_HPP
-#define TRACELET_DETAIL_STORE_ASYNC_SLOTS_HPP
-
-// store/catalog.hpp
-#ifndef TRACELET_DETAIL_STORE_CATALOG_HPP
-#define TRACELET_DETAIL_STORE_CATALOG_HPP
-
-#include <cstring>
-#include <new>
-#include <span>
-#include <string_view>
-
-// store/site_text.hpp
-#ifndef TRACELET_DETAIL_STORE_SITE_TEXT_HPP
-#define TRACELET_DETAIL_STORE_SITE_TEXT_HPP
-
-#include <string_view>
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-/// The bytes that follow an entry.
-template <class Entry>
-TRACELET_DETAIL_INLINE char* text_after(Entry* entry) noexcept {
-  return reinterpret_cast<char*>(entry + 1);
-}
-
-/// Takes a site's description apart. Whatever is missing from it is empty.
-TRACELET_DETAIL_COLD inline site_view view_site(std::string_view description,
-                                                std::string_view file) noexcept {
-  site_view site{site_kind::instant, 0, {}, {}, {}, file};
-  if (description.size() < 5) return site;
-  site.kind = static_cast<site_kind>(description[0]);
-  for (std::size_t i = 4; i > 0; --i) {
-    site.line = site.line << 8U | static_cast<unsigned char>(description[i]);
-  }
-  description.remove_prefix(5);
-  for (std::string_view* const part : {&site.name, &site.category}) {
-    std::size_t const end = description.find('\0');
-    if (end == std::string_view::npos) return site;
-    *part = {description.data(), end};
-    description.remove_prefix(end + 1);
-  }
-  site.schema = description;
-  return site;
-}
-
-inline site_view view_entry(site_entry& entry) noexcept {
-  char const* const text = text_after(&entry);
-  return view_site({text, entry.description_size},
-                   {text + entry.description_size, entry.file_size});
-}
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // store/site_text.hpp
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-inline bool is_registered(site_ref site) noexcept {
-  return site.words == nullptr || platform::load_acquire(site.words->head) != 0;
-}
-
-/// Where a catalog gets its memory, if that is neither the heap nor a static area.
-class catalog_source {
- public:
-  /// At least `size` zeroed bytes, or none.
-  virtual std::span<std::byte> take_for_catalog(std::size_t size) noexcept = 0;
-
- protected:
-  ~catalog_source() = default;
-};
-
-/// What a trace keeps for good: its sites, its facts, and the memory for its threads' blocks. The
-/// caller holds the store's lock. Each entry is complete before a release store links it, since a
-/// journal may be read, or its writer killed, at any moment.
-class catalog {
- public:
-  /// Without an area it takes pages as it needs them.
-  explicit catalog(std::span<std::byte> area) noexcept {
-    if (area.empty()) return;
-    unused_ = area;
-    size_ = area.size();
-  }
-
-  /// Before any entry. The root then comes first in that memory.
-  TRACELET_DETAIL_INLINE void use(catalog_source& source) noexcept {
-    source_ = &source;
-    if (auto* const root = make<trace_root>()) root_ = root;
-    last_link_ = &root_->facts;
-  }
-
-  trace_root& root() const noexcept { return *root_; }
-
-  /// Whether an area that cannot grow has less than this part of it left.
-  bool has_less_than_one_in(std::size_t parts) const noexcept {
-    return unused_.size() < size_ / parts;
-  }
-
-  /// A zeroed `T` with room for `more` bytes after it, or null.
-  template <class T>
-  TRACELET_DETAIL_INLINE T* make(std::size_t more = 0) noexcept {
-    void* const place = allocate(sizeof(T) + more, alignof(T));
-    return place != nullptr ? new (place) T{} : nullptr;
-  }
-
-  /// Null if there is no room. The strings are copied, because the site may be in a
-  /// plugin; if that is loaded again, its sites get their old ids.
-  TRACELET_DETAIL_COLD site_entry* add_site(site_ref site) noexcept {
-    std::size_t size = 0;
-    for (int i = 3; i >= 0; --i) {
-      size = size << 8U | static_cast<unsigned char>(site.description[i]);
-    }
-    std::string_view const description(site.description + 4, size);
-    std::string_view const file = site.file;
-
-    site_entry*& bucket = buckets_[hash_text(description) % std::size(buckets_)];
-    for (site_entry* known = bucket; known != nullptr; known = known->same_hash) {
-      if (is_same_text({text_after(known), known->description_size}, description) &&
-          is_same_text({text_after(known) + size, known->file_size}, file)) {
-        return known;
-      }
-    }
-    site_entry* const entry = link_site({description}, file);
-    if (entry == nullptr) return nullptr;
-    entry->same_hash = bucket;
-    bucket = entry;
-    return entry;
-  }
-
-  /// Adds a site under the next id. A null character follows its text. Null if there is no room.
-  TRACELET_DETAIL_COLD site_entry* link_site(text_parts description,
-                                             std::string_view file) noexcept {
-    if (root_->newest_site != nullptr && root_->newest_site->id == site_id_mask) return nullptr;
-    std::size_t size = 0;
-    for (std::string_view const part : description) size += part.size();
-    auto* const entry = make<site_entry>(size + file.size() + 1);
-    if (entry == nullptr) return nullptr;
-    entry->older = root_->newest_site;
-    entry->id = entry->older != nullptr ? entry->older->id + 1 : 1;
-    entry->description_size =
-        static_cast<std::uint32_t>(copy_parts(text_after(entry), description));
-    entry->file_size = static_cast<std::uint32_t>(file.size());
-    copy_parts(text_after(entry) + size, {file, null_character});
-    platform::store_release(root_->newest_site, entry);
-    return entry;
-  }
-
-  /// Replaces any fact of this key, in place if it fits. False if there is no room.
-  TRACELET_DETAIL_COLD bool set_fact(field const& fact, bool from_user) noexcept {
-    std::string_view const key = cut_text(fact.key, text_limit);
-    std::string_view const text = cut_text(fact.text, fact_limit);
-    std::string_view const mark = text.size() < fact.text.size() ? cut_mark : "";
-    std::size_t const size = key.size() + text.size() + mark.size();
-
-    hash_node*& node = node_of(key, from_user);
-    if (node == nullptr) {
-      auto* const added = make<fact_node>();
-      if (added == nullptr) return false;
-      added->hash = hash_of(key, from_user);
-      node = added;
-    }
-    fact_entry**& known_link = static_cast<fact_node*>(node)->link;
-    fact_entry** const link = known_link != nullptr ? known_link : last_link_;
-    fact_entry* entry = *link;
-    if (entry == nullptr || entry->capacity < size) {
-      std::size_t const capacity = entry != nullptr ? 2 * size : size;
-      entry = make<fact_entry>(capacity);
-      if (entry == nullptr) return false;
-      entry->next = *link != nullptr ? (*link)->next : nullptr;
-      entry->capacity = static_cast<std::uint32_t>(capacity);
-    }
-    copy_parts(text_after(entry), {key, text, mark});
-    entry->bits = fact.bits;
-    entry->key_size = static_cast<std::uint32_t>(key.size());
-    entry->text_size = static_cast<std::uint32_t>(size - key.size());
-    entry->kind = fact.kind;
-    entry->from_user = from_user ? 1 : 0;
-    platform::store_release(*link, entry);
-
-    known_link = link;
-    if (fact_entry* const next = entry->next) {
-      hash_node* const behind = node_of({text_after(next), next->key_size}, next->from_user != 0);
-      static_cast<fact_node*>(behind)->link = &entry->next;
-    } else {
-      last_link_ = &entry->next;
-    }
-    ++fact_changes_;
-    return true;
-  }
-
-  std::uint64_t fact_changes() const noexcept { return fact_changes_; }
-
- private:
-  static constexpr std::size_t fact_limit = 64 * kibibyte;
-
-  /// Finds a fact without a walk along the list.
-  struct fact_node : hash_node {
-    fact_entry** link;
-  };
-
-  TRACELET_DETAIL_COLD static std::uint64_t hash_of(std::string_view key, bool from_user) noexcept {
-    return hash_text(key) + (from_user ? 1 : 0);
-  }
-  TRACELET_DETAIL_INLINE hash_node*& node_of(std::string_view key, bool from_user) noexcept {
-    return find_link(facts_, hash_of(key, from_user));
-  }
-
-  TRACELET_DETAIL_COLD void* allocate(std::size_t size, std::size_t alignment) noexcept {
-    std::size_t gap = (0 - reinterpret_cast<std::uintptr_t>(unused_.data())) % alignment;
-    if (gap + size > unused_.size()) {
-      std::span<std::byte> const more = take_more(size + alignment);
-      if (more.empty()) return nullptr;
-      unused_ = more;
-      gap = 0;
-    }
-    return carve(unused_, gap + size) + gap;
-  }
-
-  TRACELET_DETAIL_INLINE std::span<std::byte> take_more(std::size_t size) const noexcept {
-    if (source_ != nullptr) return source_->take_for_catalog(size);
-    size += 64 * kibibyte;
-    std::byte* const pages = size_ == 0 ? platform::take_pages(size, false) : nullptr;
-    return {pages, pages != nullptr ? size : 0};
-  }
-
-  std::span<std::byte> unused_;
-  std::size_t size_ = 0;  // of an area that cannot grow
-  catalog_source* source_ = nullptr;
-  trace_root own_root_{};
-  trace_root* root_ = &own_root_;
-  site_entry* buckets_[509]{};
-  hash_node* facts_ = nullptr;
-  fact_entry** last_link_ = &own_root_.facts;
-  std::uint64_t fact_changes_ = 0;
-};
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // store/catalog.hpp
-
-// Each thread has a circle of slots for the async spans that it begins. Whichever thread ends one
-// frees its slot with a single store, so neither needs a lock.
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-/// Null if the circle needs to grow: a lap that found few free slots would make the next one slow.
-TRACELET_DETAIL_NOINLINE inline async_slot* find_free_slot(thread_block& block) noexcept {
-  while (block.slot_cursor != nullptr) {
-    async_slot* const slot = block.slot_cursor->next;
-    if (slot == block.first_slot) {
-      bool const crowded = block.slots_found <= block.slot_count / 4;
-      block.slots_found = crowded ? block.slot_count : 0;  // the next try goes on in any case
-      if (crowded) return nullptr;
-    }
-    block.slot_cursor = slot;
-    // Acquire, because the thread that freed the slot has read it.
-    if (platform::load_acquire(slot->id) == 0) {
-      ++block.slots_found;
-      return slot;
-    }
-  }
-  return nullptr;
-}
-
-/// Notes in a free slot the span that `start` begins.
-inline void fill_slot(async_slot& slot, thread_block& block, record start) noexcept {
-  // Release, all of them: a reader that sees a new value then also sees that the id has changed.
-  platform::store_release(slot.site, std::uint64_t{block.tid} << 32U | (start.head & site_id_mask));
-  platform::store_release(slot.begin_ticks, std::uint64_t{block.epoch} << 32U | start.low);
-  platform::store_release(slot.stranded_end, 0);
-  platform::store_release(slot.id, block.serial << 36U | ++block.async_count % (1ULL << 36U));
-}
-
-/// Records the whole span in a chunk that has room for it, and frees its slot.
-inline void append_async_end(thread_block& block, async_slot& slot, std::uint64_t ticks) noexcept {
-  auto const site = static_cast<std::uint32_t>(slot.site);
-  async_end const span{{site, async_end_head},
-                       platform::load_relaxed(slot.id) & ~ending_flag,
-                       slot.begin_ticks,
-                       ticks};
-  block.budget -= static_cast<std::ptrdiff_t>(sizeof span);
-  platform::store_release(block.position, put_raw(block.position, span));
-  platform::store_release(slot.id, 0);
-}
-
-/// Doubles the circle, as far as there is memory. The caller holds the store's lock.
-TRACELET_DETAIL_COLD inline void add_slots(thread_block& block, catalog& memory) noexcept {
-  for (std::uint32_t more = block.slot_count + 1; more != 0; --more) {
-    // Slots are never given back, so a burst must leave room for later sites and threads.
-    if (block.slot_count >= 16 && memory.has_less_than_one_in(4)) return;
-    auto* const slot = memory.make<async_slot>();
-    if (slot == nullptr) return;
-    if (block.first_slot == nullptr) {
-      slot->next = block.slot_cursor = slot;
-      platform::store_release(block.first_slot, slot);
-    } else {
-      slot->next = block.slot_cursor->next;
-      platform::store_release(block.slot_cursor->next, slot);
-    }
-    block.slots_found = ++block.slot_count;
-  }
-}
-
-/// A copy of a slot that its threads may be changing. Its id is 0 if it is free.
-inline async_slot read_slot(async_slot const& slot) noexcept {
-  async_slot copy{};
-  copy.id = platform::load_acquire(slot.id) & ~ending_flag;
-  copy.site = platform::load_acquire(slot.site);
-  copy.begin_ticks = platform::load_acquire(slot.begin_ticks);
-  copy.stranded_end = platform::load_acquire(slot.stranded_end);
-  if ((platform::load_relaxed(slot.id) & ~ending_flag) != copy.id) copy.id = 0;
-  return copy;
-}
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // store/async_slots.hpp
-
-// store/chunk_store.hpp
-#ifndef TRACELET_DETAIL_STORE_CHUNK_STORE_HPP
-#define TRACELET_DETAIL_STORE_CHUNK_STORE_HPP
-
-#include <span>
-
-// store/chunk_log.hpp
-#ifndef TRACELET_DETAIL_STORE_CHUNK_LOG_HPP
-#define TRACELET_DETAIL_STORE_CHUNK_LOG_HPP
-
-#include <span>
-
-// store/snapshot.hpp
-#ifndef TRACELET_DETAIL_STORE_SNAPSHOT_HPP
-#define TRACELET_DETAIL_STORE_SNAPSHOT_HPP
-
-#include <bit>
-#include <cstdint>
-#include <string_view>
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-/// The published part of a chunk. Offsets count from the chunk's start.
-struct segment {
-  std::byte const* data;  // null if it lies in a file
-  std::uint64_t index;
-  std::uint32_t carried, size;
-  std::uint64_t file_offset = 0;  // or where its copy is to go
-  bool is_in_use = false;         // it is a chunk of the store, and no copy
-};
-
-/// Tells the records of a thread apart, and their order.
-constexpr std::uint64_t place_of(segment const& s, std::size_t offset) noexcept {
-  return s.index * chunk_size_limit + offset;
-}
-
-/// How far a thread's records have been read.
-struct read_position {
-  /// Returns the offset of the first record that is new.
-  std::uint32_t move_behind(segment const& s) noexcept {
-    std::uint32_t const first = !has_started       ? std::uint32_t{sizeof(chunk)}
-                                : s.index == index ? offset
-                                                   : s.carried;
-    *this = {s.index, epoch, s.size, true};
-    return first;
-  }
-
-  std::uint64_t index = 0, epoch = 0;
-  std::uint32_t offset = 0;
-  bool has_started = false;
-};
-
-/// The file that a snapshot's segments lie in.
-class segment_source {
- public:
-  [[nodiscard]] virtual bool read(segment const& s, std::byte* to) noexcept = 0;
-
- protected:
-  ~segment_source() = default;
-};
-
-struct text_range {
-  std::uint32_t offset, size;
-};
-
-struct thread_view {
-  thread_block* block;  // null if read from a file
-  std::uint64_t serial;
-  std::uint64_t events;
-  read_mark mark;
-  std::uint32_t tid, first_segment = 0, segment_count = 0;
-  text_range name = {};
-  std::uint8_t tag = 0;
-  bool dead = false, has_strays = false;
-  std::uint64_t moving_sites = 0;
-};
-
-struct fact_view {
-  field_kind kind;
-  bool from_user;
-  std::uint64_t bits;
-  text_range key, text;
-};
-
-/// All that a trace held at one moment, in a tracer's memory or in its journal.
-struct snapshot {
-  TRACELET_DETAIL_COLD explicit snapshot(scratch& memory) noexcept
-      : sites(memory),
-        facts(memory),
-        threads(memory),
-        segments(memory),
-        async_slots(memory),
-        text(memory),
-        copies(memory),
-        details_(memory),
-        loaded_(memory),
-        room_for_sites_(memory.capacity() / 4 * 3) {}
-
-  trace_root totals{};                            // its losses include those of the threads
-  std::uint64_t first_ticks = 0, last_ticks = 0;  // before and after it was taken
-  buffer<site_view> sites;                        // by id, less one
-  buffer<fact_view> facts;
-  buffer<thread_view> threads;  // newest first
-  buffer<segment> segments;
-  buffer<async_slot> async_slots;  // those in use
-  buffer<char> text;
-  buffer<std::byte> copies;  // of chunks that could be reused while they are read
-  segment_source* source = nullptr;
-
-  /// Of a journal's log, only the chunks between these positions are taken. The first follows from
-  /// `log_limit`, the most bytes that are wanted. With a last, no chunk that is in use is taken.
-  std::uint64_t first_logged = 0, last_logged = UINT64_MAX, log_limit = UINT64_MAX;
-  std::uint64_t logged_end = 0;  // the position behind the last that was taken
-  bool is_whole() const noexcept { return last_logged == UINT64_MAX; }
-
-  /// Further details, which the write adds to those of the trace.
-  std::span<field const> notes = {};
-
-  std::uint64_t fact_changes = 0;  // as the catalog counts them
-  std::size_t facts_size = 0;      // their part of `text`
-
-  /// For the next one. The sites and facts stay, since they seldom change.
-  void clear() noexcept {
-    threads.clear();
-    segments.clear();
-    async_slots.clear();
-    text.truncate(facts_size);
-  }
-
-  std::span<segment const> segments_of(thread_view const& thread) const noexcept {
-    return {segments.data() + thread.first_segment, thread.segment_count};
-  }
-
-  /// Valid until the next call. Null if they cannot be read.
-  TRACELET_DETAIL_COLD std::byte const* bytes_of(segment const& s) noexcept {
-    if (s.data != nullptr) return s.data;
-    return loaded_.cover(s.size) && source->read(s, loaded_.data()) ? loaded_.data() : nullptr;
-  }
-
-  /// Null if the record is damaged.
-  site_view const* site_of(record r) const noexcept {
-    std::size_t const index = (r.head & site_id_mask) - std::size_t{1};
-    return index < sites.size() ? &sites[index] : nullptr;
-  }
-
-  TRACELET_DETAIL_COLD text_range keep(std::string_view more) noexcept {
-    auto const offset = static_cast<std::uint32_t>(text.size());
-    return {offset, text.append(more) ? static_cast<std::uint32_t>(more.size()) : 0};
-  }
-  std::string_view view(text_range range) const noexcept {
-    return {text.data() + range.offset, range.size};
-  }
-
-  TRACELET_DETAIL_COLD void add_fact(fact_entry const& fact, char const* bytes) noexcept {
-    text_range const key = keep({bytes, fact.key_size});
-    facts.push(
-        {fact.kind, fact.from_user != 0, fact.bits, key, keep({bytes + key.size, fact.text_size})});
-  }
-
-  /// Adds a thread whose segments start at `first_segment` and are the last ones. `events_before`
-  /// is from the first of them.
-  TRACELET_DETAIL_INLINE void add_thread(thread_view thread, std::size_t first_segment,
-                                         std::string_view name, std::uint64_t dropped,
-                                         std::uint64_t events_before) noexcept {
-    thread.first_segment = static_cast<std::uint32_t>(first_segment);
-    thread.segment_count = static_cast<std::uint32_t>(segments.size() - first_segment);
-    thread.name = keep(name);
-    threads.push(thread);
-    totals.dropped += dropped;
-    if (events_before > thread.mark.events) {
-      totals.overwritten += events_before - thread.mark.events;
-    }
-  }
-
-  /// Gives nanoseconds from the trace's start. The clock may wrap, or stand before the start. A
-  /// loop that stores much is faster with a copy of its own.
-  struct time_scale {
-    std::uint64_t origin;
-    double ns_per_tick;
-
-    std::int64_t operator()(std::uint64_t ticks) const noexcept {
-      std::int64_t const elapsed = static_cast<std::int64_t>((ticks - origin) << 1U) / 2;
-      return to_whole_ns(static_cast<double>(elapsed) * ns_per_tick);
-    }
-  };
-
-  time_scale scale() const noexcept {
-    return {totals.origin_ticks, std::bit_cast<double>(totals.ns_per_tick)};
-  }
-  TRACELET_DETAIL_NOINLINE std::int64_t to_ns(std::uint64_t ticks) const noexcept {
-    return scale()(ticks);
-  }
-
-  /// Rounded, and kept within 36 years, so that a few can be added.
-  static std::int64_t to_whole_ns(double ns) noexcept {
-    constexpr double limit = 0x1p60;
-    if (ns >= 0 && ns < limit) [[likely]] {
-      return static_cast<std::int64_t>(ns + 0.5);  // NOLINT(bugprone-incorrect-roundings)
-    }
-    return static_cast<std::int64_t>(ns >= limit ? limit : ns > -limit ? ns - 0.5 : -limit);
-  }
-
-  /// Valid until the next call.
-  TRACELET_DETAIL_COLD trace_info describe() noexcept {
-    // All the room at once, since a static area cannot reuse what growing leaves behind.
-    // And better a short list of sites than no trace: a writer may need this much for each.
-    std::size_t count = facts.size() + notes.size() + 6;
-    std::size_t needed = 0;
-    site_view const* last = sites.begin();
-    for (; last != sites.end(); ++last) {
-      if (last->line == 0) continue;
-      needed += 1024 + 6 * (last->name.size() + last->category.size() + last->file.size());
-      if (needed > room_for_sites_) break;
-      count += 6;
-    }
-    details_.cover(count);
-    details_.clear();
-    add_facts(false);
-    add({field_kind::unsigned_integer, "pid", totals.pid});
-    if (totals.overwritten != 0 && totals.overwritten_until != 0) {
-      add(integer_field(complete_from_key, to_ns(totals.overwritten_until)));
-    }
-    details_.append(notes);
-    add({field_kind::object, "metadata"});
-    add_facts(true);
-    add({field_kind::close});
-    add({field_kind::array, "sites"});
-    for (site_view const& site : sites) {
-      if (&site == last) break;
-      if (!is_counted(site.kind) || site.line == 0) continue;
-      field const description[] = {{field_kind::object},
-                                   text_field("name", site.name),
-                                   text_field("cat", site.category),
-                                   text_field("file", site.file),
-                                   integer_field("line", site.line),
-                                   {field_kind::close}};
-      details_.append(description);
-    }
-    add({field_kind::close});
-    return {totals.base_time_ns,
-            totals.rank,
-            totals.dropped,
-            totals.overwritten,
-            totals.clock_cost_ns,
-            totals.clock_resolution_ns,
-            false,
-            details_.view()};
-  }
-
-  TRACELET_DETAIL_COLD std::string_view fact(std::string_view key) const noexcept {
-    for (fact_view const& f : facts) {
-      if (!f.from_user && is_same_text(view(f.key), key)) return view(f.text);
-    }
-    return {};
-  }
-
- private:
-  TRACELET_DETAIL_COLD void add(field const& f) noexcept { details_.push(f); }
-  TRACELET_DETAIL_COLD void add_facts(bool from_user) noexcept {
-    for (fact_view const& f : facts) {
-      if (f.from_user == from_user) add({f.kind, view(f.key), f.bits, view(f.text)});
-    }
-  }
-
-  buffer<field> details_;
-  buffer<std::byte> loaded_;
-  std::size_t room_for_sites_;
-};
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // store/snapshot.hpp
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-class chunk_store;
-
-/// What stands for a chunk that a journal has copied into its log.
-struct logged_chunk {
-  logged_chunk* next = nullptr;   // of its thread
-  logged_chunk* newer = nullptr;  // in the log
-  thread_block* owner = nullptr;  // null once it is no longer needed
-  segment records = {};
-  std::uint64_t events_before = 0, position = 0;
-  std::uint64_t ticks = 0;        // no event in it is later
-  std::uint32_t extent_size = 0;  // if it starts one
-  bool is_hole = false;           // of a free extent: the disk has its room back
-};
-
-/// What only a journal needs, so that no other storage compiles it. `chunk_journal` implements it.
-/// The caller holds the store's lock.
-class chunk_log {
- public:
-  /// Empty if there is no memory.
-  virtual std::span<std::byte> take_chunk(std::size_t size) noexcept = 0;
-  virtual void release_chunk(std::span<std::byte> chunk) noexcept = 0;
-  /// Copies the thread's present chunk, and puts that copy on its list. False if there is no room.
-  virtual bool add(chunk_store& store, thread_block& block) noexcept = 0;
-  /// Keeps all that is logged until `let_go`, and tells the snapshot how to read it.
-  virtual void hold(snapshot& taken) noexcept = 0;
-  /// Also frees the room of the chunks that have lost their owners.
-  virtual void let_go() noexcept = 0;
-
- protected:
-  ~chunk_log() = default;
-};
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // store/chunk_log.hpp
-
-// store/chunk_supply.hpp
-#ifndef TRACELET_DETAIL_STORE_CHUNK_SUPPLY_HPP
-#define TRACELET_DETAIL_STORE_CHUNK_SUPPLY_HPP
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-/// The store's free chunks. Those that are not reused go back to the memory one by one. A pool
-/// is acquired in one piece, at its first use, and cut up here.
-class chunk_supply {
- public:
-  explicit chunk_supply(storage_spec const& storage) noexcept : storage_(&storage) {}
-
-  /// A pool's next free chunk. Empty if there is none.
-  TRACELET_DETAIL_COLD std::span<std::byte> take_free() noexcept {
-    std::size_t const size = storage_->plan.largest_chunk;
-    std::byte* chunk = free_.take(size);
-    if (chunk == nullptr && open_pool()) chunk = carve(unused_, size);
-    return {chunk, chunk != nullptr ? size : 0};
-  }
-
-  TRACELET_DETAIL_COLD void release(std::span<std::byte> chunk) noexcept {
-    if (storage_->plan.is_pool()) return free_.put(chunk);
-    storage_->release(chunk);
-  }
-
-  /// Takes now the page faults of the next `size` bytes.
-  TRACELET_DETAIL_COLD bool prefault(std::size_t size) noexcept {
-    if (!storage_->plan.is_pool()) return storage_->prefault == nullptr || storage_->prefault(size);
-    if (!open_pool()) return false;
-    platform::touch_pages(unused_.data(), size < unused_.size() ? size : unused_.size());
-    return true;
-  }
-
-  /// Makes `area` the pool, with all its chunks free. It touches none of them.
-  TRACELET_DETAIL_COLD void use(std::byte* area) noexcept {
-    pool_ = area;
-    unused_ = {area, area != nullptr ? storage_->plan.pool_bytes() : 0};
-    free_ = {};
-  }
-
-  /// Null before its first use.
-  std::byte* pool() const noexcept { return pool_; }
-
- private:
-  TRACELET_DETAIL_COLD bool open_pool() noexcept {
-    if (pool_ != nullptr) return true;
-    std::size_t const size = storage_->plan.pool_bytes();
-    std::span<std::byte> const area = storage_->acquire(size);
-    if (area.size() < size) return false;
-    // Only a ring is sure to use all its memory.
-    if (storage_->plan.is_ring()) platform::prefer_huge_pages(area.data(), size);
-    use(area.data());
-    return true;
-  }
-
-  storage_spec const* storage_;
-  std::byte* pool_ = nullptr;
-  std::span<std::byte> unused_;
-  free_chunks free_;
-};
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // store/chunk_supply.hpp
-
-// store/stray_ends.hpp
-#ifndef TRACELET_DETAIL_STORE_STRAY_ENDS_HPP
-#define TRACELET_DETAIL_STORE_STRAY_ENDS_HPP
-
-// store/chunk_list.hpp
-#ifndef TRACELET_DETAIL_STORE_CHUNK_LIST_HPP
-#define TRACELET_DETAIL_STORE_CHUNK_LIST_HPP
-
-#include <cstring>
-#include <new>
-#include <span>
-#include <utility>
-
-// How a thread moves on from one chunk to the next.
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-/// How far the thread's current chunk is filled.
-inline std::uint32_t published_size(thread_block const& block) noexcept {
-  return static_cast<std::uint32_t>(platform::load_acquire(block.position) - block.last->bytes());
-}
-
-inline bool has_room(thread_block const& block, std::size_t size) noexcept {
-  return block.starved_at == 0 && block.budget >= static_cast<std::ptrdiff_t>(size);
-}
-
-/// Notes the clock's high half if it has changed. The chunk has room for that.
-inline void enter_epoch(thread_block& block, std::uint32_t epoch) noexcept {
-  if (epoch == block.epoch) return;
-  block.epoch = epoch;
-  block.budget -= static_cast<std::ptrdiff_t>(sizeof(record));
-  platform::store_release(block.position, put_record(block.position, {epoch, epoch_head}));
-}
-
-/// Records a scope that began after the thread's last event, in the room of three records.
-TRACELET_DETAIL_INLINE void append_finished(thread_block& block, std::uint32_t head,
-                                            std::uint64_t began, std::uint64_t ended) noexcept {
-  record const begin{platform::split(began).low, head};
-  enter_epoch(block, platform::split(began).high);
-  block.budget -= static_cast<std::ptrdiff_t>(2 * sizeof(record));
-  platform::count_one(block.events);
-  platform::store_release(block.position, put_record(block.position, begin));
-  append_end(block, {platform::split(ended).low, platform::split(ended).high ^ mark_in(begin)},
-             nullptr);
-}
-
-/// What a chunk keeps at its end: see `chunk`.
-inline constexpr std::size_t tail_size = sizeof(std::uint64_t);
-
-inline std::byte* tail_of(chunk& c) noexcept { return c.bytes() + c.size - tail_size; }
-
-/// The bytes set aside for the ends of the thread's open spans.
-TRACELET_DETAIL_COLD inline std::size_t kept_for_ends(thread_block const& block) noexcept {
-  if (block.last == nullptr) return 0;
-  return block.last->size - tail_size - published_size(block) -
-         static_cast<std::size_t>(block.budget);
-}
-
-/// The number of the thread's open spans, which start at `block.open` with the innermost.
-TRACELET_DETAIL_COLD inline std::size_t open_count(thread_block const& block) noexcept {
-  if (block.last == nullptr) return 0;
-  return static_cast<std::size_t>(reinterpret_cast<open_entry*>(tail_of(*block.last)) - block.open);
-}
-
-/// The least size of a next chunk that has `needed` bytes free.
-TRACELET_DETAIL_COLD inline std::size_t next_chunk_size(thread_block const& block,
-                                                        std::size_t needed) noexcept {
-  std::size_t size = sizeof(chunk) + tail_size + kept_for_ends(block) + needed;
-  std::uint32_t epoch = no_epoch;
-  for (std::size_t i = open_count(block); i-- > 0;) {
-    open_entry const entry = block.open[i];
-    size += (entry.size + (epoch != entry.epoch ? 1U : 0U)) * sizeof(record);
-    epoch = entry.epoch;
-  }
-  return size;
-}
-
-/// Seals the thread's chunk, and goes on in `memory`.
-///
-/// The begins of open spans are carried along, so each chunk can be read without those before it.
-/// Scanning a chunk for them when it is reused would cost a fifth of the clock's time for each
-/// span; the stack costs a fiftieth.
-TRACELET_DETAIL_COLD inline void move_on(thread_block& block, std::span<std::byte> memory,
-                                         std::uint64_t sequence) noexcept {
-  std::size_t const kept = kept_for_ends(block);
-  std::size_t const open = open_count(block);
-  TRACELET_DETAIL_ASSERT(reinterpret_cast<std::uintptr_t>(memory.data()) % alignof(chunk) == 0);
-  TRACELET_DETAIL_ASSERT(memory.size() >= next_chunk_size(block, 0));
-  TRACELET_DETAIL_ASSERT(memory.size() <= chunk_size_limit);
-  chunk* const old = block.last;
-  // Not zeroed first: a journal's reader goes from one chunk to the next by their sizes.
-  auto* const fresh = new (memory.data()) chunk;
-  platform::store_relaxed(fresh->sequence, 0);
-  fresh->size = static_cast<std::uint32_t>(memory.size());
-
-  std::byte* at = memory.data() + sizeof(chunk);
-  open_entry* const top = reinterpret_cast<open_entry*>(tail_of(*fresh)) - open;
-  std::uint32_t epoch = no_epoch;
-  for (std::size_t i = open; i-- > 0;) {
-    open_entry const entry = block.open[i];
-    if (std::exchange(epoch, entry.epoch) != entry.epoch) at = put_record(at, {epoch, epoch_head});
-    auto const offset = static_cast<std::size_t>(at - memory.data()) / sizeof(record);
-    top[i] = {static_cast<std::uint16_t>(offset), entry.size, epoch};
-    std::memcpy(at, begin_of(entry, block), entry.size * sizeof(record));
-    at += entry.size * sizeof(record);
-  }
-
-  fresh->thread = block.serial;
-  fresh->index = old != nullptr ? old->index + 1 : block.mark.index;
-  fresh->events_before = block.events - open;
-  fresh->sealed = 0;
-  fresh->carried = static_cast<std::uint32_t>(at - memory.data());
-  fresh->address = static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(fresh));
-  fresh->next = nullptr;
-  fresh->copy_to = nullptr;
-  // In this order a journal can be read after a kill between any two of the stores.
-  if (old != nullptr) platform::store_release(old->sealed, published_size(block));
-  platform::store_release(block.position, at);
-  platform::store_release(fresh->sequence, sequence);
-
-  (old != nullptr ? old->next : block.first) = fresh;
-  block.last = fresh;
-  block.budget = static_cast<std::ptrdiff_t>(fresh->size - tail_size - fresh->carried - kept);
-  TRACELET_DETAIL_ASSERT(block.budget >= 0 && open * sizeof(open_entry) <= kept);
-  block.fence = top + (block.fence - block.open);
-  block.open = top;
-  block.epoch = no_epoch;
-}
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // store/chunk_list.hpp
-
-// What the engine does to a thread's stack of open spans: see record/open_stack.hpp.
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-inline constexpr std::uint64_t all_sites = ~std::uint64_t{0};
-
-/// Takes spans off the stack, and frees the room for their ends: those from depth `inner` up to
-/// `outer` that are of these `sites`, and perhaps only the scopes.
-TRACELET_DETAIL_COLD inline void give_up_open(thread_block& block, std::size_t inner,
-                                              std::size_t outer, std::uint64_t sites,
-                                              bool only_scopes = false) noexcept {
-  open_entry* top = block.open + outer;
-  for (std::size_t depth = outer; depth-- > 0;) {
-    auto const begin = get_raw<record>(begin_of(block.open[depth], block));
-    bool const is_scope = mark_in(begin) != 0;
-    if (depth >= inner && (sites & site_bit(begin)) != 0 && (is_scope || !only_scopes)) {
-      block.budget += static_cast<std::ptrdiff_t>(is_scope ? scope_end_size : span_end_size);
-    } else {
-      *--top = block.open[depth];
-    }
-  }
-  if (top != block.open) block.fence = block.open = top;
-}
-
-/// Takes the span off the stack. The scopes inside a scope go with it, since a `longjmp` may have
-/// skipped their ends. False if it is not there.
-TRACELET_DETAIL_COLD inline bool forget_open(thread_block& block, record begin) noexcept {
-  std::size_t const count = open_count(block);
-  auto const is_at = [&](std::size_t at) {
-    return get_raw<record>(begin_of(block.open[at], block)) == begin;
-  };
-  // Of many that are open side by side, the oldest is the likeliest to end.
-  std::size_t depth = count > 16 && !is_at(0) && is_at(count - 1) ? count - 1 : 0;
-  while (depth < count && !is_at(depth)) ++depth;
-  if (depth != 0 || count == 0) platform::store_relaxed(block.has_strays, 1);
-  if (depth == count) return false;
-
-  bool const is_scope = mark_in(begin) != 0;
-  block.budget += static_cast<std::ptrdiff_t>(is_scope ? scope_end_size : span_end_size);
-  std::memmove(block.open + 1, block.open, depth * sizeof(open_entry));
-  ++block.open;
-  if (depth != 0 || block.fence < block.open) block.fence = block.open;
-  if (is_scope) give_up_open(block, 0, depth, all_sites, true);
-  return true;
-}
-
-/// For a thread that ends a span of `origin`, whose stack it must not touch.
-inline void note_moved(thread_block& origin, record begin) noexcept {
-  std::uint64_t seen = platform::load_relaxed(origin.moving_sites);
-  while ((seen & site_bit(begin)) == 0 &&
-         !platform::compare_exchange(origin.moving_sites, seen, seen | site_bit(begin))) {
-  }
-}
-
-/// Whether a fresh chunk can hold the thread's open spans and `size` bytes. It may give up some of
-/// those spans, which can still end, but are no longer carried along.
-TRACELET_DETAIL_COLD inline bool make_fit(thread_block& block, std::size_t size,
-                                          std::size_t chunk_size) noexcept {
-  // Each refill carries them, and a stray's end searches them.
-  constexpr std::size_t many = 32, too_many = 2048;
-  auto const is_crowded = [&](std::size_t most) {
-    return open_count(block) > most || next_chunk_size(block, size) > chunk_size;
-  };
-  // Any of these may have ended on another thread.
-  if (is_crowded(many))
-    give_up_open(block, 0, open_count(block), platform::load_relaxed(block.moving_sites));
-  while (is_crowded(too_many)) {
-    if (size > chunk_size / 4 && open_count(block) <= too_many) return false;
-    // As when ends are skipped again and again. The outermost and the innermost spans are the
-    // likeliest to be real.
-    std::size_t const count = open_count(block);
-    give_up_open(block, count / 4, count - count / 4, all_sites);
-  }
-  return true;
-}
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // store/stray_ends.hpp
-
-// store/timing.hpp
-#ifndef TRACELET_DETAIL_STORE_TIMING_HPP
-#define TRACELET_DETAIL_STORE_TIMING_HPP
-
-#include <bit>
-#include <cstdint>
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-/// Ties a clock to nanoseconds, by pairs of readings of it and of the steady clock. The pairs are
-/// as far apart as the events between them.
-class timing {
- public:
-  TRACELET_DETAIL_INLINE explicit timing(clock_spec const& clock) noexcept
-      : clock_(&clock), made_{clock.now(), platform::steady_ns(), 0} {}
-
-  std::uint64_t now() const noexcept { return clock_->now(); }
-
-  /// Makes this moment the trace's start.
-  TRACELET_DETAIL_COLD void start(trace_root& root) noexcept {
-    last_ = read_pair();
-    root.base_time_ns = static_cast<std::int64_t>(platform::wall_ns());
-    root.origin_ticks = last_.ticks;
-    measure_clock(root);
-    calibrate(root);
-  }
-
-  /// Right after `start`: moves the start back to the tracer's first use, or to `ticks`.
-  TRACELET_DETAIL_INLINE void backdate(trace_root& root, std::uint64_t ticks) const noexcept {
-    std::uint64_t const earlier =
-        static_cast<std::int64_t>(made_.ticks - ticks) > 0 ? made_.ticks - ticks : 0;
-    root.origin_ticks = made_.ticks - earlier;
-    root.base_time_ns -= static_cast<std::int64_t>(last_.ns - made_.ns) +
-                         static_cast<std::int64_t>(static_cast<double>(earlier) / ticks_per_ns());
-  }
-
-  /// It needs no lock, and is good for the time since the tracer's first use.
-  double ticks_per_ns() const noexcept {
-    if (clock_->ticks_per_second > 0) return clock_->ticks_per_second / 1e9;
-    return static_cast<double>(now() - made_.ticks + 1) /
-           static_cast<double>(platform::steady_ns() - made_.ns + 1);
-  }
-
-  TRACELET_DETAIL_COLD void calibrate(trace_root& root) noexcept {
-    double ns_per_tick = 1;
-    if (clock_->ticks_per_second > 0) {
-      ns_per_tick = 1e9 / clock_->ticks_per_second;
-    } else if (measure_rate(); static_cast<std::int64_t>(ticks_) > 0) {
-      ns_per_tick = static_cast<double>(ns_) / static_cast<double>(ticks_);
-    }
-    // One store, so that a mapped file never holds half of it.
-    platform::store_relaxed(root.ns_per_tick, std::bit_cast<std::uint64_t>(ns_per_tick));
-    root.clock_resolution_ns = static_cast<double>(resolution_ticks_) * ns_per_tick;
-  }
-
- private:
-  struct pair {
-    std::uint64_t ticks, ns;
-    std::uint64_t asleep_ns;  // for how long the system has been suspended
-  };
-
-  /// The steady clock stands still in a suspend, and a counter may do anything. So such a stretch
-  /// is left out, and if little is left, the rate is measured now.
-  TRACELET_DETAIL_COLD void measure_rate() noexcept {
-    constexpr std::uint64_t millisecond = 1'000'000;
-    pair latest = read_pair();
-    if (static_cast<std::int64_t>(latest.asleep_ns - last_.asleep_ns) > std::int64_t{millisecond}) {
-      last_ = latest;
-      while (ns_ + (latest.ns - last_.ns) < 5 * millisecond) latest = read_pair();
-    }
-    ticks_ += latest.ticks - last_.ticks;
-    ns_ += latest.ns - last_.ns;
-    last_ = latest;
-  }
-
-  /// The tightest of a few, in case the thread was interrupted.
-  TRACELET_DETAIL_COLD pair read_pair() const noexcept {
-    pair best{};
-    std::uint64_t least = UINT64_MAX;
-    for (int tries = 0; tries < 3; ++tries) {
-      std::uint64_t const before = platform::steady_ns();
-      std::uint64_t const ticks = now();
-      std::uint64_t const asleep = platform::uptime_ns() - before;
-      std::uint64_t const width = platform::steady_ns() - before;
-      if (width < least) best = {ticks, before + (least = width) / 2, asleep};
-    }
-    return best;
-  }
-
-  /// The resolution is the least step seen, so it is never below the cost of a reading.
-  TRACELET_DETAIL_COLD void measure_clock(trace_root& root) noexcept {
-    constexpr int readings = 64;
-    std::uint64_t least_ns = UINT64_MAX;
-    for (int round = 0; round < 3; ++round) {
-      std::uint64_t const start = platform::steady_ns();
-      std::uint64_t last = now();
-      for (int i = 1; i < readings; ++i) {
-        std::uint64_t const step = now() - last;
-        if (step != 0 && (resolution_ticks_ == 0 || step < resolution_ticks_)) {
-          resolution_ticks_ = step;
-        }
-        last += step;
-      }
-      std::uint64_t const elapsed = platform::steady_ns() - start;
-      least_ns = elapsed < least_ns ? elapsed : least_ns;
-    }
-    root.clock_cost_ns = static_cast<double>(least_ns) / readings;
-  }
-
-  clock_spec const* clock_;
-  pair const made_;
-  pair last_{};
-  std::uint64_t ticks_ = 0, ns_ = 0;  // of the same stretches
-  std::uint64_t resolution_ticks_ = 0;
-};
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // store/timing.hpp
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-/// What only a storage that reuses its chunks needs, so that no other compiles it. `chunk_pool`
-/// implements it.
-class pool_rules {
- public:
-  /// A free chunk, or the next to be overwritten. Empty if there is neither.
-  virtual std::span<std::byte> take(chunk_store& store,
-                                    thread_block const& block) const noexcept = 0;
-
- protected:
-  ~pool_rules() = default;
-};
-
-/// Hands a storage's chunks to threads, and takes them back. `trace_store` has the lock for it.
-class chunk_store {
- public:
-  TRACELET_DETAIL_INLINE chunk_store(blueprint const& plan,
-                                     std::span<std::byte> catalog_area) noexcept
-      : entries(catalog_area),
-        supply(plan.storage),
-        clock(plan.clock),
-        largest_chunk(plan.storage.plan.largest_chunk),
-        storage_(&plan.storage) {}
-
-  catalog entries;
-  chunk_supply supply;
-  timing clock;
-  chunk_log* log = nullptr;  // a journal's
-  std::size_t largest_chunk;
-
-  storage_plan const& plan() const noexcept { return storage_->plan; }
-  /// Only if the plan is a pool's.
-  pool_rules const& pool() const noexcept { return storage_->open_pool(); }
-  pool_state state() const noexcept { return {plan().chunk_count, in_use_, alive_}; }
-  TRACELET_DETAIL_INLINE void calibrate() noexcept { clock.calibrate(entries.root()); }
-
-  /// The threads that are alive or still have chunks, newest first.
-  thread_block* threads() const noexcept { return threads_; }
-  /// Changes whenever a refill that failed might now succeed. It needs no lock.
-  std::uint64_t releases() const noexcept { return platform::load_relaxed(releases_); }
-
-  void note_release() noexcept { platform::store_relaxed(releases_, releases_ + 1); }
-
-  /// One chunk of a pool is never held by a live thread, so that a full one can be exchanged.
-  TRACELET_DETAIL_INLINE bool may_hold_chunk(thread_block const& block) const noexcept {
-    return block.last != nullptr || holders_ + 1 < plan().chunk_count;
-  }
-
-  /// Null if there is no memory.
-  TRACELET_DETAIL_COLD thread_block* add_thread(std::uint32_t os_id) noexcept {
-    thread_block* block = free_;
-    if (block != nullptr) {
-      free_ = block->next;
-    } else if ((block = entries.make<thread_block>()) != nullptr) {
-      block->older = entries.root().newest_thread;
-      block->tag = block->older != nullptr ? static_cast<std::uint8_t>(block->older->tag + 1) : 0;
-      platform::store_release(entries.root().newest_thread, block);
-    } else {
-      return nullptr;
-    }
-    block->serial = ++serials_;
-    block->tid = unique_id(os_id, block->serial);
-    block->epoch = no_epoch;
-    block->state = thread_state::alive;
-    block->next = threads_;
-    block->link = &threads_;
-    if (threads_ != nullptr) threads_->link = &block->next;
-    ++alive_;
-    return threads_ = block;
-  }
-
-  /// False if no chunk can hold an event of this size.
-  TRACELET_DETAIL_INLINE bool make_fit(thread_block& block, std::size_t size) const noexcept {
-    // A chunk that is kept may outgrow the usual size.
-    bool const is_bounded = plan().is_pool() || log != nullptr;
-    return detail::make_fit(block, size, is_bounded ? largest_chunk : full_chunk_size);
-  }
-
-  /// After `make_fit`: gives the thread a chunk with `needed` bytes free.
-  TRACELET_DETAIL_COLD bool refill(thread_block& block, std::size_t needed) noexcept {
-    std::size_t const least = next_chunk_size(block, needed);
-    std::span<std::byte> const memory =
-        plan().is_pool() ? pool().take(*this, block) : take_growing(block, least);
-    if (memory.empty()) return false;
-    chunk* const full = block.last;
-    if (log != nullptr && full != nullptr && !log->add(*this, block)) {
-      log->release_chunk(memory);
-      return false;
-    }
-    if (full == nullptr) ++holders_;
-    ++in_use_;
-    move_on(block, memory, ++sequence_);
-    if (full != nullptr) log != nullptr ? release_first(block) : note_time_in(*full);
-    return true;
-  }
-
-  /// Takes now the page faults of the next `size` bytes. A journal only ever needs one thread's
-  /// chunks: one of each size, and one to change to.
-  TRACELET_DETAIL_COLD bool prefault(std::size_t size) noexcept {
-    if (log == nullptr) return supply.prefault(size);
-    std::span<std::byte> const spare = log->take_chunk(largest_chunk);
-    for (std::size_t next = platform::small_page; next < 4 * largest_chunk; next *= 4) {
-      touch_and_release(log->take_chunk(next < largest_chunk ? next : largest_chunk));
-    }
-    touch_and_release(spare);
-    return !spare.empty();
-  }
-
-  /// The thread has ended. Its events stay until their chunks are reused.
-  TRACELET_DETAIL_INLINE void retire(thread_block& block) noexcept {
-    block.state = thread_state::dead;
-    --alive_;
-    if (block.last != nullptr) {
-      platform::store_release(block.last->sealed, published_size(block));
-      note_time_in(*block.last);
-      --holders_;
-      note_release();
-      if (log != nullptr && log->add(*this, block)) release_first(block);
-    } else if (!plan().is_drained()) {
-      remove(block);
-    }
-  }
-
-  /// Gives the thread's oldest chunk back to the storage.
-  TRACELET_DETAIL_COLD void release_first(thread_block& block) noexcept {
-    chunk* const old = block.first;
-    TRACELET_DETAIL_ASSERT(old->sequence != 0 && old->thread == block.serial && in_use_ != 0);
-    if (old->copy_to != nullptr) std::memcpy(old->copy_to, old, old->sealed);
-    old->copy_to = nullptr;
-    platform::store_release(old->sequence, 0);
-    block.first = old->next;
-    if (block.first == nullptr) block.last = nullptr;
-    std::span<std::byte> const memory(old->bytes(), old->size);
-    log != nullptr ? log->release_chunk(memory) : supply.release(memory);
-    --in_use_;
-    note_release();
-  }
-
-  /// Frees the block of a dead thread that has no chunk left, and keeps count of its losses.
-  TRACELET_DETAIL_COLD void remove(thread_block& block) noexcept {
-    *block.link = block.next;
-    if (block.next != nullptr) block.next->link = block.link;
-    block.state = thread_state::free;
-    platform::add_to(entries.root().dropped, block.dropped);
-    entries.root().overwritten += block.events - block.mark.events;
-    clear(block);
-    block.next = free_;
-    free_ = &block;
-  }
-
-  /// In a forked child, which has none of its parent's events. The blocks are never used again,
-  /// since the spans that were open still point to them.
-  TRACELET_DETAIL_COLD void leave_parent() noexcept {
-    for (thread_block* block = entries.root().newest_thread; block != nullptr;
-         block = block->older) {
-      while (!plan().is_pool() && log == nullptr && block->first != nullptr) release_first(*block);
-      block->state = thread_state::free;
-      block->is_inherited = 1;
-      async_slot* slot = block->first_slot;
-      for (std::uint32_t left = block->slot_count; left != 0; --left, slot = slot->next)
-        slot->id = 0;
-    }
-    supply.use(supply.pool());
-    threads_ = free_ = entries.root().newest_thread = nullptr;
-    alive_ = in_use_ = holders_ = 0;
-    entries.root().dropped = entries.root().overwritten = 0;
-    entries.root().overwritten_until = entries.root().cleared_ticks = 0;
-  }
-
- private:
-  friend class chunk_pool;
-
-  TRACELET_DETAIL_COLD static void clear(thread_block& block) noexcept {
-    block.position = nullptr;
-    block.budget = 0;
-    block.epoch = no_epoch;
-    block.open = block.fence = nullptr;
-    platform::store_relaxed(block.moving_sites, 0);
-    block.has_strays = 0;
-    block.events = block.dropped = block.starved_at = 0;
-    block.name_size = 0;
-    block.first = block.last = nullptr;
-    block.mark = {};
-  }
-
-  void touch_and_release(std::span<std::byte> memory) const noexcept {
-    platform::touch_pages(memory.data(), memory.size());
-    if (!memory.empty()) log->release_chunk(memory);
-  }
-
-  TRACELET_DETAIL_COLD void note_time_in(chunk& sealed) const noexcept {
-    if (plan().is_ring()) put_raw(tail_of(sealed), clock.now() | ticks_present);
-  }
-
-  // Chunks start small, for the sake of short threads, and double. What was written out does not
-  // count, or a long schedule would leave each thread with the largest.
-  TRACELET_DETAIL_INLINE std::span<std::byte> take_growing(thread_block const& block,
-                                                           std::size_t least) noexcept {
-    std::size_t size = log != nullptr ? platform::small_page : 256;
-    if (chunk const* const last = block.last) {
-      std::size_t const unwritten =
-          last->size - (block.mark.index == last->index ? block.mark.offset : 0);
-      // A journal keeps its free chunks by size, so it has fewer sizes.
-      while (size <= unwritten) size *= log != nullptr ? 4 : 2;
-    }
-    if (size > largest_chunk) size = largest_chunk;
-    // Deep recursion gets room to go on, not just for one more level.
-    while (size < least + kept_for_ends(block)) size *= 2;
-    if (log != nullptr) return log->take_chunk(size < largest_chunk ? size : largest_chunk);
-    for (; size >= least; size /= 2) {
-      if (auto const memory = storage_->acquire(size); memory.size() >= size) {
-        return memory.first(size);
-      }
-    }
-    return {};
-  }
-
-  // The system reuses ids, and viewers would merge the threads. A small table says which ids may
-  // have been seen, and those get one of ours.
-  TRACELET_DETAIL_COLD std::uint32_t unique_id(std::uint32_t os_id, std::uint64_t serial) noexcept {
-    if (os_id == 0) return static_cast<std::uint32_t>(serial);
-    std::uint8_t& seen = seen_ids_[os_id / 8 % sizeof seen_ids_];
-    auto const bit = static_cast<std::uint8_t>(1U << os_id % 8);
-    bool const is_new = (seen & bit) == 0;
-    seen |= bit;
-    return is_new ? os_id : 1'000'000'000 + static_cast<std::uint32_t>(serial % 1'000'000'000);
-  }
-
-  storage_spec const* storage_;
-  thread_block* threads_ = nullptr;
-  thread_block* free_ = nullptr;
-  std::uint64_t serials_ = 0, sequence_ = 0;
-  platform::shared_u64 releases_ = 1;
-  std::size_t alive_ = 0, holders_ = 0, in_use_ = 0;
-  std::uint8_t seen_ids_[8192]{};
-};
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // store/chunk_store.hpp
-
-// store/site_table.hpp
-#ifndef TRACELET_DETAIL_STORE_SITE_TABLE_HPP
-#define TRACELET_DETAIL_STORE_SITE_TABLE_HPP
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-/// Finds the sites that were made at run time. Each is a node of a tree that branches on two bits
-/// of a hash at each level. Nodes are only ever added, so a search needs no lock.
-class site_table {
- public:
-  runtime_site* find(site_view const& key) noexcept {
-    return platform::load_acquire(*link_for(key));
-  }
-
-  /// The name whose own text starts at `address`, or null.
-  runtime_site* find_name_at(char const* address) noexcept {
-    return platform::load_acquire(*link_for(address));
-  }
-
-  /// Null if there is no room, or if it `is_limited` and past the limit. The caller holds the
-  /// store's lock.
-  runtime_site* add(site_view const& key, bool is_limited, catalog& entries,
-                    std::uint32_t const* gate) noexcept {
-    runtime_site** const link = link_for(key);
-    if (*link != nullptr) return *link;
-    // Names are counted apart and stop sooner, so that a flood of them leaves room for the rest.
-    std::size_t& count = holds_name(key) ? names_ : others_;
-    bool const is_scarce = entries.has_less_than_one_in(holds_name(key) ? 2 : 4);
-    if (is_limited && (count >= runtime_site_limit || is_scarce)) return nullptr;
-
-    auto* const site = entries.make<runtime_site>();
-    site_entry* const entry = site != nullptr ? describe(key, entries) : nullptr;
-    if (entry == nullptr) return nullptr;
-    count += is_limited ? 1 : 0;
-    site->words.head = head_of(entry->id, 0);
-    site->gate = gate;
-    site->key = view_entry(*entry);
-    if (key.kind == site_kind::name) {
-      platform::store_release(*link_for(site->key.schema.data()), site);
-    }
-    platform::store_release(*link, site);
-    return site;
-  }
-
-  static constexpr bool holds_name(site_view const& key) noexcept {
-    return key.kind == site_kind::name || key.kind == site_kind::async_begin;
-  }
-
- private:
-  using children = runtime_site* (runtime_site::*)[4];
-
-  /// The link that holds the match, or else the empty one where it belongs.
-  template <class Match>
-  static runtime_site** descend(runtime_site** link, children below, std::uint64_t hash,
-                                Match const& matches) noexcept {
-    for (runtime_site* site = nullptr;
-         (site = platform::load_acquire(*link)) != nullptr && !matches(*site); hash <<= 2U) {
-      link = &(site->*below)[hash >> 62U];
-    }
-    return link;
-  }
-
-  runtime_site** link_for(site_view const& key) noexcept {
-    std::uint64_t hash =
-        hash_text(key.name, std::uint64_t{key.line} << 8U | static_cast<unsigned char>(key.kind));
-    hash = hash_text(key.schema, hash_text(key.category, hash)) * golden_ratio;
-    return descend(&by_key_, &runtime_site::by_key, hash, [&](runtime_site const& site) {
-      site_view const& own = site.key;
-      return own.kind == key.kind && own.line == key.line && own.schema == key.schema &&
-             own.category == key.category && own.name == key.name && own.file == key.file;
-    });
-  }
-
-  runtime_site** link_for(char const* address) noexcept {
-    return descend(&by_address_, &runtime_site::by_address,
-                   std::uint64_t{reinterpret_cast<std::uintptr_t>(address)} * golden_ratio,
-                   [&](runtime_site const& site) { return site.key.schema.data() == address; });
-  }
-
-  static site_entry* describe(site_view const& key, catalog& entries) noexcept {
-    char start[5] = {static_cast<char>(key.kind)};
-    put_little_endian(start + 1, key.line, 4);
-    return entries.link_site(
-        {{start, sizeof start}, key.name, null_character, key.category, null_character, key.schema},
-        key.file);
-  }
-
-  runtime_site* by_key_ = nullptr;
-  runtime_site* by_address_ = nullptr;
-  std::size_t names_ = 0, others_ = 0;
-};
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // store/site_table.hpp
-
-// store/take_snapshot.hpp
-#ifndef TRACELET_DETAIL_STORE_TAKE_SNAPSHOT_HPP
-#define TRACELET_DETAIL_STORE_TAKE_SNAPSHOT_HPP
-
-#include <cstring>
-#include <utility>
-
-// From a store into a snapshot, and back. The caller holds the store's lock.
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-/// Sites are never removed, so a snapshot that is used again gets only the new ones.
-TRACELET_DETAIL_COLD inline void note_catalog(catalog const& entries, snapshot& into) noexcept {
-  trace_root const& root = entries.root();
-  std::size_t const known = into.sites.size();
-  if (root.newest_site != nullptr && into.sites.cover(root.newest_site->id)) {
-    for (site_entry* site = root.newest_site; site != nullptr && site->id > known;
-         site = site->older) {
-      into.sites[site->id - 1] = view_entry(*site);
-    }
-  }
-  if (std::exchange(into.fact_changes, entries.fact_changes()) == entries.fact_changes()) return;
-  into.facts.clear();
-  into.text.clear();
-  for (fact_entry* fact = root.facts; fact != nullptr; fact = fact->next) {
-    into.add_fact(*fact, text_after(fact));
-  }
-  into.facts_size = into.text.size();
-}
-
-TRACELET_DETAIL_INLINE void note_slots(trace_root const& root, snapshot& into) noexcept {
-  for (thread_block* block = root.newest_thread; block != nullptr; block = block->older) {
-    async_slot* slot = block->first_slot;
-    for (std::uint32_t left = block->slot_count; left != 0; --left, slot = slot->next) {
-      async_slot copy = read_slot(*slot);
-      copy.next = slot;
-      if (copy.id != 0) into.async_slots.push(copy);
-    }
-  }
-}
-
-TRACELET_DETAIL_COLD inline void note_thread(thread_block& block, snapshot& into) noexcept {
-  thread_view thread{.block = &block,
-                     .serial = block.serial,
-                     // Before the position, so that no event is counted as written that is not.
-                     .events = platform::load_relaxed(block.events),
-                     .mark = block.mark,
-                     .tid = block.tid,
-                     .tag = block.tag,
-                     .dead = block.state == thread_state::dead};
-  std::size_t const first = into.segments.size();
-  std::uint64_t events_before = thread.events;
-  auto const add = [&](segment const& s, std::uint64_t before, bool is_wanted) {
-    if (into.segments.size() == first) events_before = before;
-    if (is_wanted) {
-      into.segments.push(s);
-    } else {
-      thread.dead = false;  // there is more to come
-      if (before < thread.events) thread.events = before;
-    }
-  };
-  for (logged_chunk const* c = block.first_logged; c != nullptr; c = c->next) {
-    if (c->position >= into.first_logged)
-      add(c->records, c->events_before, c->position <= into.last_logged);
-  }
-  for (chunk* c = block.first; c != nullptr; c = c->next) {
-    add({c->bytes(), c->index, c->carried, c->sealed != 0 ? c->sealed : published_size(block), 0,
-         true},
-        c->events_before, into.is_whole());
-  }
-  // After the position, so that they cover all its records.
-  thread.moving_sites = platform::load_relaxed(block.moving_sites);
-  thread.has_strays = platform::load_relaxed(block.has_strays) != 0 || thread.moving_sites != 0;
-  into.add_thread(thread, first, {block.name, block.name_size},
-                  platform::load_relaxed(block.dropped), events_before);
-}
-
-inline chunk& chunk_of(segment const& s) noexcept {
-  return *reinterpret_cast<chunk*>(const_cast<std::byte*>(s.data));
-}
-
-/// Chunks that may be reused are copied afterwards, each by whoever needs it first: `copy_segment`,
-/// or a thread that is about to reuse it. So the snapshot is of one moment, and no thread waits for
-/// more than one chunk.
-TRACELET_DETAIL_COLD inline void note_store(chunk_store& store, bool with_slots,
-                                            snapshot& into) noexcept {
-  store.calibrate();
-  trace_root& root = store.entries.root();
-  // Member by member, because threads count their drops without the lock.
-  into.totals = {root.origin_ticks,
-                 root.ns_per_tick,
-                 root.base_time_ns,
-                 root.rank,
-                 root.clock_cost_ns,
-                 root.clock_resolution_ns,
-                 root.pid,
-                 platform::load_relaxed(root.dropped),
-                 root.overwritten,
-                 root.cut_ticks,
-                 nullptr,
-                 nullptr,
-                 nullptr,
-                 root.overwritten_until,
-                 root.cleared_ticks};
-  if (store.log != nullptr) store.log->hold(into);
-  note_catalog(store.entries, into);
-  into.first_ticks = store.clock.now();
-  if (with_slots) note_slots(root, into);
-  for (thread_block* block = store.threads(); block != nullptr; block = block->next) {
-    note_thread(*block, into);
-  }
-  into.last_ticks = store.clock.now();
-  if (!store.plan().overwrites()) {
-    into.totals.overwritten = 0;  // its threads do not count their events
-    return;
-  }
-  std::size_t size = 0;
-  for (segment const& s : into.segments) size += s.is_in_use ? chunk_of(s).size : 0;
-  into.copies.clear();
-  std::byte* place = into.copies.extend(size);
-  if (place == nullptr) into.clear();
-  for (segment& s : into.segments) {
-    if (!s.is_in_use) continue;
-    chunk_of(s).copy_to = place;
-    s.file_offset = static_cast<std::uint64_t>(place - into.copies.data());
-    place += chunk_of(s).size;
-  }
-}
-
-TRACELET_DETAIL_INLINE void copy_segment(segment& s, snapshot const& of) noexcept {
-  std::byte* const place = of.copies.data() + s.file_offset;
-  chunk& source = chunk_of(s);
-  if (source.copy_to == place) std::memcpy(place, &source, s.size);
-  source.copy_to = nullptr;
-  s.data = place;
-}
-
-/// Without `keeps_open`, spans that were open in `taken` stay in the trace only for a decoder that
-/// has seen their begins.
-TRACELET_DETAIL_COLD inline void consume_snapshot(chunk_store& store, snapshot const& taken,
-                                                  bool keeps_open) noexcept {
-  for (thread_view const& thread : taken.threads) {
-    thread_block& block = *thread.block;
-    if (block.serial != thread.serial || block.state == thread_state::free) continue;
-    if (thread.segment_count != 0) {
-      segment const& last = taken.segments[thread.first_segment + thread.segment_count - 1];
-      block.mark = {last.index, thread.events, last.size, keeps_open ? 1U : 0U};
-      // The next chunk repeats the open spans, so a full one is done with.
-      if (keeps_open && !last.is_in_use) block.mark = {last.index + 1, thread.events, 0, 1};
-    }
-    for (logged_chunk*& c = block.first_logged;
-         c != nullptr && (thread.dead || c->records.index < block.mark.index); c = c->next) {
-      c->owner = nullptr;
-    }
-    while (block.first != nullptr && (thread.dead || block.first->index < block.mark.index)) {
-      store.release_first(block);
-    }
-    if (thread.dead) store.remove(block);
-  }
-  for (async_slot const& copy : taken.async_slots) {
-    if (copy.stranded_end != 0) platform::store_release(copy.next->id, 0);
-  }
-  store.entries.root().overwritten = 0;
-}
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // store/take_snapshot.hpp
-
-#include <utility>
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-/// The engine's part that holds the events: a `chunk_store` behind a lock, which is never held for
-/// long. Callers are inside the tracer.
-class trace_store {
- public:
-  /// The chunk store, for as long as this holds the lock.
-  class locked : platform::lock {
-   public:
-    explicit locked(trace_store& store) noexcept : lock(store.mutex_), chunks_(&store.chunks_) {}
-    chunk_store* operator->() const noexcept { return chunks_; }
-    chunk_store& operator*() const noexcept { return *chunks_; }
-
-   private:
-    chunk_store* chunks_;
-  };
-
-  /// What `make_room` came to.
-  struct room {
-    thread_block* block = nullptr;  // null if there is no room
-    bool is_new_chunk = false;
-    bool should_drain = false;  // without a block: drain now, and ask again
-  };
-
-  TRACELET_DETAIL_COLD explicit trace_store(blueprint const& plan) noexcept
-      : plan_(&plan),
-        areas_(plan.storage.make()),
-        chunks_(plan, areas_.catalog),
-        thread_end_(plan.owner.end_thread) {}
-
-  [[nodiscard]] locked lock() noexcept { return locked(*this); }
-
-  // These need no lock.
-
-  /// Its times, rank and pid do not change once the clock has started.
-  trace_root const& root() const noexcept { return chunks_.entries.root(); }
-  std::span<std::byte> scratch_area() const noexcept { return areas_.scratch; }
-  double ticks_per_ns() const noexcept { return chunks_.clock.ticks_per_ns(); }
-  site_table& sites() noexcept { return sites_; }
-  /// Counts the async spans that ended in their slots.
-  std::uint64_t stranded_ends() const noexcept { return platform::load_relaxed(stranded_ends_); }
-
-  bool is_still_full_for(thread_block const& block) const noexcept {
-    return block.starved_at == chunks_.releases();
-  }
-
-  /// `own` is this thread's block, if it has one.
-  void count_drop(thread_block* own, std::uint64_t count = 1) noexcept {
-    if (own != nullptr) {
-      platform::store_relaxed(own->dropped, own->dropped + count);
-    } else {
-      platform::add_to(chunks_.entries.root().dropped, count);
-    }
-  }
-
-  /// Ends an async span in its slot, for lack of room in a chunk.
-  void strand(async_slot& slot, std::uint64_t ticks) noexcept {
-    platform::store_release(slot.stranded_end, ticks | ticks_present);
-    platform::add_to(stranded_ends_, 1);
-  }
-
-  /// Makes this moment the trace's start, unless it has one.
-  TRACELET_DETAIL_COLD void start_clock() noexcept {
-    platform::lock const held(mutex_);
-    if (!std::exchange(clock_started_, true)) begin_trace();
-  }
-
-  /// The same for the tracer's first use, or for `ticks` if that is earlier.
-  TRACELET_DETAIL_INLINE void start_clock_by(std::uint64_t ticks) noexcept {
-    platform::lock const held(mutex_);
-    if (std::exchange(clock_started_, true)) return;
-    begin_trace();
-    chunks_.clock.backdate(chunks_.entries.root(), ticks);
-  }
-
-  /// Registers this thread and the site, if any, and finds `size` bytes for them. `waited_at`
-  /// starts as 0, and lasts while the caller drains and asks again.
-  TRACELET_DETAIL_COLD room make_room(site_ref site, std::size_t size,
-                                      std::uint64_t& waited_at) noexcept {
-    storage_plan const& plan = plan_->storage.plan;
-    platform::lock const held(mutex_);
-    thread_block* const block = own_block();
-    if (block == nullptr || !register_site(site)) return {};
-    if (has_room(*block, size)) return {block};
-    // Not at its first event: that may be a `free` by the C library, after all hooks have run.
-    if (block->last != nullptr && block->last->size >= kibibyte)
-      plan_->owner.locals().take_seat(*plan_->owner.seats);
-    if (!chunks_.make_fit(*block, size)) return {};
-    if (!is_closed_ && chunks_.refill(*block, size)) {
-      block->starved_at = 0;
-      if (plan.in_file) chunks_.calibrate();  // a journal must be readable as it stands
-      return {block, true, plan.is_drained() && plan_->storage.should_drain(chunks_.state())};
-    }
-    // Only as long as waiting frees chunks: a writer that is stuck must not hang the host.
-    if (plan.waits && !is_closed_ && chunks_.may_hold_chunk(*block) &&
-        waited_at != chunks_.releases()) {
-      waited_at = chunks_.releases();
-      return {.should_drain = true};
-    }
-    // No smaller event slips in after a larger was dropped, so what is kept has no holes. But one
-    // outsize event says little about the room for others.
-    if (plan.is_pool() || plan.has_log || size < 256) {
-      block->starved_at = chunks_.releases();
-      block->epoch = no_epoch;
-    }
-    return {};
-  }
-
-  /// Records the time since `began` as the tracer's own, if that was long. Returns the thread's
-  /// block if it still has `size` bytes free.
-  TRACELET_DETAIL_COLD thread_block* show_delay(thread_block& block, std::uint64_t began,
-                                                std::size_t size) noexcept {
-    constexpr double least_ns = 1e6;
-    constexpr std::size_t span_size = 3 * sizeof(record);
-    auto const ns_per_tick = std::bit_cast<double>(platform::load_relaxed(root().ns_per_tick));
-    auto const ticks = static_cast<std::int64_t>(plan_->clock.now() - began);
-    if (static_cast<double>(ticks) * ns_per_tick <= least_ns) return &block;
-    static constexpr char description[] = "\x20\0\0\0s\0\0\0\0tracelet: journal\0tracelet";
-    static_assert(sizeof description == 4 + 0x20);
-    std::uint64_t waited_at = 0;
-    if (make_room({&delay_site_, description, ""}, size + span_size, waited_at).block != nullptr)
-      append_finished(block, delay_site_.head, began, plan_->clock.now());
-    return has_room(block, size) ? &block : nullptr;
-  }
-
-  /// Null if there is no room. That is counted: as a name that was not interned, or as a dropped
-  /// event.
-  TRACELET_DETAIL_COLD runtime_site* add_site(site_view key) noexcept {
-    char shortened[text_limit + cut_mark.size()];
-    if (key.kind == site_kind::name && key.schema.size() > text_limit) {
-      key.schema = {shortened, copy_parts(shortened, {cut_text(key.schema, text_limit), cut_mark})};
-    }
-    platform::lock const held(mutex_);
-    // Only what a program can make without end is limited, and not its places in the source.
-    bool const is_limited = key.line == 0 && key.file.empty();
-    runtime_site* site = sites_.add(key, is_limited, chunks_.entries, plan_->owner.gate);
-    if (site == nullptr && site_table::holds_name(key)) {
-      count_name_not_interned();
-      if (key.kind == site_kind::name) return nullptr;
-      key.name = not_interned;
-      site = sites_.add(key, false, chunks_.entries, plan_->owner.gate);
-    }
-    if (site == nullptr) count_drop(plan_->owner.locals().own);
-    return site;
-  }
-
-  TRACELET_DETAIL_COLD void name_thread(std::string_view name) noexcept {
-    platform::lock const held(mutex_);
-    if (thread_block* const block = own_block()) set_name(*block, name);
-  }
-
-  /// False if no thread with that id has used the tracer.
-  TRACELET_DETAIL_COLD bool name_other_thread(std::uint32_t tid, std::string_view name) noexcept {
-    platform::lock const held(mutex_);
-    thread_block* block = chunks_.threads();
-    while (block != nullptr && block->tid != tid) block = block->next;
-    if (block != nullptr) set_name(*block, name);
-    return block != nullptr;
-  }
-
-  TRACELET_DETAIL_COLD void register_thread() noexcept {
-    platform::lock const held(mutex_);
-    own_block();
-  }
-
-  TRACELET_DETAIL_COLD void end_thread(void* hook_value) noexcept {
-    thread_locals& locals = plan_->owner.locals();
-    platform::lock const held(mutex_);
-    locals.leave_seat();
-    auto* const block = static_cast<thread_block*>(thread_end_.armed_value(hook_value));
-    if (block == nullptr || block->is_inherited != 0) return;
-    if (locals.own == block) locals.own = nullptr;
-    chunks_.retire(*block);
-  }
-
-  /// Under the lock, so that no thread is being registered meanwhile.
-  TRACELET_DETAIL_INLINE void stop_watching_threads() noexcept {
-    platform::lock const held(mutex_);
-    thread_end_.close();
-  }
-
-  TRACELET_DETAIL_COLD void set_metadata(field const& fact) noexcept {
-    platform::lock const held(mutex_);
-    if (!chunks_.entries.set_fact(fact, true)) {
-      say({TRACELET_DETAIL_TEXT("no room for the metadata "), fact.key});
-    }
-  }
-
-  /// No thread gets another chunk.
-  TRACELET_DETAIL_INLINE void close() noexcept {
-    platform::lock const held(mutex_);
-    if (!std::exchange(is_closed_, true) && plan_->storage.on_close != nullptr) {
-      plan_->storage.on_close();
-    }
-  }
-
-  /// One snapshot at a time may be taken and used, and a journal's until `let_go`. `with_slots` may
-  /// be false if open async spans do not matter yet.
-  TRACELET_DETAIL_COLD void take(snapshot& into, bool with_slots) noexcept {
-    storage_plan const& plan = plan_->storage.plan;
-    into.clear();
-    if (plan.is_ring()) {
-      // Page faults take longer than the copies, so they are taken with no lock held.
-      std::size_t const in_use = lock()->state().in_use;
-      std::byte* const copies = into.copies.extend(plan.pool_bytes());
-      if (copies == nullptr) return;
-      platform::touch_pages(copies, in_use * plan.largest_chunk);
-    }
-    note_store(*lock(), with_slots, into);
-    for (segment& s : into.segments) {
-      if (!plan.overwrites() || !s.is_in_use) continue;
-      platform::lock const held(mutex_);
-      copy_segment(s, into);
-    }
-  }
-
-  TRACELET_DETAIL_COLD void let_go() noexcept {
-    platform::lock const held(mutex_);
-    if (chunks_.log != nullptr) chunks_.log->let_go();
-    chunks_.note_release();
-  }
-
-  /// Takes what `taken` holds out of the store.
-  TRACELET_DETAIL_INLINE void consume(snapshot const& taken, bool keeps_open = false) noexcept {
-    consume_snapshot(*lock(), taken, keeps_open);
-  }
-
-  /// Ends a file of the run behind `taken`, so that the next does not count its losses again.
-  TRACELET_DETAIL_COLD void cut_behind(snapshot& taken, bool keeps_open) noexcept {
-    platform::lock const held(mutex_);
-    chunks_.entries.set_fact(integer_field(since_key, taken.to_ns(taken.first_ticks)), false);
-    trace_root& root = chunks_.entries.root();
-    platform::add_to(root.dropped, 0 - std::exchange(taken.totals.dropped, 0));
-    root.cleared_ticks = taken.first_ticks | ticks_present;
-    if (!keeps_open) platform::store_relaxed(root.cut_ticks, taken.first_ticks | ticks_present);
-  }
-
-  void before_fork() noexcept { mutex_.lock(); }
-  /// Between the fork handlers, which hold the lock.
-  chunk_store& during_fork() noexcept { return chunks_; }
-
-  /// In a forked child, before `after_fork`. The thread that forked keeps its name.
-  TRACELET_DETAIL_COLD void leave_parent(thread_block const* forking) noexcept {
-    chunks_.leave_parent();
-    chunks_.entries.root().pid = platform::process_id();
-    chunks_.entries.root().cut_ticks = plan_->clock.now() | ticks_present;
-    if (plan_->storage.on_fork != nullptr) plan_->storage.on_fork();
-    if (forking == nullptr || forking->name_size == 0) return;
-    if (thread_block* const own = own_block()) set_name(*own, {forking->name, forking->name_size});
-  }
-
-  void after_fork() noexcept { mutex_.unlock(); }
-
- private:
-  TRACELET_DETAIL_COLD void begin_trace() noexcept {
-    char text[256];
-    add_fact("program", platform::program_name(text));
-    add_fact("host", platform::host_name(text));
-    add_fact("version", TRACELET_VERSION);
-    add_fact("clock", plan_->clock.name);
-    trace_root& root = chunks_.entries.root();
-    root.pid = platform::process_id();
-    root.rank = read_rank();
-    chunks_.clock.start(root);
-  }
-
-  void count_name_not_interned() noexcept {
-    chunks_.entries.set_fact(
-        {field_kind::unsigned_integer, "names_not_interned", ++names_not_interned_}, false);
-    if (names_not_interned_ != 1) return;
-    say({TRACELET_DETAIL_TEXT("no room to intern more names; their events are called "),
-         not_interned});
-  }
-
-  TRACELET_DETAIL_COLD void add_fact(char const* key, std::string_view text) noexcept {
-    chunks_.entries.set_fact(text_field(key, text), false);
-  }
-
-  TRACELET_DETAIL_COLD static std::int64_t read_rank() noexcept {
-    for (char const* const name : {"RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID"}) {
-      std::string_view const text = trim(platform::setting(name));
-      if (std::int64_t rank = 0; parse_count(text, rank)) return rank;
-      if (!text.empty()) say({name, "=", text, TRACELET_DETAIL_TEXT(" is ignored: it is no rank")});
-    }
-    return -1;
-  }
-
-  TRACELET_DETAIL_COLD bool register_site(site_ref site) noexcept {
-    if (site.words == nullptr || is_registered(site)) return true;
-    site_entry* const entry = chunks_.entries.add_site(site);
-    if (entry == nullptr) return false;
-    site_view const view = view_entry(*entry);
-    std::uint32_t const mark = view.kind == site_kind::scope ? scope_mark(view.name, view.line) : 0;
-    platform::store_release(site.words->head, head_of(entry->id, mark));
-    return true;
-  }
-
-  /// Null if there is no memory for one.
-  TRACELET_DETAIL_COLD thread_block* own_block() noexcept {
-    thread_locals& locals = plan_->owner.locals();
-    thread_block*& own = locals.own;
-    if (own != nullptr) return own;
-    own = chunks_.add_thread(platform::thread_id());
-    if (own == nullptr) return nullptr;
-    locals.is_watched = thread_end_.arm(own);
-    // A thread that was given no name inherits the program's, which says nothing.
-    char name[64];
-    char program[256];
-    std::string_view const given = platform::thread_name(name);
-    if (!is_same_text(given, cut_text(platform::program_name(program), 15))) set_name(*own, given);
-    return own;
-  }
-
-  TRACELET_DETAIL_COLD static void set_name(thread_block& block, std::string_view name) noexcept {
-    bool const fits = name.size() <= thread_name_limit;
-    if (!fits) name = cut_text(name, thread_name_limit - cut_mark.size());
-    block.name_size =
-        static_cast<std::uint32_t>(copy_parts(block.name, {name, fits ? "" : cut_mark}));
-  }
-
-  blueprint const* plan_;
-  static_areas areas_;
-  platform::shared_u64 stranded_ends_ = 0;
-
-  platform::mutex mutex_;
-  chunk_store chunks_;
-  site_table sites_;
-  site_words delay_site_;
-  std::uint64_t names_not_interned_ = 0;
-  platform::thread_end_hook thread_end_;
-  bool clock_started_ = false, is_closed_ = false;
-};
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // store/trace_store.hpp
-
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
@@ -20091,9 +20132,9 @@ namespace detail {
 /// replaces another of this run.
 class file_namer {
  public:
-  TRACELET_DETAIL_INLINE file_namer(blueprint const& plan, trace_store const& store,
+  TRACELET_DETAIL_INLINE file_namer(blueprint const& plan, trace_buffer const& buffer,
                                     steering& settings) noexcept
-      : plan_(&plan), store_(&store), settings_(&settings) {}
+      : plan_(&plan), buffer_(&buffer), settings_(&settings) {}
 
   /// True if files will now go elsewhere.
   TRACELET_DETAIL_COLD bool set_pattern(std::string_view pattern) noexcept {
@@ -20213,7 +20254,7 @@ class file_namer {
     output_spec const* const first = first_file_output();
     pattern = pattern_for(pattern, spec, first != nullptr && !spec.suffix.empty() ? *first : spec);
 
-    trace_root const& root = store_->root();
+    trace_root const& root = buffer_->root();
     auto const time_ns =
         is_exact ? static_cast<std::int64_t>(platform::wall_ns()) : root.base_time_ns;
     text_buffer path = expand_pattern(pattern, {time_ns, root.rank, root.pid, files_written_ + 1});
@@ -20285,7 +20326,7 @@ class file_namer {
   /// Not if the name has the rank already, as one from `trace_file_name` does, or a pid that the
   /// user asked for.
   TRACELET_DETAIL_COLD bool needs_rank(std::string_view pattern) const {
-    std::int64_t const rank = store_->root().rank;
+    std::int64_t const rank = buffer_->root().rank;
     return rank >= 0 && !contains(pattern, "{rank}") &&
            !contains(pattern,
                      text_buffer{"rank", decimal(static_cast<std::uint64_t>(rank)), "."}) &&
@@ -20320,7 +20361,7 @@ class file_namer {
   }
 
   blueprint const* plan_;
-  trace_store const* store_;
+  trace_buffer const* buffer_;
   steering* settings_;
   file_callback* callback_ = nullptr;
 
@@ -20433,21 +20474,21 @@ class flush_hooks {
 #ifndef TRACELET_DETAIL_RUNTIME_KEEP_KEEPER_HPP
 #define TRACELET_DETAIL_RUNTIME_KEEP_KEEPER_HPP
 
-// store/decoder.hpp
-#ifndef TRACELET_DETAIL_STORE_DECODER_HPP
-#define TRACELET_DETAIL_STORE_DECODER_HPP
+// decode/decoder.hpp
+#ifndef TRACELET_DETAIL_DECODE_DECODER_HPP
+#define TRACELET_DETAIL_DECODE_DECODER_HPP
 
-// store/thread_decoder.hpp
-#ifndef TRACELET_DETAIL_STORE_THREAD_DECODER_HPP
-#define TRACELET_DETAIL_STORE_THREAD_DECODER_HPP
+// decode/thread_decoder.hpp
+#ifndef TRACELET_DETAIL_DECODE_THREAD_DECODER_HPP
+#define TRACELET_DETAIL_DECODE_THREAD_DECODER_HPP
 
-// store/loose_spans.hpp
-#ifndef TRACELET_DETAIL_STORE_LOOSE_SPANS_HPP
-#define TRACELET_DETAIL_STORE_LOOSE_SPANS_HPP
+// decode/loose_spans.hpp
+#ifndef TRACELET_DETAIL_DECODE_LOOSE_SPANS_HPP
+#define TRACELET_DETAIL_DECODE_LOOSE_SPANS_HPP
 
-// store/payload.hpp
-#ifndef TRACELET_DETAIL_STORE_PAYLOAD_HPP
-#define TRACELET_DETAIL_STORE_PAYLOAD_HPP
+// decode/payload.hpp
+#ifndef TRACELET_DETAIL_DECODE_PAYLOAD_HPP
+#define TRACELET_DETAIL_DECODE_PAYLOAD_HPP
 
 #include <bit>
 #include <string_view>
@@ -20645,7 +20686,7 @@ class payload_reader {
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
 
-#endif  // store/payload.hpp
+#endif  // decode/payload.hpp
 
 #include <utility>
 
@@ -20865,15 +20906,15 @@ class loose_spans {
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
 
-#endif  // store/loose_spans.hpp
+#endif  // decode/loose_spans.hpp
 
-// store/stray_survey.hpp
-#ifndef TRACELET_DETAIL_STORE_STRAY_SURVEY_HPP
-#define TRACELET_DETAIL_STORE_STRAY_SURVEY_HPP
+// decode/stray_survey.hpp
+#ifndef TRACELET_DETAIL_DECODE_STRAY_SURVEY_HPP
+#define TRACELET_DETAIL_DECODE_STRAY_SURVEY_HPP
 
-// store/open_spans.hpp
-#ifndef TRACELET_DETAIL_STORE_OPEN_SPANS_HPP
-#define TRACELET_DETAIL_STORE_OPEN_SPANS_HPP
+// decode/open_spans.hpp
+#ifndef TRACELET_DETAIL_DECODE_OPEN_SPANS_HPP
+#define TRACELET_DETAIL_DECODE_OPEN_SPANS_HPP
 
 #include <cstring>
 #include <utility>
@@ -21025,7 +21066,7 @@ class open_spans {
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
 
-#endif  // store/open_spans.hpp
+#endif  // decode/open_spans.hpp
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -21271,7 +21312,7 @@ class stray_survey {
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
 
-#endif  // store/stray_survey.hpp
+#endif  // decode/stray_survey.hpp
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -21729,7 +21770,7 @@ class thread_decoder {
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
 
-#endif  // store/thread_decoder.hpp
+#endif  // decode/thread_decoder.hpp
 
 #include <utility>
 
@@ -21800,7 +21841,7 @@ TRACELET_DETAIL_COLD inline std::uint64_t decode_snapshot(snapshot& from, scratc
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
 
-#endif  // store/decoder.hpp
+#endif  // decode/decoder.hpp
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -21812,21 +21853,21 @@ inline constexpr std::size_t keeper_room = 2048;
 /// The keeper's neighbours in its engine.
 struct engine_parts {
   blueprint const* plan;
-  trace_store* store;
+  trace_buffer* buffer;
   steering* settings;
   file_namer* files;
 
   /// It starts behind `taken`, which is consumed.
   TRACELET_DETAIL_INLINE void start_next_file(snapshot& taken,
                                               bool keeps_open = false) const noexcept {
-    store->cut_behind(taken, keeps_open);
+    buffer->cut_behind(taken, keeps_open);
     settings->renew_tensor_budget();
   }
 };
 
-/// The engine's part that gets events from the store to the outputs: on demand, by the schedule,
-/// and at the end. This one writes snapshots, and serves the storages that hold their events until
-/// then. The others in this folder override what they do differently.
+/// The engine's part that gets events from the trace buffer to the outputs: on demand, by the
+/// schedule, and at the end. This one writes snapshots, and serves the storages that hold their
+/// events until then. The others in this folder override what they do differently.
 class keeper {
  public:
   explicit keeper(engine_parts const& parts) noexcept : parts_(parts) {}
@@ -21842,7 +21883,7 @@ class keeper {
         !platform::setting("TRACELET_ROTATE").empty()) {
       say({TRACELET_DETAIL_TEXT("TRACELET_ROTATE is ignored: it needs a journal or a stream")});
     }
-    parts_.store->start_clock();
+    parts_.buffer->start_clock();
     parts_.files->fix_folder();
     on_first_event();
     platform::store_release(has_started_, true);
@@ -21893,7 +21934,7 @@ class keeper {
     parts_.files->leave();
   }
 
-  /// In a forked child, after the store has left its parent.
+  /// In a forked child, after the trace buffer has left its parent.
   void restart() noexcept {
     has_started_ = has_finished_ = warned_of_drops_ = is_crash_proof_ = false;
     mutex_.reset();
@@ -21933,7 +21974,7 @@ class keeper {
 
   TRACELET_DETAIL_COLD virtual checked_status write_trace(write_request const& request,
                                                           path_list& finished) {
-    scratch memory(parts_.store->scratch_area());
+    scratch memory(parts_.buffer->scratch_area());
     open_outputs outputs(memory);
     watched_sink sink(request.sink);
     if (request.sink != nullptr) {
@@ -21951,7 +21992,7 @@ class keeper {
     if (!request.forgets_events() && outputs.entries().size() == 1 &&
         outputs.entries()[0].spec->is_json)
       taken.log_limit = memory_limit;
-    parts_.store->take(taken, true);
+    parts_.buffer->take(taken, true);
     checked_status result;
     if (request.writes()) {
       bool const is_partial = taken.first_logged != 0;
@@ -21965,7 +22006,7 @@ class keeper {
     }
     if (result && request.forgets_events()) {
       bool const keeps_open = request.why == write_reason::clear;
-      parts_.store->consume(taken, keeps_open);
+      parts_.buffer->consume(taken, keeps_open);
       parts_.start_next_file(taken, keeps_open);
     }
     return result;
@@ -21987,10 +22028,10 @@ class keeper {
     bool const is_dump = request.why == write_reason::dump;
     // A run that never recorded writes no file, unless it is asked for one.
     bool const has_trace = is_dump || (has_started_ && !has_finished_);
-    if (has_trace) parts_.store->start_clock();
+    if (has_trace) parts_.buffer->start_clock();
     checked_status result =
         has_trace ? attempt([&] { return call_write_trace(request, finished); }) : checked_status();
-    parts_.store->let_go();
+    parts_.buffer->let_go();
     if (result && !is_dump && request.why != write_reason::clear && parts_.settings->is_closed()) {
       has_finished_ = true;
       on_finished();
@@ -22026,10 +22067,10 @@ class engine final : public backend, platform::signal_listener {
  public:
   TRACELET_DETAIL_COLD explicit engine(blueprint const& plan) noexcept
       : plan_(with_reliable_clock(plan)),
-        store_(plan_),
+        buffer_(plan_),
         steering_(plan_),
-        files_(plan_, store_, steering_),
-        keeper_(plan_.storage.make_keeper(keeper_room_, {&plan_, &store_, &steering_, &files_})) {}
+        files_(plan_, buffer_, steering_),
+        keeper_(plan_.storage.make_keeper(keeper_room_, {&plan_, &buffer_, &steering_, &files_})) {}
 
   TRACELET_DETAIL_LIGHT claimed claim(site_ref site, std::size_t size) noexcept override {
     thread_locals const& thread = locals();
@@ -22040,7 +22081,7 @@ class engine final : public backend, platform::signal_listener {
     }
     thread_block* const block = make_room(thread.own, site, size + sizeof(record));
     if (block == nullptr) {
-      store_.count_drop(thread.own);
+      buffer_.count_drop(thread.own);
       return {};
     }
     // Only now, so that the time of a refill is not the span's.
@@ -22083,7 +22124,7 @@ class engine final : public backend, platform::signal_listener {
     } else if (forget_open(origin, begin)) {
       block = &origin;
     }
-    if (block == nullptr) return store_.count_drop(thread.own);
+    if (block == nullptr) return buffer_.count_drop(thread.own);
     if (!is_own) platform::store_relaxed(block->has_strays, 1);
     platform::split_ticks const now = platform::split(plan_.clock.now());
     block->budget -= static_cast<std::ptrdiff_t>(has_target ? span_end_size : scope_end_size);
@@ -22118,7 +22159,7 @@ class engine final : public backend, platform::signal_listener {
     bool const is_in_window = steering_.close();
     {
       inside_tracer const inside(plan_);
-      store_.close();
+      buffer_.close();
       keeper_->on_close();
     }
     return keeper_->write({is_in_window ? write_reason::final : write_reason::discard});
@@ -22131,7 +22172,7 @@ class engine final : public backend, platform::signal_listener {
 
   TRACELET_DETAIL_COLD void end_thread(void* value) noexcept override {
     inside_tracer const inside(plan_);
-    store_.end_thread(value);
+    buffer_.end_thread(value);
   }
 
   TRACELET_DETAIL_COLD void at_exit() noexcept override {
@@ -22140,15 +22181,15 @@ class engine final : public backend, platform::signal_listener {
     if (!steering_.is_closed()) static_cast<void>(shutdown());
     leave();
     keeper_->at_exit();
-    store_.stop_watching_threads();
+    buffer_.stop_watching_threads();
   }
 
   // A fork waits for the short locks, but not for a write: the child just forgets that.
   TRACELET_DETAIL_COLD void before_fork() noexcept override {
-    store_.start_clock();  // a shared start tells the commands that the two are one run
+    buffer_.start_clock();  // a shared start tells the commands that the two are one run
     steering_.before_fork();
     files_.before_fork();
-    store_.before_fork();
+    buffer_.before_fork();
     // The host's own fork handlers run before the locks are free again, and may be traced.
     thread_locals& thread = locals();
     forking_thread_ = thread;
@@ -22168,14 +22209,14 @@ class engine final : public backend, platform::signal_listener {
       thread_locals& thread = locals();
       thread_block const* const forking = std::exchange(thread.own, nullptr);
       bool const can_record = keeper_->leave_parent();
-      if (can_record) store_.leave_parent(forking);
+      if (can_record) buffer_.leave_parent(forking);
       keeper_->restart();
       thread.busy = forking_thread_.busy || !can_record;
     } else {
       keeper_->in_parent();
       (locals() = forking_thread_).use(forking_thread_.fast);
     }
-    store_.after_fork();
+    buffer_.after_fork();
     files_.after_fork(in_child);
     steering_.after_fork(in_child);
     if (in_child) signal_listener::in_child();
@@ -22228,7 +22269,7 @@ class engine final : public backend, platform::signal_listener {
                                                 std::size_t size) noexcept {
     if (own != nullptr) {
       // A full storage is not asked again until something has changed, so a drop takes no lock.
-      if (store_.is_still_full_for(*own)) return nullptr;
+      if (buffer_.is_still_full_for(*own)) return nullptr;
       if (has_room(*own, size) && is_registered(site) && keeper_->has_started()) return own;
     }
     inside_tracer const inside(plan_);
@@ -22237,15 +22278,15 @@ class engine final : public backend, platform::signal_listener {
     std::uint64_t const began = is_timed ? plan_.clock.now() : 0;
     if (!keeper_->has_started() && !keeper_->start() && wants_fallback_signals_) take_signals();
     for (std::uint64_t waited_at = 0;; keeper_->drain_now()) {
-      trace_store::room const found = store_.make_room(site, size, waited_at);
+      trace_buffer::room const found = buffer_.make_room(site, size, waited_at);
       if (found.is_new_chunk) keeper_->on_refill(found.should_drain);
-      if (found.block != nullptr && is_timed) return store_.show_delay(*found.block, began, size);
+      if (found.block != nullptr && is_timed) return buffer_.show_delay(*found.block, began, size);
       if (found.block != nullptr || !found.should_drain) return found.block;
     }
   }
 
   blueprint const plan_;
-  trace_store store_;
+  trace_buffer buffer_;
   steering steering_;
   file_namer files_;
   flush_hooks hooks_;
@@ -22276,7 +22317,7 @@ class engine_services final : public services {
       fill_slot(*slot, *room.block, room.start);
     } else {
       room.block->budget += static_cast<std::ptrdiff_t>(size);
-      as_engine(of).store_.count_drop(room.block);
+      as_engine(of).buffer_.count_drop(room.block);
     }
     return slot;
   }
@@ -22290,23 +22331,23 @@ class engine_services final : public services {
             thread.busy ? nullptr : e.make_room(thread.own, {}, sizeof(async_end))) {
       append_async_end(*block, *slot, ticks);
     } else {
-      e.store_.strand(*slot, ticks);
+      e.buffer_.strand(*slot, ticks);
     }
   }
 
   runtime_site* find_site(backend& of, site_view const& key) const noexcept override {
     engine& e = as_engine(of);
-    if (runtime_site* const known = e.store_.sites().find(key)) return known;
+    if (runtime_site* const known = e.buffer_.sites().find(key)) return known;
     inside_tracer const inside(e.plan_);
-    return e.store_.add_site(key);
+    return e.buffer_.add_site(key);
   }
 
   runtime_site* find_name_at(backend& of, char const* address) const noexcept override {
-    return as_engine(of).store_.sites().find_name_at(address);
+    return as_engine(of).buffer_.sites().find_name_at(address);
   }
 
   TRACELET_DETAIL_COLD void count_drops(backend& of, std::uint64_t count) const noexcept override {
-    as_engine(of).store_.count_drop(as_engine(of).locals().own, count);
+    as_engine(of).buffer_.count_drop(as_engine(of).locals().own, count);
   }
 
   bool was_ever_on(backend& of) const noexcept override {
@@ -22317,7 +22358,7 @@ class engine_services final : public services {
                                         late_span const& span) const noexcept override {
     engine& e = as_engine(of);
     auto const state = e.steering_.history().at([&](std::uint64_t ticks) {
-      return span.begin_ns * e.store_.ticks_per_ns() <
+      return span.begin_ns * e.buffer_.ticks_per_ns() <
              static_cast<double>(static_cast<std::int64_t>(ticks - span.ticks));
     });
     if (state == switch_history::state::off ||
@@ -22351,7 +22392,8 @@ class engine_services final : public services {
                                                 std::uint64_t ticks) const noexcept override {
     engine& e = as_engine(of);
     if (!e.plan_.clock.is_inline) ticks = e.plan_.clock.now();
-    if (inside_tracer const inside(e.plan_); !inside.is_reentered()) e.store_.start_clock_by(ticks);
+    if (inside_tracer const inside(e.plan_); !inside.is_reentered())
+      e.buffer_.start_clock_by(ticks);
     return ticks;
   }
 
@@ -22359,7 +22401,7 @@ class engine_services final : public services {
     engine& e = as_engine(of);
     thread_locals& locals = e.locals();
     if (locals.own == nullptr) {
-      if (inside_tracer const inside(e.plan_); !inside.is_reentered()) e.store_.register_thread();
+      if (inside_tracer const inside(e.plan_); !inside.is_reentered()) e.buffer_.register_thread();
     }
     if (locals.own == nullptr) return 0;
     // Inline code then finds the id. Like `no_block`, this one still sends every event out of line.
@@ -22413,20 +22455,20 @@ class engine_services final : public services {
   TRACELET_DETAIL_COLD void name_thread(backend& of,
                                         std::string_view name) const noexcept override {
     engine& e = as_engine(of);
-    if (inside_tracer const inside(e.plan_); !inside.is_reentered()) e.store_.name_thread(name);
+    if (inside_tracer const inside(e.plan_); !inside.is_reentered()) e.buffer_.name_thread(name);
   }
 
   TRACELET_DETAIL_COLD bool name_other_thread(backend& of, std::uint32_t tid,
                                               std::string_view name) const noexcept override {
     engine& e = as_engine(of);
     inside_tracer const inside(e.plan_);
-    return !inside.is_reentered() && e.store_.name_other_thread(tid, name);
+    return !inside.is_reentered() && e.buffer_.name_other_thread(tid, name);
   }
 
   TRACELET_DETAIL_COLD void set_metadata(backend& of, field const& fact) const noexcept override {
     engine& e = as_engine(of);
     e.steering_.configure();
-    if (inside_tracer const inside(e.plan_); !inside.is_reentered()) e.store_.set_metadata(fact);
+    if (inside_tracer const inside(e.plan_); !inside.is_reentered()) e.buffer_.set_metadata(fact);
   }
 
   TRACELET_DETAIL_COLD void set_output(backend& of,
@@ -22439,7 +22481,7 @@ class engine_services final : public services {
   TRACELET_DETAIL_COLD void name_files_as_child(backend& of) const noexcept override {
     engine& e = as_engine(of);
     e.files_.name_as_child();
-    e.store_.lock()->entries.set_fact(worker_detail, false);
+    e.buffer_.lock()->entries.set_fact(worker_detail, false);
   }
 
   TRACELET_DETAIL_COLD void on_file(backend& of, file_callback* callback) const noexcept override {
@@ -22453,7 +22495,7 @@ class engine_services final : public services {
     inside_tracer const inside(e.plan_);
     if (inside.is_reentered()) return status_of(EDEADLK);
     e.keeper_->before_reserve();
-    return status_of(e.store_.lock()->prefault(bytes) ? 0 : ENOMEM);
+    return status_of(e.buffer_.lock()->prefault(bytes) ? 0 : ENOMEM);
   }
 
   TRACELET_DETAIL_COLD void clear(backend& of) const noexcept override {
@@ -22473,7 +22515,7 @@ class engine_services final : public services {
 
   TRACELET_DETAIL_COLD static async_slot* grow_slots(engine& e, thread_block& block) noexcept {
     inside_tracer const inside(e.plan_);
-    add_slots(block, e.store_.lock()->entries);
+    add_slots(block, e.buffer_.lock()->entries);
     return find_free_slot(block);
   }
 };
@@ -22490,17 +22532,84 @@ class engine_services final : public services {
 
 #if TRACELET_DETAIL_MAPS_FILES
 
-// runtime/keep/journal_name.hpp
-#ifndef TRACELET_DETAIL_RUNTIME_KEEP_JOURNAL_NAME_HPP
-#define TRACELET_DETAIL_RUNTIME_KEEP_JOURNAL_NAME_HPP
+// chunks/journal/chunk_journal.hpp
+#ifndef TRACELET_DETAIL_CHUNKS_JOURNAL_CHUNK_JOURNAL_HPP
+#define TRACELET_DETAIL_CHUNKS_JOURNAL_CHUNK_JOURNAL_HPP
 
 #if TRACELET_DETAIL_MAPS_FILES
 
-// store/journal/journal_file.hpp
-#ifndef TRACELET_DETAIL_STORE_JOURNAL_JOURNAL_FILE_HPP
-#define TRACELET_DETAIL_STORE_JOURNAL_JOURNAL_FILE_HPP
+// chunks/journal/journal_file.hpp
+#ifndef TRACELET_DETAIL_CHUNKS_JOURNAL_JOURNAL_FILE_HPP
+#define TRACELET_DETAIL_CHUNKS_JOURNAL_JOURNAL_FILE_HPP
 
 #if TRACELET_DETAIL_MAPS_FILES
+
+// chunks/journal/layout.hpp
+#ifndef TRACELET_DETAIL_CHUNKS_JOURNAL_LAYOUT_HPP
+#define TRACELET_DETAIL_CHUNKS_JOURNAL_LAYOUT_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+// A journal is a row of extents, each of one of three kinds: a part of the catalog, chunks that
+// threads write into, or a part of the log, which has copies of chunks that are full. The first two
+// are mapped. See docs/formats.md before changing any of it.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+inline constexpr std::string_view mapped_magic = "\x89TRACMAP";
+inline constexpr std::uint32_t mapped_version = 3;
+
+/// Every extent is a multiple of this, the largest page in common use.
+inline constexpr std::size_t extent_unit = 64 * kibibyte;
+
+enum class journal_state : std::uint32_t { being_made, in_use, finished };
+
+/// The start of each extent of the catalog. The file's first is one, and has the root next.
+struct catalog_header {
+  char magic[8];
+  std::uint32_t version;
+  journal_state state;    // only in the first
+  std::uint64_t address;  // where the writer has it, which pointers into it count from
+  std::uint64_t size;
+  catalog_header* next;
+  // Only in the first.
+  platform::shared_u64 log_start, log_end;  // it has the chunks whose positions lie between these
+  std::uint64_t file_size;
+};
+
+/// The header of a chunk in the log.
+struct logged_header {
+  std::uint64_t position;  // counts the bytes that were ever logged, from 1
+  std::uint64_t thread, index, events_before;
+  std::uint32_t extent_size, size, carried;
+  std::uint32_t tag;     // where a `chunk` has its address, which is never odd
+  std::uint64_t ticks;   // no event in it is later
+  std::uint64_t length;  // to the next chunk of its extent
+};
+inline constexpr std::uint32_t logged_tag = 0x474F'4C21;
+
+// The sizes with 8-byte pointers.
+static_assert(sizeof(void*) != 8 ||
+              (sizeof(catalog_header) == 64 && sizeof(trace_root) == 120 && sizeof(chunk) == 64 &&
+               sizeof(thread_block) == 320 && sizeof(site_entry) == 32 &&
+               sizeof(fact_entry) == 32 && sizeof(async_slot) == 40 && sizeof(async_end) == 32));
+static_assert(sizeof(void*) != 8 || (sizeof(logged_header) == sizeof(chunk) &&
+                                     offsetof(logged_header, tag) == offsetof(chunk, address)));
+// A reader of a live file fetches these two alone.
+static_assert(offsetof(thread_block, position) == 0 && offsetof(chunk, sequence) == 0);
+// Records are 8 bytes apart, and an open span's entry lies in the room kept for its end.
+static_assert(sizeof(chunk) % sizeof(record) == 0 && sizeof(async_end) % sizeof(record) == 0 &&
+              sizeof(open_entry) == sizeof(record));
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // chunks/journal/layout.hpp
 
 // platform/mapping.hpp
 #ifndef TRACELET_DETAIL_PLATFORM_MAPPING_HPP
@@ -22637,79 +22746,12 @@ class mapped_file : public file {
 
 #endif  // platform/mapping.hpp
 
-// store/journal/layout.hpp
-#ifndef TRACELET_DETAIL_STORE_JOURNAL_LAYOUT_HPP
-#define TRACELET_DETAIL_STORE_JOURNAL_LAYOUT_HPP
-
-#include <cstddef>
-#include <cstdint>
-#include <string_view>
-
-// A journal is a row of extents, each of one of three kinds: a part of the catalog, chunks that
-// threads write into, or a part of the log, which has copies of chunks that are full. The first two
-// are mapped. See docs/formats.md before changing any of it.
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-inline constexpr std::string_view mapped_magic = "\x89TRACMAP";
-inline constexpr std::uint32_t mapped_version = 3;
-
-/// Every extent is a multiple of this, the largest page in common use.
-inline constexpr std::size_t extent_unit = 64 * kibibyte;
-
-enum class journal_state : std::uint32_t { being_made, in_use, finished };
-
-/// The start of each extent of the catalog. The file's first is one, and has the root next.
-struct catalog_header {
-  char magic[8];
-  std::uint32_t version;
-  journal_state state;    // only in the first
-  std::uint64_t address;  // where the writer has it, which pointers into it count from
-  std::uint64_t size;
-  catalog_header* next;
-  // Only in the first.
-  platform::shared_u64 log_start, log_end;  // it has the chunks whose positions lie between these
-  std::uint64_t file_size;
-};
-
-/// The header of a chunk in the log.
-struct logged_header {
-  std::uint64_t position;  // counts the bytes that were ever logged, from 1
-  std::uint64_t thread, index, events_before;
-  std::uint32_t extent_size, size, carried;
-  std::uint32_t tag;     // where a `chunk` has its address, which is never odd
-  std::uint64_t ticks;   // no event in it is later
-  std::uint64_t length;  // to the next chunk of its extent
-};
-inline constexpr std::uint32_t logged_tag = 0x474F'4C21;
-
-// The sizes with 8-byte pointers.
-static_assert(sizeof(void*) != 8 ||
-              (sizeof(catalog_header) == 64 && sizeof(trace_root) == 120 && sizeof(chunk) == 64 &&
-               sizeof(thread_block) == 320 && sizeof(site_entry) == 32 &&
-               sizeof(fact_entry) == 32 && sizeof(async_slot) == 40 && sizeof(async_end) == 32));
-static_assert(sizeof(void*) != 8 || (sizeof(logged_header) == sizeof(chunk) &&
-                                     offsetof(logged_header, tag) == offsetof(chunk, address)));
-// A reader of a live file fetches these two alone.
-static_assert(offsetof(thread_block, position) == 0 && offsetof(chunk, sequence) == 0);
-// Records are 8 bytes apart, and an open span's entry lies in the room kept for its end.
-static_assert(sizeof(chunk) % sizeof(record) == 0 && sizeof(async_end) % sizeof(record) == 0 &&
-              sizeof(open_entry) == sizeof(record));
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // store/journal/layout.hpp
-
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
 /// A journal's file, and the parts of it that are mapped. Before there is a file, and where there
-/// can be none, the catalog lies in plain memory. The store's lock guards it.
+/// can be none, the catalog lies in plain memory. The trace buffer's lock guards it.
 class journal_file final : public catalog_source {
  public:
   /// Where it lies, or lay before it was removed. Empty if there is no file.
@@ -22870,7 +22912,672 @@ class journal_file final : public catalog_source {
 }  // namespace tracelet
 #endif
 
-#endif  // store/journal/journal_file.hpp
+#endif  // chunks/journal/journal_file.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// Gives threads chunks that are mapped, and copies each into the log when it is full. That costs
+/// less than the page faults of a mapping that grows, and keeps the resident memory flat. Past its
+/// limit the log reuses its oldest extent.
+///
+/// What the file cannot take goes into the storage's memory, in the same form.
+class chunk_journal final : public chunk_log, segment_source {
+ public:
+  chunk_journal(journal_file& file, storage_spec const& storage) noexcept
+      : file_(&file), storage_(&storage) {}
+
+  /// Before any chunk. Without `overwrites`, a full log refuses new chunks.
+  void set_limit(std::uint64_t bytes, bool overwrites) noexcept {
+    limit_ = bytes;
+    overwrites_ = overwrites;
+  }
+
+  std::uint64_t limit() const noexcept { return limit_; }
+  /// Whether it has refused a chunk since the last snapshot. It needs no lock.
+  bool is_full() const noexcept { return platform::load_relaxed(is_full_); }
+
+  TRACELET_DETAIL_COLD std::span<std::byte> take_chunk(std::size_t size) noexcept override {
+    std::byte* memory = free_.take(size);
+    if (memory != nullptr) {
+      // Once the system has written a page to the disk, the next store faults. Here that is timed.
+      platform::touch_pages(memory, size);
+      return {memory, size};
+    }
+    if ((memory = carve(unused_, size)) == nullptr) {
+      if (is_full()) return {};  // or each thread that ends would keep one
+      std::size_t mapped = size;
+      if ((memory = file_->map_more(mapped)) == nullptr) return take_memory(size);
+      // For a forked child, which must not keep its parent's file alive.
+      if (logged_chunk* const area = make_node()) {
+        area->records = {memory, 0, 0, static_cast<std::uint32_t>(mapped)};
+        area->newer = std::exchange(mapped_, area);
+      }
+      if (mapped != size) unused_ = {memory + size, mapped - size};
+    }
+    (new (memory) chunk)->size = static_cast<std::uint32_t>(size);  // for a reader to step over
+    return {memory, size};
+  }
+
+  void release_chunk(std::span<std::byte> chunk) noexcept override { free_.put(chunk); }
+
+  TRACELET_DETAIL_COLD bool add(chunk_manager& chunks, thread_block& block) noexcept override {
+    catalog_header& header = *file_->header();
+    chunk& full = *block.last;
+    logged_header copy{header.log_end,        full.thread,  full.index, full.events_before, 0,
+                       published_size(block), full.carried, logged_tag, chunks.clock.now(), 0};
+    // With its last few bytes, since writes of whole and aligned pages are much faster.
+    copy.length = copy.size > full.size / 8 * 7 ? full.size : copy.size;
+    logged_chunk* const added = make_node();
+    if (added == nullptr) return false;
+    *added = {.owner = &block,
+              .records = {nullptr, copy.index, copy.carried, copy.size},
+              .events_before = copy.events_before,
+              .position = copy.position,
+              .ticks = copy.ticks};
+    do {
+      if (extent_.size - extent_.used < copy.length && !next_extent(chunks, *added)) {
+        recycle(added);
+        platform::store_relaxed(is_full_, true);
+        return false;
+      }
+    } while (!write(*added, copy, full.bytes()));
+
+    (newest_ != nullptr ? newest_->newer : oldest_) = added;
+    newest_ = added;
+    (block.first_logged != nullptr ? block.last_logged->next : block.first_logged) = added;
+    block.last_logged = added;
+    // Only now, since a kill may cut a write short.
+    platform::store_release(header.log_end, copy.position + copy.length);
+    return true;
+  }
+
+  TRACELET_DETAIL_COLD void hold(snapshot& taken) noexcept override {
+    is_held_ = true;
+    platform::mapped_file const* const file = file_->access();
+    descriptor_ = file != nullptr ? file->descriptor() : -1;
+    taken.source = this;
+    bool const may_cut = file_->has_its_name();  // or no file would have the rest
+    std::uint64_t const end = file_->header()->log_end;
+    taken.logged_end = end;
+    for (logged_chunk const* node = oldest_; node != nullptr; node = node->newer) {
+      if (node->position > taken.last_logged) {
+        taken.logged_end = node->position;
+        break;
+      }
+      if (!may_cut || node->owner == nullptr || end - node->position <= taken.log_limit) continue;
+      taken.first_logged = node->position + 1;
+      taken.totals.overwritten_until = node->ticks | ticks_present;
+    }
+  }
+
+  TRACELET_DETAIL_COLD void let_go() noexcept override {
+    is_held_ = false;
+    platform::store_relaxed(is_full_, false);
+    while (oldest_ != nullptr && !is_oldest_extent_used()) {
+      logged_chunk& extent = *free_oldest_extent();
+      platform::mapped_file const* const file = file_->access();
+      extent.is_hole = file != nullptr && extent.records.data == nullptr;
+      if (extent.is_hole) file->make_hole(extent.records.file_offset, extent.extent_size);
+    }
+  }
+
+  /// Gives the disk all the log's room back.
+  TRACELET_DETAIL_INLINE void clear(chunk_manager& chunks) noexcept {
+    for (logged_chunk* node = oldest_; node != nullptr; node = node->newer) release(chunks, *node);
+    let_go();
+  }
+
+  /// In a forked child.
+  TRACELET_DETAIL_COLD void leave_parent() noexcept {
+    for (logged_chunk const* area = mapped_; area != nullptr; area = area->newer) {
+      platform::give_back_pages(const_cast<std::byte*>(area->records.data), area->records.size);
+    }
+    file_->header()->log_start = file_->header()->log_end;
+    *this = {*file_, *storage_};
+  }
+
+ private:
+  /// Larger ones would be no faster, and are given up in one piece.
+  static constexpr std::size_t largest_extent = 4 * mebibyte;
+
+  /// The one that is being filled.
+  struct open_extent {
+    std::byte* memory = nullptr;  // null in the file
+    std::uint64_t offset = 0;
+    std::uint32_t size = 0, used = 0;
+  };
+
+  bool read(segment const& s, std::byte* to) noexcept override {
+    return platform::mapped_file::read_at(descriptor_, s.file_offset, {to, s.size});
+  }
+
+  TRACELET_DETAIL_COLD std::span<std::byte> take_memory(std::size_t size) noexcept {
+    std::span<std::byte> const memory = storage_->acquire(size);
+    in_memory_ += memory.size();
+    return memory;
+  }
+
+  /// False if the file has failed, which gives the extent up.
+  TRACELET_DETAIL_INLINE bool write(logged_chunk& node, logged_header& header,
+                                    std::byte* bytes) noexcept {
+    header.extent_size = extent_.size;
+    if (extent_.memory != nullptr) {
+      node.records.data = extent_.memory + extent_.used;
+      std::memcpy(extent_.memory + extent_.used, bytes, header.size);
+    } else if (platform::mapped_file const* const file = file_->access();
+               file == nullptr ||
+               file->write_at(extent_.offset + extent_.used,
+                              {reinterpret_cast<std::byte*>(&header), sizeof header},
+                              {bytes + sizeof header, header.length - sizeof header}) != 0) {
+      has_failed_ = true;
+      extent_ = {};
+      return false;
+    }
+    node.records.file_offset = extent_.offset + extent_.used;
+    extent_.used += static_cast<std::uint32_t>(header.length);
+    return true;
+  }
+
+  /// Makes `first` the start of an extent that is free, new or the oldest.
+  TRACELET_DETAIL_COLD bool next_extent(chunk_manager& chunks, logged_chunk& first) noexcept {
+    for (extent_ = {}; extent_.size == 0;) {
+      if (logged_chunk* const free = free_extents_) {
+        free_extents_ = free->newer;
+        extent_ = {const_cast<std::byte*>(free->records.data), free->records.file_offset,
+                   free->extent_size};
+        if (free->is_hole &&
+            !(file_->can_spare(extent_.size) && file_->reserve(extent_.offset, extent_.size)))
+          extent_ = {};
+        recycle(free);
+      } else if (!grow(chunks.largest_chunk)) {
+        if (oldest_ == nullptr || is_held_ || !overwrites_) return false;
+        overwrite_oldest(chunks);
+      }
+    }
+    first.extent_size = extent_.size;
+    return true;
+  }
+
+  /// While a snapshot is written the log may double, since none of it can be reused.
+  TRACELET_DETAIL_INLINE bool grow(std::size_t least) noexcept {
+    std::uint64_t const total = file_->size() + in_memory_;
+    std::size_t size = least < extent_unit ? extent_unit : least;
+    while (size < largest_extent && 32 * size <= total) size *= 2;
+    if (oldest_ != nullptr && total + size > (is_held_ && overwrites_ ? 2 : 1) * limit_)
+      return false;
+    if (file_->is_open() && !has_failed_) {
+      if (file_->can_spare(size)) extent_.offset = file_->extend(size, least);
+      if (extent_.offset == 0 && oldest_ != nullptr && file_->access() != nullptr) return false;
+    }
+    if (extent_.offset == 0) {
+      if (file_->is_open() && in_memory_ > memory_limit) return false;
+      if ((extent_.memory = take_memory(size).data()) == nullptr) return false;
+    }
+    extent_.size = static_cast<std::uint32_t>(size);
+    return true;
+  }
+
+  TRACELET_DETAIL_INLINE void overwrite_oldest(chunk_manager& chunks) noexcept {
+    for (logged_chunk* node = oldest_; is_in_oldest_extent(node); node = node->newer) {
+      if (node->owner != nullptr)
+        chunks.entries.root().overwritten_until = node->ticks | ticks_present;
+      release(chunks, *node);
+    }
+    free_oldest_extent();
+  }
+
+  /// It is its thread's oldest.
+  TRACELET_DETAIL_COLD static void release(chunk_manager& chunks, logged_chunk& node) noexcept {
+    thread_block* const owner = std::exchange(node.owner, nullptr);
+    if (owner == nullptr) return;
+    owner->first_logged = node.next;
+    if (node.next == nullptr && owner->first == nullptr) chunks.remove(*owner);
+  }
+
+  bool is_in_oldest_extent(logged_chunk const* node) const noexcept {
+    return node == oldest_ || (node != nullptr && node->extent_size == 0);
+  }
+
+  TRACELET_DETAIL_INLINE bool is_oldest_extent_used() const noexcept {
+    for (logged_chunk const* node = oldest_; is_in_oldest_extent(node); node = node->newer) {
+      if (node->owner != nullptr) return true;
+    }
+    return false;
+  }
+
+  /// Its first node goes on standing for it, and is returned.
+  TRACELET_DETAIL_COLD logged_chunk* free_oldest_extent() noexcept {
+    logged_chunk* const first = oldest_;
+    for (oldest_ = first->newer; oldest_ != nullptr && oldest_->extent_size == 0;) {
+      recycle(std::exchange(oldest_, oldest_->newer));
+    }
+    catalog_header& header = *file_->header();
+    platform::store_release(header.log_start,
+                            oldest_ != nullptr ? oldest_->position : std::uint64_t{header.log_end});
+    if (oldest_ == nullptr) {
+      newest_ = nullptr;
+      extent_ = {};
+    }
+    first->newer = std::exchange(free_extents_, first);
+    return first;
+  }
+
+  TRACELET_DETAIL_COLD logged_chunk* make_node() noexcept {
+    if (spare_nodes_ != nullptr) return std::exchange(spare_nodes_, spare_nodes_->newer);
+    if (node_room_.size() < sizeof(logged_chunk)) node_room_ = take_memory(16 * kibibyte);
+    std::byte* const place = carve(node_room_, sizeof(logged_chunk));
+    return place != nullptr ? new (place) logged_chunk : nullptr;
+  }
+  void recycle(logged_chunk* node) noexcept { node->newer = std::exchange(spare_nodes_, node); }
+
+  journal_file* file_;
+  storage_spec const* storage_;
+  std::uint64_t limit_ = 0, in_memory_ = 0;
+
+  // The chunks for threads.
+  free_chunks free_;
+  std::span<std::byte> unused_;
+  logged_chunk* mapped_ = nullptr;
+
+  // The log.
+  logged_chunk *oldest_ = nullptr, *newest_ = nullptr, *free_extents_ = nullptr;
+  logged_chunk* spare_nodes_ = nullptr;
+  std::span<std::byte> node_room_;
+  open_extent extent_;
+  int descriptor_ = -1;  // for a snapshot, which reads without the lock
+  bool overwrites_ = true, is_held_ = false, has_failed_ = false, is_full_ = false;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+#endif
+
+#endif  // chunks/journal/chunk_journal.hpp
+
+// runtime/keep/journal_name.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_KEEP_JOURNAL_NAME_HPP
+#define TRACELET_DETAIL_RUNTIME_KEEP_JOURNAL_NAME_HPP
+
+#if TRACELET_DETAIL_MAPS_FILES
+
+// chunks/journal/journal_file.hpp
+#ifndef TRACELET_DETAIL_CHUNKS_JOURNAL_JOURNAL_FILE_HPP
+#define TRACELET_DETAIL_CHUNKS_JOURNAL_JOURNAL_FILE_HPP
+
+#if TRACELET_DETAIL_MAPS_FILES
+
+// chunks/journal/layout.hpp
+#ifndef TRACELET_DETAIL_CHUNKS_JOURNAL_LAYOUT_HPP
+#define TRACELET_DETAIL_CHUNKS_JOURNAL_LAYOUT_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+// A journal is a row of extents, each of one of three kinds: a part of the catalog, chunks that
+// threads write into, or a part of the log, which has copies of chunks that are full. The first two
+// are mapped. See docs/formats.md before changing any of it.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+inline constexpr std::string_view mapped_magic = "\x89TRACMAP";
+inline constexpr std::uint32_t mapped_version = 3;
+
+/// Every extent is a multiple of this, the largest page in common use.
+inline constexpr std::size_t extent_unit = 64 * kibibyte;
+
+enum class journal_state : std::uint32_t { being_made, in_use, finished };
+
+/// The start of each extent of the catalog. The file's first is one, and has the root next.
+struct catalog_header {
+  char magic[8];
+  std::uint32_t version;
+  journal_state state;    // only in the first
+  std::uint64_t address;  // where the writer has it, which pointers into it count from
+  std::uint64_t size;
+  catalog_header* next;
+  // Only in the first.
+  platform::shared_u64 log_start, log_end;  // it has the chunks whose positions lie between these
+  std::uint64_t file_size;
+};
+
+/// The header of a chunk in the log.
+struct logged_header {
+  std::uint64_t position;  // counts the bytes that were ever logged, from 1
+  std::uint64_t thread, index, events_before;
+  std::uint32_t extent_size, size, carried;
+  std::uint32_t tag;     // where a `chunk` has its address, which is never odd
+  std::uint64_t ticks;   // no event in it is later
+  std::uint64_t length;  // to the next chunk of its extent
+};
+inline constexpr std::uint32_t logged_tag = 0x474F'4C21;
+
+// The sizes with 8-byte pointers.
+static_assert(sizeof(void*) != 8 ||
+              (sizeof(catalog_header) == 64 && sizeof(trace_root) == 120 && sizeof(chunk) == 64 &&
+               sizeof(thread_block) == 320 && sizeof(site_entry) == 32 &&
+               sizeof(fact_entry) == 32 && sizeof(async_slot) == 40 && sizeof(async_end) == 32));
+static_assert(sizeof(void*) != 8 || (sizeof(logged_header) == sizeof(chunk) &&
+                                     offsetof(logged_header, tag) == offsetof(chunk, address)));
+// A reader of a live file fetches these two alone.
+static_assert(offsetof(thread_block, position) == 0 && offsetof(chunk, sequence) == 0);
+// Records are 8 bytes apart, and an open span's entry lies in the room kept for its end.
+static_assert(sizeof(chunk) % sizeof(record) == 0 && sizeof(async_end) % sizeof(record) == 0 &&
+              sizeof(open_entry) == sizeof(record));
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // chunks/journal/layout.hpp
+
+// platform/mapping.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_MAPPING_HPP
+#define TRACELET_DETAIL_PLATFORM_MAPPING_HPP
+
+#include <cerrno>
+#include <cstddef>
+#include <span>
+
+#if TRACELET_DETAIL_MAPS_FILES
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <sys/vfs.h>
+
+// What a journal needs of the system. Errors are errno values, 0 for none.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
+
+/// Copies words of memory in which other threads may be changing parts that the caller will not
+/// use. ThreadSanitizer would see a race in that, so it is not shown.
+[[gnu::no_sanitize_thread, gnu::noinline]] inline void copy_unchecked(void* to, void const* from,
+                                                                      std::size_t size) noexcept {
+  // Volatile, or the compiler would make a call of memcpy of it, which the sanitizer intercepts.
+  for (std::size_t at = 0; at * sizeof(long) < size; ++at) {
+    static_cast<long*>(to)[at] = static_cast<long const volatile*>(from)[at];
+  }
+}
+
+/// Puts the pages at `from` in the place of those at `to`, in one step. MAP_FIXED would do that for
+/// a file, but ThreadSanitizer takes it for a write, and a thread may be reading its block.
+inline bool move_pages(void* from, void* to, std::size_t size) noexcept {
+  return ::mremap(from, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, to) != MAP_FAILED;
+}
+
+inline void give_back_pages(void* start, std::size_t size) noexcept { ::munmap(start, size); }
+
+inline std::uint64_t size_of(char const* path) noexcept {
+  file_info info;
+  return look_up(path, info) ? static_cast<std::uint64_t>(info.st_size) : 0;
+}
+
+inline void limit_permissions(char const* path, unsigned most) noexcept {
+  ::chmod(path, permissions_of(path) & most & 0777U);
+}
+
+inline int make_link(char const* target, char const* path) noexcept {
+  return ::symlink(target, path) != 0 ? errno : 0;
+}
+
+/// A file that is read and written at offsets, and through mappings.
+class mapped_file : public file {
+ public:
+  struct file_system {
+    std::uint64_t size, free;
+    bool is_memory;
+    /// A store into a mapped page whose room was reserved can neither fail nor wait for a network.
+    bool is_safe;
+  };
+
+  TRACELET_DETAIL_COLD file_system look_at_file_system() const noexcept {
+    // By the kernel's <linux/magic.h>, and OpenZFS for its own.
+    constexpr std::uint32_t tmpfs = 0x01021994, ramfs = 0x858458F6, ext = 0xEF53, xfs = 0x58465342,
+                            btrfs = 0x9123683E, f2fs = 0xF2F52010, overlay = 0x794C7630,
+                            zfs = 0x2FC12FC1;
+    struct statfs info;
+    if (::fstatfs(descriptor(), &info) != 0) return {};
+    auto const type = static_cast<std::uint32_t>(info.f_type);
+    auto const unit = static_cast<std::uint64_t>(info.f_bsize);
+    file_system found{info.f_blocks * unit, info.f_bavail * unit, type == tmpfs || type == ramfs,
+                      false};
+    if (found.size == 0) found.free = UINT64_MAX;  // it has no limit
+    for (std::uint32_t const safe : {tmpfs, ramfs, ext, xfs, btrfs, f2fs, overlay, zfs}) {
+      found.is_safe = found.is_safe || type == safe;
+    }
+    return found;
+  }
+
+  /// For an empty file. Btrfs would otherwise need new room for each page that is stored into
+  /// again, and raise SIGBUS when it has none. Others refuse this, and do not need it.
+  void overwrite_in_place() const noexcept {
+    constexpr unsigned long set_flags = 0x4008'6602;  // <linux/fs.h> clashes with <sys/mount.h>
+    long no_copy_on_write = 0x0080'0000;
+    ::syscall(SYS_ioctl, descriptor(), set_flags, &no_copy_on_write);
+  }
+
+  /// A store into a hole on a full disk would raise SIGBUS. And writes are faster for it.
+  TRACELET_DETAIL_COLD int reserve(std::uint64_t offset, std::size_t size) const noexcept {
+    quiet_signals const quiet;
+    int error = EINTR;
+    while (error == EINTR) {
+      error = ::posix_fallocate(descriptor(), static_cast<off_t>(offset), static_cast<off_t>(size));
+    }
+    return error;
+  }
+
+  /// Gives the room back to the disk. It then reads as zeros.
+  void make_hole(std::uint64_t offset, std::size_t size) const noexcept {
+    constexpr int keep_size = 1, punch_hole = 2;
+    ::fallocate(descriptor(), keep_size | punch_hole, static_cast<off_t>(offset),
+                static_cast<off_t>(size));
+  }
+
+  /// Null on failure.
+  std::byte* map(std::uint64_t offset, std::size_t size) const noexcept {
+    void* const pages = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor(),
+                               static_cast<off_t>(offset));
+    return pages != MAP_FAILED ? static_cast<std::byte*>(pages) : nullptr;
+  }
+
+  /// In one call, since the system takes larger pages for larger writes.
+  TRACELET_DETAIL_COLD int write_at(std::uint64_t offset, std::span<std::byte> first,
+                                    std::span<std::byte> second = {}) const noexcept {
+    quiet_signals const quiet;
+    iovec const parts[] = {{first.data(), first.size()}, {second.data(), second.size()}};
+    // Android's library has `pwritev` only from API 24 on.
+    long const written = ::syscall(SYS_pwritev, descriptor(), parts, 2L, offset, 0L);
+    if (written < 0) return errno;
+    return static_cast<std::size_t>(written) == first.size() + second.size() ? 0 : ENOSPC;
+  }
+
+  static bool read_at(int descriptor, std::uint64_t offset, std::span<std::byte> to) noexcept {
+    return ::pread(descriptor, to.data(), to.size(), static_cast<off_t>(offset)) ==
+           static_cast<ssize_t>(to.size());
+  }
+};
+
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+#endif
+
+#endif  // platform/mapping.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// A journal's file, and the parts of it that are mapped. Before there is a file, and where there
+/// can be none, the catalog lies in plain memory. The trace buffer's lock guards it.
+class journal_file final : public catalog_source {
+ public:
+  /// Where it lies, or lay before it was removed. Empty if there is no file.
+  text_buffer path;
+
+  bool is_open() const noexcept { return size_ != 0; }
+  std::uint64_t size() const noexcept { return size_; }
+  bool is_in_memory() const noexcept { return is_in_memory_; }
+  /// Null if there was no memory.
+  catalog_header* header() const noexcept { return first_; }
+
+  /// Puts a new file behind the catalog. Returns an errno value: EEXIST if the name is taken, and
+  /// ENOTSUP if the file system is not safe and must be.
+  TRACELET_DETAIL_COLD int create(char const* name, unsigned permissions, bool must_be_safe) {
+    if (first_ == nullptr) return ENOMEM;
+    if (int const error = file_.create(name, permissions)) return error;
+    path = text_buffer{name};
+    file_.overwrite_in_place();
+    platform::mapped_file::file_system const disk = file_.look_at_file_system();
+    is_in_memory_ = disk.is_memory;
+    // With less room it would keep less than the output can hold.
+    int error = must_be_safe && !disk.is_safe        ? ENOTSUP
+                : !can_spare(last_part_of(disk) / 4) ? ENOSPC
+                                                     : 0;
+    first_->state = journal_state::being_made;
+    first_->file_size = 0;
+    for (catalog_header* part = first_; part != nullptr && error == 0; part = part->next) {
+      std::span<std::byte> const bytes(reinterpret_cast<std::byte*>(part), part->size);
+      if ((error = file_.write_at(size_, bytes)) != 0) break;
+      std::byte* const pages = file_.map(size_, bytes.size());
+      if (pages == nullptr || !platform::move_pages(pages, part, bytes.size())) error = ENOMEM;
+      is_mapped_ = true;
+      size_ += bytes.size();
+    }
+    first_->state = journal_state::in_use;
+    if (error != 0) {
+      remove();
+      forget();
+    }
+    return error;
+  }
+
+  /// False if someone has removed or replaced it.
+  bool has_its_name() const noexcept { return file_.lies_at(path.c_str()); }
+
+  TRACELET_DETAIL_COLD void remove() const noexcept {
+    if (has_its_name()) platform::remove_file(path.c_str());
+  }
+
+  /// Whether the disk can give this much more. Half of what it has is left to the output, and its
+  /// last part to other programs.
+  TRACELET_DETAIL_COLD bool can_spare(std::size_t size) noexcept {
+    if (!is_usable()) return false;
+    platform::mapped_file::file_system const disk = file_.look_at_file_system();
+    std::uint64_t const last_part = last_part_of(disk);
+    return disk.free >= size + (size_ > last_part ? size_ : last_part);
+  }
+
+  /// Returns the new extent's offset, or 0.
+  TRACELET_DETAIL_COLD std::uint64_t extend(std::size_t size, std::size_t alignment = 1) noexcept {
+    std::uint64_t const offset = (size_ + alignment - 1) / alignment * alignment;
+    if (!is_open() || !reserve(offset, size)) return 0;
+    first_->file_size = size_ = offset + size;
+    return offset;
+  }
+  TRACELET_DETAIL_INLINE bool reserve(std::uint64_t offset, std::size_t size) noexcept {
+    return is_usable() && file_.reserve(offset, size) == 0;
+  }
+
+  /// A new extent that is mapped, or null. `size` is rounded up to whole units.
+  TRACELET_DETAIL_COLD std::byte* map_more(std::size_t& size) noexcept {
+    size = (size + extent_unit - 1) / extent_unit * extent_unit;
+    std::uint64_t const offset = extend(size);
+    return offset != 0 ? file_.map(offset, size) : nullptr;
+  }
+
+  /// Null if the host has closed it, as a daemon does, and it cannot be opened again.
+  TRACELET_DETAIL_INLINE platform::mapped_file* access() noexcept {
+    return is_usable() ? &file_ : nullptr;
+  }
+
+  TRACELET_DETAIL_COLD std::span<std::byte> take_for_catalog(std::size_t size) noexcept override {
+    size += sizeof(catalog_header) + catalog_size_ / 2;
+    std::byte* pages = map_more(size);
+    // The file would be unreadable with a part of its catalog elsewhere.
+    if (pages == nullptr && !is_usable()) pages = platform::take_pages(size, false);
+    if (pages == nullptr) return {};
+    auto* const part = new (pages) catalog_header{{},
+                                                  mapped_version,
+                                                  journal_state::in_use,
+                                                  reinterpret_cast<std::uintptr_t>(pages),
+                                                  size,
+                                                  nullptr,
+                                                  1,
+                                                  1,
+                                                  0};
+    platform::keep_order();
+    std::memcpy(part->magic, mapped_magic.data(), sizeof part->magic);
+    (first_ != nullptr ? last_->next : first_) = part;
+    last_ = part;
+    catalog_size_ += size;
+    return {pages + sizeof *part, size - sizeof *part};
+  }
+
+  // A forked child would share the catalog, which the parent goes on changing. So it gets a copy.
+
+  TRACELET_DETAIL_COLD void before_fork() noexcept {
+    copy_ = is_mapped_ ? platform::take_pages(catalog_size_, false) : nullptr;
+    std::byte* to = copy_;
+    for (catalog_header* part = first_; part != nullptr && to != nullptr; part = part->next) {
+      // Other threads go on writing their blocks, which the child will not read.
+      platform::copy_unchecked(to, part, part->size);
+      to += part->size;
+    }
+  }
+  void in_parent() noexcept {
+    if (copy_ != nullptr) platform::give_back_pages(copy_, catalog_size_);
+  }
+  /// False if there was no memory for the copy.
+  TRACELET_DETAIL_COLD bool in_child() noexcept {
+    if (is_mapped_ && copy_ == nullptr) return false;
+    for (catalog_header* part = first_; part != nullptr && copy_ != nullptr; part = part->next) {
+      if (!platform::move_pages(copy_, part, reinterpret_cast<catalog_header*>(copy_)->size))
+        return false;
+      copy_ += part->size;
+    }
+    is_mapped_ = false;
+    forget();
+    return true;
+  }
+
+  /// What is mapped stays so.
+  TRACELET_DETAIL_COLD void forget() noexcept {
+    file_.close();
+    path = {};
+    size_ = 0;
+  }
+
+ private:
+  static std::size_t last_part_of(platform::mapped_file::file_system disk) noexcept {
+    return disk.size < 4096 * mebibyte ? disk.size / 16 : 256 * mebibyte;
+  }
+
+  TRACELET_DETAIL_COLD bool is_usable() noexcept {
+    return file_.is_still_ours() || (is_open() && file_.reopen(path.c_str(), 0) == 0);
+  }
+
+  platform::mapped_file file_;
+  catalog_header *first_ = nullptr, *last_ = nullptr;
+  std::byte* copy_ = nullptr;
+  std::size_t catalog_size_ = 0;
+  std::uint64_t size_ = 0;
+  bool is_in_memory_ = false, is_mapped_ = false;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+#endif
+
+#endif  // chunks/journal/journal_file.hpp
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -22905,7 +23612,7 @@ class journal_name {
   }
 
   TRACELET_DETAIL_COLD void remove() noexcept {
-    trace_store::locked const held = parts_->store->lock();
+    trace_buffer::locked const held = parts_->buffer->lock();
     remove_link();
     file_->remove();
   }
@@ -22934,7 +23641,7 @@ class journal_name {
     std::size_t const folder = folder_of(path).size();
     text_buffer place{platform::follow_links(text_buffer{folder_of(path), "."}.c_str()), "/",
                       path.c_str() + folder};
-    trace_store::locked const chunks = parts_->store->lock();
+    trace_buffer::locked const chunks = parts_->buffer->lock();
     chunks->entries.set_fact(text_field(output_key, output.substr(folder)), false);
     chunks->calibrate();
     if (!file_->is_open())
@@ -22958,7 +23665,8 @@ class journal_name {
 
   engine_parts const* parts_;
   journal_file* file_;
-  text_buffer link_;  // beside the output, if the file lies elsewhere; under the store's lock too
+  text_buffer
+      link_;  // beside the output, if the file lies elsewhere; under the trace buffer's lock too
 };
 
 }  // namespace detail
@@ -23099,7 +23807,7 @@ namespace detail {
 /// Decodes a trace bit by bit, so that its chunks can be reused while the program runs.
 class drain {
  public:
-  explicit drain(trace_store& store) noexcept : store_(&store) { memory.keep_spare(spare_); }
+  explicit drain(trace_buffer& buffer) noexcept : buffer_(&buffer) { memory.keep_spare(spare_); }
   drain(drain const&) = delete;
   drain& operator=(drain const&) = delete;
   ~drain() {
@@ -23110,12 +23818,12 @@ class drain {
   snapshot taken{memory};
 
   /// Fills `taken`, which each of the other calls needs first. `at_end` is for a file's last. False
-  /// if there is no memory; the events then stay in the store.
+  /// if there is no memory; the events then stay in the trace buffer.
   [[nodiscard]] TRACELET_DETAIL_COLD bool take(bool at_end) noexcept {
     bool const was_exhausted = memory.exhausted();
     memory.set_exhausted(false);
-    std::uint64_t const stranded = store_->stranded_ends();
-    store_->take(taken, stranded != stranded_ || at_end);
+    std::uint64_t const stranded = buffer_->stranded_ends();
+    buffer_->take(taken, stranded != stranded_ || at_end);
     pair_threads();
     bool const is_whole = !memory.exhausted();
     memory.set_exhausted(was_exhausted);
@@ -23144,15 +23852,15 @@ class drain {
     return finish_trace(state_);
   }
 
-  // These two also give the chunks that are done back to the store.
+  // These two also give the chunks that are done back to the trace buffer.
 
   void pass_on() {
     write_new();
-    store_->consume(taken);
+    buffer_->consume(taken);
   }
   std::uint64_t finish() {
     std::uint64_t const dropped = write_rest();
-    store_->consume(taken);
+    buffer_->consume(taken);
     return dropped;
   }
 
@@ -23180,7 +23888,7 @@ class drain {
   struct thread {
     thread_decoder* decoder;
     std::uint64_t serial;
-    thread_view const* view;  // null once it has left the store
+    thread_view const* view;  // null once it has left the trace buffer
   };
 
   /// Oldest first, so that new threads come last.
@@ -23221,7 +23929,7 @@ class drain {
   }
 
   std::byte spare_[mebibyte];  // not touched until the heap has no more
-  trace_store* store_;
+  trace_buffer* buffer_;
   decoding state_{taken, memory};
   buffer<thread> threads_{memory};
   waiting_spans waiting_{memory};
@@ -23376,671 +24084,6 @@ class rotated_files {
 
 #endif  // runtime/stream/rotation.hpp
 
-// store/journal/chunk_journal.hpp
-#ifndef TRACELET_DETAIL_STORE_JOURNAL_CHUNK_JOURNAL_HPP
-#define TRACELET_DETAIL_STORE_JOURNAL_CHUNK_JOURNAL_HPP
-
-#if TRACELET_DETAIL_MAPS_FILES
-
-// store/journal/journal_file.hpp
-#ifndef TRACELET_DETAIL_STORE_JOURNAL_JOURNAL_FILE_HPP
-#define TRACELET_DETAIL_STORE_JOURNAL_JOURNAL_FILE_HPP
-
-#if TRACELET_DETAIL_MAPS_FILES
-
-// platform/mapping.hpp
-#ifndef TRACELET_DETAIL_PLATFORM_MAPPING_HPP
-#define TRACELET_DETAIL_PLATFORM_MAPPING_HPP
-
-#include <cerrno>
-#include <cstddef>
-#include <span>
-
-#if TRACELET_DETAIL_MAPS_FILES
-#include <sys/mman.h>
-#include <sys/syscall.h>
-#include <sys/uio.h>
-#include <sys/vfs.h>
-
-// What a journal needs of the system. Errors are errno values, 0 for none.
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail::platform {
-
-/// Copies words of memory in which other threads may be changing parts that the caller will not
-/// use. ThreadSanitizer would see a race in that, so it is not shown.
-[[gnu::no_sanitize_thread, gnu::noinline]] inline void copy_unchecked(void* to, void const* from,
-                                                                      std::size_t size) noexcept {
-  // Volatile, or the compiler would make a call of memcpy of it, which the sanitizer intercepts.
-  for (std::size_t at = 0; at * sizeof(long) < size; ++at) {
-    static_cast<long*>(to)[at] = static_cast<long const volatile*>(from)[at];
-  }
-}
-
-/// Puts the pages at `from` in the place of those at `to`, in one step. MAP_FIXED would do that for
-/// a file, but ThreadSanitizer takes it for a write, and a thread may be reading its block.
-inline bool move_pages(void* from, void* to, std::size_t size) noexcept {
-  return ::mremap(from, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, to) != MAP_FAILED;
-}
-
-inline void give_back_pages(void* start, std::size_t size) noexcept { ::munmap(start, size); }
-
-inline std::uint64_t size_of(char const* path) noexcept {
-  file_info info;
-  return look_up(path, info) ? static_cast<std::uint64_t>(info.st_size) : 0;
-}
-
-inline void limit_permissions(char const* path, unsigned most) noexcept {
-  ::chmod(path, permissions_of(path) & most & 0777U);
-}
-
-inline int make_link(char const* target, char const* path) noexcept {
-  return ::symlink(target, path) != 0 ? errno : 0;
-}
-
-/// A file that is read and written at offsets, and through mappings.
-class mapped_file : public file {
- public:
-  struct file_system {
-    std::uint64_t size, free;
-    bool is_memory;
-    /// A store into a mapped page whose room was reserved can neither fail nor wait for a network.
-    bool is_safe;
-  };
-
-  TRACELET_DETAIL_COLD file_system look_at_file_system() const noexcept {
-    // By the kernel's <linux/magic.h>, and OpenZFS for its own.
-    constexpr std::uint32_t tmpfs = 0x01021994, ramfs = 0x858458F6, ext = 0xEF53, xfs = 0x58465342,
-                            btrfs = 0x9123683E, f2fs = 0xF2F52010, overlay = 0x794C7630,
-                            zfs = 0x2FC12FC1;
-    struct statfs info;
-    if (::fstatfs(descriptor(), &info) != 0) return {};
-    auto const type = static_cast<std::uint32_t>(info.f_type);
-    auto const unit = static_cast<std::uint64_t>(info.f_bsize);
-    file_system found{info.f_blocks * unit, info.f_bavail * unit, type == tmpfs || type == ramfs,
-                      false};
-    if (found.size == 0) found.free = UINT64_MAX;  // it has no limit
-    for (std::uint32_t const safe : {tmpfs, ramfs, ext, xfs, btrfs, f2fs, overlay, zfs}) {
-      found.is_safe = found.is_safe || type == safe;
-    }
-    return found;
-  }
-
-  /// For an empty file. Btrfs would otherwise need new room for each page that is stored into
-  /// again, and raise SIGBUS when it has none. Others refuse this, and do not need it.
-  void overwrite_in_place() const noexcept {
-    constexpr unsigned long set_flags = 0x4008'6602;  // <linux/fs.h> clashes with <sys/mount.h>
-    long no_copy_on_write = 0x0080'0000;
-    ::syscall(SYS_ioctl, descriptor(), set_flags, &no_copy_on_write);
-  }
-
-  /// A store into a hole on a full disk would raise SIGBUS. And writes are faster for it.
-  TRACELET_DETAIL_COLD int reserve(std::uint64_t offset, std::size_t size) const noexcept {
-    quiet_signals const quiet;
-    int error = EINTR;
-    while (error == EINTR) {
-      error = ::posix_fallocate(descriptor(), static_cast<off_t>(offset), static_cast<off_t>(size));
-    }
-    return error;
-  }
-
-  /// Gives the room back to the disk. It then reads as zeros.
-  void make_hole(std::uint64_t offset, std::size_t size) const noexcept {
-    constexpr int keep_size = 1, punch_hole = 2;
-    ::fallocate(descriptor(), keep_size | punch_hole, static_cast<off_t>(offset),
-                static_cast<off_t>(size));
-  }
-
-  /// Null on failure.
-  std::byte* map(std::uint64_t offset, std::size_t size) const noexcept {
-    void* const pages = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor(),
-                               static_cast<off_t>(offset));
-    return pages != MAP_FAILED ? static_cast<std::byte*>(pages) : nullptr;
-  }
-
-  /// In one call, since the system takes larger pages for larger writes.
-  TRACELET_DETAIL_COLD int write_at(std::uint64_t offset, std::span<std::byte> first,
-                                    std::span<std::byte> second = {}) const noexcept {
-    quiet_signals const quiet;
-    iovec const parts[] = {{first.data(), first.size()}, {second.data(), second.size()}};
-    // Android's library has `pwritev` only from API 24 on.
-    long const written = ::syscall(SYS_pwritev, descriptor(), parts, 2L, offset, 0L);
-    if (written < 0) return errno;
-    return static_cast<std::size_t>(written) == first.size() + second.size() ? 0 : ENOSPC;
-  }
-
-  static bool read_at(int descriptor, std::uint64_t offset, std::span<std::byte> to) noexcept {
-    return ::pread(descriptor, to.data(), to.size(), static_cast<off_t>(offset)) ==
-           static_cast<ssize_t>(to.size());
-  }
-};
-
-}  // namespace detail::platform
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-#endif
-
-#endif  // platform/mapping.hpp
-
-// store/journal/layout.hpp
-#ifndef TRACELET_DETAIL_STORE_JOURNAL_LAYOUT_HPP
-#define TRACELET_DETAIL_STORE_JOURNAL_LAYOUT_HPP
-
-#include <cstddef>
-#include <cstdint>
-#include <string_view>
-
-// A journal is a row of extents, each of one of three kinds: a part of the catalog, chunks that
-// threads write into, or a part of the log, which has copies of chunks that are full. The first two
-// are mapped. See docs/formats.md before changing any of it.
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-inline constexpr std::string_view mapped_magic = "\x89TRACMAP";
-inline constexpr std::uint32_t mapped_version = 3;
-
-/// Every extent is a multiple of this, the largest page in common use.
-inline constexpr std::size_t extent_unit = 64 * kibibyte;
-
-enum class journal_state : std::uint32_t { being_made, in_use, finished };
-
-/// The start of each extent of the catalog. The file's first is one, and has the root next.
-struct catalog_header {
-  char magic[8];
-  std::uint32_t version;
-  journal_state state;    // only in the first
-  std::uint64_t address;  // where the writer has it, which pointers into it count from
-  std::uint64_t size;
-  catalog_header* next;
-  // Only in the first.
-  platform::shared_u64 log_start, log_end;  // it has the chunks whose positions lie between these
-  std::uint64_t file_size;
-};
-
-/// The header of a chunk in the log.
-struct logged_header {
-  std::uint64_t position;  // counts the bytes that were ever logged, from 1
-  std::uint64_t thread, index, events_before;
-  std::uint32_t extent_size, size, carried;
-  std::uint32_t tag;     // where a `chunk` has its address, which is never odd
-  std::uint64_t ticks;   // no event in it is later
-  std::uint64_t length;  // to the next chunk of its extent
-};
-inline constexpr std::uint32_t logged_tag = 0x474F'4C21;
-
-// The sizes with 8-byte pointers.
-static_assert(sizeof(void*) != 8 ||
-              (sizeof(catalog_header) == 64 && sizeof(trace_root) == 120 && sizeof(chunk) == 64 &&
-               sizeof(thread_block) == 320 && sizeof(site_entry) == 32 &&
-               sizeof(fact_entry) == 32 && sizeof(async_slot) == 40 && sizeof(async_end) == 32));
-static_assert(sizeof(void*) != 8 || (sizeof(logged_header) == sizeof(chunk) &&
-                                     offsetof(logged_header, tag) == offsetof(chunk, address)));
-// A reader of a live file fetches these two alone.
-static_assert(offsetof(thread_block, position) == 0 && offsetof(chunk, sequence) == 0);
-// Records are 8 bytes apart, and an open span's entry lies in the room kept for its end.
-static_assert(sizeof(chunk) % sizeof(record) == 0 && sizeof(async_end) % sizeof(record) == 0 &&
-              sizeof(open_entry) == sizeof(record));
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // store/journal/layout.hpp
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-/// A journal's file, and the parts of it that are mapped. Before there is a file, and where there
-/// can be none, the catalog lies in plain memory. The store's lock guards it.
-class journal_file final : public catalog_source {
- public:
-  /// Where it lies, or lay before it was removed. Empty if there is no file.
-  text_buffer path;
-
-  bool is_open() const noexcept { return size_ != 0; }
-  std::uint64_t size() const noexcept { return size_; }
-  bool is_in_memory() const noexcept { return is_in_memory_; }
-  /// Null if there was no memory.
-  catalog_header* header() const noexcept { return first_; }
-
-  /// Puts a new file behind the catalog. Returns an errno value: EEXIST if the name is taken, and
-  /// ENOTSUP if the file system is not safe and must be.
-  TRACELET_DETAIL_COLD int create(char const* name, unsigned permissions, bool must_be_safe) {
-    if (first_ == nullptr) return ENOMEM;
-    if (int const error = file_.create(name, permissions)) return error;
-    path = text_buffer{name};
-    file_.overwrite_in_place();
-    platform::mapped_file::file_system const disk = file_.look_at_file_system();
-    is_in_memory_ = disk.is_memory;
-    // With less room it would keep less than the output can hold.
-    int error = must_be_safe && !disk.is_safe        ? ENOTSUP
-                : !can_spare(last_part_of(disk) / 4) ? ENOSPC
-                                                     : 0;
-    first_->state = journal_state::being_made;
-    first_->file_size = 0;
-    for (catalog_header* part = first_; part != nullptr && error == 0; part = part->next) {
-      std::span<std::byte> const bytes(reinterpret_cast<std::byte*>(part), part->size);
-      if ((error = file_.write_at(size_, bytes)) != 0) break;
-      std::byte* const pages = file_.map(size_, bytes.size());
-      if (pages == nullptr || !platform::move_pages(pages, part, bytes.size())) error = ENOMEM;
-      is_mapped_ = true;
-      size_ += bytes.size();
-    }
-    first_->state = journal_state::in_use;
-    if (error != 0) {
-      remove();
-      forget();
-    }
-    return error;
-  }
-
-  /// False if someone has removed or replaced it.
-  bool has_its_name() const noexcept { return file_.lies_at(path.c_str()); }
-
-  TRACELET_DETAIL_COLD void remove() const noexcept {
-    if (has_its_name()) platform::remove_file(path.c_str());
-  }
-
-  /// Whether the disk can give this much more. Half of what it has is left to the output, and its
-  /// last part to other programs.
-  TRACELET_DETAIL_COLD bool can_spare(std::size_t size) noexcept {
-    if (!is_usable()) return false;
-    platform::mapped_file::file_system const disk = file_.look_at_file_system();
-    std::uint64_t const last_part = last_part_of(disk);
-    return disk.free >= size + (size_ > last_part ? size_ : last_part);
-  }
-
-  /// Returns the new extent's offset, or 0.
-  TRACELET_DETAIL_COLD std::uint64_t extend(std::size_t size, std::size_t alignment = 1) noexcept {
-    std::uint64_t const offset = (size_ + alignment - 1) / alignment * alignment;
-    if (!is_open() || !reserve(offset, size)) return 0;
-    first_->file_size = size_ = offset + size;
-    return offset;
-  }
-  TRACELET_DETAIL_INLINE bool reserve(std::uint64_t offset, std::size_t size) noexcept {
-    return is_usable() && file_.reserve(offset, size) == 0;
-  }
-
-  /// A new extent that is mapped, or null. `size` is rounded up to whole units.
-  TRACELET_DETAIL_COLD std::byte* map_more(std::size_t& size) noexcept {
-    size = (size + extent_unit - 1) / extent_unit * extent_unit;
-    std::uint64_t const offset = extend(size);
-    return offset != 0 ? file_.map(offset, size) : nullptr;
-  }
-
-  /// Null if the host has closed it, as a daemon does, and it cannot be opened again.
-  TRACELET_DETAIL_INLINE platform::mapped_file* access() noexcept {
-    return is_usable() ? &file_ : nullptr;
-  }
-
-  TRACELET_DETAIL_COLD std::span<std::byte> take_for_catalog(std::size_t size) noexcept override {
-    size += sizeof(catalog_header) + catalog_size_ / 2;
-    std::byte* pages = map_more(size);
-    // The file would be unreadable with a part of its catalog elsewhere.
-    if (pages == nullptr && !is_usable()) pages = platform::take_pages(size, false);
-    if (pages == nullptr) return {};
-    auto* const part = new (pages) catalog_header{{},
-                                                  mapped_version,
-                                                  journal_state::in_use,
-                                                  reinterpret_cast<std::uintptr_t>(pages),
-                                                  size,
-                                                  nullptr,
-                                                  1,
-                                                  1,
-                                                  0};
-    platform::keep_order();
-    std::memcpy(part->magic, mapped_magic.data(), sizeof part->magic);
-    (first_ != nullptr ? last_->next : first_) = part;
-    last_ = part;
-    catalog_size_ += size;
-    return {pages + sizeof *part, size - sizeof *part};
-  }
-
-  // A forked child would share the catalog, which the parent goes on changing. So it gets a copy.
-
-  TRACELET_DETAIL_COLD void before_fork() noexcept {
-    copy_ = is_mapped_ ? platform::take_pages(catalog_size_, false) : nullptr;
-    std::byte* to = copy_;
-    for (catalog_header* part = first_; part != nullptr && to != nullptr; part = part->next) {
-      // Other threads go on writing their blocks, which the child will not read.
-      platform::copy_unchecked(to, part, part->size);
-      to += part->size;
-    }
-  }
-  void in_parent() noexcept {
-    if (copy_ != nullptr) platform::give_back_pages(copy_, catalog_size_);
-  }
-  /// False if there was no memory for the copy.
-  TRACELET_DETAIL_COLD bool in_child() noexcept {
-    if (is_mapped_ && copy_ == nullptr) return false;
-    for (catalog_header* part = first_; part != nullptr && copy_ != nullptr; part = part->next) {
-      if (!platform::move_pages(copy_, part, reinterpret_cast<catalog_header*>(copy_)->size))
-        return false;
-      copy_ += part->size;
-    }
-    is_mapped_ = false;
-    forget();
-    return true;
-  }
-
-  /// What is mapped stays so.
-  TRACELET_DETAIL_COLD void forget() noexcept {
-    file_.close();
-    path = {};
-    size_ = 0;
-  }
-
- private:
-  static std::size_t last_part_of(platform::mapped_file::file_system disk) noexcept {
-    return disk.size < 4096 * mebibyte ? disk.size / 16 : 256 * mebibyte;
-  }
-
-  TRACELET_DETAIL_COLD bool is_usable() noexcept {
-    return file_.is_still_ours() || (is_open() && file_.reopen(path.c_str(), 0) == 0);
-  }
-
-  platform::mapped_file file_;
-  catalog_header *first_ = nullptr, *last_ = nullptr;
-  std::byte* copy_ = nullptr;
-  std::size_t catalog_size_ = 0;
-  std::uint64_t size_ = 0;
-  bool is_in_memory_ = false, is_mapped_ = false;
-};
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-#endif
-
-#endif  // store/journal/journal_file.hpp
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-/// Gives threads chunks that are mapped, and copies each into the log when it is full. That costs
-/// less than the page faults of a mapping that grows, and keeps the resident memory flat. Past its
-/// limit the log reuses its oldest extent.
-///
-/// What the file cannot take goes into the storage's memory, in the same form.
-class chunk_journal final : public chunk_log, segment_source {
- public:
-  chunk_journal(journal_file& file, storage_spec const& storage) noexcept
-      : file_(&file), storage_(&storage) {}
-
-  /// Before any chunk. Without `overwrites`, a full log refuses new chunks.
-  void set_limit(std::uint64_t bytes, bool overwrites) noexcept {
-    limit_ = bytes;
-    overwrites_ = overwrites;
-  }
-
-  std::uint64_t limit() const noexcept { return limit_; }
-  /// Whether it has refused a chunk since the last snapshot. It needs no lock.
-  bool is_full() const noexcept { return platform::load_relaxed(is_full_); }
-
-  TRACELET_DETAIL_COLD std::span<std::byte> take_chunk(std::size_t size) noexcept override {
-    std::byte* memory = free_.take(size);
-    if (memory != nullptr) {
-      // Once the system has written a page to the disk, the next store faults. Here that is timed.
-      platform::touch_pages(memory, size);
-      return {memory, size};
-    }
-    if ((memory = carve(unused_, size)) == nullptr) {
-      if (is_full()) return {};  // or each thread that ends would keep one
-      std::size_t mapped = size;
-      if ((memory = file_->map_more(mapped)) == nullptr) return take_memory(size);
-      // For a forked child, which must not keep its parent's file alive.
-      if (logged_chunk* const area = make_node()) {
-        area->records = {memory, 0, 0, static_cast<std::uint32_t>(mapped)};
-        area->newer = std::exchange(mapped_, area);
-      }
-      if (mapped != size) unused_ = {memory + size, mapped - size};
-    }
-    (new (memory) chunk)->size = static_cast<std::uint32_t>(size);  // for a reader to step over
-    return {memory, size};
-  }
-
-  void release_chunk(std::span<std::byte> chunk) noexcept override { free_.put(chunk); }
-
-  TRACELET_DETAIL_COLD bool add(chunk_store& store, thread_block& block) noexcept override {
-    catalog_header& header = *file_->header();
-    chunk& full = *block.last;
-    logged_header copy{header.log_end,        full.thread,  full.index, full.events_before, 0,
-                       published_size(block), full.carried, logged_tag, store.clock.now(),  0};
-    // With its last few bytes, since writes of whole and aligned pages are much faster.
-    copy.length = copy.size > full.size / 8 * 7 ? full.size : copy.size;
-    logged_chunk* const added = make_node();
-    if (added == nullptr) return false;
-    *added = {.owner = &block,
-              .records = {nullptr, copy.index, copy.carried, copy.size},
-              .events_before = copy.events_before,
-              .position = copy.position,
-              .ticks = copy.ticks};
-    do {
-      if (extent_.size - extent_.used < copy.length && !next_extent(store, *added)) {
-        recycle(added);
-        platform::store_relaxed(is_full_, true);
-        return false;
-      }
-    } while (!write(*added, copy, full.bytes()));
-
-    (newest_ != nullptr ? newest_->newer : oldest_) = added;
-    newest_ = added;
-    (block.first_logged != nullptr ? block.last_logged->next : block.first_logged) = added;
-    block.last_logged = added;
-    // Only now, since a kill may cut a write short.
-    platform::store_release(header.log_end, copy.position + copy.length);
-    return true;
-  }
-
-  TRACELET_DETAIL_COLD void hold(snapshot& taken) noexcept override {
-    is_held_ = true;
-    platform::mapped_file const* const file = file_->access();
-    descriptor_ = file != nullptr ? file->descriptor() : -1;
-    taken.source = this;
-    bool const may_cut = file_->has_its_name();  // or no file would have the rest
-    std::uint64_t const end = file_->header()->log_end;
-    taken.logged_end = end;
-    for (logged_chunk const* node = oldest_; node != nullptr; node = node->newer) {
-      if (node->position > taken.last_logged) {
-        taken.logged_end = node->position;
-        break;
-      }
-      if (!may_cut || node->owner == nullptr || end - node->position <= taken.log_limit) continue;
-      taken.first_logged = node->position + 1;
-      taken.totals.overwritten_until = node->ticks | ticks_present;
-    }
-  }
-
-  TRACELET_DETAIL_COLD void let_go() noexcept override {
-    is_held_ = false;
-    platform::store_relaxed(is_full_, false);
-    while (oldest_ != nullptr && !is_oldest_extent_used()) {
-      logged_chunk& extent = *free_oldest_extent();
-      platform::mapped_file const* const file = file_->access();
-      extent.is_hole = file != nullptr && extent.records.data == nullptr;
-      if (extent.is_hole) file->make_hole(extent.records.file_offset, extent.extent_size);
-    }
-  }
-
-  /// Gives the disk all the log's room back.
-  TRACELET_DETAIL_INLINE void clear(chunk_store& store) noexcept {
-    for (logged_chunk* node = oldest_; node != nullptr; node = node->newer) release(store, *node);
-    let_go();
-  }
-
-  /// In a forked child.
-  TRACELET_DETAIL_COLD void leave_parent() noexcept {
-    for (logged_chunk const* area = mapped_; area != nullptr; area = area->newer) {
-      platform::give_back_pages(const_cast<std::byte*>(area->records.data), area->records.size);
-    }
-    file_->header()->log_start = file_->header()->log_end;
-    *this = {*file_, *storage_};
-  }
-
- private:
-  /// Larger ones would be no faster, and are given up in one piece.
-  static constexpr std::size_t largest_extent = 4 * mebibyte;
-
-  /// The one that is being filled.
-  struct open_extent {
-    std::byte* memory = nullptr;  // null in the file
-    std::uint64_t offset = 0;
-    std::uint32_t size = 0, used = 0;
-  };
-
-  bool read(segment const& s, std::byte* to) noexcept override {
-    return platform::mapped_file::read_at(descriptor_, s.file_offset, {to, s.size});
-  }
-
-  TRACELET_DETAIL_COLD std::span<std::byte> take_memory(std::size_t size) noexcept {
-    std::span<std::byte> const memory = storage_->acquire(size);
-    in_memory_ += memory.size();
-    return memory;
-  }
-
-  /// False if the file has failed, which gives the extent up.
-  TRACELET_DETAIL_INLINE bool write(logged_chunk& node, logged_header& header,
-                                    std::byte* bytes) noexcept {
-    header.extent_size = extent_.size;
-    if (extent_.memory != nullptr) {
-      node.records.data = extent_.memory + extent_.used;
-      std::memcpy(extent_.memory + extent_.used, bytes, header.size);
-    } else if (platform::mapped_file const* const file = file_->access();
-               file == nullptr ||
-               file->write_at(extent_.offset + extent_.used,
-                              {reinterpret_cast<std::byte*>(&header), sizeof header},
-                              {bytes + sizeof header, header.length - sizeof header}) != 0) {
-      has_failed_ = true;
-      extent_ = {};
-      return false;
-    }
-    node.records.file_offset = extent_.offset + extent_.used;
-    extent_.used += static_cast<std::uint32_t>(header.length);
-    return true;
-  }
-
-  /// Makes `first` the start of an extent that is free, new or the oldest.
-  TRACELET_DETAIL_COLD bool next_extent(chunk_store& store, logged_chunk& first) noexcept {
-    for (extent_ = {}; extent_.size == 0;) {
-      if (logged_chunk* const free = free_extents_) {
-        free_extents_ = free->newer;
-        extent_ = {const_cast<std::byte*>(free->records.data), free->records.file_offset,
-                   free->extent_size};
-        if (free->is_hole &&
-            !(file_->can_spare(extent_.size) && file_->reserve(extent_.offset, extent_.size)))
-          extent_ = {};
-        recycle(free);
-      } else if (!grow(store.largest_chunk)) {
-        if (oldest_ == nullptr || is_held_ || !overwrites_) return false;
-        overwrite_oldest(store);
-      }
-    }
-    first.extent_size = extent_.size;
-    return true;
-  }
-
-  /// While a snapshot is written the log may double, since none of it can be reused.
-  TRACELET_DETAIL_INLINE bool grow(std::size_t least) noexcept {
-    std::uint64_t const total = file_->size() + in_memory_;
-    std::size_t size = least < extent_unit ? extent_unit : least;
-    while (size < largest_extent && 32 * size <= total) size *= 2;
-    if (oldest_ != nullptr && total + size > (is_held_ && overwrites_ ? 2 : 1) * limit_)
-      return false;
-    if (file_->is_open() && !has_failed_) {
-      if (file_->can_spare(size)) extent_.offset = file_->extend(size, least);
-      if (extent_.offset == 0 && oldest_ != nullptr && file_->access() != nullptr) return false;
-    }
-    if (extent_.offset == 0) {
-      if (file_->is_open() && in_memory_ > memory_limit) return false;
-      if ((extent_.memory = take_memory(size).data()) == nullptr) return false;
-    }
-    extent_.size = static_cast<std::uint32_t>(size);
-    return true;
-  }
-
-  TRACELET_DETAIL_INLINE void overwrite_oldest(chunk_store& store) noexcept {
-    for (logged_chunk* node = oldest_; is_in_oldest_extent(node); node = node->newer) {
-      if (node->owner != nullptr)
-        store.entries.root().overwritten_until = node->ticks | ticks_present;
-      release(store, *node);
-    }
-    free_oldest_extent();
-  }
-
-  /// It is its thread's oldest.
-  TRACELET_DETAIL_COLD static void release(chunk_store& store, logged_chunk& node) noexcept {
-    thread_block* const owner = std::exchange(node.owner, nullptr);
-    if (owner == nullptr) return;
-    owner->first_logged = node.next;
-    if (node.next == nullptr && owner->first == nullptr) store.remove(*owner);
-  }
-
-  bool is_in_oldest_extent(logged_chunk const* node) const noexcept {
-    return node == oldest_ || (node != nullptr && node->extent_size == 0);
-  }
-
-  TRACELET_DETAIL_INLINE bool is_oldest_extent_used() const noexcept {
-    for (logged_chunk const* node = oldest_; is_in_oldest_extent(node); node = node->newer) {
-      if (node->owner != nullptr) return true;
-    }
-    return false;
-  }
-
-  /// Its first node goes on standing for it, and is returned.
-  TRACELET_DETAIL_COLD logged_chunk* free_oldest_extent() noexcept {
-    logged_chunk* const first = oldest_;
-    for (oldest_ = first->newer; oldest_ != nullptr && oldest_->extent_size == 0;) {
-      recycle(std::exchange(oldest_, oldest_->newer));
-    }
-    catalog_header& header = *file_->header();
-    platform::store_release(header.log_start,
-                            oldest_ != nullptr ? oldest_->position : std::uint64_t{header.log_end});
-    if (oldest_ == nullptr) {
-      newest_ = nullptr;
-      extent_ = {};
-    }
-    first->newer = std::exchange(free_extents_, first);
-    return first;
-  }
-
-  TRACELET_DETAIL_COLD logged_chunk* make_node() noexcept {
-    if (spare_nodes_ != nullptr) return std::exchange(spare_nodes_, spare_nodes_->newer);
-    if (node_room_.size() < sizeof(logged_chunk)) node_room_ = take_memory(16 * kibibyte);
-    std::byte* const place = carve(node_room_, sizeof(logged_chunk));
-    return place != nullptr ? new (place) logged_chunk : nullptr;
-  }
-  void recycle(logged_chunk* node) noexcept { node->newer = std::exchange(spare_nodes_, node); }
-
-  journal_file* file_;
-  storage_spec const* storage_;
-  std::uint64_t limit_ = 0, in_memory_ = 0;
-
-  // The chunks for threads.
-  free_chunks free_;
-  std::span<std::byte> unused_;
-  logged_chunk* mapped_ = nullptr;
-
-  // The log.
-  logged_chunk *oldest_ = nullptr, *newest_ = nullptr, *free_extents_ = nullptr;
-  logged_chunk* spare_nodes_ = nullptr;
-  std::span<std::byte> node_room_;
-  open_extent extent_;
-  int descriptor_ = -1;  // for a snapshot, which reads without the lock
-  bool overwrites_ = true, is_held_ = false, has_failed_ = false, is_full_ = false;
-};
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-#endif
-
-#endif  // store/journal/chunk_journal.hpp
-
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
@@ -24086,14 +24129,14 @@ class journal_parts {
   /// `ends_trace` if the spans that are open go on in no other.
   TRACELET_DETAIL_COLD checked_status write(bool ends_trace) noexcept {
     checked_status result = attempt([&] { return write_part(ends_trace); });
-    parts_->store->let_go();
+    parts_->buffer->let_go();
     if (result) return result;
     restart();
     retry_at_ns_ = platform::steady_ns() + 1'000'000'000;
     return result;
   }
 
-  /// Forgets how far it has read. It then goes on from what the store has.
+  /// Forgets how far it has read. It then goes on from what the trace buffer has.
   TRACELET_DETAIL_COLD void restart() noexcept {
     if (events_.get() != nullptr) events_.destroy();
   }
@@ -24110,7 +24153,7 @@ class journal_parts {
   }
 
   TRACELET_DETAIL_INLINE bool has_events() const noexcept {
-    trace_store::locked const chunks = parts_->store->lock();
+    trace_buffer::locked const chunks = parts_->buffer->lock();
     for (thread_block const* block = chunks->threads(); block != nullptr; block = block->next) {
       if (platform::load_relaxed(block->events) != block->mark.events) return true;
     }
@@ -24120,11 +24163,11 @@ class journal_parts {
   /// The journal says which part it would be, so that it joins the others after a crash.
   TRACELET_DETAIL_COLD void begin_part() noexcept {
     began_ns_ = platform::steady_ns();
-    parts_->store->lock()->entries.set_fact(integer_field(part_key, ++number_), false);
+    parts_->buffer->lock()->entries.set_fact(integer_field(part_key, ++number_), false);
   }
 
   TRACELET_DETAIL_COLD checked_status write_part(bool ends_trace) {
-    if (events_.get() == nullptr) events_.make(*parts_->store);
+    if (events_.get() == nullptr) events_.make(*parts_->buffer);
     drain& events = *events_.get();
     write_request const request{.why = write_reason::final, .is_part = true};
     parts_->files->skip_taken_names(request);
@@ -24153,7 +24196,7 @@ class journal_parts {
     dropped += taken.totals.dropped;
     // First, or after a kill the journal would stand for this part without having its events.
     begin_part();
-    parts_->store->consume(taken, !ends_trace);
+    parts_->buffer->consume(taken, !ends_trace);
     parts_->start_next_file(taken, !ends_trace);
     complete_from_ns_ = taken.to_ns(taken.last_ticks);
     rotated.remove_oldest();
@@ -24246,7 +24289,7 @@ class writer_thread {
     for (bool is_last = false; !is_last;) {
       self.worker_.sleep(interval_ns);
       if (self.parts_->settings->is_closed()) break;
-      bool const is_idle = self.is_alone(*self.parts_->store->lock());
+      bool const is_idle = self.is_alone(*self.parts_->buffer->lock());
       self.task_->run(is_idle);
       // Only now, since a thread that starts another waits for this one.
       is_last = is_idle && self.retire_if_alone();
@@ -24256,16 +24299,16 @@ class writer_thread {
   }
 
   /// It ends with the last thread that recorded, or it would keep alive a process whose main thread
-  /// has left by pthread_exit. Under the store's lock, so that a new thread starts another.
+  /// has left by pthread_exit. Under the trace buffer's lock, so that a new thread starts another.
   TRACELET_DETAIL_INLINE bool retire_if_alone() noexcept {
-    trace_store::locked const chunks = parts_->store->lock();
+    trace_buffer::locked const chunks = parts_->buffer->lock();
     if (!is_alone(*chunks)) return false;
     platform::store_relaxed(runs_, false);
     return true;
   }
 
   /// Its own callbacks may have recorded.
-  bool is_alone(chunk_store const& chunks) const noexcept {
+  bool is_alone(chunk_manager const& chunks) const noexcept {
     return chunks.state().threads == (locals_->own != nullptr ? 1U : 0U);
   }
 
@@ -24283,671 +24326,6 @@ class writer_thread {
 
 #endif  // runtime/keep/writer_thread.hpp
 
-// store/journal/chunk_journal.hpp
-#ifndef TRACELET_DETAIL_STORE_JOURNAL_CHUNK_JOURNAL_HPP
-#define TRACELET_DETAIL_STORE_JOURNAL_CHUNK_JOURNAL_HPP
-
-#if TRACELET_DETAIL_MAPS_FILES
-
-// store/journal/journal_file.hpp
-#ifndef TRACELET_DETAIL_STORE_JOURNAL_JOURNAL_FILE_HPP
-#define TRACELET_DETAIL_STORE_JOURNAL_JOURNAL_FILE_HPP
-
-#if TRACELET_DETAIL_MAPS_FILES
-
-// platform/mapping.hpp
-#ifndef TRACELET_DETAIL_PLATFORM_MAPPING_HPP
-#define TRACELET_DETAIL_PLATFORM_MAPPING_HPP
-
-#include <cerrno>
-#include <cstddef>
-#include <span>
-
-#if TRACELET_DETAIL_MAPS_FILES
-#include <sys/mman.h>
-#include <sys/syscall.h>
-#include <sys/uio.h>
-#include <sys/vfs.h>
-
-// What a journal needs of the system. Errors are errno values, 0 for none.
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail::platform {
-
-/// Copies words of memory in which other threads may be changing parts that the caller will not
-/// use. ThreadSanitizer would see a race in that, so it is not shown.
-[[gnu::no_sanitize_thread, gnu::noinline]] inline void copy_unchecked(void* to, void const* from,
-                                                                      std::size_t size) noexcept {
-  // Volatile, or the compiler would make a call of memcpy of it, which the sanitizer intercepts.
-  for (std::size_t at = 0; at * sizeof(long) < size; ++at) {
-    static_cast<long*>(to)[at] = static_cast<long const volatile*>(from)[at];
-  }
-}
-
-/// Puts the pages at `from` in the place of those at `to`, in one step. MAP_FIXED would do that for
-/// a file, but ThreadSanitizer takes it for a write, and a thread may be reading its block.
-inline bool move_pages(void* from, void* to, std::size_t size) noexcept {
-  return ::mremap(from, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, to) != MAP_FAILED;
-}
-
-inline void give_back_pages(void* start, std::size_t size) noexcept { ::munmap(start, size); }
-
-inline std::uint64_t size_of(char const* path) noexcept {
-  file_info info;
-  return look_up(path, info) ? static_cast<std::uint64_t>(info.st_size) : 0;
-}
-
-inline void limit_permissions(char const* path, unsigned most) noexcept {
-  ::chmod(path, permissions_of(path) & most & 0777U);
-}
-
-inline int make_link(char const* target, char const* path) noexcept {
-  return ::symlink(target, path) != 0 ? errno : 0;
-}
-
-/// A file that is read and written at offsets, and through mappings.
-class mapped_file : public file {
- public:
-  struct file_system {
-    std::uint64_t size, free;
-    bool is_memory;
-    /// A store into a mapped page whose room was reserved can neither fail nor wait for a network.
-    bool is_safe;
-  };
-
-  TRACELET_DETAIL_COLD file_system look_at_file_system() const noexcept {
-    // By the kernel's <linux/magic.h>, and OpenZFS for its own.
-    constexpr std::uint32_t tmpfs = 0x01021994, ramfs = 0x858458F6, ext = 0xEF53, xfs = 0x58465342,
-                            btrfs = 0x9123683E, f2fs = 0xF2F52010, overlay = 0x794C7630,
-                            zfs = 0x2FC12FC1;
-    struct statfs info;
-    if (::fstatfs(descriptor(), &info) != 0) return {};
-    auto const type = static_cast<std::uint32_t>(info.f_type);
-    auto const unit = static_cast<std::uint64_t>(info.f_bsize);
-    file_system found{info.f_blocks * unit, info.f_bavail * unit, type == tmpfs || type == ramfs,
-                      false};
-    if (found.size == 0) found.free = UINT64_MAX;  // it has no limit
-    for (std::uint32_t const safe : {tmpfs, ramfs, ext, xfs, btrfs, f2fs, overlay, zfs}) {
-      found.is_safe = found.is_safe || type == safe;
-    }
-    return found;
-  }
-
-  /// For an empty file. Btrfs would otherwise need new room for each page that is stored into
-  /// again, and raise SIGBUS when it has none. Others refuse this, and do not need it.
-  void overwrite_in_place() const noexcept {
-    constexpr unsigned long set_flags = 0x4008'6602;  // <linux/fs.h> clashes with <sys/mount.h>
-    long no_copy_on_write = 0x0080'0000;
-    ::syscall(SYS_ioctl, descriptor(), set_flags, &no_copy_on_write);
-  }
-
-  /// A store into a hole on a full disk would raise SIGBUS. And writes are faster for it.
-  TRACELET_DETAIL_COLD int reserve(std::uint64_t offset, std::size_t size) const noexcept {
-    quiet_signals const quiet;
-    int error = EINTR;
-    while (error == EINTR) {
-      error = ::posix_fallocate(descriptor(), static_cast<off_t>(offset), static_cast<off_t>(size));
-    }
-    return error;
-  }
-
-  /// Gives the room back to the disk. It then reads as zeros.
-  void make_hole(std::uint64_t offset, std::size_t size) const noexcept {
-    constexpr int keep_size = 1, punch_hole = 2;
-    ::fallocate(descriptor(), keep_size | punch_hole, static_cast<off_t>(offset),
-                static_cast<off_t>(size));
-  }
-
-  /// Null on failure.
-  std::byte* map(std::uint64_t offset, std::size_t size) const noexcept {
-    void* const pages = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor(),
-                               static_cast<off_t>(offset));
-    return pages != MAP_FAILED ? static_cast<std::byte*>(pages) : nullptr;
-  }
-
-  /// In one call, since the system takes larger pages for larger writes.
-  TRACELET_DETAIL_COLD int write_at(std::uint64_t offset, std::span<std::byte> first,
-                                    std::span<std::byte> second = {}) const noexcept {
-    quiet_signals const quiet;
-    iovec const parts[] = {{first.data(), first.size()}, {second.data(), second.size()}};
-    // Android's library has `pwritev` only from API 24 on.
-    long const written = ::syscall(SYS_pwritev, descriptor(), parts, 2L, offset, 0L);
-    if (written < 0) return errno;
-    return static_cast<std::size_t>(written) == first.size() + second.size() ? 0 : ENOSPC;
-  }
-
-  static bool read_at(int descriptor, std::uint64_t offset, std::span<std::byte> to) noexcept {
-    return ::pread(descriptor, to.data(), to.size(), static_cast<off_t>(offset)) ==
-           static_cast<ssize_t>(to.size());
-  }
-};
-
-}  // namespace detail::platform
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-#endif
-
-#endif  // platform/mapping.hpp
-
-// store/journal/layout.hpp
-#ifndef TRACELET_DETAIL_STORE_JOURNAL_LAYOUT_HPP
-#define TRACELET_DETAIL_STORE_JOURNAL_LAYOUT_HPP
-
-#include <cstddef>
-#include <cstdint>
-#include <string_view>
-
-// A journal is a row of extents, each of one of three kinds: a part of the catalog, chunks that
-// threads write into, or a part of the log, which has copies of chunks that are full. The first two
-// are mapped. See docs/formats.md before changing any of it.
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-inline constexpr std::string_view mapped_magic = "\x89TRACMAP";
-inline constexpr std::uint32_t mapped_version = 3;
-
-/// Every extent is a multiple of this, the largest page in common use.
-inline constexpr std::size_t extent_unit = 64 * kibibyte;
-
-enum class journal_state : std::uint32_t { being_made, in_use, finished };
-
-/// The start of each extent of the catalog. The file's first is one, and has the root next.
-struct catalog_header {
-  char magic[8];
-  std::uint32_t version;
-  journal_state state;    // only in the first
-  std::uint64_t address;  // where the writer has it, which pointers into it count from
-  std::uint64_t size;
-  catalog_header* next;
-  // Only in the first.
-  platform::shared_u64 log_start, log_end;  // it has the chunks whose positions lie between these
-  std::uint64_t file_size;
-};
-
-/// The header of a chunk in the log.
-struct logged_header {
-  std::uint64_t position;  // counts the bytes that were ever logged, from 1
-  std::uint64_t thread, index, events_before;
-  std::uint32_t extent_size, size, carried;
-  std::uint32_t tag;     // where a `chunk` has its address, which is never odd
-  std::uint64_t ticks;   // no event in it is later
-  std::uint64_t length;  // to the next chunk of its extent
-};
-inline constexpr std::uint32_t logged_tag = 0x474F'4C21;
-
-// The sizes with 8-byte pointers.
-static_assert(sizeof(void*) != 8 ||
-              (sizeof(catalog_header) == 64 && sizeof(trace_root) == 120 && sizeof(chunk) == 64 &&
-               sizeof(thread_block) == 320 && sizeof(site_entry) == 32 &&
-               sizeof(fact_entry) == 32 && sizeof(async_slot) == 40 && sizeof(async_end) == 32));
-static_assert(sizeof(void*) != 8 || (sizeof(logged_header) == sizeof(chunk) &&
-                                     offsetof(logged_header, tag) == offsetof(chunk, address)));
-// A reader of a live file fetches these two alone.
-static_assert(offsetof(thread_block, position) == 0 && offsetof(chunk, sequence) == 0);
-// Records are 8 bytes apart, and an open span's entry lies in the room kept for its end.
-static_assert(sizeof(chunk) % sizeof(record) == 0 && sizeof(async_end) % sizeof(record) == 0 &&
-              sizeof(open_entry) == sizeof(record));
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // store/journal/layout.hpp
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-/// A journal's file, and the parts of it that are mapped. Before there is a file, and where there
-/// can be none, the catalog lies in plain memory. The store's lock guards it.
-class journal_file final : public catalog_source {
- public:
-  /// Where it lies, or lay before it was removed. Empty if there is no file.
-  text_buffer path;
-
-  bool is_open() const noexcept { return size_ != 0; }
-  std::uint64_t size() const noexcept { return size_; }
-  bool is_in_memory() const noexcept { return is_in_memory_; }
-  /// Null if there was no memory.
-  catalog_header* header() const noexcept { return first_; }
-
-  /// Puts a new file behind the catalog. Returns an errno value: EEXIST if the name is taken, and
-  /// ENOTSUP if the file system is not safe and must be.
-  TRACELET_DETAIL_COLD int create(char const* name, unsigned permissions, bool must_be_safe) {
-    if (first_ == nullptr) return ENOMEM;
-    if (int const error = file_.create(name, permissions)) return error;
-    path = text_buffer{name};
-    file_.overwrite_in_place();
-    platform::mapped_file::file_system const disk = file_.look_at_file_system();
-    is_in_memory_ = disk.is_memory;
-    // With less room it would keep less than the output can hold.
-    int error = must_be_safe && !disk.is_safe        ? ENOTSUP
-                : !can_spare(last_part_of(disk) / 4) ? ENOSPC
-                                                     : 0;
-    first_->state = journal_state::being_made;
-    first_->file_size = 0;
-    for (catalog_header* part = first_; part != nullptr && error == 0; part = part->next) {
-      std::span<std::byte> const bytes(reinterpret_cast<std::byte*>(part), part->size);
-      if ((error = file_.write_at(size_, bytes)) != 0) break;
-      std::byte* const pages = file_.map(size_, bytes.size());
-      if (pages == nullptr || !platform::move_pages(pages, part, bytes.size())) error = ENOMEM;
-      is_mapped_ = true;
-      size_ += bytes.size();
-    }
-    first_->state = journal_state::in_use;
-    if (error != 0) {
-      remove();
-      forget();
-    }
-    return error;
-  }
-
-  /// False if someone has removed or replaced it.
-  bool has_its_name() const noexcept { return file_.lies_at(path.c_str()); }
-
-  TRACELET_DETAIL_COLD void remove() const noexcept {
-    if (has_its_name()) platform::remove_file(path.c_str());
-  }
-
-  /// Whether the disk can give this much more. Half of what it has is left to the output, and its
-  /// last part to other programs.
-  TRACELET_DETAIL_COLD bool can_spare(std::size_t size) noexcept {
-    if (!is_usable()) return false;
-    platform::mapped_file::file_system const disk = file_.look_at_file_system();
-    std::uint64_t const last_part = last_part_of(disk);
-    return disk.free >= size + (size_ > last_part ? size_ : last_part);
-  }
-
-  /// Returns the new extent's offset, or 0.
-  TRACELET_DETAIL_COLD std::uint64_t extend(std::size_t size, std::size_t alignment = 1) noexcept {
-    std::uint64_t const offset = (size_ + alignment - 1) / alignment * alignment;
-    if (!is_open() || !reserve(offset, size)) return 0;
-    first_->file_size = size_ = offset + size;
-    return offset;
-  }
-  TRACELET_DETAIL_INLINE bool reserve(std::uint64_t offset, std::size_t size) noexcept {
-    return is_usable() && file_.reserve(offset, size) == 0;
-  }
-
-  /// A new extent that is mapped, or null. `size` is rounded up to whole units.
-  TRACELET_DETAIL_COLD std::byte* map_more(std::size_t& size) noexcept {
-    size = (size + extent_unit - 1) / extent_unit * extent_unit;
-    std::uint64_t const offset = extend(size);
-    return offset != 0 ? file_.map(offset, size) : nullptr;
-  }
-
-  /// Null if the host has closed it, as a daemon does, and it cannot be opened again.
-  TRACELET_DETAIL_INLINE platform::mapped_file* access() noexcept {
-    return is_usable() ? &file_ : nullptr;
-  }
-
-  TRACELET_DETAIL_COLD std::span<std::byte> take_for_catalog(std::size_t size) noexcept override {
-    size += sizeof(catalog_header) + catalog_size_ / 2;
-    std::byte* pages = map_more(size);
-    // The file would be unreadable with a part of its catalog elsewhere.
-    if (pages == nullptr && !is_usable()) pages = platform::take_pages(size, false);
-    if (pages == nullptr) return {};
-    auto* const part = new (pages) catalog_header{{},
-                                                  mapped_version,
-                                                  journal_state::in_use,
-                                                  reinterpret_cast<std::uintptr_t>(pages),
-                                                  size,
-                                                  nullptr,
-                                                  1,
-                                                  1,
-                                                  0};
-    platform::keep_order();
-    std::memcpy(part->magic, mapped_magic.data(), sizeof part->magic);
-    (first_ != nullptr ? last_->next : first_) = part;
-    last_ = part;
-    catalog_size_ += size;
-    return {pages + sizeof *part, size - sizeof *part};
-  }
-
-  // A forked child would share the catalog, which the parent goes on changing. So it gets a copy.
-
-  TRACELET_DETAIL_COLD void before_fork() noexcept {
-    copy_ = is_mapped_ ? platform::take_pages(catalog_size_, false) : nullptr;
-    std::byte* to = copy_;
-    for (catalog_header* part = first_; part != nullptr && to != nullptr; part = part->next) {
-      // Other threads go on writing their blocks, which the child will not read.
-      platform::copy_unchecked(to, part, part->size);
-      to += part->size;
-    }
-  }
-  void in_parent() noexcept {
-    if (copy_ != nullptr) platform::give_back_pages(copy_, catalog_size_);
-  }
-  /// False if there was no memory for the copy.
-  TRACELET_DETAIL_COLD bool in_child() noexcept {
-    if (is_mapped_ && copy_ == nullptr) return false;
-    for (catalog_header* part = first_; part != nullptr && copy_ != nullptr; part = part->next) {
-      if (!platform::move_pages(copy_, part, reinterpret_cast<catalog_header*>(copy_)->size))
-        return false;
-      copy_ += part->size;
-    }
-    is_mapped_ = false;
-    forget();
-    return true;
-  }
-
-  /// What is mapped stays so.
-  TRACELET_DETAIL_COLD void forget() noexcept {
-    file_.close();
-    path = {};
-    size_ = 0;
-  }
-
- private:
-  static std::size_t last_part_of(platform::mapped_file::file_system disk) noexcept {
-    return disk.size < 4096 * mebibyte ? disk.size / 16 : 256 * mebibyte;
-  }
-
-  TRACELET_DETAIL_COLD bool is_usable() noexcept {
-    return file_.is_still_ours() || (is_open() && file_.reopen(path.c_str(), 0) == 0);
-  }
-
-  platform::mapped_file file_;
-  catalog_header *first_ = nullptr, *last_ = nullptr;
-  std::byte* copy_ = nullptr;
-  std::size_t catalog_size_ = 0;
-  std::uint64_t size_ = 0;
-  bool is_in_memory_ = false, is_mapped_ = false;
-};
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-#endif
-
-#endif  // store/journal/journal_file.hpp
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-/// Gives threads chunks that are mapped, and copies each into the log when it is full. That costs
-/// less than the page faults of a mapping that grows, and keeps the resident memory flat. Past its
-/// limit the log reuses its oldest extent.
-///
-/// What the file cannot take goes into the storage's memory, in the same form.
-class chunk_journal final : public chunk_log, segment_source {
- public:
-  chunk_journal(journal_file& file, storage_spec const& storage) noexcept
-      : file_(&file), storage_(&storage) {}
-
-  /// Before any chunk. Without `overwrites`, a full log refuses new chunks.
-  void set_limit(std::uint64_t bytes, bool overwrites) noexcept {
-    limit_ = bytes;
-    overwrites_ = overwrites;
-  }
-
-  std::uint64_t limit() const noexcept { return limit_; }
-  /// Whether it has refused a chunk since the last snapshot. It needs no lock.
-  bool is_full() const noexcept { return platform::load_relaxed(is_full_); }
-
-  TRACELET_DETAIL_COLD std::span<std::byte> take_chunk(std::size_t size) noexcept override {
-    std::byte* memory = free_.take(size);
-    if (memory != nullptr) {
-      // Once the system has written a page to the disk, the next store faults. Here that is timed.
-      platform::touch_pages(memory, size);
-      return {memory, size};
-    }
-    if ((memory = carve(unused_, size)) == nullptr) {
-      if (is_full()) return {};  // or each thread that ends would keep one
-      std::size_t mapped = size;
-      if ((memory = file_->map_more(mapped)) == nullptr) return take_memory(size);
-      // For a forked child, which must not keep its parent's file alive.
-      if (logged_chunk* const area = make_node()) {
-        area->records = {memory, 0, 0, static_cast<std::uint32_t>(mapped)};
-        area->newer = std::exchange(mapped_, area);
-      }
-      if (mapped != size) unused_ = {memory + size, mapped - size};
-    }
-    (new (memory) chunk)->size = static_cast<std::uint32_t>(size);  // for a reader to step over
-    return {memory, size};
-  }
-
-  void release_chunk(std::span<std::byte> chunk) noexcept override { free_.put(chunk); }
-
-  TRACELET_DETAIL_COLD bool add(chunk_store& store, thread_block& block) noexcept override {
-    catalog_header& header = *file_->header();
-    chunk& full = *block.last;
-    logged_header copy{header.log_end,        full.thread,  full.index, full.events_before, 0,
-                       published_size(block), full.carried, logged_tag, store.clock.now(),  0};
-    // With its last few bytes, since writes of whole and aligned pages are much faster.
-    copy.length = copy.size > full.size / 8 * 7 ? full.size : copy.size;
-    logged_chunk* const added = make_node();
-    if (added == nullptr) return false;
-    *added = {.owner = &block,
-              .records = {nullptr, copy.index, copy.carried, copy.size},
-              .events_before = copy.events_before,
-              .position = copy.position,
-              .ticks = copy.ticks};
-    do {
-      if (extent_.size - extent_.used < copy.length && !next_extent(store, *added)) {
-        recycle(added);
-        platform::store_relaxed(is_full_, true);
-        return false;
-      }
-    } while (!write(*added, copy, full.bytes()));
-
-    (newest_ != nullptr ? newest_->newer : oldest_) = added;
-    newest_ = added;
-    (block.first_logged != nullptr ? block.last_logged->next : block.first_logged) = added;
-    block.last_logged = added;
-    // Only now, since a kill may cut a write short.
-    platform::store_release(header.log_end, copy.position + copy.length);
-    return true;
-  }
-
-  TRACELET_DETAIL_COLD void hold(snapshot& taken) noexcept override {
-    is_held_ = true;
-    platform::mapped_file const* const file = file_->access();
-    descriptor_ = file != nullptr ? file->descriptor() : -1;
-    taken.source = this;
-    bool const may_cut = file_->has_its_name();  // or no file would have the rest
-    std::uint64_t const end = file_->header()->log_end;
-    taken.logged_end = end;
-    for (logged_chunk const* node = oldest_; node != nullptr; node = node->newer) {
-      if (node->position > taken.last_logged) {
-        taken.logged_end = node->position;
-        break;
-      }
-      if (!may_cut || node->owner == nullptr || end - node->position <= taken.log_limit) continue;
-      taken.first_logged = node->position + 1;
-      taken.totals.overwritten_until = node->ticks | ticks_present;
-    }
-  }
-
-  TRACELET_DETAIL_COLD void let_go() noexcept override {
-    is_held_ = false;
-    platform::store_relaxed(is_full_, false);
-    while (oldest_ != nullptr && !is_oldest_extent_used()) {
-      logged_chunk& extent = *free_oldest_extent();
-      platform::mapped_file const* const file = file_->access();
-      extent.is_hole = file != nullptr && extent.records.data == nullptr;
-      if (extent.is_hole) file->make_hole(extent.records.file_offset, extent.extent_size);
-    }
-  }
-
-  /// Gives the disk all the log's room back.
-  TRACELET_DETAIL_INLINE void clear(chunk_store& store) noexcept {
-    for (logged_chunk* node = oldest_; node != nullptr; node = node->newer) release(store, *node);
-    let_go();
-  }
-
-  /// In a forked child.
-  TRACELET_DETAIL_COLD void leave_parent() noexcept {
-    for (logged_chunk const* area = mapped_; area != nullptr; area = area->newer) {
-      platform::give_back_pages(const_cast<std::byte*>(area->records.data), area->records.size);
-    }
-    file_->header()->log_start = file_->header()->log_end;
-    *this = {*file_, *storage_};
-  }
-
- private:
-  /// Larger ones would be no faster, and are given up in one piece.
-  static constexpr std::size_t largest_extent = 4 * mebibyte;
-
-  /// The one that is being filled.
-  struct open_extent {
-    std::byte* memory = nullptr;  // null in the file
-    std::uint64_t offset = 0;
-    std::uint32_t size = 0, used = 0;
-  };
-
-  bool read(segment const& s, std::byte* to) noexcept override {
-    return platform::mapped_file::read_at(descriptor_, s.file_offset, {to, s.size});
-  }
-
-  TRACELET_DETAIL_COLD std::span<std::byte> take_memory(std::size_t size) noexcept {
-    std::span<std::byte> const memory = storage_->acquire(size);
-    in_memory_ += memory.size();
-    return memory;
-  }
-
-  /// False if the file has failed, which gives the extent up.
-  TRACELET_DETAIL_INLINE bool write(logged_chunk& node, logged_header& header,
-                                    std::byte* bytes) noexcept {
-    header.extent_size = extent_.size;
-    if (extent_.memory != nullptr) {
-      node.records.data = extent_.memory + extent_.used;
-      std::memcpy(extent_.memory + extent_.used, bytes, header.size);
-    } else if (platform::mapped_file const* const file = file_->access();
-               file == nullptr ||
-               file->write_at(extent_.offset + extent_.used,
-                              {reinterpret_cast<std::byte*>(&header), sizeof header},
-                              {bytes + sizeof header, header.length - sizeof header}) != 0) {
-      has_failed_ = true;
-      extent_ = {};
-      return false;
-    }
-    node.records.file_offset = extent_.offset + extent_.used;
-    extent_.used += static_cast<std::uint32_t>(header.length);
-    return true;
-  }
-
-  /// Makes `first` the start of an extent that is free, new or the oldest.
-  TRACELET_DETAIL_COLD bool next_extent(chunk_store& store, logged_chunk& first) noexcept {
-    for (extent_ = {}; extent_.size == 0;) {
-      if (logged_chunk* const free = free_extents_) {
-        free_extents_ = free->newer;
-        extent_ = {const_cast<std::byte*>(free->records.data), free->records.file_offset,
-                   free->extent_size};
-        if (free->is_hole &&
-            !(file_->can_spare(extent_.size) && file_->reserve(extent_.offset, extent_.size)))
-          extent_ = {};
-        recycle(free);
-      } else if (!grow(store.largest_chunk)) {
-        if (oldest_ == nullptr || is_held_ || !overwrites_) return false;
-        overwrite_oldest(store);
-      }
-    }
-    first.extent_size = extent_.size;
-    return true;
-  }
-
-  /// While a snapshot is written the log may double, since none of it can be reused.
-  TRACELET_DETAIL_INLINE bool grow(std::size_t least) noexcept {
-    std::uint64_t const total = file_->size() + in_memory_;
-    std::size_t size = least < extent_unit ? extent_unit : least;
-    while (size < largest_extent && 32 * size <= total) size *= 2;
-    if (oldest_ != nullptr && total + size > (is_held_ && overwrites_ ? 2 : 1) * limit_)
-      return false;
-    if (file_->is_open() && !has_failed_) {
-      if (file_->can_spare(size)) extent_.offset = file_->extend(size, least);
-      if (extent_.offset == 0 && oldest_ != nullptr && file_->access() != nullptr) return false;
-    }
-    if (extent_.offset == 0) {
-      if (file_->is_open() && in_memory_ > memory_limit) return false;
-      if ((extent_.memory = take_memory(size).data()) == nullptr) return false;
-    }
-    extent_.size = static_cast<std::uint32_t>(size);
-    return true;
-  }
-
-  TRACELET_DETAIL_INLINE void overwrite_oldest(chunk_store& store) noexcept {
-    for (logged_chunk* node = oldest_; is_in_oldest_extent(node); node = node->newer) {
-      if (node->owner != nullptr)
-        store.entries.root().overwritten_until = node->ticks | ticks_present;
-      release(store, *node);
-    }
-    free_oldest_extent();
-  }
-
-  /// It is its thread's oldest.
-  TRACELET_DETAIL_COLD static void release(chunk_store& store, logged_chunk& node) noexcept {
-    thread_block* const owner = std::exchange(node.owner, nullptr);
-    if (owner == nullptr) return;
-    owner->first_logged = node.next;
-    if (node.next == nullptr && owner->first == nullptr) store.remove(*owner);
-  }
-
-  bool is_in_oldest_extent(logged_chunk const* node) const noexcept {
-    return node == oldest_ || (node != nullptr && node->extent_size == 0);
-  }
-
-  TRACELET_DETAIL_INLINE bool is_oldest_extent_used() const noexcept {
-    for (logged_chunk const* node = oldest_; is_in_oldest_extent(node); node = node->newer) {
-      if (node->owner != nullptr) return true;
-    }
-    return false;
-  }
-
-  /// Its first node goes on standing for it, and is returned.
-  TRACELET_DETAIL_COLD logged_chunk* free_oldest_extent() noexcept {
-    logged_chunk* const first = oldest_;
-    for (oldest_ = first->newer; oldest_ != nullptr && oldest_->extent_size == 0;) {
-      recycle(std::exchange(oldest_, oldest_->newer));
-    }
-    catalog_header& header = *file_->header();
-    platform::store_release(header.log_start,
-                            oldest_ != nullptr ? oldest_->position : std::uint64_t{header.log_end});
-    if (oldest_ == nullptr) {
-      newest_ = nullptr;
-      extent_ = {};
-    }
-    first->newer = std::exchange(free_extents_, first);
-    return first;
-  }
-
-  TRACELET_DETAIL_COLD logged_chunk* make_node() noexcept {
-    if (spare_nodes_ != nullptr) return std::exchange(spare_nodes_, spare_nodes_->newer);
-    if (node_room_.size() < sizeof(logged_chunk)) node_room_ = take_memory(16 * kibibyte);
-    std::byte* const place = carve(node_room_, sizeof(logged_chunk));
-    return place != nullptr ? new (place) logged_chunk : nullptr;
-  }
-  void recycle(logged_chunk* node) noexcept { node->newer = std::exchange(spare_nodes_, node); }
-
-  journal_file* file_;
-  storage_spec const* storage_;
-  std::uint64_t limit_ = 0, in_memory_ = 0;
-
-  // The chunks for threads.
-  free_chunks free_;
-  std::span<std::byte> unused_;
-  logged_chunk* mapped_ = nullptr;
-
-  // The log.
-  logged_chunk *oldest_ = nullptr, *newest_ = nullptr, *free_extents_ = nullptr;
-  logged_chunk* spare_nodes_ = nullptr;
-  std::span<std::byte> node_room_;
-  open_extent extent_;
-  int descriptor_ = -1;  // for a snapshot, which reads without the lock
-  bool overwrites_ = true, is_held_ = false, has_failed_ = false, is_full_ = false;
-};
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-#endif
-
-#endif  // store/journal/chunk_journal.hpp
-
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
@@ -24958,7 +24336,7 @@ class journal_keeper final : public keeper, writer_thread::task, path_list::list
  public:
   TRACELET_DETAIL_COLD explicit journal_keeper(engine_parts const& parts) noexcept
       : keeper(parts), log_(file_, parts.plan->storage) {
-    trace_store::locked const chunks = parts.store->lock();
+    trace_buffer::locked const chunks = parts.buffer->lock();
     chunks->entries.use(file_);
     if (plan().has_log && file_.header() != nullptr) chunks->log = &log_;
   }
@@ -24966,7 +24344,7 @@ class journal_keeper final : public keeper, writer_thread::task, path_list::list
   /// The pages to pay for are the file's, so this counts as the first event.
   TRACELET_DETAIL_COLD void before_reserve() noexcept override {
     platform::lock const held(mutex_);
-    parts_.store->start_clock();
+    parts_.buffer->start_clock();
     parts_.files->fix_folder();
     on_first_event();
   }
@@ -24995,7 +24373,7 @@ class journal_keeper final : public keeper, writer_thread::task, path_list::list
     name_.forget();
     has_tried_ = stays_ = false;
     if (!file_.in_child()) return false;
-    chunk_store& chunks = parts_.store->during_fork();
+    chunk_manager& chunks = parts_.buffer->during_fork();
     if (chunks.log != nullptr) log_.leave_parent();
     if (ring_size_ != 0) {
       platform::give_back_pages(chunks.supply.pool(), std::exchange(ring_size_, 0));
@@ -25021,7 +24399,7 @@ class journal_keeper final : public keeper, writer_thread::task, path_list::list
     } else if (result && !map_ring()) {
       result = file_error(ENOSPC, file_.path);
       name_.remove();
-      trace_store::locked const held = parts_.store->lock();
+      trace_buffer::locked const held = parts_.buffer->lock();
       file_.forget();
     }
     is_crash_proof_ = file_.is_open();
@@ -25031,7 +24409,7 @@ class journal_keeper final : public keeper, writer_thread::task, path_list::list
   }
 
   TRACELET_DETAIL_INLINE bool map_ring() noexcept {
-    trace_store::locked const chunks = parts_.store->lock();
+    trace_buffer::locked const chunks = parts_.buffer->lock();
     std::size_t size = plan().pool_bytes();
     std::byte* const area = file_.can_spare(size) ? file_.map_more(size) : nullptr;
     if (area == nullptr) return false;
@@ -25052,7 +24430,7 @@ class journal_keeper final : public keeper, writer_thread::task, path_list::list
                                              : memory_limit;
     auto const part = static_cast<std::uint64_t>(rule_.size);
 
-    trace_store::locked const chunks = parts_.store->lock();
+    trace_buffer::locked const chunks = parts_.buffer->lock();
     log_.set_limit(bytes, overwrites);
     // Each thread holds a chunk, and a rotation cuts between them.
     while (chunks->largest_chunk > 16 * kibibyte &&
@@ -25152,12 +24530,12 @@ class journal_keeper final : public keeper, writer_thread::task, path_list::list
       return;
     }
     if (!stays_) clear_log();
-    trace_store::locked const held = parts_.store->lock();
+    trace_buffer::locked const held = parts_.buffer->lock();
     file_.forget();
   }
 
   TRACELET_DETAIL_COLD void clear_log() noexcept {
-    trace_store::locked const chunks = parts_.store->lock();
+    trace_buffer::locked const chunks = parts_.buffer->lock();
     if (chunks->log != nullptr) log_.clear(*chunks);
   }
 
@@ -25247,7 +24625,7 @@ class writer_thread {
     for (bool is_last = false; !is_last;) {
       self.worker_.sleep(interval_ns);
       if (self.parts_->settings->is_closed()) break;
-      bool const is_idle = self.is_alone(*self.parts_->store->lock());
+      bool const is_idle = self.is_alone(*self.parts_->buffer->lock());
       self.task_->run(is_idle);
       // Only now, since a thread that starts another waits for this one.
       is_last = is_idle && self.retire_if_alone();
@@ -25257,16 +24635,16 @@ class writer_thread {
   }
 
   /// It ends with the last thread that recorded, or it would keep alive a process whose main thread
-  /// has left by pthread_exit. Under the store's lock, so that a new thread starts another.
+  /// has left by pthread_exit. Under the trace buffer's lock, so that a new thread starts another.
   TRACELET_DETAIL_INLINE bool retire_if_alone() noexcept {
-    trace_store::locked const chunks = parts_->store->lock();
+    trace_buffer::locked const chunks = parts_->buffer->lock();
     if (!is_alone(*chunks)) return false;
     platform::store_relaxed(runs_, false);
     return true;
   }
 
   /// Its own callbacks may have recorded.
-  bool is_alone(chunk_store const& chunks) const noexcept {
+  bool is_alone(chunk_manager const& chunks) const noexcept {
     return chunks.state().threads == (locals_->own != nullptr ? 1U : 0U);
   }
 
@@ -25578,7 +24956,7 @@ namespace detail {
 /// Decodes a trace bit by bit, so that its chunks can be reused while the program runs.
 class drain {
  public:
-  explicit drain(trace_store& store) noexcept : store_(&store) { memory.keep_spare(spare_); }
+  explicit drain(trace_buffer& buffer) noexcept : buffer_(&buffer) { memory.keep_spare(spare_); }
   drain(drain const&) = delete;
   drain& operator=(drain const&) = delete;
   ~drain() {
@@ -25589,12 +24967,12 @@ class drain {
   snapshot taken{memory};
 
   /// Fills `taken`, which each of the other calls needs first. `at_end` is for a file's last. False
-  /// if there is no memory; the events then stay in the store.
+  /// if there is no memory; the events then stay in the trace buffer.
   [[nodiscard]] TRACELET_DETAIL_COLD bool take(bool at_end) noexcept {
     bool const was_exhausted = memory.exhausted();
     memory.set_exhausted(false);
-    std::uint64_t const stranded = store_->stranded_ends();
-    store_->take(taken, stranded != stranded_ || at_end);
+    std::uint64_t const stranded = buffer_->stranded_ends();
+    buffer_->take(taken, stranded != stranded_ || at_end);
     pair_threads();
     bool const is_whole = !memory.exhausted();
     memory.set_exhausted(was_exhausted);
@@ -25623,15 +25001,15 @@ class drain {
     return finish_trace(state_);
   }
 
-  // These two also give the chunks that are done back to the store.
+  // These two also give the chunks that are done back to the trace buffer.
 
   void pass_on() {
     write_new();
-    store_->consume(taken);
+    buffer_->consume(taken);
   }
   std::uint64_t finish() {
     std::uint64_t const dropped = write_rest();
-    store_->consume(taken);
+    buffer_->consume(taken);
     return dropped;
   }
 
@@ -25659,7 +25037,7 @@ class drain {
   struct thread {
     thread_decoder* decoder;
     std::uint64_t serial;
-    thread_view const* view;  // null once it has left the store
+    thread_view const* view;  // null once it has left the trace buffer
   };
 
   /// Oldest first, so that new threads come last.
@@ -25700,7 +25078,7 @@ class drain {
   }
 
   std::byte spare_[mebibyte];  // not touched until the heap has no more
-  trace_store* store_;
+  trace_buffer* buffer_;
   decoding state_{taken, memory};
   buffer<thread> threads_{memory};
   waiting_spans waiting_{memory};
@@ -26183,14 +25561,14 @@ namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
-/// Passes a store's events on to one part after another. The keeper's lock guards it.
+/// Passes a trace buffer's events on to one part after another. The keeper's lock guards it.
 ///
 /// While a file is stalled, no chunk is drained. The storage then fills, and what it drops is
 /// counted as any drop is.
 class stream final : event_sink {
  public:
   TRACELET_DETAIL_COLD explicit stream(engine_parts const& parts) noexcept
-      : parts_(parts), events_(*parts.store) {}
+      : parts_(parts), events_(*parts.buffer) {}
 
   /// Null between files.
   stream_part const* part() const noexcept { return part_; }
@@ -26315,7 +25693,7 @@ class stream final : event_sink {
     do {
       spare = marked_path(wanted, "", ++n);
     } while (may_be_unfinished(spare.c_str(), spec) ||
-             !spare_names_.reserve(spare, parts_.store->root().base_time_ns));
+             !spare_names_.reserve(spare, parts_.buffer->root().base_time_ns));
     spare_names_.mark_written(spare);
     say({wanted, TRACELET_DETAIL_TEXT(" may be a crash's trace, so it stays; this run writes "),
          spare});
@@ -26594,7 +25972,7 @@ class totals_keeper final : public keeper {
  private:
   /// Passes events on, and leaves it to the keeper when the table is printed.
   struct table final : event_sink {
-    explicit table(trace_store& store) noexcept : events(store) { events.send_to(*this); }
+    explicit table(trace_buffer& buffer) noexcept : events(buffer) { events.send_to(*this); }
     void write(event const& e) override { writer.totals.write(e); }
 
     drain events;
@@ -26607,7 +25985,7 @@ class totals_keeper final : public keeper {
   }
 
   bool take(bool at_end) {
-    if (table_.get() == nullptr) table_.make(*parts_.store);
+    if (table_.get() == nullptr) table_.make(*parts_.buffer);
     return table_->events.take(at_end);
   }
 
@@ -26642,46 +26020,6 @@ class totals_keeper final : public keeper {
 }  // namespace tracelet
 
 #endif  // runtime/keep/totals_keeper.hpp
-
-// store/chunk_pool.hpp
-#ifndef TRACELET_DETAIL_STORE_CHUNK_POOL_HPP
-#define TRACELET_DETAIL_STORE_CHUNK_POOL_HPP
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-class chunk_pool final : public pool_rules {
- public:
-  TRACELET_DETAIL_COLD std::span<std::byte> take(
-      chunk_store& store, thread_block const& block) const noexcept override {
-    if (!store.may_hold_chunk(block)) return {};
-    std::span<std::byte> const memory = store.supply.take_free();
-    thread_block* const victim = memory.empty() && store.plan().is_ring()
-                                     ? store.storage_->choose_victim(store.threads(), store.state())
-                                     : nullptr;
-    if (victim == nullptr) return memory;
-    std::uint64_t& until = store.entries.root().overwritten_until;
-    auto const sealed_at = get_raw<std::uint64_t>(tail_of(*victim->first));
-    if (until == 0 || is_later(sealed_at, until)) until = sealed_at;
-    std::uint64_t const releases_before = store.releases();
-    store.release_first(*victim);
-    platform::store_relaxed(store.releases_, releases_before);  // the chunk is taken again at once
-    if (victim->first == nullptr) store.remove(*victim);
-    return store.supply.take_free();
-  }
-
- private:
-  static bool is_later(std::uint64_t ticks, std::uint64_t than) noexcept {
-    return static_cast<std::int64_t>((ticks - than) << 1U) > 0;
-  }
-};
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // store/chunk_pool.hpp
 
 // What record/door.hpp declares.
 

@@ -79,7 +79,7 @@ TEST_CASE("macros work everywhere, without exceptions or RTTI, and among Windows
   std::string const flags = "cxx -fno-exceptions -fno-rtti ";
   shell(flags + "-DTRACELET_DECLARATIONS_ONLY -c \"$S/places.cpp\" && " + flags +
         "places.o \"$S/places_other.cpp\" -o places");
-  CHECK(!shell("nm -C places.o").has("trace_store"));
+  CHECK(!shell("nm -C places.o").has("trace_buffer"));
   result const run = shell("TRACELET_OUTPUT=places.json.gz ./places");
   CHECK(run.has("-DTRACELET_ZLIB"));
   CHECK(shell("grep '\"ph\":\"X\"' places.json | cut -d'\"' -f4 | LC_ALL=C sort | paste -sd,")

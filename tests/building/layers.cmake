@@ -4,8 +4,8 @@ cmake_minimum_required(VERSION 3.21)
 
 # Folders that share a line do not include each other. The top-level headers count as `tracer`, but
 # for the `umbrella` ones, which only include others.
-set(layers base platform event record "clock|filter|storage|output" stats io format store runtime
-           analysis blueprint tracer utilities c_api umbrella)
+set(layers base platform event record "clock|filter|storage|output" stats io format chunks decode
+           runtime analysis blueprint tracer utilities c_api umbrella)
 
 # Sets `folder` and its `layer`.
 function(place header)
@@ -47,7 +47,7 @@ foreach(header IN LISTS headers)
     elseif(own_folder STREQUAL analysis AND folder STREQUAL runtime)
       message(SEND_ERROR "${header} includes ${included}: reading needs no tracer")
     elseif(own_folder MATCHES "^(blueprint|tracer|utilities|c_api|umbrella)$"
-           AND folder MATCHES "^(io|format|store|runtime|analysis)$"
+           AND folder MATCHES "^(io|format|chunks|decode|runtime|analysis)$"
            AND NOT "${header} ${included}" MATCHES "^(tracelet|core).hpp runtime/(door|implement)")
       message(SEND_ERROR "${header} includes ${included}, which a file that only records would parse")
     endif()

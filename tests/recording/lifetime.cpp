@@ -8,7 +8,7 @@
 #include <atomic>
 #include <filesystem>
 #include <set>
-#include <tracelet/store/chunk_store.hpp>
+#include <tracelet/chunks/chunk_manager.hpp>
 
 #include "support.hpp"
 
@@ -144,9 +144,9 @@ TEST_CASE("10,000 short threads keep their events and names in under 10 MB") {
 TEST_CASE("a thread id that the system uses twice names two threads") {
   detail::blueprint plan{};
   plan.clock.now = &clock::manual::now;
-  detail::chunk_store store(plan, {});
+  detail::chunk_manager chunks(plan, {});
   std::set<std::uint32_t> ids;
-  for (std::uint32_t const id : {7U, 8U, 7U, 7U}) ids.insert(store.add_thread(id)->tid);
+  for (std::uint32_t const id : {7U, 8U, 7U, 7U}) ids.insert(chunks.add_thread(id)->tid);
   CHECK(ids.size() == 4);
   CHECK(ids.contains(7));
 }

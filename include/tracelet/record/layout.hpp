@@ -181,9 +181,9 @@ struct alignas(64) thread_block {
   platform::shared_u64 events;  // rings and journals only
   platform::shared_u64 dropped;
   std::uint64_t async_count;
-  std::uint64_t starved_at;  // the store's count of releases when it last had no chunk, or 0
+  std::uint64_t starved_at;  // the trace buffer's count of releases when it last had no chunk, or 0
 
-  // Written under the store's lock.
+  // Written under the trace buffer's lock.
   std::uint64_t serial;
   thread_state state;
   std::uint32_t name_size;
@@ -206,7 +206,7 @@ struct alignas(64) thread_block {
   std::uint8_t tag;           // tells its spans from others of one tick; kept on reuse
   std::uint8_t is_inherited;  // from the parent of a fork, whose spans these are
 
-  // Written under the store's lock.
+  // Written under the trace buffer's lock.
   thread_block** link;                       // the pointer that leads to it among the blocks in use
   logged_chunk *first_logged, *last_logged;  // in a journal, those before `first`
 };

@@ -47,7 +47,7 @@ struct thread_locals {
     if (taken != nullptr) taken->fast = fast;
   }
 
-  // These two need the store's lock.
+  // These two need the trace buffer's lock.
   TRACELET_DETAIL_INLINE void take_seat(seating& all) noexcept {
     std::uintptr_t const self = platform::thread_pointer();
     seat& place = all.place_of(self);

@@ -2,6 +2,7 @@
 
 #include <cerrno>
 #include <new>
+#include <tracelet/chunks/chunk_pool.hpp>
 #include <tracelet/format/binary/writer.hpp>
 #include <tracelet/format/json/writer.hpp>
 #include <tracelet/format/long_spans.hpp>
@@ -12,7 +13,6 @@
 #include <tracelet/runtime/keep/journal_keeper.hpp>
 #include <tracelet/runtime/keep/stream_keeper.hpp>
 #include <tracelet/runtime/keep/totals_keeper.hpp>
-#include <tracelet/store/chunk_pool.hpp>
 
 // What record/door.hpp declares.
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tracelet/chunks/trace_buffer.hpp>
 #include <tracelet/platform/signals/listener.hpp>
 #include <tracelet/record/backend.hpp>
 #include <tracelet/runtime/files/file_namer.hpp>
@@ -7,7 +8,6 @@
 #include <tracelet/runtime/inside_tracer.hpp>
 #include <tracelet/runtime/keep/keeper.hpp>
 #include <tracelet/runtime/steering/steering.hpp>
-#include <tracelet/store/trace_store.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -22,10 +22,10 @@ class engine final : public backend, platform::signal_listener {
  public:
   TRACELET_DETAIL_COLD explicit engine(blueprint const& plan) noexcept
       : plan_(with_reliable_clock(plan)),
-        store_(plan_),
+        buffer_(plan_),
         steering_(plan_),
-        files_(plan_, store_, steering_),
-        keeper_(plan_.storage.make_keeper(keeper_room_, {&plan_, &store_, &steering_, &files_})) {}
+        files_(plan_, buffer_, steering_),
+        keeper_(plan_.storage.make_keeper(keeper_room_, {&plan_, &buffer_, &steering_, &files_})) {}
 
   TRACELET_DETAIL_LIGHT claimed claim(site_ref site, std::size_t size) noexcept override {
     thread_locals const& thread = locals();
@@ -36,7 +36,7 @@ class engine final : public backend, platform::signal_listener {
     }
     thread_block* const block = make_room(thread.own, site, size + sizeof(record));
     if (block == nullptr) {
-      store_.count_drop(thread.own);
+      buffer_.count_drop(thread.own);
       return {};
     }
     // Only now, so that the time of a refill is not the span's.
@@ -79,7 +79,7 @@ class engine final : public backend, platform::signal_listener {
     } else if (forget_open(origin, begin)) {
       block = &origin;
     }
-    if (block == nullptr) return store_.count_drop(thread.own);
+    if (block == nullptr) return buffer_.count_drop(thread.own);
     if (!is_own) platform::store_relaxed(block->has_strays, 1);
     platform::split_ticks const now = platform::split(plan_.clock.now());
     block->budget -= static_cast<std::ptrdiff_t>(has_target ? span_end_size : scope_end_size);
@@ -114,7 +114,7 @@ class engine final : public backend, platform::signal_listener {
     bool const is_in_window = steering_.close();
     {
       inside_tracer const inside(plan_);
-      store_.close();
+      buffer_.close();
       keeper_->on_close();
     }
     return keeper_->write({is_in_window ? write_reason::final : write_reason::discard});
@@ -127,7 +127,7 @@ class engine final : public backend, platform::signal_listener {
 
   TRACELET_DETAIL_COLD void end_thread(void* value) noexcept override {
     inside_tracer const inside(plan_);
-    store_.end_thread(value);
+    buffer_.end_thread(value);
   }
 
   TRACELET_DETAIL_COLD void at_exit() noexcept override {
@@ -136,15 +136,15 @@ class engine final : public backend, platform::signal_listener {
     if (!steering_.is_closed()) static_cast<void>(shutdown());
     leave();
     keeper_->at_exit();
-    store_.stop_watching_threads();
+    buffer_.stop_watching_threads();
   }
 
   // A fork waits for the short locks, but not for a write: the child just forgets that.
   TRACELET_DETAIL_COLD void before_fork() noexcept override {
-    store_.start_clock();  // a shared start tells the commands that the two are one run
+    buffer_.start_clock();  // a shared start tells the commands that the two are one run
     steering_.before_fork();
     files_.before_fork();
-    store_.before_fork();
+    buffer_.before_fork();
     // The host's own fork handlers run before the locks are free again, and may be traced.
     thread_locals& thread = locals();
     forking_thread_ = thread;
@@ -164,14 +164,14 @@ class engine final : public backend, platform::signal_listener {
       thread_locals& thread = locals();
       thread_block const* const forking = std::exchange(thread.own, nullptr);
       bool const can_record = keeper_->leave_parent();
-      if (can_record) store_.leave_parent(forking);
+      if (can_record) buffer_.leave_parent(forking);
       keeper_->restart();
       thread.busy = forking_thread_.busy || !can_record;
     } else {
       keeper_->in_parent();
       (locals() = forking_thread_).use(forking_thread_.fast);
     }
-    store_.after_fork();
+    buffer_.after_fork();
     files_.after_fork(in_child);
     steering_.after_fork(in_child);
     if (in_child) signal_listener::in_child();
@@ -224,7 +224,7 @@ class engine final : public backend, platform::signal_listener {
                                                 std::size_t size) noexcept {
     if (own != nullptr) {
       // A full storage is not asked again until something has changed, so a drop takes no lock.
-      if (store_.is_still_full_for(*own)) return nullptr;
+      if (buffer_.is_still_full_for(*own)) return nullptr;
       if (has_room(*own, size) && is_registered(site) && keeper_->has_started()) return own;
     }
     inside_tracer const inside(plan_);
@@ -233,15 +233,15 @@ class engine final : public backend, platform::signal_listener {
     std::uint64_t const began = is_timed ? plan_.clock.now() : 0;
     if (!keeper_->has_started() && !keeper_->start() && wants_fallback_signals_) take_signals();
     for (std::uint64_t waited_at = 0;; keeper_->drain_now()) {
-      trace_store::room const found = store_.make_room(site, size, waited_at);
+      trace_buffer::room const found = buffer_.make_room(site, size, waited_at);
       if (found.is_new_chunk) keeper_->on_refill(found.should_drain);
-      if (found.block != nullptr && is_timed) return store_.show_delay(*found.block, began, size);
+      if (found.block != nullptr && is_timed) return buffer_.show_delay(*found.block, began, size);
       if (found.block != nullptr || !found.should_drain) return found.block;
     }
   }
 
   blueprint const plan_;
-  trace_store store_;
+  trace_buffer buffer_;
   steering steering_;
   file_namer files_;
   flush_hooks hooks_;

@@ -17,7 +17,7 @@ class engine_services final : public services {
       fill_slot(*slot, *room.block, room.start);
     } else {
       room.block->budget += static_cast<std::ptrdiff_t>(size);
-      as_engine(of).store_.count_drop(room.block);
+      as_engine(of).buffer_.count_drop(room.block);
     }
     return slot;
   }
@@ -31,23 +31,23 @@ class engine_services final : public services {
             thread.busy ? nullptr : e.make_room(thread.own, {}, sizeof(async_end))) {
       append_async_end(*block, *slot, ticks);
     } else {
-      e.store_.strand(*slot, ticks);
+      e.buffer_.strand(*slot, ticks);
     }
   }
 
   runtime_site* find_site(backend& of, site_view const& key) const noexcept override {
     engine& e = as_engine(of);
-    if (runtime_site* const known = e.store_.sites().find(key)) return known;
+    if (runtime_site* const known = e.buffer_.sites().find(key)) return known;
     inside_tracer const inside(e.plan_);
-    return e.store_.add_site(key);
+    return e.buffer_.add_site(key);
   }
 
   runtime_site* find_name_at(backend& of, char const* address) const noexcept override {
-    return as_engine(of).store_.sites().find_name_at(address);
+    return as_engine(of).buffer_.sites().find_name_at(address);
   }
 
   TRACELET_DETAIL_COLD void count_drops(backend& of, std::uint64_t count) const noexcept override {
-    as_engine(of).store_.count_drop(as_engine(of).locals().own, count);
+    as_engine(of).buffer_.count_drop(as_engine(of).locals().own, count);
   }
 
   bool was_ever_on(backend& of) const noexcept override {
@@ -58,7 +58,7 @@ class engine_services final : public services {
                                         late_span const& span) const noexcept override {
     engine& e = as_engine(of);
     auto const state = e.steering_.history().at([&](std::uint64_t ticks) {
-      return span.begin_ns * e.store_.ticks_per_ns() <
+      return span.begin_ns * e.buffer_.ticks_per_ns() <
              static_cast<double>(static_cast<std::int64_t>(ticks - span.ticks));
     });
     if (state == switch_history::state::off ||
@@ -92,7 +92,8 @@ class engine_services final : public services {
                                                 std::uint64_t ticks) const noexcept override {
     engine& e = as_engine(of);
     if (!e.plan_.clock.is_inline) ticks = e.plan_.clock.now();
-    if (inside_tracer const inside(e.plan_); !inside.is_reentered()) e.store_.start_clock_by(ticks);
+    if (inside_tracer const inside(e.plan_); !inside.is_reentered())
+      e.buffer_.start_clock_by(ticks);
     return ticks;
   }
 
@@ -100,7 +101,7 @@ class engine_services final : public services {
     engine& e = as_engine(of);
     thread_locals& locals = e.locals();
     if (locals.own == nullptr) {
-      if (inside_tracer const inside(e.plan_); !inside.is_reentered()) e.store_.register_thread();
+      if (inside_tracer const inside(e.plan_); !inside.is_reentered()) e.buffer_.register_thread();
     }
     if (locals.own == nullptr) return 0;
     // Inline code then finds the id. Like `no_block`, this one still sends every event out of line.
@@ -154,20 +155,20 @@ class engine_services final : public services {
   TRACELET_DETAIL_COLD void name_thread(backend& of,
                                         std::string_view name) const noexcept override {
     engine& e = as_engine(of);
-    if (inside_tracer const inside(e.plan_); !inside.is_reentered()) e.store_.name_thread(name);
+    if (inside_tracer const inside(e.plan_); !inside.is_reentered()) e.buffer_.name_thread(name);
   }
 
   TRACELET_DETAIL_COLD bool name_other_thread(backend& of, std::uint32_t tid,
                                               std::string_view name) const noexcept override {
     engine& e = as_engine(of);
     inside_tracer const inside(e.plan_);
-    return !inside.is_reentered() && e.store_.name_other_thread(tid, name);
+    return !inside.is_reentered() && e.buffer_.name_other_thread(tid, name);
   }
 
   TRACELET_DETAIL_COLD void set_metadata(backend& of, field const& fact) const noexcept override {
     engine& e = as_engine(of);
     e.steering_.configure();
-    if (inside_tracer const inside(e.plan_); !inside.is_reentered()) e.store_.set_metadata(fact);
+    if (inside_tracer const inside(e.plan_); !inside.is_reentered()) e.buffer_.set_metadata(fact);
   }
 
   TRACELET_DETAIL_COLD void set_output(backend& of,
@@ -180,7 +181,7 @@ class engine_services final : public services {
   TRACELET_DETAIL_COLD void name_files_as_child(backend& of) const noexcept override {
     engine& e = as_engine(of);
     e.files_.name_as_child();
-    e.store_.lock()->entries.set_fact(worker_detail, false);
+    e.buffer_.lock()->entries.set_fact(worker_detail, false);
   }
 
   TRACELET_DETAIL_COLD void on_file(backend& of, file_callback* callback) const noexcept override {
@@ -194,7 +195,7 @@ class engine_services final : public services {
     inside_tracer const inside(e.plan_);
     if (inside.is_reentered()) return status_of(EDEADLK);
     e.keeper_->before_reserve();
-    return status_of(e.store_.lock()->prefault(bytes) ? 0 : ENOMEM);
+    return status_of(e.buffer_.lock()->prefault(bytes) ? 0 : ENOMEM);
   }
 
   TRACELET_DETAIL_COLD void clear(backend& of) const noexcept override {
@@ -214,7 +215,7 @@ class engine_services final : public services {
 
   TRACELET_DETAIL_COLD static async_slot* grow_slots(engine& e, thread_block& block) noexcept {
     inside_tracer const inside(e.plan_);
-    add_slots(block, e.store_.lock()->entries);
+    add_slots(block, e.buffer_.lock()->entries);
     return find_free_slot(block);
   }
 };

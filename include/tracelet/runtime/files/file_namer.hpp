@@ -1,13 +1,13 @@
 #pragma once
 
 #include <tracelet/base/attempt.hpp>
+#include <tracelet/chunks/trace_buffer.hpp>
 #include <tracelet/record/services.hpp>
 #include <tracelet/runtime/files/name_claims.hpp>
 #include <tracelet/runtime/files/name_pattern.hpp>
 #include <tracelet/runtime/files/open_outputs.hpp>
 #include <tracelet/runtime/files/write_request.hpp>
 #include <tracelet/runtime/steering/steering.hpp>
-#include <tracelet/store/trace_store.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -17,9 +17,9 @@ namespace detail {
 /// replaces another of this run.
 class file_namer {
  public:
-  TRACELET_DETAIL_INLINE file_namer(blueprint const& plan, trace_store const& store,
+  TRACELET_DETAIL_INLINE file_namer(blueprint const& plan, trace_buffer const& buffer,
                                     steering& settings) noexcept
-      : plan_(&plan), store_(&store), settings_(&settings) {}
+      : plan_(&plan), buffer_(&buffer), settings_(&settings) {}
 
   /// True if files will now go elsewhere.
   TRACELET_DETAIL_COLD bool set_pattern(std::string_view pattern) noexcept {
@@ -139,7 +139,7 @@ class file_namer {
     output_spec const* const first = first_file_output();
     pattern = pattern_for(pattern, spec, first != nullptr && !spec.suffix.empty() ? *first : spec);
 
-    trace_root const& root = store_->root();
+    trace_root const& root = buffer_->root();
     auto const time_ns =
         is_exact ? static_cast<std::int64_t>(platform::wall_ns()) : root.base_time_ns;
     text_buffer path = expand_pattern(pattern, {time_ns, root.rank, root.pid, files_written_ + 1});
@@ -211,7 +211,7 @@ class file_namer {
   /// Not if the name has the rank already, as one from `trace_file_name` does, or a pid that the
   /// user asked for.
   TRACELET_DETAIL_COLD bool needs_rank(std::string_view pattern) const {
-    std::int64_t const rank = store_->root().rank;
+    std::int64_t const rank = buffer_->root().rank;
     return rank >= 0 && !contains(pattern, "{rank}") &&
            !contains(pattern,
                      text_buffer{"rank", decimal(static_cast<std::uint64_t>(rank)), "."}) &&
@@ -246,7 +246,7 @@ class file_namer {
   }
 
   blueprint const* plan_;
-  trace_store const* store_;
+  trace_buffer const* buffer_;
   steering* settings_;
   file_callback* callback_ = nullptr;
 

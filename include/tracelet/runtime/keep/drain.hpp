@@ -1,8 +1,8 @@
 #pragma once
 
+#include <tracelet/chunks/trace_buffer.hpp>
+#include <tracelet/decode/decoder.hpp>
 #include <tracelet/runtime/keep/waiting_spans.hpp>
-#include <tracelet/store/decoder.hpp>
-#include <tracelet/store/trace_store.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -11,7 +11,7 @@ namespace detail {
 /// Decodes a trace bit by bit, so that its chunks can be reused while the program runs.
 class drain {
  public:
-  explicit drain(trace_store& store) noexcept : store_(&store) { memory.keep_spare(spare_); }
+  explicit drain(trace_buffer& buffer) noexcept : buffer_(&buffer) { memory.keep_spare(spare_); }
   drain(drain const&) = delete;
   drain& operator=(drain const&) = delete;
   ~drain() {
@@ -22,12 +22,12 @@ class drain {
   snapshot taken{memory};
 
   /// Fills `taken`, which each of the other calls needs first. `at_end` is for a file's last. False
-  /// if there is no memory; the events then stay in the store.
+  /// if there is no memory; the events then stay in the trace buffer.
   [[nodiscard]] TRACELET_DETAIL_COLD bool take(bool at_end) noexcept {
     bool const was_exhausted = memory.exhausted();
     memory.set_exhausted(false);
-    std::uint64_t const stranded = store_->stranded_ends();
-    store_->take(taken, stranded != stranded_ || at_end);
+    std::uint64_t const stranded = buffer_->stranded_ends();
+    buffer_->take(taken, stranded != stranded_ || at_end);
     pair_threads();
     bool const is_whole = !memory.exhausted();
     memory.set_exhausted(was_exhausted);
@@ -56,15 +56,15 @@ class drain {
     return finish_trace(state_);
   }
 
-  // These two also give the chunks that are done back to the store.
+  // These two also give the chunks that are done back to the trace buffer.
 
   void pass_on() {
     write_new();
-    store_->consume(taken);
+    buffer_->consume(taken);
   }
   std::uint64_t finish() {
     std::uint64_t const dropped = write_rest();
-    store_->consume(taken);
+    buffer_->consume(taken);
     return dropped;
   }
 
@@ -92,7 +92,7 @@ class drain {
   struct thread {
     thread_decoder* decoder;
     std::uint64_t serial;
-    thread_view const* view;  // null once it has left the store
+    thread_view const* view;  // null once it has left the trace buffer
   };
 
   /// Oldest first, so that new threads come last.
@@ -133,7 +133,7 @@ class drain {
   }
 
   std::byte spare_[mebibyte];  // not touched until the heap has no more
-  trace_store* store_;
+  trace_buffer* buffer_;
   decoding state_{taken, memory};
   buffer<thread> threads_{memory};
   waiting_spans waiting_{memory};

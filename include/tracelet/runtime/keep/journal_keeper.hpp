@@ -3,10 +3,10 @@
 #include <tracelet/platform/system.hpp>
 
 #if TRACELET_DETAIL_MAPS_FILES
+#include <tracelet/chunks/journal/chunk_journal.hpp>
 #include <tracelet/runtime/keep/journal_name.hpp>
 #include <tracelet/runtime/keep/journal_parts.hpp>
 #include <tracelet/runtime/keep/writer_thread.hpp>
-#include <tracelet/store/journal/chunk_journal.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -18,7 +18,7 @@ class journal_keeper final : public keeper, writer_thread::task, path_list::list
  public:
   TRACELET_DETAIL_COLD explicit journal_keeper(engine_parts const& parts) noexcept
       : keeper(parts), log_(file_, parts.plan->storage) {
-    trace_store::locked const chunks = parts.store->lock();
+    trace_buffer::locked const chunks = parts.buffer->lock();
     chunks->entries.use(file_);
     if (plan().has_log && file_.header() != nullptr) chunks->log = &log_;
   }
@@ -26,7 +26,7 @@ class journal_keeper final : public keeper, writer_thread::task, path_list::list
   /// The pages to pay for are the file's, so this counts as the first event.
   TRACELET_DETAIL_COLD void before_reserve() noexcept override {
     platform::lock const held(mutex_);
-    parts_.store->start_clock();
+    parts_.buffer->start_clock();
     parts_.files->fix_folder();
     on_first_event();
   }
@@ -55,7 +55,7 @@ class journal_keeper final : public keeper, writer_thread::task, path_list::list
     name_.forget();
     has_tried_ = stays_ = false;
     if (!file_.in_child()) return false;
-    chunk_store& chunks = parts_.store->during_fork();
+    chunk_manager& chunks = parts_.buffer->during_fork();
     if (chunks.log != nullptr) log_.leave_parent();
     if (ring_size_ != 0) {
       platform::give_back_pages(chunks.supply.pool(), std::exchange(ring_size_, 0));
@@ -81,7 +81,7 @@ class journal_keeper final : public keeper, writer_thread::task, path_list::list
     } else if (result && !map_ring()) {
       result = file_error(ENOSPC, file_.path);
       name_.remove();
-      trace_store::locked const held = parts_.store->lock();
+      trace_buffer::locked const held = parts_.buffer->lock();
       file_.forget();
     }
     is_crash_proof_ = file_.is_open();
@@ -91,7 +91,7 @@ class journal_keeper final : public keeper, writer_thread::task, path_list::list
   }
 
   TRACELET_DETAIL_INLINE bool map_ring() noexcept {
-    trace_store::locked const chunks = parts_.store->lock();
+    trace_buffer::locked const chunks = parts_.buffer->lock();
     std::size_t size = plan().pool_bytes();
     std::byte* const area = file_.can_spare(size) ? file_.map_more(size) : nullptr;
     if (area == nullptr) return false;
@@ -112,7 +112,7 @@ class journal_keeper final : public keeper, writer_thread::task, path_list::list
                                              : memory_limit;
     auto const part = static_cast<std::uint64_t>(rule_.size);
 
-    trace_store::locked const chunks = parts_.store->lock();
+    trace_buffer::locked const chunks = parts_.buffer->lock();
     log_.set_limit(bytes, overwrites);
     // Each thread holds a chunk, and a rotation cuts between them.
     while (chunks->largest_chunk > 16 * kibibyte &&
@@ -212,12 +212,12 @@ class journal_keeper final : public keeper, writer_thread::task, path_list::list
       return;
     }
     if (!stays_) clear_log();
-    trace_store::locked const held = parts_.store->lock();
+    trace_buffer::locked const held = parts_.buffer->lock();
     file_.forget();
   }
 
   TRACELET_DETAIL_COLD void clear_log() noexcept {
-    trace_store::locked const chunks = parts_.store->lock();
+    trace_buffer::locked const chunks = parts_.buffer->lock();
     if (chunks->log != nullptr) log_.clear(*chunks);
   }
 

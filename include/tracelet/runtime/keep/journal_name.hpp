@@ -3,8 +3,8 @@
 #include <tracelet/platform/system.hpp>
 
 #if TRACELET_DETAIL_MAPS_FILES
+#include <tracelet/chunks/journal/journal_file.hpp>
 #include <tracelet/runtime/keep/keeper.hpp>
-#include <tracelet/store/journal/journal_file.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -39,7 +39,7 @@ class journal_name {
   }
 
   TRACELET_DETAIL_COLD void remove() noexcept {
-    trace_store::locked const held = parts_->store->lock();
+    trace_buffer::locked const held = parts_->buffer->lock();
     remove_link();
     file_->remove();
   }
@@ -68,7 +68,7 @@ class journal_name {
     std::size_t const folder = folder_of(path).size();
     text_buffer place{platform::follow_links(text_buffer{folder_of(path), "."}.c_str()), "/",
                       path.c_str() + folder};
-    trace_store::locked const chunks = parts_->store->lock();
+    trace_buffer::locked const chunks = parts_->buffer->lock();
     chunks->entries.set_fact(text_field(output_key, output.substr(folder)), false);
     chunks->calibrate();
     if (!file_->is_open())
@@ -92,7 +92,8 @@ class journal_name {
 
   engine_parts const* parts_;
   journal_file* file_;
-  text_buffer link_;  // beside the output, if the file lies elsewhere; under the store's lock too
+  text_buffer
+      link_;  // beside the output, if the file lies elsewhere; under the trace buffer's lock too
 };
 
 }  // namespace detail

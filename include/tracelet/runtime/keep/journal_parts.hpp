@@ -3,10 +3,10 @@
 #include <tracelet/platform/system.hpp>
 
 #if TRACELET_DETAIL_MAPS_FILES
+#include <tracelet/chunks/journal/chunk_journal.hpp>
 #include <tracelet/runtime/keep/drain.hpp>
 #include <tracelet/runtime/keep/keeper.hpp>
 #include <tracelet/runtime/stream/rotation.hpp>
-#include <tracelet/store/journal/chunk_journal.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -53,14 +53,14 @@ class journal_parts {
   /// `ends_trace` if the spans that are open go on in no other.
   TRACELET_DETAIL_COLD checked_status write(bool ends_trace) noexcept {
     checked_status result = attempt([&] { return write_part(ends_trace); });
-    parts_->store->let_go();
+    parts_->buffer->let_go();
     if (result) return result;
     restart();
     retry_at_ns_ = platform::steady_ns() + 1'000'000'000;
     return result;
   }
 
-  /// Forgets how far it has read. It then goes on from what the store has.
+  /// Forgets how far it has read. It then goes on from what the trace buffer has.
   TRACELET_DETAIL_COLD void restart() noexcept {
     if (events_.get() != nullptr) events_.destroy();
   }
@@ -77,7 +77,7 @@ class journal_parts {
   }
 
   TRACELET_DETAIL_INLINE bool has_events() const noexcept {
-    trace_store::locked const chunks = parts_->store->lock();
+    trace_buffer::locked const chunks = parts_->buffer->lock();
     for (thread_block const* block = chunks->threads(); block != nullptr; block = block->next) {
       if (platform::load_relaxed(block->events) != block->mark.events) return true;
     }
@@ -87,11 +87,11 @@ class journal_parts {
   /// The journal says which part it would be, so that it joins the others after a crash.
   TRACELET_DETAIL_COLD void begin_part() noexcept {
     began_ns_ = platform::steady_ns();
-    parts_->store->lock()->entries.set_fact(integer_field(part_key, ++number_), false);
+    parts_->buffer->lock()->entries.set_fact(integer_field(part_key, ++number_), false);
   }
 
   TRACELET_DETAIL_COLD checked_status write_part(bool ends_trace) {
-    if (events_.get() == nullptr) events_.make(*parts_->store);
+    if (events_.get() == nullptr) events_.make(*parts_->buffer);
     drain& events = *events_.get();
     write_request const request{.why = write_reason::final, .is_part = true};
     parts_->files->skip_taken_names(request);
@@ -120,7 +120,7 @@ class journal_parts {
     dropped += taken.totals.dropped;
     // First, or after a kill the journal would stand for this part without having its events.
     begin_part();
-    parts_->store->consume(taken, !ends_trace);
+    parts_->buffer->consume(taken, !ends_trace);
     parts_->start_next_file(taken, !ends_trace);
     complete_from_ns_ = taken.to_ns(taken.last_ticks);
     rotated.remove_oldest();

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <tracelet/decode/decoder.hpp>
 #include <tracelet/record/services.hpp>
 #include <tracelet/runtime/files/file_namer.hpp>
 #include <tracelet/runtime/inside_tracer.hpp>
-#include <tracelet/store/decoder.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -15,21 +15,21 @@ inline constexpr std::size_t keeper_room = 2048;
 /// The keeper's neighbours in its engine.
 struct engine_parts {
   blueprint const* plan;
-  trace_store* store;
+  trace_buffer* buffer;
   steering* settings;
   file_namer* files;
 
   /// It starts behind `taken`, which is consumed.
   TRACELET_DETAIL_INLINE void start_next_file(snapshot& taken,
                                               bool keeps_open = false) const noexcept {
-    store->cut_behind(taken, keeps_open);
+    buffer->cut_behind(taken, keeps_open);
     settings->renew_tensor_budget();
   }
 };
 
-/// The engine's part that gets events from the store to the outputs: on demand, by the schedule,
-/// and at the end. This one writes snapshots, and serves the storages that hold their events until
-/// then. The others in this folder override what they do differently.
+/// The engine's part that gets events from the trace buffer to the outputs: on demand, by the
+/// schedule, and at the end. This one writes snapshots, and serves the storages that hold their
+/// events until then. The others in this folder override what they do differently.
 class keeper {
  public:
   explicit keeper(engine_parts const& parts) noexcept : parts_(parts) {}
@@ -45,7 +45,7 @@ class keeper {
         !platform::setting("TRACELET_ROTATE").empty()) {
       say({TRACELET_DETAIL_TEXT("TRACELET_ROTATE is ignored: it needs a journal or a stream")});
     }
-    parts_.store->start_clock();
+    parts_.buffer->start_clock();
     parts_.files->fix_folder();
     on_first_event();
     platform::store_release(has_started_, true);
@@ -96,7 +96,7 @@ class keeper {
     parts_.files->leave();
   }
 
-  /// In a forked child, after the store has left its parent.
+  /// In a forked child, after the trace buffer has left its parent.
   void restart() noexcept {
     has_started_ = has_finished_ = warned_of_drops_ = is_crash_proof_ = false;
     mutex_.reset();
@@ -136,7 +136,7 @@ class keeper {
 
   TRACELET_DETAIL_COLD virtual checked_status write_trace(write_request const& request,
                                                           path_list& finished) {
-    scratch memory(parts_.store->scratch_area());
+    scratch memory(parts_.buffer->scratch_area());
     open_outputs outputs(memory);
     watched_sink sink(request.sink);
     if (request.sink != nullptr) {
@@ -154,7 +154,7 @@ class keeper {
     if (!request.forgets_events() && outputs.entries().size() == 1 &&
         outputs.entries()[0].spec->is_json)
       taken.log_limit = memory_limit;
-    parts_.store->take(taken, true);
+    parts_.buffer->take(taken, true);
     checked_status result;
     if (request.writes()) {
       bool const is_partial = taken.first_logged != 0;
@@ -168,7 +168,7 @@ class keeper {
     }
     if (result && request.forgets_events()) {
       bool const keeps_open = request.why == write_reason::clear;
-      parts_.store->consume(taken, keeps_open);
+      parts_.buffer->consume(taken, keeps_open);
       parts_.start_next_file(taken, keeps_open);
     }
     return result;
@@ -190,10 +190,10 @@ class keeper {
     bool const is_dump = request.why == write_reason::dump;
     // A run that never recorded writes no file, unless it is asked for one.
     bool const has_trace = is_dump || (has_started_ && !has_finished_);
-    if (has_trace) parts_.store->start_clock();
+    if (has_trace) parts_.buffer->start_clock();
     checked_status result =
         has_trace ? attempt([&] { return call_write_trace(request, finished); }) : checked_status();
-    parts_.store->let_go();
+    parts_.buffer->let_go();
     if (result && !is_dump && request.why != write_reason::clear && parts_.settings->is_closed()) {
       has_finished_ = true;
       on_finished();

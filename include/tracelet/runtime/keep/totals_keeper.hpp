@@ -44,7 +44,7 @@ class totals_keeper final : public keeper {
  private:
   /// Passes events on, and leaves it to the keeper when the table is printed.
   struct table final : event_sink {
-    explicit table(trace_store& store) noexcept : events(store) { events.send_to(*this); }
+    explicit table(trace_buffer& buffer) noexcept : events(buffer) { events.send_to(*this); }
     void write(event const& e) override { writer.totals.write(e); }
 
     drain events;
@@ -57,7 +57,7 @@ class totals_keeper final : public keeper {
   }
 
   bool take(bool at_end) {
-    if (table_.get() == nullptr) table_.make(*parts_.store);
+    if (table_.get() == nullptr) table_.make(*parts_.buffer);
     return table_->events.take(at_end);
   }
 

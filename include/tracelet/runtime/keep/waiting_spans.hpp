@@ -2,7 +2,7 @@
 
 #include <cstring>
 #include <tracelet/base/buffer.hpp>
-#include <tracelet/store/loose_spans.hpp>
+#include <tracelet/decode/loose_spans.hpp>
 #include <utility>
 
 namespace tracelet {

@@ -61,7 +61,7 @@ class writer_thread {
     for (bool is_last = false; !is_last;) {
       self.worker_.sleep(interval_ns);
       if (self.parts_->settings->is_closed()) break;
-      bool const is_idle = self.is_alone(*self.parts_->store->lock());
+      bool const is_idle = self.is_alone(*self.parts_->buffer->lock());
       self.task_->run(is_idle);
       // Only now, since a thread that starts another waits for this one.
       is_last = is_idle && self.retire_if_alone();
@@ -71,16 +71,16 @@ class writer_thread {
   }
 
   /// It ends with the last thread that recorded, or it would keep alive a process whose main thread
-  /// has left by pthread_exit. Under the store's lock, so that a new thread starts another.
+  /// has left by pthread_exit. Under the trace buffer's lock, so that a new thread starts another.
   TRACELET_DETAIL_INLINE bool retire_if_alone() noexcept {
-    trace_store::locked const chunks = parts_->store->lock();
+    trace_buffer::locked const chunks = parts_->buffer->lock();
     if (!is_alone(*chunks)) return false;
     platform::store_relaxed(runs_, false);
     return true;
   }
 
   /// Its own callbacks may have recorded.
-  bool is_alone(chunk_store const& chunks) const noexcept {
+  bool is_alone(chunk_manager const& chunks) const noexcept {
     return chunks.state().threads == (locals_->own != nullptr ? 1U : 0U);
   }
 

@@ -7,8 +7,8 @@
 #include <tracelet/base/glob.hpp>
 #include <tracelet/base/status.hpp>
 #include <tracelet/base/text_buffer.hpp>
+#include <tracelet/chunks/hash_tree.hpp>
 #include <tracelet/record/blueprint.hpp>
-#include <tracelet/store/hash_tree.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {

@@ -8,14 +8,14 @@ namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
-/// Passes a store's events on to one part after another. The keeper's lock guards it.
+/// Passes a trace buffer's events on to one part after another. The keeper's lock guards it.
 ///
 /// While a file is stalled, no chunk is drained. The storage then fills, and what it drops is
 /// counted as any drop is.
 class stream final : event_sink {
  public:
   TRACELET_DETAIL_COLD explicit stream(engine_parts const& parts) noexcept
-      : parts_(parts), events_(*parts.store) {}
+      : parts_(parts), events_(*parts.buffer) {}
 
   /// Null between files.
   stream_part const* part() const noexcept { return part_; }
@@ -140,7 +140,7 @@ class stream final : event_sink {
     do {
       spare = marked_path(wanted, "", ++n);
     } while (may_be_unfinished(spare.c_str(), spec) ||
-             !spare_names_.reserve(spare, parts_.store->root().base_time_ns));
+             !spare_names_.reserve(spare, parts_.buffer->root().base_time_ns));
     spare_names_.mark_written(spare);
     say({wanted, TRACELET_DETAIL_TEXT(" may be a crash's trace, so it stays; this run writes "),
          spare});

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <new>
-#include <tracelet/store/decoder.hpp>
+#include <tracelet/decode/decoder.hpp>
 #include <vector>
 
 #include "analysis/base/library.hpp"

@@ -4,7 +4,7 @@
 #include <bit>
 #include <map>
 #include <set>
-#include <tracelet/store/snapshot.hpp>
+#include <tracelet/chunks/snapshot.hpp>
 #include <tuple>
 #include <vector>
 #include "analysis/import/memory/mapped_image.hpp"

@@ -6,7 +6,7 @@
 #include <istream>
 #include <map>
 #include <span>
-#include <tracelet/store/journal/layout.hpp>
+#include <tracelet/chunks/journal/layout.hpp>
 #include <vector>
 #include "analysis/base/notes.hpp"
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <tracelet/chunks/catalog.hpp>
 #include <tracelet/platform/atomic.hpp>
 #include <tracelet/record/layout.hpp>
-#include <tracelet/store/catalog.hpp>
 
 // Each thread has a circle of slots for the async spans that it begins. Whichever thread ends one
 // frees its slot with a single store, so neither needs a lock.
@@ -51,7 +51,7 @@ inline void append_async_end(thread_block& block, async_slot& slot, std::uint64_
   platform::store_release(slot.id, 0);
 }
 
-/// Doubles the circle, as far as there is memory. The caller holds the store's lock.
+/// Doubles the circle, as far as there is memory. The caller holds the trace buffer's lock.
 TRACELET_DETAIL_COLD inline void add_slots(thread_block& block, catalog& memory) noexcept {
   for (std::uint32_t more = block.slot_count + 1; more != 0; --more) {
     // Slots are never given back, so a burst must leave room for later sites and threads.

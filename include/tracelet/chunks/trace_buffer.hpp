@@ -1,32 +1,32 @@
 #pragma once
 
+#include <tracelet/chunks/async_slots.hpp>
+#include <tracelet/chunks/chunk_manager.hpp>
+#include <tracelet/chunks/site_table.hpp>
+#include <tracelet/chunks/take_snapshot.hpp>
 #include <tracelet/io/say.hpp>
 #include <tracelet/platform/process.hpp>
 #include <tracelet/platform/thread.hpp>
 #include <tracelet/platform/thread_end.hpp>
-#include <tracelet/store/async_slots.hpp>
-#include <tracelet/store/chunk_store.hpp>
-#include <tracelet/store/site_table.hpp>
-#include <tracelet/store/take_snapshot.hpp>
 #include <utility>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
-/// The engine's part that holds the events: a `chunk_store` behind a lock, which is never held for
-/// long. Callers are inside the tracer.
-class trace_store {
+/// The engine's part that holds the events: a `chunk_manager` behind a lock, which is never held
+/// for long. Callers are inside the tracer.
+class trace_buffer {
  public:
-  /// The chunk store, for as long as this holds the lock.
+  /// The chunk manager, for as long as this holds the lock.
   class locked : platform::lock {
    public:
-    explicit locked(trace_store& store) noexcept : lock(store.mutex_), chunks_(&store.chunks_) {}
-    chunk_store* operator->() const noexcept { return chunks_; }
-    chunk_store& operator*() const noexcept { return *chunks_; }
+    explicit locked(trace_buffer& owner) noexcept : lock(owner.mutex_), chunks_(&owner.chunks_) {}
+    chunk_manager* operator->() const noexcept { return chunks_; }
+    chunk_manager& operator*() const noexcept { return *chunks_; }
 
    private:
-    chunk_store* chunks_;
+    chunk_manager* chunks_;
   };
 
   /// What `make_room` came to.
@@ -36,7 +36,7 @@ class trace_store {
     bool should_drain = false;  // without a block: drain now, and ask again
   };
 
-  TRACELET_DETAIL_COLD explicit trace_store(blueprint const& plan) noexcept
+  TRACELET_DETAIL_COLD explicit trace_buffer(blueprint const& plan) noexcept
       : plan_(&plan),
         areas_(plan.storage.make()),
         chunks_(plan, areas_.catalog),
@@ -220,7 +220,7 @@ class trace_store {
       if (copies == nullptr) return;
       platform::touch_pages(copies, in_use * plan.largest_chunk);
     }
-    note_store(*lock(), with_slots, into);
+    note_chunks(*lock(), with_slots, into);
     for (segment& s : into.segments) {
       if (!plan.overwrites() || !s.is_in_use) continue;
       platform::lock const held(mutex_);
@@ -234,7 +234,7 @@ class trace_store {
     chunks_.note_release();
   }
 
-  /// Takes what `taken` holds out of the store.
+  /// Takes what `taken` holds out of the trace buffer.
   TRACELET_DETAIL_INLINE void consume(snapshot const& taken, bool keeps_open = false) noexcept {
     consume_snapshot(*lock(), taken, keeps_open);
   }
@@ -251,7 +251,7 @@ class trace_store {
 
   void before_fork() noexcept { mutex_.lock(); }
   /// Between the fork handlers, which hold the lock.
-  chunk_store& during_fork() noexcept { return chunks_; }
+  chunk_manager& during_fork() noexcept { return chunks_; }
 
   /// In a forked child, before `after_fork`. The thread that forked keeps its name.
   TRACELET_DETAIL_COLD void leave_parent(thread_block const* forking) noexcept {
@@ -337,7 +337,7 @@ class trace_store {
   platform::shared_u64 stranded_ends_ = 0;
 
   platform::mutex mutex_;
-  chunk_store chunks_;
+  chunk_manager chunks_;
   site_table sites_;
   site_words delay_site_;
   std::uint64_t names_not_interned_ = 0;

@@ -4,11 +4,11 @@
 #include <tracelet/base/heap_sort.hpp>
 #include <tracelet/base/text.hpp>
 #include <tracelet/base/utf8.hpp>
+#include <tracelet/chunks/hash_tree.hpp>
+#include <tracelet/chunks/snapshot.hpp>
+#include <tracelet/decode/payload.hpp>
 #include <tracelet/event/event_sink.hpp>
 #include <tracelet/event/thread_key.hpp>
-#include <tracelet/store/hash_tree.hpp>
-#include <tracelet/store/payload.hpp>
-#include <tracelet/store/snapshot.hpp>
 #include <utility>
 
 namespace tracelet {

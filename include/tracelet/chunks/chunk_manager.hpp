@@ -1,11 +1,11 @@
 #pragma once
 
 #include <span>
-#include <tracelet/store/catalog.hpp>
-#include <tracelet/store/chunk_log.hpp>
-#include <tracelet/store/chunk_supply.hpp>
-#include <tracelet/store/stray_ends.hpp>
-#include <tracelet/store/timing.hpp>
+#include <tracelet/chunks/catalog.hpp>
+#include <tracelet/chunks/chunk_log.hpp>
+#include <tracelet/chunks/chunk_supply.hpp>
+#include <tracelet/chunks/stray_ends.hpp>
+#include <tracelet/chunks/timing.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -16,18 +16,18 @@ namespace detail {
 class pool_rules {
  public:
   /// A free chunk, or the next to be overwritten. Empty if there is neither.
-  virtual std::span<std::byte> take(chunk_store& store,
+  virtual std::span<std::byte> take(chunk_manager& chunks,
                                     thread_block const& block) const noexcept = 0;
 
  protected:
   ~pool_rules() = default;
 };
 
-/// Hands a storage's chunks to threads, and takes them back. `trace_store` has the lock for it.
-class chunk_store {
+/// Hands a storage's chunks to threads, and takes them back. `trace_buffer` has the lock for it.
+class chunk_manager {
  public:
-  TRACELET_DETAIL_INLINE chunk_store(blueprint const& plan,
-                                     std::span<std::byte> catalog_area) noexcept
+  TRACELET_DETAIL_INLINE chunk_manager(blueprint const& plan,
+                                       std::span<std::byte> catalog_area) noexcept
       : entries(catalog_area),
         supply(plan.storage),
         clock(plan.clock),

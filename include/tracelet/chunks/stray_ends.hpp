@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tracelet/store/chunk_list.hpp>
+#include <tracelet/chunks/chunk_list.hpp>
 
 // What the engine does to a thread's stack of open spans: see record/open_stack.hpp.
 

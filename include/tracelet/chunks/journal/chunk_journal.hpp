@@ -3,9 +3,9 @@
 #include <tracelet/platform/system.hpp>
 
 #if TRACELET_DETAIL_MAPS_FILES
-#include <tracelet/store/chunk_store.hpp>
-#include <tracelet/store/journal/journal_file.hpp>
-#include <tracelet/store/snapshot.hpp>
+#include <tracelet/chunks/chunk_manager.hpp>
+#include <tracelet/chunks/journal/journal_file.hpp>
+#include <tracelet/chunks/snapshot.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -55,11 +55,11 @@ class chunk_journal final : public chunk_log, segment_source {
 
   void release_chunk(std::span<std::byte> chunk) noexcept override { free_.put(chunk); }
 
-  TRACELET_DETAIL_COLD bool add(chunk_store& store, thread_block& block) noexcept override {
+  TRACELET_DETAIL_COLD bool add(chunk_manager& chunks, thread_block& block) noexcept override {
     catalog_header& header = *file_->header();
     chunk& full = *block.last;
     logged_header copy{header.log_end,        full.thread,  full.index, full.events_before, 0,
-                       published_size(block), full.carried, logged_tag, store.clock.now(),  0};
+                       published_size(block), full.carried, logged_tag, chunks.clock.now(), 0};
     // With its last few bytes, since writes of whole and aligned pages are much faster.
     copy.length = copy.size > full.size / 8 * 7 ? full.size : copy.size;
     logged_chunk* const added = make_node();
@@ -70,7 +70,7 @@ class chunk_journal final : public chunk_log, segment_source {
               .position = copy.position,
               .ticks = copy.ticks};
     do {
-      if (extent_.size - extent_.used < copy.length && !next_extent(store, *added)) {
+      if (extent_.size - extent_.used < copy.length && !next_extent(chunks, *added)) {
         recycle(added);
         platform::store_relaxed(is_full_, true);
         return false;
@@ -117,8 +117,8 @@ class chunk_journal final : public chunk_log, segment_source {
   }
 
   /// Gives the disk all the log's room back.
-  TRACELET_DETAIL_INLINE void clear(chunk_store& store) noexcept {
-    for (logged_chunk* node = oldest_; node != nullptr; node = node->newer) release(store, *node);
+  TRACELET_DETAIL_INLINE void clear(chunk_manager& chunks) noexcept {
+    for (logged_chunk* node = oldest_; node != nullptr; node = node->newer) release(chunks, *node);
     let_go();
   }
 
@@ -174,7 +174,7 @@ class chunk_journal final : public chunk_log, segment_source {
   }
 
   /// Makes `first` the start of an extent that is free, new or the oldest.
-  TRACELET_DETAIL_COLD bool next_extent(chunk_store& store, logged_chunk& first) noexcept {
+  TRACELET_DETAIL_COLD bool next_extent(chunk_manager& chunks, logged_chunk& first) noexcept {
     for (extent_ = {}; extent_.size == 0;) {
       if (logged_chunk* const free = free_extents_) {
         free_extents_ = free->newer;
@@ -184,9 +184,9 @@ class chunk_journal final : public chunk_log, segment_source {
             !(file_->can_spare(extent_.size) && file_->reserve(extent_.offset, extent_.size)))
           extent_ = {};
         recycle(free);
-      } else if (!grow(store.largest_chunk)) {
+      } else if (!grow(chunks.largest_chunk)) {
         if (oldest_ == nullptr || is_held_ || !overwrites_) return false;
-        overwrite_oldest(store);
+        overwrite_oldest(chunks);
       }
     }
     first.extent_size = extent_.size;
@@ -212,21 +212,21 @@ class chunk_journal final : public chunk_log, segment_source {
     return true;
   }
 
-  TRACELET_DETAIL_INLINE void overwrite_oldest(chunk_store& store) noexcept {
+  TRACELET_DETAIL_INLINE void overwrite_oldest(chunk_manager& chunks) noexcept {
     for (logged_chunk* node = oldest_; is_in_oldest_extent(node); node = node->newer) {
       if (node->owner != nullptr)
-        store.entries.root().overwritten_until = node->ticks | ticks_present;
-      release(store, *node);
+        chunks.entries.root().overwritten_until = node->ticks | ticks_present;
+      release(chunks, *node);
     }
     free_oldest_extent();
   }
 
   /// It is its thread's oldest.
-  TRACELET_DETAIL_COLD static void release(chunk_store& store, logged_chunk& node) noexcept {
+  TRACELET_DETAIL_COLD static void release(chunk_manager& chunks, logged_chunk& node) noexcept {
     thread_block* const owner = std::exchange(node.owner, nullptr);
     if (owner == nullptr) return;
     owner->first_logged = node.next;
-    if (node.next == nullptr && owner->first == nullptr) store.remove(*owner);
+    if (node.next == nullptr && owner->first == nullptr) chunks.remove(*owner);
   }
 
   bool is_in_oldest_extent(logged_chunk const* node) const noexcept {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tracelet/store/thread_decoder.hpp>
+#include <tracelet/decode/thread_decoder.hpp>
 #include <utility>
 
 // A trace is decoded by a `thread_decoder` for each thread, and `finish_trace`.

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <cstring>
-#include <tracelet/store/async_slots.hpp>
-#include <tracelet/store/chunk_store.hpp>
-#include <tracelet/store/snapshot.hpp>
+#include <tracelet/chunks/async_slots.hpp>
+#include <tracelet/chunks/chunk_manager.hpp>
+#include <tracelet/chunks/snapshot.hpp>
 #include <utility>
 
-// From a store into a snapshot, and back. The caller holds the store's lock.
+// From the chunks into a snapshot, and back. The caller holds the trace buffer's lock.
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -85,10 +85,10 @@ inline chunk& chunk_of(segment const& s) noexcept {
 /// Chunks that may be reused are copied afterwards, each by whoever needs it first: `copy_segment`,
 /// or a thread that is about to reuse it. So the snapshot is of one moment, and no thread waits for
 /// more than one chunk.
-TRACELET_DETAIL_COLD inline void note_store(chunk_store& store, bool with_slots,
-                                            snapshot& into) noexcept {
-  store.calibrate();
-  trace_root& root = store.entries.root();
+TRACELET_DETAIL_COLD inline void note_chunks(chunk_manager& chunks, bool with_slots,
+                                             snapshot& into) noexcept {
+  chunks.calibrate();
+  trace_root& root = chunks.entries.root();
   // Member by member, because threads count their drops without the lock.
   into.totals = {root.origin_ticks,
                  root.ns_per_tick,
@@ -105,15 +105,15 @@ TRACELET_DETAIL_COLD inline void note_store(chunk_store& store, bool with_slots,
                  nullptr,
                  root.overwritten_until,
                  root.cleared_ticks};
-  if (store.log != nullptr) store.log->hold(into);
-  note_catalog(store.entries, into);
-  into.first_ticks = store.clock.now();
+  if (chunks.log != nullptr) chunks.log->hold(into);
+  note_catalog(chunks.entries, into);
+  into.first_ticks = chunks.clock.now();
   if (with_slots) note_slots(root, into);
-  for (thread_block* block = store.threads(); block != nullptr; block = block->next) {
+  for (thread_block* block = chunks.threads(); block != nullptr; block = block->next) {
     note_thread(*block, into);
   }
-  into.last_ticks = store.clock.now();
-  if (!store.plan().overwrites()) {
+  into.last_ticks = chunks.clock.now();
+  if (!chunks.plan().overwrites()) {
     into.totals.overwritten = 0;  // its threads do not count their events
     return;
   }
@@ -140,7 +140,7 @@ TRACELET_DETAIL_INLINE void copy_segment(segment& s, snapshot const& of) noexcep
 
 /// Without `keeps_open`, spans that were open in `taken` stay in the trace only for a decoder that
 /// has seen their begins.
-TRACELET_DETAIL_COLD inline void consume_snapshot(chunk_store& store, snapshot const& taken,
+TRACELET_DETAIL_COLD inline void consume_snapshot(chunk_manager& chunks, snapshot const& taken,
                                                   bool keeps_open) noexcept {
   for (thread_view const& thread : taken.threads) {
     thread_block& block = *thread.block;
@@ -156,14 +156,14 @@ TRACELET_DETAIL_COLD inline void consume_snapshot(chunk_store& store, snapshot c
       c->owner = nullptr;
     }
     while (block.first != nullptr && (thread.dead || block.first->index < block.mark.index)) {
-      store.release_first(block);
+      chunks.release_first(block);
     }
-    if (thread.dead) store.remove(block);
+    if (thread.dead) chunks.remove(block);
   }
   for (async_slot const& copy : taken.async_slots) {
     if (copy.stranded_end != 0) platform::store_release(copy.next->id, 0);
   }
-  store.entries.root().overwritten = 0;
+  chunks.entries.root().overwritten = 0;
 }
 
 }  // namespace detail

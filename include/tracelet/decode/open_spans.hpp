@@ -2,8 +2,8 @@
 
 #include <cstring>
 #include <tracelet/base/buffer.hpp>
+#include <tracelet/chunks/hash_tree.hpp>
 #include <tracelet/record/layout.hpp>
-#include <tracelet/store/hash_tree.hpp>
 #include <utility>
 
 namespace tracelet {

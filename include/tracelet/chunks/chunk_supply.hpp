@@ -8,8 +8,8 @@ namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
-/// The store's free chunks. Those that are not reused go back to the memory one by one. A pool
-/// is acquired in one piece, at its first use, and cut up here.
+/// The trace buffer's free chunks. Those that are not reused go back to the memory one by one. A
+/// pool is acquired in one piece, at its first use, and cut up here.
 class chunk_supply {
  public:
   explicit chunk_supply(storage_spec const& storage) noexcept : storage_(&storage) {}

@@ -1,13 +1,13 @@
 #pragma once
 
 #include <span>
-#include <tracelet/store/snapshot.hpp>
+#include <tracelet/chunks/snapshot.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
-class chunk_store;
+class chunk_manager;
 
 /// What stands for a chunk that a journal has copied into its log.
 struct logged_chunk {
@@ -22,14 +22,14 @@ struct logged_chunk {
 };
 
 /// What only a journal needs, so that no other storage compiles it. `chunk_journal` implements it.
-/// The caller holds the store's lock.
+/// The caller holds the trace buffer's lock.
 class chunk_log {
  public:
   /// Empty if there is no memory.
   virtual std::span<std::byte> take_chunk(std::size_t size) noexcept = 0;
   virtual void release_chunk(std::span<std::byte> chunk) noexcept = 0;
   /// Copies the thread's present chunk, and puts that copy on its list. False if there is no room.
-  virtual bool add(chunk_store& store, thread_block& block) noexcept = 0;
+  virtual bool add(chunk_manager& chunks, thread_block& block) noexcept = 0;
   /// Keeps all that is logged until `let_go`, and tells the snapshot how to read it.
   virtual void hold(snapshot& taken) noexcept = 0;
   /// Also frees the room of the chunks that have lost their owners.

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <tracelet/decode/loose_spans.hpp>
+#include <tracelet/decode/payload.hpp>
+#include <tracelet/decode/stray_survey.hpp>
 #include <tracelet/event/event_sink.hpp>
-#include <tracelet/store/loose_spans.hpp>
-#include <tracelet/store/payload.hpp>
-#include <tracelet/store/stray_survey.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <tracelet/base/heap_sort.hpp>
-#include <tracelet/store/open_spans.hpp>
-#include <tracelet/store/payload.hpp>
-#include <tracelet/store/snapshot.hpp>
+#include <tracelet/chunks/snapshot.hpp>
+#include <tracelet/decode/open_spans.hpp>
+#include <tracelet/decode/payload.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {

@@ -7,12 +7,12 @@
 #include <tracelet/base/fixed_string.hpp>
 #include <tracelet/base/free_chunks.hpp>
 #include <tracelet/base/text.hpp>
+#include <tracelet/chunks/hash_tree.hpp>
+#include <tracelet/chunks/site_text.hpp>
 #include <tracelet/platform/atomic.hpp>
 #include <tracelet/platform/memory.hpp>
 #include <tracelet/record/backend.hpp>
 #include <tracelet/record/layout.hpp>
-#include <tracelet/store/hash_tree.hpp>
-#include <tracelet/store/site_text.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -33,8 +33,8 @@ class catalog_source {
 };
 
 /// What a trace keeps for good: its sites, its facts, and the memory for its threads' blocks. The
-/// caller holds the store's lock. Each entry is complete before a release store links it, since a
-/// journal may be read, or its writer killed, at any moment.
+/// caller holds the trace buffer's lock. Each entry is complete before a release store links it,
+/// since a journal may be read, or its writer killed, at any moment.
 class catalog {
  public:
   /// Without an area it takes pages as it needs them.

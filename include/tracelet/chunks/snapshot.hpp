@@ -5,8 +5,8 @@
 #include <string_view>
 #include <tracelet/base/buffer.hpp>
 #include <tracelet/base/text.hpp>
+#include <tracelet/chunks/site_text.hpp>
 #include <tracelet/event/event.hpp>
-#include <tracelet/store/site_text.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -18,7 +18,7 @@ struct segment {
   std::uint64_t index;
   std::uint32_t carried, size;
   std::uint64_t file_offset = 0;  // or where its copy is to go
-  bool is_in_use = false;         // it is a chunk of the store, and no copy
+  bool is_in_use = false;         // it is a chunk of the trace buffer, and no copy
 };
 
 /// Tells the records of a thread apart, and their order.

@@ -4,16 +4,16 @@
 
 #if TRACELET_DETAIL_MAPS_FILES
 #include <tracelet/base/text_buffer.hpp>
+#include <tracelet/chunks/catalog.hpp>
+#include <tracelet/chunks/journal/layout.hpp>
 #include <tracelet/platform/mapping.hpp>
-#include <tracelet/store/catalog.hpp>
-#include <tracelet/store/journal/layout.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
 /// A journal's file, and the parts of it that are mapped. Before there is a file, and where there
-/// can be none, the catalog lies in plain memory. The store's lock guards it.
+/// can be none, the catalog lies in plain memory. The trace buffer's lock guards it.
 class journal_file final : public catalog_source {
  public:
   /// Where it lies, or lay before it was removed. Empty if there is no file.

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <tracelet/base/varint.hpp>
+#include <tracelet/chunks/catalog.hpp>
+#include <tracelet/chunks/hash_tree.hpp>
 #include <tracelet/record/name.hpp>
-#include <tracelet/store/catalog.hpp>
-#include <tracelet/store/hash_tree.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
