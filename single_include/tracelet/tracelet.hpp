@@ -1913,7 +1913,7 @@ class byte_sink;
 
 namespace detail {
 
-class keeper;
+class exporter;
 class pool_rules;
 class scratch;
 struct engine_parts;
@@ -1937,7 +1937,7 @@ struct storage_spec {
   bool (*should_drain)(pool_state pool) noexcept;
   void (*on_fork)() noexcept;
   void (*on_close)() noexcept;
-  keeper* (*make_keeper)(void* room, engine_parts const& parts) noexcept;
+  exporter* (*make_exporter)(void* room, engine_parts const& parts) noexcept;
 };
 
 struct clock_spec {
@@ -2144,10 +2144,10 @@ namespace detail {
 class chunk_pool;
 class engine;
 class engine_services;
-class journal_keeper;
+class journal_exporter;
 class long_spans;
-class stream_keeper;
-class totals_keeper;
+class stream_exporter;
+class totals_exporter;
 
 /// The only way from recording code into runtime/. These are templates, so that a drop-in file
 /// compiles just those that its tracers name; runtime/door.hpp defines them, and
@@ -2165,9 +2165,9 @@ TRACELET_DETAIL_DOOR services const& open_services() noexcept;
 template <class Pool>
 TRACELET_DETAIL_DOOR pool_rules const& open_pool() noexcept;
 
-template <class Keeper>
-TRACELET_DETAIL_DOOR TRACELET_DETAIL_COLD keeper* make_keeper(void* room,
-                                                              engine_parts const& parts) noexcept;
+template <class Exporter>
+TRACELET_DETAIL_DOOR TRACELET_DETAIL_COLD exporter* make_exporter(
+    void* room, engine_parts const& parts) noexcept;
 
 /// These two return null if `memory` has no room.
 template <class Writer>
@@ -6049,10 +6049,10 @@ class TRACELET_DETAIL_LOCAL storage_objects {
                 "tracelet: storage::mapped needs 64-bit little-endian Linux. Elsewhere, use "
                 "storage::ring or storage::streaming.");
 
-  using keeper_type = std::conditional_t<
-      plan.in_file, journal_keeper,
-      std::conditional_t<plan.full_chunks == fate::written, stream_keeper,
-                         std::conditional_t<plan.is_drained(), totals_keeper, keeper>>>;
+  using exporter_type = std::conditional_t<
+      plan.in_file, journal_exporter,
+      std::conditional_t<plan.full_chunks == fate::written, stream_exporter,
+                         std::conditional_t<plan.is_drained(), totals_exporter, exporter>>>;
 
  public:
   static consteval storage_spec describe() noexcept {
@@ -6061,7 +6061,7 @@ class TRACELET_DETAIL_LOCAL storage_objects {
     spec.make = &make;
     spec.acquire = &acquire;
     spec.release = &release;
-    spec.make_keeper = &door::make_keeper<keeper_type>;
+    spec.make_exporter = &door::make_exporter<exporter_type>;
     if constexpr (requires { memory().prefault(std::size_t{}); }) spec.prefault = &prefault;
     if constexpr (plan.is_pool()) spec.open_pool = &door::open_pool<chunk_pool>;
     if constexpr (overwrites<keep_type>) spec.choose_victim = &victim_among;
@@ -18411,6 +18411,1379 @@ class signal_listener {
 
 #endif  // platform/signals/listener.hpp
 
+// runtime/export/exporter.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_EXPORT_EXPORTER_HPP
+#define TRACELET_DETAIL_RUNTIME_EXPORT_EXPORTER_HPP
+
+// decode/decoder.hpp
+#ifndef TRACELET_DETAIL_DECODE_DECODER_HPP
+#define TRACELET_DETAIL_DECODE_DECODER_HPP
+
+// decode/thread_decoder.hpp
+#ifndef TRACELET_DETAIL_DECODE_THREAD_DECODER_HPP
+#define TRACELET_DETAIL_DECODE_THREAD_DECODER_HPP
+
+// decode/loose_spans.hpp
+#ifndef TRACELET_DETAIL_DECODE_LOOSE_SPANS_HPP
+#define TRACELET_DETAIL_DECODE_LOOSE_SPANS_HPP
+
+// decode/payload.hpp
+#ifndef TRACELET_DETAIL_DECODE_PAYLOAD_HPP
+#define TRACELET_DETAIL_DECODE_PAYLOAD_HPP
+
+#include <bit>
+#include <string_view>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// Turns the values of records back into fields, by their site's schema. A run-time name becomes a
+/// text field without a key. Schema and bytes may come from a damaged file.
+class payload_reader {
+ public:
+  payload_reader(buffer<site_view> const& sites, scratch& memory) noexcept
+      : sites_(&sites), fields_(memory), marked_(memory) {}
+
+  void clear() noexcept {
+    fields_.clear();
+    marked_.clear();
+  }
+
+  /// Adds one record's fields, and returns where the next record starts, or null if it is damaged.
+  TRACELET_DETAIL_NOINLINE std::byte const* read(std::string_view schema, std::byte const* start,
+                                                 std::byte const* end) noexcept {
+    at_ = start;
+    end_ = end;
+    schema_ = schema;
+    skipping_ = false;
+    while (!schema_.empty()) {
+      if (!read_value({}, 0)) return nullptr;
+    }
+    std::size_t const size = padded(static_cast<std::size_t>(at_ - start));
+    return size <= static_cast<std::size_t>(end - start) ? start + size : nullptr;
+  }
+
+  void add(field const& f) noexcept {
+    if (!skipping_) fields_.push(f);
+  }
+
+  std::size_t size() const noexcept { return fields_.size(); }
+  void erase(std::size_t at, std::size_t count) noexcept { fields_.erase(at, count); }
+
+  /// Valid until the next call of any function, and as long as the records.
+  field_list fields() noexcept {
+    if (!marked_.empty()) find_marked();
+    return fields_.view();
+  }
+
+ private:
+  static constexpr int depth_limit = 64;
+
+  char next_code() noexcept {
+    if (schema_.empty()) return '\0';
+    char const code = schema_.front();
+    schema_.remove_prefix(1);
+    return code;
+  }
+
+  /// Null if the record is too short. While skipping, zeros.
+  std::byte const* take(std::size_t size) noexcept {
+    static constexpr std::byte zeros[8]{};
+    if (skipping_) return zeros;
+    if (size > static_cast<std::size_t>(end_ - at_)) return nullptr;
+    at_ += size;
+    return at_ - size;
+  }
+
+  TRACELET_DETAIL_NOINLINE bool read_value(std::string_view key, int depth) noexcept {
+    if (depth > depth_limit) return false;
+    switch (char const code = next_code()) {
+      case ':': {
+        std::size_t const size = schema_.find('\0');
+        if (size == std::string_view::npos) return false;
+        key = {schema_.data(), size};
+        schema_.remove_prefix(size + 1);
+        return read_value(key, depth + 1);
+      }
+      case '?': return read_optional(depth);
+      case '{': return read_group({field_kind::object, key}, '}', depth);
+      case '(': return read_group({field_kind::array, key}, ')', depth);
+      case '[': return read_range(key);
+      case 't':
+      case 'n': return read_text(key);
+      default: return read_scalar(key, code);
+    }
+  }
+
+  TRACELET_DETAIL_COLD bool read_optional(int depth) noexcept {
+    std::byte const* const present = take(1);
+    if (present == nullptr) return false;
+    bool const was_skipping = skipping_;
+    skipping_ = *present == std::byte{0};
+    bool const good = read_value({}, depth + 1);
+    skipping_ = was_skipping;
+    return good;
+  }
+
+  TRACELET_DETAIL_COLD bool read_group(field const& opening, char closer, int depth) noexcept {
+    add(opening);
+    while (!schema_.starts_with(closer)) {
+      if (!read_value({}, depth + 1)) return false;
+    }
+    schema_.remove_prefix(1);
+    add({field_kind::close});
+    return true;
+  }
+
+  TRACELET_DETAIL_COLD bool read_range(std::string_view key) noexcept {
+    char const code = next_code();
+    std::byte const* const header = take(2);
+    if (header == nullptr) return false;
+    auto const length = get_raw<std::uint16_t>(header);
+    add({field_kind::array, key});
+    for (unsigned left = length & length_mask; left != 0; --left) {
+      if (!read_scalar({}, code)) return false;
+    }
+    if ((length & cut_flag) != 0) add(text_field({}, cut_mark));
+    add({field_kind::close});
+    return true;
+  }
+
+  TRACELET_DETAIL_NOINLINE bool read_text(std::string_view key) noexcept {
+    std::byte const* const header = take(2);
+    if (header == nullptr) return false;
+    auto const length = get_raw<std::uint16_t>(header);
+    if ((length & interned_flags) == interned_flags) return read_interned(key, length);
+    std::size_t const size = length & length_mask;
+    auto const* const text = reinterpret_cast<char const*>(take(size));
+    if (text == nullptr) return false;
+    field f =
+        (length & null_flag) != 0 ? field{field_kind::null, key} : text_field(key, {text, size});
+    if ((length & cut_flag) != 0) mark_cut(f);
+    add(f);
+    return (length & id_flag) == 0 || read_scalar("id", 'l');
+  }
+
+  TRACELET_DETAIL_LIGHT bool read_interned(std::string_view key, std::uint16_t flags) noexcept {
+    std::byte const* const at = take(4);
+    if (at == nullptr) return false;
+    std::size_t const id = get_raw<std::uint32_t>(at);
+    if (id > sites_->size()) return false;
+    add(text_field(key, id != 0 ? (*sites_)[id - 1].schema : not_interned));
+    return (flags & id_flag) == 0 || read_scalar("id", 'l');
+  }
+
+  TRACELET_DETAIL_NOINLINE bool read_scalar(std::string_view key, char code) noexcept {
+    constexpr std::string_view codes = "csilCSILbfdp><";
+    constexpr std::uint8_t sizes[] = {1, 2, 4, 8, 1, 2, 4, 8, 1, 4, 8, 8, 8, 8};
+    constexpr field_kind others[] = {field_kind::boolean,  field_kind::real32,
+                                     field_kind::real,     field_kind::pointer,
+                                     field_kind::flow_out, field_kind::flow_in};
+    std::size_t const type = codes.find(code);
+    std::byte const* const at = type < codes.size() ? take(sizes[type]) : nullptr;
+    if (at == nullptr) return false;
+    std::uint64_t bits = sizes[type] == 8   ? get_raw<std::uint64_t>(at)
+                         : sizes[type] == 4 ? get_raw<std::uint32_t>(at)
+                         : sizes[type] == 2 ? get_raw<std::uint16_t>(at)
+                                            : get_raw<std::uint8_t>(at);
+    if (type < 4) {
+      std::uint64_t const sign = std::uint64_t{1} << (8U * sizes[type] - 1);
+      bits = (bits ^ sign) - sign;
+    }
+    if (code == 'f') bits = std::bit_cast<std::uint64_t>(double{get_raw<float>(at)});
+    add({type < 4   ? field_kind::integer
+         : type < 8 ? field_kind::unsigned_integer
+                    : others[type - 8],
+         key, bits});
+    return true;
+  }
+
+  // Cut text needs a copy with its mark. The copies may move, so `bits` notes where each starts.
+  TRACELET_DETAIL_COLD void mark_cut(field& f) noexcept {
+    std::size_t const start = marked_.size();
+    if (f.kind != field_kind::text || !marked_.append(f.text) || !marked_.append(cut_mark)) return;
+    f.bits = start + 1;
+    f.text = {marked_.data() + start, marked_.size() - start};
+  }
+  TRACELET_DETAIL_COLD void find_marked() noexcept {
+    for (field& f : fields_) {
+      if (f.kind != field_kind::text || f.bits == 0) continue;
+      f.text = {marked_.data() + (f.bits - 1), f.text.size()};
+      f.bits = 0;
+    }
+  }
+
+  buffer<site_view> const* sites_;
+  buffer<field> fields_;
+  buffer<char> marked_;
+  std::string_view schema_;
+  std::byte const* at_ = nullptr;
+  std::byte const* end_ = nullptr;
+  bool skipping_ = false;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // decode/payload.hpp
+
+#include <utility>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// Spans outside any thread's nesting. An async span is put together from records of several
+/// threads, and a track's spans are put in order, so both wait here until all threads have been
+/// read.
+class loose_spans {
+ public:
+  enum class part : std::uint8_t { begin, note, end, still_open, on_track };
+
+  struct piece {
+    std::uint64_t group;  // an async span's id, or a track's thread id
+    std::int64_t begin_ns, end_ns;
+    std::uint32_t site, tid;
+    part what;
+    std::uint32_t size = 0;
+    std::size_t offset = 0;   // of its values
+    std::uint64_t order = 0;  // of its arrival
+  };
+
+  struct known_track : hash_node {
+    known_track* older;
+    std::uint32_t tid, name_size;
+    char name[64];
+  };
+
+  /// The values in front of a track span's name.
+  static constexpr std::size_t track_values = 4;
+
+  explicit loose_spans(scratch& memory) noexcept
+      : memory_(&memory), pieces_(memory), values_(memory) {}
+  loose_spans(loose_spans const&) = delete;
+  loose_spans& operator=(loose_spans const&) = delete;
+  ~loose_spans() { forget_tracks(); }
+
+  /// Spans that there was no memory for, or whose times make no sense.
+  std::uint64_t dropped = 0;
+  /// Async spans that a ring has overwritten in part: those that are gone though their begins are
+  /// not, less those that are here though their begins are not.
+  std::int64_t overwritten = 0;
+
+  TRACELET_DETAIL_COLD void add(piece p, std::span<std::byte const> values = {}) noexcept {
+    p.offset = values_.size();
+    if (p.order == 0) p.order = ++arrivals_;
+    p.size = static_cast<std::uint32_t>(values.size());
+    bool const was_exhausted = memory_->exhausted();
+    if (values_.append(values) && pieces_.push(p)) return;
+    // Better a trace that lacks these than none.
+    memory_->set_exhausted(was_exhausted);
+    incomplete_ = true;
+    if (p.what != part::begin) ++dropped;
+  }
+
+  /// The track's thread id. A new one is announced to `sink` as a thread.
+  TRACELET_DETAIL_COLD std::uint32_t track(std::string_view name, std::uint32_t pid,
+                                           event_sink& sink) {
+    if (name.size() == thread_track_name_size && name[0] == '\0')
+      return get_raw<std::uint32_t>(name.data() + 1);
+    hash_node*& known = find_link(tracks_, hash_text(name));
+    if (known != nullptr) return static_cast<known_track*>(known)->tid;
+    std::uint32_t const tid = newest_track_ != nullptr ? newest_track_->tid + 1 : first_track_id;
+    if (auto* const added = memory_->make<known_track>()) {
+      added->hash = hash_text(name);
+      added->older = std::exchange(newest_track_, added);
+      added->tid = tid;
+      added->name_size =
+          static_cast<std::uint32_t>(copy_parts(added->name, {cut_text(name, sizeof added->name)}));
+      known = added;
+    }
+    sink.write({.kind = event_kind::thread_name, .pid = pid, .tid = tid, .name = name});
+    return tid;
+  }
+
+  known_track const* newest_track() const noexcept { return newest_track_; }
+
+  /// Writes all that is whole. The rest stays, unless this is the end of the trace.
+  TRACELET_DETAIL_COLD void write_whole(snapshot const& from, payload_reader& reader,
+                                        event_sink& sink, bool at_end) {
+    heap_sort(pieces_.data(), pieces_.size(), precedes);
+    std::size_t kept = 0;
+    for (std::size_t first = 0, last = 0; first < pieces_.size(); first = last) {
+      do {
+        ++last;
+      } while (last < pieces_.size() && pieces_[last].what != part::on_track &&
+               pieces_[last].group == pieces_[first].group);
+      one_span const parts{pieces_.data() + first, pieces_.data() + last};
+      if (write_one(parts, from, reader, sink, at_end)) continue;
+      for (piece const& p : parts) pieces_[kept++] = p;
+    }
+    pieces_.truncate(kept);
+    if (!at_end) return;
+    clear();
+    forget_tracks();
+  }
+
+  buffer<piece> const& pieces() const noexcept { return pieces_; }
+  std::span<std::byte const> values_of(piece const& p) const noexcept {
+    return {values_.data() + p.offset, p.size};
+  }
+  void clear() noexcept {
+    pieces_.clear();
+    values_.clear();
+  }
+
+ private:
+  /// The pieces of one span.
+  struct one_span {
+    piece const *first, *last;
+    piece const* begin() const noexcept { return first; }
+    piece const* end() const noexcept { return last; }
+  };
+
+  static bool precedes(piece const& a, piece const& b) noexcept {
+    bool const on_track = a.what == part::on_track;
+    if (on_track != (b.what == part::on_track)) return !on_track;
+    if (a.group != b.group) return a.group < b.group;
+    if (a.what != b.what) return a.what < b.what;
+    if (a.begin_ns != b.begin_ns) return a.begin_ns < b.begin_ns;
+    return a.end_ns != b.end_ns ? a.end_ns > b.end_ns : a.order < b.order;
+  }
+
+  /// False if more of the span is still to come.
+  TRACELET_DETAIL_COLD bool write_one(one_span parts, snapshot const& from, payload_reader& reader,
+                                      event_sink& sink, bool at_end) {
+    piece const* begin = nullptr;
+    piece const* end = nullptr;  // or else the slot that says that it is open
+    for (piece const& p : parts) {
+      if (p.what == part::begin || p.what == part::on_track) begin = &p;
+      if (p.what >= part::end && end == nullptr) end = &p;
+    }
+    bool const ended = end != nullptr && end->what != part::still_open;
+    if (!at_end && (begin == nullptr || !ended)) return false;
+    if (begin == nullptr && end == nullptr) return true;
+    // A span is counted in the file that has its begin, unless a ring has overwritten that.
+    bool const overwrites = from.totals.overwritten != 0;
+    std::uint64_t const cut = from.totals.cut_ticks;
+    // One that was open at a `clear` has lost no more than its arguments.
+    bool const was_open = begin == nullptr && from.totals.cleared_ticks != 0 &&
+                          end->begin_ns <= from.to_ns(from.totals.cleared_ticks);
+    if (begin == nullptr && (!(overwrites || incomplete_ || was_open) ||
+                             (cut != 0 && end->begin_ns <= from.to_ns(cut))))
+      return true;
+    // No slot holds it, and it did not begin after the slots were read: it has ended.
+    if (end == nullptr && (overwrites || incomplete_) &&
+        begin->begin_ns <= from.to_ns(from.first_ticks)) {
+      overwritten += overwrites ? 1 : 0;
+      return true;
+    }
+    if (begin == nullptr && !was_open) --overwritten;
+
+    piece const& main = begin != nullptr ? *begin : *end;
+    if (main.site - 1 >= from.sites.size()) return true;
+    std::int64_t const end_ns = ended ? end->end_ns : from.to_ns(from.last_ticks);
+    event e{.kind = event_kind::async_span,
+            .pid = static_cast<std::uint32_t>(from.totals.pid),
+            .tid = main.tid,
+            .name_id = main.site,
+            .name = from.sites[main.site - 1].name,
+            .category = from.sites[main.site - 1].category,
+            .time_ns = main.begin_ns > 0 ? main.begin_ns : 0,
+            .id = main.group};
+    e.duration_ns = end_ns > e.time_ns ? end_ns - e.time_ns : 0;
+    read_args(parts, from, reader);
+    if (!ended) reader.add(unfinished_arg);
+    if (main.what == part::on_track) {
+      // A device reports 0 for a time that it does not know.
+      constexpr std::int64_t hour_ns = 3'600'000'000'000;
+      std::int64_t const length_ns = end_ns - main.begin_ns;
+      std::int64_t const error_ns = length_ns < main.begin_ns ? length_ns : main.begin_ns;
+      if (error_ns < -hour_ns) return ++dropped, true;
+      if (error_ns < 0) reader.add(clamped_arg);
+      e.duration_ns = length_ns > 0 ? length_ns : 0;
+    }
+    e.args = reader.fields();
+    if (main.what == part::on_track && !e.args.empty()) {
+      e.kind = event_kind::span;
+      e.name = e.args[0].text;
+      e.id = e.name_id = 0;
+      e.args = e.args.subspan(1);
+    }
+    sink.write(e);
+    return true;
+  }
+
+  TRACELET_DETAIL_COLD void read_args(one_span parts, snapshot const& from,
+                                      payload_reader& reader) const noexcept {
+    reader.clear();
+    for (piece const& p : parts) {
+      if (p.size == 0) continue;
+      std::byte const* const values = values_.data() + p.offset;
+      std::size_t const before = reader.size();
+      reader.read(from.sites[p.site - 1].schema, values, values + p.size);
+      reader.erase(before, p.what == part::on_track ? track_values : 1);
+    }
+  }
+
+  TRACELET_DETAIL_COLD void forget_tracks() noexcept {
+    while (newest_track_ != nullptr)
+      memory_->release(std::exchange(newest_track_, newest_track_->older));
+    tracks_ = nullptr;
+  }
+
+  scratch* memory_;
+  buffer<piece> pieces_;
+  buffer<std::byte> values_;
+  hash_node* tracks_ = nullptr;
+  known_track* newest_track_ = nullptr;
+  std::uint64_t arrivals_ = 0;
+  bool incomplete_ = false;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // decode/loose_spans.hpp
+
+// decode/stray_survey.hpp
+#ifndef TRACELET_DETAIL_DECODE_STRAY_SURVEY_HPP
+#define TRACELET_DETAIL_DECODE_STRAY_SURVEY_HPP
+
+// decode/open_spans.hpp
+#ifndef TRACELET_DETAIL_DECODE_OPEN_SPANS_HPP
+#define TRACELET_DETAIL_DECODE_OPEN_SPANS_HPP
+
+#include <cstring>
+#include <utility>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+inline std::uint64_t ticks_of(record end, record begin) noexcept {
+  return std::uint64_t{end.head ^ mark_in(begin)} << 32U | end.low;
+}
+
+/// With the right mark, an end's time is within weeks of the last begin, which was in `epoch`.
+inline bool has_mark_of(record end, record begin, std::uint64_t epoch) noexcept {
+  auto const apart = static_cast<std::uint32_t>((ticks_of(end, begin) - epoch) >> 32U);
+  return (apart + mark_unit / 2) % site_head < mark_unit;
+}
+
+struct open_span {
+  record begin;
+  std::int64_t start_ns;
+  std::uint64_t place;  // of its begin among the thread's records; a later one has a greater
+  bool is_scope;
+  bool has_ended = false;       // it only keeps the places of those behind it
+  bool is_hidden = false;       // it may prove async, so it is no part of the nesting
+  std::int64_t arrival_ns = 0;  // of an arrow that was added to it
+  std::size_t held = 0;         // where its records start, if it has values or notes
+  std::size_t same_hash = 0;    // the next older one's index, plus one
+};
+
+/// The spans that are open at some point of a thread's records, outermost first. It has copies of
+/// their values and notes, since a streamed span outlasts its chunk.
+///
+/// A server may have thousands open, and end them in any order. So they are found by a hash, and
+/// one that ends is only marked. The last has never ended, and an index holds until the next
+/// `push`.
+class open_spans {
+ public:
+  TRACELET_DETAIL_COLD explicit open_spans(scratch& memory) noexcept
+      : spans_(memory), held_(memory), buckets_(memory) {}
+
+  std::size_t size() const noexcept { return spans_.size(); }
+  std::span<open_span const> all() const noexcept { return spans_.view(); }
+  open_span& operator[](std::size_t at) const noexcept { return spans_[at]; }
+  bool has(std::size_t at) const noexcept { return at < size() && !spans_[at].has_ended; }
+  /// How many are not hidden.
+  std::size_t nested() const noexcept { return nested_; }
+  bool has_hidden() const noexcept { return nested_ + ended_ != size(); }
+
+  // These two give the span's index, or `size()` if it is not here.
+
+  TRACELET_DETAIL_LIGHT std::size_t find(record target) const noexcept {
+    std::size_t next = buckets_.empty() ? 0 : bucket_of(target);
+    for (; next != 0; next = spans_[next - 1].same_hash) {
+      if (has(next - 1) && target_of(spans_[next - 1].begin) == target) return next - 1;
+    }
+    return size();
+  }
+  TRACELET_DETAIL_LIGHT std::size_t find_scope(record end, std::uint64_t epoch) const noexcept {
+    for (std::size_t at = size(); at-- > 0;) {
+      if (has(at) && spans_[at].is_scope && has_mark_of(end, spans_[at].begin, epoch)) return at;
+    }
+    return size();
+  }
+
+  /// False if there is no memory.
+  TRACELET_DETAIL_LIGHT bool push(open_span const& span,
+                                  std::span<std::byte const> values = {}) noexcept {
+    if ((size() >= buckets_.size() && !rebuild()) || !spans_.push(span)) return false;
+    spans_.back().held = held_.size();
+    spans_.back().same_hash = std::exchange(bucket_of(span.begin), size());
+    nested_ += span.is_hidden ? 0U : 1U;
+    held_.append(values);
+    return true;
+  }
+
+  TRACELET_DETAIL_COLD void add_note(std::size_t at, std::span<std::byte const> note) noexcept {
+    std::size_t const end = held_end(at);
+    if (held_.extend(note.size()) == nullptr) return;
+    std::memmove(&held_[end] + note.size(), &held_[end], held_.size() - note.size() - end);
+    std::memcpy(&held_[end], note.data(), note.size());
+    while (++at < size()) spans_[at].held += note.size();
+  }
+
+  std::span<std::byte const> records_of(std::size_t at) const noexcept {
+    return {held_.data() + spans_[at].held, held_end(at) - spans_[at].held};
+  }
+
+  /// Its place in the nesting, if it is not hidden.
+  std::size_t depth_of(std::size_t at) const noexcept {
+    std::size_t depth = nested_;
+    for (; at < size(); ++at) depth -= spans_[at].is_hidden || spans_[at].has_ended ? 0U : 1U;
+    return depth;
+  }
+
+  TRACELET_DETAIL_LIGHT void erase(std::size_t at) noexcept {
+    nested_ -= spans_[at].is_hidden ? 0U : 1U;
+    spans_[at].has_ended = true;
+    for (++ended_; size() != 0 && spans_.back().has_ended; --ended_) {
+      bucket_of(spans_.back().begin) = spans_.back().same_hash;
+      held_.truncate(spans_.back().held);
+      spans_.truncate(size() - 1);
+    }
+  }
+
+  TRACELET_DETAIL_COLD void clear() noexcept {
+    while (size() != 0) erase(size() - 1);
+  }
+
+ private:
+  std::size_t held_end(std::size_t at) const noexcept {
+    return at + 1 < size() ? spans_[at + 1].held : held_.size();
+  }
+
+  /// The number of buckets is a power of two.
+  std::size_t& bucket_of(record r) const noexcept {
+    return buckets_[static_cast<std::size_t>(r.low * golden_ratio >> 32U) & (buckets_.size() - 1)];
+  }
+
+  /// Drops those that have ended, and leaves room for as many again as there are.
+  TRACELET_DETAIL_COLD bool rebuild() noexcept {
+    std::size_t count = 4;
+    while (count < 2 * (size() - ended_)) count *= 2;
+    if (!buckets_.cover(count)) return false;
+    std::memset(buckets_.data(), 0, buckets_.size() * sizeof(std::size_t));
+    std::size_t kept = 0;
+    std::size_t held = 0;
+    for (std::size_t at = 0; at < size(); ++at) {
+      if (spans_[at].has_ended) continue;
+      std::span<std::byte const> const records = records_of(at);
+      if (!records.empty()) std::memmove(&held_[held], records.data(), records.size());
+      open_span& span = spans_[kept++] = spans_[at];
+      span.held = std::exchange(held, held + records.size());
+      span.same_hash = std::exchange(bucket_of(span.begin), kept);
+    }
+    spans_.truncate(kept);
+    held_.truncate(held);
+    ended_ = 0;
+    return true;
+  }
+
+  buffer<open_span> spans_;
+  buffer<std::byte> held_;
+  buffer<std::size_t> buckets_;  // the newest one's index, plus one
+  std::size_t nested_ = 0, ended_ = 0;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // decode/open_spans.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// Looks ahead for the spans that become async: those that another thread ends, and those that a
+/// later span of their thread outlives. A writer must not be told of their begins, and at an end it
+/// cannot be seen whether the scopes inside were skipped or will go on.
+///
+/// Only threads that have had strays are surveyed, so no other is read twice.
+class stray_survey {
+ public:
+  enum class fact : std::uint8_t { moved, stays_open, note, end, used };
+
+  struct finding {
+    std::uint64_t key;   // a begin's place; for a note or an end, `key_of` its span
+    std::int64_t order;  // the thread's serial number; for a note or an end, its time
+    fact what;
+    bool is_old = false;
+    std::uint32_t size = 0;  // of a note's record
+    std::byte* note = nullptr;
+  };
+
+  TRACELET_DETAIL_COLD stray_survey(snapshot& from, payload_reader& reader,
+                                    scratch& memory) noexcept
+      : from_(&from),
+        reader_(&reader),
+        memory_(&memory),
+        findings_(memory),
+        moving_(memory),
+        open_(memory),
+        suspects_(memory) {}
+  stray_survey(stray_survey const&) = delete;
+  stray_survey& operator=(stray_survey const&) = delete;
+  TRACELET_DETAIL_COLD ~stray_survey() {
+    for (finding const& found : findings_) memory_->release(found.note);
+  }
+
+  bool empty() const noexcept { return findings_.empty(); }
+
+  /// Reads the thread's records from where its decoder stands, which has these spans open.
+  TRACELET_DETAIL_COLD void look_at(thread_view const& thread, read_position position,
+                                    std::span<open_span const> open) noexcept {
+    if (!thread.has_strays) return;
+    serial_ = static_cast<std::int64_t>(thread.serial);
+    tag_ = thread.tag;
+    bool const is_first_look = !position.has_started;
+    open_.clear();
+    suspects_.clear();
+    epoch_ = position.epoch;
+    for (open_span const& span : open) {
+      if (!span.has_ended) open_.push(span);
+    }
+    for (segment const& s : from_->segments_of(thread)) {
+      std::uint32_t const start = position.move_behind(s);
+      if (std::byte const* const data = from_->bytes_of(s)) run(s, data, start);
+    }
+    // The ends that would tell may have been overwritten or cleared.
+    bool const lacks_ends =
+        is_first_look && (from_->totals.overwritten != 0 || from_->totals.cleared_ticks != 0);
+    for (open_span const& span : open_.all()) {
+      bool const may_have_moved = lacks_ends && (thread.moving_sites & site_bit(span.begin)) != 0;
+      if (!span.has_ended)
+        findings_.push({span.place, serial_, may_have_moved ? fact::moved : fact::stays_open});
+    }
+  }
+
+  /// After all threads, and before any question.
+  TRACELET_DETAIL_INLINE void sort() noexcept {
+    heap_sort(findings_.data(), findings_.size(), precedes);
+  }
+
+  /// Whether spans of this site have been seen to go on behind the end of their parents, or on
+  /// other threads.
+  TRACELET_DETAIL_COLD bool moves(record begin) const noexcept {
+    std::size_t const id = begin.head & site_id_mask;
+    return id < moving_.size() && moving_[id];
+  }
+
+  /// Whether it is async, or if it stays open, likely to be.
+  TRACELET_DETAIL_COLD bool is_async(std::uint64_t serial, open_span const& span) const noexcept {
+    finding const* const found = find(span.place, static_cast<std::int64_t>(serial));
+    return found != nullptr && found->order == static_cast<std::int64_t>(serial) &&
+           (found->what == fact::moved || moves(span.begin));
+  }
+
+  /// The next note that another thread has added to the span, or else its end there, or null.
+  TRACELET_DETAIL_COLD finding* next_for(open_span const& span, std::uint8_t tag) const noexcept {
+    finding* found = find(key_of(foreign_target_of(span.begin, tag)), span.start_ns);
+    while (found != nullptr && found->what == fact::used) found = at(found + 1, found->key);
+    return found;
+  }
+
+  /// After all threads: the ends since `since_ns` of spans that moved, and whose begins are gone.
+  TRACELET_DETAIL_INLINE std::uint64_t count_lost(std::int64_t since_ns) const noexcept {
+    std::uint64_t count = 0;
+    for (finding const& found : findings_) {
+      record const target{0, static_cast<std::uint32_t>(found.key >> 32U)};
+      if (found.what == fact::end && found.order > since_ns && moves(target)) ++count;
+    }
+    return count;
+  }
+
+  /// Before the next snapshot. A note or an end waits for its begin while the snapshots lack the
+  /// newest records, and for one more, since threads are read one after another.
+  TRACELET_DETAIL_COLD void forget_old() noexcept {
+    std::size_t kept = 0;
+    for (finding found : findings_) {
+      if ((found.what == fact::note || found.what == fact::end) && !found.is_old) {
+        found.is_old = from_->is_whole();
+        findings_[kept++] = found;
+      } else {
+        memory_->release(found.note);
+      }
+    }
+    findings_.truncate(kept);
+  }
+
+ private:
+  /// A span that has ended before some inside it.
+  struct suspect {
+    std::uint64_t place, end_place;
+  };
+
+  static constexpr std::uint64_t key_of(record foreign_target) noexcept {
+    return std::uint64_t{foreign_target.head} << 32U | foreign_target.low;
+  }
+
+  static bool precedes(finding const& a, finding const& b) noexcept {
+    return a.key != b.key       ? a.key < b.key
+           : a.order != b.order ? a.order < b.order
+                                : a.what < b.what;
+  }
+
+  finding* at(finding* found, std::uint64_t key) const noexcept {
+    return found != findings_.end() && found->key == key ? found : nullptr;
+  }
+
+  /// The first with this key and no lower order.
+  TRACELET_DETAIL_COLD finding* find(std::uint64_t key, std::int64_t order) const noexcept {
+    finding* low = findings_.begin();
+    for (finding* high = findings_.end(); low != high;) {
+      finding* const middle = low + (high - low) / 2;
+      if (middle->key < key || (middle->key == key && middle->order < order)) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return at(low, key);
+  }
+
+  TRACELET_DETAIL_COLD void learn_to_move(record begin) noexcept {
+    std::size_t const id = begin.head & site_id_mask;
+    if (moving_.cover(id + 1)) moving_[id] = true;
+  }
+
+  TRACELET_DETAIL_COLD void run(segment const& s, std::byte const* data,
+                                std::uint32_t first) noexcept {
+    std::byte const* const end = data + s.size;
+    record target{};
+    for (std::byte const* at = data + first; at != nullptr && end - at >= record_size;) {
+      std::byte const* const start = at;
+      std::uint64_t const place = place_of(s, static_cast<std::size_t>(at - data));
+      auto const r = get_raw<record>(at);
+      at += sizeof r;
+      record const about = std::exchange(target, {});
+      if (r.head < site_head) {
+        take_end(about, r, place);
+      } else if (r.head < target_head) {
+        site_view const* const site = from_->site_of(r);
+        if (site == nullptr) return;
+        reader_->clear();
+        at = reader_->read(site->schema, at, end);
+        if (begins_span(site->kind)) {
+          if (about.head != 0) take_end(about, {}, place);
+          open_.push({r, 0, place, site->kind == site_kind::scope});
+        } else if (is_foreign(about) && at != nullptr) {
+          add_note(about, epoch_ | r.low, {start, at});
+        }
+      } else if (r.head < epoch_head || is_foreign(r)) {
+        target = r;
+      } else if (r.head == epoch_head) {
+        epoch_ = std::uint64_t{r.low} << 32U;
+      } else {
+        at = end - start >= std::ptrdiff_t{sizeof(async_end)} ? start + sizeof(async_end) : nullptr;
+      }
+    }
+  }
+
+  TRACELET_DETAIL_INLINE void add_note(record target, std::uint64_t ticks,
+                                       std::span<std::byte const> note) noexcept {
+    auto* const copy = static_cast<std::byte*>(memory_->resize(nullptr, 0, note.size()));
+    if (copy == nullptr) return;
+    std::memcpy(copy, note.data(), note.size());
+    auto const size = static_cast<std::uint32_t>(note.size());
+    if (!findings_.push({key_of(target), from_->to_ns(ticks), fact::note, false, size, copy}))
+      memory_->release(copy);
+  }
+
+  TRACELET_DETAIL_COLD void take_end(record target, record end, std::uint64_t place) noexcept {
+    std::size_t const depth = target.head == 0     ? open_.find_scope(end, epoch_)
+                              : is_foreign(target) ? open_.size()
+                                                   : open_.find(target);
+    if (depth == open_.size()) {
+      if (target.head == 0 || end == record{}) return;
+      // Not for a span with a name on its own thread, which C may simply have ended twice.
+      if (is_foreign(target) || mark_in(target) != 0) learn_to_move(target);
+      std::uint64_t const ticks = ticks_of(end, is_foreign(target) ? record{} : target);
+      // This thread may have been given the block of the one that began it.
+      if (!is_foreign(target)) target = foreign_target_of(target, tag_);
+      findings_.push({key_of(target), from_->to_ns(ticks), fact::end});
+      return;
+    }
+    open_span const& span = open_[depth];
+    for (std::size_t i = suspects_.size(); i-- > 0 && suspects_[i].end_place > span.place;) {
+      if (suspects_[i].place > span.place) continue;
+      findings_.push({suspects_[i].place, serial_, fact::moved});
+      suspects_.erase(i);
+      if (span.is_scope) learn_to_move(span.begin);
+    }
+    if (depth + 1 != open_.size()) suspects_.push({span.place, place});
+    open_.erase(depth);
+  }
+
+  static constexpr auto record_size = static_cast<std::ptrdiff_t>(sizeof(record));
+
+  snapshot* from_;
+  payload_reader* reader_;
+  scratch* memory_;
+  buffer<finding> findings_;
+  buffer<bool> moving_;  // by a site's id
+
+  // Of the thread at hand.
+  open_spans open_;
+  buffer<suspect> suspects_;
+  std::int64_t serial_ = 0;
+  std::uint64_t epoch_ = 0;
+  std::uint8_t tag_ = 0;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // decode/stray_survey.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// What the decoders of a trace's threads share.
+struct decoding {
+  TRACELET_DETAIL_COLD decoding(snapshot& source, scratch& memory) noexcept
+      : from(&source),
+        reader(source.sites, memory),
+        loose(memory),
+        strays(source, reader, memory) {}
+
+  snapshot* from;
+  event_sink* sink = nullptr;
+  payload_reader reader;
+  loose_spans loose;
+  stray_survey strays;
+  event leaves[16];  // for one call of `write_leaves`
+  bool damaged = false;
+};
+
+/// Turns one thread's records into events. It may go on with a later snapshot.
+class thread_decoder {
+ public:
+  TRACELET_DETAIL_INLINE thread_decoder(decoding& shared, scratch& memory) noexcept
+      : shared_(&shared), open_(memory) {}
+
+  /// For all threads, before any is decoded.
+  TRACELET_DETAIL_INLINE void survey(thread_view const& thread) const noexcept {
+    shared_->strays.look_at(thread, position_, open_.all());
+  }
+
+  TRACELET_DETAIL_COLD void decode(thread_view const& thread) {
+    snapshot& from = *shared_->from;
+    serial_ = thread.serial;
+    moving_sites_ = thread.moving_sites;
+    tag_ = thread.tag;
+    if (!position_.has_started)
+      cleared_ns_ = from.totals.cleared_ticks != 0 ? from.to_ns(from.totals.cleared_ticks) : -1;
+    event_.pid = static_cast<std::uint32_t>(from.totals.pid);
+    event_.tid = thread.tid;
+    std::string_view const name = from.view(thread.name);
+    if (!name.empty() && hash_text(name) != name_hash_) {
+      name_hash_ = hash_text(name);
+      shared_->sink->write(
+          {.kind = event_kind::thread_name, .pid = event_.pid, .tid = event_.tid, .name = name});
+    }
+    for (segment const& s : from.segments_of(thread)) {
+      // What lies before the mark is read only to learn the epoch, and which spans are open.
+      if (!position_.has_started || muted_) {
+        muted_ = s.index < thread.mark.index + (thread.mark.offset != 0 ? 1 : 0);
+      }
+      std::uint32_t at = position_.move_behind(s);
+      std::byte const* const data = from.bytes_of(s);
+      if (data == nullptr) {
+        shared_->damaged = true;
+        continue;
+      }
+      place_offset_ = place_of(s, 0) - reinterpret_cast<std::uintptr_t>(data);
+      if (muted_ && s.index == thread.mark.index) {
+        std::uint32_t const mark = thread.mark.offset < s.size ? thread.mark.offset : s.size;
+        run(data + at, data + mark);
+        unmute(thread.mark.keeps_open != 0);
+        at = mark > at ? mark : at;
+      }
+      run(data + at, data + s.size);
+    }
+    take_foreign();
+  }
+
+  /// Takes the notes and the ends that other threads have recorded for the open spans.
+  TRACELET_DETAIL_COLD void take_foreign() {
+    for (std::size_t depth = shared_->strays.empty() ? 0 : open_.size(); depth-- > 0;) {
+      if (!open_.has(depth)) continue;
+      stray_survey::finding* const end = take_foreign_notes(depth, INT64_MAX);
+      if (end == nullptr) continue;
+      end->what = stray_survey::fact::used;
+      close(depth, end->order, false);
+    }
+  }
+
+  /// Whether any of the open spans may yet end on another thread.
+  bool has_moved_spans() const noexcept { return open_.has_hidden(); }
+
+  /// Ends the open spans now, marked as unfinished. Their real ends will be ignored.
+  TRACELET_DETAIL_COLD void close_open() {
+    snapshot const& from = *shared_->from;
+    std::int64_t const now = time_of(from.last_ticks, true);
+    while (open_.size() != 0) {
+      open_span const& span = open_[open_.size() - 1];
+      // One that may have moved has probably ended, in a chunk that is gone.
+      bool const may_have_moved = span.is_hidden && (moving_sites_ & site_bit(span.begin)) != 0;
+      bool const is_overwritten = may_have_moved && from.totals.overwritten != 0 &&
+                                  span.start_ns <= from.to_ns(from.totals.overwritten_until);
+      shared_->loose.overwritten += is_overwritten ? 1 : 0;
+      if (is_overwritten || (may_have_moved && span.start_ns <= cleared_ns_)) {
+        open_.erase(open_.size() - 1);
+      } else {
+        close(open_.size() - 1, now, true);
+      }
+    }
+    name_hash_ = 0;
+  }
+
+  /// Writes the begins of the open spans, for a sink that has not had them.
+  TRACELET_DETAIL_COLD void announce_open(payload_reader& reader, event_sink& sink) const {
+    event begin{.kind = event_kind::begin, .pid = event_.pid, .tid = event_.tid};
+    for (std::size_t at = 0; at < open_.size() && !muted_; ++at) {
+      open_span const& span = open_[at];
+      if (span.is_hidden || span.has_ended) continue;
+      read_held(at, reader);
+      begin.time_ns = span.start_ns;
+      describe(begin, span.begin.head & site_id_mask, reader);
+      sink.write(begin);
+      ++begin.depth;
+    }
+  }
+
+  /// Gets ready for another thread.
+  void reset() noexcept {
+    position_.has_started = muted_ = false;
+    last_ns_ = shift_ns_ = 0;
+  }
+
+ private:
+  static constexpr auto record_size = static_cast<std::ptrdiff_t>(sizeof(record));
+  static constexpr std::size_t no_target = ~std::size_t{0};
+  static constexpr std::int64_t after_child = INT64_MAX;  // as an arrow's arrival
+
+  TRACELET_DETAIL_NOINLINE void run(std::byte const* at, std::byte const* end) {
+    std::size_t target = no_target;
+    while (at != nullptr && end - at >= record_size) {
+      std::byte const* const start = at;
+      auto const r = get_raw<record>(at);
+      at += sizeof r;
+      if (r.head < site_head) {
+        take_end(r, target != no_target ? target : scope_ended_by(r));
+      } else if (r.head < target_head) {
+        at = take_bare_leaves(start, end);
+        if (at == start) at = take_event(r, start, end, target);
+      } else if (r.head < epoch_head || is_foreign(r)) {
+        target = is_foreign(r) ? open_.size() : open_.find(r);  // the survey has the first kind
+        continue;
+      } else if (r.head == epoch_head) {
+        position_.epoch = std::uint64_t{r.low} << 32U;
+      } else {
+        at = take_async_end(start, end);
+      }
+      target = no_target;
+    }
+    if (at == nullptr) shared_->damaged = true;
+  }
+
+  /// Times never go back on a thread. After the clock has, they are shifted until it catches up, so
+  /// that later spans keep their durations.
+  TRACELET_DETAIL_NOINLINE std::int64_t time_of(std::uint64_t ticks, bool is_end) noexcept {
+    std::int64_t const raw = shared_->from->scale()(ticks);
+    if (!is_end && raw >= last_ns_) shift_ns_ = 0;
+    if (raw + shift_ns_ < last_ns_ || raw + shift_ns_ > std::int64_t{1} << 61U) [[unlikely]] {
+      shift_ns_ = last_ns_ - raw;
+    }
+    return last_ns_ = raw + shift_ns_;
+  }
+
+  /// The index of the scope, or the number of open spans if it is not among them.
+  TRACELET_DETAIL_INLINE std::size_t scope_ended_by(record end) const noexcept {
+    std::size_t const depth = open_.find_scope(end, position_.epoch);
+    return depth != open_.size() ? depth : scope_that_slept(end);
+  }
+
+  /// The innermost, if the thread may really have slept for as long as its mark says.
+  TRACELET_DETAIL_COLD std::size_t scope_that_slept(record end) const noexcept {
+    snapshot const& from = *shared_->from;
+    for (std::size_t depth = open_.size(); depth-- > 0;) {
+      if (!open_.has(depth) || !open_[depth].is_scope) continue;
+      std::int64_t const time = from.to_ns(ticks_of(end, open_[depth].begin));
+      bool const is_possible = time >= last_ns_ && time <= from.to_ns(from.last_ticks);
+      return is_possible || mark_in(open_[depth].begin) == 0 ? depth : open_.size();
+    }
+    return open_.size();
+  }
+
+  TRACELET_DETAIL_LIGHT void take_end(record end, std::size_t depth) {
+    if (depth >= open_.size()) return;
+    std::int64_t const time = time_of(ticks_of(end, open_[depth].begin), true);
+    if (depth + 1 != open_.size()) close_skipped(depth, time);
+    // C may have ended it on another thread first.
+    auto* const first = shared_->strays.empty() ? nullptr : take_foreign_notes(depth, time);
+    if (first != nullptr) first->what = stray_survey::fact::used;
+    close(depth, first != nullptr ? first->order : time, false);
+  }
+
+  /// The ends of the scopes inside a scope were skipped, unless any goes on.
+  TRACELET_DETAIL_COLD void close_skipped(std::size_t depth, std::int64_t time) {
+    open_span const& outer = open_[depth];
+    if (!outer.is_scope || outer.is_hidden || shared_->strays.is_async(serial_, outer)) return;
+    for (std::size_t inner = open_.size() - 1; inner > depth; --inner) {
+      if (open_.has(inner) && open_[inner].is_scope && !shared_->strays.moves(open_[inner].begin))
+        close(inner, time, true);
+    }
+  }
+
+  /// Those up to `until_ns`. Returns the span's end on another thread, or null.
+  TRACELET_DETAIL_COLD stray_survey::finding* take_foreign_notes(std::size_t depth,
+                                                                 std::int64_t until_ns) noexcept {
+    for (;;) {
+      stray_survey::finding* const found = shared_->strays.next_for(open_[depth], tag_);
+      if (found == nullptr || found->order > until_ns) return nullptr;
+      if (found->what == stray_survey::fact::end) return found;
+      found->what = stray_survey::fact::used;
+      open_.add_note(depth, {found->note, found->size});
+    }
+  }
+
+  TRACELET_DETAIL_LIGHT std::byte const* take_event(record r, std::byte const* start,
+                                                    std::byte const* end, std::size_t target) {
+    if (shared_->from->site_of(r) == nullptr) return nullptr;
+    site_view const& site = *shared_->from->site_of(r);
+    std::uint32_t const id = r.head & site_id_mask;
+    std::int64_t const time = time_of(position_.epoch | r.low, false);
+    if (site.kind == site_kind::span && target < open_.size()) close(target, time, false);
+
+    std::byte const* next = start + sizeof r;
+    shared_->reader.clear();
+    if (!site.schema.empty()) next = shared_->reader.read(site.schema, next, end);
+    if (next == nullptr) return nullptr;
+    if (std::byte const* const last = end_of_leaf(r, site.kind, next, end)) {
+      event& leaf = shared_->leaves[0];
+      describe(leaf, id, shared_->reader);
+      place_leaf(leaf, time, time_of(ticks_of(get_raw<record>(last), r), true));
+      shared_->sink->write_leaves({{&leaf, 1}});
+      return last + sizeof(record);
+    }
+    std::span<std::byte const> const bytes(start, static_cast<std::size_t>(next - start));
+    if (!begins_span(site.kind)) {
+      take_other(id, time, bytes, target);
+      return next;
+    }
+    open_span span{r, time, place_offset_ + reinterpret_cast<std::uintptr_t>(start),
+                   site.kind == site_kind::scope};
+    span.is_hidden = !shared_->strays.empty() && shared_->strays.is_async(serial_, span);
+    event_.kind = event_kind::begin;
+    event_.announced = false;
+    if (open_.push(span, site.schema.empty() ? bytes.first(0) : bytes) && !span.is_hidden)
+      write_event(id, time, 0, open_.nested() - 1);
+    return next;
+  }
+
+  /// The record that ends the span which `begin` began, if that comes next. Otherwise null.
+  TRACELET_DETAIL_INLINE std::byte const* end_of_leaf(record begin, site_kind kind,
+                                                      std::byte const* at,
+                                                      std::byte const* end) const noexcept {
+    // Another thread may have added a note.
+    if (kind == site_kind::span && shared_->strays.empty() && end - at >= record_size &&
+        get_raw<record>(at) == target_of(begin)) {
+      at += record_size;
+    } else if (kind != site_kind::scope) {
+      return nullptr;
+    }
+    if (muted_ || end - at < record_size) return nullptr;
+    auto const next = get_raw<record>(at);
+    return next.head < site_head && has_mark_of(next, begin, position_.epoch) ? at : nullptr;
+  }
+
+  TRACELET_DETAIL_INLINE void place_leaf(event& leaf, std::int64_t start_ns,
+                                         std::int64_t end_ns) const noexcept {
+    leaf.kind = event_kind::span;
+    leaf.announced = true;
+    leaf.depth = static_cast<std::uint32_t>(open_.nested());
+    leaf.pid = event_.pid;
+    leaf.tid = event_.tid;
+    leaf.time_ns = start_ns;
+    leaf.duration_ns = end_ns - start_ns;
+  }
+
+  /// Scopes with no values and nothing inside can come as fast as the clock is read, and a stream
+  /// must keep up. This takes a row of them whose times need no care, and returns its end.
+  TRACELET_DETAIL_NOINLINE std::byte const* take_bare_leaves(std::byte const* at,
+                                                             std::byte const* end) {
+    if (muted_ || shift_ns_ != 0) return at;
+    snapshot::time_scale const to_ns = shared_->from->scale();
+    std::span<site_view const> const sites = shared_->from->sites.view();
+    std::uint64_t const epoch = position_.epoch;
+    std::int64_t last_ns = last_ns_;
+    std::size_t count = 0;
+    for (; count < std::size(shared_->leaves) && end - at >= 2 * record_size;
+         at += 2 * record_size) {
+      auto const begin = get_raw<record>(at);
+      auto const next = get_raw<record>(at + record_size);
+      std::uint32_t const id = begin.head & site_id_mask;
+      if ((begin.head & target_head) != site_head || id - 1 >= sites.size() ||
+          (next.head ^ mark_in(begin)) != epoch >> 32U)
+        break;
+      site_view const& site = sites[id - 1];
+      std::int64_t const start_ns = to_ns(epoch | begin.low);
+      std::int64_t const end_ns = to_ns(epoch | next.low);
+      if (site.kind != site_kind::scope || !site.schema.empty() || start_ns < last_ns ||
+          end_ns < start_ns)
+        break;
+      event& leaf = shared_->leaves[count++];
+      leaf.name_id = id;
+      leaf.name = site.name;
+      leaf.category = site.category;
+      leaf.args = {};
+      place_leaf(leaf, start_ns, last_ns = end_ns);
+    }
+    last_ns_ = last_ns;
+    if (count != 0) shared_->sink->write_leaves({{shared_->leaves, count}});
+    return at;
+  }
+
+  TRACELET_DETAIL_COLD void take_other(std::uint32_t id, std::int64_t time,
+                                       std::span<std::byte const> bytes, std::size_t target) {
+    using part = loose_spans::part;
+    site_kind const kind = shared_->from->sites[id - 1].kind;
+    if (kind == site_kind::note) return annotate(target, time, bytes);
+    if (muted_) return;
+    if (kind == site_kind::counter || kind == site_kind::instant || kind == site_kind::step) {
+      event_.kind = kind == site_kind::counter ? event_kind::counter : event_kind::instant;
+      event_.announced = false;
+      event_.scope = kind == site_kind::step ? event_scope::process : event_scope::thread;
+      write_event(id, time, 0, 0);
+      event_.scope = event_scope::thread;
+      return;
+    }
+    field_list const values = shared_->reader.fields();
+    bytes = bytes.subspan(sizeof(record));
+    if (kind == site_kind::track_span && values.size() > loose_spans::track_values) {
+      std::uint32_t const tid = shared_->loose.track(values[0].text, event_.pid, *shared_->sink);
+      std::int64_t const paired = shared_->from->to_ns(values[1].bits);
+      shared_->loose.add(
+          {tid, paired + snapshot::to_whole_ns(values[2].as_real()),
+           paired + snapshot::to_whole_ns(values[3].as_real()), id, tid, part::on_track},
+          bytes);
+    } else if (kind == site_kind::tensor_data && values.size() == 2) {
+      shared_->sink->write({.kind = event_kind::tensor_data,
+                            .pid = event_.pid,
+                            .tid = event_.tid,
+                            .time_ns = time,
+                            .id = values[0].bits,
+                            .args = values.subspan(1)});
+    } else if ((kind == site_kind::async_begin || kind == site_kind::async_note) &&
+               !values.empty()) {
+      part const what = kind == site_kind::async_begin ? part::begin : part::note;
+      shared_->loose.add({values[0].bits, time, time, id, event_.tid, what}, bytes);
+    } else {
+      shared_->damaged = true;
+    }
+  }
+
+  TRACELET_DETAIL_COLD std::byte const* take_async_end(std::byte const* start,
+                                                       std::byte const* end) noexcept {
+    if (end - start < static_cast<std::ptrdiff_t>(sizeof(async_end))) return nullptr;
+    auto const span = get_raw<async_end>(start);
+    if (span.start.head != async_end_head) return nullptr;
+    if (!muted_) {
+      shared_->loose.add({span.id, shared_->from->to_ns(span.begin_ticks),
+                          shared_->from->to_ns(span.end_ticks), span.start.low, event_.tid,
+                          loose_spans::part::end});
+    }
+    return start + sizeof span;
+  }
+
+  TRACELET_DETAIL_COLD void annotate(std::size_t depth, std::int64_t time,
+                                     std::span<std::byte const> note) noexcept {
+    if (depth >= open_.size()) return;
+    // Viewers bind an arrow to the span that is innermost at its time.
+    for (field const& f : shared_->reader.fields()) {
+      if (f.kind != field_kind::flow_in) continue;
+      open_[depth].arrival_ns = depth + 1 == open_.size() ? time : after_child;
+    }
+    open_.add_note(depth, note);
+  }
+
+  /// One that was hidden and never ends has not proved async, and so stays on its thread.
+  TRACELET_DETAIL_LIGHT void close(std::size_t depth, std::int64_t time, bool unfinished) {
+    open_span const span = open_[depth];
+    read_held(depth, shared_->reader);
+    if (span.arrival_ns > span.start_ns) add_flow_delay(span, time);
+    if (depth != 0 && open_[depth - 1].arrival_ns == after_child)
+      open_[depth - 1].arrival_ns = time;
+    if (unfinished) shared_->reader.add(unfinished_arg);
+    bool const is_async = span.is_hidden && !unfinished;
+    event_.kind = is_async ? event_kind::async_span : event_kind::span;
+    event_.announced = !span.is_hidden;
+    event_.id = is_async ? serial_ << 36U | --last_async_id_ % (1ULL << 36U) : 0;
+    write_event(span.begin.head & site_id_mask, span.start_ns, time - span.start_ns,
+                span.is_hidden ? 0 : open_.depth_of(depth));
+    event_.id = 0;
+    open_.erase(depth);
+  }
+
+  TRACELET_DETAIL_INLINE void add_flow_delay(open_span const& span, std::int64_t end_ns) noexcept {
+    std::int64_t const delay =
+        (span.arrival_ns < end_ns ? span.arrival_ns : end_ns - 1) - span.start_ns;
+    if (delay > 0) shared_->reader.add(integer_field(flow_delay_key, delay));
+  }
+
+  TRACELET_DETAIL_LIGHT void read_held(std::size_t depth, payload_reader& reader) const noexcept {
+    reader.clear();
+    std::span<std::byte const> const held = open_.records_of(depth);
+    std::byte const* const end = held.data() + held.size();
+    for (std::byte const* at = held.data(); at != nullptr && at != end;) {
+      std::uint32_t const id = get_raw<record>(at).head & site_id_mask;
+      at = reader.read(shared_->from->sites[id - 1].schema, at + sizeof(record), end);
+    }
+  }
+
+  TRACELET_DETAIL_INLINE void unmute(bool keeps_open) {
+    muted_ = false;
+    if (!keeps_open) open_.clear();
+    announce_open(shared_->reader, *shared_->sink);
+  }
+
+  /// Writes `event_` with the reader's fields.
+  TRACELET_DETAIL_LIGHT void write_event(std::uint32_t id, std::int64_t time, std::int64_t duration,
+                                         std::size_t depth) {
+    if (muted_) return;
+    event_.depth = static_cast<std::uint32_t>(depth);
+    event_.time_ns = time;
+    event_.duration_ns = duration;
+    describe(event_, id, shared_->reader);
+    shared_->sink->write(event_);
+  }
+
+  TRACELET_DETAIL_INLINE void describe(event& e, std::uint32_t id,
+                                       payload_reader& reader) const noexcept {
+    site_view const& site = shared_->from->sites[id - 1];
+    e.name_id = id;
+    e.name = site.name;
+    e.category = site.category;
+    e.args = reader.fields();
+    if (!e.args.empty() && site.schema.starts_with('n')) {
+      e.name_id = 0;
+      e.name = e.args[0].text;
+      e.args = e.args.subspan(1);
+    }
+  }
+
+  decoding* shared_;
+  open_spans open_;
+  event event_;
+  read_position position_;
+  std::uint64_t place_offset_ = 0;  // from a record's address in the present segment
+  std::uint64_t serial_ = 0, moving_sites_ = 0, name_hash_ = 0;
+  std::uint64_t last_async_id_ = 0;  // it counts down, away from the ids that the thread gives out
+  std::int64_t last_ns_ = 0, shift_ns_ = 0;
+  std::int64_t cleared_ns_ = -1;  // what ended before this was never given to this decoder
+  std::uint8_t tag_ = 0;
+  bool muted_ = false;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // decode/thread_decoder.hpp
+
+#include <utility>
+
+// A trace is decoded by a `thread_decoder` for each thread, and `finish_trace`.
+// `decode_snapshot` does all that for one snapshot.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+TRACELET_DETAIL_COLD inline void name_process(snapshot const& from, event_sink& sink) {
+  sink.write({.kind = event_kind::process_name,
+              .pid = static_cast<std::uint32_t>(from.totals.pid),
+              .name = from.fact("program")});
+}
+
+/// Takes in the async spans that are open, or whose ends found no room in a chunk.
+TRACELET_DETAIL_COLD inline void add_slots(decoding& state, bool open_too) noexcept {
+  snapshot const& from = *state.from;
+  for (async_slot const& slot : from.async_slots) {
+    bool const ended = slot.stranded_end != 0;
+    if (!ended && !open_too) continue;
+    state.loose.add({slot.id, from.to_ns(slot.begin_ticks), from.to_ns(slot.stranded_end),
+                     static_cast<std::uint32_t>(slot.site),
+                     static_cast<std::uint32_t>(slot.site >> 32U),
+                     ended ? loose_spans::part::end : loose_spans::part::still_open});
+  }
+}
+
+/// Returns the number of dropped events.
+TRACELET_DETAIL_COLD inline std::uint64_t finish_trace(decoding& state) {
+  state.loose.write_whole(*state.from, state.reader, *state.sink, true);
+  trace_info info = state.from->describe();
+  info.dropped_events += std::exchange(state.loose.dropped, 0);
+  auto const overwritten =
+      static_cast<std::int64_t>(info.overwritten_events + static_cast<std::uint64_t>(std::exchange(
+                                                              state.loose.overwritten, 0)));
+  info.overwritten_events = overwritten > 0 ? static_cast<std::uint64_t>(overwritten) : 0;
+  info.truncated = state.damaged;
+  state.sink->finish(info);
+  return info.dropped_events;
+}
+
+TRACELET_DETAIL_COLD inline std::uint64_t decode_snapshot(snapshot& from, scratch& memory,
+                                                          event_sink& sink, bool damaged = false) {
+  decoding state(from, memory);
+  state.damaged = damaged;
+  state.sink = &sink;
+  sink.start(from.describe());
+  name_process(from, sink);
+  add_slots(state, true);
+  thread_decoder decoder(state, memory);
+  for (thread_view const& thread : from.threads) decoder.survey(thread);
+  state.strays.sort();
+  for (std::size_t i = from.threads.size(); i-- > 0;) {
+    decoder.decode(from.threads[i]);
+    decoder.close_open();
+    decoder.reset();
+  }
+  // A window has had such spans, as unfinished, and a ring counts them as overwritten.
+  if (from.totals.cleared_ticks != from.totals.cut_ticks && from.totals.cleared_ticks != 0 &&
+      from.totals.overwritten == 0)
+    state.loose.dropped += state.strays.count_lost(from.to_ns(from.totals.cleared_ticks));
+  return finish_trace(state);
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // decode/decoder.hpp
+
 // runtime/files/file_namer.hpp
 #ifndef TRACELET_DETAIL_RUNTIME_FILES_FILE_NAMER_HPP
 #define TRACELET_DETAIL_RUNTIME_FILES_FILE_NAMER_HPP
@@ -19974,7 +21347,7 @@ class steering {
     return present_phase() == schedule::phase::active;
   }
 
-  /// The next step's number, or -1 if the step is the keeper's to make.
+  /// The next step's number, or -1 if the step is the exporter's to make.
   TRACELET_DETAIL_INLINE std::int64_t step_unless_scheduled() noexcept {
     change const held(*this);
     return schedule_.is_set() ? -1 : ++step_;
@@ -20188,7 +21561,7 @@ class file_namer {
     mutex_.unlock();
   }
 
-  // The rest is for the keeper, which makes one write at a time.
+  // The rest is for the exporter, which makes one write at a time.
 
   TRACELET_DETAIL_COLD output_spec const* first_file_output() const noexcept {
     for (output_spec const& spec : plan_->outputs) {
@@ -20382,6 +21755,217 @@ class file_namer {
 
 #endif  // runtime/files/file_namer.hpp
 
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// The bytes that an engine has for its exporter.
+inline constexpr std::size_t exporter_size_limit = 2048;
+
+/// The exporter's neighbours in its engine.
+struct engine_parts {
+  blueprint const* plan;
+  trace_buffer* buffer;
+  steering* settings;
+  file_namer* files;
+
+  /// It starts behind `taken`, which is consumed.
+  TRACELET_DETAIL_INLINE void start_next_file(snapshot& taken,
+                                              bool keeps_open = false) const noexcept {
+    buffer->cut_behind(taken, keeps_open);
+    settings->renew_tensor_budget();
+  }
+};
+
+/// The engine's part that gets events from the trace buffer to the outputs: on demand, by the
+/// schedule, and at the end. This one writes snapshots, and serves the storages that hold their
+/// events until then. The others in this folder override what they do differently.
+class exporter {
+ public:
+  explicit exporter(engine_parts const& parts) noexcept : parts_(parts) {}
+
+  bool has_started() const noexcept { return platform::load_acquire(has_started_); }
+
+  /// Before the first event, and a forked child's first. True if events will outlive the process.
+  TRACELET_DETAIL_COLD bool start() noexcept {
+    platform::lock const held(mutex_);
+    if (has_started_) return is_crash_proof_;
+    storage_plan const& plan = parts_.plan->storage.plan;
+    if (plan.full_chunks != fate::written && !plan.has_log && !parts_.plan->ignores_environment &&
+        !platform::setting("TRACELET_ROTATE").empty()) {
+      say({TRACELET_DETAIL_TEXT("TRACELET_ROTATE is ignored: it needs a journal or a stream")});
+    }
+    parts_.buffer->start_clock();
+    parts_.files->fix_folder();
+    on_first_event();
+    platform::store_release(has_started_, true);
+    return is_crash_proof_;
+  }
+
+  TRACELET_DETAIL_COLD checked_status write(write_request const& request) noexcept {
+    path_list finished;
+    checked_status result;
+    {
+      inside_tracer const inside(*parts_.plan);
+      if (inside.is_reentered()) return status_of(EDEADLK);
+      platform::lock const held(mutex_);
+      result = write_locked(request, finished);
+    }
+    parts_.files->announce(request, result, finished);
+    return result;
+  }
+
+  /// For a write with no caller to return a failure to. `write` has put it on stderr.
+  TRACELET_DETAIL_COLD void write_or_say(write_reason why) noexcept {
+    static_cast<void>(write({why}));
+  }
+
+  /// The phase changes under this lock, so that a stream's thread never sees a window's events in
+  /// the phase after it. Returns the step's number.
+  TRACELET_DETAIL_COLD std::int64_t step_schedule() noexcept {
+    path_list finished;
+    checked_status result;
+    steering::step_taken step{};
+    {
+      inside_tracer const inside(*parts_.plan);
+      platform::lock const held(mutex_);
+      step = parts_.settings->step();
+      if ((step.ends_window || step.ends_warmup) && !parts_.settings->is_closed()) {
+        result = write_locked({step.ends_window ? write_reason::window : write_reason::discard},
+                              finished);
+      }
+    }
+    parts_.files->announce({write_reason::window}, result, finished);
+    return step.number;
+  }
+
+  /// Another thread may be in `shutdown`, and the process must not end under it.
+  TRACELET_DETAIL_INLINE void at_exit() noexcept {
+    platform::lock const held(mutex_);
+    on_exit(has_finished_);
+    parts_.files->leave();
+  }
+
+  /// In a forked child, after the trace buffer has left its parent.
+  void restart() noexcept {
+    has_started_ = has_finished_ = warned_of_drops_ = is_crash_proof_ = false;
+    mutex_.reset();
+  }
+
+  // The engine calls these with no lock held: the first four inside the tracer, the others outside.
+
+  virtual void on_refill(bool /*should_drain*/) noexcept {}
+  /// For a thread that waits for room.
+  virtual void drain_now() noexcept {}
+  virtual void before_reserve() noexcept {}
+  /// Recording has stopped for good.
+  virtual void on_close() noexcept {}
+  /// `set_output` has changed where files go.
+  virtual void on_new_output() noexcept {}
+  virtual void read_totals(add_totals /*add*/, void* /*rows*/, bool /*reset*/) {}
+
+  // And these with all but the exporter's lock held.
+
+  virtual void before_fork() noexcept {}
+  virtual void in_parent() noexcept {}
+  /// In a forked child. False if it has no memory of its own to record in.
+  virtual bool leave_parent() noexcept { return true; }
+
+ protected:
+  ~exporter() = default;
+
+  // The rest runs under `mutex_`.
+
+  virtual void on_first_event() noexcept {}
+  /// The final trace is safe, or there was none to write.
+  virtual void on_finished() noexcept {}
+  /// The program exits, or the module is unloaded.
+  virtual void on_exit(bool /*has_finished*/) noexcept {}
+  /// The file has only the newest of a journal's events.
+  virtual void on_partial(write_request const& /*request*/, status const& /*written*/) noexcept {}
+
+  TRACELET_DETAIL_COLD virtual checked_status write_trace(write_request const& request,
+                                                          path_list& finished) {
+    scratch memory(parts_.buffer->scratch_area());
+    open_outputs outputs(memory);
+    watched_sink sink(request.sink);
+    if (request.sink != nullptr) {
+      output_spec const* const first = parts_.files->first_file_output();
+      if (first == nullptr) return status_of(ENOTSUP);
+      outputs.add(*first, &sink);
+    } else if (request.writes()) {
+      parts_.files->open(outputs, request);
+    }
+    // With only `on_demand` outputs, a window waits in memory for a dump.
+    if (request.why == write_reason::window && outputs.entries().empty()) return {};
+
+    snapshot taken(memory);
+    // No viewer opens more. But what a window leaves out would be gone, and other outputs want all.
+    if (!request.forgets_events() && outputs.entries().size() == 1 &&
+        outputs.entries()[0].spec->is_json)
+      taken.log_limit = memory_limit;
+    parts_.buffer->take(taken, true);
+    checked_status result;
+    if (request.writes()) {
+      bool const is_partial = taken.first_logged != 0;
+      field const notes[] = {dump_detail, partial_detail};
+      taken.notes = {notes + (request.why == write_reason::dump ? 0 : 1),
+                     notes + (is_partial ? 2 : 1)};
+      if (outputs.is_usable()) warn_of_drops(decode_snapshot(taken, memory, outputs));
+      if (sink.failed) return status_of(EIO);
+      result = parts_.files->commit(outputs, request, finished);
+      if (result && is_partial) on_partial(request, result);
+    }
+    if (result && request.forgets_events()) {
+      bool const keeps_open = request.why == write_reason::clear;
+      parts_.buffer->consume(taken, keeps_open);
+      parts_.start_next_file(taken, keeps_open);
+    }
+    return result;
+  }
+
+  TRACELET_DETAIL_INLINE void warn_of_drops(std::uint64_t dropped) noexcept {
+    if (dropped == 0 || std::exchange(warned_of_drops_, true)) return;
+    say({TRACELET_DETAIL_TEXT("events dropped: "), decimal(dropped),
+         TRACELET_DETAIL_TEXT("; if the storage was full, give it more bytes, or filter")});
+  }
+
+  engine_parts const parts_;
+  platform::mutex mutex_;  // held for a whole write
+  bool is_crash_proof_ = false;
+
+ private:
+  TRACELET_DETAIL_COLD checked_status write_locked(write_request const& request,
+                                                   path_list& finished) noexcept {
+    bool const is_dump = request.why == write_reason::dump;
+    // A run that never recorded writes no file, unless it is asked for one.
+    bool const has_trace = is_dump || (has_started_ && !has_finished_);
+    if (has_trace) parts_.buffer->start_clock();
+    checked_status result =
+        has_trace ? attempt([&] { return call_write_trace(request, finished); }) : checked_status();
+    parts_.buffer->let_go();
+    if (result && !is_dump && request.why != write_reason::clear && parts_.settings->is_closed()) {
+      has_finished_ = true;
+      on_finished();
+    }
+    return result;
+  }
+
+  // From a lambda, GCC would work on every exporter's override: see TRACELET_DETAIL_LIGHT.
+  TRACELET_DETAIL_COLD checked_status call_write_trace(write_request const& request,
+                                                       path_list& finished) {
+    return write_trace(request, finished);
+  }
+
+  bool has_started_ = false, has_finished_ = false, warned_of_drops_ = false;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // runtime/export/exporter.hpp
+
 // runtime/flush_hooks.hpp
 #ifndef TRACELET_DETAIL_RUNTIME_FLUSH_HOOKS_HPP
 #define TRACELET_DETAIL_RUNTIME_FLUSH_HOOKS_HPP
@@ -20470,1590 +22054,6 @@ class flush_hooks {
 
 #endif  // runtime/flush_hooks.hpp
 
-// runtime/keep/keeper.hpp
-#ifndef TRACELET_DETAIL_RUNTIME_KEEP_KEEPER_HPP
-#define TRACELET_DETAIL_RUNTIME_KEEP_KEEPER_HPP
-
-// decode/decoder.hpp
-#ifndef TRACELET_DETAIL_DECODE_DECODER_HPP
-#define TRACELET_DETAIL_DECODE_DECODER_HPP
-
-// decode/thread_decoder.hpp
-#ifndef TRACELET_DETAIL_DECODE_THREAD_DECODER_HPP
-#define TRACELET_DETAIL_DECODE_THREAD_DECODER_HPP
-
-// decode/loose_spans.hpp
-#ifndef TRACELET_DETAIL_DECODE_LOOSE_SPANS_HPP
-#define TRACELET_DETAIL_DECODE_LOOSE_SPANS_HPP
-
-// decode/payload.hpp
-#ifndef TRACELET_DETAIL_DECODE_PAYLOAD_HPP
-#define TRACELET_DETAIL_DECODE_PAYLOAD_HPP
-
-#include <bit>
-#include <string_view>
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-/// Turns the values of records back into fields, by their site's schema. A run-time name becomes a
-/// text field without a key. Schema and bytes may come from a damaged file.
-class payload_reader {
- public:
-  payload_reader(buffer<site_view> const& sites, scratch& memory) noexcept
-      : sites_(&sites), fields_(memory), marked_(memory) {}
-
-  void clear() noexcept {
-    fields_.clear();
-    marked_.clear();
-  }
-
-  /// Adds one record's fields, and returns where the next record starts, or null if it is damaged.
-  TRACELET_DETAIL_NOINLINE std::byte const* read(std::string_view schema, std::byte const* start,
-                                                 std::byte const* end) noexcept {
-    at_ = start;
-    end_ = end;
-    schema_ = schema;
-    skipping_ = false;
-    while (!schema_.empty()) {
-      if (!read_value({}, 0)) return nullptr;
-    }
-    std::size_t const size = padded(static_cast<std::size_t>(at_ - start));
-    return size <= static_cast<std::size_t>(end - start) ? start + size : nullptr;
-  }
-
-  void add(field const& f) noexcept {
-    if (!skipping_) fields_.push(f);
-  }
-
-  std::size_t size() const noexcept { return fields_.size(); }
-  void erase(std::size_t at, std::size_t count) noexcept { fields_.erase(at, count); }
-
-  /// Valid until the next call of any function, and as long as the records.
-  field_list fields() noexcept {
-    if (!marked_.empty()) find_marked();
-    return fields_.view();
-  }
-
- private:
-  static constexpr int depth_limit = 64;
-
-  char next_code() noexcept {
-    if (schema_.empty()) return '\0';
-    char const code = schema_.front();
-    schema_.remove_prefix(1);
-    return code;
-  }
-
-  /// Null if the record is too short. While skipping, zeros.
-  std::byte const* take(std::size_t size) noexcept {
-    static constexpr std::byte zeros[8]{};
-    if (skipping_) return zeros;
-    if (size > static_cast<std::size_t>(end_ - at_)) return nullptr;
-    at_ += size;
-    return at_ - size;
-  }
-
-  TRACELET_DETAIL_NOINLINE bool read_value(std::string_view key, int depth) noexcept {
-    if (depth > depth_limit) return false;
-    switch (char const code = next_code()) {
-      case ':': {
-        std::size_t const size = schema_.find('\0');
-        if (size == std::string_view::npos) return false;
-        key = {schema_.data(), size};
-        schema_.remove_prefix(size + 1);
-        return read_value(key, depth + 1);
-      }
-      case '?': return read_optional(depth);
-      case '{': return read_group({field_kind::object, key}, '}', depth);
-      case '(': return read_group({field_kind::array, key}, ')', depth);
-      case '[': return read_range(key);
-      case 't':
-      case 'n': return read_text(key);
-      default: return read_scalar(key, code);
-    }
-  }
-
-  TRACELET_DETAIL_COLD bool read_optional(int depth) noexcept {
-    std::byte const* const present = take(1);
-    if (present == nullptr) return false;
-    bool const was_skipping = skipping_;
-    skipping_ = *present == std::byte{0};
-    bool const good = read_value({}, depth + 1);
-    skipping_ = was_skipping;
-    return good;
-  }
-
-  TRACELET_DETAIL_COLD bool read_group(field const& opening, char closer, int depth) noexcept {
-    add(opening);
-    while (!schema_.starts_with(closer)) {
-      if (!read_value({}, depth + 1)) return false;
-    }
-    schema_.remove_prefix(1);
-    add({field_kind::close});
-    return true;
-  }
-
-  TRACELET_DETAIL_COLD bool read_range(std::string_view key) noexcept {
-    char const code = next_code();
-    std::byte const* const header = take(2);
-    if (header == nullptr) return false;
-    auto const length = get_raw<std::uint16_t>(header);
-    add({field_kind::array, key});
-    for (unsigned left = length & length_mask; left != 0; --left) {
-      if (!read_scalar({}, code)) return false;
-    }
-    if ((length & cut_flag) != 0) add(text_field({}, cut_mark));
-    add({field_kind::close});
-    return true;
-  }
-
-  TRACELET_DETAIL_NOINLINE bool read_text(std::string_view key) noexcept {
-    std::byte const* const header = take(2);
-    if (header == nullptr) return false;
-    auto const length = get_raw<std::uint16_t>(header);
-    if ((length & interned_flags) == interned_flags) return read_interned(key, length);
-    std::size_t const size = length & length_mask;
-    auto const* const text = reinterpret_cast<char const*>(take(size));
-    if (text == nullptr) return false;
-    field f =
-        (length & null_flag) != 0 ? field{field_kind::null, key} : text_field(key, {text, size});
-    if ((length & cut_flag) != 0) mark_cut(f);
-    add(f);
-    return (length & id_flag) == 0 || read_scalar("id", 'l');
-  }
-
-  TRACELET_DETAIL_LIGHT bool read_interned(std::string_view key, std::uint16_t flags) noexcept {
-    std::byte const* const at = take(4);
-    if (at == nullptr) return false;
-    std::size_t const id = get_raw<std::uint32_t>(at);
-    if (id > sites_->size()) return false;
-    add(text_field(key, id != 0 ? (*sites_)[id - 1].schema : not_interned));
-    return (flags & id_flag) == 0 || read_scalar("id", 'l');
-  }
-
-  TRACELET_DETAIL_NOINLINE bool read_scalar(std::string_view key, char code) noexcept {
-    constexpr std::string_view codes = "csilCSILbfdp><";
-    constexpr std::uint8_t sizes[] = {1, 2, 4, 8, 1, 2, 4, 8, 1, 4, 8, 8, 8, 8};
-    constexpr field_kind others[] = {field_kind::boolean,  field_kind::real32,
-                                     field_kind::real,     field_kind::pointer,
-                                     field_kind::flow_out, field_kind::flow_in};
-    std::size_t const type = codes.find(code);
-    std::byte const* const at = type < codes.size() ? take(sizes[type]) : nullptr;
-    if (at == nullptr) return false;
-    std::uint64_t bits = sizes[type] == 8   ? get_raw<std::uint64_t>(at)
-                         : sizes[type] == 4 ? get_raw<std::uint32_t>(at)
-                         : sizes[type] == 2 ? get_raw<std::uint16_t>(at)
-                                            : get_raw<std::uint8_t>(at);
-    if (type < 4) {
-      std::uint64_t const sign = std::uint64_t{1} << (8U * sizes[type] - 1);
-      bits = (bits ^ sign) - sign;
-    }
-    if (code == 'f') bits = std::bit_cast<std::uint64_t>(double{get_raw<float>(at)});
-    add({type < 4   ? field_kind::integer
-         : type < 8 ? field_kind::unsigned_integer
-                    : others[type - 8],
-         key, bits});
-    return true;
-  }
-
-  // Cut text needs a copy with its mark. The copies may move, so `bits` notes where each starts.
-  TRACELET_DETAIL_COLD void mark_cut(field& f) noexcept {
-    std::size_t const start = marked_.size();
-    if (f.kind != field_kind::text || !marked_.append(f.text) || !marked_.append(cut_mark)) return;
-    f.bits = start + 1;
-    f.text = {marked_.data() + start, marked_.size() - start};
-  }
-  TRACELET_DETAIL_COLD void find_marked() noexcept {
-    for (field& f : fields_) {
-      if (f.kind != field_kind::text || f.bits == 0) continue;
-      f.text = {marked_.data() + (f.bits - 1), f.text.size()};
-      f.bits = 0;
-    }
-  }
-
-  buffer<site_view> const* sites_;
-  buffer<field> fields_;
-  buffer<char> marked_;
-  std::string_view schema_;
-  std::byte const* at_ = nullptr;
-  std::byte const* end_ = nullptr;
-  bool skipping_ = false;
-};
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // decode/payload.hpp
-
-#include <utility>
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-/// Spans outside any thread's nesting. An async span is put together from records of several
-/// threads, and a track's spans are put in order, so both wait here until all threads have been
-/// read.
-class loose_spans {
- public:
-  enum class part : std::uint8_t { begin, note, end, still_open, on_track };
-
-  struct piece {
-    std::uint64_t group;  // an async span's id, or a track's thread id
-    std::int64_t begin_ns, end_ns;
-    std::uint32_t site, tid;
-    part what;
-    std::uint32_t size = 0;
-    std::size_t offset = 0;   // of its values
-    std::uint64_t order = 0;  // of its arrival
-  };
-
-  struct known_track : hash_node {
-    known_track* older;
-    std::uint32_t tid, name_size;
-    char name[64];
-  };
-
-  /// The values in front of a track span's name.
-  static constexpr std::size_t track_values = 4;
-
-  explicit loose_spans(scratch& memory) noexcept
-      : memory_(&memory), pieces_(memory), values_(memory) {}
-  loose_spans(loose_spans const&) = delete;
-  loose_spans& operator=(loose_spans const&) = delete;
-  ~loose_spans() { forget_tracks(); }
-
-  /// Spans that there was no memory for, or whose times make no sense.
-  std::uint64_t dropped = 0;
-  /// Async spans that a ring has overwritten in part: those that are gone though their begins are
-  /// not, less those that are here though their begins are not.
-  std::int64_t overwritten = 0;
-
-  TRACELET_DETAIL_COLD void add(piece p, std::span<std::byte const> values = {}) noexcept {
-    p.offset = values_.size();
-    if (p.order == 0) p.order = ++arrivals_;
-    p.size = static_cast<std::uint32_t>(values.size());
-    bool const was_exhausted = memory_->exhausted();
-    if (values_.append(values) && pieces_.push(p)) return;
-    // Better a trace that lacks these than none.
-    memory_->set_exhausted(was_exhausted);
-    incomplete_ = true;
-    if (p.what != part::begin) ++dropped;
-  }
-
-  /// The track's thread id. A new one is announced to `sink` as a thread.
-  TRACELET_DETAIL_COLD std::uint32_t track(std::string_view name, std::uint32_t pid,
-                                           event_sink& sink) {
-    if (name.size() == thread_track_name_size && name[0] == '\0')
-      return get_raw<std::uint32_t>(name.data() + 1);
-    hash_node*& known = find_link(tracks_, hash_text(name));
-    if (known != nullptr) return static_cast<known_track*>(known)->tid;
-    std::uint32_t const tid = newest_track_ != nullptr ? newest_track_->tid + 1 : first_track_id;
-    if (auto* const added = memory_->make<known_track>()) {
-      added->hash = hash_text(name);
-      added->older = std::exchange(newest_track_, added);
-      added->tid = tid;
-      added->name_size =
-          static_cast<std::uint32_t>(copy_parts(added->name, {cut_text(name, sizeof added->name)}));
-      known = added;
-    }
-    sink.write({.kind = event_kind::thread_name, .pid = pid, .tid = tid, .name = name});
-    return tid;
-  }
-
-  known_track const* newest_track() const noexcept { return newest_track_; }
-
-  /// Writes all that is whole. The rest stays, unless this is the end of the trace.
-  TRACELET_DETAIL_COLD void write_whole(snapshot const& from, payload_reader& reader,
-                                        event_sink& sink, bool at_end) {
-    heap_sort(pieces_.data(), pieces_.size(), precedes);
-    std::size_t kept = 0;
-    for (std::size_t first = 0, last = 0; first < pieces_.size(); first = last) {
-      do {
-        ++last;
-      } while (last < pieces_.size() && pieces_[last].what != part::on_track &&
-               pieces_[last].group == pieces_[first].group);
-      one_span const parts{pieces_.data() + first, pieces_.data() + last};
-      if (write_one(parts, from, reader, sink, at_end)) continue;
-      for (piece const& p : parts) pieces_[kept++] = p;
-    }
-    pieces_.truncate(kept);
-    if (!at_end) return;
-    clear();
-    forget_tracks();
-  }
-
-  buffer<piece> const& pieces() const noexcept { return pieces_; }
-  std::span<std::byte const> values_of(piece const& p) const noexcept {
-    return {values_.data() + p.offset, p.size};
-  }
-  void clear() noexcept {
-    pieces_.clear();
-    values_.clear();
-  }
-
- private:
-  /// The pieces of one span.
-  struct one_span {
-    piece const *first, *last;
-    piece const* begin() const noexcept { return first; }
-    piece const* end() const noexcept { return last; }
-  };
-
-  static bool precedes(piece const& a, piece const& b) noexcept {
-    bool const on_track = a.what == part::on_track;
-    if (on_track != (b.what == part::on_track)) return !on_track;
-    if (a.group != b.group) return a.group < b.group;
-    if (a.what != b.what) return a.what < b.what;
-    if (a.begin_ns != b.begin_ns) return a.begin_ns < b.begin_ns;
-    return a.end_ns != b.end_ns ? a.end_ns > b.end_ns : a.order < b.order;
-  }
-
-  /// False if more of the span is still to come.
-  TRACELET_DETAIL_COLD bool write_one(one_span parts, snapshot const& from, payload_reader& reader,
-                                      event_sink& sink, bool at_end) {
-    piece const* begin = nullptr;
-    piece const* end = nullptr;  // or else the slot that says that it is open
-    for (piece const& p : parts) {
-      if (p.what == part::begin || p.what == part::on_track) begin = &p;
-      if (p.what >= part::end && end == nullptr) end = &p;
-    }
-    bool const ended = end != nullptr && end->what != part::still_open;
-    if (!at_end && (begin == nullptr || !ended)) return false;
-    if (begin == nullptr && end == nullptr) return true;
-    // A span is counted in the file that has its begin, unless a ring has overwritten that.
-    bool const overwrites = from.totals.overwritten != 0;
-    std::uint64_t const cut = from.totals.cut_ticks;
-    // One that was open at a `clear` has lost no more than its arguments.
-    bool const was_open = begin == nullptr && from.totals.cleared_ticks != 0 &&
-                          end->begin_ns <= from.to_ns(from.totals.cleared_ticks);
-    if (begin == nullptr && (!(overwrites || incomplete_ || was_open) ||
-                             (cut != 0 && end->begin_ns <= from.to_ns(cut))))
-      return true;
-    // No slot holds it, and it did not begin after the slots were read: it has ended.
-    if (end == nullptr && (overwrites || incomplete_) &&
-        begin->begin_ns <= from.to_ns(from.first_ticks)) {
-      overwritten += overwrites ? 1 : 0;
-      return true;
-    }
-    if (begin == nullptr && !was_open) --overwritten;
-
-    piece const& main = begin != nullptr ? *begin : *end;
-    if (main.site - 1 >= from.sites.size()) return true;
-    std::int64_t const end_ns = ended ? end->end_ns : from.to_ns(from.last_ticks);
-    event e{.kind = event_kind::async_span,
-            .pid = static_cast<std::uint32_t>(from.totals.pid),
-            .tid = main.tid,
-            .name_id = main.site,
-            .name = from.sites[main.site - 1].name,
-            .category = from.sites[main.site - 1].category,
-            .time_ns = main.begin_ns > 0 ? main.begin_ns : 0,
-            .id = main.group};
-    e.duration_ns = end_ns > e.time_ns ? end_ns - e.time_ns : 0;
-    read_args(parts, from, reader);
-    if (!ended) reader.add(unfinished_arg);
-    if (main.what == part::on_track) {
-      // A device reports 0 for a time that it does not know.
-      constexpr std::int64_t hour_ns = 3'600'000'000'000;
-      std::int64_t const length_ns = end_ns - main.begin_ns;
-      std::int64_t const error_ns = length_ns < main.begin_ns ? length_ns : main.begin_ns;
-      if (error_ns < -hour_ns) return ++dropped, true;
-      if (error_ns < 0) reader.add(clamped_arg);
-      e.duration_ns = length_ns > 0 ? length_ns : 0;
-    }
-    e.args = reader.fields();
-    if (main.what == part::on_track && !e.args.empty()) {
-      e.kind = event_kind::span;
-      e.name = e.args[0].text;
-      e.id = e.name_id = 0;
-      e.args = e.args.subspan(1);
-    }
-    sink.write(e);
-    return true;
-  }
-
-  TRACELET_DETAIL_COLD void read_args(one_span parts, snapshot const& from,
-                                      payload_reader& reader) const noexcept {
-    reader.clear();
-    for (piece const& p : parts) {
-      if (p.size == 0) continue;
-      std::byte const* const values = values_.data() + p.offset;
-      std::size_t const before = reader.size();
-      reader.read(from.sites[p.site - 1].schema, values, values + p.size);
-      reader.erase(before, p.what == part::on_track ? track_values : 1);
-    }
-  }
-
-  TRACELET_DETAIL_COLD void forget_tracks() noexcept {
-    while (newest_track_ != nullptr)
-      memory_->release(std::exchange(newest_track_, newest_track_->older));
-    tracks_ = nullptr;
-  }
-
-  scratch* memory_;
-  buffer<piece> pieces_;
-  buffer<std::byte> values_;
-  hash_node* tracks_ = nullptr;
-  known_track* newest_track_ = nullptr;
-  std::uint64_t arrivals_ = 0;
-  bool incomplete_ = false;
-};
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // decode/loose_spans.hpp
-
-// decode/stray_survey.hpp
-#ifndef TRACELET_DETAIL_DECODE_STRAY_SURVEY_HPP
-#define TRACELET_DETAIL_DECODE_STRAY_SURVEY_HPP
-
-// decode/open_spans.hpp
-#ifndef TRACELET_DETAIL_DECODE_OPEN_SPANS_HPP
-#define TRACELET_DETAIL_DECODE_OPEN_SPANS_HPP
-
-#include <cstring>
-#include <utility>
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-inline std::uint64_t ticks_of(record end, record begin) noexcept {
-  return std::uint64_t{end.head ^ mark_in(begin)} << 32U | end.low;
-}
-
-/// With the right mark, an end's time is within weeks of the last begin, which was in `epoch`.
-inline bool has_mark_of(record end, record begin, std::uint64_t epoch) noexcept {
-  auto const apart = static_cast<std::uint32_t>((ticks_of(end, begin) - epoch) >> 32U);
-  return (apart + mark_unit / 2) % site_head < mark_unit;
-}
-
-struct open_span {
-  record begin;
-  std::int64_t start_ns;
-  std::uint64_t place;  // of its begin among the thread's records; a later one has a greater
-  bool is_scope;
-  bool has_ended = false;       // it only keeps the places of those behind it
-  bool is_hidden = false;       // it may prove async, so it is no part of the nesting
-  std::int64_t arrival_ns = 0;  // of an arrow that was added to it
-  std::size_t held = 0;         // where its records start, if it has values or notes
-  std::size_t same_hash = 0;    // the next older one's index, plus one
-};
-
-/// The spans that are open at some point of a thread's records, outermost first. It has copies of
-/// their values and notes, since a streamed span outlasts its chunk.
-///
-/// A server may have thousands open, and end them in any order. So they are found by a hash, and
-/// one that ends is only marked. The last has never ended, and an index holds until the next
-/// `push`.
-class open_spans {
- public:
-  TRACELET_DETAIL_COLD explicit open_spans(scratch& memory) noexcept
-      : spans_(memory), held_(memory), buckets_(memory) {}
-
-  std::size_t size() const noexcept { return spans_.size(); }
-  std::span<open_span const> all() const noexcept { return spans_.view(); }
-  open_span& operator[](std::size_t at) const noexcept { return spans_[at]; }
-  bool has(std::size_t at) const noexcept { return at < size() && !spans_[at].has_ended; }
-  /// How many are not hidden.
-  std::size_t nested() const noexcept { return nested_; }
-  bool has_hidden() const noexcept { return nested_ + ended_ != size(); }
-
-  // These two give the span's index, or `size()` if it is not here.
-
-  TRACELET_DETAIL_LIGHT std::size_t find(record target) const noexcept {
-    std::size_t next = buckets_.empty() ? 0 : bucket_of(target);
-    for (; next != 0; next = spans_[next - 1].same_hash) {
-      if (has(next - 1) && target_of(spans_[next - 1].begin) == target) return next - 1;
-    }
-    return size();
-  }
-  TRACELET_DETAIL_LIGHT std::size_t find_scope(record end, std::uint64_t epoch) const noexcept {
-    for (std::size_t at = size(); at-- > 0;) {
-      if (has(at) && spans_[at].is_scope && has_mark_of(end, spans_[at].begin, epoch)) return at;
-    }
-    return size();
-  }
-
-  /// False if there is no memory.
-  TRACELET_DETAIL_LIGHT bool push(open_span const& span,
-                                  std::span<std::byte const> values = {}) noexcept {
-    if ((size() >= buckets_.size() && !rebuild()) || !spans_.push(span)) return false;
-    spans_.back().held = held_.size();
-    spans_.back().same_hash = std::exchange(bucket_of(span.begin), size());
-    nested_ += span.is_hidden ? 0U : 1U;
-    held_.append(values);
-    return true;
-  }
-
-  TRACELET_DETAIL_COLD void add_note(std::size_t at, std::span<std::byte const> note) noexcept {
-    std::size_t const end = held_end(at);
-    if (held_.extend(note.size()) == nullptr) return;
-    std::memmove(&held_[end] + note.size(), &held_[end], held_.size() - note.size() - end);
-    std::memcpy(&held_[end], note.data(), note.size());
-    while (++at < size()) spans_[at].held += note.size();
-  }
-
-  std::span<std::byte const> records_of(std::size_t at) const noexcept {
-    return {held_.data() + spans_[at].held, held_end(at) - spans_[at].held};
-  }
-
-  /// Its place in the nesting, if it is not hidden.
-  std::size_t depth_of(std::size_t at) const noexcept {
-    std::size_t depth = nested_;
-    for (; at < size(); ++at) depth -= spans_[at].is_hidden || spans_[at].has_ended ? 0U : 1U;
-    return depth;
-  }
-
-  TRACELET_DETAIL_LIGHT void erase(std::size_t at) noexcept {
-    nested_ -= spans_[at].is_hidden ? 0U : 1U;
-    spans_[at].has_ended = true;
-    for (++ended_; size() != 0 && spans_.back().has_ended; --ended_) {
-      bucket_of(spans_.back().begin) = spans_.back().same_hash;
-      held_.truncate(spans_.back().held);
-      spans_.truncate(size() - 1);
-    }
-  }
-
-  TRACELET_DETAIL_COLD void clear() noexcept {
-    while (size() != 0) erase(size() - 1);
-  }
-
- private:
-  std::size_t held_end(std::size_t at) const noexcept {
-    return at + 1 < size() ? spans_[at + 1].held : held_.size();
-  }
-
-  /// The number of buckets is a power of two.
-  std::size_t& bucket_of(record r) const noexcept {
-    return buckets_[static_cast<std::size_t>(r.low * golden_ratio >> 32U) & (buckets_.size() - 1)];
-  }
-
-  /// Drops those that have ended, and leaves room for as many again as there are.
-  TRACELET_DETAIL_COLD bool rebuild() noexcept {
-    std::size_t count = 4;
-    while (count < 2 * (size() - ended_)) count *= 2;
-    if (!buckets_.cover(count)) return false;
-    std::memset(buckets_.data(), 0, buckets_.size() * sizeof(std::size_t));
-    std::size_t kept = 0;
-    std::size_t held = 0;
-    for (std::size_t at = 0; at < size(); ++at) {
-      if (spans_[at].has_ended) continue;
-      std::span<std::byte const> const records = records_of(at);
-      if (!records.empty()) std::memmove(&held_[held], records.data(), records.size());
-      open_span& span = spans_[kept++] = spans_[at];
-      span.held = std::exchange(held, held + records.size());
-      span.same_hash = std::exchange(bucket_of(span.begin), kept);
-    }
-    spans_.truncate(kept);
-    held_.truncate(held);
-    ended_ = 0;
-    return true;
-  }
-
-  buffer<open_span> spans_;
-  buffer<std::byte> held_;
-  buffer<std::size_t> buckets_;  // the newest one's index, plus one
-  std::size_t nested_ = 0, ended_ = 0;
-};
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // decode/open_spans.hpp
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-/// Looks ahead for the spans that become async: those that another thread ends, and those that a
-/// later span of their thread outlives. A writer must not be told of their begins, and at an end it
-/// cannot be seen whether the scopes inside were skipped or will go on.
-///
-/// Only threads that have had strays are surveyed, so no other is read twice.
-class stray_survey {
- public:
-  enum class fact : std::uint8_t { moved, stays_open, note, end, used };
-
-  struct finding {
-    std::uint64_t key;   // a begin's place; for a note or an end, `key_of` its span
-    std::int64_t order;  // the thread's serial number; for a note or an end, its time
-    fact what;
-    bool is_old = false;
-    std::uint32_t size = 0;  // of a note's record
-    std::byte* note = nullptr;
-  };
-
-  TRACELET_DETAIL_COLD stray_survey(snapshot& from, payload_reader& reader,
-                                    scratch& memory) noexcept
-      : from_(&from),
-        reader_(&reader),
-        memory_(&memory),
-        findings_(memory),
-        moving_(memory),
-        open_(memory),
-        suspects_(memory) {}
-  stray_survey(stray_survey const&) = delete;
-  stray_survey& operator=(stray_survey const&) = delete;
-  TRACELET_DETAIL_COLD ~stray_survey() {
-    for (finding const& found : findings_) memory_->release(found.note);
-  }
-
-  bool empty() const noexcept { return findings_.empty(); }
-
-  /// Reads the thread's records from where its decoder stands, which has these spans open.
-  TRACELET_DETAIL_COLD void look_at(thread_view const& thread, read_position position,
-                                    std::span<open_span const> open) noexcept {
-    if (!thread.has_strays) return;
-    serial_ = static_cast<std::int64_t>(thread.serial);
-    tag_ = thread.tag;
-    bool const is_first_look = !position.has_started;
-    open_.clear();
-    suspects_.clear();
-    epoch_ = position.epoch;
-    for (open_span const& span : open) {
-      if (!span.has_ended) open_.push(span);
-    }
-    for (segment const& s : from_->segments_of(thread)) {
-      std::uint32_t const start = position.move_behind(s);
-      if (std::byte const* const data = from_->bytes_of(s)) run(s, data, start);
-    }
-    // The ends that would tell may have been overwritten or cleared.
-    bool const lacks_ends =
-        is_first_look && (from_->totals.overwritten != 0 || from_->totals.cleared_ticks != 0);
-    for (open_span const& span : open_.all()) {
-      bool const may_have_moved = lacks_ends && (thread.moving_sites & site_bit(span.begin)) != 0;
-      if (!span.has_ended)
-        findings_.push({span.place, serial_, may_have_moved ? fact::moved : fact::stays_open});
-    }
-  }
-
-  /// After all threads, and before any question.
-  TRACELET_DETAIL_INLINE void sort() noexcept {
-    heap_sort(findings_.data(), findings_.size(), precedes);
-  }
-
-  /// Whether spans of this site have been seen to go on behind the end of their parents, or on
-  /// other threads.
-  TRACELET_DETAIL_COLD bool moves(record begin) const noexcept {
-    std::size_t const id = begin.head & site_id_mask;
-    return id < moving_.size() && moving_[id];
-  }
-
-  /// Whether it is async, or if it stays open, likely to be.
-  TRACELET_DETAIL_COLD bool is_async(std::uint64_t serial, open_span const& span) const noexcept {
-    finding const* const found = find(span.place, static_cast<std::int64_t>(serial));
-    return found != nullptr && found->order == static_cast<std::int64_t>(serial) &&
-           (found->what == fact::moved || moves(span.begin));
-  }
-
-  /// The next note that another thread has added to the span, or else its end there, or null.
-  TRACELET_DETAIL_COLD finding* next_for(open_span const& span, std::uint8_t tag) const noexcept {
-    finding* found = find(key_of(foreign_target_of(span.begin, tag)), span.start_ns);
-    while (found != nullptr && found->what == fact::used) found = at(found + 1, found->key);
-    return found;
-  }
-
-  /// After all threads: the ends since `since_ns` of spans that moved, and whose begins are gone.
-  TRACELET_DETAIL_INLINE std::uint64_t count_lost(std::int64_t since_ns) const noexcept {
-    std::uint64_t count = 0;
-    for (finding const& found : findings_) {
-      record const target{0, static_cast<std::uint32_t>(found.key >> 32U)};
-      if (found.what == fact::end && found.order > since_ns && moves(target)) ++count;
-    }
-    return count;
-  }
-
-  /// Before the next snapshot. A note or an end waits for its begin while the snapshots lack the
-  /// newest records, and for one more, since threads are read one after another.
-  TRACELET_DETAIL_COLD void forget_old() noexcept {
-    std::size_t kept = 0;
-    for (finding found : findings_) {
-      if ((found.what == fact::note || found.what == fact::end) && !found.is_old) {
-        found.is_old = from_->is_whole();
-        findings_[kept++] = found;
-      } else {
-        memory_->release(found.note);
-      }
-    }
-    findings_.truncate(kept);
-  }
-
- private:
-  /// A span that has ended before some inside it.
-  struct suspect {
-    std::uint64_t place, end_place;
-  };
-
-  static constexpr std::uint64_t key_of(record foreign_target) noexcept {
-    return std::uint64_t{foreign_target.head} << 32U | foreign_target.low;
-  }
-
-  static bool precedes(finding const& a, finding const& b) noexcept {
-    return a.key != b.key       ? a.key < b.key
-           : a.order != b.order ? a.order < b.order
-                                : a.what < b.what;
-  }
-
-  finding* at(finding* found, std::uint64_t key) const noexcept {
-    return found != findings_.end() && found->key == key ? found : nullptr;
-  }
-
-  /// The first with this key and no lower order.
-  TRACELET_DETAIL_COLD finding* find(std::uint64_t key, std::int64_t order) const noexcept {
-    finding* low = findings_.begin();
-    for (finding* high = findings_.end(); low != high;) {
-      finding* const middle = low + (high - low) / 2;
-      if (middle->key < key || (middle->key == key && middle->order < order)) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
-    return at(low, key);
-  }
-
-  TRACELET_DETAIL_COLD void learn_to_move(record begin) noexcept {
-    std::size_t const id = begin.head & site_id_mask;
-    if (moving_.cover(id + 1)) moving_[id] = true;
-  }
-
-  TRACELET_DETAIL_COLD void run(segment const& s, std::byte const* data,
-                                std::uint32_t first) noexcept {
-    std::byte const* const end = data + s.size;
-    record target{};
-    for (std::byte const* at = data + first; at != nullptr && end - at >= record_size;) {
-      std::byte const* const start = at;
-      std::uint64_t const place = place_of(s, static_cast<std::size_t>(at - data));
-      auto const r = get_raw<record>(at);
-      at += sizeof r;
-      record const about = std::exchange(target, {});
-      if (r.head < site_head) {
-        take_end(about, r, place);
-      } else if (r.head < target_head) {
-        site_view const* const site = from_->site_of(r);
-        if (site == nullptr) return;
-        reader_->clear();
-        at = reader_->read(site->schema, at, end);
-        if (begins_span(site->kind)) {
-          if (about.head != 0) take_end(about, {}, place);
-          open_.push({r, 0, place, site->kind == site_kind::scope});
-        } else if (is_foreign(about) && at != nullptr) {
-          add_note(about, epoch_ | r.low, {start, at});
-        }
-      } else if (r.head < epoch_head || is_foreign(r)) {
-        target = r;
-      } else if (r.head == epoch_head) {
-        epoch_ = std::uint64_t{r.low} << 32U;
-      } else {
-        at = end - start >= std::ptrdiff_t{sizeof(async_end)} ? start + sizeof(async_end) : nullptr;
-      }
-    }
-  }
-
-  TRACELET_DETAIL_INLINE void add_note(record target, std::uint64_t ticks,
-                                       std::span<std::byte const> note) noexcept {
-    auto* const copy = static_cast<std::byte*>(memory_->resize(nullptr, 0, note.size()));
-    if (copy == nullptr) return;
-    std::memcpy(copy, note.data(), note.size());
-    auto const size = static_cast<std::uint32_t>(note.size());
-    if (!findings_.push({key_of(target), from_->to_ns(ticks), fact::note, false, size, copy}))
-      memory_->release(copy);
-  }
-
-  TRACELET_DETAIL_COLD void take_end(record target, record end, std::uint64_t place) noexcept {
-    std::size_t const depth = target.head == 0     ? open_.find_scope(end, epoch_)
-                              : is_foreign(target) ? open_.size()
-                                                   : open_.find(target);
-    if (depth == open_.size()) {
-      if (target.head == 0 || end == record{}) return;
-      // Not for a span with a name on its own thread, which C may simply have ended twice.
-      if (is_foreign(target) || mark_in(target) != 0) learn_to_move(target);
-      std::uint64_t const ticks = ticks_of(end, is_foreign(target) ? record{} : target);
-      // This thread may have been given the block of the one that began it.
-      if (!is_foreign(target)) target = foreign_target_of(target, tag_);
-      findings_.push({key_of(target), from_->to_ns(ticks), fact::end});
-      return;
-    }
-    open_span const& span = open_[depth];
-    for (std::size_t i = suspects_.size(); i-- > 0 && suspects_[i].end_place > span.place;) {
-      if (suspects_[i].place > span.place) continue;
-      findings_.push({suspects_[i].place, serial_, fact::moved});
-      suspects_.erase(i);
-      if (span.is_scope) learn_to_move(span.begin);
-    }
-    if (depth + 1 != open_.size()) suspects_.push({span.place, place});
-    open_.erase(depth);
-  }
-
-  static constexpr auto record_size = static_cast<std::ptrdiff_t>(sizeof(record));
-
-  snapshot* from_;
-  payload_reader* reader_;
-  scratch* memory_;
-  buffer<finding> findings_;
-  buffer<bool> moving_;  // by a site's id
-
-  // Of the thread at hand.
-  open_spans open_;
-  buffer<suspect> suspects_;
-  std::int64_t serial_ = 0;
-  std::uint64_t epoch_ = 0;
-  std::uint8_t tag_ = 0;
-};
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // decode/stray_survey.hpp
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-/// What the decoders of a trace's threads share.
-struct decoding {
-  TRACELET_DETAIL_COLD decoding(snapshot& source, scratch& memory) noexcept
-      : from(&source),
-        reader(source.sites, memory),
-        loose(memory),
-        strays(source, reader, memory) {}
-
-  snapshot* from;
-  event_sink* sink = nullptr;
-  payload_reader reader;
-  loose_spans loose;
-  stray_survey strays;
-  event leaves[16];  // for one call of `write_leaves`
-  bool damaged = false;
-};
-
-/// Turns one thread's records into events. It may go on with a later snapshot.
-class thread_decoder {
- public:
-  TRACELET_DETAIL_INLINE thread_decoder(decoding& shared, scratch& memory) noexcept
-      : shared_(&shared), open_(memory) {}
-
-  /// For all threads, before any is decoded.
-  TRACELET_DETAIL_INLINE void survey(thread_view const& thread) const noexcept {
-    shared_->strays.look_at(thread, position_, open_.all());
-  }
-
-  TRACELET_DETAIL_COLD void decode(thread_view const& thread) {
-    snapshot& from = *shared_->from;
-    serial_ = thread.serial;
-    moving_sites_ = thread.moving_sites;
-    tag_ = thread.tag;
-    if (!position_.has_started)
-      cleared_ns_ = from.totals.cleared_ticks != 0 ? from.to_ns(from.totals.cleared_ticks) : -1;
-    event_.pid = static_cast<std::uint32_t>(from.totals.pid);
-    event_.tid = thread.tid;
-    std::string_view const name = from.view(thread.name);
-    if (!name.empty() && hash_text(name) != name_hash_) {
-      name_hash_ = hash_text(name);
-      shared_->sink->write(
-          {.kind = event_kind::thread_name, .pid = event_.pid, .tid = event_.tid, .name = name});
-    }
-    for (segment const& s : from.segments_of(thread)) {
-      // What lies before the mark is read only to learn the epoch, and which spans are open.
-      if (!position_.has_started || muted_) {
-        muted_ = s.index < thread.mark.index + (thread.mark.offset != 0 ? 1 : 0);
-      }
-      std::uint32_t at = position_.move_behind(s);
-      std::byte const* const data = from.bytes_of(s);
-      if (data == nullptr) {
-        shared_->damaged = true;
-        continue;
-      }
-      place_offset_ = place_of(s, 0) - reinterpret_cast<std::uintptr_t>(data);
-      if (muted_ && s.index == thread.mark.index) {
-        std::uint32_t const mark = thread.mark.offset < s.size ? thread.mark.offset : s.size;
-        run(data + at, data + mark);
-        unmute(thread.mark.keeps_open != 0);
-        at = mark > at ? mark : at;
-      }
-      run(data + at, data + s.size);
-    }
-    take_foreign();
-  }
-
-  /// Takes the notes and the ends that other threads have recorded for the open spans.
-  TRACELET_DETAIL_COLD void take_foreign() {
-    for (std::size_t depth = shared_->strays.empty() ? 0 : open_.size(); depth-- > 0;) {
-      if (!open_.has(depth)) continue;
-      stray_survey::finding* const end = take_foreign_notes(depth, INT64_MAX);
-      if (end == nullptr) continue;
-      end->what = stray_survey::fact::used;
-      close(depth, end->order, false);
-    }
-  }
-
-  /// Whether any of the open spans may yet end on another thread.
-  bool has_moved_spans() const noexcept { return open_.has_hidden(); }
-
-  /// Ends the open spans now, marked as unfinished. Their real ends will be ignored.
-  TRACELET_DETAIL_COLD void close_open() {
-    snapshot const& from = *shared_->from;
-    std::int64_t const now = time_of(from.last_ticks, true);
-    while (open_.size() != 0) {
-      open_span const& span = open_[open_.size() - 1];
-      // One that may have moved has probably ended, in a chunk that is gone.
-      bool const may_have_moved = span.is_hidden && (moving_sites_ & site_bit(span.begin)) != 0;
-      bool const is_overwritten = may_have_moved && from.totals.overwritten != 0 &&
-                                  span.start_ns <= from.to_ns(from.totals.overwritten_until);
-      shared_->loose.overwritten += is_overwritten ? 1 : 0;
-      if (is_overwritten || (may_have_moved && span.start_ns <= cleared_ns_)) {
-        open_.erase(open_.size() - 1);
-      } else {
-        close(open_.size() - 1, now, true);
-      }
-    }
-    name_hash_ = 0;
-  }
-
-  /// Writes the begins of the open spans, for a sink that has not had them.
-  TRACELET_DETAIL_COLD void announce_open(payload_reader& reader, event_sink& sink) const {
-    event begin{.kind = event_kind::begin, .pid = event_.pid, .tid = event_.tid};
-    for (std::size_t at = 0; at < open_.size() && !muted_; ++at) {
-      open_span const& span = open_[at];
-      if (span.is_hidden || span.has_ended) continue;
-      read_held(at, reader);
-      begin.time_ns = span.start_ns;
-      describe(begin, span.begin.head & site_id_mask, reader);
-      sink.write(begin);
-      ++begin.depth;
-    }
-  }
-
-  /// Gets ready for another thread.
-  void reset() noexcept {
-    position_.has_started = muted_ = false;
-    last_ns_ = shift_ns_ = 0;
-  }
-
- private:
-  static constexpr auto record_size = static_cast<std::ptrdiff_t>(sizeof(record));
-  static constexpr std::size_t no_target = ~std::size_t{0};
-  static constexpr std::int64_t after_child = INT64_MAX;  // as an arrow's arrival
-
-  TRACELET_DETAIL_NOINLINE void run(std::byte const* at, std::byte const* end) {
-    std::size_t target = no_target;
-    while (at != nullptr && end - at >= record_size) {
-      std::byte const* const start = at;
-      auto const r = get_raw<record>(at);
-      at += sizeof r;
-      if (r.head < site_head) {
-        take_end(r, target != no_target ? target : scope_ended_by(r));
-      } else if (r.head < target_head) {
-        at = take_bare_leaves(start, end);
-        if (at == start) at = take_event(r, start, end, target);
-      } else if (r.head < epoch_head || is_foreign(r)) {
-        target = is_foreign(r) ? open_.size() : open_.find(r);  // the survey has the first kind
-        continue;
-      } else if (r.head == epoch_head) {
-        position_.epoch = std::uint64_t{r.low} << 32U;
-      } else {
-        at = take_async_end(start, end);
-      }
-      target = no_target;
-    }
-    if (at == nullptr) shared_->damaged = true;
-  }
-
-  /// Times never go back on a thread. After the clock has, they are shifted until it catches up, so
-  /// that later spans keep their durations.
-  TRACELET_DETAIL_NOINLINE std::int64_t time_of(std::uint64_t ticks, bool is_end) noexcept {
-    std::int64_t const raw = shared_->from->scale()(ticks);
-    if (!is_end && raw >= last_ns_) shift_ns_ = 0;
-    if (raw + shift_ns_ < last_ns_ || raw + shift_ns_ > std::int64_t{1} << 61U) [[unlikely]] {
-      shift_ns_ = last_ns_ - raw;
-    }
-    return last_ns_ = raw + shift_ns_;
-  }
-
-  /// The index of the scope, or the number of open spans if it is not among them.
-  TRACELET_DETAIL_INLINE std::size_t scope_ended_by(record end) const noexcept {
-    std::size_t const depth = open_.find_scope(end, position_.epoch);
-    return depth != open_.size() ? depth : scope_that_slept(end);
-  }
-
-  /// The innermost, if the thread may really have slept for as long as its mark says.
-  TRACELET_DETAIL_COLD std::size_t scope_that_slept(record end) const noexcept {
-    snapshot const& from = *shared_->from;
-    for (std::size_t depth = open_.size(); depth-- > 0;) {
-      if (!open_.has(depth) || !open_[depth].is_scope) continue;
-      std::int64_t const time = from.to_ns(ticks_of(end, open_[depth].begin));
-      bool const is_possible = time >= last_ns_ && time <= from.to_ns(from.last_ticks);
-      return is_possible || mark_in(open_[depth].begin) == 0 ? depth : open_.size();
-    }
-    return open_.size();
-  }
-
-  TRACELET_DETAIL_LIGHT void take_end(record end, std::size_t depth) {
-    if (depth >= open_.size()) return;
-    std::int64_t const time = time_of(ticks_of(end, open_[depth].begin), true);
-    if (depth + 1 != open_.size()) close_skipped(depth, time);
-    // C may have ended it on another thread first.
-    auto* const first = shared_->strays.empty() ? nullptr : take_foreign_notes(depth, time);
-    if (first != nullptr) first->what = stray_survey::fact::used;
-    close(depth, first != nullptr ? first->order : time, false);
-  }
-
-  /// The ends of the scopes inside a scope were skipped, unless any goes on.
-  TRACELET_DETAIL_COLD void close_skipped(std::size_t depth, std::int64_t time) {
-    open_span const& outer = open_[depth];
-    if (!outer.is_scope || outer.is_hidden || shared_->strays.is_async(serial_, outer)) return;
-    for (std::size_t inner = open_.size() - 1; inner > depth; --inner) {
-      if (open_.has(inner) && open_[inner].is_scope && !shared_->strays.moves(open_[inner].begin))
-        close(inner, time, true);
-    }
-  }
-
-  /// Those up to `until_ns`. Returns the span's end on another thread, or null.
-  TRACELET_DETAIL_COLD stray_survey::finding* take_foreign_notes(std::size_t depth,
-                                                                 std::int64_t until_ns) noexcept {
-    for (;;) {
-      stray_survey::finding* const found = shared_->strays.next_for(open_[depth], tag_);
-      if (found == nullptr || found->order > until_ns) return nullptr;
-      if (found->what == stray_survey::fact::end) return found;
-      found->what = stray_survey::fact::used;
-      open_.add_note(depth, {found->note, found->size});
-    }
-  }
-
-  TRACELET_DETAIL_LIGHT std::byte const* take_event(record r, std::byte const* start,
-                                                    std::byte const* end, std::size_t target) {
-    if (shared_->from->site_of(r) == nullptr) return nullptr;
-    site_view const& site = *shared_->from->site_of(r);
-    std::uint32_t const id = r.head & site_id_mask;
-    std::int64_t const time = time_of(position_.epoch | r.low, false);
-    if (site.kind == site_kind::span && target < open_.size()) close(target, time, false);
-
-    std::byte const* next = start + sizeof r;
-    shared_->reader.clear();
-    if (!site.schema.empty()) next = shared_->reader.read(site.schema, next, end);
-    if (next == nullptr) return nullptr;
-    if (std::byte const* const last = end_of_leaf(r, site.kind, next, end)) {
-      event& leaf = shared_->leaves[0];
-      describe(leaf, id, shared_->reader);
-      place_leaf(leaf, time, time_of(ticks_of(get_raw<record>(last), r), true));
-      shared_->sink->write_leaves({{&leaf, 1}});
-      return last + sizeof(record);
-    }
-    std::span<std::byte const> const bytes(start, static_cast<std::size_t>(next - start));
-    if (!begins_span(site.kind)) {
-      take_other(id, time, bytes, target);
-      return next;
-    }
-    open_span span{r, time, place_offset_ + reinterpret_cast<std::uintptr_t>(start),
-                   site.kind == site_kind::scope};
-    span.is_hidden = !shared_->strays.empty() && shared_->strays.is_async(serial_, span);
-    event_.kind = event_kind::begin;
-    event_.announced = false;
-    if (open_.push(span, site.schema.empty() ? bytes.first(0) : bytes) && !span.is_hidden)
-      write_event(id, time, 0, open_.nested() - 1);
-    return next;
-  }
-
-  /// The record that ends the span which `begin` began, if that comes next. Otherwise null.
-  TRACELET_DETAIL_INLINE std::byte const* end_of_leaf(record begin, site_kind kind,
-                                                      std::byte const* at,
-                                                      std::byte const* end) const noexcept {
-    // Another thread may have added a note.
-    if (kind == site_kind::span && shared_->strays.empty() && end - at >= record_size &&
-        get_raw<record>(at) == target_of(begin)) {
-      at += record_size;
-    } else if (kind != site_kind::scope) {
-      return nullptr;
-    }
-    if (muted_ || end - at < record_size) return nullptr;
-    auto const next = get_raw<record>(at);
-    return next.head < site_head && has_mark_of(next, begin, position_.epoch) ? at : nullptr;
-  }
-
-  TRACELET_DETAIL_INLINE void place_leaf(event& leaf, std::int64_t start_ns,
-                                         std::int64_t end_ns) const noexcept {
-    leaf.kind = event_kind::span;
-    leaf.announced = true;
-    leaf.depth = static_cast<std::uint32_t>(open_.nested());
-    leaf.pid = event_.pid;
-    leaf.tid = event_.tid;
-    leaf.time_ns = start_ns;
-    leaf.duration_ns = end_ns - start_ns;
-  }
-
-  /// Scopes with no values and nothing inside can come as fast as the clock is read, and a stream
-  /// must keep up. This takes a row of them whose times need no care, and returns its end.
-  TRACELET_DETAIL_NOINLINE std::byte const* take_bare_leaves(std::byte const* at,
-                                                             std::byte const* end) {
-    if (muted_ || shift_ns_ != 0) return at;
-    snapshot::time_scale const to_ns = shared_->from->scale();
-    std::span<site_view const> const sites = shared_->from->sites.view();
-    std::uint64_t const epoch = position_.epoch;
-    std::int64_t last_ns = last_ns_;
-    std::size_t count = 0;
-    for (; count < std::size(shared_->leaves) && end - at >= 2 * record_size;
-         at += 2 * record_size) {
-      auto const begin = get_raw<record>(at);
-      auto const next = get_raw<record>(at + record_size);
-      std::uint32_t const id = begin.head & site_id_mask;
-      if ((begin.head & target_head) != site_head || id - 1 >= sites.size() ||
-          (next.head ^ mark_in(begin)) != epoch >> 32U)
-        break;
-      site_view const& site = sites[id - 1];
-      std::int64_t const start_ns = to_ns(epoch | begin.low);
-      std::int64_t const end_ns = to_ns(epoch | next.low);
-      if (site.kind != site_kind::scope || !site.schema.empty() || start_ns < last_ns ||
-          end_ns < start_ns)
-        break;
-      event& leaf = shared_->leaves[count++];
-      leaf.name_id = id;
-      leaf.name = site.name;
-      leaf.category = site.category;
-      leaf.args = {};
-      place_leaf(leaf, start_ns, last_ns = end_ns);
-    }
-    last_ns_ = last_ns;
-    if (count != 0) shared_->sink->write_leaves({{shared_->leaves, count}});
-    return at;
-  }
-
-  TRACELET_DETAIL_COLD void take_other(std::uint32_t id, std::int64_t time,
-                                       std::span<std::byte const> bytes, std::size_t target) {
-    using part = loose_spans::part;
-    site_kind const kind = shared_->from->sites[id - 1].kind;
-    if (kind == site_kind::note) return annotate(target, time, bytes);
-    if (muted_) return;
-    if (kind == site_kind::counter || kind == site_kind::instant || kind == site_kind::step) {
-      event_.kind = kind == site_kind::counter ? event_kind::counter : event_kind::instant;
-      event_.announced = false;
-      event_.scope = kind == site_kind::step ? event_scope::process : event_scope::thread;
-      write_event(id, time, 0, 0);
-      event_.scope = event_scope::thread;
-      return;
-    }
-    field_list const values = shared_->reader.fields();
-    bytes = bytes.subspan(sizeof(record));
-    if (kind == site_kind::track_span && values.size() > loose_spans::track_values) {
-      std::uint32_t const tid = shared_->loose.track(values[0].text, event_.pid, *shared_->sink);
-      std::int64_t const paired = shared_->from->to_ns(values[1].bits);
-      shared_->loose.add(
-          {tid, paired + snapshot::to_whole_ns(values[2].as_real()),
-           paired + snapshot::to_whole_ns(values[3].as_real()), id, tid, part::on_track},
-          bytes);
-    } else if (kind == site_kind::tensor_data && values.size() == 2) {
-      shared_->sink->write({.kind = event_kind::tensor_data,
-                            .pid = event_.pid,
-                            .tid = event_.tid,
-                            .time_ns = time,
-                            .id = values[0].bits,
-                            .args = values.subspan(1)});
-    } else if ((kind == site_kind::async_begin || kind == site_kind::async_note) &&
-               !values.empty()) {
-      part const what = kind == site_kind::async_begin ? part::begin : part::note;
-      shared_->loose.add({values[0].bits, time, time, id, event_.tid, what}, bytes);
-    } else {
-      shared_->damaged = true;
-    }
-  }
-
-  TRACELET_DETAIL_COLD std::byte const* take_async_end(std::byte const* start,
-                                                       std::byte const* end) noexcept {
-    if (end - start < static_cast<std::ptrdiff_t>(sizeof(async_end))) return nullptr;
-    auto const span = get_raw<async_end>(start);
-    if (span.start.head != async_end_head) return nullptr;
-    if (!muted_) {
-      shared_->loose.add({span.id, shared_->from->to_ns(span.begin_ticks),
-                          shared_->from->to_ns(span.end_ticks), span.start.low, event_.tid,
-                          loose_spans::part::end});
-    }
-    return start + sizeof span;
-  }
-
-  TRACELET_DETAIL_COLD void annotate(std::size_t depth, std::int64_t time,
-                                     std::span<std::byte const> note) noexcept {
-    if (depth >= open_.size()) return;
-    // Viewers bind an arrow to the span that is innermost at its time.
-    for (field const& f : shared_->reader.fields()) {
-      if (f.kind != field_kind::flow_in) continue;
-      open_[depth].arrival_ns = depth + 1 == open_.size() ? time : after_child;
-    }
-    open_.add_note(depth, note);
-  }
-
-  /// One that was hidden and never ends has not proved async, and so stays on its thread.
-  TRACELET_DETAIL_LIGHT void close(std::size_t depth, std::int64_t time, bool unfinished) {
-    open_span const span = open_[depth];
-    read_held(depth, shared_->reader);
-    if (span.arrival_ns > span.start_ns) add_flow_delay(span, time);
-    if (depth != 0 && open_[depth - 1].arrival_ns == after_child)
-      open_[depth - 1].arrival_ns = time;
-    if (unfinished) shared_->reader.add(unfinished_arg);
-    bool const is_async = span.is_hidden && !unfinished;
-    event_.kind = is_async ? event_kind::async_span : event_kind::span;
-    event_.announced = !span.is_hidden;
-    event_.id = is_async ? serial_ << 36U | --last_async_id_ % (1ULL << 36U) : 0;
-    write_event(span.begin.head & site_id_mask, span.start_ns, time - span.start_ns,
-                span.is_hidden ? 0 : open_.depth_of(depth));
-    event_.id = 0;
-    open_.erase(depth);
-  }
-
-  TRACELET_DETAIL_INLINE void add_flow_delay(open_span const& span, std::int64_t end_ns) noexcept {
-    std::int64_t const delay =
-        (span.arrival_ns < end_ns ? span.arrival_ns : end_ns - 1) - span.start_ns;
-    if (delay > 0) shared_->reader.add(integer_field(flow_delay_key, delay));
-  }
-
-  TRACELET_DETAIL_LIGHT void read_held(std::size_t depth, payload_reader& reader) const noexcept {
-    reader.clear();
-    std::span<std::byte const> const held = open_.records_of(depth);
-    std::byte const* const end = held.data() + held.size();
-    for (std::byte const* at = held.data(); at != nullptr && at != end;) {
-      std::uint32_t const id = get_raw<record>(at).head & site_id_mask;
-      at = reader.read(shared_->from->sites[id - 1].schema, at + sizeof(record), end);
-    }
-  }
-
-  TRACELET_DETAIL_INLINE void unmute(bool keeps_open) {
-    muted_ = false;
-    if (!keeps_open) open_.clear();
-    announce_open(shared_->reader, *shared_->sink);
-  }
-
-  /// Writes `event_` with the reader's fields.
-  TRACELET_DETAIL_LIGHT void write_event(std::uint32_t id, std::int64_t time, std::int64_t duration,
-                                         std::size_t depth) {
-    if (muted_) return;
-    event_.depth = static_cast<std::uint32_t>(depth);
-    event_.time_ns = time;
-    event_.duration_ns = duration;
-    describe(event_, id, shared_->reader);
-    shared_->sink->write(event_);
-  }
-
-  TRACELET_DETAIL_INLINE void describe(event& e, std::uint32_t id,
-                                       payload_reader& reader) const noexcept {
-    site_view const& site = shared_->from->sites[id - 1];
-    e.name_id = id;
-    e.name = site.name;
-    e.category = site.category;
-    e.args = reader.fields();
-    if (!e.args.empty() && site.schema.starts_with('n')) {
-      e.name_id = 0;
-      e.name = e.args[0].text;
-      e.args = e.args.subspan(1);
-    }
-  }
-
-  decoding* shared_;
-  open_spans open_;
-  event event_;
-  read_position position_;
-  std::uint64_t place_offset_ = 0;  // from a record's address in the present segment
-  std::uint64_t serial_ = 0, moving_sites_ = 0, name_hash_ = 0;
-  std::uint64_t last_async_id_ = 0;  // it counts down, away from the ids that the thread gives out
-  std::int64_t last_ns_ = 0, shift_ns_ = 0;
-  std::int64_t cleared_ns_ = -1;  // what ended before this was never given to this decoder
-  std::uint8_t tag_ = 0;
-  bool muted_ = false;
-};
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // decode/thread_decoder.hpp
-
-#include <utility>
-
-// A trace is decoded by a `thread_decoder` for each thread, and `finish_trace`.
-// `decode_snapshot` does all that for one snapshot.
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-TRACELET_DETAIL_COLD inline void name_process(snapshot const& from, event_sink& sink) {
-  sink.write({.kind = event_kind::process_name,
-              .pid = static_cast<std::uint32_t>(from.totals.pid),
-              .name = from.fact("program")});
-}
-
-/// Takes in the async spans that are open, or whose ends found no room in a chunk.
-TRACELET_DETAIL_COLD inline void add_slots(decoding& state, bool open_too) noexcept {
-  snapshot const& from = *state.from;
-  for (async_slot const& slot : from.async_slots) {
-    bool const ended = slot.stranded_end != 0;
-    if (!ended && !open_too) continue;
-    state.loose.add({slot.id, from.to_ns(slot.begin_ticks), from.to_ns(slot.stranded_end),
-                     static_cast<std::uint32_t>(slot.site),
-                     static_cast<std::uint32_t>(slot.site >> 32U),
-                     ended ? loose_spans::part::end : loose_spans::part::still_open});
-  }
-}
-
-/// Returns the number of dropped events.
-TRACELET_DETAIL_COLD inline std::uint64_t finish_trace(decoding& state) {
-  state.loose.write_whole(*state.from, state.reader, *state.sink, true);
-  trace_info info = state.from->describe();
-  info.dropped_events += std::exchange(state.loose.dropped, 0);
-  auto const overwritten =
-      static_cast<std::int64_t>(info.overwritten_events + static_cast<std::uint64_t>(std::exchange(
-                                                              state.loose.overwritten, 0)));
-  info.overwritten_events = overwritten > 0 ? static_cast<std::uint64_t>(overwritten) : 0;
-  info.truncated = state.damaged;
-  state.sink->finish(info);
-  return info.dropped_events;
-}
-
-TRACELET_DETAIL_COLD inline std::uint64_t decode_snapshot(snapshot& from, scratch& memory,
-                                                          event_sink& sink, bool damaged = false) {
-  decoding state(from, memory);
-  state.damaged = damaged;
-  state.sink = &sink;
-  sink.start(from.describe());
-  name_process(from, sink);
-  add_slots(state, true);
-  thread_decoder decoder(state, memory);
-  for (thread_view const& thread : from.threads) decoder.survey(thread);
-  state.strays.sort();
-  for (std::size_t i = from.threads.size(); i-- > 0;) {
-    decoder.decode(from.threads[i]);
-    decoder.close_open();
-    decoder.reset();
-  }
-  // A window has had such spans, as unfinished, and a ring counts them as overwritten.
-  if (from.totals.cleared_ticks != from.totals.cut_ticks && from.totals.cleared_ticks != 0 &&
-      from.totals.overwritten == 0)
-    state.loose.dropped += state.strays.count_lost(from.to_ns(from.totals.cleared_ticks));
-  return finish_trace(state);
-}
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // decode/decoder.hpp
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-/// The bytes that an engine has for its keeper.
-inline constexpr std::size_t keeper_room = 2048;
-
-/// The keeper's neighbours in its engine.
-struct engine_parts {
-  blueprint const* plan;
-  trace_buffer* buffer;
-  steering* settings;
-  file_namer* files;
-
-  /// It starts behind `taken`, which is consumed.
-  TRACELET_DETAIL_INLINE void start_next_file(snapshot& taken,
-                                              bool keeps_open = false) const noexcept {
-    buffer->cut_behind(taken, keeps_open);
-    settings->renew_tensor_budget();
-  }
-};
-
-/// The engine's part that gets events from the trace buffer to the outputs: on demand, by the
-/// schedule, and at the end. This one writes snapshots, and serves the storages that hold their
-/// events until then. The others in this folder override what they do differently.
-class keeper {
- public:
-  explicit keeper(engine_parts const& parts) noexcept : parts_(parts) {}
-
-  bool has_started() const noexcept { return platform::load_acquire(has_started_); }
-
-  /// Before the first event, and a forked child's first. True if events will outlive the process.
-  TRACELET_DETAIL_COLD bool start() noexcept {
-    platform::lock const held(mutex_);
-    if (has_started_) return is_crash_proof_;
-    storage_plan const& plan = parts_.plan->storage.plan;
-    if (plan.full_chunks != fate::written && !plan.has_log && !parts_.plan->ignores_environment &&
-        !platform::setting("TRACELET_ROTATE").empty()) {
-      say({TRACELET_DETAIL_TEXT("TRACELET_ROTATE is ignored: it needs a journal or a stream")});
-    }
-    parts_.buffer->start_clock();
-    parts_.files->fix_folder();
-    on_first_event();
-    platform::store_release(has_started_, true);
-    return is_crash_proof_;
-  }
-
-  TRACELET_DETAIL_COLD checked_status write(write_request const& request) noexcept {
-    path_list finished;
-    checked_status result;
-    {
-      inside_tracer const inside(*parts_.plan);
-      if (inside.is_reentered()) return status_of(EDEADLK);
-      platform::lock const held(mutex_);
-      result = write_locked(request, finished);
-    }
-    parts_.files->announce(request, result, finished);
-    return result;
-  }
-
-  /// For a write with no caller to return a failure to. `write` has put it on stderr.
-  TRACELET_DETAIL_COLD void write_or_say(write_reason why) noexcept {
-    static_cast<void>(write({why}));
-  }
-
-  /// The phase changes under this lock, so that a stream's thread never sees a window's events in
-  /// the phase after it. Returns the step's number.
-  TRACELET_DETAIL_COLD std::int64_t step_schedule() noexcept {
-    path_list finished;
-    checked_status result;
-    steering::step_taken step{};
-    {
-      inside_tracer const inside(*parts_.plan);
-      platform::lock const held(mutex_);
-      step = parts_.settings->step();
-      if ((step.ends_window || step.ends_warmup) && !parts_.settings->is_closed()) {
-        result = write_locked({step.ends_window ? write_reason::window : write_reason::discard},
-                              finished);
-      }
-    }
-    parts_.files->announce({write_reason::window}, result, finished);
-    return step.number;
-  }
-
-  /// Another thread may be in `shutdown`, and the process must not end under it.
-  TRACELET_DETAIL_INLINE void at_exit() noexcept {
-    platform::lock const held(mutex_);
-    on_exit(has_finished_);
-    parts_.files->leave();
-  }
-
-  /// In a forked child, after the trace buffer has left its parent.
-  void restart() noexcept {
-    has_started_ = has_finished_ = warned_of_drops_ = is_crash_proof_ = false;
-    mutex_.reset();
-  }
-
-  // The engine calls these with no lock held: the first four inside the tracer, the others outside.
-
-  virtual void on_refill(bool /*should_drain*/) noexcept {}
-  /// For a thread that waits for room.
-  virtual void drain_now() noexcept {}
-  virtual void before_reserve() noexcept {}
-  /// Recording has stopped for good.
-  virtual void on_close() noexcept {}
-  /// `set_output` has changed where files go.
-  virtual void on_new_output() noexcept {}
-  virtual void read_totals(add_totals /*add*/, void* /*rows*/, bool /*reset*/) {}
-
-  // And these with all but the keeper's lock held.
-
-  virtual void before_fork() noexcept {}
-  virtual void in_parent() noexcept {}
-  /// In a forked child. False if it has no memory of its own to record in.
-  virtual bool leave_parent() noexcept { return true; }
-
- protected:
-  ~keeper() = default;
-
-  // The rest runs under `mutex_`.
-
-  virtual void on_first_event() noexcept {}
-  /// The final trace is safe, or there was none to write.
-  virtual void on_finished() noexcept {}
-  /// The program exits, or the module is unloaded.
-  virtual void on_exit(bool /*has_finished*/) noexcept {}
-  /// The file has only the newest of a journal's events.
-  virtual void on_partial(write_request const& /*request*/, status const& /*written*/) noexcept {}
-
-  TRACELET_DETAIL_COLD virtual checked_status write_trace(write_request const& request,
-                                                          path_list& finished) {
-    scratch memory(parts_.buffer->scratch_area());
-    open_outputs outputs(memory);
-    watched_sink sink(request.sink);
-    if (request.sink != nullptr) {
-      output_spec const* const first = parts_.files->first_file_output();
-      if (first == nullptr) return status_of(ENOTSUP);
-      outputs.add(*first, &sink);
-    } else if (request.writes()) {
-      parts_.files->open(outputs, request);
-    }
-    // With only `on_demand` outputs, a window waits in memory for a dump.
-    if (request.why == write_reason::window && outputs.entries().empty()) return {};
-
-    snapshot taken(memory);
-    // No viewer opens more. But what a window leaves out would be gone, and other outputs want all.
-    if (!request.forgets_events() && outputs.entries().size() == 1 &&
-        outputs.entries()[0].spec->is_json)
-      taken.log_limit = memory_limit;
-    parts_.buffer->take(taken, true);
-    checked_status result;
-    if (request.writes()) {
-      bool const is_partial = taken.first_logged != 0;
-      field const notes[] = {dump_detail, partial_detail};
-      taken.notes = {notes + (request.why == write_reason::dump ? 0 : 1),
-                     notes + (is_partial ? 2 : 1)};
-      if (outputs.is_usable()) warn_of_drops(decode_snapshot(taken, memory, outputs));
-      if (sink.failed) return status_of(EIO);
-      result = parts_.files->commit(outputs, request, finished);
-      if (result && is_partial) on_partial(request, result);
-    }
-    if (result && request.forgets_events()) {
-      bool const keeps_open = request.why == write_reason::clear;
-      parts_.buffer->consume(taken, keeps_open);
-      parts_.start_next_file(taken, keeps_open);
-    }
-    return result;
-  }
-
-  TRACELET_DETAIL_INLINE void warn_of_drops(std::uint64_t dropped) noexcept {
-    if (dropped == 0 || std::exchange(warned_of_drops_, true)) return;
-    say({TRACELET_DETAIL_TEXT("events dropped: "), decimal(dropped),
-         TRACELET_DETAIL_TEXT("; if the storage was full, give it more bytes, or filter")});
-  }
-
-  engine_parts const parts_;
-  platform::mutex mutex_;  // held for a whole write
-  bool is_crash_proof_ = false;
-
- private:
-  TRACELET_DETAIL_COLD checked_status write_locked(write_request const& request,
-                                                   path_list& finished) noexcept {
-    bool const is_dump = request.why == write_reason::dump;
-    // A run that never recorded writes no file, unless it is asked for one.
-    bool const has_trace = is_dump || (has_started_ && !has_finished_);
-    if (has_trace) parts_.buffer->start_clock();
-    checked_status result =
-        has_trace ? attempt([&] { return call_write_trace(request, finished); }) : checked_status();
-    parts_.buffer->let_go();
-    if (result && !is_dump && request.why != write_reason::clear && parts_.settings->is_closed()) {
-      has_finished_ = true;
-      on_finished();
-    }
-    return result;
-  }
-
-  // From a lambda, GCC would work on every keeper's override: see TRACELET_DETAIL_LIGHT.
-  TRACELET_DETAIL_COLD checked_status call_write_trace(write_request const& request,
-                                                       path_list& finished) {
-    return write_trace(request, finished);
-  }
-
-  bool has_started_ = false, has_finished_ = false, warned_of_drops_ = false;
-};
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // runtime/keep/keeper.hpp
-
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
@@ -22061,7 +22061,7 @@ namespace detail {
 /// All that a tracer does out of line. It marks the thread as inside the tracer, and hands each
 /// call to the part whose job it is.
 ///
-/// Each part has its own lock. The keeper's is held for a whole write, and is taken first. The
+/// Each part has its own lock. The exporter's is held for a whole write, and is taken first. The
 /// others' are short, and only a fork holds several of them.
 class engine final : public backend, platform::signal_listener {
  public:
@@ -22070,7 +22070,8 @@ class engine final : public backend, platform::signal_listener {
         buffer_(plan_),
         steering_(plan_),
         files_(plan_, buffer_, steering_),
-        keeper_(plan_.storage.make_keeper(keeper_room_, {&plan_, &buffer_, &steering_, &files_})) {}
+        exporter_(plan_.storage.make_exporter(exporter_memory_,
+                                              {&plan_, &buffer_, &steering_, &files_})) {}
 
   TRACELET_DETAIL_LIGHT claimed claim(site_ref site, std::size_t size) noexcept override {
     thread_locals const& thread = locals();
@@ -22150,7 +22151,7 @@ class engine final : public backend, platform::signal_listener {
   TRACELET_DETAIL_COLD checked_status dump(std::string_view path,
                                            byte_sink* sink) noexcept override {
     run_hooks();
-    return keeper_->write({write_reason::dump, path, sink});
+    return exporter_->write({write_reason::dump, path, sink});
   }
 
   TRACELET_DETAIL_COLD checked_status shutdown() noexcept override {
@@ -22160,9 +22161,9 @@ class engine final : public backend, platform::signal_listener {
     {
       inside_tracer const inside(plan_);
       buffer_.close();
-      keeper_->on_close();
+      exporter_->on_close();
     }
-    return keeper_->write({is_in_window ? write_reason::final : write_reason::discard});
+    return exporter_->write({is_in_window ? write_reason::final : write_reason::discard});
   }
 
   TRACELET_DETAIL_COLD checked_status handle_signals() noexcept override {
@@ -22180,7 +22181,7 @@ class engine final : public backend, platform::signal_listener {
     // A `shutdown` that fails says so, and is not tried again.
     if (!steering_.is_closed()) static_cast<void>(shutdown());
     leave();
-    keeper_->at_exit();
+    exporter_->at_exit();
     buffer_.stop_watching_threads();
   }
 
@@ -22195,7 +22196,7 @@ class engine final : public backend, platform::signal_listener {
     forking_thread_ = thread;
     thread.busy = true;
     thread.use(&no_block);
-    keeper_->before_fork();
+    exporter_->before_fork();
   }
 
   TRACELET_DETAIL_COLD void after_fork(bool in_child) noexcept override {
@@ -22208,12 +22209,12 @@ class engine final : public backend, platform::signal_listener {
       // The spans that are open stay the parent's, which would otherwise count twice.
       thread_locals& thread = locals();
       thread_block const* const forking = std::exchange(thread.own, nullptr);
-      bool const can_record = keeper_->leave_parent();
+      bool const can_record = exporter_->leave_parent();
       if (can_record) buffer_.leave_parent(forking);
-      keeper_->restart();
+      exporter_->restart();
       thread.busy = forking_thread_.busy || !can_record;
     } else {
-      keeper_->in_parent();
+      exporter_->in_parent();
       (locals() = forking_thread_).use(forking_thread_.fast);
     }
     buffer_.after_fork();
@@ -22270,16 +22271,16 @@ class engine final : public backend, platform::signal_listener {
     if (own != nullptr) {
       // A full storage is not asked again until something has changed, so a drop takes no lock.
       if (buffer_.is_still_full_for(*own)) return nullptr;
-      if (has_room(*own, size) && is_registered(site) && keeper_->has_started()) return own;
+      if (has_room(*own, size) && is_registered(site) && exporter_->has_started()) return own;
     }
     inside_tracer const inside(plan_);
     // Before its first chunk a thread has no span that could be blamed.
     bool const is_timed = plan_.storage.plan.has_log && own != nullptr && own->last != nullptr;
     std::uint64_t const began = is_timed ? plan_.clock.now() : 0;
-    if (!keeper_->has_started() && !keeper_->start() && wants_fallback_signals_) take_signals();
-    for (std::uint64_t waited_at = 0;; keeper_->drain_now()) {
+    if (!exporter_->has_started() && !exporter_->start() && wants_fallback_signals_) take_signals();
+    for (std::uint64_t waited_at = 0;; exporter_->drain_now()) {
       trace_buffer::room const found = buffer_.make_room(site, size, waited_at);
-      if (found.is_new_chunk) keeper_->on_refill(found.should_drain);
+      if (found.is_new_chunk) exporter_->on_refill(found.should_drain);
       if (found.block != nullptr && is_timed) return buffer_.show_delay(*found.block, began, size);
       if (found.block != nullptr || !found.should_drain) return found.block;
     }
@@ -22291,8 +22292,8 @@ class engine final : public backend, platform::signal_listener {
   file_namer files_;
   flush_hooks hooks_;
   bool has_said_late_ = false, wants_fallback_signals_ = false;
-  alignas(std::max_align_t) std::byte keeper_room_[keeper_room];
-  keeper* keeper_;  // of the class that the storage needs
+  alignas(std::max_align_t) std::byte exporter_memory_[exporter_size_limit];
+  exporter* exporter_;  // of the class that the storage needs
 
   thread_locals forking_thread_;  // between the fork handlers
 };
@@ -22442,7 +22443,7 @@ class engine_services final : public services {
     std::int64_t number = e.steering_.step_unless_scheduled();
     if (number < 0) {
       if (e.steering_.is_last_step_of_window()) e.run_hooks();
-      number = e.keeper_->step_schedule();
+      number = e.exporter_->step_schedule();
     }
     return e.steering_.is_open() ? number : -1;
   }
@@ -22475,7 +22476,7 @@ class engine_services final : public services {
                                        std::string_view pattern) const noexcept override {
     engine& e = as_engine(of);
     e.steering_.configure();
-    if (e.files_.set_pattern(pattern)) e.keeper_->on_new_output();
+    if (e.files_.set_pattern(pattern)) e.exporter_->on_new_output();
   }
 
   TRACELET_DETAIL_COLD void name_files_as_child(backend& of) const noexcept override {
@@ -22494,18 +22495,18 @@ class engine_services final : public services {
     e.steering_.configure();
     inside_tracer const inside(e.plan_);
     if (inside.is_reentered()) return status_of(EDEADLK);
-    e.keeper_->before_reserve();
+    e.exporter_->before_reserve();
     return status_of(e.buffer_.lock()->prefault(bytes) ? 0 : ENOMEM);
   }
 
   TRACELET_DETAIL_COLD void clear(backend& of) const noexcept override {
     as_engine(of).run_hooks();
-    as_engine(of).keeper_->write_or_say(write_reason::clear);
+    as_engine(of).exporter_->write_or_say(write_reason::clear);
   }
 
   TRACELET_DETAIL_COLD void read_totals(backend& of, add_totals add, void* rows,
                                         bool reset) const override {
-    as_engine(of).keeper_->read_totals(add, rows, reset);
+    as_engine(of).exporter_->read_totals(add, rows, reset);
   }
 
  private:
@@ -22526,9 +22527,9 @@ class engine_services final : public services {
 
 #endif  // runtime/engine_services.hpp
 
-// runtime/keep/journal_keeper.hpp
-#ifndef TRACELET_DETAIL_RUNTIME_KEEP_JOURNAL_KEEPER_HPP
-#define TRACELET_DETAIL_RUNTIME_KEEP_JOURNAL_KEEPER_HPP
+// runtime/export/journal_exporter.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_EXPORT_JOURNAL_EXPORTER_HPP
+#define TRACELET_DETAIL_RUNTIME_EXPORT_JOURNAL_EXPORTER_HPP
 
 #if TRACELET_DETAIL_MAPS_FILES
 
@@ -23197,9 +23198,9 @@ class chunk_journal final : public chunk_log, segment_source {
 
 #endif  // chunks/journal/chunk_journal.hpp
 
-// runtime/keep/journal_name.hpp
-#ifndef TRACELET_DETAIL_RUNTIME_KEEP_JOURNAL_NAME_HPP
-#define TRACELET_DETAIL_RUNTIME_KEEP_JOURNAL_NAME_HPP
+// runtime/export/journal_name.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_EXPORT_JOURNAL_NAME_HPP
+#define TRACELET_DETAIL_RUNTIME_EXPORT_JOURNAL_NAME_HPP
 
 #if TRACELET_DETAIL_MAPS_FILES
 
@@ -23583,8 +23584,8 @@ namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
-/// Keeps a journal's file beside its output, under the output's name and ".tracelet". The keeper's
-/// lock guards it.
+/// Keeps a journal's file beside its output, under the output's name and ".tracelet". The
+/// exporter's lock guards it.
 class journal_name {
  public:
   journal_name(engine_parts const& parts, journal_file& file) noexcept
@@ -23674,21 +23675,21 @@ class journal_name {
 }  // namespace tracelet
 #endif
 
-#endif  // runtime/keep/journal_name.hpp
+#endif  // runtime/export/journal_name.hpp
 
-// runtime/keep/journal_parts.hpp
-#ifndef TRACELET_DETAIL_RUNTIME_KEEP_JOURNAL_PARTS_HPP
-#define TRACELET_DETAIL_RUNTIME_KEEP_JOURNAL_PARTS_HPP
+// runtime/export/journal_parts.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_EXPORT_JOURNAL_PARTS_HPP
+#define TRACELET_DETAIL_RUNTIME_EXPORT_JOURNAL_PARTS_HPP
 
 #if TRACELET_DETAIL_MAPS_FILES
 
-// runtime/keep/drain.hpp
-#ifndef TRACELET_DETAIL_RUNTIME_KEEP_DRAIN_HPP
-#define TRACELET_DETAIL_RUNTIME_KEEP_DRAIN_HPP
+// runtime/export/drain.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_EXPORT_DRAIN_HPP
+#define TRACELET_DETAIL_RUNTIME_EXPORT_DRAIN_HPP
 
-// runtime/keep/waiting_spans.hpp
-#ifndef TRACELET_DETAIL_RUNTIME_KEEP_WAITING_SPANS_HPP
-#define TRACELET_DETAIL_RUNTIME_KEEP_WAITING_SPANS_HPP
+// runtime/export/waiting_spans.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_EXPORT_WAITING_SPANS_HPP
+#define TRACELET_DETAIL_RUNTIME_EXPORT_WAITING_SPANS_HPP
 
 #include <cstring>
 #include <utility>
@@ -23798,7 +23799,7 @@ class waiting_spans {
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
 
-#endif  // runtime/keep/waiting_spans.hpp
+#endif  // runtime/export/waiting_spans.hpp
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -23972,7 +23973,7 @@ class per_process {
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
 
-#endif  // runtime/keep/drain.hpp
+#endif  // runtime/export/drain.hpp
 
 // runtime/stream/rotation.hpp
 #ifndef TRACELET_DETAIL_RUNTIME_STREAM_ROTATION_HPP
@@ -24089,7 +24090,7 @@ inline namespace TRACELET_ABI {
 namespace detail {
 
 /// Writes a journal's events into the files of a rotation. Each file is written whole, and only
-/// then do its events leave the journal, so a crash loses none. The keeper's lock guards it.
+/// then do its events leave the journal, so a crash loses none. The exporter's lock guards it.
 class journal_parts {
  public:
   struct source {
@@ -24224,11 +24225,11 @@ class journal_parts {
 }  // namespace tracelet
 #endif
 
-#endif  // runtime/keep/journal_parts.hpp
+#endif  // runtime/export/journal_parts.hpp
 
-// runtime/keep/writer_thread.hpp
-#ifndef TRACELET_DETAIL_RUNTIME_KEEP_WRITER_THREAD_HPP
-#define TRACELET_DETAIL_RUNTIME_KEEP_WRITER_THREAD_HPP
+// runtime/export/writer_thread.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_EXPORT_WRITER_THREAD_HPP
+#define TRACELET_DETAIL_RUNTIME_EXPORT_WRITER_THREAD_HPP
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -24324,7 +24325,7 @@ class writer_thread {
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
 
-#endif  // runtime/keep/writer_thread.hpp
+#endif  // runtime/export/writer_thread.hpp
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -24332,10 +24333,10 @@ namespace detail {
 
 /// For a storage that is `in_file`. It gets its file at the first event, and goes on in memory if
 /// that fails.
-class journal_keeper final : public keeper, writer_thread::task, path_list::listener {
+class journal_exporter final : public exporter, writer_thread::task, path_list::listener {
  public:
-  TRACELET_DETAIL_COLD explicit journal_keeper(engine_parts const& parts) noexcept
-      : keeper(parts), log_(file_, parts.plan->storage) {
+  TRACELET_DETAIL_COLD explicit journal_exporter(engine_parts const& parts) noexcept
+      : exporter(parts), log_(file_, parts.plan->storage) {
     trace_buffer::locked const chunks = parts.buffer->lock();
     chunks->entries.use(file_);
     if (plan().has_log && file_.header() != nullptr) chunks->log = &log_;
@@ -24487,10 +24488,10 @@ class journal_keeper final : public keeper, writer_thread::task, path_list::list
   TRACELET_DETAIL_COLD checked_status write_trace(write_request const& request,
                                                   path_list& finished) override {
     if (rotation_.get() == nullptr || request.why == write_reason::dump)
-      return keeper::write_trace(request, finished);
+      return exporter::write_trace(request, finished);
     if (!request.writes()) {
       rotation_->restart();
-      return keeper::write_trace(request, finished);
+      return exporter::write_trace(request, finished);
     }
     finished.waiting = this;
     checked_status result;
@@ -24556,15 +24557,15 @@ class journal_keeper final : public keeper, writer_thread::task, path_list::list
 }  // namespace tracelet
 #endif
 
-#endif  // runtime/keep/journal_keeper.hpp
+#endif  // runtime/export/journal_exporter.hpp
 
-// runtime/keep/stream_keeper.hpp
-#ifndef TRACELET_DETAIL_RUNTIME_KEEP_STREAM_KEEPER_HPP
-#define TRACELET_DETAIL_RUNTIME_KEEP_STREAM_KEEPER_HPP
+// runtime/export/stream_exporter.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_EXPORT_STREAM_EXPORTER_HPP
+#define TRACELET_DETAIL_RUNTIME_EXPORT_STREAM_EXPORTER_HPP
 
-// runtime/keep/writer_thread.hpp
-#ifndef TRACELET_DETAIL_RUNTIME_KEEP_WRITER_THREAD_HPP
-#define TRACELET_DETAIL_RUNTIME_KEEP_WRITER_THREAD_HPP
+// runtime/export/writer_thread.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_EXPORT_WRITER_THREAD_HPP
+#define TRACELET_DETAIL_RUNTIME_EXPORT_WRITER_THREAD_HPP
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -24660,7 +24661,7 @@ class writer_thread {
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
 
-#endif  // runtime/keep/writer_thread.hpp
+#endif  // runtime/export/writer_thread.hpp
 
 // runtime/stream/copy.hpp
 #ifndef TRACELET_DETAIL_RUNTIME_STREAM_COPY_HPP
@@ -24831,13 +24832,13 @@ class growing_file final : public file_sink {
 
 #endif  // io/growing_file.hpp
 
-// runtime/keep/drain.hpp
-#ifndef TRACELET_DETAIL_RUNTIME_KEEP_DRAIN_HPP
-#define TRACELET_DETAIL_RUNTIME_KEEP_DRAIN_HPP
+// runtime/export/drain.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_EXPORT_DRAIN_HPP
+#define TRACELET_DETAIL_RUNTIME_EXPORT_DRAIN_HPP
 
-// runtime/keep/waiting_spans.hpp
-#ifndef TRACELET_DETAIL_RUNTIME_KEEP_WAITING_SPANS_HPP
-#define TRACELET_DETAIL_RUNTIME_KEEP_WAITING_SPANS_HPP
+// runtime/export/waiting_spans.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_EXPORT_WAITING_SPANS_HPP
+#define TRACELET_DETAIL_RUNTIME_EXPORT_WAITING_SPANS_HPP
 
 #include <cstring>
 #include <utility>
@@ -24947,7 +24948,7 @@ class waiting_spans {
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
 
-#endif  // runtime/keep/waiting_spans.hpp
+#endif  // runtime/export/waiting_spans.hpp
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -25121,7 +25122,7 @@ class per_process {
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
 
-#endif  // runtime/keep/drain.hpp
+#endif  // runtime/export/drain.hpp
 
 // runtime/stream/ending.hpp
 #ifndef TRACELET_DETAIL_RUNTIME_STREAM_ENDING_HPP
@@ -25561,7 +25562,7 @@ namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
-/// Passes a trace buffer's events on to one part after another. The keeper's lock guards it.
+/// Passes a trace buffer's events on to one part after another. The exporter's lock guards it.
 ///
 /// While a file is stalled, no chunk is drained. The storage then fills, and what it drops is
 /// counted as any drop is.
@@ -25809,9 +25810,9 @@ inline namespace TRACELET_ABI {
 namespace detail {
 
 /// For `fate::written`: a background thread drains the chunks into files that stay open.
-class stream_keeper final : public keeper, writer_thread::task, path_list::listener {
+class stream_exporter final : public exporter, writer_thread::task, path_list::listener {
  public:
-  using keeper::keeper;
+  using exporter::exporter;
 
   void on_refill(bool should_drain) noexcept override { writer_.wake(should_drain); }
 
@@ -25926,20 +25927,20 @@ class stream_keeper final : public keeper, writer_thread::task, path_list::liste
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
 
-#endif  // runtime/keep/stream_keeper.hpp
+#endif  // runtime/export/stream_exporter.hpp
 
-// runtime/keep/totals_keeper.hpp
-#ifndef TRACELET_DETAIL_RUNTIME_KEEP_TOTALS_KEEPER_HPP
-#define TRACELET_DETAIL_RUNTIME_KEEP_TOTALS_KEEPER_HPP
+// runtime/export/totals_exporter.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_EXPORT_TOTALS_EXPORTER_HPP
+#define TRACELET_DETAIL_RUNTIME_EXPORT_TOTALS_EXPORTER_HPP
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
 /// For `fate::totalled`: a thread that fills a chunk folds it into the statistics.
-class totals_keeper final : public keeper {
+class totals_exporter final : public exporter {
  public:
-  using keeper::keeper;
+  using exporter::exporter;
 
   /// If another thread is folding, this chunk waits for the next turn.
   void on_refill(bool should_drain) noexcept override {
@@ -25970,7 +25971,7 @@ class totals_keeper final : public keeper {
   }
 
  private:
-  /// Passes events on, and leaves it to the keeper when the table is printed.
+  /// Passes events on, and leaves it to the exporter when the table is printed.
   struct table final : event_sink {
     explicit table(trace_buffer& buffer) noexcept : events(buffer) { events.send_to(*this); }
     void write(event const& e) override { writer.totals.write(e); }
@@ -26019,7 +26020,7 @@ class totals_keeper final : public keeper {
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
 
-#endif  // runtime/keep/totals_keeper.hpp
+#endif  // runtime/export/totals_exporter.hpp
 
 // What record/door.hpp declares.
 
@@ -26063,10 +26064,10 @@ pool_rules const& door::open_pool() noexcept {
   return only;
 }
 
-template <class Keeper>
-keeper* door::make_keeper(void* room, engine_parts const& parts) noexcept {
-  static_assert(sizeof(Keeper) <= keeper_room);
-  return new (room) Keeper(parts);
+template <class Exporter>
+exporter* door::make_exporter(void* room, engine_parts const& parts) noexcept {
+  static_assert(sizeof(Exporter) <= exporter_size_limit);
+  return new (room) Exporter(parts);
 }
 
 template <class Writer>
@@ -26110,12 +26111,15 @@ namespace detail {
 TRACELET_DETAIL_PART backend& door::open_backend<engine>(blueprint const&) noexcept;
 TRACELET_DETAIL_PART services const& door::open_services<engine_services>() noexcept;
 TRACELET_DETAIL_PART pool_rules const& door::open_pool<chunk_pool>() noexcept;
-TRACELET_DETAIL_PART keeper* door::make_keeper<keeper>(void*, engine_parts const&) noexcept;
+TRACELET_DETAIL_PART exporter* door::make_exporter<exporter>(void*, engine_parts const&) noexcept;
 #if TRACELET_DETAIL_MAPS_FILES
-TRACELET_DETAIL_PART keeper* door::make_keeper<journal_keeper>(void*, engine_parts const&) noexcept;
+TRACELET_DETAIL_PART exporter* door::make_exporter<journal_exporter>(void*,
+                                                                     engine_parts const&) noexcept;
 #endif
-TRACELET_DETAIL_PART keeper* door::make_keeper<stream_keeper>(void*, engine_parts const&) noexcept;
-TRACELET_DETAIL_PART keeper* door::make_keeper<totals_keeper>(void*, engine_parts const&) noexcept;
+TRACELET_DETAIL_PART exporter* door::make_exporter<stream_exporter>(void*,
+                                                                    engine_parts const&) noexcept;
+TRACELET_DETAIL_PART exporter* door::make_exporter<totals_exporter>(void*,
+                                                                    engine_parts const&) noexcept;
 
 TRACELET_DETAIL_PART event_sink* door::make_writer<binary_writer>(byte_sink*, scratch&);
 TRACELET_DETAIL_PART event_sink* door::make_writer<json_writer>(byte_sink*, scratch&);

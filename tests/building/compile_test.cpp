@@ -114,7 +114,7 @@ TEST_CASE("core.hpp includes no container, and a drop-in compiles only what its 
   result const symbols = shell("cxx -c \"$S/settings.cpp\" -o drop_in.o && nm -C drop_in.o");
   CHECK(symbols.has("json_writer"));
   for (char const* const unnamed :
-       {"binary_writer", "perfetto", "live_totals", "stream_keeper", "mapped_keeper"}) {
+       {"binary_writer", "perfetto", "live_totals", "stream_exporter", "mapped_exporter"}) {
     INFO(unnamed);
     CHECK(!symbols.has(unnamed));
   }

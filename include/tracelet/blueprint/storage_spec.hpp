@@ -75,10 +75,10 @@ class TRACELET_DETAIL_LOCAL storage_objects {
                 "tracelet: storage::mapped needs 64-bit little-endian Linux. Elsewhere, use "
                 "storage::ring or storage::streaming.");
 
-  using keeper_type = std::conditional_t<
-      plan.in_file, journal_keeper,
-      std::conditional_t<plan.full_chunks == fate::written, stream_keeper,
-                         std::conditional_t<plan.is_drained(), totals_keeper, keeper>>>;
+  using exporter_type = std::conditional_t<
+      plan.in_file, journal_exporter,
+      std::conditional_t<plan.full_chunks == fate::written, stream_exporter,
+                         std::conditional_t<plan.is_drained(), totals_exporter, exporter>>>;
 
  public:
   static consteval storage_spec describe() noexcept {
@@ -87,7 +87,7 @@ class TRACELET_DETAIL_LOCAL storage_objects {
     spec.make = &make;
     spec.acquire = &acquire;
     spec.release = &release;
-    spec.make_keeper = &door::make_keeper<keeper_type>;
+    spec.make_exporter = &door::make_exporter<exporter_type>;
     if constexpr (requires { memory().prefault(std::size_t{}); }) spec.prefault = &prefault;
     if constexpr (plan.is_pool()) spec.open_pool = &door::open_pool<chunk_pool>;
     if constexpr (overwrites<keep_type>) spec.choose_victim = &victim_among;

@@ -19,7 +19,7 @@ class byte_sink;
 
 namespace detail {
 
-class keeper;
+class exporter;
 class pool_rules;
 class scratch;
 struct engine_parts;
@@ -43,7 +43,7 @@ struct storage_spec {
   bool (*should_drain)(pool_state pool) noexcept;
   void (*on_fork)() noexcept;
   void (*on_close)() noexcept;
-  keeper* (*make_keeper)(void* room, engine_parts const& parts) noexcept;
+  exporter* (*make_exporter)(void* room, engine_parts const& parts) noexcept;
 };
 
 struct clock_spec {

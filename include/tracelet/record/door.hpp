@@ -17,10 +17,10 @@ namespace detail {
 class chunk_pool;
 class engine;
 class engine_services;
-class journal_keeper;
+class journal_exporter;
 class long_spans;
-class stream_keeper;
-class totals_keeper;
+class stream_exporter;
+class totals_exporter;
 
 /// The only way from recording code into runtime/. These are templates, so that a drop-in file
 /// compiles just those that its tracers name; runtime/door.hpp defines them, and
@@ -38,9 +38,9 @@ TRACELET_DETAIL_DOOR services const& open_services() noexcept;
 template <class Pool>
 TRACELET_DETAIL_DOOR pool_rules const& open_pool() noexcept;
 
-template <class Keeper>
-TRACELET_DETAIL_DOOR TRACELET_DETAIL_COLD keeper* make_keeper(void* room,
-                                                              engine_parts const& parts) noexcept;
+template <class Exporter>
+TRACELET_DETAIL_DOOR TRACELET_DETAIL_COLD exporter* make_exporter(
+    void* room, engine_parts const& parts) noexcept;
 
 /// These two return null if `memory` has no room.
 template <class Writer>

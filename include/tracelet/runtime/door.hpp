@@ -10,9 +10,9 @@
 #include <tracelet/format/summary_writer.hpp>
 #include <tracelet/record/door.hpp>
 #include <tracelet/runtime/engine_services.hpp>
-#include <tracelet/runtime/keep/journal_keeper.hpp>
-#include <tracelet/runtime/keep/stream_keeper.hpp>
-#include <tracelet/runtime/keep/totals_keeper.hpp>
+#include <tracelet/runtime/export/journal_exporter.hpp>
+#include <tracelet/runtime/export/stream_exporter.hpp>
+#include <tracelet/runtime/export/totals_exporter.hpp>
 
 // What record/door.hpp declares.
 
@@ -56,10 +56,10 @@ pool_rules const& door::open_pool() noexcept {
   return only;
 }
 
-template <class Keeper>
-keeper* door::make_keeper(void* room, engine_parts const& parts) noexcept {
-  static_assert(sizeof(Keeper) <= keeper_room);
-  return new (room) Keeper(parts);
+template <class Exporter>
+exporter* door::make_exporter(void* room, engine_parts const& parts) noexcept {
+  static_assert(sizeof(Exporter) <= exporter_size_limit);
+  return new (room) Exporter(parts);
 }
 
 template <class Writer>

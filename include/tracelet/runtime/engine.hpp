@@ -3,10 +3,10 @@
 #include <tracelet/chunks/trace_buffer.hpp>
 #include <tracelet/platform/signals/listener.hpp>
 #include <tracelet/record/backend.hpp>
+#include <tracelet/runtime/export/exporter.hpp>
 #include <tracelet/runtime/files/file_namer.hpp>
 #include <tracelet/runtime/flush_hooks.hpp>
 #include <tracelet/runtime/inside_tracer.hpp>
-#include <tracelet/runtime/keep/keeper.hpp>
 #include <tracelet/runtime/steering/steering.hpp>
 
 namespace tracelet {
@@ -16,7 +16,7 @@ namespace detail {
 /// All that a tracer does out of line. It marks the thread as inside the tracer, and hands each
 /// call to the part whose job it is.
 ///
-/// Each part has its own lock. The keeper's is held for a whole write, and is taken first. The
+/// Each part has its own lock. The exporter's is held for a whole write, and is taken first. The
 /// others' are short, and only a fork holds several of them.
 class engine final : public backend, platform::signal_listener {
  public:
@@ -25,7 +25,8 @@ class engine final : public backend, platform::signal_listener {
         buffer_(plan_),
         steering_(plan_),
         files_(plan_, buffer_, steering_),
-        keeper_(plan_.storage.make_keeper(keeper_room_, {&plan_, &buffer_, &steering_, &files_})) {}
+        exporter_(plan_.storage.make_exporter(exporter_memory_,
+                                              {&plan_, &buffer_, &steering_, &files_})) {}
 
   TRACELET_DETAIL_LIGHT claimed claim(site_ref site, std::size_t size) noexcept override {
     thread_locals const& thread = locals();
@@ -105,7 +106,7 @@ class engine final : public backend, platform::signal_listener {
   TRACELET_DETAIL_COLD checked_status dump(std::string_view path,
                                            byte_sink* sink) noexcept override {
     run_hooks();
-    return keeper_->write({write_reason::dump, path, sink});
+    return exporter_->write({write_reason::dump, path, sink});
   }
 
   TRACELET_DETAIL_COLD checked_status shutdown() noexcept override {
@@ -115,9 +116,9 @@ class engine final : public backend, platform::signal_listener {
     {
       inside_tracer const inside(plan_);
       buffer_.close();
-      keeper_->on_close();
+      exporter_->on_close();
     }
-    return keeper_->write({is_in_window ? write_reason::final : write_reason::discard});
+    return exporter_->write({is_in_window ? write_reason::final : write_reason::discard});
   }
 
   TRACELET_DETAIL_COLD checked_status handle_signals() noexcept override {
@@ -135,7 +136,7 @@ class engine final : public backend, platform::signal_listener {
     // A `shutdown` that fails says so, and is not tried again.
     if (!steering_.is_closed()) static_cast<void>(shutdown());
     leave();
-    keeper_->at_exit();
+    exporter_->at_exit();
     buffer_.stop_watching_threads();
   }
 
@@ -150,7 +151,7 @@ class engine final : public backend, platform::signal_listener {
     forking_thread_ = thread;
     thread.busy = true;
     thread.use(&no_block);
-    keeper_->before_fork();
+    exporter_->before_fork();
   }
 
   TRACELET_DETAIL_COLD void after_fork(bool in_child) noexcept override {
@@ -163,12 +164,12 @@ class engine final : public backend, platform::signal_listener {
       // The spans that are open stay the parent's, which would otherwise count twice.
       thread_locals& thread = locals();
       thread_block const* const forking = std::exchange(thread.own, nullptr);
-      bool const can_record = keeper_->leave_parent();
+      bool const can_record = exporter_->leave_parent();
       if (can_record) buffer_.leave_parent(forking);
-      keeper_->restart();
+      exporter_->restart();
       thread.busy = forking_thread_.busy || !can_record;
     } else {
-      keeper_->in_parent();
+      exporter_->in_parent();
       (locals() = forking_thread_).use(forking_thread_.fast);
     }
     buffer_.after_fork();
@@ -225,16 +226,16 @@ class engine final : public backend, platform::signal_listener {
     if (own != nullptr) {
       // A full storage is not asked again until something has changed, so a drop takes no lock.
       if (buffer_.is_still_full_for(*own)) return nullptr;
-      if (has_room(*own, size) && is_registered(site) && keeper_->has_started()) return own;
+      if (has_room(*own, size) && is_registered(site) && exporter_->has_started()) return own;
     }
     inside_tracer const inside(plan_);
     // Before its first chunk a thread has no span that could be blamed.
     bool const is_timed = plan_.storage.plan.has_log && own != nullptr && own->last != nullptr;
     std::uint64_t const began = is_timed ? plan_.clock.now() : 0;
-    if (!keeper_->has_started() && !keeper_->start() && wants_fallback_signals_) take_signals();
-    for (std::uint64_t waited_at = 0;; keeper_->drain_now()) {
+    if (!exporter_->has_started() && !exporter_->start() && wants_fallback_signals_) take_signals();
+    for (std::uint64_t waited_at = 0;; exporter_->drain_now()) {
       trace_buffer::room const found = buffer_.make_room(site, size, waited_at);
-      if (found.is_new_chunk) keeper_->on_refill(found.should_drain);
+      if (found.is_new_chunk) exporter_->on_refill(found.should_drain);
       if (found.block != nullptr && is_timed) return buffer_.show_delay(*found.block, began, size);
       if (found.block != nullptr || !found.should_drain) return found.block;
     }
@@ -246,8 +247,8 @@ class engine final : public backend, platform::signal_listener {
   file_namer files_;
   flush_hooks hooks_;
   bool has_said_late_ = false, wants_fallback_signals_ = false;
-  alignas(std::max_align_t) std::byte keeper_room_[keeper_room];
-  keeper* keeper_;  // of the class that the storage needs
+  alignas(std::max_align_t) std::byte exporter_memory_[exporter_size_limit];
+  exporter* exporter_;  // of the class that the storage needs
 
   thread_locals forking_thread_;  // between the fork handlers
 };

@@ -142,7 +142,7 @@ class engine_services final : public services {
     std::int64_t number = e.steering_.step_unless_scheduled();
     if (number < 0) {
       if (e.steering_.is_last_step_of_window()) e.run_hooks();
-      number = e.keeper_->step_schedule();
+      number = e.exporter_->step_schedule();
     }
     return e.steering_.is_open() ? number : -1;
   }
@@ -175,7 +175,7 @@ class engine_services final : public services {
                                        std::string_view pattern) const noexcept override {
     engine& e = as_engine(of);
     e.steering_.configure();
-    if (e.files_.set_pattern(pattern)) e.keeper_->on_new_output();
+    if (e.files_.set_pattern(pattern)) e.exporter_->on_new_output();
   }
 
   TRACELET_DETAIL_COLD void name_files_as_child(backend& of) const noexcept override {
@@ -194,18 +194,18 @@ class engine_services final : public services {
     e.steering_.configure();
     inside_tracer const inside(e.plan_);
     if (inside.is_reentered()) return status_of(EDEADLK);
-    e.keeper_->before_reserve();
+    e.exporter_->before_reserve();
     return status_of(e.buffer_.lock()->prefault(bytes) ? 0 : ENOMEM);
   }
 
   TRACELET_DETAIL_COLD void clear(backend& of) const noexcept override {
     as_engine(of).run_hooks();
-    as_engine(of).keeper_->write_or_say(write_reason::clear);
+    as_engine(of).exporter_->write_or_say(write_reason::clear);
   }
 
   TRACELET_DETAIL_COLD void read_totals(backend& of, add_totals add, void* rows,
                                         bool reset) const override {
-    as_engine(of).keeper_->read_totals(add, rows, reset);
+    as_engine(of).exporter_->read_totals(add, rows, reset);
   }
 
  private:

@@ -14,12 +14,15 @@ namespace detail {
 TRACELET_DETAIL_PART backend& door::open_backend<engine>(blueprint const&) noexcept;
 TRACELET_DETAIL_PART services const& door::open_services<engine_services>() noexcept;
 TRACELET_DETAIL_PART pool_rules const& door::open_pool<chunk_pool>() noexcept;
-TRACELET_DETAIL_PART keeper* door::make_keeper<keeper>(void*, engine_parts const&) noexcept;
+TRACELET_DETAIL_PART exporter* door::make_exporter<exporter>(void*, engine_parts const&) noexcept;
 #if TRACELET_DETAIL_MAPS_FILES
-TRACELET_DETAIL_PART keeper* door::make_keeper<journal_keeper>(void*, engine_parts const&) noexcept;
+TRACELET_DETAIL_PART exporter* door::make_exporter<journal_exporter>(void*,
+                                                                     engine_parts const&) noexcept;
 #endif
-TRACELET_DETAIL_PART keeper* door::make_keeper<stream_keeper>(void*, engine_parts const&) noexcept;
-TRACELET_DETAIL_PART keeper* door::make_keeper<totals_keeper>(void*, engine_parts const&) noexcept;
+TRACELET_DETAIL_PART exporter* door::make_exporter<stream_exporter>(void*,
+                                                                    engine_parts const&) noexcept;
+TRACELET_DETAIL_PART exporter* door::make_exporter<totals_exporter>(void*,
+                                                                    engine_parts const&) noexcept;
 
 TRACELET_DETAIL_PART event_sink* door::make_writer<binary_writer>(byte_sink*, scratch&);
 TRACELET_DETAIL_PART event_sink* door::make_writer<json_writer>(byte_sink*, scratch&);

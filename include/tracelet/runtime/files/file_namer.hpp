@@ -73,7 +73,7 @@ class file_namer {
     mutex_.unlock();
   }
 
-  // The rest is for the keeper, which makes one write at a time.
+  // The rest is for the exporter, which makes one write at a time.
 
   TRACELET_DETAIL_COLD output_spec const* first_file_output() const noexcept {
     for (output_spec const& spec : plan_->outputs) {

@@ -124,7 +124,7 @@ class steering {
     return present_phase() == schedule::phase::active;
   }
 
-  /// The next step's number, or -1 if the step is the keeper's to make.
+  /// The next step's number, or -1 if the step is the exporter's to make.
   TRACELET_DETAIL_INLINE std::int64_t step_unless_scheduled() noexcept {
     change const held(*this);
     return schedule_.is_set() ? -1 : ++step_;

@@ -4,8 +4,8 @@
 #include <tracelet/format/binary/writer.hpp>
 #include <tracelet/io/growing_file.hpp>
 #include <tracelet/io/say.hpp>
+#include <tracelet/runtime/export/drain.hpp>
 #include <tracelet/runtime/files/open_outputs.hpp>
-#include <tracelet/runtime/keep/drain.hpp>
 #include <tracelet/runtime/stream/ending.hpp>
 
 namespace tracelet {

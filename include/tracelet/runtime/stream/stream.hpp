@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tracelet/runtime/keep/keeper.hpp>
+#include <tracelet/runtime/export/exporter.hpp>
 #include <tracelet/runtime/stream/part.hpp>
 #include <tracelet/runtime/stream/rotation.hpp>
 
@@ -8,7 +8,7 @@ namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
-/// Passes a trace buffer's events on to one part after another. The keeper's lock guards it.
+/// Passes a trace buffer's events on to one part after another. The exporter's lock guards it.
 ///
 /// While a file is stalled, no chunk is drained. The storage then fills, and what it drops is
 /// counted as any drop is.

@@ -2,7 +2,7 @@
 
 #include <tracelet/chunks/trace_buffer.hpp>
 #include <tracelet/decode/decoder.hpp>
-#include <tracelet/runtime/keep/waiting_spans.hpp>
+#include <tracelet/runtime/export/waiting_spans.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {

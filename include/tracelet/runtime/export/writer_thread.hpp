@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tracelet/runtime/keep/keeper.hpp>
+#include <tracelet/runtime/export/exporter.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {

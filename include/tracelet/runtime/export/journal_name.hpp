@@ -4,14 +4,14 @@
 
 #if TRACELET_DETAIL_MAPS_FILES
 #include <tracelet/chunks/journal/journal_file.hpp>
-#include <tracelet/runtime/keep/keeper.hpp>
+#include <tracelet/runtime/export/exporter.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
-/// Keeps a journal's file beside its output, under the output's name and ".tracelet". The keeper's
-/// lock guards it.
+/// Keeps a journal's file beside its output, under the output's name and ".tracelet". The
+/// exporter's lock guards it.
 class journal_name {
  public:
   journal_name(engine_parts const& parts, journal_file& file) noexcept

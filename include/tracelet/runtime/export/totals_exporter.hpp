@@ -1,17 +1,17 @@
 #pragma once
 
 #include <tracelet/format/summary_writer.hpp>
-#include <tracelet/runtime/keep/drain.hpp>
-#include <tracelet/runtime/keep/keeper.hpp>
+#include <tracelet/runtime/export/drain.hpp>
+#include <tracelet/runtime/export/exporter.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
 /// For `fate::totalled`: a thread that fills a chunk folds it into the statistics.
-class totals_keeper final : public keeper {
+class totals_exporter final : public exporter {
  public:
-  using keeper::keeper;
+  using exporter::exporter;
 
   /// If another thread is folding, this chunk waits for the next turn.
   void on_refill(bool should_drain) noexcept override {
@@ -42,7 +42,7 @@ class totals_keeper final : public keeper {
   }
 
  private:
-  /// Passes events on, and leaves it to the keeper when the table is printed.
+  /// Passes events on, and leaves it to the exporter when the table is printed.
   struct table final : event_sink {
     explicit table(trace_buffer& buffer) noexcept : events(buffer) { events.send_to(*this); }
     void write(event const& e) override { writer.totals.write(e); }

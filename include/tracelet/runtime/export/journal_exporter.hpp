@@ -4,9 +4,9 @@
 
 #if TRACELET_DETAIL_MAPS_FILES
 #include <tracelet/chunks/journal/chunk_journal.hpp>
-#include <tracelet/runtime/keep/journal_name.hpp>
-#include <tracelet/runtime/keep/journal_parts.hpp>
-#include <tracelet/runtime/keep/writer_thread.hpp>
+#include <tracelet/runtime/export/journal_name.hpp>
+#include <tracelet/runtime/export/journal_parts.hpp>
+#include <tracelet/runtime/export/writer_thread.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -14,10 +14,10 @@ namespace detail {
 
 /// For a storage that is `in_file`. It gets its file at the first event, and goes on in memory if
 /// that fails.
-class journal_keeper final : public keeper, writer_thread::task, path_list::listener {
+class journal_exporter final : public exporter, writer_thread::task, path_list::listener {
  public:
-  TRACELET_DETAIL_COLD explicit journal_keeper(engine_parts const& parts) noexcept
-      : keeper(parts), log_(file_, parts.plan->storage) {
+  TRACELET_DETAIL_COLD explicit journal_exporter(engine_parts const& parts) noexcept
+      : exporter(parts), log_(file_, parts.plan->storage) {
     trace_buffer::locked const chunks = parts.buffer->lock();
     chunks->entries.use(file_);
     if (plan().has_log && file_.header() != nullptr) chunks->log = &log_;
@@ -169,10 +169,10 @@ class journal_keeper final : public keeper, writer_thread::task, path_list::list
   TRACELET_DETAIL_COLD checked_status write_trace(write_request const& request,
                                                   path_list& finished) override {
     if (rotation_.get() == nullptr || request.why == write_reason::dump)
-      return keeper::write_trace(request, finished);
+      return exporter::write_trace(request, finished);
     if (!request.writes()) {
       rotation_->restart();
-      return keeper::write_trace(request, finished);
+      return exporter::write_trace(request, finished);
     }
     finished.waiting = this;
     checked_status result;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tracelet/runtime/keep/writer_thread.hpp>
+#include <tracelet/runtime/export/writer_thread.hpp>
 #include <tracelet/runtime/stream/copy.hpp>
 #include <tracelet/runtime/stream/stream.hpp>
 
@@ -9,9 +9,9 @@ inline namespace TRACELET_ABI {
 namespace detail {
 
 /// For `fate::written`: a background thread drains the chunks into files that stay open.
-class stream_keeper final : public keeper, writer_thread::task, path_list::listener {
+class stream_exporter final : public exporter, writer_thread::task, path_list::listener {
  public:
-  using keeper::keeper;
+  using exporter::exporter;
 
   void on_refill(bool should_drain) noexcept override { writer_.wake(should_drain); }
 

@@ -9,10 +9,10 @@ namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
-/// The bytes that an engine has for its keeper.
-inline constexpr std::size_t keeper_room = 2048;
+/// The bytes that an engine has for its exporter.
+inline constexpr std::size_t exporter_size_limit = 2048;
 
-/// The keeper's neighbours in its engine.
+/// The exporter's neighbours in its engine.
 struct engine_parts {
   blueprint const* plan;
   trace_buffer* buffer;
@@ -30,9 +30,9 @@ struct engine_parts {
 /// The engine's part that gets events from the trace buffer to the outputs: on demand, by the
 /// schedule, and at the end. This one writes snapshots, and serves the storages that hold their
 /// events until then. The others in this folder override what they do differently.
-class keeper {
+class exporter {
  public:
-  explicit keeper(engine_parts const& parts) noexcept : parts_(parts) {}
+  explicit exporter(engine_parts const& parts) noexcept : parts_(parts) {}
 
   bool has_started() const noexcept { return platform::load_acquire(has_started_); }
 
@@ -114,7 +114,7 @@ class keeper {
   virtual void on_new_output() noexcept {}
   virtual void read_totals(add_totals /*add*/, void* /*rows*/, bool /*reset*/) {}
 
-  // And these with all but the keeper's lock held.
+  // And these with all but the exporter's lock held.
 
   virtual void before_fork() noexcept {}
   virtual void in_parent() noexcept {}
@@ -122,7 +122,7 @@ class keeper {
   virtual bool leave_parent() noexcept { return true; }
 
  protected:
-  ~keeper() = default;
+  ~exporter() = default;
 
   // The rest runs under `mutex_`.
 
@@ -201,7 +201,7 @@ class keeper {
     return result;
   }
 
-  // From a lambda, GCC would work on every keeper's override: see TRACELET_DETAIL_LIGHT.
+  // From a lambda, GCC would work on every exporter's override: see TRACELET_DETAIL_LIGHT.
   TRACELET_DETAIL_COLD checked_status call_write_trace(write_request const& request,
                                                        path_list& finished) {
     return write_trace(request, finished);

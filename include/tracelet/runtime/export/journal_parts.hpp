@@ -4,8 +4,8 @@
 
 #if TRACELET_DETAIL_MAPS_FILES
 #include <tracelet/chunks/journal/chunk_journal.hpp>
-#include <tracelet/runtime/keep/drain.hpp>
-#include <tracelet/runtime/keep/keeper.hpp>
+#include <tracelet/runtime/export/drain.hpp>
+#include <tracelet/runtime/export/exporter.hpp>
 #include <tracelet/runtime/stream/rotation.hpp>
 
 namespace tracelet {
@@ -13,7 +13,7 @@ inline namespace TRACELET_ABI {
 namespace detail {
 
 /// Writes a journal's events into the files of a rotation. Each file is written whole, and only
-/// then do its events leave the journal, so a crash loses none. The keeper's lock guards it.
+/// then do its events leave the journal, so a crash loses none. The exporter's lock guards it.
 class journal_parts {
  public:
   struct source {
