@@ -29,7 +29,7 @@ inline constexpr exported_trace exports_of = [] {
     using state = trace_state<typename Policies::key>;
     return exported_trace{
         &start_backend<Policies>, &state::gate, []() noexcept { return state::thread.fast; },
-        &door::open_services<std::conditional_t<Policies::enabled, engine_services, void>>};
+        &factory::open_services<std::conditional_t<Policies::enabled, engine_services, void>>};
   } else {
     return exported_trace{};
   }

@@ -16,7 +16,7 @@
 // A Cortex-M has only `storage::image`, which needs no engine.
 #if !defined(TRACELET_DISABLE) && !TRACELET_DETAIL_CORTEX_M && \
     (defined(TRACELET_IMPLEMENT) || !defined(TRACELET_DECLARATIONS_ONLY))
-#include <tracelet/runtime/door.hpp>
+#include <tracelet/runtime/factories.hpp>
 #ifdef TRACELET_IMPLEMENT
 #include <tracelet/runtime/implement.hpp>
 #endif

@@ -685,9 +685,9 @@ constexpr bool is_file_local() noexcept {
 #include <cstdint>
 #include <string_view>
 
-// record/door.hpp
-#ifndef TRACELET_DETAIL_RECORD_DOOR_HPP
-#define TRACELET_DETAIL_RECORD_DOOR_HPP
+// record/factories.hpp
+#ifndef TRACELET_DETAIL_RECORD_FACTORIES_HPP
+#define TRACELET_DETAIL_RECORD_FACTORIES_HPP
 
 // record/blueprint.hpp
 #ifndef TRACELET_DETAIL_RECORD_BLUEPRINT_HPP
@@ -2132,9 +2132,9 @@ class services {
 
 // A file that uses the engine of another has it from any module of the program.
 #if defined(TRACELET_DECLARATIONS_ONLY) || defined(TRACELET_IMPLEMENT)
-#define TRACELET_DETAIL_DOOR TRACELET_DETAIL_SHARED
+#define TRACELET_DETAIL_FACTORY TRACELET_DETAIL_SHARED
 #else
-#define TRACELET_DETAIL_DOOR
+#define TRACELET_DETAIL_FACTORY
 #endif
 
 namespace tracelet {
@@ -2150,43 +2150,44 @@ class stream_exporter;
 class totals_exporter;
 
 /// The only way from recording code into runtime/. These are templates, so that a drop-in file
-/// compiles just those that its tracers name; runtime/door.hpp defines them, and
+/// compiles just those that its tracers name; runtime/factories.hpp defines them, and
 /// runtime/implement.hpp instantiates them all. The name is what a failed link shows.
 // NOLINTNEXTLINE(readability-identifier-naming)
 namespace define_TRACELET_IMPLEMENT_in_one_file_or_link_tracelet_compiled {
 
 /// Makes the engine at its first use.
 template <class Engine>
-TRACELET_DETAIL_DOOR TRACELET_DETAIL_COLD backend& open_backend(blueprint const& plan) noexcept;
+TRACELET_DETAIL_FACTORY TRACELET_DETAIL_COLD backend& open_backend(blueprint const& plan) noexcept;
 
 template <class Services>
-TRACELET_DETAIL_DOOR services const& open_services() noexcept;
+TRACELET_DETAIL_FACTORY services const& open_services() noexcept;
 
 template <class Pool>
-TRACELET_DETAIL_DOOR pool_rules const& open_pool() noexcept;
+TRACELET_DETAIL_FACTORY pool_rules const& open_pool() noexcept;
 
 template <class Exporter>
-TRACELET_DETAIL_DOOR TRACELET_DETAIL_COLD exporter* make_exporter(
+TRACELET_DETAIL_FACTORY TRACELET_DETAIL_COLD exporter* make_exporter(
     void* room, engine_parts const& parts) noexcept;
 
 /// These two return null if `memory` has no room.
 template <class Writer>
-TRACELET_DETAIL_DOOR TRACELET_DETAIL_COLD event_sink* make_writer(byte_sink* out, scratch& memory);
+TRACELET_DETAIL_FACTORY TRACELET_DETAIL_COLD event_sink* make_writer(byte_sink* out,
+                                                                     scratch& memory);
 /// Takes `writer` over.
 template <class Adaptor>
-TRACELET_DETAIL_DOOR TRACELET_DETAIL_COLD event_sink* make_adaptor(event_sink* writer,
-                                                                   std::int64_t ns,
-                                                                   scratch& memory);
+TRACELET_DETAIL_FACTORY TRACELET_DETAIL_COLD event_sink* make_adaptor(event_sink* writer,
+                                                                      std::int64_t ns,
+                                                                      scratch& memory);
 
 }  // namespace define_TRACELET_IMPLEMENT_in_one_file_or_link_tracelet_compiled
 
-namespace door = define_TRACELET_IMPLEMENT_in_one_file_or_link_tracelet_compiled;
+namespace factory = define_TRACELET_IMPLEMENT_in_one_file_or_link_tracelet_compiled;
 
 }  // namespace detail
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
 
-#endif  // record/door.hpp
+#endif  // record/factories.hpp
 
 // record/trace_state.hpp
 #ifndef TRACELET_DETAIL_RECORD_TRACE_STATE_HPP
@@ -2311,7 +2312,7 @@ struct trace_access {
     if constexpr (declared<Key>) {
       return tracelet_declared_trace(Key{}).open_services();
     } else {
-      return door::open_services<Services>();
+      return factory::open_services<Services>();
     }
   }
 
@@ -6061,9 +6062,9 @@ class TRACELET_DETAIL_LOCAL storage_objects {
     spec.make = &make;
     spec.acquire = &acquire;
     spec.release = &release;
-    spec.make_exporter = &door::make_exporter<exporter_type>;
+    spec.make_exporter = &factory::make_exporter<exporter_type>;
     if constexpr (requires { memory().prefault(std::size_t{}); }) spec.prefault = &prefault;
-    if constexpr (plan.is_pool()) spec.open_pool = &door::open_pool<chunk_pool>;
+    if constexpr (plan.is_pool()) spec.open_pool = &factory::open_pool<chunk_pool>;
     if constexpr (overwrites<keep_type>) spec.choose_victim = &victim_among;
     if constexpr (drains<keep_type>) spec.should_drain = &should_drain;
     if constexpr (requires { keep().on_fork(); }) spec.on_fork = &on_fork;
@@ -7991,7 +7992,7 @@ inline constexpr exported_trace exports_of = [] {
     using state = trace_state<typename Policies::key>;
     return exported_trace{
         &start_backend<Policies>, &state::gate, []() noexcept { return state::thread.fast; },
-        &door::open_services<std::conditional_t<Policies::enabled, engine_services, void>>};
+        &factory::open_services<std::conditional_t<Policies::enabled, engine_services, void>>};
   } else {
     return exported_trace{};
   }
@@ -9040,7 +9041,7 @@ class user_writer final : public event_sink {
 template <class Destination, class Writer = typename Destination::writer>
 struct writer_of {
   static constexpr std::string_view suffix = Destination::suffix.view();
-  static constexpr auto make = &door::make_writer<Writer>;
+  static constexpr auto make = &factory::make_writer<Writer>;
 };
 
 template <class Destination, class Output>
@@ -9064,7 +9065,7 @@ struct writer_of<Destination, user_writer<Output>> {
 template <class Destination>
 event_sink* make_long_spans(byte_sink* out, scratch& memory) {
   event_sink* const writer = writer_of<Destination>::make(out, memory);
-  return door::make_adaptor<long_spans>(writer, Destination::longer_than_ns, memory);
+  return factory::make_adaptor<long_spans>(writer, Destination::longer_than_ns, memory);
 }
 
 template <class Destination>
@@ -9313,10 +9314,10 @@ class TRACELET_DETAIL_LOCAL trace_owner {
     constexpr filter_spec filter = describe_filter<typename Policies::filter>();
     owner_spec const owner{&home,   &state::gate, &state::seats,
                            &locals, &add_hooks,   watches_threads ? &end_thread : nullptr};
-    return door::open_backend<engine>({storage, describe_clock<typename Policies::clock>(),
-                                       output_specs<typename Policies::destinations>::all,
-                                       other_formats<Policies>(), filter,
-                                       is_measuring<typename Policies::tag>, owner});
+    return factory::open_backend<engine>({storage, describe_clock<typename Policies::clock>(),
+                                          output_specs<typename Policies::destinations>::all,
+                                          other_formats<Policies>(), filter,
+                                          is_measuring<typename Policies::tag>, owner});
   }
 
   static thread_locals& locals() noexcept { return state::thread; }
@@ -9907,9 +9908,9 @@ using traced_mutex = std::conditional_t<
 #if !defined(TRACELET_DISABLE) && !TRACELET_DETAIL_CORTEX_M && \
     (defined(TRACELET_IMPLEMENT) || !defined(TRACELET_DECLARATIONS_ONLY))
 
-// runtime/door.hpp
-#ifndef TRACELET_DETAIL_RUNTIME_DOOR_HPP
-#define TRACELET_DETAIL_RUNTIME_DOOR_HPP
+// runtime/factories.hpp
+#ifndef TRACELET_DETAIL_RUNTIME_FACTORIES_HPP
+#define TRACELET_DETAIL_RUNTIME_FACTORIES_HPP
 
 #include <cerrno>
 #include <new>
@@ -26022,7 +26023,7 @@ class totals_exporter final : public exporter {
 
 #endif  // runtime/export/totals_exporter.hpp
 
-// What record/door.hpp declares.
+// What record/factories.hpp declares.
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -26031,7 +26032,7 @@ namespace detail {
 // Not a local static or `std::call_once`: a child forked while another thread makes the engine
 // would wait for ever. Here it sees that the maker is in another process, and starts again.
 template <class Engine>
-backend& door::open_backend(blueprint const& plan) noexcept {
+backend& factory::open_backend(blueprint const& plan) noexcept {
   engine_home& home = *plan.owner.home;
   static_assert(sizeof(Engine) <= sizeof home.room);
   int const host_errno = errno;
@@ -26053,25 +26054,25 @@ backend& door::open_backend(blueprint const& plan) noexcept {
 }
 
 template <class Services>
-services const& door::open_services() noexcept {
+services const& factory::open_services() noexcept {
   static constexpr Services only;
   return only;
 }
 
 template <class Pool>
-pool_rules const& door::open_pool() noexcept {
+pool_rules const& factory::open_pool() noexcept {
   static constexpr Pool only;
   return only;
 }
 
 template <class Exporter>
-exporter* door::make_exporter(void* room, engine_parts const& parts) noexcept {
+exporter* factory::make_exporter(void* room, engine_parts const& parts) noexcept {
   static_assert(sizeof(Exporter) <= exporter_size_limit);
   return new (room) Exporter(parts);
 }
 
 template <class Writer>
-event_sink* door::make_writer([[maybe_unused]] byte_sink* out, scratch& memory) {
+event_sink* factory::make_writer([[maybe_unused]] byte_sink* out, scratch& memory) {
   if constexpr (std::constructible_from<Writer, scratch&>) {
     return memory.make<Writer>(memory);
   } else {
@@ -26080,7 +26081,7 @@ event_sink* door::make_writer([[maybe_unused]] byte_sink* out, scratch& memory) 
 }
 
 template <class Adaptor>
-event_sink* door::make_adaptor(event_sink* writer, std::int64_t ns, scratch& memory) {
+event_sink* factory::make_adaptor(event_sink* writer, std::int64_t ns, scratch& memory) {
   event_sink* const adaptor =
       writer != nullptr ? memory.make<Adaptor>(*writer, ns, memory) : nullptr;
   if (adaptor == nullptr) memory.destroy(writer);
@@ -26091,7 +26092,7 @@ event_sink* door::make_adaptor(event_sink* writer, std::int64_t ns, scratch& mem
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
 
-#endif  // runtime/door.hpp
+#endif  // runtime/factories.hpp
 
 #ifdef TRACELET_IMPLEMENT
 
@@ -26108,25 +26109,26 @@ namespace detail {
 
 #define TRACELET_DETAIL_PART template TRACELET_DETAIL_SHARED_INSTANCE
 
-TRACELET_DETAIL_PART backend& door::open_backend<engine>(blueprint const&) noexcept;
-TRACELET_DETAIL_PART services const& door::open_services<engine_services>() noexcept;
-TRACELET_DETAIL_PART pool_rules const& door::open_pool<chunk_pool>() noexcept;
-TRACELET_DETAIL_PART exporter* door::make_exporter<exporter>(void*, engine_parts const&) noexcept;
+TRACELET_DETAIL_PART backend& factory::open_backend<engine>(blueprint const&) noexcept;
+TRACELET_DETAIL_PART services const& factory::open_services<engine_services>() noexcept;
+TRACELET_DETAIL_PART pool_rules const& factory::open_pool<chunk_pool>() noexcept;
+TRACELET_DETAIL_PART exporter* factory::make_exporter<exporter>(void*,
+                                                                engine_parts const&) noexcept;
 #if TRACELET_DETAIL_MAPS_FILES
-TRACELET_DETAIL_PART exporter* door::make_exporter<journal_exporter>(void*,
-                                                                     engine_parts const&) noexcept;
+TRACELET_DETAIL_PART exporter* factory::make_exporter<journal_exporter>(
+    void*, engine_parts const&) noexcept;
 #endif
-TRACELET_DETAIL_PART exporter* door::make_exporter<stream_exporter>(void*,
-                                                                    engine_parts const&) noexcept;
-TRACELET_DETAIL_PART exporter* door::make_exporter<totals_exporter>(void*,
-                                                                    engine_parts const&) noexcept;
+TRACELET_DETAIL_PART exporter* factory::make_exporter<stream_exporter>(
+    void*, engine_parts const&) noexcept;
+TRACELET_DETAIL_PART exporter* factory::make_exporter<totals_exporter>(
+    void*, engine_parts const&) noexcept;
 
-TRACELET_DETAIL_PART event_sink* door::make_writer<binary_writer>(byte_sink*, scratch&);
-TRACELET_DETAIL_PART event_sink* door::make_writer<json_writer>(byte_sink*, scratch&);
-TRACELET_DETAIL_PART event_sink* door::make_writer<perfetto_writer>(byte_sink*, scratch&);
-TRACELET_DETAIL_PART event_sink* door::make_writer<summary_writer>(byte_sink*, scratch&);
-TRACELET_DETAIL_PART event_sink* door::make_adaptor<long_spans>(event_sink*, std::int64_t,
-                                                                scratch&);
+TRACELET_DETAIL_PART event_sink* factory::make_writer<binary_writer>(byte_sink*, scratch&);
+TRACELET_DETAIL_PART event_sink* factory::make_writer<json_writer>(byte_sink*, scratch&);
+TRACELET_DETAIL_PART event_sink* factory::make_writer<perfetto_writer>(byte_sink*, scratch&);
+TRACELET_DETAIL_PART event_sink* factory::make_writer<summary_writer>(byte_sink*, scratch&);
+TRACELET_DETAIL_PART event_sink* factory::make_adaptor<long_spans>(event_sink*, std::int64_t,
+                                                                   scratch&);
 
 #undef TRACELET_DETAIL_PART
 

@@ -48,7 +48,7 @@ foreach(header IN LISTS headers)
       message(SEND_ERROR "${header} includes ${included}: reading needs no tracer")
     elseif(own_folder MATCHES "^(blueprint|tracer|utilities|c_api|umbrella)$"
            AND folder MATCHES "^(io|format|chunks|decode|runtime|analysis)$"
-           AND NOT "${header} ${included}" MATCHES "^(tracelet|core).hpp runtime/(door|implement)")
+           AND NOT "${header} ${included}" MATCHES "^(tracelet|core).hpp runtime/(factories|implement)")
       message(SEND_ERROR "${header} includes ${included}, which a file that only records would parse")
     endif()
   endforeach()

@@ -7,7 +7,7 @@
 #include <tracelet/output/concept.hpp>
 #include <tracelet/output/json.hpp>
 #include <tracelet/output/perfetto.hpp>
-#include <tracelet/record/door.hpp>
+#include <tracelet/record/factories.hpp>
 
 // From the output policies to the writers that they name.
 
@@ -36,7 +36,7 @@ class user_writer final : public event_sink {
 template <class Destination, class Writer = typename Destination::writer>
 struct writer_of {
   static constexpr std::string_view suffix = Destination::suffix.view();
-  static constexpr auto make = &door::make_writer<Writer>;
+  static constexpr auto make = &factory::make_writer<Writer>;
 };
 
 template <class Destination, class Output>
@@ -60,7 +60,7 @@ struct writer_of<Destination, user_writer<Output>> {
 template <class Destination>
 event_sink* make_long_spans(byte_sink* out, scratch& memory) {
   event_sink* const writer = writer_of<Destination>::make(out, memory);
-  return door::make_adaptor<long_spans>(writer, Destination::longer_than_ns, memory);
+  return factory::make_adaptor<long_spans>(writer, Destination::longer_than_ns, memory);
 }
 
 template <class Destination>

@@ -2,7 +2,7 @@
 
 #include <new>
 #include <tracelet/platform/memory.hpp>
-#include <tracelet/record/door.hpp>
+#include <tracelet/record/factories.hpp>
 #include <tracelet/storage/keep.hpp>
 
 // From a storage policy to the plain data that the engine takes.
@@ -87,9 +87,9 @@ class TRACELET_DETAIL_LOCAL storage_objects {
     spec.make = &make;
     spec.acquire = &acquire;
     spec.release = &release;
-    spec.make_exporter = &door::make_exporter<exporter_type>;
+    spec.make_exporter = &factory::make_exporter<exporter_type>;
     if constexpr (requires { memory().prefault(std::size_t{}); }) spec.prefault = &prefault;
-    if constexpr (plan.is_pool()) spec.open_pool = &door::open_pool<chunk_pool>;
+    if constexpr (plan.is_pool()) spec.open_pool = &factory::open_pool<chunk_pool>;
     if constexpr (overwrites<keep_type>) spec.choose_victim = &victim_among;
     if constexpr (drains<keep_type>) spec.should_drain = &should_drain;
     if constexpr (requires { keep().on_fork(); }) spec.on_fork = &on_fork;

@@ -68,10 +68,10 @@ class TRACELET_DETAIL_LOCAL trace_owner {
     constexpr filter_spec filter = describe_filter<typename Policies::filter>();
     owner_spec const owner{&home,   &state::gate, &state::seats,
                            &locals, &add_hooks,   watches_threads ? &end_thread : nullptr};
-    return door::open_backend<engine>({storage, describe_clock<typename Policies::clock>(),
-                                       output_specs<typename Policies::destinations>::all,
-                                       other_formats<Policies>(), filter,
-                                       is_measuring<typename Policies::tag>, owner});
+    return factory::open_backend<engine>({storage, describe_clock<typename Policies::clock>(),
+                                          output_specs<typename Policies::destinations>::all,
+                                          other_formats<Policies>(), filter,
+                                          is_measuring<typename Policies::tag>, owner});
   }
 
   static thread_locals& locals() noexcept { return state::thread; }

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 #include <string_view>
-#include <tracelet/record/door.hpp>
+#include <tracelet/record/factories.hpp>
 #include <tracelet/record/trace_state.hpp>
 
 namespace tracelet {

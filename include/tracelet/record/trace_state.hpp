@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <tracelet/platform/thread_local.hpp>
 #include <tracelet/record/backend.hpp>
-#include <tracelet/record/door.hpp>
+#include <tracelet/record/factories.hpp>
 #include <tracelet/record/layout.hpp>
 
 /// Part of each trace's key, so that argument-dependent lookup finds what TRACELET_DECLARE has put
@@ -123,7 +123,7 @@ struct trace_access {
     if constexpr (declared<Key>) {
       return tracelet_declared_trace(Key{}).open_services();
     } else {
-      return door::open_services<Services>();
+      return factory::open_services<Services>();
     }
   }
 

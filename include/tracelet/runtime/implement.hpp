@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tracelet/runtime/door.hpp>
+#include <tracelet/runtime/factories.hpp>
 
 // For TRACELET_IMPLEMENT: every part that a blueprint can name. Each is a symbol of its own, so a
 // linker that collects unused sections drops those that no tracer names.
@@ -11,25 +11,26 @@ namespace detail {
 
 #define TRACELET_DETAIL_PART template TRACELET_DETAIL_SHARED_INSTANCE
 
-TRACELET_DETAIL_PART backend& door::open_backend<engine>(blueprint const&) noexcept;
-TRACELET_DETAIL_PART services const& door::open_services<engine_services>() noexcept;
-TRACELET_DETAIL_PART pool_rules const& door::open_pool<chunk_pool>() noexcept;
-TRACELET_DETAIL_PART exporter* door::make_exporter<exporter>(void*, engine_parts const&) noexcept;
+TRACELET_DETAIL_PART backend& factory::open_backend<engine>(blueprint const&) noexcept;
+TRACELET_DETAIL_PART services const& factory::open_services<engine_services>() noexcept;
+TRACELET_DETAIL_PART pool_rules const& factory::open_pool<chunk_pool>() noexcept;
+TRACELET_DETAIL_PART exporter* factory::make_exporter<exporter>(void*,
+                                                                engine_parts const&) noexcept;
 #if TRACELET_DETAIL_MAPS_FILES
-TRACELET_DETAIL_PART exporter* door::make_exporter<journal_exporter>(void*,
-                                                                     engine_parts const&) noexcept;
+TRACELET_DETAIL_PART exporter* factory::make_exporter<journal_exporter>(
+    void*, engine_parts const&) noexcept;
 #endif
-TRACELET_DETAIL_PART exporter* door::make_exporter<stream_exporter>(void*,
-                                                                    engine_parts const&) noexcept;
-TRACELET_DETAIL_PART exporter* door::make_exporter<totals_exporter>(void*,
-                                                                    engine_parts const&) noexcept;
+TRACELET_DETAIL_PART exporter* factory::make_exporter<stream_exporter>(
+    void*, engine_parts const&) noexcept;
+TRACELET_DETAIL_PART exporter* factory::make_exporter<totals_exporter>(
+    void*, engine_parts const&) noexcept;
 
-TRACELET_DETAIL_PART event_sink* door::make_writer<binary_writer>(byte_sink*, scratch&);
-TRACELET_DETAIL_PART event_sink* door::make_writer<json_writer>(byte_sink*, scratch&);
-TRACELET_DETAIL_PART event_sink* door::make_writer<perfetto_writer>(byte_sink*, scratch&);
-TRACELET_DETAIL_PART event_sink* door::make_writer<summary_writer>(byte_sink*, scratch&);
-TRACELET_DETAIL_PART event_sink* door::make_adaptor<long_spans>(event_sink*, std::int64_t,
-                                                                scratch&);
+TRACELET_DETAIL_PART event_sink* factory::make_writer<binary_writer>(byte_sink*, scratch&);
+TRACELET_DETAIL_PART event_sink* factory::make_writer<json_writer>(byte_sink*, scratch&);
+TRACELET_DETAIL_PART event_sink* factory::make_writer<perfetto_writer>(byte_sink*, scratch&);
+TRACELET_DETAIL_PART event_sink* factory::make_writer<summary_writer>(byte_sink*, scratch&);
+TRACELET_DETAIL_PART event_sink* factory::make_adaptor<long_spans>(event_sink*, std::int64_t,
+                                                                   scratch&);
 
 #undef TRACELET_DETAIL_PART
 

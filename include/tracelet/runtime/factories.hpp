@@ -8,13 +8,13 @@
 #include <tracelet/format/long_spans.hpp>
 #include <tracelet/format/perfetto/writer.hpp>
 #include <tracelet/format/summary_writer.hpp>
-#include <tracelet/record/door.hpp>
+#include <tracelet/record/factories.hpp>
 #include <tracelet/runtime/engine_services.hpp>
 #include <tracelet/runtime/export/journal_exporter.hpp>
 #include <tracelet/runtime/export/stream_exporter.hpp>
 #include <tracelet/runtime/export/totals_exporter.hpp>
 
-// What record/door.hpp declares.
+// What record/factories.hpp declares.
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -23,7 +23,7 @@ namespace detail {
 // Not a local static or `std::call_once`: a child forked while another thread makes the engine
 // would wait for ever. Here it sees that the maker is in another process, and starts again.
 template <class Engine>
-backend& door::open_backend(blueprint const& plan) noexcept {
+backend& factory::open_backend(blueprint const& plan) noexcept {
   engine_home& home = *plan.owner.home;
   static_assert(sizeof(Engine) <= sizeof home.room);
   int const host_errno = errno;
@@ -45,25 +45,25 @@ backend& door::open_backend(blueprint const& plan) noexcept {
 }
 
 template <class Services>
-services const& door::open_services() noexcept {
+services const& factory::open_services() noexcept {
   static constexpr Services only;
   return only;
 }
 
 template <class Pool>
-pool_rules const& door::open_pool() noexcept {
+pool_rules const& factory::open_pool() noexcept {
   static constexpr Pool only;
   return only;
 }
 
 template <class Exporter>
-exporter* door::make_exporter(void* room, engine_parts const& parts) noexcept {
+exporter* factory::make_exporter(void* room, engine_parts const& parts) noexcept {
   static_assert(sizeof(Exporter) <= exporter_size_limit);
   return new (room) Exporter(parts);
 }
 
 template <class Writer>
-event_sink* door::make_writer([[maybe_unused]] byte_sink* out, scratch& memory) {
+event_sink* factory::make_writer([[maybe_unused]] byte_sink* out, scratch& memory) {
   if constexpr (std::constructible_from<Writer, scratch&>) {
     return memory.make<Writer>(memory);
   } else {
@@ -72,7 +72,7 @@ event_sink* door::make_writer([[maybe_unused]] byte_sink* out, scratch& memory) 
 }
 
 template <class Adaptor>
-event_sink* door::make_adaptor(event_sink* writer, std::int64_t ns, scratch& memory) {
+event_sink* factory::make_adaptor(event_sink* writer, std::int64_t ns, scratch& memory) {
   event_sink* const adaptor =
       writer != nullptr ? memory.make<Adaptor>(*writer, ns, memory) : nullptr;
   if (adaptor == nullptr) memory.destroy(writer);
