@@ -1846,20 +1846,20 @@ inline constexpr thread_block no_block = [] {
 }();
 
 /// A copy of a thread's `fast` that a shared library can reach without a call into the dynamic
-/// linker. A later thread may get the same pointer, so a thread may sit only if it is sure to
-/// leave.
-struct seat {
+/// linker. A later thread may get the same pointer, so a thread takes an entry only if it is sure
+/// to give it up.
+struct block_cache_entry {
   std::uintptr_t thread;  // its `thread_pointer`, or 0
   thread_block* fast;
 };
 
-/// Each thread has one seat that it may take. If another has that, it uses its thread-local.
-struct seating {
-  seat seats[platform::has_thread_pointer ? 512 : 1];
+/// Each thread has one entry that it may take. If another has that, it uses its thread-local.
+struct block_cache {
+  block_cache_entry entries[platform::has_thread_pointer ? 512 : 1];
 
-  TRACELET_DETAIL_INLINE seat& place_of(std::uintptr_t thread) noexcept {
-    return seats[(static_cast<std::uint32_t>(thread >> 12U) * 0x9E3779B9U >> 23U) %
-                 std::size(seats)];
+  TRACELET_DETAIL_INLINE block_cache_entry& entry_for(std::uintptr_t thread) noexcept {
+    return entries[(static_cast<std::uint32_t>(thread >> 12U) * 0x9E3779B9U >> 23U) %
+                   std::size(entries)];
   }
 };
 
@@ -1871,27 +1871,27 @@ struct thread_locals {
   /// Inside the tracer. Its own use of a traced `operator new` must not come back to it.
   bool busy = false;
   bool is_watched = false, is_ending = false;  // by the hook for its end
-  seat* taken = nullptr;
+  block_cache_entry* cache_entry = nullptr;
 
   void use(thread_block const* block) noexcept {
     fast = const_cast<thread_block*>(block);
-    if (taken != nullptr) taken->fast = fast;
+    if (cache_entry != nullptr) cache_entry->fast = fast;
   }
 
   // These two need the trace buffer's lock.
-  TRACELET_DETAIL_INLINE void take_seat(seating& all) noexcept {
+  TRACELET_DETAIL_INLINE void enter_cache(block_cache& cache) noexcept {
     std::uintptr_t const self = platform::thread_pointer();
-    seat& place = all.place_of(self);
+    block_cache_entry& entry = cache.entry_for(self);
     if (!platform::has_thread_pointer || !is_watched || is_ending ||
-        (place.thread != 0 && place.thread != self))
+        (entry.thread != 0 && entry.thread != self))
       return;
-    taken = &place;
-    place.fast = fast;
-    platform::store_release(place.thread, self);
+    cache_entry = &entry;
+    entry.fast = fast;
+    platform::store_release(entry.thread, self);
   }
-  TRACELET_DETAIL_INLINE void leave_seat() noexcept {
-    if (taken != nullptr) platform::store_relaxed(taken->thread, 0);
-    taken = nullptr;
+  TRACELET_DETAIL_INLINE void leave_cache() noexcept {
+    if (cache_entry != nullptr) platform::store_relaxed(cache_entry->thread, 0);
+    cache_entry = nullptr;
     is_ending = true;
   }
 };
@@ -1987,7 +1987,7 @@ struct engine_home {
 struct owner_spec {
   engine_home* home;
   std::uint32_t* gate;
-  seating* seats;
+  block_cache* cache;
   thread_locals& (*locals)() noexcept;
   /// Has the engine told of exit and of forks.
   void (*add_hooks)() noexcept;
@@ -2255,7 +2255,7 @@ template <std::uint64_t Hash, class Local>
 struct TRACELET_DETAIL_SHARED trace_state {
   static inline constinit std::uint32_t gate = detail::unopened_gate;
   static inline constinit thread_local detail::thread_locals thread{};
-  static inline constinit detail::seating seats{};
+  static inline constinit detail::block_cache cache{};
   static inline constinit detail::backend_getter owner =
       &detail::find_backend<detail::trace_key<Hash, Local>>;
 };
@@ -2283,8 +2283,8 @@ TRACELET_DETAIL_INLINE thread_block* present_block() noexcept {
   } else {
     if constexpr (platform::has_thread_pointer) {
       std::uintptr_t const self = platform::thread_pointer();
-      seat const& place = trace_state<Key>::seats.place_of(self);
-      if (TRACELET_DETAIL_LIKELY(platform::load_acquire(place.thread) == self)) return place.fast;
+      block_cache_entry const& entry = trace_state<Key>::cache.entry_for(self);
+      if (TRACELET_DETAIL_LIKELY(platform::load_acquire(entry.thread) == self)) return entry.fast;
     }
     return look_up_block<Key>();
   }
@@ -9312,7 +9312,7 @@ class TRACELET_DETAIL_LOCAL trace_owner {
   TRACELET_DETAIL_COLD static backend& open() noexcept {
     constexpr storage_spec storage = storage_objects<Policies>::describe();
     constexpr filter_spec filter = describe_filter<typename Policies::filter>();
-    owner_spec const owner{&home,   &state::gate, &state::seats,
+    owner_spec const owner{&home,   &state::gate, &state::cache,
                            &locals, &add_hooks,   watches_threads ? &end_thread : nullptr};
     return factory::open_backend<engine>({storage, describe_clock<typename Policies::clock>(),
                                           output_specs<typename Policies::destinations>::all,
@@ -17791,7 +17791,7 @@ class trace_buffer {
     if (has_room(*block, size)) return {block};
     // Not at its first event: that may be a `free` by the C library, after all hooks have run.
     if (block->last != nullptr && block->last->size >= kibibyte)
-      plan_->owner.locals().take_seat(*plan_->owner.seats);
+      plan_->owner.locals().enter_cache(*plan_->owner.cache);
     if (!chunks_.make_fit(*block, size)) return {};
     if (!is_closed_ && chunks_.refill(*block, size)) {
       block->starved_at = 0;
@@ -17873,7 +17873,7 @@ class trace_buffer {
   TRACELET_DETAIL_COLD void end_thread(void* hook_value) noexcept {
     thread_locals& locals = plan_->owner.locals();
     platform::lock const held(mutex_);
-    locals.leave_seat();
+    locals.leave_cache();
     auto* const block = static_cast<thread_block*>(thread_end_.armed_value(hook_value));
     if (block == nullptr || block->is_inherited != 0) return;
     if (locals.own == block) locals.own = nullptr;
@@ -22204,8 +22204,8 @@ class engine final : public backend, platform::signal_listener {
     if (in_child) {
       hooks_.forget();
       plan_.owner.home->is_ready = true;  // the thread that was about to say so may be gone
-      for (seat& other : plan_.owner.seats->seats) {
-        if (&other != forking_thread_.taken) other.thread = 0;
+      for (block_cache_entry& other : plan_.owner.cache->entries) {
+        if (&other != forking_thread_.cache_entry) other.thread = 0;
       }
       // The spans that are open stay the parent's, which would otherwise count twice.
       thread_locals& thread = locals();

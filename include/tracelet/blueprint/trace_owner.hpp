@@ -66,7 +66,7 @@ class TRACELET_DETAIL_LOCAL trace_owner {
   TRACELET_DETAIL_COLD static backend& open() noexcept {
     constexpr storage_spec storage = storage_objects<Policies>::describe();
     constexpr filter_spec filter = describe_filter<typename Policies::filter>();
-    owner_spec const owner{&home,   &state::gate, &state::seats,
+    owner_spec const owner{&home,   &state::gate, &state::cache,
                            &locals, &add_hooks,   watches_threads ? &end_thread : nullptr};
     return factory::open_backend<engine>({storage, describe_clock<typename Policies::clock>(),
                                           output_specs<typename Policies::destinations>::all,

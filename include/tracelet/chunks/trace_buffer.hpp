@@ -98,7 +98,7 @@ class trace_buffer {
     if (has_room(*block, size)) return {block};
     // Not at its first event: that may be a `free` by the C library, after all hooks have run.
     if (block->last != nullptr && block->last->size >= kibibyte)
-      plan_->owner.locals().take_seat(*plan_->owner.seats);
+      plan_->owner.locals().enter_cache(*plan_->owner.cache);
     if (!chunks_.make_fit(*block, size)) return {};
     if (!is_closed_ && chunks_.refill(*block, size)) {
       block->starved_at = 0;
@@ -180,7 +180,7 @@ class trace_buffer {
   TRACELET_DETAIL_COLD void end_thread(void* hook_value) noexcept {
     thread_locals& locals = plan_->owner.locals();
     platform::lock const held(mutex_);
-    locals.leave_seat();
+    locals.leave_cache();
     auto* const block = static_cast<thread_block*>(thread_end_.armed_value(hook_value));
     if (block == nullptr || block->is_inherited != 0) return;
     if (locals.own == block) locals.own = nullptr;

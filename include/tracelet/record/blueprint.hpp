@@ -93,7 +93,7 @@ struct engine_home {
 struct owner_spec {
   engine_home* home;
   std::uint32_t* gate;
-  seating* seats;
+  block_cache* cache;
   thread_locals& (*locals)() noexcept;
   /// Has the engine told of exit and of forks.
   void (*add_hooks)() noexcept;

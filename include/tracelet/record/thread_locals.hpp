@@ -15,20 +15,20 @@ inline constexpr thread_block no_block = [] {
 }();
 
 /// A copy of a thread's `fast` that a shared library can reach without a call into the dynamic
-/// linker. A later thread may get the same pointer, so a thread may sit only if it is sure to
-/// leave.
-struct seat {
+/// linker. A later thread may get the same pointer, so a thread takes an entry only if it is sure
+/// to give it up.
+struct block_cache_entry {
   std::uintptr_t thread;  // its `thread_pointer`, or 0
   thread_block* fast;
 };
 
-/// Each thread has one seat that it may take. If another has that, it uses its thread-local.
-struct seating {
-  seat seats[platform::has_thread_pointer ? 512 : 1];
+/// Each thread has one entry that it may take. If another has that, it uses its thread-local.
+struct block_cache {
+  block_cache_entry entries[platform::has_thread_pointer ? 512 : 1];
 
-  TRACELET_DETAIL_INLINE seat& place_of(std::uintptr_t thread) noexcept {
-    return seats[(static_cast<std::uint32_t>(thread >> 12U) * 0x9E3779B9U >> 23U) %
-                 std::size(seats)];
+  TRACELET_DETAIL_INLINE block_cache_entry& entry_for(std::uintptr_t thread) noexcept {
+    return entries[(static_cast<std::uint32_t>(thread >> 12U) * 0x9E3779B9U >> 23U) %
+                   std::size(entries)];
   }
 };
 
@@ -40,27 +40,27 @@ struct thread_locals {
   /// Inside the tracer. Its own use of a traced `operator new` must not come back to it.
   bool busy = false;
   bool is_watched = false, is_ending = false;  // by the hook for its end
-  seat* taken = nullptr;
+  block_cache_entry* cache_entry = nullptr;
 
   void use(thread_block const* block) noexcept {
     fast = const_cast<thread_block*>(block);
-    if (taken != nullptr) taken->fast = fast;
+    if (cache_entry != nullptr) cache_entry->fast = fast;
   }
 
   // These two need the trace buffer's lock.
-  TRACELET_DETAIL_INLINE void take_seat(seating& all) noexcept {
+  TRACELET_DETAIL_INLINE void enter_cache(block_cache& cache) noexcept {
     std::uintptr_t const self = platform::thread_pointer();
-    seat& place = all.place_of(self);
+    block_cache_entry& entry = cache.entry_for(self);
     if (!platform::has_thread_pointer || !is_watched || is_ending ||
-        (place.thread != 0 && place.thread != self))
+        (entry.thread != 0 && entry.thread != self))
       return;
-    taken = &place;
-    place.fast = fast;
-    platform::store_release(place.thread, self);
+    cache_entry = &entry;
+    entry.fast = fast;
+    platform::store_release(entry.thread, self);
   }
-  TRACELET_DETAIL_INLINE void leave_seat() noexcept {
-    if (taken != nullptr) platform::store_relaxed(taken->thread, 0);
-    taken = nullptr;
+  TRACELET_DETAIL_INLINE void leave_cache() noexcept {
+    if (cache_entry != nullptr) platform::store_relaxed(cache_entry->thread, 0);
+    cache_entry = nullptr;
     is_ending = true;
   }
 };

@@ -66,7 +66,7 @@ template <std::uint64_t Hash, class Local>
 struct TRACELET_DETAIL_SHARED trace_state {
   static inline constinit std::uint32_t gate = detail::unopened_gate;
   static inline constinit thread_local detail::thread_locals thread{};
-  static inline constinit detail::seating seats{};
+  static inline constinit detail::block_cache cache{};
   static inline constinit detail::backend_getter owner =
       &detail::find_backend<detail::trace_key<Hash, Local>>;
 };
@@ -94,8 +94,8 @@ TRACELET_DETAIL_INLINE thread_block* present_block() noexcept {
   } else {
     if constexpr (platform::has_thread_pointer) {
       std::uintptr_t const self = platform::thread_pointer();
-      seat const& place = trace_state<Key>::seats.place_of(self);
-      if (TRACELET_DETAIL_LIKELY(platform::load_acquire(place.thread) == self)) return place.fast;
+      block_cache_entry const& entry = trace_state<Key>::cache.entry_for(self);
+      if (TRACELET_DETAIL_LIKELY(platform::load_acquire(entry.thread) == self)) return entry.fast;
     }
     return look_up_block<Key>();
   }

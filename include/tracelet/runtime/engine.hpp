@@ -158,8 +158,8 @@ class engine final : public backend, platform::signal_listener {
     if (in_child) {
       hooks_.forget();
       plan_.owner.home->is_ready = true;  // the thread that was about to say so may be gone
-      for (seat& other : plan_.owner.seats->seats) {
-        if (&other != forking_thread_.taken) other.thread = 0;
+      for (block_cache_entry& other : plan_.owner.cache->entries) {
+        if (&other != forking_thread_.cache_entry) other.thread = 0;
       }
       // The spans that are open stay the parent's, which would otherwise count twice.
       thread_locals& thread = locals();

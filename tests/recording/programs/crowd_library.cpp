@@ -1,4 +1,4 @@
-// More threads than a shared library has seats for, and then others on the same stacks.
+// More threads than the block cache has entries for, and then others on the same stacks.
 
 #include <pthread.h>
 #include <sys/wait.h>
@@ -16,7 +16,7 @@ using trace = tracelet::tracer<>;
 
 constexpr int crowd = 600;
 
-/// Enough for a thread to take a seat.
+/// Enough for a thread to enter the block cache.
 void record(int number, int count = 80) {
   for (int i = 0; i < count; ++i) TRACELET_SCOPE(trace, "work", tracelet::arg<"thread">(number));
 }
