@@ -1937,7 +1937,7 @@ struct storage_spec {
   bool (*should_drain)(pool_state pool) noexcept;
   void (*on_fork)() noexcept;
   void (*on_close)() noexcept;
-  exporter* (*make_exporter)(void* room, engine_parts const& parts) noexcept;
+  exporter* (*make_exporter)(void* memory, engine_parts const& parts) noexcept;
 };
 
 struct clock_spec {
@@ -1977,7 +1977,7 @@ struct filter_spec {
 
 /// Static memory for an engine. It is never destroyed, since threads may record during exit.
 struct engine_home {
-  alignas(64) std::byte room[24 * kibibyte];
+  alignas(64) std::byte memory[24 * kibibyte];
   backend* running;
   std::uint32_t maker;  // the id of the process that is making the engine
   bool is_ready;
@@ -2071,7 +2071,7 @@ class services {
  public:
   // For the recorder.
   /// Null if there is no memory; the claim of `size` bytes is then undone.
-  virtual async_slot* open_async(backend& of, claimed room, std::size_t size) const noexcept = 0;
+  virtual async_slot* open_async(backend& of, claimed space, std::size_t size) const noexcept = 0;
   virtual void end_async(backend& of, async_slot* slot) const noexcept = 0;
   /// The site with this description, which is made if it is new. Null, and counted, if there is no
   /// room for it.
@@ -2167,7 +2167,7 @@ TRACELET_DETAIL_FACTORY pool_rules const& open_pool() noexcept;
 
 template <class Exporter>
 TRACELET_DETAIL_FACTORY TRACELET_DETAIL_COLD exporter* make_exporter(
-    void* room, engine_parts const& parts) noexcept;
+    void* memory, engine_parts const& parts) noexcept;
 
 /// These two return null if `memory` has no room.
 template <class Writer>
@@ -2922,9 +2922,9 @@ inline constexpr bool is_null_filter = false;
 
 #include <cstddef>
 
-// record/chunk_room.hpp
-#ifndef TRACELET_DETAIL_RECORD_CHUNK_ROOM_HPP
-#define TRACELET_DETAIL_RECORD_CHUNK_ROOM_HPP
+// record/chunk_appender.hpp
+#ifndef TRACELET_DETAIL_RECORD_CHUNK_APPENDER_HPP
+#define TRACELET_DETAIL_RECORD_CHUNK_APPENDER_HPP
 
 #include <cstddef>
 
@@ -3188,7 +3188,7 @@ TRACELET_DETAIL_INLINE void push_open(thread_block& block, std::byte const* begi
 
 #include <cstddef>
 
-// What every room that the recorder writes in has in common.
+// What the recorder's two appenders have in common.
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -3239,10 +3239,10 @@ TRACELET_DETAIL_INLINE void append_end(thread_block& block, record end,
   platform::advance_release(block.position, (begin != nullptr ? 2 : 1) * sizeof(record));
 }
 
-/// Where the recorder writes, for all storages but an image: in the thread's own chunk, with no
+/// Appends the recorder's events for all storages but an image: to the thread's own chunk, with no
 /// lock.
 template <class Policies>
-struct chunk_room {
+struct chunk_appender {
   using trace = trace_access<typename Policies::key>;
   using clock = typename Policies::clock;
   static constexpr bool keeps_room_for_ends = true;
@@ -3253,9 +3253,9 @@ struct chunk_room {
   template <class Site>
   TRACELET_DETAIL_INLINE static claimed judge_and_begin() noexcept {
     if (place_gate(trace::gate(), Site::words.verdict) == platform::order::less) return {};
-    claimed const room = begin_bare<typename Site::file>(Site::words, Site::description.text);
-    TRACELET_DETAIL_ASSUME(room.block != nullptr);
-    return room;
+    claimed const space = begin_bare<typename Site::file>(Site::words, Site::description.text);
+    TRACELET_DETAIL_ASSUME(space.block != nullptr);
+    return space;
   }
 
   // A call costs less time than the clock hides, and a site needs its end on every way out.
@@ -3295,22 +3295,22 @@ struct chunk_room {
   TRACELET_DETAIL_INLINE static claimed claim(Site /*site*/, std::size_t size) noexcept {
     // Acquire, so that whoever sees this event also sees its site's description.
     std::uint32_t const head = platform::load_acquire(Site::words.head);
-    claimed room{};
-    if (TRACELET_DETAIL_LIKELY(head != 0) && claim_quickly(head, size, room)) return room;
+    claimed space{};
+    if (TRACELET_DETAIL_LIKELY(head != 0) && claim_quickly(head, size, space)) return space;
     return claim_slowly<typename Site::file>(Site::words, Site::description.text, size);
   }
 
   template <site_kind Kind>
   TRACELET_DETAIL_INLINE static claimed claim(std::uint32_t head, std::size_t size) noexcept {
-    claimed room{};
-    return claim_quickly(head, size, room) ? room : claim_slowly(head, size);
+    claimed space{};
+    return claim_quickly(head, size, space) ? space : claim_slowly(head, size);
   }
 
   template <site_kind Kind, value... Values>
-  TRACELET_DETAIL_INLINE static void write(claimed room, std::size_t size, record const* target,
+  TRACELET_DETAIL_INLINE static void write(claimed space, std::size_t size, record const* target,
                                            Values const&... values) noexcept {
-    thread_block& block = *room.block;
-    put_event(block.position, size, target, room.start, values...);
+    thread_block& block = *space.block;
+    put_event(block.position, size, target, space.start, values...);
     if constexpr (begins_span(Kind)) {
       target != nullptr ? publish_phase(block, size, *target) : publish_begin(block, size);
     } else {
@@ -3360,11 +3360,11 @@ struct chunk_room {
   }
 
   TRACELET_DETAIL_INLINE static bool claim_quickly(std::uint32_t head, std::size_t size,
-                                                   claimed& room) noexcept {
+                                                   claimed& space) noexcept {
     thread_block* const block = trace::block();
     TRACELET_DETAIL_ASSUME(block != nullptr);
     platform::split_ticks const now = read_split<clock>();
-    room = {block, {now.low, head}};
+    space = {block, {now.low, head}};
     return TRACELET_DETAIL_LIKELY(now.high == block->epoch) &&
            TRACELET_DETAIL_LIKELY((block->budget -= static_cast<std::ptrdiff_t>(size)) >= 0);
   }
@@ -3380,25 +3380,25 @@ struct chunk_room {
   template <class File>
   TRACELET_DETAIL_NOINLINE static claimed begin_bare(site_words& words,
                                                      char const* description) noexcept {
-    claimed room{};
+    claimed space{};
     if (place_gate(trace::gate(), words.verdict) != platform::order::equal ||
-        !claim_quickly(platform::load_relaxed(words.head), bare_size, room)) [[unlikely]] {
+        !claim_quickly(platform::load_relaxed(words.head), bare_size, space)) [[unlikely]] {
       return judge_and_begin_slowly<File>(words, description);
     }
-    put_raw(room.block->position, room.start);
-    push_open(*room.block, room.block->position, sizeof(record));
-    publish<true>(*room.block, sizeof(record));
-    return room;
+    put_raw(space.block->position, space.start);
+    push_open(*space.block, space.block->position, sizeof(record));
+    publish<true>(*space.block, sizeof(record));
+    return space;
   }
   template <class File>
   TRACELET_DETAIL_NOINLINE static claimed judge_and_begin_slowly(site_words& words,
                                                                  char const* description) noexcept {
     if (trace::is_busy()) return {not_begun(), {}};
-    claimed const room =
+    claimed const space =
         trace::engine().judge_and_claim({&words, description, File::value.text}, bare_size);
-    if (room.block == nullptr) return {not_begun(), {}};
-    write<site_kind::scope>(room, sizeof(record), nullptr);
-    return room;
+    if (space.block == nullptr) return {not_begun(), {}};
+    write<site_kind::scope>(space, sizeof(record), nullptr);
+    return space;
   }
   TRACELET_DETAIL_NOINLINE static claimed claim_slowly(std::uint32_t head,
                                                        std::size_t size) noexcept {
@@ -3417,11 +3417,11 @@ struct chunk_room {
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
 
-#endif  // record/chunk_room.hpp
+#endif  // record/chunk_appender.hpp
 
-// record/image/image_room.hpp
-#ifndef TRACELET_DETAIL_RECORD_IMAGE_IMAGE_ROOM_HPP
-#define TRACELET_DETAIL_RECORD_IMAGE_IMAGE_ROOM_HPP
+// record/image/image_appender.hpp
+#ifndef TRACELET_DETAIL_RECORD_IMAGE_IMAGE_APPENDER_HPP
+#define TRACELET_DETAIL_RECORD_IMAGE_IMAGE_APPENDER_HPP
 
 // platform/contexts/contexts.hpp
 #ifndef TRACELET_DETAIL_PLATFORM_CONTEXTS_CONTEXTS_HPP
@@ -3940,12 +3940,12 @@ struct TRACELET_DETAIL_SHARED image_state {
   static inline constinit std::uint32_t wraps_at_tick = 0;  // for `clock::systick`
 };
 
-/// Where the recorder writes for `storage::image`. A claim keeps all other contexts out until its
-/// event is written. An open span holds its context in place of a block.
+/// Appends the recorder's events for `storage::image`. A claim keeps all other contexts out until
+/// its event is written. An open span holds its context in place of a block.
 template <class Policies>
-struct image_room
+struct image_appender
     : image_state<typename Policies::key, Policies::plan.image_size, Policies::plan.image_names> {
-  using state = typename image_room::image_state;
+  using state = typename image_appender::image_state;
   using state::contexts;
   using state::ring;
 
@@ -3957,12 +3957,12 @@ struct image_room
   }
 
   template <site_kind Kind, value... Values>
-  TRACELET_DETAIL_INLINE static void write(claimed room, std::size_t size, record const* target,
+  TRACELET_DETAIL_INLINE static void write(claimed space, std::size_t size, record const* target,
                                            Values const&... values) noexcept {
-    put_event(assume_aligned(ring.position()), size, target, room.start, values...);
+    put_event(assume_aligned(ring.position()), size, target, space.start, values...);
 
     if constexpr (begins_span(Kind)) {
-      if (target != nullptr) ring.remove_open(context_of(room.block), target, 0);
+      if (target != nullptr) ring.remove_open(context_of(space.block), target, 0);
       publish_begin(target != nullptr ? sizeof(record) : 0, size);
     } else {
       publish_other((target != nullptr ? sizeof(record) : 0) + size, is_counted(Kind));
@@ -4110,20 +4110,20 @@ struct image_room
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
 
-#endif  // record/image/image_room.hpp
+#endif  // record/image/image_appender.hpp
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
 template <class Policies>
-using room_of =
-    std::conditional_t<Policies::plan.is_image(), image_room<Policies>, chunk_room<Policies>>;
+using appender_of = std::conditional_t<Policies::plan.is_image(), image_appender<Policies>,
+                                       chunk_appender<Policies>>;
 
 /// The one recorder: claims room, which reads the clock, copies a few bytes, and publishes them.
 template <class Policies>
-struct recorder : room_of<Policies> {
-  using place = room_of<Policies>;
+struct recorder : appender_of<Policies> {
+  using appender = appender_of<Policies>;
   using trace = trace_access<typename Policies::key>;
 
   /// Records an event, about the open span `target` if there is one. `site` is a `site_data`, or
@@ -4133,13 +4133,13 @@ struct recorder : room_of<Policies> {
   TRACELET_DETAIL_INLINE static claimed append(Site site, record const* target,
                                                Values const&... values) noexcept {
     std::size_t const size = record_size(values...);
-    claimed const room =
-        place::template claim<Kind>(site, size + (place::keeps_room_for_ends ? EndSize : 0) +
-                                              (target != nullptr ? sizeof(record) : 0));
-    if (room.block != nullptr) [[likely]] {
-      place::template write<Kind>(room, size, target, values...);
+    claimed const space =
+        appender::template claim<Kind>(site, size + (appender::keeps_room_for_ends ? EndSize : 0) +
+                                                 (target != nullptr ? sizeof(record) : 0));
+    if (space.block != nullptr) [[likely]] {
+      appender::template write<Kind>(space, size, target, values...);
     }
-    return room;
+    return space;
   }
 
   /// The same for the begin of a span, whose head `choose(start)` gives once the clock has been
@@ -4148,15 +4148,15 @@ struct recorder : room_of<Policies> {
   TRACELET_DETAIL_INLINE static claimed begin_span(std::uint32_t head, auto const& choose,
                                                    Values const&... values) noexcept {
     std::size_t const size = record_size(values...);
-    claimed room = place::template claim<site_kind::span>(head, size + span_end_size);
-    if (room.block == nullptr) return {};
-    room.start.head = choose(room.start);
-    if (room.start.head == 0) [[unlikely]] {
-      room.block->budget += static_cast<std::ptrdiff_t>(size + span_end_size);
+    claimed space = appender::template claim<site_kind::span>(head, size + span_end_size);
+    if (space.block == nullptr) return {};
+    space.start.head = choose(space.start);
+    if (space.start.head == 0) [[unlikely]] {
+      space.block->budget += static_cast<std::ptrdiff_t>(size + span_end_size);
       return {};
     }
-    place::template write<site_kind::span>(room, size, nullptr, values...);
-    return room;
+    appender::template write<site_kind::span>(space, size, nullptr, values...);
+    return space;
   }
 
   template <class Site, value... Values>
@@ -4164,13 +4164,13 @@ struct recorder : room_of<Policies> {
                                                         Values const&... values) noexcept {
     using id_value = scalar_value<std::uint64_t>;
     std::size_t const size = record_size(id_value{}, values...);
-    claimed const room = place::template claim<site_kind::async_begin>(site, size);
-    async_slot* const slot = room.block != nullptr
-                                 ? trace::template request<&services::open_async>(room, size)
+    claimed const space = appender::template claim<site_kind::async_begin>(site, size);
+    async_slot* const slot = space.block != nullptr
+                                 ? trace::template request<&services::open_async>(space, size)
                                  : nullptr;
     if (slot != nullptr) {
       id_value const id{id_of(*slot)};
-      place::template write<site_kind::async_begin>(room, size, nullptr, id, values...);
+      appender::template write<site_kind::async_begin>(space, size, nullptr, id, values...);
     }
     return slot;
   }
@@ -4236,9 +4236,9 @@ class scope {
   template <class, fixed_string, fixed_string, unsigned>
   friend struct site;
 
-  TRACELET_DETAIL_INLINE void hold(claimed room) noexcept {
-    block_ = room.block;
-    begin_ = std::bit_cast<std::uint64_t>(room.start);
+  TRACELET_DETAIL_INLINE void hold(claimed space) noexcept {
+    block_ = space.block;
+    begin_ = std::bit_cast<std::uint64_t>(space.start);
   }
 
   thread_block* block_ = nullptr;
@@ -4594,9 +4594,9 @@ struct site {
     static_assert(check_span_args<Args...>());
     if (!asks_usage<Args...> && current.meter_.end == nullptr && current.open_.block != nullptr &&
         writer::can_continue(current.open_)) [[likely]] {
-      claimed const room = append<site_kind::span, span_end_size>(&current.open_.start, args...);
-      if (room.block != nullptr) current.open_ = room;
-      return room.block != nullptr;
+      claimed const space = append<site_kind::span, span_end_size>(&current.open_.start, args...);
+      if (space.block != nullptr) current.open_ = space;
+      return space.block != nullptr;
     }
     current.end();
     current.open_ = begin_span(current.meter_, args...);
@@ -4651,9 +4651,9 @@ struct site {
   template <class... Values>
   TRACELET_DETAIL_INLINE static claimed begin_span([[maybe_unused]] meter& into,
                                                    Values const&... values) noexcept {
-    claimed const room = append<site_kind::span, span_end_size>(nullptr, values...);
-    if constexpr (asks_usage<Values...>) usage_meter<site>::start(into, room);
-    return room;
+    claimed const space = append<site_kind::span, span_end_size>(nullptr, values...);
+    if constexpr (asks_usage<Values...>) usage_meter<site>::start(into, space);
+    return space;
   }
 };
 
@@ -5630,8 +5630,9 @@ class c_events {
       }
       return twin_head(key(), latest.count++ % twin_limit);
     };
-    claimed const room = writer::begin_span(head, choose_head, name...);
-    return {reinterpret_cast<std::uintptr_t>(room.block), std::bit_cast<std::uint64_t>(room.start)};
+    claimed const space = writer::begin_span(head, choose_head, name...);
+    return {reinterpret_cast<std::uintptr_t>(space.block),
+            std::bit_cast<std::uint64_t>(space.start)};
   }
 
   // A handle holds a block and a begin, or else an id with `async_flag` and a slot.
@@ -6552,7 +6553,7 @@ template <class Key>
 struct trace_access<image_key<Key>> {
  private:
   using policies = decltype(policies_of(Key{}));
-  using room = image_room<policies>;
+  using appender = image_appender<policies>;
   using state = image_requests<Key, policies::starts_on>;
 
  public:
@@ -6562,7 +6563,7 @@ struct trace_access<image_key<Key>> {
 
   static constexpr bool is_busy() noexcept { return false; }
   static std::uint32_t& gate() noexcept { return state::gate; }
-  static thread_block* block() noexcept { return as_block(room::context()); }
+  static thread_block* block() noexcept { return as_block(appender::context()); }
 
   template <class Never = void>
   static backend& engine() noexcept {
@@ -6581,12 +6582,12 @@ struct trace_access<image_key<Key>> {
   }
 
   static std::span<std::byte const> image() noexcept {
-    inside(room::now);
-    return room::ring.bytes;
+    inside(appender::now);
+    return appender::ring.bytes;
   }
-  static void keep_time() noexcept { inside(room::keep_time); }
+  static void keep_time() noexcept { inside(appender::keep_time); }
   static void set_task(std::uint32_t number) noexcept {
-    room::contexts.run_as(platform::task_context | (number & platform::context_number_mask));
+    appender::contexts.run_as(platform::task_context | (number & platform::context_number_mask));
   }
 
  private:
@@ -6594,9 +6595,9 @@ struct trace_access<image_key<Key>> {
   struct asked {};
 
   static auto inside(auto const& work) noexcept -> decltype(work()) {
-    if (!room::enter()) return {};
+    if (!appender::enter()) return {};
     auto const result = work();
-    room::contexts.leave();
+    appender::contexts.leave();
     return result;
   }
 
@@ -6608,7 +6609,7 @@ struct trace_access<image_key<Key>> {
   static std::string_view put_entry(std::initializer_list<std::string_view> parts) noexcept {
     std::size_t size = 0;
     for (std::string_view const part : parts) size += part.size();
-    auto* const entry = reinterpret_cast<char*>(room::ring.room_for_entry(size));
+    auto* const entry = reinterpret_cast<char*>(appender::ring.room_for_entry(size));
     if (entry == nullptr) return {};
     char* end = entry;
     // Not `copy`, which would link in the code for exceptions where nothing is optimized.
@@ -6621,8 +6622,8 @@ struct trace_access<image_key<Key>> {
   /// Whether the last entry with this start has this text behind it.
   static bool is_repeated(std::string_view start, std::string_view text) noexcept {
     bool is_same = false;
-    char const* const bytes = reinterpret_cast<char const*>(room::ring.bytes);
-    for (std::size_t at = sizeof(image_header), size = 0; at < room::ring.header().names_end;
+    char const* const bytes = reinterpret_cast<char const*>(appender::ring.bytes);
+    for (std::size_t at = sizeof(image_header), size = 0; at < appender::ring.header().names_end;
          at += 2 + size) {
       size = get_raw<std::uint16_t>(bytes + at);
       if (size < start.size() || std::memcmp(bytes + at + 2, start.data(), start.size()) != 0)
@@ -6635,22 +6636,22 @@ struct trace_access<image_key<Key>> {
   }
 
   static void add_entry(std::initializer_list<std::string_view> parts) noexcept {
-    if (!room::enter()) return room::count_drop();
+    if (!appender::enter()) return appender::count_drop();
     std::string_view const entry = put_entry(parts);
-    if (!entry.empty()) room::ring.keep_entry(entry.size());
-    room::contexts.leave();
+    if (!entry.empty()) appender::ring.keep_entry(entry.size());
+    appender::contexts.leave();
   }
 
   /// The names' bytes are the only memory that there is. Null if they are used up.
   template <class T>
   static T* make(entry_kind kind) noexcept {
-    std::size_t const start = room::ring.header().names_end + 2;
+    std::size_t const start = appender::ring.header().names_end + 2;
     std::size_t const gap = padded(start + 1) - start;
-    std::byte* const entry = room::ring.room_for_entry(gap + sizeof(T));
+    std::byte* const entry = appender::ring.room_for_entry(gap + sizeof(T));
     if (entry == nullptr) return nullptr;
     put_raw(entry, kind);
     T* const made = new (entry + gap) T{};
-    room::ring.keep_entry(gap + sizeof(T));
+    appender::ring.keep_entry(gap + sizeof(T));
     return made;
   }
 
@@ -6666,7 +6667,7 @@ struct trace_access<image_key<Key>> {
   }
   static std::uint64_t answer(asked<&services::pair_clock> /*what*/,
                               std::uint64_t /*ticks*/) noexcept {
-    return inside(room::now);
+    return inside(appender::now);
   }
   static constexpr tensor_detail answer(asked<&services::tensor_setting> /*what*/) noexcept {
     return tensor_detail::shape;
@@ -6678,7 +6679,7 @@ struct trace_access<image_key<Key>> {
 
   static void answer(asked<&services::name_thread> /*what*/, std::string_view name) noexcept {
     std::byte start[5];
-    put_raw(put_raw(start, entry_kind::context_name), room::context());
+    put_raw(put_raw(start, entry_kind::context_name), appender::context());
     name = cut_text(name, thread_name_limit);
     // A handler may name its timeline each time that it runs.
     if (!inside([&] { return is_repeated(bytes_of(start), name); }))
@@ -6700,7 +6701,7 @@ struct trace_access<image_key<Key>> {
       auto* const made = make<runtime_site>(entry_kind::other);
       std::string_view const entry = made != nullptr ? put_entry({bytes_of(start), text}) : "";
       if (entry.empty()) return nullptr;
-      made->words.head = head_of(room::ring.keep_site(entry.size()), 0);
+      made->words.head = head_of(appender::ring.keep_site(entry.size()), 0);
       made->gate = &gate();
       made->key.schema = {entry.data() + sizeof start, text.size()};
       made->by_key[0] = state::names;
@@ -6715,34 +6716,34 @@ struct trace_access<image_key<Key>> {
     while (slot != nullptr && slot->id != 0) slot = slot->next;
     if (slot == nullptr) {
       if ((slot = make<async_slot>(entry_kind::slot)) == nullptr) {
-        room::contexts.leave();
-        room::count_drop();
+        appender::contexts.leave();
+        appender::count_drop();
         return nullptr;
       }
       slot->next = std::exchange(state::newest_slot, slot);
     }
-    slot->site = std::uint64_t{room::context()} << 32U | (begin.start.head & site_id_mask);
-    slot->begin_ticks = std::uint64_t{room::ring.epoch()} << 32U | begin.start.low;
+    slot->site = std::uint64_t{appender::context()} << 32U | (begin.start.head & site_id_mask);
+    slot->begin_ticks = std::uint64_t{appender::ring.epoch()} << 32U | begin.start.low;
     platform::keep_order();
     slot->id = ++state::async_count;
     return slot;
   }
 
   static void answer(asked<&services::end_async> /*what*/, async_slot* slot) noexcept {
-    if (!room::enter()) return room::count_drop();
+    if (!appender::enter()) return appender::count_drop();
     async_end const end{{static_cast<std::uint32_t>(slot->site), async_end_head},
                         slot->id,
                         slot->begin_ticks,
-                        room::now()};
-    if (room::ring.make_room({platform::split(end.end_ticks).high, room::context()}, sizeof end,
-                             false)) {
-      put_raw(room::ring.position(), end);
-      room::ring.advance(sizeof end);
+                        appender::now()};
+    if (appender::ring.make_room({platform::split(end.end_ticks).high, appender::context()},
+                                 sizeof end, false)) {
+      put_raw(appender::ring.position(), end);
+      appender::ring.advance(sizeof end);
     } else {
-      room::count_drop();
+      appender::count_drop();
     }
     slot->id = 0;
-    room::contexts.leave();
+    appender::contexts.leave();
   }
 };
 
@@ -8974,10 +8975,10 @@ class scratch {
       scratch* from;
       void* at;
       ~place() { from->release(at); }
-    } room{this, resize(nullptr, 0, sizeof(T))};
-    if (room.at == nullptr) return nullptr;
-    T* const made = new (room.at) T(args...);
-    room.at = nullptr;
+    } memory{this, resize(nullptr, 0, sizeof(T))};
+    if (memory.at == nullptr) return nullptr;
+    T* const made = new (memory.at) T(args...);
+    memory.at = nullptr;
     return made;
   }
 
@@ -10285,10 +10286,10 @@ class scratch {
       scratch* from;
       void* at;
       ~place() { from->release(at); }
-    } room{this, resize(nullptr, 0, sizeof(T))};
-    if (room.at == nullptr) return nullptr;
-    T* const made = new (room.at) T(args...);
-    room.at = nullptr;
+    } memory{this, resize(nullptr, 0, sizeof(T))};
+    if (memory.at == nullptr) return nullptr;
+    T* const made = new (memory.at) T(args...);
+    memory.at = nullptr;
     return made;
   }
 
@@ -17723,7 +17724,7 @@ class trace_buffer {
   };
 
   /// What `make_room` came to.
-  struct room {
+  struct allocation {
     thread_block* block = nullptr;  // null if there is no room
     bool is_new_chunk = false;
     bool should_drain = false;  // without a block: drain now, and ask again
@@ -17782,8 +17783,8 @@ class trace_buffer {
 
   /// Registers this thread and the site, if any, and finds `size` bytes for them. `waited_at`
   /// starts as 0, and lasts while the caller drains and asks again.
-  TRACELET_DETAIL_COLD room make_room(site_ref site, std::size_t size,
-                                      std::uint64_t& waited_at) noexcept {
+  TRACELET_DETAIL_COLD allocation make_room(site_ref site, std::size_t size,
+                                            std::uint64_t& waited_at) noexcept {
     storage_plan const& plan = plan_->storage.plan;
     platform::lock const held(mutex_);
     thread_block* const block = own_block();
@@ -22101,11 +22102,11 @@ class engine final : public backend, platform::signal_listener {
     if (has_passed) return claim(site, size);
     std::string_view const name = site.description + site_name_offset;
     bool const passes = judge(verdict, name, name.data() + name.size() + 1);
-    claimed const room = passes ? claim(site, size) : claimed{};
+    claimed const space = passes ? claim(site, size) : claimed{};
     if (!passes || platform::load_acquire(site.words->head) != 0) {
       platform::store_release(site.words->verdict, verdict);
     }
-    return room;
+    return space;
   }
 
   bool is_own(thread_block const* block) noexcept override { return block == locals().own; }
@@ -22280,7 +22281,7 @@ class engine final : public backend, platform::signal_listener {
     std::uint64_t const began = is_timed ? plan_.clock.now() : 0;
     if (!exporter_->has_started() && !exporter_->start() && wants_fallback_signals_) take_signals();
     for (std::uint64_t waited_at = 0;; exporter_->drain_now()) {
-      trace_buffer::room const found = buffer_.make_room(site, size, waited_at);
+      trace_buffer::allocation const found = buffer_.make_room(site, size, waited_at);
       if (found.is_new_chunk) exporter_->on_refill(found.should_drain);
       if (found.block != nullptr && is_timed) return buffer_.show_delay(*found.block, began, size);
       if (found.block != nullptr || !found.should_drain) return found.block;
@@ -22312,14 +22313,14 @@ namespace detail {
 /// Hands each request to the part of an engine whose job it is.
 class engine_services final : public services {
  public:
-  async_slot* open_async(backend& of, claimed room, std::size_t size) const noexcept override {
-    async_slot* slot = find_free_slot(*room.block);
-    if (slot == nullptr) slot = grow_slots(as_engine(of), *room.block);
+  async_slot* open_async(backend& of, claimed space, std::size_t size) const noexcept override {
+    async_slot* slot = find_free_slot(*space.block);
+    if (slot == nullptr) slot = grow_slots(as_engine(of), *space.block);
     if (slot != nullptr) {
-      fill_slot(*slot, *room.block, room.start);
+      fill_slot(*slot, *space.block, space.start);
     } else {
-      room.block->budget += static_cast<std::ptrdiff_t>(size);
-      as_engine(of).buffer_.count_drop(room.block);
+      space.block->budget += static_cast<std::ptrdiff_t>(size);
+      as_engine(of).buffer_.count_drop(space.block);
     }
     return slot;
   }
@@ -23168,8 +23169,8 @@ class chunk_journal final : public chunk_log, segment_source {
 
   TRACELET_DETAIL_COLD logged_chunk* make_node() noexcept {
     if (spare_nodes_ != nullptr) return std::exchange(spare_nodes_, spare_nodes_->newer);
-    if (node_room_.size() < sizeof(logged_chunk)) node_room_ = take_memory(16 * kibibyte);
-    std::byte* const place = carve(node_room_, sizeof(logged_chunk));
+    if (node_memory_.size() < sizeof(logged_chunk)) node_memory_ = take_memory(16 * kibibyte);
+    std::byte* const place = carve(node_memory_, sizeof(logged_chunk));
     return place != nullptr ? new (place) logged_chunk : nullptr;
   }
   void recycle(logged_chunk* node) noexcept { node->newer = std::exchange(spare_nodes_, node); }
@@ -23186,7 +23187,7 @@ class chunk_journal final : public chunk_log, segment_source {
   // The log.
   logged_chunk *oldest_ = nullptr, *newest_ = nullptr, *free_extents_ = nullptr;
   logged_chunk* spare_nodes_ = nullptr;
-  std::span<std::byte> node_room_;
+  std::span<std::byte> node_memory_;
   open_extent extent_;
   int descriptor_ = -1;  // for a snapshot, which reads without the lock
   bool overwrites_ = true, is_held_ = false, has_failed_ = false, is_full_ = false;
@@ -23716,13 +23717,13 @@ class waiting_spans {
     bool const was_exhausted = memory_->exhausted();
     for (piece const& p : loose.pieces()) {
       if (count_ >= buckets_.size()) grow();
-      void* const room =
+      void* const place =
           buckets_.empty() ? nullptr : memory_->resize(nullptr, 0, sizeof(node) + p.size);
-      if (room == nullptr) {
+      if (place == nullptr) {
         ++loose.dropped;
         continue;
       }
-      auto* const added = new (room) node{nullptr, p};
+      auto* const added = new (place) node{nullptr, p};
       if (p.size != 0) std::memcpy(added->values(), loose.values_of(p).data(), p.size);
       insert(added);
     }
@@ -24865,13 +24866,13 @@ class waiting_spans {
     bool const was_exhausted = memory_->exhausted();
     for (piece const& p : loose.pieces()) {
       if (count_ >= buckets_.size()) grow();
-      void* const room =
+      void* const place =
           buckets_.empty() ? nullptr : memory_->resize(nullptr, 0, sizeof(node) + p.size);
-      if (room == nullptr) {
+      if (place == nullptr) {
         ++loose.dropped;
         continue;
       }
-      auto* const added = new (room) node{nullptr, p};
+      auto* const added = new (place) node{nullptr, p};
       if (p.size != 0) std::memcpy(added->values(), loose.values_of(p).data(), p.size);
       insert(added);
     }
@@ -26034,14 +26035,14 @@ namespace detail {
 template <class Engine>
 backend& factory::open_backend(blueprint const& plan) noexcept {
   engine_home& home = *plan.owner.home;
-  static_assert(sizeof(Engine) <= sizeof home.room);
+  static_assert(sizeof(Engine) <= sizeof home.memory);
   int const host_errno = errno;
   std::uint32_t const self = platform::process_id();
   for (; !platform::load_acquire(home.is_ready); platform::yield()) {
     std::uint32_t seen = platform::load_relaxed(home.maker);
     if (seen == self || !platform::compare_exchange(home.maker, seen, self)) continue;
     plan.owner.locals().busy = true;
-    auto* const made = new (home.room) Engine(plan);
+    auto* const made = new (home.memory) Engine(plan);
     home.running = made;
     plan.owner.add_hooks();
     made->read_settings();
@@ -26066,9 +26067,9 @@ pool_rules const& factory::open_pool() noexcept {
 }
 
 template <class Exporter>
-exporter* factory::make_exporter(void* room, engine_parts const& parts) noexcept {
+exporter* factory::make_exporter(void* memory, engine_parts const& parts) noexcept {
   static_assert(sizeof(Exporter) <= exporter_size_limit);
-  return new (room) Exporter(parts);
+  return new (memory) Exporter(parts);
 }
 
 template <class Writer>

@@ -55,10 +55,10 @@ class scratch {
       scratch* from;
       void* at;
       ~place() { from->release(at); }
-    } room{this, resize(nullptr, 0, sizeof(T))};
-    if (room.at == nullptr) return nullptr;
-    T* const made = new (room.at) T(args...);
-    room.at = nullptr;
+    } memory{this, resize(nullptr, 0, sizeof(T))};
+    if (memory.at == nullptr) return nullptr;
+    T* const made = new (memory.at) T(args...);
+    memory.at = nullptr;
     return made;
   }
 

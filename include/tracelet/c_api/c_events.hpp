@@ -200,8 +200,9 @@ class c_events {
       }
       return twin_head(key(), latest.count++ % twin_limit);
     };
-    claimed const room = writer::begin_span(head, choose_head, name...);
-    return {reinterpret_cast<std::uintptr_t>(room.block), std::bit_cast<std::uint64_t>(room.start)};
+    claimed const space = writer::begin_span(head, choose_head, name...);
+    return {reinterpret_cast<std::uintptr_t>(space.block),
+            std::bit_cast<std::uint64_t>(space.start)};
   }
 
   // A handle holds a block and a begin, or else an id with `async_flag` and a slot.

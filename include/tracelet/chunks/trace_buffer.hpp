@@ -30,7 +30,7 @@ class trace_buffer {
   };
 
   /// What `make_room` came to.
-  struct room {
+  struct allocation {
     thread_block* block = nullptr;  // null if there is no room
     bool is_new_chunk = false;
     bool should_drain = false;  // without a block: drain now, and ask again
@@ -89,8 +89,8 @@ class trace_buffer {
 
   /// Registers this thread and the site, if any, and finds `size` bytes for them. `waited_at`
   /// starts as 0, and lasts while the caller drains and asks again.
-  TRACELET_DETAIL_COLD room make_room(site_ref site, std::size_t size,
-                                      std::uint64_t& waited_at) noexcept {
+  TRACELET_DETAIL_COLD allocation make_room(site_ref site, std::size_t size,
+                                            std::uint64_t& waited_at) noexcept {
     storage_plan const& plan = plan_->storage.plan;
     platform::lock const held(mutex_);
     thread_block* const block = own_block();

@@ -43,7 +43,7 @@ struct storage_spec {
   bool (*should_drain)(pool_state pool) noexcept;
   void (*on_fork)() noexcept;
   void (*on_close)() noexcept;
-  exporter* (*make_exporter)(void* room, engine_parts const& parts) noexcept;
+  exporter* (*make_exporter)(void* memory, engine_parts const& parts) noexcept;
 };
 
 struct clock_spec {
@@ -83,7 +83,7 @@ struct filter_spec {
 
 /// Static memory for an engine. It is never destroyed, since threads may record during exit.
 struct engine_home {
-  alignas(64) std::byte room[24 * kibibyte];
+  alignas(64) std::byte memory[24 * kibibyte];
   backend* running;
   std::uint32_t maker;  // the id of the process that is making the engine
   bool is_ready;

@@ -40,7 +40,7 @@ TRACELET_DETAIL_FACTORY pool_rules const& open_pool() noexcept;
 
 template <class Exporter>
 TRACELET_DETAIL_FACTORY TRACELET_DETAIL_COLD exporter* make_exporter(
-    void* room, engine_parts const& parts) noexcept;
+    void* memory, engine_parts const& parts) noexcept;
 
 /// These two return null if `memory` has no room.
 template <class Writer>

@@ -4,7 +4,7 @@
 #include <tracelet/base/assert.hpp>
 #include <tracelet/record/values.hpp>
 
-// What every room that the recorder writes in has in common.
+// What the recorder's two appenders have in common.
 
 namespace tracelet {
 inline namespace TRACELET_ABI {

@@ -1,21 +1,21 @@
 #pragma once
 
 #include <cstddef>
-#include <tracelet/record/chunk_room.hpp>
-#include <tracelet/record/image/image_room.hpp>
+#include <tracelet/record/chunk_appender.hpp>
+#include <tracelet/record/image/image_appender.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
 template <class Policies>
-using room_of =
-    std::conditional_t<Policies::plan.is_image(), image_room<Policies>, chunk_room<Policies>>;
+using appender_of = std::conditional_t<Policies::plan.is_image(), image_appender<Policies>,
+                                       chunk_appender<Policies>>;
 
 /// The one recorder: claims room, which reads the clock, copies a few bytes, and publishes them.
 template <class Policies>
-struct recorder : room_of<Policies> {
-  using place = room_of<Policies>;
+struct recorder : appender_of<Policies> {
+  using appender = appender_of<Policies>;
   using trace = trace_access<typename Policies::key>;
 
   /// Records an event, about the open span `target` if there is one. `site` is a `site_data`, or
@@ -25,13 +25,13 @@ struct recorder : room_of<Policies> {
   TRACELET_DETAIL_INLINE static claimed append(Site site, record const* target,
                                                Values const&... values) noexcept {
     std::size_t const size = record_size(values...);
-    claimed const room =
-        place::template claim<Kind>(site, size + (place::keeps_room_for_ends ? EndSize : 0) +
-                                              (target != nullptr ? sizeof(record) : 0));
-    if (room.block != nullptr) [[likely]] {
-      place::template write<Kind>(room, size, target, values...);
+    claimed const space =
+        appender::template claim<Kind>(site, size + (appender::keeps_room_for_ends ? EndSize : 0) +
+                                                 (target != nullptr ? sizeof(record) : 0));
+    if (space.block != nullptr) [[likely]] {
+      appender::template write<Kind>(space, size, target, values...);
     }
-    return room;
+    return space;
   }
 
   /// The same for the begin of a span, whose head `choose(start)` gives once the clock has been
@@ -40,15 +40,15 @@ struct recorder : room_of<Policies> {
   TRACELET_DETAIL_INLINE static claimed begin_span(std::uint32_t head, auto const& choose,
                                                    Values const&... values) noexcept {
     std::size_t const size = record_size(values...);
-    claimed room = place::template claim<site_kind::span>(head, size + span_end_size);
-    if (room.block == nullptr) return {};
-    room.start.head = choose(room.start);
-    if (room.start.head == 0) [[unlikely]] {
-      room.block->budget += static_cast<std::ptrdiff_t>(size + span_end_size);
+    claimed space = appender::template claim<site_kind::span>(head, size + span_end_size);
+    if (space.block == nullptr) return {};
+    space.start.head = choose(space.start);
+    if (space.start.head == 0) [[unlikely]] {
+      space.block->budget += static_cast<std::ptrdiff_t>(size + span_end_size);
       return {};
     }
-    place::template write<site_kind::span>(room, size, nullptr, values...);
-    return room;
+    appender::template write<site_kind::span>(space, size, nullptr, values...);
+    return space;
   }
 
   template <class Site, value... Values>
@@ -56,13 +56,13 @@ struct recorder : room_of<Policies> {
                                                         Values const&... values) noexcept {
     using id_value = scalar_value<std::uint64_t>;
     std::size_t const size = record_size(id_value{}, values...);
-    claimed const room = place::template claim<site_kind::async_begin>(site, size);
-    async_slot* const slot = room.block != nullptr
-                                 ? trace::template request<&services::open_async>(room, size)
+    claimed const space = appender::template claim<site_kind::async_begin>(site, size);
+    async_slot* const slot = space.block != nullptr
+                                 ? trace::template request<&services::open_async>(space, size)
                                  : nullptr;
     if (slot != nullptr) {
       id_value const id{id_of(*slot)};
-      place::template write<site_kind::async_begin>(room, size, nullptr, id, values...);
+      appender::template write<site_kind::async_begin>(space, size, nullptr, id, values...);
     }
     return slot;
   }

@@ -43,9 +43,9 @@ class scope {
   template <class, fixed_string, fixed_string, unsigned>
   friend struct site;
 
-  TRACELET_DETAIL_INLINE void hold(claimed room) noexcept {
-    block_ = room.block;
-    begin_ = std::bit_cast<std::uint64_t>(room.start);
+  TRACELET_DETAIL_INLINE void hold(claimed space) noexcept {
+    block_ = space.block;
+    begin_ = std::bit_cast<std::uint64_t>(space.start);
   }
 
   thread_block* block_ = nullptr;

@@ -55,7 +55,7 @@ class services {
  public:
   // For the recorder.
   /// Null if there is no memory; the claim of `size` bytes is then undone.
-  virtual async_slot* open_async(backend& of, claimed room, std::size_t size) const noexcept = 0;
+  virtual async_slot* open_async(backend& of, claimed space, std::size_t size) const noexcept = 0;
   virtual void end_async(backend& of, async_slot* slot) const noexcept = 0;
   /// The site with this description, which is made if it is new. Null, and counted, if there is no
   /// room for it.

@@ -125,9 +125,9 @@ struct site {
     static_assert(check_span_args<Args...>());
     if (!asks_usage<Args...> && current.meter_.end == nullptr && current.open_.block != nullptr &&
         writer::can_continue(current.open_)) [[likely]] {
-      claimed const room = append<site_kind::span, span_end_size>(&current.open_.start, args...);
-      if (room.block != nullptr) current.open_ = room;
-      return room.block != nullptr;
+      claimed const space = append<site_kind::span, span_end_size>(&current.open_.start, args...);
+      if (space.block != nullptr) current.open_ = space;
+      return space.block != nullptr;
     }
     current.end();
     current.open_ = begin_span(current.meter_, args...);
@@ -182,9 +182,9 @@ struct site {
   template <class... Values>
   TRACELET_DETAIL_INLINE static claimed begin_span([[maybe_unused]] meter& into,
                                                    Values const&... values) noexcept {
-    claimed const room = append<site_kind::span, span_end_size>(nullptr, values...);
-    if constexpr (asks_usage<Values...>) usage_meter<site>::start(into, room);
-    return room;
+    claimed const space = append<site_kind::span, span_end_size>(nullptr, values...);
+    if constexpr (asks_usage<Values...>) usage_meter<site>::start(into, space);
+    return space;
   }
 };
 

@@ -55,11 +55,11 @@ class engine final : public backend, platform::signal_listener {
     if (has_passed) return claim(site, size);
     std::string_view const name = site.description + site_name_offset;
     bool const passes = judge(verdict, name, name.data() + name.size() + 1);
-    claimed const room = passes ? claim(site, size) : claimed{};
+    claimed const space = passes ? claim(site, size) : claimed{};
     if (!passes || platform::load_acquire(site.words->head) != 0) {
       platform::store_release(site.words->verdict, verdict);
     }
-    return room;
+    return space;
   }
 
   bool is_own(thread_block const* block) noexcept override { return block == locals().own; }
@@ -234,7 +234,7 @@ class engine final : public backend, platform::signal_listener {
     std::uint64_t const began = is_timed ? plan_.clock.now() : 0;
     if (!exporter_->has_started() && !exporter_->start() && wants_fallback_signals_) take_signals();
     for (std::uint64_t waited_at = 0;; exporter_->drain_now()) {
-      trace_buffer::room const found = buffer_.make_room(site, size, waited_at);
+      trace_buffer::allocation const found = buffer_.make_room(site, size, waited_at);
       if (found.is_new_chunk) exporter_->on_refill(found.should_drain);
       if (found.block != nullptr && is_timed) return buffer_.show_delay(*found.block, began, size);
       if (found.block != nullptr || !found.should_drain) return found.block;

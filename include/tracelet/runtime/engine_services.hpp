@@ -10,14 +10,14 @@ namespace detail {
 /// Hands each request to the part of an engine whose job it is.
 class engine_services final : public services {
  public:
-  async_slot* open_async(backend& of, claimed room, std::size_t size) const noexcept override {
-    async_slot* slot = find_free_slot(*room.block);
-    if (slot == nullptr) slot = grow_slots(as_engine(of), *room.block);
+  async_slot* open_async(backend& of, claimed space, std::size_t size) const noexcept override {
+    async_slot* slot = find_free_slot(*space.block);
+    if (slot == nullptr) slot = grow_slots(as_engine(of), *space.block);
     if (slot != nullptr) {
-      fill_slot(*slot, *room.block, room.start);
+      fill_slot(*slot, *space.block, space.start);
     } else {
-      room.block->budget += static_cast<std::ptrdiff_t>(size);
-      as_engine(of).buffer_.count_drop(room.block);
+      space.block->budget += static_cast<std::ptrdiff_t>(size);
+      as_engine(of).buffer_.count_drop(space.block);
     }
     return slot;
   }

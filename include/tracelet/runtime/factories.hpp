@@ -25,14 +25,14 @@ namespace detail {
 template <class Engine>
 backend& factory::open_backend(blueprint const& plan) noexcept {
   engine_home& home = *plan.owner.home;
-  static_assert(sizeof(Engine) <= sizeof home.room);
+  static_assert(sizeof(Engine) <= sizeof home.memory);
   int const host_errno = errno;
   std::uint32_t const self = platform::process_id();
   for (; !platform::load_acquire(home.is_ready); platform::yield()) {
     std::uint32_t seen = platform::load_relaxed(home.maker);
     if (seen == self || !platform::compare_exchange(home.maker, seen, self)) continue;
     plan.owner.locals().busy = true;
-    auto* const made = new (home.room) Engine(plan);
+    auto* const made = new (home.memory) Engine(plan);
     home.running = made;
     plan.owner.add_hooks();
     made->read_settings();
@@ -57,9 +57,9 @@ pool_rules const& factory::open_pool() noexcept {
 }
 
 template <class Exporter>
-exporter* factory::make_exporter(void* room, engine_parts const& parts) noexcept {
+exporter* factory::make_exporter(void* memory, engine_parts const& parts) noexcept {
   static_assert(sizeof(Exporter) <= exporter_size_limit);
-  return new (room) Exporter(parts);
+  return new (memory) Exporter(parts);
 }
 
 template <class Writer>

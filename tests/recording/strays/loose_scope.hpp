@@ -9,15 +9,17 @@ namespace test {
 template <class T>
 class loose_scope {
  public:
-  explicit loose_scope(int number) { site::scope(*new (room_) scope, tracelet::arg<"i">(number)); }
-  loose_scope() { site::scope(*new (room_) scope); }
-  void end() { std::destroy_at(reinterpret_cast<scope*>(room_)); }
+  explicit loose_scope(int number) {
+    site::scope(*new (memory_) scope, tracelet::arg<"i">(number));
+  }
+  loose_scope() { site::scope(*new (memory_) scope); }
+  void end() { std::destroy_at(reinterpret_cast<scope*>(memory_)); }
 
  private:
   using site = tracelet::detail::site<typename T::source, "callback", "", 1>;
   using scope = typename T::source::scope;
 
-  alignas(scope) std::byte room_[sizeof(scope)]{};
+  alignas(scope) std::byte memory_[sizeof(scope)]{};
 };
 
 }  // namespace test

@@ -259,8 +259,8 @@ class chunk_journal final : public chunk_log, segment_source {
 
   TRACELET_DETAIL_COLD logged_chunk* make_node() noexcept {
     if (spare_nodes_ != nullptr) return std::exchange(spare_nodes_, spare_nodes_->newer);
-    if (node_room_.size() < sizeof(logged_chunk)) node_room_ = take_memory(16 * kibibyte);
-    std::byte* const place = carve(node_room_, sizeof(logged_chunk));
+    if (node_memory_.size() < sizeof(logged_chunk)) node_memory_ = take_memory(16 * kibibyte);
+    std::byte* const place = carve(node_memory_, sizeof(logged_chunk));
     return place != nullptr ? new (place) logged_chunk : nullptr;
   }
   void recycle(logged_chunk* node) noexcept { node->newer = std::exchange(spare_nodes_, node); }
@@ -277,7 +277,7 @@ class chunk_journal final : public chunk_log, segment_source {
   // The log.
   logged_chunk *oldest_ = nullptr, *newest_ = nullptr, *free_extents_ = nullptr;
   logged_chunk* spare_nodes_ = nullptr;
-  std::span<std::byte> node_room_;
+  std::span<std::byte> node_memory_;
   open_extent extent_;
   int descriptor_ = -1;  // for a snapshot, which reads without the lock
   bool overwrites_ = true, is_held_ = false, has_failed_ = false, is_full_ = false;

@@ -4,7 +4,7 @@
 #include <new>
 
 #include <tracelet/record/asking/verdict.hpp>
-#include <tracelet/record/image/image_room.hpp>
+#include <tracelet/record/image/image_appender.hpp>
 #include <tracelet/record/name.hpp>
 #include <utility>
 
@@ -27,7 +27,7 @@ template <class Key>
 struct trace_access<image_key<Key>> {
  private:
   using policies = decltype(policies_of(Key{}));
-  using room = image_room<policies>;
+  using appender = image_appender<policies>;
   using state = image_requests<Key, policies::starts_on>;
 
  public:
@@ -37,7 +37,7 @@ struct trace_access<image_key<Key>> {
 
   static constexpr bool is_busy() noexcept { return false; }
   static std::uint32_t& gate() noexcept { return state::gate; }
-  static thread_block* block() noexcept { return as_block(room::context()); }
+  static thread_block* block() noexcept { return as_block(appender::context()); }
 
   template <class Never = void>
   static backend& engine() noexcept {
@@ -56,12 +56,12 @@ struct trace_access<image_key<Key>> {
   }
 
   static std::span<std::byte const> image() noexcept {
-    inside(room::now);
-    return room::ring.bytes;
+    inside(appender::now);
+    return appender::ring.bytes;
   }
-  static void keep_time() noexcept { inside(room::keep_time); }
+  static void keep_time() noexcept { inside(appender::keep_time); }
   static void set_task(std::uint32_t number) noexcept {
-    room::contexts.run_as(platform::task_context | (number & platform::context_number_mask));
+    appender::contexts.run_as(platform::task_context | (number & platform::context_number_mask));
   }
 
  private:
@@ -69,9 +69,9 @@ struct trace_access<image_key<Key>> {
   struct asked {};
 
   static auto inside(auto const& work) noexcept -> decltype(work()) {
-    if (!room::enter()) return {};
+    if (!appender::enter()) return {};
     auto const result = work();
-    room::contexts.leave();
+    appender::contexts.leave();
     return result;
   }
 
@@ -83,7 +83,7 @@ struct trace_access<image_key<Key>> {
   static std::string_view put_entry(std::initializer_list<std::string_view> parts) noexcept {
     std::size_t size = 0;
     for (std::string_view const part : parts) size += part.size();
-    auto* const entry = reinterpret_cast<char*>(room::ring.room_for_entry(size));
+    auto* const entry = reinterpret_cast<char*>(appender::ring.room_for_entry(size));
     if (entry == nullptr) return {};
     char* end = entry;
     // Not `copy`, which would link in the code for exceptions where nothing is optimized.
@@ -96,8 +96,8 @@ struct trace_access<image_key<Key>> {
   /// Whether the last entry with this start has this text behind it.
   static bool is_repeated(std::string_view start, std::string_view text) noexcept {
     bool is_same = false;
-    char const* const bytes = reinterpret_cast<char const*>(room::ring.bytes);
-    for (std::size_t at = sizeof(image_header), size = 0; at < room::ring.header().names_end;
+    char const* const bytes = reinterpret_cast<char const*>(appender::ring.bytes);
+    for (std::size_t at = sizeof(image_header), size = 0; at < appender::ring.header().names_end;
          at += 2 + size) {
       size = get_raw<std::uint16_t>(bytes + at);
       if (size < start.size() || std::memcmp(bytes + at + 2, start.data(), start.size()) != 0)
@@ -110,22 +110,22 @@ struct trace_access<image_key<Key>> {
   }
 
   static void add_entry(std::initializer_list<std::string_view> parts) noexcept {
-    if (!room::enter()) return room::count_drop();
+    if (!appender::enter()) return appender::count_drop();
     std::string_view const entry = put_entry(parts);
-    if (!entry.empty()) room::ring.keep_entry(entry.size());
-    room::contexts.leave();
+    if (!entry.empty()) appender::ring.keep_entry(entry.size());
+    appender::contexts.leave();
   }
 
   /// The names' bytes are the only memory that there is. Null if they are used up.
   template <class T>
   static T* make(entry_kind kind) noexcept {
-    std::size_t const start = room::ring.header().names_end + 2;
+    std::size_t const start = appender::ring.header().names_end + 2;
     std::size_t const gap = padded(start + 1) - start;
-    std::byte* const entry = room::ring.room_for_entry(gap + sizeof(T));
+    std::byte* const entry = appender::ring.room_for_entry(gap + sizeof(T));
     if (entry == nullptr) return nullptr;
     put_raw(entry, kind);
     T* const made = new (entry + gap) T{};
-    room::ring.keep_entry(gap + sizeof(T));
+    appender::ring.keep_entry(gap + sizeof(T));
     return made;
   }
 
@@ -141,7 +141,7 @@ struct trace_access<image_key<Key>> {
   }
   static std::uint64_t answer(asked<&services::pair_clock> /*what*/,
                               std::uint64_t /*ticks*/) noexcept {
-    return inside(room::now);
+    return inside(appender::now);
   }
   static constexpr tensor_detail answer(asked<&services::tensor_setting> /*what*/) noexcept {
     return tensor_detail::shape;
@@ -153,7 +153,7 @@ struct trace_access<image_key<Key>> {
 
   static void answer(asked<&services::name_thread> /*what*/, std::string_view name) noexcept {
     std::byte start[5];
-    put_raw(put_raw(start, entry_kind::context_name), room::context());
+    put_raw(put_raw(start, entry_kind::context_name), appender::context());
     name = cut_text(name, thread_name_limit);
     // A handler may name its timeline each time that it runs.
     if (!inside([&] { return is_repeated(bytes_of(start), name); }))
@@ -175,7 +175,7 @@ struct trace_access<image_key<Key>> {
       auto* const made = make<runtime_site>(entry_kind::other);
       std::string_view const entry = made != nullptr ? put_entry({bytes_of(start), text}) : "";
       if (entry.empty()) return nullptr;
-      made->words.head = head_of(room::ring.keep_site(entry.size()), 0);
+      made->words.head = head_of(appender::ring.keep_site(entry.size()), 0);
       made->gate = &gate();
       made->key.schema = {entry.data() + sizeof start, text.size()};
       made->by_key[0] = state::names;
@@ -190,34 +190,34 @@ struct trace_access<image_key<Key>> {
     while (slot != nullptr && slot->id != 0) slot = slot->next;
     if (slot == nullptr) {
       if ((slot = make<async_slot>(entry_kind::slot)) == nullptr) {
-        room::contexts.leave();
-        room::count_drop();
+        appender::contexts.leave();
+        appender::count_drop();
         return nullptr;
       }
       slot->next = std::exchange(state::newest_slot, slot);
     }
-    slot->site = std::uint64_t{room::context()} << 32U | (begin.start.head & site_id_mask);
-    slot->begin_ticks = std::uint64_t{room::ring.epoch()} << 32U | begin.start.low;
+    slot->site = std::uint64_t{appender::context()} << 32U | (begin.start.head & site_id_mask);
+    slot->begin_ticks = std::uint64_t{appender::ring.epoch()} << 32U | begin.start.low;
     platform::keep_order();
     slot->id = ++state::async_count;
     return slot;
   }
 
   static void answer(asked<&services::end_async> /*what*/, async_slot* slot) noexcept {
-    if (!room::enter()) return room::count_drop();
+    if (!appender::enter()) return appender::count_drop();
     async_end const end{{static_cast<std::uint32_t>(slot->site), async_end_head},
                         slot->id,
                         slot->begin_ticks,
-                        room::now()};
-    if (room::ring.make_room({platform::split(end.end_ticks).high, room::context()}, sizeof end,
-                             false)) {
-      put_raw(room::ring.position(), end);
-      room::ring.advance(sizeof end);
+                        appender::now()};
+    if (appender::ring.make_room({platform::split(end.end_ticks).high, appender::context()},
+                                 sizeof end, false)) {
+      put_raw(appender::ring.position(), end);
+      appender::ring.advance(sizeof end);
     } else {
-      room::count_drop();
+      appender::count_drop();
     }
     slot->id = 0;
-    room::contexts.leave();
+    appender::contexts.leave();
   }
 };
 

@@ -26,13 +26,13 @@ class waiting_spans {
     bool const was_exhausted = memory_->exhausted();
     for (piece const& p : loose.pieces()) {
       if (count_ >= buckets_.size()) grow();
-      void* const room =
+      void* const place =
           buckets_.empty() ? nullptr : memory_->resize(nullptr, 0, sizeof(node) + p.size);
-      if (room == nullptr) {
+      if (place == nullptr) {
         ++loose.dropped;
         continue;
       }
-      auto* const added = new (room) node{nullptr, p};
+      auto* const added = new (place) node{nullptr, p};
       if (p.size != 0) std::memcpy(added->values(), loose.values_of(p).data(), p.size);
       insert(added);
     }

@@ -32,10 +32,10 @@ TRACELET_DETAIL_INLINE void append_end(thread_block& block, record end,
   platform::advance_release(block.position, (begin != nullptr ? 2 : 1) * sizeof(record));
 }
 
-/// Where the recorder writes, for all storages but an image: in the thread's own chunk, with no
+/// Appends the recorder's events for all storages but an image: to the thread's own chunk, with no
 /// lock.
 template <class Policies>
-struct chunk_room {
+struct chunk_appender {
   using trace = trace_access<typename Policies::key>;
   using clock = typename Policies::clock;
   static constexpr bool keeps_room_for_ends = true;
@@ -46,9 +46,9 @@ struct chunk_room {
   template <class Site>
   TRACELET_DETAIL_INLINE static claimed judge_and_begin() noexcept {
     if (place_gate(trace::gate(), Site::words.verdict) == platform::order::less) return {};
-    claimed const room = begin_bare<typename Site::file>(Site::words, Site::description.text);
-    TRACELET_DETAIL_ASSUME(room.block != nullptr);
-    return room;
+    claimed const space = begin_bare<typename Site::file>(Site::words, Site::description.text);
+    TRACELET_DETAIL_ASSUME(space.block != nullptr);
+    return space;
   }
 
   // A call costs less time than the clock hides, and a site needs its end on every way out.
@@ -88,22 +88,22 @@ struct chunk_room {
   TRACELET_DETAIL_INLINE static claimed claim(Site /*site*/, std::size_t size) noexcept {
     // Acquire, so that whoever sees this event also sees its site's description.
     std::uint32_t const head = platform::load_acquire(Site::words.head);
-    claimed room{};
-    if (TRACELET_DETAIL_LIKELY(head != 0) && claim_quickly(head, size, room)) return room;
+    claimed space{};
+    if (TRACELET_DETAIL_LIKELY(head != 0) && claim_quickly(head, size, space)) return space;
     return claim_slowly<typename Site::file>(Site::words, Site::description.text, size);
   }
 
   template <site_kind Kind>
   TRACELET_DETAIL_INLINE static claimed claim(std::uint32_t head, std::size_t size) noexcept {
-    claimed room{};
-    return claim_quickly(head, size, room) ? room : claim_slowly(head, size);
+    claimed space{};
+    return claim_quickly(head, size, space) ? space : claim_slowly(head, size);
   }
 
   template <site_kind Kind, value... Values>
-  TRACELET_DETAIL_INLINE static void write(claimed room, std::size_t size, record const* target,
+  TRACELET_DETAIL_INLINE static void write(claimed space, std::size_t size, record const* target,
                                            Values const&... values) noexcept {
-    thread_block& block = *room.block;
-    put_event(block.position, size, target, room.start, values...);
+    thread_block& block = *space.block;
+    put_event(block.position, size, target, space.start, values...);
     if constexpr (begins_span(Kind)) {
       target != nullptr ? publish_phase(block, size, *target) : publish_begin(block, size);
     } else {
@@ -153,11 +153,11 @@ struct chunk_room {
   }
 
   TRACELET_DETAIL_INLINE static bool claim_quickly(std::uint32_t head, std::size_t size,
-                                                   claimed& room) noexcept {
+                                                   claimed& space) noexcept {
     thread_block* const block = trace::block();
     TRACELET_DETAIL_ASSUME(block != nullptr);
     platform::split_ticks const now = read_split<clock>();
-    room = {block, {now.low, head}};
+    space = {block, {now.low, head}};
     return TRACELET_DETAIL_LIKELY(now.high == block->epoch) &&
            TRACELET_DETAIL_LIKELY((block->budget -= static_cast<std::ptrdiff_t>(size)) >= 0);
   }
@@ -173,25 +173,25 @@ struct chunk_room {
   template <class File>
   TRACELET_DETAIL_NOINLINE static claimed begin_bare(site_words& words,
                                                      char const* description) noexcept {
-    claimed room{};
+    claimed space{};
     if (place_gate(trace::gate(), words.verdict) != platform::order::equal ||
-        !claim_quickly(platform::load_relaxed(words.head), bare_size, room)) [[unlikely]] {
+        !claim_quickly(platform::load_relaxed(words.head), bare_size, space)) [[unlikely]] {
       return judge_and_begin_slowly<File>(words, description);
     }
-    put_raw(room.block->position, room.start);
-    push_open(*room.block, room.block->position, sizeof(record));
-    publish<true>(*room.block, sizeof(record));
-    return room;
+    put_raw(space.block->position, space.start);
+    push_open(*space.block, space.block->position, sizeof(record));
+    publish<true>(*space.block, sizeof(record));
+    return space;
   }
   template <class File>
   TRACELET_DETAIL_NOINLINE static claimed judge_and_begin_slowly(site_words& words,
                                                                  char const* description) noexcept {
     if (trace::is_busy()) return {not_begun(), {}};
-    claimed const room =
+    claimed const space =
         trace::engine().judge_and_claim({&words, description, File::value.text}, bare_size);
-    if (room.block == nullptr) return {not_begun(), {}};
-    write<site_kind::scope>(room, sizeof(record), nullptr);
-    return room;
+    if (space.block == nullptr) return {not_begun(), {}};
+    write<site_kind::scope>(space, sizeof(record), nullptr);
+    return space;
   }
   TRACELET_DETAIL_NOINLINE static claimed claim_slowly(std::uint32_t head,
                                                        std::size_t size) noexcept {

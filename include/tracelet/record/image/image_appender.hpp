@@ -21,12 +21,12 @@ struct TRACELET_DETAIL_SHARED image_state {
   static inline constinit std::uint32_t wraps_at_tick = 0;  // for `clock::systick`
 };
 
-/// Where the recorder writes for `storage::image`. A claim keeps all other contexts out until its
-/// event is written. An open span holds its context in place of a block.
+/// Appends the recorder's events for `storage::image`. A claim keeps all other contexts out until
+/// its event is written. An open span holds its context in place of a block.
 template <class Policies>
-struct image_room
+struct image_appender
     : image_state<typename Policies::key, Policies::plan.image_size, Policies::plan.image_names> {
-  using state = typename image_room::image_state;
+  using state = typename image_appender::image_state;
   using state::contexts;
   using state::ring;
 
@@ -38,12 +38,12 @@ struct image_room
   }
 
   template <site_kind Kind, value... Values>
-  TRACELET_DETAIL_INLINE static void write(claimed room, std::size_t size, record const* target,
+  TRACELET_DETAIL_INLINE static void write(claimed space, std::size_t size, record const* target,
                                            Values const&... values) noexcept {
-    put_event(assume_aligned(ring.position()), size, target, room.start, values...);
+    put_event(assume_aligned(ring.position()), size, target, space.start, values...);
 
     if constexpr (begins_span(Kind)) {
-      if (target != nullptr) ring.remove_open(context_of(room.block), target, 0);
+      if (target != nullptr) ring.remove_open(context_of(space.block), target, 0);
       publish_begin(target != nullptr ? sizeof(record) : 0, size);
     } else {
       publish_other((target != nullptr ? sizeof(record) : 0) + size, is_counted(Kind));
