@@ -101,9 +101,9 @@ struct tracer_calls {
 
   /// Ends a step or a frame: moves the schedule on, and marks the next step in the trace.
   static void step() noexcept {
-    using marks = site<source<Policies>, "step", "", 0>;
+    using step_site = site<source<Policies>, "step", "", 0>;
     if (std::int64_t const number = trace::template request<&services::step>(); number >= 0) {
-      marks::template append<site_kind::step>(nullptr, arg<"step">(number));
+      step_site::template append<site_kind::step>(nullptr, arg<"step">(number));
     }
   }
 

@@ -967,8 +967,8 @@ namespace detail {
 
 /// The 8 bytes that start every record. The top bits of `head` tell them apart.
 ///
-/// | 0   | the end of its target, or of a scope: the rest is the whole clock, XOR its mark    |
-/// | 10  | an event of the site with this mark and id; its values follow, padded to 8 bytes   |
+/// | 0   | the end of its target, or of a scope: the rest is the whole clock, XOR its hash    |
+/// | 10  | an event of the site with this hash and id; its values follow, padded to 8 bytes   |
 /// | 110 | the next record is about the open span that began with this id and `low`           |
 /// | 111 | `epoch_head`, `async_end_head`, or `foreign_head`, a tag and an id: a foreign target  |
 struct record {
@@ -991,20 +991,22 @@ inline constexpr std::uint64_t tick_mask = ~std::uint64_t{0} >> 1U;
 inline constexpr std::uint64_t ticks_present = ~tick_mask;  // tells a reading of 0 from none
 
 /// A scope's end may never come, as after a `longjmp`. So each end says which site it is of, by a
-/// mark of 10 bits that is XORed into the top of the clock, where nothing changes for weeks.
+/// hash of 10 bits that is XORed into the top of the clock, where nothing changes for weeks.
 /// Only scopes have one.
-inline constexpr std::uint32_t mark_unit = 1U << 21U;
+inline constexpr std::uint32_t scope_hash_unit = 1U << 21U;
 
-TRACELET_DETAIL_INLINE constexpr std::uint32_t scope_mark(std::string_view name,
+TRACELET_DETAIL_INLINE constexpr std::uint32_t hash_scope(std::string_view name,
                                                           std::uint32_t line) noexcept {
-  return static_cast<std::uint32_t>((hash_text(name) + line) % 1023 + 1) * mark_unit;
+  return static_cast<std::uint32_t>((hash_text(name) + line) % 1023 + 1) * scope_hash_unit;
 }
 
-constexpr std::uint32_t head_of(std::uint32_t site_id, std::uint32_t mark) noexcept {
-  return site_head | mark >> 2U | site_id;
+constexpr std::uint32_t head_of(std::uint32_t site_id, std::uint32_t scope_hash) noexcept {
+  return site_head | scope_hash >> 2U | site_id;
 }
 
-constexpr std::uint32_t mark_in(record begin) noexcept { return (begin.head & 0x1FF8'0000U) << 2U; }
+constexpr std::uint32_t scope_hash_in(record begin) noexcept {
+  return (begin.head & 0x1FF8'0000U) << 2U;
+}
 
 constexpr std::size_t padded(std::size_t size) noexcept { return (size + 7) & ~std::size_t{7}; }
 
@@ -1052,7 +1054,7 @@ constexpr bool is_counted(site_kind kind) noexcept {
 }
 
 constexpr record target_of(record begin) noexcept { return {begin.low, begin.head | target_head}; }
-/// The same for a span that began on the thread with this tag. Its end has no mark.
+/// The same for a span that began on the thread with this tag. Its end has no scope hash.
 constexpr record foreign_target_of(record begin, std::uint8_t tag) noexcept {
   return {begin.low, foreign_head | std::uint32_t{tag} << 19U | (begin.head & site_id_mask)};
 }
@@ -1108,11 +1110,11 @@ struct chunk {
 };
 
 /// How far a thread's records have been written out, or cleared.
-struct read_mark {
+struct read_cursor {
   std::uint64_t index;   // of the chunk
-  std::uint64_t events;  // before the mark
+  std::uint64_t events;  // before the cursor
   std::uint32_t offset;
-  std::uint32_t keeps_open;  // whether spans open at the mark still belong to the trace
+  std::uint32_t keeps_open;  // whether spans open at the cursor still belong to the trace
 };
 
 struct logged_chunk;
@@ -1142,7 +1144,7 @@ struct alignas(64) thread_block {
   thread_block* next;   // the blocks in use, or the free ones
   chunk* first;
   chunk* last;
-  read_mark mark;
+  read_cursor consumed;
   char name[thread_name_limit];
   async_slot* first_slot;
 
@@ -1341,7 +1343,7 @@ namespace detail {
 /// U+FFFD, which stands for each byte that is not part of a valid character.
 inline constexpr std::string_view replacement_character = "\xEF\xBF\xBD";
 /// U+2026, which ends text that was cut.
-inline constexpr std::string_view cut_mark = "\xE2\x80\xA6";
+inline constexpr std::string_view ellipsis = "\xE2\x80\xA6";
 
 constexpr bool is_continuation(char c) noexcept {
   return (static_cast<unsigned char>(c) & 0xC0U) == 0x80U;
@@ -3265,7 +3267,7 @@ struct chunk_appender {
     }
     platform::split_ticks const now = read_split<clock>();
     ++block->open;
-    append_end(*block, {now.low, now.high ^ mark_in(begin)}, nullptr);
+    append_end(*block, {now.low, now.high ^ scope_hash_in(begin)}, nullptr);
   }
   TRACELET_DETAIL_NOINLINE static void end(thread_block* block, record begin) noexcept {
     if (!ends_in_turn(block, begin)) [[unlikely]] {
@@ -3802,13 +3804,13 @@ class TRACELET_DETAIL_SHARED image_ring {
     held_ += size + open_overhead;
   }
 
-  /// Forgets a context's span that began with `target`, or else its innermost scope with this mark.
+  /// Forgets a context's span that began with `target`, or else its innermost scope with this hash.
   /// The ends of the scopes inside that were skipped, so they go too.
   TRACELET_DETAIL_INLINE void remove_open(std::uint32_t context, record const* target,
-                                          std::uint32_t mark) noexcept {
+                                          std::uint32_t scope_hash) noexcept {
     if (target != nullptr || open_ == bottom_of(chunk_) || open_->owner.head != context ||
-        mark_in(begin_of(*open_)) != mark) {
-      return remove_among_open(context, target, mark);
+        scope_hash_in(begin_of(*open_)) != scope_hash) {
+      return remove_among_open(context, target, scope_hash);
     }
     held_ -= open_++->size + open_overhead;
   }
@@ -3862,18 +3864,19 @@ class TRACELET_DETAIL_SHARED image_ring {
   }
 
   TRACELET_DETAIL_NOINLINE void remove_among_open(std::uint32_t context, record const* target,
-                                                  std::uint32_t mark) noexcept {
+                                                  std::uint32_t scope_hash) noexcept {
     open_span* found = open_;
     for (;; ++found) {
       if (found == bottom_of(chunk_)) return;
       if (found->owner.head != context) continue;
-      if (target != nullptr ? begin_of(*found) == *target : mark_in(begin_of(*found)) == mark)
+      if (target != nullptr ? begin_of(*found) == *target
+                            : scope_hash_in(begin_of(*found)) == scope_hash)
         break;
     }
     open_span* kept = found + 1;
     for (open_span* span = kept; span-- != open_;) {
       if (span == found ||
-          (mark != 0 && span->owner.head == context && mark_in(begin_of(*span)) != 0)) {
+          (scope_hash != 0 && span->owner.head == context && scope_hash_in(begin_of(*span)) != 0)) {
         held_ -= span->size + open_overhead;
       } else {
         *--kept = *span;
@@ -3953,7 +3956,8 @@ struct image_appender
 
   template <site_kind Kind, class Site>
   TRACELET_DETAIL_INLINE static claimed claim(Site /*site*/, std::size_t size) noexcept {
-    return claim(Site::words.head, Site::description.text, Site::mark, size, begins_span(Kind));
+    return claim(Site::words.head, Site::description.text, Site::scope_hash, size,
+                 begins_span(Kind));
   }
 
   template <site_kind Kind, value... Values>
@@ -3970,7 +3974,7 @@ struct image_appender
   }
 
   TRACELET_DETAIL_INLINE static void end_scope(thread_block* block, record begin) noexcept {
-    end(context_of(block), nullptr, mark_in(begin));
+    end(context_of(block), nullptr, scope_hash_in(begin));
   }
   TRACELET_DETAIL_INLINE static void end(thread_block* block, record begin) noexcept {
     end(context_of(block), &begin, 0);
@@ -4059,19 +4063,19 @@ struct image_appender
 
   /// 0 if there is no room.
   TRACELET_DETAIL_NOINLINE static std::uint32_t add_site(char const* description,
-                                                         std::uint32_t mark) noexcept {
+                                                         std::uint32_t scope_hash) noexcept {
     auto const size = get_raw<std::uint32_t>(description);
     std::byte* const entry = ring.room_for_entry(size);
     if (entry == nullptr) return 0;
     std::memcpy(entry, description + sizeof size, size);
-    return head_of(ring.keep_site(size), mark);
+    return head_of(ring.keep_site(size), scope_hash);
   }
 
   TRACELET_DETAIL_NOINLINE static claimed claim(std::uint32_t& head, char const* description,
-                                                std::uint32_t mark, std::size_t size,
+                                                std::uint32_t scope_hash, std::size_t size,
                                                 bool stays_open) noexcept {
     if (enter()) {
-      if (head == 0) head = add_site(description, mark);
+      if (head == 0) head = add_site(description, scope_hash);
       platform::split_ticks const ticks = platform::split(now());
       record const owner{ticks.high, context()};
       if (head != 0 && ring.make_room(owner, size, stays_open))
@@ -4095,13 +4099,13 @@ struct image_appender
   }
 
   TRACELET_DETAIL_NOINLINE static void end(std::uint32_t context, record const* target,
-                                           std::uint32_t mark) noexcept {
+                                           std::uint32_t scope_hash) noexcept {
     if (!enter()) return count_drop();
     platform::split_ticks const ticks = platform::split(now());
     std::size_t const size = (target != nullptr ? 2 : 1) * sizeof(record);
     ring.make_room({ticks.high, context}, size, false);
-    ring.remove_open(context, target, mark);
-    put_event(ring.position(), sizeof(record), target, {ticks.low, ticks.high ^ mark});
+    ring.remove_open(context, target, scope_hash);
+    put_event(ring.position(), sizeof(record), target, {ticks.low, ticks.high ^ scope_hash});
     publish(size);
   }
 };
@@ -4492,7 +4496,7 @@ template <class Site, site_kind Kind, class... Values>
 struct TRACELET_DETAIL_LOCAL site_data {
   static constexpr auto description =
       with_size(concatenate(letter(static_cast<char>(Kind)), Site::place(), Values::schema...));
-  static constexpr std::uint32_t mark = Kind == site_kind::scope ? Site::mark : 0;
+  static constexpr std::uint32_t scope_hash = Kind == site_kind::scope ? Site::scope_hash : 0;
   static inline constinit site_words words{};
 
   using file = typename Site::file;
@@ -4510,7 +4514,7 @@ struct site {
                        terminated<Source::category_name>());
   }
 
-  static constexpr std::uint32_t mark = scope_mark(Name.view(), Line);
+  static constexpr std::uint32_t scope_hash = hash_scope(Name.view(), Line);
 
   TRACELET_DETAIL_INLINE static constexpr bool passes() noexcept {
     return !TRACELET_DETAIL_IS_CONSTANT_EVALUATED() &&
@@ -5598,9 +5602,9 @@ class c_events {
   /// share both. So the later ones get a twin of the site, one for each place among them.
   TRACELET_DETAIL_NOINLINE static std::uint32_t twin_head(site_view key,
                                                           std::uint32_t place) noexcept {
-    char const mark[] = {static_cast<char>(place >> 8U), static_cast<char>(place)};
+    char const place_bytes[] = {static_cast<char>(place >> 8U), static_cast<char>(place)};
     key.line = 0;
-    key.file = {mark, sizeof mark};
+    key.file = {place_bytes, sizeof place_bytes};
     runtime_site const* const twin = sites::find(key);
     return twin != nullptr ? twin->words.head : 0;
   }
@@ -7239,9 +7243,9 @@ struct tracer_calls {
 
   /// Ends a step or a frame: moves the schedule on, and marks the next step in the trace.
   static void step() noexcept {
-    using marks = site<source<Policies>, "step", "", 0>;
+    using step_site = site<source<Policies>, "step", "", 0>;
     if (std::int64_t const number = trace::template request<&services::step>(); number >= 0) {
-      marks::template append<site_kind::step>(nullptr, arg<"step">(number));
+      step_site::template append<site_kind::step>(nullptr, arg<"step">(number));
     }
   }
 
@@ -10115,8 +10119,8 @@ class catalog {
   TRACELET_DETAIL_COLD bool set_fact(field const& fact, bool from_user) noexcept {
     std::string_view const key = cut_text(fact.key, text_limit);
     std::string_view const text = cut_text(fact.text, fact_limit);
-    std::string_view const mark = text.size() < fact.text.size() ? cut_mark : "";
-    std::size_t const size = key.size() + text.size() + mark.size();
+    std::string_view const ending = text.size() < fact.text.size() ? ellipsis : "";
+    std::size_t const size = key.size() + text.size() + ending.size();
 
     hash_node*& node = node_of(key, from_user);
     if (node == nullptr) {
@@ -10135,7 +10139,7 @@ class catalog {
       entry->next = *link != nullptr ? (*link)->next : nullptr;
       entry->capacity = static_cast<std::uint32_t>(capacity);
     }
-    copy_parts(text_after(entry), {key, text, mark});
+    copy_parts(text_after(entry), {key, text, ending});
     entry->bits = fact.bits;
     entry->key_size = static_cast<std::uint32_t>(key.size());
     entry->text_size = static_cast<std::uint32_t>(size - key.size());
@@ -10490,7 +10494,7 @@ struct thread_view {
   thread_block* block;  // null if read from a file
   std::uint64_t serial;
   std::uint64_t events;
-  read_mark mark;
+  read_cursor consumed;
   std::uint32_t tid, first_segment = 0, segment_count = 0;
   text_range name = {};
   std::uint8_t tag = 0;
@@ -10590,8 +10594,8 @@ struct snapshot {
     thread.name = keep(name);
     threads.push(thread);
     totals.dropped += dropped;
-    if (events_before > thread.mark.events) {
-      totals.overwritten += events_before - thread.mark.events;
+    if (events_before > thread.consumed.events) {
+      totals.overwritten += events_before - thread.consumed.events;
     }
   }
 
@@ -10851,7 +10855,8 @@ TRACELET_DETAIL_INLINE void append_finished(thread_block& block, std::uint32_t h
   block.budget -= static_cast<std::ptrdiff_t>(2 * sizeof(record));
   platform::count_one(block.events);
   platform::store_release(block.position, put_record(block.position, begin));
-  append_end(block, {platform::split(ended).low, platform::split(ended).high ^ mark_in(begin)},
+  append_end(block,
+             {platform::split(ended).low, platform::split(ended).high ^ scope_hash_in(begin)},
              nullptr);
 }
 
@@ -10917,7 +10922,7 @@ TRACELET_DETAIL_COLD inline void move_on(thread_block& block, std::span<std::byt
   }
 
   fresh->thread = block.serial;
-  fresh->index = old != nullptr ? old->index + 1 : block.mark.index;
+  fresh->index = old != nullptr ? old->index + 1 : block.consumed.index;
   fresh->events_before = block.events - open;
   fresh->sealed = 0;
   fresh->carried = static_cast<std::uint32_t>(at - memory.data());
@@ -10960,7 +10965,7 @@ TRACELET_DETAIL_COLD inline void give_up_open(thread_block& block, std::size_t i
   open_entry* top = block.open + outer;
   for (std::size_t depth = outer; depth-- > 0;) {
     auto const begin = get_raw<record>(begin_of(block.open[depth], block));
-    bool const is_scope = mark_in(begin) != 0;
+    bool const is_scope = scope_hash_in(begin) != 0;
     if (depth >= inner && (sites & site_bit(begin)) != 0 && (is_scope || !only_scopes)) {
       block.budget += static_cast<std::ptrdiff_t>(is_scope ? scope_end_size : span_end_size);
     } else {
@@ -10983,7 +10988,7 @@ TRACELET_DETAIL_COLD inline bool forget_open(thread_block& block, record begin) 
   if (depth != 0 || count == 0) platform::store_relaxed(block.has_strays, 1);
   if (depth == count) return false;
 
-  bool const is_scope = mark_in(begin) != 0;
+  bool const is_scope = scope_hash_in(begin) != 0;
   block.budget += static_cast<std::ptrdiff_t>(is_scope ? scope_end_size : span_end_size);
   std::memmove(block.open + 1, block.open, depth * sizeof(open_entry));
   ++block.open;
@@ -11299,7 +11304,7 @@ class chunk_manager {
     if (block.next != nullptr) block.next->link = block.link;
     block.state = thread_state::free;
     platform::add_to(entries.root().dropped, block.dropped);
-    entries.root().overwritten += block.events - block.mark.events;
+    entries.root().overwritten += block.events - block.consumed.events;
     clear(block);
     block.next = free_;
     free_ = &block;
@@ -11337,7 +11342,7 @@ class chunk_manager {
     block.events = block.dropped = block.starved_at = 0;
     block.name_size = 0;
     block.first = block.last = nullptr;
-    block.mark = {};
+    block.consumed = {};
   }
 
   void touch_and_release(std::span<std::byte> memory) const noexcept {
@@ -11356,7 +11361,7 @@ class chunk_manager {
     std::size_t size = log != nullptr ? platform::small_page : 256;
     if (chunk const* const last = block.last) {
       std::size_t const unwritten =
-          last->size - (block.mark.index == last->index ? block.mark.offset : 0);
+          last->size - (block.consumed.index == last->index ? block.consumed.offset : 0);
       // A journal keeps its free chunks by size, so it has fewer sizes.
       while (size <= unwritten) size *= log != nullptr ? 4 : 2;
     }
@@ -16971,7 +16976,7 @@ TRACELET_DETAIL_COLD inline void note_thread(thread_block& block, snapshot& into
                      .serial = block.serial,
                      // Before the position, so that no event is counted as written that is not.
                      .events = platform::load_relaxed(block.events),
-                     .mark = block.mark,
+                     .consumed = block.consumed,
                      .tid = block.tid,
                      .tag = block.tag,
                      .dead = block.state == thread_state::dead};
@@ -17071,15 +17076,15 @@ TRACELET_DETAIL_COLD inline void consume_snapshot(chunk_manager& chunks, snapsho
     if (block.serial != thread.serial || block.state == thread_state::free) continue;
     if (thread.segment_count != 0) {
       segment const& last = taken.segments[thread.first_segment + thread.segment_count - 1];
-      block.mark = {last.index, thread.events, last.size, keeps_open ? 1U : 0U};
+      block.consumed = {last.index, thread.events, last.size, keeps_open ? 1U : 0U};
       // The next chunk repeats the open spans, so a full one is done with.
-      if (keeps_open && !last.is_in_use) block.mark = {last.index + 1, thread.events, 0, 1};
+      if (keeps_open && !last.is_in_use) block.consumed = {last.index + 1, thread.events, 0, 1};
     }
     for (logged_chunk*& c = block.first_logged;
-         c != nullptr && (thread.dead || c->records.index < block.mark.index); c = c->next) {
+         c != nullptr && (thread.dead || c->records.index < block.consumed.index); c = c->next) {
       c->owner = nullptr;
     }
-    while (block.first != nullptr && (thread.dead || block.first->index < block.mark.index)) {
+    while (block.first != nullptr && (thread.dead || block.first->index < block.consumed.index)) {
       chunks.release_first(block);
     }
     if (thread.dead) chunks.remove(block);
@@ -17834,9 +17839,9 @@ class trace_buffer {
   /// Null if there is no room. That is counted: as a name that was not interned, or as a dropped
   /// event.
   TRACELET_DETAIL_COLD runtime_site* add_site(site_view key) noexcept {
-    char shortened[text_limit + cut_mark.size()];
+    char shortened[text_limit + ellipsis.size()];
     if (key.kind == site_kind::name && key.schema.size() > text_limit) {
-      key.schema = {shortened, copy_parts(shortened, {cut_text(key.schema, text_limit), cut_mark})};
+      key.schema = {shortened, copy_parts(shortened, {cut_text(key.schema, text_limit), ellipsis})};
     }
     platform::lock const held(mutex_);
     // Only what a program can make without end is limited, and not its places in the source.
@@ -17998,8 +18003,9 @@ class trace_buffer {
     site_entry* const entry = chunks_.entries.add_site(site);
     if (entry == nullptr) return false;
     site_view const view = view_entry(*entry);
-    std::uint32_t const mark = view.kind == site_kind::scope ? scope_mark(view.name, view.line) : 0;
-    platform::store_release(site.words->head, head_of(entry->id, mark));
+    std::uint32_t const scope_hash =
+        view.kind == site_kind::scope ? hash_scope(view.name, view.line) : 0;
+    platform::store_release(site.words->head, head_of(entry->id, scope_hash));
     return true;
   }
 
@@ -18021,9 +18027,9 @@ class trace_buffer {
 
   TRACELET_DETAIL_COLD static void set_name(thread_block& block, std::string_view name) noexcept {
     bool const fits = name.size() <= thread_name_limit;
-    if (!fits) name = cut_text(name, thread_name_limit - cut_mark.size());
+    if (!fits) name = cut_text(name, thread_name_limit - ellipsis.size());
     block.name_size =
-        static_cast<std::uint32_t>(copy_parts(block.name, {name, fits ? "" : cut_mark}));
+        static_cast<std::uint32_t>(copy_parts(block.name, {name, fits ? "" : ellipsis}));
   }
 
   blueprint const* plan_;
@@ -18445,11 +18451,11 @@ namespace detail {
 class payload_reader {
  public:
   payload_reader(buffer<site_view> const& sites, scratch& memory) noexcept
-      : sites_(&sites), fields_(memory), marked_(memory) {}
+      : sites_(&sites), fields_(memory), cut_texts_(memory) {}
 
   void clear() noexcept {
     fields_.clear();
-    marked_.clear();
+    cut_texts_.clear();
   }
 
   /// Adds one record's fields, and returns where the next record starts, or null if it is damaged.
@@ -18475,7 +18481,7 @@ class payload_reader {
 
   /// Valid until the next call of any function, and as long as the records.
   field_list fields() noexcept {
-    if (!marked_.empty()) find_marked();
+    if (!cut_texts_.empty()) find_cut_texts();
     return fields_.view();
   }
 
@@ -18547,7 +18553,7 @@ class payload_reader {
     for (unsigned left = length & length_mask; left != 0; --left) {
       if (!read_scalar({}, code)) return false;
     }
-    if ((length & cut_flag) != 0) add(text_field({}, cut_mark));
+    if ((length & cut_flag) != 0) add(text_field({}, ellipsis));
     add({field_kind::close});
     return true;
   }
@@ -18562,7 +18568,7 @@ class payload_reader {
     if (text == nullptr) return false;
     field f =
         (length & null_flag) != 0 ? field{field_kind::null, key} : text_field(key, {text, size});
-    if ((length & cut_flag) != 0) mark_cut(f);
+    if ((length & cut_flag) != 0) add_ellipsis(f);
     add(f);
     return (length & id_flag) == 0 || read_scalar("id", 'l');
   }
@@ -18601,24 +18607,25 @@ class payload_reader {
     return true;
   }
 
-  // Cut text needs a copy with its mark. The copies may move, so `bits` notes where each starts.
-  TRACELET_DETAIL_COLD void mark_cut(field& f) noexcept {
-    std::size_t const start = marked_.size();
-    if (f.kind != field_kind::text || !marked_.append(f.text) || !marked_.append(cut_mark)) return;
+  // Cut text needs a copy with an ellipsis. The copies may move, so `bits` notes where each starts.
+  TRACELET_DETAIL_COLD void add_ellipsis(field& f) noexcept {
+    std::size_t const start = cut_texts_.size();
+    if (f.kind != field_kind::text || !cut_texts_.append(f.text) || !cut_texts_.append(ellipsis))
+      return;
     f.bits = start + 1;
-    f.text = {marked_.data() + start, marked_.size() - start};
+    f.text = {cut_texts_.data() + start, cut_texts_.size() - start};
   }
-  TRACELET_DETAIL_COLD void find_marked() noexcept {
+  TRACELET_DETAIL_COLD void find_cut_texts() noexcept {
     for (field& f : fields_) {
       if (f.kind != field_kind::text || f.bits == 0) continue;
-      f.text = {marked_.data() + (f.bits - 1), f.text.size()};
+      f.text = {cut_texts_.data() + (f.bits - 1), f.text.size()};
       f.bits = 0;
     }
   }
 
   buffer<site_view> const* sites_;
   buffer<field> fields_;
-  buffer<char> marked_;
+  buffer<char> cut_texts_;
   std::string_view schema_;
   std::byte const* at_ = nullptr;
   std::byte const* end_ = nullptr;
@@ -18867,13 +18874,13 @@ inline namespace TRACELET_ABI {
 namespace detail {
 
 inline std::uint64_t ticks_of(record end, record begin) noexcept {
-  return std::uint64_t{end.head ^ mark_in(begin)} << 32U | end.low;
+  return std::uint64_t{end.head ^ scope_hash_in(begin)} << 32U | end.low;
 }
 
-/// With the right mark, an end's time is within weeks of the last begin, which was in `epoch`.
-inline bool has_mark_of(record end, record begin, std::uint64_t epoch) noexcept {
+/// With the right hash, an end's time is within weeks of the last begin, which was in `epoch`.
+inline bool has_scope_hash_of(record end, record begin, std::uint64_t epoch) noexcept {
   auto const apart = static_cast<std::uint32_t>((ticks_of(end, begin) - epoch) >> 32U);
-  return (apart + mark_unit / 2) % site_head < mark_unit;
+  return (apart + scope_hash_unit / 2) % site_head < scope_hash_unit;
 }
 
 struct open_span {
@@ -18918,7 +18925,8 @@ class open_spans {
   }
   TRACELET_DETAIL_LIGHT std::size_t find_scope(record end, std::uint64_t epoch) const noexcept {
     for (std::size_t at = size(); at-- > 0;) {
-      if (has(at) && spans_[at].is_scope && has_mark_of(end, spans_[at].begin, epoch)) return at;
+      if (has(at) && spans_[at].is_scope && has_scope_hash_of(end, spans_[at].begin, epoch))
+        return at;
     }
     return size();
   }
@@ -19217,7 +19225,7 @@ class stray_survey {
     if (depth == open_.size()) {
       if (target.head == 0 || end == record{}) return;
       // Not for a span with a name on its own thread, which C may simply have ended twice.
-      if (is_foreign(target) || mark_in(target) != 0) learn_to_move(target);
+      if (is_foreign(target) || scope_hash_in(target) != 0) learn_to_move(target);
       std::uint64_t const ticks = ticks_of(end, is_foreign(target) ? record{} : target);
       // This thread may have been given the block of the one that began it.
       if (!is_foreign(target)) target = foreign_target_of(target, tag_);
@@ -19305,9 +19313,9 @@ class thread_decoder {
           {.kind = event_kind::thread_name, .pid = event_.pid, .tid = event_.tid, .name = name});
     }
     for (segment const& s : from.segments_of(thread)) {
-      // What lies before the mark is read only to learn the epoch, and which spans are open.
+      // What lies before the cursor is read only to learn the epoch, and which spans are open.
       if (!position_.has_started || muted_) {
-        muted_ = s.index < thread.mark.index + (thread.mark.offset != 0 ? 1 : 0);
+        muted_ = s.index < thread.consumed.index + (thread.consumed.offset != 0 ? 1 : 0);
       }
       std::uint32_t at = position_.move_behind(s);
       std::byte const* const data = from.bytes_of(s);
@@ -19316,11 +19324,12 @@ class thread_decoder {
         continue;
       }
       place_offset_ = place_of(s, 0) - reinterpret_cast<std::uintptr_t>(data);
-      if (muted_ && s.index == thread.mark.index) {
-        std::uint32_t const mark = thread.mark.offset < s.size ? thread.mark.offset : s.size;
-        run(data + at, data + mark);
-        unmute(thread.mark.keeps_open != 0);
-        at = mark > at ? mark : at;
+      if (muted_ && s.index == thread.consumed.index) {
+        std::uint32_t const cursor =
+            thread.consumed.offset < s.size ? thread.consumed.offset : s.size;
+        run(data + at, data + cursor);
+        unmute(thread.consumed.keeps_open != 0);
+        at = cursor > at ? cursor : at;
       }
       run(data + at, data + s.size);
     }
@@ -19427,14 +19436,14 @@ class thread_decoder {
     return depth != open_.size() ? depth : scope_that_slept(end);
   }
 
-  /// The innermost, if the thread may really have slept for as long as its mark says.
+  /// The innermost, if the thread may really have slept for as long as its hash says.
   TRACELET_DETAIL_COLD std::size_t scope_that_slept(record end) const noexcept {
     snapshot const& from = *shared_->from;
     for (std::size_t depth = open_.size(); depth-- > 0;) {
       if (!open_.has(depth) || !open_[depth].is_scope) continue;
       std::int64_t const time = from.to_ns(ticks_of(end, open_[depth].begin));
       bool const is_possible = time >= last_ns_ && time <= from.to_ns(from.last_ticks);
-      return is_possible || mark_in(open_[depth].begin) == 0 ? depth : open_.size();
+      return is_possible || scope_hash_in(open_[depth].begin) == 0 ? depth : open_.size();
     }
     return open_.size();
   }
@@ -19518,7 +19527,7 @@ class thread_decoder {
     }
     if (muted_ || end - at < record_size) return nullptr;
     auto const next = get_raw<record>(at);
-    return next.head < site_head && has_mark_of(next, begin, position_.epoch) ? at : nullptr;
+    return next.head < site_head && has_scope_hash_of(next, begin, position_.epoch) ? at : nullptr;
   }
 
   TRACELET_DETAIL_INLINE void place_leaf(event& leaf, std::int64_t start_ns,
@@ -19548,7 +19557,7 @@ class thread_decoder {
       auto const next = get_raw<record>(at + record_size);
       std::uint32_t const id = begin.head & site_id_mask;
       if ((begin.head & target_head) != site_head || id - 1 >= sites.size() ||
-          (next.head ^ mark_in(begin)) != epoch >> 32U)
+          (next.head ^ scope_hash_in(begin)) != epoch >> 32U)
         break;
       site_view const& site = sites[id - 1];
       std::int64_t const start_ns = to_ns(epoch | begin.low);
@@ -19889,7 +19898,7 @@ class name_claims {
   }
 
   /// A reserved path now has its file.
-  TRACELET_DETAIL_INLINE void mark_written(std::string_view path) noexcept {
+  TRACELET_DETAIL_INLINE void note_written(std::string_view path) noexcept {
     entry* const held = find(path);
     if (held != nullptr && held->state == use::reserved) held->state = use::written;
   }
@@ -20014,10 +20023,10 @@ namespace detail {
 
 inline constexpr std::string_view default_name = "trace-{program}-{time}-{pid}";
 
-/// Puts a mark, of a word and a number, in front of the extension: "a.json.gz" may become
+/// Puts a word and a number in front of the extension: "a.json.gz" may become
 /// "a-rank2.json.gz".
-TRACELET_DETAIL_COLD inline text_buffer marked_path(std::string_view path, std::string_view word,
-                                                    std::uint64_t number) {
+TRACELET_DETAIL_COLD inline text_buffer numbered_path(std::string_view path, std::string_view word,
+                                                      std::uint64_t number) {
   std::string_view const plain = without_suffix(path, ".gz");
   std::size_t const name = folder_of(plain).size();
   std::size_t dot = plain.size();
@@ -20471,7 +20480,8 @@ class open_outputs : public event_sink {
                                      unsigned permissions = platform::usual_permissions) {
     // Two outputs of one format would otherwise share a name.
     for (entry const& e : entries_) {
-      if (e.file != nullptr && is_same_text(e.file->path(), path)) path = marked_path(path, "", 2);
+      if (e.file != nullptr && is_same_text(e.file->path(), path))
+        path = numbered_path(path, "", 2);
     }
     if (!entries_.push({&spec, nullptr, nullptr, nullptr})) return;
     entry& added = entries_.back();
@@ -21600,7 +21610,7 @@ class file_namer {
                                                path_list& finished) {
     checked_status result = outputs.commit(finished);
     if (request.sink == nullptr && result) {
-      mark_written(outputs);
+      note_written(outputs);
       count_file(request);
     }
     return result;
@@ -21642,15 +21652,15 @@ class file_namer {
       return path;
     }
 
-    if (needs_rank(pattern)) mark(path, "rank", static_cast<std::uint64_t>(root.rank));
-    if (is_inherited && !contains(pattern, "{pid}")) mark(path, "", root.pid);
+    if (needs_rank(pattern)) add_number(path, "rank", static_cast<std::uint64_t>(root.rank));
+    if (is_inherited && !contains(pattern, "{pid}")) add_number(path, "", root.pid);
     if (request.why == write_reason::journal) return path;
     if (!is_exact && is_numbered(spec, request) && !contains(pattern, "{n}")) {
-      mark(path, "n", files_written_ + 1);
+      add_number(path, "n", files_written_ + 1);
     }
     text_buffer free{path.view()};
     for (std::uint64_t n = 2; !claims_.reserve(free, root.base_time_ns); ++n) {
-      free = marked_path(path, "", n);
+      free = numbered_path(path, "", n);
     }
     return free;
   }
@@ -21675,16 +21685,17 @@ class file_namer {
   void leave() noexcept { claims_.leave(); }
 
   /// No later file will take these paths.
-  void mark_written(std::string_view path) noexcept { claims_.mark_written(path); }
-  TRACELET_DETAIL_INLINE void mark_written(open_outputs const& outputs) noexcept {
+  void note_written(std::string_view path) noexcept { claims_.note_written(path); }
+  TRACELET_DETAIL_INLINE void note_written(open_outputs const& outputs) noexcept {
     for (open_outputs::entry const& e : outputs.entries()) {
-      if (e.file != nullptr) mark_written(e.file->path());
+      if (e.file != nullptr) note_written(e.file->path());
     }
   }
 
  private:
-  TRACELET_DETAIL_COLD static void mark(text_buffer& path, char const* word, std::uint64_t number) {
-    path = marked_path(path, word, number);
+  TRACELET_DETAIL_COLD static void add_number(text_buffer& path, char const* word,
+                                              std::uint64_t number) {
+    path = numbered_path(path, word, number);
   }
 
   TRACELET_DETAIL_INLINE static std::string_view output_setting() noexcept {
@@ -22115,7 +22126,7 @@ class engine final : public backend, platform::signal_listener {
     if (origin.is_inherited != 0) return;
     thread_locals const& thread = locals();
     bool const is_own = &origin == thread.own;
-    bool const is_scope = mark_in(begin) != 0;
+    bool const is_scope = scope_hash_in(begin) != 0;
     bool const is_in_turn = is_own && is_innermost(origin, begin);
     // A stray's end names its span, and may have no room set aside.
     thread_block* block =
@@ -22131,7 +22142,7 @@ class engine final : public backend, platform::signal_listener {
     if (!is_own) platform::store_relaxed(block->has_strays, 1);
     platform::split_ticks const now = platform::split(plan_.clock.now());
     block->budget -= static_cast<std::ptrdiff_t>(has_target ? span_end_size : scope_end_size);
-    append_end(*block, {now.low, now.high ^ (is_own ? mark_in(begin) : 0)},
+    append_end(*block, {now.low, now.high ^ (is_own ? scope_hash_in(begin) : 0)},
                has_target ? &begin : nullptr);
   }
 
@@ -23603,7 +23614,7 @@ class journal_name {
     int error = platform::make_folders_for(path.c_str());
     for (std::uint64_t n = 2; error == 0 && (error = take(path, output, permissions)) == EEXIST;
          ++n) {
-      path = text_buffer{marked_path(output, "", n), ".tracelet"};
+      path = text_buffer{numbered_path(output, "", n), ".tracelet"};
       error = 0;
     }
     if (error == ENOTSUP) {
@@ -24158,7 +24169,7 @@ class journal_parts {
   TRACELET_DETAIL_INLINE bool has_events() const noexcept {
     trace_buffer::locked const chunks = parts_->buffer->lock();
     for (thread_block const* block = chunks->threads(); block != nullptr; block = block->next) {
-      if (platform::load_relaxed(block->events) != block->mark.events) return true;
+      if (platform::load_relaxed(block->events) != block->consumed.events) return true;
     }
     return false;
   }
@@ -25679,7 +25690,7 @@ class stream final : event_sink {
           add_file(*opened, spec, request);
         }
       }
-      parts_.files->mark_written(*opened);
+      parts_.files->note_written(*opened);
     });
     if (result.code() == ENOMEM) delete std::exchange(opened, nullptr);
     if (opened != nullptr && !result) opened->cancel(std::move(result));
@@ -25694,10 +25705,10 @@ class stream final : event_sink {
     text_buffer spare;
     std::uint64_t n = 1;
     do {
-      spare = marked_path(wanted, "", ++n);
+      spare = numbered_path(wanted, "", ++n);
     } while (may_be_unfinished(spare.c_str(), spec) ||
              !spare_names_.reserve(spare, parts_.buffer->root().base_time_ns));
-    spare_names_.mark_written(spare);
+    spare_names_.note_written(spare);
     say({wanted, TRACELET_DETAIL_TEXT(" may be a crash's trace, so it stays; this run writes "),
          spare});
     to.add_file(spec, std::move(spare),
@@ -25916,7 +25927,7 @@ class stream_exporter final : public exporter, writer_thread::task, path_list::l
       return from.file->result();
     }
     checked_status result = copy_stream(from, stream_->describe(), path, finished);
-    if (result) parts_.files->mark_written(path);
+    if (result) parts_.files->note_written(path);
     return result;
   }
 

@@ -140,7 +140,7 @@ TEST_CASE("a search's sets keep all the time, whatever the order and the depth o
 TEST_CASE("text cannot end a script, and is cut between characters") {
   CHECK(page_value(std::string("</b>\x1b\xff")).json() == R"("\u003c/b>\\x1b\\xff")");
   std::string const start(page_value::longest_text - 1, 'a');
-  CHECK(page_value(start + "\xC3\xA9").json() == join({"\"", start, cut_mark, "\""}));
+  CHECK(page_value(start + "\xC3\xA9").json() == join({"\"", start, ellipsis, "\""}));
 }
 
 TEST_CASE("long names leave room for fewer, not a larger page") {

@@ -11,7 +11,7 @@ namespace detail {
 /// U+FFFD, which stands for each byte that is not part of a valid character.
 inline constexpr std::string_view replacement_character = "\xEF\xBF\xBD";
 /// U+2026, which ends text that was cut.
-inline constexpr std::string_view cut_mark = "\xE2\x80\xA6";
+inline constexpr std::string_view ellipsis = "\xE2\x80\xA6";
 
 constexpr bool is_continuation(char c) noexcept {
   return (static_cast<unsigned char>(c) & 0xC0U) == 0x80U;

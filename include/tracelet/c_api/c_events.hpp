@@ -168,9 +168,9 @@ class c_events {
   /// share both. So the later ones get a twin of the site, one for each place among them.
   TRACELET_DETAIL_NOINLINE static std::uint32_t twin_head(site_view key,
                                                           std::uint32_t place) noexcept {
-    char const mark[] = {static_cast<char>(place >> 8U), static_cast<char>(place)};
+    char const place_bytes[] = {static_cast<char>(place >> 8U), static_cast<char>(place)};
     key.line = 0;
-    key.file = {mark, sizeof mark};
+    key.file = {place_bytes, sizeof place_bytes};
     runtime_site const* const twin = sites::find(key);
     return twin != nullptr ? twin->words.head : 0;
   }

@@ -111,8 +111,8 @@ class catalog {
   TRACELET_DETAIL_COLD bool set_fact(field const& fact, bool from_user) noexcept {
     std::string_view const key = cut_text(fact.key, text_limit);
     std::string_view const text = cut_text(fact.text, fact_limit);
-    std::string_view const mark = text.size() < fact.text.size() ? cut_mark : "";
-    std::size_t const size = key.size() + text.size() + mark.size();
+    std::string_view const ending = text.size() < fact.text.size() ? ellipsis : "";
+    std::size_t const size = key.size() + text.size() + ending.size();
 
     hash_node*& node = node_of(key, from_user);
     if (node == nullptr) {
@@ -131,7 +131,7 @@ class catalog {
       entry->next = *link != nullptr ? (*link)->next : nullptr;
       entry->capacity = static_cast<std::uint32_t>(capacity);
     }
-    copy_parts(text_after(entry), {key, text, mark});
+    copy_parts(text_after(entry), {key, text, ending});
     entry->bits = fact.bits;
     entry->key_size = static_cast<std::uint32_t>(key.size());
     entry->text_size = static_cast<std::uint32_t>(size - key.size());

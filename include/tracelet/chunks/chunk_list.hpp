@@ -40,7 +40,8 @@ TRACELET_DETAIL_INLINE void append_finished(thread_block& block, std::uint32_t h
   block.budget -= static_cast<std::ptrdiff_t>(2 * sizeof(record));
   platform::count_one(block.events);
   platform::store_release(block.position, put_record(block.position, begin));
-  append_end(block, {platform::split(ended).low, platform::split(ended).high ^ mark_in(begin)},
+  append_end(block,
+             {platform::split(ended).low, platform::split(ended).high ^ scope_hash_in(begin)},
              nullptr);
 }
 
@@ -106,7 +107,7 @@ TRACELET_DETAIL_COLD inline void move_on(thread_block& block, std::span<std::byt
   }
 
   fresh->thread = block.serial;
-  fresh->index = old != nullptr ? old->index + 1 : block.mark.index;
+  fresh->index = old != nullptr ? old->index + 1 : block.consumed.index;
   fresh->events_before = block.events - open;
   fresh->sealed = 0;
   fresh->carried = static_cast<std::uint32_t>(at - memory.data());

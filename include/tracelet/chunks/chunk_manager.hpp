@@ -154,7 +154,7 @@ class chunk_manager {
     if (block.next != nullptr) block.next->link = block.link;
     block.state = thread_state::free;
     platform::add_to(entries.root().dropped, block.dropped);
-    entries.root().overwritten += block.events - block.mark.events;
+    entries.root().overwritten += block.events - block.consumed.events;
     clear(block);
     block.next = free_;
     free_ = &block;
@@ -192,7 +192,7 @@ class chunk_manager {
     block.events = block.dropped = block.starved_at = 0;
     block.name_size = 0;
     block.first = block.last = nullptr;
-    block.mark = {};
+    block.consumed = {};
   }
 
   void touch_and_release(std::span<std::byte> memory) const noexcept {
@@ -211,7 +211,7 @@ class chunk_manager {
     std::size_t size = log != nullptr ? platform::small_page : 256;
     if (chunk const* const last = block.last) {
       std::size_t const unwritten =
-          last->size - (block.mark.index == last->index ? block.mark.offset : 0);
+          last->size - (block.consumed.index == last->index ? block.consumed.offset : 0);
       // A journal keeps its free chunks by size, so it has fewer sizes.
       while (size <= unwritten) size *= log != nullptr ? 4 : 2;
     }

@@ -59,7 +59,7 @@ struct thread_view {
   thread_block* block;  // null if read from a file
   std::uint64_t serial;
   std::uint64_t events;
-  read_mark mark;
+  read_cursor consumed;
   std::uint32_t tid, first_segment = 0, segment_count = 0;
   text_range name = {};
   std::uint8_t tag = 0;
@@ -159,8 +159,8 @@ struct snapshot {
     thread.name = keep(name);
     threads.push(thread);
     totals.dropped += dropped;
-    if (events_before > thread.mark.events) {
-      totals.overwritten += events_before - thread.mark.events;
+    if (events_before > thread.consumed.events) {
+      totals.overwritten += events_before - thread.consumed.events;
     }
   }
 

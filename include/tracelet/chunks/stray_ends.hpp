@@ -18,7 +18,7 @@ TRACELET_DETAIL_COLD inline void give_up_open(thread_block& block, std::size_t i
   open_entry* top = block.open + outer;
   for (std::size_t depth = outer; depth-- > 0;) {
     auto const begin = get_raw<record>(begin_of(block.open[depth], block));
-    bool const is_scope = mark_in(begin) != 0;
+    bool const is_scope = scope_hash_in(begin) != 0;
     if (depth >= inner && (sites & site_bit(begin)) != 0 && (is_scope || !only_scopes)) {
       block.budget += static_cast<std::ptrdiff_t>(is_scope ? scope_end_size : span_end_size);
     } else {
@@ -41,7 +41,7 @@ TRACELET_DETAIL_COLD inline bool forget_open(thread_block& block, record begin) 
   if (depth != 0 || count == 0) platform::store_relaxed(block.has_strays, 1);
   if (depth == count) return false;
 
-  bool const is_scope = mark_in(begin) != 0;
+  bool const is_scope = scope_hash_in(begin) != 0;
   block.budget += static_cast<std::ptrdiff_t>(is_scope ? scope_end_size : span_end_size);
   std::memmove(block.open + 1, block.open, depth * sizeof(open_entry));
   ++block.open;

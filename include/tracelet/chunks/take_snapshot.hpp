@@ -47,7 +47,7 @@ TRACELET_DETAIL_COLD inline void note_thread(thread_block& block, snapshot& into
                      .serial = block.serial,
                      // Before the position, so that no event is counted as written that is not.
                      .events = platform::load_relaxed(block.events),
-                     .mark = block.mark,
+                     .consumed = block.consumed,
                      .tid = block.tid,
                      .tag = block.tag,
                      .dead = block.state == thread_state::dead};
@@ -147,15 +147,15 @@ TRACELET_DETAIL_COLD inline void consume_snapshot(chunk_manager& chunks, snapsho
     if (block.serial != thread.serial || block.state == thread_state::free) continue;
     if (thread.segment_count != 0) {
       segment const& last = taken.segments[thread.first_segment + thread.segment_count - 1];
-      block.mark = {last.index, thread.events, last.size, keeps_open ? 1U : 0U};
+      block.consumed = {last.index, thread.events, last.size, keeps_open ? 1U : 0U};
       // The next chunk repeats the open spans, so a full one is done with.
-      if (keeps_open && !last.is_in_use) block.mark = {last.index + 1, thread.events, 0, 1};
+      if (keeps_open && !last.is_in_use) block.consumed = {last.index + 1, thread.events, 0, 1};
     }
     for (logged_chunk*& c = block.first_logged;
-         c != nullptr && (thread.dead || c->records.index < block.mark.index); c = c->next) {
+         c != nullptr && (thread.dead || c->records.index < block.consumed.index); c = c->next) {
       c->owner = nullptr;
     }
-    while (block.first != nullptr && (thread.dead || block.first->index < block.mark.index)) {
+    while (block.first != nullptr && (thread.dead || block.first->index < block.consumed.index)) {
       chunks.release_first(block);
     }
     if (thread.dead) chunks.remove(block);

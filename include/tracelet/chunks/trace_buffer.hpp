@@ -140,9 +140,9 @@ class trace_buffer {
   /// Null if there is no room. That is counted: as a name that was not interned, or as a dropped
   /// event.
   TRACELET_DETAIL_COLD runtime_site* add_site(site_view key) noexcept {
-    char shortened[text_limit + cut_mark.size()];
+    char shortened[text_limit + ellipsis.size()];
     if (key.kind == site_kind::name && key.schema.size() > text_limit) {
-      key.schema = {shortened, copy_parts(shortened, {cut_text(key.schema, text_limit), cut_mark})};
+      key.schema = {shortened, copy_parts(shortened, {cut_text(key.schema, text_limit), ellipsis})};
     }
     platform::lock const held(mutex_);
     // Only what a program can make without end is limited, and not its places in the source.
@@ -304,8 +304,9 @@ class trace_buffer {
     site_entry* const entry = chunks_.entries.add_site(site);
     if (entry == nullptr) return false;
     site_view const view = view_entry(*entry);
-    std::uint32_t const mark = view.kind == site_kind::scope ? scope_mark(view.name, view.line) : 0;
-    platform::store_release(site.words->head, head_of(entry->id, mark));
+    std::uint32_t const scope_hash =
+        view.kind == site_kind::scope ? hash_scope(view.name, view.line) : 0;
+    platform::store_release(site.words->head, head_of(entry->id, scope_hash));
     return true;
   }
 
@@ -327,9 +328,9 @@ class trace_buffer {
 
   TRACELET_DETAIL_COLD static void set_name(thread_block& block, std::string_view name) noexcept {
     bool const fits = name.size() <= thread_name_limit;
-    if (!fits) name = cut_text(name, thread_name_limit - cut_mark.size());
+    if (!fits) name = cut_text(name, thread_name_limit - ellipsis.size());
     block.name_size =
-        static_cast<std::uint32_t>(copy_parts(block.name, {name, fits ? "" : cut_mark}));
+        static_cast<std::uint32_t>(copy_parts(block.name, {name, fits ? "" : ellipsis}));
   }
 
   blueprint const* plan_;

@@ -11,13 +11,13 @@ inline namespace TRACELET_ABI {
 namespace detail {
 
 inline std::uint64_t ticks_of(record end, record begin) noexcept {
-  return std::uint64_t{end.head ^ mark_in(begin)} << 32U | end.low;
+  return std::uint64_t{end.head ^ scope_hash_in(begin)} << 32U | end.low;
 }
 
-/// With the right mark, an end's time is within weeks of the last begin, which was in `epoch`.
-inline bool has_mark_of(record end, record begin, std::uint64_t epoch) noexcept {
+/// With the right hash, an end's time is within weeks of the last begin, which was in `epoch`.
+inline bool has_scope_hash_of(record end, record begin, std::uint64_t epoch) noexcept {
   auto const apart = static_cast<std::uint32_t>((ticks_of(end, begin) - epoch) >> 32U);
-  return (apart + mark_unit / 2) % site_head < mark_unit;
+  return (apart + scope_hash_unit / 2) % site_head < scope_hash_unit;
 }
 
 struct open_span {
@@ -62,7 +62,8 @@ class open_spans {
   }
   TRACELET_DETAIL_LIGHT std::size_t find_scope(record end, std::uint64_t epoch) const noexcept {
     for (std::size_t at = size(); at-- > 0;) {
-      if (has(at) && spans_[at].is_scope && has_mark_of(end, spans_[at].begin, epoch)) return at;
+      if (has(at) && spans_[at].is_scope && has_scope_hash_of(end, spans_[at].begin, epoch))
+        return at;
     }
     return size();
   }

@@ -15,11 +15,11 @@ namespace detail {
 class payload_reader {
  public:
   payload_reader(buffer<site_view> const& sites, scratch& memory) noexcept
-      : sites_(&sites), fields_(memory), marked_(memory) {}
+      : sites_(&sites), fields_(memory), cut_texts_(memory) {}
 
   void clear() noexcept {
     fields_.clear();
-    marked_.clear();
+    cut_texts_.clear();
   }
 
   /// Adds one record's fields, and returns where the next record starts, or null if it is damaged.
@@ -45,7 +45,7 @@ class payload_reader {
 
   /// Valid until the next call of any function, and as long as the records.
   field_list fields() noexcept {
-    if (!marked_.empty()) find_marked();
+    if (!cut_texts_.empty()) find_cut_texts();
     return fields_.view();
   }
 
@@ -117,7 +117,7 @@ class payload_reader {
     for (unsigned left = length & length_mask; left != 0; --left) {
       if (!read_scalar({}, code)) return false;
     }
-    if ((length & cut_flag) != 0) add(text_field({}, cut_mark));
+    if ((length & cut_flag) != 0) add(text_field({}, ellipsis));
     add({field_kind::close});
     return true;
   }
@@ -132,7 +132,7 @@ class payload_reader {
     if (text == nullptr) return false;
     field f =
         (length & null_flag) != 0 ? field{field_kind::null, key} : text_field(key, {text, size});
-    if ((length & cut_flag) != 0) mark_cut(f);
+    if ((length & cut_flag) != 0) add_ellipsis(f);
     add(f);
     return (length & id_flag) == 0 || read_scalar("id", 'l');
   }
@@ -171,24 +171,25 @@ class payload_reader {
     return true;
   }
 
-  // Cut text needs a copy with its mark. The copies may move, so `bits` notes where each starts.
-  TRACELET_DETAIL_COLD void mark_cut(field& f) noexcept {
-    std::size_t const start = marked_.size();
-    if (f.kind != field_kind::text || !marked_.append(f.text) || !marked_.append(cut_mark)) return;
+  // Cut text needs a copy with an ellipsis. The copies may move, so `bits` notes where each starts.
+  TRACELET_DETAIL_COLD void add_ellipsis(field& f) noexcept {
+    std::size_t const start = cut_texts_.size();
+    if (f.kind != field_kind::text || !cut_texts_.append(f.text) || !cut_texts_.append(ellipsis))
+      return;
     f.bits = start + 1;
-    f.text = {marked_.data() + start, marked_.size() - start};
+    f.text = {cut_texts_.data() + start, cut_texts_.size() - start};
   }
-  TRACELET_DETAIL_COLD void find_marked() noexcept {
+  TRACELET_DETAIL_COLD void find_cut_texts() noexcept {
     for (field& f : fields_) {
       if (f.kind != field_kind::text || f.bits == 0) continue;
-      f.text = {marked_.data() + (f.bits - 1), f.text.size()};
+      f.text = {cut_texts_.data() + (f.bits - 1), f.text.size()};
       f.bits = 0;
     }
   }
 
   buffer<site_view> const* sites_;
   buffer<field> fields_;
-  buffer<char> marked_;
+  buffer<char> cut_texts_;
   std::string_view schema_;
   std::byte const* at_ = nullptr;
   std::byte const* end_ = nullptr;

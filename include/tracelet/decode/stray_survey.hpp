@@ -211,7 +211,7 @@ class stray_survey {
     if (depth == open_.size()) {
       if (target.head == 0 || end == record{}) return;
       // Not for a span with a name on its own thread, which C may simply have ended twice.
-      if (is_foreign(target) || mark_in(target) != 0) learn_to_move(target);
+      if (is_foreign(target) || scope_hash_in(target) != 0) learn_to_move(target);
       std::uint64_t const ticks = ticks_of(end, is_foreign(target) ? record{} : target);
       // This thread may have been given the block of the one that began it.
       if (!is_foreign(target)) target = foreign_target_of(target, tag_);

@@ -53,9 +53,9 @@ class thread_decoder {
           {.kind = event_kind::thread_name, .pid = event_.pid, .tid = event_.tid, .name = name});
     }
     for (segment const& s : from.segments_of(thread)) {
-      // What lies before the mark is read only to learn the epoch, and which spans are open.
+      // What lies before the cursor is read only to learn the epoch, and which spans are open.
       if (!position_.has_started || muted_) {
-        muted_ = s.index < thread.mark.index + (thread.mark.offset != 0 ? 1 : 0);
+        muted_ = s.index < thread.consumed.index + (thread.consumed.offset != 0 ? 1 : 0);
       }
       std::uint32_t at = position_.move_behind(s);
       std::byte const* const data = from.bytes_of(s);
@@ -64,11 +64,12 @@ class thread_decoder {
         continue;
       }
       place_offset_ = place_of(s, 0) - reinterpret_cast<std::uintptr_t>(data);
-      if (muted_ && s.index == thread.mark.index) {
-        std::uint32_t const mark = thread.mark.offset < s.size ? thread.mark.offset : s.size;
-        run(data + at, data + mark);
-        unmute(thread.mark.keeps_open != 0);
-        at = mark > at ? mark : at;
+      if (muted_ && s.index == thread.consumed.index) {
+        std::uint32_t const cursor =
+            thread.consumed.offset < s.size ? thread.consumed.offset : s.size;
+        run(data + at, data + cursor);
+        unmute(thread.consumed.keeps_open != 0);
+        at = cursor > at ? cursor : at;
       }
       run(data + at, data + s.size);
     }
@@ -175,14 +176,14 @@ class thread_decoder {
     return depth != open_.size() ? depth : scope_that_slept(end);
   }
 
-  /// The innermost, if the thread may really have slept for as long as its mark says.
+  /// The innermost, if the thread may really have slept for as long as its hash says.
   TRACELET_DETAIL_COLD std::size_t scope_that_slept(record end) const noexcept {
     snapshot const& from = *shared_->from;
     for (std::size_t depth = open_.size(); depth-- > 0;) {
       if (!open_.has(depth) || !open_[depth].is_scope) continue;
       std::int64_t const time = from.to_ns(ticks_of(end, open_[depth].begin));
       bool const is_possible = time >= last_ns_ && time <= from.to_ns(from.last_ticks);
-      return is_possible || mark_in(open_[depth].begin) == 0 ? depth : open_.size();
+      return is_possible || scope_hash_in(open_[depth].begin) == 0 ? depth : open_.size();
     }
     return open_.size();
   }
@@ -266,7 +267,7 @@ class thread_decoder {
     }
     if (muted_ || end - at < record_size) return nullptr;
     auto const next = get_raw<record>(at);
-    return next.head < site_head && has_mark_of(next, begin, position_.epoch) ? at : nullptr;
+    return next.head < site_head && has_scope_hash_of(next, begin, position_.epoch) ? at : nullptr;
   }
 
   TRACELET_DETAIL_INLINE void place_leaf(event& leaf, std::int64_t start_ns,
@@ -296,7 +297,7 @@ class thread_decoder {
       auto const next = get_raw<record>(at + record_size);
       std::uint32_t const id = begin.head & site_id_mask;
       if ((begin.head & target_head) != site_head || id - 1 >= sites.size() ||
-          (next.head ^ mark_in(begin)) != epoch >> 32U)
+          (next.head ^ scope_hash_in(begin)) != epoch >> 32U)
         break;
       site_view const& site = sites[id - 1];
       std::int64_t const start_ns = to_ns(epoch | begin.low);

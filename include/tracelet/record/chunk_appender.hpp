@@ -58,7 +58,7 @@ struct chunk_appender {
     }
     platform::split_ticks const now = read_split<clock>();
     ++block->open;
-    append_end(*block, {now.low, now.high ^ mark_in(begin)}, nullptr);
+    append_end(*block, {now.low, now.high ^ scope_hash_in(begin)}, nullptr);
   }
   TRACELET_DETAIL_NOINLINE static void end(thread_block* block, record begin) noexcept {
     if (!ends_in_turn(block, begin)) [[unlikely]] {

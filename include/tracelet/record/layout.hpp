@@ -16,8 +16,8 @@ namespace detail {
 
 /// The 8 bytes that start every record. The top bits of `head` tell them apart.
 ///
-/// | 0   | the end of its target, or of a scope: the rest is the whole clock, XOR its mark    |
-/// | 10  | an event of the site with this mark and id; its values follow, padded to 8 bytes   |
+/// | 0   | the end of its target, or of a scope: the rest is the whole clock, XOR its hash    |
+/// | 10  | an event of the site with this hash and id; its values follow, padded to 8 bytes   |
 /// | 110 | the next record is about the open span that began with this id and `low`           |
 /// | 111 | `epoch_head`, `async_end_head`, or `foreign_head`, a tag and an id: a foreign target  |
 struct record {
@@ -40,20 +40,22 @@ inline constexpr std::uint64_t tick_mask = ~std::uint64_t{0} >> 1U;
 inline constexpr std::uint64_t ticks_present = ~tick_mask;  // tells a reading of 0 from none
 
 /// A scope's end may never come, as after a `longjmp`. So each end says which site it is of, by a
-/// mark of 10 bits that is XORed into the top of the clock, where nothing changes for weeks.
+/// hash of 10 bits that is XORed into the top of the clock, where nothing changes for weeks.
 /// Only scopes have one.
-inline constexpr std::uint32_t mark_unit = 1U << 21U;
+inline constexpr std::uint32_t scope_hash_unit = 1U << 21U;
 
-TRACELET_DETAIL_INLINE constexpr std::uint32_t scope_mark(std::string_view name,
+TRACELET_DETAIL_INLINE constexpr std::uint32_t hash_scope(std::string_view name,
                                                           std::uint32_t line) noexcept {
-  return static_cast<std::uint32_t>((hash_text(name) + line) % 1023 + 1) * mark_unit;
+  return static_cast<std::uint32_t>((hash_text(name) + line) % 1023 + 1) * scope_hash_unit;
 }
 
-constexpr std::uint32_t head_of(std::uint32_t site_id, std::uint32_t mark) noexcept {
-  return site_head | mark >> 2U | site_id;
+constexpr std::uint32_t head_of(std::uint32_t site_id, std::uint32_t scope_hash) noexcept {
+  return site_head | scope_hash >> 2U | site_id;
 }
 
-constexpr std::uint32_t mark_in(record begin) noexcept { return (begin.head & 0x1FF8'0000U) << 2U; }
+constexpr std::uint32_t scope_hash_in(record begin) noexcept {
+  return (begin.head & 0x1FF8'0000U) << 2U;
+}
 
 constexpr std::size_t padded(std::size_t size) noexcept { return (size + 7) & ~std::size_t{7}; }
 
@@ -101,7 +103,7 @@ constexpr bool is_counted(site_kind kind) noexcept {
 }
 
 constexpr record target_of(record begin) noexcept { return {begin.low, begin.head | target_head}; }
-/// The same for a span that began on the thread with this tag. Its end has no mark.
+/// The same for a span that began on the thread with this tag. Its end has no scope hash.
 constexpr record foreign_target_of(record begin, std::uint8_t tag) noexcept {
   return {begin.low, foreign_head | std::uint32_t{tag} << 19U | (begin.head & site_id_mask)};
 }
@@ -157,11 +159,11 @@ struct chunk {
 };
 
 /// How far a thread's records have been written out, or cleared.
-struct read_mark {
+struct read_cursor {
   std::uint64_t index;   // of the chunk
-  std::uint64_t events;  // before the mark
+  std::uint64_t events;  // before the cursor
   std::uint32_t offset;
-  std::uint32_t keeps_open;  // whether spans open at the mark still belong to the trace
+  std::uint32_t keeps_open;  // whether spans open at the cursor still belong to the trace
 };
 
 struct logged_chunk;
@@ -191,7 +193,7 @@ struct alignas(64) thread_block {
   thread_block* next;   // the blocks in use, or the free ones
   chunk* first;
   chunk* last;
-  read_mark mark;
+  read_cursor consumed;
   char name[thread_name_limit];
   async_slot* first_slot;
 

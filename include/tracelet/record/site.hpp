@@ -23,7 +23,7 @@ template <class Site, site_kind Kind, class... Values>
 struct TRACELET_DETAIL_LOCAL site_data {
   static constexpr auto description =
       with_size(concatenate(letter(static_cast<char>(Kind)), Site::place(), Values::schema...));
-  static constexpr std::uint32_t mark = Kind == site_kind::scope ? Site::mark : 0;
+  static constexpr std::uint32_t scope_hash = Kind == site_kind::scope ? Site::scope_hash : 0;
   static inline constinit site_words words{};
 
   using file = typename Site::file;
@@ -41,7 +41,7 @@ struct site {
                        terminated<Source::category_name>());
   }
 
-  static constexpr std::uint32_t mark = scope_mark(Name.view(), Line);
+  static constexpr std::uint32_t scope_hash = hash_scope(Name.view(), Line);
 
   TRACELET_DETAIL_INLINE static constexpr bool passes() noexcept {
     return !TRACELET_DETAIL_IS_CONSTANT_EVALUATED() &&

@@ -68,7 +68,7 @@ class engine final : public backend, platform::signal_listener {
     if (origin.is_inherited != 0) return;
     thread_locals const& thread = locals();
     bool const is_own = &origin == thread.own;
-    bool const is_scope = mark_in(begin) != 0;
+    bool const is_scope = scope_hash_in(begin) != 0;
     bool const is_in_turn = is_own && is_innermost(origin, begin);
     // A stray's end names its span, and may have no room set aside.
     thread_block* block =
@@ -84,7 +84,7 @@ class engine final : public backend, platform::signal_listener {
     if (!is_own) platform::store_relaxed(block->has_strays, 1);
     platform::split_ticks const now = platform::split(plan_.clock.now());
     block->budget -= static_cast<std::ptrdiff_t>(has_target ? span_end_size : scope_end_size);
-    append_end(*block, {now.low, now.high ^ (is_own ? mark_in(begin) : 0)},
+    append_end(*block, {now.low, now.high ^ (is_own ? scope_hash_in(begin) : 0)},
                has_target ? &begin : nullptr);
   }
 

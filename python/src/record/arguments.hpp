@@ -45,7 +45,7 @@ class arguments {
   template <detail::value Value>
   void put_value(std::string_view key, Value const& value) noexcept {
     key = sites::short_text(key.substr(0, key.find('\0')));
-    constexpr std::size_t spare = 32;  // for the mark
+    constexpr std::size_t spare = 32;  // for "tracelet.cut"
     if (schema_size_ + key.size() + spare > sizeof schema_ - spare ||
         size_ + value.size() > sizeof bytes_ - spare) {
       if (!std::exchange(is_cut_, true)) append("tracelet.cut", detail::capture(true));

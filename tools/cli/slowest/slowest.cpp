@@ -66,7 +66,7 @@ class slowest_command final : public subcommand {
                        readable_text(c.excess), c.name, timestamp_text(c.start.count()), c.thread));
       if (c.args != "{}")
         line(fmt::format("  args       {}{}", cut_text(c.args, 400),
-                         c.args.size() > 400 ? cut_mark : ""));
+                         c.args.size() > 400 ? ellipsis : ""));
       line(c.path == c.name
                ? fmt::format("  where      {} itself, or spread over its spans", c.path)
                : fmt::format("  where      {}: {} (typical {})", c.path, readable_text(call.where),

@@ -34,7 +34,8 @@ struct image_appender
 
   template <site_kind Kind, class Site>
   TRACELET_DETAIL_INLINE static claimed claim(Site /*site*/, std::size_t size) noexcept {
-    return claim(Site::words.head, Site::description.text, Site::mark, size, begins_span(Kind));
+    return claim(Site::words.head, Site::description.text, Site::scope_hash, size,
+                 begins_span(Kind));
   }
 
   template <site_kind Kind, value... Values>
@@ -51,7 +52,7 @@ struct image_appender
   }
 
   TRACELET_DETAIL_INLINE static void end_scope(thread_block* block, record begin) noexcept {
-    end(context_of(block), nullptr, mark_in(begin));
+    end(context_of(block), nullptr, scope_hash_in(begin));
   }
   TRACELET_DETAIL_INLINE static void end(thread_block* block, record begin) noexcept {
     end(context_of(block), &begin, 0);
@@ -140,19 +141,19 @@ struct image_appender
 
   /// 0 if there is no room.
   TRACELET_DETAIL_NOINLINE static std::uint32_t add_site(char const* description,
-                                                         std::uint32_t mark) noexcept {
+                                                         std::uint32_t scope_hash) noexcept {
     auto const size = get_raw<std::uint32_t>(description);
     std::byte* const entry = ring.room_for_entry(size);
     if (entry == nullptr) return 0;
     std::memcpy(entry, description + sizeof size, size);
-    return head_of(ring.keep_site(size), mark);
+    return head_of(ring.keep_site(size), scope_hash);
   }
 
   TRACELET_DETAIL_NOINLINE static claimed claim(std::uint32_t& head, char const* description,
-                                                std::uint32_t mark, std::size_t size,
+                                                std::uint32_t scope_hash, std::size_t size,
                                                 bool stays_open) noexcept {
     if (enter()) {
-      if (head == 0) head = add_site(description, mark);
+      if (head == 0) head = add_site(description, scope_hash);
       platform::split_ticks const ticks = platform::split(now());
       record const owner{ticks.high, context()};
       if (head != 0 && ring.make_room(owner, size, stays_open))
@@ -176,13 +177,13 @@ struct image_appender
   }
 
   TRACELET_DETAIL_NOINLINE static void end(std::uint32_t context, record const* target,
-                                           std::uint32_t mark) noexcept {
+                                           std::uint32_t scope_hash) noexcept {
     if (!enter()) return count_drop();
     platform::split_ticks const ticks = platform::split(now());
     std::size_t const size = (target != nullptr ? 2 : 1) * sizeof(record);
     ring.make_room({ticks.high, context}, size, false);
-    ring.remove_open(context, target, mark);
-    put_event(ring.position(), sizeof(record), target, {ticks.low, ticks.high ^ mark});
+    ring.remove_open(context, target, scope_hash);
+    put_event(ring.position(), sizeof(record), target, {ticks.low, ticks.high ^ scope_hash});
     publish(size);
   }
 };

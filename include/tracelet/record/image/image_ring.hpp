@@ -95,13 +95,13 @@ class TRACELET_DETAIL_SHARED image_ring {
     held_ += size + open_overhead;
   }
 
-  /// Forgets a context's span that began with `target`, or else its innermost scope with this mark.
+  /// Forgets a context's span that began with `target`, or else its innermost scope with this hash.
   /// The ends of the scopes inside that were skipped, so they go too.
   TRACELET_DETAIL_INLINE void remove_open(std::uint32_t context, record const* target,
-                                          std::uint32_t mark) noexcept {
+                                          std::uint32_t scope_hash) noexcept {
     if (target != nullptr || open_ == bottom_of(chunk_) || open_->owner.head != context ||
-        mark_in(begin_of(*open_)) != mark) {
-      return remove_among_open(context, target, mark);
+        scope_hash_in(begin_of(*open_)) != scope_hash) {
+      return remove_among_open(context, target, scope_hash);
     }
     held_ -= open_++->size + open_overhead;
   }
@@ -155,18 +155,19 @@ class TRACELET_DETAIL_SHARED image_ring {
   }
 
   TRACELET_DETAIL_NOINLINE void remove_among_open(std::uint32_t context, record const* target,
-                                                  std::uint32_t mark) noexcept {
+                                                  std::uint32_t scope_hash) noexcept {
     open_span* found = open_;
     for (;; ++found) {
       if (found == bottom_of(chunk_)) return;
       if (found->owner.head != context) continue;
-      if (target != nullptr ? begin_of(*found) == *target : mark_in(begin_of(*found)) == mark)
+      if (target != nullptr ? begin_of(*found) == *target
+                            : scope_hash_in(begin_of(*found)) == scope_hash)
         break;
     }
     open_span* kept = found + 1;
     for (open_span* span = kept; span-- != open_;) {
       if (span == found ||
-          (mark != 0 && span->owner.head == context && mark_in(begin_of(*span)) != 0)) {
+          (scope_hash != 0 && span->owner.head == context && scope_hash_in(begin_of(*span)) != 0)) {
         held_ -= span->size + open_overhead;
       } else {
         *--kept = *span;

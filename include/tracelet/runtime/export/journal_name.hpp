@@ -27,7 +27,7 @@ class journal_name {
     int error = platform::make_folders_for(path.c_str());
     for (std::uint64_t n = 2; error == 0 && (error = take(path, output, permissions)) == EEXIST;
          ++n) {
-      path = text_buffer{marked_path(output, "", n), ".tracelet"};
+      path = text_buffer{numbered_path(output, "", n), ".tracelet"};
       error = 0;
     }
     if (error == ENOTSUP) {

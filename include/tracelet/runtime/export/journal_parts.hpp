@@ -79,7 +79,7 @@ class journal_parts {
   TRACELET_DETAIL_INLINE bool has_events() const noexcept {
     trace_buffer::locked const chunks = parts_->buffer->lock();
     for (thread_block const* block = chunks->threads(); block != nullptr; block = block->next) {
-      if (platform::load_relaxed(block->events) != block->mark.events) return true;
+      if (platform::load_relaxed(block->events) != block->consumed.events) return true;
     }
     return false;
   }

@@ -113,7 +113,7 @@ class stream_exporter final : public exporter, writer_thread::task, path_list::l
       return from.file->result();
     }
     checked_status result = copy_stream(from, stream_->describe(), path, finished);
-    if (result) parts_.files->mark_written(path);
+    if (result) parts_.files->note_written(path);
     return result;
   }
 

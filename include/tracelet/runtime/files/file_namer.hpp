@@ -110,7 +110,7 @@ class file_namer {
                                                path_list& finished) {
     checked_status result = outputs.commit(finished);
     if (request.sink == nullptr && result) {
-      mark_written(outputs);
+      note_written(outputs);
       count_file(request);
     }
     return result;
@@ -152,15 +152,15 @@ class file_namer {
       return path;
     }
 
-    if (needs_rank(pattern)) mark(path, "rank", static_cast<std::uint64_t>(root.rank));
-    if (is_inherited && !contains(pattern, "{pid}")) mark(path, "", root.pid);
+    if (needs_rank(pattern)) add_number(path, "rank", static_cast<std::uint64_t>(root.rank));
+    if (is_inherited && !contains(pattern, "{pid}")) add_number(path, "", root.pid);
     if (request.why == write_reason::journal) return path;
     if (!is_exact && is_numbered(spec, request) && !contains(pattern, "{n}")) {
-      mark(path, "n", files_written_ + 1);
+      add_number(path, "n", files_written_ + 1);
     }
     text_buffer free{path.view()};
     for (std::uint64_t n = 2; !claims_.reserve(free, root.base_time_ns); ++n) {
-      free = marked_path(path, "", n);
+      free = numbered_path(path, "", n);
     }
     return free;
   }
@@ -185,16 +185,17 @@ class file_namer {
   void leave() noexcept { claims_.leave(); }
 
   /// No later file will take these paths.
-  void mark_written(std::string_view path) noexcept { claims_.mark_written(path); }
-  TRACELET_DETAIL_INLINE void mark_written(open_outputs const& outputs) noexcept {
+  void note_written(std::string_view path) noexcept { claims_.note_written(path); }
+  TRACELET_DETAIL_INLINE void note_written(open_outputs const& outputs) noexcept {
     for (open_outputs::entry const& e : outputs.entries()) {
-      if (e.file != nullptr) mark_written(e.file->path());
+      if (e.file != nullptr) note_written(e.file->path());
     }
   }
 
  private:
-  TRACELET_DETAIL_COLD static void mark(text_buffer& path, char const* word, std::uint64_t number) {
-    path = marked_path(path, word, number);
+  TRACELET_DETAIL_COLD static void add_number(text_buffer& path, char const* word,
+                                              std::uint64_t number) {
+    path = numbered_path(path, word, number);
   }
 
   TRACELET_DETAIL_INLINE static std::string_view output_setting() noexcept {

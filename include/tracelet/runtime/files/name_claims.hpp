@@ -38,7 +38,7 @@ class name_claims {
   }
 
   /// A reserved path now has its file.
-  TRACELET_DETAIL_INLINE void mark_written(std::string_view path) noexcept {
+  TRACELET_DETAIL_INLINE void note_written(std::string_view path) noexcept {
     entry* const held = find(path);
     if (held != nullptr && held->state == use::reserved) held->state = use::written;
   }

@@ -15,10 +15,10 @@ namespace detail {
 
 inline constexpr std::string_view default_name = "trace-{program}-{time}-{pid}";
 
-/// Puts a mark, of a word and a number, in front of the extension: "a.json.gz" may become
+/// Puts a word and a number in front of the extension: "a.json.gz" may become
 /// "a-rank2.json.gz".
-TRACELET_DETAIL_COLD inline text_buffer marked_path(std::string_view path, std::string_view word,
-                                                    std::uint64_t number) {
+TRACELET_DETAIL_COLD inline text_buffer numbered_path(std::string_view path, std::string_view word,
+                                                      std::uint64_t number) {
   std::string_view const plain = without_suffix(path, ".gz");
   std::size_t const name = folder_of(plain).size();
   std::size_t dot = plain.size();

@@ -74,7 +74,8 @@ class open_outputs : public event_sink {
                                      unsigned permissions = platform::usual_permissions) {
     // Two outputs of one format would otherwise share a name.
     for (entry const& e : entries_) {
-      if (e.file != nullptr && is_same_text(e.file->path(), path)) path = marked_path(path, "", 2);
+      if (e.file != nullptr && is_same_text(e.file->path(), path))
+        path = numbered_path(path, "", 2);
     }
     if (!entries_.push({&spec, nullptr, nullptr, nullptr})) return;
     entry& added = entries_.back();

@@ -123,7 +123,7 @@ class stream final : event_sink {
           add_file(*opened, spec, request);
         }
       }
-      parts_.files->mark_written(*opened);
+      parts_.files->note_written(*opened);
     });
     if (result.code() == ENOMEM) delete std::exchange(opened, nullptr);
     if (opened != nullptr && !result) opened->cancel(std::move(result));
@@ -138,10 +138,10 @@ class stream final : event_sink {
     text_buffer spare;
     std::uint64_t n = 1;
     do {
-      spare = marked_path(wanted, "", ++n);
+      spare = numbered_path(wanted, "", ++n);
     } while (may_be_unfinished(spare.c_str(), spec) ||
              !spare_names_.reserve(spare, parts_.buffer->root().base_time_ns));
-    spare_names_.mark_written(spare);
+    spare_names_.note_written(spare);
     say({wanted, TRACELET_DETAIL_TEXT(" may be a crash's trace, so it stays; this run writes "),
          spare});
     to.add_file(spec, std::move(spare),

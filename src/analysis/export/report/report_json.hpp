@@ -35,7 +35,7 @@ class page_value {
   page_value(std::convertible_to<std::string_view> auto const& text) : json_() {
     std::string_view const kept = cut_text(text, longest_text);
     for (char const c :
-         json_string(fmt::format("{}{}", printable(kept), kept == text ? "" : cut_mark))) {
+         json_string(fmt::format("{}{}", printable(kept), kept == text ? "" : ellipsis))) {
       json_ += c == '<' ? std::string_view("\\u003c") : std::string_view(&c, 1);
     }
   }

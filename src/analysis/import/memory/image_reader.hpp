@@ -158,7 +158,7 @@ class image_snapshot {
     into_->add_thread({.block = nullptr,
                        .serial = owner,
                        .events = 0,
-                       .mark = {},
+                       .consumed = {},
                        .tid = tid_of(owner),
                        .has_strays = true},
                       first_segment,

@@ -81,7 +81,7 @@ class mapped_snapshot {
     into_->add_thread({.block = nullptr,
                        .serial = block.serial,
                        .events = block.events,
-                       .mark = block.mark,
+                       .consumed = block.consumed,
                        .tid = block.tid,
                        .tag = block.tag,
                        .has_strays = block.has_strays != 0 || block.moving_sites != 0,
