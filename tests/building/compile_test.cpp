@@ -113,9 +113,14 @@ TEST_CASE("core.hpp includes no container, and a drop-in compiles only what its 
   }
   result const symbols = shell("cxx -c \"$S/settings.cpp\" -o drop_in.o && nm -C drop_in.o");
   CHECK(symbols.has("json_writer"));
+  CHECK(symbols.has("trace_buffer"));
+  // A name that no part has any more would be absent too.
+  result const all_parts =
+      shell("cxx -DTRACELET_IMPLEMENT -c \"$S/settings.cpp\" -o all.o && nm -C all.o");
   for (char const* const unnamed :
-       {"binary_writer", "perfetto", "live_totals", "stream_exporter", "mapped_exporter"}) {
+       {"binary_writer", "perfetto", "live_totals", "stream_exporter", "totals_exporter"}) {
     INFO(unnamed);
+    CHECK(all_parts.has(unnamed));
     CHECK(!symbols.has(unnamed));
   }
 }

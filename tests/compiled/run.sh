@@ -28,6 +28,10 @@ grep -q 'in guest' guest-2.tracelet
 # A file that only records has none of the engine's code, and its link error says what to do.
 nm -C --defined-only "$object" >symbols
 grep -q record_elsewhere symbols
-if grep -E 'trace_buffer|json_writer::|thread_decoder' symbols; then exit 1; fi
+nm -C --defined-only "$programs/libshared-engine.so" >with_engine
+for part in trace_buffer json_writer:: thread_decoder; do
+  grep -q "$part" with_engine
+  if grep "$part" symbols; then exit 1; fi
+done
 if "$compiler" -shared -Wl,--no-undefined "$object" -o unlinked 2>errors; then exit 1; fi
 grep -q 'undefined.*define_TRACELET_IMPLEMENT_in_one_file_or_link_tracelet_compiled' errors
