@@ -16850,7 +16850,7 @@ class site_table {
   }
 
   /// Null if there is no room, or if it `is_limited` and past the limit. The caller holds the
-  /// store's lock.
+  /// trace buffer's lock.
   runtime_site* add(site_view const& key, bool is_limited, catalog& entries,
                     std::uint32_t const* gate) noexcept {
     runtime_site** const link = link_for(key);
@@ -20023,8 +20023,7 @@ namespace detail {
 
 inline constexpr std::string_view default_name = "trace-{program}-{time}-{pid}";
 
-/// Puts a word and a number in front of the extension: "a.json.gz" may become
-/// "a-rank2.json.gz".
+/// Puts a word and a number in front of the extension: "a.json.gz" may become "a-rank2.json.gz".
 TRACELET_DETAIL_COLD inline text_buffer numbered_path(std::string_view path, std::string_view word,
                                                       std::uint64_t number) {
   std::string_view const plain = without_suffix(path, ".gz");

@@ -23,7 +23,7 @@ class site_table {
   }
 
   /// Null if there is no room, or if it `is_limited` and past the limit. The caller holds the
-  /// store's lock.
+  /// trace buffer's lock.
   runtime_site* add(site_view const& key, bool is_limited, catalog& entries,
                     std::uint32_t const* gate) noexcept {
     runtime_site** const link = link_for(key);

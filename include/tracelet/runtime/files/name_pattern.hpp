@@ -15,8 +15,7 @@ namespace detail {
 
 inline constexpr std::string_view default_name = "trace-{program}-{time}-{pid}";
 
-/// Puts a word and a number in front of the extension: "a.json.gz" may become
-/// "a-rank2.json.gz".
+/// Puts a word and a number in front of the extension: "a.json.gz" may become "a-rank2.json.gz".
 TRACELET_DETAIL_COLD inline text_buffer numbered_path(std::string_view path, std::string_view word,
                                                       std::uint64_t number) {
   std::string_view const plain = without_suffix(path, ".gz");
