@@ -11198,6 +11198,8 @@ class chunk_manager {
 
   /// The threads that are alive or still have chunks, newest first.
   thread_block* threads() const noexcept { return threads_; }
+  /// All that were ever added, whether or not they have ended.
+  std::uint64_t threads_added() const noexcept { return serials_; }
   /// Changes whenever a refill that failed might now succeed. It needs no lock.
   std::uint64_t releases() const noexcept { return platform::load_relaxed(releases_); }
 
@@ -24302,10 +24304,11 @@ class writer_thread {
     for (bool is_last = false; !is_last;) {
       self.worker_.sleep(interval_ns);
       if (self.parts_->settings->is_closed()) break;
+      std::uint64_t const threads_before = self.parts_->buffer->lock()->threads_added();
       bool const is_idle = self.is_alone(*self.parts_->buffer->lock());
       self.task_->run(is_idle);
       // Only now, since a thread that starts another waits for this one.
-      is_last = is_idle && self.retire_if_alone();
+      is_last = is_idle && self.retire_if_no_thread_since(threads_before);
     }
     platform::store_relaxed(self.locals_, nullptr);
     return nullptr;
@@ -24313,9 +24316,10 @@ class writer_thread {
 
   /// It ends with the last thread that recorded, or it would keep alive a process whose main thread
   /// has left by pthread_exit. Under the trace buffer's lock, so that a new thread starts another.
-  TRACELET_DETAIL_INLINE bool retire_if_alone() noexcept {
+  /// One that came during the task did not, and may have ended already with its events unwritten.
+  TRACELET_DETAIL_INLINE bool retire_if_no_thread_since(std::uint64_t threads_before) noexcept {
     trace_buffer::locked const chunks = parts_->buffer->lock();
-    if (!is_alone(*chunks)) return false;
+    if (chunks->threads_added() != threads_before) return false;
     platform::store_relaxed(runs_, false);
     return true;
   }
@@ -24638,10 +24642,11 @@ class writer_thread {
     for (bool is_last = false; !is_last;) {
       self.worker_.sleep(interval_ns);
       if (self.parts_->settings->is_closed()) break;
+      std::uint64_t const threads_before = self.parts_->buffer->lock()->threads_added();
       bool const is_idle = self.is_alone(*self.parts_->buffer->lock());
       self.task_->run(is_idle);
       // Only now, since a thread that starts another waits for this one.
-      is_last = is_idle && self.retire_if_alone();
+      is_last = is_idle && self.retire_if_no_thread_since(threads_before);
     }
     platform::store_relaxed(self.locals_, nullptr);
     return nullptr;
@@ -24649,9 +24654,10 @@ class writer_thread {
 
   /// It ends with the last thread that recorded, or it would keep alive a process whose main thread
   /// has left by pthread_exit. Under the trace buffer's lock, so that a new thread starts another.
-  TRACELET_DETAIL_INLINE bool retire_if_alone() noexcept {
+  /// One that came during the task did not, and may have ended already with its events unwritten.
+  TRACELET_DETAIL_INLINE bool retire_if_no_thread_since(std::uint64_t threads_before) noexcept {
     trace_buffer::locked const chunks = parts_->buffer->lock();
-    if (!is_alone(*chunks)) return false;
+    if (chunks->threads_added() != threads_before) return false;
     platform::store_relaxed(runs_, false);
     return true;
   }

@@ -193,6 +193,23 @@ TEST_CASE("on_file gets each rotated file, and an idle program makes no empty on
   CHECK(result.lines_with("wrote") == 2);
 }
 
+TEST_CASE("a thread that comes and goes during the writer's last flush is flushed too") {
+  run(
+      [] {
+        static std::atomic<int> announced = 0;
+        // The writer calls this at the end of a flush, which it began with no thread left.
+        rotating::on_file([](std::string const& /*path*/) {
+          if (announced == 0) std::thread([] { record_numbered<rotating>(1, 1); }).join();
+          ++announced;
+        });
+        std::thread([] { record_numbered<rotating>(1); }).join();
+        for (int ms = 0; ms < 10'000 && announced < 2; ++ms) usleep(1000);
+        _exit(0);
+      },
+      rotate("every=1ms"));
+  CHECK(distinct_numbers(all_parts().named("work")) == 2);
+}
+
 TEST_CASE("a rule that cannot work gets one line") {
   for (char const* const rule :
        {"keep=3", "size=big", "every=60", "size=0", "size=1M,keep=0", "100M"}) {

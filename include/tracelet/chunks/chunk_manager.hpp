@@ -48,6 +48,8 @@ class chunk_manager {
 
   /// The threads that are alive or still have chunks, newest first.
   thread_block* threads() const noexcept { return threads_; }
+  /// All that were ever added, whether or not they have ended.
+  std::uint64_t threads_added() const noexcept { return serials_; }
   /// Changes whenever a refill that failed might now succeed. It needs no lock.
   std::uint64_t releases() const noexcept { return platform::load_relaxed(releases_); }
 
