@@ -14415,69 +14415,8 @@ class perfetto_writer final : public event_sink {
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstdio>
-#include <cstdlib>
+#include <ctime>
 #include <string_view>
-
-// base/text_buffer.hpp
-#ifndef TRACELET_DETAIL_BASE_TEXT_BUFFER_HPP
-#define TRACELET_DETAIL_BASE_TEXT_BUFFER_HPP
-
-#include <string_view>
-#include <utility>
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-/// The engine's string. Every drop-in file compiles the engine, and `std::string`'s inline members
-/// would take it past its budget of compile time. Like that, it throws when memory runs out.
-class text_buffer {
- public:
-  text_buffer() = default;
-  TRACELET_DETAIL_COLD text_buffer(text_parts parts) { append(parts); }
-  text_buffer(text_buffer&& other) noexcept : data_(other.data_), size_(other.size_) {
-    other.data_ = nullptr;
-    other.size_ = 0;
-  }
-  text_buffer& operator=(text_buffer&& other) noexcept {
-    std::swap(data_, other.data_);
-    std::swap(size_, other.size_);
-    return *this;
-  }
-  TRACELET_DETAIL_COLD ~text_buffer() { delete[] data_; }
-
-  /// Copies all of the text, so give the parts together. They may lie in this text itself.
-  TRACELET_DETAIL_COLD void append(text_parts parts) {
-    std::size_t size = size_;
-    for (std::string_view const part : parts) size += part.size();
-    char* const data = new char[size + 1];
-    copy_parts(data + copy_parts(data, {view()}), parts);
-    data[size] = '\0';
-    size_ = size;
-    delete[] data_;
-    data_ = data;
-  }
-
-  /// `size` is less than the present one.
-  void truncate(std::size_t size) noexcept { data_[size_ = size] = '\0'; }
-
-  bool empty() const noexcept { return size_ == 0; }
-  char* data() noexcept { return data_; }
-  char const* c_str() const noexcept { return data_ != nullptr ? data_ : ""; }
-  std::string_view view() const noexcept { return {data_, size_}; }
-  operator std::string_view() const noexcept { return {data_, size_}; }
-
- private:
-  char* data_ = nullptr;
-  std::size_t size_ = 0;
-};
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // base/text_buffer.hpp
 
 // platform/large_files.hpp
 #ifndef TRACELET_DETAIL_PLATFORM_LARGE_FILES_HPP
@@ -14542,6 +14481,188 @@ TRACELET_DETAIL_INLINE bool control_lock(int descriptor, int command, file_range
 
 #endif  // platform/large_files.hpp
 
+// platform/path_posix.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_PATH_POSIX_HPP
+#define TRACELET_DETAIL_PLATFORM_PATH_POSIX_HPP
+
+#if TRACELET_DETAIL_POSIX
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <string_view>
+
+// base/text_buffer.hpp
+#ifndef TRACELET_DETAIL_BASE_TEXT_BUFFER_HPP
+#define TRACELET_DETAIL_BASE_TEXT_BUFFER_HPP
+
+#include <string_view>
+#include <utility>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// The engine's string. Every drop-in file compiles the engine, and `std::string`'s inline members
+/// would take it past its budget of compile time. Like that, it throws when memory runs out.
+class text_buffer {
+ public:
+  text_buffer() = default;
+  TRACELET_DETAIL_COLD text_buffer(text_parts parts) { append(parts); }
+  text_buffer(text_buffer&& other) noexcept : data_(other.data_), size_(other.size_) {
+    other.data_ = nullptr;
+    other.size_ = 0;
+  }
+  text_buffer& operator=(text_buffer&& other) noexcept {
+    std::swap(data_, other.data_);
+    std::swap(size_, other.size_);
+    return *this;
+  }
+  TRACELET_DETAIL_COLD ~text_buffer() { delete[] data_; }
+
+  /// Copies all of the text, so give the parts together. They may lie in this text itself.
+  TRACELET_DETAIL_COLD void append(text_parts parts) {
+    std::size_t size = size_;
+    for (std::string_view const part : parts) size += part.size();
+    char* const data = new char[size + 1];
+    copy_parts(data + copy_parts(data, {view()}), parts);
+    data[size] = '\0';
+    size_ = size;
+    delete[] data_;
+    data_ = data;
+  }
+
+  /// `size` is less than the present one.
+  void truncate(std::size_t size) noexcept { data_[size_ = size] = '\0'; }
+
+  bool empty() const noexcept { return size_ == 0; }
+  char* data() noexcept { return data_; }
+  char const* c_str() const noexcept { return data_ != nullptr ? data_ : ""; }
+  std::string_view view() const noexcept { return {data_, size_}; }
+  operator std::string_view() const noexcept { return {data_, size_}; }
+
+ private:
+  char* data_ = nullptr;
+  std::size_t size_ = 0;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // base/text_buffer.hpp
+
+// What is asked of a file, or done to it, by its path alone.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
+
+inline std::uint64_t modified_ns(file_info const& info) noexcept {
+#if defined(__APPLE__)
+  timespec const time = info.st_mtimespec;
+#else
+  timespec const time = info.st_mtim;
+#endif
+  return static_cast<std::uint64_t>(time.tv_sec) * 1'000'000'000 +
+         static_cast<std::uint64_t>(time.tv_nsec);
+}
+
+/// The descriptor that a path such as "/dev/stdout" stands for, or -1.
+TRACELET_DETAIL_COLD inline int named_descriptor(std::string_view path) noexcept {
+  text_parts const names = {"/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/fd/",
+                            "/proc/self/fd/"};
+  std::size_t const found = find_prefix(path, names);
+  if (found == names.size()) return -1;
+  path.remove_prefix(names.begin()[found].size());
+  auto number = static_cast<std::int64_t>(found);
+  return (found <= STDERR_FILENO ? path.empty() : parse_count(path, number))
+             ? static_cast<int>(number)
+             : -1;
+}
+
+/// A file that this user may not read is another's secret, so it counts as one not to be written.
+TRACELET_DETAIL_INLINE unsigned permissions_of(char const* path) noexcept {
+  file_info info;
+  if (!look_up(path, info) || !S_ISREG(info.st_mode)) return ~0U;
+  bool const is_secret = ::faccessat(AT_FDCWD, path, R_OK, AT_EACCESS) != 0 && errno == EACCES;
+  return info.st_mode & (is_secret ? 0400U : 0777U);
+}
+
+inline bool is_taken(char const* path) noexcept {
+  file_info info;
+  return look_up(path, info);
+}
+
+inline std::uint64_t stamp_of(char const* path) noexcept {
+  file_info info;
+  if (!look_up(path, info) || !S_ISREG(info.st_mode)) return 0;
+  return (std::uint64_t{info.st_ino} * 31 + static_cast<std::uint64_t>(info.st_size)) * 31 +
+         modified_ns(info);
+}
+
+TRACELET_DETAIL_COLD inline bool is_stream(char const* path) noexcept {
+  if (named_descriptor(path) >= 0) return true;  // even if it leads to a regular file
+  file_info info;
+  return look_up(path, info) && !S_ISREG(info.st_mode) && !S_ISDIR(info.st_mode);
+}
+
+TRACELET_DETAIL_COLD inline text_buffer follow_links(char const* path) {
+  char text[4096];
+  text_buffer target{path};
+  // `realpath` fails at a link to a file that is yet to be made.
+  for (int links = 0; links < 40; ++links) {
+    if (::realpath(target.c_str(), text) != nullptr) return {text};
+    ssize_t const size = ::readlink(target.c_str(), text, sizeof text);
+    if (size <= 0) break;
+    target = text_buffer{text[0] == '/' ? "" : folder_of(target),
+                         {text, static_cast<std::size_t>(size)}};
+  }
+  return target;
+}
+
+TRACELET_DETAIL_INLINE bool is_mounted(char const* path, char const* folder) noexcept {
+  file_info own;
+  file_info around;
+  return look_up(path, own) && S_ISREG(own.st_mode) && look_up(folder, around) &&
+         own.st_dev != around.st_dev;
+}
+
+TRACELET_DETAIL_COLD inline int make_folders_for(char const* path) {
+  for (std::size_t at = 0; path[at] != '\0'; ++at) {
+    if (at == 0 || path[at] != '/') continue;
+    text_buffer const folder{std::string_view(path, at)};
+    if (::mkdir(folder.c_str(), 0777) != 0 && errno != EEXIST) return errno;
+  }
+  return 0;
+}
+
+TRACELET_DETAIL_INLINE int replace_file(char const* from, char const* to) noexcept {
+  return ::rename(from, to) != 0 ? errno : 0;
+}
+
+inline void remove_file(char const* path) noexcept { ::unlink(path); }
+
+/// Whether something was written to `path` between `since_ns`, by the wall clock, and now.
+TRACELET_DETAIL_COLD inline bool was_written_since(char const* path,
+                                                   std::int64_t since_ns) noexcept {
+  file_info info;
+  if (!look_up(path, info) || !S_ISREG(info.st_mode) || info.st_size == 0) return false;
+  // Unsigned, so that a time before the start wraps around.
+  auto const since = static_cast<std::uint64_t>(since_ns);
+  return modified_ns(info) - since <= wall_ns() - since;
+}
+
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+#endif
+
+#endif  // platform/path_posix.hpp
+
 // platform/signals/quiet_write.hpp
 #ifndef TRACELET_DETAIL_PLATFORM_SIGNALS_QUIET_WRITE_HPP
 #define TRACELET_DETAIL_PLATFORM_SIGNALS_QUIET_WRITE_HPP
@@ -14579,6 +14700,22 @@ TRACELET_DETAIL_INLINE void restore_signal_mask(sigset_t const& before) noexcept
   ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
 #endif
 }
+
+/// While this lives, signals for this thread wait.
+class held_signals {
+ public:
+  TRACELET_DETAIL_INLINE held_signals() noexcept {
+    sigset_t all;
+    sigfillset(&all);
+    ::pthread_sigmask(SIG_BLOCK, &all, &before_);
+  }
+  held_signals(held_signals const&) = delete;
+  held_signals& operator=(held_signals const&) = delete;
+  TRACELET_DETAIL_INLINE ~held_signals() { restore_signal_mask(before_); }
+
+ private:
+  sigset_t before_;
+};
 
 }  // namespace detail::platform
 }  // namespace TRACELET_ABI
@@ -14677,45 +14814,6 @@ TRACELET_DETAIL_COLD inline int write_all(int descriptor, std::string_view& rest
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail::platform {
-
-inline std::uint64_t modified_ns(file_info const& info) noexcept {
-#if defined(__APPLE__)
-  timespec const time = info.st_mtimespec;
-#else
-  timespec const time = info.st_mtim;
-#endif
-  return static_cast<std::uint64_t>(time.tv_sec) * 1'000'000'000 +
-         static_cast<std::uint64_t>(time.tv_nsec);
-}
-
-/// The descriptor that a path such as "/dev/stdout" stands for, or -1.
-TRACELET_DETAIL_COLD inline int named_descriptor(std::string_view path) noexcept {
-  text_parts const names = {"/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/fd/",
-                            "/proc/self/fd/"};
-  std::size_t const found = find_prefix(path, names);
-  if (found == names.size()) return -1;
-  path.remove_prefix(names.begin()[found].size());
-  auto number = static_cast<std::int64_t>(found);
-  return (found <= STDERR_FILENO ? path.empty() : parse_count(path, number))
-             ? static_cast<int>(number)
-             : -1;
-}
-
-/// While this lives, signals for this thread wait.
-class held_signals {
- public:
-  TRACELET_DETAIL_INLINE held_signals() noexcept {
-    sigset_t all;
-    sigfillset(&all);
-    ::pthread_sigmask(SIG_BLOCK, &all, &before_);
-  }
-  held_signals(held_signals const&) = delete;
-  held_signals& operator=(held_signals const&) = delete;
-  TRACELET_DETAIL_INLINE ~held_signals() { restore_signal_mask(before_); }
-
- private:
-  sigset_t before_;
-};
 
 class file {
  public:
@@ -14886,78 +14984,6 @@ class file {
   decltype(file_info::st_ino) inode_{};
 };
 
-/// A file that this user may not read is another's secret, so it counts as one not to be written.
-TRACELET_DETAIL_INLINE unsigned permissions_of(char const* path) noexcept {
-  file_info info;
-  if (!look_up(path, info) || !S_ISREG(info.st_mode)) return ~0U;
-  bool const is_secret = ::faccessat(AT_FDCWD, path, R_OK, AT_EACCESS) != 0 && errno == EACCES;
-  return info.st_mode & (is_secret ? 0400U : 0777U);
-}
-
-inline bool is_taken(char const* path) noexcept {
-  file_info info;
-  return look_up(path, info);
-}
-
-inline std::uint64_t stamp_of(char const* path) noexcept {
-  file_info info;
-  if (!look_up(path, info) || !S_ISREG(info.st_mode)) return 0;
-  return (std::uint64_t{info.st_ino} * 31 + static_cast<std::uint64_t>(info.st_size)) * 31 +
-         modified_ns(info);
-}
-
-TRACELET_DETAIL_COLD inline bool is_stream(char const* path) noexcept {
-  if (named_descriptor(path) >= 0) return true;  // even if it leads to a regular file
-  file_info info;
-  return look_up(path, info) && !S_ISREG(info.st_mode) && !S_ISDIR(info.st_mode);
-}
-
-TRACELET_DETAIL_COLD inline text_buffer follow_links(char const* path) {
-  char text[4096];
-  text_buffer target{path};
-  // `realpath` fails at a link to a file that is yet to be made.
-  for (int links = 0; links < 40; ++links) {
-    if (::realpath(target.c_str(), text) != nullptr) return {text};
-    ssize_t const size = ::readlink(target.c_str(), text, sizeof text);
-    if (size <= 0) break;
-    target = text_buffer{text[0] == '/' ? "" : folder_of(target),
-                         {text, static_cast<std::size_t>(size)}};
-  }
-  return target;
-}
-
-TRACELET_DETAIL_INLINE bool is_mounted(char const* path, char const* folder) noexcept {
-  file_info own;
-  file_info around;
-  return look_up(path, own) && S_ISREG(own.st_mode) && look_up(folder, around) &&
-         own.st_dev != around.st_dev;
-}
-
-TRACELET_DETAIL_COLD inline int make_folders_for(char const* path) {
-  for (std::size_t at = 0; path[at] != '\0'; ++at) {
-    if (at == 0 || path[at] != '/') continue;
-    text_buffer const folder{std::string_view(path, at)};
-    if (::mkdir(folder.c_str(), 0777) != 0 && errno != EEXIST) return errno;
-  }
-  return 0;
-}
-
-TRACELET_DETAIL_INLINE int replace_file(char const* from, char const* to) noexcept {
-  return ::rename(from, to) != 0 ? errno : 0;
-}
-
-inline void remove_file(char const* path) noexcept { ::unlink(path); }
-
-/// Whether something was written to `path` between `since_ns`, by the wall clock, and now.
-TRACELET_DETAIL_COLD inline bool was_written_since(char const* path,
-                                                   std::int64_t since_ns) noexcept {
-  file_info info;
-  if (!look_up(path, info) || !S_ISREG(info.st_mode) || info.st_size == 0) return false;
-  // Unsigned, so that a time before the start wraps around.
-  auto const since = static_cast<std::uint64_t>(since_ns);
-  return modified_ns(info) - since <= wall_ns() - since;
-}
-
 }  // namespace detail::platform
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
@@ -15037,6 +15063,298 @@ struct file_claim {
 #endif
 
 #endif  // platform/file_claim_posix.hpp
+
+// platform/path_posix.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_PATH_POSIX_HPP
+#define TRACELET_DETAIL_PLATFORM_PATH_POSIX_HPP
+
+#if TRACELET_DETAIL_POSIX
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <string_view>
+
+// base/text_buffer.hpp
+#ifndef TRACELET_DETAIL_BASE_TEXT_BUFFER_HPP
+#define TRACELET_DETAIL_BASE_TEXT_BUFFER_HPP
+
+#include <string_view>
+#include <utility>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// The engine's string. Every drop-in file compiles the engine, and `std::string`'s inline members
+/// would take it past its budget of compile time. Like that, it throws when memory runs out.
+class text_buffer {
+ public:
+  text_buffer() = default;
+  TRACELET_DETAIL_COLD text_buffer(text_parts parts) { append(parts); }
+  text_buffer(text_buffer&& other) noexcept : data_(other.data_), size_(other.size_) {
+    other.data_ = nullptr;
+    other.size_ = 0;
+  }
+  text_buffer& operator=(text_buffer&& other) noexcept {
+    std::swap(data_, other.data_);
+    std::swap(size_, other.size_);
+    return *this;
+  }
+  TRACELET_DETAIL_COLD ~text_buffer() { delete[] data_; }
+
+  /// Copies all of the text, so give the parts together. They may lie in this text itself.
+  TRACELET_DETAIL_COLD void append(text_parts parts) {
+    std::size_t size = size_;
+    for (std::string_view const part : parts) size += part.size();
+    char* const data = new char[size + 1];
+    copy_parts(data + copy_parts(data, {view()}), parts);
+    data[size] = '\0';
+    size_ = size;
+    delete[] data_;
+    data_ = data;
+  }
+
+  /// `size` is less than the present one.
+  void truncate(std::size_t size) noexcept { data_[size_ = size] = '\0'; }
+
+  bool empty() const noexcept { return size_ == 0; }
+  char* data() noexcept { return data_; }
+  char const* c_str() const noexcept { return data_ != nullptr ? data_ : ""; }
+  std::string_view view() const noexcept { return {data_, size_}; }
+  operator std::string_view() const noexcept { return {data_, size_}; }
+
+ private:
+  char* data_ = nullptr;
+  std::size_t size_ = 0;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // base/text_buffer.hpp
+
+// platform/large_files.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_LARGE_FILES_HPP
+#define TRACELET_DETAIL_PLATFORM_LARGE_FILES_HPP
+
+#if TRACELET_DETAIL_POSIX
+#include <fcntl.h>
+#include <sys/stat.h>
+
+// On 32-bit glibc and Android, the plain calls have 32-bit sizes, offsets or inode numbers unless
+// the program defines _FILE_OFFSET_BITS, which a header cannot do for it. These have 64 bits
+// everywhere. They are always inlined, since the files of one program may differ in _TIME_BITS.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
+
+#if (defined(__GLIBC__) || TRACELET_DETAIL_ANDROID) && !defined(__LP64__)
+
+using file_info = struct stat64;
+using file_range = struct flock64;
+inline constexpr int large_file_flag = O_LARGEFILE;
+
+TRACELET_DETAIL_INLINE bool look_up(char const* path, file_info& info) noexcept {
+  return ::stat64(path, &info) == 0;
+}
+TRACELET_DETAIL_INLINE bool look_up(int descriptor, file_info& info) noexcept {
+  return ::fstat64(descriptor, &info) == 0;
+}
+
+#else
+
+using file_info = struct stat;
+using file_range = struct flock;
+inline constexpr int large_file_flag = 0;
+
+TRACELET_DETAIL_INLINE bool look_up(char const* path, file_info& info) noexcept {
+  return ::stat(path, &info) == 0;
+}
+TRACELET_DETAIL_INLINE bool look_up(int descriptor, file_info& info) noexcept {
+  return ::fstat(descriptor, &info) == 0;
+}
+
+#endif
+
+static_assert(sizeof(file_info::st_size) == 8 && sizeof(file_info::st_ino) == 8 &&
+              sizeof(file_range::l_start) == 8);
+
+/// `command` is one of F_OFD_*. Android, and glibc before 2.28, pass the range on as it is.
+TRACELET_DETAIL_INLINE bool control_lock(int descriptor, int command, file_range& range) noexcept {
+#if defined(__GLIBC__) && !defined(__LP64__) && (__GLIBC__ > 2 || __GLIBC_MINOR__ >= 28)
+  return ::fcntl64(descriptor, command, &range) == 0;
+#else
+  return ::fcntl(descriptor, command, &range) == 0;
+#endif
+}
+
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+#endif
+
+#endif  // platform/large_files.hpp
+
+// What is asked of a file, or done to it, by its path alone.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
+
+inline std::uint64_t modified_ns(file_info const& info) noexcept {
+#if defined(__APPLE__)
+  timespec const time = info.st_mtimespec;
+#else
+  timespec const time = info.st_mtim;
+#endif
+  return static_cast<std::uint64_t>(time.tv_sec) * 1'000'000'000 +
+         static_cast<std::uint64_t>(time.tv_nsec);
+}
+
+/// The descriptor that a path such as "/dev/stdout" stands for, or -1.
+TRACELET_DETAIL_COLD inline int named_descriptor(std::string_view path) noexcept {
+  text_parts const names = {"/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/fd/",
+                            "/proc/self/fd/"};
+  std::size_t const found = find_prefix(path, names);
+  if (found == names.size()) return -1;
+  path.remove_prefix(names.begin()[found].size());
+  auto number = static_cast<std::int64_t>(found);
+  return (found <= STDERR_FILENO ? path.empty() : parse_count(path, number))
+             ? static_cast<int>(number)
+             : -1;
+}
+
+/// A file that this user may not read is another's secret, so it counts as one not to be written.
+TRACELET_DETAIL_INLINE unsigned permissions_of(char const* path) noexcept {
+  file_info info;
+  if (!look_up(path, info) || !S_ISREG(info.st_mode)) return ~0U;
+  bool const is_secret = ::faccessat(AT_FDCWD, path, R_OK, AT_EACCESS) != 0 && errno == EACCES;
+  return info.st_mode & (is_secret ? 0400U : 0777U);
+}
+
+inline bool is_taken(char const* path) noexcept {
+  file_info info;
+  return look_up(path, info);
+}
+
+inline std::uint64_t stamp_of(char const* path) noexcept {
+  file_info info;
+  if (!look_up(path, info) || !S_ISREG(info.st_mode)) return 0;
+  return (std::uint64_t{info.st_ino} * 31 + static_cast<std::uint64_t>(info.st_size)) * 31 +
+         modified_ns(info);
+}
+
+TRACELET_DETAIL_COLD inline bool is_stream(char const* path) noexcept {
+  if (named_descriptor(path) >= 0) return true;  // even if it leads to a regular file
+  file_info info;
+  return look_up(path, info) && !S_ISREG(info.st_mode) && !S_ISDIR(info.st_mode);
+}
+
+TRACELET_DETAIL_COLD inline text_buffer follow_links(char const* path) {
+  char text[4096];
+  text_buffer target{path};
+  // `realpath` fails at a link to a file that is yet to be made.
+  for (int links = 0; links < 40; ++links) {
+    if (::realpath(target.c_str(), text) != nullptr) return {text};
+    ssize_t const size = ::readlink(target.c_str(), text, sizeof text);
+    if (size <= 0) break;
+    target = text_buffer{text[0] == '/' ? "" : folder_of(target),
+                         {text, static_cast<std::size_t>(size)}};
+  }
+  return target;
+}
+
+TRACELET_DETAIL_INLINE bool is_mounted(char const* path, char const* folder) noexcept {
+  file_info own;
+  file_info around;
+  return look_up(path, own) && S_ISREG(own.st_mode) && look_up(folder, around) &&
+         own.st_dev != around.st_dev;
+}
+
+TRACELET_DETAIL_COLD inline int make_folders_for(char const* path) {
+  for (std::size_t at = 0; path[at] != '\0'; ++at) {
+    if (at == 0 || path[at] != '/') continue;
+    text_buffer const folder{std::string_view(path, at)};
+    if (::mkdir(folder.c_str(), 0777) != 0 && errno != EEXIST) return errno;
+  }
+  return 0;
+}
+
+TRACELET_DETAIL_INLINE int replace_file(char const* from, char const* to) noexcept {
+  return ::rename(from, to) != 0 ? errno : 0;
+}
+
+inline void remove_file(char const* path) noexcept { ::unlink(path); }
+
+/// Whether something was written to `path` between `since_ns`, by the wall clock, and now.
+TRACELET_DETAIL_COLD inline bool was_written_since(char const* path,
+                                                   std::int64_t since_ns) noexcept {
+  file_info info;
+  if (!look_up(path, info) || !S_ISREG(info.st_mode) || info.st_size == 0) return false;
+  // Unsigned, so that a time before the start wraps around.
+  auto const since = static_cast<std::uint64_t>(since_ns);
+  return modified_ns(info) - since <= wall_ns() - since;
+}
+
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+#endif
+
+#endif  // platform/path_posix.hpp
+
+// platform/signals/mask.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_SIGNALS_MASK_HPP
+#define TRACELET_DETAIL_PLATFORM_SIGNALS_MASK_HPP
+
+#if TRACELET_DETAIL_POSIX
+#include <pthread.h>
+
+#include <csignal>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
+
+/// Undoes a SIG_BLOCK on this thread.
+TRACELET_DETAIL_INLINE void restore_signal_mask(sigset_t const& before) noexcept {
+#if TRACELET_DETAIL_ANDROID && !defined(__LP64__)
+  // This set is one word with no room for real-time signals, so SIG_SETMASK would unblock them.
+  sigset_t const others = ~before;
+  ::pthread_sigmask(SIG_UNBLOCK, &others, nullptr);
+#else
+  ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
+#endif
+}
+
+/// While this lives, signals for this thread wait.
+class held_signals {
+ public:
+  TRACELET_DETAIL_INLINE held_signals() noexcept {
+    sigset_t all;
+    sigfillset(&all);
+    ::pthread_sigmask(SIG_BLOCK, &all, &before_);
+  }
+  held_signals(held_signals const&) = delete;
+  held_signals& operator=(held_signals const&) = delete;
+  TRACELET_DETAIL_INLINE ~held_signals() { restore_signal_mask(before_); }
+
+ private:
+  sigset_t before_;
+};
+
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+#endif
+
+#endif  // platform/signals/mask.hpp
 
 #elif TRACELET_DETAIL_WINDOWS
 
@@ -17150,6 +17468,22 @@ TRACELET_DETAIL_INLINE void restore_signal_mask(sigset_t const& before) noexcept
   ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
 #endif
 }
+
+/// While this lives, signals for this thread wait.
+class held_signals {
+ public:
+  TRACELET_DETAIL_INLINE held_signals() noexcept {
+    sigset_t all;
+    sigfillset(&all);
+    ::pthread_sigmask(SIG_BLOCK, &all, &before_);
+  }
+  held_signals(held_signals const&) = delete;
+  held_signals& operator=(held_signals const&) = delete;
+  TRACELET_DETAIL_INLINE ~held_signals() { restore_signal_mask(before_); }
+
+ private:
+  sigset_t before_;
+};
 
 }  // namespace detail::platform
 }  // namespace TRACELET_ABI

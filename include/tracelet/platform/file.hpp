@@ -24,6 +24,8 @@
 #if TRACELET_DETAIL_POSIX
 #include <tracelet/platform/file_claim_posix.hpp>
 #include <tracelet/platform/file_posix.hpp>
+#include <tracelet/platform/path_posix.hpp>
+#include <tracelet/platform/signals/mask.hpp>
 #elif TRACELET_DETAIL_WINDOWS
 #include <tracelet/platform/file_windows.hpp>
 #else

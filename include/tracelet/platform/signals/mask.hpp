@@ -22,6 +22,22 @@ TRACELET_DETAIL_INLINE void restore_signal_mask(sigset_t const& before) noexcept
 #endif
 }
 
+/// While this lives, signals for this thread wait.
+class held_signals {
+ public:
+  TRACELET_DETAIL_INLINE held_signals() noexcept {
+    sigset_t all;
+    sigfillset(&all);
+    ::pthread_sigmask(SIG_BLOCK, &all, &before_);
+  }
+  held_signals(held_signals const&) = delete;
+  held_signals& operator=(held_signals const&) = delete;
+  TRACELET_DETAIL_INLINE ~held_signals() { restore_signal_mask(before_); }
+
+ private:
+  sigset_t before_;
+};
+
 }  // namespace detail::platform
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
