@@ -18767,6 +18767,10 @@ class signal_listener {
 #ifndef TRACELET_DETAIL_DECODE_THREAD_DECODER_HPP
 #define TRACELET_DETAIL_DECODE_THREAD_DECODER_HPP
 
+// decode/decoding.hpp
+#ifndef TRACELET_DETAIL_DECODE_DECODING_HPP
+#define TRACELET_DETAIL_DECODE_DECODING_HPP
+
 // decode/loose_spans.hpp
 #ifndef TRACELET_DETAIL_DECODE_LOOSE_SPANS_HPP
 #define TRACELET_DETAIL_DECODE_LOOSE_SPANS_HPP
@@ -19621,6 +19625,16 @@ struct decoding {
   event leaves[16];  // for one call of `write_leaves`
   bool damaged = false;
 };
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // decode/decoding.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
 
 /// Turns one thread's records into events. It may go on with a later snapshot.
 class thread_decoder {
