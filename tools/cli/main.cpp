@@ -3,11 +3,9 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
-#include <algorithm>
 #include <cstdio>
 #include <memory>
 #include <new>
-#include <span>
 #include <stdexcept>
 
 #include "common/console.hpp"

@@ -3,10 +3,7 @@
 #include <array>
 #include <bit>
 #include <memory>
-#include <span>
-#include <string>
 #include <tracelet/base/utf8.hpp>
-#include <vector>
 
 #include "analysis/export/flat/argument_columns.hpp"
 #include "read/arrow.hpp"

@@ -1,10 +1,8 @@
 #pragma once
 
-#include <algorithm>
 #include <cerrno>
 #include <memory>
 #include <tracelet/record/layout.hpp>
-#include <vector>
 
 #include "analysis/base/value_text.hpp"
 #include "analysis/export/flat/flat_spans.hpp"

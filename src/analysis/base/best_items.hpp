@@ -1,13 +1,11 @@
 #pragma once
 
-#include <algorithm>
-#include <concepts>
-#include <vector>
+#include "analysis/base/library.hpp"
 
 namespace tracelet::analysis {
 
 /// Of any number of items, keeps those of the lowest ranks.
-template <std::totally_ordered Rank, class Item>
+template <std::copyable Rank, class Item>
 class best_items {
  public:
   struct entry {

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <algorithm>
 #include <tracelet/event/stored_event.hpp>
-#include <vector>
 
 #include "analysis/base/library.hpp"
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <tracelet/event/event_sink.hpp>
-
 #include "analysis/base/library.hpp"
 
 namespace tracelet::analysis {

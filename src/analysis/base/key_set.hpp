@@ -1,10 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "analysis/base/library.hpp"
 
 namespace tracelet::analysis {

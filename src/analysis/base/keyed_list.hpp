@@ -1,13 +1,8 @@
 #pragma once
 
-#include <concepts>
-#include <cstdint>
 #include <deque>
 #include <memory>
 #include <new>
-#include <optional>
-#include <string>
-#include <string_view>
 #include <tracelet/base/intern_table.hpp>
 
 #include "analysis/base/library.hpp"

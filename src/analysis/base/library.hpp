@@ -1,7 +1,20 @@
 #pragma once
 
+// What nearly every file of the library uses.
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
 #include <tracelet/base/text.hpp>
 #include <tracelet/event/event_sink.hpp>
+#include <tracelet/event/thread_key.hpp>
+#include <utility>
+#include <vector>
 
 namespace tracelet::analysis {
 

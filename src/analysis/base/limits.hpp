@@ -1,9 +1,5 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <tracelet/base/settings.hpp>
-
 /// What the readers refuse. docs/command.md states the same.
 #include "analysis/base/library.hpp"
 

@@ -2,13 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cctype>
-#include <string>
-#include <string_view>
-#include <tracelet/base/text.hpp>
-#include <utility>
-#include <vector>
 #include "analysis/base/keyed_list.hpp"
 
 namespace tracelet::analysis {

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <functional>
-#include <string>
 #include <tracelet/analysis/trace_error.hpp>
 
 #include "analysis/base/library.hpp"

@@ -2,8 +2,6 @@
 
 #include <charconv>
 #include <cmath>
-#include <optional>
-#include <tracelet/base/compiler.hpp>
 
 #include "analysis/base/library.hpp"
 
@@ -32,6 +30,13 @@ std::optional<Real> parse_real(std::string_view text) {
   return text == "NaN" || text == "Infinity" || text == "Inf" ? value : std::nullopt;
 }
 
+TRACELET_DETAIL_NOINLINE inline std::optional<std::int64_t> parse_scaled_real(std::string_view text,
+                                                                              int scale) {
+  long double const real =
+      parse_real<long double>(trim(text)).value_or(NAN) * std::pow(10.0L, scale);
+  return std::abs(real) < 9e18L ? std::optional<std::int64_t>(std::llround(real)) : std::nullopt;
+}
+
 /// A number times ten to the `scale`, rounded. Nothing if it is no number, or is beyond 9e18.
 /// Plain digits take no trip through a floating-point number, which would lose a timestamp's last.
 TRACELET_DETAIL_INLINE std::optional<std::int64_t> parse_scaled(std::string_view text, int scale) {
@@ -50,12 +55,11 @@ TRACELET_DETAIL_INLINE std::optional<std::int64_t> parse_scaled(std::string_view
   if (fits && at == text.size() && value < 9'000'000'000'000'000'000)
     return is_negative ? -static_cast<std::int64_t>(value) : static_cast<std::int64_t>(value);
 
-  long double const real = parse_real<long double>(text).value_or(NAN) * std::pow(10.0L, scale);
-  return std::abs(real) < 9e18L ? std::optional<std::int64_t>(std::llround(real)) : std::nullopt;
+  return parse_scaled_real(text, scale);
 }
 
 /// A number of the narrowest kind that holds it, or else the text.
-inline field parse_field(std::string_view key, std::string_view text) {
+TRACELET_DETAIL_NOINLINE inline field parse_field(std::string_view key, std::string_view text) {
   if (auto const value = parse_number<std::int64_t>(text)) return integer_field(key, *value);
   if (auto const value = parse_number<std::uint64_t>(text))
     return {field_kind::unsigned_integer, key, *value};

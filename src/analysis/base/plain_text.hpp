@@ -1,15 +1,9 @@
 #pragma once
 
-#include <algorithm>
 #include <cctype>
-#include <cstdint>
-#include <string>
-#include <string_view>
 #include <tracelet/format/json/text.hpp>
 #include <tracelet/stats/readable_text.hpp>
 #include "analysis/base/value_text.hpp"
-
-#include "analysis/base/library.hpp"
 
 namespace tracelet::analysis {
 

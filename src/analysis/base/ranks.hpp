@@ -1,14 +1,8 @@
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <tracelet/event/event.hpp>
 #include "analysis/base/numbers.hpp"
 
-#include "analysis/base/library.hpp"
 #include "analysis/base/suffix.hpp"
 
 namespace tracelet::analysis {

@@ -2,11 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <string>
-#include <string_view>
-#include <tracelet/base/text.hpp>
-
 #include "analysis/base/library.hpp"
 
 namespace tracelet::analysis {

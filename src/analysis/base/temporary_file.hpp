@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <filesystem>
-#include <span>
 #include <system_error>
 
 #include "analysis/base/notes.hpp"

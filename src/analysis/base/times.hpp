@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <string>
 #include <tracelet/analysis/time_window.hpp>
 
 #include "analysis/base/library.hpp"

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <string>
-#include <string_view>
-#include <tracelet/event/field.hpp>
 #include <tracelet/format/json/text.hpp>
 #include <tracelet/output/byte_sink.hpp>
 
@@ -34,7 +31,9 @@ inline std::string json_members(field_list fields) {
   return json;
 }
 
-inline std::string json_object(field_list fields) { return "{" + json_members(fields) + "}"; }
+inline std::string json_object(field_list fields) {
+  return fields.empty() ? "{}" : "{" + json_members(fields) + "}";
+}
 
 /// One of `fields` as people read it: text as it is, and the rest as JSON. A scalar has no quotes,
 /// so it reads the same before and after a trip through a JSON file.

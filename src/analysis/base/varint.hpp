@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <tracelet/base/varint.hpp>
 
 #include "analysis/base/library.hpp"

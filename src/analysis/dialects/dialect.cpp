@@ -1,7 +1,5 @@
 #include "analysis/dialects/dialect.hpp"
 
-#include <vector>
-
 #include "all_dialects.hpp"  // the build lists this folder's files
 
 namespace tracelet::analysis {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <tracelet/stats/span_totals.hpp>
 
 #include "analysis/base/library.hpp"

@@ -1,7 +1,5 @@
 // Our own recorder, `record --sample`, and what our readers add to other tools' spans.
 
-#include <tracelet/event/thread_key.hpp>
-
 #include "analysis/dialects/dialect.hpp"
 #include "analysis/import/sample_format.hpp"
 #include "analysis/import/thread_time.hpp"

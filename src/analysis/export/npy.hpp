@@ -3,10 +3,6 @@
 #include <fmt/core.h>
 
 #include <bit>
-#include <cstddef>
-#include <string>
-#include <string_view>
-#include <tracelet/base/text.hpp>
 #include <tracelet/base/varint.hpp>
 #include <tracelet/output/byte_sink.hpp>
 

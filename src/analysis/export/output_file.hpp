@@ -1,7 +1,6 @@
 #pragma once
 
 #include <atomic>
-#include <string>
 #include <tracelet/io/file_sink.hpp>
 
 #include "analysis/base/notes.hpp"

@@ -2,7 +2,6 @@
 
 #include <tracelet/output/byte_sink.hpp>
 #include <variant>
-#include <vector>
 
 #include "analysis/queries/row_types.hpp"
 

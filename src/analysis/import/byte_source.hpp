@@ -2,14 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <cstdint>
-#include <functional>
 #include <istream>
 #include <memory>
-#include <span>
-#include <string_view>
-#include <utility>
-#include <vector>
 #include "analysis/base/limits.hpp"
 #include "analysis/base/notes.hpp"
 #include "analysis/import/inflater.hpp"

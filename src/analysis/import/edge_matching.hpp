@@ -1,13 +1,7 @@
 #pragma once
 
-#include <algorithm>
-#include <cstdint>
 #include <numeric>
-#include <span>
-#include <tracelet/base/settings.hpp>
 #include <unordered_map>
-#include <utility>
-#include <vector>
 
 #include "analysis/base/library.hpp"
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <string>
 #include <tracelet/analysis/read_trace.hpp>
 
 #include "analysis/base/library.hpp"

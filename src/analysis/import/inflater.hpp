@@ -2,8 +2,6 @@
 
 #include <isa-l/igzip_lib.h>
 
-#include <span>
-
 #include "analysis/base/library.hpp"
 
 namespace tracelet::analysis {

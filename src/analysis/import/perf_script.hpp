@@ -2,17 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <cstdint>
 #include <map>
-#include <string>
-#include <string_view>
-#include <tracelet/event/event_sink.hpp>
-#include <tracelet/event/thread_key.hpp>
-#include <vector>
 #include "analysis/base/numbers.hpp"
 
-#include "analysis/base/library.hpp"
 #include "analysis/import/sample_format.hpp"
 
 namespace tracelet::analysis {

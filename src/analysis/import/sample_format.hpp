@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string_view>
-
 #include "analysis/base/library.hpp"
 
 namespace tracelet::analysis {

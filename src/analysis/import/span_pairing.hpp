@@ -1,13 +1,7 @@
 #pragma once
 
-#include <algorithm>
-#include <cstdint>
 #include <deque>
-#include <span>
 #include <tracelet/event/stored_event.hpp>
-#include <tracelet/event/thread_key.hpp>
-#include <utility>
-#include <vector>
 #include "analysis/base/event_spool.hpp"
 #include "analysis/base/fields.hpp"
 #include "analysis/base/keyed_list.hpp"

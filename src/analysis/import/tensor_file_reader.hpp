@@ -2,16 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cerrno>
-#include <cstdint>
 #include <cstring>
 #include <fstream>
-#include <string>
 #include <tracelet/base/varint.hpp>
 #include <tracelet/format/tensor/writer.hpp>
 #include <tracelet/platform/process.hpp>
-#include <utility>
 #include "analysis/base/forwarding_sink.hpp"
 #include "analysis/base/notes.hpp"
 

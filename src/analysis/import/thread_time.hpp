@@ -1,8 +1,6 @@
 #pragma once
 
 #include <cmath>
-#include <string_view>
-#include <vector>
 #include "analysis/base/forwarding_sink.hpp"
 
 namespace tracelet::analysis {

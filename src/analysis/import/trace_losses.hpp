@@ -1,10 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <optional>
-#include <string_view>
-#include <tracelet/event/event.hpp>
-#include <tracelet/event/field.hpp>
 #include "analysis/base/limits.hpp"
 
 namespace tracelet::analysis {

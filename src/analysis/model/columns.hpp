@@ -1,8 +1,6 @@
 #pragma once
 
 #include <deque>
-#include <optional>
-#include <tracelet/event/thread_key.hpp>
 
 #include "analysis/base/fields.hpp"
 #include "analysis/base/key_set.hpp"

@@ -12,32 +12,28 @@ class grouping {
       : spans_(&spans),
         keys_(keys_of(spans.options())),
         hides_ids_(hides_ids),
-        has_steps_(groups_by(spans.options(), group_by::step)),
-        known_(spans.model().labels().size()) {}
+        has_steps_(groups_by(spans.options(), group_by::step)) {}
 
   selection const& spans() const noexcept { return *spans_; }
 
-  /// Rows are numbered from 0 as they are met.
-  std::uint32_t row_of(selected_span const& span) {
-    known_row& known = known_[span.label];
-    std::optional<std::int64_t> step;
-    if (has_steps_) {
-      trace_model const& model = spans_->model();
-      step =
-          model.outline().steps.step_at(pid_of(model.labels()[span.label].thread), span.start_ns);
-    }
-    if (known.row == UINT32_MAX || known.step != step)
-      known = {names_.number(name_of(span.label, step), static_cast<unsigned>(span.place)), step};
-    return known.row;
+  /// A small number. All spans that share it are in one row, and a row may have several.
+  TRACELET_DETAIL_INLINE std::uint32_t key_of(model_span const& span) {
+    return has_steps_ ? key_in_step(span.label, span.start_ns) : span.label;
   }
 
-  std::string_view name(std::uint32_t row) const { return names_[row]; }
+  /// It is worked out anew, so ask once for each key.
+  std::string name(std::uint32_t key) const {
+    return has_steps_ ? name_of(stepped_[key].first, stepped_[key].second)
+                      : name_of(key, std::nullopt);
+  }
 
  private:
-  struct known_row {
-    std::uint32_t row = UINT32_MAX;
-    std::optional<std::int64_t> step;
-  };
+  TRACELET_DETAIL_NOINLINE std::uint32_t key_in_step(std::uint32_t label, std::int64_t start_ns) {
+    trace_model const& model = spans_->model();
+    auto const step = model.outline().steps.step_at(pid_of(model.labels()[label].thread), start_ns);
+    return stepped_.number([&] { return std::pair(label, step); }, label, step.has_value(),
+                           step.value_or(0));
+  }
 
   std::string name_of(std::uint32_t label, std::optional<std::int64_t> step) const {
     constexpr std::string_view separator = " / ";
@@ -75,8 +71,7 @@ class grouping {
   selection const* spans_;
   std::vector<group_key> keys_;
   bool hides_ids_, has_steps_;
-  std::vector<known_row> known_;  // by label: that of its last span
-  string_pool names_;
+  keyed_list<std::pair<std::uint32_t, std::optional<std::int64_t>>> stepped_;
 };
 
 }  // namespace tracelet::analysis

@@ -31,7 +31,7 @@ class span_labels {
       last_kept_ = kept_;
     }
     std::uint32_t const label = names_.number(e.name, context_);
-    if (label == labels_.size()) labels_.push_back({context_, thread_key(e)});
+    if (label == labels_.size()) labels_.push_back({thread_key(e), context_});
     return label;
   }
 
@@ -49,8 +49,8 @@ class span_labels {
   }
 
   struct entry {
-    std::uint32_t context;
     std::uint64_t thread;
+    std::uint32_t context;
     span_role role = span_role::work;
     span_place place = span_place::thread;
     bool is_unfinished = false, is_clamped = false;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <map>
 #include <tracelet/base/buffer.hpp>
 #include <tracelet/stats/tie_votes.hpp>
@@ -168,11 +167,13 @@ class span_lanes {
   }
 
   thread_lane& lane_of(std::uint64_t thread) {
-    if (current_ == nullptr || thread != current_thread_) {
-      current_ = &threads_.try_emplace(thread, memory_).first->second;
-      current_thread_ = thread;
-    }
+    if (current_ == nullptr || thread != current_thread_) switch_to(thread);
     return *current_;
+  }
+
+  TRACELET_DETAIL_NOINLINE void switch_to(std::uint64_t thread) {
+    current_ = &threads_.try_emplace(thread, memory_).first->second;
+    current_thread_ = thread;
   }
 
   void add_lane(std::span<entry> all) {

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <functional>
-#include <optional>
-
 #include "analysis/base/best_items.hpp"
 #include "analysis/base/value_text.hpp"
 

@@ -11,7 +11,8 @@ namespace tracelet::analysis {
 /// Each moment of a lane is given to the open span that began last. So self times are never
 /// negative and add up to the time covered, even where spans overlap.
 template <std::semiregular Token>
-void nest(auto const& spans, auto enter, std::invocable<Token const&, std::int64_t> auto leave) {
+[[gnu::flatten]] void nest(auto const& spans, auto enter,
+                           std::invocable<Token const&, std::int64_t> auto leave) {
   struct frame {
     std::int64_t end_ns, self_ns;
     std::uint32_t depth_of_parent;  // from 1, or 0

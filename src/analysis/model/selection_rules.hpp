@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <tracelet/analysis/summary_options.hpp>
 #include <tracelet/base/glob.hpp>
 

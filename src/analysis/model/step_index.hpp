@@ -1,8 +1,6 @@
 #pragma once
 
-#include <algorithm>
 #include <map>
-#include <vector>
 
 #include "analysis/base/notes.hpp"
 #include "analysis/dialects/dialect.hpp"

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <tracelet/event/thread_key.hpp>
 #include <unordered_map>
 
 #include "analysis/base/keyed_list.hpp"

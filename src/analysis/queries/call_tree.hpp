@@ -31,14 +31,15 @@ class call_tree {
       std::uint32_t node = no_parent;
       bool is_listed = false;
     };
-    std::vector<std::uint32_t> last_nodes;  // by row. Most spans have the parent of the last.
+    std::vector<std::uint32_t> last_nodes;  // by key. Most spans have the parent of the last.
     auto const enter = [&](selected_span const& span, entered const* outer) {
-      std::uint32_t const row = rows.row_of(span),
+      std::uint32_t const key = rows.key_of(span),
                           parent = outer != nullptr ? outer->node : no_parent;
-      if (row >= last_nodes.size()) last_nodes.resize(row + 1, no_parent);
-      std::uint32_t& number = last_nodes[row];
-      if (number == no_parent || nodes_[number].parent != parent)
-        number = child(parent, rows.name(row), span.place, false);
+      if (key >= last_nodes.size()) last_nodes.resize(key + 1, no_parent);
+      std::uint32_t& number = last_nodes[key];
+      if (number == no_parent) number = child(parent, rows.name(key), span.place, false);
+      if (nodes_[number].parent != parent)
+        number = child(parent, nodes_[number].name, span.place, false);
       visit(span, number);
       if (span.is_listed()) count(number, 1, span.duration_ns());
       return entered{number, span.is_listed()};
@@ -91,8 +92,8 @@ class call_tree {
   }
 
  private:
-  std::uint32_t child(std::uint32_t parent, std::string_view name, span_place place,
-                      bool is_function) {
+  TRACELET_DETAIL_NOINLINE std::uint32_t child(std::uint32_t parent, std::string_view name,
+                                               span_place place, bool is_function) {
     std::uint64_t const scope =
         std::uint64_t{parent} << 8U | static_cast<unsigned>(place) << 1U | (is_function ? 1U : 0U);
     std::uint32_t const number = names_.number(name, scope);

@@ -1,10 +1,6 @@
 #pragma once
 
-#include <algorithm>
-#include <cstdint>
 #include <tracelet/stats/span_totals.hpp>
-#include <utility>
-#include <vector>
 
 #include "analysis/base/library.hpp"
 
@@ -13,9 +9,10 @@ namespace tracelet::analysis {
 /// Every duration of a row, for exact percentiles. All but the rare long ones take four bytes.
 class duration_list {
  public:
-  /// Only for the first trace: growing by a little each time would copy again and again.
+  /// Announces further calls. Only those of the first trace count: growing by a little for each
+  /// would copy again and again.
   void expect(std::size_t count) {
-    if (short_.empty()) short_.reserve(count);
+    if (short_.empty()) short_.reserve(short_.capacity() + count);
   }
 
   void add(std::int64_t duration_ns) {

@@ -37,11 +37,11 @@ class rank_spread {
                                                               {UINT32_MAX, nullptr});
     rows.spans().for_each([&](selected_span const& span) {
       if (!span.is_listed()) return;
-      auto& [row, covered] = last[span.label];
-      if (std::uint32_t const own = rows.row_of(span); std::exchange(row, own) != own) {
+      auto& [key, covered] = last[span.label];
+      if (std::uint32_t const own = rows.key_of(span); std::exchange(key, own) != own) {
         std::uint32_t const pid = pid_of(model.labels()[span.label].thread);
         if (auto const own_rank = rank ? rank : rank_of_process(model.threads().process_name(pid)))
-          covered = &totals_[{std::string(rows.name(row)), span.place}][*own_rank];
+          covered = &totals_[{rows.name(key), span.place}][*own_rank];
       }
       if (covered != nullptr) covered->add(span);
     });

@@ -9,7 +9,6 @@
 #include <boost/hana/unpack.hpp>
 #include <chrono>
 #include <cmath>
-#include <optional>
 #include <tracelet/stats/readable_text.hpp>
 #include <tracelet/stats/span_totals.hpp>
 

@@ -30,10 +30,10 @@ class sample_rows {
                                                                   ? outside
                                                                   : sample_table::no_owner);
     rows.spans().for_each(
-        [&](selected_span const& span) { assign_samples(model, span, rows.row_of(span), owners); });
+        [&](selected_span const& span) { assign_samples(model, span, rows.key_of(span), owners); });
     for (std::size_t at = 0; at < owners.size(); ++at) {
       if (owners[at] == sample_table::no_owner) continue;
-      std::string_view const name = owners[at] == outside ? "(no span)" : rows.name(owners[at]);
+      std::string const name = owners[at] == outside ? "(no span)" : rows.name(owners[at]);
       std::string_view const function = table.stack_of(table.samples()[at]).functions.back();
       sample_row& row = rows_.at(name, function);
       if (row.samples++ == 0) std::tie(row.name, row.function) = std::pair(name, function);

@@ -9,13 +9,14 @@ namespace tracelet::analysis {
 struct span_group {
   std::string_view name;
   span_place place = span_place::thread;
-  std::int64_t total_ns = 0, self_ns = 0;
+  covered_time covered = {};
+  std::int64_t self_ns = 0;
   duration_list durations = {};  // never empty
 
   span_totals totals() const {
     span_totals row{.name = name,
                     .async = place == span_place::async,
-                    .total_ns = total_ns,
+                    .total_ns = covered.total_ns,
                     .self_ns = self_ns,
                     .device = place == span_place::device};
     durations.describe(row);
@@ -27,21 +28,18 @@ struct span_group {
 class span_groups {
  public:
   void add(grouping& rows) {
-    std::vector<tally> tallies = tallies_of(rows);
+    std::vector<span_group*> const group_of = groups_by_key(rows);
     auto const enter = [&](selected_span const& span,
                            span_group* const* /*parent*/) -> span_group* {
       if (!span.is_listed()) return nullptr;
-      tally& t = tallies[rows.row_of(span)];
-      t.covered.add(span);
-      t.group->durations.add(span.duration_ns());
-      return t.group;
+      span_group* const group = group_of[rows.key_of(span)];
+      group->covered.add(span);
+      group->durations.add(span.duration_ns());
+      return group;
     };
     wholes_.add(rows.spans().nest<span_group*>(enter, [](span_group* group, std::int64_t self_ns) {
       if (group != nullptr) add_time(group->self_ns, self_ns);
     }));
-    for (tally const& t : tallies) {
-      if (t.group != nullptr) add_time(t.group->total_ns, t.covered.total_ns);
-    }
     grain_ns_ = std::max(grain_ns_, rows.spans().model().grain_ns());
   }
 
@@ -84,26 +82,23 @@ class span_groups {
   }
 
  private:
-  /// A group, while one trace is added.
-  struct tally {
-    span_group* group = nullptr;
-    covered_time covered;
-    std::size_t calls = 0;
-  };
-
-  /// By row. Counting the calls first saves the memory that growing lists would waste.
-  std::vector<tally> tallies_of(grouping& rows) {
-    std::vector<tally> tallies;
+  /// Counting the calls first saves the memory that growing lists would waste.
+  std::vector<span_group*> groups_by_key(grouping& rows) {
+    std::vector<std::pair<std::uint32_t, span_place>> calls;
     rows.spans().for_each([&](selected_span const& span) {
-      if (!span.is_listed()) return;
-      std::uint32_t const row = rows.row_of(span);
-      if (row >= tallies.size()) tallies.resize(row + 1);
-      if (tallies[row].calls++ == 0) tallies[row].group = &group(rows.name(row), span.place);
+      std::uint32_t const key = rows.key_of(span);
+      if (key >= calls.size()) calls.resize(key + 1);
+      calls[key].first += span.is_listed() ? 1U : 0U;
+      calls[key].second = span.place;
     });
-    for (tally const& t : tallies) {
-      if (t.group != nullptr) t.group->durations.expect(t.calls);
+    std::vector<span_group*> found(calls.size());
+    for (std::uint32_t key = 0; key < calls.size(); ++key) {
+      if (calls[key].first == 0) continue;
+      found[key] = &group(rows.name(key), calls[key].second);
+      found[key]->covered.next_trace();
+      found[key]->durations.expect(calls[key].first);
     }
-    return tallies;
+    return found;
   }
 
   span_group& group(std::string_view name, span_place place) {

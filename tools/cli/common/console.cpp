@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <atomic>
 #include <cerrno>
 #include <chrono>
@@ -11,7 +10,6 @@
 #include <cstring>
 #include <memory>
 #include <tracelet/platform/binary_mode.hpp>
-#include <utility>
 
 #include "analysis/base/plain_text.hpp"
 #include "common/terminal.hpp"

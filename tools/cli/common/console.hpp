@@ -1,8 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <string>
-#include <string_view>
 #include <tracelet/output/byte_sink.hpp>
 #include "analysis/base/notes.hpp"
 

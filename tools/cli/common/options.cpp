@@ -2,11 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cstdio>
 #include <stdexcept>
 #include <tracelet/io/file_sink.hpp>
-#include <utility>
 #include "analysis/base/numbers.hpp"
 
 #include "analysis/base/plain_text.hpp"

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <cstdint>
-#include <string>
 #include <tracelet/analysis/summary_options.hpp>
-#include <vector>
 
 #include "analysis/model/selection_text.hpp"
 #include "analysis/queries/selected_trace.hpp"

@@ -1,7 +1,7 @@
 #include "analysis/import/runs/find_runs.hpp"
-#include "analysis/import/trace_losses.hpp"
 #include "analysis/queries/diff/diff_rows.hpp"
 #include "analysis/queries/diff/findings.hpp"
+#include "analysis/queries/diff/side_reader.hpp"
 #include "common/console.hpp"
 #include "diff/comparison_options.hpp"
 #include "table/table_options.hpp"
@@ -42,10 +42,11 @@ class diff_command final : public subcommand {
     require_one_standard_input({base_, next_});
     std::vector<run_files> base_runs = runs_at({base_}, console(), earlier_runs::kept),
                            next_runs = runs_at({next_}, console(), earlier_runs::kept);
-    comparing_.pair_up(base_runs, next_runs);
-    diff_side const base = read_side(base_runs), next = read_side(next_runs);
+    if (comparing_.rules.is_paired) pair_up(base_runs, next_runs);
+    side_reader reader(selection_.reading(), is_gate() && !allow_incomplete_, console());
+    diff_side const base = reader.read(base_runs), next = reader.read(next_runs);
     comparison const found = compare_sides(base, next, comparing_.rules);
-    if (is_gate()) require_something_to_judge(found, base.runs() + next.runs());
+    if (is_gate()) reader.require_something_to_judge(found, base_, next_);
     std::vector<diff_row> rows;
     rows.reserve(found.changes.size());
     for (name_change const& c : found.changes) rows.push_back(make_diff_row(c, has_limit_));
@@ -62,55 +63,7 @@ class diff_command final : public subcommand {
   }
 
  private:
-  struct miss {
-    std::size_t runs = 0;
-    bool is_mistake = false;
-  };
-
   bool is_gate() const noexcept { return has_limit_ || fails_unknown_; }
-
-  diff_side read_side(std::vector<run_files> const& runs) {
-    run_reading how = selection_.reading();
-    how.for_comparison = true;
-    diff_side side;
-    for_each_run(runs, how, console(), [&](selected_trace& run) {
-      std::size_t const before = side.spans();
-      side.add_run(run.rows);
-      check(run, side.spans() == before);
-    });
-    return side;
-  }
-
-  void check(selected_trace& run, bool is_empty) {
-    trace_notes notes;
-    note_count(notes, "spans still open at the end, which look shorter than they were",
-               run.spans.unfinished().size());
-    run.input.tell(notes);
-    for (unmatched_option const& option : run.spans.unmatched()) {
-      ++misses_[option.what].runs;
-      misses_[option.what].is_mistake |= option.is_mistake;
-    }
-    std::string_view lack = lack_of(run.model.info());
-    if (lack.empty() && is_empty) lack = "has no spans to compare";
-    if (is_gate() && !allow_incomplete_ && !lack.empty()) {
-      throw trace_error(fmt::format(
-          "{}: the trace {}, and may look faster than it was; --allow-incomplete takes it anyway",
-          input_name(run.input.files().name()), lack));
-    }
-  }
-
-  void require_something_to_judge(comparison const& found, std::size_t runs) const {
-    for (auto const& [what, in] : misses_) {
-      if (in.is_mistake && in.runs >= runs)
-        throw std::invalid_argument(what + ", so the gate would not judge what it was asked to");
-    }
-    if (std::any_of(found.changes.begin(), found.changes.end(),
-                    [](name_change const& c) { return c.percent.has_value(); }))
-      return;
-    throw trace_error(fmt::format(
-        "{} and {} have no name in common{}, so there is nothing to judge", input_name(base_),
-        input_name(next_), found.too_small != 0 ? " with that share" : ""));
-  }
 
   std::string legend(std::size_t base_runs, std::size_t next_runs) const {
     return fmt::format(
@@ -152,7 +105,6 @@ class diff_command final : public subcommand {
 
   std::string base_, next_;
   bool has_limit_ = false, fails_unknown_ = false, allow_incomplete_ = false;
-  std::map<std::string, miss> misses_;  // by what matched nothing
   comparison_options comparing_;
   grouping_options selection_;
   order_options order_;

@@ -2,10 +2,6 @@
 
 #include <sys/types.h>
 #include <csignal>
-#include <optional>
-#include <string>
-#include <utility>
-#include <vector>
 
 #include "common/library.hpp"
 

@@ -1,10 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <tracelet/event/event_sink.hpp>
-
 #include "record/process.hpp"
 
 namespace tracelet::cli {

@@ -39,7 +39,7 @@ class report_command final : public subcommand {
                            runs = runs_at(files_, console(), earlier);
     if (base_runs.empty() && !comparing_.text().empty())
       throw std::invalid_argument("--paired and --min-share need --base");
-    comparing_.pair_up(base_runs, runs);
+    if (comparing_.rules.is_paired) pair_up(base_runs, runs);
 
     // The file is opened first, since a bad path is better refused before a long read.
     std::optional<output_file> file;

@@ -1,11 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <functional>
-#include <span>
-#include <string>
-#include <vector>
-
 #include "analysis/export/table.hpp"
 #include "common/subcommand.hpp"
 

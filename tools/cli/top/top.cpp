@@ -1,16 +1,7 @@
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <chrono>
-#include <filesystem>
-#include <functional>
-#include <memory>
-#include <set>
 #include <thread>
+
 #include "analysis/base/plain_text.hpp"
-#include "analysis/import/live/run_state.hpp"
-#include "analysis/import/live/watchable_runs.hpp"
-#include "analysis/import/live/watched_run.hpp"
+#include "analysis/import/live/run_watcher.hpp"
 #include "analysis/queries/recent_activity.hpp"
 #include "common/console.hpp"
 #include "common/options.hpp"
@@ -48,7 +39,7 @@ class top_command final : public subcommand {
     order_.check<busy_row>();
     if (last_ns_ == 0 || count_ == 0)
       throw std::invalid_argument("--last and --count must be more than 0");
-    require_watchable();
+    watcher_.emplace(path_);
     for (std::uint64_t shown = 1; show_next() && shown < count_ && flush_standard_output();
          ++shown) {
       std::this_thread::sleep_for(nanoseconds(pause_ns_));
@@ -57,30 +48,12 @@ class top_command final : public subcommand {
   }
 
  private:
-  struct sighting {
-    explicit sighting(trace_files const& files) : run(files) { run.read_end(*state); }
-
-    watched_run run;
-    std::unique_ptr<run_state> state = std::make_unique<run_state>();
-  };
-
-  bool is_folder() const {
-    std::error_code ignored;
-    return std::filesystem::is_directory(path_, ignored);
-  }
-
-  void require_watchable() const {
-    std::error_code ignored;
-    if (path_ == "-" || std::filesystem::is_other(path_, ignored))
-      throw trace_error(input_name(path_) + ": top needs a file that it can read again");
-  }
-
   /// False if there is nothing more to wait for.
   bool show_next() {
     // Files that are rotated away, or removed at the program's end, may go at any moment.
     for (int tries = 1;; ++tries) {
       try {
-        std::vector<sighting> const runs = find_runs();
+        std::vector<sighting> const runs = watcher_->find_runs();
         if (!runs.empty()) return show(runs);
         console().notes(path_, {"the program has ended, and removed its journal"});
         return false;
@@ -88,37 +61,6 @@ class top_command final : public subcommand {
         if (tries == 3) throw;
       }
     }
-  }
-
-  /// Those that go on, or else the newest. None if those that were shown have left nothing to
-  /// watch.
-  std::vector<sighting> find_runs() {
-    std::vector<sighting> found;
-    for (trace_files const& files : watchable_runs(path_)) {
-      sighting const& next = found.emplace_back(files);
-      has_seen_process_ = has_seen_process_ || next.state->is_alive();
-    }
-    for (sighting const& each : found) {
-      if (has_seen_process_) each.state->trust_process_list();
-    }
-    auto const goes_on = [](sighting const& each) { return each.state->goes_on(); };
-    if (std::any_of(found.begin(), found.end(), goes_on)) {
-      std::erase_if(found, std::not_fn(goes_on));
-      return found;
-    }
-    // What an earlier crash left does not stand for a program that was running.
-    std::erase_if(found, [&](sighting const& each) {
-      return !shown_.empty() && !shown_.contains(each.state->program);
-    });
-    if (found.size() > 1) found.erase(found.begin() + 1, found.end());
-    if (found.empty() && shown_.empty()) refuse();
-    return found;
-  }
-
-  [[noreturn]] void refuse() const {
-    throw trace_error(path_ + (is_folder() ? ": this folder holds no journal or .tracelet file"
-                                           : ": there is no journal or .tracelet file to watch; "
-                                             "for a finished trace, try summary --last 5s"));
   }
 
   bool show(std::vector<sighting> const& runs) {
@@ -134,7 +76,7 @@ class top_command final : public subcommand {
     }
 
     run_state const& newest = *runs.front().state;
-    bool const has_moved_on = newest.is_continued && !is_folder();
+    bool const has_moved_on = newest.is_continued && !watcher_->is_folder();
     std::string heading =
         fmt::format("{}, {}: the last {}", printable(programs),
                     has_moved_on ? "goes on in another file; watch the folder" : newest.verdict(),
@@ -150,14 +92,15 @@ class top_command final : public subcommand {
     tables[0].place_flag("device", tables[0].has_flag("device"));
     order_.apply(tables[0], "self_percent");
     print(tables);
-    for (sighting const& each : runs) shown_.insert(each.state->program);
+    watcher_->follow(runs);
+    is_first_ = false;
     return newest.goes_on() && !has_moved_on;
   }
 
   void print(std::span<table, 2> tables) const {
     std::size_t const height = format_.is_text() ? screen_height() : 0;
     if (height == 0) {
-      if (!shown_.empty() && format_.for_people()) standard_output().write("\n");
+      if (!is_first_ && format_.for_people()) standard_output().write("\n");
       return format_.print(tables);
     }
     // Each table has a caption and a heading, with a line between them and one for the cursor.
@@ -168,7 +111,7 @@ class top_command final : public subcommand {
     tables[0].rows.resize(std::min(tables[0].rows.size(), room - threads));
     string_sink frame;
     write_tables(frame, tables, wants_colour() ? table_format::terminal : table_format::text);
-    redraw_screen(frame.text, shown_.empty());
+    redraw_screen(frame.text, is_first_);
   }
 
   std::string path_;
@@ -177,8 +120,8 @@ class top_command final : public subcommand {
   name_option names_;
   order_options order_;
   format_option format_;
-  std::set<std::string> shown_;  // the programs
-  bool has_seen_process_ = false;
+  std::optional<run_watcher> watcher_;
+  bool is_first_ = true;
 };
 
 }  // namespace

@@ -1,13 +1,8 @@
 #pragma once
 
-#include <algorithm>
-#include <cstdint>
-#include <vector>
 #include "analysis/base/keyed_list.hpp"
 #include "analysis/base/numbers.hpp"
 #include "analysis/base/value_text.hpp"
-
-#include "analysis/base/library.hpp"
 
 namespace tracelet::analysis {
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "analysis/export/trace/trace_target.hpp"
 
 namespace tracelet::analysis {

@@ -2,12 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <cstdint>
 #include <deque>
-#include <optional>
-#include <string>
-#include <vector>
 #include "analysis/base/limits.hpp"
 #include "analysis/base/notes.hpp"
 

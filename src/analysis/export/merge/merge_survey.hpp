@@ -1,16 +1,9 @@
 #pragma once
 
-#include <algorithm>
-#include <cstdint>
 #include <map>
-#include <optional>
-#include <string>
 #include <tracelet/analysis/read_options.hpp>
 #include <tracelet/event/stored_event.hpp>
-#include <utility>
 #include "analysis/base/times.hpp"
-
-#include "analysis/base/library.hpp"
 
 namespace tracelet::analysis {
 

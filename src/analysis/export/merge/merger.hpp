@@ -2,19 +2,15 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <cstdint>
-#include <string>
-#include <tracelet/event/thread_key.hpp>
 #include <unordered_map>
 #include <unordered_set>
-#include <vector>
 #include "analysis/base/keyed_list.hpp"
 #include "analysis/import/trace_losses.hpp"
 
 #include "analysis/base/ranks.hpp"
 #include "analysis/export/merge/merge.hpp"
 #include "analysis/export/merge/merge_alignment.hpp"
+#include "analysis/import/own_ids.hpp"
 
 namespace tracelet::analysis {
 
@@ -76,36 +72,17 @@ class merger final : public event_sink {
     if (e.kind == event_kind::thread_name && e.tid != original.tid)
       e.name = name = fmt::format("{}: {}", label_, e.name);
     if (has_time(e)) e.time_ns += times_->offsets_ns[current_];
-    if (has_id(e.kind)) e.id = own_id(e.id);
-    e.name_id = 0;  // each trace has numbered its names in its own way
-    args_.assign(e.args.begin(), e.args.end());
-    bool const logs_tensor = e.kind == event_kind::instant && e.find("tensor") != nullptr;
-    for (field& f : args_) {
-      if (logs_tensor && f.key == "data" && f.is_number() && !f.is_real()) {
-        f = {field_kind::unsigned_integer, f.key, own_id(f.bits)};
-      } else if (is_flow(f)) {
-        f.bits = own_id(f.bits);
-      }
-    }
-    e.args = args_;
+    // A hash, not an offset: ids may use all 64 bits, and a merged trace may be merged again.
+    give_own_ids(e, args_, [this](std::uint64_t id) { return fingerprint(current_, decimal(id)); });
     out_->write(e);
   }
 
   void finish(trace_info const& /*info*/) override { ++current_; }
 
  private:
-  static constexpr bool has_id(event_kind kind) noexcept {
-    return kind == event_kind::async_span || kind == event_kind::async_instant ||
-           kind == event_kind::flow_start || kind == event_kind::flow_step ||
-           kind == event_kind::flow_end || kind == event_kind::tensor_data;
-  }
-
   static std::string file_label(merge_survey const& trace) {
     return input_name(trace.path.substr(trace.path.find_last_of("/\\") + 1));
   }
-
-  // A hash, not an offset: ids may use all 64 bits, and a merged trace may be merged again.
-  std::uint64_t own_id(std::uint64_t id) const { return fingerprint(current_, decimal(id)); }
 
   /// The first trace with a pid keeps it. Others get one that no trace has.
   std::uint32_t pid_for(std::uint32_t pid) {

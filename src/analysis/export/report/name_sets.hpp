@@ -1,9 +1,6 @@
 #pragma once
 
-#include <cstdint>
-#include <string_view>
 #include <unordered_map>
-#include <vector>
 
 #include "analysis/export/report/report_thinning.hpp"
 #include "analysis/queries/call_tree.hpp"

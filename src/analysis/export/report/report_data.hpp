@@ -2,12 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <cstdint>
-#include <span>
-#include <string>
-#include <vector>
-
 #include "analysis/export/report/name_sets.hpp"
 #include "analysis/export/report/report_frames.hpp"
 #include "analysis/export/report/report_json.hpp"

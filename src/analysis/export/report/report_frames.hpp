@@ -1,9 +1,6 @@
 #pragma once
 
-#include <algorithm>
-#include <cstdint>
 #include <unordered_map>
-#include <vector>
 
 #include "analysis/export/report/report_thinning.hpp"
 #include "analysis/queries/call_tree.hpp"

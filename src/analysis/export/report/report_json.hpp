@@ -2,14 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <concepts>
-#include <functional>
 #include <initializer_list>
-#include <optional>
-#include <string>
-#include <string_view>
 #include <tracelet/base/utf8.hpp>
-#include <utility>
 
 #include "analysis/base/plain_text.hpp"
 #include "analysis/export/table.hpp"

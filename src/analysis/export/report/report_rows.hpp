@@ -1,10 +1,6 @@
 #pragma once
 
-#include <algorithm>
 #include <cmath>
-#include <span>
-#include <string_view>
-#include <vector>
 #include "analysis/base/keyed_list.hpp"
 #include "analysis/queries/span_groups.hpp"
 
@@ -49,7 +45,7 @@ inline std::vector<report_row> choose_report_rows(std::span<report_row const> ro
   };
   std::vector<std::vector<std::size_t>> rankings = {
       ranking([](report_row const& row) { return row.either().self_ns; }),
-      ranking([](report_row const& row) { return row.either().total_ns; })};
+      ranking([](report_row const& row) { return row.either().covered.total_ns; })};
   if (std::any_of(rows.begin(), rows.end(),
                   [](report_row const& row) { return row.change != nullptr; })) {
     rankings.push_back(ranking([](report_row const& row) {

@@ -3,8 +3,9 @@
 #include <array>
 #include <cmath>
 #include <numbers>
-#include <numeric>
+#include <tuple>
 
+#include "analysis/base/best_items.hpp"
 #include "analysis/model/counter_table.hpp"
 #include "analysis/queries/duration_list.hpp"
 
@@ -14,15 +15,17 @@ namespace tracelet::analysis {
 /// The `most` heaviest of the positions below `size`, heaviest first. Of equals, the earlier wins.
 template <std::invocable<std::size_t> Weight>
 std::vector<std::size_t> heaviest(std::size_t size, std::size_t most, Weight weight) {
-  std::vector<std::size_t> positions(size);
-  std::iota(positions.begin(), positions.end(), std::size_t{0});
-  most = std::min(most, size);
-  std::partial_sort(positions.begin(), positions.begin() + static_cast<std::ptrdiff_t>(most),
-                    positions.end(), [&](std::size_t a, std::size_t b) {
-                      return std::pair(weight(b), a) < std::pair(weight(a), b);
-                    });
-  positions.resize(most);
-  return positions;
+  struct rank {
+    bool operator<(rank const& other) const {
+      return std::tie(other.weight, at) < std::tie(weight, other.at);
+    }
+
+    std::invoke_result_t<Weight, std::size_t> weight;
+    std::size_t at;
+  };
+  best_items<rank, std::size_t> best(most);
+  for (std::size_t at = 0; at < size; ++at) best.offer({weight(at), at}, [at] { return at; });
+  return best.sorted();
 }
 
 /// Bins of equal width on a scale of log(1 + ns), which has room for durations of 0.

@@ -2,13 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <string>
 #include <tracelet/format/json/writer.hpp>
-#include <vector>
 #include "analysis/import/json/chrome_header.hpp"
 #include "analysis/import/thread_time.hpp"
-
-#include "analysis/base/library.hpp"
 
 namespace tracelet::analysis {
 

@@ -1,10 +1,6 @@
 #pragma once
 
-#include <fmt/core.h>
-
-#include <string>
-#include <string_view>
-#include <tracelet/event/event_sink.hpp>
+#include <fmt/compile.h>
 
 #include "analysis/base/plain_text.hpp"
 
@@ -24,11 +20,11 @@ class csv_writer final : public event_sink {
     if (kind.empty()) return;
     bool const lasts = e.kind == event_kind::span || e.kind == event_kind::async_span;
     bool const has_id = kind.starts_with("async") || kind.starts_with("flow");
-    lines_ += fmt::format(
-        "{},{},{},{},{},{},{},{},{}\n", kind, csv_text(e.name), csv_text(e.category), e.pid, e.tid,
-        kind.ends_with("name") ? "" : microseconds_text(e.time_ns),
-        lasts ? microseconds_text(e.duration_ns) : "", has_id ? std::to_string(e.id) : "",
-        csv_text(fmt::format("{{{}}}", json_members(e.args))));
+    lines_ += fmt::format(FMT_COMPILE("{},{},{},{},{},{},{},{},{}\n"), kind, csv_text(e.name),
+                          csv_text(e.category), e.pid, e.tid,
+                          kind.ends_with("name") ? "" : microseconds_text(e.time_ns),
+                          lasts ? microseconds_text(e.duration_ns) : "",
+                          has_id ? std::to_string(e.id) : "", csv_text(json_object(e.args)));
     if (lines_.size() >= 64 * 1024) send();
   }
 

@@ -1,16 +1,9 @@
 #pragma once
 
-#include <algorithm>
-#include <concepts>
-#include <cstdint>
 #include <queue>
 #include <tracelet/event/stored_event.hpp>
-#include <tracelet/event/thread_key.hpp>
 #include <tuple>
-#include <vector>
 #include "analysis/base/event_spool.hpp"
-
-#include "analysis/base/library.hpp"
 
 namespace tracelet::analysis {
 

@@ -1,13 +1,8 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string>
 #include <tracelet/format/tensor/writer.hpp>
-#include <utility>
 #include "analysis/base/forwarding_sink.hpp"
 
-#include "analysis/base/library.hpp"
 #include "analysis/export/output_file.hpp"
 
 namespace tracelet::analysis {

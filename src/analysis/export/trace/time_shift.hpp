@@ -2,13 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <cstdint>
 #include "analysis/base/forwarding_sink.hpp"
 #include "analysis/base/notes.hpp"
 #include "analysis/base/times.hpp"
-
-#include "analysis/base/library.hpp"
 
 namespace tracelet::analysis {
 

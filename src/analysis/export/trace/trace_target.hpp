@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <tracelet/analysis/summary_options.hpp>
 #include <tracelet/output/byte_sink.hpp>
 

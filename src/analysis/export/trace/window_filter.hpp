@@ -3,7 +3,6 @@
 #include <map>
 #include <unordered_map>
 
-#include <tracelet/event/thread_key.hpp>
 #include "analysis/base/fields.hpp"
 #include "analysis/base/forwarding_sink.hpp"
 #include "analysis/model/trace_outline.hpp"

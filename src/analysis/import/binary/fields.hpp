@@ -1,11 +1,6 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <deque>
-#include <string>
-#include <tracelet/event/field.hpp>
-#include <vector>
 #include "analysis/import/binary/input.hpp"
 
 namespace tracelet::analysis {

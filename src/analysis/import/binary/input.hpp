@@ -1,15 +1,7 @@
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
-#include <cstdint>
-#include <functional>
 #include <stdexcept>
-#include <string>
-#include <string_view>
-#include <tracelet/base/compiler.hpp>
 #include <tracelet/format/binary/format.hpp>
-#include <utility>
 
 #include "analysis/base/varint.hpp"
 

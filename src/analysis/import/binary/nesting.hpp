@@ -1,14 +1,8 @@
 #pragma once
 
-#include <algorithm>
-#include <cstdint>
 #include <map>
 #include <memory>
-#include <string>
-#include <tracelet/event/event_sink.hpp>
 #include <tracelet/event/stored_event.hpp>
-#include <utility>
-#include <vector>
 #include "analysis/base/fields.hpp"
 #include "analysis/import/binary/fields.hpp"
 

@@ -1,15 +1,9 @@
 #pragma once
 
-#include <algorithm>
 #include <bit>
 #include <cmath>
-#include <cstdint>
 #include <memory>
-#include <optional>
-#include <tracelet/event/event_sink.hpp>
 #include <unordered_map>
-#include <utility>
-#include <vector>
 #include "analysis/import/binary/fields.hpp"
 #include "analysis/import/binary/input.hpp"
 #include "analysis/import/binary/nesting.hpp"

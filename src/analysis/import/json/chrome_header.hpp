@@ -1,11 +1,6 @@
 #pragma once
 
-#include <algorithm>
-#include <cstdint>
-#include <string_view>
 #include <tracelet/event/stored_event.hpp>
-#include <utility>
-#include <vector>
 #include "analysis/base/numbers.hpp"
 #include "analysis/base/value_text.hpp"
 

@@ -1,11 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <tracelet/event/event_sink.hpp>
-#include <tracelet/event/thread_key.hpp>
 #include <unordered_set>
 #include "analysis/base/keyed_list.hpp"
 #include "analysis/base/numbers.hpp"

@@ -2,15 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <cstdint>
 #include <map>
-#include <optional>
-#include <string>
 #include <tracelet/analysis/read_options.hpp>
-#include <tracelet/event/event_sink.hpp>
-#include <utility>
-#include <vector>
 #include "analysis/base/limits.hpp"
 #include "analysis/base/times.hpp"
 #include "analysis/import/json/chrome_event.hpp"
@@ -44,8 +37,8 @@ class chrome_reader {
     if (raw.ph == "M") return read_metadata(raw);
     std::optional<event_kind> const kind = kind_of(raw.ph);
     if (!kind) return unknown_phase_.add(offset);
-    auto const time_ns = time_of(raw.ts);
-    auto const duration_ns = raw.ph == "X" ? time_of(raw.dur) : 0;
+    auto const time_ns = parse_scaled(raw.ts, 3);
+    auto const duration_ns = raw.ph == "X" ? parse_scaled(raw.dur, 3) : 0;
     if (!time_ns || *time_ns < limits::earliest_ns || *time_ns > limits::latest_ns)
       return skip_time(raw, raw.ts);
     if (duration_ns && *duration_ns < 0) return without_time_.add(offset);
@@ -122,10 +115,6 @@ class chrome_reader {
 
   [[noreturn]] void refuse_without_phase() const {
     refuse_at<not_a_trace>(without_phase_.first, R"(not a trace: no event has a "ph")");
-  }
-
-  static std::optional<std::int64_t> time_of(std::string_view text) {
-    return parse_scaled(text.starts_with(' ') || text.ends_with(' ') ? trim(text) : text, 3);
   }
 
   /// A time that is missing or not finite is no damage.
@@ -244,11 +233,11 @@ class chrome_reader {
   // Samples may be in quotes, and an id makes a counter of its own.
   void write_counter(event& e, chrome_event const& raw) {
     args_.clear();
-    for (std::size_t at = 0; at < raw.args.size(); at = skip_value(raw.args, at)) {
-      field const& f = raw.args[at];
+    for_each_value(raw.args, [&](field_list value) {
+      field const& f = value[0];
       field const sample = f.kind == field_kind::text ? parse_field(f.key, trim(f.text)) : f;
       if (sample.is_number()) args_.push_back(sample);
-    }
+    });
     std::string const id = id_of(raw);
     std::string const name =
         id.empty() ? std::string(raw.name) : fmt::format("{}[{}]", raw.name, id);

@@ -2,8 +2,6 @@
 
 #include <simdjson.h>
 
-#include <vector>
-
 #include "analysis/base/numbers.hpp"
 #include "analysis/import/json/chrome_event.hpp"
 #include "analysis/import/json/value_extent.hpp"
@@ -32,7 +30,7 @@ class json_piece {
   }
 
   /// Makes `events` of the values, up to the first that is no sound object.
-  void parse_events() {
+  [[gnu::flatten]] void parse_events() {
     events.clear();
     ends_.clear();
     parse([this](json_value& value) {
@@ -52,6 +50,21 @@ class json_piece {
       events[at].args = {args_.data() + args, ends_[at].first - args};
       events[at].others = {others_.data() + others, ends_[at].second - others};
       std::tie(args, others) = ends_[at];
+    }
+  }
+
+  /// Another core may have parsed them, and without a hint each text would be a slow miss.
+  void for_each_event(std::invocable<chrome_event const&> auto visit) const {
+    for (std::size_t at = 0; at < events.size(); ++at) {
+      if (at + 16 < events.size()) {
+        chrome_event const &far = events[at + 16], &near = events[at + 8];
+        for (std::string_view const text : {far.cat, far.ts, far.name})
+          __builtin_prefetch(text.data());
+        __builtin_prefetch(far.name.data() + far.name.size());
+        __builtin_prefetch(far.args.data());
+        if (!near.args.empty()) __builtin_prefetch(near.args[0].key.data());
+      }
+      visit(events[at]);
     }
   }
 
@@ -100,13 +113,13 @@ class json_piece {
     parsed_end = start;
     token_ = &text_[1];
     error_ = simdjson::SUCCESS;
-    has_escapes_ = text_.find('\\') != std::string::npos;
-    if (has_escapes_) unescaped_.resize(text_.size());
+    is_plain_ = original_.empty() && text_.find('\\') == std::string::npos;
+    if (!is_plain_) unescaped_.resize(text_.size());
     next_unescaped_ = unescaped_.data();
 
     simdjson::ondemand::document document;
     simdjson::ondemand::array values;
-    if (!is_ok(parser_.iterate(text_.data(), end - start + 2, text_.size()).get(document)) ||
+    if (!is_ok(parser.iterate(text_.data(), end - start + 2, text_.size()).get(document)) ||
         !is_ok(document.get_array().get(values)))
       return;
     for (auto element : values) {
@@ -127,7 +140,7 @@ class json_piece {
       if (!is_ok(member.error())) return false;
       simdjson::ondemand::field& found = member.value_unsafe();
       std::string_view key;
-      if (Keeps || has_escapes_) {
+      if (Keeps || !is_plain_) {
         char const* last = found.value().raw_json_token().data() - 2;  // a colon is between
         while (*last != '"') --last;
         key = {found.key().raw(), last};
@@ -173,7 +186,7 @@ class json_piece {
     return add<false>(others_, {}, value, 3);
   }
 
-  bool add_written(std::string_view key, json_value& value) {
+  TRACELET_DETAIL_NOINLINE bool add_written(std::string_view key, json_value& value) {
     std::string_view text = token_of(value);
     if (opens_group(text) || is_literal(text)) return add<true>(others_, key, value, 3);
     bool const is_read = read_written(value, text);
@@ -203,8 +216,9 @@ class json_piece {
   }
 
   template <bool Keeps>
-  bool add_group(std::vector<field>& to, std::string_view key, json_value& value, bool is_array,
-                 std::size_t depth) {
+  [[gnu::flatten]] TRACELET_DETAIL_NOINLINE bool add_group(std::vector<field>& to,
+                                                           std::string_view key, json_value& value,
+                                                           bool is_array, std::size_t depth) {
     if (depth > limits::json_depth + 1) return is_ok(simdjson::DEPTH_ERROR);
     if constexpr (Keeps) push(to, is_array ? field_kind::array : field_kind::object, key);
     if (is_array) {
@@ -250,9 +264,20 @@ class json_piece {
 
   TRACELET_DETAIL_INLINE bool is_number(json_value& value, std::string_view token) {
     if (token.empty() || token.size() > limits::number_bytes) return false;
-    bool is_count = token.size() < 20 && (token[0] != '0' || token.size() == 1);
-    for (char const c : token) is_count = is_count && c >= '0' && c <= '9';
-    if (is_count) return true;
+    // Nearly all are plain, which is quicker to see than to have them converted.
+    auto const digits_from = [token](std::size_t at) {
+      while (at < token.size() && token[at] >= '0' && token[at] <= '9') ++at;
+      return at;
+    };
+    std::size_t const point = digits_from(0);
+    if (point != 0 && point < 20 && (token[0] != '0' || point == 1) &&
+        (point == token.size() || (token[point] == '.' && point + 1 < token.size() &&
+                                   digits_from(point + 1) == token.size())))
+      return true;
+    return is_other_number(value, token);
+  }
+
+  TRACELET_DETAIL_NOINLINE bool is_other_number(json_value& value, std::string_view token) {
     return token.back() > '9' ? parse_real(token).has_value() : is_ok(value.get_double().error());
   }
 
@@ -265,15 +290,20 @@ class json_piece {
 
   /// `text` is the bytes between two quotes.
   TRACELET_DETAIL_INLINE bool decode(std::string_view& text) {
+    return is_plain_ || decode_other(text);
+  }
+
+  TRACELET_DETAIL_NOINLINE bool decode_other(std::string_view& text) {
     if (!original_.empty()) text = {original_.data() + (text.data() - text_.data()), text.size()};
-    if (!has_escapes_ || text.find('\\') == text.npos) return true;
+    if (text.find('\\') == text.npos) return true;
     simdjson::ondemand::raw_json_string const raw(
         reinterpret_cast<std::uint8_t const*>(text.data()));
-    return is_ok(parser_.unescape(raw, next_unescaped_).get(text));
+    return is_ok(parser.unescape(raw, next_unescaped_).get(text));
   }
 
   needed_keys const* needed_;
-  simdjson::ondemand::parser parser_;
+  // One for each thread, so that its index stays in that core's cache.
+  static inline thread_local simdjson::ondemand::parser parser{simdjson::SIMDJSON_MAXSIZE_BYTES};
   std::string text_, original_;  // the second is empty unless the first was changed
   std::vector<std::uint8_t> unescaped_;
   std::uint8_t* next_unescaped_ = nullptr;
@@ -281,7 +311,7 @@ class json_piece {
   std::vector<std::pair<std::size_t, std::size_t>> ends_;  // of each event in those two
   char const* token_ = nullptr;                            // the last that was looked at
   simdjson::error_code error_ = simdjson::SUCCESS;
-  bool has_escapes_ = false;
+  bool is_plain_ = true;  // each string is the bytes between its quotes
 };
 
 }  // namespace tracelet::analysis

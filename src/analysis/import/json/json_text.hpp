@@ -1,7 +1,6 @@
 #pragma once
 
 #include <boost/locale/encoding_utf.hpp>
-#include <string>
 
 #include "analysis/import/byte_source.hpp"
 

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <thread>
 
+#include "analysis/base/in_parallel.hpp"
 #include "analysis/import/json/json_piece.hpp"
 
 namespace tracelet::analysis {
@@ -123,7 +124,7 @@ class read_ahead {
   json_text* text_;
   needed_keys const* needed_;
   // With more, the reading thread could not keep up.
-  std::size_t cores_ = std::clamp(std::thread::hardware_concurrency(), 1U, 4U);
+  std::size_t cores_ = std::min<std::size_t>(own_cores, 4);
   std::list<task> tasks_, spare_;
   std::uint64_t ahead_ = 0;  // the end of the last task
   std::vector<std::thread> workers_;

@@ -91,7 +91,7 @@ class json_reader {
   }
 
   void deliver(json_piece const& piece) {
-    for (chrome_event const& raw : piece.events) reader_.read_event(raw);
+    piece.for_each_event([this](chrome_event const& raw) { reader_.read_event(raw); });
     has_event_ = true;
     at_ = piece.parsed_end;
   }

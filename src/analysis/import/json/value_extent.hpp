@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "analysis/import/json/json_text.hpp"
 
 namespace tracelet::analysis {

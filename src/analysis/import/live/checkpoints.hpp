@@ -1,8 +1,6 @@
 #pragma once
 
 #include <fstream>
-#include <optional>
-#include <string>
 #include <tracelet/format/binary/format.hpp>
 #include "analysis/base/varint.hpp"
 

@@ -3,11 +3,8 @@
 #include <fmt/core.h>
 
 #include <fstream>
-#include <string>
-#include <tracelet/event/thread_key.hpp>
 #include <tracelet/platform/process.hpp>
 #include <tracelet/platform/time.hpp>
-#include "analysis/base/library.hpp"
 #include "analysis/base/value_text.hpp"
 #include "analysis/import/trace_losses.hpp"
 

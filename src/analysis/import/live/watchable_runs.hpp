@@ -1,11 +1,7 @@
 #pragma once
 
-#include <algorithm>
 #include <filesystem>
-#include <functional>
 #include <map>
-#include <string>
-#include <vector>
 
 #include "analysis/base/suffix.hpp"
 #include "analysis/import/runs/output_finder.hpp"

@@ -4,7 +4,6 @@
 
 #include <deque>
 #include <fstream>
-#include <optional>
 #include <tracelet/analysis/read_trace.hpp>
 #include "analysis/base/event_spool.hpp"
 #include "analysis/import/binary/reader.hpp"

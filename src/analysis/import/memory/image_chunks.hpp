@@ -1,12 +1,7 @@
 #pragma once
 
-#include <algorithm>
-#include <string_view>
 #include <tracelet/record/image/image_layout.hpp>
-#include <vector>
 #include "analysis/base/notes.hpp"
-
-#include "analysis/base/library.hpp"
 
 namespace tracelet::analysis {
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <string>
 #include <tracelet/platform/contexts/context.hpp>
 #include "analysis/import/memory/image_chunks.hpp"
 #include "analysis/import/memory/left_behind.hpp"

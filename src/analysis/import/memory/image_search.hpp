@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <string>
 #include "analysis/import/byte_source.hpp"
 #include "analysis/import/memory/image_reader.hpp"
 

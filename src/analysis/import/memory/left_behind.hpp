@@ -1,9 +1,7 @@
 #pragma once
 
-#include <algorithm>
 #include <new>
 #include <tracelet/decode/decoder.hpp>
-#include <vector>
 
 #include "analysis/base/library.hpp"
 

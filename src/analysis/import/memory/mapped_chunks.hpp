@@ -1,12 +1,10 @@
 #pragma once
 
-#include <algorithm>
 #include <bit>
 #include <map>
 #include <set>
 #include <tracelet/chunks/snapshot.hpp>
 #include <tuple>
-#include <vector>
 #include "analysis/import/memory/mapped_image.hpp"
 
 namespace tracelet::analysis {

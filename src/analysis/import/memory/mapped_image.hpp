@@ -1,16 +1,11 @@
 #pragma once
 
-#include <algorithm>
 #include <bit>
 #include <cstring>
 #include <istream>
 #include <map>
-#include <span>
 #include <tracelet/chunks/journal/layout.hpp>
-#include <vector>
 #include "analysis/base/notes.hpp"
-
-#include "analysis/base/library.hpp"
 
 namespace tracelet::analysis {
 

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <algorithm>
 #include <istream>
-#include <vector>
 #include "analysis/import/memory/left_behind.hpp"
 #include "analysis/import/memory/mapped_chunks.hpp"
 #include "analysis/import/trace_losses.hpp"

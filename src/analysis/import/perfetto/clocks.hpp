@@ -1,10 +1,6 @@
 #pragma once
 
-#include <algorithm>
-#include <cstdint>
-#include <optional>
 #include <unordered_map>
-#include <vector>
 #include "analysis/base/limits.hpp"
 
 #include "analysis/import/perfetto/fields.hpp"

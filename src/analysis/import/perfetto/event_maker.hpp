@@ -1,9 +1,6 @@
 #pragma once
 
-#include <algorithm>
-#include <cstdint>
 #include <deque>
-#include <functional>
 #include <tuple>
 #include "analysis/import/span_pairing.hpp"
 #include "analysis/import/thread_time.hpp"

@@ -1,10 +1,7 @@
 #pragma once
 
-#include <cstdint>
 #include <protozero/pbf_reader.hpp>
-#include <string_view>
 #include <tracelet/format/perfetto/schema.hpp>
-#include <utility>
 
 #include "analysis/base/library.hpp"
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <string>
 #include "analysis/import/json/chrome_header.hpp"
 
 #include "analysis/import/perfetto/fields.hpp"

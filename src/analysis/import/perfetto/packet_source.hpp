@@ -1,13 +1,7 @@
 #pragma once
 
-#include <algorithm>
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <string_view>
 #include "analysis/import/byte_source.hpp"
 
-#include "analysis/base/library.hpp"
 #include "analysis/base/varint.hpp"
 
 namespace tracelet::analysis {

@@ -1,12 +1,6 @@
 #pragma once
 
-#include <algorithm>
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <string_view>
 #include <tracelet/analysis/read_options.hpp>
-#include <vector>
 #include "analysis/base/limits.hpp"
 #include "analysis/base/numbers.hpp"
 

@@ -1,10 +1,7 @@
 #pragma once
 
-#include <cstdint>
 #include <deque>
 #include <map>
-#include <string>
-#include <tracelet/event/thread_key.hpp>
 #include <unordered_map>
 #include "analysis/base/forwarding_sink.hpp"
 

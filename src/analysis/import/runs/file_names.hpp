@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 
 #include <filesystem>
-#include <string>
-#include <string_view>
 
 #include "analysis/base/suffix.hpp"
 

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "analysis/base/notes.hpp"
 #include "analysis/import/runs/run_files.hpp"
 

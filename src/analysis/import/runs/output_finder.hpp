@@ -1,10 +1,8 @@
 #pragma once
 
-#include <algorithm>
 #include <filesystem>
 #include <map>
 #include <set>
-#include <string>
 
 #include "analysis/import/runs/file_names.hpp"
 #include "analysis/import/runs/trace_file.hpp"

@@ -1,14 +1,11 @@
 #pragma once
 
-#include <string>
 #include <tracelet/event/stored_event.hpp>
-#include <tracelet/event/thread_key.hpp>
 #include <unordered_map>
-#include <vector>
 #include "analysis/base/keyed_list.hpp"
-#include "analysis/base/library.hpp"
 #include "analysis/base/times.hpp"
 #include "analysis/base/value_text.hpp"
+#include "analysis/import/own_ids.hpp"
 #include "analysis/import/trace_losses.hpp"
 
 namespace tracelet::analysis {
@@ -39,11 +36,11 @@ class part_joiner final : public event_sink {
   void write(event const& e) override {
     if (e.kind == event_kind::begin) {
       // Each part announces the open spans again.
-      std::uint32_t& open = open_[thread_key(e)];
+      std::uint32_t& open = open_count(thread_key(e));
       if (e.depth < open) return;
       ++open;
-    } else if (e.announced && --open_[thread_key(e)] == 0) {
-      open_.erase(thread_key(e));
+    } else if (e.announced) {
+      --open_count(thread_key(e));
     }
     salt_ == 0 ? out_->write(e) : write_of_other_process(e);
   }
@@ -59,19 +56,17 @@ class part_joiner final : public event_sink {
   void end() { out_->finish(joined()); }
 
  private:
-  /// Each process has numbered its names, async spans, arrows and tensors in its own way.
+  /// Events come in long runs of one thread. Only the threads with open spans take memory.
+  std::uint32_t& open_count(std::uint64_t thread) {
+    if (thread == thread_) return open_;
+    if (open_ != 0) parked_[thread_] = open_;
+    auto const found = parked_.extract(thread_ = thread);
+    return open_ = found ? found.mapped() : 0;
+  }
+
   void write_of_other_process(event e) {
-    e.name_id = 0;
     if (has_time(e)) e.time_ns += shift_ns_;
-    if (e.id != 0) e.id ^= salt_;
-    args_.assign(e.args.begin(), e.args.end());
-    bool const logs_tensor = e.kind == event_kind::instant && e.find("tensor") != nullptr;
-    for (field& f : args_) {
-      if (is_flow(f)) f.bits ^= salt_;
-      if (logs_tensor && f.key == "data" && f.is_number() && !f.is_real())
-        f = {field_kind::unsigned_integer, f.key, f.bits ^ salt_};
-    }
-    e.args = args_;
+    give_own_ids(e, args_, [this](std::uint64_t id) { return id ^ salt_; });
     out_->write(e);
   }
 
@@ -94,7 +89,9 @@ class part_joiner final : public event_sink {
   }
 
   event_sink* out_;
-  std::unordered_map<std::uint64_t, std::uint32_t> open_;  // by thread
+  std::unordered_map<std::uint64_t, std::uint32_t> parked_;  // the counts of the other threads
+  std::uint64_t thread_ = 0;
+  std::uint32_t open_ = 0;
   stored_info last_;
   std::vector<field> details_, first_details_, args_;
   std::string first_pid_;

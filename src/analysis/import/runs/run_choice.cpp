@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <concepts>
 #include <filesystem>
 #include <map>
 #include <set>

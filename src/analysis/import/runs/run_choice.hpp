@@ -1,6 +1,5 @@
 #pragma once
 
-#include <vector>
 #include "analysis/base/notes.hpp"
 
 #include "analysis/import/runs/trace_file.hpp"

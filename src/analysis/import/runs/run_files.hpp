@@ -1,9 +1,5 @@
 #pragma once
 
-#include <string>
-#include <utility>
-#include <vector>
-
 #include "analysis/base/library.hpp"
 
 namespace tracelet::analysis {

@@ -1,10 +1,6 @@
 #pragma once
 
 #include <compare>
-#include <cstdint>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "analysis/base/library.hpp"
 

@@ -1,8 +1,6 @@
 #include "analysis/queries/diff/comparison.hpp"
 
-#include <algorithm>
 #include <cmath>
-#include <utility>
 
 #include "analysis/queries/diff/intervals.hpp"
 

@@ -1,11 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
-
 #include "analysis/queries/diff/diff_side.hpp"
 
 namespace tracelet::analysis {

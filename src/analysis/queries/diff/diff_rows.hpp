@@ -1,9 +1,6 @@
 #pragma once
 
-#include <algorithm>
 #include <cmath>
-#include <optional>
-#include <string>
 
 #include "analysis/queries/diff/comparison.hpp"
 #include "analysis/queries/row_types.hpp"

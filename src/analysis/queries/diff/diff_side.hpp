@@ -1,11 +1,6 @@
 #pragma once
 
-#include <algorithm>
-#include <cstdint>
 #include <map>
-#include <string>
-#include <utility>
-#include <vector>
 #include "analysis/queries/span_groups.hpp"
 
 #include "analysis/queries/diff/trimmed_sample.hpp"
@@ -37,7 +32,7 @@ class diff_side {
   void add(span_group const& group) {
     if (group.place == span_place::nowhere) return;
     names_[{std::string(group.name), group.place}].push_back(
-        {runs_, group.durations.size(), group.total_ns, group.self_ns,
+        {runs_, group.durations.size(), group.covered.total_ns, group.self_ns,
          trimmed_sample(group.durations.sorted())});
     spans_ += group.durations.size();
   }

@@ -2,11 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <cstdint>
-#include <string>
-#include <vector>
-
 #include "analysis/queries/diff/comparison.hpp"
 #include "analysis/queries/row_types.hpp"
 

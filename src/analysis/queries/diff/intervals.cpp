@@ -1,6 +1,5 @@
 #include "analysis/queries/diff/intervals.hpp"
 
-#include <algorithm>
 #include <boost/math/distributions/fisher_f.hpp>
 #include <boost/math/distributions/students_t.hpp>
 #include <boost/math/special_functions/trigamma.hpp>

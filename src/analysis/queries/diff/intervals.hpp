@@ -1,11 +1,6 @@
 #pragma once
 
-#include <cstddef>
 #include <map>
-#include <optional>
-#include <span>
-#include <utility>
-#include <vector>
 
 #include "analysis/base/library.hpp"
 

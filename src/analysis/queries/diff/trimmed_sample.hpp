@@ -1,9 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
-#include <vector>
-
 #include "analysis/base/library.hpp"
 
 namespace tracelet::analysis {

@@ -1,8 +1,6 @@
 #include "analysis/queries/gpu/device_time.hpp"
 
-#include <algorithm>
 #include <tracelet/stats/span_totals.hpp>
-#include <vector>
 
 namespace tracelet::analysis {
 

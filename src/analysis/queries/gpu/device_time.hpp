@@ -1,7 +1,6 @@
 #pragma once
 
 #include <tracelet/analysis/summary_options.hpp>
-#include <tracelet/event/event_sink.hpp>
 
 #include "analysis/queries/gpu/device_work.hpp"
 

@@ -1,9 +1,5 @@
 #pragma once
 
-#include <algorithm>
-#include <cstdint>
-#include <optional>
-
 #include "analysis/queries/gpu/device_work.hpp"
 
 namespace tracelet::analysis {

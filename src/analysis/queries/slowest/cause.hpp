@@ -1,9 +1,5 @@
 #pragma once
 
-#include <string>
-#include <string_view>
-#include <vector>
-
 #include "analysis/queries/slowest/path_tree.hpp"
 
 namespace tracelet::analysis {

@@ -1,16 +1,8 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <tracelet/event/event.hpp>
 #include <tracelet/record/tensor_walk.hpp>
-#include <vector>
 #include "analysis/base/numbers.hpp"
 #include "analysis/base/value_text.hpp"
-
-#include "analysis/base/library.hpp"
 
 namespace tracelet::analysis {
 

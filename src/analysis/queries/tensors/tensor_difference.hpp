@@ -2,16 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cmath>
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <string_view>
 #include <tracelet/record/tensor_walk.hpp>
 #include "analysis/base/numbers.hpp"
-
-#include "analysis/base/library.hpp"
 
 namespace tracelet::analysis {
 

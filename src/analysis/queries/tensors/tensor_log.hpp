@@ -2,17 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <cstdint>
 #include <deque>
 #include <iterator>
 #include <map>
-#include <optional>
-#include <string>
 #include <tracelet/runtime/steering/patterns.hpp>
 #include <unordered_map>
-#include <utility>
-#include <vector>
 #include "analysis/base/event_spool.hpp"
 #include "analysis/base/keyed_list.hpp"
 #include "analysis/base/notes.hpp"

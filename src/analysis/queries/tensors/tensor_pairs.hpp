@@ -1,10 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <string>
-#include <string_view>
-#include <vector>
-
 #include "analysis/queries/tensors/tensor_difference.hpp"
 #include "analysis/queries/tensors/tensor_log.hpp"
 

@@ -2,10 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cstdint>
-#include <optional>
-#include <string>
-
 #include "analysis/queries/row_types.hpp"
 #include "analysis/queries/tensors/tensor_pairs.hpp"
 
@@ -83,6 +79,16 @@ inline std::string tensor_label(logged_tensor const& t) {
   };
   return fmt::format("{}{}{}{}, occurrence {}{}", t.name, part("rank", t.rank), part("id", t.id),
                      part("index", t.index), t.occurrence, part("step", t.step));
+}
+
+inline std::vector<tensor_row> tensor_rows(tensor_log& log) {
+  std::vector<tensor_row> rows;
+  for (logged_tensor const& t : log.tensors()) {
+    rows.push_back(make_tensor_row(t, log.has_data(t)));
+    if (t.holds_nan() && log.has_data(t))
+      rows.back().first_nan = first_nan_index({t.type, log.data(t)}, t.shape);
+  }
+  return rows;
 }
 
 }  // namespace tracelet::analysis
