@@ -4,14 +4,12 @@ endif()
 
 add_executable(benchmark-nested nested.cpp)
 target_link_libraries(benchmark-nested PRIVATE tracelet::compiled)
-add_custom_target(benchmark-analysis DEPENDS tracelet-cli benchmark-nested)
-
-find_package(simdjson 3 CONFIG QUIET)
-if(simdjson_FOUND)
-  add_executable(benchmark-simdjson simdjson.cpp)
-  target_link_libraries(benchmark-simdjson PRIVATE simdjson::simdjson)
-  add_dependencies(benchmark-analysis benchmark-simdjson)
-endif()
+add_executable(benchmark-reader ${PROJECT_SOURCE_DIR}/tests/agreement/reader.cpp)
+target_link_libraries(benchmark-reader PRIVATE tracelet::analysis)
+add_executable(benchmark-simdjson simdjson.cpp)
+target_link_libraries(benchmark-simdjson PRIVATE simdjson::simdjson)
+add_custom_target(benchmark-analysis
+                  DEPENDS tracelet-cli benchmark-nested benchmark-reader benchmark-simdjson)
 
 add_executable(benchmark-verdicts verdicts.cpp)
 target_include_directories(benchmark-verdicts PRIVATE ${PROJECT_SOURCE_DIR}/tests)

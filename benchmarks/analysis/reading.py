@@ -1,6 +1,6 @@
 """What the command takes to read large traces, beside an older build of it and other tools.
 
-Usage: reading.py BIN_DIR, in a folder with room for 2 GB. BENCH_BASELINE names the older command.
+Usage: reading.py BIN_DIR, in a folder with room for 8 GB. BENCH_BASELINE names the older command.
 DuckDB and Holistic Trace Analysis run if this Python has them. The GPU traces need
 TRACELET_SHARED_DIR, and Perfetto also PERFETTO_DIR.
 """
@@ -126,17 +126,37 @@ def against_baseline(command: str, baseline: str) -> None:
         ("`summary --top 10`, 200,000 names", "summary names.json --top 10"),
         ("`summary`, four profiles", "summary" + " plain.json" * 4),
         ("`ops`, a profile", "ops plain.json"),
+        ("`slowest`, a profile", "slowest plain.json model_run"),
+        ("`report`, a profile", "report plain.json -o out.html"),
+        ("`diff`, a million spans a side", "diff one.tracelet one.tracelet"),
+        ("`top`, a million spans", "top one.tracelet --count 1 --last 1h"),
         ("`convert`, a profile to `.pftrace`", "convert plain.json -o out.pftrace"),
+        ("The same to JSON", "convert plain.json -o out.json"),
+        ("`convert --flatten`, a million spans", "convert one.tracelet -o out.csv --flatten"),
     ]:
         compare(title, [command, *words.split()], [baseline, *words.split()])
+
+
+def against_summary(command: str, folder: str) -> None:
+    heading("Against `summary` of the same file")
+    for path, name in [("plain.json", "model_run"), ("ten.tracelet", "layer")]:
+        summary = [command, "summary", path]
+        compare(f"`report`, {path}", [command, "report", path, "-o", "out.html"], summary)
+        compare(f"`slowest`, {path}", [command, "slowest", path, name], summary)
+        compare(f"A program with `trace_summary`, {path}", [f"{folder}/benchmark-reader", path],
+                summary)
+    heading("Against a file that includes `<iostream>`")
+    root = os.path.abspath(os.path.dirname(__file__) + "/../..")
+    build = [os.environ.get("CXX", "c++"), "-std=c++20", "-O2", f"-I{root}/include", "-c"]
+    compare("Compiling that program", [*build, f"{root}/tests/agreement/reader.cpp"],
+            [*build, f"{root}/benchmarks/timing/compiled/iostream.cpp"])
 
 
 def against_peers(summary: list[str], folder: str) -> None:
     heading("`summary` of the profile against")
     ours = [*summary, "plain.json"]
-    if os.path.exists(f"{folder}/benchmark-simdjson"):
-        compare("simdjson, names and durations alone", ours,
-                [f"{folder}/benchmark-simdjson", "plain.json"])
+    compare("simdjson, names and durations alone", ours,
+            [f"{folder}/benchmark-simdjson", "plain.json"])
     if importlib.util.find_spec("duckdb"):
         query = ("select name, sum(dur) from read_json('plain.json', "
                  "columns = {name: 'text', dur: 'bigint'}) group by name")
@@ -168,6 +188,7 @@ def main() -> None:
     print("### Reading")
     if "BENCH_BASELINE" in os.environ:
         against_baseline(summary[0], os.environ["BENCH_BASELINE"])
+    against_summary(summary[0], folder)
     against_peers(summary, folder)
     if "TRACELET_SHARED_DIR" in os.environ:
         for_gpus(summary[0])
@@ -177,6 +198,8 @@ def main() -> None:
     to_perfetto = [summary[0], "convert", "-o", "out.pftrace"]
     compare("The profile to `.pftrace`", [*to_perfetto, "large.json"],
             [*to_perfetto, "plain.json"], 1)
+    to_json = [summary[0], "convert", "-o", "out.json"]
+    compare("The same to JSON", [*to_json, "large.json"], [*to_json, "plain.json"], 1)
 
 
 if __name__ == "__main__":
