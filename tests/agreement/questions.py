@@ -37,7 +37,8 @@ def where_time_went(path, rows):
     stacks = Counter()
     for (chain, place), node in tree.items():
         if place != "async":
-            stacks[";".join(name.replace(";", ":") or "(unnamed)" for name in chain)] += node["self"]
+            frames = (name.replace(";", ":") or "(unnamed)" for name in chain)
+            stacks[";".join(frames)] += node["self"]
     assert answers.folded(path) == +stacks
 
 
@@ -64,7 +65,8 @@ def slow_calls(path, rows):
 
 
 def operators(path, rows):
-    totals = {row["name"]: ns(row["total_us"]) for row in table("ops", path, "--table", "operators")}
+    totals = {row["name"]: ns(row["total_us"])
+              for row in table("ops", path, "--table", "operators")}
     by_argument = answers.summary(path, "--by", "arg:op_name")
     by_name = answers.summary(path, "--category", "cpu_op")
     expected = {name: row["total"] for (name, place), row in (by_argument | by_name).items()

@@ -2,6 +2,8 @@
 
 #include <tracelet/analysis/read_options.hpp>
 
+#include <tracelet/base/utf8.hpp>
+
 #include "analysis/base/times.hpp"
 #include "analysis/model/step_index.hpp"
 

@@ -3,6 +3,7 @@
 #include <map>
 #include <tracelet/analysis/read_options.hpp>
 #include <tracelet/event/stored_event.hpp>
+#include "analysis/base/fields.hpp"
 #include "analysis/base/times.hpp"
 
 namespace tracelet::analysis {

@@ -2,6 +2,7 @@
 
 #include <boost/locale/encoding_utf.hpp>
 
+#include "analysis/base/varint.hpp"
 #include "analysis/import/byte_source.hpp"
 
 namespace tracelet::analysis {

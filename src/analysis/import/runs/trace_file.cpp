@@ -1,4 +1,5 @@
 #include "analysis/import/runs/trace_file.hpp"
+#include "analysis/base/notes.hpp"
 
 #include <fmt/core.h>
 
