@@ -4,6 +4,7 @@ Usage: run.py BIN_DIR [SHARED_DIR]. With SHARED_DIR it asks about the traces the
 about our own.
 """
 
+import json
 import os
 import subprocess
 import sys
@@ -89,6 +90,31 @@ class Own(Traces):
     def test_a_name_keeps_its_share_when_it_is_alone(self):
         rows = answers.summary(CASES / "nested_operator.json", "--name", "block")
         self.assertEqual(rows["block", "thread"]["percent"], "20.00")
+
+    def test_so_do_operators_and_kernels(self):
+        path = DATA / "synthetic_ort_cuda.json"
+        for words in ["ops", "--table", "nodes"], ["ops", "--table", "kernels"], \
+                ["gpu", "--table", "kernels"]:
+            first = answers.table(*words, path)[0]
+            (alone,) = answers.table(*words, path, "--name", questions.pattern(first["name"]) + "*")
+            self.assertEqual(alone["percent"], first["percent"])
+            self.assertLess(float(alone["percent"]), 100)
+
+    def test_a_window_shows_the_arguments_of_its_own_slowest_call(self):
+        spans = [{"ph": "X", "name": "a", "ts": 100 * n, "dur": 90 - n, "args": {"n": n}}
+                 for n in range(20)]
+        for words in ["slowest", "-", "a", "--top", "1"], ["report", "-", "-o", "-"]:
+            shown = subprocess.run(["tracelet", *words, "--from", "1ms"], input=json.dumps(spans),
+                                   capture_output=True, text=True, check=True).stdout
+            self.assertIn('{"n":10}', shown.replace("\\", ""))
+
+    def test_an_annotation_is_not_compared_with_its_shadow_on_a_device(self):
+        spans = [{"ph": "X", "cat": category, "name": "step", "tid": tid, "ts": 1000 * n,
+                  "dur": length + n}
+                 for category, tid, length in [("user_annotation", 1, 500),
+                                               ("gpu_user_annotation", 2, 10)] for n in range(4)]
+        Path("shadow.json").write_text(json.dumps(spans), encoding="ascii")
+        self.assertEqual(answers.table("slowest", "shadow.json", "step")[0]["excess_us"], "2.000")
 
     def test_times_are_typed_as_in_the_settings(self):
         for time in "1d", "5MIN", "2 H", "90US":

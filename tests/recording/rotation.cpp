@@ -194,19 +194,19 @@ TEST_CASE("on_file gets each rotated file, and an idle program makes no empty on
 }
 
 TEST_CASE("a thread that comes and goes during the writer's last flush is flushed too") {
-  run(
-      [] {
-        static std::atomic<int> announced = 0;
-        // The writer calls this at the end of a flush, which it began with no thread left.
-        rotating::on_file([](std::string const& /*path*/) {
-          if (announced == 0) std::thread([] { record_numbered<rotating>(1, 1); }).join();
-          ++announced;
-        });
-        std::thread([] { record_numbered<rotating>(1); }).join();
-        for (int ms = 0; ms < 10'000 && announced < 2; ++ms) usleep(1000);
-        _exit(0);
-      },
-      rotate("every=1ms"));
+  enter_empty_folder();
+  auto const body = [] {
+    static std::atomic<int> announced = 0;
+    // The writer calls this at the end of a flush, which it began with no thread left.
+    rotating::on_file([](std::string const& /*path*/) {
+      if (announced == 0) std::thread([] { record_numbered<rotating>(1, 1); }).join();
+      ++announced;
+    });
+    std::thread([] { record_numbered<rotating>(1); }).join();
+    for (int ms = 0; ms < 10'000 && announced < 2; ++ms) usleep(1000);
+    raise(SIGKILL);
+  };
+  CHECK(finish(start(body, rotate("every=1ms"))).signal == SIGKILL);
   CHECK(distinct_numbers(all_parts().named("work")) == 2);
 }
 

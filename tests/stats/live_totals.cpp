@@ -38,7 +38,7 @@ struct fixture {
   void whole(std::string_view name, std::int64_t duration, event_kind kind = event_kind::span) {
     totals.write({.kind = kind,
                   .name = name,
-                  .time_ns = std::exchange(now, now + duration),
+                  .time_ns = std::exchange(now, now + duration % 1'000'000),
                   .duration_ns = duration});
   }
   span_totals row(std::string_view name, bool async = false) {
@@ -133,6 +133,34 @@ TEST_CASE_FIXTURE(fixture, "percentiles are within 1% at every scale") {
     CHECK(std::abs(row("a").p90_ns - values[899]) <= values[899] / 100);
     CHECK(std::abs(row("a").p99_ns - values[989]) <= values[989] / 100);
     CHECK(row("a").max_ns == values.back());
+  }
+}
+
+TEST_CASE("a track's spans nest in either order, however many there are, in a fixed area") {
+  for (bool const is_parent_first : {true, false}) {
+    std::vector<std::byte> area(100'000);
+    detail::scratch memory(area);
+    detail::live_totals totals(memory);
+    auto const add = [&](std::string_view name, std::int64_t start, std::int64_t length) {
+      totals.write({.kind = event_kind::span,
+                    .tid = detail::first_track_id,
+                    .name = name,
+                    .time_ns = start,
+                    .duration_ns = length});
+    };
+    for (std::int64_t start = 0; start < 1'000'000; start += 100) {
+      if (is_parent_first) add("graph", start, 90);
+      for (std::int64_t const offset : {0, 20, 40, 60}) add("kernel", start + offset, 10);
+      if (!is_parent_first) add("graph", start, 90);
+    }
+    detail::buffer<span_totals> rows(memory);
+    totals.rows(rows);
+    REQUIRE(rows.size() == 2);
+    CHECK(rows[0].name == "graph");
+    CHECK(rows[0].device);
+    CHECK(rows[0].self_ns == 500'000);
+    CHECK(rows[1].self_ns == 400'000);
+    CHECK(!memory.exhausted());
   }
 }
 
