@@ -5,7 +5,7 @@
 #include <random>
 
 TEST_CASE("values are sorted across the runs of a temporary file") {
-  for (std::size_t const count : {0U, 1U, 128U * 1024, 300'000U}) {
+  for (std::size_t const count : {0U, 1U, 64U * 1024, 300'000U}) {
     std::minstd_rand random(1);
     std::vector<std::uint64_t> expected, got;
     tracelet::analysis::external_sorter<std::uint64_t> sorter;

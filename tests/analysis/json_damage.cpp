@@ -26,24 +26,47 @@ std::string with_value(std::string const& value) {
   return R"({"ph":"X","name":"bad","pid":1,"tid":2,"ts":15,"dur":1,"args":{"k":)" + value + "}}";
 }
 
-lines const damaged = {with_value(R"("app\model.py")"),
-                       with_value(R"("C:\\dir\")"),
-                       with_value("N/A"),
-                       with_value("inf"),
-                       with_value("-nan"),
-                       with_value("1e999"),
-                       with_value(R"("cut \ud83d")"),
-                       with_value("\"a\tb\""),
-                       with_value("\"a\nb\""),
-                       with_value(R"x("lib("x")")x"),
+lines const damaged = {with_value(R"("C:\\dir\")"),
                        with_value(R"("odd " quote")"),
-                       with_value(""),
-                       with_value(std::string(3, '\0')),
+                       with_value(std::string(30, '\0')),
                        with_value(R"("{"name":"k","ph":"X","ts":5,"dur":3}")"),
-                       with_value(R"("{"name":"json"}")"),
-                       with_value(R"(None,"list":[{"name":"x"},{"id":1,"ts":2}])"),
+                       R"({"ph":"X","name":N/A,"ts":1,"dur":1})",
+                       R"({"ph":"X","name":"a"b","ts":1,"dur":1})",
                        R"({"ph":"X","name":"bad","ts":"N/A","dur":1})",
                        R"({"ph":"X","name":"bad","ts":1,"dur":18446744073709551615})"};
+
+TEST_CASE("a bad argument costs only that argument") {
+  for (std::string const bad :
+       {R"("app\model.py")", "N/A", "inf", "-nan", "1e999", R"("cut \ud83d")", "\"a\tb\"",
+        "\"a\nb\"", R"x("lib("x")")x", "", R"("{"name":"json"}")", "None", "[1 2]", "[1,,2]",
+        "[{\"a\":}]", "[1}", "<object at 0x1>"}) {
+    for (std::string const& args :
+         {R"("k":)" + bad + R"(,"a":1,"b":[2])", R"("a":1,"k":)" + bad + R"(,"b":[2])",
+          R"("a":1,"b":[2],"j":)" + bad + R"( , "k": )" + bad}) {
+      CAPTURE(args);
+      std::string const text = "[" + first + R"(,{"ph":"X","args":{)" + args +
+                               R"(},"name":"kept","ts":15,"dur":1},)" + last + "]";
+      reading const result = read(text);
+      CHECK(result.events ==
+            lines{both[0], R"(span,kept,,0,0,15.000,1.000,,"{""a"":1,""b"":[2]}")", both[1]});
+      CHECK(result.notes.starts_with("arguments that are no JSON, left out (the first at line"));
+      CHECK(result.details.empty());
+      CHECK(summarize(text).size() == 3);
+    }
+  }
+}
+
+TEST_CASE("two events with stray quotes do not pass for one with a bad argument") {
+  std::string const bad = R"({"ph":"X","ts":1,"dur":1,"args":{"k":["C:\"]}})";
+  std::string const odd = R"({"ph":"X","ts":1,"dur":1,"args":{"k":["5" disk"]}})";
+  for (std::string const comma : {",", ",\n"}) {
+    for (std::string const& twice : {bad + comma + bad, odd + comma + odd}) {
+      std::string const text = "[" + first + comma + twice + comma + last + "]";
+      CHECK(has(read(text).details, "damaged_events"));
+      CHECK(summarize(text).size() == 2);
+    }
+  }
+}
 
 TEST_CASE(
     "a damaged event is left out and counted, wherever it stands and however the file is laid "
@@ -75,17 +98,17 @@ TEST_CASE(
 }
 
 TEST_CASE("the note has the first damage's line and text, also across the reader's blocks") {
-  std::string const bad = with_value("N/A");
+  std::string const bad = R"({"ph":"X","ts":1,"dur":1,"name":N/A})";
   std::string const rest = first + ",\n" + bad + "," + bad + "," + last + "]";
   for (std::size_t shift = 0; shift < rest.size(); ++shift) {
     std::size_t const blank = 65'535 - shift;
     reading const result = read("[" + std::string(blank, '\n') + rest);
     REQUIRE(result.events == both);
     CHECK(has(result.notes, "line " + std::to_string(blank + 2) + ", near "));
-    CHECK(has(result.notes, R"("args":{"k":N)"));
+    CHECK(has(result.notes, R"("name":N)"));
     CHECK(has(result.notes, "): 2"));
   }
-  CHECK(has(read("[" + with_value("\"a\tb\"") + "," + last + "]").notes, "a control character"));
+  CHECK(has(read("[{\"name\":\"a\tb\"}," + last + "]").notes, "a control character"));
 }
 
 TEST_CASE("an event that breaks off in a list does not swallow the others") {
@@ -112,7 +135,7 @@ TEST_CASE(
     "reading goes on at an event that starts with any key, and after a quote that ends too much") {
   std::string const odd_last = R"({"id2":{"local":1},)" + last.substr(1);
   for (std::string const& bad :
-       {with_value("inf"), std::string(R"x({"name":"f({"}, 2)","ph":"X"})x"),
+       {std::string(R"({"ts":inf})"), std::string(R"x({"name":"f({"}, 2)","ph":"X"})x"),
         std::string(R"({"name":"a"}]","ph":"X"})")}) {
     CAPTURE(bad);
     reading const result = read("[" + first + "," + bad + "," + odd_last + "]");

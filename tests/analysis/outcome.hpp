@@ -31,7 +31,10 @@ inline std::string outcome_of(std::string const& bytes, read_options const& opti
   sink.key = key;
   std::istringstream in(bytes);
   try {
-    for (std::string const& note : read_trace(in, "file", sink, options)) text.write(note + "\n");
+    for (std::string const& note : read_trace(in, "file", sink, options)) {
+      // A reader does not look at the arguments that are not needed.
+      if (!note.starts_with("arguments that")) text.write(note + "\n");
+    }
   } catch (trace_error const& error) {
     return error.what();
   }

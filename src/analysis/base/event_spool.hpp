@@ -12,18 +12,25 @@ namespace tracelet::analysis {
 /// Keeps events for later: the last few MiB in memory, and the rest in a temporary file.
 class event_spool {
  public:
-  /// Returns the position to `get` it from.
-  std::uint64_t put(event const& e) {
-    if (recent_.size() > 4 * limits::mebibyte / word_size) {
-      file_.append(std::span(recent_));
-      recent_.clear();
-    }
-    std::uint64_t const position = size();
+  /// Appends an event to `words`, as a record for `put`.
+  static void pack(event const& e, std::vector<std::uint64_t>& words) {
     record_head const head{e, packed_size(e)};
-    recent_.resize(recent_.size() + head_words + head.word_count);
-    std::uint64_t* const words = &recent_[position - spilled()];
-    std::memcpy(words, &head, sizeof head);
-    pack_event(e, words + head_words);
+    std::size_t const start = words.size();
+    words.resize(start + head_words + head.word_count);
+    std::memcpy(&words[start], &head, sizeof head);
+    pack_event(e, &words[start + head_words]);
+  }
+
+  /// These return the position to `get` it from.
+  std::uint64_t put(event const& e) {
+    std::uint64_t const position = make_room();
+    pack(e, recent_);
+    return position;
+  }
+
+  std::uint64_t put(std::span<std::uint64_t const> record) {
+    std::uint64_t const position = make_room();
+    recent_.insert(recent_.end(), record.begin(), record.end());
     return position;
   }
 
@@ -58,11 +65,19 @@ class event_spool {
   std::uint64_t spilled() const noexcept { return file_.size() / word_size; }
   std::uint64_t size() const noexcept { return spilled() + recent_.size(); }
 
+  std::uint64_t make_room() {
+    if (recent_.size() > 3 * limits::mebibyte / word_size) {
+      file_.append(std::span(recent_));
+      recent_.clear();
+    }
+    return size();
+  }
+
   std::uint64_t const* words_at(std::uint64_t position, std::size_t count) {
     if (position >= spilled()) return &recent_[position - spilled()];
     if (position < page_start_ || position + count > page_start_ + page_.size()) {
       page_start_ = position;
-      page_.resize(std::clamp<std::uint64_t>(1024, count, spilled() - position));
+      page_.resize(std::clamp<std::uint64_t>(2048, count, spilled() - position));
       file_.read(position * word_size, std::span(page_));
     }
     return &page_[position - page_start_];

@@ -37,7 +37,7 @@ class external_sorter {
   }
 
  private:
-  static constexpr std::size_t batch = 128 * 1024, page_size = 256;
+  static constexpr std::size_t batch = 64 * 1024, page_size = 256;
 
   struct run {
     std::uint64_t position;

@@ -22,7 +22,9 @@ class span_labels {
 
   std::uint32_t number(event const& e) {
     kept_.clear();
-    for_each_value(e.args, [&](field_list value) { add_argument(value); });
+    for_each_value(e.args, [&](field_list value) {
+      if (auto const key = keys_.find(value[0].key)) add_argument(*key, value);
+    });
     event const last = contexts_.size() != 0 ? contexts_[context_].view() : event{};
     if (e.kind != last.kind || thread_key(e) != thread_key(last) || kept_ != last_kept_ ||
         !is_same_short(e.category, last.category)) {
@@ -74,18 +76,19 @@ class span_labels {
   }
 
  private:
-  /// As its key's number, the size of its text, and that.
-  void add_argument(field_list value) {
+  void add_argument(std::size_t key, field_list value) {
     field const& head = value[0];
-    std::optional<std::size_t> const number = keys_.find(head.key);
-    if (!number || is_flow(head) || head.kind == field_kind::null) return;
-    if (!has_value_[*number] && head.kind == field_kind::boolean && head.bits == 0) return;
-    std::string_view text = has_value_[*number] ? head.text : "";
-    std::string other;
-    if (has_value_[*number] && head.kind != field_kind::text)
-      text = other = value_text(value, head);
+    bool const is_false = head.kind == field_kind::boolean && head.bits == 0;
+    if (is_flow(head) || head.kind == field_kind::null || (is_false && !has_value_[key])) return;
+    if (!has_value_[key]) return add_text(key, {});
+    head.kind == field_kind::text ? add_text(key, head.text)
+                                  : add_text(key, value_text(value, head));
+  }
+
+  /// As the key's number, the size of the text, and that.
+  void add_text(std::size_t key, std::string_view text) {
     char sizes[8];
-    put_little_endian(put_little_endian(sizes, *number, 4), text.size(), 4);
+    put_little_endian(put_little_endian(sizes, key, 4), text.size(), 4);
     kept_.append(sizes, sizeof sizes).append(text);
   }
 

@@ -21,14 +21,13 @@ std::uint64_t count_overlapping(selection const& spans) {
   if (spans.model().lanes().is_plainly_nested()) return 0;
   std::uint64_t count = 0;
   std::vector<std::int64_t> ends;
-  nest<bool>(
-      spans,
-      [&](selected_span const& span, bool const* /*parent*/) {
-        count += !ends.empty() && ends.back() < span.end_ns ? 1U : 0U;
-        ends.push_back(span.end_ns);
-        return true;
-      },
-      [&](bool /*token*/, std::int64_t /*self_ns*/) { ends.pop_back(); });
+  std::uint32_t lane = 0;
+  spans.for_each([&](selected_span const& span) {
+    if (std::exchange(lane, span.lane) != span.lane) ends.clear();
+    while (!ends.empty() && ends.back() <= span.start_ns) ends.pop_back();
+    if (!ends.empty() && ends.back() < span.end_ns) ++count;
+    ends.push_back(span.end_ns);
+  });
   return count;
 }
 

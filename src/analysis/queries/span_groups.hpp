@@ -53,12 +53,16 @@ class span_groups {
 
   /// Largest self time first, and what is no work last.
   std::vector<span_group const*> ranking() const {
-    std::vector<span_group const*> order;
-    for (span_group const& group : groups_) order.push_back(&group);
-    auto const key = [](span_group const* g) {
-      return std::tuple(g->place == span_place::nowhere, -g->self_ns, g->name, g->place);
-    };
-    std::sort(order.begin(), order.end(), [&](auto a, auto b) { return key(a) < key(b); });
+    // With its keys beside it, a group need not be visited for each comparison.
+    std::vector<std::tuple<bool, std::int64_t, std::string_view, span_place, span_group const*>>
+        keys;
+    keys.reserve(size());
+    for (span_group const& g : groups_)
+      keys.emplace_back(g.place == span_place::nowhere, -g.self_ns, g.name, g.place, &g);
+    std::sort(keys.begin(), keys.end());
+    std::vector<span_group const*> order(size());
+    std::transform(keys.begin(), keys.end(), order.begin(),
+                   [](auto const& key) { return std::get<4>(key); });
     return order;
   }
 

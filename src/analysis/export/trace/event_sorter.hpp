@@ -12,9 +12,10 @@ namespace tracelet::analysis {
 class event_sorter final : public event_sink {
  public:
   void write(event const& e) override {
-    recent_.emplace_back(e);
-    recent_bytes_ += sizeof(stored_event) + 8 * packed_size(e) + e.args.size_bytes();
-    if (recent_bytes_ > 8 * limits::mebibyte) spill();
+    std::size_t const from = recent_.size();
+    event_spool::pack(e, recent_);
+    order_.emplace_back(thread_key(e), e.time_ns, from, recent_.size() - from);
+    if (recent_.size() > 7 * limits::mebibyte / sizeof recent_[0]) spill();
   }
 
   void take_all(std::invocable<event const&> auto take) {
@@ -45,20 +46,19 @@ class event_sorter final : public event_sink {
   };
 
   void spill() {
-    std::vector<std::tuple<std::uint64_t, std::int64_t, std::size_t>> order;
-    for (stored_event const& e : recent_)
-      order.emplace_back(thread_key(e.view()), e.view().time_ns, order.size());
-    std::sort(order.begin(), order.end());
-    for (auto const& place : order) {
-      std::uint64_t const position = spool_.put(recent_[std::get<2>(place)].view());
-      if (&place == order.data()) runs_.push_back({position, order.size()});
+    std::sort(order_.begin(), order_.end());
+    for (auto const& place : order_) {
+      std::uint64_t const position =
+          spool_.put(std::span(recent_).subspan(std::get<2>(place), std::get<3>(place)));
+      if (&place == order_.data()) runs_.push_back({position, order_.size()});
     }
     recent_.clear();
-    recent_bytes_ = 0;
+    order_.clear();
   }
 
-  std::vector<stored_event> recent_;
-  std::size_t recent_bytes_ = 0;
+  std::vector<std::uint64_t> recent_;
+  // The thread and the time of each of those, and where its words are.
+  std::vector<std::tuple<std::uint64_t, std::int64_t, std::size_t, std::size_t>> order_;
   event_spool spool_;
   std::vector<run> runs_;
 };

@@ -72,6 +72,11 @@ class chrome_reader {
     lacks_events_ = lacks_events_ || is_missed;
   }
 
+  /// The trace is still whole.
+  void skip_argument(auto const& place) {
+    if (bad_arguments_++ == 0) first_bad_argument_ = place();
+  }
+
   void mark_incomplete() noexcept { lacks_events_ = true; }
 
   void add_note(std::string note) {
@@ -88,6 +93,10 @@ class chrome_reader {
                fmt::format("damaged events or values, left out (the first at {}: {})", first_place_,
                            without_suffix(first_cause_, ".")),
                damaged_.count);
+    note_count(
+        notes,
+        fmt::format("arguments that are no JSON, left out (the first at {})", first_bad_argument_),
+        bad_arguments_);
     if (lacks_events_) header_.add_detail({field_kind::boolean, damaged_key, 1});
     thread_time_joiner joiner(*sink_);
     pairing_.finish(joiner, end_ns_, notes);
@@ -264,6 +273,8 @@ class chrome_reader {
   std::vector<field> args_, wanted_;
   left_out without_phase_, unknown_phase_, without_time_, damaged_;
   std::string first_cause_, first_place_;  // of the damage
+  std::string first_bad_argument_;
+  std::uint64_t bad_arguments_ = 0;
   trace_notes notes_;
   std::int64_t end_ns_ = limits::earliest_ns;
   bool started_ = false, any_phase_ = false, any_time_ = false, lacks_events_ = false;

@@ -8,8 +8,7 @@
 
 namespace tracelet::analysis {
 
-/// A copy of some JSON, and what simdjson makes of it. That checks only what it is asked for, so
-/// this visits even the values that are not needed. The results last until the next `assign`.
+/// A copy of some JSON, and what simdjson makes of it. The results last until the next `assign`.
 class json_piece {
  public:
   explicit json_piece(needed_keys const& needed) noexcept : needed_(&needed) {}
@@ -27,6 +26,14 @@ class json_piece {
     original_ = text_;
     for (char& c : text_) c = static_cast<unsigned char>(c) < 0x80 ? c : '?';
     for (std::uint64_t const comma : trailing_commas) text_[comma - start + 1] = ' ';
+  }
+
+  /// After `tolerate`: removes the member between two of an object's braces or commas.
+  void drop_member(std::uint64_t before, std::uint64_t after) {
+    std::size_t const from = before - start + 2, to = after - start + 1;
+    text_.replace(from, to - from, to - from, ' ');
+    std::size_t const comma = text_[to] != '}' ? to : text_.find_last_not_of(' ', from - 1);
+    if (text_[comma] == ',') text_[comma] = ' ';
   }
 
   /// Makes `events` of the values, up to the first that is no sound object.
@@ -57,12 +64,12 @@ class json_piece {
   void for_each_event(std::invocable<chrome_event const&> auto visit) const {
     for (std::size_t at = 0; at < events.size(); ++at) {
       if (at + 16 < events.size()) {
-        chrome_event const &far = events[at + 16], &near = events[at + 8];
-        for (std::string_view const text : {far.cat, far.ts, far.name})
+        chrome_event const &later = events[at + 16], &sooner = events[at + 8];
+        for (std::string_view const text : {later.cat, later.ts, later.name})
           __builtin_prefetch(text.data());
-        __builtin_prefetch(far.name.data() + far.name.size());
-        __builtin_prefetch(far.args.data());
-        if (!near.args.empty()) __builtin_prefetch(near.args[0].key.data());
+        __builtin_prefetch(later.name.data() + later.name.size());
+        __builtin_prefetch(later.args.data());
+        if (!sooner.args.empty()) __builtin_prefetch(sooner.args[0].key.data());
       }
       visit(events[at]);
     }
@@ -71,7 +78,7 @@ class json_piece {
   /// The only value, under this key. Empty if it is not sound.
   field_list parse_value(std::string_view key) {
     bool is_sound = false;
-    parse([&](json_value& value) { return is_sound = add<true>(others_, key, value, 1); });
+    parse([&](json_value& value) { return is_sound = add(others_, key, value, 1); });
     return is_sound ? others_ : field_list();
   }
 
@@ -79,7 +86,7 @@ class json_piece {
   std::string_view fault() const noexcept {
     return error_ != simdjson::SUCCESS ? simdjson::error_message(error_) : "an unknown value";
   }
-  std::uint64_t fault_offset() const noexcept { return offset_of(token_); }
+  std::uint64_t fault_offset() const noexcept { return offset_of(fault_place_); }
 
   std::uint64_t start = 0, end = 0, parsed_end = 0;
   std::vector<chrome_event> events;
@@ -111,9 +118,10 @@ class json_piece {
     args_.clear();
     others_.clear();
     parsed_end = start;
-    token_ = &text_[1];
+    fault_place_ = &text_[1];
     error_ = simdjson::SUCCESS;
     is_plain_ = original_.empty() && text_.find('\\') == std::string::npos;
+    has_lines_ = text_.find('\n') != std::string::npos;
     if (!is_plain_) unescaped_.resize(text_.size());
     next_unescaped_ = unescaped_.data();
 
@@ -124,15 +132,18 @@ class json_piece {
       return;
     for (auto element : values) {
       char const* next = nullptr;
-      if (!is_ok(element.error()) || !take(element.value_unsafe())) return;
+      if (!is_ok(element.error()) || !take(element.value_unsafe())) {
+        if (document.current_location().get(next) == simdjson::SUCCESS) fault_place_ = next;
+        return;
+      }
       parsed_end = is_ok(document.current_location().get(next)) ? offset_of(next) : end;
       if (parsed_end == end) return;
     }
   }
 
-  // These return false at a fault. Without `Keeps` they only check.
+  // These return false at a fault.
 
-  template <bool Keeps>
+  template <bool NeedsKeys>
   TRACELET_DETAIL_INLINE bool for_each_member(json_value& object, auto visit) {
     simdjson::ondemand::object members;
     if (!is_ok(object.get_object().get(members))) return false;
@@ -140,7 +151,7 @@ class json_piece {
       if (!is_ok(member.error())) return false;
       simdjson::ondemand::field& found = member.value_unsafe();
       std::string_view key;
-      if (Keeps || !is_plain_) {
+      if (NeedsKeys || !is_plain_) {
         char const* last = found.value().raw_json_token().data() - 2;  // a colon is between
         while (*last != '"') --last;
         key = {found.key().raw(), last};
@@ -168,12 +179,12 @@ class json_piece {
 
   /// Counters and metadata need their plain arguments, whatever the sink does.
   bool add_arguments(chrome_event const& raw, json_value& object) {
-    if (!token_of(object).starts_with('{')) return add<false>(args_, {}, object, 3);
+    if (!token_of(object).starts_with('{')) return check(object, 3);
     bool const keeps_plain = raw.ph != "X" || raw.offset < sample_bytes;
     return for_each_member<true>(object, [&](std::string_view key, json_value& value) {
-      return needed_->has(key) || (keeps_plain && !opens_group(token_of(value)))
-                 ? add<true>(args_, key, value, 4)
-                 : add<false>(args_, key, value, 4);
+      if (needed_->has(key) || (keeps_plain && !opens_group(token_of(value))))
+        return add(args_, key, value, 4);
+      return has_lines_ || check(value, 4);
     });
   }
 
@@ -183,57 +194,68 @@ class json_piece {
     if (text.starts_with('"')) return read_string(value, text);
     if (!opens_group(text) && !is_literal(text)) return is_number(value, text);
     text = {};
-    return add<false>(others_, {}, value, 3);
+    return check(value, 3);
   }
 
   TRACELET_DETAIL_NOINLINE bool add_written(std::string_view key, json_value& value) {
     std::string_view text = token_of(value);
-    if (opens_group(text) || is_literal(text)) return add<true>(others_, key, value, 3);
+    if (opens_group(text) || is_literal(text)) return add(others_, key, value, 3);
     bool const is_read = read_written(value, text);
     others_.push_back(text_field(key, text));
     return is_read;
   }
 
   /// `depth` brackets are open around it, in a file that is an object.
-  template <bool Keeps>
   TRACELET_DETAIL_INLINE bool add(std::vector<field>& to, std::string_view key, json_value& value,
                                   std::size_t depth) {
     std::string_view text = token_of(value);
+    if (opens_group(text)) return add_group(to, key, value, depth + 1);
     if (text.starts_with('"')) {
       if (!read_string(value, text)) return false;
-      if constexpr (Keeps) push(to, field_kind::text, key, text);
-    } else if (opens_group(text)) {
-      return add_group<Keeps>(to, key, value, text[0] == '[', depth + 1);
+      push(to, field_kind::text, key, text);
     } else if (is_literal(text)) {
-      if constexpr (Keeps)
-        to.push_back(
-            {text[0] == 'n' ? field_kind::null : field_kind::boolean, key, text[0] == 't'});
+      to.push_back({text[0] == 'n' ? field_kind::null : field_kind::boolean, key, text[0] == 't'});
     } else {
       if (!is_number(value, text)) return false;
-      if constexpr (Keeps) to.push_back(parse_field(key, text));
+      to.push_back(parse_field(key, text));
     }
     return true;
   }
 
-  template <bool Keeps>
   [[gnu::flatten]] TRACELET_DETAIL_NOINLINE bool add_group(std::vector<field>& to,
-                                                           std::string_view key, json_value& value,
-                                                           bool is_array, std::size_t depth) {
+                                                           std::string_view key, json_value& group,
+                                                           std::size_t depth) {
+    push(to, *group.raw_json_token().data() == '[' ? field_kind::array : field_kind::object, key);
+    bool const is_sound = for_each_part<true>(
+        group, depth,
+        [&](std::string_view name, json_value& part) { return add(to, name, part, depth); });
+    push(to, field_kind::close, {});
+    return is_sound;
+  }
+
+  /// As `add`, for a value that is not needed.
+  TRACELET_DETAIL_INLINE bool check(json_value& value, std::size_t depth) {
+    char const first = *value.raw_json_token().data();
+    if (first == '{' || first == '[') return check_group(value, depth + 1);
+    std::string_view text = token_of(value);
+    return first == '"' ? read_string(value, text) : is_literal(text) || is_number(value, text);
+  }
+
+  [[gnu::flatten]] TRACELET_DETAIL_NOINLINE bool check_group(json_value& group, std::size_t depth) {
+    return for_each_part<false>(group, depth, [&](std::string_view /*key*/, json_value& part) {
+      return check(part, depth);
+    });
+  }
+
+  template <bool NeedsKeys>
+  bool for_each_part(json_value& group, std::size_t depth, auto visit) {
     if (depth > limits::json_depth + 1) return is_ok(simdjson::DEPTH_ERROR);
-    if constexpr (Keeps) push(to, is_array ? field_kind::array : field_kind::object, key);
-    if (is_array) {
-      simdjson::ondemand::array elements;
-      if (!is_ok(value.get_array().get(elements))) return false;
-      for (auto element : elements) {
-        if (!is_ok(element.error()) || !add<Keeps>(to, {}, element.value_unsafe(), depth))
-          return false;
-      }
-    } else if (!for_each_member<Keeps>(value, [&](std::string_view name, json_value& member) {
-                 return add<Keeps>(to, name, member, depth);
-               })) {
-      return false;
+    if (*group.raw_json_token().data() == '{') return for_each_member<NeedsKeys>(group, visit);
+    simdjson::ondemand::array elements;
+    if (!is_ok(group.get_array().get(elements))) return false;
+    for (auto element : elements) {
+      if (!is_ok(element.error()) || !visit({}, element.value_unsafe())) return false;
     }
-    if constexpr (Keeps) push(to, field_kind::close, {});
     return true;
   }
 
@@ -246,9 +268,8 @@ class json_piece {
     added.text = text;
   }
 
-  TRACELET_DETAIL_INLINE std::string_view token_of(json_value& value) noexcept {
+  TRACELET_DETAIL_INLINE static std::string_view token_of(json_value& value) noexcept {
     std::string_view token = value.raw_json_token();
-    token_ = token.data();
     while (!token.empty() && is_json_space(token.back())) token.remove_suffix(1);
     return token;
   }
@@ -309,8 +330,11 @@ class json_piece {
   std::uint8_t* next_unescaped_ = nullptr;
   std::vector<field> args_, others_;
   std::vector<std::pair<std::size_t, std::size_t>> ends_;  // of each event in those two
-  char const* token_ = nullptr;                            // the last that was looked at
+  char const* fault_place_ = nullptr;
   simdjson::error_code error_ = simdjson::SUCCESS;
+  // simdjson skips a value by counting brackets, so two stray quotes could hide an event in it. But
+  // it refuses a string that holds a line's end.
+  bool has_lines_ = false;
   bool is_plain_ = true;  // each string is the bytes between its quotes
 };
 

@@ -33,7 +33,7 @@ class json_text {
 
   /// Nothing before `offset` will be asked for, except by `place`.
   void release(std::uint64_t offset) {
-    if (offset - start_ < std::max(2 * limits::mebibyte, bytes_.size() / 2)) return;
+    if (offset - start_ < std::max(limits::mebibyte, bytes_.size() / 2)) return;
     std::size_t const size = offset - start_ - context;
     lines_ = line_at(start_ + size) - 1;
     bytes_.erase(0, size);

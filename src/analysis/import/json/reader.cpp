@@ -96,20 +96,43 @@ class json_reader {
     at_ = piece.parsed_end;
   }
 
-  /// Puts the value at `start` into `single_`.
-  std::optional<fault> cut_out(std::uint64_t start, std::size_t depth) {
-    value_extent const extent(text_, start, depth);
+  /// Puts the value into `single_`.
+  std::optional<fault> cut_out(std::uint64_t start, value_extent const& extent) {
     if (!extent.is_whole()) return fault{extent.end, extent.fault};
     single_.assign(text_.view(start, extent.end - start), start);
     single_.tolerate(extent.trailing_commas);
     return std::nullopt;
   }
 
+  /// A fault in an argument costs only that.
   std::optional<fault> parse_event(std::uint64_t start) {
-    if (auto const found = cut_out(start, is_in_object_ ? 2 : 1)) return found;
-    single_.parse_events();
-    if (!single_.events.empty()) return std::nullopt;
-    return fault{single_.fault_offset(), single_.fault()};
+    constexpr std::size_t most_bad_arguments = 100;
+    value_extent const extent(text_, start, is_in_object_ ? 2 : 1);
+    if (auto const found = cut_out(start, extent)) return found;
+    std::map<std::uint64_t, fault> dropped;  // by their ends
+    auto const drop = [&](fault const& found) {
+      std::vector<std::uint64_t> const& bounds = extent.argument_bounds;
+      auto const after = std::lower_bound(bounds.begin(), bounds.end(), found.offset);
+      // With two stray quotes, what seems an argument may hold the next event.
+      if (after == bounds.begin() || after == bounds.end() ||
+          contains(text_.view(after[-1], *after - after[-1]), R"("ph")"))
+        return false;
+      single_.drop_member(after[-1], *after);
+      dropped.try_emplace(*after, found);
+      return true;
+    };
+    for (auto const& [offset, cause] : extent.flaws) {
+      if (!drop({offset, cause})) return fault{offset, cause};
+    }
+    for (std::size_t tries = 0; single_.parse_events(), single_.events.empty(); ++tries) {
+      fault const found{single_.fault_offset(), single_.fault()};
+      if (tries == most_bad_arguments || !drop(found)) return found;
+    }
+    if (!single_.events[0].ph.empty()) {
+      for (auto const& [end, found] : dropped)
+        reader_.skip_argument([&, at = found.offset] { return text_.place(at); });
+    }
+    return std::nullopt;
   }
 
   void read_member(int c) {
@@ -147,7 +170,7 @@ class json_reader {
       value_extent const skipped(text_, start, 1, false);
       at_ = skipped.end;
       if (!skipped.is_whole()) recover({skipped.end, skipped.fault}, false);
-    } else if (auto const found = cut_out(start, 1)) {
+    } else if (auto const found = cut_out(start, value_extent(text_, start, 1))) {
       recover(*found, is_wanted);
     } else if (field_list const value = single_.parse_value(key); value.empty()) {
       recover({single_.fault_offset(), single_.fault()}, is_wanted);

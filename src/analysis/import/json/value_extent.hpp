@@ -9,7 +9,8 @@ constexpr bool is_json_space(int c) noexcept {
 }
 
 /// Finds where a value ends, by its brackets and quotes alone, since simdjson needs it whole. It
-/// stops at the first that is out of place, so a damaged value does not swallow the file.
+/// stops at the first that is out of place, so a damaged value does not swallow the file. Only in
+/// an event's arguments does it pass a few, since those cost no more than their argument.
 class value_extent {
  public:
   /// `depth` brackets are open around it. Unless it `is_kept`, its text is released on the way, and
@@ -19,6 +20,7 @@ class value_extent {
     do {
       take_token();
     } while (!closers_.empty() && is_whole());
+    if (!is_whole() && !flaws.empty()) std::tie(end, fault) = flaws[0];
   }
 
   bool is_whole() const noexcept { return fault.empty() && !is_cut; }
@@ -27,8 +29,17 @@ class value_extent {
   std::string_view fault;
   bool is_cut = false;
   std::vector<std::uint64_t> trailing_commas;
+  std::vector<std::uint64_t> argument_bounds;  // the braces of "args", and the commas between
+  std::vector<std::pair<std::uint64_t, std::string_view>> flaws;  // the faults among those
 
  private:
+  static constexpr std::size_t most_flaws = 16;
+
+  void complain(std::string_view cause) {
+    if (!is_in_arguments_ || flaws.size() == most_flaws) return void(fault = cause);
+    flaws.emplace_back(end, cause);
+  }
+
   int peek() {
     if (!is_kept_) text_->release(end);
     if (is_kept_ && end - start_ > limits::event_bytes) {
@@ -37,7 +48,6 @@ class value_extent {
     }
     int const c = (*text_)[end];
     is_cut = c == json_text::end;
-    if (c == 0) fault = "a NUL byte";
     return c;
   }
 
@@ -45,25 +55,33 @@ class value_extent {
     while (is_json_space(peek())) ++end;
     int const c = peek();
     if (!is_whole()) return;
-    if (c == '}' || c == ']') {
+    if (c == 0) {
+      complain("a NUL byte");
+      if (is_whole()) ++end;
+    } else if (c == '}' || c == ']') {
       close(c);
     } else if (c == ',' || c == ':') {
       if (closers_.empty()) fault = "a value is missing";
       if (c == ',' && is_kept_ && ++values_ == limits::event_values)
         refuse_at(start_, fmt::format("an event has more than the limit of {} values", values_));
+      if (c == ',' && is_in_arguments_ && closers_.size() == 2) argument_bounds.push_back(end);
       separator_ = end++;
-    } else if (std::string_view(",:{[").find(static_cast<char>(last_)) == std::string_view::npos) {
-      fault = "a comma or a closing bracket is missing";
-    } else if (c == '{' || c == '[') {
-      open(c);
     } else {
-      c == '"' ? take_string() : take_word();
+      if (last_ != ',' && last_ != ':' && last_ != '{' && last_ != '[')
+        complain("a comma or a closing bracket is missing");
+      if (is_whole()) c == '{' || c == '[' ? open(c) : c == '"' ? take_string() : take_word();
     }
-    last_ = c;
+    if (c != 0) last_ = c;
   }
 
   void open(int bracket) {
-    if (closers_.ends_with('}') && last_ != ':') return void(fault = "a key is missing");
+    if (closers_.ends_with('}') && last_ != ':') complain("a key is missing");
+    if (!is_whole()) return;
+    if (closers_.size() == 1 && bracket == '{' && is_kept_ &&
+        text_->view(string_, 6) == R"("args")") {
+      is_in_arguments_ = true;
+      argument_bounds = {end};
+    }
     closers_ += bracket == '{' ? '}' : ']';
     if (depth_ + closers_.size() > limits::json_depth)
       refuse_at(end, fmt::format("JSON is nested past the limit of {} levels", limits::json_depth));
@@ -71,18 +89,22 @@ class value_extent {
   }
 
   void close(int bracket) {
-    if (!closers_.ends_with(static_cast<char>(bracket))) return void(fault = "a stray bracket");
+    if (closers_.size() == 2 && std::exchange(is_in_arguments_, false))
+      argument_bounds.push_back(end);
+    if (!closers_.ends_with(static_cast<char>(bracket))) complain("a stray bracket");
+    if (!is_whole()) return;
     if (last_ == ',' && is_kept_) trailing_commas.push_back(separator_);
     closers_.pop_back();
     ++end;
   }
 
   void take_string() {
+    string_ = end;
     for (bool is_escaped = false;;) {
       ++end;
       int const c = peek();
-      if (c > 0 && c < ' ') fault = "a control character in a string";
-      if (c < ' ') return;
+      if (c >= 0 && c < ' ') complain("a control character in a string");
+      if (!is_whole()) return;
       if (c == '"' && !is_escaped) return void(++end);
       is_escaped = c == '\\' && !is_escaped;
     }
@@ -99,11 +121,11 @@ class value_extent {
   }
 
   json_text* text_;
-  std::uint64_t start_, separator_ = 0;
+  std::uint64_t start_, separator_ = 0, string_ = start_;  // the last of each
   std::size_t depth_, values_ = 0;
   std::string closers_;
   int last_ = ':';  // the first byte of the last token
-  bool is_kept_;
+  bool is_kept_, is_in_arguments_ = false;
 };
 
 }  // namespace tracelet::analysis
