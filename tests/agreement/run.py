@@ -22,6 +22,14 @@ CASES = HERE / "cases"
 DATA = HERE.parent / "cli" / "data"
 
 
+def write(path, *spans):
+    """Each span is a name, a start, a length, and perhaps further members."""
+    events = [{"ph": "X", "name": name, "ts": start, "dur": length, **dict(*more)}
+              for name, start, length, *more in spans]
+    Path(path).write_text(json.dumps(events), encoding="ascii")
+    return path
+
+
 def record(*seed):
     """Returns what `output::summary<>` printed."""
     return subprocess.run(["agreement-recorder", *seed], capture_output=True, text=True,
@@ -115,6 +123,40 @@ class Own(Traces):
                                                ("gpu_user_annotation", 2, 10)] for n in range(4)]
         Path("shadow.json").write_text(json.dumps(spans), encoding="ascii")
         self.assertEqual(answers.table("slowest", "shadow.json", "step")[0]["excess_us"], "2.000")
+
+    def test_calls_with_the_same_times_keep_their_own_arguments(self):
+        edges = [{"ph": phase, "name": "a", "id": n, "ts": time, "args": {"n": n}}
+                 for n in range(3) for phase, time in (("b", 0), ("e", 10))]
+        Path("batch.json").write_text(json.dumps(edges), encoding="ascii")
+        write("recursion.json", *(("a", 0, 10, {"args": {"n": n}}) for n in range(3)))
+        for path in "batch.json", "recursion.json":
+            self.assertCountEqual([call["args"] for call in answers.table("slowest", path, "a")],
+                                  ['{"n":0}', '{"n":1}', '{"n":2}'])
+
+    def test_ops_counts_warm_up_from_the_windows_start(self):
+        node = {"cat": "Node", "args": {"op_name": "Add"}}
+        path = write("nodes.json", *(("n", 100 * n, 10, node) for n in range(4)))
+        (row,) = answers.table("ops", path, "--table", "nodes", "--skip-runs", 1, "--from", "150us")
+        self.assertEqual(row["calls"], "1")
+
+    def test_a_kernel_on_two_streams_has_one_first_call(self):
+        path = write("streams.json", *(
+            ("gemm", 100 * n, 10, {"cat": "kernel", "tid": n % 2, "args": {"stream": n % 2}})
+            for n in range(4)))
+        (row,) = answers.table("ops", path, "--table", "kernels", "--skip-runs", 1)
+        self.assertEqual(row["calls"], "3")
+        self.assertEqual(answers.summary(path, "--skip", 1)["gemm", "device"]["calls"], 3)
+
+    def test_calls_that_overlap_count_once_in_the_tree(self):
+        path = write("twice.json", ("a", 0, 50), ("a", 10, 90))
+        (row,) = answers.table("summary", path, "--tree")
+        self.assertEqual(row["total_us"], "100.000")
+
+    def test_a_window_keeps_the_parent_of_a_tie(self):
+        path = write("ties.json", ("b", 0, 5), ("a", 0, 9), ("child", 100, 10), ("parent", 100, 10))
+        for copy in "cut.json", "cut.tracelet", "cut.pftrace":
+            answers.run("tracelet", "convert", path, "-o", copy, "--from", "50us")
+            self.assertIn((("parent", "child"), "thread"), answers.tree(copy))
 
     def test_times_are_typed_as_in_the_settings(self):
         for time in "1d", "5MIN", "2 H", "90US":

@@ -56,6 +56,35 @@ TEST_CASE("a bad argument costs only that argument") {
   }
 }
 
+TEST_CASE("a text of many lines is one bad argument") {
+  reading const result = read("[" + with_value('"' + std::string(100, '\n') + '"') + "]");
+  CHECK(result.events == lines{"span,bad,,1,2,15.000,1.000,,{}"});
+}
+
+TEST_CASE("an event inside another's argument is found, though no one needs that argument") {
+  std::string const text =
+      "[" + first + ",\n" + with_value("[1" + last + ",\n,2]") + ",\n" + first + "]";
+  CHECK(has(read(text).details, "damaged_events"));
+  CHECK(summarize(text).at("b").calls == 1);
+  CHECK(summarize(text).count("bad") == 0);
+  CHECK(summarize("[" + first + ",\n" + with_value(R"([{"ph":7}])") + "]").count("bad") == 1);
+}
+
+TEST_CASE("JSON Lines are events, and a torn line costs only itself") {
+  for (std::string const end : {"\n", "\r\n", ",\n", " ", ""}) {
+    reading const result = read(first + end + last + end);
+    CHECK(result.events == both);
+    CHECK(result.notes.empty());
+  }
+  reading const torn = read(first + "\n" + last.substr(0, 30) + "\n" + last + "\n");
+  CHECK(torn.events == both);
+  CHECK(has(torn.details, "damaged_events"));
+  CHECK(read(first + "\n" + last.substr(0, 30)).info.truncated);
+  std::string many;
+  for (int i = 0; i < 10'000; ++i) many += first + "\n" + last + "\n";
+  CHECK(summarize(many).at("b").calls == 10'000);
+}
+
 TEST_CASE("two events with stray quotes do not pass for one with a bad argument") {
   std::string const bad = R"({"ph":"X","ts":1,"dur":1,"args":{"k":["C:\"]}})";
   std::string const odd = R"({"ph":"X","ts":1,"dur":1,"args":{"k":["5" disk"]}})";

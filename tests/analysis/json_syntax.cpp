@@ -114,7 +114,7 @@ TEST_CASE("anything else is refused with its offset and cause") {
   CHECK(refused_with(R"({"traceEvents":{}})", "no array of events"));
   CHECK(refused_with("[1,2]", "must be a JSON object"));
   CHECK(refused_with(R"([{"a":1}])", R"(no event has a "ph")"));
-  CHECK(refused_with(first + "\n" + second, "in one JSON array"));
+  CHECK(refused_with("{\"a\":1}\n" + second, "in one JSON array"));
   CHECK(refused_with("[" + first + "][" + second + "]", "more text follows"));
 
   CHECK(refused_with("[" + first + "]" + '\0' + "x", "NUL"));

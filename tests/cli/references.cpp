@@ -149,7 +149,7 @@ TEST_CASE("nothing is doubled silently" * doctest::test_suite("shared")) {
   std::string const command = "tracelet summary '" TRACELET_SHARED_DIR "/traces/";
   result const clang = run(command + "generated/clang_time_trace.json'");
   CHECK_FALSE(contains(clang.out, "Total "));
-  CHECK(contains(clang.err, "Total ..."));
+  CHECK(contains(clang.err, "made-up totals"));
   CHECK(contains(run(command + "public/mxnet_gpu_mnist.json'").err, "both thread and async"));
 }
 

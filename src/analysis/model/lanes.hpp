@@ -22,6 +22,12 @@ struct lane_span {
 /// lane, and parents before their children. The threads' lanes come first, by `thread_key`.
 class span_lanes {
  public:
+  /// Tells a span's lane from the others of its kind.
+  static std::uint64_t key_of(event const& span) {
+    return span.kind == event_kind::async_span ? span.id ^ fingerprint(span.pid, span.category)
+                                               : thread_key(span);
+  }
+
   /// A begin holds its span's place, so that a recorded trace needs no sorting.
   void announce(event const& begin) {
     thread_lane& lane = lane_of(thread_key(begin));
@@ -33,7 +39,7 @@ class span_lanes {
     if (span.kind == event_kind::async_span) {
       is_plain_ = false;
       async_entry& added = add_to(async_);
-      added.key = span.id ^ fingerprint(span.pid, span.category);
+      added.key = key_of(span);
       return fill(added.packed, span, tag);
     }
     thread_lane& lane = lane_of(thread_key(span));
@@ -54,14 +60,13 @@ class span_lanes {
         all = {all.begin(), std::remove_if(all.begin(), all.end(),
                                            [](entry const& e) { return e.tag == vacant; })};
       }
-      add_lane(all);
-      thread_keys_.push_back(key);
+      add_lane(all, key);
     }
     split_async_lanes();
 
     tie_votes of_threads, of_async;
     auto const voter = [&](std::uint32_t lane) {
-      return lane < thread_count() ? std::pair(&of_threads, thread_keys_[lane])
+      return lane < thread_count() ? std::pair(&of_threads, key_of(lane))
                                    : std::pair(&of_async, thread_key(lane, 0));
     };
     if (!is_plain_) {
@@ -84,13 +89,17 @@ class span_lanes {
   std::uint64_t identical() const noexcept { return identical_; }
   std::uint32_t size() const noexcept { return size_; }
   /// The lanes below this number are not async.
-  std::size_t thread_count() const noexcept { return thread_keys_.size(); }
+  std::size_t thread_count() const noexcept { return threads_.size(); }
 
   std::optional<std::uint32_t> lane_of_thread(std::uint64_t thread) const {
-    auto const found = std::lower_bound(thread_keys_.begin(), thread_keys_.end(), thread);
-    if (found == thread_keys_.end() || *found != thread) return std::nullopt;
-    return static_cast<std::uint32_t>(found - thread_keys_.begin());
+    std::span const all = std::span(lanes_).first(thread_count());
+    auto const found = std::partition_point(all.begin(), all.end(),
+                                            [=](auto const& lane) { return lane.key < thread; });
+    if (found == all.end() || found->key != thread) return std::nullopt;
+    return static_cast<std::uint32_t>(found - all.begin());
   }
+
+  std::uint64_t key_of(std::uint32_t lane) const noexcept { return lanes_[lane].key; }
 
   /// A lane's spans have the positions from the first of these up to the second.
   std::pair<std::uint32_t, std::uint32_t> positions(std::uint32_t lane) const noexcept {
@@ -143,6 +152,7 @@ class span_lanes {
 
   struct sorted_lane {
     std::span<entry> entries;
+    std::uint64_t key;
     std::uint32_t first;
   };
 
@@ -176,11 +186,11 @@ class span_lanes {
     current_thread_ = thread;
   }
 
-  void add_lane(std::span<entry> all) {
+  void add_lane(std::span<entry> all, std::uint64_t key) {
     auto const by_start = [](entry const& a, entry const& b) { return a.start_ns < b.start_ns; };
     if (!is_plain_ && !std::is_sorted(all.begin(), all.end(), by_start))
       std::stable_sort(all.begin(), all.end(), by_start);
-    lanes_.push_back({all, size_});
+    lanes_.push_back({all, key, size_});
     size_ += static_cast<std::uint32_t>(all.size());
   }
 
@@ -191,7 +201,7 @@ class span_lanes {
     for (std::size_t at = 0, first = 0; at < async_.size(); ++at) {
       async_entries_.push_back(async_[at].packed);
       if (at + 1 == async_.size() || async_[at + 1].key != async_[at].key)
-        add_lane(std::span(async_entries_).subspan(std::exchange(first, at + 1)));
+        add_lane(std::span(async_entries_).subspan(std::exchange(first, at + 1)), async_[at].key);
     }
   }
 
@@ -218,7 +228,6 @@ class span_lanes {
   std::vector<entry> async_entries_;
   std::vector<std::int64_t> long_lengths_;
   std::vector<sorted_lane> lanes_;
-  std::vector<std::uint64_t> thread_keys_;
   std::uint64_t identical_ = 0;
   std::uint32_t size_ = 0;
   bool is_plain_ = true;

@@ -2,6 +2,7 @@
 
 #include "analysis/base/best_items.hpp"
 #include "analysis/base/value_text.hpp"
+#include "analysis/model/lanes.hpp"
 
 namespace tracelet::analysis {
 
@@ -10,7 +11,12 @@ struct call_rank {
   auto operator<=>(call_rank const&) const = default;  // NOLINT(modernize-use-nullptr)
 
   std::int64_t negated_duration_ns, start_ns;
+  std::uint64_t lane_key = 0;  // the requests of a batch have the same times
 };
+
+inline call_rank rank_of(event const& span) {
+  return {-span.duration_ns, span.time_ns, span_lanes::key_of(span)};
+}
 
 /// All the arguments of each label's longest calls.
 class longest_calls {
@@ -23,14 +29,16 @@ class longest_calls {
     if (most_ == 0 || span.args.empty()) return;
     if (label >= kept_.size()) kept_.resize(label + 1);
     if (!kept_[label]) kept_[label].emplace(is_wanted_(span.name) ? most_ : 0);
-    kept_[label]->offer({-span.duration_ns, span.time_ns}, [&] { return stored_event(span.args); });
+    kept_[label]->offer(rank_of(span), [&] { return stored_event(span.args); });
   }
 
-  /// Nothing if they may not have been kept.
-  std::optional<field_list> arguments(std::uint32_t label, call_rank rank) const {
+  /// Nothing if they may not have been kept. Recursive calls may share a rank, and `earlier` of
+  /// those are passed over.
+  std::optional<field_list> arguments(std::uint32_t label, call_rank rank,
+                                      std::size_t earlier) const {
     if (label >= kept_.size() || !kept_[label]) return field_list();
     for (auto const& [its_rank, args] : kept_[label]->entries()) {
-      if (its_rank == rank) return args.args();
+      if (its_rank == rank && earlier-- == 0) return args.args();
     }
     return kept_[label]->would_keep(rank) ? std::optional(field_list()) : std::nullopt;
   }

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <set>
-
 #include "analysis/base/near_matches.hpp"
 
 namespace tracelet::analysis {
@@ -33,7 +31,8 @@ std::uint64_t count_overlapping(selection const& spans) {
 
 }  // namespace
 
-selection::selection(trace_model const& model, summary_options options, window_edges edges)
+selection::selection(trace_model const& model, summary_options options, window_edges edges,
+                     warm_up of)
     : model_(&model),
       options_(std::move(options)),
       edges_(edges),
@@ -51,7 +50,7 @@ selection::selection(trace_model const& model, summary_options options, window_e
       is_skipped_[span.position] = is_warm_up(labels[span.label].thread, span.start_ns);
     });
   }
-  if (options_.skip_calls != 0) skip_first_calls();
+  if (options_.skip_calls != 0) skip_first_calls(of);
 }
 
 standing selection::judge(std::uint32_t label) const {
@@ -72,23 +71,25 @@ standing selection::judge(std::uint32_t label) const {
                                                                          : standing::weighed;
 }
 
-void selection::skip_first_calls() {
+void selection::skip_first_calls(warm_up of) {
   using rank = std::tuple<std::int64_t, std::int64_t, std::uint32_t>;  // earlier, then outer
   using first_calls = best_items<rank, std::uint32_t>;
   keyed_list<first_calls> firsts;
   std::vector<std::uint32_t> firsts_of;
   for (std::uint32_t label = 0; label < labels_.size(); ++label) {
     event const e = model_->labels().example(label);
-    std::set<std::string> kept;
-    for (field const& argument : e.args) {
-      if (!argument.text.empty()) kept.insert(json_members({&argument, 1}));
+    std::string values;
+    for (group_key const& key : keys_of(options_)) {
+      if (key.by == group_by::argument) values += json_string(member_text(e.args, key.argument));
     }
-    std::string const values = fmt::to_string(fmt::join(kept, ""));
+    if (of == warm_up::nodes_in_window && labels_[label].place != span_place::device)
+      values += model_->labels().meaning(label).operation;
     firsts_of.push_back(firsts.number([&] { return first_calls(options_.skip_calls); }, name(label),
                                       values, e.pid, static_cast<int>(labels_[label].place)));
   }
   model_->for_each([&](model_span const& span) {
     if (labels_[span.label].part < standing::weighed || is_skipped_[span.position]) return;
+    if (of == warm_up::nodes_in_window && !window_.touches(span.start_ns, span.end_ns)) return;
     firsts[firsts_of[span.label]].offer({span.start_ns, -span.end_ns, span.position},
                                         [&] { return span.position; });
   });
@@ -192,7 +193,7 @@ trace_notes selection::notes_on_nesting() const {
   note_clamped(found);
   note_count(found, "spans with identical times, nested by the file's order",
              model_->is_one_place() ? 0 : model_->lanes().identical());
-  note_count(found, R"(Clang's "Total ..." rows, left out since they repeat its spans)",
+  note_count(found, "made-up totals, left out since they repeat the other spans",
              count([](auto const& label) { return label.role == span_role::repeat; }));
   return found;
 }

@@ -31,11 +31,14 @@ struct unmatched_option {
 /// What becomes of a span that lies partly in the window.
 enum class window_edges : std::uint8_t { cut, whole };
 
+/// Whose first calls are warm-up.
+enum class warm_up : std::uint8_t { names_in_trace, nodes_in_window };
+
 /// A model's spans as some options see them. This is the only place that applies those.
 class selection {
  public:
   selection(trace_model const& model, summary_options options,
-            window_edges edges = window_edges::cut);
+            window_edges edges = window_edges::cut, warm_up of = warm_up::names_in_trace);
 
   trace_model const& model() const noexcept { return *model_; }
   summary_options const& options() const noexcept { return options_; }
@@ -120,7 +123,7 @@ class selection {
   }
 
   standing judge(std::uint32_t label) const;
-  void skip_first_calls();
+  void skip_first_calls(warm_up of);
   std::uint64_t count(bool (*is_counted)(span_labels::entry const&)) const;
 
   trace_model const* model_;

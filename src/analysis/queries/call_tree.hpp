@@ -32,6 +32,7 @@ class call_tree {
       bool is_listed = false;
     };
     std::vector<std::uint32_t> last_nodes;  // by key. Most spans have the parent of the last.
+    std::vector<covered_time> covered;      // by node, whose calls may overlap
     auto const enter = [&](selected_span const& span, entered const* outer) {
       std::uint32_t const key = rows.key_of(span),
                           parent = outer != nullptr ? outer->node : no_parent;
@@ -41,7 +42,11 @@ class call_tree {
       if (nodes_[number].parent != parent)
         number = child(parent, nodes_[number].name, span.place, false);
       visit(span, number);
-      if (span.is_listed()) count(number, 1, span.duration_ns());
+      if (number >= covered.size()) covered.resize(number + 1);
+      if (span.is_listed()) {
+        covered[number].add(span);
+        count(number, 1, std::exchange(covered[number].total_ns, 0));
+      }
       return entered{number, span.is_listed()};
     };
     wholes_.add(rows.spans().nest<entered>(enter, [&](entered span, std::int64_t self_ns) {

@@ -10,7 +10,8 @@ class operator_spans {
   /// In a trace without runs, each node's first calls are skipped in place of them.
   operator_spans(trace_model const& model, summary_options options, std::uint64_t skip_runs)
       : skip_runs_(skip_runs),
-        spans_(model, find_runs(model, std::move(options)), window_edges::whole),
+        spans_(model, find_runs(model, std::move(options)), window_edges::whole,
+               warm_up::nodes_in_window),
         devices_(spans_) {
     for (std::uint32_t label = 0; label < model.labels().size(); ++label) {
       meanings_.push_back(model.labels().meaning(label));

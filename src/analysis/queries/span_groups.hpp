@@ -72,8 +72,8 @@ class span_groups {
     for (span_group const& group : groups_) {
       if (group.place == span_place::async) async_names.number(group.name);
       if (group.place == span_place::nowhere && found.empty()) {
-        found.emplace_back(
-            R"(the span "PyTorch Profiler" is no work, and is left out of the shares)");
+        found.push_back(
+            fmt::format(R"(the span "{}" is no work, and is left out of the shares)", group.name));
       }
     }
     // MXNet, for one, writes each operator both ways.

@@ -16,14 +16,14 @@ void in_one_pass(run_files const& run, event_sink& sink, listener& out) {
 }
 
 // Only a whole pass can find the first event, which the window counts from, and the parents that
-// JSON must have earlier.
+// must come earlier: in JSON, and wherever the spans that tell them may be left out.
 void in_two_passes(run_files const& run, summary_options const& options, std::string_view suffix,
                    event_sink& sink, listener& out) {
   trace_input input(run, out, passes::several);
   trace_outline outline(options.skip_steps != 0);
   tie_finder ties(outline);
-  input.read(suffix == "json" ? static_cast<event_sink&>(ties) : outline,
-             trace_outline::needed_input());
+  bool const mends_ties = suffix == "json" || !is_whole_trace(options);
+  input.read(mends_ties ? static_cast<event_sink&>(ties) : outline, trace_outline::needed_input());
 
   time_shift shift(sink, suffix == "pftrace" ? outline.origin_ns() : 0);
   span_filter picker(shift, options, outline.steps);

@@ -21,11 +21,28 @@ class json_piece {
     original_.clear();
   }
 
-  /// Hides from simdjson what it would refuse, and real files have. Strings keep their bytes.
-  void tolerate(std::span<std::uint64_t const> trailing_commas) {
+  /// Hides from simdjson what it would refuse, and real files have: bytes that are no UTF-8,
+  /// trailing commas, and values with only a space or a line's end between. Strings keep their
+  /// bytes.
+  void tolerate() {
     original_ = text_;
-    for (char& c : text_) c = static_cast<unsigned char>(c) < 0x80 ? c : '?';
-    for (std::uint64_t const comma : trailing_commas) text_[comma - start + 1] = ' ';
+    char* last = text_.data();  // the last token's start
+    std::ptrdiff_t depth = 0;
+    bool is_in_string = false, is_escaped = false;
+    for (char& c : std::span(text_).subspan(1, end - start)) {
+      if (static_cast<unsigned char>(c) >= 0x80) c = '?';
+      if (is_in_string) {
+        is_in_string = c != '"' || is_escaped;
+        is_escaped = c == '\\' && !is_escaped;
+      } else if (!is_json_space(c)) {
+        bool const closes = c == '}' || c == ']';
+        if (closes && *last == ',') *last = ' ';
+        if (c == '{' && *last == '}' && depth == 0 && last + 1 != &c) last[1] = ',';
+        depth += c == '{' || c == '[' ? 1 : closes ? -1 : 0;
+        is_in_string = c == '"';
+        last = &c;
+      }
+    }
   }
 
   /// After `tolerate`: removes the member between two of an object's braces or commas.
@@ -36,8 +53,19 @@ class json_piece {
     if (text_[comma] == ',') text_[comma] = ' ';
   }
 
+  /// As `parse_events`, for a long piece. It is sound as a rule, and so is first tried as it is.
+  void parse_many_events() {
+    // simdjson skips a value by counting brackets, so two stray quotes could hide an event in it.
+    // But it refuses a string that holds a line's end.
+    may_skip_ = contains(text_, "\n");
+    parse_events();
+    if (text_.find('{', parsed_end - start + 1) == std::string::npos) return;
+    tolerate();
+    parse_events();
+  }
+
   /// Makes `events` of the values, up to the first that is no sound object.
-  [[gnu::flatten]] void parse_events() {
+  [[gnu::flatten]] TRACELET_DETAIL_NOINLINE void parse_events() {
     events.clear();
     ends_.clear();
     parse([this](json_value& value) {
@@ -121,7 +149,6 @@ class json_piece {
     fault_place_ = &text_[1];
     error_ = simdjson::SUCCESS;
     is_plain_ = original_.empty() && text_.find('\\') == std::string::npos;
-    has_lines_ = text_.find('\n') != std::string::npos;
     if (!is_plain_) unescaped_.resize(text_.size());
     next_unescaped_ = unescaped_.data();
 
@@ -184,7 +211,7 @@ class json_piece {
     return for_each_member<true>(object, [&](std::string_view key, json_value& value) {
       if (needed_->has(key) || (keeps_plain && !opens_group(token_of(value))))
         return add(args_, key, value, 4);
-      return has_lines_ || check(value, 4);
+      return may_skip_ ? skip(value) : check(value, 4);
     });
   }
 
@@ -231,6 +258,18 @@ class json_piece {
         [&](std::string_view name, json_value& part) { return add(to, name, part, depth); });
     push(to, field_kind::close, {});
     return is_sound;
+  }
+
+  /// Two writes that were interleaved may have put a whole event into a value.
+  TRACELET_DETAIL_INLINE bool skip(json_value& value) {
+    char const first = *value.raw_json_token().data();
+    if (first != '[' && first != '{') return true;
+    std::string_view text;
+    auto const take_text = [&](auto group) {
+      return is_ok(group.error()) && is_ok(group.value_unsafe().raw_json().get(text));
+    };
+    return (first == '[' ? take_text(value.get_array()) : take_text(value.get_object())) &&
+           (text.find('{', 1) == text.npos || !contains(text, R"("ph")"));
   }
 
   /// As `add`, for a value that is not needed.
@@ -332,10 +371,8 @@ class json_piece {
   std::vector<std::pair<std::size_t, std::size_t>> ends_;  // of each event in those two
   char const* fault_place_ = nullptr;
   simdjson::error_code error_ = simdjson::SUCCESS;
-  // simdjson skips a value by counting brackets, so two stray quotes could hide an event in it. But
-  // it refuses a string that holds a line's end.
-  bool has_lines_ = false;
-  bool is_plain_ = true;  // each string is the bytes between its quotes
+  bool may_skip_ = false;  // the values that are not needed
+  bool is_plain_ = true;   // each string is the bytes between its quotes
 };
 
 }  // namespace tracelet::analysis

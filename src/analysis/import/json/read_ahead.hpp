@@ -43,7 +43,7 @@ class read_ahead {
     wait_for(first);
     if (first.piece.start != offset) {
       first.piece.assign(text_->view(offset, first.piece.end - offset), offset);
-      first.piece.parse_events();
+      first.piece.parse_many_events();
     }
     return &first.piece;
   }
@@ -63,7 +63,7 @@ class read_ahead {
   static std::size_t last_event_start(std::string_view text) {
     for (std::size_t at = text.size(); at > 1 && (at = text.rfind('{', at - 1)) != text.npos;) {
       std::string_view const before = trim(text.substr(0, at)), key = trim(text.substr(at + 1, 99));
-      if (before.ends_with(',') && trim(without_suffix(before, ",")).ends_with('}') &&
+      if (trim(without_suffix(before, ",")).ends_with('}') &&
           find_prefix(key, {"\"ph\"", "\"name\"", "\"cat\"", "\"args\"", "\"pid\"", "\"tid\"",
                             "\"ts\"", "\"dur\""}) < 8)
         return at;
@@ -111,7 +111,7 @@ class read_ahead {
       waiting_.pop_front();
       held.unlock();
       try {
-        next.piece.parse_events();
+        next.piece.parse_many_events();
       } catch (std::bad_alloc const&) {
         next.error = std::current_exception();
       }

@@ -27,7 +27,8 @@ class json_reader {
     // The format lets a bare array stay open, for the sake of programs that cannot close it.
     if (place_ == place::events && may_stay_open_ && has_event_ && !is_cut_ &&
         !text_.has_blank_tail()) {
-      reader_.add_note(R"(the array of events has no "]", which the format allows)");
+      if (!has_lines_)
+        reader_.add_note(R"(the array of events has no "]", which the format allows)");
       place_ = place::end;
     }
     bool const is_whole = place_ == place::end && !is_cut_;
@@ -59,6 +60,7 @@ class json_reader {
     if (first == json_text::end && source_->cut()) return;
     if (first == json_text::end) refuse_at(0, "the file is empty");
     ++at_;
+    object_start_ = at_ - 1;
     if (first == '{') return;
     // MXNet starts each dump but its first with the comma behind the last one's events.
     if (first != '[' && (first != ',' || next() != '{')) {
@@ -100,7 +102,7 @@ class json_reader {
   std::optional<fault> cut_out(std::uint64_t start, value_extent const& extent) {
     if (!extent.is_whole()) return fault{extent.end, extent.fault};
     single_.assign(text_.view(start, extent.end - start), start);
-    single_.tolerate(extent.trailing_commas);
+    single_.tolerate();
     return std::nullopt;
   }
 
@@ -109,7 +111,7 @@ class json_reader {
     constexpr std::size_t most_bad_arguments = 100;
     value_extent const extent(text_, start, is_in_object_ ? 2 : 1);
     if (auto const found = cut_out(start, extent)) return found;
-    std::map<std::uint64_t, fault> dropped;  // by their ends
+    std::map<std::uint64_t, std::uint64_t> dropped;  // their starts, and the places of their faults
     auto const drop = [&](fault const& found) {
       std::vector<std::uint64_t> const& bounds = extent.argument_bounds;
       auto const after = std::lower_bound(bounds.begin(), bounds.end(), found.offset);
@@ -118,7 +120,7 @@ class json_reader {
           contains(text_.view(after[-1], *after - after[-1]), R"("ph")"))
         return false;
       single_.drop_member(after[-1], *after);
-      dropped.try_emplace(*after, found);
+      dropped.try_emplace(after[-1], found.offset);
       return true;
     };
     for (auto const& [offset, cause] : extent.flaws) {
@@ -128,9 +130,13 @@ class json_reader {
       fault const found{single_.fault_offset(), single_.fault()};
       if (tries == most_bad_arguments || !drop(found)) return found;
     }
-    if (!single_.events[0].ph.empty()) {
-      for (auto const& [end, found] : dropped)
-        reader_.skip_argument([&, at = found.offset] { return text_.place(at); });
+    std::string_view const phase = single_.events[0].ph;
+    for (auto const& [from, at] : dropped) {
+      std::string_view key = text_.view(from, at - from);
+      take_until(key, '"');
+      // A fault in one that is not needed is seldom seen, so any count of those would be wrong.
+      if (phase == "X" ? needed_.has(take_until(key, '"')) : !phase.empty())
+        reader_.skip_argument([&, place = at] { return text_.place(place); });
     }
     return std::nullopt;
   }
@@ -150,12 +156,21 @@ class json_reader {
     if (int const colon = next(); colon != ':')
       return recover({at_, colon != json_text::end ? "a colon is missing" : ""}, false);
     ++at_;
+    if (key == "ph" && !has_array_ && at_ < limits::mebibyte) return enter_lines();
     if (key != "traceEvents") return read_value(key);
     if (next() == json_text::end) return;
     if (next() != '[') refuse_at<not_a_trace>(at_, "not a trace: no array of events");
     ++at_;
     place_ = place::events;
     has_array_ = true;
+  }
+
+  /// The first object has turned out to be an event, as in JSON Lines.
+  void enter_lines() {
+    at_ = object_start_;
+    place_ = place::events;
+    is_in_object_ = false;
+    has_array_ = may_stay_open_ = has_lines_ = true;
   }
 
   void read_value(std::string const& key) {
@@ -240,10 +255,10 @@ class json_reader {
   chrome_reader reader_;
   json_piece single_{needed_};
   read_ahead ahead_{text_, needed_};
-  std::uint64_t at_ = 0;
+  std::uint64_t at_ = 0, object_start_ = 0;
   place place_ = place::members;
   bool has_key_ = false;  // until then, a fault means that this is no JSON
-  bool is_in_object_ = true, may_stay_open_ = false;
+  bool is_in_object_ = true, may_stay_open_ = false, has_lines_ = false;
   bool has_array_ = false, has_event_ = false, has_damage_ = false, is_cut_ = false;
 };
 

@@ -28,7 +28,6 @@ class value_extent {
   std::uint64_t end;  // or the place of the fault
   std::string_view fault;
   bool is_cut = false;
-  std::vector<std::uint64_t> trailing_commas;
   std::vector<std::uint64_t> argument_bounds;  // the braces of "args", and the commas between
   std::vector<std::pair<std::uint64_t, std::string_view>> flaws;  // the faults among those
 
@@ -65,7 +64,7 @@ class value_extent {
       if (c == ',' && is_kept_ && ++values_ == limits::event_values)
         refuse_at(start_, fmt::format("an event has more than the limit of {} values", values_));
       if (c == ',' && is_in_arguments_ && closers_.size() == 2) argument_bounds.push_back(end);
-      separator_ = end++;
+      ++end;
     } else {
       if (last_ != ',' && last_ != ':' && last_ != '{' && last_ != '[')
         complain("a comma or a closing bracket is missing");
@@ -93,17 +92,17 @@ class value_extent {
       argument_bounds.push_back(end);
     if (!closers_.ends_with(static_cast<char>(bracket))) complain("a stray bracket");
     if (!is_whole()) return;
-    if (last_ == ',' && is_kept_) trailing_commas.push_back(separator_);
     closers_.pop_back();
     ++end;
   }
 
   void take_string() {
     string_ = end;
-    for (bool is_escaped = false;;) {
+    for (bool is_escaped = false, is_flawed = false;;) {
       ++end;
       int const c = peek();
-      if (c >= 0 && c < ' ') complain("a control character in a string");
+      if (c >= 0 && c < ' ' && !std::exchange(is_flawed, true))
+        complain("a control character in a string");
       if (!is_whole()) return;
       if (c == '"' && !is_escaped) return void(++end);
       is_escaped = c == '\\' && !is_escaped;
@@ -121,7 +120,7 @@ class value_extent {
   }
 
   json_text* text_;
-  std::uint64_t start_, separator_ = 0, string_ = start_;  // the last of each
+  std::uint64_t start_, string_ = start_;  // of the value, and of the last string
   std::size_t depth_, values_ = 0;
   std::string closers_;
   int last_ = ':';  // the first byte of the last token

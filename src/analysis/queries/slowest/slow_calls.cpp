@@ -12,7 +12,9 @@
 namespace tracelet::analysis {
 namespace {
 
-call_rank rank_of(model_span const& call) { return {-call.duration_ns(), call.start_ns}; }
+call_rank rank_in(trace_model const& model, model_span const& call) {
+  return {-call.duration_ns(), call.start_ns, model.lanes().key_of(call.lane)};
+}
 
 /// The calls that stand for one question.
 struct call_set {
@@ -64,9 +66,9 @@ void choose_calls(selection const& spans, std::vector<call_set*> const& sets, st
       if (span.is_listed() && of_label[span.label] != nullptr) visit(*of_label[span.label], span);
     });
   };
-  for_each_call([](chooser& c, model_span const& call) {
+  for_each_call([&](chooser& c, model_span const& call) {
     c.durations.add(call.duration_ns());
-    c.slowest.offer(rank_of(call), [&] { return call; });
+    c.slowest.offer(rank_in(spans.model(), call), [&] { return call; });
   });
   for (chooser& c : choosers) c.median_ns = std::exchange(c.durations, {}).median();
   for_each_call([](chooser& c, model_span const& call) {
@@ -85,10 +87,12 @@ class argument_finder final : public event_sink {
  public:
   void write(event const& e) override {
     if (!is_span(e)) return;
-    auto [first, last] = wanted.equal_range({thread_key(e), {-e.duration_ns, e.time_ns}});
-    for (; first != last; ++first) {
-      if (first->second->name == e.name) first->second->args = json_object(e.args);
-    }
+    auto const [first, last] = wanted.equal_range({thread_key(e), rank_of(e)});
+    auto const found =
+        std::find_if(first, last, [&](auto const& w) { return w.second->name == e.name; });
+    if (found == last) return;
+    found->second->args = json_object(e.args);
+    wanted.erase(found);
   }
 
   std::multimap<std::pair<std::uint64_t, call_rank>, slow_row*> wanted;
@@ -111,6 +115,7 @@ std::vector<slow_calls> explain_sets(trace_input& input, selection const& spans,
   call_explainer const explainer(model);
   std::vector<slow_calls> found(sets.size());
   argument_finder missing;
+  std::map<std::pair<std::uint32_t, call_rank>, std::size_t> seen;
   for (std::size_t at = 0; at < sets.size(); ++at) {
     call_set const& set = *sets[at];
     found[at] = {set.count, explainer.explain(set.slowest, set.typical, set.median_ns)};
@@ -118,10 +123,10 @@ std::vector<slow_calls> explain_sets(trace_input& input, selection const& spans,
       model_span const& call = set.slowest[i];
       slow_row& row = found[at].slowest[i].row;
       row.command = cut_command(input.files(), call);
-      auto const args = model.longest().arguments(call.label, rank_of(call));
+      call_rank const rank = rank_in(model, call);
+      auto const args = model.longest().arguments(call.label, rank, seen[{call.label, rank}]++);
       row.args = json_object(args.value_or(field_list()));
-      if (!args)
-        missing.wanted.emplace(std::pair(model.labels()[call.label].thread, rank_of(call)), &row);
+      if (!args) missing.wanted.emplace(std::pair(model.labels()[call.label].thread, rank), &row);
     }
   }
   if (!missing.wanted.empty()) input.read(missing);
