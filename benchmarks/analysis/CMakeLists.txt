@@ -11,6 +11,8 @@ target_link_libraries(benchmark-simdjson PRIVATE simdjson::simdjson)
 add_custom_target(benchmark-analysis
                   DEPENDS tracelet-cli benchmark-nested benchmark-reader benchmark-simdjson)
 
+add_custom_target(benchmark-shapes DEPENDS tracelet-cli)
+
 add_executable(benchmark-verdicts verdicts.cpp)
 target_include_directories(benchmark-verdicts PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(benchmark-verdicts PRIVATE tracelet-analysis-internals)

@@ -61,11 +61,12 @@ def spans(
     from . import _read
     table = _read.Table(options_of(name, category, from_, to, last, skip_steps))
     columns = columns_of(arguments)
-    traces, notes = _read.find_traces(path_list(paths))
+    traces, notes, _open_archives = _read.find_traces(path_list(paths))
     for parts in traces:
         notes += table.add(parts, keys_of(columns))
     warn(notes)
-    has_sources = not isinstance(paths, (str, bytes, os.PathLike)) or os.path.isdir(paths)
+    has_sources = (not isinstance(paths, (str, bytes, os.PathLike)) or os.path.isdir(paths)
+                   or len(traces) > 1)
     if columns is not None:
         return Spans(table, columns, False, has_sources)
     return Spans(table, table.arguments(), table.has_other_arguments(), has_sources)

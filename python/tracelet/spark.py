@@ -39,7 +39,7 @@ def spans(session: Any, paths: Path | Iterable[Path], *,
     """
     options = _spans.options_of(**selection)
     _read.Table(options)  # a bad option is better refused here than on each executor
-    traces, notes = _read.find_traces([os.path.abspath(p) for p in _spans.path_list(paths)])
+    traces, notes, _ = _read.find_traces([os.path.abspath(p) for p in _spans.path_list(paths)])
     columns = _spans.columns_of(arguments)
     skipped: dict[str, str] = {}
     if columns is None or skip_bad:

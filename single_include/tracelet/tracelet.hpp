@@ -12711,6 +12711,14 @@ inline bool has_finite_samples(event const& counter) noexcept {
   return true;
 }
 
+/// JSON has no place for a counter's unit, so it travels as the last category, as in "unit:bytes".
+inline constexpr std::string_view unit_prefix = "unit:";
+
+constexpr std::string_view unit_of(std::string_view category) noexcept {
+  category.remove_prefix(category.rfind(',') + 1);
+  return category.starts_with(unit_prefix) ? category.substr(unit_prefix.size()) : "";
+}
+
 /// Turns `e` into the part of an arrow that its argument `arrow` stands for. An event with both
 /// ends of one arrow is a single step, so for its `flow_in` this returns false.
 TRACELET_DETAIL_COLD inline bool become_flow(event& e, field const& arrow) noexcept {
@@ -12774,14 +12782,23 @@ class json_writer final : public event_sink {
     if (text_.size() >= batch_size) send();
   }
 
-  /// For a span or an instant that was not announced. `members` stand beside its own, each behind a
-  /// comma.
+  /// For an instant, or any span that was not announced. `members` stand beside its own, each
+  /// behind a comma.
   void write_with(event const& e, std::string_view members) {
     char* out = reserve(e, members.size());
     if (out == nullptr) return;
-    out = put_microseconds(put_opening(out, e, e.kind == event_kind::span ? 'X' : 'i'), e.time_ns);
+    bool const is_async = e.kind == event_kind::async_span;
+    out = put_opening(out, e, is_async ? 'b' : e.kind == event_kind::span ? 'X' : 'i');
+    out = put_microseconds(out, e.time_ns);
     if (e.kind == event_kind::span) out = put_microseconds(put(out, ",\"dur\":"), e.duration_ns);
+    if (is_async) out = put_json_hex(put(out, ",\"id\":"), e.id);
     close_line(put(out, members), e.args);
+    if (is_async) {
+      event end = e;
+      end.time_ns += e.duration_ns;
+      end.args = {};
+      write_line(end, 'e');
+    }
     write_flows(e);
     if (text_.size() >= batch_size) send();
   }
@@ -13387,6 +13404,11 @@ inline constexpr unsigned boot_time = 6, first_private = 64;  // the ids
 namespace track {
 inline constexpr unsigned uuid = 1, name = 2, process = 3, thread = 4, parent_uuid = 5, counter = 8;
 }  // namespace track
+namespace counter {
+inline constexpr unsigned category = 2, unit = 3, unit_name = 6;
+inline constexpr char const* units[] = {"ns", "count", "bytes"};  // from 1
+}  // namespace counter
+
 namespace process {
 inline constexpr unsigned pid = 1, name = 6;
 }  // namespace process
@@ -13572,10 +13594,11 @@ class perfetto_packets {
   }
 
   /// Returns the track that `which` picks among those under `parent`, which is 0 for the top. With
-  /// a `series`, it is a counter's track, named after both.
-  TRACELET_DETAIL_NOINLINE std::uint64_t named_track(
-      std::uint64_t parent, std::uint64_t which, std::string_view name,
-      std::string_view const* series = nullptr) noexcept {
+  /// a `series`, it is the track of a counter in that `category`, named after both.
+  TRACELET_DETAIL_NOINLINE std::uint64_t named_track(std::uint64_t parent, std::uint64_t which,
+                                                     std::string_view name,
+                                                     std::string_view const* series = nullptr,
+                                                     std::string_view category = {}) noexcept {
     digest uuid;
     uuid.add(parent).add(which).add(name);
     if (series != nullptr) uuid.add(*series);
@@ -13588,7 +13611,7 @@ class perfetto_packets {
       out_.append_text(*series);
     }
     out_.close(text);
-    if (series != nullptr) out_.text(perfetto_schema::track::counter, {});
+    if (series != nullptr) describe_counter(category);
     close_packet();
     return uuid.value;
   }
@@ -13631,6 +13654,20 @@ class perfetto_packets {
     body_ = out_.open(perfetto_schema::packet::track_descriptor);
     out_.number(perfetto_schema::track::uuid, uuid);
     if (parent != 0) out_.number(perfetto_schema::track::parent_uuid, parent);
+  }
+
+  TRACELET_DETAIL_COLD void describe_counter(std::string_view category) noexcept {
+    namespace counter = perfetto_schema::counter;
+    std::size_t const body = out_.open(perfetto_schema::track::counter);
+    if (!category.empty()) out_.text(counter::category, category);
+    std::string_view const unit = unit_of(category);
+    unsigned number = 0;
+    for (char const* const known : counter::units) {
+      ++number;
+      if (unit == known) out_.number(counter::unit, number);
+    }
+    if (!unit.empty()) out_.text(counter::unit_name, unit);
+    out_.close(body);
   }
 
   void close_packet() noexcept {
@@ -13781,7 +13818,7 @@ class perfetto_events : public perfetto_packets {
     for (std::size_t at = 0; at < e.args.size(); at = skip_value(e.args, at)) {
       field const& f = e.args[at];
       if (!f.is_number()) continue;
-      open(e.time_ns, named_track(process_track(), 0, e.name, &f.key));
+      open(e.time_ns, named_track(process_track(), 0, e.name, &f.key, e.category));
       out().number(track_event::type, track_event::counter);
       if (!f.is_real() && f.as_integer() >= 0) {
         out().number(track_event::counter_value, f.bits);
@@ -14194,6 +14231,25 @@ class perfetto_writer final : public event_sink {
   void flush(trace_info const& info) override { write_held(info, 0); }
   void finish(trace_info const& info) override { write_held(info, omitted_); }
 
+  /// One of the tracks for async spans.
+  struct async_lane {
+    std::uint64_t key, track;
+  };
+
+  /// Writes an async span or instant on `lane`, or else on one that is free, and returns that. If
+  /// it would not nest there, a `level` from 1 picks a track below it.
+  TRACELET_DETAIL_NOINLINE async_lane write_async(event const& e, async_lane lane,
+                                                  std::uint64_t level) {
+    out_.select(thread_key(e), 0);
+    if (lane.track == 0) lane = free_lane(e);
+    std::int64_t const end_ns = e.time_ns + e.duration_ns;
+    std::uint64_t& busy_until = async_lanes_.at(lane.key);
+    if (end_ns > static_cast<std::int64_t>(busy_until))
+      busy_until = static_cast<std::uint64_t>(end_ns);
+    write_on(level != 0 ? out_.named_track(lane.track, level, "overlapping") : lane.track, e);
+    return lane;
+  }
+
   /// See `perfetto_backlog::drain`.
   void write_sorted_before(std::int64_t time_ns) { backlog_.drain(time_ns); }
 
@@ -14271,6 +14327,8 @@ class perfetto_writer final : public event_sink {
     switch (e.kind) {
       case event_kind::tensor_data: return;
       case event_kind::process_name: return hold_process_name(e);
+      case event_kind::async_span:
+      case event_kind::async_instant: return void(write_async(e, {}, 0));
       case event_kind::flow_start:
       case event_kind::flow_step:
       case event_kind::flow_end: return backlog_.hold(e);
@@ -14282,13 +14340,16 @@ class perfetto_writer final : public event_sink {
     } else if (e.kind == event_kind::counter) {
       if (!out_.counter(e)) ++omitted_;
     } else {
-      namespace type = perfetto_schema::track_event;
-      bool const lasts = e.kind == event_kind::async_span;
-      std::uint64_t const track = e.kind == event_kind::instant ? instant_track(e) : async_track(e);
-      out_.slice(e, lasts ? type::begin : type::instant, track);
-      out_.flows(e, 0, track);
-      if (lasts) out_.end(e.time_ns + e.duration_ns, {}, track);
+      write_on(instant_track(e), e);
     }
+  }
+
+  void write_on(std::uint64_t track, event const& e) {
+    namespace type = perfetto_schema::track_event;
+    bool const lasts = e.kind == event_kind::async_span;
+    out_.slice(e, lasts ? type::begin : type::instant, track);
+    out_.flows(e, 0, track);
+    if (lasts) out_.end(e.time_ns + e.duration_ns, {}, track);
   }
 
   std::uint64_t instant_track(event const& e) noexcept {
@@ -14298,7 +14359,7 @@ class perfetto_writer final : public event_sink {
 
   /// One of the tracks with this name that is free by the time `e` starts. Spans mostly come in
   /// the order of their ends, so the track that has waited longest is tried first.
-  TRACELET_DETAIL_NOINLINE std::uint64_t async_track(event const& e) noexcept {
+  TRACELET_DETAIL_NOINLINE async_lane free_lane(event const& e) noexcept {
     if (async_lanes_.weight() > table_limit) {
       async_lanes_.clear();
       ++async_generation_;
@@ -14313,9 +14374,7 @@ class perfetto_writer final : public event_sink {
       if (free_from == 0 || e.time_ns >= free_from) break;
     }
     async_lanes_.at(group) = count << 32 | lane;
-    std::int64_t const until = e.time_ns + e.duration_ns;
-    async_lanes_.at(group + 1 + lane) = until > 0 ? static_cast<std::uint64_t>(until) : 0;
-    return out_.named_track(out_.process_track(), group + lane, e.name);
+    return {group + 1 + lane, out_.named_track(out_.process_track(), group + lane, e.name)};
   }
 
   // Perfetto keeps the first name that a process is given, and we want the last.

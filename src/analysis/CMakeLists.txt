@@ -24,7 +24,7 @@ set_target_properties(tracelet-analysis PROPERTIES POSITION_INDEPENDENT_CODE ON
 target_include_directories(tracelet-analysis PRIVATE .. ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_include_directories(tracelet-analysis SYSTEM PRIVATE ${TRACELET_PROTOZERO_DIR})
 target_link_libraries(tracelet-analysis PUBLIC tracelet::tracelet
-                      PRIVATE fmt::fmt simdjson::simdjson tracelet::isal)
+                      PRIVATE fmt::fmt simdjson::simdjson LibArchive::LibArchive tracelet::isal)
 if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
   # Without it, position-independent code could not inline its own functions.
   target_compile_options(tracelet-analysis PRIVATE -fno-semantic-interposition)
@@ -47,4 +47,4 @@ endif()
 # For the command, the Python package and the tests, which use more than the public headers.
 add_library(tracelet-analysis-internals INTERFACE)
 target_include_directories(tracelet-analysis-internals INTERFACE ..)
-target_link_libraries(tracelet-analysis-internals INTERFACE tracelet-analysis fmt::fmt tracelet::isal)
+target_link_libraries(tracelet-analysis-internals INTERFACE tracelet-analysis fmt::fmt)

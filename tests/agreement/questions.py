@@ -99,17 +99,20 @@ def devices(path, rows):
             assert ns(row["total_us"]) <= totals[answers.key_of(row)]["total"], row
 
 
+def counters(path):
+    return table("summary", path, "--counters")
+
+
 def after_converting(path, rows):
     for suffix in "json", "pftrace", "tracelet":
         copy = f"copy.{suffix}"
         answers.run("tracelet", "convert", path, "-o", copy)
-        expected, got = answers.tree(path), answers.tree(copy)
-        if suffix == "pftrace":  # it does not keep the nesting of async spans
-            expected, got = ({key: node for key, node in tree.items() if key[1] != "async"}
-                             for tree in (expected, got))
-        check(copy, got, expected)
+        check(copy, answers.tree(copy), answers.tree(path))
         copied = answers.summary(copy)
-        check(copy, copied, rows, ("calls", "p50", "max", "percent"))
+        check(copy, copied, rows)
+        check(copy, *(answers.summary(each, "--by", "name,category,thread")
+                      for each in (copy, path)))
+        assert counters(copy) == counters(path), copy
         operators(copy, copied)
         devices(copy, copied)
     # A call that has not ended is no call yet to `top`.

@@ -52,7 +52,9 @@ class Shared(Traces):
 class Own(Traces):
     def test_stored_traces(self):
         self.ask_about([*CASES.glob("*.json"), *DATA.glob("*.json.gz"),
-                        DATA / "synthetic_ort_cuda.json"])
+                        DATA / "synthetic_ort_cuda.json",
+                        *(DATA / "reading" / name for name in (
+                            "async_nesting.json", "pf_flow_async.pftrace", "zstd_packets.pftrace"))])
 
     def test_random_traces(self):
         for seed in range(12):

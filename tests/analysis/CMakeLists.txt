@@ -13,10 +13,10 @@ file(GENERATE OUTPUT snippets/snippets.hpp CONTENT "${text}")
 
 tracelet_add_test(analysis support.cpp json_syntax.cpp chrome_events.cpp nesting.cpp properties.cpp
                   manual.cpp gate.cpp json_damage.cpp read_ahead.cpp perfetto_input.cpp
-                  external_sorter.cpp)
+                  external_sorter.cpp mutations.cpp)
 target_link_libraries(test-analysis PRIVATE tracelet-analysis-internals)
 target_include_directories(test-analysis SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/snippets)
-target_compile_definitions(test-analysis PRIVATE
+target_compile_definitions(test-analysis PRIVATE TRACELET_TESTS_DIR="${PROJECT_SOURCE_DIR}/tests"
   TRACELET_TEST_TRACE="${PROJECT_SOURCE_DIR}/tests/cli/data/synthetic_ort_cuda.json")
 tracelet_sanitize(test-analysis TESTS analysis)
 

@@ -3,7 +3,7 @@
 #include <sstream>
 #include <string>
 #include <vector>
-#include "analysis/import/byte_source.hpp"
+#include "analysis/import/bytes/unpacking.hpp"
 
 #include "support.hpp"
 
@@ -125,12 +125,14 @@ TEST_CASE("a gzip bomb is refused") {
   std::string bomb;
   for (int i = 0; i < 1000; ++i) bomb += member;
   std::istringstream in(bomb);
-  tracelet::analysis::byte_source source(in, {});
-  auto const drain = [&] {
-    while (!source.advance().empty()) continue;
+  tracelet::analysis::stream_source file(in);
+  tracelet::trace_notes notes;
+  std::uint64_t reached = 0;
+  auto const drain = [&](tracelet::analysis::byte_source& source) {
+    while (!source.advance().empty()) reached = source.offset();
   };
-  CHECK_THROWS_AS(drain(), tracelet::trace_error);
-  CHECK(source.offset() < 257 << 20);
+  CHECK_THROWS_AS(decompress(file, notes, drain), tracelet::trace_error);
+  CHECK(reached < 257 << 20);
 }
 
 }  // namespace

@@ -147,6 +147,43 @@ TEST_CASE("an event that breaks off in a list does not swallow the others") {
   CHECK(!result.info.truncated);
 }
 
+TEST_CASE("an event that is torn anywhere costs only itself") {
+  std::string const whole = with_value(R"([1,{"a":"text"}],"b":{"c":null})");
+  for (std::size_t size = 1; size < whole.size(); ++size) {
+    for (std::string const gap : {",\n", "\n", "\r\n  ", ""}) {
+      std::string const torn = whole.substr(0, size);
+      if (gap.empty() && torn.ends_with('"')) continue;  // that is how JSON in a text looks
+      for (std::string const& rest : {last + "]}", last + ",\n" + first + "]}"}) {
+        std::string const text = R"({"traceEvents":[)" + first + ",\n" + torn + gap + rest;
+        CAPTURE(text);
+        reading const result = read(text);
+        REQUIRE(result.events.size() == (has(rest, first) ? 3 : 2));
+        CHECK(result.events[1] == both[1]);
+        CHECK(has(result.details, "damaged_events"));
+        CHECK(summarize(text).count("b") == 1);
+      }
+    }
+  }
+}
+
+TEST_CASE("a trace is incomplete if its producer says that it lost events") {
+  auto const lost = [](std::string const& member) {
+    reading const result = read(R"({"traceEvents":[)" + first + "]," + member + "}");
+    CHECK(has(result.details, "lost_events") == has(result.notes, "it lost events"));
+    return has(result.details, "lost_events");
+  };
+  CHECK(lost(R"("viztracer_metadata":{"overflow":true})"));
+  CHECK(lost(R"("metadata":{"perfetto_trace_stats":{"buffer_stats":[{"chunks_overwritten":3}]}})"));
+  CHECK(lost(R"("metadata":{"trace_processor_stats":{"sequence_packet_loss":[0,1]}})"));
+  CHECK(lost(R"("WARNING":["a.cpp:1] Exceeded max GPU buffer count (4) - terminating tracing"])"));
+  CHECK(lost(R"("INFO":["Record counts: Out-of-range = 5, CUPTI stopped early? = 1"])"));
+  CHECK(lost(R"("traceEvents":[{"ph":"M","name":"trace_buffer_overflowed"}])"));
+  CHECK(!lost(R"("viztracer_metadata":{"overflow":false})"));
+  CHECK(!lost(
+      R"("metadata":{"perfetto_trace_stats":{"buffer_stats":[{"chunks_overwritten":0,"chunks_read":9}]}})"));
+  CHECK(!lost(R"("INFO":["Record counts: Out-of-range = 5, CUPTI stopped early? = 0"])"));
+}
+
 TEST_CASE("a damaged value beside the events is noted, and the trace is whole") {
   std::string const events = R"("traceEvents":[)" + first + "," + last + "]";
   std::string const path = R"("traceName":"C:\Users\x.json")";

@@ -120,7 +120,6 @@ TEST_CASE("anything else is refused with its offset and cause") {
   CHECK(refused_with("[" + first + "]" + '\0' + "x", "NUL"));
   CHECK(refused_with(R"([{"ph":"i","ts":"1,5"}])", R"("1,5" is not a number)"));
   CHECK(refused_with(R"([{"ph":"i","ts":1700000000000000000}])", "in microseconds"));
-  CHECK(refused_with("\x28\xB5\x2F\xFD", "only gzip"));
   std::string damaged = gzip("[" + both + "]");
   damaged[damaged.size() - 6] ^= 1;
   CHECK(refused_with(damaged, "gzip data is damaged"));

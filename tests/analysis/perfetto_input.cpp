@@ -103,7 +103,9 @@ TEST_CASE(
 TEST_CASE("other tracks are async, or threads where there are none") {
   string const custom =
       packet(sized(60, number(1, 5) + sized(2, "queue"))) + begin(1000, "job", 5) + end(3000, 5);
-  CHECK(lines(thread_track + custom) == "async_span,job,,0,0,1.000,2.000,5,{}\n");
+  CHECK(lines(thread_track + custom).starts_with("async_span,job,,0,0,1.000,2.000,"));
+  string const in_another_category = begin(1500, "part", 5, sized(22, "io")) + end(2000, 5);
+  CHECK(summarize(thread_track + custom + in_another_category).at("job~").self_ns == 1500);
   CHECK(summarize(custom, {.by = tracelet::group_by::thread}).begin()->first.starts_with("queue"));
 }
 
@@ -112,11 +114,88 @@ TEST_CASE("counters and flows") {
       packet(sized(60, number(1, 3) + sized(2, "bytes") + sized(8, number(5, 1))));
   string const sample = event(0, number(9, 4) + number(11, 3) + number(30, 4));
   CHECK(has(lines(counter + sample + sample), R"(counter,bytes,,0,0,0.000,,,"{""value"":8}")"));
-  string const chain = lines(thread_track + begin(3000, "c", 1, flow(48, 7)) +
-                             begin(1000, "a", 1, flow(47, 7)) + begin(2000, "b", 1, flow(47, 7)));
+  struct : tracelet::event_sink {
+    void write(tracelet::event const& e) override {
+      for (tracelet::field const& f : e.args)
+        arrows += string(e.name) + (f.kind == tracelet::field_kind::flow_in ? "<" : ">") +
+                  std::to_string(f.bits) + " ";
+    }
+    string arrows;
+  } sink;
+  read_text(thread_track + begin(3000, "c", 1, flow(48, 7)) + end(3001) +
+                begin(1000, "a", 1, flow(47, 7) + flow(47, 8)) + end(1001) + begin(2000, "b") +
+                event(2001, number(9, 2) + number(11, 1) + flow(47, 7)),
+            sink);
+  CHECK(sink.arrows == "c<7 a>7 b<7 b>7 ");
+}
+
+TEST_CASE("each counter's track is a counter of its own") {
+  auto const track = [](unsigned id, unsigned parent, string const& name, string const& more = "") {
+    return packet(sized(60, number(1, id) + number(5, parent) + sized(2, name) + more));
+  };
+  string all = thread_track + track(2, 0, "GPU 0") + track(3, 2, "memory", sized(8, number(3, 3))) +
+               track(4, 2, "memory", sized(8, sized(6, "W") + sized(2, "power"))) +
+               track(5, 1, "", sized(8, number(1, 2)));
+  for (unsigned const id : {3U, 4U, 5U}) all += event(0, number(9, 4) + number(11, id));
+  for (string const counter : {"GPU 0 memory,unit:bytes,", R"(GPU 0 memory #2,"power,unit:W",)",
+                               "thread 11 thread_instruction_count,unit:count,"})
+    CHECK_MESSAGE(has(lines(all), counter), lines(all));
+}
+
+string instant(std::uint64_t time, unsigned clock_id, string const& fields = "") {
+  return event(time, number(9, 3) + number(11, 1) + fields, number(58, clock_id));
+}
+
+TEST_CASE("a timestamp follows a chain of clocks, whose snapshots may come in any order") {
+  string const far = packet(sized(6, clock(200, 1000) + clock(3, 1100)), 2);
+  string const near = packet(sized(6, clock(3, 1200) + clock(6, 5200)));
+  string const used = instant(3503, 200);
+  for (string const& all : {far + near + used, near + far + used, used + far + near})
+    CHECK(has(lines(thread_track + all), ",7.603,"));
+  string const later = packet(sized(6, clock(200, 3000) + clock(6, 9000)));
+  CHECK(has(lines(thread_track + far + near + later + used), ",9.503,"));
+}
+
+TEST_CASE("an event on a clock that nothing ties is left out, unless there is no other clock") {
+  CHECK(has(lines(thread_track + instant(5000, 1)), ",5.000,"));
+  reading const mixed = read(thread_track + instant(5000, 1) + instant(7000, 6));
+  CHECK(mixed.events.size() == 2);
+  CHECK(has(mixed.events.at(1), ",7.000,"));
+  CHECK(has(mixed.notes, "tied to it, left out: 1"));
+}
+
+TEST_CASE("arguments nest in all three ways") {
+  string const nested = number(1, 1) + sized(2, "k") + sized(2, "l") + sized(3, number(5, 4)) +
+                        sized(3, number(1, 2) + sized(4, sized(8, "x")) + sized(4, number(1, 1)));
+  string const args = sized(4, sized(10, "n") + sized(8, nested)) +
+                      sized(4, sized(9, R"({"a":["\n",null]})") + sized(10, "j")) +
+                      sized(4, sized(10, "t") + sized(9, "1 2"));
   CHECK(
-      chain.ends_with("flow_start,flow,flow,10,11,1.000,,7,{}\nflow_step,flow,flow,10,11,2.000,,7,{"
-                      "}\nflow_end,flow,flow,10,11,3.000,,7,{}\n"));
+      has(lines(thread_track + instant(0, 6, args)),
+          R"("{""n"":{""k"":4,""l"":[""x"",{}]},""j"":{""a"":[""\u000a"",null]},""t"":""1 2""}")"));
+}
+
+TEST_CASE("another machine has its own threads, tracks and clock") {
+  auto const remote = [](string const& fields) { return packet(number(98, 7) + fields); };
+  auto const round = [](std::uint64_t own, std::uint64_t host) {
+    return sized(1, sized(2, clock(6, own)) + sized(3, clock(6, host)));
+  };
+  string const all =
+      thread_track + begin(1000, "host") + end(9000) +
+      remote(sized(107, round(50'100, 200) + round(50'300, 400))) +
+      remote(sized(60, number(1, 1) + sized(4, number(1, 10) + number(2, 11)))) +
+      remote(number(8, 52'000) + sized(11, number(9, 1) + number(11, 1) + sized(23, "guest"))) +
+      remote(number(8, 53'000) + sized(11, number(9, 2) + number(11, 1)));
+  CHECK(summarize(all).at("host").self_ns == 8000);
+  CHECK(has(lines(all), "process_name,machine 7: pid 10,"));
+  CHECK(has(lines(all), ",11,2.000,1.000,"));
+}
+
+TEST_CASE("a gap in a sequence is a loss, but not the mark on its first packet") {
+  string const marked = event(1, number(9, 3), number(42, 1));
+  CHECK(read(marked).notes.empty());
+  CHECK(has(read(marked + marked).details, "lost_events"));
+  CHECK(has(read(marked + packet(sized(35, sized(1, number(6, 1))))).details, "lost_events"));
 }
 
 TEST_CASE("old producers name their thread, and give phases and steps in time") {

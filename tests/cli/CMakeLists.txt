@@ -27,7 +27,7 @@ target_link_libraries(log-tensors PRIVATE tracelet::compiled)
 
 tracelet_add_suite(cli summary.cpp ops.cpp convert.cpp references.cpp formats.cpp images.cpp inputs.cpp notes.cpp diff.cpp merge.cpp
                    tensors.cpp combinations.cpp compatibility.cpp windows.cpp selection.cpp flatten.cpp gate.cpp)
-target_sources(test-cli PRIVATE causes/slowest.cpp device/gpu.cpp device/answers.cpp)
+target_sources(test-cli PRIVATE causes/slowest.cpp device/gpu.cpp device/answers.cpp device/producers.cpp archives.cpp)
 add_dependencies(test-cli example-feeder)
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   add_subdirectory(${PROJECT_SOURCE_DIR}/docs/examples/server server)

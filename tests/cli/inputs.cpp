@@ -2,6 +2,8 @@
 
 #include <doctest/doctest.h>
 
+#include <algorithm>
+#include <cstdlib>
 #include <string>
 
 #include "run.hpp"
@@ -13,6 +15,52 @@ using namespace cli_test;
 std::string work(int duration) {
   return R"({"ph":"X","name":"work","pid":1,"tid":1,"ts":0,"dur":)" + std::to_string(duration) +
          "}";
+}
+
+TEST_CASE(
+    "a loss that a producer states outlasts conversions and merges, and the gate refuses it") {
+  write_trace("lossy.json", work(5), R"(,"viztracer_metadata":{"overflow":true})");
+  write_trace("whole.json", work(5));
+  for (std::string const copy :
+       {"convert lossy.json -o copy.pftrace", "convert lossy.json -o copy.tracelet",
+        "merge lossy.json whole.json -o copy.json"}) {
+    REQUIRE(run("rm -f copy.*; tracelet " + copy).status == 0);
+    result const gate = run("tracelet diff whole.json copy.* --fail-above 5");
+    CHECK(gate.status == 2);
+    CHECK(contains(gate.err, "lost events"));
+  }
+}
+
+TEST_CASE("JSON tables escape what a terminal would obey") {
+  write_trace("turned.json", R"({"ph":"X","name":"a\u009b\u202e\u007f\u00e9","ts":0,"dur":1})");
+  CHECK(
+      contains(run("tracelet summary turned.json --format json").out, R"("a\u009b\u202e\u007fé")"));
+}
+
+TEST_CASE("the real Perfetto sees nesting, arrows and units after any two conversions" *
+          doctest::test_suite("shared") * doctest::skip(std::getenv("PERFETTO_DIR") == nullptr)) {
+  std::string const ask = "node '" TRACELET_SHARED_DIR "/viewers/perfetto_sql.mjs' ";
+  for (auto const& [file, query] :
+       {std::pair("async_nesting.json", "select name, depth, dur from slice order by 1"),
+        std::pair("pf_flow_async.pftrace",
+                  "select a.name, b.name from flow join slice a on a.id = slice_out join slice b "
+                  "on b.id = slice_in order by 1"),
+        std::pair("pf_counters.pftrace",
+                  "select unit, value from counter join counter_track t on t.id = track_id order "
+                  "by 2")}) {
+    std::string const source = "'" TRACELET_TEST_DATA "/reading/" + std::string(file) + "'";
+    auto const seen_in = [&, sql = query](std::string const& path) {
+      return run(ask + path + " '" + sql + "'").out;
+    };
+    std::string const expected = seen_in(source);
+    REQUIRE(std::ranges::count(expected, '\n') >= 3);
+    REQUIRE(run("tracelet convert " + source +
+                " -o 1.pftrace && tracelet convert 1.pftrace -o 2.json && tracelet convert 2.json "
+                "-o 3.pftrace")
+                .status == 0);
+    CHECK(seen_in("3.pftrace") == expected);
+    if (!contains(file, "counters")) CHECK(seen_in("2.json") == expected);  // JSON has no units
+  }
 }
 
 TEST_CASE("no output replaces an input or the file of its tensors") {

@@ -4,6 +4,8 @@
 #include <sstream>
 #include <tracelet/format/binary/writer.hpp>
 
+#include "any_records.hpp"
+#include "support/mutate.hpp"
 #include "traces.hpp"
 
 using namespace formats;
@@ -103,6 +105,19 @@ TEST_CASE("a file cut or damaged at any byte is read up to its last whole block"
       CHECK(read.lines.size() == line_counts[whole]);
     }
   }
+}
+
+TEST_CASE("changed records under valid checksums are read as far as they go") {
+  std::string const file = write_with<binary_writer>(play_sample);
+  std::vector<std::size_t> const ends = block_ends(file);
+  std::string records;
+  for (std::size_t at = 1; at < ends.size(); ++at) {
+    std::size_t const start = ends[at - 1] + binary_format::block_header_size;
+    records += file.substr(start, ends[at] - start);
+  }
+  REQUIRE(lines_read(in_blocks(records)) == lines_read(file));
+  for_each_mutant(records, 1000,
+                  [](std::string const& changed) { REQUIRE(survives_copying(changed)); });
 }
 
 TEST_CASE("a cut between blocks keeps the events before it, even if a record goes on") {

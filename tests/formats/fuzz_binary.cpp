@@ -2,26 +2,10 @@
 
 #include <cstdint>
 #include <cstdlib>
-#include <tracelet/format/binary/writer.hpp>
-#include <tracelet/format/json/writer.hpp>
-#include <tracelet/format/perfetto/writer.hpp>
 
-#include "support.hpp"
+#include "any_records.hpp"
 
 using namespace formats;
-
-namespace {
-
-template <std::derived_from<event_sink> Writer>
-std::string convert(std::string const& file) {
-  string_sink out;
-  scratch memory;
-  Writer writer(out, memory);
-  read_bytes(file, writer);
-  return out.bytes;
-}
-
-}  // namespace
 
 // The input is taken as a whole file, and as records that get valid checksums.
 extern "C" int LLVMFuzzerTestOneInput(std::uint8_t const* data, std::size_t size) {
@@ -32,12 +16,6 @@ extern "C" int LLVMFuzzerTestOneInput(std::uint8_t const* data, std::size_t size
   } catch (binary_error const&) {  // a refused header is a right answer
   }
 
-  std::string const file = in_blocks(input);
-  transcript first;
-  transcript second;
-  read_bytes(file, first);
-  if (read_bytes(convert<binary_writer>(file), second) || first.lines != second.lines) std::abort();
-  convert<perfetto_writer>(file);
-  convert<json_writer>(file);
+  if (!survives_copying(input)) std::abort();
   return 0;
 }

@@ -5,6 +5,7 @@ import pathlib
 import subprocess
 import sys
 import threading
+import zipfile
 
 import duckdb
 import pandas
@@ -139,3 +140,20 @@ def test_a_killed_program_is_read_from_its_journal(tmp_path):
         with pytest.warns(tracelet.TraceWarning) as notes:
             assert read(path)["name"].to_pylist() == ["work"]
         assert any("reading its journal" in str(note.message) for note in notes)
+
+
+def test_keys_that_differ_only_in_case_get_columns_that_sql_tells_apart(tmp_path):
+    path = write(tmp_path / "t.json", {"args": {"N": 1, "n": 2, "n_2": 3, "Ä": 4, "ä": 5}})
+    spans = tracelet.spans(path)
+    names = ["arg.N", "arg.n_2", "arg.n_2_2", "arg.Ä", "arg.ä_2"]
+    assert read(path).column_names[-5:] == names
+    assert duckdb.from_arrow(pyarrow.table(spans)).select('"arg.n_2"').fetchall() == [(2,)]
+    assert command("convert", path, "--flatten", "-o-").stdout.split("\n")[0].endswith(
+        ",".join(names))
+
+
+def test_an_archive_of_several_traces_is_a_folder(tmp_path):
+    with zipfile.ZipFile(tmp_path / "all.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        for rank in range(2):
+            archive.write(write(tmp_path / "t.json", {}), f"run/rank{rank}.json")
+    assert read(tmp_path / "all.zip")["rank"].to_pylist() == [0, 1]

@@ -3,6 +3,7 @@
 
 find_package(fmt 9 CONFIG QUIET)
 find_package(simdjson 3 CONFIG QUIET)
+find_package(LibArchive 3.4 QUIET)
 find_path(TRACELET_ISAL_DIR isa-l/igzip_lib.h)
 find_library(TRACELET_ISAL isal)
 if(TRACELET_ISAL_DIR AND TRACELET_ISAL AND NOT TARGET tracelet::isal)
@@ -12,7 +13,7 @@ if(TRACELET_ISAL_DIR AND TRACELET_ISAL AND NOT TARGET tracelet::isal)
 endif()
 
 set(tracelet_analysis_lacks)
-foreach(tracelet_target fmt::fmt simdjson::simdjson tracelet::isal)
+foreach(tracelet_target fmt::fmt simdjson::simdjson LibArchive::LibArchive tracelet::isal)
   if(NOT TARGET ${tracelet_target})
     string(REGEX REPLACE ".*::" "" tracelet_target ${tracelet_target})
     list(APPEND tracelet_analysis_lacks ${tracelet_target})

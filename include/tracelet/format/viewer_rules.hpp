@@ -17,6 +17,14 @@ inline bool has_finite_samples(event const& counter) noexcept {
   return true;
 }
 
+/// JSON has no place for a counter's unit, so it travels as the last category, as in "unit:bytes".
+inline constexpr std::string_view unit_prefix = "unit:";
+
+constexpr std::string_view unit_of(std::string_view category) noexcept {
+  category.remove_prefix(category.rfind(',') + 1);
+  return category.starts_with(unit_prefix) ? category.substr(unit_prefix.size()) : "";
+}
+
 /// Turns `e` into the part of an arrow that its argument `arrow` stands for. An event with both
 /// ends of one arrow is a single step, so for its `flow_in` this returns false.
 TRACELET_DETAIL_COLD inline bool become_flow(event& e, field const& arrow) noexcept {

@@ -3,6 +3,7 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 #include <map>
 
@@ -90,7 +91,10 @@ auto find_traces(std::vector<nb::bytes> const& paths) {
     found.emplace_back();
     for (std::string const& path : run.paths()) found.back().push_back(to_bytes(path));
   }
-  return std::pair(std::move(found), std::move(notes));
+  // While this lives, an archive is not unpacked again for each of its traces.
+  nb::capsule held(new std::vector<run_files>(std::move(runs)),
+                   [](void* kept) noexcept { delete static_cast<std::vector<run_files>*>(kept); });
+  return std::tuple(std::move(found), std::move(notes), std::move(held));
 }
 
 class table {

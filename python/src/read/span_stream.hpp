@@ -5,6 +5,7 @@
 #include <tracelet/record/layout.hpp>
 
 #include "analysis/base/value_text.hpp"
+#include "analysis/export/flat/column_names.hpp"
 #include "analysis/export/flat/flat_spans.hpp"
 #include "read/arrow_column.hpp"
 
@@ -45,10 +46,11 @@ class span_stream {
     for_each_column(flat_row{}, [&]<class Value>(char const* name, Value const& value) {
       columns_.push_back({column_key<Value>(name), type_of(value)});
     });
+    column_names names;
     for (column_spec const& argument : layout.arguments) {
       std::size_t const spooled = spool_->columns.find(argument.name);
       if (spooled < spool_->columns.size()) places_[spooled] = columns_.size();
-      columns_.push_back({"arg." + argument.name, argument.type == none ? text : argument.type});
+      columns_.push_back({names.add(argument.name), argument.type == none ? text : argument.type});
     }
     if (layout.has_other_arguments) {
       places_.back() = columns_.size();

@@ -48,9 +48,13 @@ class event_spool {
   /// The position behind the event that was got last.
   std::uint64_t cursor() const noexcept { return cursor_; }
 
-  /// Writes every event to `sink`, in the order that they were put.
+  /// In the order that they were put.
+  void for_each(std::invocable<event const&> auto visit) {
+    for (cursor_ = 0; cursor_ < size();) visit(get(cursor_));
+  }
+
   void replay(event_sink& sink) {
-    for (cursor_ = 0; cursor_ < size();) sink.write(get(cursor_));
+    for_each([&](event const& e) { sink.write(e); });
   }
 
  private:

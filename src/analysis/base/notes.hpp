@@ -13,6 +13,12 @@ class not_a_trace final : public trace_error {
   using trace_error::trace_error;
 };
 
+/// Compressed data or an archive cannot be unpacked.
+class damaged_data final : public trace_error {
+ public:
+  using trace_error::trace_error;
+};
+
 /// A path as messages name it.
 inline std::string input_name(std::string const& path) {
   return path == "-" ? "standard input" : path;

@@ -17,12 +17,27 @@ inline bool has_suffix(std::string_view path, std::string_view suffix) {
   return lower_case(without_suffix(path, ".gz")).ends_with(fmt::format(".{}", suffix));
 }
 
+/// In lower case, and without the suffixes of compression, which inputs may have more of.
+inline std::string unpacked_name(std::string_view path) {
+  std::string name = lower_case(path);
+  for (std::string_view const suffix : {".zip", ".zst", ".zstd", ".xz", ".bz2", ".gz"})
+    name.resize(without_suffix(name, suffix).size());
+  return name;
+}
+
 inline bool is_named_as_trace(std::string_view name) {
   // ".profile" is Bazel's.
-  auto const suffixes = {"json", "tracelet", "profile", "pftrace", "perfetto-trace"};
-  return !name.starts_with('.') &&
-         std::any_of(suffixes.begin(), suffixes.end(),
-                     [name](char const* suffix) { return has_suffix(name, suffix); });
+  auto const suffixes = {"json",    "jsonl",   "ndjson",        "tracelet",
+                         "profile", "pftrace", "perfetto-trace"};
+  return !name.starts_with('.') && std::any_of(suffixes.begin(), suffixes.end(),
+                                               [plain = unpacked_name(name)](char const* suffix) {
+                                                 return has_suffix(plain, suffix);
+                                               });
+}
+
+inline bool is_named_as_archive(std::string_view name) {
+  return has_suffix(name, "zip") || has_suffix(name, "tgz") ||
+         has_suffix(unpacked_name(name), "tar");
 }
 
 /// Whether it is named as a format that has a side file for its tensors.

@@ -20,12 +20,11 @@ span_meaning meaning_of(span_facts const& facts) {
     if (each->describe != nullptr) each->describe(facts, meaning);
   }
   if (facts.span.kind == event_kind::async_span) meaning.place = span_place::async;
-  if (meaning.place != span_place::device || meaning.role >= span_role::overlay) return meaning;
-
-  if (!is_device_work(meaning.role)) meaning.role = span_role::kernel;
+  if (meaning.place == span_place::device && meaning.role < span_role::overlay &&
+      !is_device_work(meaning.role))
+    meaning.role = span_role::kernel;
   for (dialect const* each : all_dialects) {
-    if (each->role_on_device != nullptr)
-      meaning.role = each->role_on_device(facts.span.name).value_or(meaning.role);
+    if (each->refine != nullptr) each->refine(facts, meaning);
   }
   return meaning;
 }

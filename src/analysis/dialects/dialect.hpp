@@ -38,6 +38,14 @@ constexpr bool is_device_call(span_role role) noexcept {
   return role == span_role::launch || role == span_role::sync;
 }
 
+/// By the name of a call into CUDA, HIP, Level Zero, SYCL or MTIA.
+inline span_role device_call_role(std::string_view name) noexcept {
+  bool const waits = contains(name, "Synchronize") || name.starts_with("synchronize") ||
+                     name.ends_with("QueueFinish") || name == "urEventWait" ||
+                     name == "piEventsWait";
+  return waits ? span_role::sync : span_role::launch;
+}
+
 constexpr bool is_device_work(span_role role) noexcept {
   return role >= span_role::kernel && role <= span_role::communication;
 }
@@ -68,7 +76,12 @@ struct span_meaning {
   bool has_annotations = false;
   std::string_view node = {}, operation = {};
   std::optional<std::string_view> provider = {};
-  std::string_view device = {}, stream = {};
+  /// For an operator: its kernels are communication. For a kernel: it is not, whoever launched it.
+  bool communicates = false, is_local = false;
+  /// Otherwise each process has its own devices.
+  bool device_spans_processes = false;
+  std::string device = {};
+  std::string_view stream = {};
 };
 
 enum class argument_use : std::uint8_t {
@@ -103,8 +116,8 @@ struct dialect {
   std::span<known_argument const> arguments = {};
   /// Changes only what it recognizes.
   void (*describe)(span_facts const&, span_meaning&) = nullptr;
-  /// For a device's span, whoever recorded it.
-  std::optional<span_role> (*role_on_device)(std::string_view name) = nullptr;
+  /// The same once all have described the span: for what its name says, whoever recorded it.
+  void (*refine)(span_facts const&, span_meaning&) = nullptr;
   std::optional<step_start> (*step_of)(event const&) = nullptr;
 };
 

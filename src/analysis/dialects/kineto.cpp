@@ -1,4 +1,4 @@
-// PyTorch's profiler.
+// PyTorch's profiler, on the host.
 
 #include "analysis/base/numbers.hpp"
 #include "analysis/dialects/dialect.hpp"
@@ -8,7 +8,7 @@ namespace kineto {
 
 void describe(span_facts const& facts, span_meaning& meaning) {
   std::string_view const category = facts.span.category;
-  if (category == "cpu_op") {
+  if (category == "cpu_op" || category == "Operator") {
     meaning.role = span_role::operation;
     meaning.operation = facts.span.name;
     meaning.has_annotations = true;
@@ -17,12 +17,6 @@ void describe(span_facts const& facts, span_meaning& meaning) {
     meaning.has_annotations = true;
   } else if (category == "python_function") {
     meaning.role = span_role::frame;
-  } else if (category == "gpu_memcpy" || category == "gpu_memset") {
-    meaning.role = span_role::copy;
-    meaning.place = span_place::device;
-  } else if (category == "gpu_user_annotation") {
-    meaning.role = span_role::overlay;
-    meaning.place = span_place::device;
   } else if (category == "Trace" && facts.span.name.starts_with("PyTorch Profiler (")) {
     meaning.place = span_place::nowhere;
   }
@@ -30,7 +24,8 @@ void describe(span_facts const& facts, span_meaning& meaning) {
 
 std::optional<step_start> step_of(event const& e) {
   constexpr std::string_view prefix = "ProfilerStep#";
-  if (e.kind != event_kind::span || !e.name.starts_with(prefix) || e.category.starts_with("gpu_"))
+  if (e.kind != event_kind::span || !e.name.starts_with(prefix) || e.category.starts_with("gpu_") ||
+      e.category == "User")
     return std::nullopt;
   auto const number = parse_number<std::int64_t>(e.name.substr(prefix.size()));
   return number ? std::optional(step_start{step_start::kind::numbered, *number}) : std::nullopt;

@@ -4,6 +4,8 @@
 #include <filesystem>
 #include <stdexcept>
 
+#include "analysis/import/bytes/archive_folder.hpp"
+
 namespace tracelet::analysis {
 namespace {
 
@@ -43,8 +45,9 @@ void output_file::remove_all(int signal_number) {
 
 void require_other_file(std::string const& output, std::string const& input) {
   std::error_code ignored;
-  if (std::filesystem::is_regular_file(input, ignored) &&
-      std::filesystem::equivalent(input, output, ignored)) {
+  std::string const file = archive_folder::file_of(input);
+  if (std::filesystem::is_regular_file(file, ignored) &&
+      std::filesystem::equivalent(file, output, ignored)) {
     throw std::invalid_argument(output + ": this is an input; choose another name for the output");
   }
 }

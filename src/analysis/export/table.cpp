@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <boost/locale/utf.hpp>
 #include <cctype>
 #include <charconv>
 #include <cmath>
@@ -153,6 +154,19 @@ void write_csv(byte_sink& out, std::span<table const> tables) {
 }
 
 /// A table is an array of objects. Several are an object of such arrays.
+/// JSON itself allows some characters that a terminal obeys.
+std::string printable_json(std::string_view text) {
+  std::string const json = json_string(text);
+  std::string safe;
+  for (char const *at = json.data(), *const end = at + json.size(); at != end;) {
+    char const* const start = at;
+    auto const code = boost::locale::utf::utf_traits<char>::decode(at, end);
+    std::string_view const character(start, at);
+    safe += is_control(character) ? fmt::format("\\u{:04x}", code) : character;
+  }
+  return safe;
+}
+
 void write_json(byte_sink& out, std::span<table const> tables) {
   for (table const& from : tables) {
     if (tables.size() > 1) {
@@ -241,7 +255,7 @@ void table::remove_empty_columns() {
   }
 }
 
-void table::place_flag(std::string_view name, bool is_needed) {
+void table::place_last(std::string_view name, bool is_needed) {
   auto const at = static_cast<std::ptrdiff_t>(find(name).value_or(0));
   auto const move = [&](auto& items) {
     std::rotate(items.begin() + at, items.begin() + at + 1, items.end());
@@ -256,7 +270,7 @@ std::string json_text(cell const& value) {
   auto const* const number = std::get_if<double>(&value);
   bool const quoted =
       number != nullptr ? !is_finite(*number) : std::holds_alternative<std::string>(value);
-  return quoted ? json_string(exact_text(value)) : exact_text(value);
+  return quoted ? printable_json(exact_text(value)) : exact_text(value);
 }
 
 void write_tables(byte_sink& out, std::span<table const> tables, table_format format) {

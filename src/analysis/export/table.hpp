@@ -46,8 +46,8 @@ struct table {
   void append_columns(table const& more);
 
   void remove_empty_columns();
-  /// Puts a flag's column last if it `is_needed`, and else removes it.
-  void place_flag(std::string_view name, bool is_needed);
+  /// Puts a column last if it `is_needed`, and else removes it.
+  void place_last(std::string_view name, bool is_needed);
   /// Whether any row has the flag of this name.
   bool has_flag(std::string_view name) const;
   /// Whether a sum of times has reached its limit.

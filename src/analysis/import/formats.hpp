@@ -2,7 +2,7 @@
 
 #include <tracelet/analysis/read_trace.hpp>
 
-#include "analysis/base/library.hpp"
+#include "analysis/base/fields.hpp"
 
 namespace tracelet::analysis {
 
@@ -13,6 +13,9 @@ void read_json(byte_source& source, event_sink& sink, read_options const& option
                trace_notes& notes);
 void read_perfetto(byte_source& source, event_sink& sink, read_options const& options,
                    trace_notes& notes);
+
+/// A value inside `depth` brackets, as the arguments of the result. It has none if that is no JSON.
+stored_event parse_json_value(std::string_view json, std::size_t depth);
 
 /// Whether it is a journal, or the file of a `storage::mapped`. A pipe is not looked into, since
 /// that would take its first bytes.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/base/library.hpp"
+#include "analysis/base/async_ids.hpp"
 
 namespace tracelet::analysis {
 
@@ -12,7 +12,7 @@ void give_own_ids(event& e, std::vector<field>& storage,
   bool const is_arrow = e.kind >= event_kind::flow_start && e.kind <= event_kind::flow_end;
   if (is_arrow || e.kind == event_kind::async_span || e.kind == event_kind::async_instant ||
       e.kind == event_kind::tensor_data)
-    e.id = own_id(e.id);
+    e.id = !is_arrow && is_track_id(e.id) ? track_id(own_id(e.id)) : own_id(e.id);
   storage.assign(e.args.begin(), e.args.end());
   bool const logs_tensor = e.kind == event_kind::instant && e.find("tensor") != nullptr;
   for (field& f : storage) {

@@ -8,6 +8,8 @@
 
 #include "analysis/base/times.hpp"
 #include "analysis/import/binary/reader.hpp"
+#include "analysis/import/bytes/archive_folder.hpp"
+#include "analysis/import/bytes/unpacking.hpp"
 #include "analysis/import/formats.hpp"
 #include "analysis/import/memory/image_search.hpp"
 #include "analysis/import/memory/mapped_reader.hpp"
@@ -42,10 +44,6 @@ bool looks_like_protobuf(std::string_view start) noexcept {
 }
 
 void refuse_other_formats(std::string_view start) {
-  for (std::string_view const magic : {"PK\x03\x04", "\x28\xB5\x2F\xFD", "\xFD\x37zXZ", "BZh"}) {
-    if (start.starts_with(magic))
-      refuse_at(0, "this is zip, zstd, xz or bzip2 data, and only gzip is read; unpack it first");
-  }
   if (start.starts_with(tensor_file_magic))
     refuse_at(0, "this is only the data of a trace's tensors; give the trace beside it");
   // XPlane is protobuf too, and starts with the name of a plane.
@@ -67,12 +65,12 @@ void read_binary_source(byte_source& source, event_sink& sink, trace_notes& note
   }
 }
 
-/// `in` is what `source` reads. Where it cannot seek, or is gzip, the file is held in memory.
-void read_mapped_source(byte_source& source, std::istream& in, event_sink& sink,
-                        std::int64_t from_ns) {
-  in.clear();
-  if (!source.is_packed() && in.tellg() == std::ssize(source.block()))
-    return read_mapped(in, sink, from_ns);
+/// A file that is packed, or cannot seek, is held in memory.
+void read_mapped_source(byte_source& source, event_sink& sink, std::int64_t from_ns) {
+  if (std::istream* const in = source.stream()) {
+    in->clear();
+    if (in->tellg() == std::ssize(source.block())) return read_mapped(*in, sink, from_ns);
+  }
   std::stringstream copy;
   copy.exceptions(std::ios::badbit);
   for (std::string_view block = source.block(); !block.empty(); block = source.advance())
@@ -80,11 +78,11 @@ void read_mapped_source(byte_source& source, std::istream& in, event_sink& sink,
   read_mapped(copy, sink, from_ns);
 }
 
-void read_any_format(byte_source& source, std::istream& in, event_sink& sink,
-                     read_options const& options, trace_notes& notes) {
+void read_any_format(byte_source& source, event_sink& sink, read_options const& options,
+                     trace_notes& notes) {
   std::string_view const start = source.block();
   if (start.starts_with(binary_format::magic)) return read_binary_source(source, sink, notes);
-  if (start.starts_with(mapped_magic)) return read_mapped_source(source, in, sink, options.from_ns);
+  if (start.starts_with(mapped_magic)) return read_mapped_source(source, sink, options.from_ns);
   // Whatever text stands before it, as on a serial port.
   if (image_search::find_sound(start) != start.npos)
     return void(image_search(source).read(sink, notes));
@@ -98,13 +96,26 @@ void read_any_format(byte_source& source, std::istream& in, event_sink& sink,
   }
 }
 
-trace_notes read_stream(std::istream& in, std::string_view name, event_sink& sink,
+void read_unpacked(byte_source& source, event_sink& sink, read_options const& options,
+                   trace_notes& notes) {
+  decompress(source, notes, [&](byte_source& plain) {
+    if (!is_archive(plain)) return read_any_format(plain, sink, options, notes);
+    bool has_trace = false;
+    for_each_trace_in(plain, notes, [&](std::string const& name, byte_source& trace) {
+      if (std::exchange(has_trace, true))
+        throw trace_error(
+            fmt::format("this archive holds several traces; name one, as in ARCHIVE/{}", name));
+      read_unpacked(trace, sink, options, notes);
+    });
+  });
+}
+
+/// `open` makes the source, which takes its first block at once, and so may throw.
+trace_notes read_source(std::invocable auto open, std::string_view name, event_sink& sink,
                         read_options const& options) {
   try {
     trace_notes notes;
-    byte_source source(in, options.on_progress);
-    read_any_format(source, in, sink, options, notes);
-    if (source.has_tail()) notes.emplace_back("the bytes after the gzip data are ignored");
+    read_unpacked(*open(), sink, options, notes);
     return notes;
   } catch (not_a_trace const& error) {
     throw not_a_trace(fmt::format("{}: {}", name, error.what()));
@@ -113,11 +124,32 @@ trace_notes read_stream(std::istream& in, std::string_view name, event_sink& sin
   }
 }
 
+trace_notes read_stream(std::istream& in, std::string_view name, event_sink& sink,
+                        read_options const& options) {
+  return read_source([&] { return std::make_unique<stream_source>(in, options.on_progress); }, name,
+                     sink, options);
+}
+
+trace_notes read_file(std::string const& path, event_sink& sink, read_options const& options) {
+  if (auto const folder = archive_folder::find(path))
+    return read_source([&] { return folder->read(path, options.on_progress); }, path, sink,
+                       options);
+  std::error_code ignored;
+  if (std::filesystem::is_directory(path, ignored)) throw trace_error(path + ": this is a folder");
+  std::ifstream in;
+  // Its program may be changing it. Other files keep the buffer, without which libc++ is slow.
+  if (is_mapped_file(path)) in.rdbuf()->pubsetbuf(nullptr, 0);
+  in.open(path, std::ios::binary);
+  if (in) return read_stream(in, path, sink, options);
+  throw trace_error(path + ": " + platform::error_text(errno == ENOTDIR ? ENOENT : errno));
+}
+
 }  // namespace
 
 bool is_mapped_file(std::string const& path) {
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(path, ignored)) return false;
+  if (auto const folder = archive_folder::find(path))
+    return folder->read(path, {})->block().starts_with(mapped_magic);
+  if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) return false;
   std::string start(mapped_magic.size(), '\0');
   std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
   return start == mapped_magic;
@@ -128,17 +160,10 @@ trace_notes read_part(std::string const& path, event_sink& sink, read_options co
     platform::use_binary_mode(stdin);
     return read_stream(std::cin, input_name(path), sink, options);
   }
-  std::error_code ignored;
-  if (std::filesystem::is_directory(path, ignored)) throw trace_error(path + ": this is a folder");
-  std::ifstream in;
-  // Its program may be changing it. Other files keep the buffer, without which libc++ is slow.
-  if (is_mapped_file(path)) in.rdbuf()->pubsetbuf(nullptr, 0);
-  in.open(path, std::ios::binary);
-  if (!in) throw trace_error(path + ": " + platform::error_text(errno));
-  if (!options.tensor_data) return read_stream(in, path, sink, options);
+  if (!options.tensor_data) return read_file(path, sink, options);
 
   tensor_file_reader with_data(sink, path);
-  trace_notes notes = read_stream(in, path, with_data, options);
+  trace_notes notes = read_file(path, with_data, options);
   notes.insert(notes.end(), with_data.notes().begin(), with_data.notes().end());
   return notes;
 }
@@ -153,6 +178,8 @@ trace_notes noting_losses(event_sink& next, std::function<trace_notes(event_sink
     notes.emplace_back("the run did not finish: its program died, or is still running");
   if (has_detail(info, partial_detail.key))
     notes.emplace_back("the trace is partial: it has only the newest of its journal's events");
+  if (has_detail(info, lost_events.key))
+    notes.emplace_back("the trace says that it lost events while recording");
   note_count(notes, "events dropped while recording", info.dropped_events);
   note_count(notes, "events overwritten while recording", info.overwritten_events);
   if (auto const from_ns = complete_from_ns(info)) {

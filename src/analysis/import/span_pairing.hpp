@@ -20,14 +20,18 @@ class span_pairing {
 
   /// `e` is a `span` or an `async_span` without a duration, at the time of this edge.
   void add(event const& e, bool begins) {
+    add(e, begins, e.kind == event_kind::async_span ? e.id : thread_key(e));
+  }
+
+  /// The same, with the number that its partner must have too.
+  void add(event const& e, bool begins, std::uint64_t timeline) {
     if (held_.size() == limits::span_count) throw trace_error("too many begins and ends");
     bool const async = e.kind == event_kind::async_span;
     auto const make_site = [&] {
       std::uint32_t const category = texts_.number(e.category);
       return site{texts_.number(e.name), category, e.pid, e.tid, async ? category + 1 : 0, begins};
     };
-    held_.push_back({e.time_ns, async ? e.id : thread_key(e),
-                     e.args.empty() ? no_args : args_.put({.args = e.args}),
+    held_.push_back({e.time_ns, timeline, e.args.empty() ? no_args : args_.put({.args = e.args}),
                      sites_.number(make_site, e.name, e.category, e.pid, e.tid, async, begins),
                      static_cast<std::uint32_t>(held_.size())});
   }

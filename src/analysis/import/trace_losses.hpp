@@ -11,6 +11,13 @@ inline constexpr field unfinished_run{field_kind::boolean, "unfinished_run", 1};
 inline constexpr std::string_view left_out_key = "events_without_time";
 inline constexpr std::string_view damaged_key = "damaged_events";
 
+/// A detail of a trace whose producer says that it lost events, but not how many.
+inline constexpr field lost_events{field_kind::boolean, "lost_events", 1};
+
+/// A trace that is made of several has each of these details that any of them has.
+inline constexpr std::string_view lack_keys[] = {unfinished_run.key, partial_detail.key,
+                                                 left_out_key, damaged_key, lost_events.key};
+
 inline bool has_detail(trace_info const& info, std::string_view key) {
   return find_field(info.details, key) != nullptr;
 }
@@ -34,7 +41,8 @@ inline std::int64_t whole_from_ns(trace_info const& info) {
 /// Why a trace holds less than its whole run, as words to follow "the trace". Empty if it is whole.
 inline std::string_view lack_of(trace_info const& info) {
   if (info.truncated) return "is truncated";
-  if (info.dropped_events != 0 || info.overwritten_events != 0) return "lost events";
+  if (info.dropped_events != 0 || info.overwritten_events != 0 || has_detail(info, lost_events.key))
+    return "lost events";
   if (has_detail(info, damaged_key)) return "has damaged events";
   if (has_detail(info, left_out_key)) return "has events without a time";
   if (has_detail(info, unfinished_run.key)) return "is of an unfinished run";

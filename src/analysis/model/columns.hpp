@@ -53,11 +53,15 @@ class span_columns {
                                                                : no_row;
   }
 
-  /// Only arrows from a thread to a track are kept.
+  /// Of the arrows in arguments, only those from a thread to a track are kept.
   void add_flows(event const& e) {
     if (!has_links_) return;
-    if (e.kind >= event_kind::flow_start && e.kind <= event_kind::flow_end)
-      return add_flow(e, e.kind == event_kind::flow_start, e.id);
+    if (e.kind >= event_kind::flow_start && e.kind <= event_kind::flow_end) {
+      bool const is_start = e.kind == event_kind::flow_start;
+      if (e.category == "flow" || is_track(e.tid)) return add_flow(e, is_start, e.id);
+      // Another tool's devices are not known yet.
+      return (is_start ? flow_starts : flow_ends).push_back({e.id, thread_key(e), e.time_ns});
+    }
     if (e.kind != event_kind::span && e.kind != event_kind::instant) return;
     for (field const& f : e.args) {
       if (is_flow(f)) add_flow(e, f.kind == field_kind::flow_out, f.bits);

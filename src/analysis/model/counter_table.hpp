@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <tracelet/format/viewer_rules.hpp>
 
 #include "analysis/base/fields.hpp"
 #include "analysis/base/keyed_list.hpp"
@@ -18,6 +19,7 @@ struct counter_sample {
 struct counter_series {
   std::string name;
   std::uint32_t pid;
+  std::string unit;
   std::vector<counter_sample> samples = {};
 };
 
@@ -33,7 +35,7 @@ class counter_table {
       auto const make = [&] {
         bool const needs_key = f.key != "value" && f.key != e.name && !f.key.empty();
         return counter_series{needs_key ? fmt::format("{} {}", e.name, f.key) : std::string(e.name),
-                              e.pid};
+                              e.pid, std::string(unit_of(e.category))};
       };
       series_[series_.number(make, e.name, f.key, e.pid)].samples.push_back(
           {e.time_ns, f.as_real()});

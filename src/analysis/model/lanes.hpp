@@ -4,7 +4,7 @@
 #include <tracelet/base/buffer.hpp>
 #include <tracelet/stats/tie_votes.hpp>
 
-#include "analysis/base/keyed_list.hpp"
+#include "analysis/base/async_ids.hpp"
 #include "analysis/base/limits.hpp"
 
 namespace tracelet::analysis {
@@ -24,8 +24,7 @@ class span_lanes {
  public:
   /// Tells a span's lane from the others of its kind.
   static std::uint64_t key_of(event const& span) {
-    return span.kind == event_kind::async_span ? span.id ^ fingerprint(span.pid, span.category)
-                                               : thread_key(span);
+    return span.kind == event_kind::async_span ? async_key(span) : thread_key(span);
   }
 
   /// A begin holds its span's place, so that a recorded trace needs no sorting.

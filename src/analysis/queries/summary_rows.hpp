@@ -25,7 +25,7 @@ struct tree_row {
 struct counter_row {
   BOOST_HANA_DEFINE_STRUCT(counter_row, (std::string, name), (std::uint64_t, samples),
                            (double, min), (double, mean), (double, max), (double, last),
-                           (std::string, process));
+                           (std::string, process), (std::string, unit));
 };
 
 struct open_row {
@@ -84,7 +84,8 @@ void for_each_counter(selection const& spans,
                     0,
                     last,
                     last,
-                    spans.model().threads().process(series.pid)};
+                    spans.model().threads().process(series.pid),
+                    series.unit};
     long double sum = 0;
     for (counter_sample const& sample : samples) {
       row.min = std::min(row.min, sample.value);

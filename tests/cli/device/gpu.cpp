@@ -2,7 +2,6 @@
 
 #include <string>
 
-#include "analysis/queries/gpu/short_name.hpp"
 #include "run.hpp"
 
 namespace {
@@ -168,17 +167,6 @@ TEST_CASE("--device-time counts each span's kernels, in summary, diff and the re
   CHECK(figures(row_named(rows_of("tracelet diff quick.json steps.json --device-time"), "mm"),
                 {"base_typical_us", "new_typical_us"}) == "10 100");
   CHECK(contains(run("tracelet report steps.json --device-time -o -").out, "--device-time"));
-}
-
-TEST_CASE("a kernel's short name keeps what tells it from others") {
-  using tracelet::analysis::short_kernel_name;
-  CHECK(short_kernel_name(
-            "void at::native::vectorized_kernel<4, at::native::CUDAFunctor_add<float>, "
-            "Array<char*, 3> >(int, FillFunctor)") == "vectorized_kernel<CUDAFunctor_add>");
-  CHECK(short_kernel_name("void at::(anonymous namespace)::copy<float>(float*)") == "copy");
-  CHECK(short_kernel_name("ncclKernel_Sum(ncclDevComm*)") == "ncclKernel_Sum");
-  for (char const* const name : {"Memcpy HtoD (Pinned -> Device)", "sgemm", "", "<", "void "})
-    CHECK(short_kernel_name(name) == name);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
 tracelet_add_fuzzer(mapped tracelet::tracelet)
-if(TARGET tracelet::isal)
-  tracelet_add_fuzzer(image "tracelet::tracelet;tracelet::isal;fmt::fmt")
+if(TARGET fmt::fmt)
+  tracelet_add_fuzzer(image "tracelet::tracelet;fmt::fmt")
 endif()

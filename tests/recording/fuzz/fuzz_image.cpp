@@ -12,7 +12,7 @@ extern "C" int LLVMFuzzerTestOneInput(std::uint8_t const* data, std::size_t size
   fuzzed_outputs sink;
   try {
     trace_notes notes;
-    analysis::byte_source source(in, {});
+    analysis::stream_source source(in);
     analysis::image_search(source).read(sink, notes);
   } catch (trace_error const&) {
   }

@@ -53,7 +53,7 @@ class diff_command final : public subcommand {
     table result = make_table("diff", "", rows);
     bool const has_device = result.has_flag("device");
     order_.apply(result);
-    result.place_flag("device", has_device);
+    result.place_last("device", has_device);
     if (format_.for_people()) result.footnote = legend(base.runs(), next.runs());
     format_.print(std::move(result), findings(found));
     auto const fails = [this](name_change const& c) {

@@ -21,17 +21,21 @@ class gpu_command final : public subcommand {
   void declare(option_list& options) override {
     options.values({"FILE", "", "Traces or folders of them; - is standard input", true}, files_);
     options.value(
-        {"--table", "TABLE", "Only time, idle, operators, annotations, kernels, launches or syncs"},
-        choice_into(table_,
-                    {"time", "idle", "operators", "annotations", "kernels", "launches", "syncs"}));
+        {"--table", "TABLE",
+         "Only time, idle, operators, annotations, kernels, communication, launches or syncs"},
+        choice_into(table_, {"time", "idle", "operators", "annotations", "kernels", "communication",
+                             "launches", "syncs"}));
+    options.values(
+        {"--communication", "GLOBS", "Further kernels, or operators, that count as communication"},
+        communication_);
     selection_.declare(options);
     order_.declare(options);
     format_.declare(options);
   }
 
   exit_status run() override {
-    gpu_tables const found =
-        read_gpu_tables(runs_at(files_, console()), selection_.get(), console());
+    gpu_tables const found = read_gpu_tables(runs_at(files_, console()), selection_.get(),
+                                             parse_lists(communication_, true), console());
     bool const for_people = format_.for_people();
     if (table_.empty() && for_people) return print_overview(found);
     std::vector<table> tables = tables_of(found, for_people);
@@ -56,6 +60,8 @@ class gpu_command final : public subcommand {
             make_table("operators", "Device time by operator", found.operators()),
             make_table("annotations", "Device time by annotation", found.annotations()),
             make_table("kernels", "Kernels and copies", found.kernels(shortens_names)),
+            make_table("communication", "Counted as communication",
+                       found.communication(shortens_names)),
             make_table("launches", "From launch to start", found.launches(shortens_names)),
             make_table("syncs", "Where the host waited for a device", found.syncs())};
   }
@@ -70,7 +76,8 @@ class gpu_command final : public subcommand {
     constexpr std::size_t usual_rows = 5;
     std::vector<table> tables = tables_of(found, true);
     std::erase_if(tables, [](table const& t) {
-      return t.key != "time" && t.key != "operators" && t.key != "kernels";
+      return t.key != "time" && t.key != "operators" && t.key != "kernels" &&
+             (t.key != "communication" || t.rows.empty());
     });
     table& time = tables[0];
     time.caption = found.finding();
@@ -88,7 +95,7 @@ class gpu_command final : public subcommand {
     return done;
   }
 
-  std::vector<std::string> files_;
+  std::vector<std::string> files_, communication_;
   std::string table_;
   selection_options selection_;
   order_options order_;

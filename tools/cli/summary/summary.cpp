@@ -76,7 +76,7 @@ class summary_command final : public subcommand {
       return rows_of(std::span(ranking).subspan(from, to - from), groups);
     };
     table result = order_.take(ranking.size(), make, "self");
-    result.place_flag("device", std::any_of(groups.begin(), groups.end(), [](span_group const& g) {
+    result.place_last("device", std::any_of(groups.begin(), groups.end(), [](span_group const& g) {
                         return g.place == span_place::device;
                       }));
     result.footnote = "Percentiles are exact.";
@@ -109,7 +109,7 @@ class summary_command final : public subcommand {
     table result = make_table("tree", "", tree_rows(calls, format_.for_people()));
     bool const has_device = result.has_flag("device");
     result.select(calls.depth_first(order_.ranking(result, "total"), order_.top()));
-    result.place_flag("device", has_device);
+    result.place_last("device", has_device);
     return result;
   }
 
@@ -140,6 +140,8 @@ class summary_command final : public subcommand {
     if (rows.empty()) print_note("there are no counter samples");
     table result = make_table("counters", "", rows);
     order_.apply(result, "name");
+    result.place_last("unit",
+                      std::ranges::any_of(rows, [](auto const& row) { return !row.unit.empty(); }));
     return result;
   }
 

@@ -89,7 +89,7 @@ class top_command final : public subcommand {
         make_table("spans", heading, busy),
         make_table("threads", "Each thread now, and for how long in its innermost span",
                    recent.inside())};
-    tables[0].place_flag("device", tables[0].has_flag("device"));
+    tables[0].place_last("device", tables[0].has_flag("device"));
     order_.apply(tables[0], "self_percent");
     print(tables);
     watcher_->follow(runs);

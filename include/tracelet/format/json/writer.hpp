@@ -42,14 +42,23 @@ class json_writer final : public event_sink {
     if (text_.size() >= batch_size) send();
   }
 
-  /// For a span or an instant that was not announced. `members` stand beside its own, each behind a
-  /// comma.
+  /// For an instant, or any span that was not announced. `members` stand beside its own, each
+  /// behind a comma.
   void write_with(event const& e, std::string_view members) {
     char* out = reserve(e, members.size());
     if (out == nullptr) return;
-    out = put_microseconds(put_opening(out, e, e.kind == event_kind::span ? 'X' : 'i'), e.time_ns);
+    bool const is_async = e.kind == event_kind::async_span;
+    out = put_opening(out, e, is_async ? 'b' : e.kind == event_kind::span ? 'X' : 'i');
+    out = put_microseconds(out, e.time_ns);
     if (e.kind == event_kind::span) out = put_microseconds(put(out, ",\"dur\":"), e.duration_ns);
+    if (is_async) out = put_json_hex(put(out, ",\"id\":"), e.id);
     close_line(put(out, members), e.args);
+    if (is_async) {
+      event end = e;
+      end.time_ns += e.duration_ns;
+      end.args = {};
+      write_line(end, 'e');
+    }
     write_flows(e);
     if (text_.size() >= batch_size) send();
   }

@@ -85,7 +85,7 @@ class perfetto_events : public perfetto_packets {
     for (std::size_t at = 0; at < e.args.size(); at = skip_value(e.args, at)) {
       field const& f = e.args[at];
       if (!f.is_number()) continue;
-      open(e.time_ns, named_track(process_track(), 0, e.name, &f.key));
+      open(e.time_ns, named_track(process_track(), 0, e.name, &f.key, e.category));
       out().number(track_event::type, track_event::counter);
       if (!f.is_real() && f.as_integer() >= 0) {
         out().number(track_event::counter_value, f.bits);

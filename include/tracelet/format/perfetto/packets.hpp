@@ -6,6 +6,7 @@
 #include <tracelet/format/digest.hpp>
 #include <tracelet/format/perfetto/protobuf.hpp>
 #include <tracelet/format/perfetto/schema.hpp>
+#include <tracelet/format/viewer_rules.hpp>
 #include <tracelet/output/byte_sink.hpp>
 #include <utility>
 
@@ -150,10 +151,11 @@ class perfetto_packets {
   }
 
   /// Returns the track that `which` picks among those under `parent`, which is 0 for the top. With
-  /// a `series`, it is a counter's track, named after both.
-  TRACELET_DETAIL_NOINLINE std::uint64_t named_track(
-      std::uint64_t parent, std::uint64_t which, std::string_view name,
-      std::string_view const* series = nullptr) noexcept {
+  /// a `series`, it is the track of a counter in that `category`, named after both.
+  TRACELET_DETAIL_NOINLINE std::uint64_t named_track(std::uint64_t parent, std::uint64_t which,
+                                                     std::string_view name,
+                                                     std::string_view const* series = nullptr,
+                                                     std::string_view category = {}) noexcept {
     digest uuid;
     uuid.add(parent).add(which).add(name);
     if (series != nullptr) uuid.add(*series);
@@ -166,7 +168,7 @@ class perfetto_packets {
       out_.append_text(*series);
     }
     out_.close(text);
-    if (series != nullptr) out_.text(perfetto_schema::track::counter, {});
+    if (series != nullptr) describe_counter(category);
     close_packet();
     return uuid.value;
   }
@@ -209,6 +211,20 @@ class perfetto_packets {
     body_ = out_.open(perfetto_schema::packet::track_descriptor);
     out_.number(perfetto_schema::track::uuid, uuid);
     if (parent != 0) out_.number(perfetto_schema::track::parent_uuid, parent);
+  }
+
+  TRACELET_DETAIL_COLD void describe_counter(std::string_view category) noexcept {
+    namespace counter = perfetto_schema::counter;
+    std::size_t const body = out_.open(perfetto_schema::track::counter);
+    if (!category.empty()) out_.text(counter::category, category);
+    std::string_view const unit = unit_of(category);
+    unsigned number = 0;
+    for (char const* const known : counter::units) {
+      ++number;
+      if (unit == known) out_.number(counter::unit, number);
+    }
+    if (!unit.empty()) out_.text(counter::unit_name, unit);
+    out_.close(body);
   }
 
   void close_packet() noexcept {

@@ -30,6 +30,11 @@ inline constexpr unsigned boot_time = 6, first_private = 64;  // the ids
 namespace track {
 inline constexpr unsigned uuid = 1, name = 2, process = 3, thread = 4, parent_uuid = 5, counter = 8;
 }  // namespace track
+namespace counter {
+inline constexpr unsigned category = 2, unit = 3, unit_name = 6;
+inline constexpr char const* units[] = {"ns", "count", "bytes"};  // from 1
+}  // namespace counter
+
 namespace process {
 inline constexpr unsigned pid = 1, name = 6;
 }  // namespace process

@@ -38,6 +38,25 @@ class perfetto_writer final : public event_sink {
   void flush(trace_info const& info) override { write_held(info, 0); }
   void finish(trace_info const& info) override { write_held(info, omitted_); }
 
+  /// One of the tracks for async spans.
+  struct async_lane {
+    std::uint64_t key, track;
+  };
+
+  /// Writes an async span or instant on `lane`, or else on one that is free, and returns that. If
+  /// it would not nest there, a `level` from 1 picks a track below it.
+  TRACELET_DETAIL_NOINLINE async_lane write_async(event const& e, async_lane lane,
+                                                  std::uint64_t level) {
+    out_.select(thread_key(e), 0);
+    if (lane.track == 0) lane = free_lane(e);
+    std::int64_t const end_ns = e.time_ns + e.duration_ns;
+    std::uint64_t& busy_until = async_lanes_.at(lane.key);
+    if (end_ns > static_cast<std::int64_t>(busy_until))
+      busy_until = static_cast<std::uint64_t>(end_ns);
+    write_on(level != 0 ? out_.named_track(lane.track, level, "overlapping") : lane.track, e);
+    return lane;
+  }
+
   /// See `perfetto_backlog::drain`.
   void write_sorted_before(std::int64_t time_ns) { backlog_.drain(time_ns); }
 
@@ -115,6 +134,8 @@ class perfetto_writer final : public event_sink {
     switch (e.kind) {
       case event_kind::tensor_data: return;
       case event_kind::process_name: return hold_process_name(e);
+      case event_kind::async_span:
+      case event_kind::async_instant: return void(write_async(e, {}, 0));
       case event_kind::flow_start:
       case event_kind::flow_step:
       case event_kind::flow_end: return backlog_.hold(e);
@@ -126,13 +147,16 @@ class perfetto_writer final : public event_sink {
     } else if (e.kind == event_kind::counter) {
       if (!out_.counter(e)) ++omitted_;
     } else {
-      namespace type = perfetto_schema::track_event;
-      bool const lasts = e.kind == event_kind::async_span;
-      std::uint64_t const track = e.kind == event_kind::instant ? instant_track(e) : async_track(e);
-      out_.slice(e, lasts ? type::begin : type::instant, track);
-      out_.flows(e, 0, track);
-      if (lasts) out_.end(e.time_ns + e.duration_ns, {}, track);
+      write_on(instant_track(e), e);
     }
+  }
+
+  void write_on(std::uint64_t track, event const& e) {
+    namespace type = perfetto_schema::track_event;
+    bool const lasts = e.kind == event_kind::async_span;
+    out_.slice(e, lasts ? type::begin : type::instant, track);
+    out_.flows(e, 0, track);
+    if (lasts) out_.end(e.time_ns + e.duration_ns, {}, track);
   }
 
   std::uint64_t instant_track(event const& e) noexcept {
@@ -142,7 +166,7 @@ class perfetto_writer final : public event_sink {
 
   /// One of the tracks with this name that is free by the time `e` starts. Spans mostly come in
   /// the order of their ends, so the track that has waited longest is tried first.
-  TRACELET_DETAIL_NOINLINE std::uint64_t async_track(event const& e) noexcept {
+  TRACELET_DETAIL_NOINLINE async_lane free_lane(event const& e) noexcept {
     if (async_lanes_.weight() > table_limit) {
       async_lanes_.clear();
       ++async_generation_;
@@ -157,9 +181,7 @@ class perfetto_writer final : public event_sink {
       if (free_from == 0 || e.time_ns >= free_from) break;
     }
     async_lanes_.at(group) = count << 32 | lane;
-    std::int64_t const until = e.time_ns + e.duration_ns;
-    async_lanes_.at(group + 1 + lane) = until > 0 ? static_cast<std::uint64_t>(until) : 0;
-    return out_.named_track(out_.process_track(), group + lane, e.name);
+    return {group + 1 + lane, out_.named_track(out_.process_track(), group + lane, e.name)};
   }
 
   // Perfetto keeps the first name that a process is given, and we want the last.

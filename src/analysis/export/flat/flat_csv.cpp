@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "analysis/base/plain_text.hpp"
+#include "analysis/export/flat/column_names.hpp"
 #include "analysis/export/flat/flat_spans.hpp"
 
 namespace tracelet::analysis {
@@ -13,8 +14,9 @@ class flat_csv {
     for_each_column(flat_row{}, [&]<class Value>(char const* name, Value const& /*value*/) {
       put(std::string_view(column_key<Value>(name)));
     });
+    column_names names;
     for (std::uint32_t at = 0; at < columns.size(); ++at)
-      put(std::string_view(fmt::format("arg.{}", columns.key(at))));
+      put(std::string_view(names.add(columns.key(at))));
     if (columns.has_more()) put(std::string_view("other_args"));
     end_line();
   }

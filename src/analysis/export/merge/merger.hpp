@@ -30,10 +30,7 @@ class merger final : public event_sink {
       for (auto const& process : traces[at].processes) original_pids_.insert(process.first);
     }
     details_.push_back({field_kind::close});
-    add_lack(unfinished_run.key);
-    add_lack(partial_detail.key);
-    add_lack(left_out_key);
-    add_lack(damaged_key);
+    for (std::string_view const key : lack_keys) add_lack(key);
     add_lack(continued_detail.key);
     if (complete_from_ns_) details_.push_back(integer_field(complete_from_key, *complete_from_ns_));
     info_.base_time_ns = times.base_time_ns;

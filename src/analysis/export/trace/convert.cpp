@@ -1,5 +1,6 @@
 #include "analysis/export/trace/convert.hpp"
 
+#include "analysis/export/trace/async_arrows.hpp"
 #include "analysis/export/trace/span_filter.hpp"
 #include "analysis/export/trace/tie_order.hpp"
 #include "analysis/export/trace/time_shift.hpp"
@@ -21,11 +22,13 @@ void in_two_passes(run_files const& run, summary_options const& options, std::st
                    event_sink& sink, listener& out) {
   trace_input input(run, out, passes::several);
   trace_outline outline(options.skip_steps != 0);
-  tie_finder ties(outline);
-  bool const mends_ties = suffix == "json" || !is_whole_trace(options);
+  async_arrow_finder arrows(outline);
+  tie_finder ties(arrows);
+  bool const is_json = suffix == "json", mends_ties = is_json || !is_whole_trace(options);
   input.read(mends_ties ? static_cast<event_sink&>(ties) : outline, trace_outline::needed_input());
 
-  time_shift shift(sink, suffix == "pftrace" ? outline.origin_ns() : 0);
+  async_arrow_marker marker(sink, is_json ? arrows.take() : arrow_ids());
+  time_shift shift(marker, suffix == "pftrace" ? outline.origin_ns() : 0);
   span_filter picker(shift, options, outline.steps);
   window_filter filter(picker, options.window, outline);
   tie_mender mender(filter, ties.take_misordered());

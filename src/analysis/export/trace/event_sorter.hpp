@@ -11,10 +11,13 @@ namespace tracelet::analysis {
 /// their order.
 class event_sorter final : public event_sink {
  public:
+  /// Without `by_thread`, it goes by time alone.
+  explicit event_sorter(bool by_thread = true) noexcept : by_thread_(by_thread) {}
+
   void write(event const& e) override {
     std::size_t const from = recent_.size();
     event_spool::pack(e, recent_);
-    order_.emplace_back(thread_key(e), e.time_ns, from, recent_.size() - from);
+    order_.emplace_back(key_of(e), e.time_ns, from, recent_.size() - from);
     if (recent_.size() > 7 * limits::mebibyte / sizeof recent_[0]) spill();
   }
 
@@ -30,7 +33,7 @@ class event_sorter final : public event_sink {
       // Most traces are nearly sorted, so a run keeps its turn for long.
       for (run& own = runs_[at]; own.count != 0; --own.count, own.position = spool_.cursor()) {
         event const e = spool_.get(own.position);
-        if (head const next(thread_key(e), e.time_ns, at); !heads.empty() && heads.top() < next) {
+        if (head const next(key_of(e), e.time_ns, at); !heads.empty() && heads.top() < next) {
           heads.push(next);
           break;
         }
@@ -44,6 +47,8 @@ class event_sorter final : public event_sink {
     std::uint64_t position;
     std::size_t count;
   };
+
+  std::uint64_t key_of(event const& e) const noexcept { return by_thread_ ? thread_key(e) : 0; }
 
   void spill() {
     std::sort(order_.begin(), order_.end());
@@ -61,6 +66,7 @@ class event_sorter final : public event_sink {
   std::vector<std::tuple<std::uint64_t, std::int64_t, std::size_t, std::size_t>> order_;
   event_spool spool_;
   std::vector<run> runs_;
+  bool by_thread_;
 };
 
 }  // namespace tracelet::analysis

@@ -9,6 +9,7 @@
 #include "analysis/import/json/chrome_event.hpp"
 #include "analysis/import/json/chrome_header.hpp"
 #include "analysis/import/json/chrome_ids.hpp"
+#include "analysis/import/json/stated_losses.hpp"
 #include "analysis/import/span_pairing.hpp"
 #include "analysis/import/thread_time.hpp"
 #include "analysis/import/trace_losses.hpp"
@@ -77,6 +78,7 @@ class chrome_reader {
     if (bad_arguments_++ == 0) first_bad_argument_ = place();
   }
 
+  void mark_loss() noexcept { states_loss_ = true; }
   void mark_incomplete() noexcept { lacks_events_ = true; }
 
   void add_note(std::string note) {
@@ -98,6 +100,7 @@ class chrome_reader {
         fmt::format("arguments that are no JSON, left out (the first at {})", first_bad_argument_),
         bad_arguments_);
     if (lacks_events_) header_.add_detail({field_kind::boolean, damaged_key, 1});
+    if (states_loss_) header_.add_detail(lost_events);
     thread_time_joiner joiner(*sink_);
     pairing_.finish(joiner, end_ns_, notes);
     without_phase_.note(notes, R"(events without a "ph")");
@@ -189,6 +192,7 @@ class chrome_reader {
   }
 
   void read_metadata(chrome_event const& raw) {
+    if (raw.name == overflow_event) return mark_loss();
     bool const of_thread = raw.name == "thread_name";
     bool const is_label = raw.name == "process_labels";
     if (!of_thread && !is_label && raw.name != "process_name") return;
@@ -277,7 +281,8 @@ class chrome_reader {
   std::uint64_t bad_arguments_ = 0;
   trace_notes notes_;
   std::int64_t end_ns_ = limits::earliest_ns;
-  bool started_ = false, any_phase_ = false, any_time_ = false, lacks_events_ = false;
+  bool started_ = false, any_phase_ = false, any_time_ = false, lacks_events_ = false,
+       states_loss_ = false;
 };
 
 }  // namespace tracelet::analysis

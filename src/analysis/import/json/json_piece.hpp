@@ -104,9 +104,9 @@ class json_piece {
   }
 
   /// The only value, under this key. Empty if it is not sound.
-  field_list parse_value(std::string_view key) {
+  field_list parse_value(std::string_view key, std::size_t depth = 1) {
     bool is_sound = false;
-    parse([&](json_value& value) { return is_sound = add(others_, key, value, 1); });
+    parse([&](json_value& value) { return is_sound = add(others_, key, value, depth); });
     return is_sound ? others_ : field_list();
   }
 

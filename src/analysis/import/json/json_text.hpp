@@ -3,7 +3,7 @@
 #include <boost/locale/encoding_utf.hpp>
 
 #include "analysis/base/varint.hpp"
-#include "analysis/import/byte_source.hpp"
+#include "analysis/import/bytes/byte_source.hpp"
 
 namespace tracelet::analysis {
 
@@ -11,6 +11,7 @@ namespace tracelet::analysis {
 class json_text {
  public:
   static constexpr int end = -1;
+  static constexpr std::size_t context = 30;
 
   explicit json_text(byte_source& source) : source_(&source) {
     std::string_view const first = source.block();
@@ -31,7 +32,7 @@ class json_text {
     return std::string_view(bytes_).substr(offset - start_, size);
   }
 
-  /// Nothing before `offset` will be asked for, except by `place`.
+  /// Of what is before `offset`, only the last `context` bytes will be asked for.
   void release(std::uint64_t offset) {
     if (offset - start_ < std::max(limits::mebibyte, bytes_.size() / 2)) return;
     std::size_t const size = offset - start_ - context;
@@ -53,8 +54,6 @@ class json_text {
   bool has_blank_tail() const noexcept { return held_nuls_ != 0; }
 
  private:
-  static constexpr std::size_t context = 30;
-
   /// By `find`, which is `memchr`: all of the text passes through here.
   std::uint64_t line_at(std::uint64_t offset) const {
     std::string_view const before = std::string_view(bytes_).substr(0, offset - start_);

@@ -184,7 +184,10 @@ class json_reader {
         reader_.add_note(fmt::format(R"(the section "{}" is not read)", key));
       value_extent const skipped(text_, start, 1, false);
       at_ = skipped.end;
-      if (!skipped.is_whole()) recover({skipped.end, skipped.fault}, false);
+      if (!skipped.is_whole()) return recover({skipped.end, skipped.fault}, false);
+      if (may_state_loss(key) && at_ - start < value_extent::small_size &&
+          states_loss(parse_json_value(text_.view(start, at_ - start), 2).args()))
+        reader_.mark_loss();
     } else if (auto const found = cut_out(start, value_extent(text_, start, 1))) {
       recover(*found, is_wanted);
     } else if (field_list const value = single_.parse_value(key); value.empty()) {
@@ -224,22 +227,30 @@ class json_reader {
         is_in_object_ = true;
         return;
       }
-      // An object behind a colon or a quote is a value of the damaged event.
-      if (c != '{' || last == ':' || last == '"' || !has_array_ ||
+      // On the same line, an object behind a quote is text in the damaged event. Behind a colon it
+      // may be a value of that.
+      if (c != '{' || (last == '"' && !is_at_line_start()) || !has_array_ ||
           !trim(text_.view(at_ + 1, 256)).starts_with('"'))
         continue;
       std::optional<fault> const found = parse_event(at_);
-      if (!found && !single_.events[0].ph.empty()) {
+      if (!found && !single_.events[0].ph.empty() &&
+          (last != ':' || !single_.events[0].ts.empty())) {
         if (damage.cause.empty()) note_damage({at_, "an event breaks off"}, true);
         reader_.mark_incomplete();  // whatever the damage seemed to be, it was among the events
         place_ = place::events;
         return deliver(single_);
       }
-      if (found && at_ >= damage.offset && !(damage = *found).cause.empty())
+      if (found && last != ':' && at_ >= damage.offset && !(damage = *found).cause.empty())
         note_damage(damage, true);
     }
     is_cut_ = damage.cause.empty() || (last != '}' && last != ']');
     place_ = place::end;
+  }
+
+  bool is_at_line_start() {
+    std::size_t const size = std::min<std::uint64_t>(at_, json_text::context);
+    std::string_view const before = text_.view(at_ - size, size);
+    return contains(before.substr(before.find_last_not_of(" \t\r\n") + 1), "\n");
   }
 
   bool is_at_trace_key() {
@@ -267,6 +278,17 @@ class json_reader {
 void read_json(byte_source& source, event_sink& sink, read_options const& options,
                trace_notes& notes) {
   json_reader(source, sink, options).run(notes);
+}
+
+stored_event parse_json_value(std::string_view json, std::size_t depth) {
+  needed_keys const all({});
+  json_piece piece(all);
+  piece.assign(json, 0);
+  piece.tolerate();
+  field_list const value = piece.parse_value({}, depth - 1);
+  return stored_event(piece.parsed_end == piece.end && value.size() < limits::event_values / 2
+                          ? value
+                          : field_list());
 }
 
 }  // namespace tracelet::analysis

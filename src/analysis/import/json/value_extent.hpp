@@ -13,8 +13,10 @@ constexpr bool is_json_space(int c) noexcept {
 /// an event's arguments does it pass a few, since those cost no more than their argument.
 class value_extent {
  public:
-  /// `depth` brackets are open around it. Unless it `is_kept`, its text is released on the way, and
-  /// it may have any size.
+  static constexpr std::size_t small_size = 4 * limits::mebibyte;
+
+  /// `depth` brackets are open around it. Unless it `is_kept`, it may have any size, and past
+  /// `small_size` its text is released on the way.
   value_extent(json_text& text, std::uint64_t start, std::size_t depth, bool is_kept = true)
       : end(start), text_(&text), start_(start), depth_(depth), is_kept_(is_kept) {
     do {
@@ -40,7 +42,7 @@ class value_extent {
   }
 
   int peek() {
-    if (!is_kept_) text_->release(end);
+    if (!is_kept_ && end - start_ > small_size) text_->release(end);
     if (is_kept_ && end - start_ > limits::event_bytes) {
       refuse_at(start_, fmt::format("an event or a string is larger than the limit of {} MiB",
                                     limits::event_bytes / limits::mebibyte));

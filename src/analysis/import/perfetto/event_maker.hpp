@@ -1,12 +1,10 @@
 #pragma once
 
-#include <deque>
-#include <tuple>
-#include "analysis/import/span_pairing.hpp"
-#include "analysis/import/thread_time.hpp"
-
+#include "analysis/import/perfetto/flows.hpp"
 #include "analysis/import/perfetto/track_event.hpp"
 #include "analysis/import/perfetto/tracks.hpp"
+#include "analysis/import/span_pairing.hpp"
+#include "analysis/import/thread_time.hpp"
 
 namespace tracelet::analysis {
 
@@ -14,7 +12,7 @@ namespace tracelet::analysis {
 /// sorted.
 class event_maker {
  public:
-  event_maker(track_table& tracks, read_options const& options) : tracks_(&tracks) {
+  event_maker(track_table& tracks, read_options const& options) : tracks_(&tracks), flows_(tracks) {
     auto const& keys = options.needed_args;
     keeps_thread_time_ =
         !keys || std::find(keys->begin(), keys->end(), thread_length_key) != keys->end();
@@ -26,11 +24,12 @@ class event_maker {
                                                                         : raw.legacy.phase;
     end_ns_ = std::max(end_ns_, time_ns);
     add_extra_counters(raw, phase, time_ns, state);
-    event e{.tid = track_of(raw, state),
+    event e{.pid = tracks_->number(state.track),
+            .tid = track_of(raw, state),
             .name = raw.name,
             .category = raw.category,
             .time_ns = time_ns};
-    for (auto const [id, is_last] : raw.flows) flows_.push_back({id, time_ns, e.tid, is_last});
+    for (auto const [id, is_last] : raw.flows) raw.args.push_back(flows_.add(id, time_ns, is_last));
     if ((raw.legacy.flow_direction & 1U) != 0)
       raw.args.push_back({field_kind::flow_in, {}, raw.legacy.bind_id});
     if ((raw.legacy.flow_direction & 2U) != 0)
@@ -44,22 +43,15 @@ class event_maker {
   /// If it `is_continued`, the spans that are still open count in the run's next file.
   void finish(bool is_continued, trace_notes& notes) {
     if (is_continued) pairing_.leave_out_open_spans();
-    thread_time_joiner joiner(*tracks_);
+    flows_.link();
+    thread_time_joiner joiner(flows_);
     pairing_.finish(joiner, end_ns_, notes);
-    waiting_.replay(*tracks_);
-    write_flows();
+    waiting_.replay(flows_);
     note_count(notes, "events of other kinds, such as samples and object snapshots, left out",
                other_kinds_);
   }
 
  private:
-  struct flow_use {
-    std::uint64_t id;
-    std::int64_t time_ns;
-    std::uint32_t track;
-    bool is_last;
-  };
-
   std::uint32_t track_of(track_event const& raw, sequence_state const& state) {
     track_event::legacy_part const& legacy = raw.legacy;
     if (raw.track == 0 && state.tid != 0)
@@ -81,8 +73,8 @@ class event_maker {
       return e;
     };
     switch (phase) {
-      case 'B':
-      case 'E': e.kind = event_kind::span; return pairing_.add(e, phase == 'B');
+      case 'B': flows_.note_begin(e); [[fallthrough]];
+      case 'E': e.kind = event_kind::span; return pairing_.add(e, phase == 'B', e.tid);
       case 'X':
         e.kind = event_kind::span;
         e.duration_ns =
@@ -104,11 +96,11 @@ class event_maker {
       case 'n':
       case 'T':
       case 'p': return write(with_id(event_kind::async_instant));
-      case 's': return write(with_id(event_kind::flow_start));
-      case 't': return write(with_id(event_kind::flow_step));
+      case 's': return write_flow(with_id(event_kind::flow_start));
+      case 't': return write_flow(with_id(event_kind::flow_step));
       case 'f':
         if (!legacy.binds_to_enclosing) e.scope = event_scope::next_span;
-        return write(with_id(event_kind::flow_end));
+        return write_flow(with_id(event_kind::flow_end));
       case 'C':
         e.kind = event_kind::counter;
         if (std::all_of(e.args.begin(), e.args.end(), std::mem_fn(&field::is_number)))
@@ -119,8 +111,15 @@ class event_maker {
   }
 
   void write(event const& e) {
-    if (tracks_->is_known(e.tid)) return tracks_->write(e);
+    bool const has_flow = std::ranges::any_of(e.args, [](field const& f) { return is_flow(f); });
+    if (tracks_->is_known(e.tid) && !has_flow) return tracks_->write(e);
     waiting_.put(e);
+  }
+
+  /// Viewers bind it by its place in the file: before the next span, or behind the enclosing one.
+  void write_flow(event const& e) {
+    if (e.scope == event_scope::next_span) return write(e);
+    if (!flows_.add(e)) waiting_.put(e);
   }
 
   field sample_of(std::uint64_t uuid, field value, sequence_state& state) {
@@ -157,31 +156,10 @@ class event_maker {
     add(raw.extra_real_tracks, state.extra_real_tracks, raw.extra_reals);
   }
 
-  /// Each use of an id extends its chain, until one ends it.
-  void write_flows() {
-    std::stable_sort(flows_.begin(), flows_.end(), [](flow_use const& a, flow_use const& b) {
-      return std::tie(a.id, a.time_ns) < std::tie(b.id, b.time_ns);
-    });
-    for (std::size_t at = 0; at < flows_.size(); ++at) {
-      flow_use const& use = flows_[at];
-      bool const is_first = at == 0 || flows_[at - 1].id != use.id || flows_[at - 1].is_last;
-      bool const is_last = use.is_last || at + 1 == flows_.size() || flows_[at + 1].id != use.id;
-      if (is_first && is_last) continue;
-      tracks_->write({.kind = is_first  ? event_kind::flow_start
-                              : is_last ? event_kind::flow_end
-                                        : event_kind::flow_step,
-                      .tid = use.track,
-                      .name = "flow",
-                      .category = "flow",
-                      .time_ns = use.time_ns,
-                      .id = use.id});
-    }
-  }
-
   track_table* tracks_;
   span_pairing pairing_{true};
-  event_spool waiting_;  // for their tracks' descriptors
-  std::deque<flow_use> flows_;
+  event_spool waiting_;  // for their tracks' descriptors, or for the spans
+  flow_binder flows_;
   std::int64_t end_ns_ = limits::earliest_ns;
   std::uint64_t other_kinds_ = 0;
   bool keeps_thread_time_;

@@ -15,12 +15,17 @@ namespace written = perfetto_schema;
 namespace packet {
 using namespace written::packet;
 inline constexpr unsigned ftrace_events = 1, old_state_cleared = 41, previous_dropped = 42,
-                          old_process = 43, old_thread = 44, compressed = 50;
+                          old_process = 43, old_thread = 44, compressed = 50, machine_id = 98,
+                          remote_sync = 107, zstd_compressed = 133;
 }  // namespace packet
 namespace clock_snapshot {
 using namespace written::clock_snapshot;
 inline constexpr unsigned primary_clock = 2;
 }  // namespace clock_snapshot
+namespace remote_sync {
+inline constexpr unsigned own_clocks = 2;
+}  // namespace remote_sync
+
 namespace clock {
 using namespace written::clock;
 inline constexpr unsigned unit_ns = 4;
@@ -35,8 +40,9 @@ using namespace written::thread;
 inline constexpr unsigned reference_time_us = 6;
 }  // namespace thread
 namespace counter {
+using namespace written::counter;
 inline constexpr unsigned type = 1, multiplier = 4, is_incremental = 5;
-inline constexpr unsigned thread_time = 1;  // a type
+inline constexpr unsigned thread_time = 1, instructions = 2;  // the types
 }  // namespace counter
 namespace track_event {
 using namespace written::track_event;
@@ -52,8 +58,14 @@ inline constexpr unsigned name_iid = 1, duration_us = 3, id_scope = 7, bind_id =
 }  // namespace legacy_event
 namespace annotation {
 using namespace written::annotation;
-inline constexpr unsigned name = 10, text_iid = 17;
+inline constexpr unsigned nested = 8, name = 10, text_iid = 17;
 }  // namespace annotation
+
+namespace nested_value {
+inline constexpr unsigned type = 1, key = 2, member = 3, element = 4, integer = 5, real = 6,
+                          boolean = 7, text = 8;
+inline constexpr unsigned dictionary = 1;  // a type
+}  // namespace nested_value
 namespace interned {
 using namespace written::interned;
 inline constexpr unsigned annotation_texts = 29;

@@ -4,6 +4,7 @@
 #include "analysis/import/json/chrome_header.hpp"
 
 #include "analysis/import/perfetto/fields.hpp"
+#include "analysis/import/trace_losses.hpp"
 
 namespace tracelet::analysis {
 
@@ -35,6 +36,8 @@ class perfetto_header {
   void read_stats(message stats) {
     dropped_ = overwritten_ = 0;
     while (stats.next()) {
+      if (stats.id() == discarded_by_service || stats.id() == flushes_failed)
+        has_other_loss_ |= stats.number() != 0;
       if (stats.id() != proto::written::trace_stats::buffer_stats) continue;
       for (message buffer = stats.inner(); buffer.next();) {
         if (buffer.id() == proto::written::buffer_stats::packet_loss ||
@@ -42,6 +45,8 @@ class perfetto_header {
           dropped_ += buffer.number();
         else if (buffer.id() == proto::written::buffer_stats::chunks_overwritten)
           overwritten_ += buffer.number();
+        else if (buffer.id() == patches_failed || buffer.id() == abi_violations)
+          has_other_loss_ |= buffer.number() != 0;
       }
     }
   }
@@ -57,7 +62,9 @@ class perfetto_header {
   }
 
  private:
-  static constexpr unsigned chunks_discarded = 18;
+  static constexpr unsigned discarded_by_service = 8, flushes_failed = 14;  // of TraceStats
+  static constexpr unsigned patches_failed = 6, abi_violations = 9,
+                            chunks_discarded = 18;  // of a buffer's
 
   struct value {
     std::string text;
@@ -83,6 +90,7 @@ class perfetto_header {
     header_ = {};
     header_.read(other);
     for (field const& detail : more_details) header_.add_detail(detail);
+    if (has_other_loss_) header_.add_detail(lost_events);
     trace_info info = header_.info();
     info.base_time_ns = base_time_ns;
     info.rank = rank;
@@ -94,6 +102,7 @@ class perfetto_header {
   std::map<std::string, value> entries_;
   chrome_header header_;
   std::uint64_t dropped_ = 0, overwritten_ = 0;
+  bool has_other_loss_ = false;
 };
 
 }  // namespace tracelet::analysis

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/import/byte_source.hpp"
+#include "analysis/import/bytes/byte_source.hpp"
 
 #include "analysis/base/varint.hpp"
 

@@ -1,10 +1,8 @@
 #pragma once
 
 #include <tracelet/analysis/read_options.hpp>
-#include "analysis/base/limits.hpp"
-#include "analysis/base/numbers.hpp"
 
-#include "analysis/import/perfetto/sequence.hpp"
+#include "analysis/import/perfetto/arguments.hpp"
 
 namespace tracelet::analysis {
 
@@ -83,7 +81,7 @@ struct track_event {
     value = integer_field("value", 0);
     time_step_us = time_us = std::nullopt;
     legacy = {};
-    [](auto&... lists) { (lists.clear(), ...); }(category, args, flows, extra_tracks,
+    [](auto&... lists) { (lists.clear(), ...); }(category, args, parsed_, flows, extra_tracks,
                                                  extra_real_tracks, extra_values, extra_reals);
   }
 
@@ -95,68 +93,10 @@ struct track_event {
 
   void read_argument(message in, sequence_state const& state, read_options const& options) {
     std::size_t const first = args.size();
-    read_annotation(in, state, 0);
+    annotation_reader(state, args, parsed_).read(in);
     auto const& keys = options.needed_args;
     if (keys && std::find(keys->begin(), keys->end(), args[first].key) == keys->end())
       args.resize(first);
-  }
-
-  void read_annotation(message in, sequence_state const& state, std::size_t depth) {
-    // JSON could not hold more, with the levels around an argument.
-    if (depth + 5 > limits::json_depth || args.size() + 32 > limits::event_values)
-      throw protozero::invalid_length_exception();
-    std::size_t const at = args.size();
-    args.emplace_back();
-    field found;
-    bool has_members = false, has_elements = false;
-    while (in.next()) {
-      if (in.id() != proto::annotation::member && in.id() != proto::annotation::element) {
-        read_scalar(in, state, found);
-        continue;
-      }
-      (in.id() == proto::annotation::member ? has_members : has_elements) = true;
-      std::size_t const inner = args.size();
-      read_annotation(in.inner(), state, depth + 1);
-      if (!has_members) args[inner].key = {};
-    }
-    if (has_members || has_elements) {
-      found = {has_members ? field_kind::object : field_kind::array, found.key};
-      args.push_back({field_kind::close});
-    }
-    args[at] = found;
-  }
-
-  static void read_scalar(message& in, sequence_state const& state, field& into) {
-    std::string_view const key = into.key;
-    switch (in.id()) {
-      case proto::annotation::name: into.key = in.bytes(); break;
-      case proto::annotation::name_iid:
-        into.key = state.text(proto::interned::annotation_names, in.number());
-        break;
-      case proto::annotation::boolean:
-        into = {field_kind::boolean, key, in.number() != 0 ? 1U : 0U};
-        break;
-      case proto::annotation::integer: into = integer_field(key, in.integer()); break;
-      case proto::annotation::unsigned_integer:
-        into = {field_kind::unsigned_integer, key, in.number()};
-        break;
-      case proto::annotation::pointer: into = {field_kind::pointer, key, in.number()}; break;
-      case proto::annotation::real: into = real_field(key, in.real()); break;
-      case proto::annotation::text: into = text_field(key, in.bytes()); break;
-      case proto::annotation::text_iid:
-        into = text_field(key, state.text(proto::interned::annotation_texts, in.number()));
-        break;
-      case proto::annotation::json: into = json_field(key, in.bytes()); break;
-      default: break;
-    }
-  }
-
-  /// Anything but a scalar stays its text.
-  static field json_field(std::string_view key, std::string_view json) {
-    if (json == "null") return {field_kind::null, key};
-    bool const is_quoted = json.size() >= 2 && json.starts_with('"') && json.ends_with('"') &&
-                           json.find('\\') == std::string_view::npos;
-    return is_quoted ? text_field(key, json.substr(1, json.size() - 2)) : parse_field(key, json);
   }
 
   void read_legacy(message in, sequence_state const& state) {
@@ -180,6 +120,8 @@ struct track_event {
       }
     }
   }
+
+  std::vector<stored_event> parsed_;
 };
 
 }  // namespace tracelet::analysis

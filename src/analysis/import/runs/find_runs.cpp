@@ -9,6 +9,7 @@
 
 #include "analysis/base/plain_text.hpp"
 #include "analysis/base/suffix.hpp"
+#include "analysis/import/bytes/archive_folder.hpp"
 #include "analysis/import/runs/output_finder.hpp"
 #include "analysis/import/runs/run_choice.hpp"
 
@@ -18,22 +19,26 @@ namespace {
 /// Of files whose names differ only in their suffixes, one counts.
 void drop_other_formats(trace_files& files, trace_notes& notes) {
   auto const stem_of = [](trace_file const& file) {
-    return std::filesystem::path(without_suffix(file.path, ".gz")).stem();
+    std::size_t const size = unpacked_name(file.path).size();
+    return std::filesystem::path(file.path.substr(0, size)).replace_extension();
   };
   // Perfetto's format holds the least, so such a copy gives way to any other.
   std::set<std::filesystem::path> whole, stems;
   for (trace_file const& file : files) {
-    if (!file.is_journal && may_have_tensor_file(file.path)) whole.insert(stem_of(file));
+    if (!file.is_journal && may_have_tensor_file(unpacked_name(file.path)))
+      whole.insert(stem_of(file));
   }
   std::erase_if(files, [&](trace_file const& file) {
-    bool const gives_way = !may_have_tensor_file(file.path) && whole.contains(stem_of(file));
+    bool const gives_way =
+        !may_have_tensor_file(unpacked_name(file.path)) && whole.contains(stem_of(file));
     if (file.is_journal || (!gives_way && stems.insert(stem_of(file)).second)) return false;
     notes.push_back(file.path + ": left out, since it is named as a copy in another format");
     return true;
   });
 }
 
-trace_files traces_in(std::string const& folder, trace_notes& notes) {
+/// Those of its files that are named as traces, sorted.
+std::vector<std::string> list_folder(std::string const& folder, trace_notes& notes) {
   std::error_code error;
   std::set<std::filesystem::path> paths;
   for (auto const& entry : std::filesystem::directory_iterator(folder, error)) {
@@ -46,10 +51,14 @@ trace_files traces_in(std::string const& folder, trace_notes& notes) {
     }
   }
   if (error) throw trace_error(fmt::format("{}: {}", folder, error.message()));
+  return {paths.begin(), paths.end()};
+}
+
+trace_files traces_in(std::string const& folder, std::vector<std::string> const& paths,
+                      trace_notes& notes) {
   trace_files files;
-  for (std::filesystem::path const& path : paths) {
-    if (trace_file file = describe_file(path.string());
-        file.is_identified() || !is_other_json(file.path)) {
+  for (std::string const& path : paths) {
+    if (trace_file file = describe_file(path); file.is_identified() || !is_other_json(file.path)) {
       files.push_back(std::move(file));
     } else {
       notes.push_back(file.path + ": left out, since it is JSON but no trace");
@@ -68,7 +77,11 @@ class file_search {
   file_search(std::vector<std::string> const& paths, earlier_runs earlier) {
     for (std::string const& path : paths) {
       if (std::error_code ignored; path != "-" && std::filesystem::is_directory(path, ignored)) {
-        add_found(traces_in(path, notes), earlier);
+        add_found(traces_in(path, list_folder(path, notes), notes), earlier);
+      } else if (auto const archive = archive_folder::open(path)) {
+        for (std::string const& note : archive->notes())
+          notes.push_back(fmt::format("{}: {}", path, note));
+        add_found(traces_in(path, archive->paths(), notes), earlier);
       } else {
         add_named(path);
         if (paths.size() == 1) note_children(path, files[0]);
@@ -149,6 +162,7 @@ class file_search {
 
 run_files paths_of(trace_files const& files) {
   run_files run(files[0].path);
+  run.archive = files[0].archive;
   for (std::size_t at = 1; at < files.size(); ++at) run.add_part(files[at].path);
   return run;
 }
@@ -179,10 +193,10 @@ run_files one_run_at(std::string const& path, listener& out) {
   for (trace_files const& trace : traces) {
     bool const has_gap = trace[0].part != 0 && !rotating.insert(trace[0].process).second;
     if (traces.size() > 1 && (!is_ours || has_gap)) {
-      throw trace_error(
-          fmt::format("{}: this is a folder of several traces; name one, or merge them with "
-                      "`tracelet merge {} -o all.json`",
-                      path, shell_word(path)));
+      throw trace_error(fmt::format(
+          "{}: this is a folder of several traces; name one, such as {}, or merge them with "
+          "`tracelet merge {} -o all.json`",
+          path, shell_word(trace[0].path), shell_word(path)));
     }
   }
   std::stable_sort(files.begin(), files.end(), [](trace_file const& a, trace_file const& b) {

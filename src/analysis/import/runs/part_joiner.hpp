@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <tracelet/event/stored_event.hpp>
 #include <unordered_map>
 #include "analysis/base/keyed_list.hpp"
@@ -47,7 +48,9 @@ class part_joiner final : public event_sink {
 
   void finish(trace_info const& info) override {
     dropped_ += std::min(info.dropped_events, ~dropped_);
-    is_unfinished_ = is_unfinished_ || has_detail(info, unfinished_run.key);
+    for (std::string_view const key : lack_keys) {
+      if (has_detail(info, key)) lacks_.insert(key);
+    }
     overwritten_ += std::min(info.overwritten_events, ~overwritten_);
     truncated_ = truncated_ || info.truncated;
     last_ = stored_info(info);
@@ -77,8 +80,9 @@ class part_joiner final : public event_sink {
       if (key != part_key && key != complete_from_key && key != since_key) append(details_, value);
     });
     details_.insert(details_.end(), first_details_.begin(), first_details_.end());
-    if (is_unfinished_ && find_field(details_, unfinished_run.key) == nullptr)
-      details_.push_back(unfinished_run);
+    for (std::string_view const key : lacks_) {
+      if (find_field(details_, key) == nullptr) details_.push_back({field_kind::boolean, key, 1});
+    }
     trace_info info = last_;
     if (shift_ns_ != 0) info.base_time_ns = base_time_ns_;
     info.dropped_events = dropped_;
@@ -97,7 +101,8 @@ class part_joiner final : public event_sink {
   std::string first_pid_;
   std::int64_t base_time_ns_ = 0, shift_ns_ = 0;
   std::uint64_t dropped_ = 0, overwritten_ = 0, salt_ = 0;
-  bool has_started_ = false, truncated_ = false, is_unfinished_ = false;
+  bool has_started_ = false, truncated_ = false;
+  std::set<std::string_view> lacks_;
 };
 
 }  // namespace tracelet::analysis

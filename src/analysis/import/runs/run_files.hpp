@@ -1,8 +1,12 @@
 #pragma once
 
+#include <memory>
+
 #include "analysis/base/library.hpp"
 
 namespace tracelet::analysis {
+
+class archive_folder;
 
 /// The files of one trace: a single one, or several for `part_joiner`.
 class run_files {
@@ -17,6 +21,9 @@ class run_files {
   /// For messages. Of a single file it is the path.
   std::string const& name() const noexcept { return name_; }
   std::vector<std::string> const& paths() const noexcept { return paths_; }
+
+  /// Keeps the archive open that they are in, if any.
+  std::shared_ptr<archive_folder const> archive;
 
  private:
   std::string name_;

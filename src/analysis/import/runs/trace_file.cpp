@@ -9,6 +9,7 @@
 #include <tracelet/analysis/read_trace.hpp>
 #include "analysis/base/times.hpp"
 #include "analysis/base/value_text.hpp"
+#include "analysis/import/bytes/archive_folder.hpp"
 #include "analysis/import/formats.hpp"
 #include "analysis/import/trace_losses.hpp"
 
@@ -89,9 +90,12 @@ trace_file describe_file(std::string const& path) {
   file.path = file.output = path;
   if (path == "-") return file;
   std::error_code ignored;
-  bool const is_regular = std::filesystem::is_regular_file(path, ignored);
-  file.size = is_regular ? std::filesystem::file_size(path, ignored) : 0;
-  file.process.start_ns = file.changed_ns = change_time_ns(path);
+  file.archive = archive_folder::find(path);
+  bool const is_regular = file.archive || std::filesystem::is_regular_file(path, ignored);
+  if (is_regular)
+    file.size =
+        file.archive ? file.archive->size_of(path) : std::filesystem::file_size(path, ignored);
+  file.process.start_ns = file.changed_ns = change_time_ns(archive_folder::file_of(path));
   file.is_blank = is_regular ? file.size == 0 && path.ends_with(journal_suffix)
                              : is_named_as_journal(path) && !std::filesystem::exists(path, ignored);
   file.is_journal = file.is_blank || is_mapped_file(path);
@@ -131,7 +135,8 @@ bool is_other_json(std::string const& path) {
     void write(event const& /*e*/) override { throw seen_enough(); }
   } sink;
   if (std::error_code ignored;
-      has_suffix(path, "tracelet") || !std::filesystem::is_regular_file(path, ignored))
+      has_suffix(path, "tracelet") ||
+      !std::filesystem::is_regular_file(archive_folder::file_of(path), ignored))
     return false;
   try {
     read_trace(path, sink, first_bytes_only());

@@ -1,10 +1,13 @@
 #pragma once
 
 #include <compare>
+#include <memory>
 
 #include "analysis/base/library.hpp"
 
 namespace tracelet::analysis {
+
+class archive_folder;
 
 /// The process that wrote a trace. Forked children have their parent's start.
 struct process_identity {
@@ -22,6 +25,7 @@ struct trace_file {
 
   std::string path;
   std::string output;  // the path that a journal stands for, and otherwise its own
+  std::shared_ptr<archive_folder const> archive;  // that it is in, if any
   std::uintmax_t size = 0;
   std::int64_t changed_ns = 0;  // since the Unix epoch
   process_identity process;     // a file that tells no start has the time of its last change

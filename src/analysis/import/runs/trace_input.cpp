@@ -1,5 +1,6 @@
 #include "analysis/import/runs/trace_input.hpp"
 
+#include "analysis/import/bytes/archive_folder.hpp"
 #include "analysis/import/formats.hpp"
 #include "analysis/import/runs/file_names.hpp"
 #include "analysis/import/runs/part_joiner.hpp"
@@ -17,7 +18,7 @@ trace_input::trace_input(run_files files, listener& out, passes count)
 bool trace_input::is_regular(run_files const& files) {
   std::error_code ignored;
   std::string const& last = files.paths().back();
-  return last != "-" && std::filesystem::is_regular_file(last, ignored);
+  return last != "-" && std::filesystem::is_regular_file(archive_folder::file_of(last), ignored);
 }
 
 void trace_input::read(event_sink& sink, read_options const& options) {
@@ -35,7 +36,9 @@ void trace_input::tell(trace_notes const& more) {
 trace_notes trace_input::read_file(std::string const& path, event_sink& sink,
                                    read_options options) const {
   std::error_code error;
-  std::uintmax_t const size = std::filesystem::file_size(path, error);
+  auto const archive = archive_folder::find(path);
+  std::uintmax_t const size =
+      archive ? archive->size_of(path) : std::filesystem::file_size(path, error);
   if (size == 0 && is_named_as_journal(path)) {  // its program was killed as it made the file
     trace_info const info{.details = {&unfinished_run, 1}};
     sink.start(info);
@@ -54,7 +57,7 @@ trace_notes trace_input::read_files(event_sink& sink, read_options const& option
   // The program may have removed its oldest files meanwhile.
   auto path = std::find_if(paths.begin(), paths.end() - 1, [](std::string const& each) {
     std::error_code ignored;
-    return std::filesystem::exists(each, ignored);
+    return std::filesystem::exists(archive_folder::file_of(each), ignored);
   });
   for (; path != paths.end(); ++path) {
     for (std::string const& note : read_file(*path, joiner, options))

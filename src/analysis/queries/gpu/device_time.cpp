@@ -17,19 +17,24 @@ class device_time_writer {
   /// Those of one thread must come together, in the order of their launches.
   void add(activity const& work) {
     launch const from = work.origin.value_or(launch{work.start_ns, work.start_ns, 0, {}, {}});
-    std::vector<model_span> const path = work_->callers().chain(from.caller);
-    std::size_t shared = 0;
-    while (shared < std::min(path.size(), open_.size()) &&
-           open_[shared].source == path[shared].position)
-      ++shared;
-    close_to(shared);
+    // Only as far out as the spans that are still open, or deep nesting would take quadratic time.
+    std::vector<model_span> path;
+    std::size_t shared = open_.size();
+    auto const kept = work_->callers().outward(from.caller, [&](model_span const& span) {
+      while (shared != 0 && open_[shared - 1].source > span.position) --shared;
+      if (shared != 0 && open_[shared - 1].source == span.position) return true;
+      path.push_back(span);
+      return false;
+    });
+    close_to(kept ? shared : 0);
     enter_thread(from.thread);
-    for (model_span const& span : std::span(path).subspan(shared))
-      open(model_->labels().example(span.label), span.start_ns, span.position);
+    for (auto span = path.rbegin(); span != path.rend(); ++span)
+      open(model_->labels().example(span->label), span->start_ns, span->position);
+    std::size_t const depth = open_.size();
     if (!work.origin) open({.name = work_->operator_of(work)}, from.start_ns);
     open(model_->labels().example(work.label), from.start_ns);
     add_time(now_ns_, work.end_ns - work.start_ns);
-    close_to(path.size());
+    close_to(depth);
   }
 
   void close_to(std::size_t depth) {

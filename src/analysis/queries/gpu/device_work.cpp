@@ -24,8 +24,7 @@ device_work::device_work(selection const& spans) : spans_(&spans) {
       found.push_back(span);
   });
   if (found.empty()) return;
-  for (std::uint32_t label = 0; label < labels.size() && !has_annotations_; ++label)
-    has_annotations_ = labels.meaning(label).has_annotations;
+  survey_labels();
   hosts_.emplace(model(), is_on_host);
   callers_.emplace(model(),
                    [](span_role role) { return is_on_host(role) && !is_device_call(role); });
@@ -40,22 +39,43 @@ std::string_view device_work::scope_of(std::uint64_t thread) const {
   return has_detail(model().info(), "merged") ? process.substr(0, process.find(": ")) : "";
 }
 
+/// Within what a device's name means one device.
+std::pair<std::string_view, std::uint32_t> device_work::owner_of(
+    std::uint32_t label, span_meaning const& meaning) const {
+  std::uint64_t const thread = model().labels()[label].thread;
+  return {scope_of(thread), meaning.device_spans_processes ? 0 : pid_of(thread)};
+}
+
+void device_work::survey_labels() {
+  for (std::uint32_t label = 0; label < model().labels().size(); ++label) {
+    span_meaning const meaning = model().labels().meaning(label);
+    has_annotations_ = has_annotations_ || meaning.has_annotations;
+    communicates_.push_back(meaning.communicates);
+    if (!is_device_work(meaning.role) || meaning.device.empty()) continue;
+    std::string& only =
+        only_devices_.try_emplace(owner_of(label, meaning), meaning.device).first->second;
+    if (only != meaning.device) only.clear();
+  }
+}
+
 device_work::device_label device_work::describe(std::uint32_t label) {
   std::uint64_t const thread = model().labels()[label].thread;
   span_meaning const meaning = model().labels().meaning(label);
-  std::string_view const scope = scope_of(thread);
-  std::uint32_t const device = device_numbers_.number(meaning.device, pid_of(thread));
-  if (device == devices_.size()) {
-    devices_.push_back({fmt::format("{}{}GPU{}{}", scope, scope.empty() ? "" : ", ",
-                                    meaning.device.empty() ? "" : " ", meaning.device),
-                        rank_of_process(scope)});
-  }
+  auto const owner = owner_of(label, meaning);
+  std::string_view const scope = owner.first;
+  std::string const& number = meaning.device.empty() ? only_devices_[owner] : meaning.device;
+  auto const make = [&] {
+    return analysis::device{fmt::format("{}{}GPU{}{}", scope, scope.empty() ? "" : ", ",
+                                        number.empty() ? "" : " ", number),
+                            rank_of_process(scope)};
+  };
+  std::uint32_t const device = devices_.number(make, scope, owner.second, number);
   std::string name(model().threads().thread_name(thread));
   if (!meaning.stream.empty()) name = fmt::format("stream {}", meaning.stream);
   if (name.empty()) name = fmt::format("stream {}", tid_of(thread));
   std::uint32_t const stream = stream_numbers_.number(name, device);
   if (stream == streams_.size()) streams_.push_back({std::move(name), device});
-  return {stream, meaning.operation};
+  return {stream, meaning.operation, meaning.is_local};
 }
 
 void device_work::index_launches() {
@@ -136,6 +156,9 @@ std::optional<launch> device_work::launch_by_flow(model_span const& work,
   } else {
     found.call = hosts_->open_at(*lane, start->time_ns);
   }
+  // rocprof's arrows start in the middle of the call.
+  if (found.call && is_device_call(model().labels()[found.call->label].role))
+    std::tie(found.start_ns, found.end_ns) = std::pair(found.call->start_ns, found.call->end_ns);
   return found;
 }
 
@@ -143,10 +166,22 @@ std::string_view device_work::name_of(std::optional<model_span> const& span) con
   return span ? model().labels().name(span->label) : no_span_name;
 }
 
-std::string_view device_work::operator_at(std::optional<model_span> const& caller) const {
-  return name_of(callers_->outward(caller, [&](model_span const& span) {
+std::optional<model_span> device_work::operator_span(
+    std::optional<model_span> const& caller) const {
+  return callers_->outward(caller, [&](model_span const& span) {
     return model().labels()[span.label].role != span_role::frame;
-  }));
+  });
+}
+
+std::string_view device_work::operator_at(std::optional<model_span> const& caller) const {
+  return name_of(operator_span(caller));
+}
+
+bool device_work::is_of_collective(activity const& work) const {
+  if (work.role != span_role::kernel || !work.origin || labels_.at(work.label).is_local)
+    return false;
+  auto const caller = operator_span(work.origin->caller);
+  return caller && communicates_[caller->label];
 }
 
 std::string_view device_work::annotation_at(std::optional<model_span> const& caller) const {
@@ -200,7 +235,8 @@ trace_notes device_work::notes() const {
   trace_notes found;
   if (!has_any()) {
     found.emplace_back(
-        "there is no device activity: no kernels or copies of PyTorch or ONNX Runtime, and no span "
+        "there is no device activity: no kernels or copies of PyTorch, ONNX Runtime or rocprof, "
+        "and no span "
         "on a track. PyTorch's profiler needs ProfilerActivity.CUDA for them");
   } else if (spans_->options().skip_steps != 0 && model().outline().steps.empty()) {
     found.emplace_back(step_index::missing_note);

@@ -16,7 +16,7 @@ struct launch {
 struct activity {
   std::int64_t start_ns, end_ns;  // as the window leaves them
   std::uint32_t label, stream;
-  span_role role;
+  span_role role;  // by its own name
   bool is_listed;
   bool is_shorter_than_launch;
   std::int64_t delay_ns;  // from the launch's end to the start
@@ -54,7 +54,7 @@ class device_work {
 
   /// By their starts.
   std::vector<activity> const& activities() const noexcept { return activities_; }
-  std::vector<device> const& devices() const noexcept { return devices_; }
+  keyed_list<device> const& devices() const noexcept { return devices_; }
   std::vector<device_stream> const& streams() const noexcept { return streams_; }
 
   /// Whether there were any, selected or not.
@@ -66,6 +66,8 @@ class device_work {
   std::string_view operator_at(std::optional<model_span> const& caller) const;
   std::string_view annotation_at(std::optional<model_span> const& caller) const;
 
+  /// Whether it is a kernel of an operator that only moves data between devices.
+  bool is_of_collective(activity const& work) const;
   std::string_view operator_of(activity const& work) const;
   std::string_view annotation_of(activity const& work) const;
 
@@ -78,10 +80,15 @@ class device_work {
   struct device_label {
     std::uint32_t stream;
     std::string_view stated_operator;
+    bool is_local;
   };
 
   std::string_view name_of(std::optional<model_span> const& span) const;
   std::string_view scope_of(std::uint64_t thread) const;
+  std::optional<model_span> operator_span(std::optional<model_span> const& caller) const;
+  std::pair<std::string_view, std::uint32_t> owner_of(std::uint32_t label,
+                                                      span_meaning const& meaning) const;
+  void survey_labels();
   device_label describe(std::uint32_t label);
   void index_launches();
   std::optional<launch> launch_by_id(std::uint64_t id, std::uint64_t thread) const;
@@ -91,11 +98,15 @@ class device_work {
   selection const* spans_;
   std::optional<span_tree> hosts_, callers_;  // only if there are activities
   std::map<std::uint32_t, device_label> labels_;
+  std::vector<bool> communicates_;  // by label
+  /// The only device that an owner's spans name, for those that name none. Empty if they name
+  /// several.
+  std::map<std::pair<std::string_view, std::uint32_t>, std::string> only_devices_;
   std::vector<std::pair<std::uint64_t, model_span>> calls_;  // by their ids, the longest first
   std::vector<flow_point> flow_starts_, flow_ends_;
-  string_pool device_numbers_, stream_numbers_;
+  string_pool stream_numbers_;
   std::vector<activity> activities_;
-  std::vector<device> devices_;
+  keyed_list<device> devices_;
   std::vector<device_stream> streams_;
   std::optional<std::uint32_t> busiest_lane_;
   bool has_annotations_ = false;

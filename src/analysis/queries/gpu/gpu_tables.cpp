@@ -3,35 +3,31 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <set>
 
 #include "analysis/base/in_parallel.hpp"
 #include "analysis/base/ranks.hpp"
 #include "analysis/queries/gpu/idle_time.hpp"
-#include "analysis/queries/gpu/short_name.hpp"
+#include "analysis/queries/gpu/short_names.hpp"
 
 namespace tracelet::analysis {
 
 namespace {
 
+enum work_class : std::uint8_t { computing, copying, communicating };
 constexpr std::string_view class_names[] = {"compute", "memory", "communication"};
-
-std::size_t class_of(activity const& work) {
-  return work.role == span_role::communication ? 2 : work.role == span_role::copy ? 1 : 0;
-}
 
 /// One device, while its trace is added.
 struct device_meter {
-  void add(activity const& work) {
+  void add(activity const& work, work_class kind) {
     all.add(work);
-    by_class[class_of(work)].add(work);
-    if (work.role != span_role::copy) without_memory.add(work);
+    by_class[kind].add(work);
+    if (kind != copying) without_memory.add(work);
   }
 
   device_time_row row(std::string name, std::optional<std::int64_t> rank) const {
     nanoseconds const span(all.busy.span_ns()), busy(all.busy.busy_ns());
-    nanoseconds const compute(by_class[0].busy_ns()), memory(by_class[1].busy_ns()),
-        communication(by_class[2].busy_ns());
+    nanoseconds const compute(by_class[computing].busy_ns()), memory(by_class[copying].busy_ns()),
+        communication(by_class[communicating].busy_ns());
     return {std::move(name),
             rank,
             span,
@@ -54,7 +50,7 @@ stream_idle_row idle_row(device_work const& trace, std::string name, idle_time c
   return {std::move(name),
           idle.activities,
           nanoseconds(idle.host_wait_ns),
-          nanoseconds(std::max<std::int64_t>(idle.kernel_wait_ns - idle.jitter_ns, 0)),
+          nanoseconds(idle.kernel_wait_ns),
           nanoseconds(idle.other_ns),
           nanoseconds(longest.length_ns),
           longest.next != nullptr
@@ -71,12 +67,22 @@ void gpu_tables::add(device_work const& trace, std::string const& file,
                      std::optional<std::int64_t> rank) {
   std::vector<device_meter> devices(trace.devices().size());
   std::vector<idle_time> streams(trace.streams().size());
+  keyed_list<std::string> reasons;
   for (activity const& work : trace.activities()) {
     add_time(work_ns_, work.end_ns - work.start_ns);
     if (!work.is_listed) continue;
-    devices[trace.streams()[work.stream].device].add(work);
+    auto const make_reason = [&] { return communication_reason(trace, work); };
+    std::string const& reason =
+        reasons[reasons.number(make_reason, work.label, trace.operator_of(work))];
+    work_class const kind = !reason.empty()                ? communicating
+                            : work.role == span_role::copy ? copying
+                                                           : computing;
+    devices[trace.streams()[work.stream].device].add(work, kind);
     streams[work.stream].add(work);
-    add_work(trace, work);
+    add_work(trace, work, class_names[kind]);
+    if (!reason.empty())
+      count(communication_, work.end_ns - work.start_ns, trace.model().labels().name(work.label),
+            reason);
   }
   add_syncs(trace);
 
@@ -103,11 +109,42 @@ void gpu_tables::add(device_work const& trace, std::string const& file,
   }
 }
 
-void gpu_tables::add_work(device_work const& trace, activity const& work) {
+/// Empty if it is no communication.
+std::string gpu_tables::communication_reason(device_work const& trace, activity const& work) {
+  std::string_view const full = trace.model().labels().name(work.label),
+                         launcher = trace.operator_of(work);
+  function_name const name(full);
+  bool is_added = false, is_excluded = false;
+  for (std::string const& glob : globs_) {
+    bool const excludes = glob.starts_with('-');
+    for (std::string_view const text :
+         {full, std::string_view(name.qualified), name.own(), launcher}) {
+      if (!matches_name(std::string_view(glob).substr(excludes ? 1 : 0), text)) continue;
+      matched_globs_.insert(glob);
+      (excludes ? is_excluded : is_added) = true;
+    }
+  }
+  if (is_excluded) return "";
+  if (work.role == span_role::communication) return "its name";
+  if (trace.is_of_collective(work)) return fmt::format("its operator, {}", launcher);
+  return is_added ? "your globs" : "";
+}
+
+trace_notes gpu_tables::notes() const {
+  trace_notes found;
+  for (std::string const& glob : globs_) {
+    if (!matched_globs_.contains(glob))
+      found.push_back(
+          fmt::format("no selected activity or its operator has the name \"{}\"", glob));
+  }
+  return found;
+}
+
+void gpu_tables::add_work(device_work const& trace, activity const& work, std::string_view kind) {
   std::int64_t const duration_ns = work.end_ns - work.start_ns;
   std::string_view const name = trace.model().labels().name(work.label);
   ++activities_;
-  count(kernels_, duration_ns, name, class_names[class_of(work)]);
+  count(kernels_, duration_ns, name, kind);
   count(operators_, duration_ns, trace.operator_of(work));
   count(annotations_, duration_ns, trace.annotation_of(work));
   if (!work.origin) return void(++without_launch_);
@@ -159,25 +196,41 @@ std::vector<booked_row> gpu_tables::booked(tallies const& rows) const {
   return all;
 }
 
+std::function<std::string(std::string_view)> gpu_tables::namer(bool shortens_names) const {
+  if (!shortens_names) return [](std::string_view full) { return std::string(full); };
+  std::vector<std::string_view> all;
+  for (tally const& row : kernels_) all.emplace_back(row.name);
+  return [names = short_names(all)](std::string_view full) { return names[full]; };
+}
+
+std::vector<communication_row> gpu_tables::communication(bool shortens_names) const {
+  auto const name_of = namer(shortens_names);
+  std::vector<communication_row> all;
+  for (tally const* row : ranking(communication_))
+    all.push_back({name_of(row->name), row->durations.size(), nanoseconds(row->total_ns),
+                   share_of(row->total_ns, work_ns_), row->second});
+  return all;
+}
+
 std::vector<activity_row> gpu_tables::kernels(bool shortens_names) const {
+  auto const name_of = namer(shortens_names);
   std::vector<activity_row> all;
   for (tally const* row : ranking(kernels_)) {
     span_totals const calls = row->figures();
-    all.push_back({shortens_names ? short_kernel_name(row->name) : row->name, calls.calls,
-                   nanoseconds(row->total_ns), share_of(row->total_ns, work_ns_),
-                   nanoseconds(calls.mean_ns), nanoseconds(calls.p50_ns), nanoseconds(calls.max_ns),
-                   row->second});
+    all.push_back({name_of(row->name), calls.calls, nanoseconds(row->total_ns),
+                   share_of(row->total_ns, work_ns_), nanoseconds(calls.mean_ns),
+                   nanoseconds(calls.p50_ns), nanoseconds(calls.max_ns), row->second});
   }
   return all;
 }
 
 std::vector<launch_row> gpu_tables::launches(bool shortens_names) const {
+  auto const name_of = namer(shortens_names);
   std::vector<launch_row> all;
   for (tally const* row : ranking(launches_)) {
     span_totals const delays = row->figures();
-    all.push_back({shortens_names ? short_kernel_name(row->name) : row->name, delays.calls,
-                   row->shorter, nanoseconds(row->total_ns), nanoseconds(delays.p50_ns),
-                   nanoseconds(delays.max_ns), row->second});
+    all.push_back({name_of(row->name), delays.calls, row->shorter, nanoseconds(row->total_ns),
+                   nanoseconds(delays.p50_ns), nanoseconds(delays.max_ns), row->second});
   }
   return all;
 }
@@ -192,7 +245,7 @@ std::vector<sync_row> gpu_tables::syncs() const {
 }
 
 gpu_tables read_gpu_tables(std::vector<run_files> const& runs, summary_options const& options,
-                           listener& out) {
+                           std::vector<std::string> const& communication, listener& out) {
   struct reading {
     reading(run_files const& run, summary_options const& options, listener& out)
         : input(run, out),
@@ -205,7 +258,7 @@ gpu_tables read_gpu_tables(std::vector<run_files> const& runs, summary_options c
     selection spans;
     device_work work;
   };
-  gpu_tables found;
+  gpu_tables found(communication);
   std::set<std::int64_t> ranks;
   bool has_any = false;
   auto const read = [&](std::size_t at) {
@@ -223,6 +276,7 @@ gpu_tables read_gpu_tables(std::vector<run_files> const& runs, summary_options c
     found.add(next->work, runs.size() == 1 ? "" : file, rank);
   });
   if (!has_any) throw trace_error("none of the traces has device activity");
+  for (std::string const& note : found.notes()) out.note(note);
   return found;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "analysis/queries/duration_list.hpp"
 #include "analysis/queries/gpu/device_work.hpp"
 #include "analysis/queries/row_types.hpp"
@@ -32,6 +34,11 @@ struct activity_row {
                            (nanoseconds, p50), (nanoseconds, max), (std::string, kind));
 };
 
+struct communication_row {
+  BOOST_HANA_DEFINE_STRUCT(communication_row, (std::string, name), (std::uint64_t, calls),
+                           (nanoseconds, total), (percentage, percent), (std::string, counted_by));
+};
+
 struct launch_row {
   BOOST_HANA_DEFINE_STRUCT(launch_row, (std::string, name), (std::uint64_t, calls),
                            (std::uint64_t, shorter), (nanoseconds, total_delay),
@@ -48,6 +55,10 @@ struct sync_row {
 /// What some traces' devices did. Their figures are kept, and the traces are not.
 class gpu_tables {
  public:
+  /// Further activities count as communication if these globs match them or their operators.
+  explicit gpu_tables(std::vector<std::string> communication = {})
+      : globs_(std::move(communication)) {}
+
   /// `file` tells this trace's rows from others', unless it is empty.
   void add(device_work const& trace, std::string const& file, std::optional<std::int64_t> rank);
 
@@ -56,8 +67,12 @@ class gpu_tables {
   std::vector<booked_row> operators() const { return booked(operators_); }
   std::vector<booked_row> annotations() const { return booked(annotations_); }
   std::vector<activity_row> kernels(bool shortens_names) const;
+  std::vector<communication_row> communication(bool shortens_names) const;
   std::vector<launch_row> launches(bool shortens_names) const;
   std::vector<sync_row> syncs() const;
+
+  /// On the globs that matched nothing.
+  trace_notes notes() const;
 
   /// How busy the devices were, and the main reason.
   std::string finding() const;
@@ -87,12 +102,16 @@ class gpu_tables {
   static std::vector<tally const*> ranking(tallies const& rows);
   std::vector<booked_row> booked(tallies const& rows) const;
 
-  void add_work(device_work const& trace, activity const& work);
+  std::function<std::string(std::string_view)> namer(bool shortens_names) const;
+  std::string communication_reason(device_work const& trace, activity const& work);
+  void add_work(device_work const& trace, activity const& work, std::string_view kind);
   void add_syncs(device_work const& trace);
 
+  std::vector<std::string> globs_;
+  std::set<std::string> matched_globs_;
   std::vector<device_time_row> devices_;
   std::vector<stream_idle_row> streams_;
-  tallies operators_, annotations_, kernels_, launches_, all_launches_, syncs_;
+  tallies operators_, annotations_, kernels_, communication_, launches_, all_launches_, syncs_;
   std::int64_t work_ns_ = 0, host_wait_ns_ = 0, kernel_wait_ns_ = 0, other_wait_ns_ = 0;
   std::uint64_t activities_ = 0, without_launch_ = 0;
   stream_idle_row longest_gap_{};  // of a whole device
@@ -100,6 +119,6 @@ class gpu_tables {
 
 /// Reads several runs at once. Throws if none has a device's activity.
 gpu_tables read_gpu_tables(std::vector<run_files> const& runs, summary_options const& options,
-                           listener& out);
+                           std::vector<std::string> const& communication, listener& out);
 
 }  // namespace tracelet::analysis

@@ -19,11 +19,6 @@ class busy_time {
     return gap;
   }
 
-  /// For how long the earlier ones go on beyond the start of this one.
-  std::int64_t overlap_ns(activity const& work) const noexcept {
-    return until_ns_ > work.start_ns ? until_ns_ - work.start_ns : 0;
-  }
-
   std::int64_t busy_ns() const noexcept { return busy_ns_; }
   /// From the first start to the last end.
   std::int64_t span_ns() const noexcept {
@@ -45,7 +40,6 @@ struct idle_time {
 
   void add(activity const& work) noexcept {
     ++activities;
-    if (busy.overlap_ns(work) < longest_kernel_wait_ns) jitter_ns += busy.overlap_ns(work);
     std::optional<std::int64_t> const start_ns = busy.add(work);
     if (!start_ns) return;
     std::int64_t const length_ns = work.start_ns - *start_ns;
@@ -60,8 +54,6 @@ struct idle_time {
   busy_time busy;
   std::uint64_t activities = 0;
   std::int64_t host_wait_ns = 0, kernel_wait_ns = 0, other_ns = 0;
-  /// On one stream, short overlaps are errors of the clock, which lengthen the gaps beside them.
-  std::int64_t jitter_ns = 0;
   gap longest;
 };
 

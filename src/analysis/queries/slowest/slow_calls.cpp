@@ -6,6 +6,7 @@
 
 #include "analysis/base/near_matches.hpp"
 #include "analysis/base/plain_text.hpp"
+#include "analysis/import/bytes/archive_folder.hpp"
 #include "analysis/queries/duration_list.hpp"
 #include "analysis/queries/slowest/explainer.hpp"
 
@@ -102,6 +103,7 @@ std::string cut_command(run_files const& run, model_span const& call) {
   std::string path = run.paths().size() == 1
                          ? run.name()
                          : std::filesystem::path(run.paths()[0]).parent_path().string();
+  if (run.archive && run.paths().size() > 1) path = archive_folder::file_of(run.paths()[0]);
   if (path.empty() || (path.starts_with('-') && path != "-")) path.insert(0, "./");
   return fmt::format("tracelet convert {} -o call.pftrace --from {} --to {}", shell_word(path),
                      timestamp_text(call.start_ns),

@@ -1,0 +1,117 @@
+#include "analysis/import/bytes/unpacking.hpp"
+
+#include <filesystem>
+
+#include "analysis/base/suffix.hpp"
+#include "analysis/import/bytes/archive_source.hpp"
+#include "analysis/import/bytes/deflated_source.hpp"
+
+namespace tracelet::analysis {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr packing packings[] = {
+    {"zstd", 0, "\x28\xB5\x2F\xFD", ARCHIVE_FILTER_ZSTD, archive_read_support_format_raw},
+    {"zstd", 0, "\x50\x2A\x4D\x18", ARCHIVE_FILTER_ZSTD,
+     archive_read_support_format_raw},  // pzstd's
+    {"xz", 0, "\xFD\x37zXZ", ARCHIVE_FILTER_XZ, archive_read_support_format_raw},
+    {"bzip2", 4, "1AY&SY", ARCHIVE_FILTER_BZIP2, archive_read_support_format_raw},
+    {"zip", 0, "PK\x03\x04", ARCHIVE_FILTER_NONE, archive_read_support_format_zip_streamable},
+    {"zip", 0, "PK\x05\x06", ARCHIVE_FILTER_NONE, archive_read_support_format_zip_streamable},
+    {"tar", 257, "ustar\00000"sv, ARCHIVE_FILTER_NONE, archive_read_support_format_tar},
+    {"tar", 257, "ustar  \0"sv, ARCHIVE_FILTER_NONE, archive_read_support_format_tar}};
+
+class part_source final : public byte_source {
+ public:
+  part_source(std::string_view bytes, byte_source& whole) : byte_source(&whole), rest_(bytes) {
+    begin();
+  }
+
+ private:
+  std::size_t fill(std::span<char> room) override {
+    std::size_t const size = rest_.copy(room.data(), room.size());
+    rest_.remove_prefix(size);
+    return size;
+  }
+
+  std::string_view rest_;
+};
+
+packing const* packing_of(byte_source const& source) {
+  std::string_view const start = source.block();
+  for (packing const& kind : packings) {
+    if (start.substr(std::min(kind.magic_offset, start.size())).starts_with(kind.magic))
+      return &kind;
+  }
+  return nullptr;
+}
+
+/// Returns how many it has visited. A name is only ever a label, so one such as "../x" is harmless.
+std::size_t visit_traces(byte_source& archive, std::filesystem::path const& folder,
+                         trace_notes& notes,
+                         std::function<void(std::string const&, byte_source&)> const& visit) {
+  std::size_t count = 0;
+  archive_source files(archive, *packing_of(archive));
+  while (auto const file = files.next_file()) {
+    auto const path = folder / std::filesystem::path(file->name).lexically_normal().relative_path();
+    std::string const name = path.filename().string();
+    if (name.starts_with('.')) continue;
+    // zip names what it took from a pipe "-".
+    bool is_read = file->has_data && (is_named_as_trace(name) || name == "-");
+    if (is_read) {
+      visit(path.string(), files);
+      ++count;
+    } else if (file->has_data && is_named_as_archive(name)) {
+      decompress(files, notes, [&](byte_source& inner) {
+        is_read = is_archive(inner);
+        if (is_read) count += visit_traces(inner, path, notes, visit);
+      });
+    }
+    if (!is_read && notes.size() < limits::notes_on_files) {
+      notes.push_back(fmt::format("{}: left out, since it is {}", path.string(),
+                                  file->has_data ? "not named as a trace" : "a link"));
+    }
+  }
+  if (files.cut()) notes.emplace_back("the archive is cut off, so later files may be missing");
+  return count;
+}
+
+}  // namespace
+
+void decompress(byte_source& source, trace_notes& notes,
+                std::function<void(byte_source&)> const& read) {
+  if (source.block().starts_with(deflated_source::gzip_magic)) {
+    auto const plain = std::make_unique<deflated_source>(source);  // its tables are large
+    decompress(*plain, notes, read);
+    if (plain->has_tail()) notes.emplace_back("the bytes after the gzip data are ignored");
+  } else if (packing const* const kind = packing_of(source);
+             kind != nullptr && !is_archive(source)) {
+    archive_source plain(source, *kind);
+    plain.next_file();
+    decompress(plain, notes, read);
+  } else {
+    read(source);
+  }
+}
+
+void decompress_part(std::string_view part, byte_source& whole,
+                     std::function<void(byte_source&)> const& read) {
+  part_source packed(part, whole);
+  if (packing_of(packed) == nullptr) return read(*std::make_unique<deflated_source>(packed));
+  trace_notes unsaid;
+  decompress(packed, unsaid, read);
+}
+
+bool is_archive(byte_source const& source) {
+  packing const* const kind = packing_of(source);
+  return kind != nullptr && kind->filter == ARCHIVE_FILTER_NONE;
+}
+
+void for_each_trace_in(byte_source& archive, trace_notes& notes,
+                       std::function<void(std::string const&, byte_source&)> const& visit) {
+  if (visit_traces(archive, {}, notes, visit) == 0)
+    throw trace_error("this archive holds no .json, .pftrace or .tracelet file");
+}
+
+}  // namespace tracelet::analysis
