@@ -1,5 +1,8 @@
 #include <doctest/doctest.h>
 
+#include <cstdio>
+#include <set>
+
 #include "run.hpp"
 
 namespace {
@@ -43,6 +46,22 @@ TEST_CASE("wrong calls do no harm, and what does not fit is counted") {
   std::string const json = read_file("nvtx.json");
   CHECK(contains(json, R"("dropped_events":88)"));
   CHECK(contains(json, "unfinished"));
+}
+
+TEST_CASE("the payload extension's ranges pair with the core's") {
+  if (run("command -v nvtx-payloads").status != 0)
+    return void(std::puts("Skipped: these NVTX headers have no payload extension"));
+  result const done = run("tracelet record -o payloads.json -- nvtx-payloads");
+  REQUIRE_MESSAGE(done.status == 0, done.err);
+  auto const spans = parse_csv(run("tracelet convert payloads.json --flatten -o -").out);
+  std::multiset<std::string> found;
+  for (csv_row const& span : spans)
+    found.insert(span.at("name") + " " + (span.at("async") == "true" ? "async" : span.at("depth")));
+  CHECK(found == std::multiset<std::string>{"step 0", "step 0", "step 0", "outer 0", "pointer 1",
+                                            "full 1", "registered 1", "schema 1", "started async",
+                                            "text async"});
+  CHECK(!contains(read_file("payloads.json"), "unfinished"));
+  CHECK(run(R"(grep '"ph":"i"' payloads.json | grep -c pointer)").out == "1\n");
 }
 
 TEST_CASE("record leaves another tool's injection alone") {

@@ -11,6 +11,14 @@
 #include "registry.hpp"
 #include "wide_text.hpp"
 
+// Older headers lack the payload extension, or have a draft of it.
+#if __has_include(<nvtx3/nvToolsExtPayload.h>)
+#include <nvtx3/nvToolsExtPayload.h>
+#endif
+#ifdef NVTX_PAYLOAD_SCHEMA_ATTR_FIELD_NAME
+#include "payload_schemas.hpp"
+#endif
+
 namespace tracelet::nvtx {
 namespace {
 
@@ -280,6 +288,37 @@ void set_domain_calls(function_table const& table) noexcept {
             [](wide t) { return create_domain(narrowed(t).c_str()); });
 }
 
+#ifdef NVTX_PAYLOAD_SCHEMA_ATTR_FIELD_NAME
+constinit payload_schemas schemas;
+
+/// Programs mix these with the core's calls, so one that is left out would unbalance the others.
+void set_payload_calls(nvtxExtModuleSegment_t const& table) noexcept {
+  using handle = nvtxDomainHandle_t;
+  using payloads = nvtxPayloadData_t const*;
+  auto const set = [&](std::size_t id, auto function) {
+    if (id < table.slotCount) table.functionSlots[id] = reinterpret_cast<std::intptr_t>(+function);
+  };
+  set(NVTX3EXT_CBID_nvtxPayloadSchemaRegister,
+      [](handle d, nvtxPayloadSchemaAttr_t const* schema) { return schemas.add(d, schema); });
+  set(NVTX3EXT_CBID_nvtxMarkPayload, [](handle d, payloads p, std::size_t count) {
+    schemas.with_attributes(d, p, count, [d](attributes const* event) { mark(d, event); });
+  });
+  set(NVTX3EXT_CBID_nvtxRangePushPayload, [](handle d, payloads p, std::size_t count) {
+    return schemas.with_attributes(d, p, count,
+                                   [d](attributes const* event) { return push(d, event); });
+  });
+  set(NVTX3EXT_CBID_nvtxRangePopPayload, [](handle d, payloads, std::size_t) { return pop(d); });
+  set(NVTX3EXT_CBID_nvtxRangeStartPayload, [](handle d, payloads p, std::size_t count) {
+    return schemas.with_attributes(d, p, count,
+                                   [d](attributes const* event) { return start(d, event); });
+  });
+  set(NVTX3EXT_CBID_nvtxRangeEndPayload,
+      [](handle d, nvtxRangeId_t id, payloads, std::size_t) { end(d, id); });
+  // Even while recording is off: a program that skipped a push might still pop.
+  set(NVTX3EXT_CBID_nvtxDomainIsEnabled, [](handle) { return std::uint8_t{1}; });
+}
+#endif
+
 }  // namespace
 }  // namespace tracelet::nvtx
 
@@ -296,3 +335,17 @@ int InitializeInjectionNvtx2(NvtxGetExportTableFunc_t get_table) noexcept {
   tracelet::nvtx::set_domain_calls({*callbacks, NVTX_CB_MODULE_CORE2});
   return 1;
 }
+
+#ifdef NVTX_PAYLOAD_SCHEMA_ATTR_FIELD_NAME
+/// The same for each of NVTX's extensions. Only that for payloads has ranges and marks.
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" [[gnu::visibility("default")]] int InitializeInjectionNvtxExtension(
+    nvtxExtModuleInfo_t* extension) noexcept;
+
+int InitializeInjectionNvtxExtension(nvtxExtModuleInfo_t* extension) noexcept {
+  if (extension->moduleId == NVTX_EXT_PAYLOAD_MODULEID &&
+      extension->compatId == NVTX_EXT_PAYLOAD_COMPATID && extension->segmentsCount != 0)
+    tracelet::nvtx::set_payload_calls(extension->segments[0]);
+  return 1;
+}
+#endif
