@@ -4,7 +4,7 @@ include(report/embed_page.cmake)
 embed_page(${CMAKE_CURRENT_BINARY_DIR}/generated/report/page.hpp)
 
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
-  set(recording record/process.cpp record/record.cpp record/sampler.cpp)
+  set(recording record/perf_data.cpp record/process.cpp record/record.cpp record/sampler.cpp)
   include(GNUInstallDirs)
   file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
   set_source_files_properties(record/record.cpp PROPERTIES

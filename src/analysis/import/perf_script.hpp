@@ -25,21 +25,51 @@ class perf_script {
     auto const pid = parse_number<std::uint32_t>(take_until(line, '/')),
                tid = parse_number<std::uint32_t>(take_until(line, ' '));
     auto const time_ns = parse_scaled(take_until(line, ':'), 9);
-    if (contains(line, "PERF_RECORD_LOST"))
-      lost_ +=
-          parse_number<std::uint64_t>(trim(line.substr(trim(line).rfind(' ') + 1))).value_or(1);
     if (!pid || !tid || !time_ns) return;
     current_ = {.pid = *pid, .tid = *tid, .time_ns = *time_ns + offset_ns_};
+    threads_.try_emplace(thread_key(current_), lifetime{current_.time_ns, 0})
+        .first->second.last_ns = current_.time_ns;
     if (contains(line, "PERF_RECORD_SWITCH")) read_switch(line);
   }
 
-  void finish() { end_sample(); }
+  /// `lost` is the number of records that perf had no room for.
+  void finish(std::uint64_t lost) {
+    end_sample();
+    if (lost == 0) return;
+    field const count = integer_field(lost_key, static_cast<std::int64_t>(lost));
+    event e = current_;
+    e.name = lost_samples_name;
+    e.category = sample_category;
+    e.args = {&count, 1};
+    out_->write(e);
+  }
+
+  /// Gives each thread one span, named after its program, to hold its samples.
+  void write_threads(std::invocable<std::uint32_t> auto program_of) const {
+    std::optional<std::uint32_t> named;
+    for (auto const& [thread, seen] : threads_) {
+      std::uint32_t const pid = pid_of(thread);
+      if (std::exchange(named, pid) != pid)
+        out_->write({.kind = event_kind::process_name, .pid = pid, .name = program_of(pid)});
+      out_->write({.kind = event_kind::span,
+                   .pid = pid,
+                   .tid = tid_of(thread),
+                   .name = program_of(pid),
+                   .category = sampled_thread_category,
+                   .time_ns = seen.first_ns,
+                   // A sample at a span's very end would be outside it.
+                   .duration_ns = std::max<std::int64_t>(seen.last_ns - seen.first_ns, 0) + 1});
+    }
+  }
 
   std::uint64_t samples() const noexcept { return samples_; }
-  /// By perf, whose buffers were full.
-  std::uint64_t lost() const noexcept { return lost_; }
+  std::uint64_t cut_stacks() const noexcept { return cut_stacks_; }
 
  private:
+  struct lifetime {
+    std::int64_t first_ns, last_ns;
+  };
+
   struct absence {
     std::int64_t from_ns;
     bool is_preempted;
@@ -60,8 +90,31 @@ class perf_script {
     if (frames_.empty() || frames_.back() != name) frames_.push_back(name);
   }
 
+  /// perf does not say why it stopped unwinding, so only a thread's first function shows that a
+  /// stack is whole.
+  bool is_whole() const {
+    constexpr std::string_view starts[] = {
+        "_start",  "_dl_start_user", "__libc_start_main", "start_thread",    "clone",
+        "__clone", "clone3",         "__clone3",          "__start_context", "runtime.goexit"};
+    auto const is_start = [&](std::string_view frame) {
+      return std::count(std::begin(starts), std::end(starts), frame.substr(0, frame.find('@'))) !=
+             0;
+    };
+    // These have no names in a C library that is stripped.
+    std::string const& outermost = frames_.back();
+    return outermost.starts_with("[libc.") || outermost.starts_with("[ld-") ||
+           std::any_of(frames_.rbegin(), frames_.rend(), is_start);
+  }
+
   void end_sample() {
     if (frames_.empty()) return;
+    bool const is_cut = !is_whole();
+    // perf ends a stack with such a frame when it runs out of bytes.
+    if (frames_.size() > 1 && frames_.back() == "[unknown]") frames_.pop_back();
+    if (is_cut) {
+      frames_.emplace_back(cut_stack_name);
+      ++cut_stacks_;
+    }
     std::vector<field> args = {integer_field(period_key, period_ns_),
                                {field_kind::array, stack_key}};
     std::for_each(frames_.rbegin(), frames_.rend(),
@@ -96,7 +149,8 @@ class perf_script {
   event current_;
   std::vector<std::string> frames_;  // innermost first
   std::map<std::uint64_t, absence> absent_;
-  std::uint64_t samples_ = 0, lost_ = 0;
+  std::map<std::uint64_t, lifetime> threads_;
+  std::uint64_t samples_ = 0, cut_stacks_ = 0;
 };
 
 }  // namespace tracelet::analysis

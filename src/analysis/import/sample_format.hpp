@@ -12,6 +12,14 @@ inline constexpr std::string_view sample_category = "sample";
 /// for.
 inline constexpr std::string_view stack_key = "stack", period_key = "period_ns";
 
+/// The outermost function of a stack that does not reach its thread's start.
+inline constexpr std::string_view cut_stack_name = "(cut stack)";
+/// An instant of the same category, whose argument counts the records that perf lost.
+inline constexpr std::string_view lost_samples_name = "(lost samples)", lost_key = "lost";
+
+/// In a program that has no trace of its own, a span for as long as perf saw each thread.
+inline constexpr std::string_view sampled_thread_category = "sampled_thread";
+
 /// Async spans, for the times when a thread did not run.
 inline constexpr std::string_view off_cpu_category = "off_cpu";
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "analysis/base/fields.hpp"
+#include "analysis/base/notes.hpp"
 #include "analysis/import/sample_format.hpp"
 #include "analysis/model/lanes.hpp"
 
@@ -14,6 +15,8 @@ class sample_table {
   static constexpr std::uint32_t no_owner = UINT32_MAX;
 
   struct stack {
+    bool is_cut() const noexcept { return functions.front() == cut_stack_name; }
+
     std::vector<std::string_view> functions;  // outermost first, and never empty
     std::int64_t period_ns;
   };
@@ -25,9 +28,11 @@ class sample_table {
   };
 
   void add(event const& e) {
-    field const* const list = e.kind == event_kind::instant && e.category == sample_category
-                                  ? e.find(stack_key)
-                                  : nullptr;
+    if (e.kind != event_kind::instant || e.category != sample_category) return;
+    if (field const* const lost = e.find(lost_key);
+        lost != nullptr && lost->kind == field_kind::integer)
+      lost_ += static_cast<std::uint64_t>(std::max<std::int64_t>(lost->as_integer(), 0));
+    field const* const list = e.find(stack_key);
     if (list == nullptr || list->kind != field_kind::array) return;
     field const* const period = e.find(period_key);
     stack own{{},
@@ -55,6 +60,13 @@ class sample_table {
   std::vector<sample> const& samples() const noexcept { return samples_; }
   stack const& stack_of(sample const& s) const { return stacks_[s.stack]; }
 
+  /// What the samples lack.
+  trace_notes notes() const {
+    trace_notes all;
+    note_count(all, "samples and context switches that perf lost", lost_);
+    return all;
+  }
+
   /// Gives the samples within a thread's span to `owner`. Called in nesting order, that leaves each
   /// with its innermost span's.
   void assign(std::uint64_t thread, lane_span const& span, std::uint32_t owner,
@@ -73,6 +85,7 @@ class sample_table {
   string_pool functions_;
   keyed_list<stack> stacks_;
   std::vector<sample> samples_;
+  std::uint64_t lost_ = 0;
 };
 
 }  // namespace tracelet::analysis

@@ -29,7 +29,9 @@ read_options trace_model::needed_input() const {
       trace_outline::needed_input().needed_args.value_or(labels_.keys());
   keys.insert(keys.end(), labels_.keys().begin(), labels_.keys().end());
   keys.insert(keys.end(), columns_.keys().begin(), columns_.keys().end());
-  if (needs_.samples) keys.insert(keys.end(), {std::string(stack_key), std::string(period_key)});
+  if (needs_.samples)
+    keys.insert(keys.end(),
+                {std::string(stack_key), std::string(period_key), std::string(lost_key)});
   return {.needed_args = std::move(keys)};
 }
 

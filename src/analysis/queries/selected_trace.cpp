@@ -40,6 +40,7 @@ selected_trace::selected_trace(run_files files, run_reading const& how, listener
       spans(model, read(*this, how)),
       rows(spans, how.for_comparison) {
   for (std::string& note : spans.notes_on_nesting()) remarks.push_back(std::move(note));
+  for (std::string& note : model.samples().notes()) remarks.push_back(std::move(note));
 }
 
 void for_each_run(std::vector<run_files> const& runs, run_reading const& how, listener& out,

@@ -19,7 +19,7 @@ struct tree_row {
   BOOST_HANA_DEFINE_STRUCT(tree_row, (std::string, name), (std::uint64_t, depth),
                            (std::uint64_t, calls), (nanoseconds, total),
                            (std::optional<percentage>, total_percent), (nanoseconds, self),
-                           (flag, async), (flag, device));
+                           (flag, async), (flag, device), (flag, sampled));
 };
 
 struct counter_row {
@@ -61,7 +61,7 @@ inline std::vector<tree_row> tree_rows(call_tree const& tree, bool indent) {
     rows.push_back({fmt::format("{}{}", margin, node.name), node.depth, node.calls,
                     nanoseconds(node.total_ns), share_in(node.place, node.total_ns, tree.wholes()),
                     nanoseconds(node.self_ns), flag{node.place == span_place::async},
-                    flag{node.place == span_place::device}});
+                    flag{node.place == span_place::device}, flag{node.is_function}});
   }
   return rows;
 }

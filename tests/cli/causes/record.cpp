@@ -53,25 +53,67 @@ TEST_CASE("it says what is missing, before the program starts") {
   CHECK(run("ls | grep -e has-run -e lacking").out.empty());
 }
 
+TEST_CASE("it samples without the kernel if it must, and a program needs no spans") {
+  // The file has its header, and a record that 7 others were lost.
+  std::uint64_t const data[] = {0, 0, 0, 0, 56, 24, 2 | std::uint64_t{24} << 48U, 0, 7};
+  run("mkdir -p limited");
+  write_file("limited/data",
+             "PERFILE2" + std::string(reinterpret_cast<char const*>(data), sizeof data));
+  write_file("limited/perf", R"sh(#!/bin/bash
+if [ $1 = script ]; then
+  printf '5/5 1.000: \n\t1 hot (/a)\n\t2 main (/a)\n\t3 _start (/a)\n\n'
+  printf '5/5 1.001: \n\t1 deep (/a)\n\n5/5 1.009: PERF_RECORD_SWITCH OUT\n'
+  exit
+fi
+[[ $* = *--user-callchains* ]] || exit 255
+for word; do
+  case $word in --output=*) cp limited/data "${word#*=}";; --control=*) answers=${word#*,};; esac
+done
+echo ack >&$answers
+exec sleep 1000
+)sh");
+  result const done =
+      run("chmod +x limited/perf; PATH=$PWD/limited:$PATH tracelet record --sample -o limited.json "
+          "-- true");
+  REQUIRE_MESSAGE(done.status == 0, done.err);
+  CHECK(contains(done.err, "kernel is not sampled"));
+  CHECK(contains(done.err, "try a lower --frequency: 7"));
+  CHECK(contains(done.err, "(cut stack): 1"));
+  CHECK(column(rows_of("tracelet summary limited.json --samples"), "function") == "deep hot");
+  CHECK(contains(run("tracelet summary limited.json --samples").err, "perf lost: 7"));
+  // The cut stack does not keep the others from leaving out what they share.
+  auto const tree = rows_of("tracelet summary limited.json --tree");
+  CHECK(row_named(tree, "hot").at("depth") == "1");
+  CHECK(row_named(tree, "hot").at("sampled") == "true");
+  CHECK(row_named(tree, "(cut stack)").at("depth") == "1");
+  CHECK(row_named(tree, "deep").at("depth") == "2");
+  CHECK(contains(run("tracelet report limited.json -o -").out, "(cut stack)"));
+}
+
 TEST_CASE("perf's text becomes samples and times off the CPU") {
   tracelet::analysis::string_sink text;
   tracelet::analysis::csv_writer writer(text);
   tracelet::analysis::perf_script script(writer, -5'000'000'000, 1000);
   for (char const* const line :
        {"   12/13    5.000001000: ", "\t  50c26 f<void (int)> (/my (old) libs/a.so)",
-        "\t  1 [unknown] (/lib/b.so)", "\t  2 [unknown] (/lib/b.so)", "",
+        "\t  1 [unknown] (/lib/b.so)", "\t  2 [unknown] (/lib/b.so)", "\t  3 _start (/a)", "",
         "   12/13    5.000002000: PERF_RECORD_SWITCH OUT preempt",
-        "   12/13    5.000005000: PERF_RECORD_SWITCH IN   ",
-        "    0/0     0.000000000: PERF_RECORD_LOST lost 4"}) {
+        "   12/13    5.000005000: PERF_RECORD_SWITCH IN   ", "   12/13    5.000006000: ",
+        "\t  1 qsort (/lib/libc.so.6)", "", "   12/13    5.000007000: ", "\t  1 deep (/a)",
+        "\t  ffffffffffffffff [unknown] ([unknown])"}) {
     script.read_line(line);
   }
+  script.finish(4);
   writer.finish({});
   CHECK(
       text.text ==
-      R"json(instant,f<void (int)>,sample,12,13,1.000,,,"{""period_ns"":1000,""stack"":[""[b.so]"",""f<void (int)>""]}"
+      R"json(instant,f<void (int)>,sample,12,13,1.000,,,"{""period_ns"":1000,""stack"":[""_start"",""[b.so]"",""f<void (int)>""]}"
 async_span,(preempted),off_cpu,12,13,2.000,3.000,13,{}
+instant,qsort,sample,12,13,6.000,,,"{""period_ns"":1000,""stack"":[""(cut stack)"",""qsort""]}"
+instant,deep,sample,12,13,7.000,,,"{""period_ns"":1000,""stack"":[""(cut stack)"",""deep""]}"
+instant,(lost samples),sample,12,13,7.000,,,"{""lost"":4}"
 )json");
-  CHECK(script.lost() == 4);
+  CHECK(script.cut_stacks() == 2);
 }
 
 TEST_CASE("the real perf's samples fall into the spans" * doctest::test_suite("perf")) {
@@ -81,6 +123,28 @@ TEST_CASE("the real perf's samples fall into the spans" * doctest::test_suite("p
     return void(std::puts("Skipped: perf is not allowed here"));
   REQUIRE_MESSAGE(done.status == 0, done.err);
   CHECK(!rows_of("tracelet summary real.json --samples --name '*'").empty());
+}
+
+TEST_CASE("the real perf's stacks are whole, or say that they are not" *
+          doctest::test_suite("perf")) {
+  auto const stacks_with = [](std::string const& pattern) {
+    return std::stoi(run("grep '\"stack\"' plain.json | grep -c '" + pattern + "'").out);
+  };
+  // Whether a library's old address misleads perf depends on where the new one happens to lie.
+  for (int i = 0; i < 8; ++i) {
+    result const done = run("tracelet record --sample -o plain.json -- sh -c 'sampled; true'");
+    if (contains(done.err, "perf cannot sample"))
+      return void(std::puts("Skipped: perf is not allowed here"));
+    REQUIRE_MESSAGE(done.status == 0, done.err);
+    CHECK(stacks_with(R"("main","sort_rows".*compare)") > 0);
+    CHECK(stacks_with("cut stack.*compare") == 0);
+  }
+  CHECK(row_named(rows_of("tracelet summary plain.json"), "sampled").at("calls") == "2");
+  CHECK(contains(column(rows_of("tracelet summary plain.json --tree"), "name"), "sort_rows"));
+
+  CHECK(
+      contains(run("tracelet record --sample -o plain.json -- sampled large").err, "(cut stack)"));
+  CHECK(stacks_with(R"x("(cut stack)","large_frame","sort_rows")x") > 0);
 }
 
 }  // namespace

@@ -135,17 +135,22 @@ class record_command final : public subcommand {
       files.push_back(entry.path());
     bool is_written = false;
     try {
-      if (std::none_of(files.begin(), files.end(), [](auto const& path) {
-            return is_named_as_trace(fs::path(path).filename().string());
-          })) {
-        print_note(
-            "the program wrote no trace. It must record an event with tracelet or NVTX, and if "
-            "its storage is memory alone, it must not crash");
-      } else {
+      bool const has_traces = std::any_of(files.begin(), files.end(), [](auto const& path) {
+        return is_named_as_trace(fs::path(path).filename().string());
+      });
+      if (has_traces) {
         write(runs_at({folder_}, console(), earlier_runs::kept));
-        is_written = true;
-        print_note("wrote " + output_.path());
+      } else if (sampler_) {
+        print_note("the program wrote no trace, so there are only samples");
+        output_.target().write([this](event_sink& out) { sampler_->write_trace(out); }, {},
+                               console());
+      } else {
+        throw trace_error(
+            "the program wrote no trace. It must record an event with tracelet or NVTX, and if "
+            "its storage is memory alone, it must not crash. --sample needs neither");
       }
+      is_written = true;
+      print_note("wrote " + output_.path());
     } catch (std::exception const& error) {
       print_note(error.what());
     }

@@ -3,6 +3,7 @@
 #include "analysis/import/runs/find_runs.hpp"
 #include "analysis/queries/rank_spread.hpp"
 #include "analysis/queries/sample_rows.hpp"
+#include "analysis/queries/sampled_tree.hpp"
 #include "analysis/queries/summary_rows.hpp"
 #include "common/console.hpp"
 #include "common/options.hpp"
@@ -57,7 +58,9 @@ class summary_command final : public subcommand {
 
  private:
   void read(std::function<void(selected_trace&)> const& visit) {
-    for_each_run(runs_, selection_.reading(), console(), [&](selected_trace& run) {
+    run_reading how = selection_.reading();
+    how.needs.samples = tree_;
+    for_each_run(runs_, how, console(), [&](selected_trace& run) {
       add_open_rows(open_, run.spans);
       visit(run);
     });
@@ -105,11 +108,13 @@ class summary_command final : public subcommand {
   table tree() {
     order_.check<tree_row>();
     call_tree calls;
-    read([&](selected_trace& run) { calls.add(run.rows); });
+    read([&](selected_trace& run) { add_with_samples(calls, run.rows); });
     table result = make_table("tree", "", tree_rows(calls, format_.for_people()));
-    bool const has_device = result.has_flag("device");
+    bool const has_device = result.has_flag("device"), has_samples = result.has_flag("sampled");
     result.select(calls.depth_first(order_.ranking(result, "total"), order_.top()));
     result.place_flag("device", has_device);
+    result.place_flag("sampled", has_samples);
+    if (has_samples) result.footnote = "[sampled]: a function, whose calls are its samples.";
     return result;
   }
 

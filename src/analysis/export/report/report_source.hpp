@@ -2,8 +2,8 @@
 
 #include "analysis/export/report/open_stacks.hpp"
 #include "analysis/export/report/report_thinning.hpp"
-#include "analysis/export/report/sampled_tree.hpp"
 #include "analysis/queries/diff/diff_side.hpp"
+#include "analysis/queries/sampled_tree.hpp"
 #include "analysis/queries/selected_trace.hpp"
 #include "analysis/queries/slowest/slow_calls.hpp"
 #include "analysis/queries/summary_rows.hpp"

@@ -22,21 +22,23 @@ inline void add_with_samples(call_tree& tree, grouping& rows) {
   }
   for (auto const& [node, stacks] : by_node) {
     // The functions that all share led to the span, and only the last of them is shown.
-    std::span<std::string_view const> shared = table.stack_of(*stacks.begin()->second[0]).functions;
+    std::optional<std::span<std::string_view const>> shared;
     std::int64_t count = 0;
     for (auto const& [number, same] : stacks) {
-      auto const& functions = table.stack_of(*same[0]).functions;
-      shared = {
-          shared.begin(),
-          std::mismatch(shared.begin(), shared.end(), functions.begin(), functions.end()).first};
+      sample_table::stack const& stack = table.stack_of(*same[0]);
       count += std::ssize(same);
+      if (stack.is_cut()) continue;
+      std::span<std::string_view const> const so_far = shared.value_or(stack.functions);
+      shared.emplace(so_far.begin(), std::mismatch(so_far.begin(), so_far.end(),
+                                                   stack.functions.begin(), stack.functions.end())
+                                         .first);
     }
     std::int64_t const most_ns = tree[node].self_ns / std::max<std::int64_t>(count, 1);
     for (auto const& [number, same] : stacks) {
       sample_table::stack const& stack = table.stack_of(*same[0]);
-      tree.add_functions(node,
-                         std::span(stack.functions).subspan(shared.empty() ? 0 : shared.size() - 1),
-                         same.size(), std::ssize(same) * std::min(stack.period_ns, most_ns));
+      std::size_t const hidden = stack.is_cut() || shared->empty() ? 0 : shared->size() - 1;
+      tree.add_functions(node, std::span(stack.functions).subspan(hidden), same.size(),
+                         std::ssize(same) * std::min(stack.period_ns, most_ns));
     }
   }
 }
