@@ -16628,6 +16628,11 @@ class late_spans {
     held_.push(late);
   }
 
+  void hand_over(auto take) {
+    for (span const& late : held_) take(late);
+    held_.clear();
+  }
+
   /// Gives `take` spans with their self times from `from_ns` on: by thread, and parents first.
   /// Unless it takes `all`, the newest stay, whose parents or children may be yet to come.
   template <class Take>
@@ -16707,10 +16712,6 @@ class live_totals final : public event_sink {
   /// Spans of later names share the row "(other)".
   static constexpr std::uint32_t name_limit = 4096;
 
-  struct limits {
-    std::size_t names, late_spans;
-  };
-
   /// How a span counts.
   struct meaning {
     span_place place;
@@ -16719,11 +16720,9 @@ class live_totals final : public event_sink {
     bool is_late = false;  // for a `begin`: its span is to nest with the late ones
   };
 
-  explicit live_totals(scratch& memory) noexcept
-      : live_totals(memory, {name_limit, memory.is_static() ? 64U : 65'536U}) {}
-
-  live_totals(scratch& memory, limits most) noexcept
-      : most_(most),
+  explicit live_totals(scratch& memory, std::size_t most_names = name_limit) noexcept
+      : most_names_(most_names),
+        most_late_(memory.is_static() ? 64U : 65'536U),
         names_(memory),
         rows_by_id_(memory),
         durations_(memory),
@@ -16793,6 +16792,14 @@ class live_totals final : public event_sink {
     for (open_span const& span : stacks_.current()) note_open(span);
   }
 
+  /// A caller with room for all of these may take them, and `book` their times.
+  late_spans& late() noexcept { return late_; }
+
+  void book(std::uint32_t row, std::int64_t total_ns, std::int64_t self_ns) noexcept {
+    add_time(tallies_[row].total_ns, total_ns);
+    add_time(tallies_[row].self_ns, self_ns);
+  }
+
  private:
   static constexpr std::uint32_t cached_ids = 1U << 16U;
   static constexpr std::uint32_t other_rows = 3;  // the first ones, by place
@@ -16826,7 +16833,7 @@ class live_totals final : public event_sink {
                         rows_by_id_.cover(e.name_id + 1);
     if (cached && rows_by_id_[e.name_id] != 0) return rows_by_id_[e.name_id];
     auto const scope = static_cast<std::uint32_t>(place);
-    std::uint32_t const found = names_.intern(scope, e.name, {}, most_.names);
+    std::uint32_t const found = names_.intern(scope, e.name, {}, most_names_);
     if (found == intern_table::none) return scope;
     if (cached) rows_by_id_[e.name_id] = other_rows + found;
     return other_rows + found;
@@ -16893,7 +16900,7 @@ class live_totals final : public event_sink {
   TRACELET_DETAIL_NOINLINE void add_late(event const& e, std::uint32_t row, bool is_work) noexcept {
     std::int64_t const end_ns = e.time_ns + e.duration_ns;
     if (end_ns >= from_ns_) late_.add({thread_key(e), e.time_ns, end_ns, row, is_work});
-    if (late_.size() >= most_.late_spans) settle(false);
+    if (late_.size() >= most_late_) settle(false);
   }
 
   TRACELET_DETAIL_COLD void settle(bool all) noexcept {
@@ -16910,11 +16917,6 @@ class live_totals final : public event_sink {
     });
   }
 
-  void book(std::uint32_t row, std::int64_t total_ns, std::int64_t self_ns) noexcept {
-    add_time(tallies_[row].total_ns, total_ns);
-    add_time(tallies_[row].self_ns, self_ns);
-  }
-
   void count(tally& t, std::int64_t duration_ns) noexcept {
     if (t.calls == 0 || duration_ns < t.min_ns) t.min_ns = duration_ns;
     ++t.calls;
@@ -16929,7 +16931,7 @@ class live_totals final : public event_sink {
     return estimate > t.max_ns ? t.max_ns : estimate;
   }
 
-  limits most_;
+  std::size_t most_names_, most_late_;
   intern_table names_;
   buffer<std::uint32_t> rows_by_id_;
   histograms durations_;

@@ -155,6 +155,34 @@ TEST_CASE("record collects journals and dumps, and every run of its program") {
   CHECK(calls_in("all.json") == "131");
 }
 
+TEST_CASE("top lists only the threads that are alive") {
+  leave(R"(run-steps threads mark .ready await .go SIGKILL &
+      for _ in $(seq 3000); do [ -e .ready ] && break; sleep 0.01; done
+      tracelet top . --count 1 --last 1h --format csv >.running
+      : >.go; wait
+      tracelet top . --count 1 --last 1h --format csv >.killed)");
+  auto const threads_in = [](std::string const& file) {
+    auto rows = parse_csv(read_file("left/" + file));
+    std::erase_if(rows, [](csv_row const& row) { return row.at("table") != "threads"; });
+    return rows;
+  };
+  auto const running = threads_in(".running");
+  CHECK(running.size() == 2);
+  CHECK(contains(column(running, "inside"), "main"));
+  CHECK(contains(column(running, "thread"), "idle"));
+  CHECK(column(threads_in(".killed"), "inside") == "main");
+}
+
+TEST_CASE("top finds a journal that is older than hundreds of other files") {
+  result const watched = leave(R"(run-steps 1 mark .ready await .go &
+      for _ in $(seq 3000); do [ -e .ready ] && break; sleep 0.01; done
+      echo '[{"ph":"X","name":"a","ts":0,"dur":1}]' | tracelet convert - -o .other.tracelet
+      for n in $(seq 300); do cp .other.tracelet $n.tracelet; done
+      touch -d yesterday out.json.tracelet
+      tracelet top . --count 1; : >.go; wait)");
+  CHECK(contains(watched.out, "running"));
+}
+
 TEST_CASE("top watches a default tracer, also while it rotates, and ends with it") {
   for (std::string const setting : {"", "TRACELET_ROTATE=every=20ms"}) {
     INFO(setting);

@@ -83,6 +83,34 @@ TEST_CASE("top watches a stream, a folder and a mapped file, and ends with the p
   }
 }
 
+TEST_CASE("top follows a rotation of small files until the program ends") {
+  for (std::string const watched : {"logs", "logs/server.tracelet"}) {
+    INFO(watched);
+    // For a moment the folder is away, as if each file had gone just when it was listed.
+    operate("small", "TRACELET_ROTATE=size=1K,keep=1 example-server", "watched=" + watched + R"(
+        example-load 100
+        tracelet top $watched --every 1ms >plain & watcher=$!
+        await grep -q running plain; example-load 3000
+        kill -STOP $server; mv logs away; sleep 0.1; mv -T away logs; kill -CONT $server
+        shown=$(grep -c running plain)
+        has_more() { [ $(grep -c running plain) -gt $((shown + 1)) ]; }
+        await has_more; kill -9 $server; wait $watcher)");
+    CHECK(!contains(read_file("small/plain"), "another file"));
+    CHECK(!contains(read_file("small/plain"), "), example-server"));  // it is one run
+  }
+}
+
+TEST_CASE("top nests whole spans, however late their parent comes") {
+  std::string events;
+  for (int i = 0; i < 150'000; ++i)
+    events += R"({"ph":"X","name":"child","ts":)" + std::to_string(4 * i) + R"(,"dur":1},)";
+  write_trace("late.json", events + R"({"ph":"X","name":"parent","ts":0,"dur":600000})");
+  auto const rows =
+      rows_of("tracelet convert late.json -o late.tracelet && tracelet top late.tracelet");
+  CHECK(std::stod(row_named(rows, "child").at("self_percent")) == 25);
+  CHECK(std::stod(row_named(rows, "parent").at("self_percent")) == 75);
+}
+
 TEST_CASE("top reads only the end of a long stream") {
   operate("long", "example-server", R"(
       example-load 1000; sleep 0.2; example-load 1000; sleep 0.5; example-load 100

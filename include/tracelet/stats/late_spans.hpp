@@ -31,6 +31,11 @@ class late_spans {
     held_.push(late);
   }
 
+  void hand_over(auto take) {
+    for (span const& late : held_) take(late);
+    held_.clear();
+  }
+
   /// Gives `take` spans with their self times from `from_ns` on: by thread, and parents first.
   /// Unless it takes `all`, the newest stay, whose parents or children may be yet to come.
   template <class Take>

@@ -19,6 +19,8 @@ class thread_names {
     if (e.kind == event_kind::thread_name) threads_[thread_key(e)] = trim(e.name);
   }
 
+  void forget(std::uint64_t thread) { threads_.erase(thread); }
+
   /// These two are empty if it has none.
   std::string_view process_name(std::uint32_t pid) const { return find(processes_, pid); }
   std::string_view thread_name(std::uint64_t thread) const { return find(threads_, thread); }

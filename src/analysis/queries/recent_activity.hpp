@@ -6,7 +6,8 @@
 #include "analysis/base/times.hpp"
 #include "analysis/dialects/dialect.hpp"
 #include "analysis/import/trace_losses.hpp"
-#include "analysis/model/thread_names.hpp"
+#include "analysis/queries/current_threads.hpp"
+#include "analysis/queries/late_self_times.hpp"
 #include "analysis/queries/row_types.hpp"
 
 namespace tracelet::analysis {
@@ -29,7 +30,11 @@ struct inside_row {
 class recent_activity final : public event_sink {
  public:
   /// Before each run. Its last event was at `latest_ns` or later, and it may have idled since.
-  void select(std::int64_t from_ns, std::int64_t latest_ns, std::int64_t now_ns) noexcept {
+  /// `alive` has those of its threads that are known to exist.
+  void select(std::int64_t from_ns, std::int64_t latest_ns, std::int64_t now_ns,
+              std::set<std::uint64_t> alive) {
+    threads_.emplace(std::move(alive));
+    late_.emplace();
     from_ns_ = from_ns;
     latest_ns_ = latest_ns;
     now_ns_ = now_ns;
@@ -37,27 +42,29 @@ class recent_activity final : public event_sink {
 
   void start(trace_info const& info) override {
     from_ns_ = std::max(from_ns_, whole_from_ns(info));
-    totals_.next_trace(from_ns_ > 0 ? from_ns_ : INT64_MIN);  // other tools have times before 0
+    totals_.next_trace(counted_from_ns());
   }
 
   void write(event const& e) override {
-    if (e.kind != event_kind::begin && !is_span(e)) return names_.read(e);
+    if (e.kind != event_kind::begin && !is_span(e)) return threads_->read_name(e);
     std::int64_t const end_ns = e.time_ns + e.duration_ns;
     if (!is_track(e.tid)) now_ns_ = std::max(now_ns_, end_ns);
     if (e.kind != event_kind::begin && !e.announced) return add_whole(e);
 
-    thread_state& thread = thread_of(e);
-    thread.time_ns = std::max(thread.time_ns, end_ns);
+    current_threads::state& thread = threads_->state_of(e);
     bool const is_call = e.args.empty() || e.find(unfinished_arg.key) == nullptr;
     // Readers end the open spans with the last event.
     if (!is_call && end_ns > latest_ns_ - 1000) return;
+    if (e.kind == event_kind::begin) ++thread.open_spans;
+    if (e.kind != event_kind::begin && thread.open_spans != 0) --thread.open_spans;
     totals_.add(e, {span_place::thread, true, is_call, thread.has_whole_spans});
+    if (thread.has_whole_spans) take_late_spans();
   }
 
   void finish(trace_info const& /*info*/) override {
-    for (auto const& [key, thread] : threads_) describe(key, thread);
-    threads_.clear();
-    current_ = nullptr;
+    for (std::uint64_t const thread : threads_->keys()) describe(thread);
+    late_->finish(counted_from_ns(),
+                  [&](std::uint32_t row, std::int64_t self_ns) { totals_.book(row, 0, self_ns); });
 
     std::int64_t const length_ns = std::max<std::int64_t>(now_ns_ - from_ns_, 1);
     longest_ns_ = std::max(longest_ns_, length_ns);
@@ -97,55 +104,51 @@ class recent_activity final : public event_sink {
  private:
   static constexpr std::size_t deepest_shown = 6;
 
-  struct thread_state {
-    std::int64_t time_ns = INT64_MIN;
-    bool has_whole_spans = false;  // as from the JSON files of a rotation, before its journal
-  };
-
   struct call_rate {
     std::uint64_t calls = 0;
     double per_second = 0;
   };
 
-  thread_state& thread_of(event const& e) {
-    if (current_ == nullptr || current_key_ != thread_key(e))
-      current_ = &threads_[current_key_ = thread_key(e)];
-    return *current_;
+  /// Other tools have times before 0.
+  std::int64_t counted_from_ns() const noexcept { return from_ns_ > 0 ? from_ns_ : INT64_MIN; }
+
+  /// `totals_` would nest them a batch at a time, which is wrong if a parent comes much later.
+  void take_late_spans() {
+    totals_.late().hand_over([&](late_spans::span const& span) { late_->add(span); });
   }
 
   void add_whole(event const& e) {
-    span_meaning const meaning = meaning_of({e, names_.process_name(e.pid)});
+    span_meaning const meaning = meaning_of({e, threads_->names().process_name(e.pid)});
     if (meaning.role == span_role::repeat || is_off_cpu(meaning.role) ||
         meaning.place == span_place::nowhere)
       return;
-    if (meaning.place == span_place::thread)
-      thread_of(e) = {std::max(thread_of(e).time_ns, e.time_ns + e.duration_ns), true};
+    if (meaning.place == span_place::thread) threads_->state_of(e).has_whole_spans = true;
     totals_.add(e, {meaning.place, meaning.role != span_role::overlay, !meaning.is_unfinished});
+    take_late_spans();
   }
 
-  void describe(std::uint64_t key, thread_state const& thread) {
-    inside_row row{"(nothing)", names_.thread(key), {}};
+  void describe(std::uint64_t key) {
+    inside_row row{"(nothing)", threads_->names().thread(key), {}};
     std::size_t depth = 0;
     totals_.end_open_spans(key, now_ns_, [&](std::string_view name, std::int64_t start_ns) {
       if (++depth == 1) row = {std::string(name), row.thread, nanoseconds(now_ns_ - start_ns)};
       if (depth > 1 && depth <= deepest_shown + 1)
         row.inside = fmt::format("{} > {}", depth <= deepest_shown ? name : "...", row.inside);
     });
-    if (depth != 0 || thread.time_ns >= from_ns_) inside_.push_back(std::move(row));
+    take_late_spans();
+    inside_.push_back(std::move(row));
   }
 
   scratch memory_;
-  live_totals totals_{memory_, {.names = intern_table::none, .late_spans = SIZE_MAX}};
+  live_totals totals_{memory_, intern_table::none};
   buffer<span_totals> rows_{memory_};
   std::map<std::pair<std::string_view, span_place>, call_rate> rates_;
   std::vector<inside_row> inside_;
   std::int64_t longest_ns_ = 0;
-  thread_names names_;
 
   // Of the run that is being read.
-  std::map<std::uint64_t, thread_state> threads_;
-  thread_state* current_ = nullptr;
-  std::uint64_t current_key_ = 0;
+  std::optional<current_threads> threads_;
+  std::optional<late_self_times> late_;
   std::int64_t from_ns_ = 0, latest_ns_ = 0, now_ns_ = 0;
 };
 

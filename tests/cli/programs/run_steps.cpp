@@ -7,8 +7,10 @@
 #include <csignal>
 #include <cstdlib>
 #include <fstream>
+#include <future>
 #include <map>
 #include <string>
+#include <thread>
 #include <tracelet/tracelet.hpp>
 
 using trace = tracelet::tracer<>;
@@ -27,6 +29,20 @@ void fork_child() {
 
 void await_file(char const* path) {
   while (::access(path, F_OK) != 0) ::usleep(1000);
+}
+
+/// Many threads that end, and one that stays, outside any span.
+void start_threads() {
+  for (int i = 0; i < 5000; ++i) std::thread(multiply, 1).join();
+  std::promise<void> has_worked;
+  std::future<void> const done = has_worked.get_future();
+  std::thread([has_worked = std::move(has_worked)]() mutable {
+    TRACELET_THREAD_NAME(trace, "idle");
+    multiply(1);
+    has_worked.set_value();
+    ::pause();
+  }).detach();
+  done.wait();
 }
 
 void log_weights() {
@@ -55,6 +71,7 @@ int main(int /*count*/, char** words) {
     if (word == "dump" && !trace::dump()) return 1;
     if (word == "clear") trace::clear();
     if (word == "fork") fork_child();
+    if (word == "threads") start_threads();
     if (word == "tensor") log_weights();
     // The next word names a file.
     if (word == "mark") std::ofstream const mark(*++words);

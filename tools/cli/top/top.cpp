@@ -50,18 +50,27 @@ class top_command final : public subcommand {
  private:
   /// False if there is nothing more to wait for.
   bool show_next() {
-    // Files that are rotated away, or removed at the program's end, may go at any moment.
+    // Files that are rotated away, or removed at the program's end, may go at any moment. One look
+    // may then miss them all, so there are several, and many while the program is known to run.
     for (int tries = 1;; ++tries) {
+      bool const is_last_try = tries >= (watcher_->has_running_program() ? 500 : 5);
       try {
         std::vector<sighting> const runs = watcher_->find_runs();
-        if (!runs.empty()) return show(runs);
-        console().notes(path_, {"the program has ended, and removed its journal"});
-        return false;
+        if (!runs.empty() && (is_last_try || is_certain(*runs[0].state))) return show(runs);
       } catch (trace_error const&) {
-        if (tries == 3) throw;
+        if (is_last_try) throw;
       }
+      if (is_last_try) break;
+      std::this_thread::sleep_for(std::chrono::milliseconds(4));
     }
+    console().notes(path_, {watcher_->has_running_program()
+                                ? "the program still runs, but its trace is gone"
+                                : "the program has ended, and removed its journal"});
+    return false;
   }
+
+  /// A file that was continued may have been the newest only when the files were listed.
+  static bool is_certain(run_state const& run) { return run.goes_on() || !run.is_continued; }
 
   bool show(std::vector<sighting> const& runs) {
     recent_activity recent;
@@ -69,14 +78,15 @@ class top_command final : public subcommand {
     std::uint64_t dropped = 0;
     for (sighting const& each : runs) {
       std::int64_t const now_ns = each.state->now_ns();
-      recent.select(now_ns - std::min(last_ns_, now_ns), each.state->latest_ns(), now_ns);
+      recent.select(now_ns - std::min(last_ns_, now_ns), each.state->latest_ns(), now_ns,
+                    each.state->live_threads());
       each.run.read_from(now_ns - std::min(last_ns_, now_ns), recent);
       programs += fmt::format("{}{}", programs.empty() ? "" : ", ", each.state->program);
       dropped += each.state->dropped;
     }
 
     run_state const& newest = *runs.front().state;
-    bool const has_moved_on = newest.is_continued && !watcher_->is_folder();
+    bool const has_moved_on = watcher_->is_left_by(runs.front());
     std::string heading =
         fmt::format("{}, {}: the last {}", printable(programs),
                     has_moved_on ? "goes on in another file; watch the folder" : newest.verdict(),

@@ -23,17 +23,18 @@ class checkpoint_finder {
 
   std::optional<checkpoint> previous() {
     for (;;) {
-      while (searched_from_ != 0) {
-        std::size_t const found = bytes_.rfind(opening_, searched_from_ - 1);
-        searched_from_ = found != std::string::npos ? found : 0;
-        if (found == std::string::npos) break;
-        if (auto const whole = read_at(unread_ + found)) return whole;
+      while (!candidates_.empty()) {
+        auto const whole = read_at(candidates_.back());
+        candidates_.pop_back();
+        if (whole) return whole;
       }
       if (unread_ == 0) return std::nullopt;
       std::uint64_t const size = std::min(unread_, step);
       unread_ -= size;
-      searched_from_ = static_cast<std::size_t>(size);
-      bytes_ = read(unread_, searched_from_ + opening_.size());
+      std::string const bytes = read(unread_, static_cast<std::size_t>(size) + opening_.size());
+      // Forwards, since `rfind` calls `memcmp` for every byte.
+      for (std::size_t at = 0; (at = bytes.find(opening_, at)) < size; ++at)
+        candidates_.push_back(unread_ + at);
     }
   }
 
@@ -80,9 +81,8 @@ class checkpoint_finder {
 
   std::istream* in_;
   std::string const opening_ = opening();
-  std::string bytes_;  // from `unread_` on
+  std::vector<std::uint64_t> candidates_;  // from `unread_` on
   std::uint64_t unread_ = 0;
-  std::size_t searched_from_ = 0;
 };
 
 }  // namespace tracelet::analysis

@@ -24,14 +24,23 @@ class run_watcher {
       throw trace_error(input_name(path_) + ": top needs a file that it can read again");
   }
 
-  bool is_folder() const {
-    std::error_code ignored;
-    return std::filesystem::is_directory(path_, ignored);
+  /// Whether the path names one file of a rotation, which the run has left.
+  bool is_left_by(sighting const& seen) const {
+    return seen.state->is_continued && seen.run.last_path() == path_;
+  }
+
+  /// Whether a program that was shown last is still there, whatever has become of its files.
+  bool has_running_program() const {
+    return std::any_of(running_.begin(), running_.end(), is_running);
   }
 
   /// After they were shown.
   void follow(std::vector<sighting> const& runs) {
-    for (sighting const& each : runs) shown_.insert(each.state->program);
+    running_.clear();
+    for (sighting const& each : runs) {
+      shown_.insert(each.state->program);
+      if (each.state->is_alive()) running_.push_back(each.state->pid());
+    }
   }
 
   /// Those that go on, or else the newest. None if those that were shown have left nothing to
@@ -61,13 +70,16 @@ class run_watcher {
 
  private:
   [[noreturn]] void refuse() const {
-    throw trace_error(path_ + (is_folder() ? ": this folder holds no journal or .tracelet file"
-                                           : ": there is no journal or .tracelet file to watch; "
-                                             "for a finished trace, try summary --last 5s"));
+    std::error_code ignored;
+    bool const is_folder = std::filesystem::is_directory(path_, ignored);
+    throw trace_error(path_ + (is_folder ? ": this folder holds no journal or .tracelet file"
+                                         : ": there is no journal or .tracelet file to watch; "
+                                           "for a finished trace, try summary --last 5s"));
   }
 
   std::string path_;
-  std::set<std::string> shown_;  // the programs
+  std::set<std::string> shown_;        // the programs
+  std::vector<std::int64_t> running_;  // their pids
   bool has_seen_process_ = false;
 };
 

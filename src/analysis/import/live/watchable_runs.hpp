@@ -12,14 +12,16 @@ namespace tracelet::analysis {
 /// A folder's newest traces. Others may come and go while it is listed.
 inline std::vector<std::string> newest_files_in(std::string const& folder) {
   constexpr std::size_t most_files = 256;
-  // A store into a mapping need not change a file's time, so .tracelet files are counted apart.
-  std::multimap<std::filesystem::file_time_type, std::string, std::greater<>> by_age[2];
+  // A store into a mapping need not change a file's time, so journals are counted apart. So are
+  // streams, beside which there may be many finished traces.
+  std::multimap<std::filesystem::file_time_type, std::string, std::greater<>> by_age[3];
   for (auto const& entry : std::filesystem::directory_iterator(folder)) {
     std::error_code gone;
     auto const changed = entry.last_write_time(gone);
     std::string const name = entry.path().filename().string();
-    if (!gone && is_named_as_trace(name))
-      by_age[has_suffix(name, "tracelet") ? 0 : 1].emplace(changed, entry.path().string());
+    if (gone || !is_named_as_trace(name)) continue;
+    int const kind = is_named_as_journal(name) ? 0 : has_suffix(name, "tracelet") ? 1 : 2;
+    by_age[kind].emplace(changed, entry.path().string());
   }
   std::vector<std::string> paths;
   for (auto const& files : by_age) {
@@ -46,21 +48,34 @@ inline std::vector<trace_files> watchable_runs(std::string const& path) {
     if (!own.is_journal) files = output_finder().files_for(path);
     if (files.empty() && std::filesystem::exists(path, ignored)) files.push_back(own);
   }
-  std::erase_if(files, [](trace_file const& file) { return file.is_blank || file.is_dump; });
+  // A file without a size has gone since it was listed, or is only just begun.
+  std::erase_if(files, [&](trace_file const& file) {
+    return file.is_blank || file.is_dump || (file.size == 0 && file.path != path);
+  });
 
   trace_notes unsaid;
   drop_snapshots(files, unsaid);
   std::vector<trace_files> runs = join_parts(files, unsaid);
+  // Parts that go while they are listed leave gaps, and what is before a gap is no further run.
+  std::map<process_identity, std::int64_t> newest_parts;
+  for (trace_file const& file : files)
+    newest_parts[file.process] = std::max(newest_parts[file.process], file.part);
   std::erase_if(runs, [&](trace_files const& run) {
     trace_file const& last = run.back();
+    if (last.part != 0 && last.part < newest_parts[last.process]) return true;
     bool const is_asked_for = last.path == path && !has_suffix(path, "json");
     return !last.is_journal && !has_suffix(last.path, "tracelet") && !is_asked_for;
   });
   std::stable_sort(runs.begin(), runs.end(), [](trace_files const& a, trace_files const& b) {
     return a.back().changed_ns > b.back().changed_ns;
   });
-  if (runs.size() > most_runs) runs.resize(most_runs);
-  return runs;
+  std::vector<trace_files> newest;
+  std::size_t journals = 0, streams = 0;
+  for (trace_files& run : runs) {
+    if (++(run.back().is_journal ? journals : streams) <= most_runs)
+      newest.push_back(std::move(run));
+  }
+  return newest;
 }
 
 }  // namespace tracelet::analysis

@@ -18,6 +18,8 @@ class watched_run {
  public:
   explicit watched_run(trace_files files) : files_(std::move(files)) {}
 
+  std::string const& last_path() const noexcept { return files_.back().path; }
+
   /// Gives `sink` a short stretch that has the last event.
   void read_end(event_sink& sink) const {
     if (files_.back().is_journal)
