@@ -103,6 +103,10 @@ def counters(path):
     return table("summary", path, "--counters")
 
 
+def all_of_gpu(path):
+    return sorted(map(str, table("gpu", path)))
+
+
 def after_converting(path, rows):
     for suffix in "json", "pftrace", "tracelet":
         copy = f"copy.{suffix}"
@@ -115,6 +119,8 @@ def after_converting(path, rows):
         assert counters(copy) == counters(path), copy
         operators(copy, copied)
         devices(copy, copied)
+        if any(place == "device" for _, place in rows):
+            assert all_of_gpu(copy) == all_of_gpu(path), copy
     # A call that has not ended is no call yet to `top`.
     if "tracelet.unfinished" not in answers.run("tracelet", "convert", path, "-o", "-"):
         check("top", answers.in_top("copy.tracelet"), work_of(rows))

@@ -76,6 +76,10 @@ TEST_CASE("JSON Lines are events, and a torn line costs only itself") {
     CHECK(result.events == both);
     CHECK(result.notes.empty());
   }
+  CHECK(read(R"({"version":1})"
+             "\n" +
+             first + "\n" + last)
+            .events == both);
   reading const torn = read(first + "\n" + last.substr(0, 30) + "\n" + last + "\n");
   CHECK(torn.events == both);
   CHECK(has(torn.details, "damaged_events"));

@@ -120,6 +120,7 @@ TEST_CASE("samples count in their innermost span, and continue the flame graph")
   CHECK(column(rows, "samples") == "2 1 1 1");
   CHECK(column(rows_of("tracelet summary sampled.json --samples --name inner"), "function") ==
         "dot");
+  CHECK(contains(run("tracelet convert sampled.json -o - --format folded").out, ";pack "));
   std::string const page = run("tracelet report sampled.json -o -").out;
   CHECK((contains(page, R"("main")") && contains(page, R"("pack")") &&
          !contains(page, R"("start")"

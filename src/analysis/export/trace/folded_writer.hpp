@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/base/plain_text.hpp"
-#include "analysis/queries/call_tree.hpp"
+#include "analysis/queries/sampled_tree.hpp"
 
 namespace tracelet::analysis {
 
@@ -9,7 +9,10 @@ namespace tracelet::analysis {
 class folded_writer final : public event_sink {
  public:
   folded_writer(byte_sink& out, trace_notes& notes, summary_options const& options)
-      : out_(&out), notes_(&notes), options_(options), model_({.options = options}) {}
+      : out_(&out),
+        notes_(&notes),
+        options_(options),
+        model_({.options = options, .samples = true}) {}
 
   void write(event const& e) override {
     if (e.kind != event_kind::async_span) return model_.write(e);
@@ -25,7 +28,7 @@ class folded_writer final : public event_sink {
     note_count(*notes_, "async spans, left out since they are on no thread's stack", async_spans_);
     call_tree tree;
     grouping rows(spans);
-    tree.add(rows);
+    add_with_samples(tree, rows);
     for (std::size_t at = 0; at < tree.size(); ++at) {
       if (tree[at].depth < depth_limit) continue;
       throw trace_error(

@@ -156,7 +156,7 @@ class json_reader {
     if (int const colon = next(); colon != ':')
       return recover({at_, colon != json_text::end ? "a colon is missing" : ""}, false);
     ++at_;
-    if (key == "ph" && !has_array_ && at_ < limits::mebibyte) return enter_lines();
+    if (key == "ph" && may_be_lines()) return enter_lines();
     if (key != "traceEvents") return read_value(key);
     if (next() == json_text::end) return;
     if (next() != '[') refuse_at<not_a_trace>(at_, "not a trace: no array of events");
@@ -165,7 +165,10 @@ class json_reader {
     has_array_ = true;
   }
 
-  /// The first object has turned out to be an event, as in JSON Lines.
+  /// Later, the first object's text may have been released.
+  bool may_be_lines() const noexcept { return !has_array_ && at_ < limits::mebibyte; }
+
+  /// The first object has turned out to be an event, or one of several, as in JSON Lines.
   void enter_lines() {
     at_ = object_start_;
     place_ = place::events;
@@ -202,8 +205,9 @@ class json_reader {
     // A stray quote may have ended the array of events.
     if (has_damage_ || (has_array_ && c == '"')) return recover({at_, "text behind the end"}, true);
     if (c == 0) refuse_at(at_, "invalid JSON: a NUL byte");
-    refuse_at(at_, has_array_ ? "more text follows the end of the trace"
-                              : "the events must be in one JSON array");
+    if (c == '{' && may_be_lines()) return enter_lines();
+    if (has_array_) refuse_at(at_, "more text follows the end of the trace");
+    refuse_at<not_a_trace>(at_, R"(not a trace: the JSON object has no "traceEvents")");
   }
 
   void note_damage(fault const& found, bool is_missed) {

@@ -1,7 +1,6 @@
 #include "analysis/queries/gpu/device_work.hpp"
 
 #include "analysis/base/ranks.hpp"
-#include "analysis/import/trace_losses.hpp"
 
 namespace tracelet::analysis {
 namespace {
@@ -17,6 +16,10 @@ bool is_on_host(span_role role) { return role < span_role::overlay && !is_device
 }  // namespace
 
 device_work::device_work(selection const& spans) : spans_(&spans) {
+  // In Perfetto's format the details are flat, as in "merged.0.file".
+  is_merged_ = std::ranges::any_of(model().info().details, [](field const& f) {
+    return f.key == "merged" || f.key == "merged.0.file";
+  });
   span_labels const& labels = model().labels();
   std::vector<model_span> found;
   model().for_each([&](model_span const& span) {
@@ -36,7 +39,7 @@ device_work::device_work(selection const& spans) : spans_(&spans) {
 /// Launches' ids are unique only within each of the traces that were merged.
 std::string_view device_work::scope_of(std::uint64_t thread) const {
   std::string_view const process = model().threads().process_name(pid_of(thread));
-  return has_detail(model().info(), "merged") ? process.substr(0, process.find(": ")) : "";
+  return is_merged_ ? process.substr(0, process.find(": ")) : "";
 }
 
 /// Within what a device's name means one device.

@@ -109,7 +109,7 @@ class device_work {
   keyed_list<device> devices_;
   std::vector<device_stream> streams_;
   std::optional<std::uint32_t> busiest_lane_;
-  bool has_annotations_ = false;
+  bool has_annotations_ = false, is_merged_ = false;
 };
 
 }  // namespace tracelet::analysis
