@@ -13865,6 +13865,9 @@ class perfetto_events : public perfetto_packets {
                      iid_of(perfetto_schema::interned::annotation_names, f.key));
       }
       if (is_group(f)) {
+        // An empty one would look like null.
+        if (&f != &args.back() && (&f)[1].kind == field_kind::close)
+          out().text(annotation::json, f.kind == field_kind::array ? "[]" : "{}");
         groups_.push(std::uint64_t{body} << 1 | (f.kind == field_kind::array ? 1U : 0U));
       } else {
         add_value(f);

@@ -103,6 +103,11 @@ def counters(path):
     return table("summary", path, "--counters")
 
 
+def arguments(path):
+    return Counter((e["name"], e["args"]) for e in table("convert", path, "-o", "-")
+                   if e["kind"].endswith(("span", "instant")))
+
+
 def all_of_gpu(path):
     return sorted(map(str, table("gpu", path)))
 
@@ -116,6 +121,7 @@ def after_converting(path, rows):
         check(copy, copied, rows)
         check(copy, *(answers.summary(each, "--by", "name,category,thread")
                       for each in (copy, path)))
+        assert arguments(copy) == arguments(path), copy
         assert counters(copy) == counters(path), copy
         operators(copy, copied)
         devices(copy, copied)

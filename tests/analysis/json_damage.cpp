@@ -56,7 +56,8 @@ TEST_CASE("a bad argument costs only that argument") {
   }
 }
 
-TEST_CASE("a text of many lines is one bad argument") {
+TEST_CASE("a text of many lines is one bad argument, and so is a long number") {
+  CHECK(read("[" + with_value(std::string(2000, '9')) + "]").events.size() == 1);
   reading const result = read("[" + with_value('"' + std::string(100, '\n') + '"') + "]");
   CHECK(result.events == lines{"span,bad,,1,2,15.000,1.000,,{}"});
 }
@@ -80,6 +81,11 @@ TEST_CASE("JSON Lines are events, and a torn line costs only itself") {
              "\n" +
              first + "\n" + last)
             .events == both);
+  for (std::string const& start : {last.substr(0, 9), last.substr(0, 20), last.substr(9)}) {
+    reading const rest = read(start + "\n" + first + "\n" + last);
+    CHECK(rest.events == both);
+    CHECK(has(rest.details, "damaged_events"));
+  }
   reading const torn = read(first + "\n" + last.substr(0, 30) + "\n" + last + "\n");
   CHECK(torn.events == both);
   CHECK(has(torn.details, "damaged_events"));
@@ -182,6 +188,7 @@ TEST_CASE("a trace is incomplete if its producer says that it lost events") {
   CHECK(lost(R"("WARNING":["a.cpp:1] Exceeded max GPU buffer count (4) - terminating tracing"])"));
   CHECK(lost(R"("INFO":["Record counts: Out-of-range = 5, CUPTI stopped early? = 1"])"));
   CHECK(lost(R"("traceEvents":[{"ph":"M","name":"trace_buffer_overflowed"}])"));
+  CHECK(!lost(R"("metadata":{"scaler":{"overflow":true},"net":{"packet_loss":0.01}})"));
   CHECK(!lost(R"("viztracer_metadata":{"overflow":false})"));
   CHECK(!lost(
       R"("metadata":{"perfetto_trace_stats":{"buffer_stats":[{"chunks_overwritten":0,"chunks_read":9}]}})"));

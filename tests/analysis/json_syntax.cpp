@@ -136,7 +136,7 @@ TEST_CASE("the limits are kept") {
   };
   CHECK(refusal(with_arg(std::string(253, '[') + std::string(253, ']'))).empty());
   CHECK(refused_with(with_arg(std::string(100'000, '[')), "limit of 256 levels"));
-  CHECK(refused_with(with_arg("0." + std::string(2000, '1')), "limit of 1000 digits"));
+  CHECK(refused_with(R"([{"ts":0.)" + std::string(2000, '1') + "}]", "limit of 1000 digits"));
   CHECK(refused_with(with_arg('"' + std::string(65 << 20, 'x')), "limit of 64 MiB"));
   std::string values = "[";
   for (int i = 0; i < 1'000'000; ++i) values += "\"\",";

@@ -1,12 +1,15 @@
 #pragma once
 
+#include <charconv>
+
 #include "analysis/base/library.hpp"
 
 namespace tracelet::analysis {
 
-/// The parts of a C++ function's demangled name. Of any other text, `qualified` is the whole.
+/// The parts of a C++ function's name. Of any other text, `qualified` is the whole.
 struct function_name {
   explicit function_name(std::string_view full) {
+    if (read_mangled(full)) return;
     constexpr std::string_view unnamed = "(anonymous namespace)::";
     std::size_t words = 1;
     std::string_view rest = full;
@@ -45,6 +48,22 @@ struct function_name {
   std::string_view arguments;  // the last template's, with their brackets
 
  private:
+  /// ROCm leaves some names mangled. Their namespaces and own name are sizes and texts.
+  bool read_mangled(std::string_view rest) {
+    if (!rest.starts_with("_Z")) return false;
+    bool const is_nested = rest.starts_with("_ZN");
+    rest.remove_prefix(is_nested ? 3 : 2);
+    do {
+      std::size_t size = 0;
+      rest = {std::from_chars(rest.data(), rest.data() + rest.size(), size).ptr,
+              rest.data() + rest.size()};
+      if (size == 0 || size > rest.size()) break;
+      qualified.append(qualified.empty() ? "" : "::").append(rest.substr(0, size));
+      rest.remove_prefix(size);
+    } while (is_nested);
+    return !qualified.empty();
+  }
+
   /// Within parentheses, "<" and ">" may be comparisons.
   static std::string_view take_group(std::string_view& text) noexcept {
     std::ptrdiff_t round = 0, angled = 0;

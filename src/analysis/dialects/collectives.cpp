@@ -24,7 +24,8 @@ bool matches(std::string_view name, globs any) {
 }
 
 bool has_collective(std::string_view name) {
-  return matches(name, {"*allreduce*", "*allgather*", "*reducescatter*", "*alltoall*",
+  return !matches(name, {"*smallreduce*", "*smallgather*", "*overall*"}) &&
+         matches(name, {"*allreduce*", "*allgather*", "*reducescatter*", "*alltoall*",
                         "*moea2adispatch*", "*moea2acombine*"});
 }
 
@@ -36,12 +37,12 @@ bool is_moving_kernel(std::string_view qualified, std::string_view own) {
                   "*userbuffers*", "ubxkernel*",               // TransformerEngine and its heirs
                   "nvshmemi*", "*onstreamkernel*",             // NVSHMEM
                   "rmsnormlamport", "computecountandindice*",  // TensorRT-LLM, which wait for peers
-                  "ulyssesa2a*"}) ||
+                  "ulyssesa2a*", "waituntilonstream*", "agnvlkernel"}) ||
          matches(
              qualified,
              {"*internode::*", "*intranode::*", "*internodell::*", "deepep::elastic::*",  // DeepEP
               "hybridep::*kernel", "c10d::symmetricmemory::*", "c10d::n*extension::*", "mscclpp::*",
-              "*::pcieipc::*", "*::mnnvl::*", "hccl::*"});
+              "*::pcieipc::*", "*::mnnvl::*", "hccl::*", "aiter::[ar][rgs]*gfx1250*"});
 }
 
 /// Inductor names a kernel after the nodes around it, and one with a product mostly computes.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unordered_map>
+
 #include "analysis/model/trace_model.hpp"
 
 namespace tracelet::analysis {
@@ -116,8 +118,7 @@ class span_tree {
   std::uint32_t parent_position(model_span const& span) const { return above_[span.position]; }
 
   std::optional<model_span> parent(model_span const& span) const {
-    if (above_[span.position] == no_parent) return std::nullopt;
-    return model_->at(span.lane, above_[span.position]);
+    return at(span.lane, above_[span.position]);
   }
 
   /// The last span of the lane to begin by then, which may have ended.
@@ -135,9 +136,34 @@ class span_tree {
     return span;
   }
 
+  /// The same for a question that is put often. With `answers`, no span is passed twice.
+  using known_answers = std::unordered_map<std::uint32_t, std::uint32_t>;  // by position
+  std::optional<model_span> outward(std::optional<model_span> const& span,
+                                    std::predicate<model_span const&> auto is_wanted,
+                                    known_answers& answers) const {
+    std::vector<std::uint32_t> passed;
+    std::optional<model_span> found = outward(span, [&](model_span const& s) {
+      if (is_wanted(s) || answers.contains(s.position)) return true;
+      passed.push_back(s.position);
+      return false;
+    });
+    if (found && !is_wanted(*found)) found = at(found->lane, answers[found->position]);
+    if (passed.size() < 8) passed.clear();  // a short way is not worth the memory
+    for (std::uint32_t const position : passed)
+      answers[position] = found ? found->position : no_parent;
+    return found;
+  }
+
   /// The innermost span of the lane that is open then.
   std::optional<model_span> open_at(std::uint32_t lane, std::int64_t time_ns) const {
-    return outward(latest(lane, time_ns), [=](model_span const& s) { return s.end_ns > time_ns; });
+    std::optional<model_span> found = latest(lane, time_ns);
+    if (!found) return found;
+    // As a deep nest unwinds, each moment would otherwise start from its bottom.
+    std::uint32_t const start = found->position;
+    if (start == last_.start && time_ns >= last_.time_ns) found = at(lane, last_.found);
+    found = outward(found, [=](model_span const& s) { return s.end_ns > time_ns; });
+    last_ = {time_ns, start, found ? found->position : no_parent};
+    return found;
   }
 
   /// `span` and those around it, outermost first.
@@ -149,6 +175,16 @@ class span_tree {
   }
 
  private:
+  struct search {
+    std::int64_t time_ns;
+    std::uint32_t start, found;
+  };
+
+  std::optional<model_span> at(std::uint32_t lane, std::uint32_t position) const {
+    return position != no_parent ? std::optional(model_->at(lane, position)) : std::nullopt;
+  }
+
+  mutable search last_{0, no_parent, no_parent};
   trace_model const* model_;
   bool (*is_wanted_)(span_role);
   std::vector<std::uint32_t> above_;  // of a span that is not wanted, the last before it that is

@@ -27,13 +27,14 @@ void in_two_passes(run_files const& run, summary_options const& options, std::st
   bool const is_json = suffix == "json", mends_ties = is_json || !is_whole_trace(options);
   input.read(mends_ties ? static_cast<event_sink&>(ties) : outline, trace_outline::needed_input());
 
-  async_arrow_marker marker(sink, is_json ? arrows.take() : arrow_ids());
+  trace_notes of_arrows;
+  async_arrow_marker marker(sink, is_json ? arrows.take(of_arrows) : arrow_ids());
   time_shift shift(marker, suffix == "pftrace" ? outline.origin_ns() : 0);
   span_filter picker(shift, options, outline.steps);
   window_filter filter(picker, options.window, outline);
   tie_mender mender(filter, ties.take_misordered());
   input.read(mender, {.tensor_data = true});
-  for (trace_notes const& notes : {picker.notes(), filter.notes(), shift.notes()})
+  for (trace_notes const& notes : {of_arrows, picker.notes(), filter.notes(), shift.notes()})
     input.tell(notes);
 }
 

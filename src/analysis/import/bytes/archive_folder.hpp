@@ -12,7 +12,8 @@ namespace tracelet::analysis {
 /// archive can be read only from its start, so they wait in one temporary file without a name.
 class archive_folder {
  public:
-  /// Null unless the file is such an archive. While the result lives, `find` uses it.
+  /// Null unless the path is such an archive, or a folder or a trace in any. While the result
+  /// lives, `find` uses it.
   static std::shared_ptr<archive_folder const> open(std::string const& path);
 
   /// The folder that has this trace, or null if the path does not lead into an archive.
@@ -36,8 +37,8 @@ class archive_folder {
   };
   class source;
 
-  /// With `only`, it keeps that path's trace alone.
-  void fill(std::string const& archive, std::string const* only);
+  static std::shared_ptr<archive_folder const> unpack(std::string const& path);
+  void fill(std::string const& archive, std::string const& wanted);
 
   temporary_file bytes_;
   std::map<std::string, extent> traces_;

@@ -48,6 +48,7 @@ class archive_source final : public byte_source {
       char const* const name = archive_entry_pathname(found);
       entry file{name != nullptr ? name : "", archive_entry_filetype(found) == AE_IFREG &&
                                                   archive_entry_hardlink(found) == nullptr};
+      if (kind_->filter == ARCHIVE_FILTER_NONE) of_file_ = " of " + file.name;
       begin();
       return file;
     }
@@ -75,7 +76,7 @@ class archive_source final : public byte_source {
     if (!packed().block().empty()) {
       char const* const cause = archive_error_string(archive_.get());
       refuse_at<damaged_data>(offset(),
-                              fmt::format("the {} data cannot be read: {}", kind_->name,
+                              fmt::format("the {} data{} cannot be read: {}", kind_->name, of_file_,
                                           cause != nullptr ? trim(cause) : "it is damaged"));
     }
     mark_cut();
@@ -96,6 +97,7 @@ class archive_source final : public byte_source {
   }
 
   packing const* kind_;
+  std::string of_file_;  // for a message
   std::exception_ptr thrown_;
   bool has_begun_ = false, has_ended_ = false;
   std::unique_ptr<archive, int (*)(archive*)> archive_{archive_read_new(), archive_read_free};

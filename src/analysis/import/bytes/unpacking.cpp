@@ -47,35 +47,45 @@ packing const* packing_of(byte_source const& source) {
   return nullptr;
 }
 
-/// Returns how many it has visited. A name is only ever a label, so one such as "../x" is harmless.
-std::size_t visit_traces(byte_source& archive, std::filesystem::path const& folder,
-                         trace_notes& notes,
-                         std::function<void(std::string const&, byte_source&)> const& visit) {
-  std::size_t count = 0;
-  archive_source files(archive, *packing_of(archive));
-  while (auto const file = files.next_file()) {
-    auto const path = folder / std::filesystem::path(file->name).lexically_normal().relative_path();
+/// A name is only ever a label, so one such as "../x" is harmless.
+struct archive_walk {
+  void enter(byte_source& archive, std::filesystem::path const& folder) {
+    archive_source files(archive, *packing_of(archive));
+    while (auto const file = files.next_file()) {
+      auto const path =
+          folder / std::filesystem::path(file->name).lexically_normal().relative_path();
+      auto const is_hidden = [](auto const& part) {
+        return part.string().starts_with('.') && part != "..";
+      };
+      if (std::any_of(path.begin(), path.end(), is_hidden) || (file->has_data && take(path, files)))
+        continue;
+      if (notes->size() < limits::notes_on_files) {
+        notes->push_back(fmt::format("{}: left out, since it is {}", path.string(),
+                                     file->has_data ? "not named as a trace" : "a link"));
+      }
+    }
+    is_cut = is_cut || files.cut();
+  }
+
+  bool take(std::filesystem::path const& path, byte_source& file) {
     std::string const name = path.filename().string();
-    if (name.starts_with('.')) continue;
-    // zip names what it took from a pipe "-".
-    bool is_read = file->has_data && (is_named_as_trace(name) || name == "-");
-    if (is_read) {
-      visit(path.string(), files);
-      ++count;
-    } else if (file->has_data && is_named_as_archive(name)) {
-      decompress(files, notes, [&](byte_source& inner) {
-        is_read = is_archive(inner);
-        if (is_read) count += visit_traces(inner, path, notes, visit);
+    bool is_taken = is_named_as_trace(name) || name == "-";  // zip names a pipe so
+    if (is_taken) {
+      has_trace = true;
+      visit(path.string(), file);
+    } else if (is_named_as_archive(name)) {
+      decompress(file, *notes, [&](byte_source& inner) {
+        is_taken = is_archive(inner);
+        if (is_taken) enter(inner, path);
       });
     }
-    if (!is_read && notes.size() < limits::notes_on_files) {
-      notes.push_back(fmt::format("{}: left out, since it is {}", path.string(),
-                                  file->has_data ? "not named as a trace" : "a link"));
-    }
+    return is_taken;
   }
-  if (files.cut()) notes.emplace_back("the archive is cut off, so later files may be missing");
-  return count;
-}
+
+  trace_notes* notes;
+  std::function<void(std::string const&, byte_source&)> visit;
+  bool has_trace = false, is_cut = false;
+};
 
 }  // namespace
 
@@ -108,10 +118,13 @@ bool is_archive(byte_source const& source) {
   return kind != nullptr && kind->filter == ARCHIVE_FILTER_NONE;
 }
 
-void for_each_trace_in(byte_source& archive, trace_notes& notes,
+bool for_each_trace_in(byte_source& archive, trace_notes& notes,
                        std::function<void(std::string const&, byte_source&)> const& visit) {
-  if (visit_traces(archive, {}, notes, visit) == 0)
-    throw trace_error("this archive holds no .json, .pftrace or .tracelet file");
+  archive_walk walk{&notes, visit};
+  walk.enter(archive, {});
+  if (!walk.has_trace) throw trace_error("this archive holds no .json, .pftrace or .tracelet file");
+  if (walk.is_cut) notes.emplace_back("the archive is cut off, so later files may be missing");
+  return walk.is_cut;
 }
 
 }  // namespace tracelet::analysis

@@ -17,8 +17,8 @@ void decompress_part(std::string_view part, byte_source& whole,
 bool is_archive(byte_source const& source);
 
 /// Visits the files of an archive that are named as traces, and those of the archives in it. The
-/// others get a note. Throws if there is none.
-void for_each_trace_in(byte_source& archive, trace_notes& notes,
+/// others get a note. Throws if there is none, and returns whether the archive is cut off.
+bool for_each_trace_in(byte_source& archive, trace_notes& notes,
                        std::function<void(std::string const& name, byte_source&)> const& visit);
 
 }  // namespace tracelet::analysis

@@ -62,6 +62,7 @@ class json_reader {
     ++at_;
     object_start_ = at_ - 1;
     if (first == '{') return;
+    if (first != '[' && first != ',' && enters_next_line()) return;
     // MXNet starts each dump but its first with the comma behind the last one's events.
     if (first != '[' && (first != ',' || next() != '{')) {
       refuse_at(
@@ -176,6 +177,21 @@ class json_reader {
     has_array_ = may_stay_open_ = has_lines_ = true;
   }
 
+  /// For JSON Lines whose first is torn, or has lost its start.
+  bool enters_next_line() {
+    // Only in the first block, which a search for an image may need next.
+    if (!may_be_lines() || source_->offset() != 0) return false;
+    std::string_view line = source_->block().substr(object_start_);
+    std::uint64_t const start = object_start_ + take_until(line, '\n').size() + 1;
+    if (!line.starts_with("{\"") || parse_event(start) || single_.events[0].ph.empty() ||
+        single_.events[0].ts.empty())
+      return false;
+    note_damage({object_start_, "the first line is torn"}, true);
+    object_start_ = start;
+    enter_lines();
+    return true;
+  }
+
   void read_value(std::string const& key) {
     bool const is_wanted = chrome_header::wants(key);
     bool const holds_events = chrome_header::holds_other_events(key);
@@ -189,7 +205,7 @@ class json_reader {
       at_ = skipped.end;
       if (!skipped.is_whole()) return recover({skipped.end, skipped.fault}, false);
       if (may_state_loss(key) && at_ - start < value_extent::small_size &&
-          states_loss(parse_json_value(text_.view(start, at_ - start), 2).args()))
+          states_loss(key, parse_json_value(text_.view(start, at_ - start), 2).args()))
         reader_.mark_loss();
     } else if (auto const found = cut_out(start, value_extent(text_, start, 1))) {
       recover(*found, is_wanted);
@@ -220,6 +236,7 @@ class json_reader {
   /// may lie before the fault, since a torn value can swallow what follows. Unless the value
   /// `is_missed`, the trace is still whole.
   void recover(fault damage, bool is_missed) {
+    if (enters_next_line()) return;
     if (!damage.cause.empty() && !has_key_)
       refuse_at(damage.offset, fmt::format("invalid JSON: {}", damage.cause));
     if (!damage.cause.empty()) note_damage(damage, is_missed);
@@ -287,12 +304,13 @@ void read_json(byte_source& source, event_sink& sink, read_options const& option
 stored_event parse_json_value(std::string_view json, std::size_t depth) {
   needed_keys const all({});
   json_piece piece(all);
-  piece.assign(json, 0);
+  piece.assign(fmt::format("[{}]", json), 0);  // so that all of it is looked at
   piece.tolerate();
-  field_list const value = piece.parse_value({}, depth - 1);
-  return stored_event(piece.parsed_end == piece.end && value.size() < limits::event_values / 2
-                          ? value
-                          : field_list());
+  field_list const list = piece.parse_value({}, depth - 2);
+  if (piece.parsed_end != piece.end || list.size() < 3 || list.size() > limits::event_values / 2 ||
+      skip_value(list, 1) != list.size() - 1)
+    return {};
+  return stored_event(list.subspan(1, list.size() - 2));
 }
 
 }  // namespace tracelet::analysis

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "analysis/base/fields.hpp"
+#include <array>
+
+#include "analysis/base/value_text.hpp"
 
 // How other producers say in Chrome's JSON that they lost events.
 namespace tracelet::analysis {
@@ -14,25 +16,36 @@ inline bool may_state_loss(std::string_view key) noexcept {
          key == "ERROR";
 }
 
-inline bool states_loss(field_list value) {
+/// Whether Perfetto's statistics, which may lie among a user's own metadata, count a loss.
+inline bool counts_loss(field_list statistics) {
   constexpr std::string_view counts[] = {
       "chunks_overwritten", "chunks_discarded",  "patches_failed", "abi_violations",
-      "packet_loss",        "sequences_dropped", "flushes_failed"};
-  constexpr std::string_view messages[] = {"Exceeded max GPU buffer count",
-                                           "CollectTrace stopped by", "stopped early? = 1"};
+      "packet_loss",        "sequences_dropped", "flushes_failed", "flush_failed"};
   std::string_view key;  // for an element, its array's
-  for (field const& f : value) {
+  return std::ranges::any_of(statistics, [&](field const& f) {
     if (!f.key.empty()) key = f.key;
-    if (key == "overflow" && f.kind == field_kind::boolean && f.bits != 0) return true;
-    if (f.is_number() && f.as_real() > 0 &&
-        std::ranges::any_of(counts, [&](std::string_view count) { return key.ends_with(count); }))
-      return true;
-    if (std::ranges::any_of(messages,
-                            [&](std::string_view text) { return contains(f.text, text); }) ||
-        (contains(f.text, "] Dropped ") && contains(f.text, " activity records")))
-      return true;
-  }
-  return false;
+    return f.is_number() && f.as_real() > 0 &&
+           std::ranges::any_of(counts,
+                               [&](std::string_view count) { return key.ends_with(count); });
+  });
+}
+
+inline bool logs_loss(field const& line) {
+  return contains(line.text, "Exceeded max GPU buffer count") ||
+         contains(line.text, "CollectTrace stopped by") ||
+         contains(line.text, "stopped early? = 1") ||
+         (contains(line.text, "] Dropped ") && contains(line.text, " activity records"));
+}
+
+inline bool states_loss(std::string_view key, field_list value) {
+  field_list const members = members_of(value);
+  if (key == "viztracer_metadata") return member_text(members, "overflow") == "true";
+  if (key != "metadata") return std::ranges::any_of(value, logs_loss);
+  return std::ranges::any_of(
+      std::array{"perfetto_trace_stats", "trace_processor_stats"}, [&](char const* name) {
+        field const* const statistics = find_field(members, name);
+        return statistics != nullptr && counts_loss(whole_value(members, *statistics));
+      });
 }
 
 }  // namespace tracelet::analysis

@@ -115,7 +115,7 @@ class value_extent {
     constexpr std::string_view ends = "\",:{}[]";
     std::uint64_t const first = end++;
     for (int c = peek(); c > ' ' && ends.find(static_cast<char>(c)) == ends.npos; c = peek()) {
-      if (++end - first <= limits::number_bytes) continue;
+      if (++end - first <= limits::number_bytes || is_in_arguments_) continue;
       refuse_at(first, fmt::format("a number is longer than the limit of {} digits",
                                    limits::number_bytes));
     }

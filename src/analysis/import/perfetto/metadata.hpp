@@ -38,6 +38,7 @@ class perfetto_header {
     while (stats.next()) {
       if (stats.id() == discarded_by_service || stats.id() == flushes_failed)
         has_other_loss_ |= stats.number() != 0;
+      if (stats.id() == final_flush) has_other_loss_ |= stats.number() == flush_failed;
       if (stats.id() != proto::written::trace_stats::buffer_stats) continue;
       for (message buffer = stats.inner(); buffer.next();) {
         if (buffer.id() == proto::written::buffer_stats::packet_loss ||
@@ -62,7 +63,8 @@ class perfetto_header {
   }
 
  private:
-  static constexpr unsigned discarded_by_service = 8, flushes_failed = 14;  // of TraceStats
+  static constexpr unsigned discarded_by_service = 8, flushes_failed = 14, final_flush = 15,
+                            flush_failed = 2;  // of TraceStats
   static constexpr unsigned patches_failed = 6, abi_violations = 9,
                             chunks_discarded = 18;  // of a buffer's
 

@@ -171,9 +171,10 @@ std::string_view device_work::name_of(std::optional<model_span> const& span) con
 
 std::optional<model_span> device_work::operator_span(
     std::optional<model_span> const& caller) const {
-  return callers_->outward(caller, [&](model_span const& span) {
-    return model().labels()[span.label].role != span_role::frame;
-  });
+  return callers_->outward(
+      caller,
+      [&](model_span const& span) { return model().labels()[span.label].role != span_role::frame; },
+      operators_);
 }
 
 std::string_view device_work::operator_at(std::optional<model_span> const& caller) const {
@@ -188,12 +189,15 @@ bool device_work::is_of_collective(activity const& work) const {
 }
 
 std::string_view device_work::annotation_at(std::optional<model_span> const& caller) const {
-  return name_of(callers_->outward(caller, [&](model_span const& span) {
-    span_role const role = model().labels()[span.label].role;
-    return has_annotations_
-               ? role == span_role::annotation
-               : role != span_role::frame && callers_->parent_position(span) == no_parent;
-  }));
+  return name_of(callers_->outward(
+      caller,
+      [&](model_span const& span) {
+        span_role const role = model().labels()[span.label].role;
+        return has_annotations_
+                   ? role == span_role::annotation
+                   : role != span_role::frame && callers_->parent_position(span) == no_parent;
+      },
+      annotations_));
 }
 
 std::string_view device_work::operator_of(activity const& work) const {

@@ -98,6 +98,7 @@ class device_work {
   selection const* spans_;
   std::optional<span_tree> hosts_, callers_;  // only if there are activities
   std::map<std::uint32_t, device_label> labels_;
+  mutable span_tree::known_answers operators_, annotations_;
   std::vector<bool> communicates_;  // by label
   /// The only device that an owner's spans name, for those that name none. Empty if they name
   /// several.
