@@ -40,7 +40,7 @@ void run() {
 void on_systick() {
 #ifdef READS_FLAG
   using tracelet::detail::platform::core_register;
-  [[maybe_unused]] std::uint32_t const control = at(core_register::systick_control);
+  [[maybe_unused]] std::uint32_t const control = word_at(core_register::systick_control);
 #endif
   trace::keep_time();
   if (ticks % 100 == 50) TRACELET_INSTANT(trace, "tick");

@@ -20,11 +20,11 @@ class dwt {
 
   static void start() noexcept {
     constexpr std::uint32_t trace_enable = 1U << 24U, unlock_key = 0xC5AC'CE55, count_enable = 1;
-    at(core::debug_control) = at(core::debug_control) | trace_enable;
-    at(core::dwt_lock) = unlock_key;  // only some cores have the lock
-    at(core::dwt_control) = at(core::dwt_control) | count_enable;
+    word_at(core::debug_control) = word_at(core::debug_control) | trace_enable;
+    word_at(core::dwt_lock) = unlock_key;  // only some cores have the lock
+    word_at(core::dwt_control) = word_at(core::dwt_control) | count_enable;
   }
-  static std::uint64_t now() noexcept { return at(core::dwt_cycles); }
+  static std::uint64_t now() noexcept { return word_at(core::dwt_cycles); }
 };
 
 /// SysTick, which every Cortex-M may have, for `storage::image`. It must be read at least once in
@@ -43,20 +43,20 @@ class systick {
 
   static void start() noexcept {
     constexpr std::uint32_t enable = 1, use_core_clock = 4;
-    if ((at(core::systick_control) & enable) != 0) return;
-    at(core::systick_reload) = 0xFF'FFFF;
-    at(core::systick_value) = 0;
-    at(core::systick_control) = enable | use_core_clock;
+    if ((word_at(core::systick_control) & enable) != 0) return;
+    word_at(core::systick_reload) = 0xFF'FFFF;
+    word_at(core::systick_value) = 0;
+    word_at(core::systick_control) = enable | use_core_clock;
   }
 
   /// It counts down. A flag says that it has reached 0, but any read clears that, and an RTOS reads
   /// it too. So a value that seems to lie in the past also counts as a wrap.
   static std::uint64_t now() noexcept {
     constexpr std::uint32_t count_flag = 1U << 16U;
-    std::uint32_t const period = at(core::systick_reload) + 1;
-    std::uint32_t left = at(core::systick_value);
-    bool const is_flagged = (at(core::systick_control) & count_flag) != 0;
-    if (is_flagged) left = at(core::systick_value);
+    std::uint32_t const period = word_at(core::systick_reload) + 1;
+    std::uint32_t left = word_at(core::systick_value);
+    bool const is_flagged = (word_at(core::systick_control) & count_flag) != 0;
+    if (is_flagged) left = word_at(core::systick_value);
     std::uint32_t const passed = left != 0 ? period - left : 0;
     if (period != last_period) {
       // An RTOS has started it afresh. What time has passed since the last reading is not known.
@@ -83,7 +83,7 @@ class systick {
       ++wraps;
     }
     // A handler that is late may have counted the next run's wrap already.
-    if ((at(core::interrupt_state) & tick_is_pending) == 0) known = wraps;
+    if ((word_at(core::interrupt_state) & tick_is_pending) == 0) known = wraps;
   }
 
  private:

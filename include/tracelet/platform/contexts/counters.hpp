@@ -19,7 +19,7 @@ enum class core_register : std::uintptr_t {
   debug_control = 0xE000'EDFC,
 };
 
-TRACELET_DETAIL_INLINE std::uint32_t volatile& at(core_register address) noexcept {
+TRACELET_DETAIL_INLINE std::uint32_t volatile& word_at(core_register address) noexcept {
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
   return *reinterpret_cast<std::uint32_t volatile*>(static_cast<std::uintptr_t>(address));
 }
