@@ -5,14 +5,14 @@ cmake_minimum_required(VERSION 3.21)
 # Folders that share a line do not include each other. The top-level headers count as `tracer`, but
 # for the `umbrella` ones, which only include others.
 set(layers base platform event record "clock|filter|storage|output" stats io format chunks decode
-           runtime analysis blueprint tracer utilities c_api umbrella)
+           runtime analysis blueprint tracer utilities "c_api|executorch" umbrella)
 
 # Sets `folder` and its `layer`.
 function(place header)
   set(folder tracer)
   if(header MATCHES "^([^/]+)/")
     set(folder ${CMAKE_MATCH_1})
-  elseif(header MATCHES "^(tracelet|core|recording).hpp$")
+  elseif(header MATCHES "^(tracelet|core|recording|executorch).hpp$")
     set(folder umbrella)
   endif()
   set(folder ${folder} PARENT_SCOPE)
@@ -46,7 +46,7 @@ foreach(header IN LISTS headers)
       message(SEND_ERROR "${header} includes ${included}, of a layer that is not below it")
     elseif(own_folder STREQUAL analysis AND NOT folder MATCHES "^(base|event|stats|analysis)$")
       message(SEND_ERROR "${header} includes ${included}: a program that reads needs no tracer")
-    elseif(own_folder MATCHES "^(blueprint|tracer|utilities|c_api|umbrella)$"
+    elseif(own_folder MATCHES "^(blueprint|tracer|utilities|c_api|executorch|umbrella)$"
            AND folder MATCHES "^(io|format|chunks|decode|runtime|analysis)$"
            AND NOT "${header} ${included}" MATCHES "^(tracelet|core).hpp runtime/(factories|implement)")
       message(SEND_ERROR "${header} includes ${included}, which a file that only records would parse")

@@ -1,4 +1,4 @@
-# Fails if the single header lacks the licence, or holds part of analysis/.
+# Fails if the single header lacks the licence, or holds part of analysis/ or executorch/.
 # Needs -DSOURCE=the project.
 
 cmake_minimum_required(VERSION 3.21)
@@ -12,6 +12,6 @@ endif()
 if(NOT header MATCHES "\n// record/recorder.hpp\n")
   message(FATAL_ERROR "its parts are not named as this test expects")
 endif()
-if(header MATCHES "\n// analysis/[^\n]*|#include <tracelet/[^\n]*")
+if(header MATCHES "\n// (analysis/|executorch)[^\n]*|#include <tracelet/[^\n]*")
   message(FATAL_ERROR "it holds ${CMAKE_MATCH_0}")
 endif()
