@@ -155,9 +155,9 @@ TEST_CASE("a stripped build has no message, diagnostic or path, and still checks
 }
 
 /// The first error of a program with this in `main`.
-std::string first_error(std::string const& code) {
+std::string first_error(std::string const& code, char const* header = "core.hpp") {
   std::ofstream(scratch.path / "misuse.cpp")
-      << "#include <tracelet/core.hpp>\nusing namespace tracelet;\nstruct odd {};\n"
+      << "#include <tracelet/" << header << ">\nusing namespace tracelet;\nstruct odd {};\n"
       << "using trace = tracer<>;\nint main(int, char** argv) { " << code << " }\n";
   return try_shell(
              "cxx -w -fsyntax-only -DTRACELET_DECLARATIONS_ONLY misuse.cpp 2>&1 | grep -m1 'error'")
@@ -196,6 +196,11 @@ TEST_CASE("the first error names the fix") {
     std::string const error = first_error(m.code);
     INFO(m.code, "\n", error);
     CHECK(error.find(m.fix) != std::string::npos);
+  }
+  for (char const* const code :
+       {"executorch_tracer<trace> events;", "executorch_allocator<trace, \"a\"> memory;"}) {
+    CHECK(first_error(code, "executorch.hpp").find("is not on the include path") !=
+          std::string::npos);
   }
 }
 
