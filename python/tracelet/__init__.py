@@ -9,14 +9,15 @@
 import os
 
 from . import _record, _support
+from ._operators import operators
 from ._record import (clear, counter, instant, recording, set_filter, set_metadata, set_schedule,
                       span, start, step, stop, tensor)
 from ._spans import Path, Spans, TraceError, TraceWarning, spans
 
 __all__ = [
     "Spans", "TraceError", "TraceWarning", "clear", "counter", "dump", "get_include", "instant",
-    "recording", "set_filter", "set_metadata", "set_output", "set_schedule", "shutdown", "span",
-    "spans", "start", "step", "stop", "tensor",
+    "operators", "recording", "set_filter", "set_metadata", "set_output", "set_schedule",
+    "shutdown", "span", "spans", "start", "step", "stop", "tensor",
 ]
 __version__ = _record.version
 

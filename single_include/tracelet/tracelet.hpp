@@ -2099,6 +2099,12 @@ class services {
   /// Takes `size` bytes from the budget and returns an id for them, or 0.
   virtual std::uint64_t admit_tensor(backend& of, std::uint64_t size) const noexcept = 0;
 
+  // For the hooks into runtimes.
+
+  /// `watcher` is called now and after each change of the switch, under the lock of those.
+  virtual void watch_switch(backend& of, void (*watcher)() noexcept) const noexcept = 0;
+  virtual std::int64_t steps_taken(backend& of) const noexcept = 0;
+
   // The calls of `tracer`.
   virtual bool recording(backend& of) const noexcept = 0;
   virtual void set_switch(backend& of, bool on) const noexcept = 0;
@@ -21735,6 +21741,15 @@ class steering {
     if (change const held(*this); !held.is_reentered()) on_ = on;
   }
 
+  TRACELET_DETAIL_INLINE void watch(void (*watcher)() noexcept) noexcept {
+    if (change const held(*this); !held.is_reentered()) watcher_ = watcher;
+  }
+
+  TRACELET_DETAIL_INLINE std::int64_t steps_taken() noexcept {
+    change const held(*this);
+    return step_;
+  }
+
   /// Returns the switch's new state.
   TRACELET_DETAIL_INLINE bool flip_switch() noexcept {
     change const held(*this);
@@ -21857,6 +21872,7 @@ class steering {
     schedule::phase const now = on_ && !is_closed_ ? present_phase() : schedule::phase::idle;
     if (history_.is_on() != (now == schedule::phase::active)) history_.flip(plan_->clock.now());
     platform::store_release(*plan_->owner.gate, now != schedule::phase::idle ? generation_ : 0);
+    if (watcher_ != nullptr) watcher_();
   }
 
   TRACELET_DETAIL_COLD void read_environment() noexcept {
@@ -21914,6 +21930,7 @@ class steering {
   std::int64_t step_ = 0, first_step_ = 0;
   tensor_budget tensors_;
   switch_history history_;
+  void (*watcher_)() noexcept = nullptr;
 };
 
 }  // namespace detail
@@ -22844,6 +22861,15 @@ class engine_services final : public services {
                                                   std::uint64_t size) const noexcept override {
     engine& e = as_engine(of);
     return e.steering_.tensors().admit(size, !e.plan_.storage.plan.is_ring());
+  }
+
+  TRACELET_DETAIL_COLD void watch_switch(backend& of,
+                                         void (*watcher)() noexcept) const noexcept override {
+    as_engine(of).steering_.watch(watcher);
+  }
+
+  TRACELET_DETAIL_COLD std::int64_t steps_taken(backend& of) const noexcept override {
+    return as_engine(of).steering_.steps_taken();
   }
 
   bool recording(backend& of) const noexcept override { return as_engine(of).steering_.is_open(); }

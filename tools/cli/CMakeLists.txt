@@ -4,10 +4,11 @@ include(report/embed_page.cmake)
 embed_page(${CMAKE_CURRENT_BINARY_DIR}/generated/report/page.hpp)
 
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
-  set(recording record/perf_data.cpp record/process.cpp record/record.cpp record/sampler.cpp)
+  set(recording record/hooks.cpp record/perf_data.cpp record/process.cpp record/record.cpp
+                record/sampler.cpp record/session_nodes.cpp)
   include(GNUInstallDirs)
   file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-  set_source_files_properties(record/record.cpp PROPERTIES
+  set_source_files_properties(record/hooks.cpp PROPERTIES
     COMPILE_DEFINITIONS TRACELET_INSTALLED_LIBRARIES="${libraries}")
 endif()
 

@@ -81,6 +81,12 @@ class services {
   /// Takes `size` bytes from the budget and returns an id for them, or 0.
   virtual std::uint64_t admit_tensor(backend& of, std::uint64_t size) const noexcept = 0;
 
+  // For the hooks into runtimes.
+
+  /// `watcher` is called now and after each change of the switch, under the lock of those.
+  virtual void watch_switch(backend& of, void (*watcher)() noexcept) const noexcept = 0;
+  virtual std::int64_t steps_taken(backend& of) const noexcept = 0;
+
   // The calls of `tracer`.
   virtual bool recording(backend& of) const noexcept = 0;
   virtual void set_switch(backend& of, bool on) const noexcept = 0;

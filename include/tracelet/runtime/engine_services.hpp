@@ -119,6 +119,15 @@ class engine_services final : public services {
     return e.steering_.tensors().admit(size, !e.plan_.storage.plan.is_ring());
   }
 
+  TRACELET_DETAIL_COLD void watch_switch(backend& of,
+                                         void (*watcher)() noexcept) const noexcept override {
+    as_engine(of).steering_.watch(watcher);
+  }
+
+  TRACELET_DETAIL_COLD std::int64_t steps_taken(backend& of) const noexcept override {
+    return as_engine(of).steering_.steps_taken();
+  }
+
   bool recording(backend& of) const noexcept override { return as_engine(of).steering_.is_open(); }
 
   TRACELET_DETAIL_COLD void set_switch(backend& of, bool on) const noexcept override {

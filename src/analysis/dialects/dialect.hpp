@@ -86,7 +86,8 @@ struct span_meaning {
 
 enum class argument_use : std::uint8_t {
   presence,  // it only matters whether a span has it
-  text,  // it names an operator or a device. Not all queries keep it, so no role may depend on it.
+  text,   // it names an operator or a device. Not all queries keep it, so no role may depend on it.
+  shape,  // of an operator's inputs
   step,
   launch_id,  // a launch and its work have the same
   // What a span used of its thread.

@@ -6,6 +6,8 @@
 namespace tracelet::analysis {
 namespace kineto {
 
+constexpr known_argument arguments[] = {{"Input Dims", argument_use::shape}};
+
 void describe(span_facts const& facts, span_meaning& meaning) {
   std::string_view const category = facts.span.category;
   if (category == "cpu_op" || category == "Operator") {
@@ -33,6 +35,7 @@ std::optional<step_start> step_of(event const& e) {
 
 }  // namespace kineto
 
-extern dialect const kineto_dialect{.describe = kineto::describe, .step_of = kineto::step_of};
+extern dialect const kineto_dialect{
+    .arguments = kineto::arguments, .describe = kineto::describe, .step_of = kineto::step_of};
 
 }  // namespace tracelet::analysis

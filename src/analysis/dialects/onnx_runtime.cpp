@@ -7,7 +7,8 @@ namespace onnx_runtime {
 
 constexpr known_argument arguments[] = {{"op_name", argument_use::presence},
                                         {"op_name", argument_use::text},
-                                        {"provider", argument_use::text}};
+                                        {"provider", argument_use::text},
+                                        {"input_type_shape", argument_use::shape}};
 
 void describe(span_facts const& facts, span_meaning& meaning) {
   std::string_view const name = facts.span.name;

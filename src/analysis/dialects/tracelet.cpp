@@ -9,6 +9,7 @@ namespace own {
 
 constexpr known_argument arguments[] = {{unfinished_arg.key, argument_use::presence},
                                         {clamped_arg.key, argument_use::presence},
+                                        {"shape", argument_use::shape},
                                         {"step", argument_use::step},
                                         {"cpu_ns", argument_use::cpu_ns},
                                         {thread_length_key, argument_use::cpu_us},

@@ -123,7 +123,7 @@ std::vector<model_span> selection::unfinished() const {
   return found;
 }
 
-std::vector<unmatched_option> selection::unmatched() const {
+std::vector<unmatched_option> selection::unmatched(bool with_arguments) const {
   string_pool categories, names, keys;
   bool const needs_texts = picks_spans(options_) || groups_by(options_, group_by::argument);
   for (std::uint32_t label = 0; needs_texts && label < labels_.size(); ++label) {
@@ -150,7 +150,7 @@ std::vector<unmatched_option> selection::unmatched() const {
     if (!glob.starts_with('-') && !has_text(names, glob, matches_name)) add("name", glob, names);
   }
   for (group_key const& key : keys_of(options_)) {
-    if (key.by == group_by::argument && !keys.contains(key.argument))
+    if (with_arguments && key.by == group_by::argument && !keys.contains(key.argument))
       add("argument", key.argument, model_->argument_keys());
   }
   if ((options_.skip_steps != 0 || groups_by(options_, group_by::step)) &&
@@ -159,10 +159,11 @@ std::vector<unmatched_option> selection::unmatched() const {
   return model_->lanes().size() != 0 ? found : std::vector<unmatched_option>();
 }
 
-trace_notes selection::notes() const {
+trace_notes selection::notes(bool with_arguments) const {
   if (model_->lanes().size() == 0) return {"there are no spans"};
   trace_notes found;
-  for (unmatched_option const& option : unmatched()) found.push_back(option.what + option.near);
+  for (unmatched_option const& option : unmatched(with_arguments))
+    found.push_back(option.what + option.near);
   bool const is_explained = !found.empty();
   model_->outline().note_stray(found);
   if (is_by_label_ && options_.names.empty()) return found;

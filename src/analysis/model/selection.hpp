@@ -101,9 +101,9 @@ class selection {
   /// Those still open at the trace's end, in nesting order, whatever the window.
   std::vector<model_span> unfinished() const;
 
-  std::vector<unmatched_option> unmatched() const;
+  std::vector<unmatched_option> unmatched(bool with_arguments = true) const;
   /// Those, and why nothing is selected, if that is so.
-  trace_notes notes() const;
+  trace_notes notes(bool with_arguments = true) const;
   /// Those too, and what makes self times doubtful.
   trace_notes notes_on_nesting() const;
   void note_clamped(trace_notes& notes) const;

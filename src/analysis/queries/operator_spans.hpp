@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/model/selection_text.hpp"
 #include "analysis/queries/gpu/device_work.hpp"
 
 namespace tracelet::analysis {
@@ -18,8 +19,21 @@ class operator_spans {
       if (spans_.standing_of(label) >= standing::weighed)
         source_ = std::min(source_, source_of(label));
     }
+    if (groups_by(spans_.options(), group_by::argument)) split_operators();
     for (span_meaning const& meaning : meanings_)
       needs_provider_ |= meaning.is_profiled_node && meaning.provider.has_value();
+  }
+
+  /// Has `options` split the operators by "shape", however its producer calls that, or by
+  /// "arg:KEY".
+  static void split_by(std::string_view what, summary_options& options) {
+    if (what.starts_with("arg:") && what != "arg:")
+      return options.then_by.push_back({group_by::argument, std::string(what.substr(4))});
+    if (what != "shape") reject(what, "shape, or arg:KEY");
+    for (known_argument const& known : known_arguments()) {
+      if (known.use == argument_use::shape)
+        options.then_by.push_back({group_by::argument, std::string(known.key)});
+    }
   }
 
   span_meaning const& meaning(std::uint32_t label) const { return meanings_[label]; }
@@ -54,7 +68,11 @@ class operator_spans {
       if (counts(span)) ++(source_of(span.label) == source_ ? counted : repeats);
     });
     for_each_kernel([&](activity const& /*work*/) { ++counted; });
-    trace_notes found = spans_.notes();
+    trace_notes found = spans_.notes(false);
+    if (groups_by(spans_.options(), group_by::argument) && !is_split_)
+      found.emplace_back(
+          "no operator has that argument; shapes need `record --shapes`, or the profiler's own "
+          "option");
     if (counted == 0 && (has_any || devices_.has_any()) && skip_runs_ != 0) {
       found = {"every run was skipped"};
     } else if (counted == 0) {
@@ -68,6 +86,22 @@ class operator_spans {
  private:
   /// Only the first that a trace has counts, since the others would tell of the same work again.
   enum class source : std::uint8_t { profiler, thread, async, none };
+
+  /// Each operator becomes one for each value of the arguments, as in "aten::mm / [[8,4],[4,2]]".
+  void split_operators() {
+    for (std::uint32_t label = 0; label < meanings_.size(); ++label) {
+      std::string name(meanings_[label].operation);
+      for (group_key const& key : keys_of(spans_.options())) {
+        std::string const value =
+            key.by == group_by::argument
+                ? member_text(spans_.model().labels().example(label).args, key.argument)
+                : "";
+        if (!value.empty()) name += " / " + value;
+        is_split_ = is_split_ || !value.empty();
+      }
+      meanings_[label].operation = split_names_.keep(name);
+    }
+  }
 
   source source_of(std::uint32_t label) const {
     span_meaning const& meaning = meanings_[label];
@@ -117,8 +151,9 @@ class operator_spans {
   selection spans_;
   device_work devices_;
   std::vector<span_meaning> meanings_;  // by label
+  string_pool split_names_;
   source source_ = source::none;
-  bool needs_provider_ = false;
+  bool needs_provider_ = false, is_split_ = false;
 };
 
 }  // namespace tracelet::analysis

@@ -22,6 +22,8 @@ class ops_command final : public subcommand {
                    "Only nodes, top-nodes, operators, providers, kernels or kernel-operators"},
                   choice_into(table_, {"nodes", "top-nodes", "operators", "providers", "kernels",
                                        "kernel-operators"}));
+    options.value({"--by", "KEY", "A row for each operator and shape, or value of arg:KEY"},
+                  text_into(by_));
     options.value({"--threshold", "RATIO", "Hide smaller top nodes and kernels (default 0.01)"},
                   real_into(threshold_, 0, 1));
     options.flag("--kernel-time-only", "Leave fences out of the node tables", kernel_time_only_);
@@ -32,7 +34,9 @@ class ops_command final : public subcommand {
   }
 
   exit_status run() override {
-    summary_options const options = selection_.get();
+    summary_options options = selection_.get();
+    if (!by_.empty()) operator_spans::split_by(by_, options);
+    if (!by_.empty() && table_.empty()) table_ = "operators";
     trace_input input(one_run_at(file_, console()), console());
     trace_model const model(input, device_work::needs(options));
     input.tell();
@@ -58,7 +62,7 @@ class ops_command final : public subcommand {
   }
 
  private:
-  std::string file_, table_;
+  std::string file_, table_, by_;
   double threshold_ = 0.01;
   bool kernel_time_only_ = false;
   std::uint64_t skip_runs_ = 0;

@@ -18,13 +18,20 @@
 #include "common/console.hpp"
 #include "common/options.hpp"
 #include "output/output_options.hpp"
+#include "record/hooks.hpp"
 #include "record/sampler.hpp"
+#include "record/session_nodes.hpp"
 
 namespace tracelet::cli {
 
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr char const* advice =
+    ". It must record an event with tracelet or NVTX, and if its storage is memory alone, it must "
+    "not crash. Add --operators to see inside PyTorch, llama.cpp or ONNX Runtime, or --sample for "
+    "any other program";
 
 /// Where the program and its children write. It stays if it holds anything that was not collected.
 std::string make_folder(std::string const& out) {
@@ -36,16 +43,6 @@ std::string make_folder(std::string const& out) {
   if (::mkdtemp(pattern.data()) == nullptr)
     throw trace_error(fmt::format("{}: {}", out, platform::error_text(errno)));
   return pattern;
-}
-
-/// Unless the user has chosen another tool for NVTX.
-void inject_nvtx() {
-  std::error_code ignored;
-  fs::path const own = fs::read_symlink("/proc/self/exe", ignored).parent_path();
-  for (char const* const folder : {TRACELET_INSTALLED_LIBRARIES, "../lib"}) {
-    fs::path const library = fs::canonical(own / folder / "libtracelet-nvtx.so", ignored);
-    if (!library.empty()) ::setenv("NVTX_INJECTION64_PATH", library.c_str(), 0);
-  }
 }
 
 /// Those that the program left behind have become this command's. A daemon must not hold it up for
@@ -75,11 +72,15 @@ class record_command final : public subcommand {
     return {"record",
             "Run a program with its tracing on, and collect its and its children's traces",
             "  tracelet record -o run.json -- ./program --its-option\n"
+            "  tracelet record --operators -o run.json -- python serve.py\n"
             "  tracelet record --sample -o run.pftrace -- ./program"};
   }
 
   void declare(option_list& options) override {
     output_.declare(options);
+    options.flag("--operators", "Also record the operators of PyTorch, ggml and ONNX Runtime",
+                 operators_);
+    options.flag("--shapes", "The same, with their inputs' shapes and types", shapes_);
     options.flag("--sample", "Also take stack samples and context switches, with Linux's perf",
                  samples_);
     options.value({"--frequency", "HZ", "Samples a second of each thread's CPU time (default 997)"},
@@ -93,6 +94,7 @@ class record_command final : public subcommand {
       throw std::invalid_argument("standard output is the program's; give -o a file");
     if (frequency_ == 0 || frequency_ > 100'000)
       throw std::invalid_argument("--frequency must be from 1 to 100000");
+    operators_ = operators_ || shapes_;
     output_.target();  // a bad name is better refused before the run
     folder_ = make_folder(output_.path());
     int status = 0;
@@ -113,7 +115,8 @@ class record_command final : public subcommand {
     ::setenv("TRACELET", "on", 1);
     ::setenv("TRACELET_OUTPUT", (folder_ + "/").c_str(), 1);
     ::setenv("TRACELET_SIGNALS", "auto", 0);
-    inject_nvtx();
+    hook_nvtx();
+    if (operators_) hook_operators(folder_, shapes_);
     ::prctl(PR_SET_CHILD_SUBREAPER, 1);
     held_signals const signals;
     child_process program({.words = words_, .signals = &signals});
@@ -135,6 +138,7 @@ class record_command final : public subcommand {
       files.push_back(entry.path());
     bool is_written = false;
     try {
+      if (operators_) tell_runtimes(folder_, words_[0]);
       bool const has_traces = std::any_of(files.begin(), files.end(), [](auto const& path) {
         return is_named_as_trace(fs::path(path).filename().string());
       });
@@ -145,9 +149,7 @@ class record_command final : public subcommand {
         output_.target().write([this](event_sink& out) { sampler_->write_trace(out); }, {},
                                console());
       } else {
-        throw trace_error(
-            "the program wrote no trace. It must record an event with tracelet or NVTX, and if "
-            "its storage is memory alone, it must not crash. --sample needs neither");
+        throw trace_error(std::string("the program wrote no trace") + (operators_ ? "" : advice));
       }
       is_written = true;
       print_note("wrote " + output_.path());
@@ -165,6 +167,10 @@ class record_command final : public subcommand {
         sampler_->write_events(out, info.base_time_ns);
       };
     }
+    if (operators_)
+      target.filter = [this](event_sink& next) {
+        return with_session_nodes(next, folder_, shapes_);
+      };
     runs.size() == 1 ? convert_run(runs[0], target, {}, console())
                      : merge_runs(runs, target, {.names_programs = true}, console());
   }
@@ -173,7 +179,7 @@ class record_command final : public subcommand {
     std::error_code ignored;
     for (fs::path const path : files) {
       std::string const name = path.filename();
-      if (name.starts_with(".perf.") ||
+      if (name.starts_with(".perf.") || (is_left_by_hooks(name) && !is_left_running_) ||
           (is_written && !is_left_running_ && is_named_as_trace(without_suffix(name, ".tensors"))))
         fs::remove(path, ignored);
     }
@@ -186,7 +192,8 @@ class record_command final : public subcommand {
   std::vector<std::string> words_;
   output_options output_;
   std::uint64_t frequency_ = 997;  // a prime, which keeps in step with no timer
-  bool samples_ = false, has_run_ = false, is_left_running_ = false;
+  bool operators_ = false, shapes_ = false, samples_ = false, has_run_ = false,
+       is_left_running_ = false;
   std::string folder_;
   std::optional<sampler> sampler_;
 };

@@ -87,6 +87,15 @@ class steering {
     if (change const held(*this); !held.is_reentered()) on_ = on;
   }
 
+  TRACELET_DETAIL_INLINE void watch(void (*watcher)() noexcept) noexcept {
+    if (change const held(*this); !held.is_reentered()) watcher_ = watcher;
+  }
+
+  TRACELET_DETAIL_INLINE std::int64_t steps_taken() noexcept {
+    change const held(*this);
+    return step_;
+  }
+
   /// Returns the switch's new state.
   TRACELET_DETAIL_INLINE bool flip_switch() noexcept {
     change const held(*this);
@@ -209,6 +218,7 @@ class steering {
     schedule::phase const now = on_ && !is_closed_ ? present_phase() : schedule::phase::idle;
     if (history_.is_on() != (now == schedule::phase::active)) history_.flip(plan_->clock.now());
     platform::store_release(*plan_->owner.gate, now != schedule::phase::idle ? generation_ : 0);
+    if (watcher_ != nullptr) watcher_();
   }
 
   TRACELET_DETAIL_COLD void read_environment() noexcept {
@@ -266,6 +276,7 @@ class steering {
   std::int64_t step_ = 0, first_step_ = 0;
   tensor_budget tensors_;
   switch_history history_;
+  void (*watcher_)() noexcept = nullptr;
 };
 
 }  // namespace detail

@@ -74,7 +74,8 @@ void trace_target::write(std::function<void(event_sink&)> const& fill,
     tensor_splitter tensors(*writer, has_side ? std::optional(path) : std::nullopt);
     event_sink& events = has_side || suffix != "tracelet" ? tensors : *writer;
     adding_sink adding(events, *this);
-    fill(add_events ? adding : events);
+    event_sink& whole = add_events ? adding : events;
+    filter ? fill(*filter(whole)) : fill(whole);
 
     if (memory.exhausted()) throw std::bad_alloc();
     if (stream == nullptr) require_written(static_cast<output_file&>(bytes).result());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <tracelet/analysis/summary_options.hpp>
 #include <tracelet/output/byte_sink.hpp>
 
@@ -36,6 +37,8 @@ struct trace_target {
   byte_sink* stream = nullptr;  // in place of a file
   /// If set, it is called at the trace's end.
   std::function<void(event_sink&, trace_info const&)> add_events = {};
+  /// If set, the trace passes through what it makes.
+  std::function<std::unique_ptr<event_sink>(event_sink& next)> filter = {};
 };
 
 }  // namespace tracelet::analysis

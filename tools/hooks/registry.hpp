@@ -6,9 +6,9 @@
 #include <cstring>
 #include <new>
 
-namespace tracelet::nvtx {
+namespace tracelet::hooks {
 
-/// A list that only grows, and so needs no lock. It is never freed, since NVTX may be called to the
+/// A list that only grows, and so needs no lock. It is never freed, since a runtime may call to the
 /// program's very end.
 template <class T>
 class registry {
@@ -21,7 +21,7 @@ class registry {
     return nullptr;
   }
 
-  /// Null if there is no memory. The item's `text` is a copy, and not interned, since ranges' names
+  /// Null if there is no memory. The item's `text` is a copy, and not interned, since other names
   /// may have used up the room for that.
   template <class... Members>
   T* add(char const* text, Members... others) noexcept {
@@ -46,4 +46,4 @@ class registry {
   std::atomic<node*> newest_ = nullptr;
 };
 
-}  // namespace tracelet::nvtx
+}  // namespace tracelet::hooks

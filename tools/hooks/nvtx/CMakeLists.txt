@@ -9,6 +9,7 @@ add_library(tracelet-nvtx MODULE injection.cpp)
 set_target_properties(tracelet-nvtx PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
   CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+target_include_directories(tracelet-nvtx PRIVATE ..)
 target_include_directories(tracelet-nvtx SYSTEM PRIVATE ${TRACELET_NVTX_DIR})
 target_link_libraries(tracelet-nvtx PRIVATE tracelet::tracelet)
 target_compile_definitions(tracelet-nvtx PRIVATE TRACELET_DETAIL_ALL_FORMATS)

@@ -26,6 +26,7 @@ using trace = tracer<>;
 using events = detail::c_events<trace::policies>;
 using sites = detail::runtime_sites<trace::policies>;
 using access = trace::source::trace;
+using hooks::registry;
 using attributes = nvtxEventAttributes_t;
 
 struct category_name {

@@ -113,7 +113,7 @@ class payload_schemas {
     return true;
   }
 
-  registry<schema> schemas_;
+  hooks::registry<schema> schemas_;
   std::atomic<std::uint64_t> next_id_ = NVTX_PAYLOAD_SCHEMA_ID_DYNAMIC_START;
 };
 

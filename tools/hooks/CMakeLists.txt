@@ -1,0 +1,50 @@
+# The libraries that `tracelet record` loads into a program.
+
+if(TRACELET_BUILD_NVTX)
+  add_subdirectory(nvtx)
+endif()
+if(NOT TRACELET_BUILD_CLI)
+  return()
+endif()
+
+# Those of --operators. The folder is as it is installed, and goes on PYTHONPATH.
+set(folder ${PROJECT_BINARY_DIR}/lib/tracelet)
+file(MAKE_DIRECTORY ${folder}/tracelet_hooks)
+file(GLOB_RECURSE scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/python python/*.py)
+foreach(script IN LISTS scripts)
+  configure_file(python/${script} ${folder}/${script} COPYONLY)
+endforeach()
+
+add_library(tracelet-operators MODULE ggml/graphs.cpp python/calls.cpp torch/operators.cpp)
+tracelet_batch(tracelet-operators 0)
+target_link_libraries(tracelet-operators PRIVATE tracelet::tracelet ${CMAKE_DL_LIBS})
+target_compile_definitions(tracelet-operators PRIVATE TRACELET_DETAIL_ALL_FORMATS)
+# A runtime may call it to the program's very end.
+target_link_options(tracelet-operators PRIVATE -Wl,-z,nodelete)
+
+# It is loaded first, into every process. So it must not bring a C++ library of its own choosing.
+add_library(tracelet-ggml MODULE ggml/interpose.cpp)
+target_compile_features(tracelet-ggml PRIVATE cxx_std_20)
+target_compile_options(tracelet-ggml PRIVATE -fno-exceptions -funwind-tables -fno-threadsafe-statics
+                       -ftls-model=initial-exec)
+target_link_libraries(tracelet-ggml PRIVATE ${CMAKE_DL_LIBS})
+target_link_options(tracelet-ggml PRIVATE -Wl,--as-needed)
+add_dependencies(tracelet-ggml tracelet-operators)
+
+set_target_properties(tracelet-operators tracelet-ggml PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY ${folder}/tracelet_hooks INCLUDE_DIRECTORIES ${CMAKE_CURRENT_SOURCE_DIR}
+  CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+
+# tracelet_install_hooks(FOLDER): the Python package `tracelet_hooks`, with its libraries.
+function(tracelet_install_hooks folder)
+  install(DIRECTORY ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/python/tracelet_hooks/ DESTINATION ${folder}
+          FILES_MATCHING PATTERN *.py PATTERN __pycache__ EXCLUDE)
+  install(TARGETS tracelet-operators tracelet-ggml LIBRARY DESTINATION ${folder})
+endfunction()
+
+# tracelet_install_record_hooks(LIBRARIES): all that `record` looks for there.
+function(tracelet_install_record_hooks libraries)
+  tracelet_install_hooks(${libraries}/tracelet/tracelet_hooks)
+  install(FILES ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/python/sitecustomize.py
+          DESTINATION ${libraries}/tracelet)
+endfunction()
