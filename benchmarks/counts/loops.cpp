@@ -51,6 +51,9 @@ void count_instructions() {
   count("interned", interned_names<trace>);
   count("c", constant_c_spans);
   count("c_name", named_c_spans);
+  count("c_names", copied_c_operators);
+  count("c_interned", interned_c_operators);
+  count("c_argument", c_operators_with_argument);
   count("phases", phases<trace>);
   count("call", traced_calls<trace>);
   count("journal", empty_spans<journalled>);
@@ -81,7 +84,7 @@ void count_instructions() {
   count("journal_off", empty_spans<journalled>);
   count("journal_call_off", traced_calls<journalled>);
 
-  if (settle<journalled>(2 * spans_per_loop).dropped + settle<trace>(12 * spans_per_loop).dropped +
+  if (settle<journalled>(2 * spans_per_loop).dropped + settle<trace>(15 * spans_per_loop).dropped +
           settle<ring>(2 * spans_per_loop).dropped !=
       0) {
     throw std::runtime_error("spans were dropped, which costs less than keeping them");

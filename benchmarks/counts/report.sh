@@ -69,6 +69,9 @@ row 'An interned name and four integers, in a ring' - instructions operator
 row 'From C, a constant name' - instructions c
 row 'The same, switched off' 4 instructions c_off
 row 'From C, a 16-byte run-time name' - instructions c_name
+row 'From C, 256 such names in turn' - instructions c_names
+row 'The same, interned' - instructions c_interned
+row 'The same with an integer' - instructions c_argument
 row 'Back-to-back phases' - instructions phases
 row 'Empty span in a ring' - instructions ring
 row 'Empty span in the journal' 65 instructions journal

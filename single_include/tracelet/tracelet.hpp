@@ -102,23 +102,17 @@ struct tracelet_detail_site {
 
 #endif  // base/c_types.h
 
-// record/log_value.hpp
-#ifndef TRACELET_DETAIL_RECORD_LOG_VALUE_HPP
-#define TRACELET_DETAIL_RECORD_LOG_VALUE_HPP
+// c_api/site_cache.hpp
+#ifndef TRACELET_DETAIL_C_API_SITE_CACHE_HPP
+#define TRACELET_DETAIL_C_API_SITE_CACHE_HPP
 
-// record/site.hpp
-#ifndef TRACELET_DETAIL_RECORD_SITE_HPP
-#define TRACELET_DETAIL_RECORD_SITE_HPP
+#include <cstdint>
+#include <cstring>
 
-// record/source.hpp
-#ifndef TRACELET_DETAIL_RECORD_SOURCE_HPP
-#define TRACELET_DETAIL_RECORD_SOURCE_HPP
+// chunks/hash_tree.hpp
+#ifndef TRACELET_DETAIL_CHUNKS_HASH_TREE_HPP
+#define TRACELET_DETAIL_CHUNKS_HASH_TREE_HPP
 
-// platform/atomic.hpp
-#ifndef TRACELET_DETAIL_PLATFORM_ATOMIC_HPP
-#define TRACELET_DETAIL_PLATFORM_ATOMIC_HPP
-
-#include <cstddef>
 #include <cstdint>
 
 // base/compiler.hpp
@@ -312,6 +306,41 @@ struct tracelet_detail_site {
 
 #endif  // base/compiler.hpp
 
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+inline constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;  // spreads low bits upwards
+
+/// A node of a tree that branches on the bits of its keys, which are hashes. It needs no balancing
+/// and no table that must grow, so its nodes may lie anywhere.
+struct hash_node {
+  std::uint64_t hash;
+  hash_node* below[2];
+};
+
+/// The link that holds the node with this hash, or else the empty one where it belongs.
+TRACELET_DETAIL_COLD inline hash_node*& find_link(hash_node*& root, std::uint64_t hash) noexcept {
+  hash_node** link = &root;
+  for (std::uint64_t path = hash * golden_ratio; *link != nullptr && (*link)->hash != hash;
+       path <<= 1U) {
+    link = &(*link)->below[path >> 63U];
+  }
+  return *link;
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // chunks/hash_tree.hpp
+
+// platform/atomic.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_ATOMIC_HPP
+#define TRACELET_DETAIL_PLATFORM_ATOMIC_HPP
+
+#include <cstddef>
+#include <cstdint>
 #include <type_traits>
 
 // Atomic access to plain variables. What threads share must stay trivially copyable, because it
@@ -517,167 +546,6 @@ TRACELET_DETAIL_INLINE void count_one(shared_u64& counter) noexcept {
 
 #endif  // platform/atomic.hpp
 
-// record/arg.hpp
-#ifndef TRACELET_DETAIL_RECORD_ARG_HPP
-#define TRACELET_DETAIL_RECORD_ARG_HPP
-
-#include <array>
-#include <concepts>
-#include <cstdint>
-#include <span>
-#include <string_view>
-
-// base/types.hpp
-#ifndef TRACELET_DETAIL_BASE_TYPES_HPP
-#define TRACELET_DETAIL_BASE_TYPES_HPP
-
-#include <cstdint>
-#include <string_view>
-
-// base/fixed_string.hpp
-#ifndef TRACELET_DETAIL_BASE_FIXED_STRING_HPP
-#define TRACELET_DETAIL_BASE_FIXED_STRING_HPP
-
-#include <cstddef>
-#include <cstdint>
-#include <string_view>
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-/// A string literal as a template argument. `Size` counts the final null character.
-template <std::size_t Size>
-struct fixed_string {
-  char text[Size]{};
-
-  constexpr fixed_string() = default;
-  constexpr fixed_string(char const (&literal)[Size]) noexcept {
-    for (std::size_t i = 0; i + 1 < Size; ++i) text[i] = literal[i];
-  }
-
-  /// Up to the first null character.
-  constexpr std::string_view view() const noexcept { return text; }
-  /// With any null characters inside it.
-  constexpr std::string_view bytes() const noexcept { return {text, Size - 1}; }
-};
-
-/// Joins strings whole, with any null characters inside them.
-template <std::size_t... Size>
-constexpr auto concatenate(fixed_string<Size> const&... parts) noexcept {
-  // In two steps, or nvcc would repeat the expression wherever it writes out a type of this size.
-  constexpr std::size_t size = (1 + ... + (Size - 1));
-  fixed_string<size> joined;
-  std::size_t at = 0;
-  [[maybe_unused]] auto const add = [&](auto const& part) {
-    for (std::size_t i = 0; i + 1 < sizeof part.text; ++i) joined.text[at++] = part.text[i];
-  };
-  (add(parts), ...);
-  return joined;
-}
-
-/// `Text` up to its first null character, which then counts as part of the string.
-template <fixed_string Text>
-constexpr auto terminated() noexcept {
-  constexpr std::size_t size = Text.view().size() + 2;  // as in `concatenate`
-  fixed_string<size> result;
-  for (std::size_t i = 0; Text.text[i] != '\0'; ++i) result.text[i] = Text.text[i];
-  return result;
-}
-
-constexpr fixed_string<2> letter(char c) noexcept {
-  fixed_string<2> result;
-  result.text[0] = c;
-  return result;
-}
-
-/// FNV-1a.
-constexpr std::uint64_t hash_text(std::string_view text,
-                                  std::uint64_t hash = 0xCBF29CE484222325) noexcept {
-  for (char const c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001B3;
-  return hash * 0x100000001B3;  // marks the end, so that "ab", "c" differs from "a", "bc"
-}
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // base/fixed_string.hpp
-
-#include <type_traits>
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-template <class...>
-inline constexpr bool always_false = false;
-
-/// For work whose failure there is nobody to tell of, and that must not reach the host.
-template <class Action>
-TRACELET_DETAIL_INLINE void ignore_exceptions(Action const& action) noexcept {
-#if TRACELET_DETAIL_EXCEPTIONS
-  try {
-    action();
-  } catch (...) {
-  }
-#else
-  action();
-#endif
-}
-
-template <class... Ts>
-struct type_list {
-  /// Only for `decltype`.
-  template <class... More>
-  type_list<Ts..., More...> operator+(type_list<More...>) const;
-};
-
-/// The first of the types that is not `void`, or `void`.
-template <class... Ts>
-struct first_present : std::type_identity<void> {};
-template <class T, class... Ts>
-struct first_present<T, Ts...>
-    : std::conditional_t<std::is_void_v<T>, first_present<Ts...>, std::type_identity<T>> {};
-template <class... Ts>
-using first_present_t = typename first_present<Ts...>::type;
-
-template <class T>
-constexpr std::string_view type_name() noexcept {
-  return TRACELET_DETAIL_SIGNATURE;
-}
-
-/// A hash of types that is the same in every file and library. Clang 14 leaves the end of long
-/// strings out of a type's name, so a policy that holds some also has their hash as `salt`.
-template <class... Ts>
-constexpr std::uint64_t type_hash() noexcept {
-  std::uint64_t hash = 0;
-  [[maybe_unused]] auto const add = [&]<class T>(std::type_identity<T>) {
-    if constexpr (requires { T::salt; }) hash ^= T::salt;
-    hash = hash_text(type_name<T>(), hash + 1);
-  };
-  (add(std::type_identity<Ts>{}), ...);
-  return hash;
-}
-
-/// Whether another file may have a different type of the same name: compilers call an unnamed
-/// namespace "anonymous".
-template <class T>
-constexpr bool is_file_local() noexcept {
-  std::string_view const name = type_name<T>();
-  for (std::size_t at = 1; at < name.size(); ++at) {
-    bool const after_bracket = name[at - 1] == '{' || name[at - 1] == '(' || name[at - 1] == '`';
-    if (after_bracket && name.substr(at).starts_with("anonymous")) return true;
-  }
-  return false;
-}
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // base/types.hpp
-
 // record/name.hpp
 #ifndef TRACELET_DETAIL_RECORD_NAME_HPP
 #define TRACELET_DETAIL_RECORD_NAME_HPP
@@ -850,6 +718,76 @@ TRACELET_DETAIL_INLINE checked_status status_of(int code) noexcept {
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+
+// base/fixed_string.hpp
+#ifndef TRACELET_DETAIL_BASE_FIXED_STRING_HPP
+#define TRACELET_DETAIL_BASE_FIXED_STRING_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// A string literal as a template argument. `Size` counts the final null character.
+template <std::size_t Size>
+struct fixed_string {
+  char text[Size]{};
+
+  constexpr fixed_string() = default;
+  constexpr fixed_string(char const (&literal)[Size]) noexcept {
+    for (std::size_t i = 0; i + 1 < Size; ++i) text[i] = literal[i];
+  }
+
+  /// Up to the first null character.
+  constexpr std::string_view view() const noexcept { return text; }
+  /// With any null characters inside it.
+  constexpr std::string_view bytes() const noexcept { return {text, Size - 1}; }
+};
+
+/// Joins strings whole, with any null characters inside them.
+template <std::size_t... Size>
+constexpr auto concatenate(fixed_string<Size> const&... parts) noexcept {
+  // In two steps, or nvcc would repeat the expression wherever it writes out a type of this size.
+  constexpr std::size_t size = (1 + ... + (Size - 1));
+  fixed_string<size> joined;
+  std::size_t at = 0;
+  [[maybe_unused]] auto const add = [&](auto const& part) {
+    for (std::size_t i = 0; i + 1 < sizeof part.text; ++i) joined.text[at++] = part.text[i];
+  };
+  (add(parts), ...);
+  return joined;
+}
+
+/// `Text` up to its first null character, which then counts as part of the string.
+template <fixed_string Text>
+constexpr auto terminated() noexcept {
+  constexpr std::size_t size = Text.view().size() + 2;  // as in `concatenate`
+  fixed_string<size> result;
+  for (std::size_t i = 0; Text.text[i] != '\0'; ++i) result.text[i] = Text.text[i];
+  return result;
+}
+
+constexpr fixed_string<2> letter(char c) noexcept {
+  fixed_string<2> result;
+  result.text[0] = c;
+  return result;
+}
+
+/// FNV-1a.
+constexpr std::uint64_t hash_text(std::string_view text,
+                                  std::uint64_t hash = 0xCBF29CE484222325) noexcept {
+  for (char const c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001B3;
+  return hash * 0x100000001B3;  // marks the end, so that "ab", "c" differs from "a", "bc"
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // base/fixed_string.hpp
 
 // event/field.hpp
 #ifndef TRACELET_DETAIL_EVENT_FIELD_HPP
@@ -2450,6 +2388,179 @@ struct name_access {
 }  // namespace tracelet
 
 #endif  // record/name.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// Run-time sites by the address of a caller's text, which saves a search of the `site_table`. An
+/// entry is only a guess: addresses share entries, and a caller may put other text in its buffer.
+/// Sites are never freed, so an old guess is safe to read.
+template <unsigned Bits>
+class site_guesses {
+ public:
+  TRACELET_DETAIL_INLINE runtime_site*& at(char const* address) noexcept {
+    return entries_[std::uint64_t{reinterpret_cast<std::uintptr_t>(address)} * golden_ratio >>
+                    (64U - Bits)];
+  }
+
+ private:
+  runtime_site* entries_[std::size_t{1} << Bits]{};
+};
+
+/// The sites of one kind and schema, by a text of theirs: a category or a key.
+class text_cache {
+ public:
+  /// `text_of(site)` gives a site's text, with a null character behind it. `search(text)` gives
+  /// the site if the guess is wrong.
+  TRACELET_DETAIL_INLINE runtime_site* find(char const* text, auto text_of, auto search) noexcept {
+    if (text == nullptr) text = "";
+    runtime_site*& entry = guesses_.at(text);
+    runtime_site* const guess = platform::load_acquire(entry);
+    if (TRACELET_DETAIL_LIKELY(guess != nullptr && std::strcmp(text, text_of(*guess)) == 0))
+      return guess;
+    return replace(entry, text, search);
+  }
+
+ private:
+  TRACELET_DETAIL_NOINLINE static runtime_site* replace(runtime_site*& entry, char const* text,
+                                                        auto search) noexcept {
+    runtime_site* const found = search(text);
+    // A text that was cut never matches, and its threads should not fight over the entry.
+    if (found != nullptr && found != platform::load_relaxed(entry))
+      platform::store_release(entry, found);
+    return found;
+  }
+
+  site_guesses<7> guesses_;
+};
+
+/// The interned names of `Trace`, by the address of their own text.
+template <class Trace>
+class name_cache {
+ public:
+  /// Null for any other address.
+  TRACELET_DETAIL_INLINE runtime_site* find(char const* address) noexcept {
+    runtime_site*& entry = guesses_.at(address);
+    runtime_site* const guess = platform::load_acquire(entry);
+    if (guess != nullptr && guess->key.schema.data() == address) return guess;
+    runtime_site* const found = Trace::template request<&services::find_name_at>(address);
+    // The first name keeps an entry. To search costs less than to write what threads share.
+    if (found != nullptr && guess == nullptr) platform::store_release(entry, found);
+    return found;
+  }
+
+ private:
+  site_guesses<10> guesses_;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // c_api/site_cache.hpp
+
+// record/log_value.hpp
+#ifndef TRACELET_DETAIL_RECORD_LOG_VALUE_HPP
+#define TRACELET_DETAIL_RECORD_LOG_VALUE_HPP
+
+// record/site.hpp
+#ifndef TRACELET_DETAIL_RECORD_SITE_HPP
+#define TRACELET_DETAIL_RECORD_SITE_HPP
+
+// record/source.hpp
+#ifndef TRACELET_DETAIL_RECORD_SOURCE_HPP
+#define TRACELET_DETAIL_RECORD_SOURCE_HPP
+
+// record/arg.hpp
+#ifndef TRACELET_DETAIL_RECORD_ARG_HPP
+#define TRACELET_DETAIL_RECORD_ARG_HPP
+
+#include <array>
+#include <concepts>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+// base/types.hpp
+#ifndef TRACELET_DETAIL_BASE_TYPES_HPP
+#define TRACELET_DETAIL_BASE_TYPES_HPP
+
+#include <cstdint>
+#include <string_view>
+#include <type_traits>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+template <class...>
+inline constexpr bool always_false = false;
+
+/// For work whose failure there is nobody to tell of, and that must not reach the host.
+template <class Action>
+TRACELET_DETAIL_INLINE void ignore_exceptions(Action const& action) noexcept {
+#if TRACELET_DETAIL_EXCEPTIONS
+  try {
+    action();
+  } catch (...) {
+  }
+#else
+  action();
+#endif
+}
+
+template <class... Ts>
+struct type_list {
+  /// Only for `decltype`.
+  template <class... More>
+  type_list<Ts..., More...> operator+(type_list<More...>) const;
+};
+
+/// The first of the types that is not `void`, or `void`.
+template <class... Ts>
+struct first_present : std::type_identity<void> {};
+template <class T, class... Ts>
+struct first_present<T, Ts...>
+    : std::conditional_t<std::is_void_v<T>, first_present<Ts...>, std::type_identity<T>> {};
+template <class... Ts>
+using first_present_t = typename first_present<Ts...>::type;
+
+template <class T>
+constexpr std::string_view type_name() noexcept {
+  return TRACELET_DETAIL_SIGNATURE;
+}
+
+/// A hash of types that is the same in every file and library. Clang 14 leaves the end of long
+/// strings out of a type's name, so a policy that holds some also has their hash as `salt`.
+template <class... Ts>
+constexpr std::uint64_t type_hash() noexcept {
+  std::uint64_t hash = 0;
+  [[maybe_unused]] auto const add = [&]<class T>(std::type_identity<T>) {
+    if constexpr (requires { T::salt; }) hash ^= T::salt;
+    hash = hash_text(type_name<T>(), hash + 1);
+  };
+  (add(std::type_identity<Ts>{}), ...);
+  return hash;
+}
+
+/// Whether another file may have a different type of the same name: compilers call an unnamed
+/// namespace "anonymous".
+template <class T>
+constexpr bool is_file_local() noexcept {
+  std::string_view const name = type_name<T>();
+  for (std::size_t at = 1; at < name.size(); ++at) {
+    bool const after_bracket = name[at - 1] == '{' || name[at - 1] == '(' || name[at - 1] == '`';
+    if (after_bracket && name.substr(at).starts_with("anonymous")) return true;
+  }
+  return false;
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // base/types.hpp
 
 #include <type_traits>
 #include <utility>
@@ -5457,6 +5568,12 @@ struct TRACELET_DETAIL_SHARED c_state {
   static inline constinit thread_local spans_at_tick latest{};
 };
 
+// Each module has caches of its own, so they are no part of what modules must agree on.
+template <class Trace, site_kind Kind, class... Values>
+TRACELET_DETAIL_LOCAL inline constinit text_cache cached_sites{};
+template <class Trace>
+TRACELET_DETAIL_LOCAL inline constinit name_cache<Trace> cached_names{};
+
 /// The events of <tracelet/tracelet.h>. They are the records that the macros write, but their sites
 /// are made at run time.
 template <class Policies>
@@ -5479,12 +5596,12 @@ class c_events {
   }
 
   static handle begin(char const* category, char const* text) noexcept {
-    runtime_site* const site = sites::of_category(site_kind::span, as_text(category));
+    runtime_site* const site = of_category<site_kind::span>(category);
     if (site == nullptr) return {};
-    label const name = name_of(text);
-    return sites::passes(*site, name) ? open(
-                                            site->words.head, [site] { return site->key; }, name)
-                                      : handle{};
+    // Each kind of name gets code of its own, in which the record's layout is a constant.
+    runtime_site* const interned = cached_names<trace>.find(text);
+    return interned != nullptr ? begin_named(*site, label_of(interned))
+                               : begin_named(*site, make_label(text));
   }
 
   /// Its name is its site's, because a ring may overwrite the record of its begin.
@@ -5514,11 +5631,10 @@ class c_events {
   template <value Value>
   static void annotate(handle span, char const* key, Value const& content) noexcept {
     if (is_on_thread(span)) {
-      sites::annotate(begin_in(span), as_text(key), content);
+      sites::annotate_at(of_key<site_kind::note, Value>(key), begin_in(span), content);
     } else if (span.token == 0 || platform::load_acquire(slot_in(span)->id) != id_in(span)) {
       return;
-    } else if (auto const* site =
-                   sites::template of_note<Value>(site_kind::async_note, id_schema, as_text(key))) {
+    } else if (auto const* site = of_key<site_kind::async_note, Value>(key)) {
       async_id const id{{id_in(span)}};
       writer::template append<site_kind::async_note>(site->words.head, nullptr, id, content);
     }
@@ -5542,8 +5658,7 @@ class c_events {
   /// An instant or a counter.
   template <site_kind Kind, value... Args>
   static void moment(char const* category, char const* text, Args const&... args) noexcept {
-    static constexpr auto schema = concatenate(label::schema, Args::schema...);
-    runtime_site* const site = sites::of_category(Kind, as_text(category), schema.bytes());
+    runtime_site* const site = of_category<Kind, Args...>(category);
     if (site == nullptr) return;
     if (label const name = name_of(text); sites::passes(*site, name))
       writer::template append<Kind>(site->words.head, nullptr, name, args...);
@@ -5617,10 +5732,36 @@ class c_events {
     return found->words.head;
   }
 
+  template <site_kind Kind, value... Args>
+  TRACELET_DETAIL_INLINE static runtime_site* of_category(char const* category) noexcept {
+    static constexpr auto schema = concatenate(label::schema, Args::schema...);
+    if (!sites::may_pass()) return nullptr;
+    return cached_sites<trace, Kind, Args...>.find(
+        category, [](runtime_site const& site) { return site.key.category.data(); },
+        [](char const* text) { return sites::of_category(Kind, text, schema.bytes()); });
+  }
+
+  template <site_kind Kind, value Value>
+  TRACELET_DETAIL_INLINE static runtime_site* of_key(char const* key) noexcept {
+    static constexpr std::string_view before = Kind == site_kind::async_note ? id_schema : "";
+    return cached_sites<trace, Kind, Value>.find(
+        key, [](runtime_site const& site) { return site.key.schema.data() + before.size() + 1; },
+        [](char const* text) { return sites::template of_note<Value>(Kind, before, text); });
+  }
+
+  TRACELET_DETAIL_INLINE static label label_of(runtime_site* interned) noexcept {
+    return name_access::label_in<trace>(name_access::make(interned));
+  }
+
   static label name_of(char const* text) noexcept {
-    runtime_site* const interned = trace::template request<&services::find_name_at>(text);
-    return interned != nullptr ? name_access::label_in<trace>(name_access::make(interned))
-                               : make_label(text);
+    runtime_site* const interned = cached_names<trace>.find(text);
+    return interned != nullptr ? label_of(interned) : make_label(text);
+  }
+
+  TRACELET_DETAIL_INLINE static handle begin_named(runtime_site& site, label const& name) noexcept {
+    if (!sites::passes(site, name)) return {};
+    return open(
+        site.words.head, [&site] { return site.key; }, name);
   }
 
   template <value... Name>
@@ -9938,41 +10079,6 @@ using traced_mutex = std::conditional_t<
 #include <new>
 #include <span>
 #include <string_view>
-
-// chunks/hash_tree.hpp
-#ifndef TRACELET_DETAIL_CHUNKS_HASH_TREE_HPP
-#define TRACELET_DETAIL_CHUNKS_HASH_TREE_HPP
-
-#include <cstdint>
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-inline constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;  // spreads low bits upwards
-
-/// A node of a tree that branches on the bits of its keys, which are hashes. It needs no balancing
-/// and no table that must grow, so its nodes may lie anywhere.
-struct hash_node {
-  std::uint64_t hash;
-  hash_node* below[2];
-};
-
-/// The link that holds the node with this hash, or else the empty one where it belongs.
-TRACELET_DETAIL_COLD inline hash_node*& find_link(hash_node*& root, std::uint64_t hash) noexcept {
-  hash_node** link = &root;
-  for (std::uint64_t path = hash * golden_ratio; *link != nullptr && (*link)->hash != hash;
-       path <<= 1U) {
-    link = &(*link)->below[path >> 63U];
-  }
-  return *link;
-}
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // chunks/hash_tree.hpp
 
 // chunks/site_text.hpp
 #ifndef TRACELET_DETAIL_CHUNKS_SITE_TEXT_HPP

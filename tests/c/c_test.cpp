@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstring>
 #include <random>
 
 #include "../recording/support.hpp"
@@ -306,6 +307,44 @@ TEST_CASE("a name from tracelet_intern is stored once, and a buffer that is reus
   CHECK(file.named(std::string(3000, 'n')).size() == 5000);
   CHECK(file.named("nn").size() == 1);
   CHECK(file.only("b").category == "b");
+}
+
+TEST_CASE("a buffer that is reused gives each call the category and key that it holds then") {
+  run([] {
+    char buffer[8];
+    for (char const* const text : {"ab", "a", "abc", "", "ab"}) {
+      std::strcpy(buffer, text);
+      for (auto const begin : {&tracelet_begin, &tracelet_async}) {
+        tracelet_span const span = begin(buffer, buffer);
+        tracelet_arg_int(span, buffer, 1);
+        tracelet_end(span);
+      }
+      tracelet_counter(buffer, buffer, 1);
+      tracelet_instant(buffer, buffer);
+    }
+  });
+  trace_file const file;
+  CHECK(file.named("ab").size() == 8);
+  for (item const& event : file.items) {
+    CHECK(event.category == event.name);
+    if (event.phase == 'X' || event.phase == 'b') CHECK(event.number(event.name) == 1);
+  }
+}
+
+TEST_CASE("more interned names than any cache holds stay apart") {
+  run([] {
+    for (int i = 0; i < 6000; ++i) {
+      tracelet_span const span =
+          tracelet_begin("", tracelet_intern(std::to_string(i % 3000).c_str()));
+      tracelet_arg_int(span, "number", i % 3000);
+      tracelet_end(span);
+    }
+  });
+  trace_file const file;
+  CHECK(file.items.size() == 6000);
+  CHECK(std::ranges::all_of(file.items, [](item const& span) {
+    return std::to_string(span.number("number")) == span.name;
+  }));
 }
 
 TEST_CASE("threads share the categories and keys that they make at once") {

@@ -2,6 +2,7 @@
 
 #include <tracelet/base/c_types.h>
 
+#include <tracelet/c_api/site_cache.hpp>
 #include <tracelet/record/log_value.hpp>
 #include <tracelet/record/name.hpp>
 #include <tracelet/record/runtime_sites.hpp>
@@ -22,6 +23,12 @@ template <class Key>
 struct TRACELET_DETAIL_SHARED c_state {
   static inline constinit thread_local spans_at_tick latest{};
 };
+
+// Each module has caches of its own, so they are no part of what modules must agree on.
+template <class Trace, site_kind Kind, class... Values>
+TRACELET_DETAIL_LOCAL inline constinit text_cache cached_sites{};
+template <class Trace>
+TRACELET_DETAIL_LOCAL inline constinit name_cache<Trace> cached_names{};
 
 /// The events of <tracelet/tracelet.h>. They are the records that the macros write, but their sites
 /// are made at run time.
@@ -45,12 +52,12 @@ class c_events {
   }
 
   static handle begin(char const* category, char const* text) noexcept {
-    runtime_site* const site = sites::of_category(site_kind::span, as_text(category));
+    runtime_site* const site = of_category<site_kind::span>(category);
     if (site == nullptr) return {};
-    label const name = name_of(text);
-    return sites::passes(*site, name) ? open(
-                                            site->words.head, [site] { return site->key; }, name)
-                                      : handle{};
+    // Each kind of name gets code of its own, in which the record's layout is a constant.
+    runtime_site* const interned = cached_names<trace>.find(text);
+    return interned != nullptr ? begin_named(*site, label_of(interned))
+                               : begin_named(*site, make_label(text));
   }
 
   /// Its name is its site's, because a ring may overwrite the record of its begin.
@@ -80,11 +87,10 @@ class c_events {
   template <value Value>
   static void annotate(handle span, char const* key, Value const& content) noexcept {
     if (is_on_thread(span)) {
-      sites::annotate(begin_in(span), as_text(key), content);
+      sites::annotate_at(of_key<site_kind::note, Value>(key), begin_in(span), content);
     } else if (span.token == 0 || platform::load_acquire(slot_in(span)->id) != id_in(span)) {
       return;
-    } else if (auto const* site =
-                   sites::template of_note<Value>(site_kind::async_note, id_schema, as_text(key))) {
+    } else if (auto const* site = of_key<site_kind::async_note, Value>(key)) {
       async_id const id{{id_in(span)}};
       writer::template append<site_kind::async_note>(site->words.head, nullptr, id, content);
     }
@@ -108,8 +114,7 @@ class c_events {
   /// An instant or a counter.
   template <site_kind Kind, value... Args>
   static void moment(char const* category, char const* text, Args const&... args) noexcept {
-    static constexpr auto schema = concatenate(label::schema, Args::schema...);
-    runtime_site* const site = sites::of_category(Kind, as_text(category), schema.bytes());
+    runtime_site* const site = of_category<Kind, Args...>(category);
     if (site == nullptr) return;
     if (label const name = name_of(text); sites::passes(*site, name))
       writer::template append<Kind>(site->words.head, nullptr, name, args...);
@@ -183,10 +188,36 @@ class c_events {
     return found->words.head;
   }
 
+  template <site_kind Kind, value... Args>
+  TRACELET_DETAIL_INLINE static runtime_site* of_category(char const* category) noexcept {
+    static constexpr auto schema = concatenate(label::schema, Args::schema...);
+    if (!sites::may_pass()) return nullptr;
+    return cached_sites<trace, Kind, Args...>.find(
+        category, [](runtime_site const& site) { return site.key.category.data(); },
+        [](char const* text) { return sites::of_category(Kind, text, schema.bytes()); });
+  }
+
+  template <site_kind Kind, value Value>
+  TRACELET_DETAIL_INLINE static runtime_site* of_key(char const* key) noexcept {
+    static constexpr std::string_view before = Kind == site_kind::async_note ? id_schema : "";
+    return cached_sites<trace, Kind, Value>.find(
+        key, [](runtime_site const& site) { return site.key.schema.data() + before.size() + 1; },
+        [](char const* text) { return sites::template of_note<Value>(Kind, before, text); });
+  }
+
+  TRACELET_DETAIL_INLINE static label label_of(runtime_site* interned) noexcept {
+    return name_access::label_in<trace>(name_access::make(interned));
+  }
+
   static label name_of(char const* text) noexcept {
-    runtime_site* const interned = trace::template request<&services::find_name_at>(text);
-    return interned != nullptr ? name_access::label_in<trace>(name_access::make(interned))
-                               : make_label(text);
+    runtime_site* const interned = cached_names<trace>.find(text);
+    return interned != nullptr ? label_of(interned) : make_label(text);
+  }
+
+  TRACELET_DETAIL_INLINE static handle begin_named(runtime_site& site, label const& name) noexcept {
+    if (!sites::passes(site, name)) return {};
+    return open(
+        site.words.head, [&site] { return site.key; }, name);
   }
 
   template <value... Name>
