@@ -81,6 +81,104 @@ TEST_CASE_FIXTURE(two_ranks, "merge aligns by a marker, and warns if it has noth
   CHECK(contains(merge("a.json a.json"), "an earlier file has rank 0 too"));
 }
 
+/// One span of 100 us on thread 7 of process 7, as tracelet writes it.
+void write_ours(std::string const& path, std::string const& host = "a",
+                std::string const& header = "") {
+  write_file(path, R"({"baseTimeNanoseconds":1700000000001000000,"traceEvents":[
+{"ph":"M","name":"thread_name","pid":7,"tid":7,"args":{"name":"MainThread"}},
+{"ph":"X","name":"forward","cat":"python","pid":7,"tid":7,"ts":0,"dur":100}],
+"otherData":{"clock":"tsc","host":")" +
+                       host + "\"}" + header + "}");
+}
+
+/// An operator of 30 us, as PyTorch writes it. That span lasts from 1000 to 1100 on this clock.
+void write_torch(std::string const& path, int start_us = 1010, std::string const& header = "",
+                 int tid = 7) {
+  write_file(path, R"({"schemaVersion":1,"baseTimeNanoseconds":1700000000000000000,"traceEvents":[
+{"ph":"M","name":"thread_name","pid":7,"tid":7,"args":{"name":"thread 7"}},
+{"ph":"X","name":"aten::mm","cat":"cpu_op","pid":7,"dur":30,"tid":)" +
+                       std::to_string(tid) + R"(,"ts":)" + std::to_string(start_us) + "}]" +
+                       header + "}");
+}
+
+std::string rank_header(int number) {
+  return R"(,"distributedInfo":{"rank":)" + std::to_string(number) + "}";
+}
+
+std::string self_time_of_forward(std::string const& path = "out.json") {
+  return row_named(rows_of("tracelet summary " + path), "forward").at("self_us");
+}
+
+TEST_CASE("merge puts what two tools recorded of one thread on one thread") {
+  write_ours("ours.json");
+  write_torch("torch.json");
+  for (std::string const files : {"torch.json ours.json", "ours.json torch.json"}) {
+    CAPTURE(files);
+    for (std::string const option : {" --keep-pids", ""}) {
+      std::string const said = merge(files + option);
+      CHECK(contains(said, "two tools recorded"));
+      CHECK(!contains(said, "stay apart"));
+      CHECK(self_time_of_forward() == "70.000");
+      CHECK(events("kind", "process_name").size() == 1);
+    }
+  }
+  CHECK(column(events("kind", "thread_name"), "name") == "MainThread");
+
+  for (std::string const suffix : {".tracelet", ".pftrace"}) {
+    CAPTURE(suffix);
+    REQUIRE(run("tracelet convert ours.json -o ours" + suffix).status == 0);
+    for (std::string const& files : {"torch.json ours" + suffix, "ours" + suffix + " torch.json"}) {
+      REQUIRE(run("tracelet merge " + files + " -o both" + suffix).status == 0);
+      CHECK(self_time_of_forward("both" + suffix) == "70.000");
+    }
+  }
+
+  write_torch("later.json", 1050);
+  merge("torch.json later.json ours.json");
+  CHECK(self_time_of_forward() == "40.000");
+
+  REQUIRE(run("tracelet merge ours.json -o once.json").status == 0);
+  merge("once.json torch.json");
+  CHECK(self_time_of_forward() == "70.000");
+}
+
+TEST_CASE("merge pairs the two tools of each rank, though all have one pid") {
+  for (int const number : {0, 1}) {
+    write_ours("ours" + std::to_string(number) + ".json", "a", rank_header(number));
+    write_torch("torch" + std::to_string(number) + ".json", 1010, rank_header(number));
+  }
+  for (std::string const option : {"--keep-pids", ""}) {
+    CHECK(!contains(merge("ours0.json ours1.json torch1.json torch0.json " + option), "has rank"));
+    CHECK(self_time_of_forward() == "140.000");
+  }
+  CHECK(column(events("name", "forward"), "pid") == "7 1000000000");
+  CHECK(column(events("name", "aten::mm"), "pid") == "1000000000 7");
+
+  write_torch("torch.json");
+  merge("torch.json ours1.json");
+  CHECK(events("kind", "process_name").back().at("name") == "rank 1");
+}
+
+TEST_CASE("merge keeps apart what merely shares a pid") {
+  write_ours("ours.json", "a", rank_header(0));
+  write_ours("elsewhere.json", "b");
+  write_torch("torch.json");
+  write_torch("other.json", 1010, rank_header(1));
+  write_torch("later.json", 5000);
+  write_torch("thread.json", 1010, "", 8);
+  write_rank("timeless.json", 20, "");
+  for (char const* const second : {"ours.json", "elsewhere.json", "other.json", "later.json",
+                                   "thread.json", "timeless.json"}) {
+    CAPTURE(second);
+    merge(std::string("ours.json ") + second);
+    CHECK(count_distinct(events("kind", "span"), "pid") == 2);
+  }
+  for (char const* const third : {"elsewhere.json", "torch.json"}) {
+    CHECK(contains(merge(std::string("ours.json torch.json ") + third), "fits several"));
+    CHECK(count_distinct(events("kind", "span"), "pid") == 3);
+  }
+}
+
 TEST_CASE_FIXTURE(two_ranks, "a failed merge leaves an earlier file as it was") {
   write_file("out.json", "earlier");
   write_file("broken.json", "[{]");

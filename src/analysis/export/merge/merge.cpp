@@ -9,21 +9,27 @@
 namespace tracelet::analysis {
 namespace {
 
-void note_shared_ranks(merge_surveys const& traces, listener& out) {
+void note_shared_ranks(merge_surveys const& traces, shared_processes const& joined, listener& out) {
   std::unordered_set<std::int64_t> ranks;
-  for (merge_survey const& trace : traces) {
+  for (std::size_t at = 0; at < traces.size(); ++at) {
+    merge_survey const& trace = traces[at];
     auto const rank = rank_of_trace(trace.info, trace.path);
     if (!rank || ranks.insert(*rank).second) continue;
+    auto const joins = [&](auto const& own) { return joined.first_trace(at, own.first) != at; };
+    if (std::ranges::any_of(trace.processes, joins)) continue;
     out.notes(trace.path, {fmt::format("an earlier file has {} too", rank_label(*rank))});
   }
 }
 
-void note_shared_pids(merge_surveys const& traces, listener& out) {
+void note_shared_pids(merge_surveys const& traces, shared_processes const& joined, listener& out) {
   std::unordered_set<std::uint32_t> pids;
-  for (merge_survey const& trace : traces) {
+  for (std::size_t at = 0; at < traces.size(); ++at) {
+    merge_survey const& trace = traces[at];
     std::uint64_t shared = 0;
-    for (auto const& process : trace.processes)
-      shared += pids.insert(process.first).second ? 0U : 1U;
+    for (auto const& process : trace.processes) {
+      if (!pids.insert(process.first).second && joined.first_trace(at, process.first) == at)
+        ++shared;
+    }
     trace_notes notes;
     note_count(notes,
                "processes that an earlier file has too, which become one; their threads stay apart",
@@ -49,7 +55,9 @@ void merge(std::vector<run_files> const& runs, merge_rules const& rules, std::st
   }
   alignment const times = align(traces, rules.marker);
   for (std::string const& note : times.notes) out.note(note);
-  note_shared_ranks(traces, out);
+  shared_processes const joined(traces);
+  for (std::string const& note : joined.notes()) out.note(note);
+  note_shared_ranks(traces, joined, out);
 
   trace_outline extent;
   for (std::size_t at = 0; at < traces.size(); ++at) {
@@ -60,8 +68,8 @@ void merge(std::vector<run_files> const& runs, merge_rules const& rules, std::st
   time_shift shift(sink, suffix == "pftrace" ? extent.origin_ns() : 0);
   // Folded stacks cut their spans to the window by themselves.
   window_filter filter(shift, suffix == "folded" ? time_window() : rules.window, extent);
-  merger all(traces, times, filter, rules);
-  if (rules.keeps_pids) note_shared_pids(traces, out);
+  merger all(traces, times, joined, filter, rules);
+  if (rules.keeps_pids) note_shared_pids(traces, joined, out);
   all.begin();
   for (std::size_t at = 0; at < inputs.size(); ++at) {
     tie_mender mender(all, std::move(misordered[at]));

@@ -10,6 +10,7 @@
 #include "analysis/base/ranks.hpp"
 #include "analysis/export/merge/merge.hpp"
 #include "analysis/export/merge/merge_alignment.hpp"
+#include "analysis/export/merge/shared_processes.hpp"
 #include "analysis/import/own_ids.hpp"
 
 namespace tracelet::analysis {
@@ -17,13 +18,15 @@ namespace tracelet::analysis {
 /// Makes one trace of several that were surveyed: `begin`, then each trace in turn, then `end`.
 class merger final : public event_sink {
  public:
-  merger(merge_surveys const& traces, alignment const& times, event_sink& out,
-         merge_rules const& rules)
+  merger(merge_surveys const& traces, alignment const& times, shared_processes const& shared,
+         event_sink& out, merge_rules const& rules)
       : traces_(&traces),
         times_(&times),
+        shared_(&shared),
         out_(&out),
         keeps_pids_(rules.keeps_pids),
-        names_programs_(rules.names_programs) {
+        names_programs_(rules.names_programs),
+        ids_(traces.size()) {
     details_.push_back({field_kind::array, "merged"});
     for (std::size_t at = 0; at < traces.size(); ++at) {
       add_info(traces[at], times.offsets_ns[at]);
@@ -44,16 +47,19 @@ class merger final : public event_sink {
     merge_survey const& trace = (*traces_)[current_];
     auto const rank = rank_of_trace(trace.info, trace.path);
     std::string const label = rank ? rank_label(*rank) : file_label(trace);
-    pids_.clear();
-    tids_.clear();
     label_ = label;
-    for (auto const& [pid, name] : trace.processes) {
+    for (auto const& [pid, process] : trace.processes) {
+      // The first trace names a shared process, unless only a later one knows its rank.
+      bool const is_known = shared_->first_trace(current_, pid) != current_;
+      bool const adds_rank = rank && ids_of(pid).ranked_pids.insert(pid).second;
+      if (is_known && !adds_rank) continue;
+      std::string const& name = process.name;
       std::string full = name.empty() ? label : fmt::format("{}: {}", label, name);
       if (!rank && rank_of_process(name)) full = name;  // it was merged before
       if (!rank && names_programs_ && !name.empty()) full = name;
       if (keeps_pids_) {
         std::string& all = process_names_[pid];
-        all = all.empty() ? full : fmt::format("{}, {}", all, label);
+        all = all.empty() || is_known ? full : fmt::format("{}, {}", all, label);
         full = all;
       }
       out_->write({.kind = event_kind::process_name, .pid = pid_for(pid), .name = full});
@@ -62,6 +68,7 @@ class merger final : public event_sink {
 
   void write(event const& original) override {
     if (original.kind == event_kind::process_name) return;
+    if (original.kind == event_kind::thread_name && is_named_already(original)) return;
     event e = original;
     if (e.kind != event_kind::tensor_data) e.pid = pid_for(e.pid);
     std::string name;
@@ -81,10 +88,25 @@ class merger final : public event_sink {
     return input_name(trace.path.substr(trace.path.find_last_of("/\\") + 1));
   }
 
+  /// The new ids of the processes that one trace is the first to have.
+  struct new_ids {
+    std::unordered_map<std::uint32_t, std::uint32_t> pids;
+    std::unordered_map<std::uint64_t, std::uint32_t> tids;  // for `keeps_pids_`
+    std::unordered_set<std::uint32_t> ranked_pids;
+    std::unordered_map<std::uint64_t, std::size_t> namers;  // the trace that names a shared thread
+  };
+
+  new_ids& ids_of(std::uint32_t pid) { return ids_[shared_->first_trace(current_, pid)]; }
+
+  bool is_named_already(event const& e) {
+    return shared_->is_shared(current_, e.pid) &&
+           ids_of(e.pid).namers.try_emplace(thread_key(e), current_).first->second != current_;
+  }
+
   /// The first trace with a pid keeps it. Others get one that no trace has.
   std::uint32_t pid_for(std::uint32_t pid) {
     if (keeps_pids_) return pid;
-    auto const [entry, is_new] = pids_.try_emplace(pid, pid);
+    auto const [entry, is_new] = ids_of(pid).pids.try_emplace(pid, pid);
     if (is_new && !taken_pids_.insert(pid).second) {
       while (original_pids_.contains(spare_pid_) || !taken_pids_.insert(spare_pid_).second) {
         ++spare_pid_;
@@ -94,9 +116,10 @@ class merger final : public event_sink {
     return entry->second;
   }
 
-  /// Where processes become one, their threads must not, or their spans would seem to nest.
+  /// Where different processes become one, their threads must not, or their spans would seem to
+  /// nest.
   std::uint32_t tid_for(std::uint32_t pid, std::uint32_t tid) {
-    auto const [entry, is_new] = tids_.try_emplace(thread_key(pid, tid), tid);
+    auto const [entry, is_new] = ids_of(pid).tids.try_emplace(thread_key(pid, tid), tid);
     if (!is_new) return entry->second;
     while (!taken_threads_.insert(thread_key(pid, entry->second)).second)
       entry->second = spare_tid_++;
@@ -140,18 +163,18 @@ class merger final : public event_sink {
 
   merge_surveys const* traces_;
   alignment const* times_;
+  shared_processes const* shared_;
   event_sink* out_;
   bool keeps_pids_, names_programs_;
   trace_info info_;
   std::vector<field> details_, args_;
   std::optional<std::int64_t> complete_from_ns_;
   std::size_t current_ = 0;
-  std::unordered_map<std::uint32_t, std::uint32_t> pids_;  // of the current trace
+  std::vector<new_ids> ids_;  // for each trace
   std::unordered_set<std::uint32_t> original_pids_, taken_pids_;
   std::uint32_t spare_pid_ = 1'000'000'000;  // above real ids, and below those that readers invent
-  // For `keeps_pids_`. The first two are of the current trace.
-  std::string label_;
-  std::unordered_map<std::uint64_t, std::uint32_t> tids_;
+  // For `keeps_pids_`.
+  std::string label_;  // of the current trace
   std::unordered_set<std::uint64_t> taken_threads_;
   std::unordered_map<std::uint32_t, std::string> process_names_;
   std::uint32_t spare_tid_ = 1'000'000'000;
