@@ -26,15 +26,16 @@ def _is_entering_for(frame: FrameType, caller: FrameType) -> bool:
 def _block_suspends(code: CodeType, offset: int) -> bool:
     """Where it cannot tell, the answer is yes, since an async span is never wrong."""
     bytecode = dis.Bytecode(code)
-    names = {instruction.offset: instruction.opname for instruction in bytecode}
+    instructions = list(bytecode)
     entries = getattr(bytecode, "exception_entries", [])
 
     def handler_at(at: int) -> int | None:
         return next((int(e.target) for e in entries if e.start <= at < e.end), None)
 
     # An instruction is inside the block if an exception there would come to the block's handler.
-    own = handler_at(offset + 2)
-    if names.get(offset) != "BEFORE_WITH" or own is None:
+    start = _block_start(instructions, offset)
+    own = None if start is None else handler_at(start)
+    if own is None:
         return True
 
     def is_inside(at: int | None) -> bool:
@@ -44,4 +45,14 @@ def _block_suspends(code: CodeType, offset: int) -> bool:
             at = handler_at(at)
         return at == own
 
-    return any(is_inside(at) for at, name in names.items() if name == "YIELD_VALUE")
+    return any(is_inside(one.offset) for one in instructions if one.opname == "YIELD_VALUE")
+
+
+def _block_start(instructions: list[dis.Instruction], offset: int) -> int | None:
+    """The offset of the `with` block that the instruction at `offset` enters, if it does."""
+    for before, entering, first in zip(instructions, instructions[1:], instructions[2:]):
+        if entering.offset <= offset < first.offset:
+            # From Python 3.14 on, `__enter__` is loaded, and then called like any function.
+            is_loaded = before.opname == "LOAD_SPECIAL" and before.argrepr == "__enter__"
+            return first.offset if is_loaded or entering.opname == "BEFORE_WITH" else None
+    return None
