@@ -1,4 +1,5 @@
 import signal
+from unittest.mock import ANY
 
 import pyarrow
 import pytest
@@ -96,6 +97,41 @@ def test_other_events(run):
                        "bytes": ["u8", [2], 1, 3]}
 
 
+def test_events_have_categories_that_filters_select_by(run):
+    done = run("""
+        def named():
+            pass
+
+        @tracelet.span("generator", category="io", size=1)
+        def generator():
+            yield
+
+        for category in ["io", "unwanted"]:
+            with tracelet.span("plain", category=category) as span:
+                span.annotate(category="late")
+            with tracelet.span(name="sized", size=2, **{"".join(["cate", "gory"]): category}):
+                pass
+            tracelet.span(named, category=category)()
+            tracelet.instant("moment", category=category, size=3)
+            tracelet.counter("queue", 4, category=category)
+            tracelet.tensor("bytes", b"a", category=category)
+        tracelet.tensor("not looked at", object(), category="unwanted")
+        list(generator())
+        with open(__file__) as file:
+            with tracelet.span("load", category="io"):
+                data = file.read()
+        with tracelet.span("number", category=5), tracelet.span("odd", category="a\\0b"):
+            tracelet.instant("none", category=None)
+    """, TRACELET_FILTER="-unwanted")
+    events = [event for phase in "XbiC" for event in done.events(phase)]
+    assert len(events) == 11
+    assert {event["name"]: (event["cat"], event.get("args", {})) for event in events} == {
+        "plain": ("io", {"category": "late"}), "sized": ("io", {"size": 2}), "named": ("io", {}),
+        "moment": ("io", {"size": 3}), "queue": ("io", {"value": 4}), "bytes": ("io", ANY),
+        "generator": ("io", {"size": 1}), "number": ("python", {"category": 5}), "odd": ("a", {}),
+        "none": ("python", {"category": None}), "load": ("io", {})}
+
+
 def test_the_switch_the_filter_and_dumps(run):
     done = run("""
         class Never:
@@ -164,6 +200,29 @@ def test_a_span_across_await_leaves_the_nesting_whole(run):
         "~decorated", "~waits", "~wrapped waits", "~stacked"])
     assert all(span["dur_us"] >= span["arg.delay"] * 0.99e6
                for span in done.spans() if span["name"] == "waits")
+
+
+def test_a_block_without_await_nests_also_once_python_has_specialized_it(run):
+    done = run("""
+        import asyncio
+
+        class Own:
+            def __enter__(self):
+                self.span = tracelet.span("own").__enter__()
+
+            def __exit__(self, *error):
+                self.span.__exit__(*error)
+
+        async def main():
+            for _ in range(200):
+                with tracelet.span("plain"), Own():
+                    pass
+                with Own():
+                    await asyncio.sleep(0)
+
+        asyncio.run(main())
+    """)
+    assert done.paths() == sorted(200 * ["plain", "plain/own", "~own"])
 
 
 def test_generators_keep_their_protocol(run):

@@ -11,12 +11,11 @@ namespace nb = nanobind;
 
 /// The default tracer, so that C++ extensions share its trace.
 using trace = tracer<>;
-using python_events = category<trace, "python">;
 using access = trace::source::trace;
 using sites = detail::runtime_sites<trace::policies>;
 using writer = detail::recorder<trace::policies>;
 
-inline constexpr std::string_view category_name = "python";
+inline constexpr std::string_view default_category = "python";
 
 /// The functions of tracelet/_support.py. They last as long as the interpreter.
 struct support {
@@ -35,7 +34,19 @@ inline void know_thread() {
 /// A `str` as UTF-8, for as long as it and this object live.
 class utf8 {
  public:
-  explicit utf8(nb::handle text) {
+  TRACELET_DETAIL_INLINE explicit utf8(nb::handle text) {
+    if (PyUnicode_IS_COMPACT_ASCII(text.ptr())) [[likely]] {
+      view_ = {static_cast<char const*>(PyUnicode_DATA(text.ptr())),
+               static_cast<std::size_t>(PyUnicode_GET_LENGTH(text.ptr()))};
+    } else {
+      encode(text);
+    }
+  }
+
+  std::string_view view() const noexcept { return view_; }
+
+ private:
+  TRACELET_DETAIL_NOINLINE void encode(nb::handle text) {
     Py_ssize_t size = 0;
     char const* bytes = PyUnicode_AsUTF8AndSize(text.ptr(), &size);
     if (bytes == nullptr) [[unlikely]] {  // it has a lone surrogate, as a file's name may
@@ -47,11 +58,19 @@ class utf8 {
     view_ = {bytes, static_cast<std::size_t>(size)};
   }
 
-  std::string_view view() const noexcept { return view_; }
-
- private:
   std::string_view view_;
   nb::object escaped_;
 };
+
+/// Whether a keyword argument is the event's category. One that is no text stays an argument.
+inline bool is_category(nb::handle key, nb::handle value) noexcept {
+  return PyUnicode_Check(value.ptr()) &&
+         PyUnicode_CompareWithASCIIString(key.ptr(), "category") == 0;
+}
+
+/// The part of a category that a site can hold.
+inline std::string_view kept_category(utf8 const& given) noexcept {
+  return sites::short_text(given.view().substr(0, given.view().find('\0')));
+}
 
 }  // namespace tracelet::python

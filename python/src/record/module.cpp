@@ -11,23 +11,49 @@ namespace tracelet::python {
 
 namespace {
 
-void instant(nb::str const& name, nb::kwargs const& keywords) {
-  static std::uint32_t verdict = detail::unjudged;
+/// `verdict` is the category's.
+void record_instant(std::uint32_t& verdict, std::string_view category, nb::handle name,
+                    nb::handle keywords) {
   utf8 const text(name);
   detail::label const label = detail::make_label(text.view());
-  if (!sites::may_pass() || !sites::passes(verdict, category_name, label)) return;
+  if (!sites::passes(verdict, category, label)) return;
   know_thread();
   arguments args(detail::label::schema.view());
   args.add_all(keywords);
   if (auto const* site =
-          sites::of_category(detail::site_kind::instant, category_name, args.whole_schema()))
+          sites::of_category(detail::site_kind::instant, category, args.whole_schema()))
     writer::append<detail::site_kind::instant>(site->words.head, nullptr, label, args);
 }
 
-void counter(nb::str const& name, double value) {
+/// Takes the category out of a call's own dict, if it has one.
+nb::object take_category(nb::kwargs const& keywords) {
+  for (auto const item : keywords) {
+    if (!is_category(item.first, item.second)) continue;
+    nb::object category = nb::borrow(item.second);
+    nb::del(keywords[item.first]);
+    return category;
+  }
+  return {};
+}
+
+/// A site that holds a category's verdict. Null if nothing can be recorded.
+detail::runtime_site* site_of(nb::handle category) {
+  return sites::of_category(detail::site_kind::instant, kept_category(utf8(category)));
+}
+
+void instant(nb::str const& name, nb::kwargs const& keywords) {
+  static std::uint32_t verdict = detail::unjudged;
+  if (!sites::may_pass()) return;
+  nb::object const category = take_category(keywords);
+  if (!category.is_valid()) return record_instant(verdict, default_category, name, keywords);
+  if (detail::runtime_site* const site = site_of(category))
+    record_instant(site->words.verdict, site->key.category, name, keywords);
+}
+
+void counter(nb::str const& name, double value, nb::str const& category) {
   if (!sites::may_pass()) return;
   know_thread();
-  detail::c_calls<trace>::counter(category_name.data(), utf8(name).view().data(), value);
+  detail::c_calls<trace>::counter(utf8(category).view().data(), utf8(name).view().data(), value);
 }
 
 std::optional<dtype> type_of(nb::dlpack::dtype given) {
@@ -56,15 +82,17 @@ tensor view_of(nb::ndarray<nb::ro> const& array) {
           std::span(array.stride_ptr(), array.stride_ptr() != nullptr ? array.ndim() : 0)};
 }
 
-void log_tensor(nb::str const& name, nb::handle source) {
+void log_tensor(nb::str const& name, nb::handle source, nb::str const& category) {
+  utf8 const text(name);
+  detail::runtime_site* const site = site_of(category);
+  if (site == nullptr || !sites::passes(*site, detail::make_label(text.view()))) return;
+  know_thread();
   nb::ndarray<nb::ro> array;
-  auto const view = [&] {
-    know_thread();
-    if (!nb::try_cast(source, array))
-      throw nb::type_error("tensor() takes an array that has the buffer protocol or DLPack");
-    return view_of(array);
-  };
-  TRACELET_VALUE(python_events, utf8(name).view(), view());
+  if (!nb::try_cast(source, array))
+    throw nb::type_error("tensor() takes an array that has the buffer protocol or DLPack");
+  tensor const view = view_of(array);
+  detail::c_calls<trace>::tensor_moment(site->key.category.data(), text.view().data(),
+                                        [&] { return view; });
 }
 
 void require_setting(status const& result) {
@@ -94,10 +122,12 @@ void share_trace() {
 }
 
 void add_events(nb::module_& module) {
+  auto const category = nb::arg("category") = default_category;
   module.attr("span") = span_object::make_type();
   module.def("instant", &instant, nb::arg(), nb::arg("args"), "Records a moment.");
-  module.def("counter", &counter, nb::arg("name"), nb::arg("value"), "Records a number over time.");
-  module.def("tensor", &log_tensor, nb::arg("name"), nb::arg("array"),
+  module.def("counter", &counter, nb::arg("name"), nb::arg("value"), nb::kw_only(), category,
+             "Records a number over time.");
+  module.def("tensor", &log_tensor, nb::arg("name"), nb::arg("array"), nb::kw_only(), category,
              "Logs an array, in the detail that TRACELET_TENSORS asks for.");
   module.def(
       "step",

@@ -16,12 +16,26 @@ class open_span {
     static std::uint32_t verdict = detail::unjudged;
     utf8 const text(name);
     detail::label const label = detail::make_label(text.view());
-    if (!sites::passes(verdict, category_name, label)) return;
+    if (!sites::passes(verdict, default_category, label)) return;
     know_thread();
-    if (may_be_suspended()) return begin_async(label, keywords);
-    if (keywords.is_valid()) return begin_with(label, keywords);
+    if (may_be_suspended()) return begin_async(default_category, label, keywords);
+    if (keywords.is_valid()) return begin_with(default_category, label, keywords);
     static detail::runtime_site* plain = nullptr;
-    if (plain == nullptr) plain = sites::of_category(detail::site_kind::span, category_name);
+    if (plain == nullptr) plain = sites::of_category(detail::site_kind::span, default_category);
+    begin_at(plain, label);
+  }
+
+  /// Apart from `begin`, so that only a span with a category pays for the search of its site.
+  TRACELET_DETAIL_NOINLINE void begin_in(nb::handle category, nb::handle name,
+                                         nb::handle keywords) {
+    utf8 const category_text(category), text(name);
+    detail::label const label = detail::make_label(text.view());
+    detail::runtime_site* const plain =
+        sites::of_category(detail::site_kind::span, kept_category(category_text));
+    if (plain == nullptr || !sites::passes(*plain, label)) return;
+    know_thread();
+    if (may_be_suspended()) return begin_async(plain->key.category, label, keywords);
+    if (keywords.is_valid()) return begin_with(plain->key.category, label, keywords);
     begin_at(plain, label);
   }
 
@@ -52,7 +66,7 @@ class open_span {
   static constexpr std::string_view id_schema = detail::async_id::schema.bytes();
 
   /// Most frames are of plain functions, and need no closer look.
-  static bool may_be_suspended() {
+  TRACELET_DETAIL_INLINE static bool may_be_suspended() {
     static PyObject* const entering[] = {PyUnicode_InternFromString("__enter__"),
                                          PyUnicode_InternFromString("enter_context")};
     PyFrameObject* const frame = PyEval_GetFrame();
@@ -68,27 +82,30 @@ class open_span {
            }).is(Py_True);
   }
 
-  void begin_at(detail::runtime_site const* site, auto const&... values) noexcept {
+  TRACELET_DETAIL_INLINE void begin_at(detail::runtime_site const* site,
+                                       auto const&... values) noexcept {
     if (site != nullptr)
       on_thread_ = writer::append<detail::site_kind::span, detail::span_end_size>(
           site->words.head, nullptr, values...);
   }
 
-  TRACELET_DETAIL_NOINLINE void begin_with(detail::label const& name, nb::handle keywords) {
+  TRACELET_DETAIL_NOINLINE void begin_with(std::string_view category, detail::label const& name,
+                                           nb::handle keywords) {
     arguments args(detail::label::schema.view());
     args.add_all(keywords);
-    begin_at(sites::of_category(detail::site_kind::span, category_name, args.whole_schema()), name,
+    begin_at(sites::of_category(detail::site_kind::span, category, args.whole_schema()), name,
              args);
   }
 
-  TRACELET_DETAIL_NOINLINE void begin_async(detail::label const& name, nb::handle keywords) {
+  TRACELET_DETAIL_NOINLINE void begin_async(std::string_view category, detail::label const& name,
+                                            nb::handle keywords) {
     arguments args(id_schema);
     if (keywords.is_valid()) args.add_all(keywords);
     std::string_view const text = name.text.view();
     detail::runtime_site const* const site = sites::find({detail::site_kind::async_begin,
                                                           0,
                                                           text.substr(0, text.find('\0')),
-                                                          category_name,
+                                                          category,
                                                           args.whole_schema(),
                                                           {}});
     if (site != nullptr) slot_ = writer::begin_async(site->words.head, args);

@@ -21,7 +21,9 @@ class span_object {
                                     {"_copy", function(&copy), METH_NOARGS, nullptr},
                                     {}};
     PyType_Slot slots[] = {
-        {Py_tp_doc, const_cast<char*>("span(name, **args): a context manager and a decorator.")},
+        {Py_tp_doc,
+         const_cast<char*>(
+             "span(name, category='python', **args): a context manager and a decorator.")},
         {Py_tp_methods, static_cast<void*>(methods)},
         {Py_tp_new, reinterpret_cast<void*>(&construct_slowly)},
         {Py_tp_call, reinterpret_cast<void*>(&decorate)},
@@ -51,10 +53,12 @@ class span_object {
 
   PyObject* as_object() noexcept { return &head_; }
 
-  static PyObject* make(PyTypeObject* type, PyObject* name, nb::object keywords) noexcept {
+  static PyObject* make(PyTypeObject* type, PyObject* name, PyObject* category,
+                        nb::object keywords) noexcept {
     span_object* const made = PyObject_GC_New(span_object, type);
     if (made == nullptr) return nullptr;
     made->name_ = Py_NewRef(name);
+    made->category_ = Py_XNewRef(category);
     made->keywords_ = keywords.release().ptr();
     made->is_entered_ = false;
     new (&made->span_) open_span;
@@ -67,17 +71,27 @@ class span_object {
     auto* const own_type = reinterpret_cast<PyTypeObject*>(type);
     Py_ssize_t const positional = PyVectorcall_NARGS(count);
     if (positional == 1 && keys == nullptr && PyUnicode_Check(args[0]))
-      return make(own_type, args[0], {});
+      return make(own_type, args[0], nullptr, {});
     return guarded([&]() -> nb::object {
       nb::dict keywords;
-      for (Py_ssize_t at = 0; keys != nullptr && at < PyTuple_GET_SIZE(keys); ++at)
-        keywords[nb::handle(PyTuple_GET_ITEM(keys, at))] = nb::handle(args[positional + at]);
+      PyObject* category = nullptr;
+      for (Py_ssize_t at = 0; keys != nullptr && at < PyTuple_GET_SIZE(keys); ++at) {
+        nb::handle const key = PyTuple_GET_ITEM(keys, at), value = args[positional + at];
+        if (is_category(key, value)) {
+          category = value.ptr();
+        } else {
+          keywords[key] = value;
+        }
+      }
       nb::object const name = positional == 1   ? nb::borrow(args[0])
                               : positional == 0 ? keywords.attr("pop")("name", nb::none())
                                                 : nb::none();
-      if (PyUnicode_Check(name.ptr()))
-        return nb::steal(make(own_type, name.ptr(), std::move(keywords)));
+      if (PyUnicode_Check(name.ptr())) {
+        nb::object arguments = keywords.size() != 0 ? std::move(keywords) : nb::object();
+        return nb::steal(make(own_type, name.ptr(), category, std::move(arguments)));
+      }
       if (PyCallable_Check(name.ptr()) != 0) {
+        if (category != nullptr) keywords["category"] = nb::handle(category);
         nb::str const kind(Py_TYPE(name.ptr())->tp_name);
         return nb::handle(type)(nb::getattr(name, "__qualname__", kind), **keywords)(name);
       }
@@ -92,12 +106,18 @@ class span_object {
   }
 
   static PyObject* copy(span_object* self, PyObject* /*none*/) noexcept {
-    return make(Py_TYPE(self->as_object()), self->name_, nb::borrow(self->keywords_));
+    return make(Py_TYPE(self->as_object()), self->name_, self->category_,
+                nb::borrow(self->keywords_));
   }
 
   static PyObject* decorate(span_object* self, PyObject* args, PyObject* /*keywords*/) noexcept {
     return guarded(
         [&] { return support::decorate(nb::handle(self->as_object()), *nb::handle(args)); });
+  }
+
+  TRACELET_DETAIL_INLINE void begin() {
+    if (category_ != nullptr) return span_.begin_in(category_, name_, keywords_);
+    span_.begin(name_, keywords_);
   }
 
   static PyObject* enter(span_object* self, PyObject* /*none*/) noexcept {
@@ -106,7 +126,7 @@ class span_object {
       return nullptr;
     }
     return guarded([self] {
-      if (sites::may_pass()) self->span_.begin(self->name_, self->keywords_);
+      if (sites::may_pass()) self->begin();
       self->is_entered_ = true;
       return nb::borrow(self->as_object());
     });
@@ -146,13 +166,15 @@ class span_object {
     PyObject_GC_UnTrack(self);
     self->span_.end();
     Py_DECREF(self->name_);
+    Py_XDECREF(self->category_);
     surviving_exit([self] { Py_XDECREF(self->keywords_); });
     PyObject_GC_Del(self);
     Py_DECREF(type);
   }
 
   PyObject head_;
-  PyObject *name_, *keywords_;  // the second is a dict, or null
+  PyObject* name_;
+  PyObject *category_, *keywords_;  // a str and a dict, or null
   open_span span_;
   bool is_entered_;
 };
