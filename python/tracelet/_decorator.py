@@ -12,27 +12,32 @@ from . import _record
 _AWAITABLE = inspect.CO_ITERABLE_COROUTINE
 
 
+@functools.lru_cache(maxsize=4096)
+def _own_copy(wrapper: types.CodeType, function: types.CodeType) -> types.CodeType:
+    """`torch.compile` keeps its graphs with the code object, and gives up after eight of them."""
+    return wrapper.replace()
+
+
 def decorate(span: _record.span, function: Any) -> Any:
     if isinstance(function, (classmethod, staticmethod)):
         return type(function)(decorate(span, function.__func__))
     if not callable(function) or inspect.isclass(function):
         raise TypeError("span() decorates a function")
-    fresh = span._copy
 
     def plain(*args: Any, **keywords: Any) -> Any:
-        with fresh():
+        with span._copy():
             return function(*args, **keywords)
 
     async def coroutine(*args: Any, **keywords: Any) -> Any:
-        with fresh():
+        with span._copy():
             return await function(*args, **keywords)
 
     def generator(*args: Any, **keywords: Any) -> Generator[Any, Any, Any]:
-        with fresh():
+        with span._copy():
             return (yield from function(*args, **keywords))
 
     async def async_generator(*args: Any, **keywords: Any) -> AsyncGenerator[Any, Any]:
-        with fresh():
+        with span._copy():
             inner = function(*args, **keywords)
             # The event loop must close only the wrapper, which then closes this.
             hooks = sys.get_asyncgen_hooks()
@@ -52,6 +57,8 @@ def decorate(span: _record.span, function: Any) -> Any:
                 except BaseException as error:
                     request = inner.athrow(error)
 
+    if isinstance(code := getattr(function, "__code__", None), types.CodeType):
+        plain.__code__ = _own_copy(plain.__code__, code)
     wrapper: Any = plain
     if inspect.iscoroutinefunction(function):
         wrapper = coroutine

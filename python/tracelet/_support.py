@@ -8,6 +8,7 @@ from types import FrameType
 from typing import Any
 
 from . import _record
+from ._after_import import after_import
 
 _has_recorded = False
 _worker_pid = 0
@@ -18,6 +19,7 @@ def install() -> None:
     atexit.register(_at_exit)
     # Only a tracer that is in use at the fork gives the child a file name of its own.
     os.register_at_fork(before=_record.recording, after_in_child=_after_fork)
+    after_import("torch._dynamo", _prepare_dynamo)
 
 
 def name_threads() -> None:
@@ -38,6 +40,16 @@ def _may_suspend(frame: FrameType) -> bool:
 def _decorate(span: _record.span, function: Any) -> Any:
     from . import _decorator
     return _decorator.decorate(span, function)
+
+
+def _prepare_dynamo() -> None:
+    try:
+        from . import _dynamo
+        _dynamo.register()
+    except Exception as error:  # another version's tables must not fail the program's import
+        import warnings
+        warnings.warn(f"tracelet does not know this version of torch.compile ({error!r}), so an "
+                      "event in compiled code will break the graph", RuntimeWarning)
 
 
 def _begin_thread() -> bool:

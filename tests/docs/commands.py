@@ -70,7 +70,8 @@ def failures_of_commands(page):
 
 
 def failures_of_snippets(page):
-    known = {"python": sources("docs/examples/**/*.py", "tests/python/*.py"),
+    known = {"python": sources("docs/examples/**/*.py", "tests/python/*.py",
+                               "tests/runtimes/*.py"),
              "cmake": sources("tests/**/CMakeLists.txt", "docs/examples/**/CMakeLists.txt")}
     return [f"no test has this line: {line}"
             for _, language, text in BLOCK.findall(page.read_text()) if language in known
