@@ -109,10 +109,11 @@ struct tracelet_detail_site {
 #include <cstdint>
 #include <cstring>
 
-// chunks/hash_tree.hpp
-#ifndef TRACELET_DETAIL_CHUNKS_HASH_TREE_HPP
-#define TRACELET_DETAIL_CHUNKS_HASH_TREE_HPP
+// platform/atomic.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_ATOMIC_HPP
+#define TRACELET_DETAIL_PLATFORM_ATOMIC_HPP
 
+#include <cstddef>
 #include <cstdint>
 
 // base/compiler.hpp
@@ -306,41 +307,6 @@ struct tracelet_detail_site {
 
 #endif  // base/compiler.hpp
 
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-inline constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;  // spreads low bits upwards
-
-/// A node of a tree that branches on the bits of its keys, which are hashes. It needs no balancing
-/// and no table that must grow, so its nodes may lie anywhere.
-struct hash_node {
-  std::uint64_t hash;
-  hash_node* below[2];
-};
-
-/// The link that holds the node with this hash, or else the empty one where it belongs.
-TRACELET_DETAIL_COLD inline hash_node*& find_link(hash_node*& root, std::uint64_t hash) noexcept {
-  hash_node** link = &root;
-  for (std::uint64_t path = hash * golden_ratio; *link != nullptr && (*link)->hash != hash;
-       path <<= 1U) {
-    link = &(*link)->below[path >> 63U];
-  }
-  return *link;
-}
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // chunks/hash_tree.hpp
-
-// platform/atomic.hpp
-#ifndef TRACELET_DETAIL_PLATFORM_ATOMIC_HPP
-#define TRACELET_DETAIL_PLATFORM_ATOMIC_HPP
-
-#include <cstddef>
-#include <cstdint>
 #include <type_traits>
 
 // Atomic access to plain variables. What threads share must stay trivially copyable, because it
@@ -2400,11 +2366,13 @@ template <unsigned Bits>
 class site_guesses {
  public:
   TRACELET_DETAIL_INLINE runtime_site*& at(char const* address) noexcept {
-    return entries_[std::uint64_t{reinterpret_cast<std::uintptr_t>(address)} * golden_ratio >>
+    return entries_[std::uint64_t{reinterpret_cast<std::uintptr_t>(address)} * spread >>
                     (64U - Bits)];
   }
 
  private:
+  static constexpr std::uint64_t spread = 0x9E3779B97F4A7C15;  // carries low bits to the top
+
   runtime_site* entries_[std::size_t{1} << Bits]{};
 };
 
@@ -10079,6 +10047,41 @@ using traced_mutex = std::conditional_t<
 #include <new>
 #include <span>
 #include <string_view>
+
+// chunks/hash_tree.hpp
+#ifndef TRACELET_DETAIL_CHUNKS_HASH_TREE_HPP
+#define TRACELET_DETAIL_CHUNKS_HASH_TREE_HPP
+
+#include <cstdint>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+inline constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;  // spreads low bits upwards
+
+/// A node of a tree that branches on the bits of its keys, which are hashes. It needs no balancing
+/// and no table that must grow, so its nodes may lie anywhere.
+struct hash_node {
+  std::uint64_t hash;
+  hash_node* below[2];
+};
+
+/// The link that holds the node with this hash, or else the empty one where it belongs.
+TRACELET_DETAIL_COLD inline hash_node*& find_link(hash_node*& root, std::uint64_t hash) noexcept {
+  hash_node** link = &root;
+  for (std::uint64_t path = hash * golden_ratio; *link != nullptr && (*link)->hash != hash;
+       path <<= 1U) {
+    link = &(*link)->below[path >> 63U];
+  }
+  return *link;
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // chunks/hash_tree.hpp
 
 // chunks/site_text.hpp
 #ifndef TRACELET_DETAIL_CHUNKS_SITE_TEXT_HPP

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <cstring>
-#include <tracelet/chunks/hash_tree.hpp>
 #include <tracelet/platform/atomic.hpp>
 #include <tracelet/record/name.hpp>
 
@@ -17,11 +16,13 @@ template <unsigned Bits>
 class site_guesses {
  public:
   TRACELET_DETAIL_INLINE runtime_site*& at(char const* address) noexcept {
-    return entries_[std::uint64_t{reinterpret_cast<std::uintptr_t>(address)} * golden_ratio >>
+    return entries_[std::uint64_t{reinterpret_cast<std::uintptr_t>(address)} * spread >>
                     (64U - Bits)];
   }
 
  private:
+  static constexpr std::uint64_t spread = 0x9E3779B97F4A7C15;  // carries low bits to the top
+
   runtime_site* entries_[std::size_t{1} << Bits]{};
 };
 
