@@ -87,8 +87,8 @@ class span_object {
                               : positional == 0 ? keywords.attr("pop")("name", nb::none())
                                                 : nb::none();
       if (PyUnicode_Check(name.ptr())) {
-        nb::object arguments = keywords.size() != 0 ? std::move(keywords) : nb::object();
-        return nb::steal(make(own_type, name.ptr(), category, std::move(arguments)));
+        if (PyDict_GET_SIZE(keywords.ptr()) == 0) keywords.reset();
+        return nb::steal(make(own_type, name.ptr(), category, std::move(keywords)));
       }
       if (PyCallable_Check(name.ptr()) != 0) {
         if (category != nullptr) keywords["category"] = nb::handle(category);
