@@ -8,7 +8,7 @@ from types import FrameType
 from typing import Any
 
 from . import _record
-from ._after_import import after_import
+from ._hooks.after_import import after_import
 
 _has_recorded = False
 _worker_pid = 0

@@ -54,7 +54,8 @@ class Own(Traces):
         self.ask_about([*CASES.glob("*.json"), *DATA.glob("*.json.gz"),
                         DATA / "synthetic_ort_cuda.json",
                         *(DATA / "reading" / name for name in (
-                            "async_nesting.json", "pf_flow_async.pftrace", "zstd_packets.pftrace"))])
+                            "async_nesting.json", "pf_flow_async.pftrace",
+                            "zstd_packets.pftrace"))])
 
     def test_random_traces(self):
         for seed in range(12):

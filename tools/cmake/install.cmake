@@ -28,7 +28,7 @@ if(TARGET tracelet-cli)
 endif()
 
 if(TARGET tracelet-operators)
-  tracelet_install_record_hooks(${CMAKE_INSTALL_LIBDIR})
+  tracelet_install_hooks(${CMAKE_INSTALL_LIBDIR})
 endif()
 if(TARGET tracelet-nvtx)
   install(TARGETS tracelet-nvtx LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})

@@ -9,11 +9,12 @@ endif()
 
 # Those of --operators. The folder is as it is installed, and goes on PYTHONPATH.
 set(folder ${PROJECT_BINARY_DIR}/lib/tracelet)
-file(MAKE_DIRECTORY ${folder}/tracelet_hooks)
-file(GLOB_RECURSE scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/python python/*.py)
+file(GLOB scripts CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/python/tracelet/_hooks/*.py)
 foreach(script IN LISTS scripts)
-  configure_file(python/${script} ${folder}/${script} COPYONLY)
+  get_filename_component(name ${script} NAME)
+  configure_file(${script} ${folder}/tracelet_hooks/${name} COPYONLY)
 endforeach()
+configure_file(python/sitecustomize.py ${folder}/sitecustomize.py COPYONLY)
 
 add_library(tracelet-operators MODULE ggml/graphs.cpp python/calls.cpp torch/operators.cpp)
 tracelet_batch(tracelet-operators 0)
@@ -35,16 +36,10 @@ set_target_properties(tracelet-operators tracelet-ggml PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${folder}/tracelet_hooks INCLUDE_DIRECTORIES ${CMAKE_CURRENT_SOURCE_DIR}
   CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 
-# tracelet_install_hooks(FOLDER): the Python package `tracelet_hooks`, with its libraries.
-function(tracelet_install_hooks folder)
-  install(DIRECTORY ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/python/tracelet_hooks/ DESTINATION ${folder}
+# tracelet_install_hooks(LIBRARIES): what `record` looks for in that folder.
+function(tracelet_install_hooks libraries)
+  install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/tracelet DESTINATION ${libraries}
           FILES_MATCHING PATTERN *.py PATTERN __pycache__ EXCLUDE)
-  install(TARGETS tracelet-operators tracelet-ggml LIBRARY DESTINATION ${folder})
-endfunction()
-
-# tracelet_install_record_hooks(LIBRARIES): all that `record` looks for there.
-function(tracelet_install_record_hooks libraries)
-  tracelet_install_hooks(${libraries}/tracelet/tracelet_hooks)
-  install(FILES ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/python/sitecustomize.py
-          DESTINATION ${libraries}/tracelet)
+  install(TARGETS tracelet-operators tracelet-ggml
+          LIBRARY DESTINATION ${libraries}/tracelet/tracelet_hooks)
 endfunction()

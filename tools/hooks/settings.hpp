@@ -1,6 +1,6 @@
 #pragma once
 
-// What `record --operators` and its hooks tell each other. tracelet_hooks/ has the same words.
+// What `record --operators` and its hooks tell each other. Python's `_hooks` has the same words.
 namespace tracelet::hooks {
 
 /// Where the hooks leave their files.

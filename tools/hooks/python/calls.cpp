@@ -1,5 +1,5 @@
-// What tracelet_hooks/ calls through ctypes. It cannot count on the package `tracelet`, since
-// `record` runs any Python.
+// What python/tracelet/_hooks/ calls through ctypes. It cannot count on the package `tracelet`,
+// since `record` runs any Python.
 
 #include <chrono>
 

@@ -5,7 +5,7 @@
 #include <memory>
 
 // What PyTorch's library expects of a RecordFunction's observer. One build of ours serves many of
-// its versions, so its headers cannot be used. tracelet_hooks/pytorch.py lists those that agree.
+// its versions, so its headers cannot be used. _hooks/pytorch.py lists those that agree.
 namespace tracelet::hooks::torch {
 
 struct record_function;

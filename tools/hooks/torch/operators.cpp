@@ -68,7 +68,7 @@ std::unique_ptr<observer_context> probe(record_function const& call) noexcept {
 
 }  // namespace
 
-// For tracelet_hooks/pytorch.py.
+// For python/tracelet/_hooks/pytorch.py.
 extern "C" {
 
 [[gnu::visibility("default")]] void tracelet_torch_connect(library const* functions) noexcept {

@@ -1,10 +1,15 @@
 """Acts on another package once the program has imported it, and never imports it first."""
 
+from __future__ import annotations
+
 import sys
-from collections.abc import Callable, Sequence
-from importlib.machinery import ModuleSpec
-from types import ModuleType
-from typing import Any
+
+TYPE_CHECKING = False  # `typing` would slow the start of every Python that `record` runs
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+    from importlib.machinery import ModuleSpec
+    from types import ModuleType
+    from typing import Any
 
 
 def after_import(name: str, action: Callable[[], None]) -> None:
