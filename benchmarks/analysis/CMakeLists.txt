@@ -12,6 +12,9 @@ add_custom_target(benchmark-analysis
                   DEPENDS tracelet-cli benchmark-nested benchmark-reader benchmark-simdjson)
 
 add_custom_target(benchmark-shapes DEPENDS tracelet-cli)
+if(TARGET tracelet-ggml)
+  add_custom_target(benchmark-llama DEPENDS tracelet-cli tracelet-ggml)
+endif()
 
 add_executable(benchmark-verdicts verdicts.cpp)
 target_include_directories(benchmark-verdicts PRIVATE ${PROJECT_SOURCE_DIR}/tests)
@@ -19,5 +22,5 @@ target_link_libraries(benchmark-verdicts PRIVATE tracelet-analysis-internals)
 
 if(TARGET _record)
   add_custom_target(benchmark-python)
-  add_dependencies(benchmark-python _record _read)
+  add_dependencies(benchmark-python _record _read tracelet-ggml)
 endif()

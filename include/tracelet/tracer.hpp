@@ -80,7 +80,15 @@ struct tracer_calls {
   static constexpr bool enabled = true;
 
   static bool recording() noexcept { return trace::template request<&services::recording>(); }
-  static void start() noexcept { switched<&services::set_switch>(true); }
+  static void start() noexcept {
+    switched<&services::set_switch>(true);
+    if constexpr (!Policies::plan.is_image()) {
+      // A step that began while the switch was off has no mark yet.
+      std::uint32_t const present = platform::load_relaxed(engine().present_step);
+      if (present != platform::load_relaxed(engine().marked_step) && recording())
+        mark_step(present);
+    }
+  }
   static void stop() noexcept { switched<&services::set_switch>(false); }
 
   /// On failure the filter or the schedule stays as it was.
@@ -101,10 +109,8 @@ struct tracer_calls {
 
   /// Ends a step or a frame: moves the schedule on, and marks the next step in the trace.
   static void step() noexcept {
-    using step_site = site<source<Policies>, "step", "", 0>;
-    if (std::int64_t const number = trace::template request<&services::step>(); number >= 0) {
-      step_site::template append<site_kind::step>(nullptr, arg<"step">(number));
-    }
+    if (std::int64_t const number = trace::template request<&services::step>(); number >= 0)
+      mark_step(number);
   }
 
   /// `budget` limits the bytes of tensors' data in one trace.
@@ -194,6 +200,13 @@ struct tracer_calls {
   }
 
   static backend& engine() noexcept { return trace::engine(); }
+
+  static void mark_step(std::int64_t number) noexcept {
+    using step_site = site<source<Policies>, "step", "", 0>;
+    if constexpr (!Policies::plan.is_image())
+      platform::store_relaxed(engine().marked_step, static_cast<std::uint32_t>(number));
+    step_site::template append<site_kind::step>(nullptr, arg<"step">(number));
+  }
 
   template <auto Service>
   static auto switched(auto setting) noexcept {

@@ -1560,6 +1560,9 @@ class backend {
   virtual void before_fork() noexcept = 0;
   virtual void after_fork(bool in_child) noexcept = 0;
 
+  /// The step that is under way, and the last that the trace has a mark of.
+  std::uint32_t present_step = 0, marked_step = 0;
+
  protected:
   ~backend() = default;  // it lasts as long as any thread might record
 };
@@ -2007,7 +2010,6 @@ class services {
 
   /// `watcher` is called now and after each change of the switch, under the lock of those.
   virtual void watch_switch(backend& of, void (*watcher)() noexcept) const noexcept = 0;
-  virtual std::int64_t steps_taken(backend& of) const noexcept = 0;
 
   // The calls of `tracer`.
   virtual bool recording(backend& of) const noexcept = 0;
@@ -7337,7 +7339,15 @@ struct tracer_calls {
   static constexpr bool enabled = true;
 
   static bool recording() noexcept { return trace::template request<&services::recording>(); }
-  static void start() noexcept { switched<&services::set_switch>(true); }
+  static void start() noexcept {
+    switched<&services::set_switch>(true);
+    if constexpr (!Policies::plan.is_image()) {
+      // A step that began while the switch was off has no mark yet.
+      std::uint32_t const present = platform::load_relaxed(engine().present_step);
+      if (present != platform::load_relaxed(engine().marked_step) && recording())
+        mark_step(present);
+    }
+  }
   static void stop() noexcept { switched<&services::set_switch>(false); }
 
   /// On failure the filter or the schedule stays as it was.
@@ -7358,10 +7368,8 @@ struct tracer_calls {
 
   /// Ends a step or a frame: moves the schedule on, and marks the next step in the trace.
   static void step() noexcept {
-    using step_site = site<source<Policies>, "step", "", 0>;
-    if (std::int64_t const number = trace::template request<&services::step>(); number >= 0) {
-      step_site::template append<site_kind::step>(nullptr, arg<"step">(number));
-    }
+    if (std::int64_t const number = trace::template request<&services::step>(); number >= 0)
+      mark_step(number);
   }
 
   /// `budget` limits the bytes of tensors' data in one trace.
@@ -7451,6 +7459,13 @@ struct tracer_calls {
   }
 
   static backend& engine() noexcept { return trace::engine(); }
+
+  static void mark_step(std::int64_t number) noexcept {
+    using step_site = site<source<Policies>, "step", "", 0>;
+    if constexpr (!Policies::plan.is_image())
+      platform::store_relaxed(engine().marked_step, static_cast<std::uint32_t>(number));
+    step_site::template append<site_kind::step>(nullptr, arg<"step">(number));
+  }
 
   template <auto Service>
   static auto switched(auto setting) noexcept {
@@ -12949,7 +12964,7 @@ class json_writer final : public event_sink {
   };
 
   /// Ends the events, and leaves "otherData" open.
-  TRACELET_DETAIL_INLINE void write_details(trace_info const& info) {
+  TRACELET_DETAIL_COLD void write_details(trace_info const& info) {
     order_.release_all(text_);
     send();
     skip_comma_ = false;
@@ -21854,11 +21869,6 @@ class steering {
     if (change const held(*this); !held.is_reentered()) watcher_ = watcher;
   }
 
-  TRACELET_DETAIL_INLINE std::int64_t steps_taken() noexcept {
-    change const held(*this);
-    return step_;
-  }
-
   /// Returns the switch's new state.
   TRACELET_DETAIL_INLINE bool flip_switch() noexcept {
     change const held(*this);
@@ -22977,10 +22987,6 @@ class engine_services final : public services {
     as_engine(of).steering_.watch(watcher);
   }
 
-  TRACELET_DETAIL_COLD std::int64_t steps_taken(backend& of) const noexcept override {
-    return as_engine(of).steering_.steps_taken();
-  }
-
   bool recording(backend& of) const noexcept override { return as_engine(of).steering_.is_open(); }
 
   TRACELET_DETAIL_COLD void set_switch(backend& of, bool on) const noexcept override {
@@ -23006,6 +23012,7 @@ class engine_services final : public services {
       if (e.steering_.is_last_step_of_window()) e.run_hooks();
       number = e.exporter_->step_schedule();
     }
+    platform::store_relaxed(of.present_step, static_cast<std::uint32_t>(number));
     return e.steering_.is_open() ? number : -1;
   }
 

@@ -48,7 +48,7 @@ std::vector<command> const commands = {
       picking,
       {"--table nodes", "--table top-nodes", "--table operators", "--table providers",
        "--table kernels", "--table kernel-operators", "--threshold 0.1", "--kernel-time-only",
-       "--skip-runs 0"}}},
+       "--skip-runs 0", "--by shape", "--by arg:op_name"}}},
     {"gpu",
      with_kernels,
      {printing,
@@ -110,8 +110,10 @@ TEST_CASE_FIXTURE(sample, "every documented command and flag is still taken") {
 
 #ifdef __linux__
 // causes/record.cpp runs programs. Only after all flags are taken does it miss one.
-words const recording = {"-o kept.json", "--output kept.json", "-o kept --format json",
-                         "-o kept.json --sample", "-o kept.json --frequency 99"};
+words const recording = {
+    "-o kept.json",          "--output kept.json",          "-o kept --format json",
+    "-o kept.json --sample", "-o kept.json --frequency 99", "-o kept.json --operators",
+    "-o kept.json --shapes"};
 
 TEST_CASE("record still takes its flags") {
   for (std::string const& flags : recording)

@@ -16,6 +16,27 @@ TEST_CASE("a kernel that two operators share is booked to each") {
   CHECK(column(rows, "total_us") == "903.000 123.000 93.000 63.000 6.000");
 }
 
+TEST_CASE("--by shape splits operators, whatever their producer calls a shape") {
+  auto const op = [](int time, std::string const& args) {
+    return R"({"name":"mm","cat":"cpu_op","ph":"X","pid":1,"tid":1,"ts":)" + std::to_string(time) +
+           R"(,"dur":)" + std::to_string(time / 10) + R"(,"args":{)" + args + "}}";
+  };
+  write_trace("shapes.json", op(10, R"("shape":[[2,3],[3]])") + "," +
+                                 op(20, R"("Input Dims":[[2,3],[3]])") + "," +
+                                 op(40, R"("shape":[[8]],"layer":1)") + "," + op(50, ""));
+  auto const rows = rows_of("tracelet ops shapes.json --by shape");
+  CHECK(column(rows, "name") == "mm mm / [[8]] mm / [[2,3],[3]]");
+  CHECK(column(rows, "total_us") == "5.000 4.000 3.000");
+  CHECK(column(rows_of("tracelet ops shapes.json --by arg:layer"), "name") == "mm mm / 1");
+  CHECK(contains(run(cuda + "--by shape").err, "record --shapes"));
+  CHECK(run(cuda + "--by size").status == 2);
+
+  // With neither nodes nor providers, the other tables would say the same again.
+  std::string const shown = run("tracelet ops shapes.json").out;
+  CHECK(contains(shown, "mean kernel"));
+  CHECK(!contains(shown, "provider"));
+}
+
 TEST_CASE("runs can be skipped") {
   CHECK(row_named(rows_of(cuda + "--table nodes --skip-runs 1"), "mm").at("total_us") == "617.000");
   CHECK(row_named(rows_of(cuda + "--table kernels --skip-runs 2"), "sgemm").at("calls") == "1");

@@ -161,6 +161,9 @@ case $method in
     ;;
   deb | tarball)
     "$prefix/bin/tracelet" summary "$trace" | grep multiply
+    echo '__version__ = "9.1"' >torch.py # the hooks load their library before they refuse it
+    "$prefix/bin/tracelet" record --operators -o none.json -- python3 -B -c 'import torch' 2>&1 |
+      grep 'this is 9.1'
     if [ "$WITH_NVTX" = 1 ]; then
       "$prefix/bin/tracelet" record -o none.json -- printenv NVTX_INJECTION64_PATH | grep -F "$prefix"
     fi

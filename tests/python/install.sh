@@ -19,6 +19,10 @@ assert tracelet.spans("own.json").__arrow_c_stream__()'
   test -f "$(bin/python -c 'import tracelet; print(tracelet.get_include())')/tracelet/tracelet.hpp"
   ls lib/python*/site-packages/tracelet/py.typed lib/python*/site-packages/tracelet/_record.pyi
   bin/tracelet record -o none.json -- printenv NVTX_INJECTION64_PATH | grep "/$1/lib/"
+  # Both copies of the hooks load their library before they refuse a PyTorch that is not known.
+  echo '__version__ = "9.1"' >torch.py
+  bin/tracelet record --operators -o none.json -- bin/python -c 'import torch' 2>&1 | grep 'is 9.1'
+  bin/python -c 'import tracelet; tracelet.operators()' 2>&1 | grep 'is 9.1'
 )
 
 "$python" -m pip wheel --no-index --no-build-isolation --no-deps "$root"

@@ -181,6 +181,18 @@ TEST_CASE_TEMPLATE("a schedule writes one file for each active window", T, plain
   CHECK(steps_in("3.json") == "|12|13|");
 }
 
+TEST_CASE("a step that began while the switch was off is marked, once") {
+  run([] {
+    for (int step = 0; step < 5; ++step, plain::step()) {
+      plain::start();
+      record_numbered<plain>(1, step);
+      if (step != 2) plain::stop();
+    }
+  });
+  CHECK(steps_in("out.json") == "0|1|2|3|4");
+  CHECK(trace_file().named("step").back().number("step") == 4);
+}
+
 TEST_CASE("windows give their memory back, and a span open across one is not repeated") {
   using small = tracer<storage::growing<16384>>;
   run([] {

@@ -32,6 +32,13 @@ target_link_libraries(tracelet-ggml PRIVATE ${CMAKE_DL_LIBS})
 target_link_options(tracelet-ggml PRIVATE -Wl,--as-needed)
 add_dependencies(tracelet-ggml tracelet-operators)
 
+if(TRACELET_SANITIZE) # the programs that load them have no sanitizer's library
+  foreach(library tracelet-operators tracelet-ggml)
+    target_compile_options(${library} PRIVATE -fno-sanitize=all)
+    target_link_options(${library} PRIVATE -fno-sanitize=all)
+  endforeach()
+endif()
+
 set_target_properties(tracelet-operators tracelet-ggml PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${folder}/tracelet_hooks INCLUDE_DIRECTORIES ${CMAKE_CURRENT_SOURCE_DIR}
   CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)

@@ -33,9 +33,9 @@ inline void report_found(std::string_view runtime) noexcept {
 /// Ends a step, unless the program has been seen to do that itself.
 inline void mark_step() noexcept {
   static detail::platform::mutex mutex;
-  static std::int64_t marked = 0;
+  static std::uint32_t marked = 0;
   if (!mutex.try_lock()) return;  // threads that end a step together end one
-  if (trace_access::request<&detail::services::steps_taken>() == marked) {
+  if (detail::platform::load_relaxed(trace_access::engine().present_step) == marked) {
     ++marked;
     trace::step();
   }

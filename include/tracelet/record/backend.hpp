@@ -66,6 +66,9 @@ class backend {
   virtual void before_fork() noexcept = 0;
   virtual void after_fork(bool in_child) noexcept = 0;
 
+  /// The step that is under way, and the last that the trace has a mark of.
+  std::uint32_t present_step = 0, marked_step = 0;
+
  protected:
   ~backend() = default;  // it lasts as long as any thread might record
 };

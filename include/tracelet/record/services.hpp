@@ -85,7 +85,6 @@ class services {
 
   /// `watcher` is called now and after each change of the switch, under the lock of those.
   virtual void watch_switch(backend& of, void (*watcher)() noexcept) const noexcept = 0;
-  virtual std::int64_t steps_taken(backend& of) const noexcept = 0;
 
   // The calls of `tracer`.
   virtual bool recording(backend& of) const noexcept = 0;

@@ -124,10 +124,6 @@ class engine_services final : public services {
     as_engine(of).steering_.watch(watcher);
   }
 
-  TRACELET_DETAIL_COLD std::int64_t steps_taken(backend& of) const noexcept override {
-    return as_engine(of).steering_.steps_taken();
-  }
-
   bool recording(backend& of) const noexcept override { return as_engine(of).steering_.is_open(); }
 
   TRACELET_DETAIL_COLD void set_switch(backend& of, bool on) const noexcept override {
@@ -153,6 +149,7 @@ class engine_services final : public services {
       if (e.steering_.is_last_step_of_window()) e.run_hooks();
       number = e.exporter_->step_schedule();
     }
+    platform::store_relaxed(of.present_step, static_cast<std::uint32_t>(number));
     return e.steering_.is_open() ? number : -1;
   }
 

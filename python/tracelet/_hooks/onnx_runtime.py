@@ -41,7 +41,10 @@ class _Profile:
         name = f"{_PREFIX}{self.number}-{native.get_profiling_start_time_ns}"
         path: str = native.end_profiling()
         try:
-            (shutil.copyfile if self.is_programs else os.rename)(path, name)
+            if self.is_programs:
+                shutil.copyfile(path, name)
+            else:
+                os.rename(path, name)
         except OSError:
             pass  # `record` says which calls have no nodes
         return path
@@ -119,7 +122,9 @@ def profile_sessions() -> None:
     _wrap("_create_inference_session", _create)
     _wrap("end_profiling", _end_profiling)
     for name in dir(onnxruntime.InferenceSession):
-        if name == "run" or name.startswith("run_"):
-            _wrap(name, _run_async if name == "run_async" else _run)
+        if name == "run_async":
+            _wrap(name, _run_async)
+        elif name == "run" or name.startswith("run_"):
+            _wrap(name, _run)
     program.before_end.append(_collect_all)
     program.report_found(f"ONNX Runtime {onnxruntime.__version__}")

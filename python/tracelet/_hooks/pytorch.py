@@ -71,7 +71,7 @@ def _connect() -> None:
         *(ctypes.cast(own[name], ctypes.c_void_p) for name in _FUNCTIONS)))
     _mark_steps()
     # The trace is closed after PyTorch's library has gone.
-    program.before_end.append(lambda: program.library.tracelet_torch_record(OFF))
+    program.before_end.append(functools.partial(program.library.tracelet_torch_record, OFF))
     program.report_found(f"PyTorch {torch.__version__}")
 
 

@@ -37,6 +37,12 @@ class operator_spans {
   }
 
   span_meaning const& meaning(std::uint32_t label) const { return meanings_[label]; }
+  /// Whether the trace tells more of an operator than its name.
+  bool has_nodes() const {
+    return std::ranges::any_of(meanings_, [](span_meaning const& m) {
+      return m.role == span_role::operation && (m.provider || m.node != m.operation);
+    });
+  }
   device_work const& devices() const noexcept { return devices_; }
 
   /// Whether it is a node's own work, and no wait around that.

@@ -53,8 +53,10 @@ class ops_command final : public subcommand {
         make_table("kernel-operators", "GPU kernel time by operator", views.kernels_by_operator())};
     bool const has_rows = !tables.front().rows.empty() || !tables.back().rows.empty();
     bool const no_gpu = tables.back().rows.empty() && format_.for_people();
+    bool const repeats = !spans.has_nodes() && format_.for_people();
     std::erase_if(tables, [&](table const& t) {
-      return table_.empty() ? no_gpu && t.key.starts_with("kernel") : t.key != table_;
+      if (!table_.empty()) return t.key != table_;
+      return t.key.starts_with("kernel") ? no_gpu : repeats && t.key != "operators";
     });
     if (has_rows && tables.front().rows.empty()) input.tell({"that table has no rows"});
     format_.print(tables);

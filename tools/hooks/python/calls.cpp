@@ -42,7 +42,7 @@ extern "C" {
       detail::concatenate(detail::label::schema, session_value::schema, clock_value::schema);
   detail::runtime_site const* const site =
       sites::of_category(detail::site_kind::span, session_category, schema.bytes());
-  if (site == nullptr) return {};
+  if (site == nullptr || !trace::recording()) return {};
   thread_names::apply();
   trace::thread_id();  // a thread's first event is slow, and must not lie between the two clocks
   std::int64_t const now_ns =

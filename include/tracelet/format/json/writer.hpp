@@ -94,7 +94,7 @@ class json_writer final : public event_sink {
   };
 
   /// Ends the events, and leaves "otherData" open.
-  TRACELET_DETAIL_INLINE void write_details(trace_info const& info) {
+  TRACELET_DETAIL_COLD void write_details(trace_info const& info) {
     order_.release_all(text_);
     send();
     skip_comma_ = false;

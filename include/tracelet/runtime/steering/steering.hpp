@@ -91,11 +91,6 @@ class steering {
     if (change const held(*this); !held.is_reentered()) watcher_ = watcher;
   }
 
-  TRACELET_DETAIL_INLINE std::int64_t steps_taken() noexcept {
-    change const held(*this);
-    return step_;
-  }
-
   /// Returns the switch's new state.
   TRACELET_DETAIL_INLINE bool flip_switch() noexcept {
     change const held(*this);
