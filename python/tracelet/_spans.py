@@ -48,6 +48,7 @@ def spans(
     to: str | None = None,
     last: str | None = None,
     skip_steps: int = 0,
+    where: str | Iterable[str] = (),
     arguments: Mapping[str, type] | None = None,
 ) -> Spans:
     """A row for each span, with the columns of `tracelet convert --flatten`.
@@ -59,7 +60,7 @@ def spans(
     types, such as `{"rows": int}`.
     """
     from . import _read
-    table = _read.Table(options_of(name, category, from_, to, last, skip_steps))
+    table = _read.Table(options_of(name, category, from_, to, last, skip_steps, where))
     columns = columns_of(arguments)
     traces, notes, _open_archives = _read.find_traces(path_list(paths))
     for parts in traces:
@@ -84,8 +85,8 @@ def path_list(paths: Path | Iterable[Path]) -> list[bytes]:
 
 def options_of(name: str | Iterable[str] = (), category: str | Iterable[str] = (),
                from_: str | None = None, to: str | None = None, last: str | None = None,
-               skip_steps: int = 0) -> Options:
-    lists = {"--name": name, "--category": category}
+               skip_steps: int = 0, where: str | Iterable[str] = ()) -> Options:
+    lists = {"--name": name, "--category": category, "--where": where}
     values = {"--from": from_, "--to": to, "--last": last, "--skip-steps": skip_steps}
     return ({flag: [given] if isinstance(given, str) else list(given)
              for flag, given in lists.items()}

@@ -10,6 +10,32 @@ namespace {
 
 using namespace cli_test;
 
+TEST_CASE("--where picks spans by an argument, and changes no self time") {
+  write_trace("where.json", R"json(
+{"ph":"X","name":"a","pid":1,"tid":1,"ts":0,"dur":10,"args":{"rid":20,"user":"x=y","is_hot":false}},
+{"ph":"X","name":"b","pid":1,"tid":1,"ts":1,"dur":4,"args":{"rid":21,"shape":[1,2]}},
+{"ph":"X","name":"c","pid":1,"tid":1,"ts":20,"dur":3,"args":{"rid":"20","op_name":"mm"}},
+{"ph":"X","name":"d","pid":1,"tid":1,"ts":30,"dur":2,"args":{"rid":200,"op_name":"add"}})json");
+  auto const names = [](std::string const& where) {
+    std::string const found = column(rows_of("tracelet summary where.json " + where), "name");
+    CHECK(column(rows_of("tracelet convert where.json -o - --flatten " + where), "name") == found);
+    CHECK(column(rows_of("tracelet convert where.json -o - " + where), "name") == found);
+    return found;
+  };
+  CHECK(names("--where rid=20") == "a c");
+  CHECK(names("--where 'rid = 21' --where rid=200") == "b d");
+  CHECK(names("--where rid=20 --where user=x=y") == "a");
+  CHECK(names("--where is_hot=false") == "a");
+  CHECK(names("--where 'shape=[1,2]'") == "b");
+  CHECK(names("--where op_name=add") == "d");
+  CHECK(column(rows_of("tracelet summary where.json --where rid=20"), "self_us") == "6.000 3.000");
+  CHECK(column(rows_of("tracelet ops where.json --table operators --where rid=20"), "name") ==
+        "mm");
+  CHECK(contains(run("tracelet summary where.json --where rid=7").err,
+                 "no span has the argument rid=7"));
+  CHECK(run("tracelet summary where.json --where rid").status == 2);
+}
+
 struct torch_trace {
   torch_trace() {
     write_trace("gpu.json", R"json(

@@ -16,6 +16,11 @@ struct group_key {
   std::string argument = {};
 };
 
+/// The value is as a table shows it: text as it is, and all else as JSON.
+struct argument_value {
+  std::string key, value;
+};
+
 /// Which spans a summary counts, and in which rows.
 struct summary_options {
   group_by by = group_by::name;
@@ -36,6 +41,8 @@ struct summary_options {
   std::vector<std::string> names = {};
   /// The same for the spans that start in or before the first steps.
   std::uint64_t skip_steps = 0;
+  /// The same for the spans that do not have, for each of these keys, one of its values.
+  std::vector<argument_value> where = {};
 };
 
 }  // namespace TRACELET_READING_ABI

@@ -26,6 +26,8 @@ summary_options parse_options(option_values given) {
   summary_options options;
   options.names = parse_lists(given["--name"], true);
   options.categories = parse_lists(given["--category"], false);
+  for (std::string const& text : given["--where"])
+    options.where.push_back(parse_argument_value(text));
   window_text window;
   for (std::string const& text : given["--from"]) window.from(text);
   for (std::string const& text : given["--to"]) window.to(text);

@@ -13,9 +13,12 @@ class span_labels {
  public:
   /// Without `with_value`, only whether a span has the argument tells labels apart.
   void keep(std::string_view key, bool with_value) {
-    std::size_t const number = keys_.add(key);
-    has_value_.resize(keys_.all().size());
-    if (with_value) has_value_[number] = true;
+    (with_value ? use_of(key).any_value : use_of(key).presence) = true;
+  }
+
+  /// An id has as many values as there are spans, so the others must not get labels of their own.
+  void keep_value(std::string_view key, std::string value) {
+    use_of(key).values.push_back(std::move(value));
   }
 
   std::vector<std::string> const& keys() const noexcept { return keys_.all(); }
@@ -76,13 +79,27 @@ class span_labels {
   }
 
  private:
+  struct key_use {
+    bool presence = false, any_value = false;
+    std::vector<std::string> values;
+  };
+
+  key_use& use_of(std::string_view key) {
+    std::size_t const number = keys_.add(key);
+    uses_.resize(keys_.all().size());
+    return uses_[number];
+  }
+
   void add_argument(std::size_t key, field_list value) {
     field const& head = value[0];
-    bool const is_false = head.kind == field_kind::boolean && head.bits == 0;
-    if (is_flow(head) || head.kind == field_kind::null || (is_false && !has_value_[key])) return;
-    if (!has_value_[key]) return add_text(key, {});
-    head.kind == field_kind::text ? add_text(key, head.text)
-                                  : add_text(key, value_text(value, head));
+    key_use const& use = uses_[key];
+    if (is_flow(head) || head.kind == field_kind::null) return;
+    if (use.any_value && head.kind == field_kind::text) return add_text(key, head.text);
+    if (use.any_value || !use.values.empty()) {
+      std::string const text = value_text(value, head);
+      if (use.any_value || std::ranges::count(use.values, text) != 0) return add_text(key, text);
+    }
+    if (use.presence && (head.kind != field_kind::boolean || head.bits != 0)) add_text(key, {});
   }
 
   /// As the key's number, the size of the text, and that.
@@ -104,7 +121,7 @@ class span_labels {
   }
 
   key_set keys_;
-  std::vector<bool> has_value_;
+  std::vector<key_use> uses_;
   string_pool names_;  // in the scope of their context
   keyed_list<stored_event> contexts_;
   std::vector<entry> labels_;

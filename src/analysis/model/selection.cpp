@@ -67,8 +67,10 @@ standing selection::judge(std::uint32_t label) const {
   if (role == span_role::overlay && !groups_by(options_, group_by::name) &&
       !groups_by(options_, group_by::category))
     return standing::nested;
-  return options_.names.empty() || in_names(name(label), options_.names) ? standing::listed
-                                                                         : standing::weighed;
+  bool const is_picked = (options_.names.empty() || in_names(name(label), options_.names)) &&
+                         (options_.where.empty() ||
+                          has_arguments(model_->labels().example(label).args, options_.where));
+  return is_picked ? standing::listed : standing::weighed;
 }
 
 void selection::skip_first_calls(warm_up of) {
@@ -125,6 +127,7 @@ std::vector<model_span> selection::unfinished() const {
 
 std::vector<unmatched_option> selection::unmatched(bool with_arguments) const {
   string_pool categories, names, keys;
+  std::vector<argument_value> values = options_.where;  // those not yet seen
   bool const needs_texts = picks_spans(options_) || groups_by(options_, group_by::argument);
   for (std::uint32_t label = 0; needs_texts && label < labels_.size(); ++label) {
     event e = model_->labels().example(label);
@@ -134,6 +137,7 @@ std::vector<unmatched_option> selection::unmatched(bool with_arguments) const {
     if (standing_of(label) == standing::absent) continue;
     if (!options_.names.empty()) names.number(name(label));
     for (field const& argument : e.args) keys.number(argument.key);
+    std::erase_if(values, [&](auto const& wanted) { return has_argument(e.args, wanted); });
   }
 
   std::vector<unmatched_option> found;
@@ -153,6 +157,8 @@ std::vector<unmatched_option> selection::unmatched(bool with_arguments) const {
     if (with_arguments && key.by == group_by::argument && !keys.contains(key.argument))
       add("argument", key.argument, model_->argument_keys());
   }
+  for (auto const& [key, value] : values)
+    found.push_back({fmt::format("no span has the argument {}={}", key, value)});
   if ((options_.skip_steps != 0 || groups_by(options_, group_by::step)) &&
       model_->outline().steps.empty())
     found.push_back({std::string(step_index::missing_note)});
@@ -166,7 +172,7 @@ trace_notes selection::notes(bool with_arguments) const {
     found.push_back(option.what + option.near);
   bool const is_explained = !found.empty();
   model_->outline().note_stray(found);
-  if (is_by_label_ && options_.names.empty()) return found;
+  if (is_by_label_ && options_.names.empty() && options_.where.empty()) return found;
 
   bool has_any = false, has_listed = false;
   for_each([&](selected_span const& span) {

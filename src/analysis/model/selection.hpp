@@ -44,7 +44,7 @@ class selection {
   summary_options const& options() const noexcept { return options_; }
   time_range window() const noexcept { return window_; }
 
-  /// By its label's name and category alone.
+  /// By its label alone.
   standing standing_of(std::uint32_t label) const noexcept { return labels_[label].part; }
 
   bool is_warm_up(std::uint64_t thread, std::int64_t time_ns) const {

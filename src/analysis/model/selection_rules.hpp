@@ -3,7 +3,7 @@
 #include <tracelet/analysis/summary_options.hpp>
 #include <tracelet/base/glob.hpp>
 
-#include "analysis/base/library.hpp"
+#include "analysis/base/value_text.hpp"
 
 // What the options mean for one name or category, to a model and to a stream of events alike.
 namespace tracelet::analysis {
@@ -21,7 +21,8 @@ inline bool groups_by(summary_options const& options, group_by by) {
 
 /// Whether anything but a window is selected.
 inline bool picks_spans(summary_options const& options) noexcept {
-  return !options.names.empty() || !options.categories.empty() || options.skip_steps != 0;
+  return !options.names.empty() || !options.categories.empty() || options.skip_steps != 0 ||
+         !options.where.empty();
 }
 
 inline bool is_whole_trace(summary_options const& options) noexcept {
@@ -54,6 +55,20 @@ inline bool in_names(std::string_view name, std::span<std::string const> globs) 
     }
   }
   return is_included || !has_inclusion;
+}
+
+inline bool has_argument(field_list args, argument_value const& wanted) {
+  field const* const found = find_field(args, wanted.key);
+  return found != nullptr && value_text(args, *found) == wanted.value;
+}
+
+/// For each key, one of its values.
+inline bool has_arguments(field_list args, std::span<argument_value const> wanted) {
+  return std::all_of(wanted.begin(), wanted.end(), [&](argument_value const& one) {
+    return std::any_of(wanted.begin(), wanted.end(), [&](argument_value const& other) {
+      return other.key == one.key && has_argument(args, other);
+    });
+  });
 }
 
 /// "ProfilerStep#7" becomes "ProfilerStep*", as in PyTorch's own tables.

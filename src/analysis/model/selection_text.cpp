@@ -74,6 +74,13 @@ std::int64_t parse_duration(std::string_view given) {
   return parsed;
 }
 
+argument_value parse_argument_value(std::string_view given) {
+  std::size_t const sign = given.find('=');
+  if (sign == given.npos || trim(given.substr(0, sign)).empty())
+    reject(given, "KEY=VALUE, such as rid=20");
+  return {std::string(trim(given.substr(0, sign))), std::string(trim(given.substr(sign + 1)))};
+}
+
 void parse_grouping(std::string_view given, summary_options& into) {
   std::vector<group_key> keys;
   for (std::size_t from = 0, to = 0; to != std::string_view::npos; from = to + 1) {
@@ -143,6 +150,7 @@ std::string options_text(summary_options const& selection) {
   if (keys != std::vector<std::string>{"name"}) add("--by", keys);
   add("--name", selection.names);
   add("--category", selection.categories);
+  for (auto const& [key, value] : selection.where) add("--where", {key + "=" + value});
   time_window const& window = selection.window;
   if (window.from_anchor == time_anchor::end) {
     add_bound("--last", -window.from_ns, time_anchor::end);

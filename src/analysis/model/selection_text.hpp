@@ -13,6 +13,8 @@ std::uint64_t parse_whole_number(std::string_view given);
 std::int64_t parse_duration(std::string_view given);
 /// The items between commas. In a glob, one may be escaped or in a set.
 std::vector<std::string> parse_lists(std::vector<std::string> const& lists, bool are_globs);
+/// "KEY=VALUE".
+argument_value parse_argument_value(std::string_view given);
 void parse_grouping(std::string_view given, summary_options& into);
 
 class window_text {

@@ -17,6 +17,7 @@ trace_model::trace_model(model_needs const& needs)
   for (group_key const& key : keys_of(needs.options)) {
     if (key.by == group_by::argument) labels_.keep(key.argument, true);
   }
+  for (auto const& [key, value] : needs.options.where) labels_.keep_value(key, value);
 }
 
 trace_model::trace_model(trace_input& input, model_needs const& needs) : trace_model(needs) {

@@ -72,6 +72,9 @@ void selection_options::declare(option_list& options) {
   names_.declare(options);
   options.values({"--category", "A,B", "Take only these categories, before nesting"},
                  category_lists_);
+  options.values(
+      {"--where", "KEY=VALUE", "Count only the spans with this argument, such as rid=20"},
+      arguments_);
   window_.declare(options);
   options.value({"--skip-steps", "N", "Leave out the first N steps, as warm-up"},
                 count_into(selection_.skip_steps));
@@ -82,6 +85,7 @@ summary_options selection_options::get() const {
   result.window = window_.get();
   result.categories = parse_lists(category_lists_, false);
   result.names = names_.get();
+  for (std::string const& given : arguments_) result.where.push_back(parse_argument_value(given));
   return result;
 }
 

@@ -47,7 +47,7 @@ class selection_options {
   summary_options selection_;
 
  private:
-  std::vector<std::string> category_lists_;
+  std::vector<std::string> category_lists_, arguments_;
   name_option names_;
   window_options window_;
 };

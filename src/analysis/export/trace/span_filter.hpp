@@ -7,7 +7,7 @@
 
 namespace tracelet::analysis {
 
-/// Passes on the spans that the names, the categories and the steps pick, and all other events.
+/// Passes on the spans that the options pick, and all other events.
 class span_filter final : public forwarding_sink {
  public:
   span_filter(event_sink& next, summary_options const& options, step_index const& steps)
@@ -19,6 +19,7 @@ class span_filter final : public forwarding_sink {
     if (e.kind == event_kind::begin) return;
     if (is_span(e)) {
       if (!in_categories(e.category, options_->categories) || !in_names(e.name, options_->names) ||
+          !has_arguments(e.args, options_->where) ||
           steps_->is_in_first(options_->skip_steps, e.pid, e.time_ns))
         return;
       is_empty_ = false;
