@@ -18,7 +18,7 @@ using words = std::vector<std::string>;
 words const selecting = {"--by name",  "--by category",  "--by thread", "--by process",
                          "--by arg:n", "--category x,y", "--from 5us",  "--to 1ms",
                          "--skip 1",   "--fold-steps",   "--last 1s"};
-words const picking = {"--name '*'", "--category x,Node", "--skip-steps 1", "--where n=1"};
+words const picking = {"--name '*'", "--category x,Node", "--skip-steps 1", "--where n=3"};
 words const grouping = {"--by step", "--by name,arg:n,thread", "--jobs 1"};
 words const on_device = {"--device-time"};
 words const comparing = {"--paired", "--min-share 1"};
