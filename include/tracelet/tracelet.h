@@ -211,7 +211,7 @@ TRACELET_DETAIL_C_INLINE tracelet_span tracelet_detail_span_of(uint64_t token) {
   return span;
 }
 TRACELET_DETAIL_C_INLINE tracelet_usage tracelet_detail_usage_of(uint64_t token) {
-  tracelet_usage const usage = {{token, 0}, {0, 0, 0, 0, 0}};
+  tracelet_usage const usage = {{token, 0}, {0, 0, 0, 0, 0, 0, 0}};
   return usage;
 }
 

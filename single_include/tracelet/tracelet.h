@@ -59,8 +59,9 @@ struct tracelet_detail_span {
 /* What a thread has used so far. */
 struct tracelet_detail_reading {
   uint64_t cpu_ns; /* 0 if it is not known */
+  uint64_t runqueue_ns;
   uint32_t faults, waits, preemptions;
-  uint32_t has_counts;
+  uint16_t has_counts, has_runqueue;
 };
 
 struct tracelet_detail_usage {
@@ -282,7 +283,7 @@ TRACELET_DETAIL_C_INLINE tracelet_span tracelet_detail_span_of(uint64_t token) {
   return span;
 }
 TRACELET_DETAIL_C_INLINE tracelet_usage tracelet_detail_usage_of(uint64_t token) {
-  tracelet_usage const usage = {{token, 0}, {0, 0, 0, 0, 0}};
+  tracelet_usage const usage = {{token, 0}, {0, 0, 0, 0, 0, 0, 0}};
   return usage;
 }
 

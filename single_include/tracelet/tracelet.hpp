@@ -81,8 +81,9 @@ struct tracelet_detail_span {
 /* What a thread has used so far. */
 struct tracelet_detail_reading {
   uint64_t cpu_ns; /* 0 if it is not known */
+  uint64_t runqueue_ns;
   uint32_t faults, waits, preemptions;
-  uint32_t has_counts;
+  uint16_t has_counts, has_runqueue;
 };
 
 struct tracelet_detail_usage {
@@ -4740,9 +4741,11 @@ struct site {
   template <class... Values>
   TRACELET_DETAIL_INLINE static claimed begin_span([[maybe_unused]] meter& into,
                                                    Values const&... values) noexcept {
-    claimed const space = append<site_kind::span, span_end_size>(nullptr, values...);
-    if constexpr (asks_usage<Values...>) usage_meter<site>::start(into, space);
-    return space;
+    if constexpr (asks_usage<Values...>) {
+      return usage_meter<site>::begin(into, values...);
+    } else {
+      return append<site_kind::span, span_end_size>(nullptr, values...);
+    }
   }
 };
 
@@ -5423,6 +5426,87 @@ class runtime_sites {
 #ifndef TRACELET_DETAIL_UTILITIES_USAGE_HPP
 #define TRACELET_DETAIL_UTILITIES_USAGE_HPP
 
+// platform/runqueue.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_RUNQUEUE_HPP
+#define TRACELET_DETAIL_PLATFORM_RUNQUEUE_HPP
+
+#include <cstdint>
+
+#if TRACELET_DETAIL_LINUX
+#include <fcntl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <cerrno>
+#endif
+
+// How long this thread has waited for a core, in all, while it was ready to run.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
+
+inline constexpr std::uint64_t unknown_runqueue_ns = ~std::uint64_t{0};
+
+#if TRACELET_DETAIL_LINUX
+
+/// The file has three numbers: the time on a core, the time waiting for one, and the turns. A
+/// kernel that does not keep them gives zeros.
+///
+/// It is opened for each reading. A descriptor that stayed open could be closed and reused by the
+/// host, would outlive its thread, and in a forked child would tell of the parent.
+inline std::uint64_t read_runqueue_ns() noexcept {
+  int const hosts_error = errno;
+  char text[72] = {};
+  // Not the C library's wrappers, in which a thread can be cancelled.
+  long const file =
+      ::syscall(SYS_openat, AT_FDCWD, "/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC);
+  if (file >= 0) {
+    ::syscall(SYS_read, file, text, sizeof text - 1);
+    ::syscall(SYS_close, file);
+  }
+  errno = hosts_error;
+  char const* at = text;
+  std::uint64_t numbers[3] = {};
+  for (std::uint64_t& number : numbers) {
+    for (; *at >= '0' && *at <= '9'; ++at) number = 10 * number + static_cast<unsigned>(*at - '0');
+    if (*at == ' ') ++at;
+  }
+  return numbers[2] != 0 ? numbers[1] : unknown_runqueue_ns;
+}
+
+struct runqueue_reading {
+  std::uint64_t time_ns;
+  std::uint32_t switches;
+  pid_t process;  // a forked child's counts begin again
+};
+
+TRACELET_DETAIL_LOCAL inline constinit thread_local runqueue_reading last_runqueue_reading{};
+
+/// The time grows only when the thread gets a core back. So the file, which takes microseconds, is
+/// read only if the thread's count of context `switches` has changed.
+inline std::uint64_t runqueue_ns(std::uint32_t switches) noexcept {
+  runqueue_reading& last = last_runqueue_reading;
+  pid_t const process = ::getpid();
+  if (last.process != process || last.switches != switches)
+    last = {read_runqueue_ns(), switches, process};
+  return last.time_ns;
+}
+
+#else
+
+inline std::uint64_t runqueue_ns(std::uint32_t /*switches*/) noexcept {
+  return unknown_runqueue_ns;
+}
+
+#endif
+
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // platform/runqueue.hpp
+
 // platform/thread_usage.hpp
 #ifndef TRACELET_DETAIL_PLATFORM_THREAD_USAGE_HPP
 #define TRACELET_DETAIL_PLATFORM_THREAD_USAGE_HPP
@@ -5469,57 +5553,184 @@ bool read_thread_counts([[maybe_unused]] auto& into) noexcept {
 
 #endif  // platform/thread_usage.hpp
 
+// record/delayed_end.hpp
+#ifndef TRACELET_DETAIL_RECORD_DELAYED_END_HPP
+#define TRACELET_DETAIL_RECORD_DELAYED_END_HPP
+
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
 
-// The CPU's clock is read innermost, so that it leaves out the other call.
+/// The end of a span on this thread, with last arguments that take time to find. The span ends when
+/// this is made, and `write` records that.
+template <class Policies>
+class delayed_end {
+  using writer = recorder<Policies>;
+
+ public:
+  explicit delayed_end(claimed span) noexcept : span_(span) {
+    if constexpr (!Policies::plan.is_image()) {
+      position_ = span.block->position;
+      ticks_ = read_split<typename Policies::clock>();
+    }
+  }
+
+  template <class Site, value... Values>
+  TRACELET_DETAIL_INLINE void write(Values const&... values) const noexcept {
+    std::size_t const size = padded((sizeof(record) + ... + values.size()));
+    claimed note = writer::template claim<site_kind::note>(
+        site_data<Site, site_kind::note, Values...>{}, size + sizeof(record));
+    bool const keeps_time = note.block == span_.block && is_next();
+    if (keeps_time) note.start.low = ticks_.low;
+    if (note.block != nullptr)
+      writer::template write<site_kind::note>(note, size, &span_.start, values...);
+    if (!keeps_time) return writer::end(span_.block, span_.start);
+    ++span_.block->open;
+    append_end(*span_.block, {ticks_.low, ticks_.high}, &span_.start);
+  }
+
+ private:
+  /// A thread's records are in the order of time. So after any other, as when the chunk was full,
+  /// the span ends later.
+  bool is_next() const noexcept {
+    if constexpr (Policies::plan.is_image()) {
+      return false;
+    } else {
+      thread_block& block = *span_.block;
+      return &block == writer::trace::block() && block.position == position_ &&
+             block.epoch == ticks_.high && is_innermost(block, span_.start);
+    }
+  }
+
+  claimed span_;
+  std::byte const* position_ = nullptr;
+  platform::split_ticks ticks_{};
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // record/delayed_end.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+// The CPU's clock is read innermost, so that it leaves out the other calls.
 
 inline usage_reading start_usage() noexcept {
   usage_reading now{};
-  now.has_counts = platform::read_thread_counts(now) ? 1 : 0;
+  if (platform::read_thread_counts(now)) {
+    now.has_counts = 1;
+    now.runqueue_ns = platform::runqueue_ns(now.waits + now.preemptions);
+    now.has_runqueue = now.runqueue_ns != platform::unknown_runqueue_ns ? 1 : 0;
+  }
   now.cpu_ns = platform::thread_cpu_ns();
   return now;
 }
 
 /// What was used since `start`. Nothing is known in a forked child, whose counts began again.
 inline usage_reading usage_since(usage_reading start) noexcept {
-  usage_reading now{};
+  usage_reading now{}, used{};
   now.cpu_ns = platform::thread_cpu_ns();
-  if (start.cpu_ns == 0 || now.cpu_ns < start.cpu_ns) return {};
-  bool const has_counts = start.has_counts != 0 && platform::read_thread_counts(now);
-  return {now.cpu_ns - start.cpu_ns, now.faults - start.faults, now.waits - start.waits,
-          now.preemptions - start.preemptions, has_counts ? 1U : 0U};
+  if (start.cpu_ns == 0 || now.cpu_ns < start.cpu_ns) return used;
+  used.cpu_ns = now.cpu_ns - start.cpu_ns;
+  if (start.has_counts == 0 || !platform::read_thread_counts(now)) return used;
+  used.has_counts = 1;
+  used.faults = now.faults - start.faults;
+  used.waits = now.waits - start.waits;
+  used.preemptions = now.preemptions - start.preemptions;
+  if (start.has_runqueue == 0) return used;
+  now.runqueue_ns = used.waits + used.preemptions != 0
+                        ? platform::runqueue_ns(now.waits + now.preemptions)
+                        : start.runqueue_ns;
+  if (now.runqueue_ns == platform::unknown_runqueue_ns || now.runqueue_ns < start.runqueue_ns)
+    return used;
+  used.has_runqueue = 1;
+  used.runqueue_ns = now.runqueue_ns - start.runqueue_ns;
+  return used;
+}
+
+// The same two for readings outside a span, which then cost it no time. A thread is often preempted
+// just there, since asking for its CPU time shows the kernel that its turn is over. That wait is
+// not the span's.
+
+/// A reading that took longer may have lost the core.
+inline constexpr std::uint64_t longest_reading_ns = 50'000;
+
+inline usage_reading usage_before_span() noexcept {
+  if constexpr (platform::has_thread_cpu_time) {
+    std::uint64_t const asked_ns = platform::steady_ns();
+    usage_reading const now = start_usage();
+    return platform::steady_ns() - asked_ns <= longest_reading_ns ? now : start_usage();
+  } else {
+    return {};
+  }
+}
+
+inline usage_reading usage_after_span(usage_reading start) noexcept {
+  if constexpr (platform::has_thread_cpu_time) {
+    std::uint64_t const asked_ns = platform::steady_ns();
+    usage_reading used = usage_since(start);
+    std::uint64_t const took_ns = platform::steady_ns() - asked_ns;
+    if (used.preemptions == 0 || took_ns <= longest_reading_ns) return used;
+    std::uint64_t const ran_ns = platform::thread_cpu_ns() - start.cpu_ns - used.cpu_ns;
+    std::uint64_t const lost_ns = took_ns > ran_ns ? took_ns - ran_ns : 0;
+    used.runqueue_ns -= lost_ns < used.runqueue_ns ? lost_ns : used.runqueue_ns;
+    return used;
+  } else {
+    return {};
+  }
 }
 
 template <class Site>
 struct usage_meter {
   using writer = typename Site::writer;
 
-  TRACELET_DETAIL_INLINE static void start(meter& into, claimed span) noexcept {
-    if (span.block != nullptr) into = {&end, span.start, start_usage()};
+  template <class... Values>
+  TRACELET_DETAIL_INLINE static claimed begin(meter& into, Values const&... values) noexcept {
+    void const* const chunk = present_chunk();
+    usage_reading const start = usage_before_span();
+    claimed const span = Site::template append<site_kind::span, span_end_size>(nullptr, values...);
+    // Getting a chunk is the tracer's work, and must not count as the span's.
+    if (span.block != nullptr)
+      into = {&end, span.start, present_chunk() == chunk ? start : start_usage()};
+    return span;
   }
 
   TRACELET_DETAIL_NOINLINE static void end(thread_block* block, record span,
                                            usage_reading start) noexcept {
     if (platform::has_thread_cpu_time && writer::is_own(block)) {
-      usage_reading const used = usage_since(start);
-      if (used.has_counts != 0) {
-        Site::template append<site_kind::note>(&span, arg<"cpu_ns">(used.cpu_ns),
-                                               arg<"faults">(used.faults), arg<"waits">(used.waits),
-                                               arg<"preemptions">(used.preemptions));
-      } else if (used.cpu_ns != 0) {
-        Site::template append<site_kind::note>(&span, arg<"cpu_ns">(used.cpu_ns));
-      }
+      delayed_end<typename Site::policies> const ending({block, span});
+      usage_reading const used = usage_after_span(start);
+      auto const cpu = arg<"cpu_ns">(used.cpu_ns);
+      auto const write_counts = [&](auto const&... more) {
+        ending.template write<Site>(cpu, arg<"faults">(used.faults), arg<"waits">(used.waits),
+                                    arg<"preemptions">(used.preemptions), more...);
+      };
+      if (used.has_runqueue != 0) return write_counts(arg<"runqueue_ns">(used.runqueue_ns));
+      if (used.has_counts != 0) return write_counts();
+      if (used.cpu_ns != 0) return ending.template write<Site>(cpu);
     }
     writer::end(block, span);
+  }
+
+ private:
+  TRACELET_DETAIL_INLINE static void const* present_chunk() noexcept {
+    if constexpr (Site::policies::plan.is_image()) {
+      return nullptr;
+    } else {
+      return writer::trace::block()->last;
+    }
   }
 };
 
 }  // namespace detail
 
 /// An argument of a span, which adds what its thread used while it was open: `cpu_ns`, page
-/// `faults`, voluntary `waits` and `preemptions`. It costs four system calls.
+/// `faults`, voluntary `waits`, `preemptions`, and `runqueue_ns`, the time that it waited for a
+/// core. Its system calls are made outside the span's time.
 TRACELET_DETAIL_INLINE constexpr detail::usage_request usage() noexcept { return {}; }
 
 }  // namespace TRACELET_ABI
@@ -5627,6 +5838,7 @@ class c_events {
     annotate(begun.span, "faults", capture(used.faults));
     annotate(begun.span, "waits", capture(used.waits));
     annotate(begun.span, "preemptions", capture(used.preemptions));
+    if (used.has_runqueue != 0) annotate(begun.span, "runqueue_ns", capture(used.runqueue_ns));
   }
 
   /// An instant or a counter.
@@ -9994,9 +10206,11 @@ class recording_mutex : public Mutex {
     std::uint32_t const holder = other_holder();
     holder != 0 ? Site::span(waiting, arg<"holder">(holder)) : Site::span(waiting);
     bool const is_taken = take();
+    std::uint32_t const last = Site::is_open(waiting) ? other_holder() : 0;
     // The holder may have been just about to say so.
-    if (holder == 0 && other_holder() != 0 && Site::is_open(waiting))
-      Site::annotate(waiting, arg<"holder">(other_holder()));
+    if (holder == 0 && last != 0) Site::annotate(waiting, arg<"holder">(last));
+    // A thread that took it in between without waiting has left no other sign.
+    if (is_taken && last != 0) Site::annotate(waiting, arg<"last_holder">(last));
     return is_taken;
   }
 
@@ -10010,8 +10224,8 @@ class recording_mutex : public Mutex {
 
 }  // namespace detail
 
-/// A `Mutex` that records a span of the category "lock" when it has to wait, with the holder's
-/// thread. If `T` is null, it is `Mutex` itself.
+/// A `Mutex` that records a span of the category "lock" when it has to wait, with the first and
+/// the last holder's thread. If `T` is null, it is `Mutex` itself.
 template <class T, detail::fixed_string Name, class Mutex>
 using traced_mutex = std::conditional_t<
     T::enabled && category<T, "lock">::enabled,

@@ -22,8 +22,9 @@ struct tracelet_detail_span {
 /* What a thread has used so far. */
 struct tracelet_detail_reading {
   uint64_t cpu_ns; /* 0 if it is not known */
+  uint64_t runqueue_ns;
   uint32_t faults, waits, preemptions;
-  uint32_t has_counts;
+  uint16_t has_counts, has_runqueue;
 };
 
 struct tracelet_detail_usage {

@@ -109,6 +109,7 @@ class c_events {
     annotate(begun.span, "faults", capture(used.faults));
     annotate(begun.span, "waits", capture(used.waits));
     annotate(begun.span, "preemptions", capture(used.preemptions));
+    if (used.has_runqueue != 0) annotate(begun.span, "runqueue_ns", capture(used.runqueue_ns));
   }
 
   /// An instant or a counter.

@@ -182,9 +182,11 @@ struct site {
   template <class... Values>
   TRACELET_DETAIL_INLINE static claimed begin_span([[maybe_unused]] meter& into,
                                                    Values const&... values) noexcept {
-    claimed const space = append<site_kind::span, span_end_size>(nullptr, values...);
-    if constexpr (asks_usage<Values...>) usage_meter<site>::start(into, space);
-    return space;
+    if constexpr (asks_usage<Values...>) {
+      return usage_meter<site>::begin(into, values...);
+    } else {
+      return append<site_kind::span, span_end_size>(nullptr, values...);
+    }
   }
 };
 

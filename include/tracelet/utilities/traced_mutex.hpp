@@ -103,9 +103,11 @@ class recording_mutex : public Mutex {
     std::uint32_t const holder = other_holder();
     holder != 0 ? Site::span(waiting, arg<"holder">(holder)) : Site::span(waiting);
     bool const is_taken = take();
+    std::uint32_t const last = Site::is_open(waiting) ? other_holder() : 0;
     // The holder may have been just about to say so.
-    if (holder == 0 && other_holder() != 0 && Site::is_open(waiting))
-      Site::annotate(waiting, arg<"holder">(other_holder()));
+    if (holder == 0 && last != 0) Site::annotate(waiting, arg<"holder">(last));
+    // A thread that took it in between without waiting has left no other sign.
+    if (is_taken && last != 0) Site::annotate(waiting, arg<"last_holder">(last));
     return is_taken;
   }
 
@@ -119,8 +121,8 @@ class recording_mutex : public Mutex {
 
 }  // namespace detail
 
-/// A `Mutex` that records a span of the category "lock" when it has to wait, with the holder's
-/// thread. If `T` is null, it is `Mutex` itself.
+/// A `Mutex` that records a span of the category "lock" when it has to wait, with the first and
+/// the last holder's thread. If `T` is null, it is `Mutex` itself.
 template <class T, detail::fixed_string Name, class Mutex>
 using traced_mutex = std::conditional_t<
     T::enabled && category<T, "lock">::enabled,
