@@ -20,7 +20,7 @@ inline constexpr std::string_view lost_samples_name = "(lost samples)", lost_key
 /// In a program that has no trace of its own, a span for as long as perf saw each thread.
 inline constexpr std::string_view sampled_thread_category = "sampled_thread";
 
-/// Async spans, for the times when a thread did not run.
+/// Async spans, for the times when a thread did not run. One that blocked may have a stack.
 inline constexpr std::string_view off_cpu_category = "off_cpu";
 
 inline constexpr std::string_view blocked_name = "(blocked)", preempted_name = "(preempted)";

@@ -116,6 +116,40 @@ instant,(lost samples),sample,12,13,7.000,,,"{""lost"":4}"
   CHECK(script.cut_stacks() == 2);
 }
 
+TEST_CASE("a switch's sample gives blocked time its stack, and is no sample of work") {
+  tracelet::analysis::string_sink text;
+  tracelet::analysis::csv_writer writer(text);
+  tracelet::analysis::perf_script script(writer, -5'000'000'000, 1000);
+  for (char const* const line :
+       {"1/1 5.000001: context-switches/period=1/: ",
+        "\tffffffff823e9cec schedule ([kernel.kallsyms])", "\t  1 fsync (/lib/libc.so.6)",
+        "\t  3 _start (/a)", "", "1/1 5.000002: PERF_RECORD_SWITCH OUT",
+        "1/1 5.000005: PERF_RECORD_SWITCH IN",
+        // This one's stack was lost, and then the returns of the next two.
+        "1/1 5.000006: PERF_RECORD_SWITCH OUT", "1/1 5.000007: PERF_RECORD_SWITCH IN",
+        "1/1 5.000008: PERF_RECORD_SWITCH OUT", "1/1 5.000020: context-switches/period=1/: ",
+        "1/1 5.000030: PERF_RECORD_SWITCH IN", "1/1 5.000031: PERF_RECORD_SWITCH OUT",
+        "2/2 5.000040: PERF_RECORD_LOST lost 9", "1/1 5.000050: PERF_RECORD_SWITCH IN"}) {
+    script.read_line(line);
+  }
+  script.finish(0);
+  writer.finish({});
+  CHECK(text.text ==
+        R"json(async_span,(blocked),off_cpu,1,1,2.000,3.000,1,"{""stack"":[""_start"",""fsync""]}"
+async_span,(blocked),off_cpu,1,1,6.000,1.000,1,{}
+)json");
+  CHECK(script.samples() == 0);
+}
+
+TEST_CASE("the real perf sees where a program blocks" * doctest::test_suite("perf")) {
+  result const done = run("tracelet record --sample -o blocks.json -- sampled --wait");
+  if (contains(done.err, "perf cannot sample") || contains(done.err, "nor where threads block"))
+    return void(std::puts("Skipped: perf is not allowed here"));
+  REQUIRE_MESSAGE(done.status == 0, done.err);
+  CHECK(run(R"(grep '(blocked).*"take_a_nap".*nanosleep' blocks.json)").status == 0);
+  CHECK(run(R"(grep '(blocked).*"await_work".*pthread_cond_' blocks.json)").status == 0);
+}
+
 TEST_CASE("the real perf's samples fall into the spans" * doctest::test_suite("perf")) {
   result const done =
       run("tracelet record --sample --frequency 4999 -o real.json -- example-runtime");

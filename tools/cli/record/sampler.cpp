@@ -38,10 +38,18 @@ sampler::sampler(pid_t program, std::uint64_t frequency, std::string const& fold
       start_ns_(static_cast<std::int64_t>(platform::wall_ns())) {
   // What is allowed depends on capabilities, limits and the user's other perfs, so perf is asked.
   // Its usual buffer holds 15 of these samples, and overflows whenever it must wait for a core.
+  // A switch happens in the kernel, so its stack is sampled only for those who may see that. There
+  // can be far more switches than samples, and so each keeps less of the stack. A low frequency
+  // thins them too, since it is the way out when perf cannot keep up.
+  std::string const switches =
+      fmt::format("--event={}/period={},call-graph=dwarf,stack-size=4096/",
+                  perf_script::switch_event, std::max<std::int64_t>(period_ns_ / 1'000'000, 1));
   for (char const* const buffer_size : {"4M", "1M", "256K"}) {
-    if (start(program, {"--mmap-pages", buffer_size}, signals)) return;
+    if (start(program, {"--mmap-pages", buffer_size, switches}, signals)) return;
     if (start(program, {"--mmap-pages", buffer_size, "--all-user", "--user-callchains"}, signals)) {
-      print_note("time in the kernel is not sampled, since perf is not allowed to see it");
+      print_note(
+          "time in the kernel is not sampled, nor where threads block, since perf is not allowed "
+          "to see the kernel");
       return;
     }
   }
@@ -117,7 +125,7 @@ void sampler::write(event_sink& out, std::int64_t base_time_ns, bool adds_thread
   pipe_ends text;
   child_process script(
       {.words = {"perf", "script", "--input", data_, "--fields", perf_script::fields, "--ns",
-                 "--no-inline", "--max-stack=2048", "--show-switch-events"},
+                 "--no-inline", "--max-stack=2048", "--show-switch-events", "--show-lost-events"},
        .out = text.out.number(),
        .err = log.number()});
   text.out = descriptor();
