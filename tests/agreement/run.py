@@ -48,6 +48,13 @@ class Shared(Traces):
     def test_real_traces(self):
         self.ask_about(sorted(Path(sys.argv[2]).glob("traces/[gp]*[dc]/*.json*")))
 
+    def test_a_backward_pass_is_compared_with_others_on_the_host(self):
+        path = Path(sys.argv[2]) / "traces/public/kineto_ddp_a100.json.gz"
+        calls = answers.table("slowest", path, "## backward ##")
+        self.assertEqual([call["took_us"] for call in calls],
+                         ["106515.555", "102956.039", "101094.984"])
+        self.assertEqual(calls[0]["excess_us"], "3559.516")
+
 
 class Own(Traces):
     def test_stored_traces(self):

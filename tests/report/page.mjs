@@ -266,5 +266,5 @@ test('the selected name has its slowest calls explained', async (t) => {
       .flat());
   await cells(page, 'token').first().click();
   assert.match(await page.innerText('#slowest'),
-      /900 µs, an excess of 800 µs at @0.004s[^]*token > load[^]*unknown[^]*tracelet convert/);
+      /900 µs, an excess of 800 µs at @0.004s[^]*token > load[^]*unknown[^]*The tool that wrote[^]*convert/);
 });

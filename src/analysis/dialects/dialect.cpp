@@ -36,4 +36,14 @@ std::optional<step_start> step_of(event const& e) {
   return std::nullopt;
 }
 
+span_origin origin_of(span_facts const& facts, trace_info const& info) {
+  span_origin origin = span_origin::other;
+  for (dialect const* each : all_dialects) {
+    auto const found =
+        each->origin_of != nullptr ? each->origin_of(facts, info.details) : std::nullopt;
+    if (found) origin = std::min(origin, *found);
+  }
+  return origin;
+}
+
 }  // namespace tracelet::analysis

@@ -27,6 +27,7 @@ enum class span_role : std::uint8_t {
   // Waits.
   lock,
   tracer,
+  collection,  // of garbage. It stops its process's other threads and tasks too.
   blocked,
   preempted,
   // No work.
@@ -96,7 +97,10 @@ enum class argument_use : std::uint8_t {
   faults,
   waits,
   preemptions,
-  holder,  // of the lock that it waited for
+  runqueue_ns,
+  // Of the lock that it waited for: when the wait began, and when it ended.
+  holder,
+  last_holder,
 };
 
 struct known_argument {
@@ -113,6 +117,17 @@ struct step_start {
   std::int64_t number = 0;
 };
 
+/// What recorded a span, which decides what more it could record. In a merged trace several
+/// dialects may claim a span, and the first of these holds.
+enum class span_origin : std::uint8_t {
+  cpp,
+  c,
+  python,
+  tracelet,  // in a way that the trace does not tell, as through NVTX or a hook
+  pytorch_profiler,
+  other,
+};
+
 struct dialect {
   std::span<known_argument const> arguments = {};
   /// Changes only what it recognizes.
@@ -120,6 +135,8 @@ struct dialect {
   /// The same once all have described the span: for what its name says, whoever recorded it.
   void (*refine)(span_facts const&, span_meaning&) = nullptr;
   std::optional<step_start> (*step_of)(event const&) = nullptr;
+  /// Nothing unless it is this producer's. The fields are the trace's details.
+  std::optional<span_origin> (*origin_of)(span_facts const&, field_list) = nullptr;
 };
 
 // These ask all dialects.
@@ -128,5 +145,6 @@ std::span<known_argument const> known_arguments();
 /// Its views are those of `facts`.
 span_meaning meaning_of(span_facts const& facts);
 std::optional<step_start> step_of(event const& e);
+span_origin origin_of(span_facts const& facts, trace_info const& info);
 
 }  // namespace tracelet::analysis

@@ -33,9 +33,19 @@ std::optional<step_start> step_of(event const& e) {
   return number ? std::optional(step_start{step_start::kind::numbered, *number}) : std::nullopt;
 }
 
+std::optional<span_origin> origin_of(span_facts const& facts, field_list /*details*/) {
+  span_meaning meaning;
+  describe(facts, meaning);
+  if (meaning.role == span_role::work && !facts.span.category.starts_with("cuda_"))
+    return std::nullopt;
+  return span_origin::pytorch_profiler;
+}
+
 }  // namespace kineto
 
-extern dialect const kineto_dialect{
-    .arguments = kineto::arguments, .describe = kineto::describe, .step_of = kineto::step_of};
+extern dialect const kineto_dialect{.arguments = kineto::arguments,
+                                    .describe = kineto::describe,
+                                    .step_of = kineto::step_of,
+                                    .origin_of = kineto::origin_of};
 
 }  // namespace tracelet::analysis

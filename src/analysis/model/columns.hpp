@@ -9,11 +9,12 @@
 // What a model holds of single spans beyond their times, if a query asks for it.
 namespace tracelet::analysis {
 
-/// What `usage()` says of a span, or sums of that. Chrome's thread time gives the first alone.
+/// What `usage()` or `traced_mutex` says of a span. Chrome's thread time gives the first alone.
 struct thread_usage {
-  double cpu_ns = 0, faults = 0, waits = 0, preemptions = 0;
-  std::uint32_t holder = 0;
-  bool has_time = false, has_counts = false;
+  double cpu_ns = 0, runqueue_ns = 0;
+  float faults = 0, waits = 0, preemptions = 0;
+  std::uint32_t holder = 0, last_holder = 0;
+  bool has_time = false, has_counts = false, has_runqueue = false;
 };
 
 /// What ties a device's work to its launch.
@@ -101,11 +102,14 @@ class span_columns {
     if (!(value >= 0 && value < 1e19)) return;
     if (use == argument_use::cpu_ns) usage.cpu_ns = value;
     if (use == argument_use::cpu_us && !usage.has_time) usage.cpu_ns = 1000 * value;
-    if (use == argument_use::faults) usage.faults = value;
-    if (use == argument_use::waits) usage.waits = value;
-    if (use == argument_use::preemptions) usage.preemptions = value;
-    if (use == argument_use::holder && value <= UINT32_MAX)
-      usage.holder = static_cast<std::uint32_t>(value);
+    if (use == argument_use::runqueue_ns) usage.runqueue_ns = value;
+    if (use == argument_use::faults) usage.faults = static_cast<float>(value);
+    if (use == argument_use::waits) usage.waits = static_cast<float>(value);
+    if (use == argument_use::preemptions) usage.preemptions = static_cast<float>(value);
+    std::uint32_t const thread = value <= UINT32_MAX ? static_cast<std::uint32_t>(value) : 0;
+    if (use == argument_use::holder) usage.holder = thread;
+    if (use == argument_use::last_holder) usage.last_holder = thread;
+    usage.has_runqueue |= use == argument_use::runqueue_ns;
     usage.has_time |= use == argument_use::cpu_ns || use == argument_use::cpu_us;
     usage.has_counts |= use == argument_use::waits;
   }

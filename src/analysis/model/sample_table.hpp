@@ -9,7 +9,7 @@
 
 namespace tracelet::analysis {
 
-/// The stack samples of a trace.
+/// The stack samples of a trace, and the stacks at which its threads blocked.
 class sample_table {
  public:
   static constexpr std::uint32_t no_owner = UINT32_MAX;
@@ -28,7 +28,8 @@ class sample_table {
   };
 
   void add(event const& e) {
-    if (e.kind != event_kind::instant || e.category != sample_category) return;
+    bool const is_block = e.kind == event_kind::async_span && e.category == off_cpu_category;
+    if (!is_block && (e.kind != event_kind::instant || e.category != sample_category)) return;
     if (field const* const lost = e.find(lost_key);
         lost != nullptr && lost->kind == field_kind::integer)
       lost_ += static_cast<std::uint64_t>(std::max<std::int64_t>(lost->as_integer(), 0));
@@ -47,17 +48,22 @@ class sample_table {
       key += fmt::format("{} ", number);
     }
     if (!own.functions.empty())
-      samples_.push_back(
-          {thread_key(e), e.time_ns, stacks_.number([&] { return own; }, key, own.period_ns)});
+      (is_block ? blocks_ : samples_)
+          .push_back(
+              {thread_key(e), e.time_ns, stacks_.number([&] { return own; }, key, own.period_ns)});
   }
 
   void finish() {
-    std::sort(samples_.begin(), samples_.end(), [](sample const& a, sample const& b) {
-      return std::pair(a.thread, a.time_ns) < std::pair(b.thread, b.time_ns);
-    });
+    for (std::vector<sample>* const all : {&samples_, &blocks_}) {
+      std::sort(all->begin(), all->end(), [](sample const& a, sample const& b) {
+        return std::pair(a.thread, a.time_ns) < std::pair(b.thread, b.time_ns);
+      });
+    }
   }
 
+  /// Both by thread and time. A block's time is the start of its span.
   std::vector<sample> const& samples() const noexcept { return samples_; }
+  std::vector<sample> const& blocks() const noexcept { return blocks_; }
   stack const& stack_of(sample const& s) const { return stacks_[s.stack]; }
 
   /// What the samples lack.
@@ -84,7 +90,7 @@ class sample_table {
  private:
   string_pool functions_;
   keyed_list<stack> stacks_;
-  std::vector<sample> samples_;
+  std::vector<sample> samples_, blocks_;
   std::uint64_t lost_ = 0;
 };
 

@@ -60,6 +60,7 @@ void trace_model::add_span(event const& e) {
   if (e.args.empty()) return;
   columns_.add_flows(e);
   longest_.add(e, label);
+  if (needs_.samples) samples_.add(e);
   if (++surveyed_ > 1000) return;
   for_each_value(e.args, [&](field_list value) {
     if (!is_flow(value[0]) && argument_keys_.size() < 1000) argument_keys_.number(value[0].key);

@@ -1,11 +1,11 @@
 /** The slowest calls of the selected name, as `tracelet slowest` explains them. */
 
 function describe(call) {
-  const hint = call.lacks_usage && '. Give the span tracelet::usage() to learn it.';
   const facts = {
     'Arguments': call.args !== '{}' && isolated(call.args),
     'Where': isolated(call.path),
-    'Cause': [html('b', {}, call.cause), ' \u2013 ', isolated(call.evidence), hint],
+    'Cause': [html('b', {}, call.cause), ' \u2013 ', isolated(call.evidence)],
+    'Advice': call.advice.replaceAll('`', '"'),
     'Elsewhere': call.elsewhere && isolated(call.elsewhere),
     'View': html('code', {}, call.command),
   };

@@ -9,10 +9,6 @@ namespace tracelet::cli {
 
 namespace {
 
-constexpr std::string_view usage_hint =
-    "To learn a cause that is unknown, give the span the argument tracelet::usage(), or run the "
-    "program under `tracelet record --sample`.";
-
 class slowest_command final : public subcommand {
  public:
   help describe() const override {
@@ -38,9 +34,10 @@ class slowest_command final : public subcommand {
     trace_input input(one_run_at(file_, console()), console(), passes_to_explain(options));
     slow_calls const found = find_slow_calls(input, options, name_, static_cast<std::size_t>(top_));
     std::vector<std::string> findings;
-    if (std::any_of(found.slowest.begin(), found.slowest.end(),
-                    std::mem_fn(&slow_call::lacks_usage)))
-      findings.emplace_back(usage_hint);
+    for (slow_call const& call : found.slowest) {
+      if (!call.advice.empty() && std::count(findings.begin(), findings.end(), call.advice) == 0)
+        findings.emplace_back(call.advice);
+    }
     if (format_.is_text()) {
       print_text(found, findings);
       return done;

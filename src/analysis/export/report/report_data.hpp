@@ -200,7 +200,7 @@ class report_data {
     std::erase_if(calls, [](slow_call const& c) { return c.row.excess.count() <= 0; });
     return value::array(calls, [](slow_call const& c) {
       return value::object(
-          c.row, {{"at", timestamp_text(c.row.start.count())}, {"lacks_usage", c.lacks_usage}});
+          c.row, {{"at", timestamp_text(c.row.start.count())}, {"advice", std::string(c.advice)}});
     });
   }
 

@@ -1,98 +1,94 @@
+// A cause is named only if its time grew by more than half of the excess, even if all of a typical
+// call's time that has no evidence was of that cause too.
+
 #include "analysis/queries/slowest/cause.hpp"
 
-#include <fmt/core.h>
-
-#include <cmath>
-
-#include "analysis/queries/row_types.hpp"
-
 namespace tracelet::analysis {
-
 namespace {
 
 /// A fault takes from a quarter of a microsecond to several, or in a virtual machine more. CPU time
 /// beyond this for each is other work.
 constexpr double longest_fault_ns = 20'000;
-/// Counts of two kinds say where the time went only if one is this many times the other.
-constexpr double clear_majority = 3;
+/// One sample tells of a moment, and not of a length of time.
+constexpr double fewest_samples = 2;
 
-std::string time_text(double ns) { return readable_text(rounded_time(ns)); }
-
-std::string against(std::string_view what, std::string const& slow, std::string const& typical) {
-  return fmt::format("{} {} (typical {})", what, slow, typical);
+double growth(time_contrast const& at, double time_account::*figure) {
+  return std::max(at.more(figure), 0.0);
 }
 
-std::string times(std::string_view what, double slow_ns, double typical_ns) {
-  return against(what, time_text(slow_ns), time_text(typical_ns));
+/// Time that has a cause of its own, and shows in the others too: on the CPU or off it.
+double held_ns(time_contrast const& at) {
+  return growth(at, &time_account::tracer_ns) + growth(at, &time_account::gc_ns);
 }
 
-std::string counts(std::string_view what, double slow, double typical) {
-  return against(what, readable_text(slow), readable_text(typical));
+double waited_ns(time_contrast const& at) {
+  return held_ns(at) + growth(at, &time_account::lock_ns);
 }
 
-std::string_view off_cpu_cause(thread_usage const& slow, thread_usage const& typical) {
-  if ((slow.waits == 0) != (slow.preemptions == 0))
-    return slow.waits != 0 ? "blocked" : "preempted";
-  double const waits = std::max(slow.waits - typical.waits, 0.0),
-               preemptions = std::max(slow.preemptions - typical.preemptions, 0.0);
-  if (waits > 0 && waits >= clear_majority * preemptions) return "blocked";
-  return preemptions > 0 && preemptions >= clear_majority * waits ? "preempted" : "unknown";
+cause cause_by_spans(time_contrast const& at, double half_ns) {
+  if (at.more(&time_account::tracer_ns) > half_ns) return cause::tracer;
+  if (at.more(&time_account::gc_ns) > half_ns) return cause::gc;
+  return at.more(&time_account::lock_ns) > half_ns ? cause::lock : cause::unknown;
 }
 
-diagnosis by_usage(path_contrast const& at) {
-  thread_usage const &slow = at.slow.usage, &typical = at.typical.usage;
-  double const more_cpu_ns = slow.cpu_ns - typical.cpu_ns;
-  std::string evidence = times("CPU time", slow.cpu_ns, typical.cpu_ns);
-  if (2 * more_cpu_ns > at.excess_ns()) {
-    if (!slow.has_counts) return {"work", evidence + "; page faults were not counted"};
-    bool const is_faults = (slow.faults - typical.faults) * longest_fault_ns >= more_cpu_ns;
-    return {is_faults ? "faults" : "work",
-            fmt::format("{}, {}", evidence, counts("page faults", slow.faults, typical.faults))};
+cause cause_by_usage(time_contrast const& at, double half_ns) {
+  time_account const& typical = at.typical;
+  double const unmetered_ns = std::max(typical.time_ns - typical.metered_ns, 0.0);
+  double const more_cpu_ns = at.more(&time_account::cpu_ns) - unmetered_ns - held_ns(at);
+  if (more_cpu_ns > half_ns) {
+    return at.more(&time_account::faults) * longest_fault_ns >= more_cpu_ns ? cause::faults
+                                                                            : cause::work;
   }
-  evidence = times("off the CPU for", std::max(at.slow.time_ns - slow.cpu_ns, 0.0),
-                   std::max(at.typical.time_ns - typical.cpu_ns, 0.0));
-  if (!slow.has_counts)
-    return {"unknown", evidence + "; waits and preemptions were not counted", true};
-  evidence += fmt::format(", {}, {}", counts("waits", slow.waits, typical.waits),
-                          counts("preemptions", slow.preemptions, typical.preemptions));
-  if (slow.waits + slow.preemptions == 0)
-    return {"unknown", evidence + "; a hypervisor or interrupts may have taken the time"};
-  // Waits for locks are counted too, and were not most of it.
-  double const lock_ns = at.slow.lock_ns - at.typical.lock_ns;
-  if (2 * (at.excess_ns() - more_cpu_ns - lock_ns) < at.excess_ns())
-    return {"unknown", evidence + "; no one cause holds most of the excess"};
-  std::string_view const cause = off_cpu_cause(slow, typical);
-  return {cause,
-          evidence + (cause == "unknown" ? "; `tracelet record --sample` would time each" : "")};
+  double const unsure_ns =
+      std::max(typical.time_ns - typical.cpu_ns - typical.blocked_ns - typical.preempted_ns, 0.0);
+  if (at.more(&time_account::preempted_ns) - unsure_ns > half_ns) return cause::preempted;
+  return at.more(&time_account::blocked_ns) - unsure_ns - waited_ns(at) > half_ns ? cause::blocked
+                                                                                  : cause::unknown;
+}
+
+cause cause_by_perf(time_contrast const& at, double half_ns) {
+  if (at.more(&time_account::seen_preempted_ns) > half_ns) return cause::preempted;
+  if (at.more(&time_account::seen_blocked_ns) - waited_ns(at) > half_ns) return cause::blocked;
+  auto const running_ns = [](time_account const& of) {
+    return of.time_ns - of.seen_blocked_ns - of.seen_preempted_ns;
+  };
+  double const more_ns =
+      std::min(at.slow.sampled_ns, running_ns(at.slow)) - running_ns(at.typical) - held_ns(at);
+  return at.slow.samples >= fewest_samples && more_ns > half_ns ? cause::work : cause::unknown;
 }
 
 }  // namespace
 
-diagnosis diagnose(std::vector<path_contrast> const& chain) {
-  double const half_ns = chain.back().excess_ns() / 2;
-  if (half_ns <= 0) return {"unknown", "it is no slower than a typical call"};
-  for (path_contrast const& at : chain) {
-    path_figures const &slow = at.slow, &typical = at.typical;
-    diagnosis found;
-    // First, since the tracer's wait for its file also shows as time off the CPU.
-    if (slow.tracer_ns - typical.tracer_ns > half_ns) {
-      found = {"tracer",
-               times("the tracer held the thread for", slow.tracer_ns, typical.tracer_ns)};
-    } else if (slow.lock_ns - typical.lock_ns > half_ns) {
-      found = {"lock", times("waited for locks for", slow.lock_ns, typical.lock_ns)};
-    } else if (slow.preempted_ns - typical.preempted_ns > half_ns) {
-      found = {"preempted", times("preempted for", slow.preempted_ns, typical.preempted_ns)};
-    } else if (slow.blocked_ns - slow.lock_ns - (typical.blocked_ns - typical.lock_ns) > half_ns) {
-      found = {"blocked", times("blocked for", slow.blocked_ns, typical.blocked_ns)};
-    } else if (slow.usage.has_time && (typical.usage.has_time || typical.calls == 0)) {
-      found = by_usage(at);
-    } else {
-      continue;
-    }
-    found.evidence = fmt::format("{}: {}", at.name, found.evidence);
-    return found;
+std::string_view name_of(cause what) noexcept {
+  constexpr std::string_view names[] = {"tracer",    "gc",     "lock", "blocked",
+                                        "preempted", "faults", "work", "unknown"};
+  return names[static_cast<std::size_t>(what)];
+}
+
+diagnosis diagnose(std::span<time_contrast const> chain) noexcept {
+  double const half_ns = chain.back().more(&time_account::time_ns) / 2;
+  if (half_ns <= 0) return {};
+  for (std::size_t link = 0; link < chain.size(); ++link) {
+    if (cause const what = cause_by_spans(chain[link], half_ns); what != cause::unknown)
+      return {what, cause_basis::spans, link};
   }
-  return {"unknown", "the trace holds no evidence", true};
+  diagnosis undecided;
+  for (std::size_t link = 0; link < chain.size(); ++link) {
+    time_account const& slow = chain[link].slow;
+    // The span that an inference comes from says more itself, if it is in the chain.
+    if (slow.metered_ns == 0 || (slow.inferred_ns != 0 && link + 1 != chain.size())) continue;
+    if (cause const what = cause_by_usage(chain[link], half_ns); what != cause::unknown)
+      return {what, cause_basis::usage, link};
+    if (undecided.from == cause_basis::none && slow.metered_ns > slow.time_ns / 2)
+      undecided = {cause::unknown, cause_basis::usage, link};
+  }
+  // Last, since perf cannot tell when a thread woke, and so takes its wait for a core as blocked.
+  for (std::size_t link = 0; link < chain.size() && chain[link].slow.watched_ns != 0; ++link) {
+    if (cause const what = cause_by_perf(chain[link], half_ns); what != cause::unknown)
+      return {what, cause_basis::perf, link};
+    if (undecided.from == cause_basis::none) undecided = {cause::unknown, cause_basis::perf, link};
+  }
+  return undecided;
 }
 
 }  // namespace tracelet::analysis

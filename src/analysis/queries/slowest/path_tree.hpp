@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "analysis/model/nesting.hpp"
+#include "analysis/queries/slowest/cause_index.hpp"
 
 namespace tracelet::analysis {
 
@@ -38,84 +39,66 @@ class path_numbers {
 
 /// The spans of one path in one call, added up.
 struct path_figures {
-  void add(model_span const& span, thread_usage const& more) {
-    bool const is_first = calls++ == 0;
-    time_ns += static_cast<double>(span.duration_ns());
-    usage = {usage.cpu_ns + more.cpu_ns,
-             usage.faults + more.faults,
-             usage.waits + more.waits,
-             usage.preemptions + more.preemptions,
-             0,
-             (is_first || usage.has_time) && more.has_time,
-             (is_first || usage.has_counts) && more.has_counts};
-    if (is_first || span.duration_ns() > longest.duration_ns()) longest = span;
-  }
-
-  double calls = 0, time_ns = 0;
-  thread_usage usage;
-  // These four include what is below.
-  double tracer_ns = 0, lock_ns = 0, blocked_ns = 0, preempted_ns = 0;
+  time_account spent;
   model_span longest = {};
-  std::optional<model_span> longest_wait;  // for a lock, here or below
 };
 
 /// All spans of a trace, whatever is selected: any may be the evidence for a cause.
 struct call_context {
   explicit call_context(trace_model const& of)
-      : model(&of), tree(of, [](span_role role) { return role != span_role::repeat; }) {
-    if (of.lanes().is_plainly_nested()) return;
-    of.for_each([&](model_span const& span) {
-      span_labels::entry const& label = of.labels()[span.label];
-      if (is_off_cpu(label.role)) off_cpu[label.thread].push_back(span);
-    });
-    for (auto& [thread, gaps] : off_cpu)
-      std::sort(gaps.begin(), gaps.end(), [](auto& a, auto& b) { return a.end_ns < b.end_ns; });
-  }
+      : model(&of),
+        tree(of, [](span_role role) { return role != span_role::repeat; }),
+        causes(of) {}
 
   trace_model const* model;
   span_tree tree;
-  std::map<std::uint64_t, std::vector<model_span>> off_cpu;  // by thread
+  cause_index causes;
 };
 
 /// Some spans of one lane, by path.
 class path_tree {
  public:
   /// A call, and all within it.
-  path_tree(call_context const& context, path_numbers& paths, model_span const& call)
-      : context_(&context), open_{{call.position, 0}} {
-    span_labels::entry const& label = context.model->labels()[call.label];
-    if (auto const own = context.off_cpu.find(label.thread);
-        own != context.off_cpu.end() && label.place != span_place::async)
-      gaps_ = own->second;
-    add(0, call, paths);
-    std::uint32_t const end = context.model->lanes().positions(call.lane).second;
-    for (std::uint32_t at = call.position + 1; at != end; ++at) {
-      if (!enter(context.model->at(call.lane, at), paths)) break;
-    }
+  path_tree(call_context const& context, path_numbers& paths, model_span const& call) {
+    walk(context, paths, call, [&](std::uint32_t path, model_span const& span) {
+      add(path, span, context.causes.account(stretch_of(*context.model, span)));
+    });
   }
 
-  /// The parts of a lane's spans that lie in the time of a span on another.
+  /// The parts of a lane's spans that lie in some time. Only their times are added up.
   path_tree(call_context const& context, path_numbers& paths, std::uint32_t lane,
-            model_span const& during)
-      : context_(&context), open_{{no_parent, 0}} {
+            std::int64_t from_ns, std::int64_t to_ns) {
+    std::vector<open_span> open = {{no_parent, 0}};
     auto const enter_part = [&](model_span span) {
-      span.start_ns = std::max(span.start_ns, during.start_ns);
-      span.end_ns = std::min(span.end_ns, during.end_ns);
-      enter(span, paths);
+      span.start_ns = std::max(span.start_ns, from_ns);
+      span.end_ns = std::min(span.end_ns, to_ns);
+      if (context.tree.has(span) && enter(context, paths, open, span))
+        add(open.back().path, span, {.time_ns = static_cast<double>(span.duration_ns())});
     };
-    for (model_span const& span : context.tree.chain(context.tree.open_at(lane, during.start_ns)))
+    for (model_span const& span : context.tree.chain(context.tree.open_at(lane, from_ns)))
       enter_part(span);
     span_lanes const& lanes = context.model->lanes();
-    for (std::uint32_t at = lanes.position_after(lane, during.start_ns),
-                       end = lanes.position_after(lane, during.end_ns - 1);
+    for (std::uint32_t at = lanes.position_after(lane, from_ns),
+                       end = lanes.position_after(lane, to_ns - 1);
          at < end; ++at)
       enter_part(context.model->at(lane, at));
   }
 
+  /// Those of a call's spans that have this path.
+  static std::vector<model_span> spans_at(call_context const& context, path_numbers& paths,
+                                          model_span const& call, std::uint32_t wanted) {
+    std::vector<model_span> found;
+    walk(context, paths, call, [&](std::uint32_t path, model_span const& span) {
+      if (path == wanted) found.push_back(span);
+    });
+    return found;
+  }
+
   /// All zeros if this call has no such path.
-  path_figures at(std::uint32_t path) const {
+  path_figures const& at(std::uint32_t path) const {
+    static constexpr path_figures absent;
     auto const found = figures_.find(path);
-    return found != figures_.end() ? found->second : path_figures();
+    return found != figures_.end() ? found->second : absent;
   }
 
   /// The deepest path that, with each above it, has more than `least` of some measure.
@@ -138,45 +121,37 @@ class path_tree {
     std::uint32_t position, path;
   };
 
-  /// False if its parent is not in this tree.
-  bool enter(model_span const& span, path_numbers& paths) {
-    if (!context_->tree.has(span)) return true;
-    std::uint32_t const parent = context_->tree.parent_position(span);
-    while (open_.size() > 1 && open_.back().position != parent) open_.pop_back();
-    if (open_.back().position != parent) return false;
-    std::uint32_t const path =
-        paths.child(open_.back().path, context_->model->labels().name(span.label));
-    open_.push_back({span.position, path});
-    add(path, span, paths);
+  /// Puts a span on top of its parent. False if that is not open.
+  static bool enter(call_context const& context, path_numbers& paths, std::vector<open_span>& open,
+                    model_span const& span) {
+    std::uint32_t const parent = context.tree.parent_position(span);
+    while (open.size() > 1 && open.back().position != parent) open.pop_back();
+    if (open.back().position != parent) return false;
+    open.push_back(
+        {span.position, paths.child(open.back().path, context.model->labels().name(span.label))});
     return true;
   }
 
-  void add(std::uint32_t path, model_span const& span, path_numbers const& paths) {
-    span_labels const& labels = context_->model->labels();
-    path_figures& own = figures_[path];
-    own.add(span, context_->model->columns().usage(span.row));
-    auto gap = std::partition_point(gaps_.begin(), gaps_.end(),
-                                    [&](auto const& s) { return s.end_ns <= span.start_ns; });
-    for (; gap != gaps_.end() && gap->start_ns < span.end_ns; ++gap) {
-      (labels[gap->label].role == span_role::preempted ? own.preempted_ns : own.blocked_ns) +=
-          static_cast<double>(std::min(gap->end_ns, span.end_ns) -
-                              std::max(gap->start_ns, span.start_ns));
-    }
-    span_role const role = labels[span.label].role;
-    if (role != span_role::tracer && role != span_role::lock) return;
-    for (; path != no_parent; path = paths.parent(path)) {
-      path_figures& above = figures_[path];
-      (role == span_role::lock ? above.lock_ns : above.tracer_ns) +=
-          static_cast<double>(span.duration_ns());
-      if (role == span_role::lock &&
-          (!above.longest_wait || span.duration_ns() > above.longest_wait->duration_ns()))
-        above.longest_wait = span;
+  static void walk(call_context const& context, path_numbers& paths, model_span const& call,
+                   std::invocable<std::uint32_t, model_span const&> auto visit) {
+    std::vector<open_span> open = {{call.position, 0}};
+    visit(0U, call);
+    std::uint32_t const end = context.model->lanes().positions(call.lane).second;
+    for (std::uint32_t at = call.position + 1; at != end; ++at) {
+      model_span const span = context.model->at(call.lane, at);
+      if (!context.tree.has(span)) continue;
+      if (!enter(context, paths, open, span)) break;
+      visit(open.back().path, span);
     }
   }
 
-  call_context const* context_;
-  std::span<model_span const> gaps_;
-  std::vector<open_span> open_;
+  void add(std::uint32_t path, model_span const& span, time_account const& spent) {
+    auto const [own, is_first] = figures_.try_emplace(path);
+    own->second.spent += spent;
+    if (is_first || span.duration_ns() > own->second.longest.duration_ns())
+      own->second.longest = span;
+  }
+
   std::unordered_map<std::uint32_t, path_figures> figures_;
 };
 

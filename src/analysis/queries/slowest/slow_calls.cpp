@@ -17,12 +17,19 @@ call_rank rank_in(trace_model const& model, model_span const& call) {
   return {-call.duration_ns(), call.start_ns, model.lanes().key_of(call.lane)};
 }
 
+/// Calls that are compared with each other.
+struct call_group {
+  std::int64_t median_ns = 0;
+  std::vector<model_span> slowest, typical;
+};
+
 /// The calls that stand for one question.
 struct call_set {
   std::vector<std::uint32_t> labels;
   std::uint64_t count = 0;
-  std::int64_t sum_ns = 0, median_ns = 0;
-  std::vector<model_span> slowest, typical;
+  std::int64_t sum_ns = 0;
+  /// A call within another of its name is a part of that, or even another function.
+  call_group outermost, nested;
 };
 
 /// The sets of the listed labels for which `key_of` gives something.
@@ -46,40 +53,95 @@ std::map<Key, call_set> sets_of(selection const& spans, auto key_of) {
   return sets;
 }
 
-void choose_calls(selection const& spans, std::vector<call_set*> const& sets, std::size_t most) {
-  constexpr std::size_t most_typical = 15;
-  using calls = best_items<call_rank, model_span>;
-  struct chooser {
-    duration_list durations;
-    calls slowest, typical;
-    std::int64_t median_ns = 0;
-  };
-  std::deque<chooser> choosers;
-  std::vector<chooser*> of_label(spans.model().labels().size());
-  for (call_set const* set : sets) {
-    std::size_t const reach = std::min<std::size_t>(most_typical / 2, (set->count - 1) / 4);
-    choosers.push_back({{}, calls(most), calls(2 * reach + 1)});
-    choosers.back().durations.expect(set->count);
-    for (std::uint32_t const label : set->labels) of_label[label] = &choosers.back();
+/// Takes a group's durations, and then its calls.
+class call_chooser {
+ public:
+  call_chooser(std::size_t most, std::size_t expected) : slowest_(most) {
+    durations_.expect(expected);
   }
+
+  void add_duration(std::int64_t duration_ns) { durations_.add(duration_ns); }
+
+  void find_median() {
+    constexpr std::size_t most_typical = 15;
+    std::size_t const count = durations_.size();
+    if (count == 0) return;
+    median_ns_ = std::exchange(durations_, {}).median();
+    typical_ = calls(2 * std::min<std::size_t>(most_typical / 2, (count - 1) / 4) + 1);
+  }
+
+  std::int64_t excess_of(std::int64_t duration_ns) const { return duration_ns - median_ns_; }
+
+  void offer_as_typical(model_span const& call) {
+    typical_.offer({std::abs(excess_of(call.duration_ns())), call.start_ns}, [&] { return call; });
+  }
+
+  void offer_as_slow(trace_model const& model, model_span const& call) {
+    slowest_.offer(rank_in(model, call), [&] { return call; });
+  }
+
+  call_group chosen() const { return {median_ns_, slowest_.sorted(), typical_.sorted()}; }
+
+ private:
+  using calls = best_items<call_rank, model_span>;
+
+  duration_list durations_;
+  std::int64_t median_ns_ = 0;
+  calls slowest_, typical_{0};
+};
+
+void choose_calls(selection const& spans, std::vector<call_set*> const& sets, std::size_t most) {
+  struct set_chooser {
+    call_chooser outermost, nested;
+  };
+  struct named_calls {
+    set_chooser* chooser;
+    std::optional<lane_span> outermost = {};  // the latest
+  };
+  trace_model const& model = spans.model();
+  std::deque<set_chooser> choosers;
+  std::map<std::pair<call_set const*, std::string_view>, named_calls> names;
+  std::vector<named_calls*> of_label(model.labels().size());
+  for (call_set const* set : sets) {
+    choosers.push_back({call_chooser(most, set->count), call_chooser(most, 0)});
+    for (std::uint32_t const label : set->labels) {
+      of_label[label] =
+          &names.try_emplace({set, model.labels().name(label)}, named_calls{&choosers.back()})
+               .first->second;
+    }
+  }
+  // `around` is the outermost call of the same name that holds this one, or null.
   auto const for_each_call = [&](auto visit) {
-    spans.for_each([&](selected_span const& span) {
-      if (span.is_listed() && of_label[span.label] != nullptr) visit(*of_label[span.label], span);
+    for (auto& [key, named] : names) named.outermost.reset();
+    spans.for_each([&](selected_span const& call) {
+      named_calls* const named = call.is_listed() ? of_label[call.label] : nullptr;
+      if (named == nullptr) return;
+      std::optional<lane_span>& last = named->outermost;
+      bool const is_nested = last && last->lane == call.lane && call.end_ns <= last->end_ns &&
+                             call.start_ns < last->end_ns;
+      if (!is_nested) last = call;
+      visit(*named->chooser, call, is_nested ? &*last : nullptr);
     });
   };
-  for_each_call([&](chooser& c, model_span const& call) {
-    c.durations.add(call.duration_ns());
-    c.slowest.offer(rank_in(spans.model(), call), [&] { return call; });
+  for_each_call([](set_chooser& c, model_span const& call, lane_span const* around) {
+    (around != nullptr ? c.nested : c.outermost).add_duration(call.duration_ns());
   });
-  for (chooser& c : choosers) c.median_ns = std::exchange(c.durations, {}).median();
-  for_each_call([](chooser& c, model_span const& call) {
-    c.typical.offer({std::abs(call.duration_ns() - c.median_ns), call.start_ns},
-                    [&] { return call; });
+  for (set_chooser& c : choosers) {
+    c.outermost.find_median();
+    c.nested.find_median();
+  }
+  for_each_call([&](set_chooser& c, model_span const& call, lane_span const* around) {
+    call_chooser& own = around != nullptr ? c.nested : c.outermost;
+    own.offer_as_typical(call);
+    // A stall is listed once: with the outermost call, if it shows there.
+    std::int64_t const outer_ns =
+        around != nullptr ? c.outermost.excess_of(around->duration_ns()) : 0;
+    if (outer_ns <= std::max<std::int64_t>(own.excess_of(call.duration_ns()) / 2, 0))
+      own.offer_as_slow(model, call);
   });
   for (std::size_t at = 0; at < sets.size(); ++at) {
-    sets[at]->median_ns = choosers[at].median_ns;
-    sets[at]->slowest = choosers[at].slowest.sorted();
-    sets[at]->typical = choosers[at].typical.sorted();
+    sets[at]->outermost = choosers[at].outermost.chosen();
+    sets[at]->nested = choosers[at].nested.chosen();
   }
 }
 
@@ -114,24 +176,31 @@ std::vector<slow_calls> explain_sets(trace_input& input, selection const& spans,
                                      std::vector<call_set*> const& sets, std::size_t most) {
   trace_model const& model = spans.model();
   choose_calls(spans, sets, most);
-  call_explainer const explainer(model);
-  std::vector<slow_calls> found(sets.size());
+  call_context const context(model);
+  call_explainer const explainer(context);
+  std::deque<slow_calls> of_groups;  // two for each set
   argument_finder missing;
   std::map<std::pair<std::uint32_t, call_rank>, std::size_t> seen;
-  for (std::size_t at = 0; at < sets.size(); ++at) {
-    call_set const& set = *sets[at];
-    found[at] = {set.count, explainer.explain(set.slowest, set.typical, set.median_ns)};
-    for (std::size_t i = 0; i < set.slowest.size(); ++i) {
-      model_span const& call = set.slowest[i];
-      slow_row& row = found[at].slowest[i].row;
+  auto const explain = [&](call_group const& group) {
+    of_groups.push_back({0, explainer.explain(group.slowest, group.typical, group.median_ns)});
+    for (std::size_t at = 0; at < group.slowest.size(); ++at) {
+      model_span const& call = group.slowest[at];
+      slow_row& row = of_groups.back().slowest[at].row;
       row.command = cut_command(input.files(), call);
       call_rank const rank = rank_in(model, call);
       auto const args = model.longest().arguments(call.label, rank, seen[{call.label, rank}]++);
       row.args = json_object(args.value_or(field_list()));
       if (!args) missing.wanted.emplace(std::pair(model.labels()[call.label].thread, rank), &row);
     }
+  };
+  for (call_set const* set : sets) {
+    explain(set->outermost);
+    explain(set->nested);
   }
   if (!missing.wanted.empty()) input.read(missing);
+  std::vector<slow_calls> found(sets.size());
+  for (std::size_t at = 0; at < of_groups.size(); ++at) found[at / 2].add(of_groups[at], most);
+  for (std::size_t at = 0; at < sets.size(); ++at) found[at].count = sets[at]->count;
   return found;
 }
 
@@ -154,8 +223,11 @@ passes passes_to_explain(summary_options const& options) {
 slow_calls find_slow_calls(trace_input& input, summary_options const& options,
                            std::string const& glob, std::size_t most) {
   auto const matches = [&](std::string_view name) { return matches_name(glob, name); };
-  trace_model const model(
-      input, {.options = options, .usage = true, .longest_calls = most, .is_explained = matches});
+  trace_model const model(input, {.options = options,
+                                  .usage = true,
+                                  .samples = true,
+                                  .longest_calls = most,
+                                  .is_explained = matches});
   input.tell();
   selection const spans(model, options, window_edges::whole);
   span_labels const& labels = model.labels();

@@ -18,7 +18,7 @@ struct slow_row {
 struct slow_call {
   slow_row row;
   nanoseconds where, where_typical;  // the time there: in this call, and in a typical one
-  bool lacks_usage;
+  std::string_view advice;           // on how to learn a cause that is unknown, or empty
 };
 
 struct slow_calls {
@@ -33,15 +33,15 @@ struct slow_calls {
 /// are explained, and the trace is read again for them.
 passes passes_to_explain(summary_options const& options);
 
-/// Of the spans whose names match. Each is compared with those of its own place. Throws if there is
-/// none.
+/// Of the spans whose names match. Each is compared with those of its own place, and of its own
+/// kind if the name nests in itself. Throws if there is none.
 slow_calls find_slow_calls(trace_input& input, summary_options const& options,
                            std::string const& glob, std::size_t most);
 
 using slow_calls_by_row = std::map<std::pair<std::string, span_place>, slow_calls>;
 
 /// For each of the `most_names` with the most time and more than one call. The model must have
-/// `usage`, and `most` as its `longest_calls`.
+/// `usage` and `samples`, and `most` as its `longest_calls`.
 slow_calls_by_row find_slow_calls(trace_input& input, trace_model const& model,
                                   summary_options const& options, std::size_t most_names,
                                   std::size_t most);
