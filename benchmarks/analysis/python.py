@@ -4,6 +4,7 @@ Usage: python.py, with the package on PYTHONPATH, in a folder with room for 1 GB
 and pyarrow, and runs VizTracer and Spark if this Python has them.
 """
 
+import asyncio
 import contextlib
 import importlib.util
 import json
@@ -64,6 +65,14 @@ def in_coroutine() -> None:
         loop().send(None)
 
 
+def in_task() -> None:
+    async def loop() -> None:
+        with tracelet.span("request"):
+            bare()
+
+    asyncio.run(loop())
+
+
 def recording() -> None:
     def row(title: str, work: Callable[[], object]) -> None:
         compare(title, work, nothing, 41, CALLS * 1e-9)
@@ -72,6 +81,7 @@ def recording() -> None:
     row('`tracelet.span("x")` (target: 1)', bare)
     row("With two integers", with_arguments)
     row("In a coroutine", in_coroutine)
+    row("As a part, in a task", in_task)
     tracelet.stop()
     row("Switched off", bare)
     if importlib.util.find_spec("viztracer"):

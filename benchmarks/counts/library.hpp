@@ -4,7 +4,7 @@
 
 namespace bench {
 
-inline constexpr std::size_t capacity = 96 * 1024 * 1024;
+inline constexpr std::size_t capacity = 128 * 1024 * 1024;
 using trace = counted<tracelet::storage::growing<capacity>>;
 
 /// `traced_calls`, compiled into a shared library.

@@ -47,6 +47,8 @@ void count_instructions() {
 
   count("on", empty_spans<trace>);
   count("integers", two_integers<trace>);
+  count("part", parts<trace>);
+  count("whole", wholes<trace>);
   count("name", run_time_names<trace>);
   count("interned", interned_names<trace>);
   count("c", constant_c_spans);
@@ -84,7 +86,7 @@ void count_instructions() {
   count("journal_off", empty_spans<journalled>);
   count("journal_call_off", traced_calls<journalled>);
 
-  if (settle<journalled>(2 * spans_per_loop).dropped + settle<trace>(15 * spans_per_loop).dropped +
+  if (settle<journalled>(2 * spans_per_loop).dropped + settle<trace>(17 * spans_per_loop).dropped +
           settle<ring>(2 * spans_per_loop).dropped !=
       0) {
     throw std::runtime_error("spans were dropped, which costs less than keeping them");

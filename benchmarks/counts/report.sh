@@ -59,6 +59,8 @@ row 'Switched off, with the jump back into the loop' 4 instructions off
 row 'Filtered out, 1 pattern' 12 instructions filtered
 row 'Filtered out, 500 patterns' 12 instructions filtered_many
 row 'Two integer arguments' - instructions integers
+row 'Part of another span' - instructions part
+row 'A span whose context is taken' - instructions whole
 row 'A 16-byte run-time name' - instructions name
 row 'An interned name' - instructions interned
 row 'The same, with an unrelated pattern' - instructions interned_pattern

@@ -27,6 +27,26 @@ template <class T>
 }
 
 template <class T>
+[[gnu::noinline]] void parts(std::int64_t count) {
+  static tracelet::span_context whole;  // in memory, as a request's would be
+  whole.id = static_cast<std::uint64_t>(count);
+  for (std::int64_t i = 0; i < count; ++i) {
+    TRACELET_SCOPE(T, "part", tracelet::part_of(whole));
+    unknown_work();
+  }
+}
+
+template <class T>
+[[gnu::noinline]] void wholes(std::int64_t count) {
+  static tracelet::span_context volatile taken;
+  for (std::int64_t i = 0; i < count; ++i) {
+    TRACELET_SPAN(whole, T, "whole");
+    taken.id = whole.context().id;
+    unknown_work();
+  }
+}
+
+template <class T>
 [[gnu::noinline]] void run_time_names(std::int64_t count) {
   for (std::int64_t i = 0; i < count; ++i) {
     TRACELET_SCOPE_DYNAMIC(T, run_time_name());

@@ -82,6 +82,8 @@ int main(int argc, char** argv) {
       {"small_pages", "Empty span, without huge pages", in_small_pages},
       {"reserved", "Empty span, after `reserve`", paid_up_front},
       {"integers", "Two integer arguments", spans<trace, two_integers<trace>>, {1.15}},
+      {"part", "With `part_of`", spans<trace, parts<trace>>, {1.25}},
+      {"whole", "With `context()`", spans<trace, wholes<trace>>, {1.25}},
       {"name", "A 16-byte run-time name", spans<trace, run_time_names<trace>>, {1.3}},
       {"interned", "An interned name", spans<trace, interned_names<trace>>, {1.12}},
       {"interned_pattern",

@@ -76,6 +76,10 @@ void serve(std::string const& route, std::vector<float> const& input) {
     request.end();
   }).join();
 
+  TRACELET_SPAN(whole, trace, "whole");
+  span_context const context = whole.context();
+  TRACELET_SCOPE(trace, "part", part_of(context));
+
   TRACELET_INSTANT(trace, "done");
   TRACELET_COUNTER(trace, "queue", 0);
   TRACELET_ALLOC(trace, "arena", 64);

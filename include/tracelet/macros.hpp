@@ -121,7 +121,7 @@
 #define TRACELET_DETAIL_DO_IF_PASSES(site, holder, member, ...) \
   site::passes() && site::member(__VA_ARGS__)
 #define TRACELET_DETAIL_DO_NEXT(site, holder, var, ...) \
-  (site::passes() && site::next(var __VA_OPT__(, ) __VA_ARGS__)) || ((var).end(), false)
+  (site::passes() && site::next(var __VA_OPT__(, ) __VA_ARGS__)) || site::skip_phase(var)
 #define TRACELET_DETAIL_DO_ANNOTATE(site, holder, var, ...) \
   site::is_open(var) && site::annotate(var, __VA_ARGS__)
 #define TRACELET_DETAIL_DO_VALUE(site, holder, text, ...) \

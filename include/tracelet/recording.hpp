@@ -22,6 +22,7 @@
 #include <tracelet/output/perfetto.hpp>
 #include <tracelet/output/summary.hpp>
 #include <tracelet/record/hana.hpp>
+#include <tracelet/record/parts.hpp>
 #include <tracelet/storage/fixed.hpp>
 #include <tracelet/storage/growing.hpp>
 #include <tracelet/storage/image.hpp>

@@ -9,15 +9,16 @@
 import os
 
 from . import _record, _support
+from ._lock import Lock
 from ._operators import operators
-from ._record import (clear, counter, instant, recording, set_filter, set_metadata, set_schedule,
-                      span, start, step, stop, tensor)
+from ._record import (AsyncSpan, begin, clear, counter, instant, recording, set_filter,
+                      set_metadata, set_schedule, span, start, step, stop, tensor)
 from ._spans import Path, Spans, TraceError, TraceWarning, spans
 
 __all__ = [
-    "Spans", "TraceError", "TraceWarning", "clear", "counter", "dump", "get_include", "instant",
-    "operators", "recording", "set_filter", "set_metadata", "set_output", "set_schedule",
-    "shutdown", "span", "spans", "start", "step", "stop", "tensor",
+    "AsyncSpan", "Lock", "Spans", "TraceError", "TraceWarning", "begin", "clear", "counter", "dump",
+    "get_include", "instant", "operators", "recording", "set_filter", "set_metadata", "set_output",
+    "set_schedule", "shutdown", "span", "spans", "start", "step", "stop", "tensor",
 ]
 __version__ = _record.version
 

@@ -9,7 +9,8 @@ which Dynamo handles PyTorch's own profiler.
 from typing import Any
 
 from torch._dynamo.guards import GuardBuilder
-from torch._dynamo.variables import ConstantVariable, LambdaVariable, UserDefinedClassVariable
+from torch._dynamo.variables import (ConstantVariable, LambdaVariable, UserDefinedClassVariable,
+                                     UserDefinedObjectVariable)
 from torch._dynamo.variables.builder import VariableBuilder
 from torch._dynamo.variables.ctx_manager import ContextWrappingVariable
 from torch._dynamo.variables.misc import DebuggingVariable
@@ -30,6 +31,12 @@ class SkippedSpan:
         return function
 
     def annotate(self, /, **args: object) -> None:
+        pass
+
+    def context(self) -> int:
+        return 0
+
+    def end(self) -> None:
         pass
 
     def _copy(self) -> "SkippedSpan":
@@ -54,8 +61,10 @@ class _SpanVariable(ContextWrappingVariable):  # type: ignore[misc]
     def call_method(self, tx: Any, name: str, args: Any, kwargs: Any) -> Any:
         if name in ("__enter__", "_copy"):
             return self
-        if name in ("__exit__", "annotate"):
+        if name in ("__exit__", "annotate", "end"):
             return _ignore()
+        if name == "context":
+            return ConstantVariable.create(0)
         return super().call_method(tx, name, args, kwargs)
 
     def python_type(self) -> type:
@@ -72,6 +81,16 @@ class _SpanClassVariable(UserDefinedClassVariable):  # type: ignore[misc]
     def call_function(self, tx: Any, args: Any, kwargs: Any) -> Any:
         is_decorator = args and not issubclass(args[0].python_type(), str)
         return args[0] if is_decorator else _SpanVariable()
+
+
+class _BegunSpanVariable(UserDefinedObjectVariable):  # type: ignore[misc]
+    """What eager code has begun. Its end must happen, and so is left to break the graph."""
+
+    def var_getattr(self, tx: Any, name: str) -> Any:
+        if name in ("annotate", "context"):
+            return LambdaVariable(lambda *args, **keywords:
+                                  _SpanVariable().call_method(tx, name, args, keywords))
+        return super().var_getattr(tx, name)
 
 
 class _StepVariable(DebuggingVariable):  # type: ignore[misc]
@@ -92,6 +111,11 @@ def _wrap_span(builder: Any, span: object) -> Any:
     return _SpanVariable(source=builder.source)
 
 
+def _wrap_begun_span(builder: Any, span: object) -> Any:
+    builder.install_guards(GuardBuilder.TYPE_MATCH)
+    return _BegunSpanVariable(span, source=builder.source)
+
+
 def _replace(function: object, variable: Any, handler: object) -> None:
     def wrap(builder: Any, value: object) -> Any:
         builder.install_guards(GuardBuilder.ID_MATCH)
@@ -104,8 +128,10 @@ def register() -> None:
     for traces_numpy in (False, True):
         by_type = VariableBuilder._type_dispatch_impl(traces_numpy)
         by_type[_record.span] = by_type[SkippedSpan] = _wrap_span
+        by_type[_record.AsyncSpan] = _wrap_begun_span
     for kind in (_record.span, SkippedSpan):
         _replace(kind, _SpanClassVariable, kind)
     for event in (_record.instant, _record.counter, _record.tensor):
         _replace(event, LambdaVariable, _ignore)
+    _replace(_record.begin, LambdaVariable, lambda *args, **keywords: _SpanVariable())
     _replace(_record.step, _StepVariable, _record.step)

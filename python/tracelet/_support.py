@@ -1,6 +1,7 @@
 """The life of a process that records: its threads' names, its workers and its end."""
 
 import atexit
+import gc
 import os
 import sys
 import threading
@@ -17,6 +18,7 @@ _worker_pid = 0
 def install() -> None:
     _record.connect(_may_suspend, _decorate, _begin_thread)
     atexit.register(_at_exit)
+    gc.callbacks.append(_record.on_collection)
     # Only a tracer that is in use at the fork gives the child a file name of its own.
     os.register_at_fork(before=_record.recording, after_in_child=_after_fork)
     after_import("torch._dynamo", _prepare_dynamo)
@@ -67,7 +69,7 @@ def _begin_thread() -> bool:
 
 
 def _after_fork() -> None:
-    _record.forget_thread()
+    _record.after_fork()
     # A worker may record only from C++, and so never come to `_begin_thread`.
     if util := sys.modules.get("multiprocessing.util"):
         util.register_after_fork(_record,
@@ -95,6 +97,8 @@ def _write_now() -> None:
 
 
 def _at_exit() -> None:
+    if _record.on_collection in gc.callbacks:  # the interpreter's last collections are no news
+        gc.callbacks.remove(_record.on_collection)
     if _has_recorded:
         name_threads()
         _record.say_other_traces()

@@ -56,6 +56,10 @@ struct tracelet_detail_span {
   uint64_t data;
 };
 
+struct tracelet_detail_context {
+  uint64_t id; /* 0 stands for no span */
+};
+
 /* What a thread has used so far. */
 struct tracelet_detail_reading {
   uint64_t cpu_ns; /* 0 if it is not known */
@@ -93,6 +97,9 @@ extern "C" {
 /* A span that has begun. It may be copied. One that is all zeros, or has ended, is ignored. */
 typedef struct tracelet_detail_span tracelet_span;
 
+/* Stands for a span, also after its end. Its `id` is that of C++'s tracelet::span_context. */
+typedef struct tracelet_detail_context tracelet_span_context;
+
 /* What tracelet_usage_begin returns. */
 typedef struct tracelet_detail_usage tracelet_usage;
 /* What tracelet_intern returns. */
@@ -115,6 +122,13 @@ TRACELET_DETAIL_C_CALL(void, tracelet_arg_text,
                        (tracelet_span span, char const* key, char const* text));
 TRACELET_DETAIL_C_CALL(void, tracelet_arg_ints,
                        (tracelet_span span, char const* key, int64_t const* values, size_t count));
+
+/* The context of an open span. Each call adds an argument to the span, so keep the result. */
+TRACELET_DETAIL_C_CALL(tracelet_span_context, tracelet_context, (tracelet_span span));
+/* Says that an open span is part of the one with this context, or of each of several. */
+TRACELET_DETAIL_C_CALL(void, tracelet_part_of, (tracelet_span span, tracelet_span_context whole));
+TRACELET_DETAIL_C_CALL(void, tracelet_part_of_all,
+                       (tracelet_span span, tracelet_span_context const* wholes, size_t count));
 
 /* The second adds to the span what its thread has used since the first: cpu_ns, faults, waits and
  * preemptions. */
@@ -282,6 +296,10 @@ TRACELET_DETAIL_C_INLINE tracelet_span tracelet_detail_span_of(uint64_t token) {
   tracelet_span const span = {token, 0};
   return span;
 }
+TRACELET_DETAIL_C_INLINE tracelet_span_context tracelet_detail_context_of(uint64_t id) {
+  tracelet_span_context const context = {id};
+  return context;
+}
 TRACELET_DETAIL_C_INLINE tracelet_usage tracelet_detail_usage_of(uint64_t token) {
   tracelet_usage const usage = {{token, 0}, {0, 0, 0, 0, 0, 0, 0}};
   return usage;
@@ -294,6 +312,10 @@ TRACELET_DETAIL_C_INLINE tracelet_usage tracelet_detail_usage_of(uint64_t token)
 #define tracelet_arg_real(...) TRACELET_DETAIL_C_VOID(tracelet_arg_real(__VA_ARGS__))
 #define tracelet_arg_text(...) TRACELET_DETAIL_C_VOID(tracelet_arg_text(__VA_ARGS__))
 #define tracelet_arg_ints(...) TRACELET_DETAIL_C_VOID(tracelet_arg_ints(__VA_ARGS__))
+#define tracelet_context(...) \
+  tracelet_detail_context_of(TRACELET_DETAIL_C_OFF(tracelet_context(__VA_ARGS__).id, 0))
+#define tracelet_part_of(...) TRACELET_DETAIL_C_VOID(tracelet_part_of(__VA_ARGS__))
+#define tracelet_part_of_all(...) TRACELET_DETAIL_C_VOID(tracelet_part_of_all(__VA_ARGS__))
 #define tracelet_usage_begin(...) \
   tracelet_detail_usage_of(TRACELET_DETAIL_C_OFF(tracelet_usage_begin(__VA_ARGS__).span.token, 0))
 #define tracelet_usage_end(...) TRACELET_DETAIL_C_VOID(tracelet_usage_end(__VA_ARGS__))

@@ -78,6 +78,10 @@ struct tracelet_detail_span {
   uint64_t data;
 };
 
+struct tracelet_detail_context {
+  uint64_t id; /* 0 stands for no span */
+};
+
 /* What a thread has used so far. */
 struct tracelet_detail_reading {
   uint64_t cpu_ns; /* 0 if it is not known */
@@ -1417,14 +1421,14 @@ struct label {
 };
 
 /// `Range` is a reference, or a temporary that is kept. `Element` is the value of each number.
-template <class Range, class Element>
+template <class Range, class Element, std::size_t Limit = range_limit>
 struct range_value {
   static constexpr auto schema = concatenate(letter('['), Element::schema);
   Range range;
 
   constexpr std::size_t count() const noexcept {
     auto const all = static_cast<std::size_t>(std::size(range));
-    return all < range_limit ? all : range_limit;
+    return all < Limit ? all : Limit;
   }
   std::size_t size() const noexcept { return 2 + count() * Element::size(); }
   std::byte* put(std::byte* at) const noexcept {
@@ -2011,6 +2015,8 @@ class services {
 
   /// `watcher` is called now and after each change of the switch, under the lock of those.
   virtual void watch_switch(backend& of, void (*watcher)() noexcept) const noexcept = 0;
+  /// Whether any thread of this process has recorded.
+  virtual bool has_events(backend& of) const noexcept = 0;
 
   // The calls of `tracer`.
   virtual bool recording(backend& of) const noexcept = 0;
@@ -3396,6 +3402,21 @@ struct chunk_appender {
     return claim_quickly(head, size, space) ? space : claim_slowly(head, size);
   }
 
+  /// For a note whose time means nothing. Right behind its span's begin, it shares that one's
+  /// reading of the clock. Elsewhere it cannot, since a thread's times must not go back.
+  template <class Site>
+  TRACELET_DETAIL_INLINE static claimed claim_timeless(Site site, claimed span,
+                                                       std::size_t size) noexcept {
+    std::uint32_t const head = platform::load_acquire(Site::words.head);
+    thread_block& block = *span.block;
+    if (head == 0 || !ends_in_turn(&block, span.start) || block.epoch != block.open->epoch ||
+        block.position != begin_of(*block.open, block) + block.open->size * sizeof(record) ||
+        block.budget < static_cast<std::ptrdiff_t>(size))
+      return claim<site_kind::note>(site, size);
+    block.budget -= static_cast<std::ptrdiff_t>(size);
+    return {&block, {span.start.low, head}};
+  }
+
   template <site_kind Kind, value... Values>
   TRACELET_DETAIL_INLINE static void write(claimed space, std::size_t size, record const* target,
                                            Values const&... values) noexcept {
@@ -4048,6 +4069,11 @@ struct image_appender
                  begins_span(Kind));
   }
 
+  TRACELET_DETAIL_INLINE static claimed claim_timeless(auto site, claimed /*span*/,
+                                                       std::size_t size) noexcept {
+    return claim<site_kind::note>(site, size);
+  }
+
   template <site_kind Kind, value... Values>
   TRACELET_DETAIL_INLINE static void write(claimed space, std::size_t size, record const* target,
                                            Values const&... values) noexcept {
@@ -4296,6 +4322,14 @@ struct recorder : appender_of<Policies> {
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
+
+/// Stands for a span, in `part_of`. Its id may be sent to another process. 0 stands for no span.
+struct span_context {
+  std::uint64_t id = 0;
+
+  friend constexpr bool operator==(span_context, span_context) = default;
+};
+
 namespace detail {
 
 using usage_reading = tracelet_detail_reading;
@@ -4311,6 +4345,20 @@ struct meter {
 /// Defined in utilities/usage.hpp.
 template <class Site>
 struct usage_meter;
+
+/// Defined in parts.hpp.
+template <class Policies>
+class context_notes;
+
+/// A span's id, once its context has been taken.
+struct taken_id {
+  /// Leaves the other empty. GCC 12 cannot read a mutable member in a constant expression.
+  TRACELET_DETAIL_INLINE constexpr void take_from(taken_id& other) noexcept {
+    if (!TRACELET_DETAIL_IS_CONSTANT_EVALUATED()) value = std::exchange(other.value, {});
+  }
+
+  mutable platform::shared_u64 value{};
+};
 
 /// A span to the end of the block.
 template <class Policies>
@@ -4357,12 +4405,15 @@ class span {
 
   TRACELET_DETAIL_INLINE constexpr span(std::nullptr_t = {}) noexcept {}
   TRACELET_DETAIL_INLINE constexpr span(span&& other) noexcept
-      : open_(std::exchange(other.open_, {})), meter_(std::exchange(other.meter_, {})) {}
+      : open_(std::exchange(other.open_, {})), meter_(std::exchange(other.meter_, {})) {
+    id_.take_from(other.id_);
+  }
   /// Ends the span that this one held.
   TRACELET_DETAIL_INLINE constexpr span& operator=(span&& other) noexcept {
     span taken(std::move(other));
     std::swap(open_, taken.open_);
     std::swap(meter_, taken.meter_);
+    id_.take_from(taken.id_);
     return *this;
   }
   TRACELET_DETAIL_INLINE constexpr ~span() { end(); }
@@ -4377,6 +4428,13 @@ class span {
     open_.block = nullptr;
   }
 
+  /// What other spans give to `part_of`. It stays valid after this one's end.
+  [[nodiscard]] TRACELET_DETAIL_INLINE span_context context() const noexcept {
+    using notes = context_notes<Policies>;
+    return notes::once(id_.value, open_.block != nullptr,
+                       [span = open_] { return notes::add(span); });
+  }
+
  private:
   template <class, fixed_string, fixed_string, unsigned>
   friend struct site;
@@ -4387,6 +4445,7 @@ class span {
 
   claimed open_{};
   meter meter_{};
+  taken_id id_;
 };
 
 /// The same with a run-time name, which it holds as `dynamic_scope` does.
@@ -4408,12 +4467,15 @@ class async_span {
   using source = Source;
 
   constexpr async_span(std::nullptr_t = {}) noexcept {}
-  constexpr async_span(async_span&& other) noexcept : slot_(std::exchange(other.slot_, nullptr)) {}
+  constexpr async_span(async_span&& other) noexcept : slot_(std::exchange(other.slot_, nullptr)) {
+    id_.take_from(other.id_);
+  }
   /// Ends the span that this one held.
   constexpr async_span& operator=(async_span&& other) noexcept {
     async_slot* const slot = std::exchange(other.slot_, nullptr);
     end();
     slot_ = slot;
+    id_.take_from(other.id_);
     return *this;
   }
   constexpr ~async_span() { end(); }
@@ -4423,6 +4485,14 @@ class async_span {
     slot_ = nullptr;
   }
 
+  /// As that of `span`.
+  [[nodiscard]] span_context context() const noexcept {
+    using notes = context_notes<Policies>;
+    return notes::once(id_.value, is_open(), [slot = slot_] {
+      return notes::add(*slot, recorder<Policies>::id_of(*slot));
+    });
+  }
+
  private:
   template <class, fixed_string, fixed_string, unsigned>
   friend struct site;
@@ -4430,6 +4500,7 @@ class async_span {
   constexpr bool is_open() const noexcept { return slot_ != nullptr; }
 
   async_slot* slot_ = nullptr;
+  taken_id id_;
 };
 
 /// In a coroutine, GCC 12 warns that a plain `nullptr` in this place has no effect.
@@ -4446,6 +4517,9 @@ struct null_scope {
   TRACELET_DETAIL_INLINE constexpr null_scope(bool /*result*/ = false) noexcept {}
   TRACELET_DETAIL_INLINE constexpr null_scope(std::nullptr_t) noexcept {}
   TRACELET_DETAIL_INLINE constexpr void end() const noexcept {}
+  [[nodiscard]] TRACELET_DETAIL_INLINE constexpr span_context context() const noexcept {
+    return {};
+  }
 };
 
 }  // namespace detail
@@ -4684,6 +4758,7 @@ struct site {
   TRACELET_DETAIL_INLINE static bool next(typename Source::span& current,
                                           Args const&... args) noexcept {
     static_assert(check_span_args<Args...>());
+    current.id_.value = {};
     if (!asks_usage<Args...> && current.meter_.end == nullptr && current.open_.block != nullptr &&
         writer::can_continue(current.open_)) [[likely]] {
       claimed const space = append<site_kind::span, span_end_size>(&current.open_.start, args...);
@@ -4693,6 +4768,13 @@ struct site {
     current.end();
     current.open_ = begin_span(current.meter_, args...);
     return true;
+  }
+
+  /// Ends a span whose next phase is not recorded.
+  TRACELET_DETAIL_INLINE static constexpr bool skip_phase(typename Source::span& current) noexcept {
+    current.end();
+    if (!TRACELET_DETAIL_IS_CONSTANT_EVALUATED()) current.id_.value = {};
+    return false;
   }
 
   template <class... Args>
@@ -4781,6 +4863,7 @@ struct null_site {
   static constexpr bool next(null_scope& current, auto const&... args) noexcept {
     return scope(current, args...), true;
   }
+  static constexpr bool skip_phase(null_scope& /*current*/) noexcept { return false; }
   static constexpr bool annotate(null_scope const& /*target*/, auto const&... args) noexcept {
     return instant(args...);
   }
@@ -5177,6 +5260,205 @@ TRACELET_DETAIL_INLINE bool log_value(Site /*site*/, [[maybe_unused]] auto const
 }  // namespace tracelet
 
 #endif  // record/log_value.hpp
+
+// record/parts.hpp
+#ifndef TRACELET_DETAIL_RECORD_PARTS_HPP
+#define TRACELET_DETAIL_RECORD_PARTS_HPP
+
+// event/parts.hpp
+#ifndef TRACELET_DETAIL_EVENT_PARTS_HPP
+#define TRACELET_DETAIL_EVENT_PARTS_HPP
+
+// A span is part of another, its whole, by two plain arguments. So every format holds that as it
+// is. Each is a list of ids, and may come several times. An id is as good as random, and so needs
+// no mending when the traces of several processes become one.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// The id of a span whose context was taken.
+inline constexpr fixed_string context_key = "tracelet.context";
+/// The ids of a span's wholes. 0 stands for a span that was not recorded.
+inline constexpr fixed_string part_of_key = "tracelet.part_of";
+
+/// The category of the arrows that are drawn from these for a viewer. Our readers pass over them.
+inline constexpr std::string_view part_arrow_category = "tracelet.part";
+
+constexpr bool is_part_key(std::string_view key) noexcept {
+  return key == context_key.view() || key == part_of_key.view();
+}
+
+/// Visits the ids of all the arguments with this key.
+template <class Visit>
+constexpr void for_each_id(field_list args, std::string_view key, Visit visit) {
+  for (std::size_t at = 0, next = 0; at < args.size(); at = next) {
+    next = skip_value(args, at);
+    if (args[at].key != key) continue;
+    for (field const& f : args.subspan(at, next - at)) {
+      if (f.is_number() && !f.is_real() && f.bits != 0) visit(f.bits);
+    }
+  }
+}
+
+/// What is left of an async span for its async parts to nest in. They must ask in the order of
+/// their starts. So of parts that run side by side, the first nests.
+struct room_for_parts {
+  constexpr room_for_parts(std::int64_t start, std::int64_t end) noexcept
+      : start_ns(start), end_ns(end), free_from_ns(start) {}
+
+  /// One with its whole's very times does not nest, since nothing would show which is which.
+  constexpr bool take(std::int64_t from_ns, std::int64_t to_ns) noexcept {
+    if (from_ns < free_from_ns || from_ns >= end_ns || to_ns > end_ns ||
+        (from_ns == start_ns && to_ns == end_ns))
+      return false;
+    free_from_ns = to_ns;
+    return true;
+  }
+
+  std::int64_t start_ns, end_ns, free_from_ns;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // event/parts.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+inline constexpr std::size_t wholes_limit = 1024;  // in one range
+
+template <class T>
+concept context_range = std::convertible_to<element_t<T>, span_context> &&
+    requires(T const& range) {
+  std::size(range);
+};
+
+/// A list of one, since JSON keeps only the last of several single values with one key.
+struct listed_id : scalar_value<std::uint64_t> {
+  static constexpr fixed_string schema = "(L)";
+};
+
+/// As an element of a `range_value`.
+struct context_element {
+  static constexpr auto schema = scalar_value<std::uint64_t>::schema;
+  span_context number;
+
+  static constexpr std::size_t size() noexcept { return sizeof number.id; }
+  std::byte* put(std::byte* at) const noexcept { return put_raw(at, number.id); }
+};
+
+/// Adds the arguments of event/parts.hpp to open spans.
+template <class Policies>
+class context_notes {
+ public:
+  /// Gives the span an id, and returns it. It is 0 if it could not be recorded.
+  TRACELET_DETAIL_NOINLINE static std::uint64_t add(claimed span) noexcept {
+    std::uint64_t id = 0;
+    note(
+        span, [&](claimed space) { return id_value{{{id = next_id(space)}}}; }, sizeof id);
+    return id;
+  }
+
+  /// The same for the async span with this `number` in its slot.
+  TRACELET_DETAIL_NOINLINE static std::uint64_t add(async_slot const& slot,
+                                                    std::uint64_t number) noexcept {
+    if (number == 0) return 0;  // it is the parent's, of a fork
+    // C may end the span meanwhile, and another may take the slot.
+    auto const read = [](platform::shared_u64 const& word) -> std::uint64_t {
+      if constexpr (is_image) {
+        return word;
+      } else {
+        return platform::load_relaxed(word);
+      }
+    };
+    std::uint64_t const id = make_id(read(slot.site) >> 32U, number, read(slot.begin_ticks));
+    return note(number, id_value{{{id}}}) ? id : 0;
+  }
+
+  /// `make` gets the claim, and gives an argument of `argument_size` bytes.
+  template <std::invocable<claimed> Make>
+  TRACELET_DETAIL_INLINE static void note(claimed span, Make const& make,
+                                          std::size_t argument_size) noexcept {
+    using data = site_data<note_site, site_kind::note, std::invoke_result_t<Make, claimed>>;
+    if (!writer::can_annotate(span)) return;
+    std::size_t const size = padded(sizeof(record) + argument_size);
+    record const about = writer::target_for(span);
+    claimed const space = writer::claim_timeless(data{}, span, sizeof about + size);
+    if (space.block != nullptr)
+      writer::template write<site_kind::note>(space, size, &about, make(space));
+  }
+
+  static bool note(std::uint64_t number, named auto const& argument) noexcept {
+    return note_site::template append<site_kind::async_note>(nullptr, async_id{{number}}, argument)
+               .block != nullptr;
+  }
+
+  /// For `context()`, which several threads may call at once. They may then record two ids.
+  TRACELET_DETAIL_INLINE static span_context once(platform::shared_u64& known, bool is_open,
+                                                  auto const& add_id) noexcept {
+    if constexpr (is_image) {  // whose chip may lack such atomics
+      if (is_open && known == 0) known = add_id();
+      return {known};
+    } else {
+      std::uint64_t id = platform::load_relaxed(known);
+      if (is_open && id == 0) platform::store_relaxed(known, id = add_id());
+      return {id};
+    }
+  }
+
+ private:
+  using writer = recorder<Policies>;
+  using note_site = site<source<Policies>, "", "", 0>;
+  using id_value = named_value<context_key, listed_id>;
+
+  static constexpr bool is_image = Policies::plan.is_image();
+
+  /// The thread and its count tell a process's spans apart, and the clock those of other runs and
+  /// hosts. It has 63 bits, since many tools have no unsigned integers.
+  static constexpr std::uint64_t make_id(std::uint64_t thread, std::uint64_t count,
+                                         std::uint64_t ticks) noexcept {
+    constexpr std::uint64_t odd = 0xD6E8'FEB8'6659'FD93;
+    std::uint64_t const own = (thread << 32U | (count & UINT32_MAX)) * odd;
+    return ((own ^ own >> 32U) + ticks) * odd >> 1U;
+  }
+
+  TRACELET_DETAIL_INLINE static std::uint64_t next_id(claimed space) noexcept {
+    if constexpr (is_image) {
+      static constinit std::uint32_t count = 0;  // the claim keeps other contexts out
+      return make_id(0, ++count, space.start.low);
+    } else {
+      thread_block& block = *space.block;
+      return make_id(block.tid, ++block.async_count,
+                     std::uint64_t{block.epoch} << 32U | space.start.low);
+    }
+  }
+};
+
+}  // namespace detail
+
+/// An argument of a span, which says that it is part of the span with this context.
+TRACELET_DETAIL_INLINE constexpr auto part_of(span_context whole) noexcept {
+  return detail::named_value<detail::part_of_key, detail::listed_id>{{{whole.id}}};
+}
+
+/// The same for a batch, which is part of each of a range of contexts.
+template <class Range>
+TRACELET_DETAIL_INLINE constexpr auto part_of(
+    Range&& wholes) requires detail::context_range<std::remove_cvref_t<Range>> {
+  using plain = std::remove_cvref_t<Range>;
+  using held = std::conditional_t<std::is_lvalue_reference_v<Range>, plain const&, plain>;
+  using list = detail::range_value<held, detail::context_element, detail::wholes_limit>;
+  return detail::named_value<detail::part_of_key, list>{{std::forward<Range>(wholes)}};
+}
+
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // record/parts.hpp
 
 // record/runtime_sites.hpp
 #ifndef TRACELET_DETAIL_RECORD_RUNTIME_SITES_HPP
@@ -5770,6 +6052,7 @@ class c_events {
   using trace = typename writer::trace;
   using filter = typename Policies::filter;
   using sites = runtime_sites<Policies>;
+  using notes = context_notes<Policies>;
 
  public:
   static handle begin_site(tracelet_detail_site& site) noexcept {
@@ -5819,11 +6102,26 @@ class c_events {
   static void annotate(handle span, char const* key, Value const& content) noexcept {
     if (is_on_thread(span)) {
       sites::annotate_at(of_key<site_kind::note, Value>(key), begin_in(span), content);
-    } else if (span.token == 0 || platform::load_acquire(slot_in(span)->id) != id_in(span)) {
+    } else if (!is_open_async(span)) {
       return;
     } else if (auto const* site = of_key<site_kind::async_note, Value>(key)) {
       async_id const id{{id_in(span)}};
       writer::template append<site_kind::async_note>(site->words.head, nullptr, id, content);
+    }
+  }
+
+  static tracelet_detail_context context(handle span) noexcept {
+    if (is_on_thread(span)) return {notes::add(begin_in(span))};
+    return {is_open_async(span) ? notes::add(*slot_in(span), id_in(span)) : 0};
+  }
+
+  /// For `part_of`.
+  static void annotate_timeless(handle span, named auto const& argument) noexcept {
+    if (is_on_thread(span)) {
+      notes::note(
+          begin_in(span), [&](claimed /*space*/) { return argument; }, argument.size());
+    } else if (is_open_async(span)) {
+      notes::note(id_in(span), argument);
     }
   }
 
@@ -5986,6 +6284,10 @@ class c_events {
     return reinterpret_cast<async_slot*>(static_cast<std::uintptr_t>(span.data));
   }
 
+  static bool is_open_async(handle span) noexcept {
+    return span.token != 0 && platform::load_acquire(slot_in(span)->id) == id_in(span);
+  }
+
   TRACELET_DETAIL_NOINLINE static void end_async(handle span) noexcept {
     std::uint64_t id = id_in(span);
     if (platform::compare_exchange(slot_in(span)->id, id, id | ending_flag))
@@ -6002,6 +6304,8 @@ requires(!Policies::enabled) class c_events<Policies> {
   static tracelet_detail_span async(auto const&... /*names*/) noexcept { return {}; }
   static void end(tracelet_detail_span /*span*/) noexcept {}
   static void annotate(auto const&... /*argument*/) noexcept {}
+  static tracelet_detail_context context(tracelet_detail_span /*span*/) noexcept { return {}; }
+  static void annotate_timeless(auto const&... /*argument*/) noexcept {}
   static tracelet_detail_usage usage_begin(tracelet_detail_span /*span*/) noexcept { return {}; }
   static void usage_end(tracelet_detail_usage const& /*begun*/) noexcept {}
   template <site_kind Kind>
@@ -7816,6 +8120,13 @@ struct category
   TRACELET_DETAIL_C(tracelet_detail_span, async, (char const* category, char const* name),         \
                     async(category, name))                                                         \
   TRACELET_DETAIL_C(void, end, (tracelet_detail_span span), end(span))                             \
+  TRACELET_DETAIL_C(tracelet_detail_context, context, (tracelet_detail_span span), context(span))  \
+  TRACELET_DETAIL_C(void, part_of, (tracelet_detail_span span, tracelet_detail_context whole),     \
+                    add_whole(span, whole))                                                        \
+  TRACELET_DETAIL_C(void, part_of_all,                                                             \
+                    (tracelet_detail_span span, tracelet_detail_context const* wholes,             \
+                     size_t count),                                                                \
+                    add_wholes(span, wholes, count))                                               \
   TRACELET_DETAIL_C(tracelet_detail_usage, usage_begin, (tracelet_detail_span span),               \
                     usage_begin(span))                                                             \
   TRACELET_DETAIL_C(void, usage_end, (tracelet_detail_usage usage), usage_end(usage))              \
@@ -7902,6 +8213,19 @@ struct c_calls : c_events<typename T::policies> {
       std::size_t size() const noexcept { return count; }
     };
     add(span, key, integers{values, values != nullptr ? count : 0});
+  }
+
+  static void add_whole(tracelet_detail_span span, tracelet_detail_context whole) noexcept {
+    if (whole.id != 0) c_calls::annotate_timeless(span, part_of(span_context{whole.id}));
+  }
+  static void add_wholes(tracelet_detail_span span, tracelet_detail_context const* wholes,
+                         std::size_t count) noexcept {
+    for (std::size_t at = 0; wholes != nullptr && at < count;) {
+      span_context some[range_limit];
+      std::size_t size = 0;
+      while (size < range_limit && at < count) some[size++].id = wholes[at++].id;
+      c_calls::annotate_timeless(span, part_of(std::span(some, size)));
+    }
   }
 
   static void instant(char const* category, char const* text) noexcept {
@@ -8867,7 +9191,7 @@ struct track_access {
 #define TRACELET_DETAIL_DO_IF_PASSES(site, holder, member, ...) \
   site::passes() && site::member(__VA_ARGS__)
 #define TRACELET_DETAIL_DO_NEXT(site, holder, var, ...) \
-  (site::passes() && site::next(var __VA_OPT__(, ) __VA_ARGS__)) || ((var).end(), false)
+  (site::passes() && site::next(var __VA_OPT__(, ) __VA_ARGS__)) || site::skip_phase(var)
 #define TRACELET_DETAIL_DO_ANNOTATE(site, holder, var, ...) \
   site::is_open(var) && site::annotate(var, __VA_ARGS__)
 #define TRACELET_DETAIL_DO_VALUE(site, holder, text, ...) \
@@ -14138,6 +14462,10 @@ class perfetto_events : public perfetto_packets {
       if (!is_flow(e.args[at])) continue;
       if (event part = e; become_flow(part, e.args[at])) flow(part, track);
     }
+    if (e.kind == event_kind::async_span || e.kind <= event_kind::begin) {
+      part_arrows(e, first, part_of_key.view(), event_kind::flow_end, track);
+      part_arrows(e, first, context_key.view(), event_kind::flow_start, track);
+    }
   }
 
   // As a legacy event, which binds as in JSON. With `flow_ids` an arrow could not fan out, could
@@ -14175,6 +14503,19 @@ class perfetto_events : public perfetto_packets {
   }
 
  private:
+  /// An arrow goes from a whole to each of its parts.
+  void part_arrows(event const& e, std::size_t first, std::string_view key, event_kind end,
+                   std::uint64_t track) {
+    for_each_id(e.args.subspan(first), key, [&](std::uint64_t id) {
+      flow({.kind = end,
+            .name = "part",
+            .category = part_arrow_category,
+            .time_ns = e.time_ns,
+            .id = id},
+           track);
+    });
+  }
+
   static std::uint64_t real_bits(field const& f) noexcept {
     return std::bit_cast<std::uint64_t>(decimal_value(f));
   }
@@ -14546,6 +14887,80 @@ class perfetto_metadata {
 
 #endif  // format/perfetto/metadata.hpp
 
+// format/perfetto/wholes.hpp
+#ifndef TRACELET_DETAIL_FORMAT_PERFETTO_WHOLES_HPP
+#define TRACELET_DETAIL_FORMAT_PERFETTO_WHOLES_HPP
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// Remembers the tracks of the latest async spans that may have parts. Perfetto nests a part that
+/// is put on its whole's track.
+class perfetto_wholes {
+ public:
+  explicit perfetto_wholes(scratch& memory) noexcept : first_(memory), second_(memory) {}
+
+  /// 0 if the async span does not nest in a whole.
+  TRACELET_DETAIL_NOINLINE std::uint64_t track_for(event const& part) noexcept {
+    std::uint64_t id = 0, count = 0;
+    for_each_id(part.args, part_of_key.view(), [&](std::uint64_t one) { id = one, ++count; });
+    whole* const found = count == 1 ? find(id) : nullptr;
+    return found != nullptr && found->pid == part.pid &&
+                   found->room.take(part.time_ns, part.time_ns + part.duration_ns)
+               ? found->track
+               : 0;
+  }
+
+  TRACELET_DETAIL_NOINLINE void add(event const& span, std::uint64_t track) noexcept {
+    for_each_id(span.args, context_key.view(), [&](std::uint64_t id) {
+      if (now_->wholes.size() == generation_size) {
+        now_ = now_ == &second_ ? &first_ : &second_;
+        now_->ids.clear();
+        now_->wholes.clear();
+      }
+      whole const added{{span.time_ns, span.time_ns + span.duration_ns}, track, span.pid};
+      std::uint32_t const number = now_->ids.intern(id, {});
+      if (number < now_->wholes.size()) now_->wholes[number] = added;
+      if (number == now_->wholes.size()) now_->wholes.push(added);
+    });
+  }
+
+ private:
+  static constexpr std::size_t generation_size = 1U << 15U;
+
+  struct whole {
+    room_for_parts room;
+    std::uint64_t track;
+    std::uint32_t pid;
+  };
+
+  /// There are two, which are emptied in turn.
+  struct generation {
+    explicit generation(scratch& memory) noexcept : ids(memory), wholes(memory) {}
+
+    intern_table ids;
+    buffer<whole> wholes;  // by the numbers of those
+  };
+
+  whole* find(std::uint64_t id) noexcept {
+    for (generation* const one : {now_, now_ == &second_ ? &first_ : &second_}) {
+      std::uint32_t const number = one->ids.size() != 0 ? one->ids.intern(id, {}, {}, 0) : ~0U;
+      if (number < one->wholes.size()) return &one->wholes[number];
+    }
+    return nullptr;
+  }
+
+  generation first_, second_;
+  generation* now_ = &second_;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // format/perfetto/wholes.hpp
+
 namespace tracelet {
 inline namespace TRACELET_ABI {
 namespace detail {
@@ -14562,7 +14977,8 @@ class perfetto_writer final : public event_sink {
         open_(memory),
         process_names_(memory),
         last_names_(memory),
-        async_lanes_(memory) {}
+        async_lanes_(memory),
+        wholes_(memory) {}
 
   /// The details come first, so that a reader can tell the file's run without a pass through it.
   void start(trace_info const& info) override {
@@ -14584,10 +15000,15 @@ class perfetto_writer final : public event_sink {
   };
 
   /// Writes an async span or instant on `lane`, or else on one that is free, and returns that. If
-  /// it would not nest there, a `level` from 1 picks a track below it.
+  /// it would not nest there, a `level` from 1 picks a track below it. A part that nests in its
+  /// whole goes on that one's track instead.
   TRACELET_DETAIL_NOINLINE async_lane write_async(event const& e, async_lane lane,
                                                   std::uint64_t level) {
     out_.select(thread_key(e), 0);
+    if (std::uint64_t const track = e.kind == event_kind::async_span ? wholes_.track_for(e) : 0) {
+      write_on(track, e);
+      return lane;
+    }
     if (lane.track == 0) lane = free_lane(e);
     std::int64_t const end_ns = e.time_ns + e.duration_ns;
     std::uint64_t& busy_until = async_lanes_.at(lane.key);
@@ -14696,7 +15117,9 @@ class perfetto_writer final : public event_sink {
     bool const lasts = e.kind == event_kind::async_span;
     out_.slice(e, lasts ? type::begin : type::instant, track);
     out_.flows(e, 0, track);
-    if (lasts) out_.end(e.time_ns + e.duration_ns, {}, track);
+    if (!lasts) return;
+    out_.end(e.time_ns + e.duration_ns, {}, track);
+    wholes_.add(e, track);
   }
 
   std::uint64_t instant_track(event const& e) noexcept {
@@ -14753,6 +15176,7 @@ class perfetto_writer final : public event_sink {
   intern_table last_names_;  // by pid, where its last name is in process_names_
   // Under a name's hash, its count of tracks and the last one used; after it, when each is free.
   intern_table async_lanes_;
+  perfetto_wholes wholes_;
   std::uint64_t async_generation_ = 0, omitted_ = 0;
 };
 
@@ -23199,6 +23623,17 @@ class engine_services final : public services {
   TRACELET_DETAIL_COLD void watch_switch(backend& of,
                                          void (*watcher)() noexcept) const noexcept override {
     as_engine(of).steering_.watch(watcher);
+  }
+
+  TRACELET_DETAIL_COLD bool has_events(backend& of) const noexcept override {
+    engine& e = as_engine(of);
+    inside_tracer const inside(e.plan_);
+    if (inside.is_reentered()) return false;
+    auto const chunks = e.buffer_.lock();
+    thread_block const* block = chunks->threads();
+    while (block != nullptr && block->last == nullptr && block->last_logged == nullptr)
+      block = block->next;
+    return block != nullptr;
   }
 
   bool recording(backend& of) const noexcept override { return as_engine(of).steering_.is_open(); }

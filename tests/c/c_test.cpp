@@ -274,6 +274,29 @@ TEST_CASE("of two threads that end one async span, the first counts") {
   CHECK(std::ranges::none_of(file.items, &item::unfinished));
 }
 
+TEST_CASE("a span is part of others, of C or of C++") {
+  run([] {
+    tracelet_span const request = tracelet_async("", "request"), step = tracelet_begin("", "step");
+    std::vector<tracelet_span_context> wholes(257, tracelet_context(request));
+    wholes.back() = tracelet_context(step);
+    tracelet_span const one = tracelet_async("", "one"), batch = tracelet_begin("", "batch");
+    tracelet_part_of(one, wholes.back());
+    tracelet_part_of(one, tracelet_context(tracelet_span{}));
+    tracelet_part_of_all(batch, wholes.data(), wholes.size());
+    pass(3);
+    for (tracelet_span const span : {batch, one, step, request}) tracelet_end(span);
+    EXPECT(tracelet_context(request).id == 0);
+    TRACELET_SCOPE(trace, "C++", part_of(span_context{wholes[0].id}));
+  });
+  trace_file const file;
+  std::string const request = list_in(file.only("request"), "tracelet.context"),
+                    step = list_in(file.only("step"), "tracelet.context");
+  CHECK(file.only("one").args == R"({"tracelet.part_of":[)" + step + "]}");
+  CHECK(file.only("C++").args == R"({"tracelet.part_of":[)" + request + "]}");
+  CHECK(file.only("batch").args.ends_with(request + R"(],"tracelet.part_of":[)" + step + "]}"));
+  CHECK(file.only("batch").duration == 3);
+}
+
 TEST_CASE("a thread may have any number of spans open") {
   run([] {
     std::vector<tracelet_span> spans;

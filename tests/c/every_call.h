@@ -32,6 +32,8 @@ static void every_call(char const* unused_when_disabled) {
   tracelet_end(constant);
   tracelet_usage_end(tracelet_usage_begin(request));
   tracelet_end(request);
+  tracelet_part_of(request, tracelet_context(request));
+  tracelet_part_of_all(request, NULL, 0);
 
   tracelet_thread_name(counted("worker"));
   tracelet_set_metadata(counted("model"), "tiny");

@@ -27,6 +27,7 @@ target_compile_definitions(examples-disabled PRIVATE TRACELET_DISABLE)
 set_target_properties(examples-disabled PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 add_example(first "tracelet: wrote trace-example-first-[0-9-]+\\.json")
+add_example(batch)
 add_example(causes)
 add_example(feeder)
 add_example(own_policies)

@@ -17,25 +17,26 @@ using namespace tracelet;
 
 void in_other_file();
 
-#define EVERY_MACRO(T)                                                \
-  float const values[] = {1, 2};                                      \
-  TRACELET_FUNCTION(T);                                               \
-  TRACELET_THREAD_NAME(T, "main");                                    \
-  TRACELET_SCOPE(T, "scope", arg<"values">(values), flow_out(1));     \
-  TRACELET_SCOPE_DYNAMIC(T, with_id("dynamic", 1));                   \
-  TRACELET_SPAN_DYNAMIC(named, T, T::intern("interned"));             \
-  TRACELET_SPAN(span, T, "span", arg<"nested">(fields(arg<"a">(1)))); \
-  TRACELET_ANNOTATE(span, arg<"text">("more"));                       \
-  TRACELET_NEXT(span, "next");                                        \
-  TRACELET_ASYNC(async, T, "async");                                  \
-  TRACELET_INSTANT(T, "instant");                                     \
-  TRACELET_COUNTER(T, "counter", 1);                                  \
-  TRACELET_VALUE(T, "value", tensor(values, {2}));                    \
-  TRACELET_ALLOC(T, "pool", 8);                                       \
-  TRACELET_FREE(T, "pool", 8);                                        \
-  track<T> const device("device", 0);                                 \
-  TRACELET_TRACK_SPAN(device, "kernel", 1, 2);                        \
-  TRACELET_CHECK(values[0] == 1, "got ", values);                     \
+#define EVERY_MACRO(T)                                                         \
+  float const values[] = {1, 2};                                               \
+  TRACELET_FUNCTION(T);                                                        \
+  TRACELET_THREAD_NAME(T, "main");                                             \
+  TRACELET_SCOPE(T, "scope", arg<"values">(values), flow_out(1));              \
+  TRACELET_SCOPE_DYNAMIC(T, with_id("dynamic", 1));                            \
+  TRACELET_SPAN_DYNAMIC(named, T, T::intern("interned"));                      \
+  TRACELET_SPAN(span, T, "span", arg<"nested">(fields(arg<"a">(1))));          \
+  TRACELET_ANNOTATE(span, arg<"text">("more"));                                \
+  TRACELET_NEXT(span, "next");                                                 \
+  TRACELET_ASYNC(async, T, "async");                                           \
+  TRACELET_ANNOTATE(named, part_of(span.context()), part_of(async.context())); \
+  TRACELET_INSTANT(T, "instant");                                              \
+  TRACELET_COUNTER(T, "counter", 1);                                           \
+  TRACELET_VALUE(T, "value", tensor(values, {2}));                             \
+  TRACELET_ALLOC(T, "pool", 8);                                                \
+  TRACELET_FREE(T, "pool", 8);                                                 \
+  track<T> const device("device", 0);                                          \
+  TRACELET_TRACK_SPAN(device, "kernel", 1, 2);                                 \
+  TRACELET_CHECK(values[0] == 1, "got ", values);                              \
   T::step()
 
 using trace = tracer<>;

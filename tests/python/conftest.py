@@ -23,19 +23,21 @@ class Run:
     def files(self):
         return sorted(path.name for path in self.folder.glob("out/*"))
 
-    def events(self, phase):
+    def events(self, phase, with_gc=False):
         trace = json.loads((self.folder / "out/t.json").read_text())
         return [event for event in trace["traceEvents"]
-                if event["ph"] == phase and event["cat"] != "tracelet"]
+                if event["ph"] == phase and event["cat"] != "tracelet"
+                and (with_gc or event["name"] != "gc")]
 
-    def spans(self):
-        """Without the tracer's own, which a busy machine may cause at any time."""
+    def spans(self, with_gc=False):
+        """Without the tracer's own and the garbage collector's, which may come at any time."""
         rows = pyarrow.table(tracelet.spans(self.folder / "out")).to_pylist()
-        return [row for row in rows if row["name"] != "tracelet: journal"]
+        return [row for row in rows if row["name"] != "tracelet: journal"
+                and (with_gc or row["name"] != "gc")]
 
-    def paths(self):
+    def paths(self, with_gc=False):
         """Each span under its parents' names, sorted. An async one starts with "~"."""
-        spans = {(span["file"], span["span_id"]): span for span in self.spans()}
+        spans = {(span["file"], span["span_id"]): span for span in self.spans(with_gc)}
 
         def path(span):
             parent = spans.get((span["file"], span["parent_id"]))

@@ -62,5 +62,6 @@ def test_the_stubs_name_what_the_modules_have():
 def test_every_public_name_is_still_there():
     """Programs rely on these."""
     assert sorted(tracelet.__all__) == (
-        "Spans TraceError TraceWarning clear counter dump get_include instant recording set_filter "
-        "set_metadata set_output set_schedule shutdown span spans start step stop tensor").split()
+        "AsyncSpan Lock Spans TraceError TraceWarning begin clear counter dump get_include instant "
+        "operators recording set_filter set_metadata set_output set_schedule shutdown span spans "
+        "start step stop tensor").split()

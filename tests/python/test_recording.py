@@ -197,7 +197,7 @@ def test_a_span_across_await_leaves_the_nesting_whole(run):
     """)
     assert done.paths() == sorted(["loop"] + 2 * [
         "loop/computes", "loop/computes/wrapped", "loop/computes/wrapped/leaf",
-        "~decorated", "~waits", "~wrapped waits", "~stacked"])
+        "~decorated", "~decorated/waits", "~decorated/wrapped waits", "~decorated/stacked"])
     assert all(span["dur_us"] >= span["arg.delay"] * 0.99e6
                for span in done.spans() if span["name"] == "waits")
 

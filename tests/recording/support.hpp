@@ -48,6 +48,14 @@ inline bool is_unbroken(trace_file const& file) {
   return true;
 }
 
+/// The text between the brackets of an argument that is a list.
+inline std::string list_in(item const& span, std::string const& key) {
+  std::size_t const at = span.args.find('"' + key + "\":[");
+  REQUIRE(at != std::string::npos);
+  std::size_t const first = at + key.size() + 4;
+  return span.args.substr(first, span.args.find(']', first) - first);
+}
+
 inline std::int64_t count_of(trace_file const& file) {
   return static_cast<std::int64_t>(file.items.size());
 }

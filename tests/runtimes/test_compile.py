@@ -122,6 +122,19 @@ def other_events(x):
     return x.cos()
 
 
+begun_earlier = tracelet.begin("begun earlier")
+
+
+def parts(x):
+    request = tracelet.begin("request", part_of=begun_earlier.context())
+    with span("rows", usage=True, part_of=[request.context(), made_earlier.context()]) as rows:
+        x = x.sin()
+        begun_earlier.annotate(part_of=rows.context())
+    request.annotate(rows=x.shape[0])
+    request.end()
+    return x.cos()
+
+
 def catches(x):
     try:
         with span("fails"):
@@ -145,7 +158,7 @@ class Model(torch.nn.Module):
 @pytest.mark.parametrize("fullgraph", [False, True])
 @pytest.mark.parametrize("function", [
     block, with_arguments, decorated, decorated_bare, calls_decorated, decorates, iterates, reuses,
-    asks, enters_by_hand, other_events, catches, Model()])
+    asks, enters_by_hand, other_events, parts, catches, Model()])
 def test_events_leave_one_graph(function, fullgraph):
     assert [len(graph) for graph in graphs_of(function, fullgraph=fullgraph)] == [2]
 
@@ -175,6 +188,20 @@ def decorated_breaks(x):
 @pytest.mark.parametrize("function", [breaks, decorated_breaks])
 def test_both_sides_of_a_break_in_a_span_are_compiled(function):
     assert [len(graph) for graph in graphs_of(function)] == [1, 1]
+
+
+@pytest.mark.filterwarnings("ignore:Dynamo does not know")
+def test_compiled_code_ends_a_span_that_eager_code_began():
+    def function(x, request):
+        inner = tracelet.begin("inner")
+        x = x.sin()
+        request.end()
+        return x.cos(), inner
+
+    request = tracelet.begin("request")
+    _, inner = torch.compile(function, backend="eager")(torch.ones(1), request)
+    assert request.context() == 0 != tracelet.begin("open").context()
+    inner.end()
 
 
 def test_decorated_functions_do_not_share_the_limit_of_recompilations():

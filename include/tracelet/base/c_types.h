@@ -19,6 +19,10 @@ struct tracelet_detail_span {
   uint64_t data;
 };
 
+struct tracelet_detail_context {
+  uint64_t id; /* 0 stands for no span */
+};
+
 /* What a thread has used so far. */
 struct tracelet_detail_reading {
   uint64_t cpu_ns; /* 0 if it is not known */

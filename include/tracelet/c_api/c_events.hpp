@@ -5,6 +5,7 @@
 #include <tracelet/c_api/site_cache.hpp>
 #include <tracelet/record/log_value.hpp>
 #include <tracelet/record/name.hpp>
+#include <tracelet/record/parts.hpp>
 #include <tracelet/record/runtime_sites.hpp>
 #include <tracelet/record/site.hpp>
 #include <tracelet/utilities/usage.hpp>
@@ -39,6 +40,7 @@ class c_events {
   using trace = typename writer::trace;
   using filter = typename Policies::filter;
   using sites = runtime_sites<Policies>;
+  using notes = context_notes<Policies>;
 
  public:
   static handle begin_site(tracelet_detail_site& site) noexcept {
@@ -88,11 +90,26 @@ class c_events {
   static void annotate(handle span, char const* key, Value const& content) noexcept {
     if (is_on_thread(span)) {
       sites::annotate_at(of_key<site_kind::note, Value>(key), begin_in(span), content);
-    } else if (span.token == 0 || platform::load_acquire(slot_in(span)->id) != id_in(span)) {
+    } else if (!is_open_async(span)) {
       return;
     } else if (auto const* site = of_key<site_kind::async_note, Value>(key)) {
       async_id const id{{id_in(span)}};
       writer::template append<site_kind::async_note>(site->words.head, nullptr, id, content);
+    }
+  }
+
+  static tracelet_detail_context context(handle span) noexcept {
+    if (is_on_thread(span)) return {notes::add(begin_in(span))};
+    return {is_open_async(span) ? notes::add(*slot_in(span), id_in(span)) : 0};
+  }
+
+  /// For `part_of`.
+  static void annotate_timeless(handle span, named auto const& argument) noexcept {
+    if (is_on_thread(span)) {
+      notes::note(
+          begin_in(span), [&](claimed /*space*/) { return argument; }, argument.size());
+    } else if (is_open_async(span)) {
+      notes::note(id_in(span), argument);
     }
   }
 
@@ -255,6 +272,10 @@ class c_events {
     return reinterpret_cast<async_slot*>(static_cast<std::uintptr_t>(span.data));
   }
 
+  static bool is_open_async(handle span) noexcept {
+    return span.token != 0 && platform::load_acquire(slot_in(span)->id) == id_in(span);
+  }
+
   TRACELET_DETAIL_NOINLINE static void end_async(handle span) noexcept {
     std::uint64_t id = id_in(span);
     if (platform::compare_exchange(slot_in(span)->id, id, id | ending_flag))
@@ -271,6 +292,8 @@ requires(!Policies::enabled) class c_events<Policies> {
   static tracelet_detail_span async(auto const&... /*names*/) noexcept { return {}; }
   static void end(tracelet_detail_span /*span*/) noexcept {}
   static void annotate(auto const&... /*argument*/) noexcept {}
+  static tracelet_detail_context context(tracelet_detail_span /*span*/) noexcept { return {}; }
+  static void annotate_timeless(auto const&... /*argument*/) noexcept {}
   static tracelet_detail_usage usage_begin(tracelet_detail_span /*span*/) noexcept { return {}; }
   static void usage_end(tracelet_detail_usage const& /*begun*/) noexcept {}
   template <site_kind Kind>

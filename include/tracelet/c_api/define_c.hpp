@@ -24,6 +24,13 @@
   TRACELET_DETAIL_C(tracelet_detail_span, async, (char const* category, char const* name),         \
                     async(category, name))                                                         \
   TRACELET_DETAIL_C(void, end, (tracelet_detail_span span), end(span))                             \
+  TRACELET_DETAIL_C(tracelet_detail_context, context, (tracelet_detail_span span), context(span))  \
+  TRACELET_DETAIL_C(void, part_of, (tracelet_detail_span span, tracelet_detail_context whole),     \
+                    add_whole(span, whole))                                                        \
+  TRACELET_DETAIL_C(void, part_of_all,                                                             \
+                    (tracelet_detail_span span, tracelet_detail_context const* wholes,             \
+                     size_t count),                                                                \
+                    add_wholes(span, wholes, count))                                               \
   TRACELET_DETAIL_C(tracelet_detail_usage, usage_begin, (tracelet_detail_span span),               \
                     usage_begin(span))                                                             \
   TRACELET_DETAIL_C(void, usage_end, (tracelet_detail_usage usage), usage_end(usage))              \
@@ -110,6 +117,19 @@ struct c_calls : c_events<typename T::policies> {
       std::size_t size() const noexcept { return count; }
     };
     add(span, key, integers{values, values != nullptr ? count : 0});
+  }
+
+  static void add_whole(tracelet_detail_span span, tracelet_detail_context whole) noexcept {
+    if (whole.id != 0) c_calls::annotate_timeless(span, part_of(span_context{whole.id}));
+  }
+  static void add_wholes(tracelet_detail_span span, tracelet_detail_context const* wholes,
+                         std::size_t count) noexcept {
+    for (std::size_t at = 0; wholes != nullptr && at < count;) {
+      span_context some[range_limit];
+      std::size_t size = 0;
+      while (size < range_limit && at < count) some[size++].id = wholes[at++].id;
+      c_calls::annotate_timeless(span, part_of(std::span(some, size)));
+    }
   }
 
   static void instant(char const* category, char const* text) noexcept {

@@ -99,6 +99,21 @@ struct chunk_appender {
     return claim_quickly(head, size, space) ? space : claim_slowly(head, size);
   }
 
+  /// For a note whose time means nothing. Right behind its span's begin, it shares that one's
+  /// reading of the clock. Elsewhere it cannot, since a thread's times must not go back.
+  template <class Site>
+  TRACELET_DETAIL_INLINE static claimed claim_timeless(Site site, claimed span,
+                                                       std::size_t size) noexcept {
+    std::uint32_t const head = platform::load_acquire(Site::words.head);
+    thread_block& block = *span.block;
+    if (head == 0 || !ends_in_turn(&block, span.start) || block.epoch != block.open->epoch ||
+        block.position != begin_of(*block.open, block) + block.open->size * sizeof(record) ||
+        block.budget < static_cast<std::ptrdiff_t>(size))
+      return claim<site_kind::note>(site, size);
+    block.budget -= static_cast<std::ptrdiff_t>(size);
+    return {&block, {span.start.low, head}};
+  }
+
   template <site_kind Kind, value... Values>
   TRACELET_DETAIL_INLINE static void write(claimed space, std::size_t size, record const* target,
                                            Values const&... values) noexcept {

@@ -11,6 +11,14 @@
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
+
+/// Stands for a span, in `part_of`. Its id may be sent to another process. 0 stands for no span.
+struct span_context {
+  std::uint64_t id = 0;
+
+  friend constexpr bool operator==(span_context, span_context) = default;
+};
+
 namespace detail {
 
 using usage_reading = tracelet_detail_reading;
@@ -26,6 +34,20 @@ struct meter {
 /// Defined in utilities/usage.hpp.
 template <class Site>
 struct usage_meter;
+
+/// Defined in parts.hpp.
+template <class Policies>
+class context_notes;
+
+/// A span's id, once its context has been taken.
+struct taken_id {
+  /// Leaves the other empty. GCC 12 cannot read a mutable member in a constant expression.
+  TRACELET_DETAIL_INLINE constexpr void take_from(taken_id& other) noexcept {
+    if (!TRACELET_DETAIL_IS_CONSTANT_EVALUATED()) value = std::exchange(other.value, {});
+  }
+
+  mutable platform::shared_u64 value{};
+};
 
 /// A span to the end of the block.
 template <class Policies>
@@ -72,12 +94,15 @@ class span {
 
   TRACELET_DETAIL_INLINE constexpr span(std::nullptr_t = {}) noexcept {}
   TRACELET_DETAIL_INLINE constexpr span(span&& other) noexcept
-      : open_(std::exchange(other.open_, {})), meter_(std::exchange(other.meter_, {})) {}
+      : open_(std::exchange(other.open_, {})), meter_(std::exchange(other.meter_, {})) {
+    id_.take_from(other.id_);
+  }
   /// Ends the span that this one held.
   TRACELET_DETAIL_INLINE constexpr span& operator=(span&& other) noexcept {
     span taken(std::move(other));
     std::swap(open_, taken.open_);
     std::swap(meter_, taken.meter_);
+    id_.take_from(taken.id_);
     return *this;
   }
   TRACELET_DETAIL_INLINE constexpr ~span() { end(); }
@@ -92,6 +117,13 @@ class span {
     open_.block = nullptr;
   }
 
+  /// What other spans give to `part_of`. It stays valid after this one's end.
+  [[nodiscard]] TRACELET_DETAIL_INLINE span_context context() const noexcept {
+    using notes = context_notes<Policies>;
+    return notes::once(id_.value, open_.block != nullptr,
+                       [span = open_] { return notes::add(span); });
+  }
+
  private:
   template <class, fixed_string, fixed_string, unsigned>
   friend struct site;
@@ -102,6 +134,7 @@ class span {
 
   claimed open_{};
   meter meter_{};
+  taken_id id_;
 };
 
 /// The same with a run-time name, which it holds as `dynamic_scope` does.
@@ -123,12 +156,15 @@ class async_span {
   using source = Source;
 
   constexpr async_span(std::nullptr_t = {}) noexcept {}
-  constexpr async_span(async_span&& other) noexcept : slot_(std::exchange(other.slot_, nullptr)) {}
+  constexpr async_span(async_span&& other) noexcept : slot_(std::exchange(other.slot_, nullptr)) {
+    id_.take_from(other.id_);
+  }
   /// Ends the span that this one held.
   constexpr async_span& operator=(async_span&& other) noexcept {
     async_slot* const slot = std::exchange(other.slot_, nullptr);
     end();
     slot_ = slot;
+    id_.take_from(other.id_);
     return *this;
   }
   constexpr ~async_span() { end(); }
@@ -138,6 +174,14 @@ class async_span {
     slot_ = nullptr;
   }
 
+  /// As that of `span`.
+  [[nodiscard]] span_context context() const noexcept {
+    using notes = context_notes<Policies>;
+    return notes::once(id_.value, is_open(), [slot = slot_] {
+      return notes::add(*slot, recorder<Policies>::id_of(*slot));
+    });
+  }
+
  private:
   template <class, fixed_string, fixed_string, unsigned>
   friend struct site;
@@ -145,6 +189,7 @@ class async_span {
   constexpr bool is_open() const noexcept { return slot_ != nullptr; }
 
   async_slot* slot_ = nullptr;
+  taken_id id_;
 };
 
 /// In a coroutine, GCC 12 warns that a plain `nullptr` in this place has no effect.
@@ -161,6 +206,9 @@ struct null_scope {
   TRACELET_DETAIL_INLINE constexpr null_scope(bool /*result*/ = false) noexcept {}
   TRACELET_DETAIL_INLINE constexpr null_scope(std::nullptr_t) noexcept {}
   TRACELET_DETAIL_INLINE constexpr void end() const noexcept {}
+  [[nodiscard]] TRACELET_DETAIL_INLINE constexpr span_context context() const noexcept {
+    return {};
+  }
 };
 
 }  // namespace detail

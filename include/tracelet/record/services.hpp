@@ -85,6 +85,8 @@ class services {
 
   /// `watcher` is called now and after each change of the switch, under the lock of those.
   virtual void watch_switch(backend& of, void (*watcher)() noexcept) const noexcept = 0;
+  /// Whether any thread of this process has recorded.
+  virtual bool has_events(backend& of) const noexcept = 0;
 
   // The calls of `tracer`.
   virtual bool recording(backend& of) const noexcept = 0;

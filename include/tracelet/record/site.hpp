@@ -123,6 +123,7 @@ struct site {
   TRACELET_DETAIL_INLINE static bool next(typename Source::span& current,
                                           Args const&... args) noexcept {
     static_assert(check_span_args<Args...>());
+    current.id_.value = {};
     if (!asks_usage<Args...> && current.meter_.end == nullptr && current.open_.block != nullptr &&
         writer::can_continue(current.open_)) [[likely]] {
       claimed const space = append<site_kind::span, span_end_size>(&current.open_.start, args...);
@@ -132,6 +133,13 @@ struct site {
     current.end();
     current.open_ = begin_span(current.meter_, args...);
     return true;
+  }
+
+  /// Ends a span whose next phase is not recorded.
+  TRACELET_DETAIL_INLINE static constexpr bool skip_phase(typename Source::span& current) noexcept {
+    current.end();
+    if (!TRACELET_DETAIL_IS_CONSTANT_EVALUATED()) current.id_.value = {};
+    return false;
   }
 
   template <class... Args>
@@ -220,6 +228,7 @@ struct null_site {
   static constexpr bool next(null_scope& current, auto const&... args) noexcept {
     return scope(current, args...), true;
   }
+  static constexpr bool skip_phase(null_scope& /*current*/) noexcept { return false; }
   static constexpr bool annotate(null_scope const& /*target*/, auto const&... args) noexcept {
     return instant(args...);
   }

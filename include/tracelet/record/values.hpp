@@ -140,14 +140,14 @@ struct label {
 };
 
 /// `Range` is a reference, or a temporary that is kept. `Element` is the value of each number.
-template <class Range, class Element>
+template <class Range, class Element, std::size_t Limit = range_limit>
 struct range_value {
   static constexpr auto schema = concatenate(letter('['), Element::schema);
   Range range;
 
   constexpr std::size_t count() const noexcept {
     auto const all = static_cast<std::size_t>(std::size(range));
-    return all < range_limit ? all : range_limit;
+    return all < Limit ? all : Limit;
   }
   std::size_t size() const noexcept { return 2 + count() * Element::size(); }
   std::byte* put(std::byte* at) const noexcept {

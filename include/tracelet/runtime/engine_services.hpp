@@ -124,6 +124,17 @@ class engine_services final : public services {
     as_engine(of).steering_.watch(watcher);
   }
 
+  TRACELET_DETAIL_COLD bool has_events(backend& of) const noexcept override {
+    engine& e = as_engine(of);
+    inside_tracer const inside(e.plan_);
+    if (inside.is_reentered()) return false;
+    auto const chunks = e.buffer_.lock();
+    thread_block const* block = chunks->threads();
+    while (block != nullptr && block->last == nullptr && block->last_logged == nullptr)
+      block = block->next;
+    return block != nullptr;
+  }
+
   bool recording(backend& of) const noexcept override { return as_engine(of).steering_.is_open(); }
 
   TRACELET_DETAIL_COLD void set_switch(backend& of, bool on) const noexcept override {

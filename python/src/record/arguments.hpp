@@ -25,6 +25,7 @@ class arguments {
 
   void add(std::string_view key, nb::handle value) {
     PyObject* const object = value.ptr();
+    if (key == "part_of" && put_wholes(value)) return;
     if (value.is_none()) return put_value(key, detail::text_value());
     if (PyBool_Check(object)) return put_value(key, detail::capture(object == Py_True));
     if (PyUnicode_Check(object)) return put_text(key, value);
@@ -53,6 +54,13 @@ class arguments {
       append(key, value);
     }
   }
+
+  void put_whole(std::uint64_t id) noexcept {
+    if (id != 0) put_value(detail::part_of_key.view(), part_of(span_context{id}).content);
+  }
+
+  /// Whether `part_of` was given.
+  bool has_wholes() const noexcept { return has_wholes_; }
 
   std::string_view whole_schema() const noexcept { return {schema_, schema_size_}; }
   std::size_t size() const noexcept { return size_; }
@@ -95,6 +103,34 @@ class arguments {
     return true;
   }
 
+  /// False if the value is neither a context nor an iterable of those.
+  bool put_wholes(nb::handle value) {
+    if (value.is_none()) return true;
+    span_context wholes[detail::wholes_limit + 1];  // one more, so that a cut is marked
+    if (to_context(value, wholes[0])) {
+      put_whole(wholes[0].id);
+      return has_wholes_ = true;
+    }
+    if (PyUnicode_Check(value.ptr()) || PyBytes_Check(value.ptr())) return false;
+    nb::object const all = nb::steal(PySequence_Tuple(value.ptr()));
+    if (!all.is_valid()) return forgive(), false;
+    std::size_t count = 0;
+    for (nb::handle const item : nb::borrow<nb::tuple>(all)) {
+      if (count == std::size(wholes)) break;
+      if (!item.is_none() && !to_context(item, wholes[count++])) return false;
+    }
+    if (count != 0)
+      put_value(detail::part_of_key.view(), part_of(std::span(wholes, count)).content);
+    return has_wholes_ = true;
+  }
+
+  static bool to_context(nb::handle value, span_context& context) {
+    std::int64_t id = 0;
+    if (PyBool_Check(value.ptr()) || !to_number(value.ptr(), id) || id < 0) return false;
+    context.id = static_cast<std::uint64_t>(id);
+    return true;
+  }
+
   void put_text(std::string_view key, nb::handle text) {
     put_value(key, detail::capture(utf8(text).view()));
   }
@@ -110,7 +146,7 @@ class arguments {
   char schema_[2048];
   std::byte bytes_[16 * 1024];
   std::size_t schema_size_, size_ = 0;
-  bool is_cut_ = false;
+  bool is_cut_ = false, has_wholes_ = false;
 };
 
 }  // namespace tracelet::python

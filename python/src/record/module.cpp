@@ -1,9 +1,13 @@
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/string_view.h>
+#include <nanobind/stl/unique_ptr.h>
 #include <nanobind/stl/variant.h>
+#include <memory>
 #include <optional>
 #include <variant>
 
+#include "record/async_span.hpp"
+#include "record/collections.hpp"
 #include "record/other_traces.hpp"
 #include "record/span_type.hpp"
 
@@ -48,6 +52,19 @@ void instant(nb::str const& name, nb::kwargs const& keywords) {
   if (!category.is_valid()) return record_instant(verdict, default_category, name, keywords);
   if (detail::runtime_site* const site = site_of(category))
     record_instant(site->words.verdict, site->key.category, name, keywords);
+}
+
+std::unique_ptr<async_span> begin(nb::str const& name, nb::kwargs const& keywords) {
+  auto span = std::make_unique<async_span>();
+  if (sites::may_pass()) span->begin(take_category(keywords), name, keywords);
+  return span;
+}
+
+/// For a lock's holder. 0 while nothing can be recorded.
+std::uint32_t thread_id() {
+  if (!sites::may_pass()) return 0;
+  std::uint32_t const id = access::block()->tid;
+  return id != 0 || !trace::recording() ? id : trace::thread_id();
 }
 
 void counter(nb::str const& name, double value, nb::str const& category) {
@@ -124,6 +141,11 @@ void share_trace() {
 void add_events(nb::module_& module) {
   auto const category = nb::arg("category") = default_category;
   module.attr("span") = span_object::make_type();
+  nb::class_<async_span>(module, "AsyncSpan", "A span that any thread or task may end.")
+      .def("end", &async_span::end, "Ends the span, unless it has ended.")
+      .def("annotate", &async_span::annotate, "Adds arguments to the open span.")
+      .def("context", &async_span::context, "What other spans give as `part_of`.");
+  module.def("begin", &begin, nb::arg(), nb::arg("args"), "Begins an async span.");
   module.def("instant", &instant, nb::arg(), nb::arg("args"), "Records a moment.");
   module.def("counter", &counter, nb::arg("name"), nb::arg("value"), nb::kw_only(), category,
              "Records a number over time.");
@@ -174,7 +196,12 @@ void add_internals(nb::module_& module) {
     support::decorate = decorate.release();
     support::begin_thread = begin_thread.release();
   });
-  module.def("forget_thread", [] { has_thread_begun = false; });
+  module.def("after_fork", [] {
+    has_thread_begun = false;
+    collections::after_fork();
+  });
+  module.def("on_collection", &collections::on_phase);
+  module.def("thread_id", &thread_id);
   module.def("name_thread",
              [](nb::str const& name) { TRACELET_THREAD_NAME(trace, utf8(name).view()); });
   module.def("name_other_thread", [](std::uint32_t id, nb::str const& name) {
@@ -201,6 +228,7 @@ void add_internals(nb::module_& module) {
 NB_MODULE(_record, module) {
   using namespace tracelet::python;
   share_trace();
+  nb::set_leak_warnings(false);  // a daemon thread may hold a span to the end
   module.attr("version") = TRACELET_VERSION;
   add_events(module);
   add_steering(module);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tracelet/event/parts.hpp>
 #include <tracelet/event/stored_event.hpp>
 
 #include "analysis/base/library.hpp"
@@ -38,12 +39,12 @@ inline field_list concatenate(field_list first, field_list second, std::vector<f
   return storage;
 }
 
-/// The same, without those of the first whose keys the second has too.
+/// The same, without those of the first whose keys the second has too. Arrows and wholes add up.
 inline field_list override_fields(field_list first, field_list second,
                                   std::vector<field>& storage) {
   std::vector<std::string_view> keys;
   for_each_value(first.empty() ? first : second, [&](field_list value) {
-    if (!is_flow(value[0])) keys.push_back(value[0].key);
+    if (!is_flow(value[0]) && !is_part_key(value[0].key)) keys.push_back(value[0].key);
   });
   std::sort(keys.begin(), keys.end());
   storage.clear();

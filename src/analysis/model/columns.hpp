@@ -46,10 +46,10 @@ class span_columns {
 
   std::vector<std::string> const& keys() const noexcept { return keys_.all(); }
 
-  /// Returns the span's row, or `no_row`.
-  std::uint32_t add(event const& span, std::uint32_t label) {
+  /// Returns the span's row, or `no_row`. With `needs_row`, it gets one in any case.
+  std::uint32_t add(event const& span, std::uint32_t label, bool needs_row) {
     // An arrow that ends on a track may come as an event of its own.
-    bool const is_needed = for_all_ || (has_links_ && is_track(span.tid));
+    bool const is_needed = needs_row || for_all_ || (has_links_ && is_track(span.tid));
     return is_needed || (!uses_.empty() && !span.args.empty()) ? read(span, label, is_needed)
                                                                : no_row;
   }
@@ -72,7 +72,7 @@ class span_columns {
   std::size_t size() const noexcept { return labels_.size(); }
   std::uint32_t label(std::uint32_t row) const { return labels_[row]; }
   thread_usage usage(std::uint32_t row) const {
-    return row != no_row ? usages_[row] : thread_usage();
+    return row != no_row ? usages_[usage_places_[row]] : thread_usage();
   }
   span_links links(std::uint32_t row) const { return row != no_row ? links_[row] : span_links(); }
 
@@ -83,17 +83,21 @@ class span_columns {
   std::uint32_t read(event const& span, std::uint32_t label, bool is_needed) {
     thread_usage usage;
     span_links links;
+    bool has_values = false;
     for_each_value(span.args, [&](field_list value) {
       auto const key = value[0].is_number() ? keys_.find(value[0].key) : std::nullopt;
       if (!key) return;
       if (uses_[*key] == argument_use::launch_id) links.launch_id = value[0].bits;
       take(uses_[*key], value[0].as_real(), usage);
-      is_needed = true;
+      has_values = true;
     });
-    if (!is_needed) return no_row;
+    if (!is_needed && !has_values) return no_row;
     last_ = {0, thread_key(span), span.time_ns};
     labels_.push_back(label);
-    if (has_usage_) usages_.push_back(usage);
+    if (has_usage_) {
+      usage_places_.push_back(has_values ? static_cast<std::uint32_t>(usages_.size()) : 0);
+      if (has_values) usages_.push_back(usage);
+    }
     if (has_links_) links_.push_back(links);
     return static_cast<std::uint32_t>(labels_.size() - 1);
   }
@@ -126,7 +130,8 @@ class span_columns {
   key_set keys_;
   std::vector<argument_use> uses_;  // by key
   std::deque<std::uint32_t> labels_;
-  std::deque<thread_usage> usages_;
+  std::deque<thread_usage> usages_{1};  // the first is for all rows that have none
+  std::deque<std::uint32_t> usage_places_;
   std::deque<span_links> links_;
   flow_point last_{};  // the start of the last row's span
   bool has_usage_, has_links_, for_all_;

@@ -52,6 +52,16 @@ class span_lanes {
     }
   }
 
+  // Until `finish`, async spans are numbered as they came, and may be moved to another lane.
+
+  std::uint32_t async_count() const noexcept { return static_cast<std::uint32_t>(async_.size()); }
+  std::uint64_t async_key_of(std::uint32_t number) const noexcept { return async_[number].key; }
+  std::pair<std::int64_t, std::int64_t> async_times(std::uint32_t number) const noexcept {
+    entry const& e = async_[number].packed;
+    return {e.start_ns, e.start_ns + length_of(e)};
+  }
+  void move_async(std::uint32_t number, std::uint64_t key) noexcept { async_[number].key = key; }
+
   void finish() {
     for (auto& [key, lane] : threads_) {
       std::span<entry> all(lane.entries.begin(), lane.entries.end());
@@ -103,6 +113,12 @@ class span_lanes {
   /// A lane's spans have the positions from the first of these up to the second.
   std::pair<std::uint32_t, std::uint32_t> positions(std::uint32_t lane) const noexcept {
     return {lanes_[lane].first, lanes_[lane].first + lanes_[lane].entries.size()};
+  }
+
+  std::uint32_t lane_at(std::uint32_t position) const {
+    auto const later = std::partition_point(
+        lanes_.begin(), lanes_.end(), [=](auto const& lane) { return lane.first <= position; });
+    return static_cast<std::uint32_t>(later - lanes_.begin()) - 1;
   }
 
   /// That of the lane's first span to start later.

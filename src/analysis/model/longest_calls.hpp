@@ -1,5 +1,7 @@
 #pragma once
 
+#include <tracelet/event/parts.hpp>
+
 #include "analysis/base/best_items.hpp"
 #include "analysis/base/value_text.hpp"
 #include "analysis/model/lanes.hpp"
@@ -39,6 +41,19 @@ class longest_calls {
     if (label >= kept_.size() || !kept_[label]) return field_list();
     for (auto const& [its_rank, args] : kept_[label]->entries()) {
       if (its_rank == rank && earlier-- == 0) return args.args();
+    }
+    // An async part has moved to its whole's lane since it was ranked.
+    auto const has_times = [&](auto const& kept) {
+      auto const& [its_rank, args] = kept;
+      return its_rank.start_ns == rank.start_ns &&
+             its_rank.negated_duration_ns == rank.negated_duration_ns &&
+             its_rank.lane_key != rank.lane_key &&
+             find_field(args.args(), part_of_key.view()) != nullptr;
+    };
+    auto const& all = kept_[label]->entries();
+    if (std::ranges::count_if(all, has_times) == 1) {
+      auto const& [its_rank, args] = *std::ranges::find_if(all, has_times);
+      return args.args();
     }
     return kept_[label]->would_keep(rank) ? std::optional(field_list()) : std::nullopt;
   }

@@ -30,6 +30,8 @@ read_options trace_model::needed_input() const {
       trace_outline::needed_input().needed_args.value_or(labels_.keys());
   keys.insert(keys.end(), labels_.keys().begin(), labels_.keys().end());
   keys.insert(keys.end(), columns_.keys().begin(), columns_.keys().end());
+  keys.insert(keys.end(), {std::string(context_key.view()), std::string(part_of_key.view())});
+  if (needs_.flows) keys.emplace_back(flow_delay_key);
   if (needs_.samples)
     keys.insert(keys.end(),
                 {std::string(stack_key), std::string(period_key), std::string(lost_key)});
@@ -42,6 +44,7 @@ void trace_model::write(event const& e) {
   if (e.kind == event_kind::begin && needs_.spans) return lanes_.announce(e);
   threads_.read(e);
   columns_.add_flows(e);
+  if (needs_.flows) flows_.add(e);
   if (needs_.counters && in_categories(e.category, needs_.options.categories)) counters_.add(e);
   if (needs_.samples) samples_.add(e);
 }
@@ -56,7 +59,12 @@ void trace_model::add_span(event const& e) {
   if (!needs_.spans) return;
   if (++span_count_ > limits::span_count) throw trace_error("too many spans");
   whole_microseconds_ = whole_microseconds_ && e.time_ns % 1000 == 0 && e.duration_ns % 1000 == 0;
-  std::uint32_t const label = label_of(e), row = columns_.add(e, label);
+  // Async parts nest, and so matter to every query.
+  bool const has_ids = (needs_.parts || e.kind == event_kind::async_span) && span_parts::has_ids(e);
+  bool const has_flows = needs_.flows && span_flows::has_flows(e);
+  std::uint32_t const label = label_of(e), row = columns_.add(e, label, has_ids || has_flows);
+  if (has_ids) parts_.add(e, row, lanes_);
+  if (needs_.flows) flows_.add(e, row);
   lanes_.add(e, row != span_columns::no_row ? is_row + row : label);
   if (e.args.empty()) return;
   columns_.add_flows(e);
@@ -80,10 +88,27 @@ std::uint32_t trace_model::label_of(event const& e) {
 void trace_model::finish(trace_info const& info) {
   info_ = stored_info(info);
   outline_.finish(info);
+  parts_.link(columns_.size(), lanes_);
   lanes_.finish();
   labels_.finish(threads_, needs_.one_place);
+  place_links();
   counters_.finish();
   samples_.finish();
+}
+
+void trace_model::place_links() {
+  if (!needs_.parts) parts_ = {};
+  if (parts_.empty() && !needs_.flows) return;
+  std::vector<std::uint32_t> positions(columns_.size());
+  std::vector<std::int64_t> starts(parts_.empty() ? 0 : columns_.size());
+  lanes_.for_each([&](lane_span const& span) {
+    if (span.tag < is_row) return;
+    positions[span.tag - is_row] = span.position;
+    if (!starts.empty()) starts[span.tag - is_row] = span.start_ns;
+  });
+  parts_.finish(positions, starts);
+  flows_.finish(lanes_, positions,
+                [this](lane_span const& span) { return labels_[resolve(span).label].thread; });
 }
 
 double trace_model::grain_ns() const noexcept {

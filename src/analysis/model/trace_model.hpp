@@ -9,6 +9,8 @@
 #include "analysis/model/lanes.hpp"
 #include "analysis/model/longest_calls.hpp"
 #include "analysis/model/sample_table.hpp"
+#include "analysis/model/span_flows.hpp"
+#include "analysis/model/span_parts.hpp"
 #include "analysis/model/trace_outline.hpp"
 
 namespace tracelet::analysis {
@@ -20,6 +22,7 @@ struct model_needs {
   bool spans = true;
   bool operators = false;  // the texts of `span_meaning`
   bool links = false, usage = false;
+  bool parts = false, flows = false;  // between spans
   bool ids = false;  // each span's row is its number in the file, and steps are found
   bool counters = false, samples = false;
   /// How many of each name's longest calls keep all their arguments, and of which names.
@@ -59,6 +62,23 @@ class trace_model final : public event_sink {
     return resolve(lanes_.at(lane, position));
   }
 
+  /// The same with a search for the lane.
+  model_span at(std::uint32_t position) const { return at(lanes_.lane_at(position), position); }
+
+  // These two need `parts`, and give positions. A part may lie outside its whole's time, and wholes
+  // may form a circle.
+
+  /// In the order of their starts.
+  std::span<std::uint32_t const> parts_of(model_span const& whole) const {
+    return parts_.parts_of(whole.row);
+  }
+  std::span<std::uint32_t const> wholes_of(model_span const& part) const {
+    return parts_.wholes_of(part.row);
+  }
+  bool has_parts() const noexcept { return !parts_.empty(); }
+
+  /// Empty without `flows`.
+  span_flows const& flows() const noexcept { return flows_; }
   span_lanes const& lanes() const noexcept { return lanes_; }
   span_labels const& labels() const noexcept { return labels_; }
   span_columns const& columns() const noexcept { return columns_; }
@@ -90,11 +110,14 @@ class trace_model final : public event_sink {
 
   void add_span(event const& e);
   std::uint32_t label_of(event const& e);
+  void place_links();
 
   model_needs needs_;
   span_lanes lanes_;
   span_labels labels_;
   span_columns columns_;
+  span_parts parts_;
+  span_flows flows_;
   longest_calls longest_;
   counter_table counters_;
   sample_table samples_;

@@ -25,6 +25,9 @@ std::string secret_text();
       TRACE(TRACELET_SPAN(span, T, "secret_span"); TRACELET_ASYNC(async, T, "secret");)  \
       sum += work(i);                                                                    \
       TRACE(TRACELET_NEXT(span, "secret_phase"); TRACELET_ANNOTATE(async, arg<"n">(i));) \
+      TRACE(TRACELET_SCOPE(T, "secret", part_of(span.context()),                         \
+                           part_of(std::vector{async.context()}));)                      \
+      OPTIMIZED(TRACE(if (span.context() != async.context()) work(0);))                  \
       TRACE(span.end(); async.end();)                                                    \
       TRACE(TRACELET_SPAN_DYNAMIC(named, T, T::intern("secret_name")); named.end();)     \
       TRACE(TRACELET_COUNTER(T, "secret_counter", work(sum));)                           \

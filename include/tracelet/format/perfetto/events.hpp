@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstdint>
 #include <tracelet/event/event.hpp>
+#include <tracelet/event/parts.hpp>
 #include <tracelet/format/json/text.hpp>
 #include <tracelet/format/perfetto/packets.hpp>
 #include <tracelet/format/viewer_rules.hpp>
@@ -61,6 +62,10 @@ class perfetto_events : public perfetto_packets {
       if (!is_flow(e.args[at])) continue;
       if (event part = e; become_flow(part, e.args[at])) flow(part, track);
     }
+    if (e.kind == event_kind::async_span || e.kind <= event_kind::begin) {
+      part_arrows(e, first, part_of_key.view(), event_kind::flow_end, track);
+      part_arrows(e, first, context_key.view(), event_kind::flow_start, track);
+    }
   }
 
   // As a legacy event, which binds as in JSON. With `flow_ids` an arrow could not fan out, could
@@ -98,6 +103,19 @@ class perfetto_events : public perfetto_packets {
   }
 
  private:
+  /// An arrow goes from a whole to each of its parts.
+  void part_arrows(event const& e, std::size_t first, std::string_view key, event_kind end,
+                   std::uint64_t track) {
+    for_each_id(e.args.subspan(first), key, [&](std::uint64_t id) {
+      flow({.kind = end,
+            .name = "part",
+            .category = part_arrow_category,
+            .time_ns = e.time_ns,
+            .id = id},
+           track);
+    });
+  }
+
   static std::uint64_t real_bits(field const& f) noexcept {
     return std::bit_cast<std::uint64_t>(decimal_value(f));
   }

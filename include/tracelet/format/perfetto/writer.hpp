@@ -5,6 +5,7 @@
 #include <tracelet/event/thread_stacks.hpp>
 #include <tracelet/format/perfetto/backlog.hpp>
 #include <tracelet/format/perfetto/metadata.hpp>
+#include <tracelet/format/perfetto/wholes.hpp>
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -22,7 +23,8 @@ class perfetto_writer final : public event_sink {
         open_(memory),
         process_names_(memory),
         last_names_(memory),
-        async_lanes_(memory) {}
+        async_lanes_(memory),
+        wholes_(memory) {}
 
   /// The details come first, so that a reader can tell the file's run without a pass through it.
   void start(trace_info const& info) override {
@@ -44,10 +46,15 @@ class perfetto_writer final : public event_sink {
   };
 
   /// Writes an async span or instant on `lane`, or else on one that is free, and returns that. If
-  /// it would not nest there, a `level` from 1 picks a track below it.
+  /// it would not nest there, a `level` from 1 picks a track below it. A part that nests in its
+  /// whole goes on that one's track instead.
   TRACELET_DETAIL_NOINLINE async_lane write_async(event const& e, async_lane lane,
                                                   std::uint64_t level) {
     out_.select(thread_key(e), 0);
+    if (std::uint64_t const track = e.kind == event_kind::async_span ? wholes_.track_for(e) : 0) {
+      write_on(track, e);
+      return lane;
+    }
     if (lane.track == 0) lane = free_lane(e);
     std::int64_t const end_ns = e.time_ns + e.duration_ns;
     std::uint64_t& busy_until = async_lanes_.at(lane.key);
@@ -156,7 +163,9 @@ class perfetto_writer final : public event_sink {
     bool const lasts = e.kind == event_kind::async_span;
     out_.slice(e, lasts ? type::begin : type::instant, track);
     out_.flows(e, 0, track);
-    if (lasts) out_.end(e.time_ns + e.duration_ns, {}, track);
+    if (!lasts) return;
+    out_.end(e.time_ns + e.duration_ns, {}, track);
+    wholes_.add(e, track);
   }
 
   std::uint64_t instant_track(event const& e) noexcept {
@@ -213,6 +222,7 @@ class perfetto_writer final : public event_sink {
   intern_table last_names_;  // by pid, where its last name is in process_names_
   // Under a name's hash, its count of tracks and the last one used; after it, when each is free.
   intern_table async_lanes_;
+  perfetto_wholes wholes_;
   std::uint64_t async_generation_ = 0, omitted_ = 0;
 };
 

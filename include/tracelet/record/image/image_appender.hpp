@@ -38,6 +38,11 @@ struct image_appender
                  begins_span(Kind));
   }
 
+  TRACELET_DETAIL_INLINE static claimed claim_timeless(auto site, claimed /*span*/,
+                                                       std::size_t size) noexcept {
+    return claim<site_kind::note>(site, size);
+  }
+
   template <site_kind Kind, value... Values>
   TRACELET_DETAIL_INLINE static void write(claimed space, std::size_t size, record const* target,
                                            Values const&... values) noexcept {

@@ -14,7 +14,7 @@ class flat_spans::writer final : public forwarding_sink {
   void write(event const& e) override {
     forwarding_sink::write(e);
     if (!is_span(e)) return;
-    write_arguments(e.args);
+    write_arguments(span_parts::has_ids(e) ? with_ids_joined(e.args) : e.args);
     spans_.push_back({e.time_ns, e.duration_ns, static_cast<std::uint32_t>(arguments_.size())});
     // A column's cells take room in every row of a batch.
     if (spans_.size() * (owner_->columns.size() + 16) > 1'000'000 ||
@@ -36,6 +36,26 @@ class flat_spans::writer final : public forwarding_sink {
     first_id_ += spans_.size();
     spans_.clear();
     arguments_.clear();
+  }
+
+  /// A cell has room for one value, so the ids of each key become one, or one list.
+  field_list with_ids_joined(field_list args) {
+    joined_.clear();
+    for_each_value(args, [&](field_list value) {
+      if (!is_part_key(value[0].key)) append(joined_, value);
+    });
+    for (std::string_view const key : {context_key.view(), part_of_key.view()}) {
+      std::size_t const first = joined_.size();
+      for_each_id(args, key, [&](std::uint64_t id) {
+        joined_.push_back({field_kind::unsigned_integer, key, id});
+      });
+      if (joined_.size() < first + 2) continue;
+      for (field& id : std::span(joined_).subspan(first)) id.key = {};
+      joined_.insert(joined_.begin() + static_cast<std::ptrdiff_t>(first),
+                     {field_kind::array, key});
+      joined_.push_back({field_kind::close});
+    }
+    return joined_;
   }
 
   void write_arguments(field_list args) {
@@ -62,7 +82,7 @@ class flat_spans::writer final : public forwarding_sink {
   flat_spans* owner_;
   std::vector<block::record> spans_;
   std::string arguments_;
-  std::vector<field> others_;
+  std::vector<field> others_, joined_;
   std::uint64_t first_id_ = 0;
 };
 

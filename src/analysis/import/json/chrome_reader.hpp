@@ -262,7 +262,7 @@ class chrome_reader {
   field_list wanted(field_list args) {
     wanted_.clear();
     for_each_value(args, [&](field_list value) {
-      if (needed_->has(value[0].key)) append(wanted_, value);
+      if (is_flow(value[0]) || needed_->has(value[0].key)) append(wanted_, value);
     });
     return wanted_;
   }

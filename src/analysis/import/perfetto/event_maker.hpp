@@ -118,6 +118,7 @@ class event_maker {
 
   /// Viewers bind it by its place in the file: before the next span, or behind the enclosing one.
   void write_flow(event const& e) {
+    if (e.category == part_arrow_category) return;
     if (e.scope == event_scope::next_span) return write(e);
     if (!flows_.add(e)) waiting_.put(e);
   }
