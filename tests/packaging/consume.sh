@@ -164,6 +164,8 @@ case $method in
     echo '__version__ = "9.1"' >torch.py # the hooks load their library before they refuse it
     "$prefix/bin/tracelet" record --operators -o none.json -- python3 -B -c 'import torch' 2>&1 |
       grep 'this is 9.1'
+    "$prefix/bin/tracelet" record --operators -o none.json -- cat /proc/self/maps |
+      grep -F "$prefix" | grep libtracelet-ggml
     if [ "$WITH_NVTX" = 1 ]; then
       "$prefix/bin/tracelet" record -o none.json -- printenv NVTX_INJECTION64_PATH | grep -F "$prefix"
     fi

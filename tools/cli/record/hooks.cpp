@@ -68,11 +68,17 @@ void hook_operators(std::string const& folder, bool with_shapes) {
   if (library.empty())
     throw trace_error(
         "--operators needs the folder lib/tracelet, which is not beside this command");
-  if (library.string().find_first_of(" :") != std::string::npos)
+  if (library.string().find_first_of(":;") != std::string::npos)
     throw trace_error(library.string() +
-                      ": the system cannot preload a path that has a space or a colon");
+                      ": the system cannot preload a path that has a colon or a semicolon");
+  // A space ends an item of LD_PRELOAD, but not one of the search path.
+  bool const has_space = contains(library.string(), " ");
+  if (has_space)
+    ::setenv("LD_LIBRARY_PATH", joined(setting("LD_LIBRARY_PATH"), library.parent_path()).c_str(),
+             1);
   // A sanitizer's library must stay the first.
-  ::setenv("LD_PRELOAD", joined(setting("LD_PRELOAD"), library).c_str(), 1);
+  ::setenv("LD_PRELOAD",
+           joined(setting("LD_PRELOAD"), has_space ? library.filename() : library).c_str(), 1);
   ::setenv("PYTHONPATH", joined(library.parent_path().parent_path(), setting("PYTHONPATH")).c_str(),
            1);
   // One that is linked to AddressSanitizer would refuse to start behind ours, which has no
