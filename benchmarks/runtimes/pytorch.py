@@ -4,6 +4,7 @@ Usage: pytorch.py, with the package on PYTHONPATH, in a folder with room for 1 G
 """
 
 import contextlib
+import functools
 import pathlib
 import re
 import statistics
@@ -60,8 +61,8 @@ def print_added_time(operators: int) -> None:
         "off": switched_off,
         "ours": tracelet.operators,
         "theirs": torch.profiler.profile,
-        "ours with shapes": lambda: tracelet.operators(shapes=True),
-        "theirs with shapes": lambda: torch.profiler.profile(record_shapes=True)}
+        "ours with shapes": functools.partial(tracelet.operators, shapes=True),
+        "theirs with shapes": functools.partial(torch.profiler.profile, record_shapes=True)}
     rounds = [{name: time_ns(way) for name, way in ways.items()} for _ in range(ROUNDS)]
     tracelet.clear()
     added = {name: statistics.median(r[name] - r["none"] for r in rounds) / PASSES / operators

@@ -33,7 +33,7 @@ static void every_call(char const* unused_when_disabled) {
   tracelet_usage_end(tracelet_usage_begin(request));
   tracelet_end(request);
   tracelet_part_of(request, tracelet_context(request));
-  tracelet_part_of_all(request, NULL, 0);
+  tracelet_part_of_all(request, NULL, 0); /* NOLINT(modernize-use-nullptr): it is also C */
 
   tracelet_thread_name(counted("worker"));
   tracelet_set_metadata(counted("model"), "tiny");

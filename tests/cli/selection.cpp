@@ -17,7 +17,7 @@ TEST_CASE("--where picks spans by an argument, and changes no self time") {
 {"ph":"X","name":"c","pid":1,"tid":1,"ts":20,"dur":3,"args":{"rid":"20","op_name":"mm"}},
 {"ph":"X","name":"d","pid":1,"tid":1,"ts":30,"dur":2,"args":{"rid":200,"op_name":"add"}})json");
   auto const names = [](std::string const& where) {
-    std::string const found = column(rows_of("tracelet summary where.json " + where), "name");
+    std::string found = column(rows_of("tracelet summary where.json " + where), "name");
     CHECK(column(rows_of("tracelet convert where.json -o - --flatten " + where), "name") == found);
     CHECK(column(rows_of("tracelet convert where.json -o - " + where), "name") == found);
     return found;

@@ -150,7 +150,7 @@ std::string options_text(summary_options const& selection) {
   if (keys != std::vector<std::string>{"name"}) add("--by", keys);
   add("--name", selection.names);
   add("--category", selection.categories);
-  for (auto const& [key, value] : selection.where) add("--where", {key + "=" + value});
+  for (auto const& [key, value] : selection.where) add("--where", {join({key, "=", value})});
   time_window const& window = selection.window;
   if (window.from_anchor == time_anchor::end) {
     add_bound("--last", -window.from_ns, time_anchor::end);

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <map>
 #include <tracelet/analysis/read_trace.hpp>
+#include <tracelet/platform/process.hpp>
 #include <tracelet/runtime/steering/patterns.hpp>
 
 #include "../../hooks/settings.hpp"

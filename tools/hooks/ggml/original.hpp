@@ -78,6 +78,7 @@ class original {
   }
 
   static inline constinit std::atomic<void*> global = nullptr;
+  // NOLINTNEXTLINE(bugprone-dynamic-static-initializers): constinit rules that out
   static inline constinit thread_local module recent[3]{};
   static inline constinit thread_local unsigned next_place = 0;
   static inline constinit thread_local void* latest = nullptr;

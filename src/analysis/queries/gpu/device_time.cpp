@@ -28,8 +28,9 @@ class device_time_writer {
     });
     close_to(kept ? shared : 0);
     enter_thread(from.thread);
-    for (auto span = path.rbegin(); span != path.rend(); ++span)
-      open(model_->labels().example(span->label), span->start_ns, span->position);
+    std::for_each(path.rbegin(), path.rend(), [&](model_span const& span) {
+      open(model_->labels().example(span.label), span.start_ns, span.position);
+    });
     std::size_t const depth = open_.size();
     if (!work.origin) open({.name = work_->operator_of(work)}, from.start_ns);
     open(model_->labels().example(work.label), from.start_ns);
