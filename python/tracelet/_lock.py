@@ -8,7 +8,8 @@ from . import _record
 class Lock:
     """A `threading.Lock` that records a span of the category "lock" when it has to wait.
 
-    The span has the lock's name, and the argument `holder`: the thread that took the lock last.
+    The span has the lock's name, and the threads that had last taken the lock when the wait began
+    and when it ended, as `holder` and `last_holder`.
     """
 
     __slots__ = ("_name", "_lock", "_holder", "__weakref__")
@@ -51,6 +52,8 @@ class Lock:
             # The holder may have been just about to say so.
             if not known and (late := self._other_holder(own)):
                 waiting.annotate(**late)
+            if is_taken and (last := self._other_holder(own)):
+                waiting.annotate(last_holder=last["holder"])
         return is_taken
 
     def _other_holder(self, own: int) -> dict[str, int]:

@@ -56,7 +56,8 @@ def test_a_lock_records_its_waits_with_the_holder(run):
     """)
     holder, waiter = map(int, done.out.split())
     assert [(event["name"], event["cat"], event["tid"], event["args"])
-            for event in done.events("X")] == [("cache", "lock", waiter, {"holder": holder})]
+            for event in done.events("X")] == [
+                ("cache", "lock", waiter, {"holder": holder, "last_holder": holder})]
 
 
 def test_a_lock_refuses_what_a_plain_one_does():
