@@ -43,6 +43,11 @@ SHAPES: dict[str, Shape] = {
                            else span("a", 0, n) for i in range(n)),
     "requests": lambda n: (text for i in range(n // 2)
                            for text in (edge("b", i, i), edge("e", n + i, i))),
+    "parts": lambda n: (span("b", 10 * i, 5, ',"tid":2,"args":{"tracelet.part_of":[1]}') if i else
+                        span("a", 0, 10 * n, ',"args":{"tracelet.context":[1]}') for i in range(n)),
+    "parts of parts": lambda n: (
+        span("a", 10 * i, 15 + i % 9 * 9, f',"tid":{i % 16},"args":{{"tracelet.context":[{i + 1}],'
+                                          f'"tracelet.part_of":[{i}]}}') for i in range(n)),
     "kernels": lambda n: (text for i in range(n // 3)
                           for text in launch(i, 10 * i, 5, f"void k<{i}>(int)")),
     "nested launches": lambda n: (text for i in range(n // 3)

@@ -27,11 +27,12 @@ target_link_libraries(log-tensors PRIVATE tracelet::compiled)
 
 tracelet_add_suite(cli summary.cpp ops.cpp convert.cpp references.cpp formats.cpp images.cpp inputs.cpp notes.cpp diff.cpp merge.cpp
                    tensors.cpp combinations.cpp compatibility.cpp windows.cpp selection.cpp flatten.cpp gate.cpp)
-target_sources(test-cli PRIVATE causes/slowest.cpp device/gpu.cpp device/answers.cpp device/producers.cpp archives.cpp)
+target_sources(test-cli PRIVATE causes/slowest.cpp causes/critical_path.cpp device/gpu.cpp device/answers.cpp device/producers.cpp archives.cpp)
 add_dependencies(test-cli example-feeder)
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   add_subdirectory(${PROJECT_SOURCE_DIR}/docs/examples/server server)
-  target_sources(test-cli PRIVATE servers.cpp journals.cpp operators.cpp causes/record.cpp parts.cpp)
+  target_sources(test-cli PRIVATE servers.cpp journals.cpp operators.cpp causes/record.cpp causes/follow.cpp
+                 parts.cpp)
   add_executable(run-steps programs/run_steps.cpp)
   target_link_libraries(run-steps PRIVATE tracelet::compiled)
   add_executable(requests programs/requests.cpp)
@@ -39,7 +40,7 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   add_executable(sampled programs/sampled.cpp)
   target_link_libraries(sampled PRIVATE Threads::Threads)
   add_dependencies(test-cli example-server example-flight-recorder example-load run-steps sampled
-                   requests tracelet-ggml)
+                   requests tracelet-ggml example-batching)
 endif()
 add_dependencies(test-cli example-runtime log-tensors)
 target_link_libraries(test-cli PRIVATE tracelet-cli-test-support tracelet-analysis-internals)

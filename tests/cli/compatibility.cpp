@@ -84,7 +84,10 @@ std::vector<command> const commands = {
       printing,
       windows,
       {"--atol 0.1", "--rtol 0.1", "--filter '*'", "--extract kept", "--only-bad"}}},
-    {"slowest", "t.json C", {picking, windows, printing, {"--top 1"}}},
+    {"slowest", "t.json C", {picking, windows, printing, {"--top 1", "--rollup", "--above 1us"}}},
+    {"slowest",
+     "'" TRACELET_TEST_DATA "/../../recording/fixtures/mapped-2.tracelet' '*'",
+     {{"--follow --above 1us --save incidents --keep 1M"}}},
     {"report", "t.json", {{"-o kept.html", "--output kept.htm", "-o - --base t.json"}}},
     {"report", "t.json -o -", {selecting, picking, grouping}},
     {"report", "t.json --base t.json -o -", {comparing}}};
@@ -134,6 +137,7 @@ TEST_CASE_FIXTURE(sample, "every table still has its columns") {
        "us,change_percent,low_percent,high_percent,async,regression"},
       {"slowest t.json C",
        "name,start_us,took_us,excess_us,where,cause,elsewhere,path,evidence,thread,args,command"},
+      {"slowest t.json C --rollup", "where,cause,calls,excess_us"},
       {"convert t.json --flatten -o -",
        "span_id,parent_id,depth,name,category,pid,tid,thread,step,ts_us,dur_us,self_us,async,"
        "device"},

@@ -41,7 +41,7 @@ std::string links_in(std::string const& path) {
     if (!parts.empty()) links.insert(name(span.position) + ":" + parts);
     for (span_flow const& flow : model.flows().into(span.position)) {
       links.insert(name(flow.from) + " > " + name(flow.to));
-      CHECK(!model.flows().out_of(flow.from).empty());
+      CHECK(!model.flows().out_of(flow.from, flow.from + 1).empty());
     }
   });
   return joined(links);

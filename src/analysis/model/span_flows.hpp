@@ -12,6 +12,7 @@ namespace tracelet::analysis {
 
 /// An arrow from one span to another, by their positions.
 struct span_flow {
+  std::uint64_t id;
   std::uint32_t from, to;
   /// A format may know no more than the spans' starts.
   std::int64_t left_ns, arrived_ns;
@@ -54,7 +55,7 @@ class span_flows {
     for (point const& p : points_) {
       if (source != nullptr && source->id == p.id && p.kind != event_kind::flow_start &&
           source->span != p.span)
-        arriving_.push_back({source->span, p.span, source->time_ns, p.time_ns});
+        arriving_.push_back({p.id, source->span, p.span, source->time_ns, p.time_ns});
       if (p.kind != event_kind::flow_end) source = &p;
     }
     points_ = {};
@@ -65,15 +66,16 @@ class span_flows {
                       [](auto const& f) { return std::tie(f.from, f.arrived_ns, f.to); });
   }
 
-  // Both in the order of their arrivals.
+  // Those of one span are in the order of their arrivals.
 
   std::span<span_flow const> into(std::uint32_t position) const {
-    auto const found = std::ranges::equal_range(arriving_, position, {}, &span_flow::to);
-    return {found.begin(), found.end()};
+    return {std::ranges::lower_bound(arriving_, position, {}, &span_flow::to),
+            std::ranges::upper_bound(arriving_, position, {}, &span_flow::to)};
   }
-  std::span<span_flow const> out_of(std::uint32_t position) const {
-    auto const found = std::ranges::equal_range(leaving_, position, {}, &span_flow::from);
-    return {found.begin(), found.end()};
+  /// Of the spans from the position `first` up to `end`.
+  std::span<span_flow const> out_of(std::uint32_t first, std::uint32_t end) const {
+    return {std::ranges::lower_bound(leaving_, first, {}, &span_flow::from),
+            std::ranges::lower_bound(leaving_, end, {}, &span_flow::from)};
   }
 
   bool empty() const noexcept { return arriving_.empty(); }

@@ -44,6 +44,15 @@ void format_option::print(table result, std::vector<std::string> const& findings
   print({&result, 1});
 }
 
+void format_option::print_more(table const& rows, bool is_first) const {
+  string_sink all;
+  write_tables(all, {&rows, 1}, format_named(format_));
+  std::string_view rest = all.text;
+  int const heading_lines = format_ == "csv" ? 1 : format_ == "markdown" ? 2 : 0;
+  for (int line = 0; line < heading_lines && !is_first; ++line) take_until(rest, '\n');
+  standard_output().write(rest);
+}
+
 void order_options::declare(option_list& options) {
   options.value({"--sort", "COLUMN", "Sort by this column: numbers largest first, text from A"},
                 text_into(column_));

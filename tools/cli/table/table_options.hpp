@@ -15,6 +15,8 @@ class format_option {
   void print(std::span<table const> tables) const;
   /// People get `findings` below the table, a line each. For programs they go to stderr.
   void print(table result, std::vector<std::string> const& findings) const;
+  /// For rows that come bit by bit. CSV and Markdown get one heading, and JSON a value each time.
+  void print_more(table const& rows, bool is_first) const;
 
  private:
   std::string format_ = "text";

@@ -50,27 +50,14 @@ class top_command final : public subcommand {
  private:
   /// False if there is nothing more to wait for.
   bool show_next() {
-    // Files that are rotated away, or removed at the program's end, may go at any moment. One look
-    // may then miss them all, so there are several, and many while the program is known to run.
-    for (int tries = 1;; ++tries) {
-      bool const is_last_try = tries >= (watcher_->has_running_program() ? 500 : 5);
-      try {
-        std::vector<sighting> const runs = watcher_->find_runs();
-        if (!runs.empty() && (is_last_try || is_certain(*runs[0].state))) return show(runs);
-      } catch (trace_error const&) {
-        if (is_last_try) throw;
-      }
-      if (is_last_try) break;
-      std::this_thread::sleep_for(std::chrono::milliseconds(4));
-    }
+    bool goes_on = false;
+    if (watcher_->look([&](std::vector<sighting> const& runs) { goes_on = show(runs); }))
+      return goes_on;
     console().notes(path_, {watcher_->has_running_program()
                                 ? "the program still runs, but its trace is gone"
                                 : "the program has ended, and removed its journal"});
     return false;
   }
-
-  /// A file that was continued may have been the newest only when the files were listed.
-  static bool is_certain(run_state const& run) { return run.goes_on() || !run.is_continued; }
 
   bool show(std::vector<sighting> const& runs) {
     recent_activity recent;
@@ -102,7 +89,6 @@ class top_command final : public subcommand {
     tables[0].place_last("device", tables[0].has_flag("device"));
     order_.apply(tables[0], "self_percent");
     print(tables);
-    watcher_->follow(runs);
     is_first_ = false;
     return newest.goes_on() && !has_moved_on;
   }

@@ -42,10 +42,8 @@ struct report_source {
     // Only then are the rows the names, and their calls those that `slowest` would look at.
     bool const explains =
         how.selection.by == group_by::name && how.selection.then_by.empty() && !how.device_time;
-    how.needs = {.usage = explains,
-                 .counters = true,
-                 .samples = true,
-                 .longest_calls = explains ? most_calls : 0};
+    how.needs = explains ? needs_to_explain(most_calls) : model_needs{.samples = true};
+    how.needs.counters = true;
     return how;
   }
 

@@ -5,7 +5,6 @@
 #include "analysis/export/trace/tie_order.hpp"
 #include "analysis/export/trace/time_shift.hpp"
 #include "analysis/export/trace/window_filter.hpp"
-#include "analysis/import/runs/trace_input.hpp"
 
 namespace tracelet::analysis {
 namespace {
@@ -18,9 +17,8 @@ void in_one_pass(run_files const& run, event_sink& sink, listener& out) {
 
 // Only a whole pass can find the first event, which the window counts from, and the parents that
 // must come earlier: in JSON, and wherever the spans that tell them may be left out.
-void in_two_passes(run_files const& run, summary_options const& options, std::string_view suffix,
-                   event_sink& sink, listener& out) {
-  trace_input input(run, out, passes::several);
+void in_two_passes(trace_input& input, summary_options const& options, std::string_view suffix,
+                   event_sink& sink) {
   trace_outline outline(options.skip_steps != 0);
   async_arrow_finder arrows(outline);
   tie_finder ties(arrows);
@@ -64,14 +62,21 @@ void convert_run(run_files const& run, trace_target const& target, summary_optio
   bool const needs_outline =
       suffix == "json" || suffix == "pftrace" || (!is_whole && suffix != "folded");
   auto const fill = [&](event_sink& sink) {
-    needs_outline ? in_two_passes(run, options, suffix, sink, out) : in_one_pass(run, sink, out);
+    if (!needs_outline) return in_one_pass(run, sink, out);
+    trace_input input(run, out, passes::several);
+    in_two_passes(input, options, suffix, sink);
   };
   target.write(fill, options, out);
 }
 
 void read_window(run_files const& run, time_window window, event_sink& sink, listener& out) {
   if (window == time_window()) return in_one_pass(run, sink, out);
-  in_two_passes(run, {.window = window}, "", sink, out);
+  trace_input input(run, out, passes::several);
+  read_window(input, window, sink);
+}
+
+void read_window(trace_input& input, time_window window, event_sink& sink) {
+  in_two_passes(input, {.window = window}, "", sink);
 }
 
 }  // namespace tracelet::analysis

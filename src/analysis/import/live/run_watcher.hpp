@@ -1,6 +1,7 @@
 #pragma once
 
 #include <set>
+#include <thread>
 
 #include "analysis/import/live/run_state.hpp"
 #include "analysis/import/live/watchable_runs.hpp"
@@ -21,12 +22,12 @@ class run_watcher {
   explicit run_watcher(std::string path) : path_(std::move(path)) {
     std::error_code ignored;
     if (path_ == "-" || std::filesystem::is_other(path_, ignored))
-      throw trace_error(input_name(path_) + ": top needs a file that it can read again");
+      throw trace_error(input_name(path_) + ": only a file that can be read again can be watched");
   }
 
   /// Whether the path names one file of a rotation, which the run has left.
   bool is_left_by(sighting const& seen) const {
-    return seen.state->is_continued && seen.run.last_path() == path_;
+    return seen.state->is_continued && seen.run.last_file().path == path_;
   }
 
   /// Whether a program that was shown last is still there, whatever has become of its files.
@@ -34,8 +35,51 @@ class run_watcher {
     return std::any_of(running_.begin(), running_.end(), is_running);
   }
 
-  /// After they were shown.
-  void follow(std::vector<sighting> const& runs) {
+  /// Gives a program that is only starting some time to make its journal.
+  void await_start(std::chrono::milliseconds most) {
+    auto const has_started = [this] {
+      try {
+        return !find_runs().empty();
+      } catch (trace_error const&) {
+        return false;
+      }
+    };
+    for (auto const end = std::chrono::steady_clock::now() + most;
+         !has_started() && std::chrono::steady_clock::now() < end;)
+      std::this_thread::sleep_for(5 * pause);
+  }
+
+  /// Gives `visit` the runs that go on, or else the newest. False if those that it had have left
+  /// nothing to watch.
+  ///
+  /// Files that are rotated away, or removed at the program's end, may go at any moment. One look
+  /// may then miss them all, or make `visit` throw. So there are several, and many while the
+  /// program is known to run.
+  bool look(std::invocable<std::vector<sighting> const&> auto visit) {
+    for (int tries = 1;; ++tries) {
+      bool const is_last_try = tries >= (has_running_program() ? 500 : 5);
+      try {
+        std::vector<sighting> const runs = find_runs();
+        if (!runs.empty() && (is_last_try || is_certain(*runs[0].state))) {
+          visit(runs);
+          remember(runs);
+          return true;
+        }
+      } catch (trace_error const&) {
+        if (is_last_try) throw;
+      }
+      if (is_last_try) return false;
+      std::this_thread::sleep_for(pause);
+    }
+  }
+
+ private:
+  static constexpr std::chrono::milliseconds pause{4};
+
+  /// A file that was continued may have been the newest only when the files were listed.
+  static bool is_certain(run_state const& run) { return run.goes_on() || !run.is_continued; }
+
+  void remember(std::vector<sighting> const& runs) {
     running_.clear();
     for (sighting const& each : runs) {
       shown_.insert(each.state->program);
@@ -43,8 +87,6 @@ class run_watcher {
     }
   }
 
-  /// Those that go on, or else the newest. None if those that were shown have left nothing to
-  /// watch.
   std::vector<sighting> find_runs() {
     std::vector<sighting> found;
     for (trace_files const& files : watchable_runs(path_)) {
@@ -68,7 +110,6 @@ class run_watcher {
     return found;
   }
 
- private:
   [[noreturn]] void refuse() const {
     std::error_code ignored;
     bool const is_folder = std::filesystem::is_directory(path_, ignored);

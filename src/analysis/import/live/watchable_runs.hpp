@@ -32,6 +32,25 @@ inline std::vector<std::string> newest_files_in(std::string const& folder) {
   return paths;
 }
 
+/// The last files of a process that once had `earlier`, in any format. Empty if it has left none.
+inline trace_files files_of_process(trace_file const& earlier) {
+  std::error_code ignored;
+  std::filesystem::path const folder = std::filesystem::absolute(earlier.output).parent_path();
+  if (!std::filesystem::is_directory(folder, ignored)) return {};
+  trace_files files;
+  for (std::string const& found : newest_files_in(folder.string()))
+    files.push_back(describe_file(found));
+  std::erase_if(files, [&](trace_file const& file) {
+    return file.process != earlier.process || file.is_blank || file.is_dump;
+  });
+  trace_notes unsaid;
+  drop_snapshots(files, unsaid);
+  std::vector<trace_files> const runs = join_parts(files, unsaid);
+  auto const last =
+      std::ranges::max_element(runs, {}, [](trace_files const& run) { return run.back().part; });
+  return last != runs.end() ? *last : trace_files();
+}
+
 /// The runs at a folder, a file or an output's name that end in a journal or a stream, the newest
 /// first.
 inline std::vector<trace_files> watchable_runs(std::string const& path) {

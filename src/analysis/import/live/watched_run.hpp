@@ -18,7 +18,7 @@ class watched_run {
  public:
   explicit watched_run(trace_files files) : files_(std::move(files)) {}
 
-  std::string const& last_path() const noexcept { return files_.back().path; }
+  trace_file const& last_file() const noexcept { return files_.back(); }
 
   /// Gives `sink` a short stretch that has the last event.
   void read_end(event_sink& sink) const {

@@ -15,6 +15,9 @@ class trace_input {
  public:
   /// For several passes, a pipe is kept in a temporary file.
   trace_input(run_files files, listener& out, passes count = passes::one);
+  /// For a trace that has been read already.
+  trace_input(run_files files, listener& out, std::unique_ptr<spooled_trace> copy)
+      : files_(std::move(files)), out_(&out), copy_(std::move(copy)) {}
 
   /// Whether it can be read again without that.
   static bool is_regular(run_files const& files);

@@ -22,13 +22,14 @@ double held_ns(time_contrast const& at) {
 }
 
 double waited_ns(time_contrast const& at) {
-  return held_ns(at) + growth(at, &time_account::lock_ns);
+  return held_ns(at) + growth(at, &time_account::lock_ns) + growth(at, &time_account::waiting_ns);
 }
 
 cause cause_by_spans(time_contrast const& at, double half_ns) {
   if (at.more(&time_account::tracer_ns) > half_ns) return cause::tracer;
   if (at.more(&time_account::gc_ns) > half_ns) return cause::gc;
-  return at.more(&time_account::lock_ns) > half_ns ? cause::lock : cause::unknown;
+  if (at.more(&time_account::lock_ns) > half_ns) return cause::lock;
+  return at.more(&time_account::waiting_ns) > half_ns ? cause::waiting : cause::unknown;
 }
 
 cause cause_by_usage(time_contrast const& at, double half_ns) {
@@ -60,7 +61,7 @@ cause cause_by_perf(time_contrast const& at, double half_ns) {
 }  // namespace
 
 std::string_view name_of(cause what) noexcept {
-  constexpr std::string_view names[] = {"tracer",    "gc",     "lock", "blocked",
+  constexpr std::string_view names[] = {"tracer",    "gc",     "lock", "waiting", "blocked",
                                         "preempted", "faults", "work", "unknown"};
   return names[static_cast<std::size_t>(what)];
 }

@@ -4,7 +4,17 @@
 
 namespace tracelet::analysis {
 
-enum class cause : std::uint8_t { tracer, gc, lock, blocked, preempted, faults, work, unknown };
+enum class cause : std::uint8_t {
+  tracer,
+  gc,
+  lock,
+  waiting,
+  blocked,
+  preempted,
+  faults,
+  work,
+  unknown
+};
 
 std::string_view name_of(cause what) noexcept;
 

@@ -1,6 +1,6 @@
 #include "analysis/queries/slowest/cause_index.hpp"
 
-#include "analysis/queries/row_types.hpp"
+#include <fmt/core.h>
 
 namespace tracelet::analysis {
 namespace {
@@ -33,12 +33,11 @@ std::string stack_end(std::span<std::string_view const> functions) {
   return text;
 }
 
-std::string largest_share(std::map<std::string, double> const& parts, double whole) {
+sampled_place largest_share(std::map<std::string, double> const& parts, double whole) {
   auto const largest = std::max_element(
       parts.begin(), parts.end(), [](auto const& a, auto const& b) { return a.second < b.second; });
-  if (largest == parts.end() || whole <= 0) return "";
-  return fmt::format("{} ({})", largest->first,
-                     readable_text(percentage{100 * largest->second / whole}));
+  if (largest == parts.end() || whole <= 0) return {};
+  return {largest->first, 100 * largest->second / whole};
 }
 
 }  // namespace
@@ -118,7 +117,7 @@ time_account cause_index::account(stretch const& during) const {
   return found;
 }
 
-std::string cause_index::blocked_at(std::span<stretch const> all) const {
+sampled_place cause_index::blocked_at(std::span<stretch const> all) const {
   std::map<std::uint32_t, std::pair<sample_table::sample, double>> by_stack;
   double whole_ns = 0;
   for (stretch const& during : all) {
@@ -139,7 +138,7 @@ std::string cause_index::blocked_at(std::span<stretch const> all) const {
   return largest_share(parts, whole_ns);
 }
 
-std::string cause_index::sampled_in(std::span<stretch const> all) const {
+sampled_place cause_index::sampled_in(std::span<stretch const> all) const {
   std::map<std::string, double> parts;
   double whole = 0;
   for (stretch const& during : all) {

@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "analysis/queries/slowest/cause.hpp"
+#include "analysis/queries/slowest/time_account.hpp"
 #include "analysis/queries/slowest/time_ranges.hpp"
 #include "analysis/queries/slowest/usage_index.hpp"
 
@@ -20,6 +20,12 @@ inline stretch stretch_of(trace_model const& model, model_span const& span) {
   return {label.thread, span.start_ns, span.end_ns, label.place};
 }
 
+/// Where perf saw a thread most, and for what share of the time. The name is empty if nowhere.
+struct sampled_place {
+  std::string name;
+  double percent = 0;
+};
+
 /// All of a trace's evidence for causes, whatever is selected. The model must have `usage` and
 /// `samples`.
 class cause_index {
@@ -29,19 +35,12 @@ class cause_index {
   /// Takes logarithmic time.
   time_account account(stretch const& during) const;
 
-  /// Of most of what the stretch took beyond `typical`. It takes logarithmic time, and makes no
-  /// text.
-  diagnosis cause_of(stretch const& during, time_account const& typical = {}) const {
-    time_contrast const contrast{account(during), typical};
-    return diagnose({&contrast, 1});
-  }
+  // These look at all that lies in the stretches.
 
-  // These look at all that lies in the stretches. They are empty if perf saw nothing of the kind.
-
-  /// The end of the stack at which most of the blocked time was spent, and its share.
-  std::string blocked_at(std::span<stretch const> all) const;
-  /// The function with the most samples, and its share.
-  std::string sampled_in(std::span<stretch const> all) const;
+  /// The end of the stack at which most of the blocked time was spent.
+  sampled_place blocked_at(std::span<stretch const> all) const;
+  /// The function with the most samples.
+  sampled_place sampled_in(std::span<stretch const> all) const;
 
  private:
   struct thread_evidence {

@@ -2,7 +2,7 @@
 
 #include "analysis/queries/row_types.hpp"
 #include "analysis/queries/slowest/lock_holders.hpp"
-#include "analysis/queries/slowest/path_tree.hpp"
+#include "analysis/queries/slowest/walked_call.hpp"
 
 // What other threads were in while one was slow.
 namespace tracelet::analysis {
@@ -23,12 +23,13 @@ inline std::string first_few(weighed_texts const& lines) {
 inline std::pair<double, std::string> occupation(call_context const& context, std::uint32_t lane,
                                                  std::int64_t from_ns, std::int64_t to_ns) {
   path_numbers paths;
-  path_tree const tree(context, paths, lane, from_ns, to_ns);
-  auto const time_of = [&](std::uint32_t path) { return tree.at(path).spent.time_ns; };
+  path_times times;
+  walk_lane(context, paths, lane, from_ns, to_ns, [&](path_step const& step) { times.add(step); });
+  auto const time_of = [&](std::uint32_t path) { return times.at(path); };
   auto const whole_ns = static_cast<double>(to_ns - from_ns);
-  std::uint32_t path = tree.deepest(paths, whole_ns / 2, time_of);
+  std::uint32_t path = times.deepest(paths, whole_ns / 2, time_of);
   if (path == 0) {
-    path = tree.deepest(paths, 0, time_of);
+    path = times.deepest(paths, 0, time_of);
     while (path != 0 && paths.parent(path) != 0) path = paths.parent(path);
   }
   if (path == 0) return {0, "no span"};
@@ -51,6 +52,27 @@ inline std::string others_text(call_context const& context, model_span const& du
     if (time_ns != 0) lines.emplace(time_ns, fmt::format("{} in {}", thread, text));
   }
   return first_few(lines);
+}
+
+/// The thread that took a call up after its longest wait in these spans, and what it was in during
+/// that. Empty if none did, or if the waits are a small part of the spans.
+inline std::string taker_text(call_context const& context, walked_call const& walked,
+                              std::span<model_span const> spans) {
+  auto const length = [](path_leg const& leg) { return leg.time.to_ns - leg.time.from_ns; };
+  path_leg longest{};
+  std::int64_t handed_ns = 0, other_ns = 0;
+  for (model_span const& span : spans) {
+    walked.for_each_leg(span, [&](path_leg const& leg) {
+      (leg.taker ? handed_ns : other_ns) += length(leg);
+      if (leg.taker && length(leg) > length(longest)) longest = leg;
+    });
+  }
+  if (!longest.taker || 10 * handed_ns < other_ns) return "";
+  trace_model const& model = *context.model;
+  return fmt::format(
+      "taken up by {}, which was in {}",
+      model.threads().thread(model.lanes().key_of(*longest.taker)),
+      occupation(context, *longest.taker, longest.time.from_ns, longest.time.to_ns).second);
 }
 
 /// Each holder's share of some waits of one thread, and what it was in during its longest part.

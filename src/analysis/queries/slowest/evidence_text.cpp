@@ -24,6 +24,8 @@ std::string spans_text(cause what, time_contrast const& at) {
   if (what == cause::tracer)
     return times("the tracer held the thread for", at, &time_account::tracer_ns);
   if (what == cause::gc) return times("the garbage collector ran for", at, &time_account::gc_ns);
+  if (what == cause::waiting)
+    return times("nothing worked on it for", at, &time_account::waiting_ns);
   return times("waited for locks for", at, &time_account::lock_ns);
 }
 
