@@ -6111,8 +6111,9 @@ class c_events {
   }
 
   static tracelet_detail_context context(handle span) noexcept {
-    if (is_on_thread(span)) return {notes::add(begin_in(span))};
-    return {is_open_async(span) ? notes::add(*slot_in(span), id_in(span)) : 0};
+    if (is_on_thread(span)) return tracelet_detail_context{notes::add(begin_in(span))};
+    return tracelet_detail_context{is_open_async(span) ? notes::add(*slot_in(span), id_in(span))
+                                                       : 0};
   }
 
   /// For `part_of`.
