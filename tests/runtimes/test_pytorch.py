@@ -42,7 +42,8 @@ def test_it_agrees_with_the_profiler(folder):
     """), TRACELET_OUTPUT="run.json")
     averages = json.loads((folder.path / "averages").read_text())
     rows = {row["name"]: row for row in folder.rows("summary")}
-    rows.pop("tracelet: journal", None)
+    for own in ("tracelet: journal", "gc"):
+        rows.pop(own, None)
     # The profiler counts an operator and its only child as one call if they have the same name.
     spans = folder.rows("convert", "--flatten", "-o", "-")
     names = {span["span_id"]: span["name"] for span in spans}
