@@ -10,10 +10,10 @@ from typing import Any
 
 from torch._dynamo.guards import GuardBuilder
 from torch._dynamo.variables import (ConstantVariable, LambdaVariable, UserDefinedClassVariable,
-                                     UserDefinedObjectVariable)
+                                     UserDefinedObjectVariable, VariableTracker)
 from torch._dynamo.variables.builder import VariableBuilder
 from torch._dynamo.variables.ctx_manager import ContextWrappingVariable
-from torch._dynamo.variables.misc import DebuggingVariable
+from torch._dynamo.variables.misc import DebuggingVariable, GetAttrVariable
 
 from . import _record
 
@@ -87,10 +87,15 @@ class _BegunSpanVariable(UserDefinedObjectVariable):  # type: ignore[misc]
     """What eager code has begun. Its end must happen, and so is left to break the graph."""
 
     def var_getattr(self, tx: Any, name: str) -> Any:
+        return GetAttrVariable(self, name)
+
+    # Later versions' name for it. Their own would lose the `self` of a nanobind method.
+    tp_getattro_impl = var_getattr
+
+    def call_method(self, tx: Any, name: str, args: Any, kwargs: Any) -> Any:
         if name in ("annotate", "context"):
-            return LambdaVariable(lambda *args, **keywords:
-                                  _SpanVariable().call_method(tx, name, args, keywords))
-        return super().var_getattr(tx, name)
+            return _SpanVariable().call_method(tx, name, args, kwargs)
+        return VariableTracker.call_method(self, tx, name, args, kwargs)
 
 
 class _StepVariable(DebuggingVariable):  # type: ignore[misc]
