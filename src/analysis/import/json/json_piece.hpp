@@ -57,7 +57,7 @@ class json_piece {
   void parse_many_events() {
     // simdjson skips a value by counting brackets, so two stray quotes could hide an event in it.
     // But it refuses a string that holds a line's end.
-    may_skip_ = contains(text_, "\n");
+    may_skip_ = text_.find('\n') != std::string::npos;
     parse_events();
     if (text_.find('{', parsed_end - start + 1) == std::string::npos) return;
     tolerate();
@@ -268,8 +268,10 @@ class json_piece {
     auto const take_text = [&](auto group) {
       return is_ok(group.error()) && is_ok(group.value_unsafe().raw_json().get(text));
     };
+    // Quotes are common, so the search is for a letter.
     return (first == '[' ? take_text(value.get_array()) : take_text(value.get_object())) &&
-           (text.find('{', 1) == text.npos || !contains(text, R"("ph")"));
+           (text.find('{', 1) == text.npos || text.find(R"(ph")") == text.npos ||
+            text.find(R"("ph")") == text.npos);
   }
 
   /// As `add`, for a value that is not needed.
