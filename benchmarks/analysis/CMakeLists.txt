@@ -17,6 +17,12 @@ target_link_libraries(benchmark-batching PRIVATE tracelet::compiled)
 add_custom_target(benchmark-requests DEPENDS tracelet-cli benchmark-batching)
 if(TARGET tracelet-ggml)
   add_custom_target(benchmark-llama DEPENDS tracelet-cli tracelet-ggml)
+  add_library(benchmark-plant MODULE ../runtimes/plant.cpp)
+  target_compile_features(benchmark-plant PRIVATE cxx_std_20)
+  target_include_directories(benchmark-plant PRIVATE ${PROJECT_SOURCE_DIR}/tools/hooks)
+  set_target_properties(benchmark-plant PROPERTIES PREFIX ""
+                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  add_custom_target(benchmark-gate DEPENDS benchmark-llama benchmark-plant)
 endif()
 
 add_executable(benchmark-verdicts verdicts.cpp)

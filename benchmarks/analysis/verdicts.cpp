@@ -37,16 +37,31 @@ void print_row(char const* title, setting shape, int trials) {
 
 int main(int argc, char** argv) {
   int const trials = argc > 1 ? std::stoi(argv[1]) : 1000;
-  char const* const titles[] = {"Normal", "Log-normal", "Heavy tails", "Uneven"};
+  char const* const titles[] = {"Normal", "Log-normal", "Heavy tails", "Uneven",
+                                "A few loud names"};
   std::puts(
       "### False verdicts\n\n| Noise | Names | Paired | Mean | Highest | At these runs "
       "|\n|---|--:|---|--:|--:|---|");
-  for (noise const kind : {noise::normal, noise::log_normal, noise::heavy, noise::uneven}) {
+  for (noise const kind :
+       {noise::normal, noise::log_normal, noise::heavy, noise::uneven, noise::few_loud}) {
     for (bool const is_paired : {false, true}) {
       print_row(titles[static_cast<int>(kind)],
                 {.calls = 2, .kind = kind, .drift = is_paired ? 0.2 : 0, .is_paired = is_paired},
                 trials);
     }
+  }
+  std::puts("\n| Noise | With looks along up to 100 pairs |\n|---|--:|");
+  for (noise const kind : {noise::log_normal, noise::heavy, noise::uneven}) {
+    experiment looking({.base_runs = 100,
+                        .next_runs = 100,
+                        .names = 12,
+                        .calls = 2,
+                        .kind = kind,
+                        .is_paired = true,
+                        .looks = true,
+                        .limit_percent = 3});
+    std::printf("| %s | %.1f%% |\n", titles[static_cast<int>(kind)],
+                100.0 * looking.count(trials, has_false_verdict) / trials);
   }
   std::puts("\n| Runs a side | Median interval, ± |\n|--:|--:|");
   for (int const runs : {1, 2, 3, 4, 5, 6, 10, 20}) {

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/queries/diff/comparison.hpp"
+#include "analysis/queries/diff/look_plan.hpp"
 
 // Seeded runs of an imagined program, for the gate's tests and its benchmark.
 namespace simulated {
@@ -19,8 +19,9 @@ using namespace tracelet::analysis;
 enum class noise : std::uint8_t {
   normal,
   log_normal,
-  heavy,   // Student's t with three degrees of freedom
-  uneven,  // log-normal, of a size that differs from name to name by a factor of e
+  heavy,     // Student's t with three degrees of freedom
+  uneven,    // log-normal, of a size that differs from name to name by a factor of e
+  few_loud,  // log-normal, and in a tenth of the names twenty times as much as in the others
 };
 
 struct setting {
@@ -31,6 +32,8 @@ struct setting {
   double drift = 0;     // of all names, from one pair of runs to the next
   double slowdown = 0;  // of the name "0"
   bool is_paired = false;
+  bool looks = false;  // along the way, as `compare` does
+  double limit_percent = 10;
 };
 
 using changes = std::vector<name_change>;
@@ -71,13 +74,21 @@ class experiment {
   changes compare() {
     std::vector<double> sizes(static_cast<std::size_t>(setting_.names), setting_.size);
     for (double& size : sizes) size *= setting_.kind == noise::uneven ? std::exp(normal()) : 1;
+    for (std::size_t name = 0; name < sizes.size() && setting_.kind == noise::few_loud; ++name)
+      sizes[name] *= name % 10 == 1 ? 4 : 0.2;
     diff_side base, next;
+    comparison_rules const rules{.limit_percent = setting_.limit_percent,
+                                 .least_share_percent = 0,
+                                 .is_paired = setting_.is_paired};
+    look_plan plan(rules);
     for (int run = 0; run < std::max(setting_.base_runs, setting_.next_runs); ++run) {
       double const pace = std::exp(setting_.drift * normal());
       if (run < setting_.base_runs) add_run(base, sizes, pace, 0);
       if (run < setting_.next_runs) add_run(next, sizes, pace, setting_.slowdown);
+      if (auto const found = setting_.looks ? plan.look(base, next) : std::nullopt)
+        return found->changes;
     }
-    return compare_sides(base, next, {.is_paired = setting_.is_paired}).changes;
+    return (setting_.looks ? plan.last_look(base, next) : compare_sides(base, next, rules)).changes;
   }
 
   void add_run(diff_side& side, std::vector<double> const& sizes, double pace, double slowdown) {
@@ -85,11 +96,15 @@ class experiment {
       double const typical_ns = 1e6 * pace * factor(sizes[name]) * (name == 0 ? 1 + slowdown : 1);
       std::string const text = std::to_string(name);
       span_group group{text};
-      for (int call = 0; call < setting_.calls; ++call)
-        group.durations.add(std::llround(typical_ns * std::exp(setting_.call_noise * normal())));
+      for (int call = 0; call < setting_.calls; ++call) {
+        std::int64_t const call_ns =
+            std::llround(typical_ns * std::exp(setting_.call_noise * normal()));
+        group.durations.add(call_ns);
+        group.self_ns = group.covered.total_ns += call_ns;
+      }
       side.add(group);
     }
-    side.end_run(0);
+    side.end_run(0, {});
   }
 
   double factor(double size) {

@@ -26,13 +26,13 @@ add_executable(log-tensors programs/log_tensors.cpp)
 target_link_libraries(log-tensors PRIVATE tracelet::compiled)
 
 tracelet_add_suite(cli summary.cpp ops.cpp convert.cpp references.cpp formats.cpp images.cpp inputs.cpp notes.cpp diff.cpp merge.cpp
-                   tensors.cpp combinations.cpp compatibility.cpp windows.cpp selection.cpp flatten.cpp gate.cpp)
+                   tensors.cpp combinations.cpp compatibility.cpp windows.cpp selection.cpp flatten.cpp gate.cpp costs.cpp)
 target_sources(test-cli PRIVATE causes/slowest.cpp causes/critical_path.cpp device/gpu.cpp device/answers.cpp device/producers.cpp archives.cpp)
 add_dependencies(test-cli example-feeder)
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   add_subdirectory(${PROJECT_SOURCE_DIR}/docs/examples/server server)
   target_sources(test-cli PRIVATE servers.cpp journals.cpp operators.cpp causes/record.cpp causes/follow.cpp
-                 parts.cpp)
+                 parts.cpp compare.cpp)
   add_executable(run-steps programs/run_steps.cpp)
   target_link_libraries(run-steps PRIVATE tracelet::compiled)
   add_executable(requests programs/requests.cpp)

@@ -72,7 +72,7 @@ std::vector<command> const commands = {
       printing,
       comparing,
       {"--fail-above 10", "--allow-incomplete"}}},
-    {"diff", "steady.json steady.json", {{"--fail-unknown"}}},
+    {"diff", "steady.json steady.json", {{"--fail-unknown --fail-above 500"}}},
     {"merge", "t.json t.json", {writing, {"-o - --align A", "-o - --keep-pids"}}},
     {"merge", "t.json t.json -o -", {windows}},
     {"top",
@@ -134,7 +134,7 @@ TEST_CASE_FIXTURE(sample, "every table still has its columns") {
       {"summary t.json --samples", "name,samples,percent,function"},
       {"diff t.json t.json",
        "name,verdict,base_calls,new_calls,base_self_us,self_change_us,base_typical_us,new_typical_"
-       "us,change_percent,low_percent,high_percent,async,regression"},
+       "us,change_percent,low_percent,high_percent,async,regression,reason,cost_us"},
       {"slowest t.json C",
        "name,start_us,took_us,excess_us,where,cause,elsewhere,path,evidence,thread,args,command"},
       {"slowest t.json C --rollup", "where,cause,calls,excess_us"},
@@ -174,6 +174,8 @@ TEST_CASE("--help shows just the commands and flags of the list") {
   }
 #ifdef __linux__
   for (std::string const& flags : recording) listed["record"] += flags + " ";
+  listed["compare"] = listed["diff"] + "--max-time --apart --operators --shapes --save --report ";
+  listed["compare"].erase(listed["compare"].find("--paired"), 8);
 #endif
   std::string names;
   for (auto const& [name, flags] : listed) {

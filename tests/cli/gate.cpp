@@ -50,9 +50,9 @@ TEST_CASE("pairs cancel the drift, in natural order") {
     write_run("second-side/run" + std::to_string(at + 1) + ".json", {{"mm", 1150 * paces[at]}});
   }
   result const unpaired = run("tracelet diff first-side second-side --fail-above 10");
-  CHECK(unpaired.status == 0);
-  CHECK(
-      contains(unpaired.out, "cannot be ruled out for mm.\nAbout 7 runs a side would settle it."));
+  CHECK(unpaired.status == 2);
+  CHECK(contains(unpaired.out,
+                 "for mm, but do not settle it.\nAbout 5 more runs a side would settle it."));
   CHECK(run("tracelet diff first-side second-side --fail-above 10 --fail-unknown").status == 1);
   result const paired = run("tracelet diff first-side second-side --fail-above 10 --paired");
   CHECK(paired.status == 1);
@@ -65,21 +65,9 @@ TEST_CASE("pairs cancel the drift, in natural order") {
   CHECK(contains(unequal.err, "5 base and 1 new"));
 }
 
-#ifdef __linux__
-TEST_CASE("the recipe makes pairs of runs") {
-  std::string const script =
-      "mkdir -p recipe && cd recipe && sh '" TRACELET_TEST_DATA
-      "/../../../docs/examples/paired_runs.sh' example-runtime example-runtime ";
-  REQUIRE(run(script + "2").status == 0);
-  CHECK(run(script + "1").status == 2);  // its run would mix with the older ones
-  CHECK(contains(run("tracelet diff recipe/base recipe/new --paired").out,
-                 "2 base, 2 new, in pairs"));
-}
-#endif
-
 TEST_CASE("--min-share ignores what is small on both sides") {
   write_run("old.json", {{"big", 1000}, {"tiny", 1.6}});
-  write_run("quick.json", {{"big", 800}, {"tiny", 1.9}});
+  write_run("quick.json", {{"big", 800}, {"tiny", 4}});
   write_run("grown.json", {{"big", 800}, {"tiny", 90}});
   CHECK(run("tracelet diff old.json quick.json --fail-above 10").status == 1);
   CHECK(run("tracelet diff old.json quick.json --fail-above 10 --min-share 1").status == 0);

@@ -25,6 +25,7 @@ std::unique_ptr<subcommand> make_report();
 std::unique_ptr<subcommand> make_top();
 std::unique_ptr<subcommand> make_slowest();
 std::unique_ptr<subcommand> make_record();
+std::unique_ptr<subcommand> make_compare();
 
 namespace {
 
@@ -142,7 +143,7 @@ int main(int argc, char** argv) {
         make_summary(), make_ops(),     make_gpu(),    make_convert(), make_diff(),
         make_merge(),   make_tensors(), make_report(), make_top(),     make_slowest(),
 #ifdef __linux__
-        make_record(),
+        make_record(),  make_compare(),
 #endif
     };
     exit_status const result = parse_and_run(argc, argv, subcommands);

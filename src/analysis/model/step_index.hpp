@@ -46,6 +46,22 @@ class step_index {
     return count != 0 ? std::optional(steps_of(pid)[count - 1].number) : std::nullopt;
   }
 
+  /// How many begin in some time, after the first `skipped`, in the process with the most. The time
+  /// after the last boundary is none.
+  std::uint64_t count(time_range window, std::uint64_t skipped) const {
+    std::uint64_t most = 0;
+    for (auto const& [pid, process] : processes_) {
+      std::size_t const end = process.steps.size() - (process.from == source::boundary ? 1 : 0);
+      std::uint64_t found = 0;
+      for (std::uint64_t at = skipped; at < end; ++at) {
+        std::int64_t const start_ns = process.steps[at].start_ns;
+        found += window.touches(start_ns, start_ns) ? 1U : 0U;
+      }
+      most = std::max(most, found);
+    }
+    return most;
+  }
+
   /// Whether a moment is in or before the first `count` steps that the trace has.
   bool is_in_first(std::uint64_t count, std::uint32_t pid, std::int64_t time_ns) const {
     return count != 0 && !empty() && count_by(pid, time_ns) <= count;

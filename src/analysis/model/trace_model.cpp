@@ -8,7 +8,7 @@ trace_model::trace_model(model_needs const& needs)
     : needs_(needs),
       columns_(needs.usage, needs.links, needs.ids),
       longest_(needs.longest_calls, needs.is_explained),
-      outline_(needs.ids || needs.options.skip_steps != 0 ||
+      outline_(needs.steps || needs.ids || needs.options.skip_steps != 0 ||
                groups_by(needs.options, group_by::step)) {
   for (known_argument const& known : known_arguments()) {
     if (known.use == argument_use::presence) labels_.keep(known.key, false);

@@ -24,7 +24,7 @@ struct model_needs {
   bool links = false, usage = false;
   bool parts = false, flows = false;  // between spans
   bool ids = false;  // each span's row is its number in the file, and steps are found
-  bool counters = false, samples = false;
+  bool counters = false, samples = false, steps = false;
   /// How many of each name's longest calls keep all their arguments, and of which names.
   std::size_t longest_calls = 0;
   std::function<bool(std::string_view)> is_explained = [](std::string_view) { return true; };

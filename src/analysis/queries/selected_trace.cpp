@@ -12,6 +12,7 @@ model_needs needs_of(run_reading const& how) {
     return {.options = selection_of_device_time(how.selection), .one_place = true};
   model_needs needs = how.needs;
   needs.options = how.selection;
+  needs.steps = how.for_comparison;
   return needs;
 }
 

@@ -10,18 +10,23 @@ namespace tracelet::cli {
 /// --paired and --min-share.
 class comparison_options {
  public:
-  void declare(option_list& options) {
+  void declare_pairs(option_list& options) {
     options.flag("--paired", "The runs were made in turns: compare each with its partner",
                  rules.is_paired);
+  }
+
+  void declare_share(option_list& options) {
     options.value({"--min-share", "PERCENT", "Ignore names with less than this share of the time"},
-                  percent_into(rules.least_share_percent, 100));
+                  [this](std::string const& text) {
+                    percent_into(rules.least_share_percent.emplace(), 100)(text);
+                  });
   }
 
   /// Those that are set, each behind a space.
   std::string text() const {
     return fmt::format("{}{}", rules.is_paired ? " --paired" : "",
-                       rules.least_share_percent != 0
-                           ? " --min-share " + readable_text(rules.least_share_percent)
+                       rules.least_share_percent
+                           ? " --min-share " + readable_text(*rules.least_share_percent)
                            : "");
   }
 

@@ -63,7 +63,7 @@ void hook_nvtx() {
     ::setenv("NVTX_INJECTION64_PATH", library.c_str(), 0);
 }
 
-void hook_operators(std::string const& folder, bool with_shapes) {
+void hook_operators(bool with_shapes) {
   fs::path const library = find_library("tracelet/tracelet_hooks/libtracelet-ggml.so");
   if (library.empty())
     throw trace_error(
@@ -84,7 +84,6 @@ void hook_operators(std::string const& folder, bool with_shapes) {
   // One that is linked to AddressSanitizer would refuse to start behind ours, which has no
   // allocator.
   ::setenv("ASAN_OPTIONS", joined("verify_asan_link_order=0", setting("ASAN_OPTIONS")).c_str(), 1);
-  ::setenv(hooks::folder_setting, folder.c_str(), 1);
   ::setenv(hooks::shapes_setting, with_shapes ? "1" : "", 1);
 }
 

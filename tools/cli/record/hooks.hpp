@@ -9,8 +9,8 @@ namespace tracelet::cli {
 /// Unless the user has chosen another tool for NVTX.
 void hook_nvtx();
 
-/// They leave their files in `folder`. Throws if they are not installed.
-void hook_operators(std::string const& folder, bool with_shapes);
+/// Throws if they are not installed.
+void hook_operators(bool with_shapes);
 
 /// Says which runtimes the hooks found, or why there may have been none in `program`.
 void tell_runtimes(std::string const& folder, std::string const& program);

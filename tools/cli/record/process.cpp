@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <cerrno>
@@ -68,6 +69,25 @@ int held_signals::wait_for(pid_t program) const {
         info.si_code <= 0 ? info.si_pid != program : number == SIGHUP && ::getsid(0) == ::getpid();
     if (number > 0 && number != SIGCHLD && number != SIGPIPE && is_sent) ::kill(program, number);
   }
+}
+
+int held_signals::take(std::chrono::nanoseconds most) const noexcept {
+  std::int64_t const ns = std::max<std::int64_t>(most.count(), 0);
+  timespec const time{ns / 1'000'000'000, ns % 1'000'000'000};
+  int const number = ::sigtimedwait(&held_, nullptr, &time);
+  struct sigaction action {};  // under nohup, a hang-up asks for nothing
+  ::sigaction(number, nullptr, &action);
+  return number <= 0 || number == SIGCHLD || number == SIGPIPE || action.sa_handler == SIG_IGN
+             ? 0
+             : number;
+}
+
+exit_status end_by_signal(int signal) {
+  rlimit const no_core{};
+  ::setrlimit(RLIMIT_CORE, &no_core);
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+  return static_cast<exit_status>(128 + signal);
 }
 
 child_process::child_process(setting const& how) {

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <sys/types.h>
+#include <chrono>
 #include <csignal>
 
-#include "common/library.hpp"
+#include "common/subcommand.hpp"
 
 namespace tracelet::cli {
 
@@ -46,10 +47,16 @@ class held_signals {
   /// Passes signals on until the process ends, and returns its status as `waitpid` gives it.
   int wait_for(pid_t program) const;
 
+  /// Waits for one at most this long. Returns it if it asks this command to end, and otherwise 0.
+  int take(std::chrono::nanoseconds most) const noexcept;
+
  private:
   sigset_t held_{}, before_{};
   struct sigaction child_action_ {};
 };
+
+/// Ends this command as that signal would, but with no core. Returns only if it is blocked.
+exit_status end_by_signal(int signal);
 
 /// Another program. It is made at once, so that its pid is known, but does nothing until `start`.
 class child_process {

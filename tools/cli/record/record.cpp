@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <chrono>
@@ -11,27 +10,18 @@
 #include <tracelet/platform/process.hpp>
 
 #include "analysis/base/suffix.hpp"
-#include "analysis/export/merge/merge.hpp"
-#include "analysis/export/trace/convert.hpp"
-#include "analysis/import/runs/find_runs.hpp"
-#include "analysis/import/runs/trace_input.hpp"
 #include "common/console.hpp"
 #include "common/options.hpp"
 #include "output/output_options.hpp"
+#include "record/collect.hpp"
 #include "record/hooks.hpp"
 #include "record/sampler.hpp"
-#include "record/session_nodes.hpp"
 
 namespace tracelet::cli {
 
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr char const* advice =
-    ". It must record an event with tracelet or NVTX, and if its storage is memory alone, it must "
-    "not crash. Add --operators to see inside PyTorch, llama.cpp or ONNX Runtime, or --sample for "
-    "any other program";
 
 /// Where the program and its children write. It stays if it holds anything that was not collected.
 std::string make_folder(std::string const& out) {
@@ -58,12 +48,8 @@ bool children_have_ended() {
 }
 
 exit_status end_as(int status) {
-  if (WIFEXITED(status)) return static_cast<exit_status>(WEXITSTATUS(status));
-  rlimit const no_core{};
-  ::setrlimit(RLIMIT_CORE, &no_core);
-  std::signal(WTERMSIG(status), SIG_DFL);
-  std::raise(WTERMSIG(status));
-  return static_cast<exit_status>(128 + WTERMSIG(status));
+  return WIFEXITED(status) ? static_cast<exit_status>(WEXITSTATUS(status))
+                           : end_by_signal(WTERMSIG(status));
 }
 
 class record_command final : public subcommand {
@@ -78,9 +64,7 @@ class record_command final : public subcommand {
 
   void declare(option_list& options) override {
     output_.declare(options);
-    options.flag("--operators", "Also record the operators of PyTorch, ggml and ONNX Runtime",
-                 operators_);
-    options.flag("--shapes", "The same, with their inputs' shapes and types", shapes_);
+    recording_.declare(options);
     options.flag("--sample", "Also take stack samples and context switches, with Linux's perf",
                  samples_);
     options.value({"--frequency", "HZ", "Samples a second of each thread's CPU time (default 997)"},
@@ -94,7 +78,6 @@ class record_command final : public subcommand {
       throw std::invalid_argument("standard output is the program's; give -o a file");
     if (frequency_ == 0 || frequency_ > 100'000)
       throw std::invalid_argument("--frequency must be from 1 to 100000");
-    operators_ = operators_ || shapes_;
     output_.target();  // a bad name is better refused before the run
     folder_ = make_folder(output_.path());
     int status = 0;
@@ -112,11 +95,8 @@ class record_command final : public subcommand {
 
  private:
   int run_program() {
-    ::setenv("TRACELET", "on", 1);
-    ::setenv("TRACELET_OUTPUT", (folder_ + "/").c_str(), 1);
-    ::setenv("TRACELET_SIGNALS", "auto", 0);
-    hook_nvtx();
-    if (operators_) hook_operators(folder_, shapes_);
+    recording_.set_environment();
+    recording_.set_folder(folder_);
     ::prctl(PR_SET_CHILD_SUBREAPER, 1);
     held_signals const signals;
     child_process program({.words = words_, .signals = &signals});
@@ -138,18 +118,17 @@ class record_command final : public subcommand {
       files.push_back(entry.path());
     bool is_written = false;
     try {
-      if (operators_) tell_runtimes(folder_, words_[0]);
-      bool const has_traces = std::any_of(files.begin(), files.end(), [](auto const& path) {
-        return is_named_as_trace(fs::path(path).filename().string());
-      });
-      if (has_traces) {
-        write(runs_at({folder_}, console(), earlier_runs::kept));
+      if (recording_.has_operators()) tell_runtimes(folder_, words_[0]);
+      if (recording_options::has_traces(folder_)) {
+        write();
       } else if (sampler_) {
         print_note("the program wrote no trace, so there are only samples");
         output_.target().write([this](event_sink& out) { sampler_->write_trace(out); }, {},
                                console());
       } else {
-        throw trace_error(std::string("the program wrote no trace") + (operators_ ? "" : advice));
+        throw trace_error(
+            fmt::format("the program {}{}", recording_.lack_text(),
+                        recording_.has_operators() ? "" : ", or --sample for any other program"));
       }
       is_written = true;
       print_note("wrote " + output_.path());
@@ -160,19 +139,14 @@ class record_command final : public subcommand {
     return is_written;
   }
 
-  void write(std::vector<run_files> const& runs) {
+  void write() {
     trace_target target = output_.target();
     if (sampler_) {
       target.add_events = [this](event_sink& out, trace_info const& info) {
         sampler_->write_events(out, info.base_time_ns);
       };
     }
-    if (operators_)
-      target.filter = [this](event_sink& next) {
-        return with_session_nodes(next, folder_, shapes_);
-      };
-    runs.size() == 1 ? convert_run(runs[0], target, {}, console())
-                     : merge_runs(runs, target, {.names_programs = true}, console());
+    recording_.collect(folder_, target, console());
   }
 
   void clean_up(std::vector<std::string> const& files, bool is_written) const {
@@ -192,8 +166,8 @@ class record_command final : public subcommand {
   std::vector<std::string> words_;
   output_options output_;
   std::uint64_t frequency_ = 997;  // a prime, which keeps in step with no timer
-  bool operators_ = false, shapes_ = false, samples_ = false, has_run_ = false,
-       is_left_running_ = false;
+  recording_options recording_;
+  bool samples_ = false, has_run_ = false, is_left_running_ = false;
   std::string folder_;
   std::optional<sampler> sampler_;
 };

@@ -57,8 +57,7 @@ const signed = (number, format) =>
 const changePercent = (number) => signed(number, (size) => `${tenths(size)}%`);
 
 function changeText(change) {
-  const unknown = change.low_percent === null ? 'too few calls to judge' : 'too noisy to judge';
-  const verdict = {same: 'within noise', unknown}[change.verdict] ?? change.verdict;
+  const verdict = {same: 'within noise', unknown: 'too few runs to judge'}[change.verdict] ?? change.verdict;
   return change.change_percent === null ? verdict : `${changePercent(change.change_percent)}, ${verdict}`;
 }
 

@@ -1,10 +1,6 @@
-#include "analysis/base/suffix.hpp"
-#include "analysis/export/output_file.hpp"
-#include "analysis/export/report/report_data.hpp"
 #include "analysis/import/runs/find_runs.hpp"
 #include "common/console.hpp"
-#include "diff/comparison_options.hpp"
-#include "report/page.hpp"
+#include "report/report_file.hpp"
 
 namespace tracelet::cli {
 namespace {
@@ -25,7 +21,8 @@ class report_command final : public subcommand {
                   path_into(path_));
     options.values({"--base", "FILE", "Colour the changes since this run, or folder of runs"},
                    base_files_);
-    comparing_.declare(options);
+    comparing_.declare_pairs(options);
+    comparing_.declare_share(options);
     selection_.declare(options);
   }
 
@@ -41,40 +38,19 @@ class report_command final : public subcommand {
       throw std::invalid_argument("--paired and --min-share need --base");
     if (comparing_.rules.is_paired) pair_up(base_runs, runs);
 
-    // The file is opened first, since a bad path is better refused before a long read.
-    std::optional<output_file> file;
-    if (path_ != "-") {
-      // Or "-o *.json" would replace a trace.
-      if (!has_suffix(path_, "html") && !has_suffix(path_, "htm")) {
-        throw std::invalid_argument(path_ + ": the name must end in .html");
-      }
-      for (auto const* side : {&base_runs, &runs}) {
-        for (run_files const& run : *side)
-          inputs.insert(inputs.end(), run.paths().begin(), run.paths().end());
-      }
-      for (std::string const& input : inputs) require_other_file(path_, input);
-      require_written(file.emplace(path_).result());
+    for (auto const* side : {&base_runs, &runs}) {
+      for (run_files const& run : *side)
+        inputs.insert(inputs.end(), run.paths().begin(), run.paths().end());
     }
-    report_source const base = read(base_runs, true), now = read(runs, false);
-    byte_sink& out = file ? *file : standard_output();
-    std::string const options(trim(selection_.text() + comparing_.text()));
-    out.write(fmt::format("{}{}{}", page_before_data,
-                          report_data(now, base, comparing_.rules, options).json(),
-                          page_after_data));
-    if (file) require_written(file->commit());
+    report_file file(path_);
+    for (std::string const& input : inputs) {
+      if (path_ != "-") require_other_file(path_, input);
+    }
+    file.write(base_runs, runs, selection_, comparing_);
     return done;
   }
 
  private:
-  report_source read(std::vector<run_files> const& runs, bool is_base) const {
-    run_reading how = report_source::reading(selection_.reading());
-    how.for_comparison = !base_files_.empty();
-    if (is_base) how.needs = {};
-    report_source source;
-    for_each_run(runs, how, console(), [&](selected_trace& trace) { source.add(trace, how); });
-    return source;
-  }
-
   std::vector<std::string> files_, base_files_;
   std::string path_;
   comparison_options comparing_;

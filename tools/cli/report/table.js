@@ -47,7 +47,7 @@ const selfChangeColumn = {
 };
 const changeColumn = {
   title: 'Change',
-  help: 'The change in a typical call. Grey may be noise.',
+  help: 'The change in the time that it costs. Grey may be noise.',
   value: ({change}) => change && (change.change_percent ?? (change.verdict === 'added' ? 1e30 : -1e30)),
   cell: ({change}) => html('td', {class: change.verdict, title: changeText(change)},
       change.change_percent === null ? changeText(change) : changePercent(change.change_percent),

@@ -2,9 +2,6 @@
 
 const mostListed = 8;
 
-// Per run. A name's own time may be less, since the calls inside it may be the ones that changed.
-const cost = ({change}) => (change.new_typical - change.base_typical) * change.new_calls;
-
 function describe(row) {
   const {change} = row;
   const name = html('button', {class: 'link'}, isolated(shown(row.name)));
@@ -13,14 +10,13 @@ function describe(row) {
     $('detail').scrollIntoView({block: 'nearest'});
   });
   const whole = data.wholes[row.place] / data.files.count;
-  const isInside = Math.abs(change.self_change) < Math.abs(cost(row)) / 2 || change.self_change * cost(row) < 0;
   return html('li', {}, name, tags(row), ' is ',
       html('b', {class: change.verdict}, `${tenths(Math.abs(change.change_percent))}% ${change.verdict}`),
       html('span', {class: 'hint'}, intervalText(change)),
-      `: a call takes ${duration(change.new_typical)}, and took ${duration(change.base_typical)}. `,
-      `That ${cost(row) > 0 ? 'costs' : 'saves'} ${duration(Math.abs(cost(row)))} a run, `,
-      `${percent(Math.abs(cost(row)), whole)} of ${places[row.place].whole}`,
-      isInside ? ', mostly in the spans inside it.' : '.');
+      `, due to ${change.reason}: a call takes ${duration(change.new_typical)}, `,
+      `and took ${duration(change.base_typical)}. `,
+      `That ${change.cost > 0 ? 'costs' : 'saves'} ${duration(Math.abs(change.cost))} a run, `,
+      `${percent(Math.abs(change.cost), whole)} of ${places[row.place].whole}.`);
 }
 
 function showVerdict() {

@@ -39,9 +39,8 @@ class report_data {
         base_(&base),
         rules_(rules),
         options_(std::move(options)),
-        changes_(base.files.empty() ? std::vector<name_change>()
-                                    : compare_sides(base.runs, now.runs, rules).changes),
-        rows_(all_report_rows(now.groups, base.groups, changes_)),
+        compared_(base.files.empty() ? comparison() : compare_sides(base.runs, now.runs, rules)),
+        rows_(all_report_rows(now.groups, base.groups, compared_.changes)),
         sets_(name_sets(now.tree)) {}
 
   std::string json() {
@@ -76,7 +75,7 @@ class report_data {
          {"open", stacks(most.stacks)},
          {"options", options_},
          {"verdicts", verdict_counts()},
-         {"doubts", value::array(doubt_findings(changes_, rules_, isolated), std::identity())},
+         {"doubts", value::array(doubt_findings(compared_, rules_, isolated), std::identity())},
          {"duration", now_->longest_ns},
          {"wholes", value::array({wholes[span_place::thread], wholes[span_place::async],
                                   wholes[span_place::device]})},
@@ -138,7 +137,7 @@ class report_data {
     auto const of = [this](change_kind kind) {
       return std::pair(
           name_of(kind).data(),
-          value(std::count_if(changes_.begin(), changes_.end(),
+          value(std::count_if(compared_.changes.begin(), compared_.changes.end(),
                               [kind](name_change const& c) { return c.kind == kind; })));
     };
     return value::object({of(change_kind::slower), of(change_kind::faster), of(change_kind::same),
@@ -235,7 +234,7 @@ class report_data {
   report_source const *now_, *base_;
   comparison_rules rules_;
   std::string options_;
-  std::vector<name_change> changes_;
+  comparison compared_;
   std::vector<report_row> rows_;
   std::vector<name_set> sets_;
   keyed_list<std::string_view> names_;  // rows and frames refer to them by number

@@ -15,8 +15,24 @@ struct diff_row {
                            (std::optional<percentage>, change_percent),
                            (std::optional<percentage>, low_percent),
                            (std::optional<percentage>, high_percent), (flag, async),
-                           (flag, regression), (flag, device));
+                           (flag, regression), (std::optional<std::string>, reason),
+                           (nanoseconds, cost), (flag, device));
 };
+
+/// Empty if it has none.
+inline std::string_view reason_text(name_change const& change) {
+  bool const has_grown = change.cost_ns > 0;
+  switch (change.reason) {
+    case change_reason::duration: return has_grown ? "slower calls" : "faster calls";
+    case change_reason::count: return has_grown ? "more calls" : "fewer calls";
+    case change_reason::tail: return has_grown ? "a heavier tail" : "a lighter tail";
+    case change_reason::inside: return "the spans inside";
+    case change_reason::novelty: return "new";
+    case change_reason::moved: return "moved";
+    case change_reason::none: break;
+  }
+  return "";
+}
 
 inline diff_row make_diff_row(name_change const& change, bool is_gate) {
   auto const typical = [&](name_figures const& side) {
@@ -38,7 +54,10 @@ inline diff_row make_diff_row(name_change const& change, bool is_gate) {
           share(change.low_percent),
           share(change.high_percent, 1e8),
           flag{change.place == span_place::async},
-          flag{is_gate && change.is_regression},
+          flag{is_gate && change.state == limit_state::regression},
+          change.reason != change_reason::none ? std::optional<std::string>(reason_text(change))
+                                               : std::nullopt,
+          rounded_time(change.cost_ns),
           flag{change.place == span_place::device}};
 }
 

@@ -1,49 +1,44 @@
 #pragma once
 
 #include <map>
-#include "analysis/queries/span_groups.hpp"
 
 #include "analysis/queries/diff/trimmed_sample.hpp"
+#include "analysis/queries/span_groups.hpp"
 
 namespace tracelet::analysis {
 
 /// One side of a comparison: a few figures for each name in each of some repeated runs.
 class diff_side {
  public:
+  using key = std::pair<std::string, span_place>;
+
   struct name_in_run {
     std::size_t run;
     std::uint64_t calls;
     std::int64_t total_ns, self_ns;
-    trimmed_sample durations_ns;
+    trimmed_sample typical_ns, all_ns;
+    std::int64_t own_ns;  // its self time, and that of the spans in it that are not compared
   };
-  /// Only the runs that have the name.
-  using name_runs = std::vector<name_in_run>;
-  using key = std::pair<std::string, span_place>;
 
-  void add_run(grouping& rows) {
-    span_groups run;
-    run.add(rows);
-    for (span_group const& group : run) add(group);
-    wholes_.add(run.wholes());
-    end_run(run.grain_ns());
-  }
+  struct name_runs {
+    std::vector<name_in_run> runs;      // only those that have the name
+    std::optional<std::string> parent;  // of most of its calls
+  };
 
-  /// The same in steps.
-  void add(span_group const& group) {
-    if (group.place == span_place::nowhere) return;
-    names_[{std::string(group.name), group.place}].push_back(
-        {runs_, group.durations.size(), group.covered.total_ns, group.self_ns,
-         trimmed_sample(group.durations.sorted())});
-    spans_ += group.durations.size();
-  }
+  struct run_facts {
+    std::uint64_t steps = 0;
+    place_times outside = {};  // the lanes' time in no span that is compared
+  };
 
-  void end_run(double grain_ns) noexcept {
-    grain_ns_ = std::max(grain_ns_, grain_ns);
-    ++runs_;
-  }
+  void add_run(grouping& rows);
+
+  /// The same in steps, for spans that do not nest.
+  void add(span_group const& group);
+  void end_run(double grain_ns, run_facts const& facts);
 
   std::map<key, name_runs> const& names() const noexcept { return names_; }
-  std::size_t runs() const noexcept { return runs_; }
+  std::size_t runs() const noexcept { return facts_.size(); }
+  run_facts const& facts(std::size_t run) const noexcept { return facts_[run]; }
   /// These two are of all runs together.
   std::size_t spans() const noexcept { return spans_; }
   place_times const& wholes() const noexcept { return wholes_; }
@@ -51,9 +46,13 @@ class diff_side {
   double grain_ns() const noexcept { return grain_ns_; }
 
  private:
+  /// Finds the parents and the own times of the run that is being added.
+  place_times add_nesting(grouping& rows);
+
   std::map<key, name_runs> names_;
+  std::vector<run_facts> facts_;
   place_times wholes_;
-  std::size_t runs_ = 0, spans_ = 0;
+  std::size_t spans_ = 0;
   double grain_ns_ = 0;
 };
 

@@ -1,8 +1,6 @@
 #include "analysis/queries/diff/intervals.hpp"
 
-#include <boost/math/distributions/fisher_f.hpp>
 #include <boost/math/distributions/students_t.hpp>
-#include <boost/math/special_functions/trigamma.hpp>
 #include <cmath>
 #include <numeric>
 
@@ -12,17 +10,31 @@ namespace {
 
 using in_double = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
 
-/// Fewer names say too little about each other.
-constexpr std::size_t least_names = 8;
 /// Noise may have tails as heavy as those of Student's t with this many degrees of freedom.
 constexpr double tail_freedom = 3;
-/// What is spent on intervals that leave out disturbed runs.
-constexpr double outlier_risk_share = 0.1;
+/// The runs that it takes to leave out the extremes, or all but the quietest.
+constexpr std::size_t runs_to_trim = 5, runs_to_pick = 24;
+/// What each of the ways to weigh the runs gets of the risk.
+constexpr double share_of_all = 0.6, share_of_trimmed = 0.25, share_of_quiet = 0.15;
 
 double t_quantile(double freedom, double risk) {
   return quantile(
       complement(boost::math::students_t_distribution<double, in_double>(freedom), risk / 2));
 }
+
+trimmed_sample all_of(std::vector<double> const& sorted) { return {sorted, 0, 0}; }
+
+trimmed_sample middle_of(std::vector<double> const& sorted) {
+  std::size_t const each =
+      std::max(sorted.size() / 5, (std::max<std::size_t>(sorted.size(), 6) - 6) / 3);
+  return {sorted, each, each};
+}
+
+trimmed_sample quietest_of(std::vector<double> const& sorted) {
+  return {sorted, sorted.size() / 20, sorted.size() - sorted.size() / 3};
+}
+
+}  // namespace
 
 double mean_of(std::span<double const> values) {
   return values.empty() ? 0
@@ -30,122 +42,60 @@ double mean_of(std::span<double const> values) {
                               static_cast<double>(values.size());
 }
 
-double squares_of(std::span<double const> values) {
-  double const mean = mean_of(values);
-  double sum = 0;
-  for (double const value : values) sum += (value - mean) * (value - mean);
-  return sum;
+// One noisy name among quiet ones looks just like one that has changed, so the others' changes can
+// only widen this. The two largest may be real.
+double beyond_any_noise(std::vector<double> changes) {
+  constexpr double least_factor = 1.8, most_factor = 4, of_third = 8;
+  changes.resize(std::max<std::size_t>(changes.size(), 3));
+  for (double& change : changes) change = std::abs(change);
+  std::ranges::nth_element(changes, changes.begin() + 2, std::greater());
+  return std::clamp(of_third * changes[2], std::log(least_factor), std::log(most_factor));
 }
 
-double median_of(std::vector<double>& values) {
-  std::sort(values.begin(), values.end());
-  return std::midpoint(values[(values.size() - 1) / 2], values[values.size() / 2]);
+interval interval_maker::of(run_values values) const {
+  auto& [base, next, is_paired] = values;
+  if (base.size() + next.size() == 2) return {values.change(), blind_margin_};
+  std::vector<double> changes(is_paired ? next.size() : 0);
+  for (std::size_t at = 0; at < changes.size(); ++at) changes[at] = next[at] - base[at];
+  for (std::vector<double>* const list : {&base, &next, &changes}) std::ranges::sort(*list);
+  auto const weigh = [&](auto part, double share) {
+    return values.is_paired ? of_pairs(part(changes), share)
+                            : of_sides(part(values.base), part(values.next), share);
+  };
+  interval const all = weigh(all_of, share_of_all);
+  interval best = all;
+  // Leaving out runs must not hide a change that all of them together show.
+  auto const offer = [&](interval other) {
+    if (other.margin < best.margin && all.holds(other.change)) best = other;
+  };
+  if (values.runs() >= runs_to_trim) offer(weigh(middle_of, share_of_trimmed));
+  if (values.runs() >= runs_to_pick)
+    offer(of_sides(quietest_of(base), quietest_of(next), share_of_quiet));
+  // With so few runs, Student's t allows for noise that no machine has.
+  constexpr double of_error = 10;
+  if (values.runs() <= 3)
+    best.margin = std::min(best.margin, std::max(blind_margin_, of_error * best.error));
+  return best;
 }
 
-double trigamma(double x) { return boost::math::trigamma(x, in_double()); }
-
-}  // namespace
-
-scatter run_values::noise() const {
-  auto const freedom = static_cast<double>(base.size() + next.size()) - (base.empty() ? 1 : 2);
-  return freedom > 0 ? scatter{(squares_of(base) + squares_of(next)) / freedom, freedom}
-                     : scatter();
+interval interval_maker::of_pairs(trimmed_sample const& changes, double share_of_risk) const {
+  double const error = std::sqrt(changes.variance_of_mean());
+  return {changes.mean, quantile(changes.kept - 1, share_of_risk) * error, error};
 }
 
-double run_values::change() const { return mean_of(next) - mean_of(base); }
-
-scatter common_noise(std::span<scatter const> names) {
-  std::vector<double> logs, freedoms;
-  double chance_spread = 0;
-  for (scatter const own : names) {
-    if (own.freedom == 0) continue;
-    logs.push_back(std::log(own.variance));
-    freedoms.push_back(own.freedom);
-    chance_spread += trigamma(own.freedom / 2);
-  }
-  if (logs.size() < least_names) return {};
-  // The more the names' variances differ beyond chance, the less one says of another.
-  auto const count = static_cast<double>(logs.size());
-  double const spread = squares_of(logs) / (count - 1) - chance_spread / count;
-  double freedom = tail_freedom;
-  while (freedom > 0.1 && trigamma(freedom / 2) < spread) freedom *= 0.9;
-  boost::math::fisher_f_distribution<double, in_double> const ratio(median_of(freedoms), freedom);
-  return {std::exp(median_of(logs)) / median(ratio), freedom};
-}
-
-scatter common_noise_of_changes(std::vector<double> changes) {
-  if (changes.size() < least_names) return {};
-  double const middle = median_of(changes);
-  for (double& change : changes) change = std::abs(change - middle);
-  double const scale = median_of(changes) / t_quantile(tail_freedom, 0.5);
-  return {scale * scale, tail_freedom};
-}
-
-/// The runs of one side, or all but a few of them.
-struct interval_maker::subset {
-  double count, mean, squares;
-  double share_of_risk;
-};
-
-// Any run might be left out, so all such subsets share the risk. Only those without the extremes
-// can be the narrowest.
-std::vector<interval_maker::subset> interval_maker::subsets_of(std::span<double const> sorted) {
-  if (sorted.empty()) return {{0, 0, 0, 1}};
-  std::size_t const most = std::min<std::size_t>(sorted.size() / 5, 4);
-  std::vector<subset> all;
-  double choices = 1;
-  for (std::size_t dropped = 0; dropped <= most; ++dropped) {
-    double const share = dropped == 0 ? 1 - outlier_risk_share
-                                      : outlier_risk_share / static_cast<double>(most) / choices;
-    for (std::size_t first = 0; first <= dropped; ++first) {
-      std::span<double const> const kept = sorted.subspan(first, sorted.size() - dropped);
-      all.push_back({static_cast<double>(kept.size()), mean_of(kept), squares_of(kept), share});
-    }
-    choices *= static_cast<double>(sorted.size() - dropped) / static_cast<double>(dropped + 1);
-  }
-  return all;
-}
-
-std::optional<interval> interval_maker::between_runs(run_values values) const {
-  std::sort(values.base.begin(), values.base.end());
-  std::sort(values.next.begin(), values.next.end());
-  std::optional<interval> narrowest;
-  std::vector<subset> const nexts = subsets_of(values.next);
-  for (subset const& base : subsets_of(values.base)) {
-    for (subset const& next : nexts) {
-      std::optional<interval> const found = of_subsets(base, next);
-      if (found && (!narrowest || found->margin < narrowest->margin)) narrowest = found;
-    }
-  }
-  return narrowest;
-}
-
-std::optional<interval> interval_maker::of_subsets(subset const& base, subset const& next) const {
-  bool const is_paired = base.count == 0;
-  double const own_freedom = base.count + next.count - (is_paired ? 1 : 2);
-  double freedom = own_freedom + common_.freedom;
-  if (freedom == 0) return std::nullopt;
-  double variance =
-      moderated({own_freedom > 0 ? (base.squares + next.squares) / own_freedom : 0, own_freedom});
-  variance *= 1 / next.count + (is_paired ? 0 : 1 / base.count);
-  if (!is_paired) {
-    // Many runs on one side cannot vouch for a few on the other: not for their scatter, nor their
-    // tails.
-    auto const alone = [](subset const& s) {
-      return s.count > 1 ? s.squares / (s.count - 1) / s.count : 0;
-    };
-    variance = std::max(variance, alone(base) + alone(next));
-    freedom = std::min(freedom, tail_freedom * std::min(base.count, next.count));
-  }
-  return interval{next.mean - base.mean,
-                  quantile(freedom, base.share_of_risk * next.share_of_risk) * std::sqrt(variance)};
-}
-
-/// A name that seems quieter than the others may have been lucky. One that seems noisier is
-/// believed.
-double interval_maker::moderated(scatter own) const noexcept {
-  double const sum = own.variance * own.freedom + common_.variance * common_.freedom;
-  return std::max(own.variance, sum / (own.freedom + common_.freedom));
+// Many runs on one side cannot vouch for a few on the other: not for their scatter, nor their
+// tails.
+interval interval_maker::of_sides(trimmed_sample const& base, trimmed_sample const& next,
+                                  double share_of_risk) const {
+  double const freedom = base.kept + next.kept - 2;
+  double const pooled = (base.squares + next.squares) / freedom * (1 / base.kept + 1 / next.kept);
+  double const error =
+      std::sqrt(std::max(pooled, base.variance_of_mean() + next.variance_of_mean()));
+  return {
+      next.mean - base.mean,
+      quantile(std::min(freedom, tail_freedom * std::min(base.kept, next.kept)), share_of_risk) *
+          error,
+      error};
 }
 
 double interval_maker::quantile(double freedom, double share_of_risk) const {
@@ -160,22 +110,23 @@ double interval_maker::margin_of_sum(std::span<scatter const> parts) const {
     variance += part.variance;
     denominator += part.variance * part.variance / part.freedom;
   }
-  return denominator == 0
-             ? 0
-             : t_quantile(variance * variance / denominator, risk_) * std::sqrt(variance);
+  // A few calls would allow for any noise too.
+  return denominator == 0 ? 0
+                          : std::min(t_quantile(variance * variance / denominator, risk_), 10.0) *
+                                std::sqrt(variance);
 }
 
-std::optional<std::size_t> interval_maker::runs_for(run_values const& values, double wanted,
-                                                    std::size_t most) const {
-  scatter const own = values.noise();
-  double const variance = own.freedom + common_.freedom > 0 ? moderated(own) : 0;
-  double const sides = values.base.empty() ? 1 : 2;
-  for (std::size_t runs = std::max<std::size_t>(
-           std::min(values.base.empty() ? most : values.base.size(), values.next.size()) + 1, 3);
-       runs <= most; runs += 1 + runs / 10) {
+std::optional<std::size_t> interval_maker::runs_for(run_values const& values, interval found,
+                                                    double wanted, std::size_t most) const {
+  constexpr double usual_noise = 0.04;
+  bool const is_blind = values.base.size() + values.next.size() == 2;
+  double const noise =
+      is_blind ? usual_noise : found.error * std::sqrt(static_cast<double>(values.runs()));
+  for (std::size_t runs = std::max<std::size_t>(values.runs() + 1, 3); runs <= most;
+       runs += 1 + runs / 10) {
     auto const count = static_cast<double>(runs);
-    if (quantile(sides * (count - 1) + common_.freedom, 1 - outlier_risk_share) *
-            std::sqrt(sides * variance / count) <=
+    if (quantile((values.is_paired ? 1 : 2) * (count - 1), share_of_all) * noise /
+            std::sqrt(count) <=
         wanted)
       return runs;
   }

@@ -2,66 +2,69 @@
 
 #include <map>
 
-#include "analysis/base/library.hpp"
+#include "analysis/queries/diff/trimmed_sample.hpp"
 
+// The statistics of a comparison, on logarithms of times. docs/diff.md gives the method.
 namespace tracelet::analysis {
-
-// The statistics of a comparison, on logarithms of durations. docs/diff.md gives the method.
 
 /// A change, which the truth is within `margin` of.
 struct interval {
+  static constexpr double rounding = 1e-9;
+
+  double low() const noexcept { return change - margin - rounding; }
+  double high() const noexcept { return change + margin; }
+  bool is_sure() const noexcept { return low() > 0 || high() < -rounding; }
+  bool holds(double other) const noexcept { return other >= low() && other <= high() + rounding; }
+
   double change, margin;
+  double error = 0;  // the standard one, or 0 if that is unknown
 };
 
 /// A variance that is itself an estimate.
 struct scatter {
   double variance = 0;
-  double freedom = 0;  // its degrees; with none, nothing is known
+  double freedom = 0;  // its degrees
 };
 
-/// One name's typical duration in each run. If the runs are paired, `next` has the differences and
-/// `base` is empty.
+/// 0 of none.
+double mean_of(std::span<double const> values);
+
+/// One name's cost in each run.
 struct run_values {
-  std::vector<double> base, next;
+  double change() const { return mean_of(next) - mean_of(base); }
+  std::size_t runs() const noexcept { return std::min(base.size(), next.size()); }
 
-  /// Of one run, or of one pair's difference.
-  scatter noise() const;
-  double change() const;
+  std::vector<double> base, next;
+  bool is_paired = false;
 };
 
-/// What all names' noise says of any one's: Smyth's empirical Bayes estimate. It is worth at most
-/// three degrees of freedom.
-scatter common_noise(std::span<scatter const> names);
-
-/// The same with one run a side, from how the names' changes scatter. Most must be unchanged.
-scatter common_noise_of_changes(std::vector<double> changes);
+/// The margin where the runs are too few to show a name's noise. It is wider if several names'
+/// `changes` are large.
+double beyond_any_noise(std::vector<double> changes);
 
 /// Makes intervals that each miss the truth with a probability of `risk` at most.
 class interval_maker {
  public:
-  interval_maker(double risk, scatter common) noexcept : risk_(risk), common_(common) {}
+  interval_maker(double risk, double blind_margin) noexcept
+      : risk_(risk), blind_margin_(blind_margin) {}
 
-  /// Nothing if no noise is known.
-  std::optional<interval> between_runs(run_values values) const;
+  interval of(run_values values) const;
 
   /// Of a sum of independent errors, by Welch and Satterthwaite.
   double margin_of_sum(std::span<scatter const> parts) const;
 
-  /// How many runs a side would shrink the margin to `wanted`, if their noise stays as it is.
-  /// Nothing past `most`.
-  std::optional<std::size_t> runs_for(run_values const& values, double wanted,
+  /// How many runs a side would shrink the margin of `found` to `wanted`, if their noise stays as
+  /// it is. Nothing past `most`.
+  std::optional<std::size_t> runs_for(run_values const& values, interval found, double wanted,
                                       std::size_t most) const;
 
  private:
-  struct subset;
-
-  static std::vector<subset> subsets_of(std::span<double const> sorted);
-  std::optional<interval> of_subsets(subset const& base, subset const& next) const;
-  double moderated(scatter own) const noexcept;
+  interval of_pairs(trimmed_sample const& changes, double share_of_risk) const;
+  interval of_sides(trimmed_sample const& base, trimmed_sample const& next,
+                    double share_of_risk) const;
   double quantile(double freedom, double share_of_risk) const;
 
-  double risk_;
-  scatter common_;
+  double risk_, blind_margin_;
   mutable std::map<std::pair<double, double>, double> quantiles_;
 };
 

@@ -14,15 +14,13 @@ class side_reader {
     how_.for_comparison = true;
   }
 
-  diff_side read(std::vector<run_files> const& runs) {
-    diff_side side;
+  void add(std::vector<run_files> const& runs, diff_side& side) {
     for_each_run(runs, how_, *out_, [&](selected_trace& run) {
       std::size_t const before = side.spans();
       side.add_run(run.rows);
       check(run, side.spans() == before);
     });
-    runs_ += side.runs();
-    return side;
+    runs_ += runs.size();
   }
 
   /// `base` and `next` are the sides' paths.
@@ -33,7 +31,7 @@ class side_reader {
         throw std::invalid_argument(what + ", so the gate would not judge what it was asked to");
     }
     if (std::any_of(found.changes.begin(), found.changes.end(),
-                    [](name_change const& c) { return c.percent.has_value(); }))
+                    [](name_change const& c) { return c.is_shared(); }))
       return;
     throw trace_error(fmt::format(
         "{} and {} have no name in common{}, so there is nothing to judge", input_name(base),

@@ -1,0 +1,36 @@
+#include "report/report_file.hpp"
+
+#include "analysis/base/suffix.hpp"
+#include "analysis/export/report/report_data.hpp"
+#include "common/console.hpp"
+#include "report/page.hpp"
+
+namespace tracelet::cli {
+
+report_file::report_file(std::string const& path) {
+  if (path == "-") return;
+  // Or "-o *.json" would replace a trace.
+  if (!has_suffix(path, "html") && !has_suffix(path, "htm"))
+    throw std::invalid_argument(path + ": the name must end in .html");
+  require_written(file_.emplace(path).result());
+}
+
+void report_file::write(std::vector<run_files> const& base_runs, std::vector<run_files> const& runs,
+                        grouping_options const& selection, comparison_options const& comparing) {
+  auto const read = [&](std::vector<run_files> const& side) {
+    run_reading how = report_source::reading(selection.reading());
+    how.for_comparison = !base_runs.empty();
+    if (&side == &base_runs) how.needs = {};
+    report_source source;
+    for_each_run(side, how, console(), [&](selected_trace& trace) { source.add(trace, how); });
+    return source;
+  };
+  report_source const base = read(base_runs), now = read(runs);
+  byte_sink& out = file_ ? *file_ : standard_output();
+  std::string const options(trim(selection.text() + comparing.text()));
+  out.write(fmt::format("{}{}{}", page_before_data,
+                        report_data(now, base, comparing.rules, options).json(), page_after_data));
+  if (file_) require_written(file_->commit());
+}
+
+}  // namespace tracelet::cli
