@@ -57,7 +57,7 @@ constexpr char const* spin = "i=0; while [ $i -lt 30000 ]; do i=$((i + 1)); done
 
 TEST_CASE("programs that cannot be alive at once run one after the other") {
   auto const hindrance = [](std::string const& first) {
-    result const done = compare(taking(1000, first), taking(1000, first));
+    result const done = compare(taking(1000, first), taking(1000, first), "--turns always");
     CHECK(done.status == 0);
     return done.err;
   };
@@ -79,7 +79,7 @@ TEST_CASE("a signal leaves no process and no file") {
       echo $$ >>pids; while :; do :; done)sh");
   taking(1000);
   result const done = run(R"sh(mkdir scratch; : >pids
-      TMPDIR=scratch tracelet compare 'sh endless.sh' 'sh endless.sh' & command=$!
+      TMPDIR=scratch tracelet compare 'sh endless.sh' 'sh endless.sh' --turns always & command=$!
       for _ in $(seq 3000); do [ $(wc -l <pids) = 4 ] && break; sleep 0.01; done
       kill -TERM $command; wait $command; echo $? $(wc -l <pids) $(ls scratch)
       for pid in $(cat pids); do [ ! -e /proc/$pid ] || echo left; done)sh");
@@ -87,8 +87,8 @@ TEST_CASE("a signal leaves no process and no file") {
 }
 
 TEST_CASE("a real program takes turns") {
-  result const done =
-      run("tracelet compare example-runtime example-runtime --max-time 3s --format csv");
+  result const done = run(
+      "tracelet compare example-runtime example-runtime --turns always --max-time 3s --format csv");
   CHECK(done.status == 0);
   csv_row const row = row_named(parse_csv(done.out), "matmul");
   CHECK(row.at("base_calls") == row.at("new_calls"));

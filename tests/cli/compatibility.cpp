@@ -174,7 +174,7 @@ TEST_CASE("--help shows just the commands and flags of the list") {
   }
 #ifdef __linux__
   for (std::string const& flags : recording) listed["record"] += flags + " ";
-  listed["compare"] = listed["diff"] + "--max-time --apart --operators --shapes --save --report ";
+  listed["compare"] = listed["diff"] + "--max-time --turns --operators --shapes --save --report ";
   listed["compare"].erase(listed["compare"].find("--paired"), 8);
 #endif
   std::string names;

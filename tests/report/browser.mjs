@@ -31,12 +31,15 @@ after(async () => {
 });
 
 // The report of `trace`. Test `t` fails if the page has an error or asks for anything.
-export async function open(t, trace, {file = 'trace.json', base, options = []} = {}) {
+// `repeats` has further runs to compare, each as [trace, base].
+export async function open(t, trace, {file = 'trace.json', base, repeats = [], options = []} = {}) {
   const save = (name, events) => {
     fs.writeFileSync(path.join(folder, name), JSON.stringify(events));
     return name;
   };
-  const inputs = [save(file, trace), ...(base ? ['--base', save('base.json', base)] : [])];
+  const inputs = [save(file, trace), ...repeats.map(([run], at) => save(`new${at}.json`, run)),
+    ...(base ? ['--base', save('base.json', base)] : []),
+    ...repeats.flatMap(([, run], at) => ['--base', save(`base${at}.json`, run)])];
   execFileSync(tracelet, ['report', ...inputs, ...options, '-o', 'report.html'],
       {cwd: folder, stdio: 'pipe'});
 

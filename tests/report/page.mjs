@@ -136,8 +136,9 @@ test('async spans have a graph of their own', async (t) => {
 test('with a base, changes have colours', async (t) => {
   const run = (lengths) => Object.entries(lengths).flatMap(([name, dur], tid) =>
     times(50, (at) => span(name, 1000 * at, dur + at % 5 - 2, {tid})));
-  const page = await open(t, run({up: 150, down: 80, level: 100, fresh: 40}),
-      {base: run({up: 100, down: 100, level: 100, old: 30})});
+  const now = run({up: 150, down: 80, level: 100, fresh: 40});
+  const base = run({up: 100, down: 100, level: 100, old: 30});
+  const page = await open(t, now, {base, repeats: [[now, base], [now, base]]});
   assert.deepEqual(await names(page), ['up', 'fresh', 'old', 'down', 'level']);
   assert.deepEqual(await page.locator('#rows td:nth-child(3)').allTextContents(),
       ['+50.0%', 'added', 'removed', '−20.0%', '0.0%']);
@@ -170,16 +171,17 @@ test('an empty trace says so', async (t) => {
 });
 
 test('a comparison leads with what got slower, and tells doubt from noise', async (t) => {
-  const run = (lengths, scatter) => Object.entries(lengths).flatMap(([name, dur], tid) =>
-    times(50, (at) => span(name, 1e5 * at, dur + (at % 5 - 2) * (scatter[name] ?? 1), {tid})));
-  const page = await open(t, run({wild: 33000, real: 1200, calm: 9000}, {wild: 12000}),
-      {base: run({wild: 30000, real: 1000, calm: 9000}, {wild: 12000})});
+  const run = (lengths) => Object.entries(lengths).flatMap(([name, dur], tid) =>
+    times(50, (at) => span(name, 1e5 * at, dur + at % 5 - 2, {tid})));
+  const [[now, base], ...repeats] = [20000, 30000, 40000].map((wild) =>
+    [run({wild: 1.125 * wild, real: 1200, calm: 9000}), run({wild, real: 1000, calm: 9000})]);
+  const page = await open(t, now, {base, repeats});
   const lead = await page.innerText('main > section:first-of-type');
   assert.match(lead, /^1 name got slower\s+real is 20.0% slower.*costs 10.0 ms a run, 0.5%/);
-  assert.match(lead, /1 within noise, 1 that cannot be judged[^]*ruled out for wild/);
+  assert.match(lead, /1 within noise, 1 that cannot be judged[^]*above 10% for wild/);
   assert.deepEqual(await names(page), ['real', 'wild', 'calm']);
   await cells(page, 'wild').first().click();
-  assert.match(await page.innerText('#detail p'), /too noisy to judge/);
+  assert.match(await page.innerText('#detail p'), /too few runs to judge/);
 });
 
 test('after a crash each thread has its stack, and equal ones are grouped', async (t) => {

@@ -23,7 +23,9 @@ class compare_command final : public subcommand {
     options.value({"NEW", "", "The same for the new one", true}, text_into(sides_[1].line));
     options.value({"--max-time", "TIME", "Judge by then, whatever is still open (default 1m)"},
                   time_into(max_time_ns_));
-    options.flag("--apart", "Never have both programs alive at once", is_apart_);
+    options.value(
+        {"--turns", "WHEN", "Give the two programs short turns: auto (default), always or never"},
+        choice_into(turns_, {"auto", "always", "never"}));
     recording_.declare(options);
     options.value({"--save", "FOLDER", "Keep the traces, in its new folders base and new"},
                   path_into(folder_));
@@ -102,12 +104,12 @@ class compare_command final : public subcommand {
     side const &first = sides_[made % 2], &second = sides_[1 - made % 2];
     pair_maker::jobs const both = {
         {{first.line, next_trace(first)}, {second.line, next_trace(second)}}};
-    if (made != 0 && !is_apart_) {
-      std::string hindrance = made == 1 ? maker.conflict() : "";
+    if (made != 0 && (turns_ == "always" || (turns_ == "auto" && maker.is_noisy()))) {
+      std::string hindrance = maker.conflict();
       if (hindrance.empty()) hindrance = maker.run_in_turns(both, deadline());
       if (hindrance.empty()) return;
       print_note(fmt::format("the programs run one after the other, since {}", hindrance));
-      is_apart_ = true;
+      turns_ = "never";
     }
     maker.run_apart(both, deadline());
   }
@@ -144,7 +146,8 @@ class compare_command final : public subcommand {
   std::string folder_, report_path_;
   recording_options recording_;
   gate_options gate_;
-  bool is_apart_ = false, keeps_traces_ = false;
+  std::string turns_ = "auto";
+  bool keeps_traces_ = false;
   moment start_, told_;
 };
 

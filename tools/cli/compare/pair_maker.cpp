@@ -17,7 +17,7 @@ namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 
 /// Shorter turns would disturb the caches more, and longer ones would share less of the noise.
-constexpr auto turn = 5ms;
+constexpr auto turn = 10ms;
 /// A program that is idle for so long may be waiting for the other.
 constexpr auto longest_wait = 500ms;
 
@@ -74,7 +74,7 @@ void pair_maker::run_apart(jobs const& both, moment deadline) {
       while (!one.has_ended_by(is_first_ ? now() + 10ms : deadline) && now() < deadline)
         used_[at].look(scratch_);
       failure = one.failure();
-      shortest_run_ = std::min(shortest_run_, now() - began);
+      lengths_[line].push_back(now() - began);
     }
     bool const has_traces = recording_options::has_traces(parts(at));
     if (failure.empty() && recording_->has_operators() && ((is_first_ && at == 0) || !has_traces))
@@ -96,7 +96,7 @@ std::string pair_maker::run_in_turns(jobs const& both, moment deadline) {
   bool has_ended[] = {false, false};
   // Where both read one file, the second finds it in the cache, and so would keep up with the first
   // however slow it is. With this the first stays ahead, and each is first as often as the other.
-  std::chrono::nanoseconds head_start = shortest_run_ / 10;
+  std::chrono::nanoseconds head_start = std::ranges::min(lengths_.at(both[0].line)) / 10;
   std::string hindrance;
   for (std::size_t at = 0; hindrance.empty() && !(has_ended[0] && has_ended[1]); at = 1 - at) {
     if (has_ended[at]) continue;
@@ -126,6 +126,17 @@ std::string pair_maker::run_in_turns(jobs const& both, moment deadline) {
     if (has_run_on) return fmt::format("`{}` could not be stopped", both[at].line);
   }
   return "";
+}
+
+bool pair_maker::is_noisy() const {
+  std::ptrdiff_t runs = 0, late = 0;
+  for (auto const& [line, lengths] : lengths_) {
+    auto const shortest = std::ranges::min(lengths);
+    runs += std::ssize(lengths) - 1;  // the first was cold
+    late += std::count_if(lengths.begin() + 1, lengths.end(),
+                          [=](auto length) { return length > shortest + shortest / 10; });
+  }
+  return late >= 2 && 4 * late >= runs;
 }
 
 void pair_maker::show_log(std::size_t at) const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "compare/process_tree.hpp"
 #include "compare/program.hpp"
 #include "record/collect.hpp"
@@ -8,8 +10,8 @@ namespace tracelet::cli {
 
 /// Runs two programs, and makes one trace of each.
 ///
-/// A machine's speed changes within a run. So where it can, this gives the two short turns, by
-/// stopping and continuing them, and takes the pauses out of their traces.
+/// A machine's speed changes within a run. So this can give the two short turns, by
+/// stopping and continuing them, and take the pauses out of their traces.
 class pair_maker {
  public:
   struct job {
@@ -34,6 +36,9 @@ class pair_maker {
   /// The same, by what they were seen to use in the first pair.
   std::string conflict() const { return used_[0].conflict_with(used_[1]); }
 
+  /// Whether the runs apart differ much. Turns disturb the caches, and are worth that only then.
+  bool is_noisy() const;
+
  private:
   std::string parts(std::size_t at) const;
   std::string log(std::size_t at) const;
@@ -44,7 +49,8 @@ class pair_maker {
   held_signals const* signals_;
   std::string scratch_;
   std::array<used_things, 2> used_;
-  std::chrono::nanoseconds shortest_run_ = std::chrono::nanoseconds::max();
+  std::map<std::string, std::vector<std::chrono::nanoseconds>>
+      lengths_;  // of each line's runs apart
   bool is_first_ = true;
 };
 

@@ -8,6 +8,7 @@
 #include <tracelet/platform/process.hpp>
 #include <tracelet/platform/time.hpp>
 
+#include "analysis/base/notes.hpp"
 #include "compare/process_tree.hpp"
 
 namespace tracelet::cli {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "analysis/base/fields.hpp"
 #include "analysis/base/forwarding_sink.hpp"
+#include "analysis/base/times.hpp"
 
 namespace tracelet::analysis {
 
