@@ -22,10 +22,15 @@ class duration_list {
 
   std::size_t size() const noexcept { return short_.size() + long_.size(); }
 
-  std::vector<std::int64_t> sorted() const {
+  /// With the `count` lowest first and the `count` highest last, and the two next to those in their
+  /// places. That is all that trimming needs, and quicker than sorting.
+  std::vector<std::int64_t> parted(std::size_t count) const {
     std::vector<std::int64_t> all(short_.begin(), short_.end());
     all.insert(all.end(), long_.begin(), long_.end());
-    std::sort(all.begin(), all.end());
+    auto const low = all.begin() + static_cast<std::ptrdiff_t>(count),
+               high = all.end() - static_cast<std::ptrdiff_t>(count) - 1;
+    std::nth_element(all.begin(), high, all.end());
+    std::nth_element(all.begin(), low, high);
     return all;
   }
 

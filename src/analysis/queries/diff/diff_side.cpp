@@ -14,8 +14,8 @@ void diff_side::add_run(grouping& rows) {
 
 void diff_side::add(span_group const& group) {
   if (group.place == span_place::nowhere) return;
-  std::vector<std::int64_t> const durations = group.durations.sorted();
-  std::size_t const fifth = durations.size() / 5;
+  std::size_t const fifth = group.durations.size() / 5;
+  std::vector<std::int64_t> const durations = group.durations.parted(fifth);
   names_[{std::string(group.name), group.place}].runs.push_back(
       {runs(), durations.size(), group.covered.total_ns, group.self_ns,
        trimmed_sample(durations, fifth, fifth), trimmed_sample(durations, 0, 0), 0});
