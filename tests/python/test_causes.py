@@ -56,8 +56,23 @@ def test_a_lock_records_its_waits_with_the_holder(run):
     """)
     holder, waiter = map(int, done.out.split())
     assert [(event["name"], event["cat"], event["tid"], event["args"])
-            for event in done.events("X")] == [
-                ("cache", "lock", waiter, {"holder": holder, "last_holder": holder})]
+            for event in done.events("X")] == [("cache", "lock", waiter, {"holder": holder})]
+
+
+def test_a_wait_that_gets_the_lock_names_its_last_holder(run):
+    done = run("""
+        import sys, threading
+
+        sys.setswitchinterval(100)  # so that this thread goes on only once the other waits
+        lock = tracelet.Lock("cache")
+        waiter = threading.Thread(target=lock.acquire)
+        with lock:
+            waiter.start()
+        waiter.join()
+        print(threading.get_native_id())
+    """)
+    assert [event["args"] for event in done.events("X")] == [
+        {"holder": int(done.out), "last_holder": int(done.out)}]
 
 
 def test_a_lock_refuses_what_a_plain_one_does():
