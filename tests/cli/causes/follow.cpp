@@ -24,7 +24,8 @@ TEST_CASE("each slow call is shown once, to the program's end, and saved with th
     INFO(output);
     auto const rows = parse_csv(in_new_folder("output=" + output + R"(
         TRACELET_OUTPUT=$output example-batching sleep &
-        tracelet slowest $output request --follow --above 29ms --save 'my incidents' --format csv
+        tracelet slowest $output request --follow --above 29ms --top 1000 \
+          --save 'my incidents' --format csv
         wait)")
                                     .out);
     for (int id = 10; id < 200; id += 20) {

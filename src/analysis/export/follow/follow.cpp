@@ -28,7 +28,7 @@ class program_follower {
         std::max<std::int64_t>(seen_ns_ ? *seen_ns_ - overlap_ns : state.latest_ns() - past_ns, 0);
     trace_model recent({.options = order_->options});
     seen.run.read_from(from_ns, recent);
-    std::vector<known_calls::call> const fresh =
+    std::vector<known_calls::call> fresh =
         new_calls(recent, from_ns, is_last ? INT64_MAX : state.now_ns() - saved_after_ns);
     if (!fresh.empty()) explain(seen, fresh, found);
 
@@ -41,16 +41,22 @@ class program_follower {
     }
     for (known_calls::call const& call : fresh) shown_.add(call);
     shown_.forget_before(from_ns - overlap_ns);
+    seen_before_ns_ = seen_ns_.value_or(from_ns);
     seen_ns_ = state.latest_ns();
     last_file_ = seen.run.last_file();
-    is_open_ = !is_last;
+    is_open_ = !is_last || last_file_.is_journal;
   }
 
   /// For a program that is no longer seen: its last calls are in the files that it has left.
   void look_at_remains(std::vector<slow_call>& found) {
     if (!std::exchange(is_open_, false)) return;
-    if (trace_files const files = files_of_process(last_file_); !files.empty())
-      return look(sighting(files), true, found);
+    // The last look may have met the journal just as the program emptied it.
+    seen_ns_ = seen_before_ns_;
+    if (trace_files const files = files_of_process(last_file_); !files.empty()) {
+      look(sighting(files), true, found);
+      is_open_ = false;
+      return;
+    }
     out_->notes(
         order_->path,
         {fmt::format("the calls that ended after {} were not seen, since no trace of them is left",
@@ -74,7 +80,8 @@ class program_follower {
     return fresh;
   }
 
-  void explain(sighting const& seen, std::vector<known_calls::call> const& fresh,
+  /// Of `fresh`, it leaves those that this further reading still had.
+  void explain(sighting const& seen, std::vector<known_calls::call>& fresh,
                std::vector<slow_call>& found) const {
     auto past = std::make_unique<spooled_trace>();
     seen.run.read_from(std::max<std::int64_t>(fresh.front().start_ns - past_ns, 0), *past);
@@ -88,6 +95,7 @@ class program_follower {
       return wanted.take({model, call});
     };
     std::vector<slow_call> calls = find_slow_calls(input, order_->options, search).slowest;
+    std::erase_if(fresh, [&](known_calls::call const& call) { return wanted.take(call); });
     if (order_->folder) save(input, fresh, base_ns, seen.state->pid(), calls);
     if (fresh.size() > search.most) {
       out_->notes(order_->path,
@@ -119,6 +127,7 @@ class program_follower {
   follow_order const* order_;
   listener* out_;
   std::optional<std::int64_t> seen_ns_;  // the last event of the last look
+  std::int64_t seen_before_ns_ = 0;      // and of the one before
   known_calls shown_;
   trace_file last_file_;
   bool is_open_ = false;
@@ -145,7 +154,7 @@ void follow_slow_calls(follow_order const& order, listener& out,
       }
     });
     for (auto& [process, program] : programs) {
-      if (!present.contains(process)) program.look_at_remains(found);
+      if (!present.contains(process) || !goes_on) program.look_at_remains(found);
     }
     std::ranges::sort(found, {}, [](slow_call const& c) { return c.row.start + c.row.took; });
     goes_on = show(found) && goes_on;

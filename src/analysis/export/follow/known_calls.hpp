@@ -34,6 +34,9 @@ class known_calls {
       call const& known = at->second;
       std::int64_t const apart_ns =
           std::abs(known.start_ns - one.start_ns) + std::abs(known.end_ns - one.end_ns);
+      // Both ends move alike, which tells a call from the next of its batch.
+      std::int64_t const length_ns = one.end_ns - one.start_ns;
+      if (std::abs(known.end_ns - known.start_ns - length_ns) > 100 + length_ns / 1000) continue;
       if (known.thread != one.thread || known.name != one.name || apart_ns >= best_ns) continue;
       best = at;
       best_ns = apart_ns;
