@@ -11,6 +11,7 @@ target_link_libraries(benchmark-simdjson PRIVATE simdjson::simdjson)
 add_custom_target(benchmark-analysis
                   DEPENDS tracelet-cli benchmark-nested benchmark-reader benchmark-simdjson)
 
+add_custom_target(benchmark-page DEPENDS tracelet-cli benchmark-nested)
 add_custom_target(benchmark-shapes DEPENDS tracelet-cli)
 add_executable(benchmark-batching ${PROJECT_SOURCE_DIR}/docs/examples/batching.cpp)
 target_link_libraries(benchmark-batching PRIVATE tracelet::compiled)

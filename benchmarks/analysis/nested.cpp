@@ -1,12 +1,17 @@
-// Records as many spans as its argument says, three deep, in the binary format.
+// Records spans three deep, in the binary format.
+// Usage: benchmark-nested SPANS [THREADS]
 
 #include <string>
+#include <thread>
 #include <tracelet/tracelet.hpp>
+#include <vector>
 
 using trace = tracelet::tracer<tracelet::output::binary<>>;
 
-int main(int argc, char** argv) {
-  for (long left = argc > 1 ? std::stol(argv[1]) : 0; left > 0; left -= 10) {
+namespace {
+
+void record(long spans) {
+  for (long left = spans; left > 0; left -= 10) {
     TRACELET_SCOPE(trace, "step");
     for (int layer = 0; layer < 3; ++layer) {
       TRACELET_SCOPE(trace, "layer");
@@ -14,4 +19,13 @@ int main(int argc, char** argv) {
       { TRACELET_SCOPE(trace, "feed"); }
     }
   }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  long const spans = argc > 1 ? std::stol(argv[1]) : 0, threads = argc > 2 ? std::stol(argv[2]) : 1;
+  std::vector<std::jthread> others;
+  for (long made = 1; made < threads; ++made) others.emplace_back(record, spans / threads);
+  record(spans / threads);
 }

@@ -99,12 +99,36 @@ def in_diff(path):
             for row in table("diff", path, path)}
 
 
-def in_report(path):
-    page = run("tracelet", "report", path, "-o", "-")
-    data = json.JSONDecoder().raw_decode(page, page.index('{"files":'))[0]
-    places = ("thread", "async", "device", "thread")
-    return {(data["names"][row["name"]], places[row["place"]]):
-            {**row["now"], "slowest": row["slowest"]} for row in data["rows"]}
+def report(path, *options):
+    page = run("tracelet", "report", path, "-o", "-", "--arguments", *options)
+    return json.JSONDecoder().raw_decode(page, page.index('{"figures":'))[0]
+
+
+PLACES = ("thread", "async", "device", "thread")
+
+
+def in_report(page):
+    data = page["figures"]
+    rows = {(data["names"][row["name"]], PLACES[row["place"]]):
+            {**(row["now"] or {}), "change": row["change"], "slowest": []} for row in data["rows"]}
+    for call in data["calls"]:
+        rows[call["row"], PLACES[call["place"]]]["slowest"].append(call)
+    return rows
+
+
+def in_timeline(page):
+    """Nothing unless it is whole."""
+    data = page["timelines"][0]["data"]
+    if data["coarse"]:
+        return None
+    rows = defaultdict(lambda: {"calls": 0, "self": 0, "max": 0})
+    for numbers in data["rows"]:
+        for took, kind, inner in zip(numbers[1::4], numbers[2::4], numbers[3::4]):
+            _, name, place, _ = data["kinds"][kind]
+            row = rows[data["texts"][name], PLACES[place]]
+            row.update(calls=row["calls"] + 1, self=row["self"] + took - inner,
+                       max=max(row["max"], took))
+    return dict(rows)
 
 
 def in_top(path):

@@ -48,24 +48,54 @@ def shares(path, rows):
 
 
 def slow_calls(path, rows):
-    page = answers.in_report(path)
-    # The page cuts longer names.
-    check("report", *({key: row for key, row in side.items() if len(key[0]) < 500}
-                      for side in (page, rows)))
+    data = answers.report(path)
+    page = answers.in_report(data)
+    for shown in filter(None, (page, answers.in_timeline(data))):
+        # The page cuts longer names.
+        check("report", *({key: row for key, row in side.items() if len(key[0]) < 500}
+                          for side in (shown, rows)))
     names = Counter(name for name, _ in rows)
     explained = [key for key, row in page.items() if row["slowest"] and names[key[0]] == 1]
     # A recursive name has two kinds of calls, each with its own median.
     recursive = {chain[-1] for chain, _ in answers.tree(path) if chain[-1] in chain[:-1]}
     for key in explained[:3]:
-        calls = table("slowest", path, pattern(key[0]), "--top", 3)
+        calls = table("slowest", path, pattern(key[0]), "--top", 10)
         assert ns(calls[0]["took_us"]) == rows[key]["max"], key
         typical = ns(calls[0]["took_us"]) - ns(calls[0]["excess_us"])
         assert typical == rows[key]["p50"] or key[0] in recursive, key
-        slower = [call for call in calls if ns(call["excess_us"]) > 0]
-        for shown, call in zip(page[key]["slowest"], slower):
-            assert shown["took"] == ns(call["took_us"]), key
-            for column in "path", "cause", "evidence", "elsewhere", "thread", "args":
-                assert call[column].lstrip("'").startswith(shown[column][:400]), (key, column)
+        for shown in page[key]["slowest"]:
+            assert any(is_same_call(shown, call) for call in calls), (shown, calls)
+    for tail in data["figures"]["tails"]:
+        if names[tail["name"]] == 1:
+            same_rows(tail["rows"], table("slowest", path, pattern(tail["name"]), "--rollup"))
+    for name, shown in data["figures"]["gpu"].items():
+        has_device = any(place == "device" for _, place in rows)
+        same_rows(shown, table("gpu", path, "--table", name) if has_device else [])
+
+
+def is_same_call(shown, call):
+    return (all(shown[time] == ns(call[time + "_us"]) for time in ("took", "excess"))
+            and all(call[text].lstrip("'").startswith(shown[text][:400])
+                    for text in ("path", "cause", "evidence", "elsewhere", "thread", "args")))
+
+
+def same_rows(shown, printed):
+    """A list of the page's has the times, counts and causes of a command's table."""
+    assert shown["count"] == len(printed), (shown, printed)
+    for item, row in zip(shown["items"], printed):
+        for key, value in item.items():
+            if row.get(key + "_us"):
+                assert value == ns(row[key + "_us"]), (key, item, row)
+            elif key in ("calls", "cause"):
+                assert str(value) == row[key], (key, item, row)
+
+
+def changes(path, base):
+    shown = answers.in_report(answers.report(path, "--base", base))
+    for row in table("diff", base, path):
+        change = shown[answers.key_of(row)]["change"]
+        assert ((change["verdict"], change["reason"] or "", change["cost"])
+                == (row["verdict"], row["reason"], ns(row["cost_us"]))), (change, row)
 
 
 def operators(path, rows):

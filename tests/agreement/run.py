@@ -69,6 +69,8 @@ class Own(Traces):
             with self.subTest(seed):
                 RandomTrace(seed).write("random.json")
                 questions.ask_all("random.json")
+                RandomTrace(seed + 100).write("base.json")
+                questions.changes("random.json", "base.json")
 
     def test_recorded_traces(self):
         for seed in "1", "2", "3":

@@ -61,7 +61,7 @@ inline bool try_any_input(std::string const& text) {
   trace.replay(model);
   operator_spans const operators(model, {}, 0);
   operator_tables(operators).top_nodes(false, 0);
-  gpu_tables().add(operators.devices(), "", std::nullopt);
+  gpu_tables().add(operators.devices(), "", false);
 
   // Whatever is read can be written, and read again.
   string_sink json;

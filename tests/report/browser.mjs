@@ -1,4 +1,5 @@
-// Makes reports and opens them. Exits with 77, a skip, without Chromium or playwright-core.
+// Makes reports and opens them: in Chromium, or in Firefox if that is the second argument. Exits
+// with 77, a skip, without the browser or playwright-core.
 import assert from 'node:assert/strict';
 import {execFileSync} from 'node:child_process';
 import fs from 'node:fs';
@@ -8,43 +9,55 @@ import path from 'node:path';
 import {after} from 'node:test';
 import {pathToFileURL} from 'node:url';
 
-const tracelet = path.resolve(process.argv[2]);
+const command = path.resolve(process.argv[2]);
+const kind = process.argv[3] ?? 'chromium';
 const playwright = path.resolve(process.env.NPM_DIR ?? '', 'node_modules/playwright-core');
+const programs = {chromium: ['chromium', 'chromium-browser'], firefox: ['firefox-esr', 'firefox']};
 const executablePath = process.env.PATH.split(path.delimiter)
-    .flatMap((folder) => ['chromium', 'chromium-browser'].map((name) => path.join(folder, name)))
+    .flatMap((folder) => programs[kind].map((name) => path.join(folder, name)))
     .find((file) => fs.existsSync(file));
 if (!executablePath || !fs.existsSync(playwright)) {
-  console.log('Skipped: this needs chromium on the PATH, and playwright-core in NPM_DIR');
+  console.log(`Skipped: this needs ${kind} on the PATH, and playwright-core in NPM_DIR`);
   process.exit(77);
 }
 
-const browser = await createRequire(import.meta.url)(playwright).chromium.launch({
-  executablePath,
-  chromiumSandbox: process.getuid?.() !== 0,  // root cannot have one
-  args: ['--disable-gpu', '--disable-quic', '--no-first-run', '--disable-sync',
-    '--disable-background-networking', '--disable-component-update'],
-});
+// Neither may ask anything of its makers' servers.
+const settings = {
+  chromium: {
+    chromiumSandbox: process.getuid?.() !== 0,  // root cannot have one
+    args: ['--disable-gpu', '--disable-quic', '--no-first-run', '--disable-sync',
+      '--disable-background-networking', '--disable-component-update'],
+  },
+  firefox: {channel: 'moz-firefox', firefoxUserPrefs: {'network.dns.disabled': true}},
+};
+const browser =
+  await createRequire(import.meta.url)(playwright)[kind].launch({executablePath, ...settings[kind]});
 const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'tracelet-'));
 after(async () => {
   await browser.close();
   fs.rmSync(folder, {recursive: true});
 });
 
+// Runs the command in the folder of the traces, and gives its output.
+export const tracelet = (...words) =>
+  execFileSync(command, words, {cwd: folder, stdio: 'pipe', encoding: 'utf8'});
+
 // The report of `trace`. Test `t` fails if the page has an error or asks for anything.
-// `repeats` has further runs to compare, each as [trace, base].
-export async function open(t, trace, {file = 'trace.json', base, repeats = [], options = []} = {}) {
+// `others` are further runs, and `repeats` further pairs of [trace, base]. `screen` is for the page.
+export async function open(t, trace,
+    {file = 'trace.json', base, others = [], repeats = [], options = [], screen = {}} = {}) {
   const save = (name, events) => {
     fs.writeFileSync(path.join(folder, name), JSON.stringify(events));
     return name;
   };
-  const inputs = [save(file, trace), ...repeats.map(([run], at) => save(`new${at}.json`, run)),
+  const inputs = [save(file, trace),
+    ...[...others, ...repeats.map(([run]) => run)].map((run, at) => save(`new${at}.json`, run)),
     ...(base ? ['--base', save('base.json', base)] : []),
     ...repeats.flatMap(([, run], at) => ['--base', save(`base${at}.json`, run)])];
-  execFileSync(tracelet, ['report', ...inputs, ...options, '-o', 'report.html'],
-      {cwd: folder, stdio: 'pipe'});
+  tracelet('report', ...inputs, ...options, '-o', 'report.html');
 
   const url = pathToFileURL(path.join(folder, 'report.html')).href;
-  const page = await browser.newPage({viewport: {width: 1400, height: 900}, offline: true});
+  const page = await browser.newPage({viewport: {width: 1400, height: 900}, offline: true, ...screen});
   const faults = [];
   page.on('pageerror', (error) => faults.push(error.stack));
   page.on('console', (message) => faults.push(message.text()));
@@ -55,4 +68,8 @@ export async function open(t, trace, {file = 'trace.json', base, repeats = [], o
   });
   await page.goto(url);
   return page;
+}
+
+export async function press(page, ...keys) {
+  for (const key of keys) await page.keyboard.press(key);
 }

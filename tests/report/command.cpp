@@ -16,7 +16,8 @@ TEST_CASE("a pipe gives the same page as a file") {
   REQUIRE(piped.status == 0);
   CHECK(contains(piped.out, R"("names":["work"])"));
   REQUIRE(run("tracelet report 'standard input' -o new/page.html").status == 0);
-  CHECK(read_file("new/page.html") == piped.out);
+  // But for the command that cuts the trace.
+  CHECK(run("sed \"s/convert 'standard input'/convert -/\" new/page.html").out == piped.out);
 }
 
 TEST_CASE("bad input is named, and an earlier page stays") {

@@ -1,19 +1,9 @@
-// Opens reports in headless Chromium, and uses them as a person would.
-// Usage: NPM_DIR=FOLDER_WITH_PLAYWRIGHT_CORE node page.mjs PATH_OF_TRACELET
+// Opens reports in a headless browser, and uses them as a person would.
+// Usage: NPM_DIR=FOLDER_WITH_PLAYWRIGHT_CORE node page.mjs PATH_OF_TRACELET [firefox]
 import assert from 'node:assert/strict';
 import {test} from 'node:test';
-import {open} from './browser.mjs';
-
-const span = (name, ts, dur, more) => ({name, ph: 'X', pid: 1, tid: 1, ts, dur, ...more});
-const counter = (name, ts, value) => ({name, ph: 'C', pid: 1, ts, args: {value}});
-const times = (count, make) => Array.from({length: count}, (_, at) => make(at));
-
-// main (1000) holds parse (600) and draw (300). parse holds ten of token (10 each) and tiny.
-const sample = [
-  span('main', 0, 1000), span('parse', 0, 600), span('draw', 600, 300),
-  ...times(10, (at) => span('token', 20 * at, 10)), span('tiny', 500, 0.01),
-  counter('queue', 0, 2), counter('queue', 400, 7), counter('queue', 800, 3),
-];
+import {open, press} from './browser.mjs';
+import {asyncSpan, counter, launches, sample, span, times} from './traces.mjs';
 
 const names = (page) => page.locator('#rows .name').allTextContents();
 const heading = (page, title) => page.getByRole('button', {name: new RegExp(`^${title}[^%]*$`)});
@@ -26,14 +16,10 @@ async function percentWide(page, name) {
   return Math.round(100 * (await part.boundingBox()).width / (await whole.boundingBox()).width);
 }
 
-async function press(page, ...keys) {
-  for (const key of keys) await page.keyboard.press(key);
-}
-
 test('the table has the figures, and sorts', async (t) => {
   const page = await open(t, sample);
   assert.deepEqual(await cells(page, 'token').allTextContents(),
-      ['token', '10', '100 µs', '100 µs', '10.0%', '10.0 µs', '10.0 µs', '10.0 µs', '']);
+      ['token', '10', '100 us', '100 us', '10.0%', '10.0 us', '10.0 us', '10.0 us', '']);
   assert.deepEqual(await names(page), ['parse', 'draw', 'main', 'token', 'tiny']);
   await heading(page, 'Total').click();
   assert.deepEqual(await names(page), ['main', 'parse', 'draw', 'token', 'tiny']);
@@ -50,7 +36,7 @@ test('a search filters the table and marks the graph', async (t) => {
   assert.deepEqual(await names(page), ['parse', 'draw']);
   assert.deepEqual(await page.locator('.frame:not(.unmatched)').allTextContents(),
       ['parse', 'draw']);
-  assert.equal(await page.textContent('#matched'), 'Matches cover 900 µs (90.0%)');
+  assert.equal(await page.textContent('#matched'), 'Matches cover 900 us (90.0%)');
   await press(page, 'Enter', 'ArrowDown');
   assert.equal(await page.textContent('#detail h3'), 'draw');
   await page.keyboard.type('/(');
@@ -67,7 +53,7 @@ test('a click zooms the graph, and selects the name', async (t) => {
   assert.equal(await percentWide(page, 'token'), 17);
   assert.equal(await frame(page, 'draw').count(), 0);
   await frame(page, 'token').click();
-  assert.equal(await info(page), 'token|100 µs (10.0%)|self 100 µs|10 calls');
+  assert.equal(await info(page), 'token|100 us (10.0%)|self 100 us|10 calls');
   assert.equal(await page.textContent('#detail h3'), 'token');
   const bins = await page.locator('#detail .bin').allTextContents();
   assert.equal(bins.filter((tip) => tip.endsWith(': 10 calls')).length, 1);
@@ -75,19 +61,15 @@ test('a click zooms the graph, and selects the name', async (t) => {
   assert.equal(await percentWide(page, 'draw'), 30);
 });
 
-test('the keys reach every frame and every sample', async (t) => {
+test('the keys reach every frame', async (t) => {
   const page = await open(t, sample);
-  await press(page, 'Tab', 'Tab', 'ArrowDown', 'ArrowDown', 'ArrowRight', 'Enter');
+  await page.focus('#flame');
+  await press(page, 'ArrowDown', 'ArrowDown', 'ArrowRight', 'Enter');
   assert.equal(await percentWide(page, 'draw'), 100);
   await press(page, 'ArrowLeft', 'ArrowDown', 'ArrowRight');
   assert.equal(await percentWide(page, 'tiny'), 100);
   await press(page, 'Escape');
   assert.equal(await percentWide(page, 'parse'), 60);
-
-  assert.equal(await page.textContent('figure p'), 'min 2, mean 4, max 7 at 400 µs');
-  await page.focus('figure svg');
-  await press(page, 'ArrowRight', 'ArrowRight');
-  assert.equal(await page.textContent('figure p'), '7 at 400 µs');
 });
 
 test('hostile names stay text', async (t) => {
@@ -101,7 +83,10 @@ test('hostile names stay text', async (t) => {
   ]), {file: '<img src=x>.json'});
   assert.equal(await page.title(), '<img src=x>.json – tracelet');
   assert.deepEqual(await names(page), hostile);
-  assert.deepEqual(await page.locator('figcaption b').allTextContents(), hostile);
+  await page.focus('#lanes-box');
+  await press(page, 'ArrowDown', 'Home');
+  assert.equal(await page.textContent('#picked h3 bdi'), hostile[0]);
+  assert.equal(await page.textContent('#findings .link'), hostile[4]);
   for (const [at, name] of hostile.entries()) {
     await page.fill('#search', name);
     assert.deepEqual(await names(page), [name]);
@@ -120,14 +105,12 @@ test('losses are at the top', async (t) => {
     traceEvents: [...sample, {name: 'hung', ph: 'B', pid: 1, tid: 2, ts: 0}],
     otherData: {dropped_events: 12},
   });
-  const text = await page.innerText('main > section:first-of-type');
-  assert.match(text, /events dropped while recording: 12/);
-  assert.match(text, /1 unfinished span[^]*Thread 1\/2\s+hung open for 1.00 ms/);
+  assert.match(await page.innerText('main > section:first-of-type'), /dropped while recording: 12/);
+  assert.match(await page.innerText('#open'), /1 unfinished span[^]*Thread 1\/2\s+hung open for 1.00 ms/);
 });
 
 test('async spans have a graph of their own', async (t) => {
-  const edge = (ph, ts) => ({name: 'request', cat: 'net', ph, id: 1, pid: 1, tid: 1, ts});
-  const page = await open(t, [...sample, edge('b', 0), edge('e', 5000)]);
+  const page = await open(t, [...sample, ...asyncSpan('request', 1, 0, 5000)]);
   assert.equal(await percentWide(page, 'main'), 100);
   await page.getByRole('button', {name: 'Async'}).click();
   assert.deepEqual(await page.locator('.frame').allTextContents(), ['all async spans', 'request']);
@@ -139,9 +122,9 @@ test('with a base, changes have colours', async (t) => {
   const now = run({up: 150, down: 80, level: 100, fresh: 40});
   const base = run({up: 100, down: 100, level: 100, old: 30});
   const page = await open(t, now, {base, repeats: [[now, base], [now, base]]});
-  assert.deepEqual(await names(page), ['up', 'fresh', 'old', 'down', 'level']);
+  assert.deepEqual(await names(page), ['up', 'old', 'down', 'fresh', 'level']);
   assert.deepEqual(await page.locator('#rows td:nth-child(3)').allTextContents(),
-      ['+50.0%', 'added', 'removed', '−20.0%', '0.0%']);
+      ['+50.0%', 'removed', '−20.0%', 'added', '0.0%']);
   const redness = (name) => frame(page, name).evaluate((box) => {
     const [red, , blue] = getComputedStyle(box).backgroundColor.match(/[\d.]+/g).map(Number);
     return Math.sign(Math.round(10 * (red - blue) / (red + blue))) + 0;
@@ -154,11 +137,10 @@ test('the page says what it left out', async (t) => {
     ...times(20100, (at) => span(`wide ${at}`, 10 * at, 5)),
     ...times(250, (at) => span('deep', at, 100000 - 2 * at, {tid: 2})),
     ...times(50, (at) => counter(`level ${at}`, 0, 1)),
-    ...times(1000, (at) => counter('busy', at, at)),
   ]);
   assert.match(await page.innerText('#flame-cuts'), /the 300 smallest.*50 below level 200/);
   assert.match(await page.innerText('#table-cuts'), /17,101 names/);
-  assert.match(await page.innerText('#counter-cuts'), /3 counters.*thinned/);
+  assert.match(await page.innerText('#timeline-cuts'), /the 2 counters with the fewest/);
   assert.equal(await percentWide(page, '19,800 too narrow to draw'), 49);
   assert.equal((await names(page)).length, 200);
   await page.click('#more');
@@ -176,9 +158,9 @@ test('a comparison leads with what got slower, and tells doubt from noise', asyn
   const [[now, base], ...repeats] = [20000, 30000, 40000].map((wild) =>
     [run({wild: 1.125 * wild, real: 1200, calm: 9000}), run({wild, real: 1000, calm: 9000})]);
   const page = await open(t, now, {base, repeats});
-  const lead = await page.innerText('main > section:first-of-type');
-  assert.match(lead, /^1 name got slower\s+real is 20.0% slower.*costs 10.0 ms a run, 0.5%/);
-  assert.match(lead, /1 within noise, 1 that cannot be judged[^]*above 10% for wild/);
+  const lead = await page.innerText('#findings');
+  assert.match(lead, /^Changes\s+1 name got slower.\s+real is 20.0% slower.*costs 10.0 ms a run/);
+  assert.match(lead, /wild seems 12.5% slower[^]*above 10% for wild/);
   assert.deepEqual(await names(page), ['real', 'wild', 'calm']);
   await cells(page, 'wild').first().click();
   assert.match(await page.innerText('#detail p'), /too few runs to judge/);
@@ -201,8 +183,7 @@ test('after a crash each thread has its stack, and equal ones are grouped', asyn
 });
 
 test('a search counts the frames that were merged, and async spans', async (t) => {
-  const edge = (ph, ts) => ({name: 'hot request', cat: 'net', ph, id: 1, pid: 1, tid: 1, ts});
-  const page = await open(t, [edge('b', 0), edge('e', 5000), ...times(25000, (at) =>
+  const page = await open(t, [...asyncSpan('hot request', 1, 0, 5000), ...times(25000, (at) =>
     [span(`caller ${at}`, 10 * at, 10), span('hot', 10 * at, 8)]).flat()]);
   await page.fill('#search', 'hot');
   assert.equal(await page.textContent('#matched'),
@@ -211,18 +192,11 @@ test('a search counts the frames that were merged, and async spans', async (t) =
   assert.equal(await page.textContent('#matched'), 'Matches cover 250 ms (100.0%)');
 });
 
-test('a narrow peak is easy to point at', async (t) => {
-  const page = await open(t, times(700, (at) => counter('queue', at, at === 350 ? 90 : 1)));
-  const {x, y, width} = await page.locator('figure .curve').boundingBox();
-  await page.mouse.move(x + width / 2 + 6, y + 20);
-  assert.equal(await page.textContent('figure p'), '90 at 350 µs');
-});
-
 test('the page names its options, and rounds as summary does', async (t) => {
   const page = await open(t, [span('a', 0, 1.005), span('b', 10, 6.075), span('c', 50, 9)],
       {options: ['--name', 'a,b', '--to', '1s']});
   assert.equal(await page.innerText('#options'), 'Selected with --name a,b --to 1s');
-  assert.deepEqual((await cells(page, /^a/).allTextContents()).slice(3, 5), ['1.01 µs', '6.2%']);
+  assert.deepEqual((await cells(page, /^a/).allTextContents()).slice(3, 5), ['1.01 us', '6.2%']);
 });
 
 test('the profiler is no work, and a device has a graph of its own', async (t) => {
@@ -257,7 +231,7 @@ test('a right-to-left name leaves its neighbours in place, and 400 px hold all',
   assert.deepEqual(lefts, lefts.toSorted((a, b) => a - b));
   await page.setViewportSize({width: 400, height: 800});
   await page.locator('.frame').nth(2).hover();
-  const cut = await page.locator('html, header, #frame-info, figcaption, figure p, h1, .bar')
+  const cut = await page.locator('html, header, #frame-info, #findings, #timeline, h1, .bar')
       .evaluateAll((all) => all.filter((each) => each.scrollWidth > each.clientWidth).length);
   assert.equal(cut, 0);
 });
@@ -268,5 +242,96 @@ test('the selected name has its slowest calls explained', async (t) => {
       .flat());
   await cells(page, 'token').first().click();
   assert.match(await page.innerText('#slowest'),
-      /900 µs, an excess of 800 µs at @0.004s[^]*token > load[^]*unknown[^]*The tool that wrote[^]*convert/);
+      /900 us, an excess of 800 us at @0.004s[^]*token > load[^]*unknown[^]*convert[^]*The tool that/);
+});
+
+test('the selection stays through sorting and clearing the search', async (t) => {
+  const page = await open(t, sample);
+  await cells(page, 'draw').first().click();
+  await heading(page, 'Total').click();
+  await page.fill('#search', 'r');
+  await page.fill('#search', 'no such name');
+  await press(page, 'Escape');
+  assert.equal(await page.textContent('#rows [aria-current=true] .name'), 'draw');
+  assert.equal(await page.textContent('#detail h3'), 'draw');
+});
+
+test('no open stack hides in a box that scrolls', async (t) => {
+  const page = await open(t, times(30, (tid) => ({name: `job ${tid}`, ph: 'B', pid: 1, tid, ts: tid})));
+  await page.getByRole('button', {name: 'Show 6 more stacks'}).click();
+  assert.equal(await page.locator('.stack').count(), 30);
+  assert.equal(await page.locator('#open, #open *').evaluateAll((all) =>
+    all.filter((each) => each.clientHeight > 0 && each.scrollHeight > each.clientHeight + 1).length), 0);
+});
+
+test('the findings say where the time went, and roll up the tail', async (t) => {
+  const page = await open(t, times(20, (at) => {
+    const load = at % 10 === 4 ? 850 : 50;
+    return [span('token', 1000 * at, load + 50), span('load', 1000 * at, load)];
+  }).flat());
+  const text = await page.innerText('#findings');
+  assert.match(text, /3.60 ms in spans, most was self time of load \(72.2%\) and token \(27.8%\)/);
+  assert.match(text, /token has 20 calls, of which a typical one takes 100 us. 2 took over 110 us/);
+  assert.match(text, /An excess of 1.60 ms in 2 calls: token > load, cause unknown/);
+  assert.doesNotMatch(text, /load has 20 calls/);
+  await page.locator('#findings .link').first().click();
+  assert.equal(await page.textContent('#detail h3'), 'load');
+});
+
+test('the worst stall is explained, whatever its name\'s total', async (t) => {
+  const page = await open(t, times(30, (step) => [
+    ...times(250, (at) => span(`op ${at}`, 1e6 * step + 600 * at, 500 + step)),
+    span('flush', 1e6 * step + 2e5, step === 7 ? 6000 : 10),
+  ]).flat());
+  assert.match(await page.innerText('#findings'), /Slowest\s+flush: an excess of 5.99 ms/);
+  await page.fill('#search', 'flush');
+  assert.match(await page.innerText('#slowest'), /6.00 ms, an excess of 5.99 ms/);
+  await page.fill('#search', 'op 249');
+  assert.match(await page.innerText('#slowest'), /largest excess is 15.0 us, less than/);
+});
+
+test('calls that have none to be compared with are not called typical', async (t) => {
+  const page = await open(t, [span('main', 0, 100)], {others: [[span('main', 0, 900)]]});
+  assert.match(await page.innerText('#slowest'), /A run has one call of it/);
+  const steps = times(5, (at) => span(`ProfilerStep#${at}`, 1000 * at, at === 3 ? 900 : 100));
+  const folded = await open(t, steps, {options: ['--fold-steps']});
+  assert.match(await folded.innerText('#slowest'), /ProfilerStep\*\s+900 us, an excess of 800 us/);
+});
+
+test('a change costs what diff says: with more calls, and with recursion once', async (t) => {
+  const run = (calls, work) => times(10, (step) => {
+    const start = step * (100 * calls + 1000 + 8 * work);
+    const late = start + 100 * calls + 1000;
+    return [...times(calls, (at) => span('get', start + 100 * at, 100)), span('other', late - 1000, 1000),
+      ...times(8, (depth) => span('visit', late + depth * work, (8 - depth) * work))];
+  }).flat();
+  const [now, base] = [run(30, 130), run(10, 100)];
+  const page = await open(t, now, {base, repeats: [[now, base], [now, base]]});
+  const text = await page.innerText('#findings');
+  assert.match(text, /get is 200.0% slower. That is due to more calls, and costs 20.0 ms a run/);
+  assert.match(text, /visit is 30.0% slower. That is due to slower calls, and costs 2.40 ms a run/);
+});
+
+test('text arguments are on the page only when asked for', async (t) => {
+  const trace = times(9, (at) => span('ask', 1000 * at, at === 4 ? 900 : 100,
+      {args: {prompt: 'my secret', more: ['a secret'], counts: {secret: 1}, tokens: 7}}));
+  const page = await open(t, trace);
+  assert.doesNotMatch(await page.content(), /secret/);
+  assert.match(await page.innerText('#slowest'), /"prompt":"…".*"tokens":7/);
+  assert.match(await page.innerText('#privacy'), /Text arguments are left out/);
+  const full = await open(t, trace, {options: ['--arguments']});
+  await full.click('#findings .show');
+  assert.match(await full.innerText('#picked'), /prompt my secret/);
+  assert.match(await full.innerText('#privacy'), /holds text arguments/);
+});
+
+test('a GPU\'s time is as `gpu` gives it, and device time keeps the real duration', async (t) => {
+  for (const options of [[], ['--device-time']]) {
+    const page = await open(t, launches, {options});
+    const text = await page.innerText('#findings');
+    assert.match(text, /The GPU was idle 50% of the time/);
+    assert.match(text, /Most device time was for aten::mm \(100.0%\)/);
+    assert.match(await page.innerText('#gpu'), /GPU 0\s+800 us\s+400 us\s+400 us\s+50.0%/);
+    assert.match(await page.innerText('#facts'), /Duration\s+1.00 ms/);
+  }
 });

@@ -2,7 +2,6 @@
 
 #include "analysis/base/in_parallel.hpp"
 #include "analysis/queries/gpu/device_time.hpp"
-#include "analysis/queries/slowest/slow_calls.hpp"
 
 namespace tracelet::analysis {
 namespace {
@@ -22,7 +21,8 @@ summary_options read(selected_trace& trace, run_reading const& how) {
     trace.input.read(trace.model, trace.model.needed_input());
     return how.selection;
   }
-  trace_model const real(trace.input, device_work::needs(how.selection));
+  trace_model const& real =
+      trace.real.emplace(trace.input, device_work::needs(how.selection, how.needs));
   selection const spans(real,
                         {.window = how.selection.window, .skip_steps = how.selection.skip_steps});
   device_work const work(spans);
@@ -35,8 +35,7 @@ summary_options read(selected_trace& trace, run_reading const& how) {
 }  // namespace
 
 selected_trace::selected_trace(run_files files, run_reading const& how, listener& out)
-    : input(std::move(files), out,
-            how.needs.longest_calls != 0 ? passes_to_explain(how.selection) : passes::one),
+    : input(std::move(files), out, how.reads),
       model(needs_of(how)),
       spans(model, read(*this, how)),
       rows(spans, how.for_comparison) {

@@ -9,7 +9,8 @@ struct run_reading {
   std::size_t jobs = 0;         // one for each core
   bool device_time = false;     // see `write_device_time`
   bool for_comparison = false;  // threads and processes go by their names alone
-  model_needs needs = {};       // beyond those of the selection
+  model_needs needs = {};       // of the recorded trace, beyond those of the selection
+  passes reads = passes::one;
 };
 
 /// One trace, read and selected for a summary.
@@ -17,7 +18,11 @@ class selected_trace {
  public:
   selected_trace(run_files files, run_reading const& how, listener& out);
 
+  /// What `spans` are of, unless they are of device time.
+  trace_model const& recorded() const noexcept { return real ? *real : model; }
+
   trace_input input;
+  std::optional<trace_model> real;
   trace_model model;
   trace_notes remarks;  // on the selection, where `input` has the reader's
   selection spans;

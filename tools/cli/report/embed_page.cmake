@@ -1,31 +1,59 @@
-# Makes report/page.hpp in the build tree from page.html and the files that it includes. A change
-# to any of them makes the next build run this again.
+# Makes report/page.hpp in the build tree from the files in page/. A change to any of them makes the
+# next build run this again.
 
 # read_part(NAME VARIABLE): the file, without the comments that are only for its maintainers.
 function(read_part name variable)
-  set(path ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/${name})
+  set(path ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/page/${name})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
   file(READ ${path} text)
-  string(REGEX REPLACE "^/\\*\\*[^\n]*\n\n" "" text "${text}")
+  string(REGEX REPLACE "/\\*\\*([^*]+|\\*[^/])*\\*/\n?" "" text "${text}")
   string(REGEX REPLACE "<!--[^\n]*-->\n" "" text "${text}")
   set(${variable} "${text}" PARENT_SCOPE)
 endfunction()
 
+# Appends a module to `script`, after those that it imports and that `joined` lacks. One page cannot
+# hold several modules, so each becomes a function that returns its exports. They may use only
+# `import {a, b} from 'path'`, `import 'path'`, and `export` before a constant, function or class.
+function(add_module name)
+  list(APPEND joined ${name})
+  read_part(${name} text)
+  cmake_path(GET name PARENT_PATH folder)
+  while(text MATCHES "\nimport (({[^}]*}) from )?'([^']+)';")
+    set(statement "${CMAKE_MATCH_0}")
+    set(names "${CMAKE_MATCH_2}")
+    cmake_path(APPEND folder ${CMAKE_MATCH_3} OUTPUT_VARIABLE imported)
+    cmake_path(NORMAL_PATH imported)
+    if(NOT imported IN_LIST joined)
+      add_module(${imported})
+    endif()
+    if(names)
+      set(names "\nconst ${names} = modules['${imported}'];")
+    endif()
+    string(REPLACE "${statement}" "${names}" text "${text}")
+  endwhile()
+  string(REGEX MATCHALL "\nexport [a-z]+ [A-Za-z$]+" exports "${text}")
+  list(TRANSFORM exports REPLACE ".* " "")
+  list(JOIN exports ", " exports)
+  string(REPLACE "\nexport " "\n" text "${text}")
+  # A new literal for each, since MSVC limits their size.
+  string(APPEND script ")page\" R\"page(modules['${name}'] = (() => {${text}return {${exports}};\n})();\n")
+  set(script "${script}" PARENT_SCOPE)
+  set(joined ${joined} PARENT_SCOPE)
+endfunction()
+
 function(embed_page header)
   read_part(page.html page)
-  # HTML implies these tags; only the linter needs them.
-  string(REGEX REPLACE "</?(head|body)>\n" "" page "${page}")
-  string(REGEX MATCHALL "/\\* include [^ ]+ \\*/\n" directives "${page}")
-  foreach(directive IN LISTS directives)
-    string(REGEX MATCH "include ([^ ]+)" ignored "${directive}")
-    read_part(${CMAKE_MATCH_1} part)
-    # A new literal for each, since MSVC limits their size.
-    string(REPLACE "${directive}" ")page\" R\"page(${part}" page "${page}")
+  foreach(sheet page.css timeline/timeline.css)
+    read_part(${sheet} style)
+    string(REPLACE "/* ${sheet} */\n" ")page\" R\"page(${style}" page "${page}")
   endforeach()
-  if(NOT page MATCHES "^(.*>)\"data\"(</script>.*)$")
-    message(FATAL_ERROR "page.html has no place for the data")
-  endif()
-  set(before_data "${CMAKE_MATCH_1}")
-  set(after_data "${CMAKE_MATCH_2}")
+  set(script "'use strict';\nconst modules = {};\n")
+  add_module(main.js)
+  string(REPLACE "/* main.js */\n" "${script}" page "${page}")
+  string(FIND "${page}" ">\"data\"</script>" place)
+  math(EXPR before "${place} + 1")
+  math(EXPR after "${place} + 7")
+  string(SUBSTRING "${page}" 0 ${before} before_data)
+  string(SUBSTRING "${page}" ${after} -1 after_data)
   configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/page.hpp.in ${header} @ONLY)
 endfunction()

@@ -8,7 +8,8 @@ namespace {
 class report_command final : public subcommand {
  public:
   help describe() const override {
-    return {"report", "Write one HTML page with a flame graph, a table, durations and counters",
+    return {"report",
+            "Write one HTML page with the findings, a timeline, a flame graph and a table",
             "  tracelet report trace.json.gz -o report.html\n"
             "  tracelet report new.json --base old.json -o changes.html\n"
             "  tracelet report torch.json --category cpu_op,user_annotation -o report.html"};
@@ -21,6 +22,7 @@ class report_command final : public subcommand {
                   path_into(path_));
     options.values({"--base", "FILE", "Colour the changes since this run, or folder of runs"},
                    base_files_);
+    options.flag("--arguments", "Also put text arguments on the page", has_text_);
     comparing_.declare_pairs(options);
     comparing_.declare_share(options);
     selection_.declare(options);
@@ -42,7 +44,7 @@ class report_command final : public subcommand {
       for (run_files const& run : *side)
         inputs.insert(inputs.end(), run.paths().begin(), run.paths().end());
     }
-    report_file file(path_);
+    report_file file(path_, has_text_ ? text_arguments::shown : text_arguments::hidden);
     for (std::string const& input : inputs) {
       if (path_ != "-") require_other_file(path_, input);
     }
@@ -53,6 +55,7 @@ class report_command final : public subcommand {
  private:
   std::vector<std::string> files_, base_files_;
   std::string path_;
+  bool has_text_ = false;
   comparison_options comparing_;
   grouping_options selection_;
 };

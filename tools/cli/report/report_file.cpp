@@ -7,7 +7,7 @@
 
 namespace tracelet::cli {
 
-report_file::report_file(std::string const& path) {
+report_file::report_file(std::string const& path, text_arguments text) : text_(text) {
   if (path == "-") return;
   // Or "-o *.json" would replace a trace.
   if (!has_suffix(path, "html") && !has_suffix(path, "htm"))
@@ -17,15 +17,10 @@ report_file::report_file(std::string const& path) {
 
 void report_file::write(std::vector<run_files> const& base_runs, std::vector<run_files> const& runs,
                         grouping_options const& selection, comparison_options const& comparing) {
-  auto const read = [&](std::vector<run_files> const& side) {
-    run_reading how = report_source::reading(selection.reading());
-    how.for_comparison = !base_runs.empty();
-    if (&side == &base_runs) how.needs = {};
-    report_source source;
-    for_each_run(side, how, console(), [&](selected_trace& trace) { source.add(trace, how); });
-    return source;
-  };
-  report_source const base = read(base_runs), now = read(runs);
+  run_reading how = selection.reading();
+  how.for_comparison = !base_runs.empty();
+  report_source const base = report_source::of_base(base_runs, how, console()),
+                      now = report_source::of(runs, how, text_, console());
   byte_sink& out = file_ ? *file_ : standard_output();
   std::string const options(trim(selection.text() + comparing.text()));
   out.write(fmt::format("{}{}{}", page_before_data,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/export/output_file.hpp"
+#include "analysis/queries/span_arguments.hpp"
 #include "diff/comparison_options.hpp"
 
 namespace tracelet::cli {
@@ -10,7 +11,7 @@ namespace tracelet::cli {
 class report_file {
  public:
   /// "-" is standard output.
-  explicit report_file(std::string const& path);
+  explicit report_file(std::string const& path, text_arguments text = text_arguments::hidden);
 
   /// Without `base_runs`, nothing is compared.
   void write(std::vector<run_files> const& base_runs, std::vector<run_files> const& runs,
@@ -18,6 +19,7 @@ class report_file {
 
  private:
   std::optional<output_file> file_;
+  text_arguments text_;
 };
 
 }  // namespace tracelet::cli

@@ -17,13 +17,6 @@ inline void print_indented(table const& rows) {
     standard_output().write(fmt::format("  {}\n", take_until(rest, '\n')));
 }
 
-inline std::string tail_heading(slow_calls const& found) {
-  std::uint64_t count = 0;
-  for (tail_row const& row : found.tail) count += row.calls;
-  return fmt::format("{} took over {}.", count == 0 ? "None" : std::to_string(count),
-                     readable_text(found.slow_above));
-}
-
 inline void print_call(slow_call const& call) {
   slow_row const& c = call.row;
   print_line(fmt::format("{}, an excess of {}: {} at {} on {}", readable_text(c.took),

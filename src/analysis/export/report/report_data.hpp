@@ -3,20 +3,20 @@
 #include <fmt/core.h>
 
 #include "analysis/export/report/name_sets.hpp"
+#include "analysis/export/report/report_findings.hpp"
 #include "analysis/export/report/report_frames.hpp"
 #include "analysis/export/report/report_json.hpp"
 #include "analysis/export/report/report_rows.hpp"
 #include "analysis/export/report/report_source.hpp"
 #include "analysis/queries/diff/diff_rows.hpp"
-#include "analysis/queries/diff/findings.hpp"
+#include "analysis/queries/summary_rows.hpp"
 
 namespace tracelet::analysis {
 
 /// How much a page shows. docs/report.md states the same.
 struct report_limits {
-  static constexpr std::size_t bytes = 3'000'000;
+  static constexpr std::size_t bytes = 3'000'000;  // beside the timelines
   static constexpr std::size_t levels = 200;
-  static constexpr std::size_t counters = 48;
   static constexpr std::size_t list_items = 40;
 
   /// These shrink if the page would pass `bytes`.
@@ -45,21 +45,26 @@ class report_data {
 
   std::string json() {
     for (report_limits most;; most = most.halved()) {
-      page_value const all = page_within(most);
-      if (all.json().size() <= report_limits::bytes || most.rows == 0) return all.json();
+      page_value const figures = figures_within(most);
+      if (figures.json().size() > report_limits::bytes && most.rows != 0) continue;
+      return value::object(
+                 {{"figures", figures}, {"timelines", value::array(now_->timelines, timeline)}})
+          .json();
     }
   }
 
  private:
   using value = page_value;
 
-  value page_within(report_limits most) {
+  static value timeline(run_timeline const& own) {
+    return value::object({{"run", own.run}, {"file", own.file}, {"data", own.data}});
+  }
+
+  value figures_within(report_limits most) {
     names_ = {};
     std::vector<report_row> const rows = choose_report_rows(rows_, most.rows);
     flame_graph const flame = make_flame_graph(now_->tree, most.frames, report_limits::levels);
-    auto const charts = heaviest(now_->counters.size(), report_limits::counters,
-                                 [&](auto at) { return now_->counters[at].what.totals.samples; });
-
+    std::span const calls(now_->calls.data(), std::min(now_->calls.size(), most.rows / 4));
     std::vector<name_set> const sets = heaviest_sets(sets_, most.sets);
     place_times const wholes = now_->groups.wholes();
     std::uint64_t spans = 0;
@@ -74,20 +79,21 @@ class report_data {
          {"remarks", list(remarks)},
          {"open", stacks(most.stacks)},
          {"options", options_},
-         {"verdicts", verdict_counts()},
-         {"doubts", value::array(doubt_findings(compared_, rules_, isolated), std::identity())},
+         {"has_text_arguments", now_->text == text_arguments::shown},
+         {"findings", findings()},
+         {"tails", value::array(now_->tails, [](auto const& tail) { return to_value(tail); })},
+         {"calls", value::array(calls, [](auto const& call) { return to_value(call); })},
+         {"gpu", gpu()},
          {"duration", now_->longest_ns},
          {"wholes", value::array({wholes[span_place::thread], wholes[span_place::async],
                                   wholes[span_place::device]})},
          {"spans", spans},
          {"name_count", now_->groups.size()},
          {"left_out", value::object({{"rows", rows_.size() - rows.size()},
-                                     {"counters", now_->counters.size() - charts.size()},
                                      {"sets", sets_.size() - sets.size()},
                                      {"narrow_frames", flame.too_narrow},
                                      {"deep_frames", flame.too_deep},
                                      {"below_level", report_limits::levels}})},
-         {"counters", value::array(charts, [&](auto at) { return to_value(now_->counters[at]); })},
          {"rows", value::array(rows, [&](auto const& row) { return to_value(row); })},
          {"frames", value::array(flame.frames, [&](auto const& frame) { return to_value(frame); })},
          {"sets", value::array(sets, [&](auto const& set) { return to_value(set); })},
@@ -128,21 +134,25 @@ class report_data {
     return value::object({{"file", note.file}, {"text", note.what}});
   }
 
-  /// With a left-to-right mark, so that a right-to-left name leaves its neighbours in place.
-  static std::string isolated(std::string const& name) {
-    return fmt::format("{}\u200e", cut_text(name, 60));
+  template <table_row Row>
+  static value to_value(Row const& row) {
+    return value::object(row, {});
   }
 
-  value verdict_counts() const {
-    auto const of = [this](change_kind kind) {
-      return std::pair(
-          name_of(kind).data(),
-          value(std::count_if(compared_.changes.begin(), compared_.changes.end(),
-                              [kind](name_change const& c) { return c.kind == kind; })));
+  value findings() const {
+    auto const of = [](std::vector<std::string> const& lines) {
+      return value::array(lines, sentence_value);
     };
-    return value::object({of(change_kind::slower), of(change_kind::faster), of(change_kind::same),
-                          of(change_kind::unknown), of(change_kind::added),
-                          of(change_kind::removed)});
+    return value::object(
+        {{"changes", base_->files.empty() ? of({}) : of(change_findings(compared_, rules_))},
+         {"time", of(time_findings(now_->groups))},
+         {"gpu", of(gpu_findings(now_->gpu))}});
+  }
+
+  value gpu() const {
+    return value::object({{"time", list(now_->gpu.time())},
+                          {"idle", list(now_->gpu.idle())},
+                          {"operators", list(now_->gpu.operators())}});
   }
 
   /// At most `most` of them, and of the threads and the frames of all of them together ten times
@@ -172,12 +182,25 @@ class report_data {
         {{"count", all.size()}, {"spans", spans}, {"items", value::array(shown, stack)}});
   }
 
-  static value to_value(about_file<counter_chart> const& chart) {
-    auto const point = [](counter_sample p) { return value::array({p.time_ns, p.value}); };
-    return value::object(chart.what.totals, {{"file", chart.file},
-                                             {"from", chart.what.extent.from_ns},
-                                             {"to", chart.what.extent.to_ns},
-                                             {"points", value::array(chart.what.points, point)}});
+  static value to_value(about_file<worst_calls::name_tail> const& tail) {
+    slow_calls const& own = tail.what.calls;
+    return value::object({{"file", tail.file},
+                          {"name", tail.what.name.first},
+                          {"heading", tail_heading(own)},
+                          {"calls", own.count},
+                          {"typical", own.typical},
+                          {"rows", list(own.tail)}});
+  }
+
+  static value to_value(report_call const& own) {
+    slow_call const& call = own.call;
+    return value::object(call.row, {{"row", own.row.first},
+                                    {"place", static_cast<int>(own.row.second)},
+                                    {"run", own.run},
+                                    {"number", own.number},
+                                    {"at", timestamp_text(call.row.start.count())},
+                                    {"advice", call.advice},
+                                    {"stands_out", call.is_in_tail && !own.is_repeat}});
   }
 
   static value to_value(span_group const* group, span_groups const& among, duration_bins bins) {
@@ -192,28 +215,26 @@ class report_data {
                          "name");
   }
 
-  value slowest_of(report_row const& row) const {
-    auto const found = now_->slowest.find({std::string(row.either().name), row.either().place});
-    if (found == now_->slowest.end() || row.now == nullptr) return {};
-    std::vector<slow_call> calls = found->second.slowest;
-    std::erase_if(calls, [](slow_call const& c) { return c.row.excess.count() <= 0; });
-    return value::array(calls, [](slow_call const& c) {
-      return value::object(
-          c.row, {{"at", timestamp_text(c.row.start.count())}, {"advice", std::string(c.advice)}});
-    });
+  value spread_of(report_row const& row) const {
+    auto const found = now_->spreads.find({std::string(row.either().name), row.either().place});
+    if (found == now_->spreads.end()) return {};
+    return value::object({{"calls", found->second.calls}, {"excess", found->second.excess_ns}});
   }
 
   value to_value(report_row const& row) {
     // The same for both sides, so that one can be drawn over the other.
-    time_extent lengths;
+    std::int64_t least_ns = INT64_MAX, most_ns = 0;
     for (span_group const* side : {row.now, row.base}) {
-      if (side != nullptr)
-        side->durations.for_each([&](std::int64_t ns) { lengths.cover(ns, ns); });
+      if (side == nullptr) continue;
+      side->durations.for_each([&](std::int64_t ns) {
+        least_ns = std::min(least_ns, ns);
+        most_ns = std::max(most_ns, ns);
+      });
     }
-    duration_bins const bins(lengths.from_ns, lengths.to_ns);
+    duration_bins const bins(least_ns, most_ns);
     return value::object({{"name", number(row.either().name)},
                           {"place", static_cast<int>(row.either().place)},
-                          {"slowest", slowest_of(row)},
+                          {"spread", spread_of(row)},
                           {"scale", value::array({bins.from, bins.to})},
                           {"now", to_value(row.now, now_->groups, bins)},
                           {"base", to_value(row.base, base_->groups, bins)},

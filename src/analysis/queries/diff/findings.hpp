@@ -22,13 +22,24 @@ inline std::string names_text(comparison const& found, name_label const& label,
   return count > most ? fmt::format("{} and {} more", named, count - most) : named;
 }
 
-inline std::string regression_text(name_change const& c, double steps, name_label const& label) {
-  std::string cost = readable_text(rounded_time(c.cost_ns)) + " a run";
-  if (steps > 1)
-    cost += fmt::format(", or {} a step", readable_text(rounded_time(c.cost_ns / steps)));
-  if (!c.percent) return fmt::format("Regression: {} is new. It costs {}.", label(c.name), cost);
-  return fmt::format("Regression: {} is {} slower. That is due to {}, and costs {}.", label(c.name),
-                     readable_text(percentage{*c.percent}), reason_text(c), cost);
+/// What a change costs or saves.
+inline std::string cost_text(name_change const& c, double steps) {
+  double const size_ns = std::abs(c.cost_ns);
+  std::string const run = readable_text(rounded_time(size_ns)) + " a run";
+  if (steps <= 1) return run;
+  return fmt::format("{}, or {} a step", run, readable_text(rounded_time(size_ns / steps)));
+}
+
+/// Of a name that stands out, or is a suspect.
+inline std::string change_text(name_change const& c, double steps, name_label const& label) {
+  std::string const name = label(c.name), cost = cost_text(c, steps);
+  if (c.kind == change_kind::removed) return fmt::format("{} is gone. It cost {}.", name, cost);
+  if (!c.percent) return fmt::format("{} is new. It costs {}.", name, cost);
+  std::string const size = readable_text(percentage{std::abs(*c.percent)});
+  if (!c.stands_out())
+    return fmt::format("{} seems {} slower, which would cost {}.", name, size, cost);
+  return fmt::format("{} is {} {}. That is due to {}, and {} {}.", name, size, name_of(c.kind),
+                     reason_text(c), c.cost_ns > 0 ? "costs" : "saves", cost);
 }
 
 /// The names where the time arose come first. Their parents get one line.
@@ -41,7 +52,7 @@ inline std::vector<std::string> regression_findings(comparison const& found,
   std::vector<std::string> lines;
   for (name_change const& c : found.changes) {
     if (has_origin ? is_origin(c) : c.state == limit_state::regression)
-      lines.push_back(regression_text(c, found.steps, label));
+      lines.push_back("Regression: " + change_text(c, found.steps, label));
   }
   std::string const parents = names_text(found, label, [&](name_change const& c) {
     return has_origin && c.state == limit_state::regression && !is_origin(c);

@@ -113,8 +113,8 @@ void device_work::add(model_span const& span) {
   if (!spans_->clip(kept) || spans_->is_warm_up(issued.thread, issued.start_ns) ||
       spans_->is_first_call(span))
     return;
-  activities_.push_back({kept.start_ns, kept.end_ns, span.label, labels_[span.label].stream,
-                         label.role, part == standing::listed,
+  activities_.push_back({kept.start_ns, kept.end_ns, span.position, span.label,
+                         labels_[span.label].stream, label.role, part == standing::listed,
                          span.duration_ns() < issued.end_ns - issued.start_ns,
                          std::max<std::int64_t>(span.start_ns - issued.end_ns, 0), origin});
 }

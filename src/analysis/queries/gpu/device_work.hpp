@@ -15,7 +15,7 @@ struct launch {
 /// A kernel, a copy or a fill.
 struct activity {
   std::int64_t start_ns, end_ns;  // as the window leaves them
-  std::uint32_t label, stream;
+  std::uint32_t position, label, stream;
   span_role role;  // by its own name
   bool is_listed;
   bool is_shorter_than_launch;
@@ -41,8 +41,10 @@ inline constexpr std::string_view no_span_name = "(none)";
 /// The activities of a trace's devices, and what launched them. One is warm-up if its launch is.
 class device_work {
  public:
-  static model_needs needs(summary_options options) {
-    return {.options = std::move(options), .operators = true, .links = true};
+  static model_needs needs(summary_options options, model_needs more = {}) {
+    more.options = std::move(options);
+    more.operators = more.links = true;
+    return more;
   }
 
   explicit device_work(selection const& spans);

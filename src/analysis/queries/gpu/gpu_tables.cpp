@@ -63,8 +63,10 @@ stream_idle_row idle_row(device_work const& trace, std::string name, idle_time c
 
 }  // namespace
 
-void gpu_tables::add(device_work const& trace, std::string const& file,
-                     std::optional<std::int64_t> rank) {
+void gpu_tables::add(device_work const& trace, std::string const& path, bool has_others) {
+  auto const rank = rank_of_trace(trace.model().info(), path);
+  std::string file;
+  if (has_others) file = rank && ranks_.insert(*rank).second ? rank_label(*rank) : input_name(path);
   std::vector<device_meter> devices(trace.devices().size());
   std::vector<idle_time> streams(trace.streams().size());
   keyed_list<std::string> reasons;
@@ -259,7 +261,6 @@ gpu_tables read_gpu_tables(std::vector<run_files> const& runs, summary_options c
     device_work work;
   };
   gpu_tables found(communication);
-  std::set<std::int64_t> ranks;
   bool has_any = false;
   auto const read = [&](std::size_t at) {
     return std::make_unique<reading>(runs[at], options, out);
@@ -269,11 +270,7 @@ gpu_tables read_gpu_tables(std::vector<run_files> const& runs, summary_options c
     if (runs.size() == 1) next->work.require_any(runs[0]);
     next->input.tell(next->work.notes());
     has_any = has_any || next->work.has_any();
-    std::string const& path = next->input.files().name();
-    auto const rank = rank_of_trace(next->model.info(), path);
-    std::string const file =
-        rank && ranks.insert(*rank).second ? rank_label(*rank) : input_name(path);
-    found.add(next->work, runs.size() == 1 ? "" : file, rank);
+    found.add(next->work, next->input.files().name(), runs.size() > 1);
   });
   if (!has_any) throw trace_error("none of the traces has device activity");
   for (std::string const& note : found.notes()) out.note(note);

@@ -55,12 +55,12 @@ struct sync_row {
 /// What some traces' devices did. Their figures are kept, and the traces are not.
 class gpu_tables {
  public:
+  gpu_tables() = default;
   /// Further activities count as communication if these globs match them or their operators.
-  explicit gpu_tables(std::vector<std::string> communication = {})
-      : globs_(std::move(communication)) {}
+  explicit gpu_tables(std::vector<std::string> communication) : globs_(std::move(communication)) {}
 
-  /// `file` tells this trace's rows from others', unless it is empty.
-  void add(device_work const& trace, std::string const& file, std::optional<std::int64_t> rank);
+  /// If it `has_others`, a trace's rows have its rank or its path.
+  void add(device_work const& trace, std::string const& path, bool has_others);
 
   std::vector<device_time_row> const& time() const noexcept { return devices_; }
   std::vector<stream_idle_row> const& idle() const noexcept { return streams_; }
@@ -109,6 +109,7 @@ class gpu_tables {
 
   std::vector<std::string> globs_;
   std::set<std::string> matched_globs_;
+  std::set<std::int64_t> ranks_;
   std::vector<device_time_row> devices_;
   std::vector<stream_idle_row> streams_;
   tallies operators_, annotations_, kernels_, communication_, launches_, all_launches_, syncs_;

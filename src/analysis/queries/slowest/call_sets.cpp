@@ -51,8 +51,9 @@ class call_chooser {
         (search_->is_wanted && !search_->is_wanted(model, call)))
       return;
     slowest_.offer(rank_in(model, call), [&] { return call; });
-    if (search_->with_tail && call.duration_ns() > group_.slow_above_ns)
-      group_.tail.push_back(call.position);
+    if (!search_->with_tail || call.duration_ns() <= group_.slow_above_ns) return;
+    group_.tail.push_back(call.position);
+    add_time(group_.tail_excess_ns, std::max<std::int64_t>(excess_of(call.duration_ns()), 0));
   }
 
   call_group take_chosen() {

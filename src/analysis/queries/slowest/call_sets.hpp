@@ -11,10 +11,15 @@ inline call_rank rank_in(trace_model const& model, model_span const& call) {
   return {-call.duration_ns(), call.start_ns, model.lanes().key_of(call.lane)};
 }
 
+/// Such as an annotation's shadow on a device.
+inline bool is_no_work(span_labels::entry const& label) noexcept {
+  return label.role == span_role::overlay || label.place == span_place::nowhere;
+}
+
 /// Calls that are compared with each other.
 struct call_group {
   std::uint64_t count = 0;
-  std::int64_t median_ns = 0, slow_above_ns = 0;
+  std::int64_t median_ns = 0, slow_above_ns = 0, tail_excess_ns = 0;
   std::vector<model_span> slowest = {}, typical = {};
   std::vector<std::uint32_t> tail = {};  // the positions of all slow ones
 };
@@ -23,7 +28,6 @@ struct call_group {
 struct call_set {
   std::vector<std::uint32_t> labels;
   std::uint64_t count = 0;
-  std::int64_t sum_ns = 0;
   /// A call within another of its name is a part of that, or even another function.
   call_group outermost, nested;
 };
@@ -32,22 +36,16 @@ struct call_set {
 /// lack only the wanted arguments belong too, since they tell what is typical.
 template <class Key>
 std::map<Key, call_set> sets_of(selection const& spans, auto key_of) {
-  struct label_sum {
-    std::uint64_t count = 0;
-    std::int64_t time_ns = 0;
-  };
   span_labels const& labels = spans.model().labels();
-  std::vector<label_sum> sums(labels.size());
+  std::vector<std::uint64_t> counts(labels.size());
   spans.for_each([&](selected_span const& span) {
-    if (span.part < standing::weighed) return;
-    ++sums[span.label].count;
-    add_time(sums[span.label].time_ns, span.duration_ns());
+    if (span.part >= standing::weighed) ++counts[span.label];
   });
   std::map<Key, call_set> sets;
   std::set<std::pair<call_set const*, std::string_view>> listed;
   for (standing const part : {standing::listed, standing::weighed}) {
-    for (std::uint32_t label = 0; label < sums.size(); ++label) {
-      if (sums[label].count == 0 || spans.standing_of(label) != part) continue;
+    for (std::uint32_t label = 0; label < counts.size(); ++label) {
+      if (counts[label] == 0 || spans.standing_of(label) != part) continue;
       std::optional<Key> const key = key_of(label);
       if (!key || (part != standing::listed && !sets.contains(*key))) continue;
       call_set& set = sets[*key];
@@ -55,8 +53,7 @@ std::map<Key, call_set> sets_of(selection const& spans, auto key_of) {
         listed.emplace(&set, labels.name(label));
       if (part != standing::listed && !listed.contains({&set, labels.name(label)})) continue;
       set.labels.push_back(label);
-      set.count += sums[label].count;
-      add_time(set.sum_ns, sums[label].time_ns);
+      set.count += counts[label];
     }
   }
   return sets;

@@ -2,6 +2,7 @@
 
 #include "analysis/model/selection.hpp"
 #include "analysis/queries/row_types.hpp"
+#include "analysis/queries/span_arguments.hpp"
 
 namespace tracelet::analysis {
 
@@ -26,11 +27,25 @@ struct tail_row {
                            (std::uint64_t, calls), (nanoseconds, excess));
 };
 
+/// Where a slow call is in its model.
+struct call_moment {
+  struct held_lock {
+    std::uint64_t thread;
+    time_range time;
+  };
+
+  model_span call{};
+  model_span guilty{};  // the longest span at `where`, cut to its time on the critical path
+  std::vector<held_lock> holders = {};
+};
+
 /// One slow call, and what is known of why.
 struct slow_call {
   slow_row row;
   nanoseconds where, where_typical;  // the time there: in this call, and in a typical one
   std::string_view advice;           // on how to learn a cause that is unknown, or empty
+  call_moment moment = {};
+  bool is_in_tail = false;
   std::vector<way_row> way = {};
 };
 
@@ -45,18 +60,29 @@ struct slow_calls {
   nanoseconds typical{}, slow_above{};  // of the most common kind of call
 };
 
+/// Such as "12 took over 5.00 ms."
+inline std::string tail_heading(slow_calls const& found) {
+  std::uint64_t count = 0;
+  for (tail_row const& row : found.tail) count += row.calls;
+  return fmt::format("{} took over {}.", count == 0 ? "None" : std::to_string(count),
+                     readable_text(found.slow_above));
+}
+
 struct slow_search {
   std::string glob;
   std::size_t most = 10;  // to explain one by one
   /// Only longer calls are wanted. Without it, the tail begins by the calls' spread.
   std::optional<std::int64_t> above_ns = {};
   bool with_tail = false, with_ways = false;
+  text_arguments text = text_arguments::shown;
   /// If set, it is asked once about each call that would be wanted.
   std::function<bool(trace_model const&, model_span const&)> is_wanted = {};
 };
 
 /// The command that cuts some time out of a trace, for Perfetto.
 std::string cut_command(run_files const& run, std::int64_t start_ns, std::int64_t end_ns);
+/// The same, up to its times.
+std::string cut_command(run_files const& run);
 
 /// What `find_slow_calls` needs of a model, to explain `most` calls of each name.
 model_needs needs_to_explain(std::size_t most);
@@ -69,13 +95,5 @@ passes passes_to_explain(summary_options const& options);
 /// kind if the name nests in itself, whatever their arguments. Throws if there is none.
 slow_calls find_slow_calls(trace_input& input, summary_options const& options,
                            slow_search const& search);
-
-using slow_calls_by_row = std::map<std::pair<std::string, span_place>, slow_calls>;
-
-/// For each of the `most_names` with the most time and more than one call. The model must have
-/// `needs_to_explain(most)`.
-slow_calls_by_row find_slow_calls(trace_input& input, trace_model const& model,
-                                  summary_options const& options, std::size_t most_names,
-                                  std::size_t most);
 
 }  // namespace tracelet::analysis

@@ -5,25 +5,28 @@
 
 namespace tracelet::analysis {
 
-/// A call's way from start to end: the spans right inside it, and those that it was handed to. Of
-/// very many, the short ones between two long ones become one row.
+/// Whether a step is a stage of a call's way: a span right inside it, or one that it was handed to.
+inline bool is_stage(path_step const& step, model_span const& call, path_numbers const& paths) {
+  std::int64_t const longest_seam_ns = std::min<std::int64_t>(call.duration_ns() / 100, 100'000);
+  if (step.path == 0 || (step.is_nested && paths.parent(step.path) != 0)) return false;
+  // Any two spans in a row have some time between them.
+  return paths.name(step.path) != waiting_name || step.span.duration_ns() >= longest_seam_ns;
+}
+
+inline constexpr std::size_t most_stages = 100;
+
+/// A call's stages from start to end. Of very many, the short ones between two long ones become one
+/// row.
 inline std::vector<way_row> way_of(call_context const& context, walked_call const& walked,
                                    path_numbers const& paths) {
-  constexpr std::size_t most = 100;
-  std::int64_t const longest_seam_ns =
-      std::min<std::int64_t>(walked.call().duration_ns() / 100, 100'000);
   auto const for_each_stage = [&](auto visit) {
     std::size_t number = 0;
     walked.for_each_step([&](path_step const& step) {
-      // Any two spans in a row have some time between them.
-      bool const is_seam =
-          paths.name(step.path) == waiting_name && step.span.duration_ns() < longest_seam_ns;
-      if (step.path != 0 && !is_seam && (!step.is_nested || paths.parent(step.path) == 0))
-        visit(step, number++);
+      if (is_stage(step, walked.call(), paths)) visit(step, number++);
     });
   };
   using rank = std::pair<std::int64_t, std::size_t>;
-  best_items<rank, std::size_t> longest(most);
+  best_items<rank, std::size_t> longest(most_stages);
   for_each_stage([&](path_step const& step, std::size_t number) {
     longest.offer({-step.span.duration_ns(), number}, [=] { return number; });
   });

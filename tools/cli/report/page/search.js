@@ -1,8 +1,14 @@
 /** The search box, and the time that its matches cover. */
 
-// For each place. The sets hold all the time, also that of frames that were merged.
+import {data, places} from './data.js';
+import {$, onKeys} from './dom.js';
+import {duration, percent} from './format.js';
+import {matches, query, reset} from './state.js';
+
+/** For each place. The sets hold all the time, also that of frames that were merged. */
 function matchedTimes() {
   const [covered, own, longest, names] = [0, 0, 0, 0].map(() => places.map(() => 0));
+  /** @type {boolean[]} */
   const isCovered = [];
   for (const [name, parent, place, time] of data.sets) {
     isCovered.push(matches(name) || isCovered[parent] === true);
@@ -30,24 +36,23 @@ function matchedText() {
     `${isExact ? '' : 'at least '}${duration(time)} (${percent(time, data.wholes[place])}` +
     `${place > 0 ? ` of ${places[place].whole}` : ''})`).filter(Boolean);
   if (parts.length > 0) return `Matches cover ${parts.join(' and ')}`;
-  return data.left_out.sets ? 'No name on this page matches' :
-    'Matches cover no time';
+  return data.left_out.sets ? 'No name on this page matches' : 'Matches cover no time';
 }
 
-const box = $('search');
+const box = /** @type {HTMLInputElement} */ ($('search'));
 
 function search() {
-  view.set('query', box.value.trim().toLowerCase());
-  $('matched').textContent = view.query && matchedText();
+  query.set(box.value.trim().toLowerCase());
+  $('matched').textContent = query.value && matchedText();
 }
 
 box.addEventListener('input', search);
-onKeys(box, {Enter: () => $('rows').firstChild?.focus()});
-onKeys(document, {
+onKeys(box, {Enter: () => $('rows').querySelector('tr')?.focus()});
+onKeys(document.documentElement, {
   Escape() {
     box.value = '';
-    view.set('reset', true);
-    if (view.query) search();
+    reset.set(true);
+    if (query.value) search();
   },
 });
 document.addEventListener('keydown', (event) => {
