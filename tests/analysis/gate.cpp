@@ -61,6 +61,20 @@ TEST_CASE("looking along the way adds no false verdicts, and still finds a slowd
   CHECK(experiment(looking).count(20, has_caught) >= 19);
 }
 
+TEST_CASE("bursts in every run hide no small slowdown, and make no false one") {
+  setting busy{.base_runs = 60,
+               .next_runs = 60,
+               .names = 3,
+               .calls = 32,
+               .size = 0.002,
+               .is_paired = true,
+               .limit_percent = 0,
+               .bursts = 0.2};
+  CHECK(experiment(busy).count(60, has_false_verdict) <= allowed_of(60));
+  busy.slowdown = 0.01;
+  CHECK(experiment(busy).count(20, has_caught) >= 18);
+}
+
 TEST_CASE("more runs narrow the intervals") {
   double before = INFINITY;
   for (int const runs : {1, 2, 3, 4, 5, 6, 9, 10, 14, 15, 20}) {

@@ -34,6 +34,7 @@ struct setting {
   bool is_paired = false;
   bool looks = false;  // along the way, as `compare` does
   double limit_percent = 10;
+  double bursts = 0;  // the share of each run in which the machine is up to twice as slow
 };
 
 using changes = std::vector<name_change>;
@@ -96,9 +97,12 @@ class experiment {
       double const typical_ns = 1e6 * pace * factor(sizes[name]) * (name == 0 ? 1 + slowdown : 1);
       std::string const text = std::to_string(name);
       span_group group{text};
+      double burst = 1;
       for (int call = 0; call < setting_.calls; ++call) {
+        if (setting_.bursts != 0 && call % 8 == 0)
+          burst = uniform() < setting_.bursts ? 1 + uniform() : 1;
         std::int64_t const call_ns =
-            std::llround(typical_ns * std::exp(setting_.call_noise * normal()));
+            std::llround(typical_ns * burst * std::exp(setting_.call_noise * normal()));
         group.durations.add(call_ns);
         group.self_ns = group.covered.total_ns += call_ns;
       }

@@ -22,15 +22,10 @@ class duration_list {
 
   std::size_t size() const noexcept { return short_.size() + long_.size(); }
 
-  /// With the `count` lowest first and the `count` highest last, and the two next to those in their
-  /// places. That is all that trimming needs, and quicker than sorting.
-  std::vector<std::int64_t> parted(std::size_t count) const {
+  /// In the order in which they were added, the long ones last, until a percentile is asked for.
+  std::vector<std::int64_t> as_added() const {
     std::vector<std::int64_t> all(short_.begin(), short_.end());
     all.insert(all.end(), long_.begin(), long_.end());
-    auto const low = all.begin() + static_cast<std::ptrdiff_t>(count),
-               high = all.end() - static_cast<std::ptrdiff_t>(count) - 1;
-    std::nth_element(all.begin(), high, all.end());
-    std::nth_element(all.begin(), low, high);
     return all;
   }
 
@@ -76,7 +71,6 @@ class duration_list {
     return nth(short_, std::exchange(from, at), at);
   }
 
-  // Their order means nothing.
   mutable std::vector<std::uint32_t> short_;
   mutable std::vector<std::int64_t> long_;
 };

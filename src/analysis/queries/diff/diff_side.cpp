@@ -1,6 +1,35 @@
 #include "analysis/queries/diff/diff_side.hpp"
 
 namespace tracelet::analysis {
+namespace {
+
+/// Without the quickest and the slowest fifth. Trimming needs only those two edges in their places,
+/// which is quicker than sorting.
+trimmed_sample typical_of(std::vector<std::int64_t> durations) {
+  std::size_t const fifth = durations.size() / 5;
+  auto const low = durations.begin() + static_cast<std::ptrdiff_t>(fifth),
+             high = durations.end() - static_cast<std::ptrdiff_t>(fifth) - 1;
+  std::nth_element(durations.begin(), high, durations.end());
+  std::nth_element(durations.begin(), low, high);
+  return {durations, fifth, fifth};
+}
+
+/// Where there are fewer calls than slices, several slices have the same. Of a long slice, its
+/// first calls tell enough.
+std::array<float, diff_side::slices> typical_by_slice(std::span<std::int64_t const> durations) {
+  constexpr std::size_t enough = 1024;
+  std::array<float, diff_side::slices> all{};
+  for (std::size_t at = 0; at < all.size(); ++at) {
+    std::size_t const first = at * durations.size() / all.size(),
+                      next = (at + 1) * durations.size() / all.size();
+    auto const own = durations.subspan(first, std::clamp<std::size_t>(next - first, 1, enough));
+    all[at] = static_cast<float>(own.size() == 1 ? static_cast<double>(own[0])
+                                                 : typical_of({own.begin(), own.end()}).mean);
+  }
+  return all;
+}
+
+}  // namespace
 
 void diff_side::add_run(grouping& rows) {
   span_groups run;
@@ -14,12 +43,14 @@ void diff_side::add_run(grouping& rows) {
 
 void diff_side::add(span_group const& group) {
   if (group.place == span_place::nowhere) return;
-  std::size_t const fifth = group.durations.size() / 5;
-  std::vector<std::int64_t> const durations = group.durations.parted(fifth);
+  std::vector<std::int64_t> durations = group.durations.as_added();
+  std::size_t const calls = durations.size();
+  trimmed_sample const all(durations, 0, 0);
+  auto const by_slice = typical_by_slice(durations);
   names_[{std::string(group.name), group.place}].runs.push_back(
-      {runs(), durations.size(), group.covered.total_ns, group.self_ns,
-       trimmed_sample(durations, fifth, fifth), trimmed_sample(durations, 0, 0), 0});
-  spans_ += durations.size();
+      {runs(), calls, group.covered.total_ns, group.self_ns, typical_of(std::move(durations)), all,
+       0, by_slice});
+  spans_ += calls;
 }
 
 void diff_side::end_run(double grain_ns, run_facts const& facts) {

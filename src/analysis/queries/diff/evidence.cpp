@@ -3,10 +3,10 @@
 namespace tracelet::analysis {
 namespace {
 
-/// With this many runs a side, a change must be `sign_errors` standard errors to seem real. On a
+/// With this many runs a side, a change must be `sign_share` of its margin to seem real. On a
 /// busy machine, some small name is always above the limit by chance.
 constexpr std::size_t many_runs = 10;
-constexpr double sign_errors = 2.5;
+constexpr double sign_share = 0.7;
 
 change_reason reason_for(evidence const& name, double growth, double body) {
   double const sign = growth > 0 ? 1 : -1;
@@ -59,7 +59,7 @@ class weighed_name {
   }
   bool is_sign(interval const& one) const {
     return one.change > limit &&
-           (name_->body.values.runs() < many_runs || one.change > sign_errors * one.error);
+           (name_->total.values.runs() < many_runs || one.change > sign_share * one.margin);
   }
   /// It would put the whole run above the limit.
   bool is_costly(double growth) const {
@@ -101,8 +101,12 @@ void judge_name(evidence const& name, interval_maker const& maker, comparison_ru
     // The change is itself in doubt, so this aims no finer than at half of the limit.
     double const wanted = std::max(
         so_far.change > limit ? so_far.change : std::min(limit - so_far.change, limit), limit / 2);
-    if (wanted > needed.clock_margin)
-      change.runs_needed = maker.runs_for(needed.values, so_far, wanted, name_change::most_runs);
+    if (wanted <= needed.clock_margin) return;
+    // The body may have one value for each group of runs.
+    std::size_t const runs = name.total.values.runs(), values = needed.values.runs();
+    if (auto const enough =
+            maker.runs_for(needed.values, so_far, wanted, name_change::most_runs * values / runs))
+      change.runs_needed = *enough * runs / values;
   } else if (!change.stands_out()) {
     change.kind = change_kind::same;
   }

@@ -59,7 +59,9 @@ class evidence_maker {
     };
     auto const own = [](name_in_run const& run) { return static_cast<double>(run.own_ns); };
     return {&change, cost(key, costs_->of(key, total, holds_loop), &name_in_run::all_ns),
-            cost(key, costs_->of(key, body, holds_loop), &name_in_run::typical_ns),
+            cost(key,
+                 group_size() > 1 ? quiet_body(key, holds_loop) : costs_->of(key, body, holds_loop),
+                 &name_in_run::typical_ns),
             costs_->of(key, calls).logarithms(is_paired_).change(),
             costs_->of(key, own, holds_loop).growth()};
   }
@@ -70,6 +72,26 @@ class evidence_maker {
   /// With this many on each side, the runs show all the noise there is. Unlike the calls' scatter
   /// they leave out what repeats in each run, such as layers of two sizes.
   static constexpr std::size_t enough_runs = 3;
+
+  std::size_t group_size() const {
+    constexpr std::size_t least_groups = 10, most = 4;
+    return std::clamp<std::size_t>(std::min(sides_[0]->runs(), sides_[1]->runs()) / least_groups, 1,
+                                   most);
+  }
+
+  /// The body for each group of runs, where each slice of the calls counts as in the run in which
+  /// it was quickest. On a busy machine no run is quiet, but each slice is in some.
+  run_series quiet_body(diff_side::key const& key, bool holds_loop) const {
+    run_series sum;
+    for (std::size_t slice = 0; slice < diff_side::slices; ++slice) {
+      auto const part = [&](name_in_run const& run) {
+        return static_cast<double>(run.calls) / diff_side::slices *
+               std::max<double>(run.slice_ns[slice], grain_ns_);
+      };
+      sum += costs_->of(key, part, holds_loop).least_of_groups(group_size());
+    }
+    return sum;
+  }
 
   cost_evidence cost(diff_side::key const& key, run_series const& series,
                      trimmed_sample name_in_run::*sample) const {

@@ -12,10 +12,10 @@ using in_double = boost::math::policies::policy<boost::math::policies::promote_d
 
 /// Noise may have tails as heavy as those of Student's t with this many degrees of freedom.
 constexpr double tail_freedom = 3;
-/// The runs that it takes to leave out the extremes, or all but the quietest.
-constexpr std::size_t runs_to_trim = 5, runs_to_pick = 24;
+/// The runs that it takes to leave out the extremes.
+constexpr std::size_t runs_to_trim = 5;
 /// What each of the ways to weigh the runs gets of the risk.
-constexpr double share_of_all = 0.6, share_of_trimmed = 0.25, share_of_quiet = 0.15;
+constexpr double share_of_all = 0.6, share_of_trimmed = 0.4;
 
 double t_quantile(double freedom, double risk) {
   return quantile(
@@ -28,10 +28,6 @@ trimmed_sample middle_of(std::vector<double> const& sorted) {
   std::size_t const each =
       std::max(sorted.size() / 5, (std::max<std::size_t>(sorted.size(), 6) - 6) / 3);
   return {sorted, each, each};
-}
-
-trimmed_sample quietest_of(std::vector<double> const& sorted) {
-  return {sorted, sorted.size() / 20, sorted.size() - sorted.size() / 3};
 }
 
 }  // namespace
@@ -62,15 +58,12 @@ interval interval_maker::of(run_values values) const {
     return values.is_paired ? of_pairs(part(changes), share)
                             : of_sides(part(values.base), part(values.next), share);
   };
-  interval const all = weigh(all_of, share_of_all);
-  interval best = all;
-  // Leaving out runs must not hide a change that all of them together show.
-  auto const offer = [&](interval other) {
-    if (other.margin < best.margin && all.holds(other.change)) best = other;
-  };
-  if (values.runs() >= runs_to_trim) offer(weigh(middle_of, share_of_trimmed));
-  if (values.runs() >= runs_to_pick)
-    offer(of_sides(quietest_of(base), quietest_of(next), share_of_quiet));
+  interval best = weigh(all_of, share_of_all);
+  if (values.runs() >= runs_to_trim) {
+    // Leaving out runs must not hide a change that all of them together show.
+    interval const trimmed = weigh(middle_of, share_of_trimmed);
+    if (trimmed.margin < best.margin && best.holds(trimmed.change)) best = trimmed;
+  }
   // With so few runs, Student's t allows for noise that no machine has.
   constexpr double of_error = 10;
   if (values.runs() <= 3)
