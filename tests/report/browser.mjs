@@ -21,20 +21,25 @@ if (!executablePath || !fs.existsSync(playwright)) {
   process.exit(77);
 }
 
-// Neither may ask anything of its makers' servers.
+// Neither may ask anything of its makers' servers. Firefox takes its theme only from a setting.
 const settings = {
-  chromium: {
+  chromium: () => ({
     chromiumSandbox: process.getuid?.() !== 0,  // root cannot have one
     args: ['--disable-gpu', '--disable-quic', '--no-first-run', '--disable-sync',
       '--disable-background-networking', '--disable-component-update'],
-  },
-  firefox: {channel: 'moz-firefox', firefoxUserPrefs: {'network.dns.disabled': true}},
+  }),
+  firefox: (theme) => ({channel: 'moz-firefox', firefoxUserPrefs: {
+    'network.dns.disabled': true,
+    'layout.css.prefers-color-scheme.content-override': theme === 'dark' ? 0 : 1,
+  }}),
 };
-const browser =
-  await createRequire(import.meta.url)(playwright)[kind].launch({executablePath, ...settings[kind]});
+const browsers = {};
+const browserFor = (theme = 'light') => browsers[theme] ??=
+  createRequire(import.meta.url)(playwright)[kind].launch({executablePath, ...settings[kind](theme)});
+
 const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'tracelet-'));
 after(async () => {
-  await browser.close();
+  for (const browser of Object.values(browsers)) await (await browser).close();
   fs.rmSync(folder, {recursive: true});
 });
 
@@ -57,6 +62,7 @@ export async function open(t, trace,
   tracelet('report', ...inputs, ...options, '-o', 'report.html');
 
   const url = pathToFileURL(path.join(folder, 'report.html')).href;
+  const browser = await browserFor(screen.colorScheme);
   const page = await browser.newPage({viewport: {width: 1400, height: 900}, offline: true, ...screen});
   const faults = [];
   page.on('pageerror', (error) => faults.push(error.stack));

@@ -86,7 +86,7 @@ test('hostile names stay text', async (t) => {
   await page.focus('#lanes-box');
   await press(page, 'ArrowDown', 'Home');
   assert.equal(await page.textContent('#picked h3 bdi'), hostile[0]);
-  assert.equal(await page.textContent('#findings .link'), hostile[4]);
+  assert.deepEqual(await page.locator('#findings .link').allTextContents(), hostile.slice(0, 3));
   for (const [at, name] of hostile.entries()) {
     await page.fill('#search', name);
     assert.deepEqual(await names(page), [name]);

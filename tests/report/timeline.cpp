@@ -31,7 +31,7 @@ TEST_CASE("each span is in one item, the items of a row never overlap, and wante
     trace_model model;
     write_random_spans(model, seed, count);
     selection const spans(model, {}, window_edges::whole);
-    timeline_layout const layout(spans);
+    timeline_layout const layout(spans, SIZE_MAX);
     detail_plan plan({wanted});
     count_items(layout, 0, plan);
     for (double const most : {600.0, double{count}}) {
@@ -66,7 +66,7 @@ TEST_CASE("requests share rows, and those past the limit are counted") {
                  .id = static_cast<std::uint64_t>(at)});
   }
   model.finish({});
-  timeline_layout const layout(selection(model, {}, window_edges::whole));
+  timeline_layout const layout(selection(model, {}, window_edges::whole), SIZE_MAX);
   CHECK(layout.rows() == timeline_layout::most_track_rows);
   CHECK(layout.left_out() == 5);
 }

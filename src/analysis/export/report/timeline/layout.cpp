@@ -46,11 +46,11 @@ int rank_of(span_place place) {
 
 }  // namespace
 
-timeline_layout::timeline_layout(selection const& spans)
+timeline_layout::timeline_layout(selection const& spans, std::size_t most_rows)
     : model_(&spans.model()), levels_(model_->lanes().size(), no_level) {
   cut_into_pieces(spans);
   stack_pieces();
-  place_tracks();
+  place_tracks(most_rows);
 }
 
 std::optional<std::uint32_t> timeline_layout::row_of(model_span const& span) const {
@@ -119,8 +119,7 @@ void timeline_layout::stack_pieces() {
   }
 }
 
-/// The busiest tracks that fit are kept.
-void timeline_layout::place_tracks() {
+void timeline_layout::place_tracks(std::size_t most_rows) {
   std::vector<std::size_t> order(tracks_.size());
   std::iota(order.begin(), order.end(), std::size_t{0});
   std::ranges::sort(order, {}, [&](std::size_t at) { return std::pair(-tracks_[at].busy_ns, at); });

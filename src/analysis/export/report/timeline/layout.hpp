@@ -8,7 +8,7 @@ namespace tracelet::analysis {
 /// tracks: one for each thread and stream, and one for each process's async spans.
 class timeline_layout {
  public:
-  static constexpr std::uint32_t most_rows = 20'000, most_track_rows = 2'000;
+  static constexpr std::uint32_t most_track_rows = 2'000;
 
   struct track {
     std::string name;
@@ -19,8 +19,8 @@ class timeline_layout {
     std::int64_t busy_ns = 0;
   };
 
-  /// The spans must have whole edges.
-  explicit timeline_layout(selection const& spans);
+  /// The spans must have whole edges. The busiest tracks that fit in `most_rows` are kept.
+  timeline_layout(selection const& spans, std::size_t most_rows);
 
   /// Threads, streams, async spans, and last what is no work.
   std::vector<track> const& tracks() const noexcept { return tracks_; }
@@ -56,7 +56,7 @@ class timeline_layout {
   void cut_into_pieces(selection const& spans);
   std::uint32_t track_for(selected_span const& span);
   void stack_pieces();
-  void place_tracks();
+  void place_tracks(std::size_t most_rows);
 
   trace_model const* model_;
   std::vector<std::uint16_t> levels_;  // by position: the row within its piece

@@ -7,16 +7,19 @@
 namespace tracelet::analysis {
 namespace {
 
+constexpr double usual_item_bytes = 15;
+/// With its share of a track's name, and a few items.
+constexpr std::size_t usual_row_bytes = 230;
+
 /// The time around each slow call, and before it that of its guilty span, which may fit if the call
 /// does not.
 std::vector<time_range> wanted_times(std::span<slow_call const> calls) {
   std::vector<time_range> wanted;
   for (slow_call const& call : calls) {
     for (model_span const& span : {call.moment.guilty, call.moment.call}) {
-      std::int64_t const margin_ns =
-          std::min({span.duration_ns() / 4 + 1, INT64_MAX - span.end_ns, INT64_MAX / 4});
-      if (margin_ns != 0 && span.start_ns > INT64_MIN / 2)
-        wanted.push_back({span.start_ns - margin_ns, span.end_ns + margin_ns});
+      std::int64_t const margin_ns = span.duration_ns() / 4 + 1;
+      wanted.push_back({std::max(span.start_ns, INT64_MIN + margin_ns) - margin_ns,
+                        std::min(span.end_ns, INT64_MAX - margin_ns) + margin_ns});
     }
   }
   return wanted;
@@ -24,9 +27,10 @@ std::vector<time_range> wanted_times(std::span<slow_call const> calls) {
 
 class timeline_maker {
  public:
-  explicit timeline_maker(timeline_source const& source)
+  timeline_maker(timeline_source const& source, std::size_t bytes)
       : source_(&source),
-        layout_(source.rows->spans()),
+        bytes_(bytes),
+        layout_(source.rows->spans(), bytes / usual_row_bytes),
         counters_(source.rows->spans()),
         plan_(wanted_times(source.calls)) {
     count_items(layout_, source.extent.from_ns, plan_);
@@ -35,11 +39,12 @@ class timeline_maker {
       pinned_.insert({call.moment.call.position, call.moment.guilty.position});
   }
 
-  /// Spans and counters may take two thirds of the room. What they leave is for the details.
-  page_value make(std::size_t bytes) {
-    constexpr double usual_item_bytes = 15;
-    std::size_t const room = bytes / 3 * 2;
-    for (double most = static_cast<double>(room) / usual_item_bytes;; most *= 0.7) {
+  /// Spans and counters may take two thirds of the room. What they leave is for the details. Null
+  /// if even the coarsest does not fit.
+  page_value make() {
+    std::size_t const room = bytes_ / 3 * 2;
+    for (double most = static_cast<double>(room) / usual_item_bytes;
+         most > 1 + layout_.rows() / 4.0; most *= 0.7) {
       plan_.choose(most);
       timeline_rows rows = make_items(layout_, plan_, pinned_);
       add_self_times(source_->rows->spans(), rows);
@@ -47,12 +52,13 @@ class timeline_maker {
       std::vector<page_value::member> all = outline(rows, places);
       std::size_t used = 0;
       for (auto const& [key, value] : all) used += value.json().size();
-      if (used + places.bytes() > room && most > 1) continue;
-      if (used + places.bytes() > bytes) return {};
-      add_details(rows, places, bytes - used, all);
+      if (used + places.bytes() > room) continue;
+      add_details(rows, places, bytes_ - used, all);
       all.insert(all.end(), {{"kinds", places.kinds()}, {"texts", places.texts()}});
-      return page_value::object(all);
+      if (page_value made = page_value::object(all); made.json().size() <= bytes_ + bytes_ / 20)
+        return made;
     }
+    return {};
   }
 
  private:
@@ -163,6 +169,7 @@ class timeline_maker {
   }
 
   timeline_source const* source_;
+  std::size_t bytes_;
   timeline_layout layout_;
   counter_lanes counters_;
   detail_plan plan_;
@@ -172,7 +179,7 @@ class timeline_maker {
 }  // namespace
 
 page_value make_timeline(timeline_source const& source, std::size_t bytes) {
-  return timeline_maker(source).make(bytes);
+  return timeline_maker(source, bytes).make();
 }
 
 }  // namespace tracelet::analysis

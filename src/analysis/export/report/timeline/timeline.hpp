@@ -19,7 +19,8 @@ struct timeline_source {
   text_arguments text;
 };
 
-/// The data of a timeline, in about `bytes` at most. The page's schema.d.ts describes it.
+/// The data of a timeline, in `bytes` and at most a twentieth more. The page's schema.d.ts
+/// describes it.
 page_value make_timeline(timeline_source const& source, std::size_t bytes);
 
 }  // namespace tracelet::analysis

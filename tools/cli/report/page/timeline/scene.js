@@ -5,7 +5,6 @@ import {rowNamed, timelines} from '../data.js';
 import {Shared, selectedRow} from '../state.js';
 import {placeOf, pointingTo, unpack} from './model.js';
 
-const shortestView = 10;
 const mostLinks = 200;
 
 /** @type {Map<number, Timeline>} */
@@ -43,9 +42,12 @@ export const scene = new Shared({
 /** @param {Partial<typeof scene.value>} changes */
 export const change = (changes) => scene.set({...scene.value, ...changes});
 
+/** Of a trace that lasts for years, a double cannot tell nanoseconds apart. */
+const shortestView = () => Math.max(10, scene.value.timeline.data.to * 1e-13);
+
 export function whole() {
   const {from, to} = scene.value.timeline.data;
-  return {from, to: Math.max(to, from + shortestView)};
+  return {from, to: Math.max(to, from + shortestView())};
 }
 
 export const view = new Shared(whole());
@@ -53,7 +55,7 @@ export const view = new Shared(whole());
 /** @type {(from: number, to: number) => void} */
 export function show(from, to) {
   const all = whole();
-  const length = Math.min(Math.max(to - from, shortestView), all.to - all.from);
+  const length = Math.min(Math.max(to - from, shortestView()), all.to - all.from);
   const start = Math.min(Math.max((from + to - length) / 2, all.from), all.to - length);
   view.set({from: start, to: start + length});
 }
@@ -67,7 +69,7 @@ export const isWhole = () => viewLength() >= whole().to - whole().from;
  */
 export function zoom(factor, around) {
   const {from, to} = view.value;
-  const scale = Math.max(factor, shortestView / (to - from));
+  const scale = Math.max(factor, shortestView() / (to - from));
   show(around - (around - from) * scale, around + (to - around) * scale);
 }
 
