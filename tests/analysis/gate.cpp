@@ -65,11 +65,11 @@ TEST_CASE("bursts in every run hide no small slowdown, and make no false one") {
   setting busy{.base_runs = 60,
                .next_runs = 60,
                .names = 3,
-               .calls = 32,
+               .calls = 64,
                .size = 0.002,
                .is_paired = true,
                .limit_percent = 0,
-               .bursts = 0.2};
+               .bursts = 0.4};
   CHECK(experiment(busy).count(60, has_false_verdict) <= allowed_of(60));
   busy.slowdown = 0.01;
   CHECK(experiment(busy).count(20, has_caught) >= 18);

@@ -16,15 +16,14 @@ trimmed_sample typical_of(std::vector<std::int64_t> durations) {
 
 /// Where there are fewer calls than slices, several slices have the same. Of a long slice, its
 /// first calls tell enough.
-std::array<float, diff_side::slices> typical_by_slice(std::span<std::int64_t const> durations) {
-  constexpr std::size_t enough = 1024;
-  std::array<float, diff_side::slices> all{};
+std::vector<float> typical_by_slice(std::span<std::int64_t const> durations) {
+  constexpr std::size_t enough = 256;
+  std::vector<float> all(durations.size() >= diff_side::calls_to_slice ? diff_side::slices : 0);
   for (std::size_t at = 0; at < all.size(); ++at) {
     std::size_t const first = at * durations.size() / all.size(),
                       next = (at + 1) * durations.size() / all.size();
     auto const own = durations.subspan(first, std::clamp<std::size_t>(next - first, 1, enough));
-    all[at] = static_cast<float>(own.size() == 1 ? static_cast<double>(own[0])
-                                                 : typical_of({own.begin(), own.end()}).mean);
+    all[at] = static_cast<float>(typical_of({own.begin(), own.end()}).mean);
   }
   return all;
 }
@@ -46,10 +45,10 @@ void diff_side::add(span_group const& group) {
   std::vector<std::int64_t> durations = group.durations.as_added();
   std::size_t const calls = durations.size();
   trimmed_sample const all(durations, 0, 0);
-  auto const by_slice = typical_by_slice(durations);
+  std::vector<float> by_slice = typical_by_slice(durations);
   names_[{std::string(group.name), group.place}].runs.push_back(
       {runs(), calls, group.covered.total_ns, group.self_ns, typical_of(std::move(durations)), all,
-       0, by_slice});
+       0, std::move(by_slice)});
   spans_ += calls;
 }
 

@@ -12,8 +12,8 @@ class diff_side {
  public:
   using key = std::pair<std::string, span_place>;
 
-  /// A run's calls of a name are cut into so many slices, in their order.
-  static constexpr std::size_t slices = 16;
+  /// A run's calls of a name are cut into so many slices, in their order, unless they are few.
+  static constexpr std::size_t slices = 64, calls_to_slice = 16;
 
   struct name_in_run {
     std::size_t run;
@@ -21,7 +21,7 @@ class diff_side {
     std::int64_t total_ns, self_ns;
     trimmed_sample typical_ns, all_ns;
     std::int64_t own_ns;  // its self time, and that of the spans in it that are not compared
-    std::array<float, slices> slice_ns;  // the typical call of each
+    std::vector<float> slice_ns;  // the typical call of each
   };
 
   struct name_runs {

@@ -25,10 +25,20 @@ class weighed_name {
  public:
   weighed_name(evidence const& name, interval_maker const& maker, comparison_rules const& rules)
       : total(name.total.weigh(maker)),
-        body(name.body.weigh(maker)),
+        body(name.body.weigh(maker, name.quiet ? 0.5 : 1)),
+        body_evidence(&name.body),
         limit(std::log1p(rules.limit_percent / 100) + interval::rounding),
         name_(&name),
-        rules_(&rules) {}
+        rules_(&rules) {
+    if (!name.quiet) return;
+    // It is blind to a change in only some slices, so it must agree with the whole body.
+    interval const quiet = name.quiet->weigh(maker, 0.5);
+    if (quiet.margin >= body.margin || !body.holds(quiet.change) ||
+        (body.is_sure() && !quiet.is_sure()))
+      return;
+    body = quiet;
+    body_evidence = &*name.quiet;
+  }
 
   /// The body speaks for the name if it is sharper, and the total does not contradict it.
   bool has_body() const { return total.holds(body.change) && body.margin < total.margin; }
@@ -51,6 +61,7 @@ class weighed_name {
   }
 
   interval total, body;
+  cost_evidence const* body_evidence;
   double limit;
 
  private:
@@ -96,17 +107,13 @@ void judge_name(evidence const& name, interval_maker const& maker, comparison_ru
     change.is_settled = false;
     change.state = is_suspect ? limit_state::suspect : limit_state::open;
     bool const needs_body = weighed.body_seems_above() || (!is_suspect && !weighed.is_tail_open());
-    cost_evidence const& needed = needs_body ? name.body : name.total;
+    cost_evidence const& needed = needs_body ? *weighed.body_evidence : name.total;
     interval const so_far = needs_body ? body : weighed.total;
     // The change is itself in doubt, so this aims no finer than at half of the limit.
     double const wanted = std::max(
         so_far.change > limit ? so_far.change : std::min(limit - so_far.change, limit), limit / 2);
-    if (wanted <= needed.clock_margin) return;
-    // The body may have one value for each group of runs.
-    std::size_t const runs = name.total.values.runs(), values = needed.values.runs();
-    if (auto const enough =
-            maker.runs_for(needed.values, so_far, wanted, name_change::most_runs * values / runs))
-      change.runs_needed = *enough * runs / values;
+    if (wanted > needed.clock_margin)
+      change.runs_needed = maker.runs_for(needed.values, so_far, wanted, name_change::most_runs);
   } else if (!change.stands_out()) {
     change.kind = change_kind::same;
   }

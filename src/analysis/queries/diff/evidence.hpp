@@ -4,14 +4,15 @@
 #include <set>
 
 #include "analysis/queries/diff/comparison.hpp"
+#include "analysis/queries/diff/quiet_pace.hpp"
 #include "analysis/queries/diff/run_costs.hpp"
 
 namespace tracelet::analysis {
 
 /// One estimate of what a name costs.
 struct cost_evidence {
-  interval weigh(interval_maker const& maker) const {
-    interval found = maker.of(values);
+  interval weigh(interval_maker const& maker, double share_of_risk = 1) const {
+    interval found = maker.of(values, share_of_risk);
     found.margin = std::max({found.margin, maker.margin_of_sum(call_noise), clock_margin});
     return found;
   }
@@ -24,10 +25,12 @@ struct cost_evidence {
 };
 
 /// What is known of a name that both sides have. Its total is what the user pays, but takes each
-/// disturbance too. Its `body`, the count times the typical call, is the sharper one.
+/// disturbance too. Its `body`, the count times the typical call, is the sharper one. With many
+/// runs there is also the body at the `quiet_pace`.
 struct evidence {
   name_change* change;
   cost_evidence total, body;
+  std::optional<cost_evidence> quiet;
   double count_growth, own_growth_ns;
 };
 
@@ -58,10 +61,10 @@ class evidence_maker {
       return calls(run) * std::max(run.typical_ns.mean, grain_ns_);
     };
     auto const own = [](name_in_run const& run) { return static_cast<double>(run.own_ns); };
-    return {&change, cost(key, costs_->of(key, total, holds_loop), &name_in_run::all_ns),
-            cost(key,
-                 group_size() > 1 ? quiet_body(key, holds_loop) : costs_->of(key, body, holds_loop),
-                 &name_in_run::typical_ns),
+    return {&change,
+            cost(key, costs_->of(key, total, holds_loop), &name_in_run::all_ns),
+            cost(key, costs_->of(key, body, holds_loop), &name_in_run::typical_ns),
+            quiet_body(key, holds_loop),
             costs_->of(key, calls).logarithms(is_paired_).change(),
             costs_->of(key, own, holds_loop).growth()};
   }
@@ -73,24 +76,17 @@ class evidence_maker {
   /// they leave out what repeats in each run, such as layers of two sizes.
   static constexpr std::size_t enough_runs = 3;
 
-  std::size_t group_size() const {
-    constexpr std::size_t least_groups = 10, most = 4;
-    return std::clamp<std::size_t>(std::min(sides_[0]->runs(), sides_[1]->runs()) / least_groups, 1,
-                                   most);
-  }
-
-  /// The body for each group of runs, where each slice of the calls counts as in the run in which
-  /// it was quickest. On a busy machine no run is quiet, but each slice is in some.
-  run_series quiet_body(diff_side::key const& key, bool holds_loop) const {
-    run_series sum;
-    for (std::size_t slice = 0; slice < diff_side::slices; ++slice) {
-      auto const part = [&](name_in_run const& run) {
-        return static_cast<double>(run.calls) / diff_side::slices *
-               std::max<double>(run.slice_ns[slice], grain_ns_);
-      };
-      sum += costs_->of(key, part, holds_loop).least_of_groups(group_size());
-    }
-    return sum;
+  std::optional<cost_evidence> quiet_body(diff_side::key const& key, bool holds_loop) const {
+    constexpr std::size_t least_runs = 10;
+    auto const &base = sides_[0]->names().at(key).runs, &next = sides_[1]->names().at(key).runs;
+    if (std::min(base.size(), next.size()) < least_runs) return std::nullopt;
+    std::optional<quiet_pace> const pace = quiet_pace::of(base, next, grain_ns_);
+    if (!pace) return std::nullopt;
+    double const call_ns = std::max(base[0].typical_ns.mean, grain_ns_);
+    auto const body = [&](name_in_run const& run) {
+      return static_cast<double>(run.calls) * call_ns * (*pace)(run);
+    };
+    return cost(key, costs_->of(key, body, holds_loop), &name_in_run::typical_ns);
   }
 
   cost_evidence cost(diff_side::key const& key, run_series const& series,

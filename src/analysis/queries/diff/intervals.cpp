@@ -48,7 +48,7 @@ double beyond_any_noise(std::vector<double> changes) {
   return std::clamp(of_third * changes[2], std::log(least_factor), std::log(most_factor));
 }
 
-interval interval_maker::of(run_values values) const {
+interval interval_maker::of(run_values values, double share_of_risk) const {
   auto& [base, next, is_paired] = values;
   if (base.size() + next.size() == 2) return {values.change(), blind_margin_};
   std::vector<double> changes(is_paired ? next.size() : 0);
@@ -58,10 +58,10 @@ interval interval_maker::of(run_values values) const {
     return values.is_paired ? of_pairs(part(changes), share)
                             : of_sides(part(values.base), part(values.next), share);
   };
-  interval best = weigh(all_of, share_of_all);
+  interval best = weigh(all_of, share_of_risk * share_of_all);
   if (values.runs() >= runs_to_trim) {
     // Leaving out runs must not hide a change that all of them together show.
-    interval const trimmed = weigh(middle_of, share_of_trimmed);
+    interval const trimmed = weigh(middle_of, share_of_risk * share_of_trimmed);
     if (trimmed.margin < best.margin && best.holds(trimmed.change)) best = trimmed;
   }
   // With so few runs, Student's t allows for noise that no machine has.

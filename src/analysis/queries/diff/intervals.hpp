@@ -48,7 +48,7 @@ class interval_maker {
   interval_maker(double risk, double blind_margin) noexcept
       : risk_(risk), blind_margin_(blind_margin) {}
 
-  interval of(run_values values) const;
+  interval of(run_values values, double share_of_risk = 1) const;
 
   /// Of a sum of independent errors, by Welch and Satterthwaite.
   double margin_of_sum(std::span<scatter const> parts) const;

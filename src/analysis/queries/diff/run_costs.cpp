@@ -41,17 +41,6 @@ run_series& run_series::operator+=(run_series const& other) {
   return *this;
 }
 
-run_series run_series::least_of_groups(std::size_t size) const {
-  run_series least;
-  for (auto const side : both_sides) {
-    std::size_t const groups = (this->*side).size() / size;
-    (least.*side).assign(groups, INFINITY);
-    for (std::size_t run = 0; run < groups * size; ++run)
-      (least.*side)[run % groups] = std::min((least.*side)[run % groups], (this->*side)[run]);
-  }
-  return least;
-}
-
 run_values run_series::logarithms(bool is_paired) const {
   double const least = std::max({base_mean(), next_mean(), 100.0}) / 100;
   run_values logs{base, next, is_paired};

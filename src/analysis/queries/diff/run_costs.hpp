@@ -13,9 +13,6 @@ struct run_series {
   double next_mean() const { return mean_of(next); }
   double growth() const { return next_mean() - base_mean(); }
 
-  /// For each group of `size` runs, which lie far apart in time. Some may be left over.
-  run_series least_of_groups(std::size_t size) const;
-
   /// Both noise and change tend to be shares of a time. A run without any counts as a hundredth.
   run_values logarithms(bool is_paired) const;
 
