@@ -5,6 +5,11 @@ string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version}")
 project(tracelet VERSION ${version} LANGUAGES CXX
         DESCRIPTION "Header-only C++20 tracing library")
 
+# Meson's cmake.subproject() configures this as if it stood alone.
+if(MESON_PS_LOADED)
+  set(PROJECT_IS_TOP_LEVEL OFF)
+endif()
+
 option(TRACELET_WITH_ZLIB "Compress traces whose path ends in .gz" ON)
 option(TRACELET_BUILD_CLI "Build the tracelet command, and tracelet::analysis" ${PROJECT_IS_TOP_LEVEL})
 option(TRACELET_BUILD_C "Build and install tracelet::c even if nothing links it" ${PROJECT_IS_TOP_LEVEL})
@@ -48,7 +53,11 @@ if(TARGET Boost::headers)
   target_link_libraries(tracelet INTERFACE $<BUILD_INTERFACE:Boost::headers>)
 endif()
 if(TRACELET_WITH_ZLIB)
-  find_package(ZLIB REQUIRED)
+  find_package(ZLIB)
+  if(NOT ZLIB_FOUND)
+    message(FATAL_ERROR "tracelet: zlib was not found. Install its headers (zlib1g-dev on Debian), "
+                        "or set TRACELET_WITH_ZLIB=OFF to do without .gz files.")
+  endif()
   target_compile_definitions(tracelet INTERFACE TRACELET_ZLIB)
   target_link_libraries(tracelet INTERFACE ZLIB::ZLIB)
 endif()

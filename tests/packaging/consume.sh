@@ -47,7 +47,7 @@ build_as_subproject() {
 
 copy_source() {
   mkdir ../source
-  for part in CMakeLists.txt LICENSE benchmarks docs include src tests tools; do
+  for part in CMakeLists.txt LICENSE meson.build meson_options.txt benchmarks docs include src tests tools; do
     cp -R "$source_dir/$part" ../source
   done
 }
@@ -110,8 +110,34 @@ case $method in
     ;;
   add-subdirectory)
     copy_source
+    cmake -S . -B lacking -DSOURCE="$scratch/source" -DCMAKE_DISABLE_FIND_PACKAGE_ZLIB=ON 2>&1 |
+      grep TRACELET_WITH_ZLIB=OFF || fail "did not say how to do without zlib"
     build_as_subproject -DSOURCE="$scratch/source" -DTRACELET_WITH_ZLIB=OFF \
       -DCMAKE_DISABLE_FIND_PACKAGE_ZLIB=ON -DCMAKE_DISABLE_FIND_PACKAGE_Boost=ON
+    ;;
+  meson | meson-cmake)
+    need meson
+    copy_source
+    mkdir subprojects
+    mv ../source subprojects/tracelet
+    cp "$source_dir/docs/examples/first.c" .
+    meson setup build -Dmethod="$method"
+    meson compile -C build
+    [ "$(find build -name '*.cpp.o' | wc -l)" -eq 1 ] || fail "built more than the program"
+    cp build/app .
+    ;;
+  conan)
+    need conan
+    export CONAN_HOME="$scratch/conan"
+    conan profile detect
+    # The machine's own zlib stands in for Conan's, so that no server is asked.
+    set -- --no-remote -s compiler.cppstd=20
+    conan create "$source_dir/tests/packaging/system_zlib.py" "$@"
+    conan create "$source_dir" "$@"
+    conan install --requires 'tracelet/[*]' -g CMakeDeps -g CMakeToolchain \
+      --output-folder "$prefix" "$@"
+    build_with_cmake -DMETHOD=find-package -DCMAKE_BUILD_TYPE=Release \
+      -DCMAKE_TOOLCHAIN_FILE="$prefix/conan_toolchain.cmake"
     ;;
   pkg-config)
     need pkg-config
@@ -170,7 +196,16 @@ case $method in
       "$prefix/bin/tracelet" record -o none.json -- printenv NVTX_INJECTION64_PATH | grep -F "$prefix"
     fi
     ;;
-  find-package | pkg-config)
+  meson)
+    version=$(sed -n 's/^#define TRACELET_VERSION //p' "$source_dir/include/tracelet/base/settings.hpp")
+    meson introspect build --projectinfo | grep -F "\"version\": $version" || fail "has another version"
+    meson compile -C build compiled first
+    TRACELET_OUTPUT=compiled.json.gz build/compiled
+    gzip -d <compiled.json.gz | grep '"multiply"' || fail "the compiled engine recorded nothing"
+    TRACELET_OUTPUT=c.json build/first
+    grep '"ph":"X"' c.json || fail "C recorded nothing"
+    ;;
+  find-package | pkg-config | meson-cmake | conan)
     if [ "$WITH_ZLIB" = 1 ]; then
       TRACELET_OUTPUT=packed.json.gz ./app
       gzip -d <packed.json.gz | grep '"multiply"' || fail "zlib was not passed on"
