@@ -3,9 +3,9 @@
 import re
 from pathlib import Path
 
-from conan import ConanFile  # type: ignore[import-not-found]
-from conan.tools.build import check_min_cppstd  # type: ignore[import-not-found]
-from conan.tools.files import copy  # type: ignore[import-not-found]
+from conan import ConanFile  # type: ignore[import]
+from conan.tools.build import check_min_cppstd  # type: ignore[import]
+from conan.tools.files import copy  # type: ignore[import]
 
 
 class Tracelet(ConanFile):  # type: ignore[misc]

@@ -270,7 +270,7 @@ test('the findings say where the time went, and roll up the tail', async (t) => 
     return [span('token', 1000 * at, load + 50), span('load', 1000 * at, load)];
   }).flat());
   const text = await page.innerText('#findings');
-  assert.match(text, /3.60 ms in spans, most was self time of load \(72.2%\) and token \(27.8%\)/);
+  assert.match(text, /3.60 ms in spans. The most self time: load \(72.2%\) and token \(27.8%\)/);
   assert.match(text, /token has 20 calls, of which a typical one takes 100 us. 2 took over 110 us/);
   assert.match(text, /An excess of 1.60 ms in 2 calls: token > load, cause unknown/);
   assert.doesNotMatch(text, /load has 20 calls/);
@@ -330,7 +330,7 @@ test('a GPU\'s time is as `gpu` gives it, and device time keeps the real duratio
     const page = await open(t, launches, {options});
     const text = await page.innerText('#findings');
     assert.match(text, /The GPU was idle 50% of the time/);
-    assert.match(text, /Most device time was for aten::mm \(100.0%\)/);
+    assert.match(text, /The most device time: aten::mm \(100.0%\)/);
     assert.match(await page.innerText('#gpu'), /GPU 0\s+800 us\s+400 us\s+400 us\s+50.0%/);
     assert.match(await page.innerText('#facts'), /Duration\s+1.00 ms/);
   }

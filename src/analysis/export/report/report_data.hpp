@@ -82,7 +82,7 @@ class report_data {
          {"has_text_arguments", now_->text == text_arguments::shown},
          {"findings", findings()},
          {"tails", value::array(now_->tails, [](auto const& tail) { return to_value(tail); })},
-         {"calls", value::array(calls, [](auto const& call) { return to_value(call); })},
+         {"calls", value::array(calls, [this](auto const& call) { return to_value(call); })},
          {"gpu", gpu()},
          {"duration", now_->longest_ns},
          {"wholes", value::array({wholes[span_place::thread], wholes[span_place::async],
@@ -192,15 +192,16 @@ class report_data {
                           {"rows", list(own.tail)}});
   }
 
-  static value to_value(report_call const& own) {
+  value to_value(report_call const& own) const {
     slow_call const& call = own.call;
+    bool const is_large = call.row.excess >= now_->calls.front().call.row.excess / 100;
     return value::object(call.row, {{"row", own.row.first},
                                     {"place", static_cast<int>(own.row.second)},
                                     {"run", own.run},
                                     {"number", own.number},
                                     {"at", timestamp_text(call.row.start.count())},
                                     {"advice", call.advice},
-                                    {"stands_out", call.is_in_tail && !own.is_repeat}});
+                                    {"stands_out", call.is_in_tail && is_large && !own.is_repeat}});
   }
 
   static value to_value(span_group const* group, span_groups const& among, duration_bins bins) {

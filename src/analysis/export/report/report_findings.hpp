@@ -45,7 +45,7 @@ inline std::vector<std::string> time_findings(span_groups const& groups) {
     });
   }
   if (largest.entries().empty()) return {};
-  return {fmt::format("Of the threads' {} in spans, most was self time of {}.",
+  return {fmt::format("The threads spent {} in spans. The most self time: {}.",
                       readable_text(nanoseconds(whole_ns)), shares_text(largest.sorted()))};
 }
 
@@ -61,7 +61,7 @@ inline std::vector<std::string> gpu_findings(gpu_tables const& gpu) {
     if (shares.size() < most_shares) shares.emplace_back(row.name, row.percent);
   }
   if (!shares.empty())
-    lines.push_back(fmt::format("Most device time was for {}.", shares_text(shares)));
+    lines.push_back(fmt::format("The most device time: {}.", shares_text(shares)));
   return lines;
 }
 

@@ -5,7 +5,12 @@ import {html, isolated, svg} from './dom.js';
 import {count, duration, percentage, signed} from './format.js';
 import {changeText, histogramBars, tag, tags} from './rows.js';
 
-/** @type {(title: string, help: string, key: 'calls' | 'total' | 'self' | 'p50' | 'p99' | 'max') => Column} */
+/**
+ * @param {string} title
+ * @param {string} help
+ * @param {'calls' | 'total' | 'self' | 'p50' | 'p99' | 'max'} key
+ * @returns {Column}
+ */
 const figure = (title, help, key) => ({
   title,
   help,
@@ -54,7 +59,8 @@ const costColumn = {
   help: 'The change in the time that it costs a run. Sorts by the verdict, and then by its size.',
   rank: ({change}) => change?.verdict === 'slower' ? 2 : Number(change?.stands_out),
   value: ({change}) => change && Math.abs(change.cost),
-  cell: ({change}) => html('td', {class: `${change?.verdict}`}, signed(change?.cost ?? 0, duration)),
+  cell: ({change}) =>
+    html('td', {class: `${change?.verdict}`}, signed(change?.cost ?? 0, duration)),
 };
 
 /** @type {Column} */

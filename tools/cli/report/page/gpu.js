@@ -19,7 +19,8 @@ function table(rows, titles) {
   const rest = rows.count - rows.items.length;
   return html('div', {'class': 'box', 'tabindex': 0, 'role': 'group', 'aria-label': titles.name},
       html('table', {},
-          html('thead', {}, html('tr', {}, keys.map((key) => html('th', {scope: 'col'}, titles[key])))),
+          html('thead', {}, html('tr', {},
+              keys.map((key) => html('th', {scope: 'col'}, titles[key])))),
           html('tbody', {}, rows.items.map((row) => html('tr', {},
               keys.map((key) => html('td', {}, cellText(key, row[key]))))))),
       rest > 0 && html('p', {class: 'cuts'}, `"tracelet gpu" lists ${count(rest)} more.`));

@@ -15,11 +15,9 @@ export function ticks(width) {
   const least = Math.max(viewLength() * 96 / width, 1);
   const power = 10 ** Math.floor(Math.log10(least));
   const step = power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
-  const times = [];
-  for (let at = Math.ceil(view.value.from / step); at * step <= view.value.to && times.length < 99; ++at) {
-    times.push(at * step);
-  }
-  return {step, times};
+  const first = Math.ceil(view.value.from / step);
+  const length = Math.floor(view.value.to / step) - first + 1;
+  return {step, times: Array.from({length}, (_, at) => (first + at) * step)};
 }
 
 /** @param {Surface} surface */
@@ -78,7 +76,8 @@ export function drawStrip() {
   const most = Math.max(...known.values, 1e-9);
   pen.fillStyle = theme.dim;
   pen.globalAlpha = 0.35;
-  known.values.forEach((value, at) => pen.fillRect(at, height - 5, 1, -(height - 14) * value / most));
+  known.values.forEach((value, at) =>
+    pen.fillRect(at, height - 5, 1, -(height - 14) * value / most));
   const [left, size] = [x(view.value.from), Math.max(x(view.value.to) - x(view.value.from), 2)];
   pen.fillStyle = pen.strokeStyle = theme.accent;
   pen.globalAlpha = 0.12;
@@ -93,7 +92,7 @@ export function drawStrip() {
 /** @param {number} left in the strip */
 const timeAt = (left) => whole().from + (whole().to - whole().from) * left / $('strip').clientWidth;
 
-/** A drag chooses the time to show. A click goes to a slow call's marker, or else moves the view. */
+// A drag chooses the time to show. A click goes to a slow call's marker, or else moves the view.
 $('strip').addEventListener('pointerdown', (down) => {
   const drag = new AbortController();
   const isDrag = (/** @type {PointerEvent} */ now) => Math.abs(now.offsetX - down.offsetX) > 4;

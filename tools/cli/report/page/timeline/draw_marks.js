@@ -20,7 +20,8 @@ function outline({pen, x}, {top, height}, start, end, colour) {
 
 /**
  * In its track's title, over the middle of its time.
- * @type {(surface: Surface, track: Track, start: number, end: number, text: string, colour: string) => void}
+ * @type {(surface: Surface, track: Track, start: number, end: number, text: string,
+ *         colour: string) => void}
  */
 function flag({pen, x, width}, track, start, end, text, colour) {
   if (x(end) < 0 || x(start) > width) return;
@@ -30,7 +31,7 @@ function flag({pen, x, width}, track, start, end, text, colour) {
   const left = Math.max(Math.min(middle - size / 2, width - size), 0);
   pen.fillStyle = colour;
   pen.fillRect(left, top + 6, size, height - 7);
-  pen.fillStyle = theme.card;
+  pen.fillStyle = colour === theme.holder ? 'black' : theme.card;
   pen.fillText(text, left + 5, top + height - 8);
 }
 

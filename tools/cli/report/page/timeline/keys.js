@@ -11,7 +11,8 @@ import {frame, pan, scene, view, whole, zoom} from './scene.js';
 function focusTime() {
   const {from, to} = view.value;
   const {start, end} = scene.value.selected ?? {start: from, end: to};
-  return end < from || start > to ? (from + to) / 2 : (Math.max(start, from) + Math.min(end, to)) / 2;
+  if (end < from || start > to) return (from + to) / 2;
+  return (Math.max(start, from) + Math.min(end, to)) / 2;
 }
 
 /** @type {(step: number, rows: Row[]) => void} */
@@ -30,7 +31,8 @@ const moveDown = (step) => moveAmong(step, allRows());
 /** @param {number} step */
 function moveByTrack(step) {
   const own = scene.value.selected?.row;
-  moveAmong(step, allRows().filter((row) => row.track === own?.track ? row === own : row.level === 0));
+  moveAmong(step,
+      allRows().filter((row) => row.track === own?.track ? row === own : row.level === 0));
 }
 
 /** @param {number} step */

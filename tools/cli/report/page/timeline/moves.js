@@ -4,7 +4,7 @@ import {momentOf} from '../calls.js';
 import {$} from '../dom.js';
 import {selectedRow} from '../state.js';
 import {fitBox, scrollToRow, tracksToFold} from './bands.js';
-import {itemAt} from './model.js';
+import {firstWhere, itemAt} from './model.js';
 import {change, frame, scene, select, show, timelineOf, view, viewLength, whole} from './scene.js';
 
 /**
@@ -57,7 +57,7 @@ window.addEventListener('popstate', ({state}) => {
 $('back').addEventListener('click', () => history.back());
 
 /**
- * The tracks that took part come first, so that they are in sight together.
+ * The tracks that took part come first, so that they are in sight together, and the idle ones last.
  * @param {SlowCall} call
  */
 export function showCall(call) {
@@ -71,13 +71,16 @@ export function showCall(call) {
   const stages = item?.details?.path?.map(([stage]) => stage) ?? [];
   const tracksOf = (/** @type {(Place | null)[]} */ places) =>
     places.flatMap((each) => each ? [timeline.rows[each[0]].track] : []);
+  const [, start, end] = moment.call;
+  const isBusy = (/** @type {Track} */ {rows}) => rows.some(({items}) =>
+    items[firstWhere(items, (each) => each.end >= start)]?.start <= end);
   change({call, tracks: [...new Set([
     ...tracksOf([moment.call, moment.guilty]),
     ...moment.holders.map(([track]) => timeline.tracks[track]),
-    ...tracksOf(stages), ...timeline.tracks,
+    ...tracksOf(stages), ...timeline.tracks.filter(isBusy), ...timeline.tracks,
   ])]});
   select(item);
-  frame(moment.call[1], moment.call[2]);
+  frame(start, end);
   $('lanes-box').scrollTop = 0;
   scrollToRow(timeline.rows[(moment.guilty ?? moment.call)[0]]);
   $('timeline').scrollIntoView();

@@ -82,13 +82,15 @@ function termsOf(item) {
   const {timeline} = scene.value;
   const {row: {track}, start, end, kind, spans, value, details} = item;
   if (track.counter) {
-    return {'Counter': `${counterTotals(track.counter)}; ${several(track.counter.samples, 'sample')}`,
-      'Process': isolated(track.counter.process)};
+    const {samples, process} = track.counter;
+    return {'Counter': `${counterTotals(track.counter)}; ${several(samples, 'sample')}`,
+      'Process': isolated(process)};
   }
-  const time = [`from ${startOf(item)} for ${duration(end - start)}`, hint(' on ', isolated(track.name))];
+  const time = [`from ${startOf(item)} for ${duration(end - start)}`,
+    hint(' on ', isolated(track.name))];
   if (spans > 1) {
-    return {'Time': time,
-      'Merged': `${several(spans, 'span')} of ${duration(value)} in all. The name is the longest's.`};
+    return {'Time': time, 'Merged': `${several(spans, 'span')} of ${duration(value)} in all. ` +
+      'The name is that of the longest.'};
   }
   /** @param {'launch' | 'parts'} how */
   const sources = (how) => links(pointingTo(timeline, item, how).slice(0, mostLinks + 1)

@@ -12,7 +12,8 @@ const reach = 4;  // of the pointer, in pixels
 /** @param {number} pixels */
 const timeOf = (pixels) => viewLength() * pixels / canvas.clientWidth;
 /** @param {{clientX: number}} event */
-const timeUnder = ({clientX}) => view.value.from + timeOf(clientX - canvas.getBoundingClientRect().left);
+const timeUnder = ({clientX}) =>
+  view.value.from + timeOf(clientX - canvas.getBoundingClientRect().left);
 
 /**
  * A peak may be narrower than a pixel, so the sample that stands out most nearby is taken.
@@ -21,7 +22,8 @@ const timeUnder = ({clientX}) => view.value.from + timeOf(clientX - canvas.getBo
 function sampleNear(items, time, mean) {
   const nearby = items.slice(firstWhere(items, ({start}) => start >= time - timeOf(2 * reach)),
       firstWhere(items, ({start}) => start > time + timeOf(2 * reach)));
-  const size = (/** @type {Item | undefined} */ item) => item ? Math.abs(item.value / 2 - mean / 2) : -1;
+  const size = (/** @type {Item | undefined} */ item) =>
+    item ? Math.abs(item.value / 2 - mean / 2) : -1;
   return nearby.reduce((best, item) => size(item) > size(best) ? item : best, nearest(items, time));
 }
 
@@ -65,7 +67,8 @@ function drag(last, now) {
   const other = [...pressed.values()].find((each) => each.pointerId !== now.pointerId);
   travel += Math.abs(now.clientX - last.clientX) + Math.abs(now.clientY - last.clientY);
   if (other) {
-    const gap = (/** @type {PointerEvent} */ one) => Math.max(Math.abs(one.clientX - other.clientX), 20);
+    const gap = (/** @type {PointerEvent} */ one) =>
+      Math.max(Math.abs(one.clientX - other.clientX), 20);
     zoom(gap(last) / gap(now), timeUnder(other));
   } else {
     pan((last.clientX - now.clientX) / canvas.clientWidth);

@@ -9,8 +9,10 @@ function readTheme() {
   const read = (name) => style.getPropertyValue(`--${name}`).trim();
   return {
     text: read('text'), dim: read('dim'), line: read('line'), page: read('page'),
-    card: read('card'), accent: read('accent'), guilty: read('slower'), holder: read('warning-line'),
-    spans: Array.from({length: colours}, (_, at) => `hsl(${at * 360 / colours + 15} ${read('span')})`),
+    card: read('card'), accent: read('accent'), guilty: read('slower'),
+    holder: read('warning-line'),
+    spans: Array.from({length: colours},
+        (_, at) => `hsl(${at * 360 / colours + 15} ${read('span')})`),
   };
 }
 
@@ -29,7 +31,9 @@ export function surfaceOf(id, {from, to}) {
   const canvas = /** @type {HTMLCanvasElement} */ ($(id));
   const {clientWidth: width, clientHeight: height} = canvas;
   const [across, down] = [width, height].map((size) => Math.round(size * devicePixelRatio));
-  if (canvas.width !== across || canvas.height !== down) [canvas.width, canvas.height] = [across, down];
+  if (canvas.width !== across || canvas.height !== down) {
+    [canvas.width, canvas.height] = [across, down];
+  }
   const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext('2d'));
   pen.reset();
   pen.scale(devicePixelRatio, devicePixelRatio);

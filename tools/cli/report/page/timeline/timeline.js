@@ -48,12 +48,13 @@ function drawSoon() {
 function describeView() {
   const {from, to} = view.value;
   const {coarse, command} = scene.value.timeline.data;
-  const grain = Math.max(...coarse.map(([start, end, size]) => start < to && end > from ? size : 0));
+  const grain =
+    Math.max(...coarse.map(([start, end, size]) => start < to && end > from ? size : 0));
   const step = viewLength() / 100;
   fill($('in-view'), `${instant(from, step, to)} to ${instant(to, step)}`);
   fill($('coarse'), grain > 0 ?
-    [html('b', {}, 'Coarse'), ` where the ruler is striped: spans under ${duration(grain)} may be ` +
-      'merged, and counters thinned. '] : 'Full detail. ',
+    [html('b', {}, 'Coarse'), ' where the ruler is striped: ',
+      `spans under ${duration(grain)} may be merged, and counters thinned. `] : 'Full detail. ',
   'To cut this time out for Perfetto: ',
   html('code', {}, `${command} --from ${Math.floor(from)}ns --to ${Math.ceil(to)}ns`));
 }
@@ -62,8 +63,8 @@ function describeRun() {
   const {run, data: own} = scene.value.timeline;
   chooser.value = String(run);
   fill($('timeline-cuts'),
-      runs.length < data.files.count &&
-        `Of ${count(data.files.count)} runs, ${count(runs.length)} have a timeline: those with the slowest calls. `,
+      runs.length < data.files.count && `Of ${count(data.files.count)} runs, ` +
+        `${count(runs.length)} have a timeline: those with the slowest calls. `,
       own.spans_left_out > 0 && `Left out: ${several(own.spans_left_out, 'span')} of the least ` +
         'busy threads, or too far down in a track. ',
       own.counters_left_out > 0 &&
