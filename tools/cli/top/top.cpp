@@ -65,9 +65,10 @@ class top_command final : public subcommand {
     std::uint64_t dropped = 0;
     for (sighting const& each : runs) {
       std::int64_t const now_ns = each.state->now_ns();
-      recent.select(now_ns - std::min(last_ns_, now_ns), each.state->latest_ns(), now_ns,
-                    each.state->live_threads());
-      each.run.read_from(now_ns - std::min(last_ns_, now_ns), recent);
+      std::int64_t const from_ns = now_ns - std::min(last_ns_, now_ns);
+      recent.select(from_ns, each.state->latest_ns(), now_ns, each.state->live_threads());
+      // Only the last event tells which spans are still open, however long ago it was.
+      each.run.read_from(std::min(from_ns, each.state->latest_ns() - 1), recent);
       programs += fmt::format("{}{}", programs.empty() ? "" : ", ", each.state->program);
       dropped += each.state->dropped;
     }
