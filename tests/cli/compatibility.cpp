@@ -89,7 +89,7 @@ std::vector<command> const commands = {
      "'" TRACELET_TEST_DATA "/../../recording/fixtures/mapped-2.tracelet' '*'",
      {{"--follow --above 1us --save incidents --keep 1M"}}},
     {"report", "t.json", {{"-o kept.html", "--output kept.htm", "-o - --base t.json"}}},
-    {"report", "t.json -o -", {selecting, picking, grouping}},
+    {"report", "t.json -o -", {selecting, picking, grouping, {"--arguments"}}},
     {"report", "t.json --base t.json -o -", {comparing}}};
 
 TEST_CASE_FIXTURE(sample, "every documented command and flag is still taken") {

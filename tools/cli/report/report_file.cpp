@@ -23,8 +23,10 @@ void report_file::write(std::vector<run_files> const& base_runs, std::vector<run
                       now = report_source::of(runs, how, text_, console());
   byte_sink& out = file_ ? *file_ : standard_output();
   std::string const options(trim(selection.text() + comparing.text()));
-  out.write(fmt::format("{}{}{}", page_before_data,
-                        report_data(now, base, comparing.rules, options).json(), page_after_data));
+  std::string const data = report_data(now, base, comparing.rules, options).json();
+  for (char const* const part : page_before_data) out.write(part);
+  out.write(data);
+  for (char const* const part : page_after_data) out.write(part);
   if (file_) require_written(file_->commit());
 }
 

@@ -82,7 +82,7 @@ class report_data {
          {"has_text_arguments", now_->text == text_arguments::shown},
          {"findings", findings()},
          {"tails", value::array(now_->tails, [](auto const& tail) { return to_value(tail); })},
-         {"calls", value::array(calls, [this](auto const& call) { return to_value(call); })},
+         {"calls", value::array(calls, [this](report_call const& call) { return to_value(call); })},
          {"gpu", gpu()},
          {"duration", now_->longest_ns},
          {"wholes", value::array({wholes[span_place::thread], wholes[span_place::async],

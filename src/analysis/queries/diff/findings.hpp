@@ -25,7 +25,7 @@ inline std::string names_text(comparison const& found, name_label const& label,
 /// What a change costs or saves.
 inline std::string cost_text(name_change const& c, double steps) {
   double const size_ns = std::abs(c.cost_ns);
-  std::string const run = readable_text(rounded_time(size_ns)) + " a run";
+  std::string run = readable_text(rounded_time(size_ns)) + " a run";
   if (steps <= 1) return run;
   return fmt::format("{}, or {} a step", run, readable_text(rounded_time(size_ns / steps)));
 }

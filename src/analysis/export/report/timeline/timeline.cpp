@@ -7,7 +7,7 @@
 namespace tracelet::analysis {
 namespace {
 
-constexpr double usual_item_bytes = 15;
+constexpr std::size_t usual_item_bytes = 15;
 /// With its share of a track's name, and a few items.
 constexpr std::size_t usual_row_bytes = 230;
 
@@ -43,9 +43,9 @@ class timeline_maker {
   /// if even the coarsest does not fit.
   page_value make() {
     std::size_t const room = bytes_ / 3 * 2;
-    for (double most = static_cast<double>(room) / usual_item_bytes;
-         most > 1 + layout_.rows() / 4.0; most *= 0.7) {
-      plan_.choose(most);
+    for (std::size_t most = room / usual_item_bytes; most > layout_.rows() / 4;
+         most = most * 7 / 10) {
+      plan_.choose(static_cast<double>(most));
       timeline_rows rows = make_items(layout_, plan_, pinned_);
       add_self_times(source_->rows->spans(), rows);
       timeline_places places(layout_, *source_->rows);
