@@ -14,8 +14,10 @@ using in_double = boost::math::policies::policy<boost::math::policies::promote_d
 constexpr double tail_freedom = 3;
 /// The runs that it takes to leave out the extremes.
 constexpr std::size_t runs_to_trim = 5;
-/// What each of the ways to weigh the runs gets of the risk.
-constexpr double share_of_all = 0.6, share_of_trimmed = 0.4;
+/// What each of the ways to weigh the runs gets of the risk. Of few runs, Yuen's interval is a
+/// little too narrow.
+constexpr double share_of_all = 0.6;
+constexpr double share_of_trimmed(std::size_t runs) { return runs < 10 ? 0.25 : 0.4; }
 
 double t_quantile(double freedom, double risk) {
   return quantile(
@@ -61,7 +63,7 @@ interval interval_maker::of(run_values values, double share_of_risk) const {
   interval best = weigh(all_of, share_of_risk * share_of_all);
   if (values.runs() >= runs_to_trim) {
     // Leaving out runs must not hide a change that all of them together show.
-    interval const trimmed = weigh(middle_of, share_of_risk * share_of_trimmed);
+    interval const trimmed = weigh(middle_of, share_of_risk * share_of_trimmed(values.runs()));
     if (trimmed.margin < best.margin && best.holds(trimmed.change)) best = trimmed;
   }
   // With so few runs, Student's t allows for noise that no machine has.
