@@ -1,7 +1,7 @@
 """What `tracelet compare` catches in llama.cpp, on two threads and while the machine is disturbed.
 
 Usage: gate.py BIN_DIR [CASE=TRIALS...], with `llama-bench` on the path. It needs the packages gguf
-and NumPy. All trials take two hours.
+and NumPy. All trials take 80 minutes.
 """
 
 import csv
@@ -26,7 +26,7 @@ CASES = {
     "small": Case("5% in `FLASH_ATTN_EXT`", "PLANT_IN=flash PLANT_SHARE=0.05", "FLASH_ATTN_EXT",
                   ["--fail-above", "3"], 20),
     "large": Case("1% in `MUL_MAT`", "PLANT_IN=mul_mat PLANT_SHARE=0.01", "MUL_MAT",
-                  ["--fail-above", "0", "--max-time", "5m"], 10),
+                  ["--fail-above", "0", "--max-time", "2m"], 10),
     "rare": Case("One `MUL_MAT` in 100, adding 10% to the run",
                  "PLANT_IN=mul_mat PLANT_SHARE=0.125 PLANT_EVERY=100", "MUL_MAT",
                  ["--fail-above", "3"], 20),

@@ -68,7 +68,7 @@ def test_the_programs_own_callback_is_kept(folder, model):
     def whole(run):
         """On a busy machine, llama.cpp's own logger often loses its last lines at exit."""
         return next(done for done in (run(*program) for _ in range(30))
-                    if shown(done, "total time"))
+                    if "sum = " in done.stdout.partition("result_output")[2])
 
     plain = whole(folder.run)
     sums = shown(plain, "sum = ")
