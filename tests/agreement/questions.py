@@ -59,7 +59,8 @@ def slow_calls(path, rows):
     # A recursive name has two kinds of calls, each with its own median.
     recursive = {chain[-1] for chain, _ in answers.tree(path) if chain[-1] in chain[:-1]}
     for key in explained[:3]:
-        calls = table("slowest", path, pattern(key[0]), "--top", 1000 if key[0] in recursive else 10)
+        most = 1000 if key[0] in recursive else 10
+        calls = table("slowest", path, pattern(key[0]), "--top", most)
         assert ns(calls[0]["took_us"]) == rows[key]["max"], key
         typical = ns(calls[0]["took_us"]) - ns(calls[0]["excess_us"])
         assert typical == rows[key]["p50"] or key[0] in recursive, key

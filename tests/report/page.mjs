@@ -163,7 +163,7 @@ test('a comparison leads with what got slower, and tells doubt from noise', asyn
   assert.match(lead, /wild seems 12.5% slower[^]*above 10% for wild/);
   assert.deepEqual(await names(page), ['real', 'wild', 'calm']);
   await cells(page, 'wild').first().click();
-  assert.match(await page.innerText('#detail p'), /too few runs to judge/);
+  assert.match(await page.innerText('#detail p'), /cannot be judged/);
 });
 
 test('after a crash each thread has its stack, and equal ones are grouped', async (t) => {
@@ -278,6 +278,14 @@ test('the findings say where the time went, and roll up the tail', async (t) => 
   assert.equal(await page.textContent('#detail h3'), 'load');
 });
 
+test('a heavy tail is not hidden by a light one around its slowest call', async (t) => {
+  const page = await open(t, [
+    ...times(100, (at) => span('query', 1e4 * at, at === 0 ? 950 : at % 5 ? 100 : 900)),
+    ...times(5, (at) => span('check', 1e4 * at, at === 0 ? 1000 : 150)),
+  ]);
+  assert.match(await page.innerText('#findings'), /Tail\s+query has 100 calls/);
+});
+
 test('the worst stall is explained, whatever its name\'s total', async (t) => {
   const page = await open(t, times(30, (step) => [
     ...times(250, (at) => span(`op ${at}`, 1e6 * step + 600 * at, 500 + step)),
@@ -331,6 +339,7 @@ test('a GPU\'s time is as `gpu` gives it, and device time keeps the real duratio
     const text = await page.innerText('#findings');
     assert.match(text, /The GPU was idle 50% of the time/);
     assert.match(text, /The most device time: aten::mm \(100.0%\)/);
+    assert.match(text, options.length ? /launched 600 us of GPU time/ : /threads spent 120 us/);
     assert.match(await page.innerText('#gpu'), /GPU 0\s+800 us\s+400 us\s+400 us\s+50.0%/);
     assert.match(await page.innerText('#facts'), /Duration\s+1.00 ms/);
   }

@@ -125,6 +125,14 @@ test('the keys zoom, pan, and reach every span and every sample', async (t) => {
   assert.match(await picked(page), /^queue 7 at 400 us\s+Counter\s+min 2, mean 4, max 7; 3 samples/);
   await press(page, 'Escape');
   assert.deepEqual(await view(page), [0, 1000]);
+  assert.match(await picked(page), /^queue/);
+});
+
+test('durations stay exact where a stray event makes a trace last for years', async (t) => {
+  const page = await open(t, [span('stray', 0, 1), span('short', 1.7e15, 1), span('next', 1.7e15 + 3, 1)]);
+  await page.focus('#lanes-box');
+  await press(page, 'ArrowDown', 'End');
+  assert.match(await picked(page), /^next 1.00 us/);
 });
 
 test('a search marks its matches, and a key goes from one to the next', async (t) => {

@@ -145,7 +145,7 @@ class report_data {
     };
     return value::object(
         {{"changes", base_->files.empty() ? of({}) : of(change_findings(compared_, rules_))},
-         {"time", of(time_findings(now_->groups))},
+         {"time", of(time_findings(now_->groups, now_->is_device_time))},
          {"gpu", of(gpu_findings(now_->gpu))}});
   }
 

@@ -34,7 +34,7 @@ inline std::string shares_text(std::span<std::pair<std::string, percentage> cons
 inline constexpr std::size_t most_shares = 3;
 
 /// Where the threads' time went.
-inline std::vector<std::string> time_findings(span_groups const& groups) {
+inline std::vector<std::string> time_findings(span_groups const& groups, bool is_device_time) {
   using rank = std::pair<std::int64_t, std::string_view>;
   best_items<rank, std::pair<std::string, percentage>> largest(most_shares);
   std::int64_t const whole_ns = groups.wholes()[span_place::thread];
@@ -45,8 +45,11 @@ inline std::vector<std::string> time_findings(span_groups const& groups) {
     });
   }
   if (largest.entries().empty()) return {};
-  return {fmt::format("The threads spent {} in spans. The most self time: {}.",
-                      readable_text(nanoseconds(whole_ns)), shares_text(largest.sorted()))};
+  std::string const whole = readable_text(nanoseconds(whole_ns)),
+                    most = shares_text(largest.sorted());
+  return {is_device_time
+              ? fmt::format("The spans launched {} of GPU time. The most: {}.", whole, most)
+              : fmt::format("The threads spent {} in spans. The most self time: {}.", whole, most)};
 }
 
 /// How busy the devices were, why they idled, and for whom they worked.

@@ -124,6 +124,7 @@ report_source report_source::of(std::vector<run_files> const& runs, run_reading 
   how.reads = passes::several;
   report_source source;
   source.text = text;
+  source.is_device_time = how.device_time;
   moment_reader moments(source, how, runs.size());
   for_each_run(runs, how, out, [&](selected_trace& trace) {
     // This comes first, since it needs for a while the memory that the groups then keep.

@@ -49,6 +49,7 @@ struct report_source {
   std::vector<about_file<std::string>> warnings, remarks;
   std::vector<about_file<open_stack>> open;
   std::int64_t longest_ns = 0;  // of the traces
+  bool is_device_time = false;  // in the groups and the tree
   text_arguments text = text_arguments::hidden;
 
   gpu_tables gpu;

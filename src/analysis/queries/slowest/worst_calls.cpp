@@ -15,20 +15,25 @@ std::int64_t tail_excess(call_set const& set) {
   return sum_ns;
 }
 
-/// Leaves only the tails to roll up. One whose slowest call is part of a slow call of another name
-/// shows in that one's.
+/// Leaves only the tails to roll up. One shows in another's if its slowest call is part of a slow
+/// call there, and that is at least half as heavy.
 void keep_heaviest_tails(std::vector<call_set*> sets, call_context const& context) {
   trace_model const& model = *context.model;
-  std::vector<std::int64_t> slow_above(model.labels().size(), INT64_MAX);
+  std::vector<call_set const*> set_of(model.labels().size());
   for (call_set const* set : sets) {
-    for (std::uint32_t const label : set->labels) slow_above[label] = set->outermost.slow_above_ns;
+    for (std::uint32_t const label : set->labels) set_of[label] = set;
   }
-  auto const is_slow = [&](model_span const& s) { return s.duration_ns() > slow_above[s.label]; };
-  auto const is_part_of_slow = [&](model_span const& call) {
-    return context.tree.outward(call, [&](model_span const& span) {
-      return (span.position != call.position && is_slow(span)) ||
-             std::ranges::any_of(model.wholes_of(span),
-                                 [&](std::uint32_t whole) { return is_slow(model.at(whole)); });
+  auto const shows_in_another = [&](call_set const& set) {
+    auto const holds_it = [&](model_span const& span) {
+      call_set const* const other = set_of[span.label];
+      return other != nullptr && other != &set &&
+             span.duration_ns() > other->outermost.slow_above_ns &&
+             tail_excess(*other) >= tail_excess(set) / 2;
+    };
+    return context.tree.outward(set.outermost.slowest.front(), [&](model_span const& span) {
+      return holds_it(span) || std::ranges::any_of(model.wholes_of(span), [&](std::uint32_t whole) {
+               return holds_it(model.at(whole));
+             });
     });
   };
   std::stable_sort(sets.begin(), sets.end(),
@@ -37,7 +42,7 @@ void keep_heaviest_tails(std::vector<call_set*> sets, call_context const& contex
   std::int64_t least_ns = 0;  // one that is far lighter than the first is not worth a line
   for (call_set* set : sets) {
     if (kept < worst_calls::most_tails && !set->outermost.tail.empty() &&
-        tail_excess(*set) >= least_ns && !is_part_of_slow(set->outermost.slowest.front())) {
+        tail_excess(*set) >= least_ns && !shows_in_another(*set)) {
       if (kept++ == 0) least_ns = tail_excess(*set) / 10;
     } else {
       for (call_group* group : groups_of(*set)) group->tail = {};
@@ -90,7 +95,7 @@ worst_calls find_worst_calls(trace_input& input, selection const& spans,
   for (auto& [name, set] : sets) {
     if (set.count > 1) chosen.push_back(&set);
   }
-  slow_search const search{
+  slow_search search{
       .glob = "*", .most = worst_calls::most_of_name, .with_tail = true, .text = text};
   choose_calls(spans, chosen, search);
 
@@ -98,6 +103,7 @@ worst_calls find_worst_calls(trace_input& input, selection const& spans,
   for (auto& [name, set] : sets) found.names.emplace_hint(found.names.end(), name, spread_of(set));
   keep_heaviest_tails(chosen, context);
   keep_largest_excess(chosen);
+  search.most *= 2;  // all that are left, of both groups
   std::vector<slow_calls> explained = explain_sets(input, context, chosen, search);
   for (std::size_t at = 0; at < chosen.size(); ++at) {
     slow_calls& own = explained[at];

@@ -35,7 +35,7 @@ export function nameLink(name, place = 0) {
 /** @param {Change} change */
 export function changeText({verdict, change_percent: size}) {
   const text = verdict === 'same' ? 'within noise' :
-    verdict === 'unknown' ? 'too few runs to judge' : verdict;
+    verdict === 'unknown' ? 'cannot be judged' : verdict;
   return size === null ? text : `${signed(size, percentage)}, ${text}`;
 }
 

@@ -31,17 +31,23 @@ function list(calls) {
     [...advice].map((text) => text && html('p', {class: 'cuts'}, text))];
 }
 
-/** @type {NameRow | undefined} */
-let listed;
+/** @type {Map<NameRow, HTMLElement>} They are kept, so that Back finds the button that it left. */
+const lists = new Map();
+
+/** @param {NameRow} row */
+function listOf(row) {
+  const calls = data.calls.filter((call) => rowNamed(call.row, call.place) === row);
+  return html('div', {}, html('h2', {}, 'Slowest calls of ', isolated(shown(row.name))),
+      calls.length > 0 ? list(calls) : html('p', {class: 'hint'}, whyNone(row)));
+}
 
 function show() {
   const row = selectedRow.value;
   $('slowest').hidden = !row?.now;
-  if (!row?.now || row === listed) return;
-  listed = row;
-  const calls = data.calls.filter((call) => rowNamed(call.row, call.place) === row);
-  fill($('slowest'), html('h2', {}, 'Slowest calls of ', isolated(shown(row.name))),
-      calls.length > 0 ? list(calls) : html('p', {class: 'hint'}, whyNone(row)));
+  if (!row?.now) return;
+  const own = lists.get(row) ?? listOf(row);
+  lists.set(row, own);
+  if (!own.isConnected) fill($('slowest'), own);
 }
 
 selectedRow.listen(show);

@@ -25,7 +25,7 @@ interface Kind {
 
 /** A span, several merged ones, or the time for which a counter's sample holds. */
 interface Item {
-  row: Row; start: number; end: number; kind: Kind; spans: number;
+  row: Row; start: number; end: number; length: number; kind: Kind; spans: number;
   /** A span's self time, merged spans' time, or a sample's value. */
   value: number;
   details?: SpanDetails;

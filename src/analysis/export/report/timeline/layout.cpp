@@ -123,11 +123,13 @@ void timeline_layout::place_tracks(std::size_t most_rows) {
   std::vector<std::size_t> order(tracks_.size());
   std::iota(order.begin(), order.end(), std::size_t{0});
   std::ranges::sort(order, {}, [&](std::size_t at) { return std::pair(-tracks_[at].busy_ns, at); });
-  std::size_t fitting = 0;
-  for (std::uint32_t rows = 0; fitting < order.size(); ++fitting) {
-    if ((rows += tracks_[order[fitting]].rows) > most_rows) break;
+  std::vector<std::size_t> fitting;
+  for (std::size_t const at : order) {
+    if (tracks_[at].rows > most_rows) continue;
+    most_rows -= tracks_[at].rows;
+    fitting.push_back(at);
   }
-  order.resize(fitting);
+  order = std::move(fitting);
   std::ranges::sort(order, {},
                     [&](std::size_t at) { return std::pair(rank_of(tracks_[at].place), at); });
 

@@ -11,11 +11,15 @@ const kindOf = (name, rowName, place, isUnfinished) =>
 
 /** @type {(row: Row, numbers: number[], kinds: Kind[]) => void} */
 function addSpans(row, numbers, kinds) {
-  for (let at = 0, end = 0; at < numbers.length; at += numbers[at + 3] < 0 ? 5 : 4) {
-    const start = end + numbers[at];
+  // Sums stay small, since a double would round each of them where a trace lasts for years.
+  let [base, offset] = [0, 0];
+  for (let at = 0; at < numbers.length; at += numbers[at + 3] < 0 ? 5 : 4) {
     const [length, kind, more] = [numbers[at + 1], kinds[numbers[at + 2]], numbers[at + 3]];
-    end = start + length;
-    row.items.push({row, start, end, kind, spans: more < 0 ? -more : 1,
+    offset += numbers[at];
+    if (offset > 2 ** 50) [base, offset] = [base + offset, 0];
+    const start = base + offset;
+    offset += length;
+    row.items.push({row, start, end: base + offset, length, kind, spans: more < 0 ? -more : 1,
       value: more < 0 ? numbers[at + 4] : length - more, details: undefined});
   }
 }
@@ -31,7 +35,8 @@ function counterTrack(counter, to) {
   for (let at = 0, start = 0; at < points.length; at += 2) {
     start += points[at];
     const end = at + 2 < points.length ? start + points[at + 2] : to;
-    row.items.push({row, start, end, kind, spans: 1, value: points[at + 1], details: undefined});
+    row.items.push({row, start, end, length: end - start, kind, spans: 1, value: points[at + 1],
+      details: undefined});
   }
   track.rows.push(row);
   return track;
@@ -84,7 +89,9 @@ export function nearest(items, time) {
 /** @type {(timeline: Timeline, place: Place) => Item | undefined} */
 export function itemAt({rows}, [row, start, end]) {
   const {items} = rows[row];
-  return items[firstWhere(items, (item) => item.end >= end && (item.end > start || start === end))];
+  const at = firstWhere(items, (item) => item.end >= end && (item.end > start || start === end));
+  const isEmptyOne = items[at + 1]?.start === start && items[at + 1].end === end;
+  return items[isEmptyOne ? at + 1 : at];
 }
 
 /** @type {(timeline: Timeline, item: Item) => Place} */

@@ -17,9 +17,9 @@ const startOf = ({start, end}) => instant(start, Math.min(end - start || 1, star
 
 /** @param {Item} item */
 export function itemSummary(item) {
-  const {row, start, end, spans, value} = item;
+  const {row, length, spans, value} = item;
   if (row.track.counter) return `${amount(value)} at ${startOf(item)}`;
-  return spans > 1 ? `and ${count(spans - 1)} more, merged` : duration(end - start);
+  return spans > 1 ? `and ${count(spans - 1)} more, merged` : duration(length);
 }
 
 /** @type {(place: Place, label?: string) => Child} */
@@ -80,13 +80,13 @@ function slowTerms(item) {
  */
 function termsOf(item) {
   const {timeline} = scene.value;
-  const {row: {track}, start, end, kind, spans, value, details} = item;
+  const {row: {track}, length, kind, spans, value, details} = item;
   if (track.counter) {
     const {samples, process} = track.counter;
     return {'Counter': `${counterTotals(track.counter)}; ${several(samples, 'sample')}`,
       'Process': isolated(process)};
   }
-  const time = [`from ${startOf(item)} for ${duration(end - start)}`,
+  const time = [`from ${startOf(item)} for ${duration(length)}`,
     hint(' on ', isolated(track.name))];
   if (spans > 1) {
     return {'Time': time, 'Merged': `${several(spans, 'span')} of ${duration(value)} in all. ` +

@@ -90,7 +90,8 @@ canvas.addEventListener('pointermove', (event) => {
 });
 canvas.addEventListener('lostpointercapture', (event) => pressed.delete(event.pointerId));
 canvas.addEventListener('click', (event) => {
-  if (travel > reach) return;
+  // A first click may have moved the rows from under the second.
+  if (travel > reach || event.detail > 1) return;
   const {item, title} = under(event);
   if (title) toggleFold(title);
   else select(item);

@@ -12,7 +12,7 @@ import './keys.js';
 import {matched} from './matches.js';
 import {showCall, showRun} from './moves.js';
 import {showPanel} from './panel.js';
-import {runs, scene, view, viewLength} from './scene.js';
+import {runs, scene, view, viewLength, whole} from './scene.js';
 import {refreshTheme, surfaceOf, theme} from './surface.js';
 
 const box = $('lanes-box');
@@ -84,7 +84,7 @@ view.listen(describeView);
 query.listen(describeMatches);
 for (const shared of [scene, view, query]) shared.listen(drawSoon);
 wantedCall.listen(() => wantedCall.value && showCall(wantedCall.value));
-reset.listen(showRun);
+reset.listen(() => view.set(whole()));
 box.addEventListener('scroll', drawSoon);
 new ResizeObserver(drawSoon).observe(box);
 matchMedia('(prefers-color-scheme: dark)').addEventListener('change', () => {
