@@ -90,7 +90,7 @@ interface Counter {
 interface TimelineData {
   from: number; to: number; command: string;
   coarse: [from: number, to: number, grain: number][];
-  tracks: {name: string, place: number, rows: number, spans: number}[];
+  tracks: {name: string, place: number, rows: number}[];
   /** For each span: the gap before it, its duration, its kind, and the time that is not its own.
    * Merged spans have their negated count for the last, and then their time. */
   rows: number[][];

@@ -115,7 +115,6 @@ void timeline_layout::stack_pieces() {
     piece& own = pieces_[at];
     own.row = stacks[own.track].take({own.start_ns, own.end_ns}, own.height).value_or(no_row);
     tracks_[own.track].rows = stacks[own.track].rows();
-    if (own.row != no_row) tracks_[own.track].spans += own.spans;
   }
 }
 

@@ -15,7 +15,6 @@ class timeline_layout {
     span_place place;
     std::uint64_t thread;  // of an async track, only its process
     std::uint32_t first_row = 0, rows = 0;
-    std::uint64_t spans = 0;
     std::int64_t busy_ns = 0;
   };
 

@@ -64,10 +64,8 @@ class timeline_maker {
  private:
   std::vector<page_value::member> outline(timeline_rows const& rows, timeline_places& places) {
     auto const track = [](timeline_layout::track const& own) {
-      return page_value::object({{"name", own.name},
-                                 {"place", static_cast<int>(own.place)},
-                                 {"rows", own.rows},
-                                 {"spans", own.spans}});
+      return page_value::object(
+          {{"name", own.name}, {"place", static_cast<int>(own.place)}, {"rows", own.rows}});
     };
     return {{"from", places.time(source_->extent.from_ns)},
             {"to", places.time(source_->extent.to_ns)},
