@@ -7,6 +7,9 @@ namespace {
 /// busy machine, some small name is always above the limit by chance.
 constexpr std::size_t many_runs = 10;
 constexpr double sign_share = 0.7;
+/// A total takes each disturbance, so every name's has a chance to stray above the limit. One that
+/// would cost the run little needs this share.
+constexpr double cheap_total_share = 0.85;
 
 change_reason reason_for(evidence const& name, double growth, double body) {
   double const sign = growth > 0 ? 1 : -1;
@@ -55,9 +58,13 @@ class weighed_name {
   }
   bool is_open() const { return is_tail_open() || (body.high() > limit && total.high() > limit); }
 
-  bool body_seems_above() const { return has_body() && (is_sign(body) || is_costly(body.change)); }
+  bool body_seems_above() const {
+    return has_body() && (is_sign(body, sign_share) || is_costly(body.change));
+  }
   bool total_seems_above() const {
-    return is_sign(total) || is_costly(std::min(body.change, total.change));
+    bool const is_cheap = has_body() && !is_costly(total.change);
+    return is_sign(total, is_cheap ? cheap_total_share : sign_share) ||
+           is_costly(std::min(body.change, total.change));
   }
 
   interval total, body;
@@ -68,9 +75,9 @@ class weighed_name {
   double share_of(double growth) const {
     return name_->change->base.share_percent * std::expm1(growth);
   }
-  bool is_sign(interval const& one) const {
+  bool is_sign(interval const& one, double share) const {
     return one.change > limit &&
-           (name_->total.values.runs() < many_runs || one.change > sign_share * one.margin);
+           (name_->total.values.runs() < many_runs || one.change > share * one.margin);
   }
   /// It would put the whole run above the limit.
   bool is_costly(double growth) const {
