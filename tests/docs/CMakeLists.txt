@@ -66,6 +66,8 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux AND TARGET tracelet-cli AND TRACELET_PYTHON)
   tracelet_add_command_test(docs-commands ${TRACELET_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/commands.py
                             ${PROJECT_SOURCE_DIR} $<TARGET_FILE_DIR:tracelet-cli> ${python})
   set_tests_properties(docs-commands PROPERTIES COST 60)
+  tracelet_add_command_test(docs-checker ${TRACELET_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/checker.py)
 else()
   tracelet_skip_test(docs-commands "needs Linux, Python and the command")
+  tracelet_skip_test(docs-checker "needs Linux, Python and the command")
 endif()
