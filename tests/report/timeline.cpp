@@ -79,6 +79,11 @@ TEST_CASE("hidden text is hidden at any depth, and the ids of parts are never sh
         R"({"prompt":"a","count":2,"words":["b"]})");
   CHECK(json_object(readable_arguments(args, text_arguments::hidden)) ==
         fmt::format(R"({{"prompt":"{0}","count":2,"words":"{0}"}})", ellipsis));
+  field const lists[] = {{field_kind::array, "tokens"}, integer_field("", 15496),
+                         {field_kind::close},           {field_kind::array, "Input Dims"},
+                         integer_field("", 3),          {field_kind::close}};
+  CHECK(json_object(readable_arguments(lists, text_arguments::hidden)) ==
+        fmt::format(R"({{"tokens":"{}","Input Dims":[3]}})", ellipsis));
 }
 
 }  // namespace

@@ -2,13 +2,21 @@
 
 #include <unordered_map>
 
+#include "analysis/base/suffix.hpp"
 #include "analysis/model/trace_model.hpp"
 
 // The arguments of single spans, which a model does not keep.
 namespace tracelet::analysis {
 
-/// Text may be a user's prompt or a secret, and so may the keys of an object.
+/// Text may be a user's prompt or a secret. So may the keys of an object, and a list of token ids.
 enum class text_arguments : std::uint8_t { hidden, shown };
+
+/// Whether a list with this key holds the sizes of tensors, or of a kernel's launch.
+inline bool is_about_sizes(std::string_view key) {
+  std::string const lower = lower_case(key);
+  return contains(lower, "shape") || lower.ends_with("dims") || lower.ends_with("strides") ||
+         lower == "grid" || lower == "block";
+}
 
 /// Those for a reader, to whom the ids that tie spans together say nothing. The value of one that
 /// is hidden becomes an ellipsis.
@@ -19,7 +27,8 @@ inline std::vector<field> readable_arguments(field_list args, text_arguments tex
   std::vector<field> shown;
   for_each_value(args, [&](field_list value) {
     if (is_flow(value[0]) || is_part_key(value[0].key)) return;
-    if (text == text_arguments::hidden && std::ranges::any_of(value, is_text)) {
+    bool const is_list = value[0].kind == field_kind::array && !is_about_sizes(value[0].key);
+    if (text == text_arguments::hidden && (is_list || std::ranges::any_of(value, is_text))) {
       shown.push_back(text_field(value[0].key, ellipsis));
     } else {
       append(shown, value);
