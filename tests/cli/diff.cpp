@@ -76,7 +76,10 @@ TEST_CASE_FIXTURE(two_traces, "the gate refuses a cut, lossy or empty trace") {
   write_file("cut.json", whole.substr(0, whole.size() / 2));
   write_trace("dropped.json", calls("quick", 500), R"(,"otherData":{"dropped_events":3})");
   write_trace("ring.json", calls("quick", 500), R"(,"otherData":{"overwritten_events":3})");
-  for (std::string const file : {"cut.json", "dropped.json", "ring.json"}) {
+  write_file("open.json", "[" + calls("quick", 500) + ",");
+  CHECK(run("tracelet diff --fail-above 5 open.json open.json").err.find("faster") ==
+        std::string::npos);
+  for (std::string const file : {"cut.json", "open.json", "dropped.json", "ring.json"}) {
     for (std::string const& files : {"base.json " + file, file + " base.json"}) {
       result const refused = run("tracelet diff --fail-above 5 " + files);
       CHECK(refused.status == 2);

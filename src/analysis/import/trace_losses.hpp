@@ -14,6 +14,10 @@ inline constexpr std::string_view damaged_key = "damaged_events";
 /// A detail of a trace whose producer says that it lost events, but not how many.
 inline constexpr field lost_events{field_kind::boolean, "lost_events", 1};
 
+/// The note on JSON that may be whole, or may have been cut between two events.
+inline constexpr std::string_view open_array_note =
+    R"(the array of events has no "]", which the format allows)";
+
 /// A trace that is made of several has each of these details that any of them has.
 inline constexpr std::string_view lack_keys[] = {unfinished_run.key, partial_detail.key,
                                                  left_out_key, damaged_key, lost_events.key};

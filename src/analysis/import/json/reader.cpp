@@ -27,8 +27,7 @@ class json_reader {
     // The format lets a bare array stay open, for the sake of programs that cannot close it.
     if (place_ == place::events && may_stay_open_ && has_event_ && !is_cut_ &&
         !text_.has_blank_tail()) {
-      if (!has_lines_)
-        reader_.add_note(R"(the array of events has no "]", which the format allows)");
+      if (!has_lines_) reader_.add_note(std::string(open_array_note));
       place_ = place::end;
     }
     bool const is_whole = place_ == place::end && !is_cut_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analysis/base/suffix.hpp"
 #include "analysis/import/trace_losses.hpp"
 #include "analysis/queries/diff/comparison.hpp"
 #include "analysis/queries/selected_trace.hpp"
@@ -60,12 +61,23 @@ class side_reader {
           "{}: the trace {}, and may look faster than it was; --allow-incomplete takes it anyway",
           input_name(run.input.files().name()), lack));
     }
+    bool const is_open = std::ranges::count(run.input.notes(), open_array_note) != 0;
+    if (is_open || has_suffix(run.input.files().paths().back(), "json"))
+      (is_open ? open_array_ : closed_) = input_name(run.input.files().name());
+    // A program that closes its array when it can has been cut short where it did not.
+    if (needs_whole_runs_ && !open_array_.empty() && !closed_.empty()) {
+      throw trace_error(fmt::format(
+          "{}: the trace has no end, though {} has one, and may look faster than it was; "
+          "--allow-incomplete takes it anyway",
+          open_array_, closed_));
+    }
   }
 
   run_reading how_;
   listener* out_;
   bool needs_whole_runs_;
   std::size_t runs_ = 0;
+  std::string open_array_, closed_;     // the latest run of each kind of JSON
   std::map<std::string, miss> misses_;  // by what matched nothing
 };
 
