@@ -1,4 +1,4 @@
-# Makes the single headers, from tracelet.hpp and tracelet.h in include/tracelet/.
+# Makes the single headers, from tracelet.hpp, core.hpp and tracelet.h in include/tracelet/.
 #
 #   cmake -P tools/amalgamate.cmake              writes them
 #   cmake -DCHECK=ON -P tools/amalgamate.cmake   fails if one is stale
@@ -43,7 +43,8 @@ function(inline header)
     string(SUBSTRING "${text}" ${end} -1 text)
 
     string(APPEND result "${before}")
-    if(included)
+    # One single header may include another.
+    if(included AND NOT included STREQUAL tracelet.hpp)
       inline(${included})
       continue()
     endif()
@@ -81,4 +82,5 @@ function(amalgamate header)
 endfunction()
 
 amalgamate(tracelet.hpp)
+amalgamate(core.hpp)
 amalgamate(tracelet.h)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tracelet/record/function/function_name.hpp>
 #include <tracelet/record/log_value.hpp>
 #include <tracelet/record/memory_use.hpp>
 #include <tracelet/record/site.hpp>
@@ -15,8 +16,8 @@
                        template scope_passes<(0 __VA_OPT__(+1) != 0)>(), __VA_ARGS__) \
   TRACELET_DETAIL_END_ALLOW
 
-/// The same, named after the function.
-#define TRACELET_FUNCTION(T, ...) TRACELET_SCOPE(T, __func__, __VA_ARGS__)
+/// The same, named after the function, as in "Cache::get" or "gemm<float>".
+#define TRACELET_FUNCTION(T, ...) TRACELET_SCOPE(T, TRACELET_DETAIL_FUNCTION_NAME(T), __VA_ARGS__)
 
 /// The same, named at run time by text, which is copied, by an interned `name`, or by `with_id` of
 /// either.
@@ -80,6 +81,8 @@
 #define TRACELET_DETAIL_TYPE(var) ::std::remove_cvref_t<decltype(var)>
 
 #define TRACELET_DETAIL_SOURCE(T, name) ::tracelet::detail::checked<T, decltype(name)>::source
+#define TRACELET_DETAIL_FUNCTION_NAME(T) \
+  (::tracelet::detail::function_name<TRACELET_DETAIL_SOURCE(T, "")::active, TRACELET_DETAIL_FUNCTION, TRACELET_DETAIL_TEXT(__FILE__), __LINE__>.text)
 #define TRACELET_DETAIL_SITE(T, name) \
   ::tracelet::detail::site_for<typename T::source, name, TRACELET_DETAIL_TEXT(__FILE__), __LINE__>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// The macros, arguments and policies. Nothing here includes <string> or <vector>.
+// The macros, arguments, policies and checks. Nothing here includes <string> or <vector>.
 
 #include <tracelet/clock/cortex_m.hpp>
 #include <tracelet/clock/fast.hpp>
@@ -21,6 +21,7 @@
 #include <tracelet/output/null.hpp>
 #include <tracelet/output/perfetto.hpp>
 #include <tracelet/output/summary.hpp>
+#include <tracelet/record/check/macro.hpp>
 #include <tracelet/record/hana.hpp>
 #include <tracelet/record/parts.hpp>
 #include <tracelet/storage/fixed.hpp>
@@ -33,6 +34,8 @@
 #include <tracelet/storage/streaming.hpp>
 #include <tracelet/storage/totals.hpp>
 #include <tracelet/tracer.hpp>
+#include <tracelet/utilities/flush_hook.hpp>
+#include <tracelet/utilities/traced_mutex.hpp>
 
 #ifndef TRACELET_DISABLE
 #include <tracelet/blueprint/trace_owner.hpp>

@@ -9,9 +9,7 @@
 #include <tracelet/check.hpp>
 #include <tracelet/output/file_name.hpp>
 #include <tracelet/recording.hpp>
-#include <tracelet/utilities/flush_hook.hpp>
 #include <tracelet/utilities/totals_rows.hpp>
-#include <tracelet/utilities/traced_mutex.hpp>
 
 // A Cortex-M has only `storage::image`, which needs no engine.
 #if !defined(TRACELET_DISABLE) && !TRACELET_DETAIL_CORTEX_M && \

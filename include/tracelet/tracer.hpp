@@ -205,7 +205,7 @@ struct tracer_calls {
     using step_site = site<source<Policies>, "step", "", 0>;
     if constexpr (!Policies::plan.is_image())
       platform::store_relaxed(engine().marked_step, static_cast<std::uint32_t>(number));
-    step_site::template append<site_kind::step>(nullptr, arg<"step">(number));
+    step_site::template append<site_kind::step>(nullptr, arg_in<step_site, "step">(number));
   }
 
   template <auto Service>

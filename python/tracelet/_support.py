@@ -62,7 +62,7 @@ def _begin_thread() -> bool:
     process = sys.modules.get("multiprocessing.process")
     # A spawned worker imports the main module before it is set up as one.
     if process is not None and getattr(process.current_process(), "_inheriting", False):
-        _record.become_worker()
+        _record.become_worker(0)
         return False
     _prepare_worker()
     return True
@@ -84,7 +84,7 @@ def _prepare_worker() -> None:
         return
     from multiprocessing import util
     _worker_pid = os.getpid()
-    _record.become_worker()
+    _record.become_worker(process.parent_process().pid)
     util.Finalize(None, _write_now, exitpriority=-sys.maxsize)
 
 

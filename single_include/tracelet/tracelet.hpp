@@ -196,13 +196,16 @@ struct tracelet_detail_site {
 // dropped the command line's other options.
 #if defined(__GNUC__) && __GNUC__ >= 12 && !defined(__clang__) && defined(__OPTIMIZE__) && \
     !defined(__OPTIMIZE_SIZE__)
-#define TRACELET_DETAIL_LIGHT [[gnu::noinline, gnu::optimize("O1")]]
-// The first two passes cost the most time. The rest is cheap, and makes code and its unwinding
-// tables smaller.
-#define TRACELET_DETAIL_SMALL                                                                  \
-  [[gnu::noinline,                                                                             \
-    gnu::optimize("O1,no-tree-pta,no-tree-loop-optimize,no-shrink-wrap,no-omit-frame-pointer," \
-                  "peephole2,optimize-sibling-calls,crossjumping,store-merging")]]
+// The passes that are left out cost time and gain nothing here. Those that are added are cheap, and
+// make code smaller.
+#define TRACELET_DETAIL_PASSES                                                                  \
+  "O1,no-tree-pta,no-tree-loop-optimize,no-tree-dominator-opts,no-tree-ch,no-tree-sink,no-dse," \
+  "no-move-loop-invariants,no-shrink-wrap,peephole2,optimize-sibling-calls,crossjumping,"       \
+  "store-merging"
+#define TRACELET_DETAIL_LIGHT [[gnu::noinline, gnu::optimize(TRACELET_DETAIL_PASSES)]]
+// A frame pointer makes the unwinding tables smaller.
+#define TRACELET_DETAIL_SMALL \
+  [[gnu::noinline, gnu::optimize(TRACELET_DETAIL_PASSES ",no-omit-frame-pointer")]]
 #else
 #define TRACELET_DETAIL_SMALL TRACELET_DETAIL_NOINLINE
 #define TRACELET_DETAIL_LIGHT TRACELET_DETAIL_NOINLINE
@@ -215,17 +218,20 @@ struct tracelet_detail_site {
 // Optimized for size and kept out of line, which also makes it quick to compile.
 #define TRACELET_DETAIL_COLD [[gnu::cold]] TRACELET_DETAIL_SMALL
 #define TRACELET_DETAIL_SIGNATURE __PRETTY_FUNCTION__
+#define TRACELET_DETAIL_FUNCTION __PRETTY_FUNCTION__  // must be an array
 #elif defined(_MSC_VER)
 #define TRACELET_DETAIL_INLINE __forceinline
 #define TRACELET_DETAIL_NOINLINE __declspec(noinline)
 #define TRACELET_DETAIL_COLD __declspec(noinline)
 #define TRACELET_DETAIL_SIGNATURE __FUNCSIG__
+#define TRACELET_DETAIL_FUNCTION __FUNCSIG__
 #else
 #include <source_location>
 #define TRACELET_DETAIL_INLINE inline
 #define TRACELET_DETAIL_NOINLINE
 #define TRACELET_DETAIL_COLD
 #define TRACELET_DETAIL_SIGNATURE std::source_location::current().function_name()
+#define TRACELET_DETAIL_FUNCTION __func__
 #endif
 
 // One copy per executable or shared library (LOCAL), or one per process (SHARED).
@@ -1294,16 +1300,19 @@ constexpr std::string_view cut_text(std::string_view text, std::size_t limit) no
 // with its site, and `size()` and `put(at)` for its bytes.
 //
 //   c s i l, C S I L   signed and unsigned integers of 1, 2, 4 and 8 bytes
+//   q Q                the same of 16 bytes
 //   b f d p            bool, float, double, pointer
 //   > <                the id of a flow that leaves, or arrives
 //   t                  text: a 2-byte length with flags, then the bytes
 //   n                  the event's name, as text or as the 4-byte id of an interned name, and then
 //                      the number of `with_id`; the length's flags say which
-//   [ X                numbers of type X: a 2-byte count with flags, then the elements
+//   [ X                an array of X: a 2-byte count with flags, then the elements
+//   m t X              the same for an object, whose members are each a key and an X
 //   : key\0 X          X with a key
 //   ? X                a byte, and X if that is not 0
 //   { X ... }          an object; a site's schema is the members of one
 //   ( X ... )          an array of mixed types
+//   | ?X ... )         the one of these that is present, or null
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -2034,7 +2043,8 @@ class services {
   virtual void set_metadata(backend& of, field const& fact) const noexcept = 0;
   virtual void set_output(backend& of, std::string_view pattern) const noexcept = 0;
   /// Names the files as a forked child's, with the pid, and marks them as a worker's.
-  virtual void name_files_as_child(backend& of) const noexcept = 0;
+  /// `parent_pid` is 0 if it is not known.
+  virtual void name_files_as_child(backend& of, std::uint32_t parent_pid) const noexcept = 0;
   virtual void on_file(backend& of, file_callback* callback) const noexcept = 0;
   virtual checked_status reserve(backend& of, std::size_t bytes) const noexcept = 0;
   virtual void clear(backend& of) const noexcept = 0;
@@ -2455,9 +2465,78 @@ class name_cache {
 #ifndef TRACELET_DETAIL_RECORD_SOURCE_HPP
 #define TRACELET_DETAIL_RECORD_SOURCE_HPP
 
+// base/function_names.hpp
+#ifndef TRACELET_DETAIL_BASE_FUNCTION_NAMES_HPP
+#define TRACELET_DETAIL_BASE_FUNCTION_NAMES_HPP
+
+#include <cstddef>
+#include <string_view>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// The names that a site of TRACELET_FUNCTION holds in place of one. They share one text, such as
+/// "Cache::get(int) at cache.cpp:12", behind a header: a mark of two bytes, and then where the own
+/// name starts, its size, and the sizes of the usual name and of the signature, each plus one.
+class function_names {
+ public:
+  static constexpr std::size_t header_size = 6;
+  static constexpr char mark[] = "\xFF\x01";  // no text starts so
+
+  /// The lengths of a name, from the one that is shown if it is not ambiguous.
+  enum length : unsigned char { usual, with_parameters, with_place };
+
+  /// `text` may be any site's name, also from a damaged file.
+  TRACELET_DETAIL_INLINE constexpr explicit function_names(std::string_view text) noexcept
+      : text_(text) {}
+
+  TRACELET_DETAIL_INLINE constexpr bool is_function() const noexcept {
+    return text_.size() > header_size && text_[0] == mark[0] && text_[1] == mark[1];
+  }
+
+  /// Any other site's name is the same at each length.
+  TRACELET_DETAIL_INLINE constexpr std::string_view name(length wanted = usual) const noexcept {
+    return part(0, wanted == with_place ? 0 : 4U + wanted);
+  }
+  /// Without scopes and template arguments: "get".
+  TRACELET_DETAIL_INLINE constexpr std::string_view own_name() const noexcept { return part(2, 3); }
+
+ private:
+  /// Takes the places of two numbers in the header. With 0 the part reaches that end of the text.
+  TRACELET_DETAIL_COLD constexpr std::string_view part(std::size_t start_at,
+                                                       std::size_t size_at) const noexcept {
+    if (!is_function()) return text_;
+    std::size_t const whole = text_.size() - header_size;
+    std::size_t const start = start_at != 0 ? static_cast<unsigned char>(text_[start_at] - 1) : 0;
+    std::size_t const size = size_at != 0 ? static_cast<unsigned char>(text_[size_at] - 1) : whole;
+    if (start + size > whole) return {};
+    return {text_.data() + header_size + start, size};
+  }
+
+  std::string_view text_;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // base/function_names.hpp
+
 // record/arg.hpp
 #ifndef TRACELET_DETAIL_RECORD_ARG_HPP
 #define TRACELET_DETAIL_RECORD_ARG_HPP
+
+#include <concepts>
+#include <cstdint>
+
+// record/standard/capture_standard.hpp
+#ifndef TRACELET_DETAIL_RECORD_STANDARD_CAPTURE_STANDARD_HPP
+#define TRACELET_DETAIL_RECORD_STANDARD_CAPTURE_STANDARD_HPP
+
+// record/capture.hpp
+#ifndef TRACELET_DETAIL_RECORD_CAPTURE_HPP
+#define TRACELET_DETAIL_RECORD_CAPTURE_HPP
 
 #include <array>
 #include <concepts>
@@ -2545,8 +2624,140 @@ constexpr bool is_file_local() noexcept {
 
 #endif  // base/types.hpp
 
+// record/standard/concepts.hpp
+#ifndef TRACELET_DETAIL_RECORD_STANDARD_CONCEPTS_HPP
+#define TRACELET_DETAIL_RECORD_STANDARD_CONCEPTS_HPP
+
+#include <concepts>
+#include <cstddef>
 #include <type_traits>
 #include <utility>
+
+// The standard library's types, and others like them, known by what they can do. So none of their
+// headers is needed.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+template <class T>
+concept wide_character =
+    std::same_as<T, wchar_t> || std::same_as<T, char16_t> || std::same_as<T, char32_t>;
+
+template <class T>
+concept wide_pointer = std::is_pointer_v<std::decay_t<T>> &&
+    wide_character<std::remove_const_t<std::remove_pointer_t<std::decay_t<T>>>>;
+
+template <class T>
+concept wide_string = wide_character<typename T::traits_type::char_type> &&
+    requires(T const& text) {
+  text.data() + text.size();
+};
+
+#ifdef __SIZEOF_INT128__
+__extension__ using widest_signed = __int128;
+__extension__ using widest_unsigned = unsigned __int128;
+
+template <class T>
+concept huge_integer = std::same_as<T, widest_signed> || std::same_as<T, widest_unsigned>;
+#else
+template <class T>
+concept huge_integer = false;
+#endif
+
+/// The compilers' own, and the classes of CUDA, Eigen and PyTorch.
+template <class T>
+concept half_float = sizeof(T) == 2 && requires(T const& number) {
+  static_cast<float>(number);
+};
+
+template <class T>
+concept native_path = requires(T const& path) {
+  path.native().c_str();
+  path.filename();
+};
+
+template <class T>
+concept duration_like = requires(T const& length) {
+  length.count();
+  T::period::num;
+};
+
+template <class T>
+concept time_point_like = requires(T const& time) {
+  time.time_since_epoch();
+};
+
+template <class T>
+concept error_code_like = requires(T const& error) {
+  error.value();
+  error.category().name();
+};
+
+template <class T>
+concept complex_like = requires(T const& number) {
+  number.real() * number.imag();
+  typename T::value_type;
+};
+
+template <class T>
+concept atomic_like = requires(T const& shared) {
+  shared.load();
+  shared.is_lock_free();
+};
+
+template <class T>
+concept smart_pointer = requires(T const& pointer) {
+  { pointer.get() } -> std::convertible_to<typename T::element_type const volatile*>;
+};
+
+template <class T>
+concept weak_pointer = requires(T const& pointer) {
+  { pointer.lock() } -> smart_pointer;
+};
+
+template <class T>
+concept reference_like = !std::same_as<std::unwrap_reference_t<T>, T>;
+
+template <class T>
+concept optional_like = requires(T const& content) {
+  content.has_value();
+  content.value();
+};
+
+template <class T>
+concept variant_like = requires(T const& content) {
+  content.index();
+  content.valueless_by_exception();
+};
+
+template <class T>
+concept tuple_like = requires {
+  std::tuple_size<T>::value;
+};
+
+/// One whose keys cannot repeat.
+template <class T>
+concept map_like = requires(T const& map, typename T::key_type const& key) {
+  { map.at(key) } -> std::convertible_to<typename T::mapped_type const&>;
+};
+
+/// Such as `monostate`. An empty class that cannot be compared is rather a tag or a function.
+template <class T>
+concept nothing_like = std::is_empty_v<T> && std::totally_ordered<T> && !requires(T const& empty) {
+  empty + 0;
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // record/standard/concepts.hpp
+
+#include <type_traits>
+#include <utility>
+
+// From what a user gives to a value that can be copied into a record.
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -2575,10 +2786,13 @@ concept text_like =
     (std::convertible_to<T const&, std::string_view> && !std::is_null_pointer_v<T>) || utf8_like<T>;
 
 template <class T>
+concept any_text = text_like<T> || wide_string<T> || wide_pointer<T>;
+
+template <class T>
 using element_t = std::remove_cvref_t<decltype(*std::begin(std::declval<T const&>()))>;
 
 template <class T>
-concept number_range = number<element_t<T>> && requires(T const& range) {
+concept number_range = number<element_t<T>> && !optional_like<T> && requires(T const& range) {
   std::size(range);
 };
 
@@ -2657,6 +2871,15 @@ struct owned_text {
   std::byte* put(std::byte* at) const noexcept { return text_value(as_text(string)).put(at); }
 };
 
+template <class T>
+TRACELET_DETAIL_INLINE auto address_value(T* pointer) noexcept {
+  return scalar_value<std::uint64_t, 'p'>{reinterpret_cast<std::uintptr_t>(pointer)};
+}
+
+/// Defined in standard/capture_standard.hpp.
+template <class Source>
+struct composite;
+
 /// Turns anything that `arg` takes into a value. A temporary that owns its contents is moved in.
 template <class Source>
 TRACELET_DETAIL_INLINE constexpr auto capture(Source&& source) {
@@ -2668,6 +2891,8 @@ TRACELET_DETAIL_INLINE constexpr auto capture(Source&& source) {
     return capture(arg_traits<T>::convert(std::forward<Source>(source)));
   } else if constexpr (number<T>) {
     return number_value<T>{stored_number(source)};
+  } else if constexpr (wide_string<T> || wide_pointer<T>) {
+    return composite<Source>::take(std::forward<Source>(source));
   } else if constexpr (std::is_array_v<T> && !std::is_lvalue_reference_v<Source>) {
     if constexpr (text_like<T>) {
       return capture(kept_chars<std::extent_v<T>>{
@@ -2680,16 +2905,12 @@ TRACELET_DETAIL_INLINE constexpr auto capture(Source&& source) {
   } else if constexpr (text_like<T> || std::is_null_pointer_v<T>) {
     return view_text(source);
   } else if constexpr (std::is_pointer_v<T>) {
-    return scalar_value<std::uint64_t, 'p'>{reinterpret_cast<std::uintptr_t>(source)};
+    return address_value(source);
   } else if constexpr (number_range<T>) {
     using range = std::conditional_t<is_temporary, T, T const&>;
     return range_value<range, number_value<element_t<T>>>{std::forward<Source>(source)};
   } else {
-    static_assert(always_false<T>,
-                  "tracelet: arg takes numbers, enums, pointers, text, ranges of numbers and Hana "
-                  "structs. For this type, specialize tracelet::arg_traits<T> with 'static auto "
-                  "convert(T const&)'.");
-    return text_value();
+    return composite<Source>::take(std::forward<Source>(source));
   }
 }
 
@@ -2697,6 +2918,390 @@ template <fixed_string Key, class Source>
 TRACELET_DETAIL_INLINE constexpr auto name_value(Source&& source) {
   using captured = decltype(capture(std::forward<Source>(source)));
   return named_value<Key, captured>{capture(std::forward<Source>(source))};
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // record/capture.hpp
+
+// record/standard/choice_value.hpp
+#ifndef TRACELET_DETAIL_RECORD_STANDARD_CHOICE_VALUE_HPP
+#define TRACELET_DETAIL_RECORD_STANDARD_CHOICE_VALUE_HPP
+
+#include <cstddef>
+#include <new>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// A value that may be absent: an optional, without the header for one.
+template <class Value>
+class maybe_value {
+ public:
+  static constexpr auto schema = concatenate(letter('?'), Value::schema);
+
+  /// Calls `make` only if the value `is_present`.
+  maybe_value(bool is_present, auto const& make) : is_present_(is_present) {
+    if (is_present) ::new (static_cast<void*>(&value_)) Value(make());
+  }
+  maybe_value(maybe_value const& other)
+      : maybe_value(other.is_present_, [&] { return other.value_; }) {}
+  maybe_value(maybe_value&& other) noexcept
+      : maybe_value(other.is_present_, [&] { return static_cast<Value&&>(other.value_); }) {}
+  maybe_value& operator=(maybe_value const&) = delete;
+  ~maybe_value() {
+    if (is_present_) value_.~Value();
+  }
+
+  std::size_t size() const noexcept { return 1 + (is_present_ ? value_.size() : 0); }
+  std::byte* put(std::byte* at) const noexcept {
+    at = put_raw(at, is_present_);
+    return is_present_ ? value_.put(at) : at;
+  }
+
+ private:
+  union {
+    Value value_;
+  };
+  bool is_present_;
+};
+
+/// What `make` returns, if it `is_present`.
+template <class Make>
+auto maybe(bool is_present, Make const& make) {
+  return maybe_value<decltype(make())>(is_present, make);
+}
+
+/// The one of some `maybe_value`s that is present, or else null.
+template <class... Values>
+auto make_choice(Values... values) {
+  return make_group<'|', ')'>(static_cast<Values&&>(values)...);
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // record/standard/choice_value.hpp
+
+// record/standard/packed_values.hpp
+#ifndef TRACELET_DETAIL_RECORD_STANDARD_PACKED_VALUES_HPP
+#define TRACELET_DETAIL_RECORD_STANDARD_PACKED_VALUES_HPP
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+// Values that are copied once, when the argument is made. Reading their source twice, for the size
+// and for the bytes, could overrun a chunk if a conversion gave another result the second time.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// A 2-byte length with flags, and bytes.
+template <std::size_t Capacity>
+class packed_bytes {
+ public:
+  packed_bytes() noexcept {}  // NOLINT(modernize-use-equals-default): that would zero the bytes
+  packed_bytes(packed_bytes const& other) noexcept : length_(other.length_), used_(other.used_) {
+    std::memcpy(bytes_, other.bytes_, used_);
+  }
+  packed_bytes& operator=(packed_bytes const&) = delete;
+  ~packed_bytes() = default;
+
+  /// Room for `size` bytes that add `count` to the length. If there is none, the value is cut.
+  [[nodiscard]] std::byte* extend(std::size_t size, std::size_t count) noexcept {
+    if (size > Capacity - used_) return mark(cut_flag), nullptr;
+    length_ += count;
+    used_ += size;
+    return bytes_ + (used_ - size);
+  }
+  void mark(std::uint16_t flag) noexcept { length_ |= flag; }
+
+  std::string_view view() const noexcept { return {reinterpret_cast<char const*>(bytes_), used_}; }
+  std::size_t size() const noexcept { return 2 + used_; }
+  std::byte* put(std::byte* at) const noexcept {
+    std::memcpy(put_raw(at, static_cast<std::uint16_t>(length_)), bytes_, used_);
+    return at + size();
+  }
+
+ private:
+  std::size_t length_ = 0, used_ = 0;
+  std::byte bytes_[Capacity];
+};
+
+/// The elements of a range, or with the code 'm' the keys and values of a map. There is room for
+/// one longest text, or for one full list inside.
+template <char Code, class... Elements>
+struct packed_list : packed_bytes<text_limit + 2 + (... + sizeof(Elements)) % text_limit> {
+  static constexpr auto schema = concatenate(letter(Code), Elements::schema...);
+
+  /// False once the list is cut.
+  bool add(Elements const&... parts) noexcept {
+    if (++count_ > range_limit) return this->mark(cut_flag), false;
+    std::byte* at = this->extend((... + parts.size()), 1);
+    if (at != nullptr) ((at = parts.put(at)), ...);
+    return at != nullptr;
+  }
+
+ private:
+  std::size_t count_ = 0;
+};
+
+/// UTF-16 or UTF-32, kept as UTF-8.
+struct wide_text : packed_bytes<text_limit> {
+  static constexpr fixed_string schema = "t";
+
+  /// It ends at `size`, or if it `is_terminated` at an earlier null character.
+  template <class Char>
+  wide_text(Char const* text, std::size_t size, bool is_terminated) noexcept {
+    if (text == nullptr && is_terminated) mark(null_flag);
+    for (std::size_t at = 0; text != nullptr && at < size; ++at) {
+      auto const unit = [&](std::size_t index) { return static_cast<std::uint32_t>(text[index]); };
+      std::uint32_t point = unit(at);
+      if (point == 0 && is_terminated) return;
+      if (sizeof(Char) == 2 && point >> 10U == 0x36 && at + 1 < size && unit(at + 1) >> 10U == 0x37)
+        point = 0x10000 + ((point & 0x3FFU) << 10U) + (unit(++at) & 0x3FFU);
+      if (!add(point >> 11U == 0x1B || point > 0x10FFFF ? 0xFFFD : point)) return;
+    }
+  }
+
+ private:
+  bool add(std::uint32_t point) noexcept {
+    std::size_t const size = point < 0x80 ? 1 : point < 0x800 ? 2 : point < 0x10000 ? 3 : 4;
+    std::byte* const at = extend(size, size);
+    if (at == nullptr) return false;
+    for (std::size_t i = size - 1; i != 0; --i, point >>= 6U)
+      at[i] = static_cast<std::byte>(0x80U | (point & 0x3FU));
+    at[0] = static_cast<std::byte>((size == 1 ? 0 : 0xF00U >> size & 0xFFU) | point);
+    return true;
+  }
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // record/standard/packed_values.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+template <class Source>
+using captured_t = decltype(capture(std::declval<Source>()));
+
+template <class... Named>
+constexpr auto make_object(Named... members) {
+  return make_group<'{', '}'>(std::move(members)...);
+}
+
+/// "ms", or for a period that has no name, such as a frame's, "1/30s".
+template <class Period>
+inline constexpr auto unit_name = [] {
+  struct unit {
+    std::intmax_t num, den;
+    char const* name;
+  };
+  fixed_string<44> text;
+  char* at = text.text;
+  for (unit const known :
+       {unit{1, 1'000'000'000, "ns"}, unit{1, 1'000'000, "us"}, unit{1, 1'000, "ms"},
+        unit{1, 1, "s"}, unit{60, 1, "min"}, unit{3'600, 1, "h"}, unit{86'400, 1, "d"}}) {
+    if (known.num != Period::num || known.den != Period::den) continue;
+    for (char const c : std::string_view(known.name)) *at++ = c;
+    return text;
+  }
+  auto const put = [&at](std::intmax_t number, char ending) {
+    std::intmax_t unit = 1;
+    while (number / unit >= 10) unit *= 10;
+    for (; unit != 0; unit /= 10) *at++ = static_cast<char>('0' + number / unit % 10);
+    *at++ = ending;
+  };
+  if (Period::den != 1) put(Period::num, '/');
+  put(Period::den != 1 ? Period::den : Period::num, 's');
+  return text;
+}();
+
+/// A type of its own, because nvcc cannot write out a string that one template gave to another.
+template <class Period, class Count>
+struct duration_value : Count {
+  static constexpr auto schema = concatenate(
+      letter('{'), letter(':'), terminated<unit_name<Period>>(), Count::schema, letter('}'));
+};
+
+template <class T>
+auto capture_range(T const& range) {
+  if constexpr (requires {
+                  requires map_like<T> &&
+                      captured_t<typename T::key_type const&>::schema.view() == "t";
+                }) {
+    packed_list<'m', captured_t<typename T::key_type const&>,
+                captured_t<typename T::mapped_type const&>>
+        members;
+    for (auto const& member : range) {
+      if (!members.add(capture(member.first), capture(member.second))) break;
+    }
+    return members;
+  } else {
+    packed_list<'[', captured_t<element_t<T> const&>> elements;
+    for (element_t<T> const& element : range) {
+      if (!elements.add(capture(element))) break;
+    }
+    return elements;
+  }
+}
+
+template <std::size_t Index, class Source>
+constexpr decltype(auto) get_part(Source&& source) {
+  if constexpr (requires { source.template get<Index>(); }) {
+    return std::forward<Source>(source).template get<Index>();
+  } else {
+    return get<Index>(std::forward<Source>(source));
+  }
+}
+
+/// A temporary may give only a reference to a part that it `Owns`, which must then be copied.
+template <bool Owns, class Part>
+auto capture_part(Part&& part) {
+  if constexpr (Owns && std::is_lvalue_reference_v<Part> &&
+                std::copy_constructible<std::remove_cvref_t<Part>>) {
+    return capture(std::remove_cvref_t<Part>(part));
+  } else {
+    return capture(std::forward<Part>(part));
+  }
+}
+
+template <class Source, std::size_t Index>
+inline constexpr bool owns_element =
+    !std::is_lvalue_reference_v<Source> &&
+    !std::is_reference_v<std::tuple_element_t<Index, std::remove_cvref_t<Source>>>;
+
+// Each part is moved on its own, and leaves the others.
+template <class Source, std::size_t... Index>
+auto capture_tuple([[maybe_unused]] Source&& source, std::index_sequence<Index...> /*all*/) {
+  return make_group<'(', ')'>(
+      capture_part<owns_element<Source, Index>>(get_part<Index>(static_cast<Source&&>(source)))...);
+}
+
+template <std::size_t Index, class Source>
+auto capture_alternative(Source&& source) {
+  return maybe(source.index() == Index,
+               [&] { return capture(get_part<Index>(std::forward<Source>(source))); });
+}
+
+template <class Source, std::size_t... Index>
+auto capture_variant(Source&& source, std::index_sequence<Index...> /*all*/) {
+  return make_choice(capture_alternative<Index>(static_cast<Source&&>(source))...);
+}
+
+template <template <class...> class Variant, class... Types>
+constexpr auto alternatives_of(Variant<Types...> const& /*variant*/) noexcept {
+  return std::index_sequence_for<Types...>();
+}
+
+/// An `expected` that has no value has an error.
+template <class Source>
+auto capture_optional(Source&& source) {
+  bool const has_value = source.has_value();
+  auto const content = [&] {
+    return capture_part<!std::is_lvalue_reference_v<Source>>(*static_cast<Source&&>(source));
+  };
+  if constexpr (requires { source.error(); }) {
+    auto const error = [&] {
+      return make_object(name_value<"error">(static_cast<Source&&>(source).error()));
+    };
+    return make_choice(maybe(has_value, content), maybe(!has_value, error));
+  } else {
+    return make_choice(maybe(has_value, content));
+  }
+}
+
+template <class T>
+auto capture_wide(T const& source) noexcept {
+  if constexpr (wide_string<T>) {
+    return wide_text(source.data(), source.size(), false);
+  } else {
+    return wide_text(source, std::is_bounded_array_v<T> ? std::extent_v<T> : SIZE_MAX, true);
+  }
+}
+
+/// The types that are made of others. A result holds no reference into a temporary.
+template <class Source>
+struct composite {
+  using T = std::remove_cvref_t<Source>;
+
+  static auto take(Source&& source) {
+    if constexpr (wide_string<T> || wide_pointer<T>) {
+      return capture_wide(source);
+    } else if constexpr (huge_integer<T>) {
+      return scalar_value<T, (T(-1) < 0 ? 'q' : 'Q')>{source};
+    } else if constexpr (native_path<T>) {
+      using text = std::remove_cvref_t<decltype(source.native())>;
+      using kept = std::conditional_t<std::is_lvalue_reference_v<Source>, text const&, text>;
+      return capture(static_cast<kept>(source.native()));
+    } else if constexpr (duration_like<T>) {
+      return duration_value<typename T::period, captured_t<typename T::rep>>{
+          capture(source.count())};
+    } else if constexpr (time_point_like<T>) {
+      return capture(source.time_since_epoch());
+    } else if constexpr (error_code_like<T>) {
+      return make_object(name_value<"category">(source.category().name()),
+                         name_value<"value">(source.value()));
+    } else if constexpr (complex_like<T>) {
+      return make_object(name_value<"real">(source.real()), name_value<"imag">(source.imag()));
+    } else if constexpr (atomic_like<T>) {
+      return capture(source.load());
+    } else if constexpr (smart_pointer<T>) {
+      return address_value(source.get());
+    } else if constexpr (weak_pointer<T>) {
+      return address_value(source.lock().get());
+    } else if constexpr (reference_like<T>) {
+      return capture(source.get());
+    } else if constexpr (optional_like<T>) {
+      return capture_optional(std::forward<Source>(source));
+    } else if constexpr (variant_like<T>) {
+      return capture_variant(std::forward<Source>(source), decltype(alternatives_of(source))());
+    } else if constexpr (requires { requires !std::same_as<element_t<T>, T>; }) {
+      return capture_range(source);
+    } else if constexpr (tuple_like<T>) {
+      return capture_tuple(std::forward<Source>(source),
+                           std::make_index_sequence<std::tuple_size<T>::value>());
+    } else if constexpr (half_float<T>) {
+      return capture(static_cast<float>(source));
+    } else {
+      static_assert(nothing_like<T>,
+                    "tracelet: arg does not know this type, and calls no operator<< or formatter, "
+                    "since recording never formats. Give its members, as in "
+                    "fields(arg<\"x\">(p.x)), or specialize tracelet::arg_traits<T> with 'static "
+                    "auto convert(T const&)'.");
+      return text_value();
+    }
+  }
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // record/standard/capture_standard.hpp
+
+#include <type_traits>
+#include <utility>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// `arg` for our own templates, which give it a parameter of theirs. Every file would compile a
+/// call that depends on none, and those added up to a tenth of core.hpp's time.
+template <class Parameter, fixed_string Key>
+TRACELET_DETAIL_INLINE constexpr auto arg_in(auto const& content) {
+  return name_value<Key>(content);
 }
 
 template <class... Args>
@@ -3769,7 +4374,7 @@ inline namespace TRACELET_ABI {
 namespace detail {
 
 inline constexpr std::string_view image_magic = "\x89TRACIMG";
-inline constexpr std::uint32_t image_version = 1;
+inline constexpr std::uint32_t image_version = 2;
 inline constexpr std::size_t image_limit = std::size_t{64} * 1024 * 1024;
 
 struct image_header {
@@ -4599,14 +5204,17 @@ struct TRACELET_DETAIL_LOCAL named_probe : Source {
   static inline constinit std::uint32_t known = unjudged;
 
   TRACELET_DETAIL_INLINE static constexpr std::string_view name() noexcept {
-    return text_of<Name>();
+    constexpr std::size_t start =
+        function_names(Name.view()).is_function() ? function_names::header_size : 0;
+    constexpr std::size_t size = function_names(Name.view()).name().size();
+    return {constant_text<Name>::value.text + start, size};
   }
 
   TRACELET_DETAIL_INLINE static bool passes_switch() noexcept {
     return judge<typename Source::trace>::constant_name(known, named_probe{});
   }
   TRACELET_DETAIL_INLINE static bool judge_again() noexcept {
-    return judge_in<Source>(known, name().data());
+    return judge_in<Source>(known, constant_text<Name>::value.text);
   }
 };
 
@@ -5175,9 +5783,10 @@ bool log_tensor_data(Site site, tensor const& t, std::int64_t elements, std::uin
   std::size_t used = 0;
   bool whole = true;
   auto const send = [&] {
-    whole = whole && site.template append<site_kind::tensor_data>(
-                             nullptr, arg<"">(id), arg<"">(std::string_view(piece, used)))
-                             .block != nullptr;
+    whole = whole &&
+            site.template append<site_kind::tensor_data>(
+                    nullptr, arg_in<Site, "">(id), arg_in<Site, "">(std::string_view(piece, used)))
+                    .block != nullptr;
     used = 0;
   };
   std::size_t const size = facts_of(t.type).size;
@@ -5215,17 +5824,20 @@ TRACELET_DETAIL_NOINLINE void log_tensor(Site site, label name, std::int64_t ind
                                                             facts.size);
     if (data != 0 && !log_tensor_data(site, t, elements, data)) data = 0;
   }
-  auto const description = make_group<'{', '}'>(
-      arg<"dtype">(facts.name), arg<"shape">(t.shape),
-      optional_value{elements < 0, arg<"invalid">(true)},
-      optional_value{s.finite != 0, arg<"min">(s.least)},
-      optional_value{s.finite != 0, arg<"max">(s.greatest)},
-      optional_value{s.finite != 0, arg<"mean">(s.mean)},
-      optional_value{measured, arg<"nan">(s.nan)}, optional_value{measured, arg<"inf">(s.infinite)},
-      optional_value{data != 0, arg<"data">(data)},
-      optional_value{wanted == tensor_detail::data && data == 0, arg<"data_omitted">(true)});
-  site.template append<site_kind::instant>(
-      nullptr, name, optional_value{index >= 0, arg<"index">(index)}, arg<"tensor">(description));
+  auto const description =
+      make_group<'{', '}'>(arg_in<Site, "dtype">(facts.name), arg_in<Site, "shape">(t.shape),
+                           optional_value{elements < 0, arg_in<Site, "invalid">(true)},
+                           optional_value{s.finite != 0, arg_in<Site, "min">(s.least)},
+                           optional_value{s.finite != 0, arg_in<Site, "max">(s.greatest)},
+                           optional_value{s.finite != 0, arg_in<Site, "mean">(s.mean)},
+                           optional_value{measured, arg_in<Site, "nan">(s.nan)},
+                           optional_value{measured, arg_in<Site, "inf">(s.infinite)},
+                           optional_value{data != 0, arg_in<Site, "data">(data)},
+                           optional_value{wanted == tensor_detail::data && data == 0,
+                                          arg_in<Site, "data_omitted">(true)});
+  site.template append<site_kind::instant>(nullptr, name,
+                                           optional_value{index >= 0, arg_in<Site, "index">(index)},
+                                           arg_in<Site, "tensor">(description));
 }
 
 template <tensor_like T>
@@ -5988,12 +6600,14 @@ struct usage_meter {
     if (platform::has_thread_cpu_time && writer::is_own(block)) {
       delayed_end<typename Site::policies> const ending({block, span});
       usage_reading const used = usage_after_span(start);
-      auto const cpu = arg<"cpu_ns">(used.cpu_ns);
+      auto const cpu = arg_in<Site, "cpu_ns">(used.cpu_ns);
       auto const write_counts = [&](auto const&... more) {
-        ending.template write<Site>(cpu, arg<"faults">(used.faults), arg<"waits">(used.waits),
-                                    arg<"preemptions">(used.preemptions), more...);
+        ending.template write<Site>(cpu, arg_in<Site, "faults">(used.faults),
+                                    arg_in<Site, "waits">(used.waits),
+                                    arg_in<Site, "preemptions">(used.preemptions), more...);
       };
-      if (used.has_runqueue != 0) return write_counts(arg<"runqueue_ns">(used.runqueue_ns));
+      if (used.has_runqueue != 0)
+        return write_counts(arg_in<Site, "runqueue_ns">(used.runqueue_ns));
       if (used.has_counts != 0) return write_counts();
       if (used.cpu_ns != 0) return ending.template write<Site>(cpu);
     }
@@ -6951,6 +7565,9 @@ struct event {
   std::uint32_t tid = 0;
   /// If not 0, a small number that stands for this name and category throughout the trace.
   std::uint32_t name_id = 0;
+  /// Where several sites have this name: the member "site" of this one's entry in the trace's list
+  /// of sites. With 0 it is the first of them.
+  std::uint32_t site = 0;
   std::string_view name = {};
   std::string_view category = {};
   std::int64_t time_ns = 0;      // from the trace's start
@@ -6990,6 +7607,9 @@ inline constexpr field unfinished_arg{field_kind::boolean, "tracelet.unfinished"
 /// The last argument of a span on a track whose times were impossible, and were corrected.
 inline constexpr field clamped_arg{field_kind::boolean, "tracelet.clamped", 1};
 
+/// What `event::site` is called in the list of sites and in JSON, and as Perfetto's argument.
+inline constexpr std::string_view site_key = "site", site_arg_key = "tracelet.site";
+
 /// An argument of a span that was given a `flow_in` after its start: how long after.
 inline constexpr std::string_view flow_delay_key = "tracelet.flow_delay_ns";
 
@@ -7011,6 +7631,7 @@ inline constexpr std::string_view output_key = "output";
 
 /// A detail of a process that is part of another's run, though it may have a start of its own.
 inline constexpr field worker_detail{field_kind::boolean, "worker", 1};
+inline constexpr std::string_view parent_key = "parent_pid";
 
 /// Details of the files of a rotation: which of them this is, from 1, and that the next one has the
 /// spans that are still open.
@@ -7981,7 +8602,7 @@ struct tracer_calls {
     using step_site = site<source<Policies>, "step", "", 0>;
     if constexpr (!Policies::plan.is_image())
       platform::store_relaxed(engine().marked_step, static_cast<std::uint32_t>(number));
-    step_site::template append<site_kind::step>(nullptr, arg<"step">(number));
+    step_site::template append<site_kind::step>(nullptr, arg_in<step_site, "step">(number));
   }
 
   template <auto Service>
@@ -8285,6 +8906,12 @@ struct c_calls : c_events<typename T::policies> {
 #ifndef TRACELET_DETAIL_CHECK_HPP
 #define TRACELET_DETAIL_CHECK_HPP
 
+// TRACELET_CHECK with `check_error`, for a file that has core.hpp and catches that.
+
+// record/check/failure.hpp
+#ifndef TRACELET_DETAIL_RECORD_CHECK_FAILURE_HPP
+#define TRACELET_DETAIL_RECORD_CHECK_FAILURE_HPP
+
 #include <charconv>
 #include <cstdint>
 #include <cstdio>
@@ -8292,21 +8919,56 @@ struct c_calls : c_events<typename T::policies> {
 #include <stdexcept>
 #include <string>
 
-/// Checks `condition` in every build. On failure it joins the parts (text, numbers and ranges of
-/// numbers) into a message and throws `check_error`, or aborts where there are no exceptions. Under
-/// TRACELET_STRIP_MESSAGES the parts are never evaluated, and no text remains.
-#define TRACELET_CHECK(condition, ...)                                                     \
-  do {                                                                                     \
-    if (condition) [[likely]] {                                                            \
-    } else {                                                                               \
-      using tracelet_check = ::tracelet::detail::failed_check<TRACELET_DETAIL_EXCEPTIONS>; \
-      constexpr ::std::uint32_t tracelet_code = ::tracelet::detail::file_code(__FILE__);   \
-      TRACELET_DETAIL_STRIPPED                                                             \
-      ? tracelet_check::raise(tracelet_code, __LINE__)                                     \
-      : tracelet_check::explain(tracelet_code, __LINE__, __FILE__,                         \
-                                #condition __VA_OPT__(, ) __VA_ARGS__);                    \
-    }                                                                                      \
-  } while (false)
+// record/check/report.hpp
+#ifndef TRACELET_DETAIL_RECORD_CHECK_REPORT_HPP
+#define TRACELET_DETAIL_RECORD_CHECK_REPORT_HPP
+
+#include <cstdint>
+#include <string_view>
+
+// What a check that has failed hands over. Making its message and its exception takes <string> and
+// <stdexcept>, so a file with core.hpp leaves that to the one with the engine.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+class check_message {
+ public:
+  virtual void add(std::string_view text) = 0;
+  virtual void add(std::int64_t number) = 0;
+  virtual void add(std::uint64_t number) = 0;
+  virtual void add(float number) = 0;
+  virtual void add(double number) = 0;
+
+ protected:
+  ~check_message() = default;
+};
+
+struct check_report {
+  std::uint32_t code, line;
+  char const* file = nullptr;  // and without it, nothing else
+  char const* condition = nullptr;
+  void (*add_parts)(check_message&, void const* parts) = nullptr;
+  void const* parts = nullptr;
+};
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+namespace define_TRACELET_IMPLEMENT_in_one_file_or_link_tracelet_compiled {
+
+/// Defined in failure.hpp. A template on exceptions, so that files built with and without them can
+/// be linked together.
+template <bool Throws>
+[[noreturn]] TRACELET_DETAIL_FACTORY TRACELET_DETAIL_COLD void fail_check(
+    check_report const& report);
+
+}  // namespace define_TRACELET_IMPLEMENT_in_one_file_or_link_tracelet_compiled
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // record/check/report.hpp
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -8326,6 +8988,78 @@ class TRACELET_DETAIL_SHARED check_error : public std::runtime_error {
 
 namespace detail {
 
+/// A template, so that only a program with checks compiles it.
+template <class String>
+class check_text final : public check_message {
+ public:
+  void add(std::string_view more) override { text.append(more); }
+  void add(std::int64_t number) override { add_digits(number); }
+  void add(std::uint64_t number) override { add_digits(number); }
+  void add(float number) override { add_digits(number); }
+  void add(double number) override { add_digits(number); }
+
+  String text;
+
+ private:
+  void add_digits(auto number) {
+    char digits[32];
+    text.append(digits, std::to_chars(digits, digits + sizeof digits, number).ptr);
+  }
+};
+
+template <bool Throws>
+void factory::fail_check(check_report const& report) {
+  // Without a file, the message is "CODE:LINE".
+  check_text<std::conditional_t<Throws, std::string, std::string>> message;
+  if (report.file == nullptr) {
+    message.text = join({decimal(report.code), ":", decimal(report.line)});
+  } else {
+    message.text =
+        join({report.file, ":", decimal(report.line), TRACELET_DETAIL_TEXT(": check failed: "),
+              report.condition, report.add_parts != nullptr ? ": " : ""});
+    if (report.add_parts != nullptr) report.add_parts(message, report.parts);
+  }
+#if TRACELET_DETAIL_EXCEPTIONS
+  if constexpr (Throws) throw check_error(message.text.c_str(), report.code, report.line);
+#endif
+  std::fputs(message.text.c_str(), stderr);
+  std::fputc('\n', stderr);
+  std::abort();
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // record/check/failure.hpp
+
+// record/check/macro.hpp
+#ifndef TRACELET_DETAIL_RECORD_CHECK_MACRO_HPP
+#define TRACELET_DETAIL_RECORD_CHECK_MACRO_HPP
+
+#include <cstdint>
+#include <string_view>
+
+/// Checks `condition` in every build. On failure it joins the parts (text, numbers and ranges of
+/// numbers) into a message and throws `check_error`, or aborts where there are no exceptions. Under
+/// TRACELET_STRIP_MESSAGES the parts are never evaluated, and no text remains.
+#define TRACELET_CHECK(condition, ...)                                                     \
+  do {                                                                                     \
+    if (condition) [[likely]] {                                                            \
+    } else {                                                                               \
+      using tracelet_check = ::tracelet::detail::failed_check<TRACELET_DETAIL_EXCEPTIONS>; \
+      constexpr ::std::uint32_t tracelet_code = ::tracelet::detail::file_code(__FILE__);   \
+      TRACELET_DETAIL_STRIPPED                                                             \
+      ? tracelet_check::raise(tracelet_code, __LINE__)                                     \
+      : tracelet_check::explain(tracelet_code, __LINE__, __FILE__,                         \
+                                #condition __VA_OPT__(, ) __VA_ARGS__);                    \
+    }                                                                                      \
+  } while (false)
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
 /// POSIX `cksum` of the file's name without its folders, so that it is the same on every machine
 /// and a standard command finds it again.
 constexpr std::uint32_t file_code(std::string_view path) noexcept {
@@ -8341,38 +9075,41 @@ constexpr std::uint32_t file_code(std::string_view path) noexcept {
 }
 
 template <class Part>
-void append_part(std::string& message, Part const& part) {
+void add_part(check_message& message, Part const& part) {
   if constexpr (has_arg_traits<Part const&>) {
-    append_part(message, arg_traits<Part>::convert(part));
+    add_part(message, arg_traits<Part>::convert(part));
   } else if constexpr (std::is_same_v<Part, bool>) {
-    message += part ? "true" : "false";
+    message.add(part ? "true" : "false");
   } else if constexpr (std::is_same_v<Part, char>) {
-    message += part;
+    message.add({&part, 1});
+  } else if constexpr (std::is_floating_point_v<Part>) {
+    message.add(stored_number(part));
   } else if constexpr (number<Part>) {
-    char digits[32];
-    message.append(digits, std::to_chars(digits, digits + sizeof digits, +stored_number(part)).ptr);
+    constexpr bool is_signed = std::is_signed_v<decltype(stored_number(part))>;
+    message.add(static_cast<std::conditional_t<is_signed, std::int64_t, std::uint64_t>>(part));
   } else if constexpr (text_like<Part>) {
-    message += as_text(part);
+    message.add(as_text(part));
+  } else if constexpr (any_text<Part>) {
+    message.add(capture_wide(part).view());
   } else {
     static_assert(
         number_range<Part>,
         "tracelet: the parts of a check's message are text, numbers and ranges of numbers. "
         "For another type, specialize tracelet::arg_traits to convert it to one of them.");
     char const* separator = "";
-    message += '[';
+    message.add("[");
     for (element_t<Part> const element : part) {
-      append_part(message += std::exchange(separator, ", "), element);
+      message.add(std::exchange(separator, ", "));
+      add_part(message, element);
     }
-    message += ']';
+    message.add("]");
   }
 }
 
-/// A template on exceptions, so that files built with and without them can be linked together.
 template <bool Throws>
 struct failed_check {
-  /// The message is "CODE:LINE".
   [[noreturn]] TRACELET_DETAIL_COLD static void raise(std::uint32_t code, std::uint32_t line) {
-    raise(join({decimal(code), ":", decimal(line)}), code, line);
+    factory::fail_check<Throws>({code, line});
   }
 
   // Literals decay, so that checks whose texts differ only in length share one function.
@@ -8389,27 +9126,24 @@ struct failed_check {
   [[noreturn]] TRACELET_DETAIL_COLD static void format(std::uint32_t code, std::uint32_t line,
                                                        char const* file, char const* condition,
                                                        Parts... parts) {
-    std::string message = join({file, ":", decimal(line), ": check failed: ", condition,
-                                sizeof...(parts) != 0 ? ": " : ""});
-    (append_part(message, parts), ...);
-    raise(message, code, line);
-  }
-
-  [[noreturn]] static void raise(std::string const& message, [[maybe_unused]] std::uint32_t code,
-                                 [[maybe_unused]] std::uint32_t line) {
-#if TRACELET_DETAIL_EXCEPTIONS
-    throw check_error(message.c_str(), code, line);
-#else
-    std::fputs(message.c_str(), stderr);
-    std::fputc('\n', stderr);
-    std::abort();
-#endif
+    auto const add_all = [&]([[maybe_unused]] check_message& message) {
+      (add_part(message, parts), ...);
+    };
+    check_report report{code, line, file, condition, nullptr, &add_all};
+    if constexpr (sizeof...(parts) != 0) {
+      report.add_parts = [](check_message& message, void const* all) {
+        (*static_cast<decltype(add_all)*>(all))(message);
+      };
+    }
+    factory::fail_check<Throws>(report);
   }
 };
 
 }  // namespace detail
 }  // namespace TRACELET_ABI
 }  // namespace tracelet
+
+#endif  // record/check/macro.hpp
 
 #endif  // check.hpp
 
@@ -8473,7 +9207,7 @@ std::string trace_file_name(char const* name, Rank rank) {
 #ifndef TRACELET_DETAIL_RECORDING_HPP
 #define TRACELET_DETAIL_RECORDING_HPP
 
-// The macros, arguments and policies. Nothing here includes <string> or <vector>.
+// The macros, arguments, policies and checks. Nothing here includes <string> or <vector>.
 
 // clock/cortex_m.hpp
 #ifndef TRACELET_DETAIL_CLOCK_CORTEX_M_HPP
@@ -8880,6 +9614,510 @@ struct min_level {
 #ifndef TRACELET_DETAIL_MACROS_HPP
 #define TRACELET_DETAIL_MACROS_HPP
 
+// record/function/function_name.hpp
+#ifndef TRACELET_DETAIL_RECORD_FUNCTION_FUNCTION_NAME_HPP
+#define TRACELET_DETAIL_RECORD_FUNCTION_FUNCTION_NAME_HPP
+
+#include <cstddef>
+
+// record/function/spelling.hpp
+#ifndef TRACELET_DETAIL_RECORD_FUNCTION_SPELLING_HPP
+#define TRACELET_DETAIL_RECORD_FUNCTION_SPELLING_HPP
+
+#include <cstddef>
+
+// record/function/signature.hpp
+#ifndef TRACELET_DETAIL_RECORD_FUNCTION_SIGNATURE_HPP
+#define TRACELET_DETAIL_RECORD_FUNCTION_SIGNATURE_HPP
+
+#include <cstddef>
+
+// Takes `__PRETTY_FUNCTION__` apart, while compiling. It works on plain pointers, since a constant
+// expression pays for every call, and any text is safe to give it.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+namespace signature {
+
+struct piece {
+  char const *begin = nullptr, *end = nullptr;
+};
+
+constexpr bool is_word(char c) noexcept {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || (c >= '0' && c <= '9') ||
+         c == '~' || c == '$' || static_cast<unsigned char>(c) >= 0x80;
+}
+
+constexpr char const* word_end(char const* at) noexcept {
+  while (is_word(*at)) ++at;
+  return at;
+}
+
+/// What follows `start`, or null if the text at `at` is another.
+constexpr char const* behind(char const* at, char const* start) noexcept {
+  for (; *start != '\0'; ++at, ++start) {
+    if (*at != *start) return nullptr;
+  }
+  return at;
+}
+
+constexpr bool has(char const* at, char const* start) noexcept {
+  while (*start != '\0' && *at == *start) ++at, ++start;
+  return *start == '\0';
+}
+
+constexpr bool is(piece text, char const* word) noexcept {
+  while (text.begin != text.end && *text.begin == *word) ++text.begin, ++word;
+  return text.begin == text.end && *word == '\0';
+}
+
+constexpr bool is_lambda(char const* at) noexcept {
+  return (*at == '<' && (has(at, "<lambda(") || has(at, "<lambda_"))) ||
+         (*at == '(' &&
+          (has(at, "(lambda)") || has(at, "(lambda at ") || has(at, "(anonymous class)")));
+}
+
+constexpr bool is_unnamed(char const* at) noexcept {
+  return (*at == '<' && has(at, "<unnamed ")) ||
+         (*at == '(' && (has(at, "(unnamed ") || has(at, "(anonymous ")));
+}
+
+/// Clang writes "(lambda at PATH:LINE:COLUMN)", and a path may hold any bracket or quote.
+constexpr char const* unnamed_end(char const* at) noexcept {
+  while (*at != '\0' && *at != ')' && !has(at, " at ")) ++at;
+  for (int colons = *at == ' ' ? 0 : 2; *at != '\0'; ++at) {
+    if (*at == ')' && colons >= 2) return at + 1;
+    colons = *at == ':' ? colons + 1 : *at >= '0' && *at <= '9' ? colons : 0;
+  }
+  return at;
+}
+
+constexpr char const* quote_end(char const* at) noexcept {
+  char const quote = *at == '`' ? '\'' : *at;  // as MSVC has it
+  for (++at; *at != '\0' && *at != quote; ++at) {
+    if (*at == '\\' && at[1] != '\0') ++at;
+  }
+  return *at != '\0' ? at + 1 : at;
+}
+
+/// The end of the brackets or quotes that open at `at`, or else of that character. Within other
+/// brackets, "<" and ">" may be comparisons.
+constexpr char const* group_end(char const* at) noexcept {
+  int others = 0, angles = 0;
+  do {
+    switch (*at++) {
+      case '\0': return at - 1;
+      case '\'':
+      case '"':
+      case '`': at = quote_end(at - 1); break;
+      case '(':
+        if (is_lambda(at - 1) || is_unnamed(at - 1)) {
+          at = unnamed_end(at);
+          break;
+        }
+        [[fallthrough]];
+      case '[':
+      case '{': ++others; break;
+      case ')':
+      case ']':
+      case '}': --others; break;
+      case '<': angles += others == 0 ? 1 : 0; break;
+      case '>': angles -= others == 0 ? 1 : 0; break;
+      default: break;
+    }
+  } while (others > 0 || angles > 0);
+  return at;
+}
+
+/// The end of a function's parameters, or of GCC's lambda, with any qualifiers.
+constexpr char const* qualified_end(char const* at) noexcept {
+  at = group_end(at);
+  while (*at == ' ' && (at[1] == '&' || has(at, " const") || has(at, " volatile") ||
+                        has(at, " mutable") || has(at, " static"))) {
+    for (++at; is_word(*at) || *at == '&';) ++at;
+  }
+  return at;
+}
+
+/// "Box<T>::", "put", and "(U) const" of "void Box<T>::put(U) const [with U = float; T = int]".
+struct parts {
+  constexpr explicit parts(char const* text) noexcept : scope{text, text}, own{text, text} {
+    char const* at = text;
+    while (*at != '\0' && !is_whole_) at = take(at);
+    if (!is_whole_) parameters = {at, at};
+    scope.end = own.begin;
+  }
+
+  piece scope, own, parameters;
+  piece arguments;  // those behind the own name, which only MSVC has
+
+ private:
+  constexpr char const* take(char const* at) noexcept {
+    bool const starts_part = at == scope.begin || at[-1] == ':';
+    if (is_word(*at)) return take_word(at);
+    if (is_lambda(at)) return take_lambda(at);
+    if (is_unnamed(at) && !starts_part) scope.begin = at;
+    if (*at == '(' && !starts_part && !is_unnamed(at)) return take_parameters(at);
+    // So far it was the result's type, or a part of it that stands around the name.
+    if (*at == ' ' || *at == '*' || *at == '&' || (*at == '(' && (at[1] == '*' || at[1] == '&'))) {
+      scope.begin = own.begin = own.end = at + 1;
+      return at + 1;
+    }
+    char const* const end = group_end(at);
+    if (*at == '<' && !starts_part) arguments = {at, end};
+    return end;
+  }
+
+  constexpr char const* take_word(char const* at) noexcept {
+    arguments = {};
+    own = {at, word_end(at)};
+    if (!is(own, "operator")) return own.end;
+    if (has(own.end, "()") || has(own.end, " ()")) own.end += *own.end == ' ' ? 3 : 2;
+    while (*own.end != '\0' && *own.end != '(') ++own.end;
+    return own.end;
+  }
+
+  /// Its call operator is the lambda itself.
+  constexpr char const* take_lambda(char const* at) noexcept {
+    own = {at, qualified_end(at)};
+    char const* end = own.end;
+    if (char const* const inside = behind(end, "::operator()(")) end = qualified_end(inside - 1);
+    return end_with({end, end});
+  }
+
+  /// They may be those of a function around this one, or belong to the result's type.
+  constexpr char const* take_parameters(char const* at) noexcept {
+    if (is({own.begin, at}, "decltype")) return group_end(at);
+    return end_with({at, qualified_end(at)});
+  }
+
+  constexpr char const* end_with(piece found) noexcept {
+    parameters = found;
+    is_whole_ = !has(found.end, "::");
+    return found.end;
+  }
+
+  bool is_whole_ = false;
+};
+
+/// The template arguments: GCC's "[with U = float; T = int]", or Clang's "[T = int, U = float]".
+struct bindings {
+  struct binding {
+    piece name, value;  // a pack's value is without its brackets
+  };
+
+  /// `at` is behind the parameters.
+  constexpr explicit bindings(char const* at) noexcept {
+    while (*at != '\0' && !has(at, " [")) ++at;
+    are_gcc = has(at, " [with ");
+    for (at += are_gcc ? 5 : *at != '\0' ? 1 : 0; *at != '\0' && *at != ']';) {
+      is_cut = count == limit;
+      if (is_cut) return;
+      at = take(at + 1, all[count++]);
+    }
+  }
+
+  static constexpr std::size_t limit = 16;
+
+  binding all[limit]{};
+  std::size_t count = 0;
+  bool are_gcc = false, is_cut = false;
+
+ private:
+  constexpr char const* take(char const* at, binding& into) const noexcept {
+    for (into.name.begin = at; *at != '\0' && !has(at, " = "); at = group_end(at)) {
+      if (*at == ' ') into.name.begin = at + 1;  // behind the type of a constant
+    }
+    into.name.end = at;
+    if (has(into.name.begin, "...")) into.name.begin += 3;
+    if (*at != '\0') at += 3;
+    into.value.begin = at;
+    while (*at != '\0' && *at != ']' && *at != (are_gcc ? ';' : ',')) at = group_end(at);
+    into.value.end = at;
+    if (at - into.value.begin >= 2 && *into.value.begin == (are_gcc ? '{' : '<'))
+      into.value = is_pack(into.value) ? piece{into.value.begin + 1, at - 1} : into.value;
+    return at;
+  }
+
+  static constexpr bool is_pack(piece value) noexcept {
+    return group_end(value.begin) == value.end;  // and not "{anonymous}::type"
+  }
+};
+
+}  // namespace signature
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // record/function/signature.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+namespace signature {
+
+/// Collects pieces of a signature, spelled as a person would, and alike for all compilers. No path
+/// gets through.
+class spelling {
+ public:
+  static constexpr std::size_t capacity = 352;
+
+  char text[capacity]{};
+  std::size_t size = 0;
+  std::size_t limit = capacity;  // what would pass it is left out
+  bool is_cut = false;
+
+  constexpr void put(char c) noexcept {
+    is_cut = is_cut || size >= limit;
+    if (!is_cut) text[size++] = c;
+  }
+  constexpr void put(char const* plain) noexcept {
+    while (*plain != '\0') put(*plain++);
+  }
+  constexpr void put_number(unsigned number) noexcept {
+    if (number >= 10) put_number(number / 10);
+    put(static_cast<char>('0' + number % 10));
+  }
+
+  /// The names that `known` binds give way to their values.
+  constexpr void add(piece from, bindings const* known = nullptr) noexcept {
+    for (char const* at = from.begin; at != nullptr && at < from.end && !is_cut;) {
+      at = is_word(*at) ? add_word(at, known) : add_sign(at, at != from.begin);
+    }
+  }
+
+  /// The first of the bindings that `add` has used.
+  std::size_t first_used = bindings::limit;
+
+ private:
+  static constexpr char const* words[][2] = {{"long long unsigned int", "unsigned long long"},
+                                             {"long long int", "long long"},
+                                             {"long unsigned int", "unsigned long"},
+                                             {"long int", "long"},
+                                             {"short unsigned int", "unsigned short"},
+                                             {"short int", "short"},
+                                             {"basic_string<char>", "string"},
+                                             {"basic_string_view<char>", "string_view"},
+                                             {"__cxx11::", ""},
+                                             {"__ndk1::", ""},
+                                             {"__1::", ""}};
+
+  constexpr char const* add_word(char const* at, bindings const* known) noexcept {
+    char const* const end = word_end(at);
+    for (std::size_t i = 0; known != nullptr && i < known->count; ++i) {
+      if (!is_same({at, end}, known->all[i].name)) continue;
+      add(known->all[i].value);
+      if (i < first_used) first_used = i;
+      return has(end, " ...") ? end + 4 : end;
+    }
+    if (has(at, "v0_3") && has(end, "::")) return end + 2;  // our own inline namespaces
+    if (*at == 'l' || *at == 's' || *at == 'b' || *at == '_') {
+      for (auto const& [theirs, ours] : words) {
+        char const* const rest = *at == *theirs ? behind(at, theirs) : nullptr;
+        if (rest != nullptr && !(is_word(rest[-1]) && is_word(*rest))) return put(ours), rest;
+      }
+    }
+    bool const has_number =
+        is({at, end}, "auto") && *end == ':' && end[1] != ':';  // GCC counts them
+    while (at != end) put(*at++);
+    return has_number ? word_end(end + 1) : end;
+  }
+
+  constexpr char const* add_sign(char const* at, bool is_inside) noexcept {
+    bool const ends_pack = is_inside && at[1] == '.' && at[-1] != ',';
+    if (*at == ' ' && (at[1] == '*' || at[1] == '&' || at[1] == '>' || ends_pack)) return at + 1;
+    if (*at != '(' && *at != '<' && *at != '{' && *at != '`') return put(*at), at + 1;
+    if (has(at, "{anonymous}::") || has(at, "(anonymous namespace)::") || has(at, "`anonymous-"))
+      return group_end(at) + (has(group_end(at), "::") ? 2 : 0);
+    if (is_lambda(at) || is_unnamed(at)) {
+      put(is_lambda(at) ? "lambda" : "unnamed");
+      char const* const end = has(qualified_end(at), "::") ? qualified_end(at) : group_end(at);
+      char const* const inside = is_lambda(at) ? behind(end, "::operator()(") : nullptr;
+      return inside != nullptr ? inside - 1 : end;
+    }
+    // A function around a class or a lambda needs no parameters.
+    if (*at == '(' && is_inside && !has(at, "()(") && has(qualified_end(at), "::"))
+      return qualified_end(at);
+    return put(*at), at + 1;
+  }
+
+  static constexpr bool is_same(piece a, piece b) noexcept {
+    if (a.end - a.begin != b.end - b.begin) return false;
+    while (a.begin != a.end && *a.begin == *b.begin) ++a.begin, ++b.begin;
+    return a.begin == a.end;
+  }
+};
+
+}  // namespace signature
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // record/function/spelling.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+namespace signature {
+
+/// Makes the text that `function_names` reads.
+class namer {
+ public:
+  /// Clang gives a constant expression too few steps for much more.
+  static constexpr std::size_t signature_limit = 16 * 1024;
+
+  /// `start` is `signature` within that limit. `file` is empty in a stripped build.
+  constexpr namer(char const* start, char const* signature, char const* file,
+                  unsigned line) noexcept {
+    parts const found(start);
+    bindings const known(found.parameters.end);
+    out.put(function_names::mark);
+    out.size = function_names::header_size;
+    out.limit = out.size + name_limit;
+    add_scope(found.scope, known);
+    add_own_name(found, known, line);
+    if (out.is_cut || is_scope_cut_ || known.is_cut || start != signature) {
+      // What was cut may have been all that told two functions apart.
+      end_cut_text();
+      out.put('#');
+      out.put_number(static_cast<unsigned>(hash_text(signature) % 10'000));
+    }
+    note_size(4, 0);
+
+    out.limit = out.size + parameters_limit;
+    out.add(found.parameters);
+    end_cut_text();
+    note_size(5, 0);
+    add_place(file, line);
+  }
+
+  spelling out;
+
+ private:
+  // Together with what ends a cut text, they fit a byte.
+  static constexpr std::size_t name_limit = 160, parameters_limit = 80;
+  static constexpr std::size_t file_limit = 64;
+
+  constexpr std::size_t written() const noexcept { return out.size - function_names::header_size; }
+  constexpr void note_size(std::size_t at, std::size_t since) noexcept {
+    out.text[at] = static_cast<char>(written() - since + 1);
+  }
+
+  constexpr void end_cut_text() noexcept {
+    out.limit = spelling::capacity;
+    if (!out.is_cut) return;
+    out.size = cut_text({out.text, out.size}, out.size - 1).size();
+    out.is_cut = false;
+    out.put(ellipsis.data());
+  }
+
+  /// A class's long arguments must leave room for the function's own name.
+  constexpr void add_scope(piece scope, bindings const& known) noexcept {
+    std::size_t const limit = out.limit;
+    out.limit -= name_limit / 4;
+    out.add(scope, known.are_gcc ? &known : nullptr);
+    is_scope_cut_ = out.is_cut;
+    if (is_scope_cut_) end_cut_text(), out.put("::");
+    out.limit = limit;
+  }
+
+  constexpr void add_own_name(parts const& found, bindings const& known, unsigned line) noexcept {
+    std::size_t const start = written();
+    note_size(2, 0);
+    if (is_lambda(found.own.begin)) {
+      out.put("lambda@");
+      out.put_number(line);
+    } else {
+      out.add(found.own, known.are_gcc ? &known : nullptr);
+    }
+    note_size(3, start);
+    // Of a lambda, GCC lists only its own `auto`s, and has the other arguments in the scope.
+    if (is_scope_cut_ || (is_lambda(found.own.begin) && known.are_gcc)) return;
+    out.add(found.arguments);
+    add_arguments(found, known);
+  }
+
+  /// The function's own, which GCC lists before those of its class, and Clang after them.
+  constexpr void add_arguments(parts const& found, bindings const& known) noexcept {
+    std::size_t first = 0, end = known.count;
+    if (known.are_gcc) {
+      if (out.first_used < end) end = out.first_used;
+      while (end > 1 && is_alias(known.all[end - 1].name)) --end;
+    } else {
+      while (is_lambda(found.own.begin) && end > 0 && has(known.all[end - 1].name.begin, "auto:"))
+        --end;
+      std::string_view rest = view(found.scope);
+      rest.remove_prefix(rest.find('<') != rest.npos ? rest.find('<') : rest.size());
+      for (; first < end && !rest.empty(); ++first) {
+        std::size_t const at = rest.find(view(known.all[first].value));
+        if (at == rest.npos) break;
+        rest.remove_prefix(at + view(known.all[first].value).size());
+      }
+    }
+    for (std::size_t i = first; i < end; ++i) {
+      piece const value = known.all[i].value;
+      out.put(i == first ? "<" : value.begin != value.end ? ", " : "");
+      out.add(value);
+    }
+    if (first < end) out.put('>');
+  }
+
+  /// GCC also lists the aliases that the signature uses.
+  static constexpr bool is_alias(piece name) noexcept {
+    std::string_view const text = view(name);
+    bool const is_of_c =
+        text.ends_with("_t") && (text.starts_with("int") || text.starts_with("uint") ||
+                                 text.ends_with("size_t") || text == "ptrdiff_t");
+    return is_of_c || (word_end(name.begin) != name.end && !text.starts_with("auto:"));
+  }
+
+  constexpr void add_place(char const* file, unsigned line) noexcept {
+    for (char const* at = file; *at != '\0'; ++at) {
+      if (*at == '/' || *at == '\\') file = at + 1;
+    }
+    out.put(" at ");
+    for (char const c : cut_text(file, file_limit)) out.put(c);
+    out.put(*file != '\0' ? ":" : "line ");
+    out.put_number(line);
+  }
+
+  static constexpr std::string_view view(piece text) noexcept {
+    return {text.begin, static_cast<std::size_t>(text.end - text.begin)};
+  }
+
+  bool is_scope_cut_ = false;
+};
+
+}  // namespace signature
+
+/// What TRACELET_FUNCTION gives as its name. Only this result reaches the program.
+template <bool IsActive, fixed_string Signature, fixed_string File, unsigned Line>
+inline constexpr auto function_name = [] {
+  if constexpr (IsActive) {
+    constexpr signature::namer made = [] {
+      if constexpr (sizeof Signature.text <= signature::namer::signature_limit) {
+        return signature::namer(Signature.text, Signature.text, File.text, Line);
+      } else {
+        char start[signature::namer::signature_limit]{};
+        for (std::size_t i = 0; i + 1 < sizeof start; ++i) start[i] = Signature.text[i];
+        return signature::namer(start, Signature.text, File.text, Line);
+      }
+    }();
+    fixed_string<made.out.size + 1> name;
+    for (std::size_t i = 0; i < made.out.size; ++i) name.text[i] = made.out.text[i];
+    return name;
+  } else {
+    return fixed_string<1>();
+  }
+}();
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // record/function/function_name.hpp
+
 // record/memory_use.hpp
 #ifndef TRACELET_DETAIL_RECORD_MEMORY_USE_HPP
 #define TRACELET_DETAIL_RECORD_MEMORY_USE_HPP
@@ -8918,8 +10156,8 @@ TRACELET_DETAIL_INLINE constexpr bool log_memory(
       }
     }
     if (Site::passes()) {
-      Site::template append<site_kind::counter>(nullptr, arg<"live">(live),
-                                                arg<"peak">(peak < live ? live : peak));
+      Site::template append<site_kind::counter>(nullptr, arg_in<Site, "live">(live),
+                                                arg_in<Site, "peak">(peak < live ? live : peak));
     }
   }
   return true;
@@ -9056,9 +10294,9 @@ struct track_access {
     if constexpr (Track::source::active) {
       auto const& on = *static_cast<Track const*>(holder.track);
       Site::template append<site_kind::track_span>(
-          nullptr, arg<"">(std::string_view(on.state_.name, on.state_.name_size)),
-          arg<"">(on.state_.ticks), arg<"">(holder.begin_ns), arg<"">(offset_ns(on, end)),
-          holder.name, args...);
+          nullptr, arg_in<Site, "">(std::string_view(on.state_.name, on.state_.name_size)),
+          arg_in<Site, "">(on.state_.ticks), arg_in<Site, "">(holder.begin_ns),
+          arg_in<Site, "">(offset_ns(on, end)), holder.name, args...);
     }
     return true;
   }
@@ -9086,8 +10324,8 @@ struct track_access {
                        template scope_passes<(0 __VA_OPT__(+1) != 0)>(), __VA_ARGS__) \
   TRACELET_DETAIL_END_ALLOW
 
-/// The same, named after the function.
-#define TRACELET_FUNCTION(T, ...) TRACELET_SCOPE(T, __func__, __VA_ARGS__)
+/// The same, named after the function, as in "Cache::get" or "gemm<float>".
+#define TRACELET_FUNCTION(T, ...) TRACELET_SCOPE(T, TRACELET_DETAIL_FUNCTION_NAME(T), __VA_ARGS__)
 
 /// The same, named at run time by text, which is copied, by an interned `name`, or by `with_id` of
 /// either.
@@ -9151,6 +10389,8 @@ struct track_access {
 #define TRACELET_DETAIL_TYPE(var) ::std::remove_cvref_t<decltype(var)>
 
 #define TRACELET_DETAIL_SOURCE(T, name) ::tracelet::detail::checked<T, decltype(name)>::source
+#define TRACELET_DETAIL_FUNCTION_NAME(T) \
+  (::tracelet::detail::function_name<TRACELET_DETAIL_SOURCE(T, "")::active, TRACELET_DETAIL_FUNCTION, TRACELET_DETAIL_TEXT(__FILE__), __LINE__>.text)
 #define TRACELET_DETAIL_SITE(T, name) \
   ::tracelet::detail::site_for<typename T::source, name, TRACELET_DETAIL_TEXT(__FILE__), __LINE__>
 
@@ -9577,6 +10817,275 @@ struct totals : basic<memory::pages<Bytes>, keep::totals> {};
 }  // namespace tracelet
 
 #endif  // storage/totals.hpp
+
+// utilities/flush_hook.hpp
+#ifndef TRACELET_DETAIL_UTILITIES_FLUSH_HOOK_HPP
+#define TRACELET_DETAIL_UTILITIES_FLUSH_HOOK_HPP
+
+#include <concepts>
+
+// base/attempt.hpp
+#ifndef TRACELET_DETAIL_BASE_ATTEMPT_HPP
+#define TRACELET_DETAIL_BASE_ATTEMPT_HPP
+
+#include <cerrno>
+#include <exception>
+#include <new>
+#include <type_traits>
+
+// No exception reaches the host: neither a lack of memory nor one from a user's policy or callback.
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+#if TRACELET_DETAIL_EXCEPTIONS
+/// The exception that is being handled, as a status.
+TRACELET_DETAIL_COLD inline checked_status caught_status() noexcept {
+  try {
+    throw;
+  } catch (std::bad_alloc const&) {
+    return status_of(ENOMEM);
+  } catch (std::exception const& error) {
+    return {ECANCELED, error.what()};
+  } catch (...) {
+    return status_of(ECANCELED);
+  }
+}
+#endif
+
+/// Runs `action`, which returns a status or nothing.
+template <std::invocable Action>
+TRACELET_DETAIL_INLINE checked_status attempt(Action const& action) noexcept {
+#if TRACELET_DETAIL_EXCEPTIONS
+  try {
+#endif
+    if constexpr (std::is_void_v<decltype(action())>) {
+      action();
+      return {};
+    } else {
+      return action();
+    }
+#if TRACELET_DETAIL_EXCEPTIONS
+  } catch (...) {
+    return caught_status();
+  }
+#endif
+}
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // base/attempt.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+
+/// While it lives, it calls a function before each dump, before the end of each window of a
+/// schedule, and before the final write, so that spans which a device still holds reach that file.
+/// Its destructor makes one last call. Calls come on the thread that writes, one at a time.
+template <class T, std::invocable Function>
+class flush_hook {
+ public:
+  flush_hook(T /*tracer*/, Function function) : function_(std::move(function)) {
+    if constexpr (T::enabled)
+      entry_ = request<&detail::services::add_hook>(detail::flush_call{&call, this});
+  }
+  flush_hook(flush_hook const&) = delete;
+  flush_hook& operator=(flush_hook const&) = delete;
+  ~flush_hook() {
+    if constexpr (T::enabled) {
+      if (entry_ != nullptr) request<&detail::services::remove_hook>(entry_);
+    }
+  }
+
+ private:
+  template <auto Service>
+  static auto request(auto const& argument) noexcept {
+    return detail::trace_access<typename T::policies::key>::template request<Service>(argument);
+  }
+
+  static void call(void* self) noexcept {
+    status const result =
+        detail::attempt([self] { static_cast<void>(static_cast<flush_hook*>(self)->function_()); });
+    if (!result) request<&detail::services::say_hook_failure>(result);
+  }
+
+  Function function_;
+  detail::hook_entry* entry_ = nullptr;
+};
+
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // utilities/flush_hook.hpp
+
+// utilities/traced_mutex.hpp
+#ifndef TRACELET_DETAIL_UTILITIES_TRACED_MUTEX_HPP
+#define TRACELET_DETAIL_UTILITIES_TRACED_MUTEX_HPP
+
+// platform/single_thread.hpp
+#ifndef TRACELET_DETAIL_PLATFORM_SINGLE_THREAD_HPP
+#define TRACELET_DETAIL_PLATFORM_SINGLE_THREAD_HPP
+
+#if TRACELET_DETAIL_LINUX && __has_include(<sys/single_threaded.h>)
+#include <sys/single_threaded.h>
+#define TRACELET_DETAIL_KNOWS_SINGLE_THREAD 1
+#else
+#define TRACELET_DETAIL_KNOWS_SINGLE_THREAD 0
+#endif
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail::platform {
+
+/// True only if the process is sure to have no other thread.
+TRACELET_DETAIL_INLINE bool is_single_threaded() noexcept {
+#if TRACELET_DETAIL_KNOWS_SINGLE_THREAD
+  return __libc_single_threaded != 0;
+#else
+  return false;
+#endif
+}
+
+}  // namespace detail::platform
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // platform/single_thread.hpp
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// `Site` names the span of a wait.
+template <class Site, class Source, class Mutex>
+class recording_mutex : public Mutex {
+ public:
+  using Mutex::Mutex;
+
+  TRACELET_DETAIL_INLINE void lock() {
+    // Before the lock, whose atomic instruction would make these loads wait.
+    std::uint32_t const id = own_id();
+    // Locking is quicker than trying, and far quicker where glibc knows that there is no other
+    // thread.
+    if (platform::is_single_threaded() || (id == 0 && !is_image)) {
+      Mutex::lock();
+    } else if (!Mutex::try_lock()) [[unlikely]] {
+      wait([this] { return this->Mutex::lock(), true; });
+    }
+    platform::store_relaxed(holder_, id);
+  }
+
+  TRACELET_DETAIL_INLINE bool try_lock() { return hold(Mutex::try_lock()); }
+
+  bool try_lock_for(auto const& time) requires requires(Mutex& bare) { bare.try_lock_for(time); }
+  {
+    return hold(Mutex::try_lock() || wait([&] { return Mutex::try_lock_for(time); }));
+  }
+
+  bool try_lock_until(auto const& time) requires requires(Mutex& bare) {
+    bare.try_lock_until(time);
+  }
+  {
+    return hold(Mutex::try_lock() || wait([&] { return Mutex::try_lock_until(time); }));
+  }
+
+  TRACELET_DETAIL_INLINE void lock_shared() requires requires(Mutex& bare) { bare.lock_shared(); }
+  {
+    if (!Mutex::try_lock_shared()) [[unlikely]] {
+      wait([this] { return this->Mutex::lock_shared(), true; });
+    }
+    hold(true);
+  }
+
+  TRACELET_DETAIL_INLINE bool try_lock_shared() requires requires(Mutex& bare) {
+    bare.try_lock_shared();
+  }
+  { return hold(Mutex::try_lock_shared()); }
+
+  bool try_lock_shared_for(auto const& time) requires requires(Mutex& bare) {
+    bare.try_lock_shared_for(time);
+  }
+  {
+    return hold(Mutex::try_lock_shared() || wait([&] { return Mutex::try_lock_shared_for(time); }));
+  }
+
+  bool try_lock_shared_until(auto const& time) requires requires(Mutex& bare) {
+    bare.try_lock_shared_until(time);
+  }
+  {
+    return hold(Mutex::try_lock_shared() ||
+                wait([&] { return Mutex::try_lock_shared_until(time); }));
+  }
+
+ private:
+  using trace = typename Source::trace;
+
+  static constexpr bool is_image = Source::policies::plan.is_image();  // which has no threads' ids
+
+  /// 0 if this thread has not recorded, and would not now.
+  TRACELET_DETAIL_INLINE static std::uint32_t own_id() noexcept {
+    if constexpr (is_image) {
+      return 0;
+    } else {
+      std::uint32_t const id = trace::block()->tid;
+      return id != 0 || !Site::passes() ? id : thread_id();
+    }
+  }
+
+  /// Notes this thread as the holder. Unlocking leaves that, and so costs nothing.
+  TRACELET_DETAIL_INLINE bool hold(bool is_taken) noexcept {
+    if (is_taken) platform::store_relaxed(holder_, own_id());
+    return is_taken;
+  }
+
+  TRACELET_DETAIL_NOINLINE static std::uint32_t thread_id() noexcept {
+    if constexpr (is_image) {
+      return 0;
+    } else {
+      return trace::is_busy() ? 0 : trace::template request<&services::thread_id>();
+    }
+  }
+
+  TRACELET_DETAIL_NOINLINE bool wait(auto take) {
+    if (!Site::passes()) return take();
+    typename Source::span waiting;
+    std::uint32_t const holder = other_holder();
+    holder != 0 ? Site::span(waiting, arg_in<Site, "holder">(holder)) : Site::span(waiting);
+    bool const is_taken = take();
+    std::uint32_t const last = Site::is_open(waiting) ? other_holder() : 0;
+    // The holder may have been just about to say so.
+    if (holder == 0 && last != 0) Site::annotate(waiting, arg_in<Site, "holder">(last));
+    // A thread that took it in between without waiting has left no other sign.
+    if (is_taken && last != 0) Site::annotate(waiting, arg_in<Site, "last_holder">(last));
+    return is_taken;
+  }
+
+  std::uint32_t other_holder() const noexcept {
+    std::uint32_t const holder = platform::load_relaxed(holder_);
+    return holder != 0 && holder != thread_id() ? holder : 0;
+  }
+
+  std::uint32_t holder_ = 0;  // the last thread to take it
+};
+
+}  // namespace detail
+
+/// A `Mutex` that records a span of the category "lock" when it has to wait, with the first and
+/// the last holder's thread. If `T` is null, it is `Mutex` itself.
+template <class T, detail::fixed_string Name, class Mutex>
+using traced_mutex = std::conditional_t<
+    T::enabled && category<T, "lock">::enabled,
+    detail::recording_mutex<detail::site_for<typename category<T, "lock">::source, Name, "", 0>,
+                            typename category<T, "lock">::source, Mutex>,
+    Mutex>;
+
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // utilities/traced_mutex.hpp
 
 #ifndef TRACELET_DISABLE
 
@@ -10136,109 +11645,6 @@ overhead measure_overhead() {
 
 #endif  // recording.hpp
 
-// utilities/flush_hook.hpp
-#ifndef TRACELET_DETAIL_UTILITIES_FLUSH_HOOK_HPP
-#define TRACELET_DETAIL_UTILITIES_FLUSH_HOOK_HPP
-
-#include <concepts>
-
-// base/attempt.hpp
-#ifndef TRACELET_DETAIL_BASE_ATTEMPT_HPP
-#define TRACELET_DETAIL_BASE_ATTEMPT_HPP
-
-#include <cerrno>
-#include <exception>
-#include <new>
-#include <type_traits>
-
-// No exception reaches the host: neither a lack of memory nor one from a user's policy or callback.
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-#if TRACELET_DETAIL_EXCEPTIONS
-/// The exception that is being handled, as a status.
-TRACELET_DETAIL_COLD inline checked_status caught_status() noexcept {
-  try {
-    throw;
-  } catch (std::bad_alloc const&) {
-    return status_of(ENOMEM);
-  } catch (std::exception const& error) {
-    return {ECANCELED, error.what()};
-  } catch (...) {
-    return status_of(ECANCELED);
-  }
-}
-#endif
-
-/// Runs `action`, which returns a status or nothing.
-template <std::invocable Action>
-TRACELET_DETAIL_INLINE checked_status attempt(Action const& action) noexcept {
-#if TRACELET_DETAIL_EXCEPTIONS
-  try {
-#endif
-    if constexpr (std::is_void_v<decltype(action())>) {
-      action();
-      return {};
-    } else {
-      return action();
-    }
-#if TRACELET_DETAIL_EXCEPTIONS
-  } catch (...) {
-    return caught_status();
-  }
-#endif
-}
-
-}  // namespace detail
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // base/attempt.hpp
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-
-/// While it lives, it calls a function before each dump, before the end of each window of a
-/// schedule, and before the final write, so that spans which a device still holds reach that file.
-/// Its destructor makes one last call. Calls come on the thread that writes, one at a time.
-template <class T, std::invocable Function>
-class flush_hook {
- public:
-  flush_hook(T /*tracer*/, Function function) : function_(std::move(function)) {
-    if constexpr (T::enabled)
-      entry_ = request<&detail::services::add_hook>(detail::flush_call{&call, this});
-  }
-  flush_hook(flush_hook const&) = delete;
-  flush_hook& operator=(flush_hook const&) = delete;
-  ~flush_hook() {
-    if constexpr (T::enabled) {
-      if (entry_ != nullptr) request<&detail::services::remove_hook>(entry_);
-    }
-  }
-
- private:
-  template <auto Service>
-  static auto request(auto const& argument) noexcept {
-    return detail::trace_access<typename T::policies::key>::template request<Service>(argument);
-  }
-
-  static void call(void* self) noexcept {
-    status const result =
-        detail::attempt([self] { static_cast<void>(static_cast<flush_hook*>(self)->function_()); });
-    if (!result) request<&detail::services::say_hook_failure>(result);
-  }
-
-  Function function_;
-  detail::hook_entry* entry_ = nullptr;
-};
-
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // utilities/flush_hook.hpp
-
 // utilities/totals_rows.hpp
 #ifndef TRACELET_DETAIL_UTILITIES_TOTALS_ROWS_HPP
 #define TRACELET_DETAIL_UTILITIES_TOTALS_ROWS_HPP
@@ -10411,172 +11817,6 @@ struct include_tracelet_hpp_for_totals {
 }  // namespace tracelet
 
 #endif  // utilities/totals_rows.hpp
-
-// utilities/traced_mutex.hpp
-#ifndef TRACELET_DETAIL_UTILITIES_TRACED_MUTEX_HPP
-#define TRACELET_DETAIL_UTILITIES_TRACED_MUTEX_HPP
-
-// platform/single_thread.hpp
-#ifndef TRACELET_DETAIL_PLATFORM_SINGLE_THREAD_HPP
-#define TRACELET_DETAIL_PLATFORM_SINGLE_THREAD_HPP
-
-#if TRACELET_DETAIL_LINUX && __has_include(<sys/single_threaded.h>)
-#include <sys/single_threaded.h>
-#define TRACELET_DETAIL_KNOWS_SINGLE_THREAD 1
-#else
-#define TRACELET_DETAIL_KNOWS_SINGLE_THREAD 0
-#endif
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail::platform {
-
-/// True only if the process is sure to have no other thread.
-TRACELET_DETAIL_INLINE bool is_single_threaded() noexcept {
-#if TRACELET_DETAIL_KNOWS_SINGLE_THREAD
-  return __libc_single_threaded != 0;
-#else
-  return false;
-#endif
-}
-
-}  // namespace detail::platform
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // platform/single_thread.hpp
-
-namespace tracelet {
-inline namespace TRACELET_ABI {
-namespace detail {
-
-/// `Site` names the span of a wait.
-template <class Site, class Source, class Mutex>
-class recording_mutex : public Mutex {
- public:
-  using Mutex::Mutex;
-
-  TRACELET_DETAIL_INLINE void lock() {
-    // Before the lock, whose atomic instruction would make these loads wait.
-    std::uint32_t const id = own_id();
-    // Locking is quicker than trying, and far quicker where glibc knows that there is no other
-    // thread.
-    if (platform::is_single_threaded() || (id == 0 && !is_image)) {
-      Mutex::lock();
-    } else if (!Mutex::try_lock()) [[unlikely]] {
-      wait([this] { return Mutex::lock(), true; });
-    }
-    platform::store_relaxed(holder_, id);
-  }
-
-  TRACELET_DETAIL_INLINE bool try_lock() { return hold(Mutex::try_lock()); }
-
-  bool try_lock_for(auto const& time) requires requires(Mutex& bare) { bare.try_lock_for(time); }
-  {
-    return hold(Mutex::try_lock() || wait([&] { return Mutex::try_lock_for(time); }));
-  }
-
-  bool try_lock_until(auto const& time) requires requires(Mutex& bare) {
-    bare.try_lock_until(time);
-  }
-  {
-    return hold(Mutex::try_lock() || wait([&] { return Mutex::try_lock_until(time); }));
-  }
-
-  TRACELET_DETAIL_INLINE void lock_shared() requires requires(Mutex& bare) { bare.lock_shared(); }
-  {
-    if (!Mutex::try_lock_shared()) [[unlikely]] {
-      wait([this] { return Mutex::lock_shared(), true; });
-    }
-    hold(true);
-  }
-
-  TRACELET_DETAIL_INLINE bool try_lock_shared() requires requires(Mutex& bare) {
-    bare.try_lock_shared();
-  }
-  { return hold(Mutex::try_lock_shared()); }
-
-  bool try_lock_shared_for(auto const& time) requires requires(Mutex& bare) {
-    bare.try_lock_shared_for(time);
-  }
-  {
-    return hold(Mutex::try_lock_shared() || wait([&] { return Mutex::try_lock_shared_for(time); }));
-  }
-
-  bool try_lock_shared_until(auto const& time) requires requires(Mutex& bare) {
-    bare.try_lock_shared_until(time);
-  }
-  {
-    return hold(Mutex::try_lock_shared() ||
-                wait([&] { return Mutex::try_lock_shared_until(time); }));
-  }
-
- private:
-  using trace = typename Source::trace;
-
-  static constexpr bool is_image = Source::policies::plan.is_image();  // which has no threads' ids
-
-  /// 0 if this thread has not recorded, and would not now.
-  TRACELET_DETAIL_INLINE static std::uint32_t own_id() noexcept {
-    if constexpr (is_image) {
-      return 0;
-    } else {
-      std::uint32_t const id = trace::block()->tid;
-      return id != 0 || !Site::passes() ? id : thread_id();
-    }
-  }
-
-  /// Notes this thread as the holder. Unlocking leaves that, and so costs nothing.
-  TRACELET_DETAIL_INLINE bool hold(bool is_taken) noexcept {
-    if (is_taken) platform::store_relaxed(holder_, own_id());
-    return is_taken;
-  }
-
-  TRACELET_DETAIL_NOINLINE static std::uint32_t thread_id() noexcept {
-    if constexpr (is_image) {
-      return 0;
-    } else {
-      return trace::is_busy() ? 0 : trace::template request<&services::thread_id>();
-    }
-  }
-
-  TRACELET_DETAIL_NOINLINE bool wait(auto take) {
-    if (!Site::passes()) return take();
-    typename Source::span waiting;
-    std::uint32_t const holder = other_holder();
-    holder != 0 ? Site::span(waiting, arg<"holder">(holder)) : Site::span(waiting);
-    bool const is_taken = take();
-    std::uint32_t const last = Site::is_open(waiting) ? other_holder() : 0;
-    // The holder may have been just about to say so.
-    if (holder == 0 && last != 0) Site::annotate(waiting, arg<"holder">(last));
-    // A thread that took it in between without waiting has left no other sign.
-    if (is_taken && last != 0) Site::annotate(waiting, arg<"last_holder">(last));
-    return is_taken;
-  }
-
-  std::uint32_t other_holder() const noexcept {
-    std::uint32_t const holder = platform::load_relaxed(holder_);
-    return holder != 0 && holder != thread_id() ? holder : 0;
-  }
-
-  std::uint32_t holder_ = 0;  // the last thread to take it
-};
-
-}  // namespace detail
-
-/// A `Mutex` that records a span of the category "lock" when it has to wait, with the first and
-/// the last holder's thread. If `T` is null, it is `Mutex` itself.
-template <class T, detail::fixed_string Name, class Mutex>
-using traced_mutex = std::conditional_t<
-    T::enabled && category<T, "lock">::enabled,
-    detail::recording_mutex<detail::site_for<typename category<T, "lock">::source, Name, "", 0>,
-                            typename category<T, "lock">::source, Mutex>,
-    Mutex>;
-
-}  // namespace TRACELET_ABI
-}  // namespace tracelet
-
-#endif  // utilities/traced_mutex.hpp
 
 // A Cortex-M has only `storage::image`, which needs no engine.
 #if !defined(TRACELET_DISABLE) && !TRACELET_DETAIL_CORTEX_M && \
@@ -11083,6 +12323,10 @@ class buffer : public untyped_buffer {
     if (slot != nullptr) *static_cast<T*>(slot) = value;
     return slot != nullptr;
   }
+  /// The same in less code, for where speed does not matter.
+  TRACELET_DETAIL_INLINE bool add(T const& value) noexcept {
+    return untyped_buffer::append(&value, 1, item);
+  }
   bool append(std::span<T const> values) noexcept {
     return untyped_buffer::append(values.data(), values.size(), item);
   }
@@ -11095,7 +12339,7 @@ class buffer : public untyped_buffer {
     untyped_buffer::erase(at, count, item);
   }
 
-  T* data() const noexcept { return reinterpret_cast<T*>(data_); }
+  TRACELET_DETAIL_INLINE T* data() const noexcept { return reinterpret_cast<T*>(data_); }
   T* begin() const noexcept { return data(); }
   T* end() const noexcept { return data() + size_; }
   T& back() const noexcept { return data()[size_ - 1]; }
@@ -11111,6 +12355,99 @@ class buffer : public untyped_buffer {
 }  // namespace tracelet
 
 #endif  // base/buffer.hpp
+
+// chunks/site_names.hpp
+#ifndef TRACELET_DETAIL_CHUNKS_SITE_NAMES_HPP
+#define TRACELET_DETAIL_CHUNKS_SITE_NAMES_HPP
+
+#include <cstdint>
+
+namespace tracelet {
+inline namespace TRACELET_ABI {
+namespace detail {
+
+/// Tells apart the sites that have one name. A function's name gets as long as that takes, and any
+/// other site gets a number for `event::site`.
+class site_names {
+ public:
+  struct entry {
+    char const* text;  // the name as the site holds it
+    std::uint32_t size;
+    std::uint32_t number;
+    std::uint32_t older;  // the id of a site in the same bucket, or 0
+    std::uint16_t hash;
+    function_names::length length;
+
+    TRACELET_DETAIL_INLINE function_names names() const noexcept {
+      return function_names({text, size});
+    }
+  };
+
+  explicit site_names(scratch& memory) noexcept : entries_(memory) {}
+
+  /// Names the sites that are new. Events of the others may have been written, so those keep their
+  /// names. Those that find no memory are taken out.
+  TRACELET_DETAIL_COLD void update(buffer<site_view>& sites) noexcept {
+    std::size_t const known = entries_.size();
+    if (!entries_.cover(sites.size())) return sites.truncate(known);
+    for (std::size_t at = known; at < sites.size(); ++at) add(sites.data(), at);
+    for (std::size_t at = known; at < sites.size(); ++at)
+      sites[at].name = entries_[at].names().name(entries_[at].length);
+  }
+
+  TRACELET_DETAIL_INLINE entry const& operator[](std::size_t at) const noexcept {
+    return entries_[at];
+  }
+
+ private:
+  TRACELET_DETAIL_INLINE void add(site_view const* sites, std::size_t at) noexcept {
+    site_view const& site = sites[at];
+    entry& own = entries_[at];
+    own.text = site.name.data();
+    own.size = static_cast<std::uint32_t>(site.name.size());
+    if (site.line == 0 || site.name.empty()) return;
+    own.hash = static_cast<std::uint16_t>(hash_text(own.names().name()) >> 24U);
+    std::uint32_t& newest = buckets_[own.hash % std::size(buckets_)];
+    own.older = newest;
+    newest = static_cast<std::uint32_t>(at + 1);
+    for (std::uint32_t id = own.older; id != 0; id = entries_[id - 1].older) {
+      entry& other = entries_[id - 1];
+      if (own.hash != other.hash || !agree(own, other, function_names::usual)) continue;
+      if (other.names().is_function() && own.names().is_function() &&
+          !agree(own, other, function_names::with_place)) {
+        auto const needed = agree(own, other, function_names::with_parameters)
+                                ? function_names::with_place
+                                : function_names::with_parameters;
+        if (own.length < needed) own.length = needed;
+        if (other.length < needed) other.length = needed;
+        continue;
+      }
+      if (number_of(site) == number_of(sites[id - 1])) continue;
+      own.number = number_of(site);
+      other.number = number_of(sites[id - 1]);
+      if (!own.names().is_function()) return;  // the older ones have met each other
+    }
+  }
+
+  TRACELET_DETAIL_COLD static bool agree(entry const& a, entry const& b,
+                                         function_names::length length) noexcept {
+    return is_same_text(a.names().name(length), b.names().name(length));
+  }
+
+  /// By its place, so that all processes of a run agree.
+  TRACELET_DETAIL_COLD static std::uint32_t number_of(site_view const& site) noexcept {
+    return static_cast<std::uint32_t>((hash_text(site.file) + site.line) % 999'983 + 1);
+  }
+
+  buffer<entry> entries_;  // by id, less one
+  std::uint32_t buckets_[256]{};
+};
+
+}  // namespace detail
+}  // namespace TRACELET_ABI
+}  // namespace tracelet
+
+#endif  // chunks/site_names.hpp
 
 namespace tracelet {
 inline namespace TRACELET_ABI {
@@ -11182,6 +12519,7 @@ struct fact_view {
 struct snapshot {
   TRACELET_DETAIL_COLD explicit snapshot(scratch& memory) noexcept
       : sites(memory),
+        names(memory),
         facts(memory),
         threads(memory),
         segments(memory),
@@ -11195,6 +12533,7 @@ struct snapshot {
   trace_root totals{};                            // its losses include those of the threads
   std::uint64_t first_ticks = 0, last_ticks = 0;  // before and after it was taken
   buffer<site_view> sites;                        // by id, less one
+  site_names names;                               // to be updated when sites are added
   buffer<fact_view> facts;
   buffer<thread_view> threads;  // newest first
   buffer<segment> segments;
@@ -11249,7 +12588,7 @@ struct snapshot {
 
   TRACELET_DETAIL_COLD void add_fact(fact_entry const& fact, char const* bytes) noexcept {
     text_range const key = keep({bytes, fact.key_size});
-    facts.push(
+    facts.add(
         {fact.kind, fact.from_user != 0, fact.bits, key, keep({bytes + key.size, fact.text_size})});
   }
 
@@ -11261,7 +12600,7 @@ struct snapshot {
     thread.first_segment = static_cast<std::uint32_t>(first_segment);
     thread.segment_count = static_cast<std::uint32_t>(segments.size() - first_segment);
     thread.name = keep(name);
-    threads.push(thread);
+    threads.add(thread);
     totals.dropped += dropped;
     if (events_before > thread.consumed.events) {
       totals.overwritten += events_before - thread.consumed.events;
@@ -11305,34 +12644,27 @@ struct snapshot {
     site_view const* last = sites.begin();
     for (; last != sites.end(); ++last) {
       if (last->line == 0) continue;
-      needed += 1024 + 6 * (last->name.size() + last->category.size() + last->file.size());
+      needed += 1280 + 6 * (2 * last->name.size() + last->category.size() + last->file.size());
       if (needed > room_for_sites_) break;
-      count += 6;
+      count += 8;
     }
     details_.cover(count);
     details_.clear();
     add_facts(false);
-    add({field_kind::unsigned_integer, "pid", totals.pid});
+    add(field_kind::unsigned_integer, "pid", totals.pid);
     if (totals.overwritten != 0 && totals.overwritten_until != 0) {
-      add(integer_field(complete_from_key, to_ns(totals.overwritten_until)));
+      add(field_kind::integer, complete_from_key,
+          static_cast<std::uint64_t>(to_ns(totals.overwritten_until)));
     }
     details_.append(notes);
-    add({field_kind::object, "metadata"});
+    add(field_kind::object, "metadata");
     add_facts(true);
-    add({field_kind::close});
-    add({field_kind::array, "sites"});
-    for (site_view const& site : sites) {
-      if (&site == last) break;
-      if (!is_counted(site.kind) || site.line == 0) continue;
-      field const description[] = {{field_kind::object},
-                                   text_field("name", site.name),
-                                   text_field("cat", site.category),
-                                   text_field("file", site.file),
-                                   integer_field("line", site.line),
-                                   {field_kind::close}};
-      details_.append(description);
+    add(field_kind::close, {});
+    add(field_kind::array, "sites");
+    for (std::size_t at = 0; sites.data() + at != last; ++at) {
+      if (is_counted(sites[at].kind) && sites[at].line != 0) add_site(sites[at], names[at]);
     }
-    add({field_kind::close});
+    add(field_kind::close, {});
     return {totals.base_time_ns,
             totals.rank,
             totals.dropped,
@@ -11351,10 +12683,28 @@ struct snapshot {
   }
 
  private:
-  TRACELET_DETAIL_COLD void add(field const& f) noexcept { details_.push(f); }
+  // A field takes much code to make, and so is made only here.
+  TRACELET_DETAIL_COLD void add(field_kind kind, std::string_view key,
+                                std::uint64_t bits = 0) noexcept {
+    details_.add({kind, key, bits});
+  }
+  TRACELET_DETAIL_COLD void add_text(std::string_view key, std::string_view content) noexcept {
+    details_.add(text_field(key, content));
+  }
+  TRACELET_DETAIL_INLINE void add_site(site_view const& site,
+                                       site_names::entry const& own) noexcept {
+    add(field_kind::object, {});
+    add_text("name", site.name);
+    add_text("cat", site.category);
+    add_text("file", site.file);
+    add(field_kind::integer, "line", site.line);
+    if (own.number != 0) add(field_kind::integer, site_key, own.number);
+    if (own.names().is_function()) add_text("function", own.names().own_name());
+    add(field_kind::close, {});
+  }
   TRACELET_DETAIL_COLD void add_facts(bool from_user) noexcept {
     for (fact_view const& f : facts) {
-      if (f.from_user == from_user) add({f.kind, view(f.key), f.bits, view(f.text)});
+      if (f.from_user == from_user) details_.add({f.kind, view(f.key), f.bits, view(f.text)});
     }
   }
 
@@ -12571,7 +13921,7 @@ inline namespace TRACELET_ABI {
 namespace detail::binary_format {
 
 inline constexpr std::string_view magic = "\x89TRACELT";
-inline constexpr std::uint32_t version = 1;
+inline constexpr std::uint32_t version = 2;
 inline constexpr std::size_t file_header_size = 12;  // the magic and the version
 inline constexpr std::size_t block_header_size = 8;  // the payload's size and its checksum
 inline constexpr std::size_t payload_limit = 16 * 1024;
@@ -12838,7 +14188,8 @@ class binary_writer final : public event_sink {
     write_values(state);
   }
   TRACELET_DETAIL_COLD void add_to_checkpoint(event const& e) {
-    field const parts[] = {{field_kind::unsigned_integer, {}, static_cast<std::uint64_t>(e.kind)},
+    std::uint64_t const kind = std::uint64_t{e.site} << 32U | static_cast<std::uint64_t>(e.kind);
+    field const parts[] = {{field_kind::unsigned_integer, {}, kind},
                            {field_kind::unsigned_integer, {}, thread_key(e)},
                            integer_field({}, e.time_ns),
                            text_field({}, e.name),
@@ -12951,14 +14302,15 @@ class binary_writer final : public event_sink {
 
   TRACELET_DETAIL_NOINLINE std::uint64_t look_up_name(event const& e) {
     std::uint32_t const id = e.name_id < binary_format::name_id_limit ? e.name_id : 0;
-    std::uint64_t& known =
-        id != 0 ? table_.at(id) : table_.at(name_tag + e.name.size(), e.name, e.category);
+    std::uint64_t const tag = name_tag + e.name.size() + (std::uint64_t{e.site} << 32U);
+    std::uint64_t& known = id != 0 ? table_.at(id) : table_.at(tag, e.name, e.category);
     if (known == 0) {
       known = ++names_;
       open_record(record::name);
       out_.number(id);
       out_.text(e.name);
       out_.text(e.category);
+      out_.number(e.site);
     }
     if (id != 0 && known <= UINT16_MAX) {
       recent_[id % std::size(recent_)] = {static_cast<std::uint16_t>(id),
@@ -13510,14 +14862,16 @@ class json_writer final : public event_sink {
     append("\n]");
     write_origin(info, ",", "");
     append(",\n\"otherData\":{");
-    add({field_kind::unsigned_integer, "dropped_events", info.dropped_events}, "");
-    add({field_kind::unsigned_integer, "overwritten_events", info.overwritten_events});
-    if (omitted_ != 0) add({field_kind::unsigned_integer, "omitted_counter_samples", omitted_});
-    if (info.truncated) add({field_kind::boolean, "truncated", 1});
-    if (info.clock_cost_ns > 0) add(real_field("clock_cost_ns", info.clock_cost_ns));
-    if (info.clock_resolution_ns > 0) {
-      add(real_field("clock_resolution_ns", info.clock_resolution_ns));
-    }
+    add_number(field_kind::unsigned_integer, "dropped_events", info.dropped_events, "");
+    add_number(field_kind::unsigned_integer, "overwritten_events", info.overwritten_events);
+    if (omitted_ != 0)
+      add_number(field_kind::unsigned_integer, "omitted_counter_samples", omitted_);
+    if (info.truncated) add_number(field_kind::boolean, "truncated", 1);
+    auto const add_known = [this](char const* key, double ns) {
+      if (ns > 0) add_number(field_kind::real, key, std::bit_cast<std::uint64_t>(ns));
+    };
+    add_known("clock_cost_ns", info.clock_cost_ns);
+    add_known("clock_resolution_ns", info.clock_resolution_ns);
     if (!info.details.empty()) add(info.details, ",");
   }
 
@@ -13552,6 +14906,8 @@ class json_writer final : public event_sink {
     *out++ = phase;
     out = put_integer(put(out, R"(","pid":)"), e.pid);
     out = put_integer(put(out, ",\"tid\":"), e.tid);
+    if (e.site != 0 && (phase == 'X' || phase == 'b'))
+      out = put_integer(put(out, ",\"site\":"), e.site);
     return put(out, ",\"ts\":");
   }
 
@@ -13617,15 +14973,17 @@ class json_writer final : public event_sink {
                                          std::string_view after) noexcept {
     if (info.base_time_ns != 0 && !wrote_base_) {
       wrote_base_ = true;
-      add(integer_field("baseTimeNanoseconds", info.base_time_ns), before);
+      append(before);
+      add_number(field_kind::integer, "baseTimeNanoseconds",
+                 static_cast<std::uint64_t>(info.base_time_ns), "");
       append(after);
     }
     if (info.rank >= 0 && !wrote_rank_) {
       wrote_rank_ = true;
-      field const fields[] = {{field_kind::object, "distributedInfo"},
-                              integer_field("rank", info.rank),
-                              {field_kind::close}};
-      add(fields, before);
+      append(before);
+      add_number(field_kind::integer, "rank", static_cast<std::uint64_t>(info.rank),
+                 R"("distributedInfo":{)");
+      append("}");
       append(after);
     }
   }
@@ -13644,6 +15002,10 @@ class json_writer final : public event_sink {
   }
 
   TRACELET_DETAIL_COLD void append(std::string_view text) noexcept { text_.append(text); }
+  TRACELET_DETAIL_COLD void add_number(field_kind kind, char const* key, std::uint64_t bits,
+                                       char const* before = ",") noexcept {
+    add({kind, key, bits}, before);
+  }
   TRACELET_DETAIL_COLD void add(field const& f, std::string_view before = ",") noexcept {
     add({&f, 1}, before);
   }
@@ -13722,7 +15084,7 @@ inline std::uint64_t const* unpack_texts(std::uint64_t const* in, std::string_vi
 
 /// In words.
 constexpr std::size_t packed_size(event const& e) noexcept {
-  std::size_t size = 2 + packed_size(e.name, e.category);
+  std::size_t size = 3 + packed_size(e.name, e.category);
   for (field const& f : e.args) size += 2 + packed_size(f.key, f.text);
   return size;
 }
@@ -13731,7 +15093,8 @@ constexpr std::size_t packed_size(event const& e) noexcept {
 inline void pack_event(event const& e, std::uint64_t* out) noexcept {
   out[0] = std::uint64_t{e.args.size()} << 32 | e.name_id;
   out[1] = e.id;
-  out = pack_texts(e.name, e.category, out + 2);
+  out[2] = e.site;
+  out = pack_texts(e.name, e.category, out + 3);
   for (field const& f : e.args) {
     out[0] = static_cast<std::uint64_t>(f.kind);
     out[1] = f.bits;
@@ -13757,8 +15120,9 @@ inline std::uint64_t const* unpack_event(std::uint64_t const* in, event& e, fiel
   std::size_t const count = packed_arg_count(in);
   e.name_id = static_cast<std::uint32_t>(in[0]);
   e.id = in[1];
+  e.site = static_cast<std::uint32_t>(in[2]);
   e.args = {args, args != nullptr ? count : 0};
-  in = unpack_texts(in + 2, e.name, e.category);
+  in = unpack_texts(in + 3, e.name, e.category);
   for (std::size_t at = 0; at < count; ++at) {
     field f{static_cast<field_kind>(in[0]), {}, in[1]};
     in = unpack_texts(in + 2, f.key, f.text);
@@ -14438,11 +15802,14 @@ class perfetto_events : public perfetto_packets {
   /// The begin of a slice, or an instant, without its flows.
   TRACELET_DETAIL_NOINLINE void slice(event const& e, unsigned type, std::uint64_t track = 0) {
     name_iids const iids = iids_of(e);
-    if (e.args.empty() && track == 0 && short_event(e.time_ns, type, iids)) return;
+    if (e.args.empty() && e.site == 0 && track == 0 && short_event(e.time_ns, type, iids)) return;
     open(e.time_ns, track);
     out().number(perfetto_schema::track_event::type, type);
     add_names(iids);
     if (!e.args.empty()) add_arguments(e.args);
+    if (field const site = integer_field(site_arg_key, e.site);
+        e.site != 0 && type == perfetto_schema::track_event::begin)
+      add_arguments({&site, 1});
     close_event();
   }
 
@@ -18103,6 +19470,7 @@ TRACELET_DETAIL_COLD inline void note_catalog(catalog const& entries, snapshot& 
          site = site->older) {
       into.sites[site->id - 1] = view_entry(*site);
     }
+    into.names.update(into.sites);
   }
   if (std::exchange(into.fact_changes, entries.fact_changes()) == entries.fact_changes()) return;
   into.facts.clear();
@@ -18119,7 +19487,7 @@ TRACELET_DETAIL_INLINE void note_slots(trace_root const& root, snapshot& into) n
     for (std::uint32_t left = block->slot_count; left != 0; --left, slot = slot->next) {
       async_slot copy = read_slot(*slot);
       copy.next = slot;
-      if (copy.id != 0) into.async_slots.push(copy);
+      if (copy.id != 0) into.async_slots.add(copy);
     }
   }
 }
@@ -18138,7 +19506,7 @@ TRACELET_DETAIL_COLD inline void note_thread(thread_block& block, snapshot& into
   auto const add = [&](segment const& s, std::uint64_t before, bool is_wanted) {
     if (into.segments.size() == first) events_before = before;
     if (is_wanted) {
-      into.segments.push(s);
+      into.segments.add(s);
     } else {
       thread.dead = false;  // there is more to come
       if (before < thread.events) thread.events = before;
@@ -19624,11 +20992,11 @@ namespace detail {
 class payload_reader {
  public:
   payload_reader(buffer<site_view> const& sites, scratch& memory) noexcept
-      : sites_(&sites), fields_(memory), cut_texts_(memory) {}
+      : sites_(&sites), fields_(memory), copies_(memory) {}
 
   void clear() noexcept {
     fields_.clear();
-    cut_texts_.clear();
+    copies_.clear();
   }
 
   /// Adds one record's fields, and returns where the next record starts, or null if it is damaged.
@@ -19654,12 +21022,14 @@ class payload_reader {
 
   /// Valid until the next call of any function, and as long as the records.
   field_list fields() noexcept {
-    if (!cut_texts_.empty()) find_cut_texts();
+    if (!copies_.empty()) find_copies();
     return fields_.view();
   }
 
  private:
   static constexpr int depth_limit = 64;
+  /// Far above any event's. In a damaged schema, the elements of nested ranges may take no bytes.
+  static constexpr std::size_t field_limit = std::size_t{1} << 18U;
 
   char next_code() noexcept {
     if (schema_.empty()) return '\0';
@@ -19670,7 +21040,7 @@ class payload_reader {
 
   /// Null if the record is too short. While skipping, zeros.
   std::byte const* take(std::size_t size) noexcept {
-    static constexpr std::byte zeros[8]{};
+    static constexpr std::byte zeros[16]{};
     if (skipping_) return zeros;
     if (size > static_cast<std::size_t>(end_ - at_)) return nullptr;
     at_ += size;
@@ -19687,47 +21057,98 @@ class payload_reader {
         schema_.remove_prefix(size + 1);
         return read_value(key, depth + 1);
       }
-      case '?': return read_optional(depth);
+      case '?': return read_optional(key, depth);
       case '{': return read_group({field_kind::object, key}, '}', depth);
       case '(': return read_group({field_kind::array, key}, ')', depth);
-      case '[': return read_range(key);
+      case '|': return read_group({field_kind::null, key}, ')', depth);
+      case '[': return read_range({field_kind::array, key}, depth);
+      case 'm': return read_range({field_kind::object, key}, depth);
+      case 'q':
+      case 'Q': return read_huge(key, code == 'q');
       case 't':
       case 'n': return read_text(key);
       default: return read_scalar(key, code);
     }
   }
 
-  TRACELET_DETAIL_COLD bool read_optional(int depth) noexcept {
+  TRACELET_DETAIL_COLD bool read_optional(std::string_view key, int depth) noexcept {
     std::byte const* const present = take(1);
     if (present == nullptr) return false;
     bool const was_skipping = skipping_;
     skipping_ = *present == std::byte{0};
-    bool const good = read_value({}, depth + 1);
+    bool const good = read_value(key, depth + 1);
     skipping_ = was_skipping;
     return good;
   }
 
+  /// With a null as its `opening` it is a choice, which has that only if it has nothing else.
   TRACELET_DETAIL_COLD bool read_group(field const& opening, char closer, int depth) noexcept {
-    add(opening);
+    bool const is_choice = opening.kind == field_kind::null;
+    std::size_t const before = fields_.size();
+    if (!is_choice) add(opening);
     while (!schema_.starts_with(closer)) {
-      if (!read_value({}, depth + 1)) return false;
+      if (!read_value(is_choice ? opening.key : std::string_view(), depth + 1)) return false;
     }
     schema_.remove_prefix(1);
-    add({field_kind::close});
+    if (!is_choice) add({field_kind::close});
+    if (fields_.size() == before) add(opening);
     return true;
   }
 
-  TRACELET_DETAIL_COLD bool read_range(std::string_view key) noexcept {
-    char const code = next_code();
+  TRACELET_DETAIL_COLD bool read_range(field const& opening, int depth) noexcept {
     std::byte const* const header = take(2);
     if (header == nullptr) return false;
     auto const length = get_raw<std::uint16_t>(header);
-    add({field_kind::array, key});
-    for (unsigned left = length & length_mask; left != 0; --left) {
-      if (!read_scalar({}, code)) return false;
-    }
-    if ((length & cut_flag) != 0) add(text_field({}, ellipsis));
+    bool const is_map = opening.kind == field_kind::object, was_skipping = skipping_;
+    if (is_map && next_code() != 't') return false;
+    add(opening);
+    // Without elements, it still has to pass over their schema.
+    std::string_view const element = schema_;
+    unsigned left = length & length_mask;
+    skipping_ = left == 0;
+    do {
+      schema_ = element;
+      std::string_view key;
+      if ((is_map && !take_key(key)) || !read_value(key, depth + 1)) return false;
+    } while (left-- > 1 && fields_.size() < field_limit);
+    skipping_ = was_skipping;
+    if ((length & cut_flag) != 0) add(text_field(is_map ? ellipsis : "", ellipsis));
     add({field_kind::close});
+    return fields_.size() < field_limit;
+  }
+
+  TRACELET_DETAIL_INLINE bool take_key(std::string_view& key) noexcept {
+    std::byte const* const header = take(2);
+    std::size_t const size = header != nullptr ? get_raw<std::uint16_t>(header) & length_mask : 0;
+    std::byte const* const text = take(size);
+    key = {reinterpret_cast<char const*>(text), text != nullptr ? size : 0};
+    return header != nullptr && text != nullptr;
+  }
+
+  /// One that needs over 64 bits becomes its digits, as text.
+  TRACELET_DETAIL_COLD bool read_huge(std::string_view key, bool is_signed) noexcept {
+    std::byte const* const at = take(16);
+    if (at == nullptr) return false;
+    auto low = get_raw<std::uint64_t>(at);
+    auto high = get_raw<std::uint64_t>(at + 8);
+    if constexpr (std::endian::native == std::endian::big) std::swap(low, high);
+    bool const is_negative = is_signed && high >> 63U != 0;
+    if (is_negative ? ~high == 0 && low >> 63U != 0 : high == 0) {
+      add({is_negative ? field_kind::integer : field_kind::unsigned_integer, key, low});
+      return true;
+    }
+    if (is_negative) high = ~high + ((low = 0 - low) == 0 ? 1 : 0);
+    char digits[40];
+    char* first = std::end(digits);
+    while ((low | high) != 0) {
+      std::uint64_t const middle = high % 10 << 32U | low >> 32U;
+      std::uint64_t const last = middle % 10 << 32U | (low & 0xFFFF'FFFFU);
+      *--first = static_cast<char>('0' + last % 10);
+      high /= 10;
+      low = middle / 10 << 32U | last / 10;
+    }
+    if (is_negative) *--first = '-';
+    add_copy(key, {first, static_cast<std::size_t>(std::end(digits) - first)}, "");
     return true;
   }
 
@@ -19739,10 +21160,11 @@ class payload_reader {
     std::size_t const size = length & length_mask;
     auto const* const text = reinterpret_cast<char const*>(take(size));
     if (text == nullptr) return false;
-    field f =
-        (length & null_flag) != 0 ? field{field_kind::null, key} : text_field(key, {text, size});
-    if ((length & cut_flag) != 0) add_ellipsis(f);
-    add(f);
+    if ((length & cut_flag) != 0) {
+      add_copy(key, {text, size}, ellipsis);
+    } else {
+      add((length & null_flag) != 0 ? field{field_kind::null, key} : text_field(key, {text, size}));
+    }
     return (length & id_flag) == 0 || read_scalar("id", 'l');
   }
 
@@ -19780,25 +21202,25 @@ class payload_reader {
     return true;
   }
 
-  // Cut text needs a copy with an ellipsis. The copies may move, so `bits` notes where each starts.
-  TRACELET_DETAIL_COLD void add_ellipsis(field& f) noexcept {
-    std::size_t const start = cut_texts_.size();
-    if (f.kind != field_kind::text || !cut_texts_.append(f.text) || !cut_texts_.append(ellipsis))
-      return;
-    f.bits = start + 1;
-    f.text = {cut_texts_.data() + start, cut_texts_.size() - start};
+  // For text that is not in the record as it is. The copies may move, so `bits` notes where each
+  // starts.
+  TRACELET_DETAIL_COLD void add_copy(std::string_view key, std::string_view text,
+                                     std::string_view ending) noexcept {
+    std::size_t const start = copies_.size();
+    if (!copies_.append(text) || !copies_.append(ending)) return add({field_kind::null, key});
+    add({field_kind::text, key, start + 1, {copies_.data() + start, copies_.size() - start}});
   }
-  TRACELET_DETAIL_COLD void find_cut_texts() noexcept {
+  TRACELET_DETAIL_COLD void find_copies() noexcept {
     for (field& f : fields_) {
       if (f.kind != field_kind::text || f.bits == 0) continue;
-      f.text = {cut_texts_.data() + (f.bits - 1), f.text.size()};
+      f.text = {copies_.data() + (f.bits - 1), f.text.size()};
       f.bits = 0;
     }
   }
 
   buffer<site_view> const* sites_;
   buffer<field> fields_;
-  buffer<char> cut_texts_;
+  buffer<char> copies_;
   std::string_view schema_;
   std::byte const* at_ = nullptr;
   std::byte const* end_ = nullptr;
@@ -19860,7 +21282,7 @@ class loose_spans {
     if (p.order == 0) p.order = ++arrivals_;
     p.size = static_cast<std::uint32_t>(values.size());
     bool const was_exhausted = memory_->exhausted();
-    if (values_.append(values) && pieces_.push(p)) return;
+    if (values_.append(values) && pieces_.add(p)) return;
     // Better a trace that lacks these than none.
     memory_->set_exhausted(was_exhausted);
     incomplete_ = true;
@@ -19971,6 +21393,7 @@ class loose_spans {
             .pid = static_cast<std::uint32_t>(from.totals.pid),
             .tid = main.tid,
             .name_id = main.site,
+            .site = from.names[main.site - 1].number,
             .name = from.sites[main.site - 1].name,
             .category = from.sites[main.site - 1].category,
             .time_ns = main.begin_ns > 0 ? main.begin_ns : 0,
@@ -20254,7 +21677,7 @@ class stray_survey {
     for (open_span const& span : open_.all()) {
       bool const may_have_moved = lacks_ends && (thread.moving_sites & site_bit(span.begin)) != 0;
       if (!span.has_ended)
-        findings_.push({span.place, serial_, may_have_moved ? fact::moved : fact::stays_open});
+        findings_.add({span.place, serial_, may_have_moved ? fact::moved : fact::stays_open});
     }
   }
 
@@ -20387,7 +21810,7 @@ class stray_survey {
     if (copy == nullptr) return;
     std::memcpy(copy, note.data(), note.size());
     auto const size = static_cast<std::uint32_t>(note.size());
-    if (!findings_.push({key_of(target), from_->to_ns(ticks), fact::note, false, size, copy}))
+    if (!findings_.add({key_of(target), from_->to_ns(ticks), fact::note, false, size, copy}))
       memory_->release(copy);
   }
 
@@ -20402,13 +21825,13 @@ class stray_survey {
       std::uint64_t const ticks = ticks_of(end, is_foreign(target) ? record{} : target);
       // This thread may have been given the block of the one that began it.
       if (!is_foreign(target)) target = foreign_target_of(target, tag_);
-      findings_.push({key_of(target), from_->to_ns(ticks), fact::end});
+      findings_.add({key_of(target), from_->to_ns(ticks), fact::end});
       return;
     }
     open_span const& span = open_[depth];
     for (std::size_t i = suspects_.size(); i-- > 0 && suspects_[i].end_place > span.place;) {
       if (suspects_[i].place > span.place) continue;
-      findings_.push({suspects_[i].place, serial_, fact::moved});
+      findings_.add({suspects_[i].place, serial_, fact::moved});
       suspects_.erase(i);
       if (span.is_scope) learn_to_move(span.begin);
     }
@@ -20750,6 +22173,7 @@ class thread_decoder {
         break;
       event& leaf = shared_->leaves[count++];
       leaf.name_id = id;
+      leaf.site = shared_->from->names[id - 1].number;
       leaf.name = site.name;
       leaf.category = site.category;
       leaf.args = {};
@@ -20878,6 +22302,7 @@ class thread_decoder {
                                        payload_reader& reader) const noexcept {
     site_view const& site = shared_->from->sites[id - 1];
     e.name_id = id;
+    e.site = shared_->from->names[id - 1].number;
     e.name = site.name;
     e.category = site.category;
     e.args = reader.fields();
@@ -21653,7 +23078,7 @@ class open_outputs : public event_sink {
 
   /// Adds an output that writes to `out`, or to no bytes at all.
   TRACELET_DETAIL_COLD void add(output_spec const& spec, byte_sink* out) {
-    if (entries_.push({&spec, nullptr, nullptr, nullptr})) {
+    if (entries_.add({&spec, nullptr, nullptr, nullptr})) {
       entries_.back().writer = spec.make(out, *memory_);
     }
   }
@@ -21665,7 +23090,7 @@ class open_outputs : public event_sink {
       if (e.file != nullptr && is_same_text(e.file->path(), path))
         path = numbered_path(path, "", 2);
     }
-    if (!entries_.push({&spec, nullptr, nullptr, nullptr})) return;
+    if (!entries_.add({&spec, nullptr, nullptr, nullptr})) return;
     entry& added = entries_.back();
     added.file = make_file(path, permissions);
     added.writer = spec.make(added.file, *memory_);
@@ -22023,6 +23448,18 @@ class patterns : public hash_node {
 
  private:
   struct rule {
+    /// A function has several names. Only a glob with a parenthesis asks about its parameters.
+    TRACELET_DETAIL_COLD bool matches(std::string_view text) const noexcept {
+      function_names const names(text);
+      if (!names.is_function()) return matches_one(text);
+      return matches_one(names.name()) || matches_one(names.own_name()) ||
+             (glob.find('(') != glob.npos &&
+              matches_one(names.name(function_names::with_parameters)));
+    }
+    TRACELET_DETAIL_COLD bool matches_one(std::string_view text) const noexcept {
+      return regex != nullptr ? regex->matches(text) : matches_glob(glob, text);
+    }
+
     bool excludes = false, is_range = false;
     std::string_view glob = {};
     regex_matcher* regex = nullptr;
@@ -22035,9 +23472,8 @@ class patterns : public hash_node {
     text_rank found = unmatched_text;
     for (rule const& r : rules_) {
       if (r.is_range != (id != nullptr) || (!r.excludes && found == included_text)) continue;
-      bool const matches = id != nullptr        ? *id >= r.first && *id < r.end
-                           : r.regex != nullptr ? is_name && r.regex->matches(text)
-                                                : matches_glob(r.glob, text);
+      bool const matches = id != nullptr ? *id >= r.first && *id < r.end
+                                         : (is_name || r.regex == nullptr) && r.matches(text);
       if (matches && r.excludes) return excluded_text;
       if (matches) found = included_text;
     }
@@ -22089,7 +23525,7 @@ class patterns : public hash_node {
     }
     needs_ |= r.is_range ? needs_id_in_range : r.excludes ? 0U : needs_inclusion;
     includes_ids_ |= r.is_range && !r.excludes;
-    if (!rules_.push(r)) delete r.regex;
+    if (!rules_.add(r)) delete r.regex;
     return nullptr;
   }
 
@@ -23697,10 +25133,13 @@ class engine_services final : public services {
     if (e.files_.set_pattern(pattern)) e.exporter_->on_new_output();
   }
 
-  TRACELET_DETAIL_COLD void name_files_as_child(backend& of) const noexcept override {
+  TRACELET_DETAIL_COLD void name_files_as_child(backend& of,
+                                                std::uint32_t parent_pid) const noexcept override {
     engine& e = as_engine(of);
     e.files_.name_as_child();
     e.buffer_.lock()->entries.set_fact(worker_detail, false);
+    if (parent_pid != 0)
+      e.buffer_.lock()->entries.set_fact(integer_field(parent_key, parent_pid), false);
   }
 
   TRACELET_DETAIL_COLD void on_file(backend& of, file_callback* callback) const noexcept override {
@@ -25120,7 +26559,7 @@ class drain {
     while (view != taken.threads.begin() && !memory.exhausted()) {
       --view;
       auto* const added = memory.make<thread_decoder>(state_, memory);
-      if (added != nullptr && !threads_.push({added, view->serial, view})) memory.destroy(added);
+      if (added != nullptr && !threads_.add({added, view->serial, view})) memory.destroy(added);
     }
   }
 
@@ -26273,7 +27712,7 @@ class drain {
     while (view != taken.threads.begin() && !memory.exhausted()) {
       --view;
       auto* const added = memory.make<thread_decoder>(state_, memory);
-      if (added != nullptr && !threads_.push({added, view->serial, view})) memory.destroy(added);
+      if (added != nullptr && !threads_.add({added, view->serial, view})) memory.destroy(added);
     }
   }
 
@@ -27350,6 +28789,11 @@ TRACELET_DETAIL_PART event_sink* factory::make_writer<perfetto_writer>(byte_sink
 TRACELET_DETAIL_PART event_sink* factory::make_writer<summary_writer>(byte_sink*, scratch&);
 TRACELET_DETAIL_PART event_sink* factory::make_adaptor<long_spans>(event_sink*, std::int64_t,
                                                                    scratch&);
+
+TRACELET_DETAIL_PART void factory::fail_check<false>(check_report const&);
+#if TRACELET_DETAIL_EXCEPTIONS
+TRACELET_DETAIL_PART void factory::fail_check<true>(check_report const&);
+#endif
 
 #undef TRACELET_DETAIL_PART
 

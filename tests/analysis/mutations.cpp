@@ -27,9 +27,9 @@ TEST_CASE("a changed journal, image or protobuf trace is read or refused") {
   constexpr int count = 150;
   for (std::string const path :
        {"recording/fixtures/mapped-1.tracelet", "recording/fixtures/mapped-2.tracelet",
-        "recording/fixtures/mapped-3.tracelet.gz", "firmware/image-1.bin",
-        "cli/data/reading/pf_counters.pftrace", "cli/data/reading/pf_flow_async.pftrace",
-        "cli/data/reading/zstd_packets.pftrace"}) {
+        "recording/fixtures/mapped-3.tracelet.gz", "firmware/image-1.bin", "firmware/image-2.bin",
+        "formats/fixtures/sites-v2.tracelet", "cli/data/reading/pf_counters.pftrace",
+        "cli/data/reading/pf_flow_async.pftrace", "cli/data/reading/zstd_packets.pftrace"}) {
     CAPTURE(path);
     std::string const sound = plain_bytes_of(path);
     REQUIRE(try_any_input(sound));

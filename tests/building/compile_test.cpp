@@ -83,7 +83,9 @@ TEST_CASE("macros work everywhere, without exceptions or RTTI, and among Windows
   result const run = shell("TRACELET_OUTPUT=places.json.gz ./places");
   CHECK(run.has("-DTRACELET_ZLIB"));
   CHECK(shell("grep '\"ph\":\"X\"' places.json | cut -d'\"' -f4 | LC_ALL=C sort | paste -sd,")
-            .output == "binding,call,else,if,in template,inline,inline,lambda,next,second\n");
+            .output ==
+        "binding,else,holder<tracelet::tracer<>>::call,if,in "
+        "template,inline,inline,lambda,next,second\n");
   result const failed = try_shell("ulimit -c 0; ./places extra");
   CHECK(!failed.succeeded);
   CHECK(failed.has("check failed: argc < 2: expected no arguments, got extra"));
@@ -154,6 +156,28 @@ TEST_CASE("a stripped build has no message, diagnostic or path, and still checks
   CHECK(shell("cat mixed*.json").has("other_settings"));
 }
 
+TEST_CASE("functions are named as a person would, and a stripped build has no path in them") {
+  shell("cxx -DTRACELET_STRIP_MESSAGES \"$S/functions.cpp\" -o functions");
+  auto const names = [](std::string const& filter) {
+    return shell("TRACELET_FILTER='" + filter +
+                 "' TRACELET_OUTPUT=f.json ./functions 2>/dev/null && " +
+                 R"(grep '"ph":"X"' f.json | grep -v '"tracelet: ' | cut -d'"' -f4 |)" +
+                 "sed 's/main::lambda>/lambda>/; s/^gemm<.*…#[0-9]*/gemm<long>/' |" +
+                 "LC_ALL=C sort | paste -sd';'")
+        .output;
+  };
+  CHECK(names("") ==
+        "a::run;apply<lambda>;box<int>::fill<double>;cache::cache;cache::get;cache::operator();"
+        "cache::operator<::lambda@17;cache::size();cache::size() const;cache::~cache;disk::get;"
+        "gemm<float, 4>;gemm<long>;gemm<long>;gemm<long>;gemm<unsigned long, "
+        "8>;handler;main::lambda@64;"
+        "main::lambda@65;pack<float, 1, 2>;put(const char*);put(long);set(double);set(int)\n");
+  CHECK(shell("grep -o '\"gemm<row[^\"]*' f.json | sort -u | wc -l").output == "2\n");
+  CHECK(names("get,fill,-disk::*") == "box<int>::fill<double>;cache::get\n");
+  CHECK(names("put(long),*long*,-gemm") == "put\n");
+  CHECK(!shell("strings functions").has("sources/functions"));
+}
+
 /// The first error of a program with this in `main`.
 std::string first_error(std::string const& code, char const* header = "core.hpp") {
   std::ofstream(scratch.path / "misuse.cpp")
@@ -175,6 +199,7 @@ TEST_CASE("the first error names the fix") {
            {"TRACELET_SCOPE(trace, \"a\", arg<\"k\">(odd{}));", "specialize tracelet::arg_traits"},
            {"TRACELET_INSTANT(null_tracer, \"a\", arg<\"k\">(odd{}));",
             "specialize tracelet::arg_traits"},
+           {"TRACELET_SCOPE(trace, \"a\", arg<\"k\">(std::pair(1, odd{})));", "no operator<<"},
            {"TRACELET_SCOPE(trace, \"a\", 3);", "give each argument a key"},
            {"TRACELET_SCOPE(trace, argv[0]);", "use TRACELET_SCOPE_DYNAMIC"},
            {"std::string_view name; TRACELET_INSTANT(null_tracer, name);",

@@ -19,7 +19,7 @@ words const selecting = {"--by name",  "--by category",  "--by thread", "--by pr
                          "--by arg:n", "--category x,y", "--from 5us",  "--to 1ms",
                          "--skip 1",   "--fold-steps",   "--last 1s"};
 words const picking = {"--name '*'", "--category x,Node", "--skip-steps 1", "--where n=3"};
-words const grouping = {"--by step", "--by name,arg:n,thread", "--jobs 1"};
+words const grouping = {"--by step", "--by site", "--by name,arg:n,thread", "--jobs 1"};
 words const on_device = {"--device-time"};
 words const comparing = {"--paired", "--min-share 1"};
 words const windows = {"--from 5us", "--from @1ms", "--to 1h", "--to @1h", "--last 1h"};

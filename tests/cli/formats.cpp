@@ -26,10 +26,10 @@ TEST_CASE_FIXTURE(sample, "a damaged binary trace is named with the place and th
   CHECK(contains(cut.err, "cut.tracelet: the trace is truncated"));
   CHECK(contains(cut.err, "cut.tracelet: reading stopped at byte "));
 
-  write_file("next.tracelet", std::string(whole).replace(8, 1, "\x02"));
+  write_file("next.tracelet", std::string(whole).replace(8, 1, "\x03"));
   result const next = run("tracelet summary next.tracelet");
   CHECK(next.status == 2);
-  CHECK(contains(next.err, "next.tracelet: byte 8: format version 2 needs a newer tracelet"));
+  CHECK(contains(next.err, "next.tracelet: byte 8: format version 3 needs a newer tracelet"));
 }
 
 TEST_CASE_FIXTURE(sample, "formats that are no input are refused by name") {
@@ -51,14 +51,15 @@ read -r line <said; tracelet summary m.json.tracelet; kill -9 $!; wait)");
   REQUIRE_MESSAGE(open != std::string::npos, running.err);
   CHECK(running.out.find("main", open) < running.out.find("hang", open));
   CHECK(contains(running.out.substr(open), "hang"));
-  CHECK(contains(running.out.substr(open), "only to the trace's last event"));
+  CHECK(contains(running.out.substr(open), "only up to the trace's last event"));
   CHECK(contains(running.err, "m.json.tracelet: the run did not finish"));
   CHECK(contains(run("tracelet report m.json.tracelet -o -").out, "the run did not finish"));
 
-  for (std::string const line :
-       {"tracelet summary m.json.tracelet", "cat m.json.tracelet | tracelet summary -",
-        "gzip -1 <m.json.tracelet >m.gz; tracelet summary m.gz"}) {
-    CHECK(run(line).out == running.out);
+  std::string const killed = run("tracelet summary m.json.tracelet").out;
+  CHECK(contains(killed, "0 ns  hang\n"));
+  for (std::string const line : {"cat m.json.tracelet | tracelet summary -",
+                                 "gzip -1 <m.json.tracelet >m.gz; tracelet summary m.gz"}) {
+    CHECK(run(line).out == killed);
   }
   REQUIRE(run("tracelet convert m.json.tracelet -o saved.json").status == 0);
   CHECK(column(rows_of("tracelet tensors m.json.tracelet saved.json"), "compared") == "data");

@@ -62,7 +62,7 @@ TEST_CASE_FIXTURE(image_sample, "what is wrong with an image is said") {
   CHECK(contains(summary_of(std::string(image).replace(32, 1, "\x01")).err,
                  "the image's names were full"));
   for (std::string const& bad :
-       {image.substr(0, 20), "xy" + std::string(image).replace(8, 1, "\x02"),
+       {image.substr(0, 20), "xy" + std::string(image).replace(8, 1, "\x03"),
         std::string(image).replace(20, 1, "\x01")}) {
     result const refused = summary_of(bad);
     CHECK(refused.status == 2);

@@ -155,6 +155,18 @@ TEST_CASE("record collects journals and dumps, and every run of its program") {
   CHECK(calls_in("all.json") == "131");
 }
 
+TEST_CASE("the open spans of a program that hangs last until now, but not those of a copy") {
+  leave(R"(run-steps mark .ready await .go SIGKILL &
+      for _ in $(seq 3000); do [ -e .ready ] && break; sleep 0.01; done
+      cp out.json.tracelet .copy; sleep 0.3
+      tracelet summary out.json --format csv >.live; tracelet summary .copy --format csv >.copied
+      : >.go; wait)");
+  auto const total_us = [](std::string const& file) {
+    return std::stod(row_named(parse_csv(read_file("left/" + file)), "main").at("total_us"));
+  };
+  CHECK(total_us(".live") - total_us(".copied") >= 290'000);
+}
+
 TEST_CASE("top lists only the threads that are alive") {
   leave(R"(run-steps threads mark .ready await .go SIGKILL &
       for _ in $(seq 3000); do [ -e .ready ] && break; sleep 0.01; done

@@ -73,7 +73,7 @@ TEST_CASE("short spans, open scopes and losses are pointed out") {
   CHECK(text.status == 0);
   CHECK(contains(text.out, "  tick [too short]\n"));
   CHECK(contains(text.out,
-                 "0/0        0 ns   5.00 us  main\n0/0     2.00 us   3.00 us  wait\nThese times"));
+                 "0/0        0 ns   5.00 us  main\n0/0     2.00 us   3.00 us  wait\nOnce its"));
   CHECK(contains(text.err, "open.json: the trace is truncated"));
   CHECK(contains(text.err, "dropped while recording: 7"));
   CHECK(contains(run("tracelet summary open.json --format csv").err, "on thread 0/0: wait"));

@@ -25,15 +25,29 @@ struct expectation {
   int calls, depth;
 };
 
-std::map<std::string, expectation> const spans = {
-    {"load_network", {1, 0}},   {"serve_batch", {batches, 0}}, {"receive", {batches, 1}},
-    {"submit", {requests, 1}},  {"wait", {batches, 1}},        {"reply", {batches, 1}},
-    {"infer", {requests, 0}},   {"block", {blocks, 1}},        {"classes", {requests, 1}},
-    {"attention", {blocks, 2}}, {"feed_forward", {blocks, 2}}, {"norm", {2 * blocks, 3}},
-    {"query", {blocks, 3}},     {"key", {blocks, 3}},          {"transpose", {blocks, 3}},
-    {"value", {blocks, 3}},     {"scores", {blocks, 3}},       {"softmax", {blocks, 3}},
-    {"mix", {blocks, 3}},       {"residual", {2 * blocks, 3}}, {"up", {blocks, 3}},
-    {"gelu", {blocks, 3}},      {"down", {blocks, 3}}};
+std::map<std::string, expectation> const spans = {{"demo::load_network", {1, 0}},
+                                                  {"demo::serve_batch", {batches, 0}},
+                                                  {"demo::receive", {batches, 1}},
+                                                  {"submit", {requests, 1}},
+                                                  {"wait", {batches, 1}},
+                                                  {"reply", {batches, 1}},
+                                                  {"infer", {requests, 0}},
+                                                  {"block", {blocks, 1}},
+                                                  {"classes", {requests, 1}},
+                                                  {"demo::block::attention", {blocks, 2}},
+                                                  {"demo::block::feed_forward", {blocks, 2}},
+                                                  {"norm", {2 * blocks, 3}},
+                                                  {"query", {blocks, 3}},
+                                                  {"key", {blocks, 3}},
+                                                  {"transpose", {blocks, 3}},
+                                                  {"value", {blocks, 3}},
+                                                  {"scores", {blocks, 3}},
+                                                  {"softmax", {blocks, 3}},
+                                                  {"mix", {blocks, 3}},
+                                                  {"residual", {2 * blocks, 3}},
+                                                  {"up", {blocks, 3}},
+                                                  {"gelu", {blocks, 3}},
+                                                  {"down", {blocks, 3}}};
 
 /// Without flags RapidJSON takes no comment, trailing comma, NaN or text after the end.
 rapidjson::Value const& trace() {

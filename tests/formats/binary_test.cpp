@@ -176,8 +176,8 @@ TEST_CASE("an unreadable header is refused with its offset and cause") {
   CHECK(refusal("\x89TRACELT\1") == "9: the file ends inside its header");
   CHECK(refusal("{\"traceEvents\":[]}") == "0: not a tracelet binary trace");
   CHECK(refusal("\x89TRACELT\0\0\0\0"s) == "8: the format's version is damaged");
-  CHECK(refusal("\x89TRACELT\2\0\0\0"s) ==
-        "8: format version 2 needs a newer tracelet; this one reads up to version 1");
+  CHECK(refusal("\x89TRACELT\3\0\0\0"s) ==
+        "8: format version 3 needs a newer tracelet; this one reads up to version 2");
 }
 
 TEST_CASE("records that lie under a valid checksum end the reading with their cause") {
@@ -207,7 +207,7 @@ TEST_CASE("records that lie under a valid checksum end the reading with their ca
       {"\x77\0"s, "more bytes follow the end of the trace"}};
   for (auto const& [records, cause] : cases) {
     transcript read;
-    std::optional<binary_error> const damage = read_bytes(in_blocks(records), read);
+    std::optional<binary_error> const damage = read_bytes(in_blocks(records, 1), read);
     CHECK((damage ? damage->what() : "accepted"s) == cause);
     CHECK(read.truncated);
   }

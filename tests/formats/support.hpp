@@ -118,8 +118,8 @@ inline std::optional<binary_error> read_bytes(std::string_view bytes, event_sink
 }
 
 /// A binary file with these records, under valid checksums.
-inline std::string in_blocks(std::string_view records) {
-  std::string file = std::string(binary_format::magic) + std::string("\1\0\0\0", 4);
+inline std::string in_blocks(std::string_view records, char version = binary_format::version) {
+  std::string file = std::string(binary_format::magic) + version + std::string(3, '\0');
   while (!records.empty()) {
     std::string_view const payload = records.substr(0, binary_format::payload_limit);
     char header[binary_format::block_header_size];

@@ -8,6 +8,7 @@ file(REMOVE_RECURSE ${TREE})
 file(WRITE ${TREE}/LICENSE "The licence\n")
 file(WRITE ${headers}/base.hpp "#pragma once\nbase; [\\n\${text}\n")
 file(WRITE ${headers}/left.hpp "#pragma once\n#include <tracelet/base.hpp>\nleft\n")
+file(WRITE ${headers}/core.hpp "#include <tracelet/left.hpp>\n")
 file(WRITE ${headers}/tracelet.h "#pragma once\n#include <tracelet/base.hpp>\n")
 file(WRITE ${headers}/tracelet.hpp [[
 #pragma once

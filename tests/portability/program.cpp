@@ -52,7 +52,7 @@ struct findings {
 struct tally {
   void write(event const& e) {
     if (e.kind == event_kind::begin) return;
-    ++so_far.counts[std::string(e.name)];
+    ++so_far.counts[std::string(e.name.substr(0, e.name.find('<')))];
     if (e.name == "work") ++so_far.work_by_thread[e.tid];
     if (e.name == "sleep") so_far.sleep_ns = e.duration_ns;
   }

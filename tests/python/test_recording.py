@@ -348,7 +348,7 @@ def test_a_daemon_thread_does_not_spoil_the_exit(run, work):
 
 @pytest.mark.parametrize("method", ["fork", "spawn", "forkserver"])
 def test_every_worker_writes_a_trace(run, method):
-    done = run(f"""
+    program = f"""
         import multiprocessing
 
         @tracelet.span("work")
@@ -366,7 +366,9 @@ def test_every_worker_writes_a_trace(run, method):
             with context.Pool(2) as pool:  # its end terminates them
                 assert sum(pool.map(work, range(8), 1)) == 28
             work(0)
-    """)
+    """
+    run(program)  # whose workers' files stay, and must not count
+    done = run(program)
     assert done.paths() == ["work"] * 11
     assert [event["name"] for event in done.events("X")] == ["work"]
     assert "t-2.json" not in done.files()

@@ -35,7 +35,7 @@ endif()
 tracelet_add_test(recording arguments.cpp causes.cpp contract.cpp events.cpp files.cpp filters.cpp
                   device/tracks.cpp image.cpp journal/journal.cpp journal/mapped.cpp
                   journal/sessions.cpp lifetime.cpp long_runs.cpp names.cpp parts.cpp rotation.cpp
-                  sharing.cpp signals.cpp spans.cpp spellings.cpp storages.cpp strays/moved_spans.cpp
+                  sharing.cpp signals.cpp spans.cpp spellings.cpp standard_types.cpp storages.cpp strays/moved_spans.cpp
                   strays/skipped_ends.cpp verdicts.cpp)
 target_include_directories(test-recording PRIVATE .)
 target_link_libraries(test-recording PRIVATE recording-support)

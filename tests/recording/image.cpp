@@ -6,8 +6,20 @@
 #include <memory>
 #include <random>
 
+#include <optional>
+
 #include "../firmware/every_event.hpp"
 #include "support.hpp"
+
+struct sensor {
+  template <class T>
+  static void read() {
+    using tracelet::arg;
+    TRACELET_FUNCTION(T, arg<"last">(std::optional<int>()),
+                      arg<"wait">(std::chrono::milliseconds(5)),
+                      arg<"words">(std::array{"a", "b"}));
+  }
+};
 
 namespace test {
 namespace {
@@ -42,6 +54,15 @@ TEST_CASE("an image holds the same events as any other storage, and so does one 
     CHECK(file.only("conv").category == "op");
     CHECK(file.thread_names.at(file.only("outer").tid) == "first");
     CHECK(file.other.at("metadata") == R"({"layers":3,"model":"keyword"})");
+  }
+}
+
+TEST_CASE("an image holds functions and standard types, and so does one of version 2") {
+  for (trace_file const& file :
+       {image_after(sensor::read<small>), trace_file(FIXTURES_DIR "/../../firmware/image-2.bin")}) {
+    REQUIRE(file.items.size() == 1);
+    CHECK(file.items[0].name.starts_with("sensor::read<"));
+    CHECK(file.items[0].args == R"({"last":null,"wait":{"ms":5},"words":["a","b"]})");
   }
 }
 

@@ -56,8 +56,8 @@ static_assert(doubled(2) == 4);
 
 TEST_CASE("a constexpr function records when it is called at run time") {
   run([] { EXPECT(doubled(getpid()) > 0); });
-  CHECK(trace_file().names() == lines{"async", "counter", "doubled", "dynamic", "first", "instant",
-                                      "pool", "second", "value"});
+  CHECK(trace_file().names() == lines{"async", "counter", "dynamic", "first", "instant", "pool",
+                                      "second", "test::doubled", "value"});
 }
 
 TEST_CASE("a parent comes before a child that starts with it") {

@@ -20,6 +20,9 @@ struct read_options {
   /// A reader may leave out what ended before this time. That of a journal does, but it always
   /// gives the last events and the open spans.
   std::int64_t from_ns = INT64_MIN;
+  /// In the whole journal of a program that still runs, open spans last until this time since the
+  /// Unix epoch. With 0 it is that of the reading.
+  std::int64_t now_ns = 0;
 };
 
 }  // namespace TRACELET_READING_ABI

@@ -8,7 +8,7 @@
 namespace tracelet {
 inline namespace TRACELET_READING_ABI {
 
-enum class group_by : std::uint8_t { name, category, thread, process, argument, step };
+enum class group_by : std::uint8_t { name, category, thread, process, argument, step, site };
 
 struct group_key {
   group_by by = group_by::name;

@@ -88,6 +88,10 @@ class buffer : public untyped_buffer {
     if (slot != nullptr) *static_cast<T*>(slot) = value;
     return slot != nullptr;
   }
+  /// The same in less code, for where speed does not matter.
+  TRACELET_DETAIL_INLINE bool add(T const& value) noexcept {
+    return untyped_buffer::append(&value, 1, item);
+  }
   bool append(std::span<T const> values) noexcept {
     return untyped_buffer::append(values.data(), values.size(), item);
   }
@@ -100,7 +104,7 @@ class buffer : public untyped_buffer {
     untyped_buffer::erase(at, count, item);
   }
 
-  T* data() const noexcept { return reinterpret_cast<T*>(data_); }
+  TRACELET_DETAIL_INLINE T* data() const noexcept { return reinterpret_cast<T*>(data_); }
   T* begin() const noexcept { return data(); }
   T* end() const noexcept { return data() + size_; }
   T& back() const noexcept { return data()[size_ - 1]; }

@@ -12,13 +12,16 @@
 // dropped the command line's other options.
 #if defined(__GNUC__) && __GNUC__ >= 12 && !defined(__clang__) && defined(__OPTIMIZE__) && \
     !defined(__OPTIMIZE_SIZE__)
-#define TRACELET_DETAIL_LIGHT [[gnu::noinline, gnu::optimize("O1")]]
-// The first two passes cost the most time. The rest is cheap, and makes code and its unwinding
-// tables smaller.
-#define TRACELET_DETAIL_SMALL                                                                  \
-  [[gnu::noinline,                                                                             \
-    gnu::optimize("O1,no-tree-pta,no-tree-loop-optimize,no-shrink-wrap,no-omit-frame-pointer," \
-                  "peephole2,optimize-sibling-calls,crossjumping,store-merging")]]
+// The passes that are left out cost time and gain nothing here. Those that are added are cheap, and
+// make code smaller.
+#define TRACELET_DETAIL_PASSES                                                                  \
+  "O1,no-tree-pta,no-tree-loop-optimize,no-tree-dominator-opts,no-tree-ch,no-tree-sink,no-dse," \
+  "no-move-loop-invariants,no-shrink-wrap,peephole2,optimize-sibling-calls,crossjumping,"       \
+  "store-merging"
+#define TRACELET_DETAIL_LIGHT [[gnu::noinline, gnu::optimize(TRACELET_DETAIL_PASSES)]]
+// A frame pointer makes the unwinding tables smaller.
+#define TRACELET_DETAIL_SMALL \
+  [[gnu::noinline, gnu::optimize(TRACELET_DETAIL_PASSES ",no-omit-frame-pointer")]]
 #else
 #define TRACELET_DETAIL_SMALL TRACELET_DETAIL_NOINLINE
 #define TRACELET_DETAIL_LIGHT TRACELET_DETAIL_NOINLINE
@@ -31,17 +34,20 @@
 // Optimized for size and kept out of line, which also makes it quick to compile.
 #define TRACELET_DETAIL_COLD [[gnu::cold]] TRACELET_DETAIL_SMALL
 #define TRACELET_DETAIL_SIGNATURE __PRETTY_FUNCTION__
+#define TRACELET_DETAIL_FUNCTION __PRETTY_FUNCTION__  // must be an array
 #elif defined(_MSC_VER)
 #define TRACELET_DETAIL_INLINE __forceinline
 #define TRACELET_DETAIL_NOINLINE __declspec(noinline)
 #define TRACELET_DETAIL_COLD __declspec(noinline)
 #define TRACELET_DETAIL_SIGNATURE __FUNCSIG__
+#define TRACELET_DETAIL_FUNCTION __FUNCSIG__
 #else
 #include <source_location>
 #define TRACELET_DETAIL_INLINE inline
 #define TRACELET_DETAIL_NOINLINE
 #define TRACELET_DETAIL_COLD
 #define TRACELET_DETAIL_SIGNATURE std::source_location::current().function_name()
+#define TRACELET_DETAIL_FUNCTION __func__
 #endif
 
 // One copy per executable or shared library (LOCAL), or one per process (SHARED).

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <tracelet/base/buffer.hpp>
 #include <tracelet/base/text.hpp>
+#include <tracelet/chunks/site_names.hpp>
 #include <tracelet/chunks/site_text.hpp>
 #include <tracelet/event/event.hpp>
 
@@ -78,6 +79,7 @@ struct fact_view {
 struct snapshot {
   TRACELET_DETAIL_COLD explicit snapshot(scratch& memory) noexcept
       : sites(memory),
+        names(memory),
         facts(memory),
         threads(memory),
         segments(memory),
@@ -91,6 +93,7 @@ struct snapshot {
   trace_root totals{};                            // its losses include those of the threads
   std::uint64_t first_ticks = 0, last_ticks = 0;  // before and after it was taken
   buffer<site_view> sites;                        // by id, less one
+  site_names names;                               // to be updated when sites are added
   buffer<fact_view> facts;
   buffer<thread_view> threads;  // newest first
   buffer<segment> segments;
@@ -145,7 +148,7 @@ struct snapshot {
 
   TRACELET_DETAIL_COLD void add_fact(fact_entry const& fact, char const* bytes) noexcept {
     text_range const key = keep({bytes, fact.key_size});
-    facts.push(
+    facts.add(
         {fact.kind, fact.from_user != 0, fact.bits, key, keep({bytes + key.size, fact.text_size})});
   }
 
@@ -157,7 +160,7 @@ struct snapshot {
     thread.first_segment = static_cast<std::uint32_t>(first_segment);
     thread.segment_count = static_cast<std::uint32_t>(segments.size() - first_segment);
     thread.name = keep(name);
-    threads.push(thread);
+    threads.add(thread);
     totals.dropped += dropped;
     if (events_before > thread.consumed.events) {
       totals.overwritten += events_before - thread.consumed.events;
@@ -201,34 +204,27 @@ struct snapshot {
     site_view const* last = sites.begin();
     for (; last != sites.end(); ++last) {
       if (last->line == 0) continue;
-      needed += 1024 + 6 * (last->name.size() + last->category.size() + last->file.size());
+      needed += 1280 + 6 * (2 * last->name.size() + last->category.size() + last->file.size());
       if (needed > room_for_sites_) break;
-      count += 6;
+      count += 8;
     }
     details_.cover(count);
     details_.clear();
     add_facts(false);
-    add({field_kind::unsigned_integer, "pid", totals.pid});
+    add(field_kind::unsigned_integer, "pid", totals.pid);
     if (totals.overwritten != 0 && totals.overwritten_until != 0) {
-      add(integer_field(complete_from_key, to_ns(totals.overwritten_until)));
+      add(field_kind::integer, complete_from_key,
+          static_cast<std::uint64_t>(to_ns(totals.overwritten_until)));
     }
     details_.append(notes);
-    add({field_kind::object, "metadata"});
+    add(field_kind::object, "metadata");
     add_facts(true);
-    add({field_kind::close});
-    add({field_kind::array, "sites"});
-    for (site_view const& site : sites) {
-      if (&site == last) break;
-      if (!is_counted(site.kind) || site.line == 0) continue;
-      field const description[] = {{field_kind::object},
-                                   text_field("name", site.name),
-                                   text_field("cat", site.category),
-                                   text_field("file", site.file),
-                                   integer_field("line", site.line),
-                                   {field_kind::close}};
-      details_.append(description);
+    add(field_kind::close, {});
+    add(field_kind::array, "sites");
+    for (std::size_t at = 0; sites.data() + at != last; ++at) {
+      if (is_counted(sites[at].kind) && sites[at].line != 0) add_site(sites[at], names[at]);
     }
-    add({field_kind::close});
+    add(field_kind::close, {});
     return {totals.base_time_ns,
             totals.rank,
             totals.dropped,
@@ -247,10 +243,28 @@ struct snapshot {
   }
 
  private:
-  TRACELET_DETAIL_COLD void add(field const& f) noexcept { details_.push(f); }
+  // A field takes much code to make, and so is made only here.
+  TRACELET_DETAIL_COLD void add(field_kind kind, std::string_view key,
+                                std::uint64_t bits = 0) noexcept {
+    details_.add({kind, key, bits});
+  }
+  TRACELET_DETAIL_COLD void add_text(std::string_view key, std::string_view content) noexcept {
+    details_.add(text_field(key, content));
+  }
+  TRACELET_DETAIL_INLINE void add_site(site_view const& site,
+                                       site_names::entry const& own) noexcept {
+    add(field_kind::object, {});
+    add_text("name", site.name);
+    add_text("cat", site.category);
+    add_text("file", site.file);
+    add(field_kind::integer, "line", site.line);
+    if (own.number != 0) add(field_kind::integer, site_key, own.number);
+    if (own.names().is_function()) add_text("function", own.names().own_name());
+    add(field_kind::close, {});
+  }
   TRACELET_DETAIL_COLD void add_facts(bool from_user) noexcept {
     for (fact_view const& f : facts) {
-      if (f.from_user == from_user) add({f.kind, view(f.key), f.bits, view(f.text)});
+      if (f.from_user == from_user) details_.add({f.kind, view(f.key), f.bits, view(f.text)});
     }
   }
 

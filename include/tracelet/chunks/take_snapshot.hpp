@@ -21,6 +21,7 @@ TRACELET_DETAIL_COLD inline void note_catalog(catalog const& entries, snapshot& 
          site = site->older) {
       into.sites[site->id - 1] = view_entry(*site);
     }
+    into.names.update(into.sites);
   }
   if (std::exchange(into.fact_changes, entries.fact_changes()) == entries.fact_changes()) return;
   into.facts.clear();
@@ -37,7 +38,7 @@ TRACELET_DETAIL_INLINE void note_slots(trace_root const& root, snapshot& into) n
     for (std::uint32_t left = block->slot_count; left != 0; --left, slot = slot->next) {
       async_slot copy = read_slot(*slot);
       copy.next = slot;
-      if (copy.id != 0) into.async_slots.push(copy);
+      if (copy.id != 0) into.async_slots.add(copy);
     }
   }
 }
@@ -56,7 +57,7 @@ TRACELET_DETAIL_COLD inline void note_thread(thread_block& block, snapshot& into
   auto const add = [&](segment const& s, std::uint64_t before, bool is_wanted) {
     if (into.segments.size() == first) events_before = before;
     if (is_wanted) {
-      into.segments.push(s);
+      into.segments.add(s);
     } else {
       thread.dead = false;  // there is more to come
       if (before < thread.events) thread.events = before;

@@ -58,7 +58,7 @@ class loose_spans {
     if (p.order == 0) p.order = ++arrivals_;
     p.size = static_cast<std::uint32_t>(values.size());
     bool const was_exhausted = memory_->exhausted();
-    if (values_.append(values) && pieces_.push(p)) return;
+    if (values_.append(values) && pieces_.add(p)) return;
     // Better a trace that lacks these than none.
     memory_->set_exhausted(was_exhausted);
     incomplete_ = true;
@@ -169,6 +169,7 @@ class loose_spans {
             .pid = static_cast<std::uint32_t>(from.totals.pid),
             .tid = main.tid,
             .name_id = main.site,
+            .site = from.names[main.site - 1].number,
             .name = from.sites[main.site - 1].name,
             .category = from.sites[main.site - 1].category,
             .time_ns = main.begin_ns > 0 ? main.begin_ns : 0,

@@ -67,7 +67,7 @@ class stray_survey {
     for (open_span const& span : open_.all()) {
       bool const may_have_moved = lacks_ends && (thread.moving_sites & site_bit(span.begin)) != 0;
       if (!span.has_ended)
-        findings_.push({span.place, serial_, may_have_moved ? fact::moved : fact::stays_open});
+        findings_.add({span.place, serial_, may_have_moved ? fact::moved : fact::stays_open});
     }
   }
 
@@ -200,7 +200,7 @@ class stray_survey {
     if (copy == nullptr) return;
     std::memcpy(copy, note.data(), note.size());
     auto const size = static_cast<std::uint32_t>(note.size());
-    if (!findings_.push({key_of(target), from_->to_ns(ticks), fact::note, false, size, copy}))
+    if (!findings_.add({key_of(target), from_->to_ns(ticks), fact::note, false, size, copy}))
       memory_->release(copy);
   }
 
@@ -215,13 +215,13 @@ class stray_survey {
       std::uint64_t const ticks = ticks_of(end, is_foreign(target) ? record{} : target);
       // This thread may have been given the block of the one that began it.
       if (!is_foreign(target)) target = foreign_target_of(target, tag_);
-      findings_.push({key_of(target), from_->to_ns(ticks), fact::end});
+      findings_.add({key_of(target), from_->to_ns(ticks), fact::end});
       return;
     }
     open_span const& span = open_[depth];
     for (std::size_t i = suspects_.size(); i-- > 0 && suspects_[i].end_place > span.place;) {
       if (suspects_[i].place > span.place) continue;
-      findings_.push({suspects_[i].place, serial_, fact::moved});
+      findings_.add({suspects_[i].place, serial_, fact::moved});
       suspects_.erase(i);
       if (span.is_scope) learn_to_move(span.begin);
     }

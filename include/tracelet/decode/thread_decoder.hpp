@@ -287,6 +287,7 @@ class thread_decoder {
         break;
       event& leaf = shared_->leaves[count++];
       leaf.name_id = id;
+      leaf.site = shared_->from->names[id - 1].number;
       leaf.name = site.name;
       leaf.category = site.category;
       leaf.args = {};
@@ -415,6 +416,7 @@ class thread_decoder {
                                        payload_reader& reader) const noexcept {
     site_view const& site = shared_->from->sites[id - 1];
     e.name_id = id;
+    e.site = shared_->from->names[id - 1].number;
     e.name = site.name;
     e.category = site.category;
     e.args = reader.fields();

@@ -53,6 +53,9 @@ struct event {
   std::uint32_t tid = 0;
   /// If not 0, a small number that stands for this name and category throughout the trace.
   std::uint32_t name_id = 0;
+  /// Where several sites have this name: the member "site" of this one's entry in the trace's list
+  /// of sites. With 0 it is the first of them.
+  std::uint32_t site = 0;
   std::string_view name = {};
   std::string_view category = {};
   std::int64_t time_ns = 0;      // from the trace's start
@@ -92,6 +95,9 @@ inline constexpr field unfinished_arg{field_kind::boolean, "tracelet.unfinished"
 /// The last argument of a span on a track whose times were impossible, and were corrected.
 inline constexpr field clamped_arg{field_kind::boolean, "tracelet.clamped", 1};
 
+/// What `event::site` is called in the list of sites and in JSON, and as Perfetto's argument.
+inline constexpr std::string_view site_key = "site", site_arg_key = "tracelet.site";
+
 /// An argument of a span that was given a `flow_in` after its start: how long after.
 inline constexpr std::string_view flow_delay_key = "tracelet.flow_delay_ns";
 
@@ -113,6 +119,7 @@ inline constexpr std::string_view output_key = "output";
 
 /// A detail of a process that is part of another's run, though it may have a start of its own.
 inline constexpr field worker_detail{field_kind::boolean, "worker", 1};
+inline constexpr std::string_view parent_key = "parent_pid";
 
 /// Details of the files of a rotation: which of them this is, from 1, and that the next one has the
 /// spans that are still open.

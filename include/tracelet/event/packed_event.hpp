@@ -37,7 +37,7 @@ inline std::uint64_t const* unpack_texts(std::uint64_t const* in, std::string_vi
 
 /// In words.
 constexpr std::size_t packed_size(event const& e) noexcept {
-  std::size_t size = 2 + packed_size(e.name, e.category);
+  std::size_t size = 3 + packed_size(e.name, e.category);
   for (field const& f : e.args) size += 2 + packed_size(f.key, f.text);
   return size;
 }
@@ -46,7 +46,8 @@ constexpr std::size_t packed_size(event const& e) noexcept {
 inline void pack_event(event const& e, std::uint64_t* out) noexcept {
   out[0] = std::uint64_t{e.args.size()} << 32 | e.name_id;
   out[1] = e.id;
-  out = pack_texts(e.name, e.category, out + 2);
+  out[2] = e.site;
+  out = pack_texts(e.name, e.category, out + 3);
   for (field const& f : e.args) {
     out[0] = static_cast<std::uint64_t>(f.kind);
     out[1] = f.bits;
@@ -72,8 +73,9 @@ inline std::uint64_t const* unpack_event(std::uint64_t const* in, event& e, fiel
   std::size_t const count = packed_arg_count(in);
   e.name_id = static_cast<std::uint32_t>(in[0]);
   e.id = in[1];
+  e.site = static_cast<std::uint32_t>(in[2]);
   e.args = {args, args != nullptr ? count : 0};
-  in = unpack_texts(in + 2, e.name, e.category);
+  in = unpack_texts(in + 3, e.name, e.category);
   for (std::size_t at = 0; at < count; ++at) {
     field f{static_cast<field_kind>(in[0]), {}, in[1]};
     in = unpack_texts(in + 2, f.key, f.text);

@@ -53,9 +53,10 @@ bool log_tensor_data(Site site, tensor const& t, std::int64_t elements, std::uin
   std::size_t used = 0;
   bool whole = true;
   auto const send = [&] {
-    whole = whole && site.template append<site_kind::tensor_data>(
-                             nullptr, arg<"">(id), arg<"">(std::string_view(piece, used)))
-                             .block != nullptr;
+    whole = whole &&
+            site.template append<site_kind::tensor_data>(
+                    nullptr, arg_in<Site, "">(id), arg_in<Site, "">(std::string_view(piece, used)))
+                    .block != nullptr;
     used = 0;
   };
   std::size_t const size = facts_of(t.type).size;
@@ -93,17 +94,20 @@ TRACELET_DETAIL_NOINLINE void log_tensor(Site site, label name, std::int64_t ind
                                                             facts.size);
     if (data != 0 && !log_tensor_data(site, t, elements, data)) data = 0;
   }
-  auto const description = make_group<'{', '}'>(
-      arg<"dtype">(facts.name), arg<"shape">(t.shape),
-      optional_value{elements < 0, arg<"invalid">(true)},
-      optional_value{s.finite != 0, arg<"min">(s.least)},
-      optional_value{s.finite != 0, arg<"max">(s.greatest)},
-      optional_value{s.finite != 0, arg<"mean">(s.mean)},
-      optional_value{measured, arg<"nan">(s.nan)}, optional_value{measured, arg<"inf">(s.infinite)},
-      optional_value{data != 0, arg<"data">(data)},
-      optional_value{wanted == tensor_detail::data && data == 0, arg<"data_omitted">(true)});
-  site.template append<site_kind::instant>(
-      nullptr, name, optional_value{index >= 0, arg<"index">(index)}, arg<"tensor">(description));
+  auto const description =
+      make_group<'{', '}'>(arg_in<Site, "dtype">(facts.name), arg_in<Site, "shape">(t.shape),
+                           optional_value{elements < 0, arg_in<Site, "invalid">(true)},
+                           optional_value{s.finite != 0, arg_in<Site, "min">(s.least)},
+                           optional_value{s.finite != 0, arg_in<Site, "max">(s.greatest)},
+                           optional_value{s.finite != 0, arg_in<Site, "mean">(s.mean)},
+                           optional_value{measured, arg_in<Site, "nan">(s.nan)},
+                           optional_value{measured, arg_in<Site, "inf">(s.infinite)},
+                           optional_value{data != 0, arg_in<Site, "data">(data)},
+                           optional_value{wanted == tensor_detail::data && data == 0,
+                                          arg_in<Site, "data_omitted">(true)});
+  site.template append<site_kind::instant>(nullptr, name,
+                                           optional_value{index >= 0, arg_in<Site, "index">(index)},
+                                           arg_in<Site, "tensor">(description));
 }
 
 template <tensor_like T>

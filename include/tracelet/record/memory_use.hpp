@@ -36,8 +36,8 @@ TRACELET_DETAIL_INLINE constexpr bool log_memory(
       }
     }
     if (Site::passes()) {
-      Site::template append<site_kind::counter>(nullptr, arg<"live">(live),
-                                                arg<"peak">(peak < live ? live : peak));
+      Site::template append<site_kind::counter>(nullptr, arg_in<Site, "live">(live),
+                                                arg_in<Site, "peak">(peak < live ? live : peak));
     }
   }
   return true;

@@ -104,7 +104,8 @@ class services {
   virtual void set_metadata(backend& of, field const& fact) const noexcept = 0;
   virtual void set_output(backend& of, std::string_view pattern) const noexcept = 0;
   /// Names the files as a forked child's, with the pid, and marks them as a worker's.
-  virtual void name_files_as_child(backend& of) const noexcept = 0;
+  /// `parent_pid` is 0 if it is not known.
+  virtual void name_files_as_child(backend& of, std::uint32_t parent_pid) const noexcept = 0;
   virtual void on_file(backend& of, file_callback* callback) const noexcept = 0;
   virtual checked_status reserve(backend& of, std::size_t bytes) const noexcept = 0;
   virtual void clear(backend& of) const noexcept = 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tracelet/base/function_names.hpp>
 #include <tracelet/platform/atomic.hpp>
 #include <tracelet/record/arg.hpp>
 #include <tracelet/record/asking/judge.hpp>
@@ -77,14 +78,17 @@ struct TRACELET_DETAIL_LOCAL named_probe : Source {
   static inline constinit std::uint32_t known = unjudged;
 
   TRACELET_DETAIL_INLINE static constexpr std::string_view name() noexcept {
-    return text_of<Name>();
+    constexpr std::size_t start =
+        function_names(Name.view()).is_function() ? function_names::header_size : 0;
+    constexpr std::size_t size = function_names(Name.view()).name().size();
+    return {constant_text<Name>::value.text + start, size};
   }
 
   TRACELET_DETAIL_INLINE static bool passes_switch() noexcept {
     return judge<typename Source::trace>::constant_name(known, named_probe{});
   }
   TRACELET_DETAIL_INLINE static bool judge_again() noexcept {
-    return judge_in<Source>(known, name().data());
+    return judge_in<Source>(known, constant_text<Name>::value.text);
   }
 };
 

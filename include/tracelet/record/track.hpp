@@ -123,9 +123,9 @@ struct track_access {
     if constexpr (Track::source::active) {
       auto const& on = *static_cast<Track const*>(holder.track);
       Site::template append<site_kind::track_span>(
-          nullptr, arg<"">(std::string_view(on.state_.name, on.state_.name_size)),
-          arg<"">(on.state_.ticks), arg<"">(holder.begin_ns), arg<"">(offset_ns(on, end)),
-          holder.name, args...);
+          nullptr, arg_in<Site, "">(std::string_view(on.state_.name, on.state_.name_size)),
+          arg_in<Site, "">(on.state_.ticks), arg_in<Site, "">(holder.begin_ns),
+          arg_in<Site, "">(offset_ns(on, end)), holder.name, args...);
     }
     return true;
   }

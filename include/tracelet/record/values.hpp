@@ -13,16 +13,19 @@
 // with its site, and `size()` and `put(at)` for its bytes.
 //
 //   c s i l, C S I L   signed and unsigned integers of 1, 2, 4 and 8 bytes
+//   q Q                the same of 16 bytes
 //   b f d p            bool, float, double, pointer
 //   > <                the id of a flow that leaves, or arrives
 //   t                  text: a 2-byte length with flags, then the bytes
 //   n                  the event's name, as text or as the 4-byte id of an interned name, and then
 //                      the number of `with_id`; the length's flags say which
-//   [ X                numbers of type X: a 2-byte count with flags, then the elements
+//   [ X                an array of X: a 2-byte count with flags, then the elements
+//   m t X              the same for an object, whose members are each a key and an X
 //   : key\0 X          X with a key
 //   ? X                a byte, and X if that is not 0
 //   { X ... }          an object; a site's schema is the members of one
 //   ( X ... )          an array of mixed types
+//   | ?X ... )         the one of these that is present, or null
 
 namespace tracelet {
 inline namespace TRACELET_ABI {

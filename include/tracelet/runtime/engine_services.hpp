@@ -195,10 +195,13 @@ class engine_services final : public services {
     if (e.files_.set_pattern(pattern)) e.exporter_->on_new_output();
   }
 
-  TRACELET_DETAIL_COLD void name_files_as_child(backend& of) const noexcept override {
+  TRACELET_DETAIL_COLD void name_files_as_child(backend& of,
+                                                std::uint32_t parent_pid) const noexcept override {
     engine& e = as_engine(of);
     e.files_.name_as_child();
     e.buffer_.lock()->entries.set_fact(worker_detail, false);
+    if (parent_pid != 0)
+      e.buffer_.lock()->entries.set_fact(integer_field(parent_key, parent_pid), false);
   }
 
   TRACELET_DETAIL_COLD void on_file(backend& of, file_callback* callback) const noexcept override {

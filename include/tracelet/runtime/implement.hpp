@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tracelet/record/check/failure.hpp>
 #include <tracelet/runtime/factories.hpp>
 
 // For TRACELET_IMPLEMENT: every part that a blueprint can name. Each is a symbol of its own, so a
@@ -31,6 +32,11 @@ TRACELET_DETAIL_PART event_sink* factory::make_writer<perfetto_writer>(byte_sink
 TRACELET_DETAIL_PART event_sink* factory::make_writer<summary_writer>(byte_sink*, scratch&);
 TRACELET_DETAIL_PART event_sink* factory::make_adaptor<long_spans>(event_sink*, std::int64_t,
                                                                    scratch&);
+
+TRACELET_DETAIL_PART void factory::fail_check<false>(check_report const&);
+#if TRACELET_DETAIL_EXCEPTIONS
+TRACELET_DETAIL_PART void factory::fail_check<true>(check_report const&);
+#endif
 
 #undef TRACELET_DETAIL_PART
 

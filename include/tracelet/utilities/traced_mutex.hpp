@@ -21,7 +21,7 @@ class recording_mutex : public Mutex {
     if (platform::is_single_threaded() || (id == 0 && !is_image)) {
       Mutex::lock();
     } else if (!Mutex::try_lock()) [[unlikely]] {
-      wait([this] { return Mutex::lock(), true; });
+      wait([this] { return this->Mutex::lock(), true; });
     }
     platform::store_relaxed(holder_, id);
   }
@@ -43,7 +43,7 @@ class recording_mutex : public Mutex {
   TRACELET_DETAIL_INLINE void lock_shared() requires requires(Mutex& bare) { bare.lock_shared(); }
   {
     if (!Mutex::try_lock_shared()) [[unlikely]] {
-      wait([this] { return Mutex::lock_shared(), true; });
+      wait([this] { return this->Mutex::lock_shared(), true; });
     }
     hold(true);
   }
@@ -101,13 +101,13 @@ class recording_mutex : public Mutex {
     if (!Site::passes()) return take();
     typename Source::span waiting;
     std::uint32_t const holder = other_holder();
-    holder != 0 ? Site::span(waiting, arg<"holder">(holder)) : Site::span(waiting);
+    holder != 0 ? Site::span(waiting, arg_in<Site, "holder">(holder)) : Site::span(waiting);
     bool const is_taken = take();
     std::uint32_t const last = Site::is_open(waiting) ? other_holder() : 0;
     // The holder may have been just about to say so.
-    if (holder == 0 && last != 0) Site::annotate(waiting, arg<"holder">(last));
+    if (holder == 0 && last != 0) Site::annotate(waiting, arg_in<Site, "holder">(last));
     // A thread that took it in between without waiting has left no other sign.
-    if (is_taken && last != 0) Site::annotate(waiting, arg<"last_holder">(last));
+    if (is_taken && last != 0) Site::annotate(waiting, arg_in<Site, "last_holder">(last));
     return is_taken;
   }
 

@@ -95,12 +95,14 @@ struct usage_meter {
     if (platform::has_thread_cpu_time && writer::is_own(block)) {
       delayed_end<typename Site::policies> const ending({block, span});
       usage_reading const used = usage_after_span(start);
-      auto const cpu = arg<"cpu_ns">(used.cpu_ns);
+      auto const cpu = arg_in<Site, "cpu_ns">(used.cpu_ns);
       auto const write_counts = [&](auto const&... more) {
-        ending.template write<Site>(cpu, arg<"faults">(used.faults), arg<"waits">(used.waits),
-                                    arg<"preemptions">(used.preemptions), more...);
+        ending.template write<Site>(cpu, arg_in<Site, "faults">(used.faults),
+                                    arg_in<Site, "waits">(used.waits),
+                                    arg_in<Site, "preemptions">(used.preemptions), more...);
       };
-      if (used.has_runqueue != 0) return write_counts(arg<"runqueue_ns">(used.runqueue_ns));
+      if (used.has_runqueue != 0)
+        return write_counts(arg_in<Site, "runqueue_ns">(used.runqueue_ns));
       if (used.has_counts != 0) return write_counts();
       if (used.cpu_ns != 0) return ending.template write<Site>(cpu);
     }

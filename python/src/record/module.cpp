@@ -207,8 +207,8 @@ void add_internals(nb::module_& module) {
   module.def("name_other_thread", [](std::uint32_t id, nb::str const& name) {
     access::request<&detail::services::name_other_thread>(id, utf8(name).view());
   });
-  module.def("become_worker", [] {
-    access::request<&detail::services::name_files_as_child>();
+  module.def("become_worker", [](std::uint32_t parent_pid) {
+    access::request<&detail::services::name_files_as_child>(parent_pid);
     detail::say_failure("a worker that is terminated will lose its trace: ",
                         trace::handle_signals());
   });

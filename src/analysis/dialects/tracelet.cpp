@@ -3,6 +3,7 @@
 #include "analysis/base/fields.hpp"
 #include "analysis/base/value_text.hpp"
 #include "analysis/dialects/dialect.hpp"
+#include "analysis/dialects/source_sites.hpp"
 #include "analysis/import/sample_format.hpp"
 #include "analysis/import/thread_time.hpp"
 
@@ -50,18 +51,14 @@ std::optional<step_start> step_of(event const& e) {
   return step_start{step_start::kind::boundary, number->as_integer()};
 }
 
-/// Visits the members of each site, also of the traces that were merged
-/// into this one. False if there is no list of sites, which each trace of ours has.
+/// Visits the members of each site. False if there is no list of them, which each trace of ours
+/// has.
 bool for_each_site(field_list details, std::invocable<field_list> auto visit) {
   bool is_ours = false;
-  for (field const& list : details) {
-    if (list.kind != field_kind::array || list.key != "sites") continue;
+  for_each_site_list(details, [&](field_list list) {
     is_ours = true;
-    field_list const whole = whole_value(details, list);
-    if (whole.size() < 2) continue;
-    for_each_value(whole.subspan(1, whole.size() - 2),
-                   [&](field_list site) { visit(members_of(site)); });
-  }
+    for_each_value(list, [&](field_list site) { visit(members_of(site)); });
+  });
   return is_ours;
 }
 

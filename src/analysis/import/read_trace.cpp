@@ -110,18 +110,22 @@ void read_unpacked(byte_source& source, event_sink& sink, read_options const& op
   });
 }
 
-/// `open` makes the source, which takes its first block at once, and so may throw.
-trace_notes read_source(std::invocable auto open, std::string_view name, event_sink& sink,
-                        read_options const& options) {
+void naming_errors(std::string_view name, std::invocable auto read) {
   try {
-    trace_notes notes;
-    read_unpacked(*open(), sink, options, notes);
-    return notes;
+    read();
   } catch (not_a_trace const& error) {
     throw not_a_trace(fmt::format("{}: {}", name, error.what()));
   } catch (trace_error const& error) {
     throw trace_error(fmt::format("{}: {}", name, error.what()));
   }
+}
+
+/// `open` makes the source, which takes its first block at once, and so may throw.
+trace_notes read_source(std::invocable auto open, std::string_view name, event_sink& sink,
+                        read_options const& options) {
+  trace_notes notes;
+  naming_errors(name, [&] { read_unpacked(*open(), sink, options, notes); });
+  return notes;
 }
 
 trace_notes read_stream(std::istream& in, std::string_view name, event_sink& sink,
@@ -138,10 +142,17 @@ trace_notes read_file(std::string const& path, event_sink& sink, read_options co
   if (std::filesystem::is_directory(path, ignored)) throw trace_error(path + ": this is a folder");
   std::ifstream in;
   // Its program may be changing it. Other files keep the buffer, without which libc++ is slow.
-  if (is_mapped_file(path)) in.rdbuf()->pubsetbuf(nullptr, 0);
+  bool const is_journal = is_mapped_file(path);
+  if (is_journal) in.rdbuf()->pubsetbuf(nullptr, 0);
   in.open(path, std::ios::binary);
-  if (in) return read_stream(in, path, sink, options);
-  throw trace_error(path + ": " + platform::error_text(errno == ENOTDIR ? ENOENT : errno));
+  if (!in) throw trace_error(path + ": " + platform::error_text(errno == ENOTDIR ? ENOENT : errno));
+  // Whoever watches a run's end keeps its own time.
+  if (!is_journal || options.from_ns != INT64_MIN) return read_stream(in, path, sink, options);
+  auto const now_ns = static_cast<std::int64_t>(platform::wall_ns());
+  naming_errors(path, [&] {
+    read_mapped(in, sink, options.from_ns, {path, options.now_ns != 0 ? options.now_ns : now_ns});
+  });
+  return {};
 }
 
 }  // namespace
@@ -182,6 +193,9 @@ trace_notes noting_losses(event_sink& next, std::function<trace_notes(event_sink
     notes.emplace_back("the trace says that it lost events while recording");
   note_count(notes, "events dropped while recording", info.dropped_events);
   note_count(notes, "events overwritten while recording", info.overwritten_events);
+  note_count(
+      notes, "counters' samples that were not finite, which JSON cannot hold",
+      static_cast<std::uint64_t>(integer_detail(info, "omitted_counter_samples").value_or(0)));
   if (auto const from_ns = complete_from_ns(info)) {
     notes.push_back(fmt::format(
         "all threads are complete only from {0} on, and shares of earlier time mislead; select "

@@ -29,11 +29,13 @@ class span_pairing {
     bool const async = e.kind == event_kind::async_span;
     auto const make_site = [&] {
       std::uint32_t const category = texts_.number(e.category);
-      return site{texts_.number(e.name), category, e.pid, e.tid, async ? category + 1 : 0, begins};
+      return site{texts_.number(e.name),    category, e.site, e.pid, e.tid,
+                  async ? category + 1 : 0, begins};
     };
-    held_.push_back({e.time_ns, timeline, e.args.empty() ? no_args : args_.put({.args = e.args}),
-                     sites_.number(make_site, e.name, e.category, e.pid, e.tid, async, begins),
-                     static_cast<std::uint32_t>(held_.size())});
+    held_.push_back(
+        {e.time_ns, timeline, e.args.empty() ? no_args : args_.put({.args = e.args}),
+         sites_.number(make_site, e.name, e.category, e.site, e.pid, e.tid, async, begins),
+         static_cast<std::uint32_t>(held_.size())});
   }
 
   /// For a file whose open spans the next one has whole.
@@ -61,7 +63,7 @@ class span_pairing {
 
   /// What many edges have in common.
   struct site {
-    std::uint32_t name, category, pid, tid;
+    std::uint32_t name, category, number, pid, tid;
     std::uint32_t family;  // 0 on a thread; async ids are matched within their category
     bool begins;
   };
@@ -122,6 +124,7 @@ class span_pairing {
     sink.write({.kind = from.family == 0 ? event_kind::span : event_kind::async_span,
                 .pid = from.pid,
                 .tid = from.tid,
+                .site = from.number,
                 .name = texts_[from.name],
                 .category = texts_[from.category],
                 .time_ns = begin.time_ns,

@@ -64,6 +64,10 @@ class grouping {
         return hides_ids_ ? bare(threads.process_name(e.pid)) : threads.process(e.pid);
       case group_by::step: return step ? std::to_string(*step) : "";
       case group_by::argument: return member_text(e.args, key.argument);
+      case group_by::site: {
+        std::string const place = spans_->model().place_of(label);
+        return spans_->name(label) + (place.empty() ? "" : " (" + place + ")");
+      }
       default: return spans_->name(label);
     }
   }

@@ -7,8 +7,8 @@
 
 namespace tracelet::analysis {
 
-/// Numbers all that spans have in common: a name and a category on a thread, with the arguments
-/// that tell kinds of spans apart. The dialects give each label its role, once.
+/// Numbers all that spans have in common: a name, a category and a site on a thread, with the
+/// arguments that tell kinds of spans apart. The dialects give each label its role, once.
 class span_labels {
  public:
   /// Without `with_value`, only whether a span has the argument tells labels apart.
@@ -29,10 +29,10 @@ class span_labels {
       if (auto const key = keys_.find(value[0].key)) add_argument(*key, value);
     });
     event const last = contexts_.size() != 0 ? contexts_[context_].view() : event{};
-    if (e.kind != last.kind || thread_key(e) != thread_key(last) || kept_ != last_kept_ ||
-        !is_same_short(e.category, last.category)) {
+    if (e.kind != last.kind || thread_key(e) != thread_key(last) || e.site != last.site ||
+        kept_ != last_kept_ || !is_same_short(e.category, last.category)) {
       context_ = contexts_.number([&] { return make_context(e); }, e.category, kept_, thread_key(e),
-                                  e.kind == event_kind::span);
+                                  e.site, e.kind == event_kind::span);
       last_kept_ = kept_;
     }
     std::uint32_t const label = names_.number(e.name, context_);
@@ -116,8 +116,12 @@ class span_labels {
       args.push_back(text_field(keys()[get_little_endian(rest.data(), 4)], text));
       rest.remove_prefix(8 + text.size());
     }
-    return stored_event(
-        event{.kind = e.kind, .pid = e.pid, .tid = e.tid, .category = e.category, .args = args});
+    return stored_event(event{.kind = e.kind,
+                              .pid = e.pid,
+                              .tid = e.tid,
+                              .site = e.site,
+                              .category = e.category,
+                              .args = args});
   }
 
   key_set keys_;

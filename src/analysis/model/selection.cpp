@@ -65,9 +65,10 @@ standing selection::judge(std::uint32_t label) const {
   if (!is_wanted) return is_device_call(role) ? standing::nested : standing::absent;
   // In a row with real work, an overlay would add the idle time that it covers.
   if (role == span_role::overlay && !groups_by(options_, group_by::name) &&
-      !groups_by(options_, group_by::category))
+      !groups_by(options_, group_by::site) && !groups_by(options_, group_by::category))
     return standing::nested;
-  bool const is_picked = (options_.names.empty() || in_names(name(label), options_.names)) &&
+  bool const is_picked = (options_.names.empty() ||
+                          in_names({name(label), model_->outline().sites}, options_.names)) &&
                          (options_.where.empty() ||
                           has_arguments(model_->labels().example(label).args, options_.where));
   return is_picked ? standing::listed : standing::weighed;
@@ -151,7 +152,10 @@ std::vector<unmatched_option> selection::unmatched(bool with_arguments) const {
     found.back().is_mistake = has_text(categories, wanted, is_slip);
   }
   for (std::string const& glob : options_.names) {
-    if (!glob.starts_with('-') && !has_text(names, glob, matches_name)) add("name", glob, names);
+    auto const matches = [this](std::string_view wanted, std::string_view name) {
+      return known_name(name, model_->outline().sites).matches(wanted);
+    };
+    if (!glob.starts_with('-') && !has_text(names, glob, matches)) add("name", glob, names);
   }
   for (group_key const& key : keys_of(options_)) {
     if (with_arguments && key.by == group_by::argument && !keys.contains(key.argument))

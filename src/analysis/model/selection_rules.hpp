@@ -4,6 +4,7 @@
 #include <tracelet/base/glob.hpp>
 
 #include "analysis/base/value_text.hpp"
+#include "analysis/dialects/source_sites.hpp"
 
 // What the options mean for one name or category, to a model and to a stream of events alike.
 namespace tracelet::analysis {
@@ -43,14 +44,36 @@ inline bool matches_name(std::string_view glob, std::string_view name) noexcept 
   return glob == name || (is_valid_glob(glob) && matches_glob(glob, name));
 }
 
+/// A span's name. As in a filter, a function also goes by its own, such as "get" for "Cache::get".
+class known_name {
+ public:
+  known_name(std::string_view name, source_sites const& sites)
+      : name_(name), own_(sites.own_name(name)) {}
+
+  bool matches(std::string_view glob) const noexcept {
+    // An overload's name goes on behind its own.
+    std::string_view const usual = name_.substr(0, name_.find('(', name_.find(own_) + own_.size()));
+    return matches_name(glob, name_) ||
+           (own_ != name_ && (matches_name(glob, own_) || matches_name(glob, usual)));
+  }
+
+ private:
+  std::string_view name_, own_;
+};
+
+/// Whether the glob may prove to match, once the trace has said which names are functions'.
+inline bool may_match(std::string_view glob, std::string_view name) {
+  return contains(name, glob) || matches_name(fmt::format("*{}*", glob), name);
+}
+
 /// As in a filter, a glob that starts with "-" excludes, and with no other all the rest pass.
-inline bool in_names(std::string_view name, std::span<std::string const> globs) noexcept {
+inline bool in_names(known_name name, std::span<std::string const> globs) noexcept {
   bool has_inclusion = false, is_included = false;
   for (std::string_view const glob : globs) {
     if (!glob.starts_with('-')) {
       has_inclusion = true;
-      is_included = is_included || matches_name(glob, name);
-    } else if (matches_name(glob.substr(1), name)) {
+      is_included = is_included || name.matches(glob);
+    } else if (name.matches(glob.substr(1))) {
       return false;
     }
   }

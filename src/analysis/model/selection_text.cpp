@@ -41,8 +41,8 @@ void parse_bound(std::string_view given, std::int64_t& time_ns, time_anchor& anc
   anchor = time_anchor::zero;
 }
 
-constexpr std::string_view group_words[] = {"name",    "category", "thread",
-                                            "process", "arg:",     "step"};
+constexpr std::string_view group_words[] = {"name", "category", "thread", "process",
+                                            "arg:", "step",     "site"};
 
 std::optional<group_key> parse_group_key(std::string_view text) {
   text = trim(text);
@@ -91,7 +91,7 @@ void parse_grouping(std::string_view given, summary_options& into) {
     } else if (!keys.empty() && keys.back().by == group_by::argument) {
       keys.back().argument += fmt::format(",{}", item);  // a key may hold a comma
     } else {
-      reject(item, "one of name, category, thread, process, step, arg:KEY");
+      reject(item, "one of name, category, thread, process, step, site, arg:KEY");
     }
   }
   into.by = keys[0].by;

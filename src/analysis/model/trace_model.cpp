@@ -1,7 +1,5 @@
 #include "analysis/model/trace_model.hpp"
 
-#include "analysis/model/selection_rules.hpp"
-
 namespace tracelet::analysis {
 
 trace_model::trace_model(model_needs const& needs)

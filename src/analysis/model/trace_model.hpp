@@ -9,6 +9,7 @@
 #include "analysis/model/lanes.hpp"
 #include "analysis/model/longest_calls.hpp"
 #include "analysis/model/sample_table.hpp"
+#include "analysis/model/selection_rules.hpp"
 #include "analysis/model/span_flows.hpp"
 #include "analysis/model/span_parts.hpp"
 #include "analysis/model/trace_outline.hpp"
@@ -91,6 +92,14 @@ class trace_model final : public event_sink {
   bool is_one_place() const noexcept { return needs_.one_place; }
   /// Those of the first spans, for a note on one that no span has.
   string_pool const& argument_keys() const noexcept { return argument_keys_; }
+
+  /// As `source_sites` has it.
+  std::string place_of(std::uint32_t label) const {
+    return outline_.sites.place_of(labels_.example(label));
+  }
+  known_name known_name_of(std::uint32_t label) const {
+    return {labels_.name(label), outline_.sites};
+  }
 
   /// How wrong one duration may be. A trace that does not say is judged by its digits.
   double grain_ns() const noexcept;

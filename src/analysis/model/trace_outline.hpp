@@ -5,12 +5,13 @@
 #include <tracelet/base/utf8.hpp>
 
 #include "analysis/base/times.hpp"
+#include "analysis/dialects/source_sites.hpp"
 #include "analysis/model/step_index.hpp"
 
 namespace tracelet::analysis {
 
-/// What a selection counts from, which may be anywhere in the file: the first event, the end, and
-/// the steps.
+/// What a selection counts from, which may be anywhere in the file: the first event, the end, the
+/// steps and the sites.
 class trace_outline final : public event_sink {
  public:
   explicit trace_outline(bool finds_steps = true) noexcept : finds_steps_(finds_steps) {}
@@ -31,7 +32,10 @@ class trace_outline final : public event_sink {
     if (finds_steps_) steps.read(e);
   }
 
-  void finish(trace_info const& /*info*/) override { steps.finish(origin_ns()); }
+  void finish(trace_info const& info) override {
+    steps.finish(origin_ns());
+    sites.add(info.details);
+  }
 
   void cover(std::int64_t start_ns, std::int64_t end_ns) noexcept {
     origin_ns_ = std::min(origin_ns_, start_ns);
@@ -66,6 +70,7 @@ class trace_outline final : public event_sink {
   }
 
   step_index steps;
+  source_sites sites;
 
  private:
   std::int64_t timestamp_of(std::int64_t time_ns, time_anchor anchor) const noexcept {

@@ -5,6 +5,7 @@
 
 #include "analysis/base/times.hpp"
 #include "analysis/dialects/dialect.hpp"
+#include "analysis/dialects/source_sites.hpp"
 #include "analysis/import/trace_losses.hpp"
 #include "analysis/queries/current_threads.hpp"
 #include "analysis/queries/late_self_times.hpp"
@@ -61,7 +62,8 @@ class recent_activity final : public event_sink {
     if (thread.has_whole_spans) take_late_spans();
   }
 
-  void finish(trace_info const& /*info*/) override {
+  void finish(trace_info const& info) override {
+    sites_.add(info.details);
     for (std::uint64_t const thread : threads_->keys()) describe(thread);
     late_->finish(counted_from_ns(),
                   [&](std::uint32_t row, std::int64_t self_ns) { totals_.book(row, 0, self_ns); });
@@ -100,6 +102,8 @@ class recent_activity final : public event_sink {
     }
     return all;
   }
+
+  source_sites const& sites() const noexcept { return sites_; }
 
  private:
   static constexpr std::size_t deepest_shown = 6;
@@ -150,6 +154,7 @@ class recent_activity final : public event_sink {
   std::optional<current_threads> threads_;
   std::optional<late_self_times> late_;
   std::int64_t from_ns_ = 0, latest_ns_ = 0, now_ns_ = 0;
+  source_sites sites_;
 };
 
 }  // namespace tracelet::analysis

@@ -91,7 +91,7 @@ summary_options selection_options::get() const {
 
 void grouping_options::declare(option_list& options) {
   options.value(
-      {"--by", "A,B", "Group by name (default), category, thread, process, step or arg:KEY"},
+      {"--by", "A,B", "Group by name (default), category, thread, process, step, site or arg:KEY"},
       [this](std::string const& given) { parse_grouping(given, selection_); });
   selection_options::declare(options);
   options.value({"--skip", "N", "Leave out each name's first N calls, as warm-up"},

@@ -17,6 +17,13 @@ inline void print_indented(table const& rows) {
     standard_output().write(fmt::format("  {}\n", take_until(rest, '\n')));
 }
 
+/// The place to look at, and then the call's own if that is another.
+inline std::string source_text(slow_row const& c) {
+  if (c.site.empty() || c.site == c.where_site) return c.where_site;
+  std::string const own = fmt::format("{} at {}", c.name, c.site);
+  return c.where_site.empty() ? own : fmt::format("{}, in {}", c.where_site, own);
+}
+
 inline void print_call(slow_call const& call) {
   slow_row const& c = call.row;
   print_line(fmt::format("{}, an excess of {}: {} at {} on {}", readable_text(c.took),
@@ -29,6 +36,8 @@ inline void print_call(slow_call const& call) {
                  ? fmt::format("  where      {} itself, or spread over its spans", c.path)
                  : fmt::format("  where      {}: {} (typical {})", c.path,
                                readable_text(call.where), readable_text(call.where_typical)));
+  if (std::string const source = source_text(c); !source.empty())
+    print_line("  source     " + source);
   print_line(fmt::format("  cause      {} - {}", c.cause, c.evidence));
   if (!c.elsewhere.empty()) print_line("  elsewhere  " + c.elsewhere);
   print_line("  view       " + c.command);

@@ -46,7 +46,7 @@ class summary_command final : public subcommand {
     if (format_.for_people() && !open_.empty()) {
       tables.push_back(make_table("open", "Still open at the end, outermost first", open_));
       tables.back().footnote =
-          "These times run only to the trace's last event. A scope that hung was open for longer.";
+          "Once its program has ended, a span that hung counts only up to the trace's last event.";
     } else {
       for (open_row const& row : open_) {
         print_note(fmt::format("still open at the end on thread {}: {}", row.thread, row.name));

@@ -81,8 +81,9 @@ class top_command final : public subcommand {
                     readable_text(nanoseconds(recent.longest_ns())));
     if (dropped != 0) heading += fmt::format("; events dropped lately: {}", dropped);
     std::vector<busy_row> busy = recent.busy();
-    std::erase_if(
-        busy, [globs = names_.get()](busy_row const& row) { return !in_names(row.name, globs); });
+    std::erase_if(busy, [&, globs = names_.get()](busy_row const& row) {
+      return !in_names({row.name, recent.sites()}, globs);
+    });
     table tables[] = {
         make_table("spans", heading, busy),
         make_table("threads", "Each thread now, and for how long in its innermost span",

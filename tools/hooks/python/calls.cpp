@@ -22,7 +22,7 @@ extern "C" {
 }
 
 [[gnu::visibility("default")]] void tracelet_hooks_become_worker() noexcept {
-  trace_access::request<&detail::services::name_files_as_child>();
+  trace_access::request<&detail::services::name_files_as_child>(0U);
   detail::say_failure("a worker that is terminated will leave its trace unfinished: ",
                       trace::handle_signals());
 }

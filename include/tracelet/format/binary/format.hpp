@@ -13,7 +13,7 @@ inline namespace TRACELET_ABI {
 namespace detail::binary_format {
 
 inline constexpr std::string_view magic = "\x89TRACELT";
-inline constexpr std::uint32_t version = 1;
+inline constexpr std::uint32_t version = 2;
 inline constexpr std::size_t file_header_size = 12;  // the magic and the version
 inline constexpr std::size_t block_header_size = 8;  // the payload's size and its checksum
 inline constexpr std::size_t payload_limit = 16 * 1024;

@@ -82,7 +82,8 @@ class binary_writer final : public event_sink {
     write_values(state);
   }
   TRACELET_DETAIL_COLD void add_to_checkpoint(event const& e) {
-    field const parts[] = {{field_kind::unsigned_integer, {}, static_cast<std::uint64_t>(e.kind)},
+    std::uint64_t const kind = std::uint64_t{e.site} << 32U | static_cast<std::uint64_t>(e.kind);
+    field const parts[] = {{field_kind::unsigned_integer, {}, kind},
                            {field_kind::unsigned_integer, {}, thread_key(e)},
                            integer_field({}, e.time_ns),
                            text_field({}, e.name),
@@ -195,14 +196,15 @@ class binary_writer final : public event_sink {
 
   TRACELET_DETAIL_NOINLINE std::uint64_t look_up_name(event const& e) {
     std::uint32_t const id = e.name_id < binary_format::name_id_limit ? e.name_id : 0;
-    std::uint64_t& known =
-        id != 0 ? table_.at(id) : table_.at(name_tag + e.name.size(), e.name, e.category);
+    std::uint64_t const tag = name_tag + e.name.size() + (std::uint64_t{e.site} << 32U);
+    std::uint64_t& known = id != 0 ? table_.at(id) : table_.at(tag, e.name, e.category);
     if (known == 0) {
       known = ++names_;
       open_record(record::name);
       out_.number(id);
       out_.text(e.name);
       out_.text(e.category);
+      out_.number(e.site);
     }
     if (id != 0 && known <= UINT16_MAX) {
       recent_[id % std::size(recent_)] = {static_cast<std::uint16_t>(id),

@@ -101,14 +101,16 @@ class json_writer final : public event_sink {
     append("\n]");
     write_origin(info, ",", "");
     append(",\n\"otherData\":{");
-    add({field_kind::unsigned_integer, "dropped_events", info.dropped_events}, "");
-    add({field_kind::unsigned_integer, "overwritten_events", info.overwritten_events});
-    if (omitted_ != 0) add({field_kind::unsigned_integer, "omitted_counter_samples", omitted_});
-    if (info.truncated) add({field_kind::boolean, "truncated", 1});
-    if (info.clock_cost_ns > 0) add(real_field("clock_cost_ns", info.clock_cost_ns));
-    if (info.clock_resolution_ns > 0) {
-      add(real_field("clock_resolution_ns", info.clock_resolution_ns));
-    }
+    add_number(field_kind::unsigned_integer, "dropped_events", info.dropped_events, "");
+    add_number(field_kind::unsigned_integer, "overwritten_events", info.overwritten_events);
+    if (omitted_ != 0)
+      add_number(field_kind::unsigned_integer, "omitted_counter_samples", omitted_);
+    if (info.truncated) add_number(field_kind::boolean, "truncated", 1);
+    auto const add_known = [this](char const* key, double ns) {
+      if (ns > 0) add_number(field_kind::real, key, std::bit_cast<std::uint64_t>(ns));
+    };
+    add_known("clock_cost_ns", info.clock_cost_ns);
+    add_known("clock_resolution_ns", info.clock_resolution_ns);
     if (!info.details.empty()) add(info.details, ",");
   }
 
@@ -143,6 +145,8 @@ class json_writer final : public event_sink {
     *out++ = phase;
     out = put_integer(put(out, R"(","pid":)"), e.pid);
     out = put_integer(put(out, ",\"tid\":"), e.tid);
+    if (e.site != 0 && (phase == 'X' || phase == 'b'))
+      out = put_integer(put(out, ",\"site\":"), e.site);
     return put(out, ",\"ts\":");
   }
 
@@ -208,15 +212,17 @@ class json_writer final : public event_sink {
                                          std::string_view after) noexcept {
     if (info.base_time_ns != 0 && !wrote_base_) {
       wrote_base_ = true;
-      add(integer_field("baseTimeNanoseconds", info.base_time_ns), before);
+      append(before);
+      add_number(field_kind::integer, "baseTimeNanoseconds",
+                 static_cast<std::uint64_t>(info.base_time_ns), "");
       append(after);
     }
     if (info.rank >= 0 && !wrote_rank_) {
       wrote_rank_ = true;
-      field const fields[] = {{field_kind::object, "distributedInfo"},
-                              integer_field("rank", info.rank),
-                              {field_kind::close}};
-      add(fields, before);
+      append(before);
+      add_number(field_kind::integer, "rank", static_cast<std::uint64_t>(info.rank),
+                 R"("distributedInfo":{)");
+      append("}");
       append(after);
     }
   }
@@ -235,6 +241,10 @@ class json_writer final : public event_sink {
   }
 
   TRACELET_DETAIL_COLD void append(std::string_view text) noexcept { text_.append(text); }
+  TRACELET_DETAIL_COLD void add_number(field_kind kind, char const* key, std::uint64_t bits,
+                                       char const* before = ",") noexcept {
+    add({kind, key, bits}, before);
+  }
   TRACELET_DETAIL_COLD void add(field const& f, std::string_view before = ",") noexcept {
     add({&f, 1}, before);
   }

@@ -37,11 +37,14 @@ class perfetto_events : public perfetto_packets {
   /// The begin of a slice, or an instant, without its flows.
   TRACELET_DETAIL_NOINLINE void slice(event const& e, unsigned type, std::uint64_t track = 0) {
     name_iids const iids = iids_of(e);
-    if (e.args.empty() && track == 0 && short_event(e.time_ns, type, iids)) return;
+    if (e.args.empty() && e.site == 0 && track == 0 && short_event(e.time_ns, type, iids)) return;
     open(e.time_ns, track);
     out().number(perfetto_schema::track_event::type, type);
     add_names(iids);
     if (!e.args.empty()) add_arguments(e.args);
+    if (field const site = integer_field(site_arg_key, e.site);
+        e.site != 0 && type == perfetto_schema::track_event::begin)
+      add_arguments({&site, 1});
     close_event();
   }
 

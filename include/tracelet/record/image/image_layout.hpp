@@ -12,7 +12,7 @@ inline namespace TRACELET_ABI {
 namespace detail {
 
 inline constexpr std::string_view image_magic = "\x89TRACIMG";
-inline constexpr std::uint32_t image_version = 1;
+inline constexpr std::uint32_t image_version = 2;
 inline constexpr std::size_t image_limit = std::size_t{64} * 1024 * 1024;
 
 struct image_header {

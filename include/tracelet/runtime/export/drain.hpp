@@ -105,7 +105,7 @@ class drain {
     while (view != taken.threads.begin() && !memory.exhausted()) {
       --view;
       auto* const added = memory.make<thread_decoder>(state_, memory);
-      if (added != nullptr && !threads_.push({added, view->serial, view})) memory.destroy(added);
+      if (added != nullptr && !threads_.add({added, view->serial, view})) memory.destroy(added);
     }
   }
 

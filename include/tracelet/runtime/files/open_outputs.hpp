@@ -65,7 +65,7 @@ class open_outputs : public event_sink {
 
   /// Adds an output that writes to `out`, or to no bytes at all.
   TRACELET_DETAIL_COLD void add(output_spec const& spec, byte_sink* out) {
-    if (entries_.push({&spec, nullptr, nullptr, nullptr})) {
+    if (entries_.add({&spec, nullptr, nullptr, nullptr})) {
       entries_.back().writer = spec.make(out, *memory_);
     }
   }
@@ -77,7 +77,7 @@ class open_outputs : public event_sink {
       if (e.file != nullptr && is_same_text(e.file->path(), path))
         path = numbered_path(path, "", 2);
     }
-    if (!entries_.push({&spec, nullptr, nullptr, nullptr})) return;
+    if (!entries_.add({&spec, nullptr, nullptr, nullptr})) return;
     entry& added = entries_.back();
     added.file = make_file(path, permissions);
     added.writer = spec.make(added.file, *memory_);

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <tracelet/base/attempt.hpp>
 #include <tracelet/base/buffer.hpp>
+#include <tracelet/base/function_names.hpp>
 #include <tracelet/base/glob.hpp>
 #include <tracelet/base/status.hpp>
 #include <tracelet/base/text_buffer.hpp>
@@ -82,6 +83,18 @@ class patterns : public hash_node {
 
  private:
   struct rule {
+    /// A function has several names. Only a glob with a parenthesis asks about its parameters.
+    TRACELET_DETAIL_COLD bool matches(std::string_view text) const noexcept {
+      function_names const names(text);
+      if (!names.is_function()) return matches_one(text);
+      return matches_one(names.name()) || matches_one(names.own_name()) ||
+             (glob.find('(') != glob.npos &&
+              matches_one(names.name(function_names::with_parameters)));
+    }
+    TRACELET_DETAIL_COLD bool matches_one(std::string_view text) const noexcept {
+      return regex != nullptr ? regex->matches(text) : matches_glob(glob, text);
+    }
+
     bool excludes = false, is_range = false;
     std::string_view glob = {};
     regex_matcher* regex = nullptr;
@@ -94,9 +107,8 @@ class patterns : public hash_node {
     text_rank found = unmatched_text;
     for (rule const& r : rules_) {
       if (r.is_range != (id != nullptr) || (!r.excludes && found == included_text)) continue;
-      bool const matches = id != nullptr        ? *id >= r.first && *id < r.end
-                           : r.regex != nullptr ? is_name && r.regex->matches(text)
-                                                : matches_glob(r.glob, text);
+      bool const matches = id != nullptr ? *id >= r.first && *id < r.end
+                                         : (is_name || r.regex == nullptr) && r.matches(text);
       if (matches && r.excludes) return excluded_text;
       if (matches) found = included_text;
     }
@@ -148,7 +160,7 @@ class patterns : public hash_node {
     }
     needs_ |= r.is_range ? needs_id_in_range : r.excludes ? 0U : needs_inclusion;
     includes_ids_ |= r.is_range && !r.excludes;
-    if (!rules_.push(r)) delete r.regex;
+    if (!rules_.add(r)) delete r.regex;
     return nullptr;
   }
 

@@ -72,7 +72,7 @@ class program_follower {
       if (span.duration_ns() <= order_->search.above_ns || !span.is_listed() ||
           span.end_ns < from_ns || span.end_ns > to_ns ||
           model.labels()[span.label].is_unfinished ||
-          !matches_name(order_->search.glob, model.labels().name(span.label)))
+          !model.known_name_of(span.label).matches(order_->search.glob))
         return;
       if (known_calls::call call(model, span); !shown.take(call)) fresh.push_back(std::move(call));
     });

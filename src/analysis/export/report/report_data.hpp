@@ -222,6 +222,12 @@ class report_data {
     return value::object({{"calls", found->second.calls}, {"excess", found->second.excess_ns}});
   }
 
+  value sites_of(report_row const& row) const {
+    auto const found = now_->sites.find(row.either().name);
+    if (found == now_->sites.end()) return list(std::vector<std::string>());
+    return list(std::vector(found->second.begin(), found->second.end()));
+  }
+
   value to_value(report_row const& row) {
     // The same for both sides, so that one can be drawn over the other.
     std::int64_t least_ns = INT64_MAX, most_ns = 0;
@@ -235,6 +241,7 @@ class report_data {
     duration_bins const bins(least_ns, most_ns);
     return value::object({{"name", number(row.either().name)},
                           {"place", static_cast<int>(row.either().place)},
+                          {"sites", sites_of(row)},
                           {"spread", spread_of(row)},
                           {"scale", value::array({bins.from, bins.to})},
                           {"now", to_value(row.now, now_->groups, bins)},

@@ -62,7 +62,10 @@ class moment_reader {
     add_calls(worst.calls, rows, run);
     for (worst_calls::name_tail& tail : worst.tails) to_->tails.push_back({file, std::move(tail)});
     keep_first(to_->tails, worst_calls::most_tails, [](auto const& t) { return t.what.excess_ns; });
+    summary_options const& options = how_->selection;
+    if (options.by != group_by::name || !options.then_by.empty() || how_->device_time) return;
     add_spreads(std::move(worst.names));
+    add_sites(whole);
   }
 
   void finish() {
@@ -92,12 +95,17 @@ class moment_reader {
   }
 
   void add_spreads(decltype(report_source::spreads) names) {
-    summary_options const& options = how_->selection;
-    if (options.by != group_by::name || !options.then_by.empty() || how_->device_time) return;
     to_->spreads.merge(names);
     for (auto const& [name, own] : names) {
       worst_calls::name_spread& most = to_->spreads[name];
       most = {std::max(most.calls, own.calls), std::max(most.excess_ns, own.excess_ns)};
+    }
+  }
+
+  void add_sites(selection const& spans) {
+    for (std::uint32_t label = 0; label < spans.model().labels().size(); ++label) {
+      if (std::string place = spans.model().place_of(label); !place.empty())
+        to_->sites[spans.name(label)].insert(std::move(place));
     }
   }
 

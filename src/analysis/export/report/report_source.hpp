@@ -58,6 +58,8 @@ struct report_source {
   std::vector<about_file<worst_calls::name_tail>> tails;
   /// The most of each in any one run. Empty unless the rows are names.
   std::map<worst_calls::key, worst_calls::name_spread> spreads;
+  /// The files and lines of each row's spans. Empty unless the rows are names.
+  std::map<std::string, std::set<std::string>, std::less<>> sites;
   /// Of the runs with the largest excess, in their order.
   std::vector<run_timeline> timelines;
 };

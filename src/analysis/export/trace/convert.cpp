@@ -28,7 +28,7 @@ void in_two_passes(trace_input& input, summary_options const& options, std::stri
   trace_notes of_arrows;
   async_arrow_marker marker(sink, is_json ? arrows.take(of_arrows) : arrow_ids());
   time_shift shift(marker, suffix == "pftrace" ? outline.origin_ns() : 0);
-  span_filter picker(shift, options, outline.steps);
+  span_filter picker(shift, options, outline);
   window_filter filter(picker, options.window, outline);
   tie_mender mender(filter, ties.take_misordered());
   input.read(mender, {.tensor_data = true});

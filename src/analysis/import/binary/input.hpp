@@ -38,14 +38,16 @@ class binary_input {
       throw binary_error(0, "not a tracelet binary trace");
     }
     if (size < sizeof header) throw binary_error(size, "the file ends inside its header");
-    std::uint64_t const version = get_little_endian(header + magic_size, 4);
-    if (version == 0) throw binary_error(magic_size, "the format's version is damaged");
-    if (version > binary_format::version) {
-      throw binary_error(magic_size, "format version " + std::to_string(version) +
+    version_ = get_little_endian(header + magic_size, 4);
+    if (version_ == 0) throw binary_error(magic_size, "the format's version is damaged");
+    if (version_ > binary_format::version) {
+      throw binary_error(magic_size, "format version " + std::to_string(version_) +
                                          " needs a newer tracelet; this one reads up to version " +
                                          std::to_string(binary_format::version));
     }
   }
+
+  std::uint64_t version() const noexcept { return version_; }
 
   TRACELET_DETAIL_INLINE std::uint64_t number() {
     if (at_ != block_.size() && static_cast<unsigned char>(block_[at_]) < 0x80)
@@ -145,7 +147,7 @@ class binary_input {
   byte_puller pull_;
   std::string block_;
   std::size_t at_ = 0, held_ = 0;
-  std::uint64_t pulled_ = 0;
+  std::uint64_t pulled_ = 0, version_ = 0;
 };
 
 }  // namespace tracelet::analysis

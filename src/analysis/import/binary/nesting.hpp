@@ -10,6 +10,7 @@ namespace tracelet::analysis {
 
 struct binary_name {
   std::string name, category;
+  std::uint32_t site = 0;
 };
 
 /// Keeps each thread's open spans, to make whole spans of a binary trace's begins and ends.
@@ -72,6 +73,7 @@ class binary_nesting {
                   .pid = id_.first,
                   .tid = id_.second,
                   .name_id = span.name_id,
+                  .site = span.name->site,
                   .name = span.name->name,
                   .category = span.name->category,
                   .time_ns = span.time,

@@ -134,6 +134,7 @@ class binary_reader {
     e.pid = pid_;
     e.tid = tid_;
     e.name_id = name.id;
+    e.site = name.text->site;
     e.name = name.text->name;
     e.category = name.text->category;
     e.time_ns = as_time(time_ + step);
@@ -176,6 +177,8 @@ class binary_reader {
     in_.charge(sizeof *text);
     in_.append_text(text->name);
     in_.append_text(text->category);
+    if (in_.version() >= 2)
+      text->site = static_cast<std::uint32_t>(in_.number_below(1ULL << 32, "a site is too large"));
     if (id != 0) {
       auto const [first, is_new] = by_id_.emplace(id, text);
       if (is_new) in_.charge(weight(*text));
@@ -238,10 +241,12 @@ class binary_reader {
         continue;
       select(rest[1].bits);
       auto const name = std::make_shared<binary_name>(
-          binary_name{std::string(rest[3].text), std::string(rest[4].text)});
+          binary_name{std::string(rest[3].text), std::string(rest[4].text),
+                      static_cast<std::uint32_t>(rest[0].bits >> 32U)});
       event e{.kind = kind,
               .pid = pid_,
               .tid = tid_,
+              .site = name->site,
               .name = name->name,
               .category = name->category,
               .time_ns = as_time(rest[2].bits)};

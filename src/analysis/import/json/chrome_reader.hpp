@@ -52,6 +52,7 @@ class chrome_reader {
     e.scope = event_scope::thread;
     e.pid = threads_.process(raw.pid);
     e.tid = *kind == event_kind::span || !raw.tid.empty() ? thread_of(e.pid, raw) : 0;
+    e.site = raw.others.empty() ? 0 : parse_number<std::uint32_t>(raw.text(site_key)).value_or(0);
     e.name = raw.name;
     e.category = raw.cat;
     e.time_ns = *time_ns;

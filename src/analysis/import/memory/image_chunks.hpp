@@ -8,7 +8,7 @@ namespace tracelet::analysis {
 /// Whether a header is one that a program could have written, so that a dump's other bytes do not
 /// pass for one.
 inline bool is_sound(image_header const& header) noexcept {
-  return header.version == image_version && header.size <= image_limit &&
+  return header.version >= 1 && header.version <= image_version && header.size <= image_limit &&
          header.chunk_size >= 128 && header.chunk_size % 8 == 0 &&
          header.names_end >= sizeof header && header.names_end <= header.chunks_offset &&
          header.chunks_offset < header.size &&

@@ -95,6 +95,7 @@ class image_snapshot {
         into_->sites.push(view_site(entry, {}));
       }
     }
+    into_->names.update(into_->sites);
     for (auto const& [key, fact] : facts) add_fact(key, fact, true);
   }
 

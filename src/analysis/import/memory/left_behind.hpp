@@ -8,14 +8,16 @@
 namespace tracelet::analysis {
 
 /// Decodes a snapshot that was made of a program's memory, and so does not say when it was taken.
-/// Spans that are open end with the last event of any thread.
-inline void decode_left_behind(snapshot& taken, scratch& memory, event_sink& sink, bool damaged) {
+/// Spans that are open end with the last event of any thread, or else at `open_until_ns`.
+inline void decode_left_behind(snapshot& taken, scratch& memory, event_sink& sink, bool damaged,
+                               std::int64_t open_until_ns = 0) {
   struct latest_time final : event_sink {
     void write(event const& e) override {
       if (e.tid < first_track_id) ns = std::max(ns, e.time_ns + e.duration_ns);
     }
     std::int64_t ns = 0;
   } latest;
+  latest.ns = open_until_ns;
   taken.last_ticks = taken.totals.origin_ticks;
   // That is in a thread's last chunk, or if that has only carried records, in the one before.
   std::vector<thread_view> const whole(taken.threads.begin(), taken.threads.end());

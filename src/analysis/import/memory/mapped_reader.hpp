@@ -2,6 +2,7 @@
 
 #include <istream>
 #include "analysis/import/memory/left_behind.hpp"
+#include "analysis/import/memory/live_journal.hpp"
 #include "analysis/import/memory/mapped_chunks.hpp"
 #include "analysis/import/trace_losses.hpp"
 
@@ -57,6 +58,7 @@ class mapped_snapshot {
     if (expected != 0) refuse_at(sizeof(catalog_header), "the journal's list of sites is cut");
     std::reverse(newest_first.begin(), newest_first.end());
     into_->sites.append(newest_first);
+    into_->names.update(into_->sites);
   }
 
   void add_facts() {
@@ -105,7 +107,8 @@ class mapped_snapshot {
 
 /// Reads a journal, left behind or still in use. What ended before `from_ns` may be left out.
 /// Throws `trace_error` if nothing can be read.
-inline void read_mapped(std::istream& in, event_sink& sink, std::int64_t from_ns = INT64_MIN) {
+inline void read_mapped(std::istream& in, event_sink& sink, std::int64_t from_ns = INT64_MIN,
+                        live_journal const& live = {}) {
   mapped_image image(in);
   journal_state const state = image.is_flat() ? journal_state::in_use : image.header().state;
   if (state == journal_state::being_made) {  // so it has no event yet
@@ -118,7 +121,11 @@ inline void read_mapped(std::istream& in, event_sink& sink, std::int64_t from_ns
   snapshot taken(memory);
   if (state != journal_state::finished) taken.notes = {&unfinished_run, 1};
   mapped_snapshot const owner(image, chunks, taken);
-  decode_left_behind(taken, memory, sink, image.damaged);
+  bool const goes_on = state == journal_state::in_use && taken.totals.base_time_ns > 0 &&
+                       live.is_mapped_by(taken.totals.pid);
+  decode_left_behind(
+      taken, memory, sink, image.damaged,
+      goes_on ? std::max<std::int64_t>(live.now_ns - taken.totals.base_time_ns, 0) : 0);
 }
 
 }  // namespace tracelet::analysis

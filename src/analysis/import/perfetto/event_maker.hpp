@@ -29,6 +29,10 @@ class event_maker {
             .name = raw.name,
             .category = raw.category,
             .time_ns = time_ns};
+    if (!raw.args.empty() && raw.args.back().key == site_arg_key) {
+      e.site = static_cast<std::uint32_t>(raw.args.back().bits);
+      raw.args.pop_back();
+    }
     for (auto const [id, is_last] : raw.flows) raw.args.push_back(flows_.add(id, time_ns, is_last));
     if ((raw.legacy.flow_direction & 1U) != 0)
       raw.args.push_back({field_kind::flow_in, {}, raw.legacy.bind_id});

@@ -4,6 +4,7 @@
 #include "analysis/import/json/chrome_header.hpp"
 
 #include "analysis/import/perfetto/fields.hpp"
+#include "analysis/import/perfetto/site_lists.hpp"
 #include "analysis/import/trace_losses.hpp"
 
 namespace tracelet::analysis {
@@ -76,8 +77,10 @@ class perfetto_header {
   trace_info describe(std::int64_t base_time_ns, bool with_nested, field_list more_details) {
     std::vector<field> other = {{field_kind::object, "otherData"}};
     std::int64_t rank = -1;
+    site_lists sites;
     for (auto const& [name, entry] : entries_) {
       if (!with_nested && contains(name, ".")) continue;
+      if (sites.take(name, entry.text, entry.is_number)) continue;
       if (name == "base_time_ns")
         base_time_ns = parse_scaled(entry.text, 0).value_or(0);
       else if (name == "rank")
@@ -88,6 +91,7 @@ class perfetto_header {
         other.push_back(entry.is_number ? parse_field(name, entry.text)
                                         : text_field(name, entry.text));
     }
+    sites.append_to(other);
     other.push_back({field_kind::close});
     header_ = {};
     header_.read(other);

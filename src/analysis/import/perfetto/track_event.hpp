@@ -95,7 +95,8 @@ struct track_event {
     std::size_t const first = args.size();
     annotation_reader(state, args, parsed_).read(in);
     auto const& keys = options.needed_args;
-    if (keys && std::find(keys->begin(), keys->end(), args[first].key) == keys->end())
+    if (keys && args[first].key != site_arg_key &&
+        std::find(keys->begin(), keys->end(), args[first].key) == keys->end())
       args.resize(first);
   }
 

@@ -53,18 +53,25 @@ void drop_all_but_newest(trace_files& files, std::invocable<trace_file const&> a
                          trace_notes& notes) {
   std::map<std::int64_t, file_list> runs;  // by their start
   std::map<std::pair<std::string, std::int64_t>, std::int64_t> newest;
+  std::set<std::pair<std::string, std::string>> pids;  // with their hosts
   auto const key_of = [&](trace_file const& file) { return std::pair(group_of(file), file.rank); };
   for (trace_file const& file : files) {
+    pids.emplace(file.process.host, file.process.pid);
     runs[file.process.start_ns].push_back(&file);
     std::int64_t& start_ns = newest[key_of(file)];
     if (!file.is_worker) start_ns = std::max(start_ns, file.process.start_ns);
   }
   std::set<trace_file const*> earlier;
+  // Its parent's trace has made way for a later run's.
+  auto const is_orphan = [&](trace_file const& file) {
+    return !file.parent_pid.empty() && !pids.contains({file.process.host, file.parent_pid});
+  };
   for (auto const& [start_ns, run] : runs) {
     std::int64_t newest_ns = start_ns;
     // A worker that was spawned has a start of its own, which says nothing of its run.
     for (trace_file const* file : run) {
-      if (!file->is_worker) newest_ns = std::max(newest_ns, newest[key_of(*file)]);
+      if (!file->is_worker || is_orphan(*file))
+        newest_ns = std::max(newest_ns, newest[key_of(*file)]);
     }
     if (newest_ns == start_ns) continue;
     file_list const& later = runs.at(newest_ns);

@@ -72,6 +72,7 @@ class detail_taker final : public event_sink {
     file_->whole_from_ns = whole_from_ns(info);
     file_->is_dump = has_detail(info, dump_detail.key);
     file_->is_worker = has_detail(info, worker_detail.key);
+    file_->parent_pid = member_text(info.details, parent_key);
     file_->is_blank = file_->is_journal && find_field(info.details, "pid") == nullptr;
     output = member_text(info.details, output_key);
     throw seen_enough();

@@ -29,6 +29,7 @@ struct trace_file {
   std::uintmax_t size = 0;
   std::int64_t changed_ns = 0;  // since the Unix epoch
   process_identity process;     // a file that tells no start has the time of its last change
+  std::string parent_pid;       // of a worker that tells it
   std::int64_t rank = -1;
   std::int64_t part = 0;  // of a rotation, from 1
   std::int64_t since_ns = 0, whole_from_ns = 0;

@@ -46,6 +46,7 @@ trace_notes trace_input::read_file(std::string const& path, event_sink& sink,
     return {};
   }
   options.on_progress = out_->progress(error ? 0 : size);
+  options.now_ns = now_ns_;
   return read_part(path, sink, options);
 }
 

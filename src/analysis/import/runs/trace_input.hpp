@@ -3,6 +3,8 @@
 #include <memory>
 #include <tracelet/analysis/read_options.hpp>
 
+#include <tracelet/platform/time.hpp>
+
 #include "analysis/base/event_spool.hpp"
 #include "analysis/import/runs/run_files.hpp"
 
@@ -40,6 +42,7 @@ class trace_input {
   std::unique_ptr<spooled_trace> copy_;
   trace_notes notes_;
   std::size_t told_ = 0;
+  std::int64_t now_ns_ = static_cast<std::int64_t>(platform::wall_ns());  // one for all passes
 };
 
 }  // namespace tracelet::analysis

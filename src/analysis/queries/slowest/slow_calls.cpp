@@ -18,7 +18,7 @@ namespace {
   for (std::uint32_t label = 0; label < labels.size(); ++label) {
     if (labels[label].role == span_role::repeat) continue;
     if (names.size() < 10'000) names.number(labels.name(label));
-    is_known = is_known || matches_name(glob, labels.name(label));
+    is_known = is_known || spans.model().known_name_of(label).matches(glob);
   }
   if (is_known && !spans.options().where.empty()) {
     std::string wanted;
@@ -72,10 +72,9 @@ passes passes_to_explain(summary_options const& options) {
 
 slow_calls find_slow_calls(trace_input& input, summary_options const& options,
                            slow_search const& search) {
-  auto const matches = [&](std::string_view name) { return matches_name(search.glob, name); };
   model_needs needs = needs_to_explain(search.most);
   needs.options = options;
-  needs.is_explained = matches;
+  needs.is_explained = [&](std::string_view name) { return may_match(search.glob, name); };
   trace_model const model(input, needs);
   input.tell();
   selection const spans(model, options, window_edges::whole);
@@ -83,8 +82,9 @@ slow_calls find_slow_calls(trace_input& input, summary_options const& options,
   using key = std::pair<bool, span_place>;
   std::map<key, call_set> sets = sets_of<key>(spans, [&](std::uint32_t label) {
     span_labels::entry const& own = labels[label];
-    return matches(labels.name(label)) ? std::optional(key(is_no_work(own), own.place))
-                                       : std::nullopt;
+    return model.known_name_of(label).matches(search.glob)
+               ? std::optional(key(is_no_work(own), own.place))
+               : std::nullopt;
   });
   if (sets.empty()) refuse_name(spans, search.glob);
   // What is no work counts only if there is no other.

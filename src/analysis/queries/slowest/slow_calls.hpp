@@ -7,12 +7,13 @@
 namespace tracelet::analysis {
 
 /// `where` is the deepest span that holds most of the excess, and `path` the way to it. `command`
-/// cuts the call out of the trace, for Perfetto.
+/// cuts the call out of the trace, for Perfetto. The two sites are files and lines, or empty.
 struct slow_row {
   BOOST_HANA_DEFINE_STRUCT(slow_row, (std::string, name), (nanoseconds, start), (nanoseconds, took),
                            (nanoseconds, excess), (std::string, where), (std::string, cause),
                            (std::string, elsewhere), (std::string, path), (std::string, evidence),
-                           (std::string, thread), (std::string, args), (std::string, command));
+                           (std::string, thread), (std::string, args), (std::string, command),
+                           (std::string, site), (std::string, where_site));
 };
 
 /// One stage of a call's way. `after` counts from the call's start.

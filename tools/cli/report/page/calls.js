@@ -23,6 +23,7 @@ export const callHeading = (call) => [
 /** @param {SlowCall} call */
 export const callTerms = (call) => ({
   'Where': isolated(call.path),
+  'Source': (call.where_site || call.site) && isolated(call.where_site || call.site),
   'Cause': [html('b', {}, call.cause), ' \u2013 ', isolated(call.evidence)],
   'Elsewhere': call.elsewhere && isolated(call.elsewhere),
 });

@@ -71,10 +71,16 @@ function verdict(change) {
       `; ${signed(cost, duration)} a run`, reason && ` (${reason})`));
 }
 
+/** @param {List<string>} list */
+const sites = ({count: all, items}) => html('p', {class: 'hint sites'},
+    items.map((site, at) => [at > 0 && ', ', isolated(site)]),
+    all > items.length && ` and ${all - items.length} more`);
+
 function show() {
   const row = selectedRow.value;
   fill($('detail'), !row ? html('p', {class: 'hint'}, 'No name is selected.') : [
     html('h3', {}, isolated(shown(row.name)), tags(row)),
+    row.sites.count > 0 && sites(row.sites),
     row.change && verdict(row.change),
     html('p', {class: 'hint'}, `Durations, on a log scale${row.base ? '; the base is grey' : ''}`),
     histogram(row),

@@ -29,6 +29,8 @@ interface Change {
 
 interface NameRow {
   name: number; place: number; scale: [number, number];
+  /** The files and lines that its spans come from. */
+  sites: List<string>;
   now: Side | null; base: Side | null; change: Change | null;
   /** The most calls and the largest excess in any one run. */
   spread: {calls: number, excess: number} | null;
@@ -38,7 +40,7 @@ interface NameRow {
 interface SlowCall {
   name: string; took: number; excess: number; where: string; cause: string; elsewhere: string;
   path: string; evidence: string; thread: string; args: string; command: string; advice: string;
-  at: string; row: string; place: number; stands_out: boolean;
+  site: string; where_site: string; at: string; row: string; place: number; stands_out: boolean;
   /** Its timeline, and its place among that one's `moments`. */
   run: number; number: number;
 }
