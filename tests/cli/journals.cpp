@@ -97,7 +97,7 @@ TEST_CASE("forked children are further processes of their run") {
   leave("run-steps 100 fork; run-steps 10 fork fork");
   CHECK(calls_in(".") == "12");
   CHECK(calls_in("out.json") == "10");
-  CHECK(contains(notes_on("out.json"), "forked children"));
+  CHECK(contains(notes_on("out.json"), "workers, which count if you give the folder: 2"));
   CHECK(rows_of("tracelet slowest left child").size() == 2);
   CHECK(rows_of("tracelet convert left -o - | tracelet summary - --by process").size() == 3);
 }
@@ -165,6 +165,15 @@ TEST_CASE("the open spans of a program that hangs last until now, but not those 
     return std::stod(row_named(parse_csv(read_file("left/" + file)), "main").at("total_us"));
   };
   CHECK(total_us(".live") - total_us(".copied") >= 290'000);
+}
+
+TEST_CASE("a program under record is found by the name of its output") {
+  leave(R"(tracelet record -o r.json -- run-steps 3 mark .ready await .go &
+      for _ in $(seq 3000); do [ -e .ready ] && break; sleep 0.01; done
+      tracelet top r.json --count 1 >.top; tracelet summary r.json --format csv >.summary
+      : >.go; wait)");
+  CHECK(contains(read_file("left/.top"), "running"));
+  CHECK(row_named(parse_csv(read_file("left/.summary")), "multiply").at("calls") == "3");
 }
 
 TEST_CASE("top lists only the threads that are alive") {

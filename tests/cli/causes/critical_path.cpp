@@ -111,6 +111,17 @@ TEST_CASE("a slow batch is explained by what lies in it, and parts that were cut
                     .at(0)) == "request: unknown");
 }
 
+TEST_CASE("a part that was killed while it hung has lasted as long as its request") {
+  csv_row const row = slowest([](request& r) {
+    std::string const open = r.delay != 0 ? R"("tracelet.unfinished":true)" : R"("done":true)";
+    r.async("request", 0, 100 + r.delay, r.context() + "," + open);
+    r.span(2, "handle", 10, r.delay != 0 ? 20 : 90, r.part() + "," + open);
+    r.span(2, "fetch", 20, r.delay != 0 ? 20 : 80, open);
+  });
+  CHECK(verdict(row) == "request > handle > fetch: unknown");
+  CHECK(contains(row.at("evidence"), "it had not ended"));
+}
+
 TEST_CASE("of parts that run side by side, the one that held it up counts") {
   auto const serve = [](int other_delay) {
     return slowest([=](request& r) {

@@ -138,7 +138,7 @@ class compare_command final : public subcommand {
     print_note(fmt::format(
         "{} pair{} of runs in {}, of at most {}{}", pairs, pairs == 1 ? "" : "s",
         readable_text(told_ - start_), readable_text(nanoseconds(max_time_ns_)),
-        plan.unsettled() ? fmt::format("; names still open: {}", *plan.unsettled()) : ""));
+        plan.unsettled() ? fmt::format("; names not yet settled: {}", *plan.unsettled()) : ""));
   }
 
   side sides_[2] = {{"base"}, {"new"}};

@@ -123,7 +123,8 @@ std::string pair_maker::run_in_turns(jobs const& both, moment deadline) {
     };
     note_list unsaid;
     recording_->collect(parts(at), target, unsaid);
-    if (has_run_on) return fmt::format("`{}` could not be stopped", both[at].line);
+    if (has_run_on)
+      return fmt::format("`{}` went on recording while it was stopped", both[at].line);
   }
   return "";
 }

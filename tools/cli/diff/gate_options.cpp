@@ -80,7 +80,7 @@ std::vector<std::string> gate_options::findings(comparison const& found) const {
       lines = {
           fmt::format("No regression above {}%.", readable_text(comparing.rules.limit_percent))};
     note_count(
-        lines, "Small names for which the runs do not rule that out",
+        lines, "Names too small to fail the gate, for which the runs do not rule out a slowdown",
         static_cast<std::uint64_t>(std::ranges::count_if(
             found.changes, [](name_change const& c) { return c.is_in_doubt() && !c.matters; })));
   }

@@ -10,6 +10,7 @@
 #include <tracelet/platform/process.hpp>
 
 #include "analysis/base/suffix.hpp"
+#include "analysis/import/runs/file_names.hpp"
 #include "common/console.hpp"
 #include "common/options.hpp"
 #include "output/output_options.hpp"
@@ -25,7 +26,7 @@ namespace fs = std::filesystem;
 
 /// Where the program and its children write. It stays if it holds anything that was not collected.
 std::string make_folder(std::string const& out) {
-  std::string pattern = fs::absolute(out).string() + ".parts-XXXXXX";
+  std::string pattern = fmt::format("{}{}XXXXXX", fs::absolute(out).string(), recording_mark);
   // A brace would be a field of the programs' file names.
   if (pattern.find_first_of("{}") != std::string::npos || platform::is_stream(out.c_str()))
     pattern = fs::temp_directory_path() / "tracelet-XXXXXX";

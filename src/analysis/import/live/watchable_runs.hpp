@@ -57,14 +57,22 @@ inline std::vector<trace_files> watchable_runs(std::string const& path) {
   constexpr std::size_t most_runs = 16;
   std::error_code ignored;
   trace_files files;
-  if (std::filesystem::is_directory(path, ignored)) {
-    for (std::string const& found : newest_files_in(path)) files.push_back(describe_file(found));
+  output_finder finder;
+  std::string const folder =
+      std::filesystem::is_directory(path, ignored) ? path : finder.recording_folder(path);
+  if (!folder.empty()) {
+    for (std::string const& found : newest_files_in(folder)) files.push_back(describe_file(found));
   } else {
     trace_file const own = describe_file(path);
     bool const rotates = own.is_journal && own.part != 0;
-    if (rotates) files = output_finder().files_for(own.output);
+    if (rotates) files = finder.files_for(own.output);
     std::erase_if(files, [&](trace_file const& file) { return file.process != own.process; });
-    if (!own.is_journal) files = output_finder().files_for(path);
+    if (!own.is_journal) files = finder.files_for(path);
+    for (std::size_t at = 0, count = own.is_journal ? 0 : files.size(); at < count; ++at) {
+      if (!files[at].is_journal) continue;
+      trace_files const children = finder.children_of(path, files[at]);
+      files.insert(files.end(), children.begin(), children.end());
+    }
     if (files.empty() && std::filesystem::exists(path, ignored)) files.push_back(own);
   }
   // A file without a size has gone since it was listed, or is only just begun.

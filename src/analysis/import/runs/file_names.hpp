@@ -11,6 +11,8 @@
 namespace tracelet::analysis {
 
 inline constexpr std::string_view journal_suffix = ".tracelet";
+/// Between an output's name and some letters, it names the folder that `record` gathers it in.
+inline constexpr std::string_view recording_mark = ".parts-";
 
 /// As "out.json.tracelet" is, and a binary trace "out.tracelet" is not.
 inline bool is_named_as_journal(std::string_view path) {

@@ -75,7 +75,8 @@ trace_files traces_in(std::string const& folder, std::vector<std::string> const&
 class file_search {
  public:
   file_search(std::vector<std::string> const& paths, earlier_runs earlier) {
-    for (std::string const& path : paths) {
+    for (std::string const& given : paths) {
+      std::string const path = present_path(given);
       if (std::error_code ignored; path != "-" && std::filesystem::is_directory(path, ignored)) {
         add_found(traces_in(path, list_folder(path, notes), notes), earlier);
       } else if (auto const archive = archive_folder::open(path)) {
@@ -128,16 +129,19 @@ class file_search {
     }
   }
 
-  /// A child that was killed has said nothing of its file.
   void note_children(std::string const& path, trace_file const& parent) {
-    if (!parent.is_identified()) return;
-    trace_files const near = finder_.journals_near(path);
-    auto const children = std::count_if(near.begin(), near.end(), [&](trace_file const& file) {
-      return file.process.start_ns == parent.process.start_ns &&
-             file.process.pid != parent.process.pid;
-    });
-    note_count(notes, path + ": forked children with journals, which count if you give the folder",
-               static_cast<std::uint64_t>(children));
+    note_count(notes,
+               path + ": files of forked children and workers, which count if you give the folder",
+               finder_.children_of(path, parent).size());
+  }
+
+  /// An output that `record` has yet to write stands for the folder that it is gathered in.
+  std::string present_path(std::string const& path) {
+    if (std::error_code ignored; path == "-" || std::filesystem::exists(path, ignored)) return path;
+    std::string const folder = finder_.recording_folder(path);
+    if (!folder.empty())
+      notes.push_back(fmt::format("{}: not yet written; reading {}", path, folder));
+    return folder.empty() ? path : folder;
   }
 
   /// A shell's "*" names a journal or a part, and also the output that leads to it.

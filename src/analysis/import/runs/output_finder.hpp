@@ -42,9 +42,33 @@ class output_finder {
     return found;
   }
 
+  /// The files and journals of the processes that the output's own has started.
+  trace_files children_of(std::string const& output, trace_file const& parent) {
+    trace_files found = journals_near(output);
+    for (std::string const& path : listing_for(output).with_pid[output])
+      found.push_back(describe_file(path));
+    std::erase_if(found, [&](trace_file const& file) {
+      return !parent.is_identified() || file.process.pid == parent.process.pid ||
+             (file.process.start_ns != parent.process.start_ns &&
+              file.parent_pid != parent.process.pid);
+    });
+    return found;
+  }
+
+  /// The newest of those in which `record` gathers what will become the output. Empty if none is.
+  std::string recording_folder(std::string const& output) {
+    std::error_code gone;
+    std::set<std::string> const& all = listing_for(output).recordings[output];
+    auto const newest = std::ranges::max_element(all, {}, [&](std::string const& path) {
+      return std::filesystem::last_write_time(path, gone);
+    });
+    return newest != all.end() ? *newest : "";
+  }
+
  private:
   struct listing {
-    std::map<std::string, std::set<std::string>> journals, numbered;  // by the output
+    std::map<std::string, std::set<std::string>> journals, numbered, with_pid,
+        recordings;  // by the output
   };
 
   /// Its paths spell the folder as `output` does.
@@ -59,6 +83,10 @@ class output_finder {
       std::string const path = folder + file.path().filename().string();
       if (marked_name const part(path, "n"); !part.number.empty())
         found.numbered[part.plain].insert(path);
+      if (marked_name const child(path, ""); !child.number.empty())
+        found.with_pid[child.plain].insert(path);
+      if (std::size_t const at = path.rfind(recording_mark); at != path.npos)
+        found.recordings[path.substr(0, at)].insert(path);
       if (!path.ends_with(journal_suffix)) continue;
       std::string const output_of_name(without_suffix(path, journal_suffix));
       found.journals[output_of_name].insert(path);

@@ -34,7 +34,7 @@ inline std::string_view advice_on(diagnosis const& found, std::span<time_contras
   bool const has_usage = found.from == cause_basis::usage;
   if (found.what != cause::unknown || chain.back().more(&time_account::time_ns) <= 0 ||
       model.labels()[label].place != span_place::thread || slow.watched_ns != 0 ||
-      (has_usage && slow.untimed_ns == 0))
+      model.labels()[label].is_unfinished || (has_usage && slow.untimed_ns == 0))
     return {};
   event const call = model.labels().example(label);
   span_origin const origin =

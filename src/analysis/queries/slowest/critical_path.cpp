@@ -10,6 +10,19 @@ constexpr std::size_t most_hops = 64;
 /// A thread that waited for a helper goes on within this time, or within a tenth of its wait.
 constexpr std::int64_t longest_wake_ns = 200'000;
 
+/// A process that was killed ends its open spans with its own last event. But one that a span of
+/// another process was still waiting for, or that is in such a one, has lasted as long as that.
+model_span open_as_long_as(trace_model const& model, model_span span, model_span const& outer) {
+  if (!model.labels()[span.label].is_unfinished || outer.position == no_parent ||
+      !model.labels()[outer.label].is_unfinished)
+    return span;
+  // One whose end was skipped is unfinished too, but ends before what is around it.
+  bool const is_last =
+      span.lane != outer.lane || span.end_ns == model.at(outer.lane, outer.position).end_ns;
+  if (is_last) span.end_ns = std::max(span.end_ns, outer.end_ns);
+  return span;
+}
+
 /// Gives `visit` the spans of `window`'s lane that lie in its time and within its position.
 /// `visit_gap` gets each stretch of their self times, with its span's path.
 void walk_nested(call_context const& context, path_numbers& paths, model_span const& window,
@@ -31,9 +44,15 @@ void walk_nested(call_context const& context, path_numbers& paths, model_span co
   };
   auto const enter = [&](model_span const& whole) {
     if (!context.tree.has(whole)) return;
-    model_span const span = clipped(whole, window.start_ns, window.end_ns);
-    leave_until(context.tree.parent_position(span), span.start_ns);
-    if (open.back().position != context.tree.parent_position(span)) return;
+    model_span const span =
+        clipped(open_as_long_as(model, whole, window), window.start_ns, window.end_ns);
+    std::uint32_t parent = context.tree.parent_position(span);
+    // A span whose begin was the last event has no time, and so lies in no other.
+    for (std::size_t at = 0; whole.duration_ns() < span.duration_ns() && at < open.size(); ++at) {
+      if (open[at].end_ns == window.end_ns) parent = open[at].position;
+    }
+    leave_until(parent, span.start_ns);
+    if (open.back().position != parent) return;
     advance(span.start_ns);
     std::uint32_t const own = paths.child(open.back().path, model.labels(), span.label);
     open.push_back({span.position, own, span.end_ns});
@@ -70,6 +89,7 @@ class call_walker {
     std::erase_if(helpers, [&](model_span const& helper) {
       return !context_->tree.has(helper) || std::ranges::count(wholes_, helper.position) != 0;
     });
+    for (model_span& helper : helpers) helper = open_as_long_as(*model_, helper, span);
     helper_list const list(std::move(helpers), span.end_ns);
     if (may_hop && context_->is_async(span)) {
       walk_async(span, path, list);

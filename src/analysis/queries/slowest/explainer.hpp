@@ -30,6 +30,7 @@ class call_explainer {
       why += fmt::format("; in {} ({})", place, readable_text(percentage{percent}));
     std::vector<model_span> const spans = verdict.walked.spans_at(verdict.where());
     model_span const& longest = *std::ranges::max_element(spans, {}, &model_span::duration_ns);
+    if (model.labels()[longest.label].is_unfinished) why += "; it had not ended";
     std::vector<model_span> const waits = lock_waits(verdict);
     std::string elsewhere =
         waits.empty() ? taker_of(verdict, longest) : holders_text(*context_, holders_, waits);
