@@ -9,7 +9,6 @@ set(TRACELET_BENCH_HEADERS single_include CACHE STRING
 target_compile_definitions(benchmark-compile PRIVATE
   BENCH_COMPILER="${CMAKE_CXX_COMPILER}"
   BENCH_HEADERS="${PROJECT_SOURCE_DIR}/${TRACELET_BENCH_HEADERS}"
-  BENCH_SEPARATE_HEADERS="${PROJECT_SOURCE_DIR}/include"
   BENCH_SOURCES="${CMAKE_CURRENT_SOURCE_DIR}/compiled")
 
 add_library(benchmark-linked SHARED shared_library.cpp)

@@ -34,22 +34,21 @@ auto compiling(char const* file, char const* flags = "") {
 }  // namespace
 
 int main(int argc, char** argv) {
-  return run(
-      {"Compiling a file with one scope",
-       7,
-       {{"CPU time, × `<iostream>`"}, {"The file, ms", 0}, {"`<iostream>`, ms", 0}},
-       {{"active", "The drop-in", compiling("one_scope.cpp"), {8}},
-        {"declarations_only",
-         "With `TRACELET_DECLARATIONS_ONLY`",
-         compiling("one_scope.cpp", "-DTRACELET_DECLARATIONS_ONLY"),
-         {2}},
-        {"core", "With `core.hpp`", compiling("core.cpp", "-I'" BENCH_SEPARATE_HEADERS "'"), {1.3}},
-        {"disabled",
-         "With `TRACELET_DISABLE`",
-         compiling("one_scope.cpp", "-DTRACELET_DISABLE"),
-         {2.5}},
-        {"declared", "With `TRACELET_DECLARE` alone", compiling("declared.cpp")},
-        {"engine", "The file with `TRACELET_IMPLEMENT`",
-         compiling("one_scope.cpp", "-DTRACELET_IMPLEMENT")}}},
-      argc, argv);
+  return run({"Compiling a file with one scope",
+              7,
+              {{"CPU time, × `<iostream>`"}, {"The file, ms", 0}, {"`<iostream>`, ms", 0}},
+              {{"active", "The drop-in", compiling("one_scope.cpp"), {7}},
+               {"declarations_only",
+                "With `TRACELET_DECLARATIONS_ONLY`",
+                compiling("one_scope.cpp", "-DTRACELET_DECLARATIONS_ONLY"),
+                {2}},
+               {"core", "With `core.hpp`", compiling("core.cpp"), {1.3}},
+               {"disabled",
+                "With `TRACELET_DISABLE`",
+                compiling("one_scope.cpp", "-DTRACELET_DISABLE"),
+                {2.5}},
+               {"declared", "With `TRACELET_DECLARE` alone", compiling("declared.cpp")},
+               {"engine", "The file with `TRACELET_IMPLEMENT`",
+                compiling("one_scope.cpp", "-DTRACELET_IMPLEMENT")}}},
+             argc, argv);
 }

@@ -127,6 +127,22 @@ TEST_CASE("core.hpp includes no container, and a drop-in compiles only what its 
   }
 }
 
+TEST_CASE("the single core.hpp records and checks, beside the single tracelet.hpp") {
+  std::ofstream(scratch.path / "light.cpp")
+      << "#include <tracelet/core.hpp>\nusing trace = tracelet::tracer<>;\n"
+      << "void work() { TRACELET_FUNCTION(trace); TRACELET_CHECK(false, \"at \", 2.5); }\n";
+  std::ofstream(scratch.path / "whole.cpp")
+      << "#define TRACELET_IMPLEMENT\n#include <tracelet/core.hpp>\nvoid work();\n"
+      << "int main() { try { work(); } catch (tracelet::check_error const& e) { puts(e.what()); } "
+         "}\n";
+  result const ran =
+      shell("${COMPILER:-c++} -std=c++20 -I'" INCLUDE_DIR
+            "/../single_include' "
+            "light.cpp whole.cpp -o light && TRACELET_OUTPUT=l.json ./light && cat l.json");
+  CHECK(ran.has("light.cpp:3: check failed: false: at 2.5"));
+  CHECK(ran.has(R"({"name":"work")"));
+}
+
 TEST_CASE("a stripped build has no message, diagnostic or path, and still checks") {
   std::string const code =
       shell("printf %s checks.cpp | cksum | cut -d' ' -f1 | tr -d '\\n'").output;
