@@ -39,9 +39,9 @@ TEST_CASE("a function also goes by its own name, and no other span does") {
     return column(rows_of(line + " --sort name"), "name");
   };
   CHECK(names("tracelet summary sites.json --name get") ==
-        "cache::get() cache::get(uint64_t) disk::get");
+        "cache::get() cache::get(unsigned int) disk::get");
   CHECK(names("tracelet summary sites.json --name cache::get") ==
-        "cache::get() cache::get(uint64_t)");
+        "cache::get() cache::get(unsigned int)");
   CHECK(names("tracelet summary sites.json --name=-get") == "load server::get");
   CHECK(
       names(

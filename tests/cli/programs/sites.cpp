@@ -10,7 +10,7 @@ void pass(std::uint64_t ns) { tracelet::clock::manual::advance(ns); }
 
 #line 10 "disk.cpp"
 struct disk {
-  static void get(std::uint64_t ns) {
+  static void get(unsigned ns) {
     TRACELET_FUNCTION(trace);
     TRACELET_SCOPE(trace, "load");
     pass(ns);
@@ -19,7 +19,7 @@ struct disk {
 
 #line 10 "cache.cpp"
 struct cache {
-  static void get(std::uint64_t ns) {
+  static void get(unsigned ns) {
     TRACELET_FUNCTION(trace);
     TRACELET_SCOPE(trace, "load");
     pass(ns);
