@@ -4061,7 +4061,7 @@ concept optional_like = requires(T const& content) {
 
 template <class T>
 concept variant_like = requires(T const& content) {
-  content.index();
+  (content.index)();  // Xlib has a macro of that name
   content.valueless_by_exception();
 };
 
@@ -4524,7 +4524,7 @@ auto capture_tuple([[maybe_unused]] Source&& source, std::index_sequence<Index..
 
 template <std::size_t Index, class Source>
 auto capture_alternative(Source&& source) {
-  return maybe(source.index() == Index,
+  return maybe((source.index)() == Index,
                [&] { return capture(get_part<Index>(std::forward<Source>(source))); });
 }
 

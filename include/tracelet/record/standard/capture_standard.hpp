@@ -107,7 +107,7 @@ auto capture_tuple([[maybe_unused]] Source&& source, std::index_sequence<Index..
 
 template <std::size_t Index, class Source>
 auto capture_alternative(Source&& source) {
-  return maybe(source.index() == Index,
+  return maybe((source.index)() == Index,
                [&] { return capture(get_part<Index>(std::forward<Source>(source))); });
 }
 

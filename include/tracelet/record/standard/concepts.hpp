@@ -99,7 +99,7 @@ concept optional_like = requires(T const& content) {
 
 template <class T>
 concept variant_like = requires(T const& content) {
-  content.index();
+  (content.index)();  // Xlib has a macro of that name
   content.valueless_by_exception();
 };
 
